@@ -1,0 +1,52 @@
+import type { Line, Plan } from './plan.js';
+import type { Policy } from './policy.js';
+import type { Damage, RunRecord, Stored } from './records.js';
+import type { Base, Target } from './target.js';
+
+export interface Policies {
+  /** The base branch's, or the target's where there is none yet. */
+  trusted: Policy;
+  /** The target's. */
+  proposed: Policy;
+  /** What the change started from. Undefined on first adoption. */
+  atBase: Policy | 'unreadable' | undefined;
+  /** The last commit up to the base that touched the config. It ties an approval to this one edit. */
+  origin: string | undefined;
+}
+
+export interface History {
+  /** The commits since the base, newest first. */
+  commits: string[];
+  /** The plans as those commits left them. */
+  planVersions: { commit: string; plan: Plan }[];
+  /** Commits that come after the target, when an earlier commit of the checked-out branch is judged. */
+  later: string[];
+}
+
+/** Everything that git says about a change. */
+export interface Change {
+  target: Target;
+  base: Base;
+  /** Whether the target has `.fable/`. */
+  adopted: boolean;
+  plans: Plan[];
+  basePlans: Plan[];
+  /** The lines added or edited since the base. */
+  openLines: Line[];
+  policies: Policies;
+  history: History;
+  /** The changed paths outside `.fable/`, less what our installers wrote on first adoption. Listed only when no line is open. */
+  unplannedPaths: string[];
+}
+
+/** Everything that the store says about a change. */
+export interface Evidence {
+  /** The slugs of the change's plans, past and present. */
+  slugs: string[];
+  records: Stored[];
+  damage: Damage[];
+  /** Runs on other contents. They decide nothing, and explain much. */
+  earlier: Stored<RunRecord>[];
+  /** The paths that differ between an earlier run's tree and the target, where that tree is at hand. */
+  changedSince: Map<string, string[]>;
+}

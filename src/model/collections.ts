@@ -1,0 +1,20 @@
+export function unique<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
+
+/** Groups items under each of the keys that `keysOf` gives them. */
+export function indexBy<T>(items: Iterable<T>, keysOf: (item: T) => Iterable<string>): Map<string, T[]> {
+  const index = new Map<string, T[]>();
+  for (const item of items) {
+    for (const key of keysOf(item)) {
+      const group = index.get(key);
+      if (!group) index.set(key, [item]);
+      else if (group.at(-1) !== item) group.push(item);
+    }
+  }
+  return index;
+}
+
+export function isPresent<T>(value: T | undefined | null): value is T {
+  return value !== undefined && value !== null;
+}

@@ -1,0 +1,25 @@
+export type ErrorCode =
+  'bad-input' | 'bad-plan' | 'bad-config' | 'too-large' | 'no-repository' | 'no-base' | 'git' | 'store' | 'remote';
+
+/** Bad input, or a change that could not be judged. The command line exits with 2. */
+export class FableError extends Error {
+  override readonly name = 'FableError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    /** The command to run, or the edit to make, next. */
+    readonly next: string,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `ENOENT`-style code of a system error. */
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

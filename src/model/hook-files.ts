@@ -1,0 +1,10 @@
+export const HOOK_NAMES = ['pre-commit', 'pre-push'] as const;
+export type HookName = (typeof HOOK_NAMES)[number];
+
+/** A hook that was there before ours is kept under its name with this added. */
+export const KEPT_SUFFIX = '.before-fable';
+
+/** Whether a script is one of ours, by the second line that all of them have. */
+export function isOurHook(script: string): boolean {
+  return /^#!\/bin\/sh\r?\n# git fable hook\b/.test(script);
+}

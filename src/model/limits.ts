@@ -1,0 +1,15 @@
+export const MIB = 1024 * 1024;
+
+/** The fixed limits. Those that a user can change are in the config. */
+export const LIMITS = {
+  planBytes: 4 * MIB,
+  planLines: 10_000,
+  lineCharacters: 10_000,
+  titleCharacters: 200,
+  jsonFileBytes: 4 * MIB,
+  textCharacters: 100_000,
+  recordBytes: 32 * MIB,
+  /** The most that `limits.artifactBytes` can be raised to: an artifact is held in memory while it is hashed. */
+  artifactBytes: 1024 * MIB,
+  timeoutSeconds: 7 * 24 * 3600,
+} as const;

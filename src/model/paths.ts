@@ -1,0 +1,10 @@
+/** Where things live in a user's repository, from its root. */
+export const FABLE_DIR = '.fable';
+export const PLANS_DIR = '.fable/plans';
+export const OUT_DIR = '.fable/out';
+export const CONFIG_PATH = '.fable/config.json';
+export const GOAL_PATH = '.fable/goal.md';
+
+export function isFablePath(path: string): boolean {
+  return path.startsWith(`${FABLE_DIR}/`);
+}

@@ -1,0 +1,189 @@
+import type { EvidenceType } from './evidence-types.js';
+
+/** The state of the code that something was recorded on. */
+export interface Head {
+  /** HEAD at the time; the zero id before the first commit. */
+  commit: string;
+  /** The root tree, uncommitted work included. */
+  tree: string;
+  /** The root tree without `.fable/`. */
+  content: string;
+  /** Present for uncommitted work: enough about HEAD to recognise the commit that is made from it. */
+  uncommitted?: { headTree: string; headParents: string[] };
+}
+
+export interface LineRef {
+  plan: string;
+  id: string;
+  hash: string;
+  textHash: string;
+}
+
+export interface ArtifactRef {
+  /** `details`, `output` or `file`. */
+  role: string;
+  sha256: string;
+  size: number;
+  mime: string;
+  /** How many bytes were cut from the middle of an output. */
+  cutBytes?: number;
+}
+
+/** A record's free text. It lives in an artifact, so that it can be removed while the outcome stays. */
+export interface Details {
+  command?: string;
+  /** The command's folder, from the repository's root. */
+  directory?: string;
+  fileName?: string;
+  /** A summary, a blocker, a note, a goal or an approval's reason. */
+  text?: string;
+  /** Why a run did not pass, or what an approval lifts. */
+  explanation?: string;
+  by?: string;
+  /** A plan's lines by id. */
+  lines?: Record<string, string>;
+}
+
+interface Attempt {
+  /** Random, so that no two attempts are one record. */
+  nonce: string;
+  /** For people only: clocks decide nothing. */
+  at: string;
+  artifacts: ArtifactRef[];
+}
+
+export const OUTCOMES = [
+  'passed',
+  'failed',
+  'not-started',
+  'interrupted',
+  'changed-files',
+  'empty',
+  'reproduced',
+  'not-reproduced',
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export const PROVENANCES = ['configured', 'ad-hoc', 'attested'] as const;
+export type Provenance = (typeof PROVENANCES)[number];
+
+export interface RunRecord extends Attempt {
+  kind: 'run';
+  head: Head;
+  type: EvidenceType;
+  provenance: Provenance;
+  outcome: Outcome;
+  lines: LineRef[];
+  /** A digest of the command and its folder: what tells that two runs are of one command. */
+  command?: string;
+  exitCode?: number;
+  durationMs?: number;
+}
+
+export interface PromisedLine {
+  id: string;
+  hash: string;
+  textHash: string;
+  types: string[];
+  unchanged: boolean;
+}
+
+/** A plan as it stood. It has no nonce: writers who saw the same plan write the same record. */
+export interface PlanRecord {
+  kind: 'plan';
+  plan: string;
+  /** Other slugs that this plan has had. */
+  aliases: string[];
+  goalHash: string;
+  commit: string;
+  /** False until the plan's first evidence: it can still shrink freely. */
+  promised: boolean;
+  lines: PromisedLine[];
+  artifacts: ArtifactRef[];
+}
+
+export interface BlockerRecord extends Attempt {
+  kind: 'blocker';
+  plan: string;
+}
+
+export interface ResolutionRecord extends Attempt {
+  kind: 'resolution';
+  plan: string;
+  blocker: string;
+}
+
+export interface NoteRecord extends Attempt {
+  kind: 'note';
+  plan: string;
+  line?: string;
+}
+
+export type Subject =
+  /** A line removed or weakened. Each change is a digest of what was given up. */
+  | { type: 'promise'; plan: string; label: string; changes: string[] }
+  /** A plan replaced after it had evidence, with the same digests for all that went with it. */
+  | { type: 'replan'; plan: string; label: string; changes: string[] }
+  /** One line, waived for these reasons at this head. */
+  | { type: 'line'; plan: string; label: string; hash: string; codes: string[]; head: Head }
+  /** A failed or damaged record. The passes in `supersedes` existed already, so none of them is the fresh one. */
+  | { type: 'attempt'; label: string; record: string; supersedes: string[]; content: string; plans: string[] }
+  | { type: 'policy'; label: string; change: string };
+
+export interface ApprovalRecord extends Attempt {
+  kind: 'approval';
+  subject: Subject;
+}
+
+export type FableRecord = RunRecord | PlanRecord | BlockerRecord | ResolutionRecord | NoteRecord | ApprovalRecord;
+
+/** A record read from the store, with its artifacts rehashed. */
+export interface Stored<R extends FableRecord = FableRecord> {
+  /** The SHA-256 of its bytes. */
+  name: string;
+  record: R;
+  details: Details;
+  /** What is wrong with its artifacts; empty when they are whole. */
+  artifactProblems: string[];
+}
+
+/** A record that is altered, unreadable, missing from one of its paths or filed under a path that is not its own. */
+export interface Damage {
+  name: string;
+  path: string;
+  problem: string;
+  /** The hashes of the lines that it speaks to, where that is known. */
+  lineHashes: string[];
+}
+
+const ID_PREFIXES = { run: 'EV', plan: 'PL', blocker: 'BL', resolution: 'RS', note: 'NT', approval: 'AP' } as const;
+
+export function recordId(name: string, kind: FableRecord['kind']): string {
+  return `${ID_PREFIXES[kind]}-${name.slice(0, 10)}`;
+}
+
+export function idOf(stored: Stored): string {
+  return recordId(stored.name, stored.record.kind);
+}
+
+/** The start of the record name that an id such as `EV-3fa9c01b22` stands for. */
+export function namePrefixOf(id: string): string | undefined {
+  return /^(?:(?:EV|PL|BL|RS|NT|AP)-)?([0-9a-f]{4,64})$/i.exec(id.trim())?.[1]?.toLowerCase();
+}
+
+export function ofKind<K extends FableRecord['kind']>(
+  records: readonly Stored[],
+  kind: K,
+): Stored<Extract<FableRecord, { kind: K }>>[] {
+  return records.filter((stored): stored is Stored<Extract<FableRecord, { kind: K }>> => stored.record.kind === kind);
+}
+
+/** For display only. */
+export function oldestFirst<S extends Stored>(records: readonly S[]): S[] {
+  const key = ({ record, name }: Stored): string => `${'at' in record ? record.at : ''}${name}`;
+  return records.toSorted((a, b) => (key(a) < key(b) ? -1 : 1));
+}
+
+export function lineRef({ plan, id, hash, textHash }: LineRef): LineRef {
+  return { plan, id, hash, textHash };
+}

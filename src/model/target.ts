@@ -1,0 +1,39 @@
+import type { Head } from './records.js';
+
+/** What is judged: a commit, or uncommitted work on top of one. */
+export interface Target {
+  source: 'disk' | 'index' | 'commit';
+  /** The commit, or the HEAD that the uncommitted work sits on. Null before the first commit. */
+  commit: { oid: string; tree: string; content: string; parents: string[] } | null;
+  tree: string;
+  content: string;
+  uncommitted: boolean;
+}
+
+export interface Base {
+  /** Null for a root commit, or before the first commit. */
+  commit: string | null;
+  /**
+   * `fork`: where the change left its base branch, or the revision that was asked for.
+   * `landed`: the commit is on the base branch already, and `unshared`: there is nothing else to compare with.
+   * In both of those the newest plan is judged.
+   */
+  mode: 'fork' | 'landed' | 'unshared';
+  /** The ref or revision that it came from. */
+  label: string | undefined;
+}
+
+export function zeroIdLike(oid: string): string {
+  return '0'.repeat(oid.length);
+}
+
+export function isZeroId(oid: string): boolean {
+  return /^0+$/.test(oid);
+}
+
+export function headOf({ commit, tree, content, uncommitted }: Target): Head {
+  const zero = zeroIdLike(tree);
+  const head = { commit: commit?.oid ?? zero, tree, content };
+  if (!uncommitted) return head;
+  return { ...head, uncommitted: { headTree: commit?.tree ?? zero, headParents: commit?.parents ?? [] } };
+}

@@ -1,0 +1,113 @@
+import type { EvidenceType } from './evidence-types.js';
+import type { Provenance } from './records.js';
+
+export type LineCode =
+  | 'missing'
+  | 'stale'
+  | 'edited'
+  | 'failed'
+  | 'flaky'
+  | 'skipped'
+  | 'unmapped'
+  | 'ambiguous-id'
+  | 'ad-hoc'
+  | 'weak'
+  | 'no-red'
+  | 'already-passing'
+  | 'tampered';
+
+export type ChangeCode =
+  'no-plan' | 'blocked' | 'scenario-removed' | 'policy-changed' | 'check-missing' | 'check-failed' | 'guard';
+
+export interface Reason {
+  code: LineCode | ChangeCode;
+  /** The line that it is about; null when it is about the whole change. */
+  scenario: string | null;
+  message: string;
+  next: string;
+}
+
+/** One run that a line's verdict rests on. */
+export interface Proof {
+  id: string;
+  type: EvidenceType;
+  provenance: Provenance;
+  strength: 'strong' | 'weak';
+  /** Taken on another commit of the same content, under `"binding": "content"`. */
+  carried: boolean;
+}
+
+export interface Criterion {
+  id: string;
+  /** What commands call it: the id, or `<plan>/<id>` where two plans share the id. */
+  ref: string;
+  plan: string;
+  description: string;
+  evidence_required: EvidenceType[];
+  attributes: Record<string, string>;
+  unchanged: boolean;
+  line_hash: string;
+  status: 'passed' | 'pending' | 'blocked';
+  state: 'verified' | LineCode;
+  /** It passes by an approval, not by evidence alone. */
+  waived: boolean;
+  /** The runs that decide its state, failed ones included. */
+  evidence: string[];
+  proof: Proof[];
+  /** Runs that showed the fault before the change. */
+  before: string[];
+}
+
+export interface LandedLine {
+  id: string;
+  plan: string;
+  description: string;
+  line_hash: string;
+}
+
+export interface BlockerView {
+  id: string;
+  plan: string;
+  description: string;
+  resolved: boolean;
+  created_at: string;
+}
+
+export interface ApprovalView {
+  id: string;
+  kind: 'promise' | 'replan' | 'line' | 'attempt' | 'policy';
+  subject: string;
+  /** What it lifted. */
+  covers: string;
+  reason: string;
+  by: string | null;
+  created_at: string;
+}
+
+/** The one value that every output renders. */
+export interface Verdict {
+  verdict: 'PASS' | 'FAIL';
+  allowed: boolean;
+  commit: string | null;
+  /** Work that is not committed was judged, on top of `commit`. */
+  uncommitted: boolean;
+  content: string;
+  base: string | null;
+  base_ref: string | null;
+  goal: string | null;
+  plans: { slug: string; path: string; goal: string }[];
+  nothing_to_prove: boolean;
+  passing_criteria: number;
+  total_criteria: number;
+  criteria: Criterion[];
+  landed: LandedLine[];
+  reasons: Reason[];
+  issues: string[];
+  missing_evidence: { id: string; types: EvidenceType[] }[];
+  /** The open ones. */
+  blockers: BlockerView[];
+  approvals: ApprovalView[];
+  /** What a reader should know, though it decides nothing. */
+  notes: string[];
+  next: string | null;
+}

@@ -1,0 +1,34 @@
+import { indexBy } from '../model/collections.js';
+import { type Line, qualifiedId } from '../model/plan.js';
+
+/** `ac-001` is `AC-1`. Undefined for anything that is not an id. */
+export function normalId(text: string): string | undefined {
+  const digits = /^AC[-\u2010\u2011]0*(\d{1,9})$/i.exec(text)?.[1];
+  return digits === undefined ? undefined : `AC-${digits}`;
+}
+
+export function idNumber(id: string): number {
+  return Number(id.slice('AC-'.length));
+}
+
+export interface LineAddress {
+  plan: string | undefined;
+  id: string;
+}
+
+/** Reads `AC-5` or `<slug>/AC-5`. */
+export function parseAddress(text: string): LineAddress | undefined {
+  const slash = text.lastIndexOf('/');
+  const id = normalId(text.slice(slash + 1).trim());
+  return id === undefined ? undefined : { plan: slash < 0 ? undefined : text.slice(0, slash).trim(), id };
+}
+
+export function isAt(address: LineAddress, line: { plan: string; id: string }): boolean {
+  return address.id === line.id && (address.plan === undefined || address.plan === line.plan);
+}
+
+/** Names each line by its bare id, unless another plan has that id too. */
+export function lineNamer(lines: readonly Line[]): (line: { plan: string; id: string }) => string {
+  const byId = indexBy(lines, (line) => [line.id]);
+  return (line) => (byId.get(line.id)?.some((other) => other.plan !== line.plan) ? qualifiedId(line) : line.id);
+}

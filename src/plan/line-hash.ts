@@ -1,0 +1,18 @@
+import { sha256 } from '../model/digest.js';
+import type { Line } from '../model/plan.js';
+
+type Meaning = Pick<Line, 'id' | 'text' | 'types' | 'attributes' | 'unchanged'>;
+
+/** The normal form is part of the store's format (docs/store-format.md): changing it voids all evidence. */
+export function lineHash({ id, text, types, attributes, unchanged }: Meaning): string {
+  const braces = [
+    ...types,
+    ...Object.entries(attributes).map(([key, value]) => `${key}=${value}`),
+    ...(unchanged ? ['unchanged'] : []),
+  ];
+  return sha256(`fable-line 1\n${id}\n${braces.sort().join(',')}\n${text}`);
+}
+
+export function textHash(text: string): string {
+  return sha256(text).slice(0, 32);
+}

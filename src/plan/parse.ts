@@ -1,0 +1,114 @@
+import { FableError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+import { PLANS_DIR } from '../model/paths.js';
+import { byteSize, clip } from '../model/phrases.js';
+import type { Line, Plan } from '../model/plan.js';
+import { decodeText } from '../model/text.js';
+import { normalId } from './ids.js';
+import { lineHash, textHash } from './line-hash.js';
+import { foldSpace, stripBold } from './normal-text.js';
+import { CONFLICT_MARKER, DEFINES_ID, ID_LIKE, type Item, outlineOf } from './outline.js';
+import { parseScenario } from './scenario.js';
+
+export const PLAN_EXTENSION = /\.(?:md|markdown)$/i;
+const FORM = '"- AC-1: text {test}"';
+const ID_AND_COLON = /^(\*\*|__)?(AC[-\u2010\u2011]\d+)(\*\*|__)?\s*:(\*\*|__)?(.*)$/is;
+
+export interface PlanProblem {
+  lineNumber: number;
+  message: string;
+}
+
+export function slugOf(fileName: string): string {
+  return fileName.replace(PLAN_EXTENSION, '').normalize('NFC');
+}
+
+function splitId(text: string): { id: string; rest: string } | undefined {
+  const [, opener = '', rawId = '', closer, closerAfterColon = '', rest = ''] = ID_AND_COLON.exec(text) ?? [];
+  const id = normalId(rawId);
+  if (id === undefined) return undefined;
+  if (closer || !opener) return { id, rest: closerAfterColon + rest };
+  // Bold that opened before the id and is still open runs on into the text.
+  return { id, rest: closerAfterColon ? rest : opener + rest.trimStart() };
+}
+
+/** Why something that is not an acceptance line must not be passed over, if there is a reason. */
+function lookalikeProblem(item: Item, definedIds: Set<string>): string | undefined {
+  const text = item.blocks[0]?.text ?? '';
+  const quoted = `"${clip(foldSpace(text.slice(0, 200)), 50)}"`;
+  const isListItem = item.indent !== undefined;
+  if (isListItem && item.inCriteria && text !== '') return `${quoted} is not of the form ${FORM}`;
+  if (!ID_LIKE.test(text.replace(/^[>\s]*(?:\d+[.)]\s*)?(?:[-*+]\s*)?(?:\[.?\])?/, ''))) return undefined;
+  // Notes may talk about a line that the plan has.
+  const mentioned = normalId(/AC[-\u2010\u2011]\d+/i.exec(text)?.[0] ?? '');
+  if (mentioned && definedIds.has(mentioned) && !(item.inCriteria && DEFINES_ID.test(text))) return undefined;
+  return `${quoted} looks like an acceptance line, but is not of the form ${FORM}`;
+}
+
+/** Reads a plan as far as it can be read, and says what could not be. */
+export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; problems: PlanProblem[] } {
+  const slug = slugOf(fileName);
+  const plan: Plan = { slug, path: `${PLANS_DIR}/${fileName}`, goal: slug, lines: [] };
+  const problems: PlanProblem[] = [];
+  const refuse = (message: string) => ({ plan, problems: [{ lineNumber: 1, message }] });
+  if (bytes.length > LIMITS.planBytes) return refuse(`larger than the limit of ${byteSize(LIMITS.planBytes)}`);
+  const source = decodeText(bytes);
+  if (source === undefined) return refuse('not UTF-8 or UTF-16 text; save it as UTF-8');
+
+  const outline = outlineOf(source.normalize('NFC').replace(/[\u200B\uFEFF]/g, ''));
+  if (outline.title) plan.goal = stripBold(foldSpace(clip(outline.title, 5 * LIMITS.titleCharacters)));
+  if (outline.unclosed) {
+    problems.push({
+      lineNumber: outline.unclosed.lineNumber,
+      message: `this ${outline.unclosed.what} is never closed`,
+    });
+  }
+
+  const seen = new Map<string, number>();
+  const others: Item[] = [];
+  for (const item of outline.items) {
+    const { lineNumber, blocks } = item;
+    const start = item.indent === undefined ? undefined : splitId(blocks[0]?.text ?? '');
+    if (CONFLICT_MARKER.test(blocks[0]?.text ?? '')) {
+      problems.push({ lineNumber, message: 'a merge conflict is not resolved' });
+    } else if (!start) others.push(item);
+    else if (seen.size >= LIMITS.planLines) return refuse(`more than the limit of ${LIMITS.planLines} lines`);
+    else if (seen.has(start.id)) {
+      problems.push({ lineNumber, message: `${start.id} is already used on line ${seen.get(start.id)}` });
+    } else {
+      seen.set(start.id, lineNumber);
+      const scenario = parseScenario([{ code: false, text: start.rest }, ...blocks.slice(1)]);
+      if (typeof scenario === 'string') problems.push({ lineNumber, message: `${start.id}: ${scenario}` });
+      else {
+        const meaning = { id: start.id, ...scenario };
+        const line: Line = {
+          plan: slug,
+          ...meaning,
+          hash: lineHash(meaning),
+          textHash: textHash(meaning.text),
+          lineNumber,
+        };
+        plan.lines.push(line);
+      }
+    }
+  }
+
+  const definedIds = new Set(seen.keys());
+  for (const item of others) {
+    const message = lookalikeProblem(item, definedIds);
+    if (message) problems.push({ lineNumber: item.lineNumber, message });
+  }
+  return { plan, problems: problems.sort((a, b) => a.lineNumber - b.lineNumber) };
+}
+
+export function planError(path: string, problems: readonly PlanProblem[]): FableError {
+  const rows = problems.slice(0, 10).map(({ lineNumber, message }) => `${path}:${lineNumber}: ${message}`);
+  if (problems.length > rows.length) rows.push(`and ${problems.length - rows.length} more`);
+  return new FableError('bad-plan', rows.join('\n'), `edit ${path} (the format is in: git fable help plans)`);
+}
+
+export function parsePlan(fileName: string, bytes: Uint8Array): Plan {
+  const { plan, problems } = scanPlan(fileName, bytes);
+  if (problems.length > 0) throw planError(plan.path, problems);
+  return plan;
+}
