@@ -1,0 +1,30 @@
+import type { Environment } from './git.js';
+
+// What `git rev-parse --local-env-vars` lists, and what git adds for hooks.
+const REPOSITORY_VARIABLES = new RegExp(
+  `^GIT_(?:${[
+    'ALTERNATE_OBJECT_DIRECTORIES',
+    'AUTHOR_(?:NAME|EMAIL|DATE)',
+    'COMMON_DIR',
+    'CONFIG(?:_PARAMETERS|_COUNT)?',
+    'DIR',
+    'EDITOR',
+    'GRAFT_FILE',
+    'IMPLICIT_WORK_TREE',
+    'INDEX_FILE',
+    'INTERNAL_SUPER_PREFIX',
+    'NO_REPLACE_OBJECTS',
+    'OBJECT_DIRECTORY',
+    'PREFIX',
+    'QUARANTINE_PATH',
+    'REFLOG_ACTION',
+    'REPLACE_REF_BASE',
+    'SHALLOW_FILE',
+    'WORK_TREE',
+  ].join('|')})$`,
+);
+
+/** The environment for anything that must not act on the repository whose hook we may be running in. */
+export function detachedEnvironment(): Environment {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
+}

@@ -1,0 +1,34 @@
+import { randomUUID } from 'node:crypto';
+import { type Git, withConfig } from './git.js';
+import { DURABLE, IDENTITY } from './refs.js';
+
+export interface NewCommit {
+  message: string;
+  /** The first one's tree is the starting point. */
+  parents: readonly string[];
+  /** Blobs that the repository may not have yet. */
+  blobs: readonly Uint8Array[];
+  /** Blob ids by path. Paths are plain ASCII, so none needs quoting. */
+  files: ReadonlyMap<string, string>;
+}
+
+/** Writes a commit and moves no ref: fast-import's own ref update is no strict compare-and-swap. */
+export async function writeCommit(git: Git, { message, parents, blobs, files }: NewCommit): Promise<string> {
+  const ref = `refs/fable/tmp/${randomUUID()}`;
+  const commit = [
+    `commit ${ref}`,
+    'mark :1',
+    `committer ${IDENTITY.name} <${IDENTITY.email}> ${Math.floor(Date.now() / 1000)} +0000`,
+    `data ${Buffer.byteLength(message)}`,
+    message,
+    ...parents.map((parent, index) => `${index === 0 ? 'from' : 'merge'} ${parent}`),
+    ...Array.from(files, ([path, oid]) => `M 100644 ${oid} ${path}`),
+    '',
+    'get-mark :1',
+    `reset ${ref}`,
+    '',
+    'done\n',
+  ];
+  const input = [...blobs.flatMap((blob) => [`blob\ndata ${blob.length}\n`, blob, '\n']), commit.join('\n')];
+  return git.text(withConfig({ ...DURABLE, 'core.ignoreCase': 'false' }, 'fast-import', '--quiet', '--done'), input);
+}

@@ -1,0 +1,119 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { FableError, messageOf, systemCode } from '../model/errors.js';
+
+export type Environment = Record<string, string | undefined>;
+export type GitInput = string | Uint8Array | readonly (string | Uint8Array)[];
+
+export interface GitResult {
+  ok: boolean;
+  exitCode: number | null;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Messages in one language, objects as they are stored, and no index refresh behind the user's back. */
+const NEUTRAL: Environment = {
+  LC_ALL: 'C',
+  GIT_NO_REPLACE_OBJECTS: '1',
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_LITERAL_PATHSPECS: undefined,
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_NOGLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
+};
+
+export function withConfig(settings: Record<string, string>, ...args: string[]): string[] {
+  return [...Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]), ...args];
+}
+
+export function startFailure(error: unknown): FableError {
+  return systemCode(error) === 'ENOENT'
+    ? new FableError('git', 'The git program was not found.', 'install git 2.39 or newer, and put it on PATH')
+    : new FableError('git', `git could not be started: ${messageOf(error)}`, 'git --version');
+}
+
+export function gitFailure(args: readonly string[], stderr: string): FableError {
+  const verb = args.find((arg, at) => !arg.startsWith('-') && args[at - 1] !== '-c');
+  const next = /No space left|quota exceeded/i.test(stderr)
+    ? 'free some disk space, then run the command again'
+    : /Permission denied|Read-only file system|insufficient permission/i.test(stderr)
+      ? 'give this user access to the path that git names, then run the command again'
+      : 'mend what git reports, then run the command again';
+  return new FableError('git', `git ${verb} failed: ${stderr.trim() || 'it gave no reason'}`, next);
+}
+
+/** The git program, in one folder with one environment. Every git process starts here. */
+export class Git {
+  private constructor(
+    readonly cwd: string,
+    readonly env: Environment,
+  ) {}
+
+  static at(cwd: string, env: Environment = process.env): Git {
+    return new Git(cwd, { ...env, ...NEUTRAL });
+  }
+
+  with(env: Environment): Git {
+    return new Git(this.cwd, { ...this.env, ...env });
+  }
+
+  /** For commands that run the user's own hooks and helpers, which expect the user's environment. */
+  asUser(): Git {
+    return this.with({
+      ...Object.fromEntries(Object.keys(NEUTRAL).map((name) => [name, process.env[name]])),
+      LANGUAGE: 'C',
+    });
+  }
+
+  start(args: readonly string[]): ChildProcessWithoutNullStreams {
+    const child = spawn('git', args, { cwd: this.cwd, env: this.env, windowsHide: true });
+    // A git that stops reading early reports why through its exit code.
+    child.stdin.on('error', () => {});
+    return child;
+  }
+
+  attempt(args: readonly string[], input: GitInput = []): Promise<GitResult> {
+    return new Promise((resolve, reject) => {
+      const child = this.start(args);
+      const stdout: Buffer[] = [];
+      const stderr: Buffer[] = [];
+      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+      child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+      child.on('error', (error) => reject(startFailure(error)));
+      child.on('close', (exitCode) =>
+        resolve({
+          ok: exitCode === 0,
+          exitCode,
+          stdout: Buffer.concat(stdout),
+          stderr: Buffer.concat(stderr).toString(),
+        }),
+      );
+      child.stdin.cork();
+      for (const chunk of typeof input === 'string' || input instanceof Uint8Array ? [input] : input)
+        child.stdin.write(chunk);
+      child.stdin.end();
+    });
+  }
+
+  async bytes(args: readonly string[], input?: GitInput): Promise<Buffer> {
+    const result = await this.attempt(args, input);
+    if (!result.ok) throw gitFailure(args, result.stderr);
+    return result.stdout;
+  }
+
+  /** The output without its last line end. */
+  async text(args: readonly string[], input?: GitInput): Promise<string> {
+    return (await this.bytes(args, input)).toString().replace(/\n$/, '');
+  }
+
+  /** The same, for questions that git answers with a failure when the answer is "none". */
+  async textIfAny(args: readonly string[]): Promise<string | undefined> {
+    const result = await this.attempt(args);
+    return result.ok ? result.stdout.toString().replace(/\n$/, '') : undefined;
+  }
+
+  /** The fields of a `-z` output. */
+  async fields(args: readonly string[], encoding: BufferEncoding = 'utf8'): Promise<string[]> {
+    return (await this.bytes(args)).toString(encoding).split('\0').slice(0, -1);
+  }
+}

@@ -1,0 +1,65 @@
+import { FableError } from '../model/errors.js';
+import { isZeroId } from '../model/target.js';
+import { type Git, gitFailure, withConfig } from './git.js';
+import type { Commit } from './objects.js';
+import type { Repo } from './repo.js';
+
+export async function findCommit(repo: Repo, revision: string): Promise<Commit | undefined> {
+  const oid = revision.startsWith('-')
+    ? undefined
+    : await repo.git.textIfAny(['rev-parse', '--verify', '--quiet', revision]);
+  return oid === undefined ? undefined : repo.objects.commitIfAny(`${oid}^{commit}`);
+}
+
+export async function requireCommit(repo: Repo, revision: string): Promise<Commit> {
+  const commit = await findCommit(repo, revision);
+  if (!commit)
+    throw new FableError('bad-input', `"${revision}" is not a commit of this repository.`, 'git log --oneline');
+  return commit;
+}
+
+export async function mergeBase(git: Git, a: string, b: string): Promise<string | undefined> {
+  if (a === b) return a;
+  const args = ['merge-base', a, b];
+  const result = await git.attempt(args);
+  if (!result.ok && result.exitCode !== 1) throw gitFailure(args, result.stderr);
+  return result.ok ? result.stdout.toString().trim() : undefined;
+}
+
+export async function isAncestor(git: Git, ancestor: string, of: string): Promise<boolean> {
+  return (await mergeBase(git, ancestor, of)) === ancestor;
+}
+
+export async function commitsBetween(git: Git, from: string, to: string): Promise<string[]> {
+  return (await git.text(['rev-list', to, `^${from}`, '--'])).split('\n').filter(Boolean);
+}
+
+export interface LoggedCommit {
+  oid: string;
+  /** The files below the asked path that it changed, with their new blobs. */
+  files: { path: string; blob: string | undefined }[];
+}
+
+const PLAIN_LOG = {
+  'log.showSignature': 'false',
+  'log.follow': 'false',
+  'log.showRoot': 'true',
+  'diff.relative': 'false',
+};
+
+/** `git log` of one path, newest first. */
+export async function logPath(git: Git, path: string, options: readonly string[]): Promise<LoggedCommit[]> {
+  const format = ['-z', '--raw', '--no-abbrev', '--no-renames', '--no-color', '--encoding=UTF-8', '--format=%H'];
+  const fields = await git.fields(withConfig(PLAIN_LOG, 'log', ...format, ...options, '--', path));
+  const commits: LoggedCommit[] = [];
+  for (let at = 0; at < fields.length; at++) {
+    const field = fields[at]?.trim() ?? '';
+    if (!field.startsWith(':')) {
+      if (field) commits.push({ oid: field, files: [] });
+      continue;
+    }
+    const blob = field.split(' ')[3] ?? '';
+    commits.at(-1)?.files.push({ path: fields[++at] ?? '', blob: isZeroId(blob) ? undefined : blob });
+  }
+  return commits;
+}

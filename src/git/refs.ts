@@ -1,0 +1,51 @@
+import { type Git, type GitResult, withConfig } from './git.js';
+import type { Ref } from './object-reader.js';
+
+export interface RefInfo extends Ref {
+  /** HEAD is on this branch. */
+  current: boolean;
+  symref: string | undefined;
+  upstream: string | undefined;
+}
+
+export async function listRefs(git: Git, patterns: readonly string[]): Promise<RefInfo[]> {
+  const format = '--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)%00%(upstream)';
+  const rows = (await git.text(['for-each-ref', format, ...patterns])).split('\n').filter(Boolean);
+  return rows.map((row) => {
+    const [name = '', oid = '', head, symref, upstream] = row.split('\0');
+    return { name, oid, current: head === '*', symref: symref || undefined, upstream: upstream || undefined };
+  });
+}
+
+export function shortRefName(name: string): string {
+  return name.replace(/^refs\/(?:heads|remotes)\//, '');
+}
+
+/** What we write is on disk before a ref names it. */
+export const DURABLE = { 'core.fsync': 'committed,reference' };
+/** Our own commits and reflog entries need no identity from the user. */
+export const IDENTITY = { name: 'git fable', email: 'git-fable@localhost' };
+
+/** Moves a ref only if it still is where the caller saw it (undefined: absent). */
+export function swapRef(
+  git: Git,
+  ref: string,
+  next: string,
+  seen: string | undefined,
+  why: string,
+): Promise<GitResult> {
+  const identified = git.with({
+    GIT_COMMITTER_NAME: IDENTITY.name,
+    GIT_COMMITTER_EMAIL: IDENTITY.email,
+    GIT_COMMITTER_DATE: undefined,
+  });
+  return identified.attempt(withConfig(DURABLE, 'update-ref', '--create-reflog', '-m', why, ref, next, seen ?? ''));
+}
+
+export async function deleteRefs(git: Git, names: readonly string[]): Promise<void> {
+  if (names.length === 0) return;
+  await git.attempt(
+    ['update-ref', '-z', '--stdin'],
+    names.map((name) => `delete ${name}\0\0`),
+  );
+}

@@ -1,0 +1,140 @@
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { FableError } from '../model/errors.js';
+import { type Environment, Git, gitFailure } from './git.js';
+import { NativeReader } from './native-reader.js';
+import { Objects } from './objects.js';
+
+const LOCATE = [
+  'rev-parse',
+  '--path-format=absolute',
+  '--show-object-format',
+  '--is-shallow-repository',
+  '--git-common-dir',
+  ...['--git-path', 'index', '--git-path', 'objects'],
+  '--absolute-git-dir',
+  '--is-inside-work-tree',
+  '--show-cdup',
+];
+
+/** A list of object folders, as GIT_ALTERNATE_OBJECT_DIRECTORIES spells it. */
+function alternates(env: Environment, directory: string): string {
+  const quoted = directory.includes(delimiter) ? JSON.stringify(directory) : directory;
+  return [quoted, env.GIT_ALTERNATE_OBJECT_DIRECTORIES].filter(Boolean).join(delimiter);
+}
+
+interface Places {
+  /** The checkout's root; undefined in a bare repository. */
+  root: string | undefined;
+  commonDir: string;
+  indexPath: string;
+  objectsDir: string;
+  oidLength: number;
+  shallow: boolean;
+}
+
+/** One repository for the length of one command. */
+export class Repo {
+  objects: Objects;
+  private readonly readers: NativeReader[] = [];
+  private scratchDir: string | undefined;
+  private scratchWriter: Git | undefined;
+
+  private constructor(
+    readonly git: Git,
+    readonly places: Places,
+  ) {
+    this.objects = this.objectsThrough(git);
+  }
+
+  static async find(cwd: string, env: Environment = process.env): Promise<Repo | undefined> {
+    if (!existsSync(cwd)) throw new FableError('bad-input', `The folder ${cwd} does not exist.`, 'name one that does');
+    const found = await Git.at(cwd, env).attempt(LOCATE);
+    if (!found.ok && /not a git repository \(or any/.test(found.stderr)) return undefined;
+    if (!found.ok) throw gitFailure(LOCATE, found.stderr);
+    const [format, shallow, commonDir = '', indexPath = '', objectsDir = '', gitDir, inside, up = ''] = found.stdout
+      .toString()
+      .split('\n');
+    const root = inside === 'true' ? resolve(realpathSync.native(cwd), up) : undefined;
+    // Hooks get these as relative paths, which would not survive the move to the root.
+    const pinned: Environment = {
+      ...((env.GIT_DIR || env.GIT_WORK_TREE) && { GIT_DIR: gitDir, GIT_WORK_TREE: root }),
+      ...(env.GIT_INDEX_FILE && { GIT_INDEX_FILE: indexPath }),
+    };
+    const oidLength = format === 'sha256' ? 64 : 40;
+    const git = Git.at(root ?? cwd, { ...env, ...pinned });
+    return new Repo(git, { root, commonDir, indexPath, objectsDir, oidLength, shallow: shallow === 'true' });
+  }
+
+  static async open(cwd: string): Promise<Repo> {
+    const repo = await Repo.find(cwd);
+    if (!repo) throw new FableError('no-repository', 'This folder is not in a git repository.', 'git fable init');
+    return repo;
+  }
+
+  get root(): string {
+    if (this.places.root !== undefined) return this.places.root;
+    throw new FableError(
+      'no-repository',
+      'There is no checkout here: this is a bare repository or a .git folder.',
+      'run the command in a checkout, or judge a commit with: git fable check --commit <rev>',
+    );
+  }
+
+  /** A private folder that goes when the repository is closed. */
+  scratch(): string {
+    this.scratchDir ??= mkdtempSync(join(tmpdir(), 'git-fable-'));
+    return this.scratchDir;
+  }
+
+  /**
+   * A git whose new objects go to the scratch folder, where `objects` reads them too.
+   * `this.git` never sees that folder, or it would skip writing an object that is about to vanish.
+   */
+  scratchGit(): Git {
+    if (!this.scratchWriter) {
+      const directory = mkdtempSync(join(this.scratch(), 'objects-'));
+      const { git } = this;
+      this.objects = this.objectsThrough(
+        git.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates(git.env, directory) }),
+      );
+      this.scratchWriter = git.with({
+        GIT_OBJECT_DIRECTORY: directory,
+        GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates(git.env, this.places.objectsDir),
+      });
+    }
+    return this.scratchWriter;
+  }
+
+  config(key: string): Promise<string | undefined> {
+    return this.git.textIfAny(['config', '--get', key]);
+  }
+
+  async remoteNames(): Promise<string[]> {
+    return (await this.git.text(['remote'])).split('\n').filter(Boolean);
+  }
+
+  async currentBranch(): Promise<string | undefined> {
+    return (await this.git.textIfAny(['symbolic-ref', '--quiet', 'HEAD']))?.replace(/^refs\/heads\//, '');
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.readers.map((reader) => reader.close()));
+    if (this.scratchDir) rmSync(this.scratchDir, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  private objectsThrough(git: Git): Objects {
+    const reader = new NativeReader(git);
+    this.readers.push(reader);
+    return new Objects(reader);
+  }
+}
+
+export async function using<T>(repo: Repo, work: (repo: Repo) => Promise<T>): Promise<T> {
+  try {
+    return await work(repo);
+  } finally {
+    await repo.close();
+  }
+}

@@ -1,0 +1,139 @@
+import { copyFileSync, existsSync, lstatSync, mkdtempSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { FableError } from '../model/errors.js';
+import { OUT_DIR } from '../model/paths.js';
+import { detachedEnvironment } from './environment.js';
+import { type Git, gitFailure, withConfig } from './git.js';
+import { emptyTreeId, MODE } from './objects.js';
+import { Repo, using } from './repo.js';
+
+/** `keep` leaves the snapshot's objects in the repository, unreferenced; `discard` writes nothing there. */
+export type Retention = 'keep' | 'discard';
+
+// Settings that let git overlook an edit, or write beside the index.
+const THOROUGH = {
+  'core.fsmonitor': 'false',
+  'core.untrackedCache': 'false',
+  'core.ignoreStat': 'false',
+  'core.trustctime': 'true',
+  'core.checkStat': 'default',
+  'core.splitIndex': 'false',
+  'core.safecrlf': 'false',
+  'core.hooksPath': '/dev/null',
+};
+const STATUS = ['status', '--porcelain=v1', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=none'];
+
+// Paths are held as latin1, so that names in any encoding go back to git byte for byte.
+const asBytes = (text: string): Buffer => Buffer.from(text, 'latin1');
+const pathList = (paths: readonly string[]): Buffer => asBytes(paths.map((path) => `${path}\0`).join(''));
+
+function isOnDisk(root: string, path: string): boolean {
+  try {
+    return Boolean(lstatSync(Buffer.concat([Buffer.from(`${root}/`), asBytes(path)])));
+  } catch {
+    return false;
+  }
+}
+
+/** A git that works on a copy of the index. */
+function onIndexCopy(repo: Repo, retention: Retention): Git {
+  const { indexPath } = repo.places;
+  const copy = join(mkdtempSync(join(repo.scratch(), 'index-')), 'index');
+  const original = statSync(indexPath, { throwIfNoEntry: false });
+  if (original) {
+    copyFileSync(indexPath, copy);
+    // git rereads files as new as the index. A copy with a later time would hide an edit made in that instant.
+    const seconds = Math.floor(original.mtimeMs / 1000);
+    utimesSync(copy, seconds, seconds);
+  }
+  return (retention === 'keep' ? repo.git : repo.scratchGit()).with({ GIT_INDEX_FILE: copy });
+}
+
+interface IndexScan {
+  /** Entries that git has been told not to look at. */
+  hidden: string[];
+  submodules: Map<string, string>;
+}
+
+async function scanIndex(repo: Repo): Promise<IndexScan> {
+  const listing = (await repo.git.bytes(withConfig(THOROUGH, 'ls-files', '-z', '-v', '--stage'))).toString('latin1');
+  const scan: IndexScan = { hidden: [], submodules: new Map() };
+  const absent: string[] = [];
+  for (const [, tag = '', mode, oid = '', path = ''] of listing.matchAll(
+    /(?:^|\0)(?=[a-zS] |. 160000)(.) (\d+) (\w+) \d\t([^\0]*)/g,
+  )) {
+    if (mode === MODE.submodule) scan.submodules.set(path, oid);
+    else (/s/i.test(tag) && !isOnDisk(repo.root, path) ? absent : scan.hidden).push(path);
+  }
+  // In a sparse checkout an absent file is as committed. Anywhere else it has been deleted.
+  if (absent.length > 0 && (await repo.git.textIfAny(['config', '--bool', 'core.sparseCheckout'])) !== 'true') {
+    scan.hidden = scan.hidden.concat(absent);
+  }
+  return scan;
+}
+
+/** What stands for a repository inside this one: its HEAD or, when it has uncommitted work, the tree of that work. */
+async function nestedState(directory: string, retention: Retention): Promise<string | undefined> {
+  const nested = existsSync(join(directory, '.git')) ? await Repo.find(directory, detachedEnvironment()) : undefined;
+  if (!nested) return undefined;
+  return using(nested, async () => {
+    if (nested.places.root !== directory) return undefined;
+    const [head, tree] = await Promise.all([nested.objects.commitIfAny('HEAD'), snapshotDisk(nested, retention)]);
+    return head && (tree ?? head.tree) === head.tree ? head.oid : (tree ?? emptyTreeId(nested.places.oidLength));
+  });
+}
+
+/** The tree of what is on disk, ignored files aside; undefined when that is HEAD's. The user's index is not touched. */
+export async function snapshotDisk(repo: Repo, retention: Retention): Promise<string | undefined> {
+  const { root } = repo;
+  const [status, index] = await Promise.all([
+    repo.git.fields(withConfig(THOROUGH, ...STATUS), 'latin1'),
+    scanIndex(repo),
+  ]);
+  const rows = status.filter((row) => !row.startsWith(`?? ${OUT_DIR}/`));
+  const differing = rows.filter((row) => row[1] !== ' ').map((row) => row.slice(3));
+
+  // Submodules are always looked into: an edit can hide there as it can here.
+  const nestedPaths = [
+    ...index.submodules.keys(),
+    ...differing.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1)),
+  ];
+  const links = new Map<string, string>();
+  for (const path of nestedPaths) {
+    const state = await nestedState(join(root, asBytes(path).toString()), retention);
+    if (state) links.set(path, state.padEnd(repo.places.oidLength, '0').slice(0, repo.places.oidLength));
+  }
+  const linksMoved = [...links].some(([path, oid]) => index.submodules.get(path) !== oid);
+  if (rows.length === 0 && index.hidden.length === 0 && !linksMoved) return undefined;
+
+  const git = onIndexCopy(repo, retention);
+  const updateIndex = (flags: string[], input: Buffer): Promise<unknown> | undefined =>
+    input.length === 0 ? undefined : git.bytes(withConfig(THOROUGH, 'update-index', '-z', ...flags), input);
+  await updateIndex(['--no-assume-unchanged', '--stdin'], pathList(index.hidden));
+  await updateIndex(['--no-skip-worktree', '--stdin'], pathList(index.hidden));
+  // Removals go first: a file may have taken a folder's place.
+  const removed = new Set(rows.filter((row) => row.startsWith(' D') || /^[AMT]D/.test(row)).map((row) => row.slice(3)));
+  await updateIndex(['--force-remove', '--stdin'], pathList([...removed]));
+  const present = [...differing, ...index.hidden].filter(
+    (path) => !removed.has(path) && !path.endsWith('/') && !links.has(path),
+  );
+  await updateIndex(['--add', '--remove', '--replace', '--stdin'], pathList(present));
+  await updateIndex(
+    ['--replace', '--index-info'],
+    pathList([...links].map(([path, oid]) => `${MODE.submodule} ${oid}\t${path}`)),
+  );
+  return git.text(withConfig(THOROUGH, 'write-tree'));
+}
+
+/** The tree that `git commit` would record now. */
+export async function snapshotIndex(repo: Repo, retention: Retention): Promise<string> {
+  const args = withConfig(THOROUGH, 'write-tree');
+  const result = await onIndexCopy(repo, retention).attempt(args);
+  if (result.ok) return result.stdout.toString().trim();
+  if (!/unmerged/.test(result.stderr)) throw gitFailure(args, result.stderr);
+  throw new FableError(
+    'bad-input',
+    'The index has unresolved conflicts.',
+    'resolve them, and mark each with: git add <file>',
+  );
+}

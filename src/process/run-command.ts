@@ -1,0 +1,154 @@
+import type { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BoundedOutput, type OutputLimits } from './bounded-output.js';
+import { pipelineAwareArgv } from './shell.js';
+
+/** A line for the shell, or a program with its arguments. */
+export type Command = string | readonly string[];
+
+export interface Echo {
+  stdout: Writable;
+  stderr: Writable;
+}
+
+export interface CommandOptions {
+  cwd: string;
+  env: Record<string, string | undefined>;
+  limits: OutputLimits;
+  timeoutSeconds?: number | undefined;
+  /** The exit code is the proof, so a failure inside a pipeline counts. */
+  strictPipeline: boolean;
+  echo?: Echo | undefined;
+  onStdout?(chunk: Buffer): void;
+  /** The user's interruption. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface CommandResult {
+  ending: 'exited' | 'killed' | 'timed-out' | 'interrupted' | 'not-started';
+  exitCode: number | undefined;
+  /** The ending in words, as in "exited with 1". */
+  description: string;
+  /** Standard output and error, as they arrived. */
+  output: Buffer;
+  cutBytes: number;
+  durationMs: number;
+}
+
+const GRACE_MS = 2000;
+const DRAIN_MS = 250;
+const SHELL_COULD_NOT_START =
+  /(?:not found|No such file or directory|Permission denied|[Cc]annot execute|is not recognized as an internal or external command)/;
+
+function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-pid, signal);
+  } catch {
+    // The group is gone already.
+  }
+}
+
+/** Shows a stream live. A reader that falls behind slows the command; one that goes away does not stop it. */
+function echoTo(sink: Writable, source: Readable, chunk: Buffer): void {
+  if (!sink.writable || sink.write(chunk) || !sink.writable || source.isPaused()) return;
+  source.pause();
+  const resume = (): void => {
+    sink.off('drain', resume).off('close', resume).off('error', resume);
+    source.resume();
+  };
+  sink.on('drain', resume).on('close', resume).on('error', resume);
+}
+
+/** Runs a command in a process group of its own, which does not outlive it. */
+export async function runCommand(command: Command, options: CommandOptions): Promise<CommandResult> {
+  const { execa } = await import('execa');
+  const { cwd, env, echo, signal, timeoutSeconds } = options;
+  const windows = process.platform === 'win32';
+  const argv = typeof command !== 'string' ? command : options.strictPipeline ? pipelineAwareArgv(command) : undefined;
+  const [file = '', ...args] = argv ?? [String(command)];
+  const started = performance.now();
+  const child = execa(file, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    shell: !argv,
+    detached: !windows,
+    stdin: 'ignore',
+    buffer: false,
+    reject: false,
+  });
+
+  const output = new BoundedOutput(options.limits);
+  let lastError = '';
+  let lastData = started;
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name]?.on('data', (chunk: Buffer) => {
+      lastData = performance.now();
+      output.add(chunk);
+      if (name === 'stdout') options.onStdout?.(chunk);
+      else lastError = (lastError + chunk.subarray(-2000).toString()).slice(-2000);
+      if (echo) echoTo(echo[name], child[name], chunk);
+    });
+  }
+
+  const endGroup = (how: NodeJS.Signals): void => {
+    if (child.pid === undefined) return;
+    if (windows) void execa('taskkill', ['/pid', String(child.pid), '/t', '/f'], { reject: false });
+    else signalGroup(child.pid, how);
+  };
+  let stoppedAs: 'timed-out' | 'interrupted' | undefined;
+  const timers: NodeJS.Timeout[] = [];
+  const stop = (as: 'timed-out' | 'interrupted'): void => {
+    if (child.exitCode !== null || child.signalCode !== null) return;
+    stoppedAs ??= as;
+    endGroup('SIGTERM');
+    timers.push(setTimeout(() => endGroup('SIGKILL'), GRACE_MS));
+  };
+  const interrupt = (): void => stop('interrupted');
+  if (timeoutSeconds !== undefined) timers.push(setTimeout(() => stop('timed-out'), timeoutSeconds * 1000));
+  signal?.addEventListener('abort', interrupt);
+  if (signal?.aborted) interrupt();
+
+  // What the command left running would hold the pipes open for ever.
+  let done = false;
+  child.once('exit', async () => {
+    const exited = performance.now();
+    if (!windows) endGroup('SIGKILL');
+    const isDraining = (): boolean =>
+      child.stdout.isPaused() ||
+      child.stderr.isPaused() ||
+      (performance.now() - lastData < DRAIN_MS && performance.now() - exited < GRACE_MS);
+    do await sleep(DRAIN_MS, undefined, { ref: false });
+    while (!done && isDraining());
+    child.stdout.destroy();
+    child.stderr.destroy();
+  });
+  const result = await child;
+  done = true;
+  for (const timer of timers) clearTimeout(timer);
+  signal?.removeEventListener('abort', interrupt);
+
+  const { bytes, cutBytes } = output.result();
+  const { exitCode } = result;
+  const ended = (ending: CommandResult['ending'], description: string): CommandResult => ({
+    ending,
+    description,
+    exitCode,
+    output: bytes,
+    cutBytes,
+    durationMs: Math.round(performance.now() - started),
+  });
+  if (stoppedAs === 'timed-out') return ended(stoppedAs, `timed out after ${timeoutSeconds} s`);
+  if (stoppedAs) return ended(stoppedAs, 'was interrupted');
+  if (result.signal) return ended('killed', `was killed by ${result.signal}`);
+  if (exitCode === undefined) {
+    return ended('not-started', `could not start (${result.code === 'ENOENT' ? 'command not found' : result.code})`);
+  }
+  // The code alone is not enough: a test suite can exit with 127 too.
+  const shellCodes = windows ? [1, 9009] : [126, 127];
+  const complaint = lastError.split('\n').findLast((row) => SHELL_COULD_NOT_START.test(row));
+  if (shellCodes.includes(exitCode) && complaint && (!windows || complaint.includes('not recognized'))) {
+    return ended('not-started', `could not start (${complaint.trim()})`);
+  }
+  return ended('exited', `exited with ${exitCode}`);
+}
