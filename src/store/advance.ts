@@ -1,0 +1,62 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gitFailure } from '../git/git.js';
+import { swapRef } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { FableError } from '../model/errors.js';
+import { shellWord } from '../model/phrases.js';
+import { EVIDENCE_REF } from './layout.js';
+
+const MOST_ATTEMPTS = 500;
+/** git holds a ref's lock for milliseconds. */
+const STALE_LOCK_MS = 10_000;
+const LOST_RACE = /but expected|reference already exists|File exists|cannot lock references/;
+
+/** Refuses when a git that died has left the store locked. Taking the lock away is the user's call. */
+export function assertNotLocked(repo: Repo): void {
+  for (const lock of [`${EVIDENCE_REF}.lock`, 'reftable/tables.list.lock']) {
+    const path = join(repo.places.commonDir, lock);
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats || Math.abs(Date.now() - stats.mtimeMs) < STALE_LOCK_MS) continue;
+    throw new FableError(
+      'store',
+      `The evidence store is locked by ${path}, probably left by a git that was killed.`,
+      `if no git is running: rm ${shellWord(path)}`,
+    );
+  }
+}
+
+export function storeTip(repo: Repo): Promise<string | undefined> {
+  return repo.git.textIfAny(['rev-parse', '--verify', '--quiet', EVIDENCE_REF]);
+}
+
+export function backOff(attempt: number): Promise<void> {
+  return sleep(Math.random() * Math.min(1500, 20 * 1.6 ** attempt));
+}
+
+/**
+ * Moves the store to the commit that `build` makes from its tip, and builds again whenever another writer
+ * got there first. The ref moves last, so a kill at any point leaves the store as it was.
+ */
+export async function advanceStore(
+  repo: Repo,
+  why: string,
+  build: (tip: string | undefined) => Promise<string>,
+): Promise<string> {
+  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const tip = await storeTip(repo);
+    const next = await build(tip);
+    if (next === tip) return next;
+    const swap = await swapRef(repo.git, EVIDENCE_REF, next, tip, why);
+    if (swap.ok) return next;
+    if (!LOST_RACE.test(swap.stderr)) throw gitFailure(['update-ref'], swap.stderr);
+    assertNotLocked(repo);
+    await backOff(attempt);
+  }
+  throw new FableError(
+    'store',
+    `Other writers got to the store first ${MOST_ATTEMPTS} times.`,
+    'run the command again',
+  );
+}

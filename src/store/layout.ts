@@ -1,0 +1,104 @@
+import { unique } from '../model/collections.js';
+import type { FableRecord, Subject } from '../model/records.js';
+
+export const EVIDENCE_REF = 'refs/fable/evidence';
+export const FORMAT_PATH = 'format';
+export const FORMAT_VERSION = 1;
+export const FORMAT_BYTES = Buffer.from(`${FORMAT_VERSION}\n`);
+
+export function trackingRef(remote: string): string {
+  return `refs/fable/remotes/${remote}/evidence`;
+}
+
+export function isTrackingRef(name: string): boolean {
+  return /^refs\/fable\/remotes\/.+\/evidence$/.test(name);
+}
+
+/** Plan files can have any name; store paths are plain ASCII that no file system or git check objects to. */
+export function encodeSlug(slug: string): string {
+  const percent = (character: string): string => Buffer.from(character).toString('hex').replace(/../g, '%$&');
+  return slug.replace(/[^a-z0-9_-]/gu, percent);
+}
+
+export function decodeSlug(name: string): string {
+  return Buffer.from(
+    name.replace(/%([0-9a-f]{2})/g, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16))),
+    'latin1',
+  ).toString();
+}
+
+const fanned = (id: string): string => `${id.slice(0, 2)}/${id.slice(2)}`;
+
+export const FOLDERS = {
+  /** Runs at a commit, in one folder per line hash. */
+  commit: (commit: string): string => `commits/${fanned(commit)}`,
+  /** Runs on a content, and the approvals of those that failed. */
+  content: (content: string): string => `contents/${fanned(content)}`,
+  /** What belongs to a plan whatever the commit. */
+  plan: (slug: string): string => `plans/${encodeSlug(slug)}`,
+  /** Every run of a plan. */
+  ledger: (slug: string): string => `ledger/${encodeSlug(slug)}`,
+  /** The failed ones among them. */
+  failures: (slug: string): string => `failures/${encodeSlug(slug)}`,
+  policy: (change: string): string => `policies/${fanned(change)}`,
+  /** Every record, by the start of its name. */
+  byName: (name: string): string => `records/${name.slice(0, 2)}`,
+};
+
+export function artifactPath(sha256: string): string {
+  return `artifacts/${sha256.slice(0, 2)}/${sha256}`;
+}
+
+function approvalFolders(subject: Subject): string[] {
+  switch (subject.type) {
+    case 'policy':
+      return [FOLDERS.policy(subject.change)];
+    case 'attempt':
+      return [FOLDERS.content(subject.content), ...subject.plans.map(FOLDERS.plan)];
+    default:
+      return [FOLDERS.plan(subject.plan)];
+  }
+}
+
+function foldersOf(name: string, record: FableRecord): string[] {
+  switch (record.kind) {
+    case 'run': {
+      const plans = unique(record.lines.map((line) => line.plan));
+      const atCommit = FOLDERS.commit(record.head.commit);
+      return [
+        ...record.lines.map((line) => `${atCommit}/${line.hash}`),
+        FOLDERS.content(record.head.content),
+        ...plans.map((plan) => `${FOLDERS.ledger(plan)}/${name.slice(0, 2)}`),
+        ...(record.outcome === 'failed' ? plans.map(FOLDERS.failures) : []),
+        ...(record.outcome === 'reproduced' ? plans.map(FOLDERS.plan) : []),
+      ];
+    }
+    case 'plan':
+      return [record.plan, ...record.aliases].map(FOLDERS.plan);
+    case 'approval':
+      return approvalFolders(record.subject);
+    default:
+      return [FOLDERS.plan(record.plan)];
+  }
+}
+
+/** Every path that a record is filed under. They follow from the record alone, so a reader can check them. */
+export function recordPaths(name: string, record: FableRecord): string[] {
+  return unique([FOLDERS.byName(name), ...foldersOf(name, record)]).map((folder) => `${folder}/${name}.cbor`);
+}
+
+// Any top folder may hold records, so that this version carries along what a later one files in a new place.
+const RECORD_PATH = /^(?!artifacts\/|format\/)[a-z]+(?:\/[a-z0-9_%-]+){1,4}\/([0-9a-f]{64})\.cbor$/;
+const ARTIFACT_PATH = /^artifacts\/([0-9a-f]{2})\/(\1[0-9a-f]{62})$/;
+
+/** The SHA-256 that the blob at a path must have. Undefined for a path that has no place in a store. */
+export function parseStorePath(path: string): { kind: 'record' | 'artifact'; sha256: string } | undefined {
+  const record = RECORD_PATH.exec(path)?.[1];
+  if (record) return { kind: 'record', sha256: record };
+  const artifact = ARTIFACT_PATH.exec(path)?.[2];
+  return artifact ? { kind: 'artifact', sha256: artifact } : undefined;
+}
+
+export function lineHashIn(path: string): string | undefined {
+  return path.startsWith('commits/') ? path.split('/')[3] : undefined;
+}

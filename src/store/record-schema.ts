@@ -1,0 +1,91 @@
+import * as z from 'zod/mini';
+import { EVIDENCE_TYPES } from '../model/evidence-types.js';
+import { type Details, type FableRecord, OUTCOMES, PROVENANCES } from '../model/records.js';
+
+const text = z.string();
+const texts = z.array(text);
+const maybeText = z.optional(text);
+const digest = z.string().check(z.regex(/^[0-9a-f]{64}$/));
+const oid = z.string().check(z.regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
+const lineId = z.string().check(z.regex(/^AC-\d{1,9}$/));
+const slug = z.string().check(z.minLength(1));
+const count = z.number();
+
+const artifacts = z.array(
+  z.object({ role: text, sha256: digest, size: count, mime: text, cutBytes: z.optional(count) }),
+);
+const attempt = { nonce: text, at: text, artifacts };
+const line = { id: lineId, hash: digest, textHash: text };
+
+const head = z.object({
+  commit: oid,
+  tree: oid,
+  content: oid,
+  uncommitted: z.optional(z.object({ headTree: oid, headParents: z.array(oid) })),
+});
+
+const subject = () =>
+  z.discriminatedUnion('type', [
+    z.object({ type: z.literal('promise'), plan: slug, label: text, changes: texts }),
+    z.object({ type: z.literal('replan'), plan: slug, label: text, changes: texts }),
+    z.object({ type: z.literal('line'), plan: slug, label: text, hash: digest, codes: texts, head }),
+    z.object({
+      type: z.literal('attempt'),
+      label: text,
+      record: digest,
+      supersedes: texts,
+      content: oid,
+      plans: z.array(slug),
+    }),
+    z.object({ type: z.literal('policy'), label: text, change: digest }),
+  ]);
+
+// Built on first use: most checks meet two of the kinds, and building a schema costs start-up time.
+const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableRecord, { kind: K }>> } = {
+  run: () =>
+    z.object({
+      kind: z.literal('run'),
+      ...attempt,
+      head,
+      type: z.enum(EVIDENCE_TYPES),
+      provenance: z.enum(PROVENANCES),
+      outcome: z.enum(OUTCOMES),
+      lines: z.array(z.object({ plan: slug, ...line })),
+      command: maybeText,
+      exitCode: z.optional(count),
+      durationMs: z.optional(count),
+    }),
+  plan: () =>
+    z.object({
+      kind: z.literal('plan'),
+      plan: slug,
+      aliases: z.array(slug),
+      goalHash: text,
+      commit: oid,
+      promised: z.boolean(),
+      lines: z.array(z.object({ ...line, types: texts, unchanged: z.boolean() })),
+      artifacts,
+    }),
+  blocker: () => z.object({ kind: z.literal('blocker'), ...attempt, plan: slug }),
+  resolution: () => z.object({ kind: z.literal('resolution'), ...attempt, plan: slug, blocker: digest }),
+  note: () => z.object({ kind: z.literal('note'), ...attempt, plan: slug, line: z.optional(lineId) }),
+  approval: () => z.object({ kind: z.literal('approval'), ...attempt, subject: subject() }),
+};
+
+const built = new Map<string, z.ZodMiniType<FableRecord>>();
+
+/** Undefined for a kind that this version does not know. */
+export function schemaOfKind(kind: string): z.ZodMiniType<FableRecord> | undefined {
+  if (!built.has(kind) && Object.hasOwn(BUILDERS, kind)) built.set(kind, BUILDERS[kind as FableRecord['kind']]());
+  return built.get(kind);
+}
+
+export const detailsSchema: z.ZodMiniType<Details> = z.object({
+  command: maybeText,
+  directory: maybeText,
+  fileName: maybeText,
+  text: maybeText,
+  explanation: maybeText,
+  by: maybeText,
+  lines: z.optional(z.record(text, text)),
+});
