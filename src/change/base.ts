@@ -1,0 +1,135 @@
+import { findCommit, isAncestor, mergeBase } from '../git/history.js';
+import type { Ref } from '../git/object-reader.js';
+import { type RefInfo, shortRefName } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { unique } from '../model/collections.js';
+import { FableError } from '../model/errors.js';
+import type { Base, Target } from '../model/target.js';
+import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
+import type { FableFiles } from './fable-files.js';
+import { findNewestPlan } from './newest-plan.js';
+
+export interface BaseOptions {
+  /** Compare with this revision in place of the base branch. */
+  base?: string | undefined;
+  /** In a push: the branch that the target is going to, and that branch's tip there. */
+  destination?: { branch: string; tip: Ref | undefined } | undefined;
+}
+
+export interface ResolvedBase extends Base {
+  /** The commits whose policy is trusted, in order of preference. */
+  authorities: string[];
+  /** The plan whose lines are all open, where the newest plan is judged. */
+  newest: string | undefined;
+}
+
+export interface BaseInputs {
+  repo: Repo;
+  files: FableFiles;
+  refs: readonly RefInfo[];
+  target: Target;
+  /** `base` in the target's own config. */
+  proposedBranch: string | undefined;
+}
+
+interface Fork {
+  tip: Ref;
+  commit: string;
+}
+
+async function forksFrom(repo: Repo, head: string, tips: readonly Ref[]): Promise<Fork[]> {
+  const oids = unique(tips.map((tip) => tip.oid));
+  const bases = new Map(
+    await Promise.all(oids.map(async (oid) => [oid, await mergeBase(repo.git, head, oid)] as const)),
+  );
+  const forks = tips.flatMap((tip) => {
+    const commit = bases.get(tip.oid);
+    return commit ? [{ tip, commit }] : [];
+  });
+  if (forks.length > 0 || !tips[0] || !repo.places.shallow) return forks;
+  const message = `This shallow clone does not reach back to where the change left ${shortRefName(tips[0].name)}.`;
+  throw new FableError('no-base', message, 'git fetch --unshallow');
+}
+
+async function nearest(repo: Repo, forks: readonly Fork[]): Promise<Fork | undefined> {
+  let best = forks[0];
+  for (const fork of forks) {
+    if (best && fork.commit !== best.commit && (await isAncestor(repo.git, best.commit, fork.commit))) best = fork;
+  }
+  return best;
+}
+
+async function newestPlanBase(
+  { repo, files, target }: BaseInputs,
+  mode: Base['mode'],
+  label?: string,
+): Promise<ResolvedBase> {
+  const { base, slug } = await findNewestPlan(repo, files, target);
+  return { commit: base, mode, label, authorities: base ? [base] : [], newest: slug };
+}
+
+/** Where the target left some tips. `isOwnBranch`: it is work on that branch itself, under the policy of its base. */
+async function baseAmong(inputs: BaseInputs, tips: readonly Ref[], isOwnBranch: boolean): Promise<ResolvedBase> {
+  const { repo, target } = inputs;
+  const head = target.commit?.oid;
+  const forks = head ? await forksFrom(repo, head, tips) : [];
+  // A clean commit that only the local branch has is not yet shared: it is compared with the remote's.
+  const isShared = ({ tip }: Fork): boolean => !tip.name.startsWith('refs/heads/');
+  const unlanded = forks.filter((fork) => target.uncommitted || fork.commit !== head || isShared(fork));
+  const fork = await nearest(repo, unlanded.length > 0 ? unlanded : forks);
+  if (!fork)
+    return { commit: null, mode: 'fork', label: undefined, authorities: tips.map((tip) => tip.oid), newest: undefined };
+
+  const label = shortRefName(fork.tip.name);
+  if (fork.commit === head && !target.uncommitted) return newestPlanBase(inputs, 'landed', label);
+  const authorities = isOwnBranch ? [fork.commit] : [fork.tip.oid, ...tips.map((tip) => tip.oid)];
+  return { commit: fork.commit, mode: 'fork', label, authorities, newest: undefined };
+}
+
+function tipsOf({ local, remote }: BaseBranch): Ref[] {
+  return local ? [...remote, local] : remote;
+}
+
+async function namedBase(
+  inputs: BaseInputs,
+  revision: string,
+  branch: () => Promise<BaseBranch | undefined>,
+): Promise<ResolvedBase> {
+  const { repo, refs } = inputs;
+  const tracked = refs.find(({ name }) => name === `refs/remotes/origin/${revision}`);
+  const oid = (await findCommit(repo, revision))?.oid ?? tracked?.oid;
+  if (!oid) {
+    const isBranchName = /^[\w./-]+$/.test(revision) && !/^(?:[0-9a-f]{7,}|HEAD|-.*)$/.test(revision);
+    const fallback = repo.places.shallow ? 'git fetch --unshallow' : 'git fetch, or name another revision with --base';
+    throw new FableError(
+      'no-base',
+      `The base "${revision}" is not in this repository.`,
+      isBranchName ? await fetchCommand(repo, revision) : fallback,
+    );
+  }
+  const base = await baseAmong(inputs, [{ name: revision, oid }], false);
+  if (refs.some(({ name }) => [revision, `origin/${revision}`].includes(shortRefName(name)) || name === revision))
+    return base;
+  // A bare revision may be one of the change's own commits, so policy still comes from the base branch.
+  const found = await branch().catch(() => undefined);
+  return { ...base, authorities: [...(found ? tipsOf(found) : []).map((tip) => tip.oid), ...base.authorities] };
+}
+
+export async function resolveBase(inputs: BaseInputs, options: BaseOptions): Promise<ResolvedBase> {
+  const { repo, files, refs, target, proposedBranch } = inputs;
+  const current = refs.find((ref) => ref.current && ref.oid === target.commit?.oid);
+  const judgedBranch = options.destination?.branch ?? (current && shortRefName(current.name));
+  const findBranch = async (): Promise<BaseBranch | undefined> => {
+    // Before the first commit even the branch that HEAD names does not exist.
+    if (!target.commit && !refs.some(({ name }) => !name.startsWith('refs/fable/'))) return undefined;
+    const branch = await findBaseBranch(repo, files, refs, proposedBranch, judgedBranch);
+    if (!branch || branch.name !== judgedBranch) return branch;
+    const tip = options.destination?.tip;
+    return { ...branch, local: undefined, remote: tip ? [tip] : branch.remote };
+  };
+  if (options.base !== undefined) return namedBase(inputs, options.base, findBranch);
+
+  const branch = await findBranch();
+  const tips = branch ? tipsOf(branch) : [];
+  return tips.length > 0 ? baseAmong(inputs, tips, branch?.name === judgedBranch) : newestPlanBase(inputs, 'unshared');
+}

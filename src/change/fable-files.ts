@@ -1,0 +1,93 @@
+import { MODE, type TreeEntry } from '../git/objects.js';
+import type { Repo } from '../git/repo.js';
+import { parseConfig } from '../model/config.js';
+import { FableError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+import { CONFIG_PATH, FABLE_DIR, PLANS_DIR } from '../model/paths.js';
+import type { Plan } from '../model/plan.js';
+import { DEFAULT_POLICY, type Policy } from '../model/policy.js';
+import { PLAN_EXTENSION, type PlanProblem, planError, scanPlan } from '../plan/parse.js';
+
+const isRegular = ({ mode }: TreeEntry): boolean => mode.startsWith('100');
+
+function notRegular(path: string, expected: string): FableError {
+  return new FableError(
+    'bad-plan',
+    `${path} must be ${expected}, and would otherwise be passed over.`,
+    `move or replace ${path}`,
+  );
+}
+
+/** Reads `.fable/` from trees, never from disk. A blob that several trees share is parsed once. */
+export class FableFiles {
+  private readonly scans = new Map<string, Promise<{ plan: Plan; problems: PlanProblem[] }>>();
+  private readonly policies = new Map<string, Promise<Policy>>();
+
+  constructor(private readonly repo: Repo) {}
+
+  async isAdopted(tree: string): Promise<boolean> {
+    return (await this.repo.objects.entryAt(tree, FABLE_DIR)) !== undefined;
+  }
+
+  /** The plans of what is judged. Anything wrong with one is an error. */
+  async plans(tree: string): Promise<Plan[]> {
+    for (const path of [FABLE_DIR, PLANS_DIR]) {
+      const entry = await this.repo.objects.entryAt(tree, path);
+      if (entry && entry.mode !== MODE.tree) throw notRegular(path, 'a plain folder');
+    }
+    const entries = await this.repo.objects.folderAt(tree, PLANS_DIR);
+    const odd = entries.find((entry) => !isRegular(entry));
+    if (odd) throw notRegular(`${PLANS_DIR}/${odd.name}`, 'a plain file, not a folder or a link');
+    const scans = await Promise.all(
+      entries.filter(({ name }) => PLAN_EXTENSION.test(name)).map(({ name, oid }) => this.scan(name, oid)),
+    );
+    const paths = new Map<string, string>();
+    for (const { plan, problems } of scans) {
+      if (problems.length > 0) throw planError(plan.path, problems);
+      if (plan.slug === '' || paths.has(plan.slug))
+        throw notRegular(plan.path, 'named differently from every other plan');
+      paths.set(plan.slug, plan.path);
+    }
+    return scans.map(({ plan }) => plan);
+  }
+
+  /** The plans of another commit, as far as they can be read: the change may be the one that mends them. */
+  async pastPlans(tree: string): Promise<Plan[]> {
+    const entries = (await this.repo.objects.folderAt(tree, PLANS_DIR)).filter(
+      (entry) => isRegular(entry) && PLAN_EXTENSION.test(entry.name),
+    );
+    return Promise.all(entries.map(({ name, oid }) => this.pastPlan(name, oid)));
+  }
+
+  async pastPlan(fileName: string, oid: string): Promise<Plan> {
+    return (await this.scan(fileName, oid)).plan;
+  }
+
+  /** Undefined where there is no `.fable/`. Where there is one without a config, the defaults are the policy. */
+  async policy(tree: string): Promise<Policy | undefined> {
+    const entry = await this.repo.objects.entryAt(tree, CONFIG_PATH);
+    if (!entry) return (await this.isAdopted(tree)) ? DEFAULT_POLICY : undefined;
+    if (!isRegular(entry))
+      throw new FableError('bad-config', `${CONFIG_PATH} must be a plain file.`, `replace ${CONFIG_PATH}`);
+    const policy =
+      this.policies.get(entry.oid) ?? this.repo.objects.blob(entry.oid, LIMITS.jsonFileBytes).then(parseConfig);
+    this.policies.set(entry.oid, policy);
+    return policy;
+  }
+
+  async pastPolicy(commit: string): Promise<Policy | 'unreadable' | undefined> {
+    const { tree } = await this.repo.objects.commit(commit);
+    return this.policy(tree).catch((error: unknown) => {
+      if (error instanceof FableError && error.code === 'bad-config') return 'unreadable' as const;
+      throw error;
+    });
+  }
+
+  private scan(fileName: string, oid: string): Promise<{ plan: Plan; problems: PlanProblem[] }> {
+    const key = `${oid} ${fileName}`;
+    const scan =
+      this.scans.get(key) ?? this.repo.objects.blob(oid, LIMITS.planBytes).then((bytes) => scanPlan(fileName, bytes));
+    this.scans.set(key, scan);
+    return scan;
+  }
+}

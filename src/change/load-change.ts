@@ -1,0 +1,111 @@
+import { openLinesOf } from '../gate/lineage.js';
+import { commitsBetween, isAncestor, logPath } from '../git/history.js';
+import { listRefs, type RefInfo } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import type { Retention } from '../git/snapshot.js';
+import { diffTrees, type FileChange } from '../git/tree-diff.js';
+import type { Change, History, Policies } from '../model/change.js';
+import { canonicalJson } from '../model/digest.js';
+import { CONFIG_PATH, isFablePath, PLANS_DIR } from '../model/paths.js';
+import { DEFAULT_POLICY, type Policy } from '../model/policy.js';
+import type { Target } from '../model/target.js';
+import { PLAN_EXTENSION } from '../plan/parse.js';
+import { type BaseOptions, type ResolvedBase, resolveBase } from './base.js';
+import { FableFiles } from './fable-files.js';
+import { withoutInstalledFiles } from './installed-files.js';
+import { loadTarget, type TargetOptions } from './target.js';
+
+export type ChangeOptions = TargetOptions & BaseOptions;
+
+/** A target and its base, before any plan is read. */
+export interface Position {
+  repo: Repo;
+  files: FableFiles;
+  refs: RefInfo[];
+  target: Target;
+  base: ResolvedBase;
+  baseTree: string | undefined;
+  /** The base branch's policy; undefined where it has none yet. */
+  trusted: Policy | undefined;
+}
+
+export async function locateChange(repo: Repo, options: ChangeOptions, retention: Retention): Promise<Position> {
+  const files = new FableFiles(repo);
+  const [target, refs] = await Promise.all([
+    loadTarget(repo, options, retention),
+    listRefs(repo.git, ['refs/heads/', 'refs/remotes/', 'refs/fable/']),
+  ]);
+  // A config that cannot be read is reported when the change is loaded. A hook may not need it at all.
+  const proposedBranch = (await files.policy(target.tree).catch(() => undefined))?.base;
+  const base = await resolveBase({ repo, files, refs, target, proposedBranch }, options);
+  const baseTree = base.commit ? (await repo.objects.commit(base.commit)).tree : undefined;
+  let trusted: Policy | 'unreadable' | undefined;
+  for (const authority of base.authorities) trusted ??= await files.pastPolicy(authority);
+  return { repo, files, refs, target, base, baseTree, trusted: trusted === 'unreadable' ? DEFAULT_POLICY : trusted };
+}
+
+async function loadPolicies({ repo, files, target, base, trusted }: Position): Promise<Policies> {
+  const own = await files.policy(target.tree);
+  const atBase = base.commit ? await files.pastPolicy(base.commit) : undefined;
+  // A branch from before adoption that brings no config has not touched policy.
+  const proposed = own ?? (atBase ? DEFAULT_POLICY : (trusted ?? DEFAULT_POLICY));
+  const edited = base.commit && atBase && canonicalJson(atBase) !== canonicalJson(proposed);
+  const origin = edited
+    ? (await logPath(repo.git, CONFIG_PATH, ['--max-count=1', base.commit ?? '']))[0]?.oid
+    : undefined;
+  return { trusted: trusted ?? proposed, proposed, atBase, origin };
+}
+
+async function laterCommits({ repo, target }: Position): Promise<string[]> {
+  if (target.source !== 'commit' || !target.commit) return [];
+  const head = await repo.objects.commitIfAny('HEAD');
+  if (!head || head.oid === target.commit.oid || !(await isAncestor(repo.git, target.commit.oid, head.oid))) return [];
+  return commitsBetween(repo.git, target.commit.oid, head.oid);
+}
+
+async function loadHistory(position: Position): Promise<History> {
+  const { repo, files, target, base } = position;
+  const head = target.commit?.oid;
+  const later = await laterCommits(position);
+  if (!head || head === base.commit) return { commits: [], planVersions: [], later };
+  const range = [head, ...(base.commit ? [`^${base.commit}`] : [])];
+  const logged = await logPath(repo.git, PLANS_DIR, ['--sparse', '--full-history', '--topo-order', ...range]);
+  const versions = logged.flatMap(({ oid, files: changed }) =>
+    changed.flatMap(({ path, blob }) => {
+      const fileName = path.slice(PLANS_DIR.length + 1);
+      if (!blob || fileName.includes('/') || !PLAN_EXTENSION.test(fileName)) return [];
+      return [files.pastPlan(fileName, blob).then((plan) => ({ commit: oid, plan }))];
+    }),
+  );
+  return { commits: logged.map(({ oid }) => oid), planVersions: await Promise.all(versions), later };
+}
+
+/** The files that differ from the base, outside `.fable/`. */
+export async function changedFiles({ repo, baseTree, target }: Position): Promise<FileChange[]> {
+  return (await diffTrees(repo.objects, baseTree, target.tree)).filter(({ path }) => !isFablePath(path));
+}
+
+export async function loadChange(position: Position): Promise<Change> {
+  const { repo, files, target, base, baseTree } = position;
+  const [history, plans, basePlans, policies, adopted] = await Promise.all([
+    loadHistory(position),
+    files.plans(target.tree),
+    baseTree ? files.pastPlans(baseTree) : [],
+    loadPolicies(position),
+    files.isAdopted(target.tree),
+  ]);
+  const openLines = openLinesOf(plans, basePlans, base.newest);
+  const changed = openLines.length === 0 ? await changedFiles(position) : [];
+  const unplanned = policies.atBase ? changed : await withoutInstalledFiles(repo.objects, changed);
+  return {
+    target,
+    base,
+    adopted,
+    plans,
+    basePlans,
+    openLines,
+    policies,
+    history,
+    unplannedPaths: unplanned.map(({ path }) => path),
+  };
+}

@@ -1,0 +1,58 @@
+import { logPath } from '../git/history.js';
+import type { Commit } from '../git/objects.js';
+import type { Repo } from '../git/repo.js';
+import { FableError } from '../model/errors.js';
+import { FABLE_DIR, PLANS_DIR } from '../model/paths.js';
+import type { Plan } from '../model/plan.js';
+import type { Target } from '../model/target.js';
+import type { FableFiles } from './fable-files.js';
+
+export interface NewestPlan {
+  /** The commit that it is judged from. */
+  base: string | null;
+  slug: string | undefined;
+}
+
+/** The first plan that is in `after` and was not in `before`, under that name or any other. */
+function addedPlan(before: readonly Plan[], after: readonly Plan[]): Plan | undefined {
+  const [had, has] = [new Set(before.map(({ slug }) => slug)), new Set(after.map(({ slug }) => slug))];
+  const gone = new Set(
+    before.filter(({ slug }) => !has.has(slug)).flatMap(({ lines }) => lines.map(({ hash }) => hash)),
+  );
+  return after.find(({ slug, lines }) => !had.has(slug) && !lines.some(({ hash }) => gone.has(hash)));
+}
+
+async function parentOf(repo: Repo, { parents: [parent] }: Commit): Promise<Commit | undefined> {
+  if (parent === undefined) return undefined;
+  const commit = await repo.objects.commitIfAny(parent);
+  if (commit || !repo.places.shallow) return commit ?? repo.objects.commit(parent);
+  throw new FableError(
+    'no-base',
+    'This shallow clone does not reach back to where the newest plan began.',
+    'git fetch --unshallow',
+  );
+}
+
+/** Where there is nothing to compare with: the parent of the commit that added the newest plan or, with no plan, `.fable/`. */
+export async function findNewestPlan(repo: Repo, files: FableFiles, target: Target): Promise<NewestPlan> {
+  const head = target.commit;
+  if (!head) return { base: null, slug: undefined };
+  const uncommitted = addedPlan(await files.pastPlans(head.tree), await files.pastPlans(target.tree));
+  if (uncommitted) return { base: head.oid, slug: uncommitted.slug };
+
+  // The plan is nearly always in one of the last few commits that added a file, so history is read in growing steps.
+  for (let skip = 0, count = 1; ; skip += count, count *= 16) {
+    const page = await logPath(repo.git, PLANS_DIR, ['--diff-filter=A', `--max-count=${skip + count}`, head.oid]);
+    for (const { oid } of page.slice(skip)) {
+      const commit = await repo.objects.commit(oid);
+      const parent = await parentOf(repo, commit);
+      const added = addedPlan(parent ? await files.pastPlans(parent.tree) : [], await files.pastPlans(commit.tree));
+      if (added) return { base: parent?.oid ?? null, slug: added.slug };
+    }
+    if (page.length < skip + count) break;
+  }
+
+  const adoption = (await logPath(repo.git, FABLE_DIR, ['--diff-filter=A', head.oid])).at(-1);
+  if (!adoption) return { base: head.oid, slug: undefined };
+  return { base: (await parentOf(repo, await repo.objects.commit(adoption.oid)))?.oid ?? null, slug: undefined };
+}

@@ -1,0 +1,71 @@
+import { type EvidenceType, isOneOf, WEAK_TYPES } from '../model/evidence-types.js';
+import { listSome, shortOid } from '../model/phrases.js';
+import type { Line } from '../model/plan.js';
+import { idOf, oldestFirst } from '../model/records.js';
+import { isZeroId } from '../model/target.js';
+import type { Context, Mention, Run } from './context.js';
+import { howItEnded } from './failures.js';
+import type { Finding } from './finding.js';
+import { recordCommand } from './next-steps.js';
+
+export function newest(mentions: readonly Mention[]): Run | undefined {
+  return oldestFirst(mentions.map(({ run }) => run)).at(-1);
+}
+
+export function whatChangedSince(context: Context, { record: { head } }: Run): string {
+  const { target } = context.change;
+  const at = isZeroId(head.commit) ? 'before the first commit' : `at ${shortOid(head.commit)}`;
+  if (head.content === target.content) {
+    return `it ran ${at}, and the head is now ${shortOid(target.commit?.oid ?? '')} (the same content, in another commit)`;
+  }
+  const paths = context.evidence.changedSince.get(head.tree);
+  const what = paths && paths.length > 0 ? listSome(paths) : 'the content';
+  return `${what} changed since it ran ${head.uncommitted && !isZeroId(head.commit) ? 'on uncommitted work ' : ''}${at}`;
+}
+
+/** Why a line has no pass of a type that counts: the nearest miss, so that the message says what to do. */
+export function explainAbsence(context: Context, line: Line, type: EvidenceType): Finding {
+  const here = context.mentionsOf(line);
+  const ofType = [...here, ...context.earlierMentionsOf(line)].filter(({ run }) => run.record.type === type);
+  const passes = ofType.filter(({ run }) => run.record.outcome === 'passed');
+  const exact = passes.filter(({ entry }) => entry.hash === line.hash);
+  const isBound = ({ run }: Mention): boolean => context.binding(run.record.head) !== undefined;
+  const isAccepted = ({ run }: Mention): boolean => context.accepts(run.record);
+  const finding = (code: Finding['code'], message: string, run?: Run): Finding => ({
+    code,
+    message,
+    next: recordCommand(context, line, type, run),
+    owes: type,
+  });
+
+  const current = exact.filter(isBound);
+  const damaged = newest(current.filter((mention) => isAccepted(mention) && !context.isSuperseded(mention.run)));
+  if (damaged) {
+    return {
+      ...finding('tampered', `${idOf(damaged)} proves nothing: ${damaged.artifactProblems.join('; ')}`),
+      runs: [damaged],
+    };
+  }
+  const superseded = newest(current.filter(isAccepted));
+  if (superseded)
+    return finding('missing', `needs a fresh ${type} pass, after the approval of the failed attempt`, superseded);
+  const refused = newest(current);
+  if (refused) {
+    const how = refused.record.provenance === 'attested' ? 'is attested, not run' : 'is ad hoc';
+    return finding('ad-hoc', `${idOf(refused)} ${how}, and only the configured ${type} check counts`);
+  }
+  const stale = newest(exact.filter(isAccepted));
+  if (stale)
+    return finding('stale', `the ${type} run ${idOf(stale)} is stale: ${whatChangedSince(context, stale)}`, stale);
+  const reworded = newest(passes.filter(isAccepted));
+  if (reworded) return finding('edited', `the line was edited after its ${type} run ${idOf(reworded)}`, reworded);
+
+  const isUnaskedWord = ({ run: { record } }: Mention): boolean =>
+    record.outcome === 'passed' && isOneOf(WEAK_TYPES, record.type) && !line.types.includes(record.type);
+  const weak = newest(here.filter(isUnaskedWord));
+  if (weak) return finding('weak', `has only weak ${weak.record.type} evidence (${idOf(weak)}), and needs ${type}`);
+  const tried = newest(ofType.filter(isBound));
+  const inVain = tried && !['failed', 'reproduced'].includes(tried.record.outcome);
+  const hint = inVain ? ` (${idOf(tried)} proves nothing: it ${howItEnded(tried)})` : '';
+  return finding('missing', `has no ${type} evidence${hint}`, inVain ? undefined : newest(ofType));
+}

@@ -1,0 +1,37 @@
+import { type ApprovalRecord, idOf, ofKind, oldestFirst, type Stored, type Subject } from '../model/records.js';
+import type { ApprovalView } from '../model/verdict.js';
+
+type Approval = Stored<ApprovalRecord>;
+type SubjectOf<T extends Subject['type']> = Extract<Subject, { type: T }>;
+
+/** Rule 10: the approvals on record. Each one that lifts something is remembered, so that the verdict lists it. */
+export class Approvals {
+  private readonly all: Approval[];
+  private readonly used = new Set<Approval>();
+
+  constructor(records: readonly Stored[]) {
+    // One whose reason cannot be shown lifts nothing.
+    this.all = ofKind(records, 'approval').filter(({ artifactProblems }) => artifactProblems.length === 0);
+  }
+
+  /** The subjects of one type that match, marked as relied on. */
+  use<T extends Subject['type']>(type: T, matches: (subject: SubjectOf<T>) => boolean): SubjectOf<T>[] {
+    const found = this.all.filter(
+      ({ record: { subject } }) => subject.type === type && matches(subject as SubjectOf<T>),
+    );
+    for (const approval of found) this.used.add(approval);
+    return found.map(({ record }) => record.subject as SubjectOf<T>);
+  }
+
+  reliedOn(): ApprovalView[] {
+    return oldestFirst([...this.used]).map((approval) => ({
+      id: idOf(approval),
+      kind: approval.record.subject.type,
+      subject: approval.record.subject.label,
+      covers: approval.details.explanation ?? '',
+      reason: approval.details.text ?? '',
+      by: approval.details.by ?? null,
+      created_at: approval.record.at,
+    }));
+  }
+}

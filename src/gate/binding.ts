@@ -1,0 +1,16 @@
+import type { Head } from '../model/records.js';
+import { isZeroId, type Target, zeroIdLike } from '../model/target.js';
+
+/** Rule 1: whether something recorded at `head` was recorded for this very target. */
+export function bindsTo(head: Head, { commit, content }: Target): boolean {
+  if (head.content !== content) return false;
+  if (!commit) return isZeroId(head.commit);
+  if (head.commit === commit.oid) return true;
+
+  // Uncommitted work also counts for the commit made from it. An empty commit is not made from it.
+  const { uncommitted } = head;
+  if (!uncommitted || commit.content !== head.content || commit.tree === uncommitted.headTree) return false;
+  const isChild = head.commit === (commit.parents[0] ?? zeroIdLike(commit.oid));
+  const isAmend = !isZeroId(head.commit) && uncommitted.headParents.join() === commit.parents.join();
+  return isChild || isAmend;
+}

@@ -1,0 +1,40 @@
+import { unique } from '../model/collections.js';
+import type { Line } from '../model/plan.js';
+import { type Damage, idOf, oldestFirst, recordId } from '../model/records.js';
+import type { Context, Run } from './context.js';
+import type { Finding } from './finding.js';
+import { approveCommand } from './next-steps.js';
+
+export function howItEnded({ record, details }: Run): string {
+  return details.explanation ?? (record.exitCode === undefined ? record.outcome : `exited with ${record.exitCode}`);
+}
+
+export function describeDamage({ name, path, problem }: Damage): Pick<Finding, 'message' | 'next'> {
+  const id = recordId(name, 'run');
+  return {
+    message: `the record ${id} ${problem} (${path}). git fable fetch restores it if a remote has it whole`,
+    next: approveCommand(id),
+  };
+}
+
+/** Rule 2: the failures on this content of the line itself, and of any command that it rests on. */
+export function failureFindings(context: Context, line: Line): Finding[] {
+  const own = context.mentionsOf(line).map(({ run }) => run);
+  const repeats = own.filter((run) => run.record.outcome === 'passed').flatMap((run) => context.repeatsOf(run));
+  const failures = oldestFirst(unique([...own, ...repeats]).filter((run) => context.isStandingFailure(run)));
+
+  return failures.map((failure): Finding => {
+    const id = idOf(failure);
+    const pass = context.repeatsOf(failure).find((run) => run.record.outcome === 'passed');
+    const cure = 'Change the code, or approve that attempt and run again';
+    const message = pass
+      ? `one ${failure.record.type} command both failed (${id}) and passed (${idOf(pass)}) on this content. ${cure}`
+      : `the ${failure.record.type} run ${id} failed on this content: it ${howItEnded(failure)}. ${cure}`;
+    return {
+      code: pass ? 'flaky' : 'failed',
+      message,
+      next: `git fable show ${id}`,
+      runs: pass ? [failure, pass] : [failure],
+    };
+  });
+}

@@ -1,0 +1,42 @@
+import type { EvidenceType } from '../model/evidence-types.js';
+import { shellWord, shortOid } from '../model/phrases.js';
+import type { Line } from '../model/plan.js';
+import type { Context, Run } from './context.js';
+
+export const VERIFY = 'git fable verify';
+
+export function approveCommand(subject: string): string {
+  return `git fable approve ${shellWord(subject)} --reason "<why>"`;
+}
+
+function exampleSource(type: EvidenceType, base: string | null): string {
+  switch (type) {
+    case 'diff':
+      return `--command "${base ? `git diff ${shortOid(base)}` : '<a command that prints the change>'}"`;
+    case 'screenshot':
+      return '--artifact-path <image>';
+    case 'browser':
+    case 'file-read':
+      return '--artifact-path <file>';
+    case 'log':
+      return '--summary "<what you saw>"';
+    case 'manual-user-confirmation':
+      return '--summary "<who confirmed what>"';
+    default:
+      return `--command "<your ${type} command>"`;
+  }
+}
+
+/** An earlier run's command, where it can be offered again just as it was. */
+function repeatable({ record, details: { command, directory } }: Run): string | undefined {
+  const plain = command !== undefined && command.length <= 300 && !/\p{C}/u.test(command);
+  return record.provenance === 'ad-hoc' && plain && !directory ? command : undefined;
+}
+
+/** The command that records one type of evidence for a line. */
+export function recordCommand(context: Context, line: Line, type: EvidenceType, earlier?: Run): string {
+  if (context.hasCheck(type)) return VERIFY;
+  const command = earlier && repeatable(earlier);
+  const source = command ? `--command ${shellWord(command)}` : exampleSource(type, context.change.base.commit);
+  return `git fable add-evidence -c ${shellWord(context.nameOf(line))} -t ${type} ${source}`;
+}

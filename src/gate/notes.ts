@@ -1,0 +1,65 @@
+import { indexBy, unique } from '../model/collections.js';
+import { listSome, shortOid } from '../model/phrases.js';
+import { idOf } from '../model/records.js';
+import type { Criterion, Proof } from '../model/verdict.js';
+import type { Context, Run } from './context.js';
+
+/** A whitespace edit is new content and so clears a flake. That is why earlier ones stay in view. */
+function earlierFlakes({ evidence, change }: Context): Run[] {
+  const elsewhere = evidence.earlier.filter(
+    ({ record }) => record.command && record.head.content !== change.target.content,
+  );
+  const repeats = indexBy(elsewhere, ({ record }) => [`${record.command} ${record.head.content}`]);
+  return [...repeats.values()].flatMap((runs) => {
+    const failure = runs.find(
+      ({ record }) => record.outcome === 'failed' && record.lines.some(({ plan }) => evidence.slugs.includes(plan)),
+    );
+    return failure && runs.some(({ record }) => record.outcome === 'passed') ? [failure] : [];
+  });
+}
+
+/** What a reader of the verdict should know, though it decides nothing. */
+export function notesOf(context: Context, criteria: readonly Criterion[]): string[] {
+  const { change, runs } = context;
+  const notes: string[] = [];
+  const about = (matches: (criterion: Criterion) => boolean, say: (lines: string) => string): void => {
+    const refs = criteria.filter(matches).map(({ ref }) => ref);
+    if (refs.length > 0) notes.push(say(listSome(refs, 5)));
+  };
+  const proven = (matches: (proof: Proof) => boolean) => (criterion: Criterion) => criterion.proof.some(matches);
+
+  about(
+    proven((proof) => proof.provenance === 'ad-hoc'),
+    (lines) => `Ad hoc evidence, from commands that the author chose: ${lines}.`,
+  );
+  about(
+    proven((proof) => proof.provenance === 'attested'),
+    (lines) => `Attested evidence, which git fable did not see happen: ${lines}.`,
+  );
+  about(
+    proven((proof) => proof.carried),
+    (lines) => `Carried from another commit of the same content: ${lines}.`,
+  );
+  about(
+    (criterion) => criterion.unchanged,
+    (lines) => `Marked unchanged, so never shown to fail before: ${lines}.`,
+  );
+  if (criteria.length > 0 && change.base.commit === null)
+    notes.push('There is no base commit: every line is open, and red before is waived.');
+  if (change.base.mode === 'landed')
+    notes.push(`This commit is on ${change.base.label} already, so its newest plan is judged.`);
+
+  for (const run of earlierFlakes(context)) {
+    const lines = listSome(unique(run.record.lines.map(context.nameOf)));
+    notes.push(`Flaky earlier, at ${shortOid(run.record.head.commit)}: ${lines} (${idOf(run)}).`);
+  }
+  const shown = new Set(criteria.flatMap((criterion) => criterion.evidence));
+  for (const run of runs) {
+    const passedToo =
+      run.record.outcome === 'reproduced' && context.repeatsOf(run).some(({ record }) => record.outcome === 'passed');
+    if (passedToo) notes.push(`The reproduction ${idOf(run)} failed on the very content that its command passed on.`);
+    if (run.artifactProblems.length > 0 && !shown.has(idOf(run)))
+      notes.push(`${idOf(run)} proves nothing: ${run.artifactProblems.join('; ')}.`);
+  }
+  return notes;
+}
