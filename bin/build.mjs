@@ -1,0 +1,103 @@
+// Builds dist/. With --docs, also rewrites the pages of docs/ that are generated from the program.
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const require = createRequire(import.meta.url);
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+// Each of these is a file of its own, so that a command that does not need it does not even parse it.
+const LAZY = ['execa', 'image-size', 'isomorphic-git'];
+
+const lazyLibraries = {
+  name: 'lazy-libraries',
+  setup(bundler) {
+    bundler.onResolve({ filter: new RegExp(`^(${LAZY.join('|')})$`) }, ({ path }) => ({
+      path: `./lazy/${path}.cjs`,
+      external: true,
+    }));
+  },
+};
+
+const common = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  metafile: true,
+  legalComments: 'none',
+  logLevel: 'warning',
+  // import() becomes require(): Node's ES module loader alone takes a third of the time that Node needs to start.
+  supported: { 'dynamic-import': false },
+};
+const commonJs = {
+  ...common,
+  format: 'cjs',
+  define: { PACKAGE_VERSION: JSON.stringify(version), 'import.meta.url': 'moduleUrl' },
+  banner: { js: "'use strict';const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+};
+
+rmSync('dist', { recursive: true, force: true });
+const results = await Promise.all([
+  build({
+    ...commonJs,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: 'dist/cli.cjs',
+    plugins: [lazyLibraries],
+    minifyWhitespace: true,
+    minifySyntax: true,
+  }),
+  build({
+    ...common,
+    format: 'esm',
+    entryPoints: ['src/index.ts'],
+    outfile: 'dist/index.js',
+    plugins: [lazyLibraries],
+    banner: { js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);" },
+  }),
+  ...LAZY.map((name) =>
+    build({
+      ...commonJs,
+      stdin: { contents: `export * from '${name}';`, resolveDir: '.' },
+      outfile: `dist/lazy/${name}.cjs`,
+      minifyWhitespace: true,
+    }),
+  ),
+  build({
+    ...commonJs,
+    entryPoints: ['src/cli/reference.ts'],
+    outfile: 'dist/reference.cjs',
+    plugins: [lazyLibraries],
+  }),
+]);
+
+const reference = require('../dist/reference.cjs');
+rmSync('dist/reference.cjs');
+mkdirSync('dist/man');
+writeFileSync('dist/man/git-fable.1', reference.manPage());
+const generated = {
+  'docs/commands.md': reference.commandReference(),
+  'docs/config.schema.json': reference.configJsonSchema(),
+};
+for (const [path, text] of Object.entries(generated)) {
+  if (process.argv.includes('--docs')) writeFileSync(path, text);
+  else if (process.argv.includes('--check-docs') && readFileSync(path, 'utf8') !== text) {
+    console.error(`${path} is out of date. Next: npm run docs`);
+    process.exit(1);
+  }
+}
+
+const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const packages = new Set(inputs.map((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0]).filter(Boolean));
+const notices = [...packages].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8').trim() : ''}`;
+});
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', `${notices.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);
+
+// This checks the types as it writes the library's declarations.
+process.exitCode = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' }).status ?? 1;

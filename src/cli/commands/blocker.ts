@@ -1,0 +1,48 @@
+import type { Command } from 'commander';
+import { oneLine } from '../../render/plain-text.js';
+import type { Scope } from '../../workflows/session.js';
+import { define, withBase, withScope } from '../options.js';
+import { type JsonFlag, nextRow, present } from '../terminal.js';
+
+const workflows = () => import('../../workflows/blockers.js');
+
+export function addBlockerCommands(program: Command): void {
+  const blocker = program.command('blocker').description('Add, resolve and list what stands in the way of a plan.');
+
+  withBase(
+    define(blocker, 'add <text...>', "Block the change's plan until this is resolved.", [
+      'git fable blocker add "Waiting for staging keys"',
+    ]),
+  )
+    .option('--plan <slug>', 'the plan to block, where the change has several')
+    .action(async (words: string[], flags: JsonFlag) => {
+      const added = await (await workflows()).addBlocker({ ...flags, text: words.join(' ') });
+      present(flags, added, (style) => [
+        `Added blocker ${added.id} to ${oneLine(added.plan)}.`,
+        nextRow(style, `git fable blocker resolve ${added.id}`),
+      ]);
+    });
+
+  withBase(
+    define(blocker, 'resolve <id>', 'Record that a blocker is gone.', ['git fable blocker resolve BL-3fa9c01b22']),
+  )
+    .option('--reason <text>', 'how it was resolved')
+    .action(async (id: string, flags: JsonFlag) => {
+      const resolved = await (await workflows()).resolveBlocker({ ...flags, id });
+      present(flags, resolved, (style) => [`Resolved blocker ${resolved.id}.`, nextRow(style, 'git fable check')]);
+    });
+
+  withScope(
+    define(blocker, 'list', "List the change's blockers, open and resolved.", ['git fable blocker list']),
+  ).action(async (flags: Scope & JsonFlag) => {
+    const blockers = await (await workflows()).listBlockers(flags);
+    present(flags, { blockers }, (style) =>
+      blockers.length === 0
+        ? 'No blockers.'
+        : blockers.map(
+            ({ id, resolved, description }) =>
+              `${style.bold(id)}  ${resolved ? style.green('resolved') : style.red('open    ')}  ${oneLine(description)}`,
+          ),
+    );
+  });
+}

@@ -1,0 +1,132 @@
+import type { Command } from 'commander';
+import type { HookState } from '../../hooks/install.js';
+import { MIB } from '../../model/limits.js';
+import { plural, shellWord } from '../../model/phrases.js';
+import { oneLine } from '../../render/plain-text.js';
+import { renderCheck, tally } from '../../render/verdict.js';
+import type { Gated, PrePushResult } from '../../workflows/hook-runs.js';
+import type { HooksResult, InstallOptions } from '../../workflows/hooks.js';
+import { define } from '../options.js';
+import { EXIT, type JsonFlag, nextRow, present, readStandardInput, renderError, styleOf, warn } from '../terminal.js';
+
+const workflows = () => import('../../workflows/hooks.js');
+const hookRuns = () => import('../../workflows/hook-runs.js');
+
+const STATES: Record<HookState['state'], string> = {
+  installed: 'installed',
+  disabled: 'not running (the file is not executable)',
+  foreign: 'not installed (another hook is there)',
+  absent: 'not installed',
+};
+
+function hookRows({ folder, hooks, program_found }: HooksResult): (string | false)[] {
+  return [
+    `Hooks in ${oneLine(folder)}`,
+    ...hooks.map(
+      ({ name, state, options, kept }) =>
+        `  ${name}: ${STATES[state]}${options && ` with ${oneLine(options)}`}${kept ? '; the hook that was there runs first' : ''}`,
+    ),
+    !program_found && 'git-fable is not on PATH, so the hooks will refuse until it is: npm install -g git-fable',
+  ];
+}
+
+function describeBranch({ branch, verdict, error, exempt }: Gated): string[] {
+  const name = oneLine(branch);
+  if (error) return [`git fable: ${name} could not be judged.`, renderError(error)];
+  if (exempt) return [`git fable: ${name} is exempt.`];
+  if (!verdict) return [];
+  if (!verdict.allowed)
+    return [`git fable: ${name} is not verified as committed.`, renderCheck(verdict, styleOf(process.stderr))];
+  const approvals = verdict.approvals.length > 0 ? `, with ${plural(verdict.approvals.length, 'approval')}` : '';
+  return [`git fable: ${name} PASS, ${verdict.nothing_to_prove ? 'nothing to prove' : tally(verdict)}${approvals}.`];
+}
+
+function prePushRows({ branches, refused, publication, publishedRecords, syncError, remote }: PrePushResult): string[] {
+  const isUnverified = branches.some(({ verdict, error }) => error || verdict?.allowed === false);
+  const rows = [
+    ...branches.flatMap(describeBranch),
+    publishedRecords > 0 && `git fable: published ${plural(publishedRecords, 'record')} to ${oneLine(remote)}.`,
+    publication === 'dry-run' && 'git fable: dry run, so no evidence was published.',
+    publication === 'unknown' &&
+      !refused &&
+      `git fable: cannot tell whether this is a dry run. Publish the evidence with: git fable push ${oneLine(shellWord(remote))} --evidence-only`,
+    syncError !== undefined && `git fable: the evidence was not published.\n${renderError(syncError)}`,
+    refused &&
+      `git fable: push refused.${isUnverified ? '' : ' To push the branch without its evidence: git push --no-verify'}`,
+    !refused && isUnverified && 'git fable: pushing anyway (the hook is installed with --warn).',
+  ];
+  return rows.filter((row) => row !== false);
+}
+
+function addRunCommands(hooks: Command): void {
+  const run = hooks.command('run').description('What the hook scripts call.');
+
+  run
+    .command('pre-push <remote> [url]')
+    .description('Gate the branches that git lists on standard input, then publish the evidence.')
+    .option('--warn', 'never refuse')
+    .action(async (remote: string, _url: string | undefined, flags: { warn?: boolean }) => {
+      const input = (await readStandardInput(64 * MIB)).toString();
+      const result = await (await hookRuns()).runPrePush({ ...flags, remote, input });
+      for (const row of prePushRows(result)) warn(row);
+      process.exitCode = result.refused ? EXIT.notVerified : EXIT.pass;
+    });
+
+  run
+    .command('pre-commit')
+    .description('Check that the staged plans and config are well formed.')
+    .option('--strict', 'run the whole gate on what is staged')
+    .action(async (flags: { strict?: boolean }) => {
+      const verdict = await (await hookRuns()).runPreCommit(flags);
+      if (!verdict || verdict.allowed) return;
+      warn(
+        `git fable: what is staged is not verified.\n${renderCheck(verdict, styleOf(process.stderr))}\ngit fable: commit refused.`,
+      );
+      process.exitCode = EXIT.notVerified;
+    });
+}
+
+export function addHookCommands(program: Command): void {
+  const hooks = program.command('hooks').description('Install, remove and inspect the git hooks.');
+
+  define(hooks, 'install', 'Install pre-push and pre-commit, keeping the hooks that are there.', [
+    'git fable hooks install',
+    'git fable hooks install --warn',
+  ])
+    .option('--warn', 'pre-push reports and publishes, and never refuses')
+    .option('--strict', 'pre-commit runs the whole gate on what is staged')
+    .action(async (flags: InstallOptions & JsonFlag) => {
+      const result = await (await workflows()).installHooks(flags);
+      const remotes = oneLine(result.changed_remotes.join(', '));
+      present(flags, result, () => [
+        ...hookRows(result),
+        remotes !== '' && `git fetch now brings evidence from ${remotes} too.`,
+      ]);
+    });
+
+  define(hooks, 'uninstall', 'Remove them, and put back the hooks that were there.', [
+    'git fable hooks uninstall',
+  ]).action(async (flags: JsonFlag) => {
+    const result = await (await workflows()).uninstallHooks();
+    present(flags, result, () =>
+      result.hooks.length === 0
+        ? 'No git fable hook is installed.'
+        : result.hooks.map(
+            ({ name, kept }) => `Removed ${name}${kept ? ', and put back the hook that was there' : ''}.`,
+          ),
+    );
+  });
+
+  define(hooks, 'status', 'Say which hooks are installed.', ['git fable hooks status']).action(
+    async (flags: JsonFlag) => {
+      const result = await (await workflows()).hooksStatus();
+      const isComplete = result.hooks.every(({ state }) => state === 'installed');
+      present(flags, result, (style) => [
+        ...hookRows(result),
+        !isComplete && nextRow(style, 'git fable hooks install'),
+      ]);
+    },
+  );
+
+  addRunCommands(hooks);
+}

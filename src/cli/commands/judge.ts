@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { oneLine } from '../../render/plain-text.js';
+import { renderCheck, renderStatus } from '../../render/verdict.js';
+import type { Scope } from '../../workflows/session.js';
+import { define, withScope } from '../options.js';
+import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
+
+const check = async (scope: Scope) => (await import('../../workflows/check.js')).check(scope);
+
+export function addJudgeCommands(program: Command): void {
+  withScope(
+    define(
+      program,
+      'check',
+      'Pass only if every open line is proven for what is on disk. Runs nothing and writes nothing.',
+      ['git fable check', 'git fable check --commit HEAD --json'],
+    ),
+  ).action(async (flags: Scope & JsonFlag) => {
+    const verdict = await check(flags);
+    present(flags, verdict, (style) => renderCheck(verdict, style));
+    process.exitCode = verdict.allowed ? EXIT.pass : EXIT.notVerified;
+  });
+
+  withScope(
+    define(program, 'status', 'Show the goal, the lines and what is missing. Exits with 0 whatever the verdict.', [
+      'git fable status --verbose',
+    ]),
+  )
+    .option('--verbose', 'add the proof and next command of each line, and the landed lines')
+    .action(async (flags: Scope & JsonFlag & { verbose?: boolean }) => {
+      const verdict = await check(flags);
+      present(flags, verdict, (style) => renderStatus(verdict, style, flags.verbose === true));
+    });
+
+  withScope(
+    define(
+      program,
+      'approve <subject>',
+      'Make an exception for a line, "policy" or a failed attempt. Every verdict that relies on it lists it.',
+      [
+        'git fable approve AC-3 --reason "Moved to the next release"',
+        'git fable approve EV-3fa9c01b22 --reason "The disk was full"',
+      ],
+    ),
+  )
+    .requiredOption('--reason <text>', 'why the exception is right')
+    .action(async (subject: string, flags: Scope & JsonFlag & { reason: string }) => {
+      const approval = await (await import('../../workflows/approve.js')).approve({ ...flags, subject });
+      present(flags, approval, (style) => [
+        `Recorded approval ${approval.id}: ${oneLine(approval.explanation ?? '')}.`,
+        nextRow(style, 'git fable check'),
+      ]);
+    });
+}

@@ -1,0 +1,71 @@
+import type { Command } from 'commander';
+import { LIMITS } from '../../model/limits.js';
+import { CONFIG_PATH } from '../../model/paths.js';
+import { decodeLoosely } from '../../model/text.js';
+import { oneLine } from '../../render/plain-text.js';
+import type { Style } from '../../render/style.js';
+import type { InitOptions } from '../../workflows/init.js';
+import type { PlanResult } from '../../workflows/plan.js';
+import { define, repeatable } from '../options.js';
+import { type JsonFlag, nextRow, present, readStandardInput } from '../terminal.js';
+
+function planRows(result: PlanResult, style: Style): (string | false)[] {
+  const { outcome, goal, path, criteria, template, approval } = result;
+  if (outcome === 'unchanged') {
+    return [
+      `This change already has a plan: plan unchanged. The old goal stands: ${oneLine(goal)}`,
+      nextRow(style, `edit ${path}, replace it with --force, or start another with --new`),
+    ];
+  }
+  return [
+    `Generated ${criteria.length} acceptance criteria.`,
+    `Plan: ${oneLine(path)}${template ? ` (${template} template: sharpen its lines before you record evidence)` : ''}`,
+    ...criteria.map(
+      ({ id, description, evidence_required }) =>
+        `  ${style.bold(id)}  ${oneLine(description)} ${style.dim(`{${evidence_required.join(', ')}}`)}`,
+    ),
+    outcome === 'replaced' &&
+      `It replaces the old plan${approval ? `, which had evidence: that is on record as ${approval}` : ''}.`,
+    nextRow(style, 'do the work, then: git fable check'),
+  ];
+}
+
+export function addPlanCommands(program: Command): void {
+  define(program, 'init', 'Set this repository up. Outside one, it runs git init itself.', ['git fable init'])
+    .option('--force', 'write the config afresh; plans and evidence are kept')
+    .action(async (flags: InitOptions & JsonFlag) => {
+      const result = await (await import('../../workflows/init.js')).init(flags);
+      const root = oneLine(result.root);
+      present(flags, result, (style) => [
+        result.created_repository && 'This folder was not in a git repository, so git init was run.',
+        result.initialized
+          ? `Initialized git fable in ${root}: ${CONFIG_PATH}`
+          : `git fable is already initialized in ${root}.`,
+        result.backup && `The old config is in ${result.backup}.`,
+        nextRow(style, 'git fable hooks install, then: git fable plan "<goal>"'),
+      ]);
+    });
+
+  define(
+    program,
+    'plan [goal...]',
+    'Write the acceptance lines for a goal, taken from the arguments, standard input or .fable/goal.md.',
+    [
+      'git fable plan "Fix the login redirect"',
+      'git fable plan "Explain lockouts" --scenario "The login page says why. {test, screenshot}"',
+    ],
+  )
+    .option('--scenario <text>', 'a real line, in place of a template (repeatable)', repeatable)
+    .option('--force', "replace this change's plan")
+    .option('--new', 'start another plan beside it')
+    .action(async (words: string[], flags: { scenario?: string[]; force?: boolean; new?: boolean } & JsonFlag) => {
+      const isPiped = words.length === 0 && !process.stdin.isTTY;
+      const goal = isPiped ? decodeLoosely(await readStandardInput(4 * LIMITS.textCharacters)) : words.join(' ');
+      const result = await (await import('../../workflows/plan.js')).createPlan({
+        ...flags,
+        goal,
+        scenarios: flags.scenario,
+      });
+      present(flags, result, (style) => planRows(result, style));
+    });
+}

@@ -1,0 +1,83 @@
+import { writeFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { FableError } from '../../model/errors.js';
+import { decodeLoosely } from '../../model/text.js';
+import { oneLine, programOutput } from '../../render/plain-text.js';
+import { renderLedger, renderRecord } from '../../render/records.js';
+import type { ReportOptions } from '../../workflows/report.js';
+import type { Scope } from '../../workflows/session.js';
+import type { Shown } from '../../workflows/show.js';
+import { define, withScope } from '../options.js';
+import { type JsonFlag, present } from '../terminal.js';
+
+/** An artifact as text, unless it is an image or another file that is not text. */
+function textOf({ artifact }: Shown): string | null {
+  if (!artifact || (artifact.role !== 'output' && !/^text\/|json$|^application\/xml$/.test(artifact.mime))) return null;
+  return decodeLoosely(artifact.bytes);
+}
+
+function writeArtifact({ record, artifact }: Shown, output: string): void {
+  if (!artifact && record.problems.length > 0) {
+    throw new FableError('store', `${record.id} is tampered with: ${record.problems.join('; ')}.`, 'git fable fetch');
+  }
+  if (!artifact)
+    throw new FableError('bad-input', `${record.id} has no file or output to write.`, `git fable show ${record.id}`);
+  if (output === '-') process.stdout.write(artifact.bytes);
+  else writeFileSync(output, artifact.bytes);
+}
+
+export function addReadCommands(program: Command): void {
+  define(program, 'show <id>', 'Show a record, its integrity and its output.', [
+    'git fable show EV-3fa9c01b22',
+    'git fable show EV-3fa9c01b22 --output login.png',
+  ])
+    .option('-o, --output <file>', 'write the artifact out, byte for byte (- for standard output)')
+    .option('--artifact <role>', 'which artifact, by role or SHA-256 (default: the file, else the output)')
+    .action(async (id: string, flags: JsonFlag & { output?: string; artifact?: string }) => {
+      const shown = await (await import('../../workflows/show.js')).show({ id, artifact: flags.artifact });
+      if (flags.output !== undefined) writeArtifact(shown, flags.output);
+      if (flags.output === '-') return;
+      const text = flags.output === undefined ? textOf(shown) : null;
+      present(flags, { ...shown.record, output: text }, (style) => [
+        renderRecord(shown.record, style),
+        text !== null && text !== '' && `\n${programOutput(text).trimEnd()}`,
+        flags.output !== undefined && `Wrote ${oneLine(flags.output)}.`,
+        flags.output === undefined &&
+          text === null &&
+          shown.artifact !== undefined &&
+          `\nWrite it out with: git fable show ${shown.record.id} --output <file>`,
+      ]);
+    });
+
+  withScope(
+    define(program, 'log [line-or-plan]', "List every attempt and event of a line or plan (default: the change's).", [
+      'git fable log AC-1',
+      'git fable log --add "Ruled out the cache"',
+    ]),
+  )
+    .option('--add <text>', 'write a work note')
+    .action(async (subject: string | undefined, flags: Scope & JsonFlag & { add?: string }) => {
+      const { addNote, readLedger } = await import('../../workflows/ledger.js');
+      if (flags.add !== undefined) {
+        const note = await addNote({ ...flags, subject, text: flags.add });
+        present(flags, note, () => `Added note ${note.id}.`);
+      } else {
+        const entries = await readLedger({ ...flags, subject });
+        present(flags, { entries }, (style) => renderLedger(entries, style));
+      }
+    });
+
+  withScope(
+    define(program, 'report', 'Write the verdict and its proof as Markdown.', [
+      'git fable report',
+      'git fable report --output -',
+    ]),
+  )
+    .option('-o, --output <file>', 'where to write it (default: .fable/out/report.md; - for standard output)')
+    .action(async (flags: ReportOptions & JsonFlag) => {
+      const report = await (await import('../../workflows/report.js')).writeReport(flags);
+      present(flags, report, () =>
+        report.path ? [oneLine(report.path), `Final verdict: ${report.final_verdict}`] : report.markdown.trimEnd(),
+      );
+    });
+}

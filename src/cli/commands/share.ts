@@ -1,0 +1,43 @@
+import type { Command } from 'commander';
+import { plural } from '../../model/phrases.js';
+import { oneLine, programOutput } from '../../render/plain-text.js';
+import type { PushResult } from '../../workflows/share.js';
+import { define } from '../options.js';
+import { EXIT, type JsonFlag, present, warn } from '../terminal.js';
+
+const workflows = () => import('../../workflows/share.js');
+
+function describePush({ pushed, branch, pushed_records, remote }: PushResult): string {
+  if (!pushed) return 'Nothing was pushed: the pre-push hook refused.';
+  return `Pushed ${branch ? `${branch} and ` : ''}${plural(pushed_records, 'new record')} to ${remote}.`;
+}
+
+export function addShareCommands(program: Command): void {
+  define(program, 'push [remote] [branch]', 'Push a branch and the evidence together, atomically. Never forces.', [
+    'git fable push',
+    'git fable push origin --evidence-only',
+  ])
+    .option('--evidence-only', 'push no branch')
+    .action(
+      async (remote: string | undefined, branch: string | undefined, flags: JsonFlag & { evidenceOnly?: boolean }) => {
+        const result = await (await workflows()).push({ ...flags, remote, branch });
+        if (result.messages.trim() !== '') warn(programOutput(result.messages).trimEnd());
+        present(flags, result, () => oneLine(describePush(result)));
+        process.exitCode = result.pushed ? EXIT.pass : EXIT.notVerified;
+      },
+    );
+
+  define(program, 'fetch [remote]', "Add a remote's evidence to this clone's.", ['git fable fetch']).action(
+    async (remote: string | undefined, flags: JsonFlag) => {
+      const result = await (await workflows()).fetch({ remote });
+      const [from, damaged] = [oneLine(result.remote), result.damaged_on_remote.length];
+      present(flags, result, () => [
+        result.remote_has_evidence
+          ? `Fetched ${plural(result.fetched_records, 'new record')} from ${from}.`
+          : `${from} has no evidence yet.`,
+        damaged > 0 &&
+          `${from} has ${plural(damaged, 'altered file')}; this clone's copies were kept. Mend it with: git fable push --evidence-only`,
+      ]);
+    },
+  );
+}

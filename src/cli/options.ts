@@ -1,0 +1,40 @@
+import { type Command, InvalidArgumentError } from 'commander';
+
+/** Each command's examples, for its help, the command reference and the man page. */
+export const EXAMPLES = new Map<Command, string[]>();
+
+/** Starts a command that reports. */
+export function define(parent: Command, usage: string, description: string, examples: string[]): Command {
+  const command = parent.command(usage).description(description).option('--json', 'print the result as JSON');
+  EXAMPLES.set(command, examples);
+  return command.addHelpText('after', () => `\nExample:\n${examples.map((example) => `  ${example}`).join('\n')}`);
+}
+
+export function withBase(command: Command): Command {
+  return command.option('--base <rev>', 'compare with this revision in place of the base branch');
+}
+
+export function withScope(command: Command): Command {
+  return withBase(
+    command
+      .option('--commit <rev>', 'judge a commit, with its own plans and config')
+      .option('--staged', 'judge the index'),
+  );
+}
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function wholeNumber(value: string): number {
+  if (!/^-?\d{1,10}$/.test(value)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(value);
+}
+
+const SECONDS_IN: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600 };
+
+export function seconds(value: string): number {
+  const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?)(ms|s|m|h)?$/.exec(value) ?? [];
+  if (amount === undefined) throw new InvalidArgumentError('It must be a number of seconds, or end in ms, s, m or h.');
+  return Number(amount) * (SECONDS_IN[unit] ?? 1);
+}

@@ -1,0 +1,41 @@
+import { Command } from 'commander';
+import { addEvidenceCommand } from './commands/add-evidence.js';
+import { addBlockerCommands } from './commands/blocker.js';
+import { addHelpCommand } from './commands/help.js';
+import { addHookCommands } from './commands/hooks.js';
+import { addJudgeCommands } from './commands/judge.js';
+import { addPlanCommands } from './commands/plan.js';
+import { addReadCommands } from './commands/read.js';
+import { addShareCommands } from './commands/share.js';
+
+/** Set by the build, from package.json. */
+declare const PACKAGE_VERSION: string;
+
+export function createProgram(): Command {
+  const program = new Command('git fable')
+    .description('Answers "is this change done?" from evidence stored in git itself.')
+    .version(PACKAGE_VERSION)
+    .helpCommand(false)
+    .addHelpText(
+      'after',
+      '\nExit codes: 0 pass, 1 not verified, 2 could not judge or bad input.\nStart with: git fable help guide',
+    )
+    // Usage errors are thrown, so that they are printed, and exit, like every other error.
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+
+  program.commandsGroup('Plan:');
+  addPlanCommands(program);
+  addBlockerCommands(program);
+  program.commandsGroup('Prove:');
+  addEvidenceCommand(program);
+  program.commandsGroup('Judge:');
+  addJudgeCommands(program);
+  program.commandsGroup('Read:');
+  addReadCommands(program);
+  addHelpCommand(program);
+  program.commandsGroup('Share:');
+  addShareCommands(program);
+  addHookCommands(program);
+  return program;
+}

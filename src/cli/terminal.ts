@@ -1,0 +1,72 @@
+import pc from 'picocolors';
+import type { FableError } from '../model/errors.js';
+import { manyLines, oneLine, safeJson } from '../render/plain-text.js';
+import type { Style } from '../render/style.js';
+
+export const EXIT = { pass: 0, notVerified: 1, cannotJudge: 2, interrupted: 130 } as const;
+
+export interface JsonFlag {
+  json?: boolean;
+}
+
+export function styleOf(stream: NodeJS.WriteStream): Style {
+  return pc.createColors(stream.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb');
+}
+
+export function say(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+export function warn(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+/** Prints a command's result, as JSON or as rows. The rows' maker makes any user's text in them safe. */
+export function present(
+  flags: JsonFlag,
+  value: unknown,
+  rows: (style: Style) => string | (string | false | null)[],
+): void {
+  say(
+    flags.json
+      ? safeJson(value)
+      : [rows(styleOf(process.stdout))]
+          .flat()
+          .filter((row) => typeof row === 'string')
+          .join('\n'),
+  );
+}
+
+export function nextRow(style: Style, command: string): string {
+  return `${style.bold('Next:')} ${oneLine(command)}`;
+}
+
+export function renderError({ message, next }: Pick<FableError, 'message' | 'next'>): string {
+  const style = styleOf(process.stderr);
+  return `${style.red('error:')} ${manyLines(message).replaceAll('\n', '\n       ')}\n${nextRow(style, next)}`;
+}
+
+/** Standard input, up to just past a limit, so that the caller can refuse it without reading it all. */
+export async function readStandardInput(mostBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > mostBytes) break;
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Turns Ctrl-C into an abort, so that the running command is ended and its attempt recorded. */
+export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  for (const signal of signals) process.on(signal, abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const signal of signals) process.off(signal, abort);
+  }
+}

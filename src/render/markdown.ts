@@ -1,0 +1,23 @@
+import { oneLine } from './plain-text.js';
+
+/** Somebody's text as Markdown that renders as that text, in a paragraph or a table cell, and as nothing else. */
+export function escapeMarkdown(text: string): string {
+  return oneLine(text)
+    .replace(/[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .trim()
+    .replace(/^([#+=-])/, '\\$1')
+    .replace(/^(\d+)([.)] )/, '$1\\$2');
+}
+
+/** Cells are text, never markup. */
+export function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  const row = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
+  return [row(header), row(header.map(() => '---')), ...rows.map((cells) => row(cells.map(escapeMarkdown)))].join('\n');
+}
+
+export function bullets(items: readonly string[]): string {
+  return items.map((item) => `- ${escapeMarkdown(item)}`).join('\n');
+}

@@ -1,0 +1,32 @@
+// Control characters drive a terminal, and these invisible ones reorder or break the text around them.
+const UNSAFE = /[\p{Cc}\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/gu;
+
+function escaped(character: string): string {
+  const code = character.charCodeAt(0).toString(16);
+  return code.length <= 2 ? `\\x${code.padStart(2, '0')}` : `\\u${code.padStart(4, '0')}`;
+}
+
+/** Somebody's text on one line, unable to move the cursor or forge a row. */
+export function oneLine(text: string): string {
+  return text.replace(/[\t\n\r]+/g, ' ').replace(UNSAFE, escaped);
+}
+
+/** The same for text whose line ends and tabs are kept. */
+export function manyLines(text: string): string {
+  return text
+    .replace(/\r\n/g, '\n')
+    .replace(UNSAFE, (character) => ('\n\t'.includes(character) ? character : escaped(character)));
+}
+
+/** A program's output without its colours, and with any other control character made visible. */
+export function programOutput(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one
+  return manyLines(text.replace(/\x1b\[[\d;]*m/g, ''));
+}
+
+export function safeJson(value: unknown): string {
+  const unicodeEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, 2).replace(UNSAFE, (character) =>
+    character === '\n' ? character : unicodeEscape(character),
+  );
+}

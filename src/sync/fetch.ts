@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { withConfig } from '../git/git.js';
+import { isAncestor } from '../git/history.js';
+import { DURABLE, deleteRefs, listRefs, swapRef } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { FableError } from '../model/errors.js';
+import { assertNotLocked } from '../store/advance.js';
+import { EVIDENCE_REF, trackingRef } from '../store/layout.js';
+import { unionInto } from '../store/union.js';
+import { type Remote, unreachable } from './remote.js';
+
+export interface Fetched {
+  /** The remote's store; undefined when it has none. */
+  theirs: string | undefined;
+  addedRecords: number;
+  /** Paths that the remote has damaged and this clone has a copy of. The next push mends them. */
+  damaged: string[];
+}
+
+const INCOMING = 'refs/fable/incoming/';
+const ABANDONED_MS = 24 * 3600 * 1000;
+const QUIET_FETCH = [
+  'fetch',
+  '--quiet',
+  '--no-tags',
+  '--no-prune',
+  '--no-write-fetch-head',
+  '--no-recurse-submodules',
+  '--no-auto-gc',
+];
+
+/** In a partial clone git would fetch each blob on its own, when it is first read. */
+async function fetchMissingObjects(repo: Repo, remote: Remote, commit: string): Promise<void> {
+  if (!remote.name || (await repo.config(`remote.${remote.name}.promisor`)) === undefined) return;
+  const listing = await repo.git.text([
+    'rev-list',
+    '--objects',
+    '--no-object-names',
+    '--missing=print',
+    '--max-count=1',
+    commit,
+  ]);
+  const missing = listing.split('\n').flatMap((row) => (row.startsWith('?') ? [`${row.slice(1)}\n`] : []));
+  if (missing.length === 0) return;
+  const args = withConfig(
+    { 'fetch.negotiationAlgorithm': 'noop' },
+    ...QUIET_FETCH,
+    '--filter=blob:none',
+    '--stdin',
+    remote.address,
+  );
+  const result = await repo.git.asUser().attempt(args, missing);
+  if (!result.ok) throw unreachable(remote, result.stderr);
+}
+
+export async function moveTrackingRef(repo: Repo, remote: Remote, next: string): Promise<void> {
+  if (!remote.name) return;
+  const ref = trackingRef(remote.name);
+  const previous = await repo.git.textIfAny(['rev-parse', '--verify', '--quiet', ref]);
+  if (previous === next) return;
+  // The remote was rewound. What a plain `git fetch` brought from it earlier may be nowhere else by now.
+  if (previous && !(await isAncestor(repo.git, previous, next).catch(() => true))) {
+    await unionInto(repo, previous, ref).catch((error: unknown) => {
+      if (!(error instanceof FableError && error.code === 'store')) throw error;
+    });
+  }
+  // Losing this race is harmless: the local store has the records.
+  await swapRef(repo.git, ref, next, previous, 'Fetch');
+}
+
+/** Brings in a remote's evidence. No ref of ours moves until what came has been validated. */
+export async function fetchEvidence(repo: Repo, remote: Remote): Promise<Fetched> {
+  assertNotLocked(repo);
+  const landing = `${INCOMING}${Date.now()}-${randomUUID()}/`;
+  // A glob, because an exact refspec fails while the remote has no evidence.
+  const refspec = `+${EVIDENCE_REF}*:${landing}evidence*`;
+  const result = await repo.git
+    .asUser()
+    .attempt(withConfig(DURABLE, ...QUIET_FETCH, '--refmap=', remote.address, refspec));
+  const incoming = await listRefs(repo.git, [INCOMING]);
+  try {
+    if (!result.ok) throw unreachable(remote, result.stderr);
+    const theirs = incoming.find(({ name }) => name === `${landing}evidence`)?.oid;
+    if (!theirs) return { theirs, addedRecords: 0, damaged: [] };
+    await fetchMissingObjects(repo, remote, theirs);
+    const { addedRecords, damaged } = await unionInto(repo, theirs, remote.label);
+    await moveTrackingRef(repo, remote, theirs);
+    return { theirs, addedRecords, damaged };
+  } finally {
+    const isAbandoned = (name: string): boolean =>
+      Date.now() - Number.parseInt(name.slice(INCOMING.length), 10) > ABANDONED_MS;
+    await deleteRefs(
+      repo.git,
+      incoming.map(({ name }) => name).filter((name) => name.startsWith(landing) || isAbandoned(name)),
+    );
+  }
+}

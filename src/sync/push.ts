@@ -1,0 +1,132 @@
+import type { GitResult } from '../git/git.js';
+import type { Repo } from '../git/repo.js';
+import { FableError } from '../model/errors.js';
+import { shellWord } from '../model/phrases.js';
+import { backOff, storeTip } from '../store/advance.js';
+import { EVIDENCE_REF } from '../store/layout.js';
+import { countRecords, examine } from '../store/union.js';
+import { type Fetched, fetchEvidence, moveTrackingRef } from './fetch.js';
+import { atPushUrl, type Remote } from './remote.js';
+
+export interface Pushed {
+  /** A pre-push hook refused, so nothing was pushed. */
+  refused: boolean;
+  sentRecords: number;
+  /** What hooks and the remote printed. */
+  messages: string;
+}
+
+export interface PushOptions {
+  /** Goes in the same atomic push as the evidence, and through the pre-push hook. */
+  branch?: { name: string; setUpstream: boolean } | undefined;
+  /** A fetch from the push URL that has just been made. */
+  fetched?: Fetched | undefined;
+}
+
+const MOST_ATTEMPTS = 50;
+/** How often a lock on the remote is waited for while its store stands still. */
+const MOST_STALLS = 5;
+
+/** Why the remote would not take a ref, from `git push --porcelain`. */
+function rejection({ stdout }: GitResult, ref: string): string | undefined {
+  const rows = stdout
+    .toString()
+    .split('\n')
+    .map((row) => row.split('\t'));
+  return rows.find(([flag, refspec]) => flag === '!' && refspec?.endsWith(`:${ref}`))?.[2];
+}
+
+async function runPush(
+  repo: Repo,
+  remote: Remote,
+  evidence: string | undefined,
+  { branch }: PushOptions,
+): Promise<GitResult> {
+  const push = (...args: string[]): Promise<GitResult> => repo.git.asUser().attempt(['push', '--porcelain', ...args]);
+  const evidenceRefspec = evidence ? [`${evidence}:${EVIDENCE_REF}`] : [];
+  // Without --no-verify a push from inside pre-push would start that hook again.
+  const pushEvidence = (): Promise<GitResult> =>
+    push('--no-verify', '--no-follow-tags', '--recurse-submodules=no', remote.address, ...evidenceRefspec);
+  if (!branch) return pushEvidence();
+
+  const branchArgs = [
+    ...(branch.setUpstream ? ['--set-upstream'] : []),
+    remote.address,
+    `refs/heads/${branch.name}:refs/heads/${branch.name}`,
+  ];
+  const atomic = await push('--atomic', ...branchArgs, ...evidenceRefspec);
+  if (!/does not support --atomic/.test(atomic.stderr)) return atomic;
+  // Evidence without its branch harms nobody, so it goes first.
+  const first = evidence ? await pushEvidence() : undefined;
+  return first && !first.ok ? first : push(...branchArgs);
+}
+
+function refusal(remote: Remote, what: string, why: string, result: GitResult, next: string): FableError {
+  const said = result.stderr
+    .split('\n')
+    .filter((row) => row.startsWith('remote:'))
+    .map((row) => row.trimEnd());
+  return new FableError('remote', [`${remote.label} did not take ${what}: ${why}`, ...said].join('\n'), next);
+}
+
+/** Fetches, unions and pushes, again whenever another clone got there first. It never forces. */
+export async function pushEvidence(repo: Repo, remote: Remote, options: PushOptions): Promise<Pushed> {
+  const { branch } = options;
+  const destination = await atPushUrl(repo, remote);
+  let { theirs } = options.fetched ?? (await fetchEvidence(repo, destination));
+
+  for (let attempt = 0, stalls = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const tip = await storeTip(repo);
+    const evidence = tip === theirs ? undefined : tip;
+    if (!evidence && !branch) return { refused: false, sentRecords: 0, messages: '' };
+    // A damaged record that got out would stop every other clone's fetch.
+    const outgoing = evidence
+      ? await examine(
+          repo.objects,
+          { commit: evidence, where: EVIDENCE_REF },
+          theirs ? { commit: theirs, where: remote.label } : undefined,
+        )
+      : undefined;
+
+    const result = await runPush(repo, remote, evidence, options);
+    if (result.ok) {
+      if (evidence) await moveTrackingRef(repo, destination, evidence);
+      return { refused: false, sentRecords: countRecords(outgoing?.gains.keys() ?? []), messages: result.stderr };
+    }
+
+    const ofBranch = branch && rejection(result, `refs/heads/${branch.name}`);
+    const ofEvidence = rejection(result, EVIDENCE_REF);
+    if (branch && ofBranch && /fetch first|non-fast-forward/.test(ofBranch)) {
+      throw refusal(
+        remote,
+        branch.name,
+        'it has commits that this branch lacks',
+        result,
+        `git pull ${shellWord(remote.label)} ${shellWord(branch.name)}`,
+      );
+    }
+    if (!ofBranch && !ofEvidence) {
+      if (branch && result.exitCode === 1) return { refused: true, sentRecords: 0, messages: result.stderr };
+      throw new FableError(
+        'remote',
+        `Could not push to ${remote.label}: ${result.stderr.trim()}`,
+        `git ls-remote ${shellWord(remote.label)}`,
+      );
+    }
+
+    await backOff(attempt);
+    const before = theirs;
+    ({ theirs } = await fetchEvidence(repo, destination));
+    const isLocked = /cannot lock|unable to create .*\.lock/i.test(result.stderr + ofEvidence);
+    if (theirs === before && (!isLocked || ++stalls > MOST_STALLS)) {
+      const blamed = ofEvidence && !/atomic/.test(ofEvidence) ? EVIDENCE_REF : (branch?.name ?? EVIDENCE_REF);
+      const why = (blamed === EVIDENCE_REF ? ofEvidence : ofBranch) ?? '';
+      throw refusal(remote, blamed, why, result, 'mend what the remote reports, then: git fable push');
+    }
+  }
+  throw new FableError(
+    'remote',
+    `Other clones pushed to ${remote.label} first ${MOST_ATTEMPTS} times.`,
+    'git fable push',
+  );
+}

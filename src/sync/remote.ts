@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Repo } from '../git/repo.js';
+import { FableError } from '../model/errors.js';
+import { listSome, shellWord } from '../model/phrases.js';
+
+export interface Remote {
+  /** What git is given: a name or a URL. */
+  address: string;
+  /** Undefined for a bare URL, which has no tracking ref. */
+  name: string | undefined;
+  /** For messages: never with a password. */
+  label: string;
+}
+
+export function remoteAt(address: string, name: string | undefined): Remote {
+  return { address, name, label: name ?? address.replace(/^(\w+:\/\/)[^/@]*@/, '$1') };
+}
+
+/** The remote that was asked for, else the one that git would use for the branch. */
+export async function chooseRemote(
+  repo: Repo,
+  asked: string | undefined,
+  verb: 'fetch' | 'push',
+  branch?: string,
+): Promise<Remote> {
+  const names = await repo.remoteNames();
+  if (asked !== undefined) {
+    if (names.includes(asked)) return remoteAt(asked, asked);
+    const isLocation = !asked.startsWith('-') && (asked.includes(':') || existsSync(resolve(repo.git.cwd, asked)));
+    if (isLocation) return remoteAt(asked, undefined);
+    throw new FableError('bad-input', `"${asked}" is not a remote of this repository.`, 'git remote -v');
+  }
+  const pushKeys = verb === 'push' ? [`branch.${branch}.pushRemote`, 'remote.pushDefault'] : [];
+  const configured = await Promise.all([...pushKeys, `branch.${branch}.remote`].map((key) => repo.config(key)));
+  const name = [...configured, 'origin', names.length === 1 ? names[0] : undefined].find(
+    (choice) => choice && names.includes(choice),
+  );
+  if (name) return remoteAt(name, name);
+  if (names.length === 0)
+    throw new FableError('remote', 'This repository has no remote.', 'git remote add origin <url>');
+  throw new FableError(
+    'remote',
+    `There are several remotes (${listSome(names)}) and no default.`,
+    `git fable ${verb} <remote>`,
+  );
+}
+
+/** Evidence must be merged with the store that it is pushed to, and a remote can push elsewhere than it fetches. */
+export async function atPushUrl(repo: Repo, remote: Remote): Promise<Remote> {
+  if (!remote.name) return remote;
+  const urlOf = (...flags: string[]): Promise<string | undefined> =>
+    repo.git.textIfAny(['remote', 'get-url', ...flags, remote.address]);
+  const [fetchUrl, pushUrl] = await Promise.all([urlOf(), urlOf('--push')]);
+  return pushUrl && pushUrl !== fetchUrl ? { address: pushUrl, name: undefined, label: remote.label } : remote;
+}
+
+export function unreachable(remote: Remote, stderr: string): FableError {
+  return new FableError(
+    'remote',
+    `Could not fetch evidence from ${remote.label}: ${stderr.trim()}`,
+    `git ls-remote ${shellWord(remote.label)}`,
+  );
+}

@@ -1,0 +1,176 @@
+import { realpathSync } from 'node:fs';
+import { basename, relative, sep } from 'node:path';
+import { type Case, openCase } from '../change/case.js';
+import { loadTarget } from '../change/target.js';
+import { judge } from '../gate/judge.js';
+import { detachedEnvironment } from '../git/environment.js';
+import { unique } from '../model/collections.js';
+import { digestOf } from '../model/digest.js';
+import { CHECK_TYPES, isOneOf, OUTPUT_TYPES } from '../model/evidence-types.js';
+import { listSome } from '../model/phrases.js';
+import { type RecordView, viewOf } from '../model/record-view.js';
+import { lineRef, type Outcome, type RunRecord } from '../model/records.js';
+import { headOf } from '../model/target.js';
+import type { Reason } from '../model/verdict.js';
+import { type Command, runCommand } from '../process/run-command.js';
+import { aftermathOf, ignoreLinesFor, outcomeOfEnding } from '../run/aftermath.js';
+import { outputArtifact } from '../run/output.js';
+import { assertNotLocked } from '../store/advance.js';
+import { append } from '../store/append.js';
+import { draft, type NewArtifact, stamp } from '../store/draft.js';
+import {
+  checkedRequest,
+  type EvidenceOptions,
+  type EvidenceRequest,
+  isBlank,
+  readArtifactFile,
+} from './evidence-request.js';
+import { findLine } from './lookup.js';
+import { planDrafts } from './plan-records.js';
+import { cwdOf, inRepo } from './session.js';
+
+export interface EvidenceResult extends RecordView {
+  outcome: Outcome;
+  /** The run did what was asked of it: it passed, or with `expectFail` it failed. */
+  succeeded: boolean;
+  /** The named lines that do not ask for this type. */
+  not_required_by: string[];
+  /** What now stands against the named lines, apart from other evidence that they still need. */
+  reasons: Reason[];
+  /** New files that the run left and git does not ignore. While they are there, the run is stale. */
+  leftovers: string[];
+  ignore_lines: string[];
+}
+
+interface Attempt {
+  outcome: Outcome;
+  explanation?: string | undefined;
+  exitCode?: number | undefined;
+  durationMs?: number;
+  artifacts: NewArtifact[];
+  leftovers: string[];
+}
+
+async function runAttempt(
+  { repo, change }: Case,
+  command: Command,
+  { type }: EvidenceRequest,
+  options: EvidenceOptions,
+): Promise<Attempt> {
+  let printed = false;
+  const result = await runCommand(command, {
+    cwd: cwdOf(options),
+    env: detachedEnvironment(),
+    limits: change.policies.proposed.limits,
+    timeoutSeconds: options.timeoutSeconds,
+    strictPipeline: isOneOf(CHECK_TYPES, type),
+    echo: options.echo,
+    signal: options.signal,
+    onStdout: (chunk) => {
+      printed ||= !isBlank(chunk);
+    },
+  });
+  const { exitCode, durationMs } = result;
+  const attempt = {
+    outcome: outcomeOfEnding(result),
+    exitCode,
+    durationMs,
+    artifacts: [outputArtifact(result)],
+    leftovers: [],
+  };
+
+  // The attempt is recorded even if the command has left the checkout in a state that cannot be read.
+  const after = await loadTarget(repo, {}, 'discard').catch(() => undefined);
+  const { changed, leftovers } = after
+    ? await aftermathOf(repo, change.target.tree, after.tree)
+    : { changed: ['the checkout'], leftovers: [] };
+  if (attempt.outcome !== 'passed') return { ...attempt, leftovers, explanation: result.description };
+  if (changed.length > 0)
+    return {
+      ...attempt,
+      leftovers,
+      outcome: 'changed-files',
+      explanation: `changed ${listSome(changed)} while it ran`,
+    };
+  if (isOneOf(OUTPUT_TYPES, type) && !printed)
+    return { ...attempt, leftovers, outcome: 'empty', explanation: 'printed nothing' };
+  return { ...attempt, leftovers };
+}
+
+async function attestedAttempt(
+  { change }: Case,
+  { type }: EvidenceRequest,
+  options: EvidenceOptions,
+): Promise<Attempt> {
+  const { artifactPath, exitCode } = options;
+  const { artifactBytes } = change.policies.proposed.limits;
+  const artifacts =
+    artifactPath === undefined ? [] : [await readArtifactFile(cwdOf(options), artifactPath, type, artifactBytes)];
+  return { outcome: exitCode ? 'failed' : 'passed', exitCode, artifacts, leftovers: [] };
+}
+
+function asReproduction(attempt: Attempt): Attempt {
+  if (attempt.outcome === 'failed') return { ...attempt, outcome: 'reproduced' };
+  if (attempt.outcome === 'not-started' || attempt.outcome === 'interrupted') return attempt;
+  return { ...attempt, outcome: 'not-reproduced', explanation: 'succeeded, though it was expected to fail' };
+}
+
+export async function addEvidence(options: EvidenceOptions): Promise<EvidenceResult> {
+  const request = checkedRequest(options);
+  return inRepo(options, async (repo) => {
+    const current = await openCase(repo, { base: options.base }, 'keep');
+    const { change, evidence } = current;
+    const lines = unique(options.criteria.map((asked) => findLine(change, asked)));
+    assertNotLocked(repo);
+
+    const { type, toRun, commandLine } = request;
+    const directory =
+      (commandLine && relative(repo.root, realpathSync.native(cwdOf(options))).replaceAll(sep, '/')) || undefined;
+    const made = toRun
+      ? await runAttempt(current, toRun, request, options)
+      : await attestedAttempt(current, request, options);
+    const { outcome, exitCode, durationMs, explanation, artifacts, leftovers } = options.expectFail
+      ? asReproduction(made)
+      : made;
+    const run = draft<RunRecord>(
+      {
+        kind: 'run',
+        ...stamp(),
+        head: headOf(change.target),
+        type,
+        provenance: toRun ? 'ad-hoc' : 'attested',
+        outcome,
+        lines: lines.map(lineRef),
+        command: commandLine && digestOf({ command: commandLine.replace(/\s+/g, ' '), directory }),
+        exitCode,
+        durationMs,
+      },
+      {
+        command: commandLine,
+        directory,
+        fileName: options.artifactPath && basename(options.artifactPath),
+        text: request.summary,
+        explanation,
+      },
+      artifacts,
+    );
+    const plans = change.plans.filter(({ slug }) => lines.some((line) => line.plan === slug));
+    await append(repo, [run, ...planDrafts(current, plans, true)]);
+
+    const verdict = judge(change, { ...evidence, records: [...evidence.records, run] });
+    const refs = verdict.criteria
+      .filter(({ line_hash }) => lines.some(({ hash }) => hash === line_hash))
+      .map(({ ref }) => ref);
+    return {
+      ...viewOf(run),
+      outcome,
+      succeeded: outcome === 'passed' || outcome === 'reproduced',
+      not_required_by: lines.filter(({ types }) => !types.includes(type)).map(({ id }) => id),
+      reasons: verdict.reasons.filter(
+        ({ code, scenario }) => refs.includes(scenario ?? '') && ['failed', 'flaky', 'ad-hoc'].includes(code),
+      ),
+      leftovers,
+      ignore_lines: await ignoreLinesFor(repo, change.target.tree, leftovers),
+    };
+  });
+}

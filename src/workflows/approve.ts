@@ -1,0 +1,157 @@
+import { type Case, withHistory } from '../change/case.js';
+import { unapprovedShrinkage } from '../gate/change-reasons.js';
+import { Context } from '../gate/context.js';
+import { NEVER_WAIVED } from '../gate/finding.js';
+import { judgeLine } from '../gate/line.js';
+import { approveCommand } from '../gate/next-steps.js';
+import { unique } from '../model/collections.js';
+import { FableError } from '../model/errors.js';
+import { clip, listSome } from '../model/phrases.js';
+import { qualifiedId } from '../model/plan.js';
+import { type RecordView, viewOf } from '../model/record-view.js';
+import { type ApprovalRecord, idOf, namePrefixOf, recordId, type Subject } from '../model/records.js';
+import { headOf } from '../model/target.js';
+import { isAt, type LineAddress, parseAddress } from '../plan/ids.js';
+import { append } from '../store/append.js';
+import { draft, stamp } from '../store/draft.js';
+import { findLine } from './lookup.js';
+import { planDrafts, userName } from './plan-records.js';
+import { checkedText, inCase, type Scope } from './session.js';
+
+export interface ApproveOptions extends Scope {
+  /** A line (`AC-3`), `policy`, or a failed or damaged attempt (`EV-…`). */
+  subject: string;
+  reason: string;
+}
+
+interface Exception {
+  subject: Subject;
+  explanation: string;
+}
+
+function nothingToApprove(message: string): FableError {
+  return new FableError('bad-input', `Nothing to approve: ${message}.`, 'git fable check');
+}
+
+function policyException({ pendingPolicy }: Context): Exception {
+  const keys = pendingPolicy
+    ? [...pendingPolicy.restricted, ...pendingPolicy.probation.map((name) => `checks.${name}`)]
+    : [];
+  if (!pendingPolicy || keys.length === 0)
+    throw nothingToApprove('the change has no edit of policy that awaits an approval');
+  return {
+    subject: { type: 'policy', label: 'policy', change: pendingPolicy.digest },
+    explanation: `the edit of ${listSome(unique(keys), 8)}`,
+  };
+}
+
+/** The narrowest exception that there is: a broken promise first, and only then the line's missing proof. */
+function lineException(context: Context, address: LineAddress, asked: string): Exception {
+  const [shrunk, rival] = unapprovedShrinkage(context).filter((candidate) => isAt(address, candidate));
+  if (shrunk && rival) {
+    throw new FableError(
+      'bad-input',
+      `${shrunk.id} shrank in more than one plan.`,
+      approveCommand(qualifiedId(shrunk)),
+    );
+  }
+  if (shrunk) {
+    const subject: Subject = { type: 'promise', plan: shrunk.plan, label: shrunk.id, changes: shrunk.changes };
+    return { subject, explanation: `${shrunk.id} ${shrunk.what}` };
+  }
+
+  const line = findLine(context.change, asked);
+  const findings = context.change.openLines.includes(line) ? judgeLine(context, line, false).findings : [];
+  if (findings.length === 0) throw nothingToApprove(`nothing stands against ${line.id}`);
+  const hard = findings.find(({ code }) => NEVER_WAIVED.includes(code));
+  if (hard) {
+    const next = hard.runs?.[0] && hard.code !== 'tampered' ? approveCommand(idOf(hard.runs[0])) : hard.next;
+    throw new FableError(
+      'bad-input',
+      `${line.id} is ${hard.code}, which approving the line does not lift. It needs a fresh pass.`,
+      next,
+    );
+  }
+  const codes = unique(findings.map(({ code }) => code));
+  const subject: Subject = {
+    type: 'line',
+    plan: line.plan,
+    label: line.id,
+    hash: line.hash,
+    codes,
+    head: headOf(context.change.target),
+  };
+  return { subject, explanation: `${line.id} passes without proof (${codes.join(', ')})` };
+}
+
+function attemptException(context: Context, prefix: string, asked: string): Exception {
+  const { change, evidence, runs } = context;
+  const failed = runs.filter((run) => run.record.outcome === 'failed');
+  const broken = evidence.records.filter(({ artifactProblems }) => artifactProblems.length > 0);
+  const names = [...failed, ...broken, ...evidence.damage].map(({ name }) => name);
+  const [name, rival] = unique(
+    names.filter((candidate) => candidate.startsWith(prefix) && !context.isExcused(candidate)),
+  );
+  if (rival)
+    throw new FableError('bad-input', `"${asked}" is the start of more than one record's id.`, 'give more of the id');
+  if (!name) throw nothingToApprove(`${asked} is no failed or damaged attempt that stands against this content`);
+
+  const stored = evidence.records.find((record) => record.name === name);
+  const run = runs.find((candidate) => candidate.name === name);
+  const hashes = evidence.damage.find((damage) => damage.name === name)?.lineHashes ?? [];
+  const lines = change.openLines.filter(
+    (line) => hashes.includes(line.hash) || context.mentionsOf(line).some((mention) => mention.run === run),
+  );
+  const related = [
+    ...lines.flatMap((line) => context.mentionsOf(line).map((mention) => mention.run)),
+    ...(run ? context.repeatsOf(run) : []),
+  ];
+  const supersedes = unique(
+    related
+      .filter(({ record }) => record.outcome === 'passed' && (!run || record.type === run.record.type))
+      .map((pass) => pass.name),
+  );
+
+  const label = stored ? idOf(stored) : recordId(name, 'run');
+  const subject: Subject = {
+    type: 'attempt',
+    label,
+    record: name,
+    supersedes,
+    content: change.target.content,
+    plans: evidence.slugs,
+  };
+  return {
+    subject,
+    explanation: `the ${run?.record.outcome === 'failed' ? 'failed attempt' : 'damaged record'} ${label} is set aside`,
+  };
+}
+
+function exceptionFor({ change, evidence }: Case, asked: string): Exception {
+  const context = new Context(change, evidence);
+  const address = parseAddress(asked);
+  const prefix = namePrefixOf(asked);
+  if (asked.toLowerCase() === 'policy') return policyException(context);
+  if (address) return lineException(context, address, asked);
+  if (prefix) return attemptException(context, prefix, asked);
+  throw new FableError(
+    'bad-input',
+    `"${clip(asked, 60)}" is not a line (AC-3), an attempt (EV-…) or "policy".`,
+    'git fable check',
+  );
+}
+
+/** Records an exception, bound to exactly what stands against its subject now. */
+export async function approve(options: ApproveOptions): Promise<RecordView> {
+  const text = checkedText(options.reason, 'reason', approveCommand(options.subject));
+  return inCase(options, async (current) => {
+    const { subject, explanation } = exceptionFor(await withHistory(current), options.subject);
+    const approval = draft<ApprovalRecord>(
+      { kind: 'approval', ...stamp(), subject },
+      { text, explanation, by: await userName(current.repo) },
+    );
+    const plans = current.change.plans.filter(({ slug }) => 'plan' in subject && subject.plan === slug);
+    await append(current.repo, [approval, ...planDrafts(current, plans, false)]);
+    return viewOf(approval);
+  });
+}

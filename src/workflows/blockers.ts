@@ -1,0 +1,65 @@
+import { blockersOf } from '../gate/blockers.js';
+import { FableError } from '../model/errors.js';
+import { clip } from '../model/phrases.js';
+import { type BlockerRecord, idOf, namePrefixOf, ofKind, type ResolutionRecord } from '../model/records.js';
+import type { BlockerView } from '../model/verdict.js';
+import { append } from '../store/append.js';
+import { draft, stamp } from '../store/draft.js';
+import { findPlan } from './lookup.js';
+import { planDrafts, userName } from './plan-records.js';
+import { checkedText, inCase, type Scope } from './session.js';
+
+/** Blocks a plan (default: the change's) at every commit, until the blocker is resolved. */
+export async function addBlocker(options: Scope & { text: string; plan?: string | undefined }): Promise<BlockerView> {
+  const text = checkedText(options.text, 'blocker', 'git fable blocker add "<what is in the way>"');
+  return inCase(options, async (current) => {
+    const plan = findPlan(current.change, options.plan);
+    if (!current.evidence.slugs.includes(plan.slug)) {
+      throw new FableError(
+        'bad-input',
+        `The plan ${plan.slug} has landed, so a blocker on it would block nothing.`,
+        'git fable plan "<goal>"',
+      );
+    }
+    const blocker = draft<BlockerRecord>(
+      { kind: 'blocker', ...stamp(), plan: plan.slug },
+      { text, by: await userName(current.repo) },
+    );
+    await append(current.repo, [blocker, ...planDrafts(current, [plan], false)]);
+    return { id: idOf(blocker), plan: plan.slug, description: text, resolved: false, created_at: blocker.record.at };
+  });
+}
+
+/** Resolving a blocker twice is no error, and records nothing. */
+export async function resolveBlocker(
+  options: Scope & { id: string; reason?: string | undefined },
+): Promise<BlockerView> {
+  const text =
+    options.reason === undefined
+      ? undefined
+      : checkedText(options.reason, 'reason', 'git fable blocker resolve <id> --reason "<how>"');
+  return inCase(options, async ({ repo, evidence }) => {
+    const prefix = namePrefixOf(options.id);
+    const [blocker, rival] = ofKind(evidence.records, 'blocker').filter(
+      ({ name }) => prefix && name.startsWith(prefix),
+    );
+    const view = blocker && !rival ? blockersOf(evidence).find(({ id }) => id === idOf(blocker)) : undefined;
+    if (!blocker || !view) {
+      throw new FableError(
+        'bad-input',
+        `"${clip(options.id, 60)}" does not name one blocker of this change.`,
+        'git fable blocker list',
+      );
+    }
+    if (!view.resolved) {
+      const fields = { kind: 'resolution', ...stamp(), plan: blocker.record.plan, blocker: blocker.name } as const;
+      await append(repo, [draft<ResolutionRecord>(fields, { text, by: await userName(repo) })]);
+    }
+    return { ...view, resolved: true };
+  });
+}
+
+/** The change's blockers, open and resolved. */
+export function listBlockers(scope: Scope = {}): Promise<BlockerView[]> {
+  return inCase(scope, async ({ evidence }) => blockersOf(evidence));
+}

@@ -1,0 +1,74 @@
+import type { Case } from '../change/case.js';
+import { unique } from '../model/collections.js';
+import { type RecordView, viewOf } from '../model/record-view.js';
+import { type NoteRecord, oldestFirst, type Stored } from '../model/records.js';
+import { parseAddress } from '../plan/ids.js';
+import { append } from '../store/append.js';
+import { draft, stamp } from '../store/draft.js';
+import { FOLDERS } from '../store/layout.js';
+import { findLine, findPlan } from './lookup.js';
+import { planDrafts, userName } from './plan-records.js';
+import { checkedText, inCase, type Scope } from './session.js';
+
+export interface LedgerOptions extends Scope {
+  /** A line or a plan's slug. Default: the change's plans. */
+  subject?: string | undefined;
+}
+
+/** Every attempt and event of some plans, oldest first, with its artifacts rehashed. */
+export async function ledgerOf({ store, evidence }: Case, slugs: readonly string[]): Promise<RecordView[]> {
+  const { records, damage } = await store.load(slugs.flatMap((slug) => [FOLDERS.plan(slug), FOLDERS.ledger(slug)]));
+  const isPolicyApproval = ({ record }: Stored): boolean =>
+    record.kind === 'approval' && record.subject.type === 'policy';
+  const events = [
+    ...records.filter(({ record }) => record.kind !== 'plan'),
+    ...evidence.records.filter(isPolicyApproval),
+  ];
+  return oldestFirst(events).map((stored) => viewOf(stored, [...damage, ...evidence.damage]));
+}
+
+/** A plan of the change is read under all its earlier names too. */
+function namesOf({ change, evidence }: Case, slug: string): string[] {
+  const former = evidence.slugs.filter((other) => !change.plans.some((plan) => plan.slug === other));
+  return evidence.slugs.includes(slug) ? unique([slug, ...former]) : [slug];
+}
+
+export function readLedger(options: LedgerOptions = {}): Promise<RecordView[]> {
+  return inCase(options, async (current) => {
+    const { change, evidence, store } = current;
+    const { subject } = options;
+    if (subject === undefined) return ledgerOf(current, evidence.slugs);
+    const address = parseAddress(subject);
+    if (!address) {
+      const slug = (await store.planSlugs()).includes(subject) ? subject : findPlan(change, subject).slug;
+      return ledgerOf(current, namesOf(current, slug));
+    }
+    // A line that has been removed still has its ledger.
+    const wasPromised = evidence.records.some(
+      ({ record }) => record.kind === 'plan' && record.lines.some(({ id }) => id === address.id),
+    );
+    const isPresent = change.plans.some(({ lines }) => lines.some(({ id }) => id === address.id));
+    const slugs = wasPromised && !isPresent ? evidence.slugs : namesOf(current, findLine(change, subject).plan);
+    const events = await ledgerOf(current, slugs);
+    const own = events.filter(({ subjects }) => subjects.includes(address.id));
+    const ids = new Set(own.map(({ id }) => id));
+    return events.filter(({ id, subjects }) => ids.has(id) || subjects.some((other) => ids.has(other)));
+  });
+}
+
+/** Writes a work note into the ledger. It proves nothing. */
+export async function addNote(options: LedgerOptions & { text: string }): Promise<RecordView> {
+  const text = checkedText(options.text, 'note', 'git fable log --add "<what was done>"');
+  return inCase(options, async (current) => {
+    const { repo, change } = current;
+    const { subject } = options;
+    const line = subject !== undefined && parseAddress(subject) ? findLine(change, subject) : undefined;
+    const plan = findPlan(change, line?.plan ?? subject);
+    const note = draft<NoteRecord>(
+      { kind: 'note', ...stamp(), plan: plan.slug, line: line?.id },
+      { text, by: await userName(repo) },
+    );
+    await append(repo, [note, ...planDrafts(current, [plan], false)]);
+    return viewOf(note);
+  });
+}

@@ -1,0 +1,51 @@
+import type { Case } from '../change/case.js';
+import { linesKey, promisedLine } from '../gate/lineage.js';
+import type { Repo } from '../git/repo.js';
+import type { Plan } from '../model/plan.js';
+import { ofKind, type PlanRecord } from '../model/records.js';
+import { headOf } from '../model/target.js';
+import { textHash } from '../plan/line-hash.js';
+import { type Draft, draft } from '../store/draft.js';
+
+/**
+ * The records that put plans on file as they now stand, unless they are already. They go with every other record
+ * of a plan: they are how its promises are remembered, and how it is recognised after a renaming.
+ */
+export function planDrafts(
+  { change, evidence }: Pick<Case, 'change' | 'evidence'>,
+  plans: readonly Plan[],
+  promised: boolean,
+): Draft[] {
+  const onFile = ofKind(evidence.records, 'plan').filter(({ artifactProblems }) => artifactProblems.length === 0);
+  const aliases = evidence.slugs.filter((slug) => !change.plans.some((plan) => plan.slug === slug)).sort();
+
+  return plans.flatMap(({ slug, goal, lines }) => {
+    const key = linesKey(lines);
+    const isOnFile = onFile.some(
+      ({ record }) =>
+        record.plan === slug &&
+        (record.promised || !promised) &&
+        linesKey(record.lines) === key &&
+        aliases.every((alias) => record.aliases.includes(alias)),
+    );
+    if (isOnFile) return [];
+    const { commit } = headOf(change.target);
+    const record = {
+      kind: 'plan',
+      plan: slug,
+      aliases,
+      goalHash: textHash(goal),
+      commit,
+      promised,
+      lines: lines.map(promisedLine),
+    } as const;
+    return [
+      draft<PlanRecord>(record, { text: goal, lines: Object.fromEntries(lines.map(({ id, text }) => [id, text])) }),
+    ];
+  });
+}
+
+/** Who git says the user is, if it says. It is a label, not a credential. */
+export function userName(repo: Repo): Promise<string | undefined> {
+  return repo.config('user.name');
+}

@@ -1,0 +1,127 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Case, openCase, verdictOf } from '../change/case.js';
+import { newPlans } from '../gate/lineage.js';
+import { FableError } from '../model/errors.js';
+import { GOAL_PATH } from '../model/paths.js';
+import type { Plan } from '../model/plan.js';
+import { idOf, ofKind } from '../model/records.js';
+import { decodeLoosely } from '../model/text.js';
+import { composePlan, type Goal, parseGoal, slugFor } from '../plan/compose.js';
+import { idNumber } from '../plan/ids.js';
+import { parsePlan } from '../plan/parse.js';
+import { type TemplateName, templateFor, templateScenarios } from '../plan/templates.js';
+import { append } from '../store/append.js';
+import { assertNotIgnored, ensureFableFolder } from './fable-folder.js';
+import { highestNumber, latestPlan } from './lookup.js';
+import { replacementDrafts } from './plan-replacement.js';
+import { plansEverywhere } from './plan-survey.js';
+import { inCase, type Where } from './session.js';
+
+export interface PlanOptions extends Where {
+  /** Default: the text of `.fable/goal.md`. */
+  goal?: string | undefined;
+  /** Real lines, in place of a template. Each may end in braces. */
+  scenarios?: readonly string[] | undefined;
+  /** Replace the change's plan. */
+  force?: boolean | undefined;
+  /** Start another plan beside it. */
+  new?: boolean | undefined;
+}
+
+export interface PlanResult {
+  outcome: 'created' | 'replaced' | 'unchanged';
+  slug: string;
+  path: string;
+  goal: string;
+  template: TemplateName | null;
+  criteria: { id: string; description: string; evidence_required: string[] }[];
+  /** Recorded when the replaced plan had evidence. */
+  approval: string | null;
+}
+
+function resultOf(outcome: PlanResult['outcome'], { slug, path, goal, lines }: Plan): PlanResult {
+  const criteria = lines.map(({ id, text, types }) => ({ id, description: text, evidence_required: types }));
+  return { outcome, slug, path, goal, template: null, criteria, approval: null };
+}
+
+function goalOf(options: PlanOptions, root: string): Goal {
+  const file = join(root, GOAL_PATH);
+  const goal =
+    parseGoal(options.goal ?? '') ?? (existsSync(file) ? parseGoal(decodeLoosely(readFileSync(file))) : undefined);
+  if (goal) return goal;
+  throw new FableError(
+    'bad-input',
+    `There is no goal: none was given, piped in or written in ${GOAL_PATH}.`,
+    'git fable plan "<goal>"',
+  );
+}
+
+/** With no remote only the newest plan is judged, so a second plan would hide an unproven first. */
+async function assertMayStartAnother(current: Case, plan: Plan): Promise<void> {
+  const { repo, change } = current;
+  if (change.base.mode !== 'unshared' || (await verdictOf(current)).allowed) return;
+  // Work on the next goal may have begun. What counts then is that the plan passed as it was committed.
+  if (change.target.commit && change.target.uncommitted) {
+    const committed = await verdictOf(await openCase(repo, { commit: change.target.commit.oid }));
+    const hashes = new Set(committed.criteria.map((criterion) => criterion.line_hash));
+    if (committed.allowed && plan.lines.length > 0 && plan.lines.every(({ hash }) => hashes.has(hash))) return;
+  }
+  throw new FableError(
+    'bad-input',
+    `The plan "${plan.goal}" does not pass yet, and on a base branch with no remote a new plan would hide it.`,
+    'git fable check (or replace it: git fable plan --force "<goal>")',
+  );
+}
+
+async function freeSlug(
+  current: Case,
+  others: readonly Plan[],
+  goal: Goal,
+  replaced: Plan | undefined,
+): Promise<string> {
+  const taken = new Set(
+    [...others.map(({ slug }) => slug), ...(await current.store.planSlugs())].map((slug) => slug.toLowerCase()),
+  );
+  const wanted = slugFor(goal.title);
+  let slug = wanted;
+  for (let count = 2; taken.has(slug) && slug !== replaced?.slug; count++) slug = `${wanted}-${count}`;
+  return slug;
+}
+
+/** A replaced plan hands its numbers on only if nothing was recorded under them: new lines start with no evidence. */
+function firstNumber({ evidence }: Case, everywhere: readonly Plan[], replaced: Plan | undefined): number {
+  const others = everywhere.filter(({ slug }) => slug !== replaced?.slug);
+  const promised = ofKind(evidence.records, 'plan').flatMap(({ record }) => (record.promised ? record.lines : []));
+  const spent = [...others.map(highestNumber), ...promised.map(({ id }) => idNumber(id))];
+  return spent.reduce((most, number) => Math.max(most, number), 0) + 1;
+}
+
+export async function createPlan(options: PlanOptions = {}): Promise<PlanResult> {
+  if (options.force && options.new)
+    throw new FableError('bad-input', '--force replaces the plan and --new adds one.', 'give one of them');
+  return inCase({ cwd: options.cwd }, async (current) => {
+    const { repo, change } = current;
+    const goal = goalOf(options, repo.root);
+    const standing = change.base.mode === 'landed' ? undefined : latestPlan(newPlans(change));
+    if (standing && !options.force && !options.new) return resultOf('unchanged', standing);
+    if (standing && options.new) await assertMayStartAnother(current, standing);
+
+    const replaced = options.force ? standing : undefined;
+    const everywhere = await plansEverywhere(current);
+    const fileName = `${await freeSlug(current, everywhere, goal, replaced)}.md`;
+    const template = options.scenarios?.length ? null : templateFor(goal.title);
+    const scenarios = template ? templateScenarios(template, goal.title) : (options.scenarios ?? []);
+    const source = composePlan(goal, scenarios, firstNumber(current, everywhere, replaced));
+    const plan = parsePlan(fileName, Buffer.from(source));
+    await assertNotIgnored(repo, plan.path);
+    ensureFableFolder(repo.root);
+
+    const replacement = replaced && (await replacementDrafts(current, replaced, plan));
+    await append(repo, replacement?.drafts ?? []);
+    writeFileSync(join(repo.root, plan.path), source, { flag: replaced?.path === plan.path ? 'w' : 'wx' });
+    if (replaced && replaced.path !== plan.path) rmSync(join(repo.root, replaced.path), { force: true });
+    const approval = replacement?.approval ? idOf(replacement.approval) : null;
+    return { ...resultOf(replaced ? 'replaced' : 'created', plan), template, approval };
+  });
+}

@@ -1,0 +1,40 @@
+import { resolve } from 'node:path';
+import { type Case, openCase } from '../change/case.js';
+import { Repo, using } from '../git/repo.js';
+import { FableError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+
+export interface Where {
+  /** Any folder of the repository. Default: the process's. */
+  cwd?: string | undefined;
+}
+
+/** What to judge, and against what. Default: what is on disk, against the base branch. */
+export interface Scope extends Where {
+  commit?: string | undefined;
+  staged?: boolean | undefined;
+  base?: string | undefined;
+}
+
+export function cwdOf({ cwd }: Where): string {
+  return resolve(cwd ?? '.');
+}
+
+export async function inRepo<T>(where: Where, work: (repo: Repo) => Promise<T>): Promise<T> {
+  return using(await Repo.open(cwdOf(where)), work);
+}
+
+export function inCase<T>({ cwd, commit, staged, base }: Scope, work: (current: Case) => Promise<T>): Promise<T> {
+  return inRepo({ cwd }, async (repo) => work(await openCase(repo, { commit, staged, base })));
+}
+
+/** A user's free text, which must say something and stay within the limit. */
+export function checkedText(text: string | undefined, what: string, usage: string): string {
+  if (text === undefined || text.trim() === '') throw new FableError('bad-input', `The ${what} is empty.`, usage);
+  if (text.length <= LIMITS.textCharacters) return text.trim();
+  throw new FableError(
+    'too-large',
+    `The ${what} is longer than the limit of ${LIMITS.textCharacters} characters.`,
+    usage,
+  );
+}
