@@ -3,7 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { build } from 'esbuild';
+import bundle from './bundle.cjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const require = createRequire(import.meta.url);
@@ -18,6 +20,12 @@ const lazyLibraries = {
     bundler.onResolve({ filter: new RegExp(`^(${LAZY.join('|')})$`) }, ({ path }) => ({
       path: `./lazy/${path}.cjs`,
       external: true,
+    }));
+    // The gate matches globs synchronously, and seldom, so this one waits behind a function.
+    bundler.onResolve({ filter: /^picomatch/ }, () => ({ path: 'picomatch', namespace: 'on-first-call' }));
+    bundler.onResolve({ filter: /^\.\/lazy\// }, ({ path }) => ({ path, external: true }));
+    bundler.onLoad({ filter: /./, namespace: 'on-first-call' }, () => ({
+      contents: "export default (...args) => require('./lazy/picomatch.cjs')(...args);",
     }));
   },
 };
@@ -42,6 +50,14 @@ const commonJs = {
 
 rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
+  build({
+    ...commonJs,
+    entryPoints: ['src/cli/bare-check.ts'],
+    outfile: 'dist/check.cjs',
+    plugins: [lazyLibraries],
+    minify: true,
+  }),
+  build({ ...commonJs, entryPoints: [require.resolve('picomatch/posix.js')], outfile: 'dist/lazy/picomatch.cjs' }),
   build({
     ...commonJs,
     entryPoints: ['src/cli/main.ts'],
@@ -73,6 +89,14 @@ const results = await Promise.all([
     plugins: [lazyLibraries],
   }),
 ]);
+
+for (const name of ['check', 'cli']) {
+  // Without this V8 compiles a function only when it is first called, and the bytecode would hold almost none.
+  setFlagsFromString('--no-lazy');
+  const script = bundle.compile(name);
+  setFlagsFromString('--lazy');
+  writeFileSync(bundle.bytecodePathOf(name), script.createCachedData());
+}
 
 const reference = require('../dist/reference.cjs');
 rmSync('dist/reference.cjs');

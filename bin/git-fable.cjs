@@ -1,2 +1,4 @@
 #!/usr/bin/env node
-require('../dist/cli.cjs');
+const [command, ...flags] = process.argv.slice(2);
+const isBareCheck = command === 'check' && flags.every((flag) => flag === '--json');
+require('./bundle.cjs').run(isBareCheck ? 'check' : 'cli');

@@ -1,4 +1,4 @@
-import { findCommit, isAncestor, mergeBase } from '../git/history.js';
+import { findCommit, isAncestor, mergeBase, shortLine } from '../git/history.js';
 import type { Ref } from '../git/object-reader.js';
 import { type RefInfo, shortRefName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
@@ -38,10 +38,10 @@ interface Fork {
 }
 
 async function forksFrom(repo: Repo, head: string, tips: readonly Ref[]): Promise<Fork[]> {
+  const forkPoint = async (oid: string): Promise<string | undefined> =>
+    (await shortLine(repo.objects, oid, head)) ? oid : mergeBase(repo.git, head, oid);
   const oids = unique(tips.map((tip) => tip.oid));
-  const bases = new Map(
-    await Promise.all(oids.map(async (oid) => [oid, await mergeBase(repo.git, head, oid)] as const)),
-  );
+  const bases = new Map(await Promise.all(oids.map(async (oid) => [oid, await forkPoint(oid)] as const)));
   const forks = tips.flatMap((tip) => {
     const commit = bases.get(tip.oid);
     return commit ? [{ tip, commit }] : [];

@@ -1,5 +1,5 @@
 import { openLinesOf } from '../gate/lineage.js';
-import { commitsBetween, isAncestor, logPath } from '../git/history.js';
+import { commitsBetween, isAncestor, logPath, logRange } from '../git/history.js';
 import { listRefs, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import type { Retention } from '../git/snapshot.js';
@@ -68,8 +68,7 @@ async function loadHistory(position: Position): Promise<History> {
   const head = target.commit?.oid;
   const later = await laterCommits(position);
   if (!head || head === base.commit) return { commits: [], planVersions: [], later };
-  const range = [head, ...(base.commit ? [`^${base.commit}`] : [])];
-  const logged = await logPath(repo.git, PLANS_DIR, ['--sparse', '--full-history', '--topo-order', ...range]);
+  const logged = await logRange(repo, PLANS_DIR, base.commit, head);
   const versions = logged.flatMap(({ oid, files: changed }) =>
     changed.flatMap(({ path, blob }) => {
       const fileName = path.slice(PLANS_DIR.length + 1);

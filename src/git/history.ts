@@ -1,8 +1,9 @@
 import { FableError } from '../model/errors.js';
 import { isZeroId } from '../model/target.js';
 import { type Git, gitFailure, withConfig } from './git.js';
-import type { Commit } from './objects.js';
+import { type Commit, MODE, type Objects } from './objects.js';
 import type { Repo } from './repo.js';
+import { diffTrees } from './tree-diff.js';
 
 export async function findCommit(repo: Repo, revision: string): Promise<Commit | undefined> {
   const oid = revision.startsWith('-')
@@ -26,6 +27,22 @@ export async function mergeBase(git: Git, a: string, b: string): Promise<string 
   return result.ok ? result.stdout.toString().trim() : undefined;
 }
 
+/** Reading this many commits one by one costs about as much as starting one git. */
+const SHORT_LINE = 20;
+
+/** The commits from `tip` back to just after `ancestor`, newest first, if that is a short line with no merge. */
+export async function shortLine(objects: Objects, ancestor: string, tip: string): Promise<Commit[] | undefined> {
+  const line: Commit[] = [];
+  for (let oid = tip; oid !== ancestor; ) {
+    const commit = line.length < SHORT_LINE ? await objects.commitIfAny(oid) : undefined;
+    const [parent, other] = commit?.parents ?? [];
+    if (!commit || !parent || other) return undefined;
+    line.push(commit);
+    oid = parent;
+  }
+  return line;
+}
+
 export async function isAncestor(git: Git, ancestor: string, of: string): Promise<boolean> {
   return (await mergeBase(git, ancestor, of)) === ancestor;
 }
@@ -46,6 +63,30 @@ const PLAIN_LOG = {
   'log.showRoot': 'true',
   'diff.relative': 'false',
 };
+
+/** Every commit after `base` up to `tip`, newest first, each with what it did to one folder. */
+export async function logRange(repo: Repo, folder: string, base: string | null, tip: string): Promise<LoggedCommit[]> {
+  const { objects } = repo;
+  const line = base ? await shortLine(objects, base, tip) : undefined;
+  if (!line)
+    return logPath(repo.git, folder, [
+      '--sparse',
+      '--full-history',
+      '--topo-order',
+      tip,
+      ...(base ? [`^${base}`] : []),
+    ]);
+  const folderIn = async (oid: string): Promise<string | undefined> => {
+    const entry = await objects.entryAt((await objects.commit(oid)).tree, folder);
+    return entry?.mode === MODE.tree ? entry.oid : undefined;
+  };
+  return Promise.all(
+    line.map(async ({ oid, parents: [parent = ''] }) => {
+      const changes = await diffTrees(objects, ...(await Promise.all([folderIn(parent), folderIn(oid)])));
+      return { oid, files: changes.map(({ path, after }) => ({ path: `${folder}/${path}`, blob: after?.oid })) };
+    }),
+  );
+}
 
 /** `git log` of one path, newest first. */
 export async function logPath(git: Git, path: string, options: readonly string[]): Promise<LoggedCommit[]> {

@@ -24,7 +24,9 @@ export function objectId(type: 'blob' | 'tree', bytes: Uint8Array, oidLength: nu
 }
 
 export function emptyTreeId(oidLength: number): string {
-  return objectId('tree', new Uint8Array(), oidLength);
+  return oidLength === 40
+    ? '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
+    : '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321';
 }
 
 function* entriesOf(bytes: Buffer, oidLength: number): Generator<TreeEntry & { start: number; end: number }> {
@@ -43,8 +45,9 @@ function unreadable(type: string, oid: string): FableError {
   return new FableError('git', `The ${type} ${oid} is missing or cannot be read.`, 'git fsck');
 }
 
-/** Trees and commits over an `ObjectReader`. Each tree is read once. */
+/** Trees and commits over an `ObjectReader`. Each is read once. */
 export class Objects {
+  private readonly commits = new Map<string, Commit>();
   private readonly trees = new Map<string, Promise<Map<string, TreeEntry>>>();
 
   constructor(readonly reader: ObjectReader) {}
@@ -55,7 +58,14 @@ export class Objects {
     return commit;
   }
 
+  /** By id or, with the native reader, by a name such as `HEAD`. */
   async commitIfAny(name: string): Promise<Commit | undefined> {
+    const commit = this.commits.get(name) ?? (await this.readCommit(name));
+    if (commit) this.commits.set(commit.oid, commit);
+    return commit;
+  }
+
+  private async readCommit(name: string): Promise<Commit | undefined> {
     const object = await this.reader.read(name);
     if (object?.type !== 'commit') return undefined;
     const [treeRow = '', ...rows] = object.bytes.toString('latin1', 0, object.bytes.indexOf('\nauthor ')).split('\n');

@@ -1,9 +1,10 @@
-import { copyFileSync, existsSync, lstatSync, mkdtempSync, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdtempSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { FableError } from '../model/errors.js';
 import { OUT_DIR } from '../model/paths.js';
 import { detachedEnvironment } from './environment.js';
 import { type Git, gitFailure, withConfig } from './git.js';
+import { scanIndex } from './index-scan.js';
 import { emptyTreeId, MODE } from './objects.js';
 import { Repo, using } from './repo.js';
 
@@ -27,14 +28,6 @@ const STATUS = ['status', '--porcelain=v1', '-z', '--untracked-files=all', '--no
 const asBytes = (text: string): Buffer => Buffer.from(text, 'latin1');
 const pathList = (paths: readonly string[]): Buffer => asBytes(paths.map((path) => `${path}\0`).join(''));
 
-function isOnDisk(root: string, path: string): boolean {
-  try {
-    return Boolean(lstatSync(Buffer.concat([Buffer.from(`${root}/`), asBytes(path)])));
-  } catch {
-    return false;
-  }
-}
-
 /** A git that works on a copy of the index. */
 function onIndexCopy(repo: Repo, retention: Retention): Git {
   const { indexPath } = repo.places;
@@ -47,29 +40,6 @@ function onIndexCopy(repo: Repo, retention: Retention): Git {
     utimesSync(copy, seconds, seconds);
   }
   return (retention === 'keep' ? repo.git : repo.scratchGit()).with({ GIT_INDEX_FILE: copy });
-}
-
-interface IndexScan {
-  /** Entries that git has been told not to look at. */
-  hidden: string[];
-  submodules: Map<string, string>;
-}
-
-async function scanIndex(repo: Repo): Promise<IndexScan> {
-  const listing = (await repo.git.bytes(withConfig(THOROUGH, 'ls-files', '-z', '-v', '--stage'))).toString('latin1');
-  const scan: IndexScan = { hidden: [], submodules: new Map() };
-  const absent: string[] = [];
-  for (const [, tag = '', mode, oid = '', path = ''] of listing.matchAll(
-    /(?:^|\0)(?=[a-zS] |. 160000)(.) (\d+) (\w+) \d\t([^\0]*)/g,
-  )) {
-    if (mode === MODE.submodule) scan.submodules.set(path, oid);
-    else (/s/i.test(tag) && !isOnDisk(repo.root, path) ? absent : scan.hidden).push(path);
-  }
-  // In a sparse checkout an absent file is as committed. Anywhere else it has been deleted.
-  if (absent.length > 0 && (await repo.git.textIfAny(['config', '--bool', 'core.sparseCheckout'])) !== 'true') {
-    scan.hidden = scan.hidden.concat(absent);
-  }
-  return scan;
 }
 
 /** What stands for a repository inside this one: its HEAD or, when it has uncommitted work, the tree of that work. */

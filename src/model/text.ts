@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+
 type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
 function encodingOf(bytes: Uint8Array): Encoding {
@@ -10,7 +12,11 @@ function encodingOf(bytes: Uint8Array): Encoding {
 /** Text as editors and PowerShell save it: UTF-8 or UTF-16, with or without a BOM. Undefined for anything else. */
 export function decodeText(bytes: Uint8Array): string | undefined {
   try {
-    const text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    const encoding = encodingOf(bytes);
+    // Starting a strict decoder takes longer than reading a plan.
+    const text = (
+      encoding === 'utf-8' && isUtf8(bytes) ? new TextDecoder() : new TextDecoder(encoding, { fatal: true })
+    ).decode(bytes);
     return text.includes('\0') ? undefined : text;
   } catch {
     return undefined;

@@ -55,7 +55,7 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
   const source = decodeText(bytes);
   if (source === undefined) return refuse('not UTF-8 or UTF-16 text; save it as UTF-8');
 
-  const outline = outlineOf(source.normalize('NFC').replace(/[\u200B\uFEFF]/g, ''));
+  const outline = outlineOf(source.replace(/[\u200B\uFEFF]/g, '').normalize('NFC'));
   if (outline.title) plan.goal = stripBold(foldSpace(clip(outline.title, 5 * LIMITS.titleCharacters)));
   if (outline.unclosed) {
     problems.push({

@@ -1,5 +1,6 @@
 // Control characters drive a terminal, and these invisible ones reorder or break the text around them.
-const UNSAFE = /[\p{Cc}\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/gu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
+const UNSAFE = /[\0-\x1f\x7f-\x9f\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
 
 function escaped(character: string): string {
   const code = character.charCodeAt(0).toString(16);

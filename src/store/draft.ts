@@ -4,7 +4,7 @@ import { FableError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { byteSize } from '../model/phrases.js';
 import type { ArtifactRef, Details, FableRecord, Stored } from '../model/records.js';
-import { encodeDetails, encodeRecord } from './codec.js';
+import { encodeDetails, encodeRecord } from './encode.js';
 import { artifactPath, recordPaths } from './layout.js';
 
 export interface NewArtifact {

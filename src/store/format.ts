@@ -1,6 +1,6 @@
 import type { Objects } from '../git/objects.js';
 import { FableError } from '../model/errors.js';
-import { UPGRADE } from './codec.js';
+import { UPGRADE } from './decode.js';
 import { EVIDENCE_REF, FORMAT_PATH, FORMAT_VERSION } from './layout.js';
 
 function recovery(where: string): string {

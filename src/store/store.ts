@@ -4,7 +4,7 @@ import { indexBy, isPresent, unique } from '../model/collections.js';
 import { sha256 } from '../model/digest.js';
 import { LIMITS } from '../model/limits.js';
 import type { ArtifactRef, Damage, Details, FableRecord, Stored } from '../model/records.js';
-import { decodeDetails, decodeRecord } from './codec.js';
+import { decodeDetails, decodeRecord } from './decode.js';
 import { storeRoot } from './format.js';
 import {
   artifactPath,

@@ -8,7 +8,7 @@ import { sha256 } from '../model/digest.js';
 import { LIMITS } from '../model/limits.js';
 import { clip } from '../model/phrases.js';
 import { advanceStore } from './advance.js';
-import { isWellFormed } from './codec.js';
+import { isWellFormed } from './decode.js';
 import { malformedStore, storeRoot } from './format.js';
 import { EVIDENCE_REF, FORMAT_PATH, parseStorePath } from './layout.js';
 

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { oneLine } from '../../render/plain-text.js';
-import { renderCheck, renderStatus } from '../../render/verdict.js';
+import { renderStatus } from '../../render/verdict.js';
 import type { Scope } from '../../workflows/session.js';
 import { define, withScope } from '../options.js';
-import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
+import { type JsonFlag, nextRow, present } from '../terminal.js';
+import { presentVerdict } from '../verdict.js';
 
 const check = async (scope: Scope) => (await import('../../workflows/check.js')).check(scope);
 
@@ -15,11 +16,7 @@ export function addJudgeCommands(program: Command): void {
       'Pass only if every open line is proven for what is on disk. Runs nothing and writes nothing.',
       ['git fable check', 'git fable check --commit HEAD --json'],
     ),
-  ).action(async (flags: Scope & JsonFlag) => {
-    const verdict = await check(flags);
-    present(flags, verdict, (style) => renderCheck(verdict, style));
-    process.exitCode = verdict.allowed ? EXIT.pass : EXIT.notVerified;
-  });
+  ).action(async (flags: Scope & JsonFlag) => presentVerdict(flags, await check(flags)));
 
   withScope(
     define(program, 'status', 'Show the goal, the lines and what is missing. Exits with 0 whatever the verdict.', [

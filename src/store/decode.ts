@@ -1,6 +1,4 @@
 import { Decoder } from 'cbor-x/decode-no-eval';
-import { Encoder } from 'cbor-x/encode';
-import { canonical, canonicalJson } from '../model/digest.js';
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
 import type { Details, FableRecord } from '../model/records.js';
@@ -8,13 +6,7 @@ import { detailsSchema, schemaOfKind } from './record-schema.js';
 
 export const UPGRADE = 'npm install -g git-fable@latest';
 
-// cbor-x's defaults write an extension of its own. With these, and sorted keys, it writes plain CBOR.
-const PLAIN = { useRecords: false, variableMapSize: true, tagUint8Array: false };
 const decoder = new Decoder({ useRecords: false, mapsAsObjects: true });
-
-export function encodeRecord(record: FableRecord): Buffer {
-  return Buffer.from(new Encoder(PLAIN).encode(canonical(record)));
-}
 
 function decodeMap(bytes: Uint8Array): { kind: string } | undefined {
   try {
@@ -43,10 +35,6 @@ export function decodeRecord(bytes: Uint8Array): FableRecord | undefined {
     `The store has a "${clip(value.kind, 40)}" record, which a newer git fable wrote.`,
     UPGRADE,
   );
-}
-
-export function encodeDetails(details: Details): Buffer {
-  return Buffer.from(`${canonicalJson(details)}\n`);
 }
 
 export function decodeDetails(bytes: Buffer): Details | undefined {

@@ -1,0 +1,36 @@
+import { FableError, messageOf, systemCode } from '../model/errors.js';
+import { safeJson } from '../render/plain-text.js';
+import { EXIT, renderError, say, warn } from './terminal.js';
+
+function describeFailure(error: unknown): { code: string; message: string; next: string } {
+  if (error instanceof FableError) return { code: error.code, message: error.message, next: error.next };
+  if (process.env.GIT_FABLE_DEBUG) console.error(error);
+  if (/^E[A-Z]+$/.test(systemCode(error) ?? ''))
+    return { code: 'system', message: messageOf(error), next: 'mend that, then run the command again' };
+  return {
+    code: 'internal',
+    message: `git fable has a bug: ${messageOf(error)}`,
+    next: 'run it again with GIT_FABLE_DEBUG=1, and report what that prints',
+  };
+}
+
+/** Runs a command as this process's whole job: any failure becomes a message and exit code 2. */
+export async function runAsProcess(command: (args: string[]) => Promise<void>): Promise<void> {
+  // A reader that goes away (`| head`) must not stop a run from being recorded, nor change the exit code.
+  process.stdout.on('error', () => {});
+  // Should the work ever be dropped half-way, Node's own exit code, 0, would be a PASS.
+  process.on('exit', () => {
+    process.exitCode ??= EXIT.cannotJudge;
+  });
+  const args = process.argv.slice(2);
+  try {
+    await command(args);
+    process.exitCode ??= EXIT.pass;
+  } catch (error) {
+    const failure = describeFailure(error);
+    const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+    if (ownArgs.includes('--json')) say(safeJson({ error: failure }));
+    warn(renderError(failure));
+    process.exitCode = EXIT.cannotJudge;
+  }
+}
