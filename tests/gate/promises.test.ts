@@ -1,0 +1,191 @@
+import { describe, expect, test } from 'vitest';
+import { codesOf, failsOnce, idIn, PLAN, planText, Sandbox, statesOf } from '../support/sandbox.js';
+
+const TWO = ['AC-1: One.', 'AC-2: Two. {test, screenshot}'];
+
+function promised() {
+  const box = Sandbox.change(TWO);
+  box.prove();
+  return box;
+}
+
+const removed = (verdict) =>
+  verdict.reasons.filter(({ code }) => code === 'scenario-removed').map(({ scenario }) => scenario);
+
+describe('rule 7: promises do not shrink quietly', () => {
+  test('before its first evidence a plan can shrink', () => {
+    const box = Sandbox.change(TWO);
+    box.ok('log', '--add', 'A note is no evidence');
+    box.plan('AC-1: One.').commit().prove();
+    expect(box.check().verdict).toBe('PASS');
+  });
+
+  test.each([
+    ['row 16: removing a line', ['AC-1: One.']],
+    ['row 17: weakening its type', ['AC-1: One.', 'AC-2: Two. {log}']],
+    ['dropping one type', ['AC-1: One.', 'AC-2: Two.']],
+    ['adding unchanged', ['AC-1: One.', 'AC-2: Two. {test, screenshot, unchanged}']],
+    ['renumbering another line into its place', ['AC-2: One. {test, screenshot}']],
+  ])('%s needs an approval, even after an amend', (_, lines) => {
+    const box = promised()
+      .plan(...lines)
+      .commit('--amend');
+    expect(removed(box.check())).toEqual(['AC-2']);
+    box.ok('approve', 'AC-2', '--reason', 'Agreed');
+    expect(box.check()).toMatchObject({ approvals: [{ subject: 'AC-2', reason: 'Agreed', by: 'Test' }] });
+    expect(removed(box.check())).toEqual([]);
+  });
+
+  test('approving a weakening approves no more than that', () => {
+    const box = promised().plan('AC-1: One.', 'AC-2: Two.');
+    box.ok('approve', 'AC-2', '--reason', 'No screen here');
+    expect(codesOf(box.check())).toEqual(['missing']);
+    expect(removed(box.plan('AC-1: One.', 'AC-2: Two. {log}').check())).toEqual(['AC-2']);
+  });
+
+  test('renumbering, rewording and strengthening are free', () => {
+    const box = promised().plan('AC-1: One, better. {test, lint}', 'AC-9: Two. {test, screenshot}');
+    expect(removed(box.check())).toEqual([]);
+    box.prove();
+    expect(
+      removed(box.plan('AC-1: One, better. {test, lint}', 'AC-9: Two, reworded. {test, screenshot}').check()),
+    ).toEqual([]);
+  });
+
+  test('a line that was committed after the first evidence is promised too', () => {
+    const box = promised()
+      .plan(...TWO, 'AC-3: Three.')
+      .commit();
+    expect(
+      removed(
+        box
+          .plan(...TWO)
+          .commit()
+          .check(),
+      ),
+    ).toEqual(['AC-3']);
+  });
+
+  test('an earlier commit is not held to later promises', () => {
+    const box = Sandbox.change();
+    box.prove();
+    box.plan('AC-1: It works.', 'AC-2: Later.').commit().prove('AC-2');
+    expect(box.check('--commit', 'HEAD~').verdict).toBe('PASS');
+    box.git('reset', '-q', '--hard', 'HEAD~');
+    expect(removed(box.check())).toEqual(['AC-2']);
+  });
+
+  test('a landed line cannot go, even with no evidence at hand', () => {
+    const box = Sandbox.adopted({ files: { [PLAN]: planText(...TWO) } });
+    box.git('switch', '-qc', 'work');
+    box.remove(PLAN);
+    expect(removed(box.check())).toEqual(['AC-1', 'AC-2']);
+    expect(box.write({ '.fable/plans/renamed.md': planText(...TWO) }).check()).toMatchObject({
+      verdict: 'PASS',
+      nothing_to_prove: true,
+    });
+  });
+
+  test('deleting the whole plan is no way out', () => {
+    const box = promised();
+    box.remove(PLAN);
+    box.write({ '.fable/plans/easy.md': '# Easy\n- AC-7: Something else.\n' }).commit().prove('AC-7');
+    expect(removed(box.check())).toEqual(['AC-1', 'AC-2']);
+  });
+});
+
+describe('rule 8: blockers block', () => {
+  test('at every commit, until a new record resolves them', () => {
+    const box = Sandbox.change();
+    const id = idIn(box.ok('blocker', 'add', 'Waiting for keys'));
+    expect(box.check().criteria[0].status).toBe('blocked');
+    box.commit('--allow-empty').prove();
+    expect(box.check()).toMatchObject({
+      reasons: [{ code: 'blocked', next: `git fable blocker resolve ${id}` }],
+      blockers: [{ id, description: 'Waiting for keys' }],
+    });
+    const before = box.storePaths();
+    expect(box.fable('blocker', 'resolve', 'BL-0000000000').code).toBe(2);
+    box.ok('blocker', 'resolve', id);
+    expect(box.storePaths()).toEqual(expect.arrayContaining(before));
+    expect(box.check().verdict).toBe('PASS');
+    expect(box.json('blocker', 'list').blockers).toMatchObject([{ id, resolved: true }]);
+  });
+
+  test.each([true, false])('renaming the plan sheds neither blockers nor promises (committed: %s)', (committed) => {
+    const box = Sandbox.adopted()
+      .write({ 'app.txt': 'fixed' })
+      .plan(...TWO);
+    box.git('switch', '-qc', 'work');
+    if (committed) box.commit();
+    box.prove();
+    box.ok('blocker', 'add', 'Waiting');
+    box.remove(PLAN);
+    box.write({ '.fable/plans/renamed.md': '# Another title\n- AC-1: One.\n' });
+    expect(codesOf(box.check())).toEqual(['scenario-removed', 'blocked']);
+    box.commit(...(committed ? ['--amend'] : [])).prove();
+    expect(codesOf(box.check())).toEqual(['scenario-removed', 'blocked']);
+  });
+
+  test("another branch's plan blocks nothing here", () => {
+    const box = promised();
+    box.ok('blocker', 'add', 'Waiting');
+    box.git('switch', '-qc', 'other', 'main');
+    box.write({ 'app.txt': 'fixed otherwise', '.fable/plans/other.md': '# Other\n- AC-1: Unrelated.\n' }).prove();
+    expect(box.check().verdict).toBe('PASS');
+  });
+});
+
+describe('rule 9: what is not verified is listed', () => {
+  test('with a count, and the next command', () => {
+    const result = promised().fable('check');
+    expect(result.code).toBe(1);
+    expect(result.stdout).toMatch(
+      /^FAIL\n.*AC-1 +verified.*AC-2 +missing.*1\/2 verified.*Completion allowed: no\nNext: git fable add-evidence -c AC-2 -t test /s,
+    );
+    expect(promised().check().missing_evidence).toEqual([{ id: 'AC-2', types: ['test', 'screenshot'] }]);
+  });
+
+  test('an empty plan is never a pass', () => {
+    const box = Sandbox.adopted().plan();
+    expect(codesOf(box.check())).toEqual(['no-plan']);
+  });
+});
+
+describe('rule 10: exceptions are explicit', () => {
+  test('an approved failure still needs a fresh pass, and covers no other failure', () => {
+    const [box, command] = [Sandbox.change(), failsOnce()];
+    const failure = idIn(box.record('AC-1', command));
+    box.record('AC-1', command);
+    expect(box.fable('approve', 'AC-1', '--reason', 'Please').stderr).toContain(`git fable approve ${failure}`);
+    box.ok('approve', failure, '--reason', 'The disk was full');
+    expect(box.check().reasons).toMatchObject([{ code: 'missing', message: expect.stringContaining('fresh') }]);
+    box.record('AC-1', command);
+    expect(box.check()).toMatchObject({ verdict: 'PASS', approvals: [{ subject: failure }] });
+    expect(box.ok('check').stdout).toContain('The disk was full');
+    expect(box.ok('report', '--output', '-').stdout).toContain('The disk was full');
+    box.record('AC-1', 'exit 1');
+    expect(statesOf(box.check())).toEqual(['failed']);
+  });
+
+  test('a waived line is shown as waived, and only for that line at that head', () => {
+    const box = Sandbox.change();
+    box.ok('approve', 'AC-1', '--reason', 'No device here');
+    expect(box.ok('check').stdout).toMatch(/AC-1 +waived.*0\/1 verified, 1 waived.*No device here/s);
+    expect(box.plan('AC-1: It works well.').check()).toMatchObject({ verdict: 'FAIL', approvals: [] });
+    expect(box.plan('AC-1: It works.').commit('--allow-empty').check().verdict).toBe('FAIL');
+  });
+
+  test('nothing is stored without a reason, or with nothing to approve', () => {
+    const box = Sandbox.change();
+    const [pass, tip] = [box.prove(), box.tip()];
+    for (const args of [
+      ['AC-1'],
+      ['AC-1', '--reason', ' '],
+      ...['AC-1', 'AC-9', 'policy', pass, 'what'].map((subject) => [subject, '--reason', 'x']),
+    ]) {
+      expect(box.fable('approve', ...args).code).toBe(2);
+    }
+    expect(box.tip()).toBe(tip);
+  });
+});
