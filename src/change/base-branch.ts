@@ -33,7 +33,7 @@ function branchNamed(refs: readonly RefInfo[], asked: string): BaseBranch | unde
 function defaultBranch(refs: readonly RefInfo[]): BaseBranch | undefined {
   const heads = refs.filter((ref) => ref.symref && REMOTE_BRANCH.exec(ref.name)?.[2] === 'HEAD');
   const head = heads.find((ref) => ref.name === 'refs/remotes/origin/HEAD') ?? heads[0];
-  const names = [REMOTE_BRANCH.exec(head?.symref ?? '')?.[2], 'main', 'master'].filter(isPresent);
+  const names = [REMOTE_BRANCH.exec(head?.symref ?? '')?.[2], 'main', 'master', 'trunk'].filter(isPresent);
   return names.map((name) => branchNamed(refs, name)).find(isPresent);
 }
 
@@ -72,6 +72,22 @@ async function assertNoHiddenBranch(repo: Repo): Promise<void> {
   );
 }
 
+/** With no default branch to go by: the only one, if it has been pushed. Among several, a guess could hide a change. */
+async function onlyBranch(repo: Repo, refs: readonly RefInfo[]): Promise<BaseBranch | undefined> {
+  await assertNoHiddenBranch(repo);
+  const remote = refs.map(({ name }) => REMOTE_BRANCH.exec(name)?.[1]).find(isPresent);
+  const [name, other] = unique(
+    refs.map((ref) => /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref.name)?.[1]).filter(isPresent),
+  );
+  if (remote === undefined || name === undefined) return undefined;
+  if (other === undefined) return branchNamed(refs, name);
+  throw new FableError(
+    'no-base',
+    'It is not clear which branch changes land on: there is no main or master, and the remote names none.',
+    `git remote set-head ${shellWord(remote)} <branch> (or set "base" in .fable/config.json)`,
+  );
+}
+
 /**
  * The branch that changes land on. The change's own config cannot choose it, or it could choose its own policy:
  * that counts only where the default branch has no policy yet, or where the branch it names says the same.
@@ -96,6 +112,5 @@ export async function findBaseBranch(
     if (typeof theirs === 'object' && theirs.base === proposed) return named;
   }
   if (configured !== undefined) return requireBranch(repo, refs, configured);
-  if (!standard) await assertNoHiddenBranch(repo);
-  return standard;
+  return standard ?? onlyBranch(repo, refs);
 }

@@ -115,15 +115,22 @@ async function namedBase(
   return { ...base, authorities: [...(found ? tipsOf(found) : []).map((tip) => tip.oid), ...base.authorities] };
 }
 
+export function branchOf(refs: readonly RefInfo[], target: Target, { destination }: BaseOptions): string | undefined {
+  const current = refs.find((ref) => ref.current && ref.oid === target.commit?.oid);
+  return destination?.branch ?? (current && shortRefName(current.name));
+}
+
 export async function resolveBase(inputs: BaseInputs, options: BaseOptions): Promise<ResolvedBase> {
   const { repo, files, refs, target, proposedBranch } = inputs;
-  const current = refs.find((ref) => ref.current && ref.oid === target.commit?.oid);
-  const judgedBranch = options.destination?.branch ?? (current && shortRefName(current.name));
+  const judgedBranch = branchOf(refs, target, options);
   const findBranch = async (): Promise<BaseBranch | undefined> => {
     // Before the first commit even the branch that HEAD names does not exist.
     if (!target.commit && !refs.some(({ name }) => !name.startsWith('refs/fable/'))) return undefined;
     const branch = await findBaseBranch(repo, files, refs, proposedBranch, judgedBranch);
-    if (!branch || branch.name !== judgedBranch) return branch;
+    if (!branch) return branch;
+    // A push takes unpushed commits of the local base branch along, so there they are part of the change.
+    if (branch.name !== judgedBranch)
+      return options.destination && branch.remote.length > 0 ? { ...branch, local: undefined } : branch;
     const tip = options.destination?.tip;
     return { ...branch, local: undefined, remote: tip ? [tip] : branch.remote };
   };

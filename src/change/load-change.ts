@@ -10,7 +10,7 @@ import { CONFIG_PATH, isFablePath, PLANS_DIR } from '../model/paths.js';
 import { DEFAULT_POLICY, type Policy } from '../model/policy.js';
 import type { Target } from '../model/target.js';
 import { PLAN_EXTENSION } from '../plan/parse.js';
-import { type BaseOptions, type ResolvedBase, resolveBase } from './base.js';
+import { type BaseOptions, branchOf, type ResolvedBase, resolveBase } from './base.js';
 import { FableFiles } from './fable-files.js';
 import { withoutInstalledFiles } from './installed-files.js';
 import { loadTarget, type TargetOptions } from './target.js';
@@ -25,6 +25,7 @@ export interface Position {
   target: Target;
   base: ResolvedBase;
   baseTree: string | undefined;
+  branch: string | undefined;
   /** The base branch's policy; undefined where it has none yet. */
   trusted: Policy | undefined;
 }
@@ -41,7 +42,17 @@ export async function locateChange(repo: Repo, options: ChangeOptions, retention
   const baseTree = base.commit ? (await repo.objects.commit(base.commit)).tree : undefined;
   let trusted: Policy | 'unreadable' | undefined;
   for (const authority of base.authorities) trusted ??= await files.pastPolicy(authority);
-  return { repo, files, refs, target, base, baseTree, trusted: trusted === 'unreadable' ? DEFAULT_POLICY : trusted };
+  const branch = branchOf(refs, target, options);
+  return {
+    repo,
+    files,
+    refs,
+    target,
+    base,
+    baseTree,
+    branch,
+    trusted: trusted === 'unreadable' ? DEFAULT_POLICY : trusted,
+  };
 }
 
 async function loadPolicies({ repo, files, target, base, trusted }: Position): Promise<Policies> {
@@ -85,7 +96,7 @@ export async function changedFiles({ repo, baseTree, target }: Position): Promis
 }
 
 export async function loadChange(position: Position): Promise<Change> {
-  const { repo, files, target, base, baseTree } = position;
+  const { repo, files, refs, target, base, baseTree, branch } = position;
   const [history, plans, basePlans, policies, adopted] = await Promise.all([
     loadHistory(position),
     files.plans(target.tree),
@@ -96,9 +107,12 @@ export async function loadChange(position: Position): Promise<Change> {
   const openLines = openLinesOf(plans, basePlans, base.newest);
   const changed = openLines.length === 0 ? await changedFiles(position) : [];
   const unplanned = policies.atBase ? changed : await withoutInstalledFiles(repo.objects, changed);
+  const published = refs.some(({ name, oid }) => name.startsWith('refs/remotes/') && oid === target.commit?.oid);
   return {
     target,
     base,
+    branch,
+    published,
     adopted,
     plans,
     basePlans,

@@ -1,5 +1,5 @@
 import { bindsTo } from '../gate/binding.js';
-import { isSamePlan, newPlans, touchedSlugs } from '../gate/lineage.js';
+import { isSamePlan, newPlans, touchedSlugs, withoutNamesakes } from '../gate/lineage.js';
 import { policyChangeOf } from '../gate/policy-change.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
@@ -30,7 +30,7 @@ async function loadPlanRecords(store: Store, change: Change): Promise<Loaded & {
   const present = new Set([...change.plans, ...change.basePlans].map(({ slug }) => slug));
   const fresh = newPlans(change);
   const isOurs = ({ record }: Stored): boolean =>
-    record.kind === 'plan' && fresh.some((plan) => isSamePlan(record, plan));
+    record.kind === 'plan' && fresh.some((plan) => isSamePlan(record, plan, change));
   let loaded = await store.load([...slugs].map(FOLDERS.plan));
 
   // A plan with no record may be an earlier one, renamed before it was ever committed.
@@ -47,7 +47,7 @@ async function loadPlanRecords(store: Store, change: Change): Promise<Loaded & {
     }
     if (slugs.size > known) loaded = await store.load([...slugs].map(FOLDERS.plan));
   }
-  return { ...loaded, slugs: [...slugs] };
+  return { records: withoutNamesakes(loaded.records, change), damage: loaded.damage, slugs: [...slugs] };
 }
 
 async function loadRuns(store: Store, { target }: Change): Promise<Loaded> {

@@ -17,14 +17,24 @@ export interface Mention {
   entry: RunRecord['lines'][number];
 }
 
+type Form = Pick<LineRef, 'id' | 'textHash'>;
+
 /** Finds the runs that speak to a line, under its present wording and number or an earlier one. */
-function mentionFinder(runs: readonly Run[], formerSlugs: Set<string>): (line: Line) => Mention[] {
+function mentionFinder(
+  runs: readonly Run[],
+  formerSlugs: Set<string>,
+  pastForms: readonly Form[],
+): (line: Line) => Mention[] {
   const planKey = (plan: string): string => (formerSlugs.has(plan) ? '' : plan);
-  const keysOf = (line: LineRef, plan: string): string[] => [`${plan}/${line.id}`, `${plan}/${line.textHash}`];
+  const keysOf = (line: Form, plan: string): string[] => [`${plan}/${line.id}`, `${plan}/${line.textHash}`];
   const mentions = runs.flatMap((run) => run.record.lines.map((entry) => ({ run, entry })));
   const index = indexBy(mentions, ({ entry }) => [entry.hash, ...keysOf(entry, planKey(entry.plan))]);
+  const formsByMark = indexBy(runs.length > 0 ? pastForms : [], ({ id, textHash }) => [id, textHash]);
   return (line) => {
-    const keys = [line.hash, ...keysOf(line, line.plan), ...(formerSlugs.size > 0 ? keysOf(line, '') : [])];
+    // It may have been reworded at one time and renumbered at another.
+    const forms = [line, ...(formsByMark.get(line.id) ?? []), ...(formsByMark.get(line.textHash) ?? [])];
+    const plans = formerSlugs.size > 0 ? [line.plan, ''] : [line.plan];
+    const keys = unique([line.hash, ...plans.flatMap((plan) => forms.flatMap((form) => keysOf(form, plan)))]);
     return unique(keys.flatMap((key) => index.get(key) ?? []));
   };
 }
@@ -81,8 +91,13 @@ export class Context {
     const elsewhere = new Map(
       [...evidence.earlier, ...allRuns].filter((run) => !isHere(run)).map((run) => [run.name, run]),
     );
-    this.mentionsOf = mentionFinder(this.runs, formerSlugs);
-    this.earlierMentionsOf = mentionFinder([...elsewhere.values()], formerSlugs);
+    const versions = [
+      ...ofKind(evidence.records, 'plan').map(({ record }) => record),
+      ...change.history.planVersions.map(({ plan }) => plan),
+    ];
+    const pastForms = versions.flatMap(({ lines }): Form[] => lines);
+    this.mentionsOf = mentionFinder(this.runs, formerSlugs, pastForms);
+    this.earlierMentionsOf = mentionFinder([...elsewhere.values()], formerSlugs, []);
     this.nameOf = lineNamer(change.plans.flatMap((plan) => plan.lines));
   }
 

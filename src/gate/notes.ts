@@ -49,6 +49,10 @@ export function notesOf(context: Context, criteria: readonly Criterion[]): strin
   if (change.base.mode === 'landed')
     notes.push(`This commit is on ${change.base.label} already, so its newest plan is judged.`);
 
+  if (change.published && !change.target.uncommitted && criteria.length > 0 && context.evidence.records.length === 0) {
+    notes.push('This clone has no evidence for this commit. If another has pushed some: git fable fetch');
+  }
+
   for (const run of earlierFlakes(context)) {
     const lines = listSome(unique(run.record.lines.map(context.nameOf)));
     notes.push(`Flaky earlier, at ${shortOid(run.record.head.commit)}: ${lines} (${idOf(run)}).`);

@@ -27,6 +27,10 @@ export interface History {
 export interface Change {
   target: Target;
   base: Base;
+  /** The branch that it is on, or is being pushed to. */
+  branch: string | undefined;
+  /** Whether a remote has the target's commit as a branch's tip. */
+  published: boolean;
   /** Whether the target has `.fable/`. */
   adopted: boolean;
   plans: Plan[];

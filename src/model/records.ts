@@ -95,6 +95,8 @@ export interface PlanRecord {
   /** Other slugs that this plan has had. */
   aliases: string[];
   goalHash: string;
+  /** Of the branch's name. It helps to tell a renamed plan from a stranger that looks like it. */
+  branchHash?: string;
   commit: string;
   /** False until the plan's first evidence: it can still shrink freely. */
   promised: boolean;
@@ -105,6 +107,7 @@ export interface PlanRecord {
 export interface BlockerRecord extends Attempt {
   kind: 'blocker';
   plan: string;
+  branchHash?: string;
 }
 
 export interface ResolutionRecord extends Attempt {

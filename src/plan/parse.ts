@@ -14,6 +14,10 @@ export const PLAN_EXTENSION = /\.(?:md|markdown)$/i;
 const FORM = '"- AC-1: text {test}"';
 const ID_AND_COLON = /^(\*\*|__)?(AC[-\u2010\u2011]\d+)(\*\*|__)?\s*:(\*\*|__)?(.*)$/is;
 
+// Pasted from a page or a terminal, these would hide a line from us and not from its reader.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one
+const INVISIBLE = /[\u200B\uFEFF]|\x1b\[[\d;]*m/g;
+
 export interface PlanProblem {
   lineNumber: number;
   message: string;
@@ -37,7 +41,8 @@ function lookalikeProblem(item: Item, definedIds: Set<string>): string | undefin
   const text = item.blocks[0]?.text ?? '';
   const quoted = `"${clip(foldSpace(text.slice(0, 200)), 50)}"`;
   const isListItem = item.indent !== undefined;
-  if (isListItem && item.inCriteria && text !== '') return `${quoted} is not of the form ${FORM}`;
+  const isScenario = item.inCriteria ? text !== '' : /^[*_]*given\b.*\bthen\b/is.test(text.slice(0, 2000));
+  if (isListItem && isScenario) return `${quoted} is not of the form ${FORM}`;
   if (!ID_LIKE.test(text.replace(/^[>\s]*(?:\d+[.)]\s*)?(?:[-*+]\s*)?(?:\[.?\])?/, ''))) return undefined;
   // Notes may talk about a line that the plan has.
   const mentioned = normalId(/AC[-\u2010\u2011]\d+/i.exec(text)?.[0] ?? '');
@@ -55,7 +60,7 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
   const source = decodeText(bytes);
   if (source === undefined) return refuse('not UTF-8 or UTF-16 text; save it as UTF-8');
 
-  const outline = outlineOf(source.replace(/[\u200B\uFEFF]/g, '').normalize('NFC'));
+  const outline = outlineOf(source.replace(INVISIBLE, '').normalize('NFC'));
   if (outline.title) plan.goal = stripBold(foldSpace(clip(outline.title, 5 * LIMITS.titleCharacters)));
   if (outline.unclosed) {
     problems.push({

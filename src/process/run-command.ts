@@ -40,6 +40,8 @@ const DRAIN_MS = 250;
 const SHELL_COULD_NOT_START =
   /(?:not found|No such file or directory|Permission denied|[Cc]annot execute|is not recognized as an internal or external command)/;
 
+const SHELL_COULD_NOT_PARSE = /^\/\S*sh: (?:-c: )?(?:line )?\d+: (?:syntax error|unexpected EOF).*/i;
+
 function signalGroup(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(-pid, signal);
@@ -150,5 +152,8 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   if (shellCodes.includes(exitCode) && complaint && (!windows || complaint.includes('not recognized'))) {
     return ended('not-started', `could not start (${complaint.trim()})`);
   }
+  const unparsed =
+    exitCode === 2 && typeof command === 'string' && SHELL_COULD_NOT_PARSE.exec(bytes.toString('latin1', 0, 1000))?.[0];
+  if (unparsed) return ended('not-started', `could not start (${unparsed})`);
   return ended('exited', `exited with ${exitCode}`);
 }

@@ -102,7 +102,7 @@ export async function pushEvidence(repo: Repo, remote: Remote, options: PushOpti
         branch.name,
         'it has commits that this branch lacks',
         result,
-        `git pull ${shellWord(remote.label)} ${shellWord(branch.name)}`,
+        `git pull --rebase ${shellWord(remote.label)} ${shellWord(branch.name)} (or, if you rewrote them: git push --force-with-lease)`,
       );
     }
     if (!ofBranch && !ofEvidence) {

@@ -1,4 +1,5 @@
 import { blockersOf } from '../gate/blockers.js';
+import { branchHashOf } from '../gate/lineage.js';
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
 import { type BlockerRecord, idOf, namePrefixOf, ofKind, type ResolutionRecord } from '../model/records.js';
@@ -14,15 +15,17 @@ export async function addBlocker(options: Scope & { text: string; plan?: string 
   const text = checkedText(options.text, 'blocker', 'git fable blocker add "<what is in the way>"');
   return inCase(options, async (current) => {
     const plan = findPlan(current.change, options.plan);
-    if (!current.evidence.slugs.includes(plan.slug)) {
+    const { base, branch } = current.change;
+    const isFreshBranch = base.mode === 'landed' && branch !== undefined && !`/${base.label}`.endsWith(`/${branch}`);
+    if (isFreshBranch || !current.evidence.slugs.includes(plan.slug)) {
       throw new FableError(
         'bad-input',
-        `The plan ${plan.slug} has landed, so a blocker on it would block nothing.`,
+        `The plan ${plan.slug} has landed, and this change has no plan of its own to block.`,
         'git fable plan "<goal>"',
       );
     }
     const blocker = draft<BlockerRecord>(
-      { kind: 'blocker', ...stamp(), plan: plan.slug },
+      { kind: 'blocker', ...stamp(), plan: plan.slug, branchHash: branchHashOf(current.change) },
       { text, by: await userName(current.repo) },
     );
     await append(current.repo, [blocker, ...planDrafts(current, [plan], false)]);

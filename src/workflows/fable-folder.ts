@@ -17,8 +17,16 @@ export function ensureFableFolder(root: string): void {
   if (!existsSync(join(root, IGNORE_PATH))) writeFileSync(join(root, IGNORE_PATH), '/out/\n');
 }
 
-/** An ignored plan or config is in no commit and no snapshot, so the gate would never see it. */
-export async function assertNotIgnored(repo: Repo, path: string): Promise<void> {
+/** A plan or config that git ignores, or leaves out of a sparse checkout, would never reach a commit. */
+export async function assertTrackable(repo: Repo, path: string): Promise<void> {
+  const entries = await repo.git.fields(['ls-files', '-z', '-t', '--', FABLE_DIR]);
+  if (entries.some((entry) => entry.startsWith('S ') && !existsSync(join(repo.root, entry.slice(2))))) {
+    throw new FableError(
+      'bad-input',
+      `${FABLE_DIR}/ is outside this sparse checkout.`,
+      `git sparse-checkout add ${FABLE_DIR}`,
+    );
+  }
   const result = await repo.git.attempt(['check-ignore', '--verbose', '-z', '--stdin'], `${path}\0`);
   const [source, row, pattern] = result.stdout.toString().split('\0');
   if (!result.ok || !pattern || pattern.startsWith('!')) return;

@@ -39,7 +39,7 @@ function asFableError(error: unknown): FableError {
   throw error;
 }
 
-async function gate(repo: Repo, branch: string, options: ChangeOptions): Promise<Gated> {
+async function gate(repo: Repo, branch: string, options: ChangeOptions, remote?: string): Promise<Gated> {
   let position: Position;
   try {
     position = await locateChange(repo, options, 'discard');
@@ -48,8 +48,17 @@ async function gate(repo: Repo, branch: string, options: ChangeOptions): Promise
     const adopted = await new FableFiles(repo).isAdopted((await loadTarget(repo, options, 'discard')).tree);
     return adopted ? { branch, error: asFableError(error) } : { branch };
   }
-  const { files, target, baseTree, trusted } = position;
-  if (!(await files.isAdopted(target.tree)) && !(baseTree && (await files.isAdopted(baseTree)))) return { branch };
+  const { files, target, base, baseTree, trusted } = position;
+  const baseIsAdopted = baseTree ? await files.isAdopted(baseTree) : trusted !== undefined;
+  if (!baseIsAdopted && !(await files.isAdopted(target.tree))) return { branch };
+  // Another name for a commit that the remote's base branch has already brings no change.
+  if (
+    base.mode === 'landed' &&
+    remote !== undefined &&
+    base.label?.startsWith(`${remote}/`) &&
+    base.label !== `${remote}/${branch}`
+  )
+    return { branch };
   const policy = trusted ?? (await files.policy(target.tree).catch(() => undefined)) ?? DEFAULT_POLICY;
   if (globMatcher(policy.exemptBranches)(branch)) return { branch, exempt: true };
   return caseAt(position)
@@ -64,7 +73,7 @@ async function gatePush(repo: Repo, remote: Remote, { ref, next, previous }: Ref
   const branch = ref.slice('refs/heads/'.length);
   const known = previous !== undefined && (await repo.objects.commitIfAny(previous)) !== undefined;
   const tip = known ? { name: `refs/remotes/${remote.label}/${branch}`, oid: previous } : undefined;
-  return gate(repo, branch, { commit: next, destination: { branch, tip } });
+  return gate(repo, branch, { commit: next, destination: { branch, tip } }, remote.name);
 }
 
 async function usesFable(repo: Repo, updates: readonly RefUpdate[]): Promise<boolean> {
@@ -86,8 +95,11 @@ export async function runPrePush(
       (await repo.remoteNames()).find((name) => name === options.remote),
     );
     // A push that names the evidence has fixed its value already; a second push would make that one fail.
+    // One with nothing to update still publishes: a blocker or a run may be all that is new.
     const mustPublish =
-      tips.length > 0 && !updates.some(({ ref }) => ref === EVIDENCE_REF) && (await usesFable(repo, tips));
+      (tips.length > 0 || updates.length === 0) &&
+      !updates.some(({ ref }) => ref === EVIDENCE_REF) &&
+      (await usesFable(repo, tips));
     const dryRun = mustPublish ? await isDryRunPush() : undefined;
     let syncError: FableError | undefined;
     const noteFailure = (error: unknown): undefined => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Git } from '../git/git.js';
 import { Repo } from '../git/repo.js';
 import { CONFIG_PATH, OUT_DIR } from '../model/paths.js';
-import { assertNotIgnored, ensureFableFolder, IGNORE_PATH } from './fable-folder.js';
+import { assertTrackable, ensureFableFolder, IGNORE_PATH } from './fable-folder.js';
 import { cwdOf, inRepo, type Where } from './session.js';
 
 export interface InitOptions extends Where {
@@ -26,7 +26,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
 
   return inRepo(options, async (repo) => {
     const { root } = repo;
-    await assertNotIgnored(repo, CONFIG_PATH);
+    await assertTrackable(repo, CONFIG_PATH);
     const config = join(root, CONFIG_PATH);
     const hadConfig = existsSync(config);
     const initialized = !hadConfig || options.force === true;

@@ -1,5 +1,5 @@
 import type { Case } from '../change/case.js';
-import { linesKey, promisedLine } from '../gate/lineage.js';
+import { branchHashOf, linesKey, promisedLine } from '../gate/lineage.js';
 import type { Repo } from '../git/repo.js';
 import type { Plan } from '../model/plan.js';
 import { ofKind, type PlanRecord } from '../model/records.js';
@@ -19,11 +19,14 @@ export function planDrafts(
   const onFile = ofKind(evidence.records, 'plan').filter(({ artifactProblems }) => artifactProblems.length === 0);
   const aliases = evidence.slugs.filter((slug) => !change.plans.some((plan) => plan.slug === slug)).sort();
 
+  const branchHash = branchHashOf(change);
+
   return plans.flatMap(({ slug, goal, lines }) => {
     const key = linesKey(lines);
     const isOnFile = onFile.some(
       ({ record }) =>
         record.plan === slug &&
+        record.branchHash === branchHash &&
         (record.promised || !promised) &&
         linesKey(record.lines) === key &&
         aliases.every((alias) => record.aliases.includes(alias)),
@@ -35,6 +38,7 @@ export function planDrafts(
       plan: slug,
       aliases,
       goalHash: textHash(goal),
+      branchHash,
       commit,
       promised,
       lines: lines.map(promisedLine),

@@ -12,7 +12,7 @@ import { idNumber } from '../plan/ids.js';
 import { parsePlan } from '../plan/parse.js';
 import { type TemplateName, templateFor, templateScenarios } from '../plan/templates.js';
 import { append } from '../store/append.js';
-import { assertNotIgnored, ensureFableFolder } from './fable-folder.js';
+import { assertTrackable, ensureFableFolder } from './fable-folder.js';
 import { highestNumber, latestPlan } from './lookup.js';
 import { replacementDrafts } from './plan-replacement.js';
 import { plansEverywhere } from './plan-survey.js';
@@ -114,7 +114,7 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
     const scenarios = template ? templateScenarios(template, goal.title) : (options.scenarios ?? []);
     const source = composePlan(goal, scenarios, firstNumber(current, everywhere, replaced));
     const plan = parsePlan(fileName, Buffer.from(source));
-    await assertNotIgnored(repo, plan.path);
+    await assertTrackable(repo, plan.path);
     ensureFableFolder(repo.root);
 
     const replacement = replaced && (await replacementDrafts(current, replaced, plan));

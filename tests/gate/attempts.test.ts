@@ -22,6 +22,11 @@ describe('rule 2: every attempt is kept', () => {
     ['an amend', (box) => box.commit('--amend'), 'AC-1'],
     ['an empty commit', (box) => box.commit('--allow-empty'), 'AC-1'],
     ['a new wording', (box) => box.plan('AC-1: It does work.'), 'AC-1'],
+    [
+      'a new wording and then a new number',
+      (box) => box.plan('AC-1: It does work.').commit().plan('AC-5: It does work.'),
+      'AC-5',
+    ],
     ['a new number', (box) => box.plan('AC-5: It works.'), 'AC-5'],
     [
       'a new wording in a renamed plan',
@@ -78,7 +83,7 @@ describe('rule 2: every attempt is kept', () => {
 describe('rule 3: how a run ends', () => {
   test('a command that is not found neither proves nor poisons', () => {
     const box = Sandbox.change();
-    expect(box.record('AC-1', 'no-such-program').code).toBe(1);
+    expect([box.record('AC-1', 'no-such-program').code, box.record('AC-1', 'echo "open').code]).toEqual([1, 1]);
     expect(box.fable('add-evidence', '-c', 'AC-1', '-t', 'test', '--', 'no-such-program').stdout).toContain(
       'could not start',
     );

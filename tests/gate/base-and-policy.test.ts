@@ -48,6 +48,20 @@ describe('the base', () => {
     });
   });
 
+  test('with no default branch it is the only one, and among several it is never guessed', () => {
+    const box = Sandbox.adopted().plan('AC-1: Landed.').commit();
+    box.addRemote();
+    box.git('branch', '-m', 'line');
+    box.git('push', '-qu', 'origin', 'line');
+    box.git('update-ref', '-d', 'refs/remotes/origin/main');
+    expect(codesOf(box.write({ 'app.txt': 'unplanned' }).check())).toEqual(['no-plan']);
+    box.git('switch', '-qc', 'work');
+    expect(box.fable('check')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('git remote set-head origin'),
+    });
+  });
+
   test('--base HEAD does not empty the change', () => {
     expect(codesOf(Sandbox.change().check('--base', 'HEAD'))).toEqual(['missing']);
   });

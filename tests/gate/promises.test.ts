@@ -127,11 +127,30 @@ describe('rule 8: blockers block', () => {
     expect(codesOf(box.check())).toEqual(['scenario-removed', 'blocked']);
   });
 
-  test("another branch's plan blocks nothing here", () => {
+  test('nor does renaming, retitling, renumbering and amending at once', () => {
+    const box = promised();
+    box.ok('blocker', 'add', 'Waiting');
+    box.remove(PLAN);
+    box.write({ '.fable/plans/uno.md': '# Uno\n- AC-3: One.\n' }).commit('--amend').prove('AC-3');
+    expect(codesOf(box.check())).toEqual(['scenario-removed', 'blocked']);
+  });
+
+  test('a fresh branch has no plan to block', () => {
+    const box = Sandbox.adopted().plan('AC-1: Landed.').commit();
+    box.git('switch', '-qc', 'fresh');
+    expect([box.fable('blocker', 'add', 'Waiting').code, box.tip()]).toEqual([2, '']);
+  });
+
+  test.each([
+    ['nothing', 'other', '# Other\n- AC-1: Unrelated.\n'],
+    ['a line', 'other', '# Other\n- AC-1: One.\n'],
+    ['its goal', 'other', '# Work\n- AC-1: Unrelated.\n'],
+    ['its slug', 'work', '# Work\n- AC-1: Unrelated.\n'],
+  ])("another branch's plan that shares %s binds nothing here", (_, slug, text) => {
     const box = promised();
     box.ok('blocker', 'add', 'Waiting');
     box.git('switch', '-qc', 'other', 'main');
-    box.write({ 'app.txt': 'fixed otherwise', '.fable/plans/other.md': '# Other\n- AC-1: Unrelated.\n' }).prove();
+    box.write({ 'app.txt': 'fixed otherwise', [`.fable/plans/${slug}.md`]: text }).prove();
     expect(box.check().verdict).toBe('PASS');
   });
 });

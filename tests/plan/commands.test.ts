@@ -144,3 +144,10 @@ test('an unknown flag or command is exit 2, also as JSON', () => {
   ]);
   expect(new Sandbox().fable('check').stderr).toContain('Next: git fable init');
 });
+
+test('init and plan write nothing where .fable/ is outside a sparse checkout', () => {
+  const box = Sandbox.adopted().clone('--sparse');
+  for (const args of [['init'], ['plan', 'Goal']])
+    expect(box.fable(...args).stderr).toContain('git sparse-checkout add .fable');
+  expect(box.has('.fable')).toBe(false);
+});

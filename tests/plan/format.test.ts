@@ -54,6 +54,7 @@ describe('reading', () => {
     ['- AC-2: Text {screenshot', /must close the line/],
     ['- AC-2: Text {screenshot} {log}', /must close the line/],
     ['- AC-2: Text {a=1, a=2}', /given twice/],
+    ['\x1b[31m- AC-2 in colour\x1b[0m', /not of the form/],
     ['```', /never closed/],
     ['<!-- AC-2', /never closed/],
     ['<<<<<<< HEAD', /merge conflict/],
@@ -61,6 +62,10 @@ describe('reading', () => {
   ])('refuses %.40s with its row', (row, message) => {
     expect(() => parse(`- AC-1: One.\n${row}\n`)).toThrow(/p\.md:6: /);
     expect(() => parse(`- AC-1: One.\n${row}\n`)).toThrow(message);
+  });
+
+  test('refuses a scenario with no id under any heading', () => {
+    expect(() => parse('- AC-1: One.\n## More\n- Given a user, then no id\n')).toThrow(/p\.md:7: /);
   });
 
   test('refuses what is past a limit, or is not text', () => {

@@ -82,6 +82,35 @@ describe('pre-push', () => {
     expect(box.commit().tryGit('push', 'origin', 'work').code).toBe(1);
   });
 
+  test('unpushed commits of the local base branch are part of what is pushed', () => {
+    const { box } = hooked();
+    box.git('switch', '-q', 'main');
+    box
+      .configure({ exempt: ['**'] })
+      .commit()
+      .git('switch', '-qc', 'sneak');
+    expect(box.write({ 'app.txt': 'unplanned' }).commit().tryGit('push', 'origin', 'sneak').stderr).toContain(
+      'policy-changed',
+    );
+  });
+
+  test('an unrelated history cannot replace the base branch, and a landed commit can get another name', () => {
+    const { box } = hooked();
+    box.git('push', '--no-verify', 'origin', 'work:main');
+    expect(box.tryGit('push', 'origin', 'work:release').code).toBe(0);
+    box.git('switch', '-q', '--orphan', 'other');
+    expect(box.write({ a: '' }).commit().tryGit('push', '-f', 'origin', 'other:main').code).toBe(1);
+  });
+
+  test('a push with nothing to update publishes new evidence', () => {
+    const { box, remote } = hooked();
+    box.prove();
+    box.git('push', '-u', 'origin', 'work');
+    box.ok('blocker', 'add', 'Wait');
+    box.git('push');
+    expect(remote.tip()).toBe(box.tip());
+  });
+
   test('is silent where there is no .fable/', () => {
     const box = new Sandbox().write({ a: '' });
     box.git('init', '-q');

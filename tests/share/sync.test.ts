@@ -39,7 +39,10 @@ test('a rejected branch takes no evidence with it, and nothing is forced', () =>
   const { box, remote } = shared();
   const before = refsOf(remote);
   box.commit('--amend').prove();
-  expect(box.fable('push')).toMatchObject({ code: 2, stderr: expect.stringContaining('Next: git pull origin work') });
+  expect(box.fable('push')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Next: git pull --rebase origin work'),
+  });
   expect(refsOf(remote)).toBe(before);
 });
 
