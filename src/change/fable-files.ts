@@ -3,9 +3,10 @@ import type { Repo } from '../git/repo.js';
 import { parseConfig } from '../model/config.js';
 import { FableError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
-import { CONFIG_PATH, FABLE_DIR, PLANS_DIR } from '../model/paths.js';
+import { CONFIG_PATH, FABLE_DIR, MAP_PATH, PLANS_DIR } from '../model/paths.js';
 import type { Plan } from '../model/plan.js';
 import { DEFAULT_POLICY, type Policy } from '../model/policy.js';
+import { parseTestMap, type TestMap } from '../model/test-map.js';
 import { PLAN_EXTENSION, type PlanProblem, planError, scanPlan } from '../plan/parse.js';
 
 const isRegular = ({ mode }: TreeEntry): boolean => mode.startsWith('100');
@@ -73,6 +74,13 @@ export class FableFiles {
       this.policies.get(entry.oid) ?? this.repo.objects.blob(entry.oid, LIMITS.jsonFileBytes).then(parseConfig);
     this.policies.set(entry.oid, policy);
     return policy;
+  }
+
+  async map(tree: string): Promise<TestMap> {
+    const entry = await this.repo.objects.entryAt(tree, MAP_PATH);
+    if (entry && !isRegular(entry))
+      throw new FableError('bad-config', `${MAP_PATH} must be a plain file.`, `replace ${MAP_PATH}`);
+    return entry ? parseTestMap(await this.repo.objects.blob(entry.oid, LIMITS.jsonFileBytes)) : {};
   }
 
   async pastPolicy(commit: string): Promise<Policy | 'unreadable' | undefined> {

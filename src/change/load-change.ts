@@ -13,7 +13,7 @@ import { PLAN_EXTENSION } from '../plan/parse.js';
 import { type BaseOptions, branchOf, type ResolvedBase, resolveBase } from './base.js';
 import { FableFiles } from './fable-files.js';
 import { withoutInstalledFiles } from './installed-files.js';
-import { loadTarget, type TargetOptions } from './target.js';
+import { contentOf, loadTarget, type TargetOptions } from './target.js';
 
 export type ChangeOptions = TargetOptions & BaseOptions;
 
@@ -97,16 +97,20 @@ export async function changedFiles({ repo, baseTree, target }: Position): Promis
 
 export async function loadChange(position: Position): Promise<Change> {
   const { repo, files, refs, target, base, baseTree, branch } = position;
-  const [history, plans, basePlans, policies, adopted] = await Promise.all([
+  const [history, plans, basePlans, policies, adopted, map, baseContent] = await Promise.all([
     loadHistory(position),
     files.plans(target.tree),
     baseTree ? files.pastPlans(baseTree) : [],
     loadPolicies(position),
     files.isAdopted(target.tree),
+    files.map(target.tree),
+    baseTree ? contentOf(repo, baseTree) : undefined,
   ]);
   const openLines = openLinesOf(plans, basePlans, base.newest);
-  const changed = openLines.length === 0 ? await changedFiles(position) : [];
-  const unplanned = policies.atBase ? changed : await withoutInstalledFiles(repo.objects, changed);
+  const isConfigured = Object.keys({ ...policies.trusted.checks, ...policies.proposed.checks, ...map }).length > 0;
+  const changed = openLines.length === 0 || (baseTree && isConfigured) ? await changedFiles(position) : [];
+  const unplanned =
+    openLines.length > 0 ? [] : policies.atBase ? changed : await withoutInstalledFiles(repo.objects, changed);
   const published = refs.some(({ name, oid }) => name.startsWith('refs/remotes/') && oid === target.commit?.oid);
   return {
     target,
@@ -117,8 +121,11 @@ export async function loadChange(position: Position): Promise<Change> {
     plans,
     basePlans,
     openLines,
+    map,
     policies,
     history,
+    baseContent,
+    changedFiles: changed.map(({ path, after }) => ({ path, now: after && { mode: after.mode, oid: after.oid } })),
     unplannedPaths: unplanned.map(({ path }) => path),
   };
 }

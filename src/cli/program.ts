@@ -7,6 +7,7 @@ import { addJudgeCommands } from './commands/judge.js';
 import { addPlanCommands } from './commands/plan.js';
 import { addReadCommands } from './commands/read.js';
 import { addShareCommands } from './commands/share.js';
+import { addVerifyCommands } from './commands/verify.js';
 
 /** Set by the build, from package.json. */
 declare const PACKAGE_VERSION: string;
@@ -28,6 +29,7 @@ export function createProgram(): Command {
   addPlanCommands(program);
   addBlockerCommands(program);
   program.commandsGroup('Prove:');
+  addVerifyCommands(program);
   addEvidenceCommand(program);
   program.commandsGroup('Judge:');
   addJudgeCommands(program);

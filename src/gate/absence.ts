@@ -3,6 +3,7 @@ import { listSome, shortOid } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
 import { idOf, oldestFirst } from '../model/records.js';
 import { isZeroId } from '../model/target.js';
+import { mappingDigest } from '../model/test-map.js';
 import type { Context, Mention, Run } from './context.js';
 import { howItEnded } from './failures.js';
 import type { Finding } from './finding.js';
@@ -27,7 +28,9 @@ export function whatChangedSince(context: Context, { record: { head } }: Run): s
 export function explainAbsence(context: Context, line: Line, type: EvidenceType): Finding {
   const here = context.mentionsOf(line);
   const ofType = [...here, ...context.earlierMentionsOf(line)].filter(({ run }) => run.record.type === type);
-  const passes = ofType.filter(({ run }) => run.record.outcome === 'passed');
+  const passes = ofType.filter(({ run, entry }) =>
+    entry.tests ? entry.tests.passed.length > 0 : run.record.outcome === 'passed',
+  );
   const exact = passes.filter(({ entry }) => entry.hash === line.hash);
   const isBound = ({ run }: Mention): boolean => context.binding(run.record.head) !== undefined;
   const isAccepted = ({ run }: Mention): boolean => context.accepts(run.record);
@@ -39,25 +42,43 @@ export function explainAbsence(context: Context, line: Line, type: EvidenceType)
   });
 
   const current = exact.filter(isBound);
-  const damaged = newest(current.filter((mention) => isAccepted(mention) && !context.isSuperseded(mention.run)));
+  const standing = current.filter((mention) => isAccepted(mention) && !context.isSuperseded(mention.run));
+  const damaged = newest(standing.filter(({ run }) => run.artifactProblems.length > 0));
   if (damaged) {
     return {
       ...finding('tampered', `${idOf(damaged)} proves nothing: ${damaged.artifactProblems.join('; ')}`),
       runs: [damaged],
     };
   }
-  const superseded = newest(current.filter(isAccepted));
+  const remapped = newest(
+    standing.filter(({ entry }) => entry.tests?.mapping !== mappingDigest(context.mappingOf(line))),
+  );
+  if (remapped) return finding('stale', `its part of the map changed since the test run ${idOf(remapped)}`);
+  const superseded = newest(current.filter(({ run }) => context.isSuperseded(run)));
   if (superseded)
     return finding('missing', `needs a fresh ${type} pass, after the approval of the failed attempt`, superseded);
-  const refused = newest(current);
+  const outdated = newest(
+    current.filter((mention) => mention.run.record.provenance === 'configured' && !isAccepted(mention)),
+  );
+  if (outdated) {
+    const isAdded = context.checks.some(({ digest }) => digest === outdated.record.check?.digest);
+    if (!isAdded)
+      return finding(
+        'stale',
+        `${idOf(outdated)} is of another ${outdated.record.check ? 'version of the check' : 'base'}`,
+      );
+  }
+  const refused = newest(current.filter((mention) => mention.run.record.provenance !== 'configured'));
   if (refused) {
     const how = refused.record.provenance === 'attested' ? 'is attested, not run' : 'is ad hoc';
     return finding('ad-hoc', `${idOf(refused)} ${how}, and only the configured ${type} check counts`);
   }
-  const stale = newest(exact.filter(isAccepted));
+  const wouldCount = (mention: Mention): boolean =>
+    !isBound(mention) && (isAccepted(mention) || mention.run.record.provenance === 'configured');
+  const stale = newest(exact.filter(wouldCount));
   if (stale)
     return finding('stale', `the ${type} run ${idOf(stale)} is stale: ${whatChangedSince(context, stale)}`, stale);
-  const reworded = newest(passes.filter(isAccepted));
+  const reworded = newest(passes.filter((mention) => mention.entry.hash !== line.hash && isAccepted(mention)));
   if (reworded) return finding('edited', `the line was edited after its ${type} run ${idOf(reworded)}`, reworded);
 
   const isUnaskedWord = ({ run: { record } }: Mention): boolean =>
@@ -65,7 +86,13 @@ export function explainAbsence(context: Context, line: Line, type: EvidenceType)
   const weak = newest(here.filter(isUnaskedWord));
   if (weak) return finding('weak', `has only weak ${weak.record.type} evidence (${idOf(weak)}), and needs ${type}`);
   const tried = newest(ofType.filter(isBound));
-  const inVain = tried && !['failed', 'reproduced'].includes(tried.record.outcome);
+  if (tried?.record.check?.cause === 'report' && context.isStandingFailure(tried)) {
+    return {
+      ...finding('unmapped', `no test of it was reported (${idOf(tried)})`),
+      next: `git fable show ${idOf(tried)}`,
+    };
+  }
+  const inVain = tried && !['passed', 'failed', 'reproduced'].includes(tried.record.outcome);
   const hint = inVain ? ` (${idOf(tried)} proves nothing: it ${howItEnded(tried)})` : '';
   return finding('missing', `has no ${type} evidence${hint}`, inVain ? undefined : newest(ofType));
 }

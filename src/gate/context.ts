@@ -1,12 +1,24 @@
 import type { Change, Evidence } from '../model/change.js';
-import { indexBy, unique } from '../model/collections.js';
+import { checksOf, type NamedCheck } from '../model/checks.js';
+import { indexBy, isPresent, unique } from '../model/collections.js';
 import type { EvidenceType } from '../model/evidence-types.js';
 import type { Line } from '../model/plan.js';
 import type { Policy } from '../model/policy.js';
-import { type Damage, type Head, type LineRef, ofKind, type RunRecord, type Stored } from '../model/records.js';
+import {
+  type Comparison,
+  type Damage,
+  type Head,
+  type LineRef,
+  type LineTests,
+  ofKind,
+  type RunRecord,
+  type Stored,
+} from '../model/records.js';
 import { lineNamer } from '../plan/ids.js';
+import { lineMappings } from '../plan/line-mappings.js';
 import { Approvals } from './approvals.js';
 import { bindsTo } from './binding.js';
+import { comparisonOf } from './overlay.js';
 import { type PolicyChange, policyChangeOf, policyInForce } from './policy-change.js';
 
 export type Run = Stored<RunRecord>;
@@ -51,7 +63,14 @@ export class Context {
   readonly damage: Damage[];
   readonly mentionsOf: (line: Line) => Mention[];
   readonly earlierMentionsOf: (line: Line) => Mention[];
+  /** Among the runs at this base with these test files. */
+  readonly redMentionsOf: (line: Line) => Mention[];
+  readonly mappingOf: ReturnType<typeof lineMappings>;
+  readonly checks: NamedCheck[];
+  readonly comparison: Comparison | undefined;
   readonly nameOf: (line: { plan: string; id: string }) => string;
+  private readonly comparisons: Comparison[];
+  private readonly landedResults: Map<string, { run: Run; hash: string; tests: LineTests }[]>;
   private readonly byCommand: Map<string, Run[]>;
   private readonly damageByLine: Map<string, Damage[]>;
   private readonly excused = new Set<string>();
@@ -67,14 +86,30 @@ export class Context {
     this.pendingPolicy = approved ? undefined : policyChange;
     this.policy = policyInForce(change.policies, approved);
 
-    const allRuns = ofKind(evidence.records, 'run');
+    this.checks = checksOf(this.policy);
+    this.comparison = comparisonOf(change, this.policy);
+
+    const allRuns = ofKind(evidence.records, 'run').filter(({ record }) => !record.red);
     const isHere = (run: Run): boolean => run.record.head.content === change.target.content;
     this.runs = allRuns.filter(isHere);
     this.byCommand = indexBy(this.runs, ({ record }) => (record.command ? [record.command] : []));
 
+    const landed = this.runs.flatMap((run) => (run.record.check?.landed ?? []).map((entry) => ({ run, ...entry })));
+    this.landedResults = indexBy(landed, ({ hash }) => [hash]);
+
+    // Once a commit has landed, the base that it was verified against can no longer be worked out. Its runs say.
+    const asVerified = change.base.mode === 'landed' ? this.runs.filter(({ record }) => this.binding(record.head)) : [];
+    this.comparisons = [this.comparison, ...asVerified.map(({ record }) => record.against)].filter(isPresent);
+    const redRuns = ofKind(evidence.records, 'run').filter(
+      ({ record: { red, against } }) =>
+        red &&
+        this.comparisons.some(({ base, testFiles }) => base === against?.base && testFiles === against.testFiles),
+    );
+
     const faulty = new Set(
       [
         ...this.runs,
+        ...redRuns,
         ...evidence.damage,
         ...evidence.records.filter((stored) => stored.artifactProblems.length > 0),
       ].map(({ name }) => name),
@@ -89,7 +124,7 @@ export class Context {
     const present = new Set(change.plans.map((plan) => plan.slug));
     const formerSlugs = new Set(evidence.slugs.filter((slug) => !present.has(slug)));
     const elsewhere = new Map(
-      [...evidence.earlier, ...allRuns].filter((run) => !isHere(run)).map((run) => [run.name, run]),
+      [...evidence.earlier, ...allRuns].filter((run) => !isHere(run) && !run.record.red).map((run) => [run.name, run]),
     );
     const versions = [
       ...ofKind(evidence.records, 'plan').map(({ record }) => record),
@@ -98,7 +133,10 @@ export class Context {
     const pastForms = versions.flatMap(({ lines }): Form[] => lines);
     this.mentionsOf = mentionFinder(this.runs, formerSlugs, pastForms);
     this.earlierMentionsOf = mentionFinder([...elsewhere.values()], formerSlugs, []);
-    this.nameOf = lineNamer(change.plans.flatMap((plan) => plan.lines));
+    this.redMentionsOf = mentionFinder(redRuns, formerSlugs, pastForms);
+    const [lines, open] = [change.plans.flatMap((plan) => plan.lines), new Set(change.openLines)];
+    this.nameOf = lineNamer(lines);
+    this.mappingOf = lineMappings(change.map, lines, (line) => open.has(line));
   }
 
   /** `carried` is for a pass that only `"binding": "content"` lets count. */
@@ -107,19 +145,37 @@ export class Context {
     return this.policy.binding === 'content' && head.content === this.change.target.content ? 'carried' : undefined;
   }
 
-  hasCheck(type: EvidenceType): boolean {
-    return Object.values(this.policy.checks).some((check) => check.type === type);
+  /** Whole, made for this head, and not from before an approved failure. */
+  isCurrent(run: Run): boolean {
+    return run.artifactProblems.length === 0 && !this.isSuperseded(run) && this.binding(run.record.head) !== undefined;
   }
 
-  /** Rule 4: whether a run of this provenance can satisfy its type. */
-  accepts({ type, provenance }: Pick<RunRecord, 'type' | 'provenance'>): boolean {
-    return provenance === 'configured' || !this.hasCheck(type) || (provenance === 'ad-hoc' && this.policy.adHoc);
+  hasCheck(type: EvidenceType): boolean {
+    return this.checks.some((check) => check.type === type);
+  }
+
+  /** The checks whose word on a line counts: not one that the change added beside a trusted one. */
+  provingChecks(type: EvidenceType): NamedCheck[] {
+    return this.checks.filter((check) => check.type === type && !this.pendingPolicy?.probation.includes(check.name));
+  }
+
+  /** Rule 4: whether a run from this source can satisfy its type. */
+  accepts({ type, provenance, check, against }: RunRecord): boolean {
+    if (provenance !== 'configured') return !this.hasCheck(type) || (provenance === 'ad-hoc' && this.policy.adHoc);
+    if (check) return this.provingChecks(type).some(({ digest }) => digest === check.digest);
+    if (type !== 'diff') return type === 'log';
+    return this.comparisons.length === 0
+      ? against === undefined
+      : this.comparisons.some(({ base }) => base === against?.base);
   }
 
   /** Rule 2: a failure that stands against the target's content. */
-  isStandingFailure(run: Run): boolean {
-    const counts = this.policy.adHoc || this.accepts(run.record);
-    return run.record.outcome === 'failed' && counts && !this.isExcused(run.name);
+  isStandingFailure({ name, record }: Run): boolean {
+    const { outcome, check, type } = record;
+    if (outcome !== 'failed' || this.isExcused(name)) return false;
+    return check
+      ? this.checks.some(({ digest }) => digest === check.digest)
+      : this.policy.adHoc || !this.hasCheck(type);
   }
 
   isExcused(name: string): boolean {
@@ -133,7 +189,16 @@ export class Context {
 
   /** The runs of the same command on this content, whatever their lines. */
   repeatsOf({ record }: Run): Run[] {
-    return record.command ? (this.byCommand.get(record.command) ?? []) : [];
+    return record.command ? this.runsOf(record.command) : [];
+  }
+
+  /** By the digest of a command or a check. */
+  runsOf(digest: string): Run[] {
+    return this.byCommand.get(digest) ?? [];
+  }
+
+  landedResultsOf(line: Line): { run: Run; tests: LineTests }[] {
+    return this.landedResults.get(line.hash) ?? [];
   }
 
   damageOf(line: Line): Damage[] {

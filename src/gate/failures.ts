@@ -5,6 +5,8 @@ import type { Context, Run } from './context.js';
 import type { Finding } from './finding.js';
 import { approveCommand } from './next-steps.js';
 
+export const CURE = 'Change the code, or approve that attempt and run again';
+
 export function howItEnded({ record, details }: Run): string {
   return details.explanation ?? (record.exitCode === undefined ? record.outcome : `exited with ${record.exitCode}`);
 }
@@ -21,15 +23,18 @@ export function describeDamage({ name, path, problem }: Damage): Pick<Finding, '
 export function failureFindings(context: Context, line: Line): Finding[] {
   const own = context.mentionsOf(line).map(({ run }) => run);
   const repeats = own.filter((run) => run.record.outcome === 'passed').flatMap((run) => context.repeatsOf(run));
-  const failures = oldestFirst(unique([...own, ...repeats]).filter((run) => context.isStandingFailure(run)));
+  // Where tests failed, or none was reported, each line has its own result.
+  const isAgainstEveryLine = (run: Run): boolean =>
+    context.isStandingFailure(run) && (run.record.check?.cause ?? 'ending') === 'ending';
+  const failures = oldestFirst(unique([...own, ...repeats]).filter(isAgainstEveryLine));
 
   return failures.map((failure): Finding => {
     const id = idOf(failure);
     const pass = context.repeatsOf(failure).find((run) => run.record.outcome === 'passed');
-    const cure = 'Change the code, or approve that attempt and run again';
+
     const message = pass
-      ? `one ${failure.record.type} command both failed (${id}) and passed (${idOf(pass)}) on this content. ${cure}`
-      : `the ${failure.record.type} run ${id} failed on this content: it ${howItEnded(failure)}. ${cure}`;
+      ? `one ${failure.record.type} command both failed (${id}) and passed (${idOf(pass)}) on this content. ${CURE}`
+      : `the ${failure.record.type} run ${id} failed on this content: it ${howItEnded(failure)}. ${CURE}`;
     return {
       code: pass ? 'flaky' : 'failed',
       message,

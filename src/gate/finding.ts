@@ -37,3 +37,6 @@ export function bySeriousness(a: Finding, b: Finding): number {
 
 /** Approving a line never lifts these: the attempt itself must be approved, and then passed afresh. */
 export const NEVER_WAIVED: readonly LineCode[] = ['tampered', 'flaky', 'failed'];
+
+/** What the red run found, not what the head is like. */
+export const ABOUT_THE_BASE: readonly LineCode[] = ['already-passing', 'no-red'];

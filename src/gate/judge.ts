@@ -1,6 +1,8 @@
 import type { Change, Evidence } from '../model/change.js';
 import { isPresent, unique } from '../model/collections.js';
-import type { Reason, Verdict } from '../model/verdict.js';
+import { globMatcher } from '../model/globs.js';
+import type { Line } from '../model/plan.js';
+import type { LandedLine, Reason, Verdict } from '../model/verdict.js';
 import { blockersOf } from './blockers.js';
 import {
   blockerReasons,
@@ -10,9 +12,12 @@ import {
   promiseReasons,
   reason,
 } from './change-reasons.js';
+import { checkReasons, failingKeys } from './check-runs.js';
 import { Context } from './context.js';
-import { judgeLine, type LineJudgement } from './line.js';
+import { judgeLandedLine, judgeLine, type LineJudgement } from './line.js';
 import { openPlans } from './lineage.js';
+import { testsSeen } from './named-tests.js';
+import { VERIFY } from './next-steps.js';
 import { notesOf } from './notes.js';
 
 function lineReasons({ criterion, findings }: LineJudgement): Reason[] {
@@ -23,12 +28,40 @@ function lineReasons({ criterion, findings }: LineJudgement): Reason[] {
     .map(({ code, message, next }) => reason(code, `${criterion.ref}: ${message}`, next, criterion.ref));
 }
 
+function landedView({ change, mappingOf }: Context, line: Line, isHeld: boolean): LandedLine {
+  const { code } = mappingOf(line);
+  const touched =
+    code.length === 0
+      ? []
+      : change.changedFiles.map(({ path }) => path).filter(globMatcher(code.flatMap((glob) => [glob, `${glob}/**`])));
+  return {
+    id: line.id,
+    plan: line.plan,
+    description: line.text,
+    line_hash: line.hash,
+    state: isHeld ? 'verified' : 'listed',
+    touched,
+  };
+}
+
 /** The gate: one pure function from a change and its evidence to the verdict. */
 export function judge(change: Change, evidence: Evidence): Verdict {
   const context = new Context(change, evidence);
   const { target, base, openLines } = change;
   const blockers = blockersOf(evidence).filter((blocker) => !blocker.resolved);
-  const lines = openLines.map((line) => judgeLine(context, line, blockers.length > 0));
+  const open = new Set(openLines);
+  const landed = change.plans.flatMap((plan) => plan.lines).filter((line) => !open.has(line));
+  const held = new Map(landed.map((line) => [line, judgeLandedLine(context, line, blockers.length > 0)]));
+  // A landed line joins the open ones only when something is wrong with it.
+  const broken = landed.filter((line) => held.get(line)?.findings.length || held.get(line)?.criterion.waived);
+  const lines = [
+    ...openLines.map((line) => judgeLine(context, line, blockers.length > 0)),
+    ...broken.map((line) => held.get(line)).filter(isPresent),
+  ];
+  const explained = [...openLines, ...broken].flatMap((line) =>
+    testsSeen(context, line).flatMap(({ tests }) => failingKeys(tests)),
+  );
+  const ofChecks = checkReasons(context, new Set(explained));
   const criteria = lines.map(({ criterion }) => criterion);
 
   const reasons = [
@@ -36,13 +69,14 @@ export function judge(change: Change, evidence: Evidence): Verdict {
     ...integrityReasons(context, new Set(criteria.map((criterion) => criterion.line_hash))),
     ...policyReasons(context),
     ...promiseReasons(context),
+    // A check that broke says more than the lines that it left unproven. One that has not run says less.
+    ...ofChecks.filter(({ next }) => next !== VERIFY),
     ...lines.flatMap(lineReasons),
+    ...ofChecks.filter(({ next }) => next === VERIFY),
     ...blockerReasons(blockers),
   ];
   const allowed = reasons.length === 0;
   const plans = openPlans(change).map(({ slug, path, goal }) => ({ slug, path, goal }));
-  const open = new Set(openLines);
-  const landed = change.plans.flatMap((plan) => plan.lines).filter((line) => !open.has(line));
 
   return {
     verdict: allowed ? 'PASS' : 'FAIL',
@@ -58,7 +92,9 @@ export function judge(change: Change, evidence: Evidence): Verdict {
     passing_criteria: criteria.filter((criterion) => criterion.status === 'passed').length,
     total_criteria: criteria.length,
     criteria,
-    landed: landed.map(({ id, plan, text, hash }) => ({ id, plan, description: text, line_hash: hash })),
+    landed: landed
+      .filter((line) => !broken.includes(line))
+      .map((line) => landedView(context, line, held.get(line) !== undefined)),
     reasons,
     issues: reasons.map(({ message }) => message),
     missing_evidence: lines

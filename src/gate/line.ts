@@ -7,29 +7,61 @@ import type { Criterion, Proof } from '../model/verdict.js';
 import { explainAbsence, newest } from './absence.js';
 import type { Context, Run } from './context.js';
 import { describeDamage, failureFindings } from './failures.js';
-import { bySeriousness, type Finding, NEVER_WAIVED } from './finding.js';
+import { ABOUT_THE_BASE, bySeriousness, type Finding, NEVER_WAIVED } from './finding.js';
+import { currentResults, landedFindings, mappingFinding, testFailures } from './named-tests.js';
+import { judgeRed } from './red-before.js';
 
 export interface LineJudgement {
   criterion: Criterion;
   findings: Finding[];
 }
 
+/** What stands for a line, and against it. */
+interface Standing {
+  passes: Run[];
+  findings: Finding[];
+  red?: { kind: NonNullable<Criterion['red']>; run: Run | undefined };
+  tests?: string[];
+}
+
 /** Rules 1, 4 and 6: a whole pass of this very line at this head, from a source that counts. */
-function findPass(context: Context, line: Line, type: EvidenceType): Run | undefined {
-  const passes = context
-    .mentionsOf(line)
-    .filter(
-      ({ run, entry }) =>
-        entry.hash === line.hash &&
-        run.record.type === type &&
-        run.record.outcome === 'passed' &&
-        run.artifactProblems.length === 0 &&
-        context.accepts(run.record) &&
-        !context.isSuperseded(run),
-    );
-  const bound = (how: 'exact' | 'carried'): Run | undefined =>
-    newest(passes.filter(({ run }) => context.binding(run.record.head) === how));
-  return bound('exact') ?? bound('carried');
+export function findPass(context: Context, line: Line, type: EvidenceType): Run | undefined {
+  const passes = context.mentionsOf(line).filter(
+    ({ run, entry }) =>
+      entry.hash === line.hash &&
+      // A suite's passing says nothing about one line: that is for its own tests.
+      entry.tests === undefined &&
+      run.record.type === type &&
+      run.record.outcome === 'passed' &&
+      context.accepts(run.record) &&
+      context.isCurrent(run),
+  );
+  return newest(passes.filter(({ run }) => context.binding(run.record.head) === 'exact')) ?? newest(passes);
+}
+
+function proveByTests(context: Context, line: Line): Standing | undefined {
+  const results = currentResults(context, line);
+  if (results.length === 0) return undefined;
+  const finding = mappingFinding(context, line, results);
+  // Its tests may be in a check that has yet to run.
+  if (finding)
+    return results.length < context.provingChecks('test').length ? undefined : { passes: [], findings: [finding] };
+
+  const green = results.filter(({ tests }) => tests.passed.length > 0);
+  const tests = green.flatMap(({ run, tests: { passed } }) => passed.flatMap((key) => run.details.tests?.[key] ?? []));
+  const passes = green.map(({ run }) => run);
+  if (results.some(({ tests: { failed, flaky } }) => failed.length + flaky.length > 0))
+    return { passes: [], findings: [] };
+  const redness = judgeRed(context, line, green);
+  if (redness.red === undefined) return { passes, tests, findings: [redness.finding] };
+  return { passes, tests, findings: [], red: { kind: redness.red, run: 'run' in redness ? redness.run : undefined } };
+}
+
+function prove(context: Context, line: Line, type: EvidenceType): Standing {
+  const byTests = type === 'test' ? proveByTests(context, line) : undefined;
+  const pass = byTests?.findings.length === 0 ? undefined : findPass(context, line, type);
+  if (pass) return { passes: [pass], findings: [] };
+  return byTests ?? { passes: [], findings: [explainAbsence(context, line, type)] };
 }
 
 function proofOf(context: Context, run: Run): Proof {
@@ -45,29 +77,24 @@ function proofOf(context: Context, run: Run): Proof {
 
 function isWaived(context: Context, line: Line, { code }: Finding): boolean {
   if (NEVER_WAIVED.includes(code)) return false;
+  // What the base does with a test stays true while the test files do.
+  const stillHolds = (testFiles: string | undefined): boolean =>
+    ABOUT_THE_BASE.includes(code) && testFiles !== undefined && testFiles === context.comparison?.testFiles;
   const waivers = context.approvals.use(
     'line',
-    ({ hash, codes, head }) => hash === line.hash && codes.includes(code) && context.binding(head) !== undefined,
+    ({ hash, codes, head, testFiles }) =>
+      hash === line.hash && codes.includes(code) && (context.binding(head) !== undefined || stillHolds(testFiles)),
   );
   return waivers.length > 0;
 }
 
-export function judgeLine(context: Context, line: Line, blocked: boolean): LineJudgement {
-  const against: Finding[] = [
-    ...context.damageOf(line).map((damage): Finding => ({ code: 'tampered', ...describeDamage(damage) })),
-    ...failureFindings(context, line),
-  ];
-  const passes: Run[] = [];
-  const owed: Finding[] = [];
-  for (const type of line.types) {
-    const pass = findPass(context, line, type);
-    if (pass) passes.push(pass);
-    else owed.push(explainAbsence(context, line, type));
-  }
-
-  const all = [...against, ...owed].sort(bySeriousness);
+function judgementOf(context: Context, line: Line, standings: readonly Standing[], blocked: boolean): LineJudgement {
+  const all = standings.flatMap((standing) => standing.findings).sort(bySeriousness);
   const findings = all.filter((finding) => !isWaived(context, line, finding));
+  const passes = standings.flatMap((standing) => standing.passes);
+  const red = standings.find((standing) => standing.red)?.red;
   const mentioned = [...context.mentionsOf(line), ...context.earlierMentionsOf(line)].map(({ run }) => run);
+  const reproductions = oldestFirst(unique(mentioned).filter(({ record }) => record.outcome === 'reproduced'));
   const state = findings[0]?.code ?? 'verified';
   const criterion: Criterion = {
     id: line.id,
@@ -83,7 +110,32 @@ export function judgeLine(context: Context, line: Line, blocked: boolean): LineJ
     waived: findings.length === 0 && all.length > 0,
     evidence: unique([...passes, ...all.flatMap((finding) => finding.runs ?? [])].map(idOf)),
     proof: passes.map((run) => proofOf(context, run)),
-    before: oldestFirst(unique(mentioned).filter(({ record }) => record.outcome === 'reproduced')).map(idOf),
+    tests: standings.flatMap((standing) => standing.tests ?? []),
+    red: red?.kind ?? null,
+    before: [...reproductions, ...(red?.run ? [red.run] : [])].map(idOf),
   };
   return { criterion, findings };
+}
+
+export function judgeLine(context: Context, line: Line, blocked: boolean): LineJudgement {
+  const damage = context.damageOf(line).map((item): Finding => ({ code: 'tampered', ...describeDamage(item) }));
+  const against = {
+    passes: [],
+    findings: [...damage, ...failureFindings(context, line), ...testFailures(context, line)],
+  };
+  return judgementOf(context, line, [against, ...line.types.map((type) => prove(context, line, type))], blocked);
+}
+
+/** Undefined for a landed line that is only listed. */
+export function judgeLandedLine(context: Context, line: Line, blocked: boolean): LineJudgement | undefined {
+  const held = line.types.includes('test') ? landedFindings(context, line) : undefined;
+  return (
+    held &&
+    judgementOf(
+      context,
+      line,
+      [{ passes: held.findings.length === 0 ? held.runs : [], findings: held.findings }],
+      blocked,
+    )
+  );
 }

@@ -1,5 +1,5 @@
 import type { EvidenceType } from '../model/evidence-types.js';
-import { shellWord, shortOid } from '../model/phrases.js';
+import { shellWord } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
 import type { Context, Run } from './context.js';
 
@@ -9,10 +9,8 @@ export function approveCommand(subject: string): string {
   return `git fable approve ${shellWord(subject)} --reason "<why>"`;
 }
 
-function exampleSource(type: EvidenceType, base: string | null): string {
+function exampleSource(type: EvidenceType): string {
   switch (type) {
-    case 'diff':
-      return `--command "${base ? `git diff ${shortOid(base)}` : '<a command that prints the change>'}"`;
     case 'screenshot':
       return '--artifact-path <image>';
     case 'browser':
@@ -35,8 +33,12 @@ function repeatable({ record, details: { command, directory } }: Run): string | 
 
 /** The command that records one type of evidence for a line. */
 export function recordCommand(context: Context, line: Line, type: EvidenceType, earlier?: Run): string {
-  if (context.hasCheck(type)) return VERIFY;
+  const isSupplied =
+    type === 'diff'
+      ? !earlier || earlier.record.provenance === 'configured'
+      : type === 'log' && context.checks.length > 0;
+  if (isSupplied || context.hasCheck(type)) return VERIFY;
   const command = earlier && repeatable(earlier);
-  const source = command ? `--command ${shellWord(command)}` : exampleSource(type, context.change.base.commit);
+  const source = command ? `--command ${shellWord(command)}` : exampleSource(type);
   return `git fable add-evidence -c ${shellWord(context.nameOf(line))} -t ${type} ${source}`;
 }

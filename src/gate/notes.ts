@@ -2,6 +2,7 @@ import { indexBy, unique } from '../model/collections.js';
 import { listSome, shortOid } from '../model/phrases.js';
 import { idOf } from '../model/records.js';
 import type { Criterion, Proof } from '../model/verdict.js';
+import { isAt, parseAddress } from '../plan/ids.js';
 import type { Context, Run } from './context.js';
 
 /** A whitespace edit is new content and so clears a flake. That is why earlier ones stay in view. */
@@ -44,6 +45,28 @@ export function notesOf(context: Context, criteria: readonly Criterion[]): strin
     (criterion) => criterion.unchanged,
     (lines) => `Marked unchanged, so never shown to fail before: ${lines}.`,
   );
+  about(
+    ({ red }) => red === 'load-failure',
+    (lines) => `Weaker red, because the test file did not load at the base and no assertion ran: ${lines}.`,
+  );
+  const blind = runs.flatMap((run) =>
+    run.record.check?.blindFormat && context.isCurrent(run)
+      ? [`${run.details.check} (${run.record.check.blindFormat})`]
+      : [],
+  );
+  if (blind.length > 0)
+    notes.push(
+      `A test that passed only on a retry would not show in the report format of: ${listSome(unique(blind))}.`,
+    );
+  const probation = context.pendingPolicy?.probation ?? [];
+  if (probation.length > 0)
+    notes.push(`An added check proves no line until it has landed or "policy" is approved: ${listSome(probation)}.`);
+  const planned = change.plans.flatMap((plan) => plan.lines);
+  const orphans = Object.keys(change.map).filter((key) => {
+    const address = parseAddress(key);
+    return !address || !planned.some((line) => isAt(address, line));
+  });
+  if (orphans.length > 0) notes.push(`The map names lines that no plan has: ${listSome(orphans)}.`);
   if (criteria.length > 0 && change.base.commit === null)
     notes.push('There is no base commit: every line is open, and red before is waived.');
   if (change.base.mode === 'landed')

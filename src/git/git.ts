@@ -53,6 +53,10 @@ export class Git {
     return new Git(cwd, { ...env, ...NEUTRAL });
   }
 
+  in(cwd: string): Git {
+    return new Git(cwd, this.env);
+  }
+
   with(env: Environment): Git {
     return new Git(this.cwd, { ...this.env, ...env });
   }
@@ -72,12 +76,13 @@ export class Git {
     return child;
   }
 
-  attempt(args: readonly string[], input: GitInput = []): Promise<GitResult> {
+  /** With `onOutput`, standard output goes there and is not held. */
+  attempt(args: readonly string[], input: GitInput = [], onOutput?: (chunk: Buffer) => void): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       const child = this.start(args);
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
-      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+      child.stdout.on('data', onOutput ?? ((chunk: Buffer) => stdout.push(chunk)));
       child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
       child.on('error', (error) => reject(startFailure(error)));
       child.on('close', (exitCode) =>

@@ -27,6 +27,7 @@ function alternates(env: Environment, directory: string): string {
 interface Places {
   /** The checkout's root; undefined in a bare repository. */
   root: string | undefined;
+  gitDir: string;
   commonDir: string;
   indexPath: string;
   objectsDir: string;
@@ -53,9 +54,8 @@ export class Repo {
     const found = await Git.at(cwd, env).attempt(LOCATE);
     if (!found.ok && /not a git repository \(or any/.test(found.stderr)) return undefined;
     if (!found.ok) throw gitFailure(LOCATE, found.stderr);
-    const [format, shallow, commonDir = '', indexPath = '', objectsDir = '', gitDir, inside, up = ''] = found.stdout
-      .toString()
-      .split('\n');
+    const [format, shallow, commonDir = '', indexPath = '', objectsDir = '', gitDir = '', inside, up = ''] =
+      found.stdout.toString().split('\n');
     const root = inside === 'true' ? resolve(realpathSync.native(cwd), up) : undefined;
     // Hooks get these as relative paths, which would not survive the move to the root.
     const pinned: Environment = {
@@ -64,7 +64,7 @@ export class Repo {
     };
     const oidLength = format === 'sha256' ? 64 : 40;
     const git = Git.at(root ?? cwd, { ...env, ...pinned });
-    return new Repo(git, { root, commonDir, indexPath, objectsDir, oidLength, shallow: shallow === 'true' });
+    return new Repo(git, { root, gitDir, commonDir, indexPath, objectsDir, oidLength, shallow: shallow === 'true' });
   }
 
   static async open(cwd: string): Promise<Repo> {

@@ -12,7 +12,7 @@ import { Repo, using } from './repo.js';
 export type Retention = 'keep' | 'discard';
 
 // Settings that let git overlook an edit, or write beside the index.
-const THOROUGH = {
+export const THOROUGH = {
   'core.fsmonitor': 'false',
   'core.untrackedCache': 'false',
   'core.ignoreStat': 'false',

@@ -2,6 +2,7 @@ import type { Line, Plan } from './plan.js';
 import type { Policy } from './policy.js';
 import type { Damage, RunRecord, Stored } from './records.js';
 import type { Base, Target } from './target.js';
+import type { TestMap } from './test-map.js';
 
 export interface Policies {
   /** The base branch's, or the target's where there is none yet. */
@@ -23,6 +24,12 @@ export interface History {
   later: string[];
 }
 
+export interface ChangedFile {
+  path: string;
+  /** Undefined for a deleted file. */
+  now: { mode: string; oid: string } | undefined;
+}
+
 /** Everything that git says about a change. */
 export interface Change {
   target: Target;
@@ -37,8 +44,12 @@ export interface Change {
   basePlans: Plan[];
   /** The lines added or edited since the base. */
   openLines: Line[];
+  map: TestMap;
   policies: Policies;
   history: History;
+  baseContent: string | undefined;
+  /** What differs from the base outside `.fable/`. Listed only when there is a check or a map to need it. */
+  changedFiles: ChangedFile[];
   /** The changed paths outside `.fable/`, less what our installers wrote on first adoption. Listed only when no line is open. */
   unplannedPaths: string[];
 }

@@ -17,10 +17,20 @@ const checkName = z
   .string()
   .check(z.regex(/^[A-Za-z0-9][\w.:-]{0,63}$/, 'must be a name of letters, digits and . : _ -'));
 
+const seconds = z.number().check(z.gte(0.001), z.lte(LIMITS.timeoutSeconds));
+// Whatever matches is deleted before a run.
+const reportGlob = z
+  .string()
+  .check(z.maxLength(1000), z.regex(/^(?![/\\!]|\w:)(?!.*\.\.).+$/, 'must be a path inside the repository'));
+
 const checkSchema = z.strictObject({
   type: z.enum(CHECK_TYPES).check(z.describe('The evidence type that the check gives.')),
   command: text.check(z.describe('A shell command, run from the root.')),
-  reports: key(globs, 'Globs of the reports that a test check writes. Without them its standard output is read.'),
+  reports: key(
+    z.array(reportGlob),
+    'Globs of the reports that a test check writes. Without them its standard output is read.',
+  ),
+  timeout: key(seconds, 'Seconds after which it is ended, and has failed.'),
 });
 
 export const configSchema = z.strictObject({
@@ -28,6 +38,15 @@ export const configSchema = z.strictObject({
   base: key(branchName, "The branch that changes land on. Default: the remote's HEAD, else main or master."),
   setup: key(text, 'A shell command that installs what the checks need.'),
   checks: key(z.record(checkName, checkSchema), 'Named checks. Only a configured check satisfies its type.'),
+  timeout: key(seconds, 'The time limit in seconds of setup, and of a check that has none of its own. Default: 1800.'),
+  tests: key(
+    globs,
+    'Globs of test files and fixtures, in place of the defaults. They are laid over the base to show red before.',
+  ),
+  keep: key(
+    globs,
+    'Gitignore patterns of the dependency folders that a workspace keeps between runs, in place of the defaults.',
+  ),
   guards: key(z.array(z.enum(GUARDS)), 'Reserved. No guard can run yet, so a change fails while any is listed.'),
   exempt: key(globs, 'Globs of paths that can change without a plan.'),
   exemptBranches: key(globs, 'Globs of branches that pre-push lets through. Default: ["wip/**"].'),
@@ -53,7 +72,7 @@ export const configSchema = z.strictObject({
 });
 
 export function parseConfig(source: Uint8Array): Policy {
-  const { $schema: _, checks = {}, limits, ...rest } = parseJsonFile(CONFIG_PATH, source, configSchema);
+  const { $schema: _, checks = {}, limits, ...rest } = parseJsonFile(CONFIG_PATH, source, configSchema, 'config');
   return {
     ...DEFAULT_POLICY,
     ...rest,

@@ -1,5 +1,14 @@
 export type ErrorCode =
-  'bad-input' | 'bad-plan' | 'bad-config' | 'too-large' | 'no-repository' | 'no-base' | 'git' | 'store' | 'remote';
+  | 'bad-input'
+  | 'bad-plan'
+  | 'bad-config'
+  | 'bad-report'
+  | 'too-large'
+  | 'no-repository'
+  | 'no-base'
+  | 'git'
+  | 'store'
+  | 'remote';
 
 /** Bad input, or a change that could not be judged. The command line exits with 2. */
 export class FableError extends Error {

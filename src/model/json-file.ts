@@ -38,9 +38,9 @@ function syntaxProblem(text: string, error: unknown): string {
 }
 
 /** Reads a JSON file that people edit, so every refusal names the file and the key. */
-export function parseJsonFile<T>(path: string, bytes: Uint8Array, schema: z.ZodMiniType<T>): T {
+export function parseJsonFile<T>(path: string, bytes: Uint8Array, schema: z.ZodMiniType<T>, helpTopic: string): T {
   const refuse = (problem: string): FableError =>
-    new FableError('bad-config', `${path}: ${problem}`, `edit ${path} (its keys are in: git fable help config)`);
+    new FableError('bad-config', `${path}: ${problem}`, `edit ${path} (its keys are in: git fable help ${helpTopic})`);
   if (bytes.length > LIMITS.jsonFileBytes) throw refuse(`larger than the limit of ${byteSize(LIMITS.jsonFileBytes)}`);
   const text = decodeText(bytes);
   if (text === undefined) throw refuse('not UTF-8 or UTF-16 text; save it as UTF-8');

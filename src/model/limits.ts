@@ -9,6 +9,8 @@ export const LIMITS = {
   jsonFileBytes: 4 * MIB,
   textCharacters: 100_000,
   recordBytes: 32 * MIB,
+  reportBytes: 256 * MIB,
+  repeats: 1000,
   /** The most that `limits.artifactBytes` can be raised to: an artifact is held in memory while it is hashed. */
   artifactBytes: 1024 * MIB,
   timeoutSeconds: 7 * 24 * 3600,

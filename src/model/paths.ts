@@ -3,6 +3,7 @@ export const FABLE_DIR = '.fable';
 export const PLANS_DIR = '.fable/plans';
 export const OUT_DIR = '.fable/out';
 export const CONFIG_PATH = '.fable/config.json';
+export const MAP_PATH = '.fable/map.json';
 export const GOAL_PATH = '.fable/goal.md';
 
 export function isFablePath(path: string): boolean {

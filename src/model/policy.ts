@@ -7,6 +7,8 @@ export interface Check {
   type: CheckType;
   command: string;
   reports: string[];
+  /** In seconds. */
+  timeout?: number | undefined;
 }
 
 /** `.fable/config.json` with its defaults filled in. */
@@ -14,6 +16,9 @@ export interface Policy {
   base: string | undefined;
   setup: string | undefined;
   checks: Record<string, Check>;
+  timeout: number;
+  tests: string[];
+  keep: string[];
   guards: string[];
   exempt: string[];
   exemptBranches: string[];
@@ -22,10 +27,25 @@ export interface Policy {
   limits: { artifactBytes: number; outputHeadBytes: number; outputTailBytes: number };
 }
 
+const TEST_FILES = [
+  '**/{test,tests,spec,e2e,cypress,testdata,fixtures,step_definitions}/**',
+  '**/__{tests,mocks,fixtures,snapshots}__/**',
+  '**/*.{test,spec,cy}.*',
+  '**/*[_-]{test,spec}.*',
+  '**/test[_-]*.*',
+  '**/{test,tests,conftest}.{js,mjs,cjs,ts,py,rs}',
+  '**/*Test{,s}.{java,kt,scala,cs,php,swift}',
+  '**/*.Tests/**',
+  '**/*.feature',
+];
+
 export const DEFAULT_POLICY: Policy = {
   base: undefined,
   setup: undefined,
   checks: {},
+  timeout: 1800,
+  tests: TEST_FILES,
+  keep: ['node_modules', '.venv', 'venv', 'vendor', '.bundle', '.yarn', '.pnp.*'],
   guards: [],
   exempt: [],
   exemptBranches: ['wip/**'],

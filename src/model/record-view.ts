@@ -25,6 +25,10 @@ export interface RunView {
   outcome: Outcome;
   provenance: Provenance;
   strength: 'strong' | 'weak';
+  /** The configured check that it is a run of. */
+  check: string | null;
+  /** It ran on the base, with the test files of `commit`. */
+  at_base: boolean;
   command: string | null;
   directory: string | null;
   exit_code: number | null;
@@ -87,6 +91,8 @@ function runView({ record, details }: Stored<RunRecord>): RunView {
     outcome,
     provenance,
     strength: strengthOf(record),
+    check: details.check ?? null,
+    at_base: record.red === true,
     command: details.command ?? null,
     directory: details.directory ?? null,
     exit_code: record.exitCode ?? null,

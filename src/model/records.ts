@@ -20,7 +20,7 @@ export interface LineRef {
 }
 
 export interface ArtifactRef {
-  /** `details`, `output` or `file`. */
+  /** `details`, `output`, `file` or `report`. */
   role: string;
   sha256: string;
   size: number;
@@ -42,6 +42,12 @@ export interface Details {
   by?: string;
   /** A plan's lines by id. */
   lines?: Record<string, string>;
+  /** The name of the check. */
+  check?: string;
+  /** Names by key, of the tests that a message may mention. */
+  tests?: Record<string, string>;
+  /** Why some passes of a report were not believed. */
+  doubt?: string;
 }
 
 interface Attempt {
@@ -67,13 +73,56 @@ export type Outcome = (typeof OUTCOMES)[number];
 export const PROVENANCES = ['configured', 'ad-hoc', 'attested'] as const;
 export type Provenance = (typeof PROVENANCES)[number];
 
+/** What one run of a test check found for one line. Tests are named by keys: their names are free text. */
+export interface LineTests {
+  /** A digest of the line's part of the map. */
+  mapping: string;
+  passed: string[];
+  failed: string[];
+  flaky: string[];
+  skipped: number;
+  /** The map rows, by position, that name a test that ran; and those that name only skipped ones. */
+  rowsRun?: number[];
+  rowsSkipped?: number[];
+  /** Some of the skipped ones were reported as passed. */
+  doubted?: boolean;
+  /** Tests carry its id, which another plan has too. */
+  ambiguous?: boolean;
+  /** No test of it passed, though it is known to have had one. */
+  expected?: boolean;
+  /** At the base: a file that names it did not load. */
+  loadFailure?: boolean;
+}
+
+export interface CheckRun {
+  digest: string;
+  /** What a failure came from: named tests alone, a report that is missing or empty, or the command's ending. */
+  cause?: 'tests' | 'report' | 'ending';
+  /** The keys of all tests that failed, or passed only on a retry. */
+  failed?: string[];
+  /** A format of its reports that cannot show retries. */
+  blindFormat?: string;
+  /** The landed lines that have, or had, tests. The run is not filed under them. */
+  landed?: { hash: string; tests: LineTests }[];
+}
+
+/** What a change was compared with: the base's content, and a digest of the test files laid over it. */
+export interface Comparison {
+  base: string;
+  testFiles: string;
+}
+
 export interface RunRecord extends Attempt {
   kind: 'run';
   head: Head;
   type: EvidenceType;
   provenance: Provenance;
   outcome: Outcome;
-  lines: LineRef[];
+  lines: (LineRef & { tests?: LineTests })[];
+  check?: CheckRun;
+  against?: Comparison;
+  /** It ran on the base with the target's tests, not on `head`, and counts against neither. */
+  red?: boolean;
   /** A digest of the command and its folder: what tells that two runs are of one command. */
   command?: string;
   exitCode?: number;
@@ -127,8 +176,8 @@ export type Subject =
   | { type: 'promise'; plan: string; label: string; changes: string[] }
   /** A plan replaced after it had evidence, with the same digests for all that went with it. */
   | { type: 'replan'; plan: string; label: string; changes: string[] }
-  /** One line, waived for these reasons at this head. */
-  | { type: 'line'; plan: string; label: string; hash: string; codes: string[]; head: Head }
+  /** One line, waived for these reasons at this head or, for what the base does, while the test files are these. */
+  | { type: 'line'; plan: string; label: string; hash: string; codes: string[]; head: Head; testFiles?: string }
   /** A failed or damaged record. The passes in `supersedes` existed already, so none of them is the fresh one. */
   | { type: 'attempt'; label: string; record: string; supersedes: string[]; content: string; plans: string[] }
   | { type: 'policy'; label: string; change: string };

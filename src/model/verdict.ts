@@ -54,6 +54,10 @@ export interface Criterion {
   /** The runs that decide its state, failed ones included. */
   evidence: string[];
   proof: Proof[];
+  /** The named tests that prove it; of very many, the first few. */
+  tests: string[];
+  /** How a test of it failed at the base; `exempt` for an unchanged line, and `waived` where there is no base. */
+  red: 'assertion' | 'load-failure' | 'exempt' | 'waived' | null;
   /** Runs that showed the fault before the change. */
   before: string[];
 }
@@ -63,6 +67,10 @@ export interface LandedLine {
   plan: string;
   description: string;
   line_hash: string;
+  /** `verified`: its named tests are green at this head. One whose tests are not is among the criteria. */
+  state: 'verified' | 'listed';
+  /** The changed files that the map names as its code. */
+  touched: string[];
 }
 
 export interface BlockerView {

@@ -21,6 +21,8 @@ const SCOPED = ['The diff holds only what the goal needs', 'diff'] as const;
 const IMPLEMENTED = ['The change is implemented', 'diff'] as const;
 const TESTS_PASS = ['The tests pass with the change', 'test'] as const;
 
+const NAMED_TEST = ['A test shows the new behaviour', 'test'] as const;
+
 const TEMPLATES: Record<TemplateName, readonly (readonly [text: string, braces: string])[]> = {
   bug: [['The bug is reproduced', 'test, log'], ['The fix is implemented', 'diff'], TESTS_PASS, SCOPED],
   ui: [IMPLEMENTED, ['The result looks right', 'screenshot'], TESTS_PASS, SCOPED],
@@ -34,7 +36,11 @@ export function templateFor(goal: string): TemplateName {
 }
 
 /** Every line names the goal, so that no two plans share a line and evidence for one is never the other's. */
-export function templateScenarios(template: TemplateName, title: string): string[] {
+export function templateScenarios(template: TemplateName, title: string, hasTestCheck = false): string[] {
   const goal = title.replaceAll('{', '(').replaceAll('}', ')');
-  return TEMPLATES[template].map(([text, braces]) => `${text}: ${goal} {${braces}}`);
+  // A check runs the whole suite anyway. What is left to ask for is one test that carries the line's id.
+  const forCheck = TEMPLATES[template].flatMap((line) =>
+    line !== TESTS_PASS ? [line] : template === 'bug' ? [] : [NAMED_TEST],
+  );
+  return (hasTestCheck ? forCheck : TEMPLATES[template]).map(([text, braces]) => `${text}: ${goal} {${braces}}`);
 }

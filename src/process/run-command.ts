@@ -19,6 +19,7 @@ export interface CommandOptions {
   /** The exit code is the proof, so a failure inside a pipeline counts. */
   strictPipeline: boolean;
   echo?: Echo | undefined;
+  onStart?(pid: number): void;
   onStdout?(chunk: Buffer): void;
   /** The user's interruption. */
   signal?: AbortSignal | undefined;
@@ -79,6 +80,8 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
     buffer: false,
     reject: false,
   });
+
+  if (child.pid !== undefined) options.onStart?.(child.pid);
 
   const output = new BoundedOutput(options.limits);
   let lastError = '';

@@ -3,7 +3,9 @@ import type { RecordView, RunView } from '../model/record-view.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
 
-export function outcomeLabel({ outcome }: RunView): string {
+export function outcomeLabel({ outcome, at_base }: RunView): string {
+  if (at_base)
+    return `${outcome === 'reproduced' ? 'red' : outcome === 'not-reproduced' ? 'not red' : outcome} on the base`;
   return outcome === 'reproduced' ? 'reproduced (before)' : outcome;
 }
 
@@ -40,6 +42,7 @@ export function renderRecord(view: RecordView, style: Style): string {
     ['Plan', view.plans.join(', ')],
     [view.kind === 'run' || view.kind === 'plan' ? 'Lines' : 'About', listSome(view.subjects, 50)],
     ['Provenance', run && `${run.provenance}, ${run.strength}`],
+    ['Check', run?.check],
     ['Command', run?.command],
     ['Folder', run?.directory],
     ['Exit code', run?.exit_code?.toString()],

@@ -1,7 +1,7 @@
 import { indexBy } from '../model/collections.js';
 import { listSome } from '../model/phrases.js';
 import { mainArtifact, type RecordView, type RunView } from '../model/record-view.js';
-import type { Verdict } from '../model/verdict.js';
+import type { LandedLine, Verdict } from '../model/verdict.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { outcomeLabel, whereItRan } from './records.js';
 import { describeApproval, judgedWhat, stateLabel, tally } from './verdict.js';
@@ -64,12 +64,13 @@ function criteriaTable({ criteria }: Verdict): string {
     criterion.description,
     stateLabel(criterion),
     [...criterion.evidence_required, ...(criterion.unchanged ? ['unchanged'] : [])].join(', '),
-    criterion.before.join(', '),
+    criterion.tests.join('; '),
+    `${criterion.before.join(', ')}${criterion.red === 'load-failure' ? ' (did not load)' : ''}`,
     criterion.evidence.join(', '),
   ]);
   return rows.length === 0
     ? 'No line is open.'
-    : table(['ID', 'Description', 'State', 'Required evidence', 'Before', 'Evidence'], rows);
+    : table(['ID', 'Description', 'State', 'Required evidence', 'Tests', 'Before', 'Evidence'], rows);
 }
 
 function historySection(runs: readonly Run[]): string[] {
@@ -93,6 +94,10 @@ function filesSection({ files }: ReportInput): string {
     files.slice(0, MOST_FILES).map(({ status, path }) => [status, path]),
   );
   return files.length > MOST_FILES ? `${shown}\n\nAnd ${files.length - MOST_FILES} more.` : shown;
+}
+
+function describeTouch({ id, description, touched, state }: LandedLine): string {
+  return `${id}: ${description} (${listSome(touched)} changed; ${state === 'verified' ? 'its tests are green' : 'no test shows that it still holds'})`;
 }
 
 export function renderReport(input: ReportInput): string {
@@ -121,6 +126,10 @@ export function renderReport(input: ReportInput): string {
     criteriaTable(verdict),
     '## Current Proof',
     current.length === 0 ? 'No run counts at this head.' : runTable(current),
+    ...optional(
+      'Landed Lines Whose Code Changed',
+      verdict.landed.filter(({ touched }) => touched.length > 0).map(describeTouch),
+    ),
     ...optional('Approvals', verdict.approvals.map(describeApproval)),
     ...optional(
       'Open Blockers',

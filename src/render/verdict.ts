@@ -46,7 +46,7 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
   const [refWidth, stateWidth] = [widest(({ ref }) => ref), widest(stateLabel)];
 
   const rows = shown.flatMap((criterion) => {
-    const { ref, description, before, proof } = criterion;
+    const { ref, description, before, proof, tests, red } = criterion;
     const [mark, paint] = paintOf(criterion, style);
     const reasons = reasonsOf.get(ref) ?? [];
     const details = [
@@ -59,8 +59,11 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
               `${type}: ${id} (${provenance}, ${strength}${carried ? ', carried' : ''})`,
           )
         : []),
+      ...(tests.length > 0 ? [`tests: ${verbose ? tests.join(', ') : clip(listSome(tests, 2), 200)}`] : []),
       ...(before.length > 0
-        ? [`before: ${listSome(before.toReversed())} failed${proof[0] ? `; after: ${proof[0].id} passed` : ''}`]
+        ? [
+            `before: ${listSome(before.toReversed())} failed${red === 'load-failure' ? ' to load' : ''}${proof[0] ? `; after: ${proof[0].id} passed` : ''}`,
+          ]
         : []),
     ];
     const text = oneLine(verbose ? description : clip(description, 100));
@@ -102,7 +105,9 @@ function closingRows(verdict: Verdict, style: Style): string[] {
 }
 
 export function renderCheck(verdict: Verdict, style: Style): string {
-  const count = verdict.nothing_to_prove ? 'Nothing to prove: only .fable/ or exempt paths changed' : tally(verdict);
+  const held = verdict.landed.filter(({ state }) => state === 'verified').length;
+  const proven = `${tally(verdict)}${held > 0 ? `, and ${plural(held, 'landed line')} still green,` : ''}`;
+  const count = verdict.nothing_to_prove ? 'Nothing to prove: only .fable/ or exempt paths changed' : proven;
   return [
     style.bold(verdict.allowed ? style.green('PASS') : style.red('FAIL')),
     ...lineRows(verdict, style, false),
@@ -115,7 +120,9 @@ export function renderCheck(verdict: Verdict, style: Style): string {
 export function renderStatus(verdict: Verdict, style: Style, verbose: boolean): string {
   const missing = verdict.missing_evidence.map(({ id, types }) => `${id} (${types.join(', ')})`);
   const landed = verbose
-    ? verdict.landed.map(({ id, description }) => style.dim(`  · ${id}  landed  ${oneLine(description)}`))
+    ? verdict.landed.map(({ id, state, description }) =>
+        style.dim(`  · ${id}  landed${state === 'verified' ? ', green' : ''}  ${oneLine(description)}`),
+      )
     : [];
   return [
     `Goal: ${oneLine(verdict.goal ?? 'none')}`,

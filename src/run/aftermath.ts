@@ -19,6 +19,11 @@ export async function aftermathOf(repo: Repo, treeBefore: string, treeAfter: str
   };
 }
 
+/** The gitignore pattern of exactly one path. */
+export function ignorePattern(path: string): string {
+  return `/${path.replace(/[\\*?[]| $/g, '\\$&').replace(/\p{Cc}/gu, '?')}`;
+}
+
 /** The .gitignore lines for some leftovers: each new folder whole, and each other file by itself. */
 export async function ignoreLinesFor(repo: Repo, treeBefore: string, leftovers: readonly string[]): Promise<string[]> {
   const lines = new Set<string>();
@@ -26,12 +31,7 @@ export async function ignoreLinesFor(repo: Repo, treeBefore: string, leftovers: 
     const parts = path.split('/');
     let depth = 1;
     while (depth < parts.length && (await repo.objects.entryAt(treeBefore, parts.slice(0, depth).join('/')))) depth++;
-    const literal = parts
-      .slice(0, depth)
-      .join('/')
-      .replace(/[\\*?[]| $/g, '\\$&')
-      .replace(/\p{Cc}/gu, '?');
-    lines.add(`/${literal}${depth < parts.length ? '/' : ''}`);
+    lines.add(ignorePattern(`${parts.slice(0, depth).join('/')}${depth < parts.length ? '/' : ''}`));
   }
   return [...lines];
 }

@@ -64,11 +64,13 @@ function foldersOf(name: string, record: FableRecord): string[] {
   switch (record.kind) {
     case 'run': {
       const plans = unique(record.lines.map((line) => line.plan));
+      const ledgers = plans.map((plan) => `${FOLDERS.ledger(plan)}/${name.slice(0, 2)}`);
+      if (record.red) return [...plans.map(FOLDERS.plan), ...ledgers];
       const atCommit = FOLDERS.commit(record.head.commit);
       return [
         ...record.lines.map((line) => `${atCommit}/${line.hash}`),
         FOLDERS.content(record.head.content),
-        ...plans.map((plan) => `${FOLDERS.ledger(plan)}/${name.slice(0, 2)}`),
+        ...ledgers,
         ...(record.outcome === 'failed' ? plans.map(FOLDERS.failures) : []),
         ...(record.outcome === 'reproduced' ? plans.map(FOLDERS.plan) : []),
       ];

@@ -10,6 +10,8 @@ const oid = z.string().check(z.regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
 const lineId = z.string().check(z.regex(/^AC-\d{1,9}$/));
 const slug = z.string().check(z.minLength(1));
 const count = z.number();
+const flag = z.optional(z.boolean());
+const textsByKey = z.optional(z.record(text, text));
 
 const artifacts = z.array(
   z.object({ role: text, sha256: digest, size: count, mime: text, cutBytes: z.optional(count) }),
@@ -24,11 +26,34 @@ const head = z.object({
   uncommitted: z.optional(z.object({ headTree: oid, headParents: z.array(oid) })),
 });
 
+const lineTests = () => {
+  const rows = z.optional(z.array(count));
+  const flags = { doubted: flag, ambiguous: flag, expected: flag, loadFailure: flag };
+  return z.object({
+    mapping: text,
+    passed: texts,
+    failed: texts,
+    flaky: texts,
+    skipped: count,
+    rowsRun: rows,
+    rowsSkipped: rows,
+    ...flags,
+  });
+};
+
 const subject = () =>
   z.discriminatedUnion('type', [
     z.object({ type: z.literal('promise'), plan: slug, label: text, changes: texts }),
     z.object({ type: z.literal('replan'), plan: slug, label: text, changes: texts }),
-    z.object({ type: z.literal('line'), plan: slug, label: text, hash: digest, codes: texts, head }),
+    z.object({
+      type: z.literal('line'),
+      plan: slug,
+      label: text,
+      hash: digest,
+      codes: texts,
+      head,
+      testFiles: maybeText,
+    }),
     z.object({
       type: z.literal('attempt'),
       label: text,
@@ -42,19 +67,32 @@ const subject = () =>
 
 // Built on first use: most checks meet two of the kinds, and building a schema costs start-up time.
 const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableRecord, { kind: K }>> } = {
-  run: () =>
-    z.object({
+  run: () => {
+    const tests = lineTests();
+    return z.object({
       kind: z.literal('run'),
       ...attempt,
       head,
       type: z.enum(EVIDENCE_TYPES),
       provenance: z.enum(PROVENANCES),
       outcome: z.enum(OUTCOMES),
-      lines: z.array(z.object({ plan: slug, ...line })),
+      lines: z.array(z.object({ plan: slug, ...line, tests: z.optional(tests) })),
+      check: z.optional(
+        z.object({
+          digest,
+          cause: z.optional(z.enum(['tests', 'report', 'ending'])),
+          failed: z.optional(texts),
+          blindFormat: maybeText,
+          landed: z.optional(z.array(z.object({ hash: digest, tests }))),
+        }),
+      ),
+      against: z.optional(z.object({ base: oid, testFiles: text })),
+      red: flag,
       command: maybeText,
       exitCode: z.optional(count),
       durationMs: z.optional(count),
-    }),
+    });
+  },
   plan: () =>
     z.object({
       kind: z.literal('plan'),
@@ -88,5 +126,8 @@ export const detailsSchema: z.ZodMiniType<Details> = z.object({
   text: maybeText,
   explanation: maybeText,
   by: maybeText,
-  lines: z.optional(z.record(text, text)),
+  lines: textsByKey,
+  check: maybeText,
+  tests: textsByKey,
+  doubt: maybeText,
 });

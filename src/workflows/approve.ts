@@ -1,8 +1,8 @@
 import { type Case, withHistory } from '../change/case.js';
 import { unapprovedShrinkage } from '../gate/change-reasons.js';
-import { Context } from '../gate/context.js';
+import { Context, type Run } from '../gate/context.js';
 import { NEVER_WAIVED } from '../gate/finding.js';
-import { judgeLine } from '../gate/line.js';
+import { judgeLandedLine, judgeLine } from '../gate/line.js';
 import { approveCommand } from '../gate/next-steps.js';
 import { unique } from '../model/collections.js';
 import { FableError } from '../model/errors.js';
@@ -61,7 +61,8 @@ function lineException(context: Context, address: LineAddress, asked: string): E
   }
 
   const line = findLine(context.change, asked);
-  const findings = context.change.openLines.includes(line) ? judgeLine(context, line, false).findings : [];
+  const findings =
+    (context.change.openLines.includes(line) ? judgeLine : judgeLandedLine)(context, line, false)?.findings ?? [];
   if (findings.length === 0) throw nothingToApprove(`nothing stands against ${line.id}`);
   const hard = findings.find(({ code }) => NEVER_WAIVED.includes(code));
   if (hard) {
@@ -80,15 +81,18 @@ function lineException(context: Context, address: LineAddress, asked: string): E
     hash: line.hash,
     codes,
     head: headOf(context.change.target),
+    testFiles: context.comparison?.testFiles,
   };
-  return { subject, explanation: `${line.id} passes without proof (${codes.join(', ')})` };
+  return { subject, explanation: `${line.id} passes though it is ${codes.join(', ')}` };
 }
 
 function attemptException(context: Context, prefix: string, asked: string): Exception {
   const { change, evidence, runs } = context;
   const failed = runs.filter((run) => run.record.outcome === 'failed');
   const broken = evidence.records.filter(({ artifactProblems }) => artifactProblems.length > 0);
-  const names = [...failed, ...broken, ...evidence.damage].map(({ name }) => name);
+  // A pass at the base can be a fluke too, and makes a later failure there flaky.
+  const atBase = change.openLines.flatMap((line) => context.redMentionsOf(line).map(({ run }) => run));
+  const names = [...failed, ...atBase, ...broken, ...evidence.damage].map(({ name }) => name);
   const [name, rival] = unique(
     names.filter((candidate) => candidate.startsWith(prefix) && !context.isExcused(candidate)),
   );
@@ -106,12 +110,20 @@ function attemptException(context: Context, prefix: string, asked: string): Exce
     ...lines.flatMap((line) => context.mentionsOf(line).map((mention) => mention.run)),
     ...(run ? context.repeatsOf(run) : []),
   ];
+  // In a suite that failed, the tests of other lines passed.
+  const hasPasses = ({ record }: Run): boolean => record.outcome === 'passed' || record.check?.cause === 'tests';
   const supersedes = unique(
     related
-      .filter(({ record }) => record.outcome === 'passed' && (!run || record.type === run.record.type))
+      .filter((other) => other !== run && hasPasses(other) && (!run || other.record.type === run.record.type))
       .map((pass) => pass.name),
   );
 
+  const what =
+    run?.record.outcome === 'failed'
+      ? 'failed attempt'
+      : atBase.some((red) => red.name === name)
+        ? 'run at the base'
+        : 'damaged record';
   const label = stored ? idOf(stored) : recordId(name, 'run');
   const subject: Subject = {
     type: 'attempt',
@@ -123,7 +135,7 @@ function attemptException(context: Context, prefix: string, asked: string): Exce
   };
   return {
     subject,
-    explanation: `the ${run?.record.outcome === 'failed' ? 'failed attempt' : 'damaged record'} ${label} is set aside`,
+    explanation: `the ${what} ${label} is set aside`,
   };
 }
 

@@ -134,7 +134,7 @@ export function runPreCommit(options: Where & { strict?: boolean | undefined }):
   return inRepo(options, async (repo) => {
     const files = new FableFiles(repo);
     const { tree } = await loadTarget(repo, { staged: true }, 'discard');
-    await Promise.all([files.plans(tree), files.policy(tree)]);
+    await Promise.all([files.plans(tree), files.policy(tree), files.map(tree)]);
     if (!options.strict) return undefined;
     const { verdict, error } = await gate(repo, (await repo.currentBranch()) ?? 'HEAD', { staged: true });
     if (error) throw error;

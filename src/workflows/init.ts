@@ -1,14 +1,22 @@
-import { copyFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { detect } from '../detect/detect.js';
+import type { Found, FoundCheck, Project } from '../detect/project.js';
 import { Git } from '../git/git.js';
 import { Repo } from '../git/repo.js';
+import { LIMITS } from '../model/limits.js';
 import { CONFIG_PATH, OUT_DIR } from '../model/paths.js';
+import { DEFAULT_POLICY } from '../model/policy.js';
+import { decodeLoosely } from '../model/text.js';
+import { runCommand } from '../process/run-command.js';
 import { assertTrackable, ensureFableFolder, IGNORE_PATH } from './fable-folder.js';
 import { cwdOf, inRepo, type Where } from './session.js';
 
 export interface InitOptions extends Where {
   /** Write the config afresh. Plans and evidence are kept. */
   force?: boolean | undefined;
+  /** Look for test runners and scripts, and configure them as checks. Default: true. */
+  detect?: boolean | undefined;
 }
 
 export interface InitResult {
@@ -18,6 +26,36 @@ export interface InitResult {
   initialized: boolean;
   /** Where the config that `force` replaced was copied. */
   backup: string | null;
+  setup: string | null;
+  /** The checks that were detected and configured. */
+  checks: FoundCheck[];
+  notes: string[];
+}
+
+async function projectIn(repo: Repo): Promise<Project> {
+  const { root } = repo;
+  const files = new Set(await repo.git.fields(['ls-files', '-z', '--cached', '--others', '--exclude-standard']));
+  const statOf = (path: string): Stats | undefined => statSync(join(root, path), { throwIfNoEntry: false });
+  const isReadable = (stats: Stats | undefined): boolean =>
+    stats?.isFile() === true && stats.size <= LIMITS.jsonFileBytes;
+  const probe = {
+    cwd: root,
+    env: process.env,
+    limits: DEFAULT_POLICY.limits,
+    strictPipeline: false,
+    timeoutSeconds: 10,
+  };
+  return {
+    files,
+    read: (path) => (files.has(path) && isReadable(statOf(path)) ? decodeLoosely(readFileSync(join(root, path))) : ''),
+    hasFolder: (path) => statOf(path)?.isDirectory() === true,
+    works: async (argv) => (await runCommand(argv, probe)).exitCode === 0,
+  };
+}
+
+function configText({ setup, checks }: Found): string {
+  const entries = checks.map(({ name, type, command, reports }) => [name, { type, command, reports }]);
+  return `${JSON.stringify(checks.length === 0 ? {} : { setup, checks: Object.fromEntries(entries) }, null, 2)}\n`;
 }
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
@@ -34,7 +72,9 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     if (backup) rmSync(join(root, IGNORE_PATH), { force: true });
     ensureFableFolder(root);
     if (backup) copyFileSync(config, join(root, backup));
-    if (initialized) writeFileSync(config, '{}\n');
-    return { root, created_repository: !existing, initialized, backup };
+    const found: Found =
+      initialized && options.detect !== false ? await detect(await projectIn(repo)) : { checks: [], notes: [] };
+    if (initialized) writeFileSync(config, configText(found));
+    return { root, created_repository: !existing, initialized, backup, ...found, setup: found.setup ?? null };
   });
 }

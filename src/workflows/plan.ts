@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Case, openCase, verdictOf } from '../change/case.js';
+import { Context } from '../gate/context.js';
 import { newPlans } from '../gate/lineage.js';
 import { FableError } from '../model/errors.js';
 import { GOAL_PATH } from '../model/paths.js';
@@ -38,11 +39,13 @@ export interface PlanResult {
   criteria: { id: string; description: string; evidence_required: string[] }[];
   /** Recorded when the replaced plan had evidence. */
   approval: string | null;
+  /** A test check is configured, so each `test` line needs a test that carries its id. */
+  test_check: boolean;
 }
 
 function resultOf(outcome: PlanResult['outcome'], { slug, path, goal, lines }: Plan): PlanResult {
   const criteria = lines.map(({ id, text, types }) => ({ id, description: text, evidence_required: types }));
-  return { outcome, slug, path, goal, template: null, criteria, approval: null };
+  return { outcome, slug, path, goal, template: null, criteria, approval: null, test_check: false };
 }
 
 function goalOf(options: PlanOptions, root: string): Goal {
@@ -110,8 +113,9 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
     const replaced = options.force ? standing : undefined;
     const everywhere = await plansEverywhere(current);
     const fileName = `${await freeSlug(current, everywhere, goal, replaced)}.md`;
+    const hasTestCheck = new Context(change, current.evidence).hasCheck('test');
     const template = options.scenarios?.length ? null : templateFor(goal.title);
-    const scenarios = template ? templateScenarios(template, goal.title) : (options.scenarios ?? []);
+    const scenarios = template ? templateScenarios(template, goal.title, hasTestCheck) : (options.scenarios ?? []);
     const source = composePlan(goal, scenarios, firstNumber(current, everywhere, replaced));
     const plan = parsePlan(fileName, Buffer.from(source));
     await assertTrackable(repo, plan.path);
@@ -122,6 +126,6 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
     writeFileSync(join(repo.root, plan.path), source, { flag: replaced?.path === plan.path ? 'w' : 'wx' });
     if (replaced && replaced.path !== plan.path) rmSync(join(repo.root, replaced.path), { force: true });
     const approval = replacement?.approval ? idOf(replacement.approval) : null;
-    return { ...resultOf(replaced ? 'replaced' : 'created', plan), template, approval };
+    return { ...resultOf(replaced ? 'replaced' : 'created', plan), template, approval, test_check: hasTestCheck };
   });
 }

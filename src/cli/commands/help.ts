@@ -4,7 +4,7 @@ import { clip } from '../../model/phrases.js';
 import { readPackageFile } from '../../process/package-files.js';
 
 /** The pages of the manual that `git fable help` prints. */
-export const TOPICS = ['guide', 'plans', 'config', 'gate', 'sharing'];
+export const TOPICS = ['guide', 'plans', 'verify', 'config', 'gate', 'sharing'];
 
 export function addHelpCommand(program: Command): void {
   program
@@ -12,20 +12,19 @@ export function addHelpCommand(program: Command): void {
     .description(`Show the help of a command, or a page of the manual: ${TOPICS.join(', ')}.`)
     .action((words: string[]) => {
       const [first = ''] = words;
-      if (TOPICS.includes(first)) {
-        process.stdout.write(readPackageFile(`docs/${first}.md`));
-        return;
-      }
+
       const command = words.reduce<Command | undefined>(
         (parent, word) => parent?.commands.find((child) => child.name() === word),
         program,
       );
-      if (!command)
+      const page = TOPICS.includes(first) ? readPackageFile(`docs/${first}.md`) : undefined;
+      if (!command && !page)
         throw new FableError(
           'bad-input',
           `There is no command or page "${clip(words.join(' '), 60)}".`,
           'git fable help',
         );
-      command.outputHelp();
+      command?.outputHelp();
+      if (page) process.stdout.write(command ? `\n${page}` : page);
     });
 }

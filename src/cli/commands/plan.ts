@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
+import { unique } from '../../model/collections.js';
 import { LIMITS } from '../../model/limits.js';
 import { CONFIG_PATH } from '../../model/paths.js';
 import { decodeLoosely } from '../../model/text.js';
 import { oneLine } from '../../render/plain-text.js';
 import type { Style } from '../../render/style.js';
-import type { InitOptions } from '../../workflows/init.js';
+import type { InitOptions, InitResult } from '../../workflows/init.js';
 import type { PlanResult } from '../../workflows/plan.js';
 import { define, repeatable } from '../options.js';
 import { type JsonFlag, nextRow, present, readStandardInput } from '../terminal.js';
@@ -17,6 +18,7 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
       nextRow(style, `edit ${path}, replace it with --force, or start another with --new`),
     ];
   }
+  const tested = result.test_check && criteria.find(({ evidence_required }) => evidence_required.includes('test'));
   return [
     `Generated ${criteria.length} acceptance criteria.`,
     `Plan: ${oneLine(path)}${template ? ` (${template} template: sharpen its lines before you record evidence)` : ''}`,
@@ -26,13 +28,32 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
     ),
     outcome === 'replaced' &&
       `It replaces the old plan${approval ? `, which had evidence: that is on record as ${approval}` : ''}.`,
-    nextRow(style, 'do the work, then: git fable check'),
+    nextRow(
+      style,
+      tested
+        ? `write a test with ${tested.id} in its name, do the work, then: git fable verify`
+        : 'do the work, then: git fable check',
+    ),
+  ];
+}
+
+function detectionRows({ setup, checks, notes }: InitResult): string[] {
+  if (checks.length === 0)
+    return ['No check is configured, so evidence is recorded by hand. To add one: git fable help verify', ...notes];
+  const types = unique(checks.map(({ type }) => type)).join(', ');
+  return [
+    'It configures these for git fable verify:',
+    ...(setup ? [`  setup: ${oneLine(setup)}`] : []),
+    ...checks.map(({ name, what, command }) => `  ${name} (${what}): ${oneLine(command)}`),
+    `Commands recorded by hand with add-evidence now do not count as ${types} evidence.`,
+    ...notes,
   ];
 }
 
 export function addPlanCommands(program: Command): void {
   define(program, 'init', 'Set this repository up. Outside one, it runs git init itself.', ['git fable init'])
     .option('--force', 'write the config afresh; plans and evidence are kept')
+    .option('--no-detect', 'configure no checks')
     .action(async (flags: InitOptions & JsonFlag) => {
       const result = await (await import('../../workflows/init.js')).init(flags);
       const root = oneLine(result.root);
@@ -42,6 +63,7 @@ export function addPlanCommands(program: Command): void {
           ? `Initialized git fable in ${root}: ${CONFIG_PATH}`
           : `git fable is already initialized in ${root}.`,
         result.backup && `The old config is in ${result.backup}.`,
+        ...(result.initialized ? detectionRows(result) : []),
         nextRow(style, 'git fable hooks install, then: git fable plan "<goal>"'),
       ]);
     });

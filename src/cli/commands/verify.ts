@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import { MAP_PATH } from '../../model/paths.js';
+import { renderCriteria } from '../../render/criteria.js';
+import { oneLine } from '../../render/plain-text.js';
+import type { MapOptions } from '../../workflows/map.js';
+import type { VerifyOptions } from '../../workflows/verify.js';
+import { define, repeatable, wholeNumber, withScope } from '../options.js';
+import { progressWatcher } from '../progress.js';
+import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
+import { presentVerdict } from '../verdict.js';
+
+export function addVerifyCommands(program: Command): void {
+  withScope(
+    define(
+      program,
+      'verify',
+      'Run the configured checks in a clean workspace, show each new test red on the base, record it all, and judge.',
+      ['git fable verify', 'git fable verify --check unit --repeat 10'],
+    ),
+  )
+    .option('--check <name>', 'run only this check (repeatable)', repeatable)
+    .option('--rerun', 'run what is proven already too, from a fresh setup')
+    .option('--repeat <n>', 'run each check this many times, to find flakes', wholeNumber)
+    .option('--verbose', "show the commands' output as they run")
+    .action(async (flags: VerifyOptions & JsonFlag & { check?: string[]; verbose?: boolean }) => {
+      const { verify } = await import('../../workflows/verify.js');
+      await interruptibly(async (signal) => {
+        presentVerdict(
+          flags,
+          await verify({ ...flags, checks: flags.check, ...progressWatcher(flags.verbose === true), signal }),
+        );
+        if (signal.aborted) process.exitCode = EXIT.interrupted;
+      });
+    });
+
+  define(program, 'map <line>', "Name a test for a line, where the test's name does not carry the id.", [
+    'git fable map AC-1 --test "redirects once" --file test/login.js',
+  ])
+    .option('--test <name>', "a test's, or an enclosing group's, whole name")
+    .option('--file <file>', 'the file that the test is in')
+    .option(
+      '--code <path>',
+      'code that the line uses, so that reports point out changes to it (repeatable)',
+      repeatable,
+    )
+    .option('--remove', 'take these out of the map')
+    .action(async (line: string, flags: Omit<MapOptions, 'line'> & JsonFlag) => {
+      const result = await (await import('../../workflows/map.js')).mapLine({ ...flags, line });
+      present(flags, result, (style) => [
+        `${MAP_PATH} ${result.changed ? 'now has' : 'already has'} for ${oneLine(result.line)}:${result.tests.length + result.code.length === 0 ? ' nothing' : ''}`,
+        ...result.tests.map(({ name, file }) => oneLine(`  test "${name}"${file ? ` in ${file}` : ''}`)),
+        ...result.code.map((path) => oneLine(`  code ${path}`)),
+        nextRow(style, 'git fable verify'),
+      ]);
+    });
+
+  define(program, 'criteria', 'Map the tests of reports to lines. Records nothing, and needs no repository.', [
+    'git fable criteria --report junit.xml --plan plan.md',
+  ])
+    .requiredOption('--report <file...>', 'reports, or globs of them')
+    .option('--plan <file>', "default: the change's open lines, else the ids that the tests carry")
+    .option('--require-test-files', 'every test file that the map or a Test Plan table names must be seen in a report')
+    .action(async (flags: JsonFlag & { report: string[] }) => {
+      const result = await (await import('../../workflows/criteria.js')).criteria({ ...flags, reports: flags.report });
+      present(flags, result, (style) => renderCriteria(result, style));
+      process.exitCode = result.passed ? EXIT.pass : EXIT.notVerified;
+    });
+}

@@ -1,0 +1,49 @@
+import { OUT_DIR } from '../model/paths.js';
+import type { Found, Project } from './project.js';
+
+const REPORT = `${OUT_DIR}/pytest.xml`;
+
+async function launcherOf({ files, hasFolder, works }: Project): Promise<{ setup?: string; pytest: string }> {
+  if (files.has('uv.lock')) return { setup: 'uv sync --frozen', pytest: 'uv run --frozen python -m pytest' };
+  if (files.has('poetry.lock')) return { setup: 'poetry install', pytest: 'poetry run python -m pytest' };
+  const requirements = [...files].filter((file) => /^requirements[\w.-]*\.txt$/.test(file));
+  // The checkout's own environment is not in the workspace, so the workspace needs one too.
+  if (requirements.length > 0 && (hasFolder('.venv') || hasFolder('venv'))) {
+    const install = `.venv/bin/pip install pytest ${requirements.map((file) => `-r ${file}`).join(' ')}`;
+    return { setup: `python3 -m venv .venv && ${install}`, pytest: '.venv/bin/python -m pytest' };
+  }
+  for (const python of ['python3', 'python'])
+    if (await works([python, '-I', '-c', 'import pytest'])) return { pytest: `${python} -m pytest` };
+  return { pytest: 'pytest' };
+}
+
+export async function detectPython(project: Project): Promise<Found> {
+  const files = [...project.files];
+  const settings = ['pytest.ini', 'pyproject.toml', 'setup.cfg', 'tox.ini'].map(project.read).join('\n');
+  const isMentioned = /\bpytest\b/.test(
+    settings +
+      files
+        .filter((file) => /^requirements.*\.txt$/.test(file))
+        .map(project.read)
+        .join('\n'),
+  );
+  const hasTests = files.some((file) => /^(?:[^/]+\/){0,2}(?:conftest|test_[^/]*|[^/]*_test)\.py$/.test(file));
+  if (!isMentioned && !hasTests) return { checks: [], notes: [] };
+
+  const { setup, pytest } = await launcherOf(project);
+  // Without this an installed copy of the package, or a link to the user's checkout, would be what is tested.
+  const paths = [
+    ...(files.some((file) => /^src\/.*\.py$/.test(file)) ? ['src'] : []),
+    ...(pytest === 'pytest' ? ['.'] : []),
+  ];
+  const pythonPath =
+    paths.length > 0 && !/^\s*pythonpath\s*=/m.test(settings) ? ` -o "pythonpath=${paths.join(' ')}"` : '';
+  const command = `${pytest}${pythonPath} --continue-on-collection-errors --junitxml=${REPORT}`;
+  return {
+    setup,
+    checks: [{ name: 'pytest', type: 'test', command, reports: [REPORT], what: 'pytest, read as JUnit' }],
+    notes: setup
+      ? []
+      : ['pytest will use the Python packages of this machine. To install them for each run, add a "setup" command.'],
+  };
+}

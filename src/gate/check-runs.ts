@@ -1,0 +1,80 @@
+import type { NamedCheck } from '../model/checks.js';
+import { listSome } from '../model/phrases.js';
+import { idOf, type LineTests, oldestFirst } from '../model/records.js';
+import type { Reason } from '../model/verdict.js';
+import { reason } from './change-reasons.js';
+import type { Context, Run } from './context.js';
+import { CURE, howItEnded } from './failures.js';
+import { VERIFY } from './next-steps.js';
+
+export function testNames({ details }: Run, keys: readonly string[]): string {
+  return listSome(keys.map((key) => (details.tests?.[key] === undefined ? 'a test' : `"${details.tests[key]}"`)));
+}
+
+export function failingKeys({ failed, flaky }: LineTests): string[] {
+  return [...failed, ...flaky];
+}
+
+/** A check's whole runs at this head whose results can be believed: it passed, or only named tests failed. */
+export function resultsOf(context: Context, { digest }: NamedCheck): Run[] {
+  const isBelievable = ({ record }: Run): boolean =>
+    record.outcome === 'passed' || (record.outcome === 'failed' && record.check?.cause === 'tests');
+  return context.runsOf(digest).filter((run) => isBelievable(run) && context.isCurrent(run));
+}
+
+function failureReason(context: Context, check: NamedCheck, failure: Run, unexplained: readonly string[]): Reason {
+  const id = idOf(failure);
+  const pass = context.repeatsOf(failure).find(({ record }) => record.outcome === 'passed');
+  const what = unexplained.length > 0 ? `${testNames(failure, unexplained)} failed` : `it ${howItEnded(failure)}`;
+  const message = `The check ${check.name} ${pass ? `is flaky: it passed (${idOf(pass)}) and ` : ''}failed (${id}) on this content: ${what}. ${CURE}`;
+  return reason('check-failed', message, `git fable show ${id}`);
+}
+
+function missingReason(context: Context, check: NamedCheck): Reason {
+  const latest = oldestFirst(context.runsOf(check.digest).filter(({ record }) => context.binding(record.head))).at(-1);
+  if (!latest) return reason('check-missing', `The check ${check.name} has not run at this head`, VERIFY);
+  if (latest.record.outcome === 'passed' && latest.artifactProblems.length > 0) {
+    return reason(
+      'tampered',
+      `The run ${idOf(latest)} of the check ${check.name} proves nothing: ${latest.artifactProblems.join('; ')}`,
+      VERIFY,
+    );
+  }
+  if (latest.record.outcome === 'passed' || latest.record.outcome === 'failed') {
+    return reason(
+      'check-missing',
+      `The check ${check.name} needs a fresh pass, after the approval of the failed attempt`,
+      VERIFY,
+    );
+  }
+  const next = latest.record.outcome === 'interrupted' ? VERIFY : `git fable show ${idOf(latest)}`;
+  return reason(
+    'check-missing',
+    `The check ${check.name} proved nothing (${idOf(latest)}): it ${howItEnded(latest)}`,
+    next,
+  );
+}
+
+/** Every configured check must have passed at this head. `explained` are the failed tests that a line answers for. */
+export function checkReasons(context: Context, explained: ReadonlySet<string>): Reason[] {
+  const { policy, change, runs } = context;
+  return context.checks.flatMap((check) => {
+    const own = context.runsOf(check.digest);
+    const failures = oldestFirst(own.filter((run) => context.isStandingFailure(run)));
+    if (failures.length > 0) {
+      const reasons = failures.flatMap((failure) => {
+        const { cause, failed = [] } = failure.record.check ?? {};
+        const unexplained = cause === 'tests' ? failed.filter((key) => !explained.has(key)) : [];
+        return cause === 'tests' && failed.length > 0 && unexplained.length === 0
+          ? []
+          : [failureReason(context, check, failure, unexplained)];
+      });
+      return reasons.slice(-1);
+    }
+    const isPass = (run: Run): boolean => run.record.outcome === 'passed' && context.isCurrent(run);
+    const standsIn = (run: Run): boolean =>
+      run.record.type === check.type && run.record.provenance === 'ad-hoc' && isPass(run);
+    const isMet = change.openLines.length === 0 || own.some(isPass) || (policy.adHoc && runs.some(standsIn));
+    return isMet ? [] : [missingReason(context, check)];
+  });
+}

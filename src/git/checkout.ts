@@ -1,0 +1,136 @@
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import type { ChangedFile } from '../model/change.js';
+import { zeroIdLike } from '../model/target.js';
+import { detachedEnvironment } from './environment.js';
+import { type Git, withConfig } from './git.js';
+import type { Ref } from './object-reader.js';
+import { MODE, type TreeEntry } from './objects.js';
+import { Repo, using } from './repo.js';
+import { THOROUGH } from './snapshot.js';
+
+/** The whole tree, as it is stored, whatever the user's own checkout is set to. */
+const PLAIN_CHECKOUT = {
+  ...THOROUGH,
+  'core.sparseCheckout': 'false',
+  'index.sparse': 'false',
+  'core.autocrlf': 'false',
+  'submodule.recurse': 'false',
+};
+
+/** Every file of a tree. Each one's name is its whole path. */
+export async function listFiles(git: Git, tree: string): Promise<TreeEntry[]> {
+  return (await git.fields(['ls-tree', '-r', '-z', '--full-tree', tree])).map((row) => {
+    const tab = row.indexOf('\t');
+    const [mode = '', , oid = ''] = row.slice(0, tab).split(' ');
+    return { mode, oid, name: row.slice(tab + 1) };
+  });
+}
+
+/** Writes the tree that is `base` with some files laid over it. */
+export async function overlayTree(repo: Repo, base: string, files: readonly ChangedFile[]): Promise<string> {
+  if (files.length === 0) return base;
+  const git = repo.git.with({ GIT_INDEX_FILE: join(mkdtempSync(join(repo.scratch(), 'index-')), 'index') });
+  const rows = files.map(({ path, now }) => `${now?.mode ?? 0} ${now?.oid ?? zeroIdLike(base)}\t${path}\0`);
+  await git.bytes(withConfig(PLAIN_CHECKOUT, 'read-tree', base));
+  await git.bytes(withConfig(PLAIN_CHECKOUT, 'update-index', '-z', '--replace', '--index-info'), rows);
+  return git.text(withConfig(PLAIN_CHECKOUT, 'write-tree'));
+}
+
+/**
+ * A second checkout of a repository, with an index of its own. It is not one of the repository's worktrees,
+ * so nothing done in it can move the user's branches or shows in `git worktree list`.
+ */
+export class Checkout {
+  private readonly git: Git;
+
+  constructor(
+    private readonly repo: Repo,
+    readonly root: string,
+    private readonly indexPath: string,
+  ) {
+    mkdirSync(root, { recursive: true });
+    rmSync(`${indexPath}.lock`, { force: true });
+    this.git = repo.git.in(root).with({ GIT_DIR: repo.places.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: indexPath });
+  }
+
+  /** Makes the folder hold exactly a tree, and untracked files that match `kept` (gitignore patterns). */
+  async reset(tree: string, kept: readonly string[]): Promise<void> {
+    rmSync(join(this.root, '.git'), { recursive: true, force: true });
+    await this.run('read-tree', '--reset', '-u', tree);
+    await this.run('clean', '-ffdxq', ...kept.map((pattern) => `--exclude=${pattern}`));
+  }
+
+  /** Fills each submodule from the user's copy of it. Returns those that the user has not checked out. */
+  async fillSubmodules(files: readonly TreeEntry[]): Promise<string[]> {
+    const absent: string[] = [];
+    for (const { name: path, oid } of files.filter(({ mode }) => mode === MODE.submodule)) {
+      const [source, target] = [join(this.repo.places.root ?? '', path), join(this.root, path)];
+      rmSync(target, { recursive: true, force: true });
+      mkdirSync(target, { recursive: true });
+      const nested =
+        this.repo.places.root && existsSync(join(source, '.git'))
+          ? await Repo.find(source, detachedEnvironment())
+          : undefined;
+      const fill = async (from: Repo): Promise<string[]> => {
+        if (from.places.root !== realpathSync.native(source) || !(await from.objects.reader.read(oid, 0)))
+          return [path];
+        const checkout = new Checkout(from, target, join(from.scratch(), 'index'));
+        await checkout.reset(oid, []);
+        return (await checkout.fillSubmodules(await listFiles(from.git, oid))).map((inner) => `${path}/${inner}`);
+      };
+      absent.push(...(nested ? await using(nested, fill) : [path]));
+    }
+    return absent;
+  }
+
+  /** Gives the folder a throw-away repository that borrows the user's objects, for tests that ask git about themselves. */
+  attachRepository(head: string | undefined, refs: readonly Ref[]): void {
+    const { objectsDir, commonDir, oidLength, shallow } = this.repo.places;
+    const path = (name: string): string => join(this.root, '.git', name);
+    for (const folder of ['objects/info', 'refs']) mkdirSync(path(folder), { recursive: true });
+    const format =
+      oidLength === 64
+        ? 'repositoryformatversion = 1\n[extensions]\nobjectformat = sha256'
+        : 'repositoryformatversion = 0';
+    writeFileSync(path('config'), `[core]\nbare = false\nautocrlf = false\n${format}\n`);
+    writeFileSync(path('HEAD'), `${head ?? 'ref: refs/heads/unborn'}\n`);
+    writeFileSync(path('objects/info/alternates'), `${objectsDir}\n`);
+    writeFileSync(path('packed-refs'), refs.map(({ name, oid }) => `${oid} ${name}\n`).join(''));
+    if (shallow) copyFileSync(join(commonDir, 'shallow'), path('shallow'));
+    copyFileSync(this.indexPath, path('index'));
+    const seconds = Math.floor(statSync(this.indexPath).mtimeMs / 1000);
+    utimesSync(path('index'), seconds, seconds);
+  }
+
+  /** The files of the tree that have been edited or deleted. */
+  changedFiles(): Promise<string[]> {
+    return this.run('ls-files', '-z', '--modified', '--deduplicate');
+  }
+
+  /** What is in the folder and not in the tree, apart from `kept`. A new folder stands for all that it holds. */
+  untrackedFiles(kept: readonly string[] = []): Promise<string[]> {
+    return this.run(
+      'ls-files',
+      '-z',
+      '--others',
+      '--directory',
+      '--no-empty-directory',
+      ...kept.map((pattern) => `--exclude=${pattern}`),
+    );
+  }
+
+  private run(...args: string[]): Promise<string[]> {
+    return this.git.fields(withConfig(PLAIN_CHECKOUT, ...args));
+  }
+}

@@ -1,0 +1,15 @@
+import { digestOf } from './digest.js';
+import type { Check, Policy } from './policy.js';
+
+export interface NamedCheck extends Check {
+  name: string;
+  /** Of all that decides what it runs. A run of another digest is not a run of this check. */
+  digest: string;
+}
+
+export function checksOf({ checks, setup }: Policy): NamedCheck[] {
+  return Object.entries(checks).map(([name, check]) => {
+    const { type, command, reports } = check;
+    return { ...check, name, digest: digestOf({ type, command, reports, setup }) };
+  });
+}

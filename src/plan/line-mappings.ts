@@ -1,0 +1,29 @@
+import { indexBy } from '../model/collections.js';
+import type { Line } from '../model/plan.js';
+import type { LineMapping, MapEntry, TestMap } from '../model/test-map.js';
+import { parseAddress } from './ids.js';
+
+export function portablePath(path: string): string {
+  return path.replaceAll('\\', '/').replace(/^(?:\.\/)+/, '');
+}
+
+/** Gives each line its part of the map. Where plans share an id, its bare form stays with the line that has landed. */
+export function lineMappings(
+  map: TestMap,
+  lines: readonly Line[],
+  isOpen: (line: Line) => boolean,
+): (line: Line) => LineMapping & { code: string[] } {
+  const byId = indexBy(lines, ({ id }) => [id]);
+  const entries = Object.entries(map).map(([key, entry]) => ({ address: parseAddress(key), entry }));
+  const entriesById = indexBy(entries, ({ address }) => (address ? [address.id] : []));
+  return (line) => {
+    const sharedId = (byId.get(line.id)?.length ?? 0) > 1 && isOpen(line);
+    const own: MapEntry[] = (entriesById.get(line.id) ?? [])
+      .filter(({ address }) => (address?.plan === undefined ? !sharedId : address.plan === line.plan))
+      .map(({ entry }) => entry);
+    const rows = own
+      .flatMap(({ tests = [] }) => tests)
+      .map(({ name, file }) => ({ name: name.trim(), file: file && portablePath(file) }));
+    return { rows, sharedId, code: own.flatMap(({ code = [] }) => code) };
+  };
+}

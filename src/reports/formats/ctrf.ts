@@ -1,0 +1,29 @@
+import * as z from 'zod/mini';
+import { placed } from '../naming.js';
+import type { Report, TestResult } from '../report.js';
+import { list, maybe, shaped, text } from '../shape.js';
+
+const test = z.object({
+  name: text,
+  status: text,
+  suite: maybe(z.union([text, z.array(text)])),
+  filePath: maybe(text),
+  message: maybe(text),
+  flaky: maybe(z.boolean()),
+  retries: maybe(z.number()),
+  retryAttempts: list(z.object({ status: maybe(text) })),
+});
+const schema = z.object({ results: z.object({ tests: z.array(test) }) });
+
+export function readCtrf(value: unknown): Report {
+  const tests = shaped(schema, value, 'CTRF').results.tests.map((entry): TestResult => {
+    const { name, status, suite, filePath, message, flaky, retries, retryAttempts } = entry;
+    const wasRetried = flaky || retries || retryAttempts?.some((attempt) => attempt.status === 'failed');
+    return {
+      ...placed([...[suite ?? []].flat(), name], filePath ?? undefined),
+      status: status === 'passed' ? (wasRetried ? 'flaky' : 'passed') : status === 'failed' ? 'failed' : 'skipped',
+      message: message ?? undefined,
+    };
+  });
+  return { format: 'ctrf', tests, showsRetries: true };
+}

@@ -1,0 +1,46 @@
+import * as z from 'zod/mini';
+import type { Report, TestResult, TestStatus } from '../report.js';
+import { list, maybe, shaped, text } from '../shape.js';
+
+const outcome = { result: maybe(z.object({ status: text, error_message: maybe(text) })) };
+const hooks = list(z.object(outcome));
+const step = z.object({ ...outcome, hidden: maybe(z.boolean()), before: hooks, after: hooks });
+const element = z.object({ name: maybe(text), type: maybe(text), steps: list(step), before: hooks, after: hooks });
+const schema = z.array(z.object({ name: maybe(text), uri: maybe(text), elements: list(element) }));
+
+type Element = z.infer<typeof element>;
+type Outcome = { result?: { status: string; error_message?: string | null | undefined } | null | undefined };
+
+function outcomesOf({ before, steps, after }: Element): Outcome[] {
+  const withHooks = (steps ?? []).flatMap((item) => [...(item.before ?? []), item, ...(item.after ?? [])]);
+  return [...(before ?? []), ...withHooks, ...(after ?? [])];
+}
+
+function statusOf(outcomes: readonly Outcome[], hasSteps: boolean): TestStatus {
+  const statuses = outcomes.map(({ result }) => result?.status.toLowerCase());
+  if (statuses.some((status) => status === 'failed' || status === 'ambiguous')) return 'failed';
+  return hasSteps && statuses.every((status) => status === 'passed') ? 'passed' : 'skipped';
+}
+
+/** A scenario is the test. It passes only if every step does, those of the background before it included. */
+export function readCucumberJson(value: unknown): Report {
+  const tests = shaped(schema, value, 'Cucumber').flatMap(({ name: feature, uri, elements }) =>
+    (elements ?? []).flatMap((scenario, index, all): TestResult[] => {
+      if (scenario.type === 'background') return [];
+      const previous = all[index - 1];
+      const outcomes = [...(previous?.type === 'background' ? outcomesOf(previous) : []), ...outcomesOf(scenario)];
+      const status = statusOf(outcomes, scenario.steps?.some(({ hidden }) => !hidden) ?? false);
+      const message = outcomes.find(({ result }) => result?.error_message)?.result?.error_message ?? undefined;
+      return [
+        {
+          name: scenario.name ?? '',
+          groups: feature ? [feature] : [],
+          file: uri?.replace(/^(?:file|classpath):/, ''),
+          status,
+          message,
+        },
+      ];
+    }),
+  );
+  return { format: 'cucumber-json', tests, showsRetries: false };
+}

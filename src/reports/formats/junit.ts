@@ -1,0 +1,105 @@
+import { goPlace, mergeAttempts, withoutParents } from '../attempts.js';
+import { isFileName, placed } from '../naming.js';
+import type { Report, TestResult } from '../report.js';
+import { type Attributes, walkXml } from '../xml.js';
+
+const MESSAGE_LENGTH = 2000;
+const NOT_RUN = /^(?:not ?run|disabled|skip(?:ped)?|ignored|pending|todo|suppressed|undefined|untested)$/i;
+const FAILED = /^(?:fail(?:ed|ure)?|error(?:ed)?)$/i;
+const JEST_TODO = 'jest-junit writes it.todo as a pass, and its suite holds one: use jest --json';
+const NODE_EMPTY_GROUP =
+  "Node's JUnit writes an empty describe as a pass, and this report holds one: use --test-reporter=tap";
+
+interface Suite {
+  name: string;
+  claimed: number;
+  firstTest: number;
+}
+
+function startTest(suites: readonly Suite[], attributes: Attributes): TestResult {
+  const { name = '', classname = '', file, status = '', result = '' } = attributes;
+  const isGo = /^(?:Test|Example|Fuzz)\S*$/.test(name) && name.includes('/');
+  // jest-junit repeats the name as the class, and Node calls every class "test".
+  const className = classname.trim() === name.trim() || classname === 'test' ? [] : [classname];
+  const place = isGo
+    ? goPlace(classname, name)
+    : placed([...suites.map((suite) => suite.name), ...className, name], file);
+  const said = (pattern: RegExp): boolean => pattern.test(status) || pattern.test(result);
+  return { ...place, status: said(FAILED) ? 'failed' : said(NOT_RUN) ? 'skipped' : 'passed' };
+}
+
+function doubtPasses(tests: readonly TestResult[], doubt: string): void {
+  for (const test of tests) if (test.status === 'passed') test.doubt = doubt;
+}
+
+/** Counts elements, never headers: those disagree with the contents in most runners' files. */
+export function readJunit(source: string): Report {
+  const tests: TestResult[] = [];
+  const suites: Suite[] = [];
+  let test: TestResult | undefined;
+  let failure: TestResult | undefined;
+  let [isJest, isGo, isTodo, showsRetries] = [false, false, false, false];
+
+  const noteChild = (current: TestResult, name: string, { message = '', type }: Attributes): void => {
+    if (name === 'failure' || name === 'error') {
+      // Node writes a failing todo as both, and exits with 0.
+      if (isTodo) return;
+      current.status = 'failed';
+      current.message ??= message.slice(0, MESSAGE_LENGTH);
+      current.loadFailure ||= message === 'collection failure' || isFileName(current.name) || undefined;
+      failure = current;
+    } else if (name === 'skipped' && (current.status !== 'failed' || type === 'todo')) {
+      current.status = 'skipped';
+      isTodo = type === 'todo';
+    } else if (/^(?:flaky|rerun)(?:Failure|Error)$/.test(name)) {
+      showsRetries = true;
+      if (current.status === 'passed') current.status = 'flaky';
+    }
+  };
+
+  walkXml(source, {
+    open(name, attributes) {
+      if (test) noteChild(test, name, attributes);
+      else if (name === 'testcase') {
+        test = startTest(suites, attributes);
+        isJest ||= attributes.classname === attributes.name && attributes.name?.startsWith(' ') === true;
+        isGo ||= /^Test\S*\//.test(attributes.name ?? '');
+      } else if (name === 'testsuite') {
+        suites.push({ name: attributes.name ?? '', claimed: Number(attributes.tests), firstTest: tests.length });
+        showsRetries ||= /surefire/.test(attributes['xsi:noNamespaceSchemaLocation'] ?? '');
+      } else if (name === 'testsuites') isJest = attributes.name === 'jest tests';
+      else if ((name === 'error' || name === 'failure') && suites.length > 0) {
+        // A suite that failed outside any of its tests.
+        failure = {
+          ...placed(suites.map((suite) => suite.name)),
+          status: 'failed',
+          loadFailure: true,
+          message: attributes.message ?? '',
+        };
+        tests.push(failure);
+      }
+    },
+    text(text) {
+      if (failure && (failure.message?.length ?? 0) < MESSAGE_LENGTH)
+        failure.message = `${failure.message}\n${text.slice(0, MESSAGE_LENGTH)}`;
+    },
+    comment(text) {
+      const counted = /^ tests (\d+) $/.exec(text)?.[1];
+      if (suites.length === 0 && !test && tests.length > Number(counted)) doubtPasses(tests, NODE_EMPTY_GROUP);
+    },
+    close(name) {
+      failure = undefined;
+      if (name === 'testcase' && test) {
+        tests.push(test);
+        test = undefined;
+        isTodo = false;
+      } else if (name === 'testsuite' && !test) {
+        const suite = suites.pop();
+        if (isJest && suite && tests.length - suite.firstTest > suite.claimed)
+          doubtPasses(tests.slice(suite.firstTest), JEST_TODO);
+      }
+    },
+  });
+  const merged = mergeAttempts(tests);
+  return { format: 'junit', tests: isGo ? withoutParents(merged) : merged, showsRetries };
+}

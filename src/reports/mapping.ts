@@ -1,0 +1,64 @@
+import { indexBy, unique } from '../model/collections.js';
+import type { LineMapping, MapRow } from '../model/test-map.js';
+import { isFileName, isInFile, namesOf } from './naming.js';
+import type { TestResult } from './report.js';
+import { tokensIn } from './tokens.js';
+
+export interface RowMatch {
+  row: MapRow;
+  tests: TestResult[];
+  /** A test of that name ran, but in another file. */
+  elsewhere: boolean;
+}
+
+export interface Mapped {
+  tests: TestResult[];
+  rows: RowMatch[];
+  /** Tests carry the bare id, which another plan has too. They count for nothing here. */
+  ambiguous: boolean;
+}
+
+/** A file that stands in for its tests has a path for a name, and a path proves nothing. */
+const isReal = (test: TestResult): boolean =>
+  !test.loadFailure && !(test.file !== undefined && isFileName(test.name) && test.groups.length === 0);
+
+/** Finds each line's tests among those of a run. */
+export class TestIndex {
+  private readonly byToken: Map<string, TestResult[]>;
+  private readonly byName: Map<string, TestResult[]>;
+
+  constructor(tests: readonly TestResult[], slugs: readonly string[], rows: readonly MapRow[]) {
+    const real = tests.filter(isReal);
+    const planIn = (qualifier: string): string | undefined =>
+      slugs.find((slug) => qualifier.endsWith(slug) && !/[\p{L}\p{N}-]$/u.test(qualifier.slice(0, -slug.length)));
+    this.byToken = indexBy(real, ({ groups, name }) =>
+      [...groups, name].flatMap(tokensIn).map(({ id, qualifier }) => {
+        const plan = qualifier === undefined ? undefined : planIn(qualifier);
+        return plan === undefined ? id : `${plan}/${id}`;
+      }),
+    );
+    const wanted = new Set(rows.map(({ name }) => name.normalize('NFC')));
+    this.byName = indexBy(wanted.size === 0 ? [] : real, (test) =>
+      namesOf(test)
+        .map((name) => name.normalize('NFC'))
+        .filter((name) => wanted.has(name)),
+    );
+  }
+
+  /** The ids that the tests carry. */
+  ids(): string[] {
+    return [...this.byToken.keys()];
+  }
+
+  find(line: { plan: string; id: string }, { rows, sharedId }: LineMapping): Mapped {
+    const matches = rows.map((row): RowMatch => {
+      const named = this.byName.get(row.name.normalize('NFC')) ?? [];
+      const tests = named.filter((test) => row.file === undefined || isInFile(test, row.file) !== false);
+      return { row, tests, elsewhere: tests.length < named.length };
+    });
+    const bare = this.byToken.get(line.id) ?? [];
+    const qualified = this.byToken.get(`${line.plan}/${line.id}`) ?? [];
+    const tests = unique([...(sharedId ? [] : bare), ...qualified, ...matches.flatMap((match) => match.tests)]);
+    return { tests, rows: matches, ambiguous: sharedId && bare.length > 0 };
+  }
+}

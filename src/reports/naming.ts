@@ -1,0 +1,63 @@
+import type { TestResult } from './report.js';
+
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|rb|php|feature|vue|svelte)$/;
+
+/** Some runners name a group, or a test that stands for a whole file, after the file. */
+export function isFileName(name: string): boolean {
+  if (!SOURCE_FILE.test(name)) return false;
+  return !/\s/.test(name) || /^(?:\/|[A-Za-z]:\\)/.test(name) || /^[^\s/\\]+[/\\].*[._-](?:test|spec)\.\w+$/.test(name);
+}
+
+/** Sorts a path of names into file, groups and name. Runners that flatten a path join it with " > " or " › ". */
+export function placed(path: readonly string[], file?: string): Pick<TestResult, 'name' | 'groups' | 'file'> {
+  const parts = path.flatMap((part) => (/ [>›] /.test(part) ? part.split(/ [>›] /) : part)).map((part) => part.trim());
+  const name = parts.pop() ?? '';
+  const groups: string[] = [];
+  let named: string | undefined;
+  for (const part of parts) {
+    if (isFileName(part)) named ??= part;
+    else if (part !== '' && part !== groups.at(-1)) groups.push(part);
+  }
+  return { name, groups, file: file || named || (groups.length === 0 && isFileName(name) ? name : undefined) };
+}
+
+/** A failure that bears a file's name, and no test's, is that file failing to load. */
+export function isLoadFailure({ name, groups, status }: TestResult): boolean {
+  return status === 'failed' && groups.length === 0 && isFileName(name);
+}
+
+/** Whether a test is in a file, given from the repository's root. Undefined where the report does not say. */
+export function isInFile(test: TestResult, file: string): boolean | undefined {
+  if (test.file !== undefined) {
+    const reported = `/${test.file.replaceAll('\\', '/').replace(/^\.\//, '')}`;
+    return reported.endsWith(`/${file}`) || `/${file}`.endsWith(reported);
+  }
+  // Python, Java and their kin report a dotted module or class in place of a file.
+  const stem = /([^/]+)\.(?:py|java|kt|scala|groovy)$/.exec(file)?.[1];
+  const dotted = [...test.groups, ...(test.loadFailure ? [test.name] : [])].filter((name) => /^[\w.$]+$/.test(name));
+  return stem && dotted.some((name) => name.split(/[.$]/).includes(stem))
+    ? true
+    : file.endsWith('.py') && dotted.length > 0
+      ? false
+      : undefined;
+}
+
+/** Every name that a map row can call a test by: its own, a group's, or their whole path. */
+export function namesOf({ name, groups }: TestResult): string[] {
+  const path = [...groups, name];
+  const names = path.flatMap((part, index) => {
+    const tail = path.slice(index);
+    const lastSegment = /^[\w$]+(?:(?:\.|::|\\)([\w$]+))+$/.exec(part)?.[1];
+    return [
+      part,
+      tail.join(' '),
+      tail.join(' > '),
+      tail.join('/'),
+      tail.join('::'),
+      ...(lastSegment ? [lastSegment] : []),
+    ];
+  });
+  // `test_add[1-2]` and `adds(int)` are cases of one function.
+  const bare = /^([\w$]+)[[(]/.exec(name)?.[1];
+  return bare ? [...names, bare] : names;
+}

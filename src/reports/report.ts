@@ -1,0 +1,63 @@
+export type TestStatus = 'passed' | 'failed' | 'skipped' | 'flaky';
+
+/** One leaf test. */
+export interface TestResult {
+  name: string;
+  /** The enclosing groups and classes, outermost first. Never a file's name. */
+  groups: string[];
+  file?: string | undefined;
+  status: TestStatus;
+  /** This stands for a file, or a package, that did not load. */
+  loadFailure?: boolean | undefined;
+  /** One assertion of the test that its groups name, as tape reports them. Its own name is a message, and can vary. */
+  isAssertion?: boolean | undefined;
+  /** Why a pass may not be one. Such a test proves nothing in `verify`. */
+  doubt?: string | undefined;
+  message?: string | undefined;
+}
+
+export type ReportFormat =
+  | 'junit'
+  | 'jest-json'
+  | 'tap'
+  | 'go-json'
+  | 'mocha-json'
+  | 'playwright-json'
+  | 'cucumber-json'
+  | 'ctrf'
+  | 'trx'
+  | 'libtest';
+
+export interface Report {
+  format: ReportFormat;
+  tests: TestResult[];
+  /** False where a test that passed on a retry would look like any other pass. */
+  showsRetries: boolean;
+}
+
+export interface Totals {
+  tests: number;
+  passed: number;
+  failed: number;
+  skipped: number;
+  flaky: number;
+}
+
+/** What is wrong with a report, in words that follow its name. */
+export class ReportProblem extends Error {}
+
+export function totalsOf(tests: readonly TestResult[]): Totals {
+  const totals = { tests: tests.length, passed: 0, failed: 0, skipped: 0, flaky: 0 };
+  for (const { status } of tests) totals[status]++;
+  return totals;
+}
+
+export function hasFailed({ status }: TestResult): boolean {
+  return status === 'failed' || status === 'flaky';
+}
+
+export function fullName({ groups, name }: TestResult): string {
+  return [...groups, name].join(' > ');
+}
+
+export const EXPECTED_TO_FAIL = 'it is marked as expected to fail';

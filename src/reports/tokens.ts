@@ -1,0 +1,19 @@
+// A token starts after anything but a letter or digit, or at a capital after a small letter (TestAC1).
+// It ends before anything but a letter or digit, or at a capitalised word (TestAC6Search).
+const TOKEN =
+  /(?:(?<![\p{L}\p{N}])[Aa]|(?<=\p{Ll})A)[Cc][-_\u2010\u2011]?0*(\d{1,9})(?:(?![\p{L}\p{N}])|(?=\p{Lu}\p{Ll}))/gu;
+
+export interface Token {
+  id: string;
+  /** What stands before a slash in front of it, which may end in a plan's slug. */
+  qualifier: string | undefined;
+}
+
+/** The ids in a name: `AC-1`, `ac_1`, `TestAC1_x`, `AC-001`; never the `AC-1` in `AC-12` or `HMAC-1`. */
+export function tokensIn(text: string): Token[] {
+  if (!/ac[-_\u2010\u2011]?\d/i.test(text)) return [];
+  return Array.from(text.matchAll(TOKEN), ({ index, 1: digits }) => ({
+    id: `AC-${digits}`,
+    qualifier: text[index - 1] === '/' ? text.slice(Math.max(0, index - 256), index - 1) : undefined,
+  }));
+}

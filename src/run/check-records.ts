@@ -1,0 +1,115 @@
+import type { Case } from '../change/case.js';
+import type { Context } from '../gate/context.js';
+import { overlayOf } from '../gate/overlay.js';
+import type { NamedCheck } from '../model/checks.js';
+import type { Line } from '../model/plan.js';
+import { type LineTests, lineRef, type RunRecord } from '../model/records.js';
+import { headOf } from '../model/target.js';
+import { type Draft, draft, stamp } from '../store/draft.js';
+import type { Execution } from './execute-check.js';
+import { linesThatHadTests } from './had-tests.js';
+import { Tally } from './line-tests.js';
+import { loadFailureFinder } from './load-failures.js';
+
+/** One attempt at a check, and the files of the tree that it ran on. */
+export interface Attempt {
+  current: Case;
+  context: Context;
+  check: NamedCheck;
+  execution: Execution;
+  files: ReadonlySet<string>;
+}
+
+function runDraft(
+  { context, check, execution }: Attempt,
+  tally: Tally | undefined,
+  fields: Pick<RunRecord, 'lines' | 'check'> & Partial<RunRecord>,
+): Draft<RunRecord> {
+  const { outcome, result, explanation, artifacts } = execution;
+  const record = {
+    kind: 'run',
+    ...stamp(),
+    head: headOf(context.change.target),
+    type: check.type,
+    provenance: 'configured',
+    outcome,
+    command: check.digest,
+    exitCode: result.exitCode,
+    durationMs: result.durationMs,
+    against: context.comparison,
+    ...fields,
+  } as const;
+  return draft<RunRecord>(
+    record,
+    { check: check.name, command: check.command, explanation, tests: tally?.names, doubt: tally?.doubt },
+    artifacts,
+  );
+}
+
+const hasResults = ({ passed, failed, flaky, rowsRun }: LineTests): boolean =>
+  passed.length + failed.length + flaky.length > 0 || rowsRun !== undefined;
+
+/** The record of a check's run on the target. */
+export async function targetDraft(attempt: Attempt): Promise<Draft<RunRecord>> {
+  const { current, context, check, execution, files } = attempt;
+  const { cause, blindFormat, tests } = execution;
+  const open = context.change.openLines;
+  const own = open.filter(({ types }) => types.includes(check.type));
+  if (check.type !== 'test')
+    return runDraft(attempt, undefined, { lines: own.map(lineRef), check: { digest: check.digest, cause } });
+
+  const tally = new Tally(context, tests ?? [], files);
+  const openSet = new Set(open);
+  const landed = context.change.plans
+    .flatMap(({ lines }) => lines)
+    .filter((line) => !openSet.has(line) && line.types.includes('test'));
+  const results = new Map([...own, ...landed].map((line) => [line, tally.of(line, openSet.has(line) ? undefined : 0)]));
+  const untested = tests ? [...results].filter(([, found]) => found.passed.length === 0).map(([line]) => line) : [];
+  const expected = await linesThatHadTests(current, untested);
+  const entries = Array.from(results, ([line, found]) => ({
+    line,
+    tests: { ...found, expected: expected.has(line) || undefined },
+  }));
+
+  const held = entries.filter(
+    (entry) => !openSet.has(entry.line) && (entry.tests.expected || entry.tests.skipped > 0 || hasResults(entry.tests)),
+  );
+  return runDraft(attempt, tally, {
+    lines: entries
+      .filter(({ line }) => openSet.has(line))
+      .map((entry) => ({ ...lineRef(entry.line), tests: entry.tests })),
+    check: {
+      digest: check.digest,
+      cause,
+      failed: tally.failedKeys.length > 0 ? tally.failedKeys : undefined,
+      blindFormat,
+      landed: held.length > 0 ? held.map((entry) => ({ hash: entry.line.hash, tests: entry.tests })) : undefined,
+    },
+  });
+}
+
+/** The record of a check's run on the base with the target's tests. Its failures are what is hoped for. */
+export async function baseDraft(attempt: Attempt, lines: readonly Line[]): Promise<Draft<RunRecord>> {
+  const { current, context, check, execution, files } = attempt;
+  const common = { red: true, command: undefined, check: { digest: check.digest } };
+  const ran = execution.outcome === 'passed' || execution.outcome === 'failed';
+  if (!ran || execution.tainted)
+    return runDraft(attempt, undefined, {
+      ...common,
+      outcome: ran ? 'changed-files' : execution.outcome,
+      lines: lines.map(lineRef),
+    });
+
+  const tally = new Tally(context, execution.tests ?? [], files);
+  const failedToLoad = await loadFailureFinder(current.repo, execution, overlayOf(context.change, context.policy));
+  const entries = lines.map((line) => ({
+    ...lineRef(line),
+    tests: { ...tally.of(line), loadFailure: failedToLoad(line, context.mappingOf(line).rows) || undefined },
+  }));
+  const isRed = entries.some(({ tests }) => tests.failed.length > 0 || tests.loadFailure);
+  return runDraft(attempt, tally, {
+    ...common,
+    lines: entries,
+    outcome: isRed ? 'reproduced' : execution.tests ? 'not-reproduced' : 'empty',
+  });
+}

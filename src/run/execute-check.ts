@@ -1,0 +1,120 @@
+import { relative } from 'node:path';
+import type { NamedCheck } from '../model/checks.js';
+import { LIMITS } from '../model/limits.js';
+import { listSome, plural } from '../model/phrases.js';
+import type { Policy } from '../model/policy.js';
+import type { CheckRun, Outcome } from '../model/records.js';
+import type { CommandResult } from '../process/run-command.js';
+import { type ReportFile, readReports, TOO_LARGE } from '../reports/read.js';
+import { fullName, hasFailed, type TestResult, totalsOf } from '../reports/report.js';
+import type { NewArtifact } from '../store/draft.js';
+import { plainMime } from '../store/media.js';
+import { outcomeOfEnding } from './aftermath.js';
+import { outputArtifact } from './output.js';
+import { collectReports, deleteReports } from './report-files.js';
+import type { SetupFailure, Workspace } from './workspace.js';
+
+/** One attempt at one check. */
+export interface Execution {
+  outcome: Outcome;
+  cause: CheckRun['cause'];
+  /** Reads on from "it". */
+  explanation: string;
+  result: CommandResult;
+  /** Undefined unless every report could be read. */
+  tests: TestResult[] | undefined;
+  blindFormat: string | undefined;
+  /** It edited or deleted files of the tree that it ran on. */
+  tainted: boolean;
+  artifacts: NewArtifact[];
+}
+
+const STANDARD_OUTPUT = 'its standard output';
+
+export function unstarted({ outcome, explanation, result }: SetupFailure): Execution {
+  const nothing = { cause: undefined, tests: undefined, blindFormat: undefined, tainted: false };
+  return { ...nothing, outcome, explanation, result, artifacts: [outputArtifact(result)] };
+}
+
+/** Paths from the root, so that a test is the same test in every workspace. */
+function relocated(test: TestResult, root: string): TestResult {
+  const within = (text: string): string => (text.startsWith(root) ? relative(root, text).replaceAll('\\', '/') : text);
+  return { ...test, name: within(test.name), file: test.file && within(test.file) };
+}
+
+function describeTests(tests: readonly TestResult[]): string {
+  const { passed, failed, skipped, flaky } = totalsOf(tests);
+  const counts = Object.entries({ passed, failed, flaky, skipped }).filter(([, count]) => count > 0);
+  return `${plural(tests.length, 'test')}: ${counts.map(([status, count]) => `${count} ${status}`).join(', ')}`;
+}
+
+type Ending = Pick<Execution, 'outcome' | 'cause' | 'explanation'>;
+
+/** Rule 3 for a test check: the report and the exit code must both be green, and some test must have run. */
+function endingOfSuite(result: CommandResult, tests: readonly TestResult[], problems: readonly string[]): Ending {
+  const failed = (cause: Ending['cause'], explanation: string): Ending => ({ outcome: 'failed', cause, explanation });
+  const isClean = outcomeOfEnding(result) === 'passed';
+  if (result.ending !== 'exited') return failed('ending', result.description);
+  if (problems.length > 0) {
+    const ending = isClean ? 'gave no usable report' : `${result.description}, and gave no usable report`;
+    return failed(isClean ? 'report' : 'ending', `${ending}: ${listSome(problems)}`);
+  }
+  if (tests.some(hasFailed))
+    return failed('tests', `ran ${describeTests(tests)} (${listSome(tests.filter(hasFailed).map(fullName))})`);
+  if (!isClean) return failed('ending', `${result.description}, though no test failed`);
+  return { outcome: 'passed', cause: undefined, explanation: `ran ${describeTests(tests)}` };
+}
+
+export async function executeCheck(workspace: Workspace, check: NamedCheck, policy: Policy): Promise<Execution> {
+  const { root } = workspace;
+  await workspace.tidy();
+  const oldReports = await deleteReports(root, check.reports);
+  const readsOutput = check.type === 'test' && check.reports.length === 0;
+  const chunks: Buffer[] = [];
+  let printed = 0;
+  const result = await workspace.run(check.name, check.command, {
+    timeoutSeconds: check.timeout ?? policy.timeout,
+    onStdout(chunk) {
+      printed += chunk.length;
+      if (readsOutput && printed <= LIMITS.reportBytes) chunks.push(chunk);
+    },
+  });
+
+  const changed = (await workspace.changedFiles()).filter((path) => !oldReports.includes(path));
+  const outcome = outcomeOfEnding(result);
+  const execution: Execution = {
+    outcome,
+    cause: outcome === 'failed' ? 'ending' : undefined,
+    explanation: result.description,
+    result,
+    tests: undefined,
+    blindFormat: undefined,
+    tainted: changed.length > 0,
+    artifacts: [outputArtifact(result)],
+  };
+
+  if (check.type === 'test' && (outcome === 'passed' || outcome === 'failed')) {
+    const output: ReportFile = { name: STANDARD_OUTPUT, bytes: Buffer.concat(chunks.splice(0)) };
+    const found = !readsOutput
+      ? await collectReports(root, check.reports)
+      : printed > LIMITS.reportBytes
+        ? { files: [], problems: [`${STANDARD_OUTPUT} ${TOO_LARGE}`] }
+        : { files: [output], problems: [] };
+    const { reports, problems: unreadable } = readReports(found.files);
+    const problems = [...found.problems, ...unreadable];
+    const tests = reports.flatMap((report) => report.tests).map((test) => relocated(test, root));
+    const stored = found.files.filter((file) => file !== output && file.bytes.length <= policy.limits.artifactBytes);
+    Object.assign(execution, endingOfSuite(result, tests, problems));
+    execution.tests = problems.length === 0 ? tests : undefined;
+    execution.blindFormat = reports.find(({ showsRetries }) => !showsRetries)?.format;
+    for (const { name, bytes } of stored)
+      execution.artifacts.push({ role: 'report', bytes, mime: plainMime(bytes, name) });
+  }
+
+  if (!execution.tainted) return execution;
+  const explanation = `changed ${listSome(changed)} while it ran`;
+  // A failure still counts, but none of the passes beside it does.
+  if (execution.outcome === 'failed')
+    return { ...execution, cause: 'ending', explanation: `${execution.explanation}, and ${explanation}` };
+  return execution.outcome === 'passed' ? { ...execution, outcome: 'changed-files', explanation } : execution;
+}

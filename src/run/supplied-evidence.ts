@@ -1,0 +1,74 @@
+import type { Case } from '../change/case.js';
+import { resultsOf } from '../gate/check-runs.js';
+import type { Context } from '../gate/context.js';
+import { findPass } from '../gate/line.js';
+import { gitFailure } from '../git/git.js';
+import { emptyTreeId } from '../git/objects.js';
+import { FABLE_DIR } from '../model/paths.js';
+import { shortOid } from '../model/phrases.js';
+import { mainArtifact } from '../model/record-view.js';
+import { idOf, lineRef, oldestFirst, type RunRecord } from '../model/records.js';
+import { headOf } from '../model/target.js';
+import { BoundedOutput } from '../process/bounded-output.js';
+import { type Draft, draft, stamp } from '../store/draft.js';
+import { outputArtifact } from './output.js';
+
+async function writeDiff({ repo, position, change }: Case, output: BoundedOutput): Promise<string> {
+  const from = position.baseTree ?? emptyTreeId(repo.places.oidLength);
+  const flags = [
+    '-r',
+    '-p',
+    '--find-renames',
+    '--no-ext-diff',
+    '--no-textconv',
+    '--no-color',
+    '--ignore-submodules=none',
+  ];
+  const args = ['diff-tree', ...flags, from, change.target.tree, '--', `:(top,exclude)${FABLE_DIR}`];
+  const result = await repo.git.attempt(args, [], (chunk) => output.add(chunk));
+  if (!result.ok) throw gitFailure(args, result.stderr);
+  return `The diff from ${change.base.commit ? shortOid(change.base.commit) : 'nothing'}`;
+}
+
+/** Undefined until some check has passed. */
+async function writeLog({ store }: Case, context: Context, output: BoundedOutput): Promise<string | undefined> {
+  const passes = context.checks.flatMap((check) =>
+    oldestFirst(resultsOf(context, check).filter(({ record }) => record.outcome === 'passed')).slice(-1),
+  );
+  for (const run of passes) {
+    const ref = mainArtifact(run.record.artifacts);
+    output.add(Buffer.from(`$ ${run.details.command}\n`));
+    output.add((ref && (await store.artifact(ref)).bytes) ?? Buffer.alloc(0));
+    output.add(Buffer.from(`[${idOf(run)}: ${run.details.explanation}]\n`));
+  }
+  return passes.length > 0 ? 'The output of the checks' : undefined;
+}
+
+/** The `diff` and `log` evidence that open lines still need: the real diff from the base, and what the checks printed. */
+export async function suppliedDrafts(current: Case, context: Context): Promise<Draft<RunRecord>[]> {
+  const drafts: Draft<RunRecord>[] = [];
+  for (const type of ['diff', 'log'] as const) {
+    const lines = context.change.openLines.filter(
+      (line) => line.types.includes(type) && !findPass(context, line, type),
+    );
+    if (lines.length === 0) continue;
+    const output = new BoundedOutput(context.policy.limits);
+    const text = await (type === 'diff' ? writeDiff(current, output) : writeLog(current, context, output));
+    if (text === undefined) continue;
+    const { bytes, cutBytes } = output.result();
+    const isEmpty = bytes.length === 0;
+    const record = {
+      kind: 'run',
+      ...stamp(),
+      head: headOf(context.change.target),
+      type,
+      provenance: 'configured',
+      outcome: isEmpty ? 'empty' : 'passed',
+      lines: lines.map(lineRef),
+      against: context.comparison,
+    } as const;
+    const explanation = isEmpty ? `found nothing changed outside ${FABLE_DIR}/` : undefined;
+    drafts.push(draft<RunRecord>(record, { text, explanation }, [outputArtifact({ output: bytes, cutBytes })]));
+  }
+  return drafts;
+}

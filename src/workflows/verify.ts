@@ -1,0 +1,164 @@
+import { type Case, openCase, verdictOf } from '../change/case.js';
+import { loadEvidence } from '../change/load-evidence.js';
+import { Context } from '../gate/context.js';
+import { openPlans } from '../gate/lineage.js';
+import { overlayOf } from '../gate/overlay.js';
+import { redWork, standingPass } from '../gate/work-left.js';
+import { overlayTree } from '../git/checkout.js';
+import type { NamedCheck } from '../model/checks.js';
+import { FableError } from '../model/errors.js';
+import { LIMITS } from '../model/limits.js';
+import { CONFIG_PATH } from '../model/paths.js';
+import { clip } from '../model/phrases.js';
+import { idOf, type RunRecord } from '../model/records.js';
+import type { Verdict } from '../model/verdict.js';
+import { type Attempt, baseDraft, targetDraft } from '../run/check-records.js';
+import { executeCheck, unstarted } from '../run/execute-check.js';
+import { suppliedDrafts } from '../run/supplied-evidence.js';
+import { type Step, type Watcher, Workspace } from '../run/workspace.js';
+import { assertNotLocked } from '../store/advance.js';
+import { append } from '../store/append.js';
+import type { Draft } from '../store/draft.js';
+import { Store } from '../store/store.js';
+import { check as judgeNow } from './check.js';
+import { planDrafts } from './plan-records.js';
+import { inRepo, type Scope } from './session.js';
+
+export interface VerifyOptions extends Scope, Watcher {
+  /** Run only these checks. */
+  checks?: readonly string[] | undefined;
+  /** Run what is proven already too, from a fresh `setup`. */
+  rerun?: boolean | undefined;
+  /** Run each check this many times on the target, to find flakes. */
+  repeat?: number | undefined;
+}
+
+interface Site {
+  where: Step['where'];
+  tree: string;
+  head: string | undefined;
+}
+
+/** One `verify`: it records as it goes, so an interruption loses no finished run. */
+class Verification {
+  context: Context;
+
+  constructor(
+    private current: Case,
+    private readonly options: VerifyOptions,
+  ) {
+    this.context = new Context(current.change, current.evidence);
+  }
+
+  async runOnTarget(checks: readonly NamedCheck[]): Promise<void> {
+    const { rerun, repeat, onNote } = this.options;
+    const due = checks.filter((check) => {
+      const pass = rerun || repeat !== undefined ? undefined : standingPass(this.context, check);
+      if (pass) onNote?.(`${check.name} has passed here already (${idOf(pass)}); --rerun runs it again`);
+      return !pass;
+    });
+    const { tree, commit } = this.current.change.target;
+    await this.runAt(
+      { where: 'target', tree, head: commit?.oid },
+      due.flatMap((check) => Array<NamedCheck>(repeat ?? 1).fill(check)),
+      targetDraft,
+    );
+  }
+
+  async runOnBase(names: readonly string[]): Promise<void> {
+    const { context } = this;
+    const { repo, position, change } = this.current;
+    const work = new Map(
+      context
+        .provingChecks('test')
+        .filter(({ name }) => names.includes(name))
+        .map((check) => [check, redWork(context, check)]),
+    );
+    const due = [...work]
+      .filter(([, { lines, done }]) => lines.length > 0 && (this.options.rerun || !done))
+      .map(([check]) => check);
+    if (due.length === 0 || !position.baseTree) return;
+    const tree = await overlayTree(repo, position.baseTree, overlayOf(change, context.policy));
+    await this.runAt({ where: 'base', tree, head: change.base.commit ?? undefined }, due, (attempt) =>
+      baseDraft(attempt, work.get(attempt.check)?.lines ?? []),
+    );
+  }
+
+  async supply(): Promise<void> {
+    if (!this.options.signal?.aborted) await this.record(await suppliedDrafts(this.current, this.context));
+  }
+
+  private async runAt(
+    site: Site,
+    checks: readonly NamedCheck[],
+    toDraft: (attempt: Attempt) => Promise<Draft<RunRecord>>,
+  ): Promise<void> {
+    const { signal, onEnd, rerun } = this.options;
+    if (checks.length === 0 || signal?.aborted) return;
+    const workspace = new Workspace(this.current.repo, this.context.policy, site, this.options);
+    try {
+      const failure = await workspace.prepare(rerun === true);
+      const files = new Set(workspace.files.map(({ name }) => name));
+      for (const check of failure ? new Set(checks) : checks) {
+        const { current, context } = this;
+        const execution = failure ? unstarted(failure) : await executeCheck(workspace, check, context.policy);
+        const run = await toDraft({ current, context, check, execution, files });
+        await this.record([run]);
+        const { durationMs, output } = execution.result;
+        const ok = run.record.outcome === 'passed' || run.record.outcome === 'reproduced';
+        const step = { name: check.name, where: site.where, command: check.command };
+        if (!failure) onEnd?.(step, { summary: `${execution.explanation} (${idOf(run)})`, ok, durationMs, output });
+        if (signal?.aborted) return;
+      }
+    } finally {
+      workspace.close();
+    }
+  }
+
+  private async record(drafts: readonly Draft[]): Promise<void> {
+    if (drafts.length === 0) return;
+    const { repo, change } = this.current;
+    await append(repo, [...drafts, ...planDrafts(this.current, openPlans(change), true)]);
+    const store = await Store.open(repo.objects);
+    this.current = { ...this.current, store, evidence: await loadEvidence(store, change) };
+    this.context = new Context(change, this.current.evidence);
+  }
+
+  verdict(): Promise<Verdict> {
+    return verdictOf(this.current);
+  }
+}
+
+function chosenChecks({ checks }: Context, names: readonly string[] | undefined): NamedCheck[] {
+  const unknown = names?.find((name) => !checks.some((check) => check.name === name));
+  if (unknown === undefined) return checks.filter(({ name }) => !names?.length || names.includes(name));
+  const known = checks.map(({ name }) => name).join(', ');
+  throw new FableError(
+    'bad-input',
+    `The policy in force has no check "${clip(unknown, 64)}".`,
+    known ? `give --check one of: ${known}` : 'git fable help config',
+  );
+}
+
+/** Runs the configured checks in a clean workspace, on the target and then on its base, records them, and judges. */
+export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
+  const { cwd, commit, staged, base, repeat } = options;
+  if (repeat !== undefined && !(Number.isInteger(repeat) && repeat >= 1 && repeat <= LIMITS.repeats)) {
+    throw new FableError('bad-input', `--repeat must be from 1 to ${LIMITS.repeats}.`, 'git fable verify --repeat 10');
+  }
+  const judged = await inRepo(options, async (repo) => {
+    const verification = new Verification(await openCase(repo, { commit, staged, base }, 'keep'), options);
+    const checks = chosenChecks(verification.context, options.checks);
+    assertNotLocked(repo);
+    if (checks.length === 0)
+      options.onNote?.(
+        `No check is configured in ${CONFIG_PATH}, so only diff evidence can be supplied (git fable help verify)`,
+      );
+    await verification.runOnTarget(checks);
+    await verification.runOnBase(checks.map(({ name }) => name));
+    await verification.supply();
+    return commit === undefined ? undefined : verification.verdict();
+  });
+  // Files may have been edited meanwhile, and the verdict is the one that `check` would give now.
+  return judged ?? judgeNow({ cwd, staged, base });
+}

@@ -1,0 +1,157 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { detect } from '../../src/detect/detect.js';
+import { Sandbox, statesOf } from '../support/sandbox.js';
+import { verify } from '../support/suites.js';
+
+// In place of an install, which would need a registry: links to this project's own packages.
+const LINK_PACKAGES = `mkdir -p node_modules/.bin && for name in vitest tape; do ln -s "${resolve('node_modules')}/$name" node_modules; ln -s "${resolve('node_modules/.bin')}/$name" node_modules/.bin; done`;
+
+function initialised(box, setup?) {
+  box.git('init', '-q');
+  const { stdout } = box.ok('init');
+  box
+    .configure({ ...JSON.parse(box.read('.fable/config.json')), setup })
+    .commit()
+    .git('switch', '-qc', 'work');
+  return stdout;
+}
+
+test.each([
+  ['vitest', 'vitest', "import { describe, test } from 'vitest';", LINK_PACKAGES],
+  ['node:test', 'node --test', "import { describe, test } from 'node:test';", undefined],
+])('%s, from init to PASS, with red by assertion and by a file that does not load', (name, script, imports, setup) => {
+  const testFile = (from, body) =>
+    `${imports}\nimport assert from 'node:assert';\nimport * as code from '../${from}';\n${body}\n`;
+  const box = new Sandbox().write({
+    'package.json': JSON.stringify({ type: 'module', scripts: { test: script } }),
+    'add.js': 'export const add = (a, b) => a - b;\n',
+  });
+  expect(initialised(box, setup)).toMatch(
+    new RegExp(`unit \\(${name}, .*by hand with add-evidence now do not count as test`, 's'),
+  );
+  box.ok('plan', 'Arithmetic', '--scenario', 'It adds.', '--scenario', 'It halves.', '--scenario', 'It halves zero.');
+  box.ok('map', 'AC-3', '--test', 'takes zero');
+  box.write({
+    'add.js': 'export const add = (a, b) => a + b;\n',
+    'half.js': 'export const half = (a) => a / 2;\n',
+    'test/add.test.js': testFile(
+      'add.js',
+      "describe('AC-1', () => { test('adds', () => assert.equal(code.add(1, 2), 3)); });",
+    ),
+    'test/half.test.js': testFile(
+      'half.js',
+      "test('AC-2 halves', () => assert.equal(code.half(4), 2));\ntest('takes zero', () => assert.equal(code.half(0), 0));",
+    ),
+  });
+  const verdict = verify(box);
+  expect(verdict).toMatchObject({
+    verdict: 'PASS',
+    criteria: [{ red: 'assertion', tests: ['AC-1 > adds'] }, { red: 'load-failure' }, { red: 'load-failure' }],
+  });
+  expect(verdict.notes).toContainEqual(expect.stringMatching(/Weaker red.*AC-2, AC-3/));
+  expect(box.commit().check().verdict).toBe('PASS');
+
+  box.write({
+    'test/late.test.js': testFile(
+      'add.js',
+      "test('leaks', async () => { Promise.reject(new Error('unhandled')); await new Promise((done) => setTimeout(done, 50)); });",
+    ),
+  });
+  expect(verify(box).reasons[0].code).toBe('check-failed');
+});
+
+test('minimist 1.2.5 to 1.2.6 under tape: the pollution test is red before and green after', () => {
+  const box = new Sandbox();
+  cpSync('node_modules/minimist-before', box.dir, { recursive: true });
+  expect(initialised(box, LINK_PACKAGES)).toContain('tape, read as TAP');
+  cpSync('node_modules/minimist-after', box.dir, { recursive: true });
+  box.ok(
+    'plan',
+    'Stop prototype pollution',
+    '--scenario',
+    'A constructor function cannot be polluted.',
+    '--scenario',
+    'Nor can __proto__.',
+  );
+  box.ok('map', 'AC-1', '--test', 'proto pollution (constructor function)', '--file', 'test/proto.js');
+  box.ok('map', 'AC-2', '--test', 'proto pollution');
+  expect(statesOf(verify(box))).toEqual(['verified', 'already-passing']);
+  expect(box.check().criteria[0].red).toBe('assertion');
+});
+
+test('a runner that writes no report when a file does not load is red only for the lines in that file', () => {
+  const tape = (body) => `const test = require('tape');\n${body}\n`;
+  const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}' });
+  initialised(box, LINK_PACKAGES);
+  box.plan('AC-1: One.', 'AC-2: Two.').write({
+    'new.js': '',
+    'test/a.js': tape("require('../new.js'); test('AC-1', async (t) => t.pass());"),
+    'test/b.js': tape("test('AC-2', async (t) => t.pass());"),
+  });
+  expect(verify(box).criteria).toMatchObject([{ red: 'load-failure' }, { state: 'no-red' }]);
+});
+
+const manifest = (fields) => ({ 'package.json': JSON.stringify(fields) });
+
+test.each([
+  [
+    { ...manifest({ scripts: { test: 'TZ=UTC jest --watch src' } }), 'yarn.lock': '' },
+    'yarn install --frozen-lockfile',
+    ['TZ=UTC yarn jest src --ci --json --outputFile=.fable/out/unit.json'],
+  ],
+  [
+    {
+      ...manifest({ scripts: { test: 'npm run unit', unit: 'nyc mocha -R dot --recursive' } }),
+      'package-lock.json': '',
+    },
+    'npm ci',
+    ['npx --no-install mocha --recursive --forbid-only --reporter json'],
+  ],
+  [
+    {
+      ...manifest({ devDependencies: { vitest: '4' }, scripts: { lint: 'x', build: 'y', 'type-check': 'z' } }),
+      'pnpm-lock.yaml': '',
+    },
+    'pnpm install --frozen-lockfile',
+    [
+      expect.stringMatching(/^pnpm exec vitest run .*--reporter=json/),
+      'pnpm run lint',
+      'pnpm run build',
+      'pnpm run type-check',
+    ],
+  ],
+  [{ 'test/a.mjs': "import test from 'node:test';" }, undefined, ['node --test-reporter=tap --test']],
+  [
+    { 'tests/test_a.py': '', 'src/a.py': '' },
+    undefined,
+    ['python3 -m pytest -o "pythonpath=src" --continue-on-collection-errors --junitxml=.fable/out/pytest.xml'],
+  ],
+  [{ 'pyproject.toml': '[tool.pytest]', 'uv.lock': '' }, 'uv sync --frozen', [expect.stringMatching(/^uv run /)]],
+  [
+    { 'go.mod': '', 'Cargo.toml': '' },
+    undefined,
+    ['go test -json -count=1 ./...', 'cargo test --workspace --no-fail-fast'],
+  ],
+  [
+    { 'pom.xml': '', 'build.gradle.kts': '', gradlew: '' },
+    undefined,
+    ['mvn -B --fail-at-end test', './gradlew test --continue --no-build-cache'],
+  ],
+  [manifest({ scripts: { test: 'node test.js' }, dependencies: { a: '1' } }), undefined, []],
+  [{ 'package.json': '{' }, undefined, []],
+])('init detects: %#', async (files, setup, commands) => {
+  const found = await detect({
+    files: new Set(Object.keys(files)),
+    read: (path) => files[path] ?? '',
+    hasFolder: () => false,
+    works: async () => true,
+  });
+  expect([found.setup, found.checks.map(({ command }) => command)]).toEqual([setup, commands]);
+});
+
+test('init --no-detect configures nothing', () => {
+  const box = new Sandbox().write({ 'package.json': readFileSync('package.json') });
+  expect([box.json('init', '--no-detect').checks, box.read('.fable/config.json')]).toEqual([[], '{}\n']);
+});
