@@ -1,12 +1,10 @@
 import { clip } from '../model/phrases.js';
-import { decodeLoosely } from '../model/text.js';
+
 import { oneLine, programOutput } from '../render/plain-text.js';
 import type { Step, Watcher } from '../run/workspace.js';
 import { styleOf, warn } from './terminal.js';
 
-const TAIL_ROWS = 25;
-
-/** Shows a `verify` on standard error. Unless output is live, the end of it is shown for what went wrong. */
+/** Shows a `verify` on standard error. Unless output is live, an excerpt is shown for what went wrong. */
 export function progressWatcher(live: boolean): Watcher {
   const style = styleOf(process.stderr);
   const label = ({ name, where }: Step): string => style.bold(where === 'base' ? `${name} on the base` : name);
@@ -23,16 +21,16 @@ export function progressWatcher(live: boolean): Watcher {
         1000,
       ).unref();
     },
-    onEnd(step, { summary, ok, durationMs, output }) {
+    onEnd(step, { summary, ok, durationMs, excerpt }) {
       clearInterval(ticker);
       // A suite that passes on the base is no fault of the command's, and the verdict explains it.
       const isExplained = ok || live || (step.where === 'base' && step.name !== 'setup');
-      const tail = isExplained ? '' : programOutput(decodeLoosely(output.subarray(-20_000))).trimEnd();
+      const tail = isExplained ? '' : programOutput(excerpt).trimEnd();
       if (tail !== '')
         warn(
           tail
             .split('\n')
-            .slice(-TAIL_ROWS)
+
             .map((row) => style.dim(`  │ ${clip(row, 300)}`))
             .join('\n'),
         );

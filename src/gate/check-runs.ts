@@ -55,8 +55,8 @@ function missingReason(context: Context, check: NamedCheck): Reason {
   );
 }
 
-/** Every configured check must have passed at this head. `explained` are the failed tests that a line answers for. */
-export function checkReasons(context: Context, explained: ReadonlySet<string>): Reason[] {
+/** Every configured check must have passed at this head. `ofLines` are the results that a line answers for. */
+export function checkReasons(context: Context, ofLines: readonly { run: Run; tests: LineTests }[]): Reason[] {
   const { policy, change, runs } = context;
   return context.checks.flatMap((check) => {
     const own = context.runsOf(check.digest);
@@ -64,6 +64,7 @@ export function checkReasons(context: Context, explained: ReadonlySet<string>): 
     if (failures.length > 0) {
       const reasons = failures.flatMap((failure) => {
         const { cause, failed = [] } = failure.record.check ?? {};
+        const explained = new Set(ofLines.flatMap(({ run, tests }) => (run === failure ? failingKeys(tests) : [])));
         const unexplained = cause === 'tests' ? failed.filter((key) => !explained.has(key)) : [];
         return cause === 'tests' && failed.length > 0 && unexplained.length === 0
           ? []

@@ -12,7 +12,7 @@ import {
   promiseReasons,
   reason,
 } from './change-reasons.js';
-import { checkReasons, failingKeys } from './check-runs.js';
+import { checkReasons } from './check-runs.js';
 import { Context } from './context.js';
 import { judgeLandedLine, judgeLine, type LineJudgement } from './line.js';
 import { openPlans } from './lineage.js';
@@ -58,10 +58,10 @@ export function judge(change: Change, evidence: Evidence): Verdict {
     ...openLines.map((line) => judgeLine(context, line, blockers.length > 0)),
     ...broken.map((line) => held.get(line)).filter(isPresent),
   ];
-  const explained = [...openLines, ...broken].flatMap((line) =>
-    testsSeen(context, line).flatMap(({ tests }) => failingKeys(tests)),
+  const ofChecks = checkReasons(
+    context,
+    [...openLines, ...broken].flatMap((line) => testsSeen(context, line)),
   );
-  const ofChecks = checkReasons(context, new Set(explained));
   const criteria = lines.map(({ criterion }) => criterion);
 
   const reasons = [

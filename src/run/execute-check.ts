@@ -10,7 +10,7 @@ import { fullName, hasFailed, type TestResult, totalsOf } from '../reports/repor
 import type { NewArtifact } from '../store/draft.js';
 import { plainMime } from '../store/media.js';
 import { outcomeOfEnding } from './aftermath.js';
-import { outputArtifact } from './output.js';
+import { lastRows, outputArtifact } from './output.js';
 import { collectReports, deleteReports } from './report-files.js';
 import type { SetupFailure, Workspace } from './workspace.js';
 
@@ -34,6 +34,19 @@ const STANDARD_OUTPUT = 'its standard output';
 export function unstarted({ outcome, explanation, result }: SetupFailure): Execution {
   const nothing = { cause: undefined, tests: undefined, blindFormat: undefined, tainted: false };
   return { ...nothing, outcome, explanation, result, artifacts: [outputArtifact(result)] };
+}
+
+/** What to show of a run that failed: the first failed tests' own messages, or else how its output ended. */
+export function excerptOf({ tests = [], result }: Execution): string {
+  const failures = tests.filter((test) => hasFailed(test) && test.message?.trim()).slice(0, 3);
+  const describe = (test: TestResult): string[] => [
+    fullName(test),
+    ...(test.message ?? '')
+      .trim()
+      .split('\n', 12)
+      .map((row) => `  ${row}`),
+  ];
+  return failures.length > 0 ? failures.flatMap(describe).join('\n') : lastRows(result);
 }
 
 /** Paths from the root, so that a test is the same test in every workspace. */

@@ -11,6 +11,7 @@ import type { Policy } from '../model/policy.js';
 import { type CommandOptions, type CommandResult, type Echo, runCommand } from '../process/run-command.js';
 import { ignorePattern, outcomeOfEnding } from './aftermath.js';
 import { dependencyKey } from './dependencies.js';
+import { lastRows } from './output.js';
 import { Slot } from './slots.js';
 import { workspaceEnvironment } from './workspace-environment.js';
 
@@ -27,7 +28,7 @@ export interface Watcher {
   signal?: AbortSignal | undefined;
   onStart?: ((step: Step) => void) | undefined;
   onEnd?:
-    | ((step: Step, ending: { summary: string; ok: boolean; durationMs: number; output: Buffer }) => void)
+    | ((step: Step, ending: { summary: string; ok: boolean; durationMs: number; excerpt: string }) => void)
     | undefined;
   onNote?: ((note: string) => void) | undefined;
 }
@@ -131,7 +132,7 @@ export class Workspace {
     const summary = ok ? 'done' : changed.length > 0 ? `changed ${listSome(changed)}` : result.description;
     this.watcher.onEnd?.(
       { name: 'setup', where: this.source.where, command },
-      { summary, ok, durationMs: result.durationMs, output: result.output },
+      { summary, ok, durationMs: result.durationMs, excerpt: lastRows(result) },
     );
     if (ok) return undefined;
     const outcome = ending === 'interrupted' ? ending : changed.length > 0 ? 'changed-files' : 'not-started';

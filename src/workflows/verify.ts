@@ -13,7 +13,7 @@ import { clip } from '../model/phrases.js';
 import { idOf, type RunRecord } from '../model/records.js';
 import type { Verdict } from '../model/verdict.js';
 import { type Attempt, baseDraft, targetDraft } from '../run/check-records.js';
-import { executeCheck, unstarted } from '../run/execute-check.js';
+import { excerptOf, executeCheck, unstarted } from '../run/execute-check.js';
 import { suppliedDrafts } from '../run/supplied-evidence.js';
 import { type Step, type Watcher, Workspace } from '../run/workspace.js';
 import { assertNotLocked } from '../store/advance.js';
@@ -104,10 +104,16 @@ class Verification {
         const execution = failure ? unstarted(failure) : await executeCheck(workspace, check, context.policy);
         const run = await toDraft({ current, context, check, execution, files });
         await this.record([run]);
-        const { durationMs, output } = execution.result;
+        const { durationMs } = execution.result;
         const ok = run.record.outcome === 'passed' || run.record.outcome === 'reproduced';
         const step = { name: check.name, where: site.where, command: check.command };
-        if (!failure) onEnd?.(step, { summary: `${execution.explanation} (${idOf(run)})`, ok, durationMs, output });
+        if (!failure)
+          onEnd?.(step, {
+            summary: `${execution.explanation} (${idOf(run)})`,
+            ok,
+            durationMs,
+            excerpt: excerptOf(execution),
+          });
         if (signal?.aborted) return;
       }
     } finally {

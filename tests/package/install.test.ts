@@ -28,12 +28,17 @@ beforeAll(() => {
 }, 120_000);
 
 test("the README's commands work from the packed tarball", () => {
-  const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "node -e 0"}}' });
+  const box = new Sandbox().write({
+    'package.json': '{"scripts": {"test": "node --test"}}',
+    'login.js': 'module.exports = 2;',
+  });
   box.git('init', '-q');
   const remote = box.commit().addRemote();
   box.git('switch', '-qc', 'my-branch');
   box.env = { PATH: `${prefix.path('bin')}:${process.env.PATH}` };
-  const script = /```sh\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))[1];
+  const work = `echo 'module.exports = 1;' > login.js
+    echo "require('node:test')('AC-1', () => require('assert').equal(require('./login.js'), 1));" > login.test.js`;
+  const script = /```sh\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))[1].replace(/^# write a test.*/m, work);
   expect(box.must('sh', ['-ec', `command -v git-fable\n${script}`]).stdout).toMatch(
     new RegExp(`^${prefix.dir}.*\nPASS\n`, 's'),
   );

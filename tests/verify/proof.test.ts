@@ -84,6 +84,14 @@ describe('mapping', () => {
     expect([box.check().verdict, verify(box).verdict]).toEqual(['FAIL', 'PASS']);
   });
 
+  test('a test that still fails does not hide behind an approved failure of the line that it was mapped to', () => {
+    const box = provable({ rows: [`AC-1 :: ${FIXED}`, 'other :: false'] });
+    box.ok('map', 'AC-1', '--test', 'other');
+    box.ok('approve', verify(box).criteria[0].evidence[0], '--reason', 'Mapped by mistake');
+    box.remove('.fable/map.json');
+    expect(codesOf(verify(box))).toEqual(['check-failed']);
+  });
+
   test.each([
     ['a nonzero exit', './run-tests; exit 3', {}],
     ['a crash', './run-tests; kill -KILL $$', {}],
