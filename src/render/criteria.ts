@@ -12,7 +12,7 @@ export function renderCriteria(
   const idWidth = criteria.reduce((most, { id }) => Math.max(most, id.length), 'Line'.length);
   const statusWidth = criteria.reduce((most, { status }) => Math.max(most, status.length), 'Status'.length);
   const names = (tests: readonly { name: string }[]): string =>
-    oneLine(listSome(tests.map(({ name }) => clip(name, 80))));
+    oneLine(listSome(tests.map(({ name }, index) => (index < 3 ? clip(name, 80) : ''))));
   const rows = criteria.flatMap(({ id, status, reason, tests }) => [
     `${oneLine(id.padEnd(idWidth))}  ${paint(status)(status.padEnd(statusWidth))}  ${names(tests) || '-'}`,
     ...(reason ? [style.dim(`${' '.repeat(idWidth + statusWidth + 4)}${oneLine(clip(reason, 400))}`)] : []),

@@ -33,6 +33,7 @@ export function withoutParents(tests: readonly TestResult[]): TestResult[] {
       hasFailedChild.set(key, hasFailedChild.get(key) || hasFailed(test));
     }
   }
+  if (hasFailedChild.size === 0) return [...tests];
   return tests.filter((test) => {
     const childFailed = hasFailedChild.get(pathKey(test.file, [...test.groups, test.name]));
     return childFailed === undefined || (!childFailed && hasFailed(test));
@@ -40,7 +41,7 @@ export function withoutParents(tests: readonly TestResult[]): TestResult[] {
 }
 
 /** Splits `TestSearch/by_title` in a package. */
-export function goPlace(packageName: string, test: string): Pick<TestResult, 'name' | 'groups'> {
-  const path = test.split('/');
-  return { name: path.pop() ?? '', groups: [packageName, ...path] };
+export function goTest(packageName: string, test: string, status: TestStatus, message?: string): TestResult {
+  const groups = [packageName, ...test.split('/')];
+  return { name: groups.pop() ?? '', groups, status, message };
 }

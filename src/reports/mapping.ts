@@ -32,7 +32,7 @@ export class TestIndex {
     const planIn = (qualifier: string): string | undefined =>
       slugs.find((slug) => qualifier.endsWith(slug) && !/[\p{L}\p{N}-]$/u.test(qualifier.slice(0, -slug.length)));
     this.byToken = indexBy(real, ({ groups, name }) =>
-      [...groups, name].flatMap(tokensIn).map(({ id, qualifier }) => {
+      tokensIn(`${groups.join('\n')}\n${name}`).map(({ id, qualifier }) => {
         const plan = qualifier === undefined ? undefined : planIn(qualifier);
         return plan === undefined ? id : `${plan}/${id}`;
       }),

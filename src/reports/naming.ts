@@ -1,4 +1,4 @@
-import type { TestResult } from './report.js';
+import type { TestResult, TestStatus } from './report.js';
 
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|rb|php|feature|vue|svelte)$/;
 
@@ -9,8 +9,11 @@ export function isFileName(name: string): boolean {
 }
 
 /** Sorts a path of names into file, groups and name. Runners that flatten a path join it with " > " or " › ". */
-export function placed(path: readonly string[], file?: string): Pick<TestResult, 'name' | 'groups' | 'file'> {
-  const parts = path.flatMap((part) => (/ [>›] /.test(part) ? part.split(/ [>›] /) : part)).map((part) => part.trim());
+export function testAt(path: readonly string[], status: TestStatus, message?: string, file?: string): TestResult {
+  const parts = path
+    .join(' > ')
+    .split(/ [>›] /)
+    .map((part) => part.trim());
   const name = parts.pop() ?? '';
   const groups: string[] = [];
   let named: string | undefined;
@@ -18,7 +21,13 @@ export function placed(path: readonly string[], file?: string): Pick<TestResult,
     if (isFileName(part)) named ??= part;
     else if (part !== '' && part !== groups.at(-1)) groups.push(part);
   }
-  return { name, groups, file: file || named || (groups.length === 0 && isFileName(name) ? name : undefined) };
+  return {
+    name,
+    groups,
+    status,
+    message,
+    file: file || named || (groups.length === 0 && isFileName(name) ? name : undefined),
+  };
 }
 
 /** A failure that bears a file's name, and no test's, is that file failing to load. */

@@ -11,9 +11,13 @@ export interface Token {
 
 /** The ids in a name: `AC-1`, `ac_1`, `TestAC1_x`, `AC-001`; never the `AC-1` in `AC-12` or `HMAC-1`. */
 export function tokensIn(text: string): Token[] {
-  if (!/ac[-_\u2010\u2011]?\d/i.test(text)) return [];
-  return Array.from(text.matchAll(TOKEN), ({ index, 1: digits }) => ({
-    id: `AC-${digits}`,
-    qualifier: text[index - 1] === '/' ? text.slice(Math.max(0, index - 256), index - 1) : undefined,
-  }));
+  const tokens: Token[] = [];
+  for (let match = TOKEN.exec(text); match; match = TOKEN.exec(text)) {
+    const { index } = match;
+    tokens.push({
+      id: `AC-${match[1]}`,
+      qualifier: text[index - 1] === '/' ? text.slice(Math.max(0, index - 256), index - 1) : undefined,
+    });
+  }
+  return tokens;
 }

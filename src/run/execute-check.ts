@@ -52,7 +52,7 @@ export function excerptOf({ tests = [], result }: Execution): string {
 /** Paths from the root, so that a test is the same test in every workspace. */
 function relocated(test: TestResult, root: string): TestResult {
   const within = (text: string): string => (text.startsWith(root) ? relative(root, text).replaceAll('\\', '/') : text);
-  return { ...test, name: within(test.name), file: test.file && within(test.file) };
+  return Object.assign(test, { name: within(test.name), file: test.file && within(test.file) });
 }
 
 function describeTests(tests: readonly TestResult[]): string {

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { placed } from '../naming.js';
+import { testAt } from '../naming.js';
 import type { Report, TestResult } from '../report.js';
 import { list, maybe, shaped, text } from '../shape.js';
 
@@ -19,11 +19,9 @@ export function readCtrf(value: unknown): Report {
   const tests = shaped(schema, value, 'CTRF').results.tests.map((entry): TestResult => {
     const { name, status, suite, filePath, message, flaky, retries, retryAttempts } = entry;
     const wasRetried = flaky || retries || retryAttempts?.some((attempt) => attempt.status === 'failed');
-    return {
-      ...placed([...[suite ?? []].flat(), name], filePath ?? undefined),
-      status: status === 'passed' ? (wasRetried ? 'flaky' : 'passed') : status === 'failed' ? 'failed' : 'skipped',
-      message: message ?? undefined,
-    };
+    const outcome =
+      status === 'passed' ? (wasRetried ? 'flaky' : 'passed') : status === 'failed' ? 'failed' : 'skipped';
+    return testAt([...[suite ?? []].flat(), name], outcome, message ?? undefined, filePath ?? undefined);
   });
   return { format: 'ctrf', tests, showsRetries: true };
 }

@@ -1,4 +1,4 @@
-import { goPlace, mergeAttempts, withoutParents } from '../attempts.js';
+import { goTest, mergeAttempts, withoutParents } from '../attempts.js';
 import { type Report, ReportProblem, type TestResult, type TestStatus } from '../report.js';
 
 interface Event {
@@ -22,6 +22,11 @@ const ENDINGS = new Map<unknown, TestStatus>([
 ]);
 const MESSAGE_LENGTH = 20_000;
 
+/** One at a time: a large report has several rows for each test. */
+function* rowsOf(source: string): Generator<string> {
+  for (const [row] of source.matchAll(/[^\r\n]+/g)) yield row;
+}
+
 function eventOf(row: string): Event | undefined {
   try {
     return row.startsWith('{') ? JSON.parse(row) : undefined;
@@ -38,8 +43,15 @@ export function readGoJson(source: string): Report {
     attempts.push({ name, groups: [], status: 'failed', loadFailure: true, message: buildOutput });
   };
 
-  const rows = source.split(/\r?\n/);
-  for (const row of rows) {
+  const end = (name: string, state: Package, test: string, how: TestStatus): void => {
+    attempts.push(goTest(name, test, how, how === 'failed' ? state.running.get(test) : undefined));
+    state.hasFailure ||= how === 'failed';
+    state.running.delete(test);
+  };
+
+  let last = '';
+  for (const row of rowsOf(source)) {
+    last = row;
     const event = eventOf(row);
     // Older versions of go report a build failure in plain text only.
     const unbuilt = event ? undefined : /^FAIL\t(\S+) \[(?:build|setup) failed\]/.exec(row)?.[1];
@@ -54,32 +66,22 @@ export function readGoJson(source: string): Report {
     const state = packages.get(name) ?? { ended: false, hasFailure: false, running: new Map<string, string>() };
     packages.set(name, state);
     const status = ENDINGS.get(event.Action);
-    const end = (test: string, how: TestStatus): void => {
-      attempts.push({
-        ...goPlace(name, test),
-        status: how,
-        message: how === 'failed' ? state.running.get(test) : undefined,
-      });
-      state.hasFailure ||= how === 'failed';
-      state.running.delete(test);
-    };
 
     if (typeof event.Test === 'string') {
       const output = state.running.get(event.Test);
-      if (status) end(event.Test, status);
+      if (status) end(name, state, event.Test, status);
       else if (event.Action === 'run') state.running.set(event.Test, '');
       else if (output !== undefined && output.length < MESSAGE_LENGTH)
         state.running.set(event.Test, output + String(event.Output ?? ''));
       state.ended &&= event.Action !== 'run';
     } else if (status) {
       // After a panic or a timeout the tests that were running get no ending of their own.
-      if (status === 'failed') for (const test of [...state.running.keys()]) end(test, 'failed');
+      if (status === 'failed') for (const test of [...state.running.keys()]) end(name, state, test, 'failed');
       if (status === 'failed' && !state.hasFailure) failToLoad(name);
       state.ended = true;
     }
   }
 
-  const last = rows.findLast((row) => row !== '') ?? '';
   const unfinished = [...packages].find(([, state]) => !state.ended)?.[0];
   if (unfinished !== undefined) throw new ReportProblem(`is cut off: the package ${unfinished} has no result`);
   if (last.startsWith('{') && !eventOf(last)) throw new ReportProblem('is cut off in its last row');

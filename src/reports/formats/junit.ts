@@ -1,5 +1,5 @@
-import { goPlace, mergeAttempts, withoutParents } from '../attempts.js';
-import { isFileName, placed } from '../naming.js';
+import { goTest, mergeAttempts, withoutParents } from '../attempts.js';
+import { isFileName, testAt } from '../naming.js';
 import type { Report, TestResult } from '../report.js';
 import { type Attributes, walkXml } from '../xml.js';
 
@@ -21,11 +21,11 @@ function startTest(suites: readonly Suite[], attributes: Attributes): TestResult
   const isGo = /^(?:Test|Example|Fuzz)\S*$/.test(name) && name.includes('/');
   // jest-junit repeats the name as the class, and Node calls every class "test".
   const className = classname.trim() === name.trim() || classname === 'test' ? [] : [classname];
-  const place = isGo
-    ? goPlace(classname, name)
-    : placed([...suites.map((suite) => suite.name), ...className, name], file);
   const said = (pattern: RegExp): boolean => pattern.test(status) || pattern.test(result);
-  return { ...place, status: said(FAILED) ? 'failed' : said(NOT_RUN) ? 'skipped' : 'passed' };
+  const stated = said(FAILED) ? 'failed' : said(NOT_RUN) ? 'skipped' : 'passed';
+  return isGo
+    ? goTest(classname, name, stated)
+    : testAt([...suites.map((suite) => suite.name), ...className, name], stated, undefined, file);
 }
 
 function doubtPasses(tests: readonly TestResult[], doubt: string): void {
@@ -71,10 +71,12 @@ export function readJunit(source: string): Report {
       else if ((name === 'error' || name === 'failure') && suites.length > 0) {
         // A suite that failed outside any of its tests.
         failure = {
-          ...placed(suites.map((suite) => suite.name)),
-          status: 'failed',
+          ...testAt(
+            suites.map((suite) => suite.name),
+            'failed',
+            attributes.message ?? '',
+          ),
           loadFailure: true,
-          message: attributes.message ?? '',
         };
         tests.push(failure);
       }

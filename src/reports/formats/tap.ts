@@ -1,5 +1,5 @@
 import { clip } from '../../model/phrases.js';
-import { isLoadFailure, placed } from '../naming.js';
+import { isLoadFailure, testAt } from '../naming.js';
 import { hasFailed, type Report, ReportProblem, type TestResult, type TestStatus } from '../report.js';
 
 /** A test point, with the points nested in it. */
@@ -137,13 +137,10 @@ function collect(points: readonly Point[], path: readonly string[], skipped: boo
     collect(children, here, skipped || status === 'skipped', into);
     // A group counts as a test only for a failure of its own, such as one in a hook.
     if (isSuite && (status !== 'failed' || into.slice(start).some(hasFailed))) continue;
-    const test: TestResult = {
-      ...placed(here),
-      status: skipped ? 'skipped' : status,
-      isAssertion: heading !== undefined,
-      message: diagnostics || undefined,
-    };
-    into.push(isLoadFailure(test) && children.length === 0 ? { ...test, loadFailure: true } : test);
+    const test = testAt(here, skipped ? 'skipped' : status, diagnostics || undefined);
+    if (heading !== undefined) test.isAssertion = true;
+    if (isLoadFailure(test) && children.length === 0) test.loadFailure = true;
+    into.push(test);
   }
 }
 
