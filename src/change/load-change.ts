@@ -97,13 +97,14 @@ export async function changedFiles({ repo, baseTree, target }: Position): Promis
 
 export async function loadChange(position: Position): Promise<Change> {
   const { repo, files, refs, target, base, baseTree, branch } = position;
-  const [history, plans, basePlans, policies, adopted, map, baseContent] = await Promise.all([
+  const [history, plans, basePlans, policies, adopted, map, baseMap, baseContent] = await Promise.all([
     loadHistory(position),
     files.plans(target.tree),
     baseTree ? files.pastPlans(baseTree) : [],
     loadPolicies(position),
     files.isAdopted(target.tree),
     files.map(target.tree),
+    baseTree ? files.map(baseTree).catch(() => ({})) : {},
     baseTree ? contentOf(repo, baseTree) : undefined,
   ]);
   const openLines = openLinesOf(plans, basePlans, base.newest);
@@ -122,6 +123,7 @@ export async function loadChange(position: Position): Promise<Change> {
     basePlans,
     openLines,
     map,
+    baseMap,
     policies,
     history,
     baseContent,

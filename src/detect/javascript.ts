@@ -100,9 +100,8 @@ const RUNNERS: Runner[] = [
 
 /** The commands of a script, and of the scripts that it calls. */
 function commandsOf(scripts: Manifest['scripts'], name: string, depth = 0): string[] {
-  const commands = (Object.hasOwn(scripts, name) ? (scripts[name] ?? '') : '')
-    .split(/&&|\|\|?|;/)
-    .map((command) => command.trim());
+  const script = Object.hasOwn(scripts, name) ? (scripts[name] ?? '') : '';
+  const commands = (script.match(/(?:"[^"]*"|'[^']*'|\d?>&\d|[^&|;])+/g) ?? []).map((command) => command.trim());
   return commands.filter(Boolean).flatMap((command) => {
     const called = /^(?:npm|pnpm|yarn|bun)(?:\s+-\S+)*(?:\s+run)?(?:\s+-\S+)*\s+([\w:.-]+)$/.exec(command)?.[1];
     return called && depth < 3 && Object.hasOwn(scripts, called) ? commandsOf(scripts, called, depth + 1) : [command];
@@ -110,20 +109,7 @@ function commandsOf(scripts: Manifest['scripts'], name: string, depth = 0): stri
 }
 
 /** The runner is called directly, not through the script: a change can edit package.json freely, but not policy. */
-function testCheck(project: Project, manifest: Manifest, exec: string, notes: string[]): FoundCheck | undefined {
-  const commands = commandsOf(manifest.scripts, 'test');
-  const scripted = RUNNERS.find(({ call }) => commands.some((command) => call.test(command)));
-  const usesNodeTest = (): boolean =>
-    [...project.files]
-      .filter((file) => /(?:^|[/._-])tests?[/._-].*[cm]?js$/.test(file))
-      .slice(0, 200)
-      .some((file) => /["']node:test["']/.test(project.read(file)));
-  const isPresent = ({ name }: Runner): boolean =>
-    name === 'node:test' ? usesNodeTest() : name in { ...manifest.dependencies, ...manifest.devDependencies };
-  const runner = scripted ?? RUNNERS.find(isPresent);
-  if (!runner) return undefined;
-
-  const script = commands.find((command) => runner.call.test(command)) ?? '';
+function checkFor(runner: Runner, script: string, exec: string, project: Project): Omit<FoundCheck, 'name'> {
   const match = runner.call.exec(script);
   const args = match ? script.slice(match.index + match[0].length).replace(runner.replaced, '') : '';
   const variables = /^(?:cross-env\s+)?((?:\w+=(?:"[^"]*"|'[^']*'|\S*)\s+)+)/.exec(script)?.[1] ?? '';
@@ -132,19 +118,39 @@ function testCheck(project: Project, manifest: Manifest, exec: string, notes: st
       ? 'NODE_OPTIONS=--experimental-vm-modules '
       : '';
   const loader = match?.[0] === 'tsx' ? ' --import tsx' : '';
-  if (commands.length > (match ? 1 : 0) || manifest.scripts.pretest) {
+  const command = variables + modules + runner.command(exec, loader + args, project);
+  return { type: 'test', command, reports: runner.reports, what: `${runner.name}, read as ${runner.format}` };
+}
+
+function testChecks(project: Project, manifest: Manifest, exec: string, notes: string[]): FoundCheck[] {
+  const commands = commandsOf(manifest.scripts, 'test');
+  const scripted = commands.flatMap((script) =>
+    RUNNERS.filter(({ call }) => call.test(script))
+      .slice(0, 1)
+      .map((runner) => ({ runner, script })),
+  );
+  const usesNodeTest = (): boolean =>
+    [...project.files]
+      .filter((file) => /(?:^|[/._-])tests?[/._-].*[cm]?js$/.test(file))
+      .slice(0, 200)
+      .some((file) => /["']node:test["']/.test(project.read(file)));
+  const isPresent = ({ name }: Runner): boolean =>
+    name === 'node:test' ? usesNodeTest() : name in { ...manifest.dependencies, ...manifest.devDependencies };
+  const found =
+    scripted.length > 0
+      ? scripted
+      : RUNNERS.filter(isPresent)
+          .slice(0, 1)
+          .map((runner) => ({ runner, script: '' }));
+  if (found.length > 0 && (commands.length > scripted.length || manifest.scripts.pretest)) {
     notes.push(
-      `Your test script does more than run ${runner.name}. If the tests need the rest, such as a build, add it to the command.`,
+      'Your test script does more than run the tests. If they need the rest, such as a build, add it to the command.',
     );
   }
-  const command = variables + modules + runner.command(exec, loader + args, project);
-  return {
-    name: 'unit',
-    type: 'test',
-    command,
-    reports: runner.reports,
-    what: `${runner.name}, read as ${runner.format}`,
-  };
+  return found.map(({ runner, script }, index) => ({
+    name: index === 0 ? 'unit' : `suite-${index + 1}`,
+    ...checkFor(runner, script, exec, project),
+  }));
 }
 
 const SCRIPTS: [CheckType, string[]][] = [
@@ -163,10 +169,10 @@ export function detectJavaScript(project: Project): Found {
   }
   const manifest = manifestSchema.safeParse(value).data ?? manifestSchema.parse({});
   const { setup, exec, run } = managerOf(project, manifest);
-  const tests = testCheck(project, manifest, exec, notes);
+  const tests = testChecks(project, manifest, exec, notes);
   const others = SCRIPTS.flatMap(([type, names]): FoundCheck[] => {
     const script = names.find((name) => Object.hasOwn(manifest.scripts, name));
     return script ? [{ name: type, type, command: `${run} ${script}`, what: `the ${script} script` }] : [];
   });
-  return { setup, checks: [...(tests ? [tests] : []), ...others], notes };
+  return { setup, checks: [...tests, ...others], notes };
 }

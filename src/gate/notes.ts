@@ -1,8 +1,10 @@
 import { indexBy, unique } from '../model/collections.js';
 import { listSome, shortOid } from '../model/phrases.js';
 import { idOf } from '../model/records.js';
+import { mappingDigest } from '../model/test-map.js';
 import type { Criterion, Proof } from '../model/verdict.js';
 import { isAt, parseAddress } from '../plan/ids.js';
+import { lineMappings } from '../plan/line-mappings.js';
 import type { Context, Run } from './context.js';
 
 /** A whitespace edit is new content and so clears a flake. That is why earlier ones stay in view. */
@@ -67,6 +69,14 @@ export function notesOf(context: Context, criteria: readonly Criterion[]): strin
     return !address || !planned.some((line) => isAt(address, line));
   });
   if (orphans.length > 0) notes.push(`The map names lines that no plan has: ${listSome(orphans)}.`);
+  const [open, mappedAtBase] = [new Set(change.openLines), lineMappings(change.baseMap, planned, () => false)];
+  const remapped = planned.filter(
+    (line) => !open.has(line) && mappingDigest(mappedAtBase(line)) !== mappingDigest(context.mappingOf(line)),
+  );
+  if (remapped.length > 0)
+    notes.push(
+      `The change edits which tests the map names for landed lines: ${listSome(remapped.map(context.nameOf), 5)}.`,
+    );
   if (criteria.length > 0 && change.base.commit === null)
     notes.push('There is no base commit: every line is open, and red before is waived.');
   if (change.base.mode === 'landed')

@@ -51,7 +51,7 @@ function explainNoRed(context: Context, line: Line, green: readonly TestResults[
   }
   const ran = run.record.outcome === 'reproduced' || run.record.outcome === 'not-reproduced';
   const why = ran
-    ? 'none of its tests ran there. Is their file among the "tests" globs of the config?'
+    ? `the check ${howItEnded(run)}, and none of its tests ran. A crash may have stopped them, or their file is not among the "tests" globs.`
     : `the check ${howItEnded(run)}.`;
   const message = `nothing shows it failing at the base (${idOf(run)}): ${why} If that cannot be mended, approve the line`;
   return { code: 'no-red', message, next: `git fable show ${idOf(run)}`, runs: [run] };
@@ -67,7 +67,10 @@ export function judgeRed(context: Context, line: Line, results: readonly TestRes
     const pool = resultsAtBase(context, line, result);
     const passed = new Set(pool.flatMap(({ tests }) => [...tests.passed, ...tests.flaky]));
     const neverPassed = new Set(result.tests.passed.filter((key) => !passed.has(key)));
-    const red = pool.find(({ exact, tests }) => exact && tests.failed.some((key) => neverPassed.has(key)));
+    // What fails there may have another name: a parent that never got to its subtests, a hook, or a computed title.
+    const isRed = ({ exact, tests }: AtBase): boolean =>
+      exact && neverPassed.size > 0 && tests.failed.some((key) => !passed.has(key));
+    const red = pool.find(isRed);
     if (red) return { red: 'assertion', run: red.run };
     if (neverPassed.size > 0) unloaded ??= pool.find(({ exact, tests }) => exact && tests.loadFailure)?.run;
 

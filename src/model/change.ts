@@ -45,6 +45,7 @@ export interface Change {
   /** The lines added or edited since the base. */
   openLines: Line[];
   map: TestMap;
+  baseMap: TestMap;
   policies: Policies;
   history: History;
   baseContent: string | undefined;

@@ -28,7 +28,9 @@ export interface Policy {
 }
 
 const TEST_FILES = [
-  '**/{test,tests,spec,e2e,cypress,testdata,fixtures,step_definitions}/**',
+  '**/{test,tests,e2e,cypress,testdata,fixtures,step_definitions}/**',
+  // Deeper down, a folder of this name is as likely to be source.
+  '{spec,packages/*/spec}/**',
   '**/__{tests,mocks,fixtures,snapshots}__/**',
   '**/*.{test,spec,cy}.*',
   '**/*[_-]{test,spec}.*',

@@ -1,3 +1,4 @@
+import { indexBy } from '../model/collections.js';
 import { LIMITS } from '../model/limits.js';
 import { byteSize } from '../model/phrases.js';
 import { decodeLoosely } from '../model/text.js';
@@ -50,7 +51,7 @@ function parseJson(text: string): unknown {
 /** On standard output a report stands among a package manager's banner and whatever the tests print. */
 function readEmbeddedJson(text: string): Report | undefined {
   const starts =
-    /^(?:\{|\[(?=\s*\{))(?=\s*\{?\s*"(?:num\w+|stats|config|results|reportFormat|testResults|description|elements|keyword|uri|line)")/gm;
+    /\{(?=\r?\n {2}"stats": \{)|^(?:\{|\[(?=\s*\{))(?=\s*\{?\s*"(?:num\w+|stats|config|results|reportFormat|testResults|description|elements|keyword|uri|line)")/gm;
   const found: unknown[] = [];
   let tries = 0;
   for (const { index } of text.matchAll(starts)) {
@@ -98,7 +99,6 @@ function recognise(text: string): Report {
   throw new ReportProblem(UNKNOWN);
 }
 
-export const NO_TEST = 'holds no test';
 export const TOO_LARGE = `is larger than the limit of ${byteSize(LIMITS.reportBytes)}`;
 
 /** Recognises a report by its content. A string says why it cannot be read, in words that follow its name. */
@@ -118,6 +118,8 @@ export function readReport(bytes: Uint8Array): Report | string {
 export interface ReportFile {
   name: string;
   bytes: Buffer;
+  /** The glob that found it, if one did. */
+  glob?: string | undefined;
 }
 
 export interface ReportSet {
@@ -126,15 +128,18 @@ export interface ReportSet {
   problems: string[];
 }
 
-/** Reads the reports of one run. Some may hold no test, as Maven's do for a class with none, but not all. */
+/** Reads the reports of one run. Some of a glob's may hold no test, as Maven's do for a class with none, but not all. */
 export function readReports(files: readonly ReportFile[]): ReportSet {
   const set: ReportSet = { reports: [], problems: [] };
-  for (const { name, bytes } of files) {
-    const report = readReport(bytes);
-    if (typeof report === 'string') set.problems.push(`${name} ${report}`);
-    else set.reports.push({ ...report, name });
+  for (const group of indexBy(files, ({ name, glob }) => [glob ?? name]).values()) {
+    const readable = group.flatMap(({ name, bytes }) => {
+      const report = readReport(bytes);
+      if (typeof report === 'string') set.problems.push(`${name} ${report}`);
+      return typeof report === 'string' ? [] : [{ ...report, name }];
+    });
+    if (readable.every(({ tests }) => tests.length === 0))
+      set.problems.push(...readable.map(({ name }) => `${name} holds no test`));
+    set.reports.push(...readable);
   }
-  if (set.reports.every(({ tests }) => tests.length === 0))
-    set.problems.push(...set.reports.map(({ name }) => `${name} ${NO_TEST}`));
   return set;
 }

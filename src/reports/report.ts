@@ -7,8 +7,10 @@ export interface TestResult {
   groups: string[];
   file?: string | undefined;
   status: TestStatus;
-  /** This stands for a file, or a package, that did not load. */
+  /** This stands for a file, or a package, that did not load, or failed outside its tests. */
   loadFailure?: boolean | undefined;
+  /** Its nested groups come as one string, and any run of its words may be one of them. */
+  hasFlatGroups?: boolean | undefined;
   /** One assertion of the test that its groups name, as tape reports them. Its own name is a message, and can vary. */
   isAssertion?: boolean | undefined;
   /** Why a pass may not be one. Such a test proves nothing in `verify`. */

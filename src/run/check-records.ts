@@ -9,7 +9,7 @@ import { type Draft, draft, stamp } from '../store/draft.js';
 import type { Execution } from './execute-check.js';
 import { linesThatHadTests } from './had-tests.js';
 import { Tally } from './line-tests.js';
-import { loadFailureFinder } from './load-failures.js';
+import { loadFailureFinder, withCrashedTests } from './load-failures.js';
 
 /** One attempt at a check, and the files of the tree that it ran on. */
 export interface Attempt {
@@ -90,7 +90,8 @@ export async function targetDraft(attempt: Attempt): Promise<Draft<RunRecord>> {
 
 /** The record of a check's run on the base with the target's tests. Its failures are what is hoped for. */
 export async function baseDraft(attempt: Attempt, lines: readonly Line[]): Promise<Draft<RunRecord>> {
-  const { current, context, check, execution, files } = attempt;
+  const { current, context, check, files } = attempt;
+  const execution = withCrashedTests(attempt.execution);
   const common = { red: true, command: undefined, check: { digest: check.digest } };
   const ran = execution.outcome === 'passed' || execution.outcome === 'failed';
   if (!ran || execution.tainted)

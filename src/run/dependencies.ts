@@ -1,5 +1,7 @@
-import type { TreeEntry } from '../git/objects.js';
+import type { Objects, TreeEntry } from '../git/objects.js';
 import { digestOf } from '../model/digest.js';
+import { LIMITS } from '../model/limits.js';
+import { isFablePath } from '../model/paths.js';
 import type { Policy } from '../model/policy.js';
 
 /** Lockfiles, manifests and whatever else an install reads. */
@@ -15,11 +17,46 @@ const DEPENDENCY_FILE = new RegExp(
     .join('|'),
 );
 
-/** Dependency folders are kept for as long as this stays the same. It covers any file that `setup` names, such as its script. */
-export function dependencyKey({ setup, keep }: Policy, files: readonly TreeEntry[]): string {
-  const named = new Set(setup?.split(/[\s"';&|()<>=]+/).map((word) => word.replace(/^\.\//, '')));
-  const inputs = files
-    .filter(({ name }) => named.has(name) || DEPENDENCY_FILE.test(name))
-    .map(({ name, oid }) => `${oid} ${name}`);
-  return digestOf({ setup, keep, inputs, node: process.versions.modules });
+/** Install scripts that read only what the key covers anyway. */
+const HARMLESS_SCRIPT = /^(?:husky(?: install)?|lefthook install|patch-package|prisma generate)$/;
+
+/** Whether an install runs the project's own code, or copies it. What it leaves could then be the code of an earlier run. */
+async function installReadsSources(objects: Objects, setup: string, files: readonly TreeEntry[]): Promise<boolean> {
+  if (/\binstall\b[^&;|]*(?<!-e|--editable) \.(?=[\s[]|$)/.test(setup)) return true;
+  const manifests = files.filter(({ name }) => /(?:^|\/)package\.json$/.test(name));
+  const texts = await Promise.all(
+    manifests.map(async ({ oid }) => (await objects.reader.read(oid, LIMITS.jsonFileBytes))?.bytes.toString() ?? ''),
+  );
+  return texts.some((text) => {
+    const scripts = Array.from(
+      text.matchAll(/"(?:(?:pre|post)?install|prepare)"\s*:\s*"([^"]*)/g),
+      ([, script = '']) => script,
+    );
+    return /:\s*"file:/.test(text) || scripts.some((script) => !HARMLESS_SCRIPT.test(script));
+  });
+}
+
+/** Dependency folders are kept for as long as this stays the same. It covers any path that `setup` names, such as its script. */
+export async function dependencyKey(
+  objects: Objects,
+  { setup = '', keep }: Policy,
+  files: readonly TreeEntry[],
+): Promise<string> {
+  const named = setup
+    .split(/[\s"';&|()<>=]+/)
+    .map((word) => word.replace(/^\.\/|\/$/g, ''))
+    .filter(Boolean);
+  // `test` is far more often the shell's command than the folder.
+  const isNamed = (path: string): boolean =>
+    named.some((word) => path === word || (word !== 'test' && path.startsWith(`${word}/`)));
+  const everything = setup !== '' && (await installReadsSources(objects, setup, files));
+  const inputs = files.filter(({ name }) =>
+    everything ? !isFablePath(name) : isNamed(name) || DEPENDENCY_FILE.test(name),
+  );
+  return digestOf({
+    setup,
+    keep,
+    inputs: inputs.map(({ name, oid }) => `${oid} ${name}`),
+    node: process.versions.modules,
+  });
 }

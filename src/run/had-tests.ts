@@ -44,19 +44,18 @@ async function idsDeclaredIn({ repo }: Case, tree: string): Promise<Set<string>>
  */
 export async function linesThatHadTests(current: Case, lines: readonly Line[]): Promise<Set<Line>> {
   const {
-    position: { baseTree, files },
+    position: { baseTree },
     change,
     store,
   } = current;
   const landedHashes = new Set(change.basePlans.flatMap((plan) => plan.lines.map(({ hash }) => hash)));
   const landed = lines.filter(({ hash }) => landedHashes.has(hash));
   if (landed.length === 0 || !baseTree) return new Set();
-  const [map, declared, { records }] = await Promise.all([
-    files.map(baseTree).catch(() => ({})),
+  const [declared, { records }] = await Promise.all([
     idsDeclaredIn(current, baseTree),
     store.load(unique(landed.map(({ plan }) => FOLDERS.plan(plan))), 'none'),
   ]);
-  const mappingOf = lineMappings(map, landed, () => false);
+  const mappingOf = lineMappings(change.baseMap, landed, () => false);
   const wereRed = new Set(
     ofKind(records, 'run').flatMap(({ record }) => (record.red ? record.lines.map(({ hash }) => hash) : [])),
   );

@@ -5,6 +5,7 @@ import { MIB } from '../model/limits.js';
 import type { Line } from '../model/plan.js';
 import type { MapRow } from '../model/test-map.js';
 import { decodeLoosely } from '../model/text.js';
+import { readCrashedTape } from '../reports/formats/tap.js';
 import { isInFile } from '../reports/naming.js';
 import { tokensIn } from '../reports/tokens.js';
 import type { Execution } from './execute-check.js';
@@ -17,6 +18,14 @@ function pointsInto(text: string, path: string): boolean {
   // Go names a file from its package's folder.
   const file = `(?<![\\w.-])${literal(path.endsWith('.go') ? basename(path) : path)}`;
   return new RegExp(`${file}(?::\\[?\\d|\\(\\d|", line \\d)|imported from .*${file}(?![\\w.])`).test(text);
+}
+
+/** A run that died in the middle of its tests did load them: those before the crash have results of their own. */
+export function withCrashedTests(execution: Execution): Execution {
+  const { tests, result } = execution;
+  return tests || result.ending !== 'exited'
+    ? execution
+    : { ...execution, tests: readCrashedTape(decodeLoosely(result.output)) };
 }
 
 function didNotLoad({ tests, result }: Execution, path: string): boolean {

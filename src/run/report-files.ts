@@ -33,7 +33,13 @@ export async function collectReports(
   const names = unique(matches.flat());
   const isTooLarge = (name: string): boolean => statSync(join(root, name)).size > LIMITS.reportBytes;
   return {
-    files: names.filter((name) => !isTooLarge(name)).map((name) => ({ name, bytes: readFileSync(join(root, name)) })),
+    files: names
+      .filter((name) => !isTooLarge(name))
+      .map((name) => ({
+        name,
+        bytes: readFileSync(join(root, name)),
+        glob: patterns.find((_, index) => matches[index]?.includes(name)),
+      })),
     problems: [
       ...patterns.filter((_, index) => matches[index]?.length === 0).map((pattern) => `${pattern} was not written`),
       ...names.filter(isTooLarge).map((name) => `${name} ${TOO_LARGE}`),

@@ -70,7 +70,7 @@ export class Workspace {
       listRefs(git, ['refs/heads/', 'refs/tags/', 'refs/remotes/']),
     ]);
     const statePath = join(this.slot.folder, `dependencies-${basename(this.root)}`);
-    const key = dependencyKey(this.policy, this.files);
+    const key = await dependencyKey(this.repo.objects, this.policy, this.files);
     const state = !fresh && existsSync(statePath) ? readFileSync(statePath, 'utf8') : '';
     const { setup, keep } = this.policy;
     // With no setup, what is in those folders was put there by an earlier run's tests.

@@ -52,12 +52,12 @@ function readFile(cwd: string, name: string, mostBytes: number): Buffer {
 }
 
 async function reportFiles(cwd: string, patterns: readonly string[]): Promise<ReportFile[]> {
-  const names = new Map<string, string>();
+  const names = new Map<string, { name: string; glob: string }>();
   for (const pattern of patterns) {
     const matches = existsSync(resolve(cwd, pattern)) ? [] : await findFiles(cwd, pattern);
-    for (const name of matches.length > 0 ? matches : [pattern]) names.set(resolve(cwd, name), name);
+    for (const name of matches.length > 0 ? matches : [pattern]) names.set(resolve(cwd, name), { name, glob: pattern });
   }
-  return [...names.values()].map((name) => ({ name, bytes: readFile(cwd, name, LIMITS.reportBytes) }));
+  return [...names.values()].map(({ name, glob }) => ({ name, glob, bytes: readFile(cwd, name, LIMITS.reportBytes) }));
 }
 
 /** The map of the nearest `.fable/` at or above a folder. */

@@ -204,6 +204,28 @@ describe('criteria', () => {
     expect(box.tip()).toBe('');
   });
 
+  test("finds Mocha's report after an unfinished row, and its nested groups by name", () => {
+    const report = JSON.stringify(
+      { stats: {}, passes: [{ title: 'adds', fullTitle: 'outer the inner adds' }], failures: [] },
+      null,
+      2,
+    );
+    const box = new Sandbox().write({
+      r: `{"log": 1}\ndots...${report}`,
+      'p.md': planText('AC-1: One.'),
+      '.fable/map.json': '{"AC-1": {"tests": [{"name": "the inner"}]}}',
+    });
+    expect(box.fable('criteria', '--report', 'r', '--plan', 'p.md').code).toBe(0);
+  });
+
+  test("a report with no test is refused beside a good one, unless both are one glob's", () => {
+    const box = new Sandbox().write({ 'a.xml': fixture('vitest/unhandled.junit.xml'), 'b.xml': '<testsuites/>' });
+    expect([
+      box.fable('criteria', '--report', 'a.xml', 'b.xml').code,
+      box.fable('criteria', '--report', '*.xml').code,
+    ]).toEqual([2, 0]);
+  });
+
   test('--require-test-files needs each named file in a report', () => {
     const table =
       '\n## Test Plan\n\n| Criterion | Test | Step |\n|---|---|---|\n| AC-1 | `suite.test.js: adds` | 1 |\n| AC-12 | `gone.test.js: lists` | 2 |\n';

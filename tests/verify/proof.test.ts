@@ -158,6 +158,7 @@ describe('landed lines', () => {
     expect(verify(box).landed).toMatchObject([{ touched: [] }, { touched: ['app.txt'] }]);
     expect(box.ok('report', '-o', '-').stdout).toContain('AC-2: By map. (app.txt changed; its tests are green)');
     for (const file of ['test/change.txt', 'test/old.txt', '.fable/map.json']) box.remove(file);
+    expect(box.check().notes).toContainEqual(expect.stringContaining('map names for landed lines: AC-2'));
     expect(verify(box).reasons).toMatchObject([
       { code: 'unmapped', scenario: 'AC-1' },
       { code: 'unmapped', scenario: 'AC-2' },
@@ -212,6 +213,11 @@ describe('rule 5: red before', () => {
     ],
   ])('%s is no-red', (_, config) => {
     expect(codesOf(verify(provable({ config })))).toEqual(['no-red']);
+  });
+
+  test('a test whose title is computed is red under its other title', () => {
+    const command = `echo 1..1; if ${FIXED} >&2; then echo ok 1 - AC-1 gives 3; else echo not ok 1 - AC-1 gives -1; fi`;
+    expect(verify(provable(withCommand(command))).criteria).toMatchObject([{ state: 'verified', red: 'assertion' }]);
   });
 
   test('a failure of a test that the target no longer has is not red', () => {

@@ -93,6 +93,21 @@ test('a runner that writes no report when a file does not load is red only for t
   expect(verify(box).criteria).toMatchObject([{ red: 'load-failure' }, { state: 'no-red' }]);
 });
 
+test('when tape dies in one test, only that one is red', () => {
+  const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}', 'code.js': '' });
+  initialised(box, LINK_PACKAGES);
+  const tests = ['t.pass()', "t.ok(require('../code.js').run())", 't.pass()'].map(
+    (body, n) => `test('AC-${n + 1}', (t) => { ${body}; t.end(); });`,
+  );
+  box
+    .plan('AC-1: One.', 'AC-2: Two.', 'AC-3: Three.')
+    .write({
+      'code.js': 'exports.run = () => true;',
+      'test/a.js': `const test = require('tape');\n${tests.join('\n')}`,
+    });
+  expect(statesOf(verify(box))).toEqual(['already-passing', 'verified', 'no-red']);
+});
+
 const manifest = (fields) => ({ 'package.json': JSON.stringify(fields) });
 
 test.each([
@@ -140,6 +155,11 @@ test.each([
     ['mvn -B --fail-at-end test', './gradlew test --continue --no-build-cache'],
   ],
   [manifest({ scripts: { test: 'node test.js' }, dependencies: { a: '1' } }), undefined, []],
+  [
+    manifest({ scripts: { test: 'tape t.js && jest -t "(a|b)"' } }),
+    undefined,
+    ['npx --no-install tape t.js', expect.stringContaining('jest -t "(a|b)" --ci')],
+  ],
   [{ 'package.json': '{' }, undefined, []],
 ])('init detects: %#', async (files, setup, commands) => {
   const found = await detect({

@@ -84,6 +84,21 @@ test('the workspace is cleaned between runs and checks, and dependencies are kep
   ]).toEqual([1, 1, 2, 3]);
 });
 
+test("dependencies are not kept across edits where an install runs the project's own code", () => {
+  const files = {
+    'package.json': '{"scripts": {"postinstall": "sh generate"}}',
+    generate: 'mkdir -p node_modules && cp app.txt node_modules',
+  };
+  const box = provable({
+    lines: UNCHANGED,
+    rows: ['AC-1 :: grep fixed node_modules/app.txt'],
+    config: { setup: 'sh generate' },
+    files,
+  });
+  expect(verify(box).verdict).toBe('PASS');
+  expect(statesOf(verify(box.write({ 'app.txt': 'broken again' })))).toEqual(['failed']);
+});
+
 test('a setup that builds runs every time, so no check sees an old build', () => {
   const box = provable({
     lines: UNCHANGED,

@@ -39,7 +39,10 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
 
 function detectionRows({ setup, checks, notes }: InitResult): string[] {
   if (checks.length === 0)
-    return ['No check is configured, so evidence is recorded by hand. To add one: git fable help verify', ...notes];
+    return [
+      'No check is configured (init looks at the root only), so evidence is recorded by hand. To add one: git fable help verify',
+      ...notes,
+    ];
   const types = unique(checks.map(({ type }) => type)).join(', ');
   return [
     'It configures these for git fable verify:',

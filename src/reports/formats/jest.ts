@@ -49,7 +49,7 @@ export function readJestJson(value: unknown): Report {
     if (status !== 'failed' || own.some(hasFailed)) return own;
     return [
       ...own,
-      { name: file, groups: [], file, status: 'failed', loadFailure: own.length === 0, message: message ?? undefined },
+      { name: file, groups: [], file, status: 'failed', loadFailure: true, message: message ?? undefined },
     ];
   });
   return { format: 'jest-json', tests, showsRetries: true };

@@ -17,13 +17,13 @@ export function readMochaJson(value: unknown): Report {
   const as =
     (status: TestStatus) =>
     ({ title, fullTitle, file, currentRetry, err }: z.infer<typeof entry>): TestResult => {
-      // Nested groups come as one string.
       const groups = fullTitle?.endsWith(title)
         ? fullTitle.slice(0, fullTitle.length - title.length).trim()
         : fullTitle;
       return {
         name: title,
         groups: groups ? [groups] : [],
+        hasFlatGroups: true,
         file: file ?? undefined,
         status: status === 'passed' && currentRetry ? 'flaky' : status,
         message: typeof err?.message === 'string' ? err.message : undefined,

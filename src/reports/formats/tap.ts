@@ -149,3 +149,14 @@ export function readTap(source: string): Report {
   collect(readPoints(source.split(/\r?\n/)), [], false, tests);
   return { format: 'tap', tests, showsRetries: false };
 }
+
+/** tape dies with a test that throws. This gives the tests up to that one, which has failed. */
+export function readCrashedTape(source: string): TestResult[] | undefined {
+  if (!/^TAP version \d+\r?\n# (?!Subtest)/m.test(source) || /^(?:1\.\.\d|# Subtest)/m.test(source)) return undefined;
+  const count = (source.match(/^(?:not )?ok\b/gm)?.length ?? 0) + 1;
+  try {
+    return readTap(`${source}\nnot ok ${count} threw\n1..${count}\n`).tests;
+  } catch {
+    return undefined;
+  }
+}
