@@ -12,7 +12,14 @@ const require = createRequire(import.meta.url);
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 // Each of these is a file of its own, so that a command that does not need it does not even parse it.
-const LAZY = ['execa', 'image-size', 'isomorphic-git', 'tinyglobby'];
+const LAZY = [
+  'execa',
+  'image-size',
+  'isomorphic-git',
+  'tinyglobby',
+  '@secretlint/core',
+  '@secretlint/secretlint-rule-preset-recommend',
+];
 
 const lazyLibraries = {
   name: 'lazy-libraries',

@@ -13,7 +13,9 @@ export interface BaseOptions {
   /** Compare with this revision in place of the base branch. */
   base?: string | undefined;
   /** In a push: the branch that the target is going to, and that branch's tip there. */
-  destination?: { branch: string; tip: Ref | undefined } | undefined;
+  destination?:
+    | { branch: string; tip: Ref | undefined /** Judge it against that tip, base branch or not. */; isGated?: boolean }
+    | undefined;
 }
 
 export interface ResolvedBase extends Base {
@@ -21,6 +23,8 @@ export interface ResolvedBase extends Base {
   authorities: string[];
   /** The plan whose lines are all open, where the newest plan is judged. */
   newest: string | undefined;
+  /** The tip of the base branch that a push replaces. Edits of policy are counted from it. */
+  replaced?: string;
 }
 
 export interface BaseInputs {
@@ -136,7 +140,14 @@ export async function resolveBase(inputs: BaseInputs, options: BaseOptions): Pro
   };
   if (options.base !== undefined) return namedBase(inputs, options.base, findBranch);
 
-  const branch = await findBranch();
+  const gatedTip = options.destination?.isGated ? options.destination.tip : undefined;
+  const branch =
+    gatedTip && judgedBranch ? { name: judgedBranch, local: undefined, remote: [gatedTip] } : await findBranch();
   const tips = branch ? tipsOf(branch) : [];
-  return tips.length > 0 ? baseAmong(inputs, tips, branch?.name === judgedBranch) : newestPlanBase(inputs, 'unshared');
+  if (tips.length === 0) return newestPlanBase(inputs, 'unshared');
+  const isOwnBranch = branch?.name === judgedBranch;
+  const base = await baseAmong(inputs, tips, isOwnBranch);
+  // A forced push must not be a way back to an earlier policy.
+  const replaced = isOwnBranch ? options.destination?.tip?.oid : undefined;
+  return replaced ? { ...base, authorities: [replaced], replaced } : base;
 }

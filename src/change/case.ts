@@ -19,7 +19,7 @@ export interface Case {
 export async function caseAt(position: Position): Promise<Case> {
   const { repo, refs } = position;
   const [change, store] = await Promise.all([loadChange(position), Store.open(repo.objects, refs)]);
-  return { repo, position, store, change, evidence: await loadEvidence(store, change) };
+  return { repo, position, store, change, evidence: await loadEvidence(repo, store, change) };
 }
 
 export async function openCase(

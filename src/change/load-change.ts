@@ -15,7 +15,10 @@ import { FableFiles } from './fable-files.js';
 import { withoutInstalledFiles } from './installed-files.js';
 import { contentOf, loadTarget, type TargetOptions } from './target.js';
 
-export type ChangeOptions = TargetOptions & BaseOptions;
+export type ChangeOptions = TargetOptions &
+  BaseOptions & {
+    /** In place of the repository's: a server judges refs that have not moved yet. */ refs?: RefInfo[];
+  };
 
 /** A target and its base, before any plan is read. */
 export interface Position {
@@ -34,7 +37,7 @@ export async function locateChange(repo: Repo, options: ChangeOptions, retention
   const files = new FableFiles(repo);
   const [target, refs] = await Promise.all([
     loadTarget(repo, options, retention),
-    listRefs(repo.git, ['refs/heads/', 'refs/remotes/', 'refs/fable/']),
+    options.refs ?? listRefs(repo.git, ['refs/heads/', 'refs/remotes/', 'refs/fable/']),
   ]);
   // A config that cannot be read is reported when the change is loaded. A hook may not need it at all.
   const proposedBranch = (await files.policy(target.tree).catch(() => undefined))?.base;
@@ -57,13 +60,12 @@ export async function locateChange(repo: Repo, options: ChangeOptions, retention
 
 async function loadPolicies({ repo, files, target, base, trusted }: Position): Promise<Policies> {
   const own = await files.policy(target.tree);
-  const atBase = base.commit ? await files.pastPolicy(base.commit) : undefined;
+  const start = base.replaced ?? base.commit;
+  const atBase = start ? await files.pastPolicy(start) : undefined;
   // A branch from before adoption that brings no config has not touched policy.
   const proposed = own ?? (atBase ? DEFAULT_POLICY : (trusted ?? DEFAULT_POLICY));
-  const edited = base.commit && atBase && canonicalJson(atBase) !== canonicalJson(proposed);
-  const origin = edited
-    ? (await logPath(repo.git, CONFIG_PATH, ['--max-count=1', base.commit ?? '']))[0]?.oid
-    : undefined;
+  const edited = start && atBase && canonicalJson(atBase) !== canonicalJson(proposed);
+  const origin = edited ? (await logPath(repo.git, CONFIG_PATH, ['--max-count=1', start ?? '']))[0]?.oid : undefined;
   return { trusted: trusted ?? proposed, proposed, atBase, origin };
 }
 

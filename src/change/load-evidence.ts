@@ -1,6 +1,7 @@
 import { bindsTo } from '../gate/binding.js';
 import { isSamePlan, newPlans, touchedSlugs, withoutNamesakes } from '../gate/lineage.js';
 import { policyChangeOf } from '../gate/policy-change.js';
+import { namesSigners, requiredSigners, signersOf } from '../gate/trust.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
 import type { Change, Evidence } from '../model/change.js';
@@ -74,8 +75,25 @@ async function loadEarlierFailures(store: Store, slugs: readonly string[]): Prom
   );
 }
 
+async function loadSigners(
+  repo: Repo,
+  store: Store,
+  change: Change,
+  records: readonly Stored[],
+): Promise<Map<string, string>> {
+  const { trustedSignerOf } = await import('../store/signatures.js');
+  const signers = new Map<string, string>();
+  for (const stored of records) {
+    const { name, record } = stored;
+    if (record.kind === 'run' && !record.red && record.head.content !== change.target.content) continue;
+    const principal = await trustedSignerOf(repo, store, name, requiredSigners(signersOf(change.policies), stored));
+    if (principal !== undefined) signers.set(name, principal);
+  }
+  return signers;
+}
+
 /** What decides the verdict. Its cost follows the size of the change, never that of the store. */
-export async function loadEvidence(store: Store, change: Change): Promise<Evidence> {
+export async function loadEvidence(repo: Repo, store: Store, change: Change): Promise<Evidence> {
   const policyChange = policyChangeOf(change.policies);
   const [plans, runs, policy] = await Promise.all([
     loadPlanRecords(store, change),
@@ -83,7 +101,9 @@ export async function loadEvidence(store: Store, change: Change): Promise<Eviden
     store.load(policyChange ? [FOLDERS.policy(policyChange.digest)] : []),
   ]);
   const earlier = await loadEarlierFailures(store, plans.slugs);
-  return { ...merged([plans, runs, policy]), slugs: plans.slugs, earlier, changedSince: new Map() };
+  const loaded = merged([plans, runs, policy]);
+  const signers = namesSigners(change.policies) ? await loadSigners(repo, store, change, loaded.records) : new Map();
+  return { ...loaded, signers, slugs: plans.slugs, earlier, changedSince: new Map() };
 }
 
 /** Adds every earlier run of the change's plans: it tells a stale line from one that never ran. */

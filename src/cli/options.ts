@@ -22,6 +22,12 @@ export function withScope(command: Command): Command {
   );
 }
 
+export function withSigning(command: Command): Command {
+  return command
+    .option('--sign', 'sign with your SSH key (default: where policy names signers and a key is set up)')
+    .option('--no-sign', 'do not sign');
+}
+
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

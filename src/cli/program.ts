@@ -4,6 +4,7 @@ import { addBlockerCommands } from './commands/blocker.js';
 import { addHelpCommand } from './commands/help.js';
 import { addHookCommands } from './commands/hooks.js';
 import { addJudgeCommands } from './commands/judge.js';
+import { addKeepCommands } from './commands/keep.js';
 import { addPlanCommands } from './commands/plan.js';
 import { addReadCommands } from './commands/read.js';
 import { addShareCommands } from './commands/share.js';
@@ -39,5 +40,7 @@ export function createProgram(): Command {
   program.commandsGroup('Share:');
   addShareCommands(program);
   addHookCommands(program);
+  program.commandsGroup('Keep:');
+  addKeepCommands(program);
   return program;
 }

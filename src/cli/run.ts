@@ -14,6 +14,13 @@ function describeFailure(error: unknown): { code: string; message: string; next:
   };
 }
 
+/** An error quotes what it was given. Paths stay, for the user must be able to follow them. */
+async function withoutSecrets<T extends { message: string; next: string }>(failure: T): Promise<T> {
+  const { Redactor } = await import('../secrets/redactor.js');
+  const redactor = new Redactor(process.env, { home: '', checkouts: [] });
+  return { ...failure, message: await redactor.text(failure.message), next: await redactor.text(failure.next) };
+}
+
 /** Runs a command as this process's whole job: any failure becomes a message and exit code 2. */
 export async function runAsProcess(command: (args: string[]) => Promise<void>): Promise<void> {
   // A reader that goes away (`| head`) must not stop a run from being recorded, nor change the exit code.
@@ -27,7 +34,7 @@ export async function runAsProcess(command: (args: string[]) => Promise<void>): 
     await command(args);
     process.exitCode ??= EXIT.pass;
   } catch (error) {
-    const failure = describeFailure(error);
+    const failure = await withoutSecrets(describeFailure(error));
     const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
     if (ownArgs.includes('--json')) say(safeJson({ error: failure }));
     warn(renderError(failure));

@@ -46,7 +46,10 @@ export function explainAbsence(context: Context, line: Line, type: EvidenceType)
   const damaged = newest(standing.filter(({ run }) => run.artifactProblems.length > 0));
   if (damaged) {
     return {
-      ...finding('tampered', `${idOf(damaged)} proves nothing: ${damaged.artifactProblems.join('; ')}`),
+      ...finding(
+        damaged.purged ? 'missing' : 'tampered',
+        `${idOf(damaged)} proves nothing: ${damaged.artifactProblems.join('; ')}`,
+      ),
       runs: [damaged],
     };
   }

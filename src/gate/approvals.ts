@@ -9,7 +9,10 @@ export class Approvals {
   private readonly all: Approval[];
   private readonly used = new Set<Approval>();
 
-  constructor(records: readonly Stored[]) {
+  constructor(
+    records: readonly Stored[],
+    private readonly signers: ReadonlyMap<string, string>,
+  ) {
     // One whose reason cannot be shown lifts nothing.
     this.all = ofKind(records, 'approval').filter(({ artifactProblems }) => artifactProblems.length === 0);
   }
@@ -31,6 +34,7 @@ export class Approvals {
       covers: approval.details.explanation ?? '',
       reason: approval.details.text ?? '',
       by: approval.details.by ?? null,
+      signed_by: this.signers.get(approval.name) ?? null,
       created_at: approval.record.at,
     }));
   }

@@ -80,8 +80,8 @@ export function integrityReasons(context: Context, judgedHashes: Set<string>): R
     .map(describeDamage);
   const artifacts = context.evidence.records
     .filter(
-      ({ name, record, artifactProblems }) =>
-        record.kind !== 'run' && artifactProblems.length > 0 && !context.isExcused(name),
+      ({ name, record, artifactProblems, purged }) =>
+        record.kind !== 'run' && !purged && artifactProblems.length > 0 && !context.isExcused(name),
     )
     .map((stored) => ({
       message: `the record ${idOf(stored)} is not whole: ${stored.artifactProblems.join('; ')}`,

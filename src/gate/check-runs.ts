@@ -35,7 +35,7 @@ function missingReason(context: Context, check: NamedCheck): Reason {
   if (!latest) return reason('check-missing', `The check ${check.name} has not run at this head`, VERIFY);
   if (latest.record.outcome === 'passed' && latest.artifactProblems.length > 0) {
     return reason(
-      'tampered',
+      latest.purged ? 'check-missing' : 'tampered',
       `The run ${idOf(latest)} of the check ${check.name} proves nothing: ${latest.artifactProblems.join('; ')}`,
       VERIFY,
     );

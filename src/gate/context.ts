@@ -20,6 +20,7 @@ import { Approvals } from './approvals.js';
 import { bindsTo } from './binding.js';
 import { comparisonOf } from './overlay.js';
 import { type PolicyChange, policyChangeOf, policyInForce } from './policy-change.js';
+import { requiredSigners, signersOf } from './trust.js';
 
 export type Run = Stored<RunRecord>;
 
@@ -79,8 +80,13 @@ export class Context {
   constructor(
     readonly change: Change,
     readonly evidence: Evidence,
+    /** Take every record for signed: to tell what is missing from what only lacks a signature. */
+    readonly onTrust = false,
   ) {
-    this.approvals = new Approvals(evidence.records);
+    this.approvals = new Approvals(
+      evidence.records.filter((stored) => this.isTrusted(stored)),
+      evidence.signers,
+    );
     const policyChange = policyChangeOf(change.policies);
     const approved = this.approvals.use('policy', (subject) => subject.change === policyChange?.digest).length > 0;
     this.pendingPolicy = approved ? undefined : policyChange;
@@ -145,9 +151,23 @@ export class Context {
     return this.policy.binding === 'content' && head.content === this.change.target.content ? 'carried' : undefined;
   }
 
-  /** Whole, made for this head, and not from before an approved failure. */
+  /** Whether a record may count in a line's favour. Any record counts against one. */
+  isTrusted(stored: Stored): boolean {
+    return (
+      this.onTrust ||
+      this.evidence.signers.has(stored.name) ||
+      requiredSigners(signersOf(this.change.policies), stored).length === 0
+    );
+  }
+
+  /** Whole, trusted, made for this head, and not from before an approved failure. */
   isCurrent(run: Run): boolean {
-    return run.artifactProblems.length === 0 && !this.isSuperseded(run) && this.binding(run.record.head) !== undefined;
+    return (
+      run.artifactProblems.length === 0 &&
+      this.isTrusted(run) &&
+      !this.isSuperseded(run) &&
+      this.binding(run.record.head) !== undefined
+    );
   }
 
   hasCheck(type: EvidenceType): boolean {

@@ -29,6 +29,7 @@ const PRECEDENCE: readonly LineCode[] = [
   'edited',
   'weak',
   'missing',
+  'untrusted',
 ];
 
 export function bySeriousness(a: Finding, b: Finding): number {
@@ -36,7 +37,7 @@ export function bySeriousness(a: Finding, b: Finding): number {
 }
 
 /** Approving a line never lifts these: the attempt itself must be approved, and then passed afresh. */
-export const NEVER_WAIVED: readonly LineCode[] = ['tampered', 'flaky', 'failed'];
+export const NEVER_WAIVED: readonly LineCode[] = ['tampered', 'flaky', 'failed', 'untrusted'];
 
 /** What the red run found, not what the head is like. */
 export const ABOUT_THE_BASE: readonly LineCode[] = ['already-passing', 'no-red'];

@@ -19,6 +19,8 @@ import { openPlans } from './lineage.js';
 import { testsSeen } from './named-tests.js';
 import { VERIFY } from './next-steps.js';
 import { notesOf } from './notes.js';
+import { withUntrusted } from './signed-verdict.js';
+import { namesSigners } from './trust.js';
 
 function lineReasons({ criterion, findings }: LineJudgement): Reason[] {
   // A failure already says that there is no pass.
@@ -46,7 +48,14 @@ function landedView({ change, mappingOf }: Context, line: Line, isHeld: boolean)
 
 /** The gate: one pure function from a change and its evidence to the verdict. */
 export function judge(change: Change, evidence: Evidence): Verdict {
-  const context = new Context(change, evidence);
+  const verdict = judgeIn(new Context(change, evidence));
+  return verdict.allowed || !namesSigners(change.policies)
+    ? verdict
+    : withUntrusted(verdict, judgeIn(new Context(change, evidence, true)));
+}
+
+function judgeIn(context: Context): Verdict {
+  const { change, evidence } = context;
   const { target, base, openLines } = change;
   const blockers = blockersOf(evidence).filter((blocker) => !blocker.resolved);
   const open = new Set(openLines);

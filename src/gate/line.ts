@@ -9,7 +9,9 @@ import type { Context, Run } from './context.js';
 import { describeDamage, failureFindings } from './failures.js';
 import { ABOUT_THE_BASE, bySeriousness, type Finding, NEVER_WAIVED } from './finding.js';
 import { currentResults, landedFindings, mappingFinding, testFailures } from './named-tests.js';
+import { approveCommand } from './next-steps.js';
 import { judgeRed } from './red-before.js';
+import { signersOf } from './trust.js';
 
 export interface LineJudgement {
   criterion: Criterion;
@@ -117,11 +119,29 @@ function judgementOf(context: Context, line: Line, standings: readonly Standing[
   return { criterion, findings };
 }
 
+/** `unchanged` spares a line from red before, so where policy names who approves, one of them must. */
+export function unchangedFindings(context: Context, line: Line): Finding[] {
+  if (!line.unchanged || signersOf(context.change.policies).approvals.length === 0) return [];
+  if (context.approvals.use('unchanged', ({ hash }) => hash === line.hash).length > 0 || context.onTrust) return [];
+  return [
+    {
+      code: 'untrusted',
+      message: 'it is marked unchanged, which a trusted signer must approve',
+      next: approveCommand(context.nameOf(line)),
+    },
+  ];
+}
+
 export function judgeLine(context: Context, line: Line, blocked: boolean): LineJudgement {
   const damage = context.damageOf(line).map((item): Finding => ({ code: 'tampered', ...describeDamage(item) }));
   const against = {
     passes: [],
-    findings: [...damage, ...failureFindings(context, line), ...testFailures(context, line)],
+    findings: [
+      ...damage,
+      ...failureFindings(context, line),
+      ...testFailures(context, line),
+      ...unchangedFindings(context, line),
+    ],
   };
   return judgementOf(context, line, [against, ...line.types.map((type) => prove(context, line, type))], blocked);
 }

@@ -27,7 +27,7 @@ function exampleSource(type: EvidenceType): string {
 
 /** An earlier run's command, where it can be offered again just as it was. */
 function repeatable({ record, details: { command, directory } }: Run): string | undefined {
-  const plain = command !== undefined && command.length <= 300 && !/\p{C}/u.test(command);
+  const plain = command !== undefined && command.length <= 300 && !/\p{C}|\[(?:redacted|repo|home)\]/u.test(command);
   return record.provenance === 'ad-hoc' && plain && !directory ? command : undefined;
 }
 

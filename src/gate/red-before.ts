@@ -27,7 +27,15 @@ export function resultsAtBase(context: Context, line: Line, { check, tests: gree
   return context.redMentionsOf(line).flatMap(({ run, entry: { hash, tests } }) => {
     if (!tests || run.record.check?.digest !== check.digest || context.isExcused(run.name)) return [];
     return [
-      { run, tests, exact: hash === line.hash && tests.mapping === green.mapping && run.artifactProblems.length === 0 },
+      {
+        run,
+        tests,
+        exact:
+          hash === line.hash &&
+          tests.mapping === green.mapping &&
+          run.artifactProblems.length === 0 &&
+          context.isTrusted(run),
+      },
     ];
   });
 }
@@ -43,7 +51,7 @@ function explainNoRed(context: Context, line: Line, green: readonly TestResults[
   }
   if (run.artifactProblems.length > 0) {
     return {
-      code: 'tampered',
+      code: run.purged ? 'no-red' : 'tampered',
       message: `${idOf(run)} proves nothing: ${run.artifactProblems.join('; ')}`,
       next: VERIFY,
       runs: [run],

@@ -1,6 +1,6 @@
 import type { Environment } from './git.js';
 
-// What `git rev-parse --local-env-vars` lists, and what git adds for hooks.
+// What `git rev-parse --local-env-vars` lists, what git adds for hooks, and our signing key.
 const REPOSITORY_VARIABLES = new RegExp(
   `^GIT_(?:${[
     'ALTERNATE_OBJECT_DIRECTORIES',
@@ -9,6 +9,7 @@ const REPOSITORY_VARIABLES = new RegExp(
     'CONFIG(?:_PARAMETERS|_COUNT)?',
     'DIR',
     'EDITOR',
+    'FABLE_SIGNING_KEY',
     'GRAFT_FILE',
     'IMPLICIT_WORK_TREE',
     'INDEX_FILE',

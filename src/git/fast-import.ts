@@ -4,8 +4,10 @@ import { DURABLE, IDENTITY } from './refs.js';
 
 export interface NewCommit {
   message: string;
-  /** The first one's tree is the starting point. */
   parents: readonly string[];
+  /** The starting point. Default: the first parent's tree. */
+  tree?: string | undefined;
+  removed?: readonly string[] | undefined;
   /** Blobs that the repository may not have yet. */
   blobs: readonly Uint8Array[];
   /** Blob ids by path. Paths are plain ASCII, so none needs quoting. */
@@ -13,7 +15,10 @@ export interface NewCommit {
 }
 
 /** Writes a commit and moves no ref: fast-import's own ref update is no strict compare-and-swap. */
-export async function writeCommit(git: Git, { message, parents, blobs, files }: NewCommit): Promise<string> {
+export async function writeCommit(
+  git: Git,
+  { message, parents, tree, removed = [], blobs, files }: NewCommit,
+): Promise<string> {
   const ref = `refs/fable/tmp/${randomUUID()}`;
   const commit = [
     `commit ${ref}`,
@@ -22,6 +27,8 @@ export async function writeCommit(git: Git, { message, parents, blobs, files }: 
     `data ${Buffer.byteLength(message)}`,
     message,
     ...parents.map((parent, index) => `${index === 0 ? 'from' : 'merge'} ${parent}`),
+    ...(tree ? [`M 040000 ${tree} ""`] : []),
+    ...removed.map((path) => `D ${JSON.stringify(path)}`),
     ...Array.from(files, ([path, oid]) => `M 100644 ${oid} ${path}`),
     '',
     'get-mark :1',

@@ -49,3 +49,8 @@ export async function deleteRefs(git: Git, names: readonly string[]): Promise<vo
     names.map((name) => `delete ${name}\0\0`),
   );
 }
+
+/** A reflog keeps every value that a ref has had, and with it all that those hold. */
+export async function forgetReflog(git: Git, ref: string): Promise<void> {
+  await git.attempt(['reflog', 'expire', '--expire=all', '--expire-unreachable=all', ref]);
+}

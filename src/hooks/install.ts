@@ -13,10 +13,11 @@ import {
 import { join, resolve } from 'node:path';
 import type { Repo } from '../git/repo.js';
 import { FableError } from '../model/errors.js';
-import { HOOK_NAMES, type HookName, isOurHook, KEPT_SUFFIX } from '../model/hook-files.js';
+import { type HookName, isOurHook, KEPT_SUFFIX } from '../model/hook-files.js';
 import { shellWord } from '../model/phrases.js';
 import { isExecutable } from '../process/find-program.js';
 import { readPackageFile } from '../process/package-files.js';
+import { chainedPath } from './managers.js';
 
 export interface HookState {
   name: HookName;
@@ -33,7 +34,7 @@ const scriptAt = (path: string): string =>
   statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'latin1') : '';
 
 export async function hooksFolder(repo: Repo): Promise<string> {
-  const folder = resolve(repo.root, await repo.git.text(['rev-parse', '--git-path', 'hooks']));
+  const folder = resolve(repo.git.cwd, await repo.git.text(['rev-parse', '--git-path', 'hooks']));
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() !== false) return folder;
   throw new FableError(
     'bad-input',
@@ -43,7 +44,7 @@ export async function hooksFolder(repo: Repo): Promise<string> {
 }
 
 function stateOf(folder: string, name: HookName): HookState {
-  const path = join(folder, name);
+  const path = chainedPath(join(folder, name));
   const script = scriptAt(path);
   if (!isOurHook(script)) return { name, path, state: exists(path) ? 'foreign' : 'absent', options: '', kept: null };
   const options = /^options=(.*)$/m.exec(script)?.[1] ?? '';
@@ -56,8 +57,8 @@ function stateOf(folder: string, name: HookName): HookState {
   };
 }
 
-export function hookStates(folder: string): HookState[] {
-  return HOOK_NAMES.map((name) => stateOf(folder, name));
+export function hookStates(folder: string, names: readonly HookName[]): HookState[] {
+  return names.map((name) => stateOf(folder, name));
 }
 
 /** Dispatchers such as husky's choose their work by their own file name, which moving them aside changes. */
@@ -66,8 +67,8 @@ function shellToSourceWith(script: string): string {
   return shell && /\$\{?0/.test(script) && !script.includes('BASH_SOURCE') ? `'${shell}'` : '';
 }
 
-export function installHookFiles(folder: string, options: Record<HookName, string>): void {
-  const states = hookStates(folder);
+export function installHookFiles(folder: string, names: readonly HookName[], options: Record<HookName, string>): void {
+  const states = hookStates(folder, names);
   for (const { path, state } of states) {
     const kept = path + KEPT_SUFFIX;
     if (state !== 'foreign' || !exists(kept) || scriptAt(kept) === scriptAt(path)) continue;
@@ -96,8 +97,8 @@ export function installHookFiles(folder: string, options: Record<HookName, strin
 }
 
 /** Removes only what it recognises as ours, and puts back what was there. Returns what it removed. */
-export function uninstallHookFiles(folder: string): HookState[] {
-  const ours = hookStates(folder).filter(({ state }) => state === 'installed' || state === 'disabled');
+export function uninstallHookFiles(folder: string, names: readonly HookName[]): HookState[] {
+  const ours = hookStates(folder, names).filter(({ state }) => state === 'installed' || state === 'disabled');
   for (const { path, kept } of ours) {
     if (kept) renameSync(kept, path);
     else rmSync(path);

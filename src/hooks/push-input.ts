@@ -10,22 +10,29 @@ export interface RefUpdate {
   previous: string | undefined;
 }
 
-// The local side is whatever the user typed, spaces included, so the row is read from its end.
-const ROW = / ([0-9a-f]{40}|[0-9a-f]{64}) (\S+) ([0-9a-f]{40}|[0-9a-f]{64})$/;
+const OID = '[0-9a-f]{40}|[0-9a-f]{64}';
 
-/** Reads what git gives pre-push on its standard input. */
-export function parsePushInput(input: string): RefUpdate[] {
+function parseRows(hook: string, input: string, pattern: RegExp): RefUpdate[] {
   const unlessZero = (oid: string): string | undefined => (isZeroId(oid) ? undefined : oid);
   return input
     .split(/\r?\n/)
     .filter(Boolean)
     .map((row) => {
-      const [, next, ref, previous] = ROW.exec(row) ?? [];
+      const { next, ref, previous } = pattern.exec(row)?.groups ?? {};
       if (next && ref && previous) return { ref, next: unlessZero(next), previous: unlessZero(previous) };
       throw new FableError(
         'bad-input',
-        `The pre-push hook was given "${clip(row, 80)}", which is not a ref update.`,
+        `The ${hook} hook was given "${clip(row, 80)}", which is not a ref update.`,
         'git fable hooks install',
       );
     });
+}
+
+/** The local side is whatever the user typed, spaces included, so a row is read from its end. */
+export function parsePushInput(input: string): RefUpdate[] {
+  return parseRows('pre-push', input, new RegExp(` (?<next>${OID}) (?<ref>[^ ]+) (?<previous>${OID})$`));
+}
+
+export function parseReceiveInput(input: string): RefUpdate[] {
+  return parseRows('pre-receive', input, new RegExp(`^(?<previous>${OID}) (?<next>${OID}) (?<ref>[^ ]+)$`));
 }

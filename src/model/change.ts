@@ -61,6 +61,8 @@ export interface Evidence {
   slugs: string[];
   records: Stored[];
   damage: Damage[];
+  /** Who signed each record, by name, of the signers that policy requires for it. */
+  signers: Map<string, string>;
   /** Runs on other contents. They decide nothing, and explain much. */
   earlier: Stored<RunRecord>[];
   /** The paths that differ between an earlier run's tree and the target, where that tree is at hand. */

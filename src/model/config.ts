@@ -3,7 +3,7 @@ import { CHECK_TYPES } from './evidence-types.js';
 import { parseJsonFile } from './json-file.js';
 import { LIMITS } from './limits.js';
 import { CONFIG_PATH } from './paths.js';
-import { DEFAULT_POLICY, GUARDS, type Policy } from './policy.js';
+import { DEFAULT_POLICY, GUARDS, type Policy, REMOTE_REF } from './policy.js';
 
 function key<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
   return z.optional(schema).check(z.describe(description));
@@ -22,6 +22,11 @@ const seconds = z.number().check(z.gte(0.001), z.lte(LIMITS.timeoutSeconds));
 const reportGlob = z
   .string()
   .check(z.maxLength(1000), z.regex(/^(?![/\\!]|\w:)(?!.*\.\.).+$/, 'must be a path inside the repository'));
+
+const signerRow = /^[^\s#]\S* (?:\S.* )?(?:ssh|sk|ecdsa)-\S+ AAAA[\w+/=]+(?: .*)?$/;
+const signerRows = z.array(
+  z.string().check(z.maxLength(5000), z.regex(signerRow, 'must be "<principal> <key type> <key>"')),
+);
 
 const checkSchema = z.strictObject({
   type: z.enum(CHECK_TYPES).check(z.describe('The evidence type that the check gives.')),
@@ -50,6 +55,19 @@ export const configSchema = z.strictObject({
   guards: key(z.array(z.enum(GUARDS)), 'Reserved. No guard can run yet, so a change fails while any is listed.'),
   exempt: key(globs, 'Globs of paths that can change without a plan.'),
   exemptBranches: key(globs, 'Globs of branches that pre-push lets through. Default: ["wip/**"].'),
+  gatedBranches: key(globs, 'Globs of branches that the server hook gates, beside the base branch.'),
+  signers: key(
+    z.strictObject({
+      runs: key(signerRows, 'Only runs that one of these keys signed can satisfy a line.'),
+      approvals: key(signerRows, 'Only approvals that one of these keys signed count.'),
+    }),
+    'Rows in the allowed_signers form of ssh-keygen: "<principal> [options] <key type> <key>".',
+  ),
+  notes: key(z.boolean(), "Export each pushed tip's verdict to refs/notes/fable, and share the notes. Default: false."),
+  remoteRef: key(
+    z.string().check(z.regex(REMOTE_REF, 'must be a ref, such as refs/heads/fable-evidence')),
+    'Where remotes keep the evidence. Default: refs/fable/evidence.',
+  ),
   binding: key(
     z.enum(['commit', 'content']),
     '"content" carries passes to commits of identical content. Default: "commit".',
@@ -72,11 +90,18 @@ export const configSchema = z.strictObject({
 });
 
 export function parseConfig(source: Uint8Array): Policy {
-  const { $schema: _, checks = {}, limits, ...rest } = parseJsonFile(CONFIG_PATH, source, configSchema, 'config');
+  const {
+    $schema: _,
+    checks = {},
+    limits,
+    signers,
+    ...rest
+  } = parseJsonFile(CONFIG_PATH, source, configSchema, 'config');
   return {
     ...DEFAULT_POLICY,
     ...rest,
     checks: Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, { reports: [], ...check }])),
+    signers: { ...DEFAULT_POLICY.signers, ...signers },
     limits: { ...DEFAULT_POLICY.limits, ...limits },
   };
 }

@@ -7,6 +7,7 @@ export type ErrorCode =
   | 'no-repository'
   | 'no-base'
   | 'git'
+  | 'signature'
   | 'store'
   | 'remote';
 
@@ -31,4 +32,10 @@ export function messageOf(error: unknown): string {
 /** The `ENOENT`-style code of a system error. */
 export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+/** For a `catch` that goes on after a refusal, and after nothing else. */
+export function asFableError(error: unknown): FableError {
+  if (error instanceof FableError) return error;
+  throw error;
 }

@@ -1,5 +1,5 @@
-export const HOOK_NAMES = ['pre-commit', 'pre-push'] as const;
-export type HookName = (typeof HOOK_NAMES)[number];
+export const CLIENT_HOOKS = ['pre-commit', 'pre-push'] as const;
+export type HookName = (typeof CLIENT_HOOKS)[number] | 'pre-receive';
 
 /** A hook that was there before ours is kept under its name with this added. */
 export const KEPT_SUFFIX = '.before-fable';
@@ -8,3 +8,6 @@ export const KEPT_SUFFIX = '.before-fable';
 export function isOurHook(script: string): boolean {
   return /^#!\/bin\/sh\r?\n# git fable hook\b/.test(script);
 }
+
+/** What we put into a script that belongs to a hook manager. */
+export const OUR_BLOCK = /^# >>> git fable\b.*?^# <<< git fable\r?\n/ms;

@@ -11,6 +11,7 @@ export const LIMITS = {
   recordBytes: 32 * MIB,
   reportBytes: 256 * MIB,
   repeats: 1000,
+  notes: 10_000,
   /** The most that `limits.artifactBytes` can be raised to: an artifact is held in memory while it is hashed. */
   artifactBytes: 1024 * MIB,
   timeoutSeconds: 7 * 24 * 3600,

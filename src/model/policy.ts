@@ -22,6 +22,11 @@ export interface Policy {
   guards: string[];
   exempt: string[];
   exemptBranches: string[];
+  gatedBranches: string[];
+  /** Rows of an allowed_signers file. An empty list requires no signature. */
+  signers: { runs: string[]; approvals: string[] };
+  notes: boolean;
+  remoteRef: string | undefined;
   binding: 'commit' | 'content';
   adHoc: boolean;
   limits: { artifactBytes: number; outputHeadBytes: number; outputTailBytes: number };
@@ -51,7 +56,14 @@ export const DEFAULT_POLICY: Policy = {
   guards: [],
   exempt: [],
   exemptBranches: ['wip/**'],
+  gatedBranches: [],
+  signers: { runs: [], approvals: [] },
+  notes: false,
+  remoteRef: undefined,
   binding: 'commit',
   adHoc: false,
   limits: { artifactBytes: 50 * MIB, outputHeadBytes: 4 * MIB, outputTailBytes: 4 * MIB },
 };
+
+/** A name for the store on a remote: plain, and safe to put in a refspec. */
+export const REMOTE_REF = /^refs(?:\/\w[\w-]*){2,}$/;

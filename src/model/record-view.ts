@@ -53,7 +53,7 @@ export interface RecordView {
   by: string | null;
   run: RunView | null;
   artifacts: ArtifactView[];
-  integrity: 'ok' | 'tampered';
+  integrity: 'ok' | 'purged' | 'tampered';
   problems: string[];
 }
 
@@ -74,6 +74,10 @@ function aboutWhat(record: FableRecord): Pick<RecordView, 'plans' | 'subjects'> 
       return { plans: [record.plan], subjects: [recordId(record.blocker, 'blocker')] };
     case 'note':
       return { plans: [record.plan], subjects: record.line ? [record.line] : [] };
+    case 'signature':
+      return { plans: [], subjects: [record.record.slice(0, 10)] };
+    case 'purge':
+      return { plans: [], subjects: record.purged.map((hash) => hash.slice(0, 10)) };
     case 'approval': {
       const { subject } = record;
       return {
@@ -126,7 +130,7 @@ export function viewOf(stored: Stored, damage: readonly Damage[] = []): RecordVi
       captured_at: at,
       cut_bytes: cutBytes ?? 0,
     })),
-    integrity: problems.length === 0 ? 'ok' : 'tampered',
+    integrity: problems.length === 0 ? 'ok' : own.length === 0 && stored.purged ? 'purged' : 'tampered',
     problems,
   };
 }

@@ -48,6 +48,8 @@ export interface Details {
   tests?: Record<string, string>;
   /** Why some passes of a report were not believed. */
   doubt?: string;
+  /** Sets these bytes apart from equal ones that were dropped for their age. */
+  again?: string;
 }
 
 interface Attempt {
@@ -180,6 +182,8 @@ export type Subject =
   | { type: 'line'; plan: string; label: string; hash: string; codes: string[]; head: Head; testFiles?: string }
   /** A failed or damaged record. The passes in `supersedes` existed already, so none of them is the fresh one. */
   | { type: 'attempt'; label: string; record: string; supersedes: string[]; content: string; plans: string[] }
+  /** A line may be marked unchanged, where policy names who approves. */
+  | { type: 'unchanged'; plan: string; label: string; hash: string }
   | { type: 'policy'; label: string; change: string };
 
 export interface ApprovalRecord extends Attempt {
@@ -187,7 +191,31 @@ export interface ApprovalRecord extends Attempt {
   subject: Subject;
 }
 
-export type FableRecord = RunRecord | PlanRecord | BlockerRecord | ResolutionRecord | NoteRecord | ApprovalRecord;
+/** Beside the record that it signs, not in it, so that someone else can sign later. */
+export interface SignatureRecord {
+  kind: 'signature';
+  record: string;
+  signature: string;
+  artifacts: ArtifactRef[];
+}
+
+export interface PurgeRecord extends Attempt {
+  kind: 'purge';
+  /** The SHA-256 of each artifact that no store may hold any more. */
+  purged: string[];
+  /** They were dropped for their age, and there is nothing wrong with their bytes. */
+  byAge: boolean;
+}
+
+export type FableRecord =
+  | SignatureRecord
+  | PurgeRecord
+  | RunRecord
+  | PlanRecord
+  | BlockerRecord
+  | ResolutionRecord
+  | NoteRecord
+  | ApprovalRecord;
 
 /** A record read from the store, with its artifacts rehashed. */
 export interface Stored<R extends FableRecord = FableRecord> {
@@ -197,6 +225,8 @@ export interface Stored<R extends FableRecord = FableRecord> {
   details: Details;
   /** What is wrong with its artifacts; empty when they are whole. */
   artifactProblems: string[];
+  /** All of those problems are that an artifact was purged. */
+  purged?: boolean;
 }
 
 /** A record that is altered, unreadable, missing from one of its paths or filed under a path that is not its own. */
@@ -208,7 +238,16 @@ export interface Damage {
   lineHashes: string[];
 }
 
-const ID_PREFIXES = { run: 'EV', plan: 'PL', blocker: 'BL', resolution: 'RS', note: 'NT', approval: 'AP' } as const;
+const ID_PREFIXES = {
+  run: 'EV',
+  plan: 'PL',
+  blocker: 'BL',
+  resolution: 'RS',
+  note: 'NT',
+  approval: 'AP',
+  signature: 'SG',
+  purge: 'PG',
+} as const;
 
 export function recordId(name: string, kind: FableRecord['kind']): string {
   return `${ID_PREFIXES[kind]}-${name.slice(0, 10)}`;
@@ -220,7 +259,7 @@ export function idOf(stored: Stored): string {
 
 /** The start of the record name that an id such as `EV-3fa9c01b22` stands for. */
 export function namePrefixOf(id: string): string | undefined {
-  return /^(?:(?:EV|PL|BL|RS|NT|AP)-)?([0-9a-f]{4,64})$/i.exec(id.trim())?.[1]?.toLowerCase();
+  return /^(?:(?:EV|PL|BL|RS|NT|AP|SG|PG)-)?([0-9a-f]{4,64})$/i.exec(id.trim())?.[1]?.toLowerCase();
 }
 
 export function ofKind<K extends FableRecord['kind']>(

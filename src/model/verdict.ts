@@ -14,7 +14,8 @@ export type LineCode =
   | 'weak'
   | 'no-red'
   | 'already-passing'
-  | 'tampered';
+  | 'tampered'
+  | 'untrusted';
 
 export type ChangeCode =
   'no-plan' | 'blocked' | 'scenario-removed' | 'policy-changed' | 'check-missing' | 'check-failed' | 'guard';
@@ -25,6 +26,8 @@ export interface Reason {
   scenario: string | null;
   message: string;
   next: string;
+  /** Only a trusted signer can lift it, so pre-push does not refuse for it. */
+  awaits_signer?: boolean;
 }
 
 /** One run that a line's verdict rests on. */
@@ -83,12 +86,14 @@ export interface BlockerView {
 
 export interface ApprovalView {
   id: string;
-  kind: 'promise' | 'replan' | 'line' | 'attempt' | 'policy';
+  kind: 'promise' | 'replan' | 'line' | 'unchanged' | 'attempt' | 'policy';
   subject: string;
   /** What it lifted. */
   covers: string;
   reason: string;
   by: string | null;
+  /** Null for a self-attested one. */
+  signed_by: string | null;
   created_at: string;
 }
 

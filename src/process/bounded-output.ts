@@ -3,6 +3,28 @@ export interface OutputLimits {
   outputTailBytes: number;
 }
 
+/** What was kept of a stream. `head` runs on past `keptHead`, and `tail` starts before its last `keptTail` bytes. */
+export interface KeptOutput {
+  head: Buffer;
+  tail: Buffer;
+  keptHead: number;
+  keptTail: number;
+  cutBytes: number;
+}
+
+/** How much is held beyond each side of a cut, so that a secret that lies across it can be recognised. */
+const MARGIN = 32 * 1024;
+
+export function cutMark(cutBytes: number): Buffer {
+  return Buffer.from(`\n[git fable: ${cutBytes} bytes cut here]\n`);
+}
+
+export function joined({ head, tail, keptHead, keptTail, cutBytes }: KeptOutput): Buffer {
+  return cutBytes === 0
+    ? head
+    : Buffer.concat([head.subarray(0, keptHead), cutMark(cutBytes), tail.subarray(-keptTail)]);
+}
+
 /** Keeps the start and the end of a stream, in memory that does not grow with it. */
 export class BoundedOutput {
   private readonly head: Buffer[] = [];
@@ -10,26 +32,62 @@ export class BoundedOutput {
   private tail: Buffer | undefined;
   private total = 0;
 
-  constructor(private readonly limits: OutputLimits) {}
+  constructor(
+    private readonly limits: OutputLimits,
+    private readonly margin = MARGIN,
+  ) {}
 
   add(chunk: Buffer): void {
-    const { outputHeadBytes, outputTailBytes } = this.limits;
-    let at = Math.min(chunk.length, Math.max(0, outputHeadBytes - this.total));
+    const [headSize, tailSize] = [this.limits.outputHeadBytes + this.margin, this.limits.outputTailBytes + this.margin];
+    let at = Math.min(chunk.length, Math.max(0, headSize - this.total));
     if (at > 0) this.head.push(Buffer.from(chunk.subarray(0, at)));
     while (at < chunk.length) {
-      this.tail ??= Buffer.allocUnsafe(outputTailBytes);
-      at += chunk.copy(this.tail, (this.total + at - outputHeadBytes) % outputTailBytes, at);
+      this.tail ??= Buffer.allocUnsafe(tailSize);
+      at += chunk.copy(this.tail, (this.total + at - headSize) % tailSize, at);
     }
     this.total += chunk.length;
   }
 
-  result(): { bytes: Buffer; cutBytes: number } {
-    const { tail = Buffer.alloc(0) } = this;
-    const pastHead = Math.max(0, this.total - this.limits.outputHeadBytes);
-    const cutBytes = pastHead - tail.length;
-    if (cutBytes <= 0) return { bytes: Buffer.concat([...this.head, tail.subarray(0, pastHead)]), cutBytes: 0 };
-    const oldest = pastHead % tail.length;
-    const mark = Buffer.from(`\n[git fable: ${cutBytes} bytes cut here]\n`);
-    return { bytes: Buffer.concat([...this.head, mark, tail.subarray(oldest), tail.subarray(0, oldest)]), cutBytes };
+  result(): KeptOutput {
+    const { tail: ring = Buffer.alloc(0), total } = this;
+    const { outputHeadBytes: keptHead, outputTailBytes: keptTail } = this.limits;
+    const kept = { keptHead, keptTail, cutBytes: Math.max(0, total - keptHead - keptTail) };
+    const pastHead = Math.max(0, total - keptHead - this.margin);
+    if (pastHead <= ring.length) {
+      const whole = Buffer.concat([...this.head, ring.subarray(0, pastHead)]);
+      return { ...kept, head: whole, tail: whole };
+    }
+    const oldest = pastHead % ring.length;
+    return {
+      ...kept,
+      head: Buffer.concat(this.head),
+      tail: Buffer.concat([ring.subarray(oldest), ring.subarray(0, oldest)]),
+    };
+  }
+}
+
+const LONGEST_HELD_ROW = 64 * 1024;
+
+/** Passes a stream on in whole rows, so that another stream's output never lands in the middle of a word. */
+export class RowBuffer {
+  private held = Buffer.alloc(0);
+
+  constructor(private readonly output: BoundedOutput) {}
+
+  add(chunk: Buffer): void {
+    const end =
+      this.held.length + chunk.length > LONGEST_HELD_ROW && !chunk.includes(0x0a)
+        ? chunk.length
+        : chunk.lastIndexOf(0x0a) + 1;
+    if (end > 0) {
+      this.flush();
+      this.output.add(chunk.subarray(0, end));
+    }
+    this.held = Buffer.concat([this.held, chunk.subarray(end)]);
+  }
+
+  flush(): void {
+    this.output.add(this.held);
+    this.held = Buffer.alloc(0);
   }
 }

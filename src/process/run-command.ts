@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BoundedOutput, type OutputLimits } from './bounded-output.js';
+import { BoundedOutput, type KeptOutput, type OutputLimits, RowBuffer } from './bounded-output.js';
 import { pipelineAwareArgv } from './shell.js';
 
 /** A line for the shell, or a program with its arguments. */
@@ -31,8 +31,7 @@ export interface CommandResult {
   /** The ending in words, as in "exited with 1". */
   description: string;
   /** Standard output and error, as they arrived. */
-  output: Buffer;
-  cutBytes: number;
+  output: KeptOutput;
   durationMs: number;
 }
 
@@ -84,12 +83,13 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   if (child.pid !== undefined) options.onStart?.(child.pid);
 
   const output = new BoundedOutput(options.limits);
+  const rows = { stdout: new RowBuffer(output), stderr: new RowBuffer(output) };
   let lastError = '';
   let lastData = started;
   for (const name of ['stdout', 'stderr'] as const) {
     child[name]?.on('data', (chunk: Buffer) => {
       lastData = performance.now();
-      output.add(chunk);
+      rows[name].add(chunk);
       if (name === 'stdout') options.onStdout?.(chunk);
       else lastError = (lastError + chunk.subarray(-2000).toString()).slice(-2000);
       if (echo) echoTo(echo[name], child[name], chunk);
@@ -133,14 +133,15 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   for (const timer of timers) clearTimeout(timer);
   signal?.removeEventListener('abort', interrupt);
 
-  const { bytes, cutBytes } = output.result();
+  rows.stdout.flush();
+  rows.stderr.flush();
+  const kept = output.result();
   const { exitCode } = result;
   const ended = (ending: CommandResult['ending'], description: string): CommandResult => ({
     ending,
     description,
     exitCode,
-    output: bytes,
-    cutBytes,
+    output: kept,
     durationMs: Math.round(performance.now() - started),
   });
   if (stoppedAs === 'timed-out') return ended(stoppedAs, `timed out after ${timeoutSeconds} s`);
@@ -156,7 +157,9 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
     return ended('not-started', `could not start (${complaint.trim()})`);
   }
   const unparsed =
-    exitCode === 2 && typeof command === 'string' && SHELL_COULD_NOT_PARSE.exec(bytes.toString('latin1', 0, 1000))?.[0];
+    exitCode === 2 &&
+    typeof command === 'string' &&
+    SHELL_COULD_NOT_PARSE.exec(kept.head.toString('latin1', 0, 1000))?.[0];
   if (unparsed) return ended('not-started', `could not start (${unparsed})`);
   return ended('exited', `exited with ${exitCode}`);
 }

@@ -29,7 +29,7 @@ function ledgerRow(view: RecordView, style: Style): string {
     what,
     oneLine(clip(words ?? '', run ? 100 : 1000)),
   ];
-  return [...cells, view.integrity === 'ok' ? '' : style.red('tampered')].filter(Boolean).join('  ');
+  return [...cells, view.integrity === 'ok' ? '' : style.red(view.integrity)].filter(Boolean).join('  ');
 }
 
 export function renderLedger(views: readonly RecordView[], style: Style): string {
@@ -65,7 +65,9 @@ export function renderRecord(view: RecordView, style: Style): string {
     ...fields.flatMap(([label, value]) => (value ? [row(label, oneLine(value))] : [])),
     row(
       'Integrity',
-      view.integrity === 'ok' ? style.green('ok') : style.red(`tampered: ${oneLine(view.problems.join('; '))}`),
+      view.integrity === 'ok'
+        ? style.green('ok')
+        : style.red(`${view.integrity}: ${oneLine(view.problems.join('; '))}`),
     ),
   ].join('\n');
 }

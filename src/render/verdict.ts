@@ -23,8 +23,8 @@ export function stateLabel({ state, waived }: Criterion): string {
   return waived ? 'waived' : state;
 }
 
-export function describeApproval({ id, covers, reason, by }: ApprovalView): string {
-  return `${covers}. Reason: ${reason} (${id}${by ? `, by ${by}` : ''})`;
+export function describeApproval({ id, covers, reason, by, signed_by }: ApprovalView): string {
+  return `${covers}. Reason: ${reason} (${id}${by ? `, by ${by}` : ''}, ${signed_by ? `signed by ${signed_by}` : 'self-attested'})`;
 }
 
 function paintOf({ state, waived }: Criterion, style: Style): [mark: string, paint: Style['red']] {
@@ -96,7 +96,8 @@ function changeRows({ reasons, criteria }: Verdict, style: Style, verbose: boole
 function closingRows(verdict: Verdict, style: Style): string[] {
   return [
     ...verdict.approvals.map(
-      (approval) => `${style.yellow('Approved:')} ${oneLine(clip(describeApproval(approval), 500))}`,
+      (approval) =>
+        `${style.yellow('Approved:')} ${oneLine(describeApproval({ ...approval, reason: clip(approval.reason, 400) }))}`,
     ),
     ...verdict.notes.map((note) => style.dim(`Note: ${oneLine(note)}`)),
     `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,

@@ -5,15 +5,17 @@ import type { NamedCheck } from '../model/checks.js';
 import type { Line } from '../model/plan.js';
 import { type LineTests, lineRef, type RunRecord } from '../model/records.js';
 import { headOf } from '../model/target.js';
-import { type Draft, draft, stamp } from '../store/draft.js';
+import { type Draft, stamp } from '../store/draft.js';
 import type { Execution } from './execute-check.js';
 import { linesThatHadTests } from './had-tests.js';
 import { Tally } from './line-tests.js';
 import { loadFailureFinder, withCrashedTests } from './load-failures.js';
+import type { Recorder } from './recorder.js';
 
 /** One attempt at a check, and the files of the tree that it ran on. */
 export interface Attempt {
   current: Case;
+  recorder: Recorder;
   context: Context;
   check: NamedCheck;
   execution: Execution;
@@ -21,10 +23,10 @@ export interface Attempt {
 }
 
 function runDraft(
-  { context, check, execution }: Attempt,
+  { recorder, context, check, execution }: Attempt,
   tally: Tally | undefined,
   fields: Pick<RunRecord, 'lines' | 'check'> & Partial<RunRecord>,
-): Draft<RunRecord> {
+): Promise<Draft<RunRecord>> {
   const { outcome, result, explanation, artifacts } = execution;
   const record = {
     kind: 'run',
@@ -39,7 +41,7 @@ function runDraft(
     against: context.comparison,
     ...fields,
   } as const;
-  return draft<RunRecord>(
+  return recorder.draft<RunRecord>(
     record,
     { check: check.name, command: check.command, explanation, tests: tally?.names, doubt: tally?.doubt },
     artifacts,

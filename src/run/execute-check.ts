@@ -7,10 +7,10 @@ import type { CheckRun, Outcome } from '../model/records.js';
 import type { CommandResult } from '../process/run-command.js';
 import { type ReportFile, readReports, TOO_LARGE } from '../reports/read.js';
 import { fullName, hasFailed, type TestResult, totalsOf } from '../reports/report.js';
-import type { NewArtifact } from '../store/draft.js';
 import { plainMime } from '../store/media.js';
 import { outcomeOfEnding } from './aftermath.js';
 import { lastRows, outputArtifact } from './output.js';
+import type { Attachment } from './recorder.js';
 import { collectReports, deleteReports } from './report-files.js';
 import type { SetupFailure, Workspace } from './workspace.js';
 
@@ -26,14 +26,14 @@ export interface Execution {
   blindFormat: string | undefined;
   /** It edited or deleted files of the tree that it ran on. */
   tainted: boolean;
-  artifacts: NewArtifact[];
+  artifacts: Attachment[];
 }
 
 const STANDARD_OUTPUT = 'its standard output';
 
 export function unstarted({ outcome, explanation, result }: SetupFailure): Execution {
   const nothing = { cause: undefined, tests: undefined, blindFormat: undefined, tainted: false };
-  return { ...nothing, outcome, explanation, result, artifacts: [outputArtifact(result)] };
+  return { ...nothing, outcome, explanation, result, artifacts: [outputArtifact(result.output)] };
 }
 
 /** What to show of a run that failed: the first failed tests' own messages, or else how its output ended. */
@@ -46,7 +46,7 @@ export function excerptOf({ tests = [], result }: Execution): string {
       .split('\n', 12)
       .map((row) => `  ${row}`),
   ];
-  return failures.length > 0 ? failures.flatMap(describe).join('\n') : lastRows(result);
+  return failures.length > 0 ? failures.flatMap(describe).join('\n') : lastRows(result.output);
 }
 
 /** Paths from the root, so that a test is the same test in every workspace. */
@@ -103,7 +103,7 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
     tests: undefined,
     blindFormat: undefined,
     tainted: changed.length > 0,
-    artifacts: [outputArtifact(result)],
+    artifacts: [outputArtifact(result.output)],
   };
 
   if (check.type === 'test' && (outcome === 'passed' || outcome === 'failed')) {

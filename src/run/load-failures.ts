@@ -5,6 +5,7 @@ import { MIB } from '../model/limits.js';
 import type { Line } from '../model/plan.js';
 import type { MapRow } from '../model/test-map.js';
 import { decodeLoosely } from '../model/text.js';
+import { joined } from '../process/bounded-output.js';
 import { readCrashedTape } from '../reports/formats/tap.js';
 import { isInFile } from '../reports/naming.js';
 import { tokensIn } from '../reports/tokens.js';
@@ -25,13 +26,15 @@ export function withCrashedTests(execution: Execution): Execution {
   const { tests, result } = execution;
   return tests || result.ending !== 'exited'
     ? execution
-    : { ...execution, tests: readCrashedTape(decodeLoosely(result.output)) };
+    : { ...execution, tests: readCrashedTape(decodeLoosely(joined(result.output))) };
 }
 
 function didNotLoad({ tests, result }: Execution, path: string): boolean {
   // Mocha, tape and compilers write no report at all when a file does not load.
   if (!tests)
-    return result.ending === 'exited' && result.exitCode !== 0 && pointsInto(decodeLoosely(result.output), path);
+    return (
+      result.ending === 'exited' && result.exitCode !== 0 && pointsInto(decodeLoosely(joined(result.output)), path)
+    );
   return tests.some((test) => test.loadFailure && (isInFile(test, path) ?? pointsInto(test.message ?? '', path)));
 }
 

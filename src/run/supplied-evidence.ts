@@ -10,8 +10,10 @@ import { mainArtifact } from '../model/record-view.js';
 import { idOf, lineRef, oldestFirst, type RunRecord } from '../model/records.js';
 import { headOf } from '../model/target.js';
 import { BoundedOutput } from '../process/bounded-output.js';
-import { type Draft, draft, stamp } from '../store/draft.js';
+import { type Draft, stamp } from '../store/draft.js';
+import { Store } from '../store/store.js';
 import { outputArtifact } from './output.js';
+import type { Recorder } from './recorder.js';
 
 async function writeDiff({ repo, position, change }: Case, output: BoundedOutput): Promise<string> {
   const from = position.baseTree ?? emptyTreeId(repo.places.oidLength);
@@ -31,10 +33,12 @@ async function writeDiff({ repo, position, change }: Case, output: BoundedOutput
 }
 
 /** Undefined until some check has passed. */
-async function writeLog({ store }: Case, context: Context, output: BoundedOutput): Promise<string | undefined> {
+async function writeLog({ repo }: Case, context: Context, output: BoundedOutput): Promise<string | undefined> {
   const passes = context.checks.flatMap((check) =>
     oldestFirst(resultsOf(context, check).filter(({ record }) => record.outcome === 'passed')).slice(-1),
   );
+  // They may be of this very `verify`, and so newer than the case's view of the store.
+  const store = await Store.open(repo.objects);
   for (const run of passes) {
     const ref = mainArtifact(run.record.artifacts);
     output.add(Buffer.from(`$ ${run.details.command}\n`));
@@ -45,7 +49,7 @@ async function writeLog({ store }: Case, context: Context, output: BoundedOutput
 }
 
 /** The `diff` and `log` evidence that open lines still need: the real diff from the base, and what the checks printed. */
-export async function suppliedDrafts(current: Case, context: Context): Promise<Draft<RunRecord>[]> {
+export async function suppliedDrafts(recorder: Recorder, current: Case, context: Context): Promise<Draft<RunRecord>[]> {
   const drafts: Draft<RunRecord>[] = [];
   for (const type of ['diff', 'log'] as const) {
     const lines = context.change.openLines.filter(
@@ -55,8 +59,8 @@ export async function suppliedDrafts(current: Case, context: Context): Promise<D
     const output = new BoundedOutput(context.policy.limits);
     const text = await (type === 'diff' ? writeDiff(current, output) : writeLog(current, context, output));
     if (text === undefined) continue;
-    const { bytes, cutBytes } = output.result();
-    const isEmpty = bytes.length === 0;
+    const kept = output.result();
+    const isEmpty = kept.head.length === 0;
     const record = {
       kind: 'run',
       ...stamp(),
@@ -68,7 +72,7 @@ export async function suppliedDrafts(current: Case, context: Context): Promise<D
       against: context.comparison,
     } as const;
     const explanation = isEmpty ? `found nothing changed outside ${FABLE_DIR}/` : undefined;
-    drafts.push(draft<RunRecord>(record, { text, explanation }, [outputArtifact({ output: bytes, cutBytes })]));
+    drafts.push(await recorder.draft<RunRecord>(record, { text, explanation }, [outputArtifact(kept)]));
   }
   return drafts;
 }

@@ -26,9 +26,9 @@ export interface Step {
 export interface Watcher {
   echo?: Echo | undefined;
   signal?: AbortSignal | undefined;
-  onStart?: ((step: Step) => void) | undefined;
+  onStart?: ((step: Step) => unknown) | undefined;
   onEnd?:
-    | ((step: Step, ending: { summary: string; ok: boolean; durationMs: number; excerpt: string }) => void)
+    | ((step: Step, ending: { summary: string; ok: boolean; durationMs: number; excerpt: string }) => unknown)
     | undefined;
   onNote?: ((note: string) => void) | undefined;
 }
@@ -103,7 +103,7 @@ export class Workspace {
     options: Pick<CommandOptions, 'timeoutSeconds' | 'onStdout'>,
   ): Promise<CommandResult> {
     const { echo, signal, onStart } = this.watcher;
-    onStart?.({ name, where: this.source.where, command });
+    await onStart?.({ name, where: this.source.where, command });
     return runCommand(command, {
       ...options,
       cwd: this.root,
@@ -130,9 +130,9 @@ export class Workspace {
     const changed = ending === 'passed' ? await this.changedFiles() : [];
     const ok = ending === 'passed' && changed.length === 0;
     const summary = ok ? 'done' : changed.length > 0 ? `changed ${listSome(changed)}` : result.description;
-    this.watcher.onEnd?.(
+    await this.watcher.onEnd?.(
       { name: 'setup', where: this.source.where, command },
-      { summary, ok, durationMs: result.durationMs, excerpt: lastRows(result) },
+      { summary, ok, durationMs: result.durationMs, excerpt: lastRows(result.output) },
     );
     if (ok) return undefined;
     const outcome = ending === 'interrupted' ? ending : changed.length > 0 ? 'changed-files' : 'not-started';

@@ -8,6 +8,8 @@ import type { Draft } from './draft.js';
 import { storeRoot } from './format.js';
 import { EVIDENCE_REF, FORMAT_BYTES, FORMAT_PATH } from './layout.js';
 
+const collected = new WeakSet<Repo>();
+
 /** Adds records, all or none. */
 export async function append(repo: Repo, drafts: readonly Draft[]): Promise<void> {
   if (drafts.length === 0) return;
@@ -25,5 +27,6 @@ export async function append(repo: Repo, drafts: readonly Draft[]): Promise<void
     return commit;
   });
   // Nothing else that we run packs the loose objects. The record is safe whether or not this works.
-  await repo.git.attempt(['gc', '--auto', '--quiet']);
+  if (!collected.has(repo)) await repo.git.attempt(['gc', '--auto', '--quiet']);
+  collected.add(repo);
 }

@@ -25,12 +25,12 @@ export function stamp(): { nonce: string; at: string } {
 
 export function draft<R extends FableRecord>(
   fields: Omit<R, 'artifacts'>,
-  details: Details,
+  details: Details | undefined,
   attached: readonly NewArtifact[] = [],
 ): Draft<R> {
   const files = new Map<string, Buffer>();
   const all: NewArtifact[] = [
-    { role: 'details', bytes: encodeDetails(details), mime: 'application/json' },
+    ...(details ? [{ role: 'details', bytes: encodeDetails(details), mime: 'application/json' }] : []),
     ...attached,
   ];
   const artifacts = all.map(({ role, bytes, mime, cutBytes }): ArtifactRef => {
@@ -49,5 +49,5 @@ export function draft<R extends FableRecord>(
   }
   const name = sha256(bytes);
   for (const path of recordPaths(name, record)) files.set(path, bytes);
-  return { name, record, details, artifactProblems: [], files };
+  return { name, record, details: details ?? {}, artifactProblems: [], files };
 }

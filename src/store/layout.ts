@@ -2,6 +2,7 @@ import { unique } from '../model/collections.js';
 import type { FableRecord, Subject } from '../model/records.js';
 
 export const EVIDENCE_REF = 'refs/fable/evidence';
+export const PURGES = 'purges';
 export const FORMAT_PATH = 'format';
 export const FORMAT_VERSION = 1;
 export const FORMAT_BYTES = Buffer.from(`${FORMAT_VERSION}\n`);
@@ -41,6 +42,7 @@ export const FOLDERS = {
   /** The failed ones among them. */
   failures: (slug: string): string => `failures/${encodeSlug(slug)}`,
   policy: (change: string): string => `policies/${fanned(change)}`,
+  signatures: (name: string): string => `signatures/${fanned(name)}`,
   /** Every record, by the start of its name. */
   byName: (name: string): string => `records/${name.slice(0, 2)}`,
 };
@@ -77,6 +79,10 @@ function foldersOf(name: string, record: FableRecord): string[] {
     }
     case 'plan':
       return [record.plan, ...record.aliases].map(FOLDERS.plan);
+    case 'signature':
+      return [FOLDERS.signatures(record.record)];
+    case 'purge':
+      return [`${PURGES}/${name.slice(0, 2)}`];
     case 'approval':
       return approvalFolders(record.subject);
     default:

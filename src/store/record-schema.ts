@@ -62,6 +62,7 @@ const subject = () =>
       content: oid,
       plans: z.array(slug),
     }),
+    z.object({ type: z.literal('unchanged'), plan: slug, label: text, hash: digest }),
     z.object({ type: z.literal('policy'), label: text, change: digest }),
   ]);
 
@@ -108,6 +109,8 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
   blocker: () => z.object({ kind: z.literal('blocker'), ...attempt, plan: slug, branchHash: maybeText }),
   resolution: () => z.object({ kind: z.literal('resolution'), ...attempt, plan: slug, blocker: digest }),
   note: () => z.object({ kind: z.literal('note'), ...attempt, plan: slug, line: z.optional(lineId) }),
+  signature: () => z.object({ kind: z.literal('signature'), record: digest, signature: text, artifacts }),
+  purge: () => z.object({ kind: z.literal('purge'), ...attempt, purged: z.array(digest), byAge: z.boolean() }),
   approval: () => z.object({ kind: z.literal('approval'), ...attempt, subject: subject() }),
 };
 

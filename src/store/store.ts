@@ -3,7 +3,7 @@ import { MODE, type Objects } from '../git/objects.js';
 import { indexBy, isPresent, unique } from '../model/collections.js';
 import { sha256 } from '../model/digest.js';
 import { LIMITS } from '../model/limits.js';
-import type { ArtifactRef, Damage, Details, FableRecord, Stored } from '../model/records.js';
+import type { ArtifactRef, Damage, Details, FableRecord, PurgeRecord, Stored } from '../model/records.js';
 import { decodeDetails, decodeRecord } from './decode.js';
 import { storeRoot } from './format.js';
 import {
@@ -16,6 +16,7 @@ import {
   parseStorePath,
   recordPaths,
 } from './layout.js';
+import { purgesIn } from './purges.js';
 
 export interface Loaded {
   records: Stored[];
@@ -32,8 +33,9 @@ interface Filed {
 }
 
 type Parsed = { sha256: string; record: FableRecord | undefined } | undefined;
-type Artifact = { bytes: Buffer; problem?: undefined } | { bytes?: undefined; problem: string };
-type Inspected = { problem: string | undefined; details: Details | undefined };
+type Artifact =
+  { bytes: Buffer; problem?: undefined; purged?: undefined } | { bytes?: undefined; problem: string; purged?: boolean };
+type Inspected = { problem: string | undefined; purged: boolean; details: Details | undefined };
 
 function memo<T>(cache: Map<string, T>, key: string, make: () => T): T {
   if (!cache.has(key)) cache.set(key, make());
@@ -47,6 +49,8 @@ function memo<T>(cache: Map<string, T>, key: string, make: () => T): T {
 export class Store {
   private readonly parsed = new Map<string, Promise<Parsed>>();
   private readonly inspected = new Map<string, Promise<Inspected>>();
+
+  private purges: Promise<Map<string, PurgeRecord>> | undefined;
 
   private constructor(
     private readonly objects: Objects,
@@ -75,6 +79,13 @@ export class Store {
       .filter((name) => name.startsWith(prefix));
   }
 
+  /** The SHA-256 of each artifact that starts with a prefix. */
+  async artifactsStarting(prefix: string): Promise<string[]> {
+    return (await this.list([`artifacts/${prefix.slice(0, 2)}`]))
+      .map(({ name }) => name)
+      .filter((name) => name.startsWith(prefix));
+  }
+
   /** The records below some folders. */
   async load(folders: readonly string[], artifacts: Depth = 'all'): Promise<Loaded> {
     return this.loadFiled(await this.list(folders), folders, artifacts);
@@ -89,12 +100,27 @@ export class Store {
     return this.loadFiled(filed, unique(paths.map((path) => path.slice(0, path.indexOf('/')))), 'all');
   }
 
+  /** The purges, by the SHA-256 of what they removed. One for a leak outranks one for age. */
+  purged(): Promise<Map<string, PurgeRecord>> {
+    this.purges ??= purgesIn(this.objects, this.roots).then((purges) => {
+      const records = [...purges.values()].sort((a, b) => Number(b.byAge) - Number(a.byAge));
+      return new Map(records.flatMap((record) => record.purged.map((hash) => [hash, record] as const)));
+    });
+    return this.purges;
+  }
+
   /** An artifact's bytes, or what is wrong with them. */
   async artifact(ref: ArtifactRef): Promise<Artifact> {
     const oid = await this.oidAt(artifactPath(ref.sha256));
     const problem = (what: string): Artifact => ({
       problem: `its ${ref.role} artifact ${ref.sha256.slice(0, 10)} ${what}`,
     });
+    // What the local store holds has not been purged from it. Only otherwise are the purges read.
+    const isLocal =
+      this.roots[0] !== undefined &&
+      (await this.objects.entryAt(this.roots[0], artifactPath(ref.sha256))) !== undefined;
+    if (!isLocal && (await this.purged()).has(ref.sha256))
+      return { problem: `its ${ref.role} artifact was purged`, purged: true };
     if (!oid) return problem('is missing');
     const blob = await this.objects.reader.read(oid, Math.min(ref.size, LIMITS.artifactBytes));
     if (blob?.type !== 'blob') return problem('cannot be read');
@@ -197,14 +223,16 @@ export class Store {
     const refs = record.artifacts.filter(({ role }) => which === 'all' || role === which);
     const results = await Promise.all(refs.map((ref) => this.inspect(ref)));
     const details = results.find((result) => result.details)?.details ?? {};
-    return { name, record, details, artifactProblems: results.map(({ problem }) => problem).filter(isPresent) };
+    const artifactProblems = results.map(({ problem }) => problem).filter(isPresent);
+    const purged = artifactProblems.length > 0 && results.every((result) => result.purged || !result.problem);
+    return { name, record, details, artifactProblems, purged };
   }
 
   /** Rehashes an artifact once, and keeps none of its bytes. */
   private inspect(ref: ArtifactRef): Promise<Inspected> {
     return memo(this.inspected, `${ref.role} ${ref.sha256} ${ref.size}`, async () => {
-      const { bytes, problem } = await this.artifact(ref);
-      return { problem, details: bytes && ref.role === 'details' ? decodeDetails(bytes) : undefined };
+      const { bytes, problem, purged = false } = await this.artifact(ref);
+      return { problem, purged, details: bytes && ref.role === 'details' ? decodeDetails(bytes) : undefined };
     });
   }
 }

@@ -1,6 +1,7 @@
 import { writeCommit } from '../git/fast-import.js';
 import { isAncestor } from '../git/history.js';
 import { MODE, type Objects, type TreeEntry } from '../git/objects.js';
+import { deleteRefs, forgetReflog, listRefs } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
 import { unique } from '../model/collections.js';
@@ -10,10 +11,11 @@ import { clip } from '../model/phrases.js';
 import { advanceStore } from './advance.js';
 import { isWellFormed } from './decode.js';
 import { malformedStore, storeRoot } from './format.js';
-import { EVIDENCE_REF, FORMAT_PATH, parseStorePath } from './layout.js';
+import { EVIDENCE_REF, FORMAT_PATH, isTrackingRef, parseStorePath } from './layout.js';
+import { purgedPaths, purgesIn, stillHeld } from './purges.js';
 
 /** Says what is wrong with a file of a store, reading each blob once. */
-function fileInspector(objects: Objects): (path: string, entry: TreeEntry) => Promise<string | undefined> {
+export function fileInspector(objects: Objects): (path: string, entry: TreeEntry) => Promise<string | undefined> {
   const verdicts = new Map<string, Promise<string | undefined>>();
   return async (path, { mode, oid }) => {
     if (path === FORMAT_PATH) return undefined;
@@ -37,8 +39,8 @@ function fileInspector(objects: Objects): (path: string, entry: TreeEntry) => Pr
 export interface Difference {
   /** Sound files that the other side lacks, or has damaged: blob ids by path. */
   gains: Map<string, string>;
-  /** Whether the other side has anything that this one would lose or spoil by standing in for it. */
-  lacksSomething: boolean;
+  /** The paths that the other side would lose, or have spoilt, if this one stood in for it. */
+  losses: string[];
   /** Paths that are damaged here and that the other side has a copy of. */
   damaged: string[];
 }
@@ -54,13 +56,13 @@ export async function examine(
     other && storeRoot(objects, other.commit, other.where),
   ]);
   const inspect = fileInspector(objects);
-  const difference: Difference = { gains: new Map(), lacksSomething: false, damaged: [] };
+  const difference: Difference = { gains: new Map(), losses: [], damaged: [] };
   const consider = async ({ path, before, after }: FileChange): Promise<void> => {
     const problem = after && (await inspect(path, after));
     if (problem && !before) throw malformedStore(source.where, `"${clip(path, 200)}" ${problem}`);
     if (problem) difference.damaged.push(path);
     if (after && !problem) difference.gains.set(path, after.oid);
-    else difference.lacksSomething = true;
+    else difference.losses.push(path);
   };
   await Promise.all((await diffTrees(objects, otherRoot, sourceRoot)).map(consider));
   return difference;
@@ -75,25 +77,56 @@ export interface Union {
   tip: string;
   addedRecords: number;
   damaged: string[];
+  /** Their store holds artifacts that have been purged. */
+  holdsPurged: boolean;
 }
 
-/** Adds to the local store all that another one has. Nothing is ever taken away: git's own merge would pass deletions on. */
+/**
+ * Adds to the local store all that another one has. Only what either has purged is ever taken away:
+ * git's own merge would pass any deletion on.
+ */
 export async function unionInto(repo: Repo, theirs: string, where: string): Promise<Union> {
   const { git, objects } = repo;
-  let last: Difference | undefined;
+  const union = { addedRecords: 0, damaged: [] as string[], holdsPurged: false };
+  let wasRewritten = false;
   const tip = await advanceStore(repo, 'Union', async (ours) => {
-    last = await examine(objects, { commit: theirs, where }, ours ? { commit: ours, where: EVIDENCE_REF } : undefined);
-    if (!ours) return theirs;
-    // Their commit must end up in our history, or a push to them would need force.
-    const contained = await isAncestor(git, theirs, ours);
-    if (contained && last.gains.size === 0) return ours;
-    if (!last.lacksSomething && (await isAncestor(git, ours, theirs))) return theirs;
-    return writeCommit(git, {
-      message: 'Union',
-      parents: contained ? [ours] : [ours, theirs],
-      blobs: [],
-      files: last.gains,
-    });
+    const { gains, losses, damaged } = await examine(
+      objects,
+      { commit: theirs, where },
+      ours ? { commit: ours, where: EVIDENCE_REF } : undefined,
+    );
+    const [ourRoot, theirRoot] = [ours && (await objects.commit(ours)).tree, (await objects.commit(theirs)).tree];
+    const purged = purgedPaths((await purgesIn(objects, ourRoot ? [ourRoot, theirRoot] : [theirRoot])).values());
+    const [ourStale, theirStale] = [
+      ourRoot ? await stillHeld(objects, ourRoot, purged) : [],
+      await stillHeld(objects, theirRoot, purged),
+    ];
+    for (const path of theirStale) gains.delete(path);
+    Object.assign(union, { addedRecords: countRecords(gains.keys()), damaged, holdsPurged: theirStale.length > 0 });
+    wasRewritten = ourStale.length > 0;
+
+    // Their commit must end up in our history, or a push to them would need force; but no history with a purged artifact may.
+    const keptOurs = wasRewritten ? undefined : ours;
+    const needsTheirs = !union.holdsPurged && !(keptOurs && (await isAncestor(git, theirs, keptOurs)));
+    if (keptOurs && !needsTheirs && gains.size === 0) return keptOurs;
+    const addsNothing = losses.every((path) => purged.has(path));
+    if (needsTheirs && addsNothing && (!keptOurs || (await isAncestor(git, keptOurs, theirs)))) return theirs;
+    const parents = [...(keptOurs ? [keptOurs] : []), ...(needsTheirs ? [theirs] : [])];
+    return writeCommit(git, { message: 'Union', parents, tree: ourRoot, removed: ourStale, blobs: [], files: gains });
   });
-  return { tip, addedRecords: countRecords(last?.gains.keys() ?? []), damaged: last?.damaged ?? [] };
+  if (wasRewritten) await forgetPurged(repo, tip);
+  return { tip, ...union };
+}
+
+/** Drops what else of ours keeps a purged artifact alive: the reflog, and tracking refs from before the purge. */
+async function forgetPurged(repo: Repo, tip: string): Promise<void> {
+  const { git, objects } = repo;
+  const purged = purgedPaths((await purgesIn(objects, [(await objects.commit(tip)).tree])).values());
+  for (const { name, oid } of (await listRefs(git, ['refs/fable/'])).filter((ref) => isTrackingRef(ref.name))) {
+    if ((await stillHeld(objects, (await objects.commit(oid)).tree, purged)).length > 0) {
+      await unionInto(repo, oid, name);
+      await deleteRefs(git, [name]);
+    } else await forgetReflog(git, name);
+  }
+  await forgetReflog(git, EVIDENCE_REF);
 }

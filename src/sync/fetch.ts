@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { withConfig } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
-import { DURABLE, deleteRefs, listRefs, swapRef } from '../git/refs.js';
+import { DURABLE, deleteRefs, forgetReflog, listRefs, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { FableError } from '../model/errors.js';
 import { assertNotLocked } from '../store/advance.js';
-import { EVIDENCE_REF, trackingRef } from '../store/layout.js';
+import { trackingRef } from '../store/layout.js';
 import { unionInto } from '../store/union.js';
 import { type Remote, unreachable } from './remote.js';
 
@@ -15,6 +15,8 @@ export interface Fetched {
   addedRecords: number;
   /** Paths that the remote has damaged and this clone has a copy of. The next push mends them. */
   damaged: string[];
+  /** It still holds artifacts that have been purged here. */
+  holdsPurged: boolean;
 }
 
 const INCOMING = 'refs/fable/incoming/';
@@ -59,33 +61,34 @@ export async function moveTrackingRef(repo: Repo, remote: Remote, next: string):
   const previous = await repo.git.textIfAny(['rev-parse', '--verify', '--quiet', ref]);
   if (previous === next) return;
   // The remote was rewound. What a plain `git fetch` brought from it earlier may be nowhere else by now.
-  if (previous && !(await isAncestor(repo.git, previous, next).catch(() => true))) {
+  const wasRewound = previous !== undefined && !(await isAncestor(repo.git, previous, next).catch(() => true));
+  if (wasRewound) {
     await unionInto(repo, previous, ref).catch((error: unknown) => {
       if (!(error instanceof FableError && error.code === 'store')) throw error;
     });
   }
   // Losing this race is harmless: the local store has the records.
   await swapRef(repo.git, ref, next, previous, 'Fetch');
+  if (wasRewound) await forgetReflog(repo.git, ref);
 }
 
-/** Brings in a remote's evidence. No ref of ours moves until what came has been validated. */
-export async function fetchEvidence(repo: Repo, remote: Remote): Promise<Fetched> {
-  assertNotLocked(repo);
+/** Fetches one ref to a temporary name, for as long as `work` needs it. */
+export async function withFetched<T>(
+  repo: Repo,
+  remote: Remote,
+  ref: string,
+  work: (theirs: string | undefined) => Promise<T>,
+): Promise<T> {
   const landing = `${INCOMING}${Date.now()}-${randomUUID()}/`;
-  // A glob, because an exact refspec fails while the remote has no evidence.
-  const refspec = `+${EVIDENCE_REF}*:${landing}evidence*`;
+  // A glob, because an exact refspec fails while the remote has no such ref.
+  const refspec = `+${ref}*:${landing}ref*`;
   const result = await repo.git
     .asUser()
     .attempt(withConfig(DURABLE, ...QUIET_FETCH, '--refmap=', remote.address, refspec));
   const incoming = await listRefs(repo.git, [INCOMING]);
   try {
     if (!result.ok) throw unreachable(remote, result.stderr);
-    const theirs = incoming.find(({ name }) => name === `${landing}evidence`)?.oid;
-    if (!theirs) return { theirs, addedRecords: 0, damaged: [] };
-    await fetchMissingObjects(repo, remote, theirs);
-    const { addedRecords, damaged } = await unionInto(repo, theirs, remote.label);
-    await moveTrackingRef(repo, remote, theirs);
-    return { theirs, addedRecords, damaged };
+    return await work(incoming.find(({ name }) => name === `${landing}ref`)?.oid);
   } finally {
     const isAbandoned = (name: string): boolean =>
       Date.now() - Number.parseInt(name.slice(INCOMING.length), 10) > ABANDONED_MS;
@@ -94,4 +97,18 @@ export async function fetchEvidence(repo: Repo, remote: Remote): Promise<Fetched
       incoming.map(({ name }) => name).filter((name) => name.startsWith(landing) || isAbandoned(name)),
     );
   }
+}
+
+/** Brings in a remote's evidence. No ref of ours moves until what came has been validated. */
+export async function fetchEvidence(repo: Repo, remote: Remote): Promise<Fetched> {
+  assertNotLocked(repo);
+  return withFetched(repo, remote, remote.ref, async (theirs) => {
+    if (!theirs) return { theirs, addedRecords: 0, damaged: [], holdsPurged: false };
+    await fetchMissingObjects(repo, remote, theirs);
+    const { addedRecords, damaged, holdsPurged } = await unionInto(repo, theirs, remote.label);
+    // A tracking ref would keep what was purged alive.
+    if (holdsPurged) await deleteRefs(repo.git, remote.name ? [trackingRef(remote.name)] : []);
+    else await moveTrackingRef(repo, remote, theirs);
+    return { theirs, addedRecords, damaged, holdsPurged };
+  });
 }

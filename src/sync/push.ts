@@ -1,6 +1,7 @@
 import type { GitResult } from '../git/git.js';
 import type { Repo } from '../git/repo.js';
 import { FableError } from '../model/errors.js';
+import { CONFIG_PATH } from '../model/paths.js';
 import { shellWord } from '../model/phrases.js';
 import { backOff, storeTip } from '../store/advance.js';
 import { EVIDENCE_REF } from '../store/layout.js';
@@ -21,6 +22,8 @@ export interface PushOptions {
   branch?: { name: string; setUpstream: boolean } | undefined;
   /** A fetch from the push URL that has just been made. */
   fetched?: Fetched | undefined;
+  /** Replace a store that still holds purged artifacts, if it has not moved since it was fetched. */
+  withLease?: boolean | undefined;
 }
 
 const MOST_ATTEMPTS = 50;
@@ -40,10 +43,13 @@ async function runPush(
   repo: Repo,
   remote: Remote,
   evidence: string | undefined,
+  lease: string | undefined,
   { branch }: PushOptions,
 ): Promise<GitResult> {
   const push = (...args: string[]): Promise<GitResult> => repo.git.asUser().attempt(['push', '--porcelain', ...args]);
-  const evidenceRefspec = evidence ? [`${evidence}:${EVIDENCE_REF}`] : [];
+  const evidenceRefspec = evidence
+    ? [`${evidence}:${remote.ref}`, ...(lease ? [`--force-with-lease=${remote.ref}:${lease}`] : [])]
+    : [];
   // Without --no-verify a push from inside pre-push would start that hook again.
   const pushEvidence = (): Promise<GitResult> =>
     push('--no-verify', '--no-follow-tags', '--recurse-submodules=no', remote.address, ...evidenceRefspec);
@@ -69,13 +75,20 @@ function refusal(remote: Remote, what: string, why: string, result: GitResult, n
   return new FableError('remote', [`${remote.label} did not take ${what}: ${why}`, ...said].join('\n'), next);
 }
 
-/** Fetches, unions and pushes, again whenever another clone got there first. It never forces. */
+/** Fetches, unions and pushes, again whenever another clone got there first. Only a purge replaces history. */
 export async function pushEvidence(repo: Repo, remote: Remote, options: PushOptions): Promise<Pushed> {
   const { branch } = options;
   const destination = await atPushUrl(repo, remote);
-  let { theirs } = options.fetched ?? (await fetchEvidence(repo, destination));
+  let { theirs, holdsPurged } = options.fetched ?? (await fetchEvidence(repo, destination));
 
   for (let attempt = 0, stalls = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    if (holdsPurged && !options.withLease) {
+      throw new FableError(
+        'remote',
+        `${remote.label} still holds artifacts that have been purged here.`,
+        `git fable purge --push ${shellWord(remote.label)}`,
+      );
+    }
     const tip = await storeTip(repo);
     const evidence = tip === theirs ? undefined : tip;
     if (!evidence && !branch) return { refused: false, sentRecords: 0, messages: '' };
@@ -88,14 +101,14 @@ export async function pushEvidence(repo: Repo, remote: Remote, options: PushOpti
         )
       : undefined;
 
-    const result = await runPush(repo, remote, evidence, options);
+    const result = await runPush(repo, remote, evidence, holdsPurged ? theirs : undefined, options);
     if (result.ok) {
       if (evidence) await moveTrackingRef(repo, destination, evidence);
       return { refused: false, sentRecords: countRecords(outgoing?.gains.keys() ?? []), messages: result.stderr };
     }
 
     const ofBranch = branch && rejection(result, `refs/heads/${branch.name}`);
-    const ofEvidence = rejection(result, EVIDENCE_REF);
+    const ofEvidence = rejection(result, remote.ref);
     if (branch && ofBranch && /fetch first|non-fast-forward/.test(ofBranch)) {
       throw refusal(
         remote,
@@ -116,12 +129,23 @@ export async function pushEvidence(repo: Repo, remote: Remote, options: PushOpti
 
     await backOff(attempt);
     const before = theirs;
-    ({ theirs } = await fetchEvidence(repo, destination));
+    ({ theirs, holdsPurged } = await fetchEvidence(repo, destination));
     const isLocked = /cannot lock|unable to create .*\.lock/i.test(result.stderr + ofEvidence);
     if (theirs === before && (!isLocked || ++stalls > MOST_STALLS)) {
-      const blamed = ofEvidence && !/atomic/.test(ofEvidence) ? EVIDENCE_REF : (branch?.name ?? EVIDENCE_REF);
-      const why = (blamed === EVIDENCE_REF ? ofEvidence : ofBranch) ?? '';
-      throw refusal(remote, blamed, why, result, 'mend what the remote reports, then: git fable push');
+      // A pre-receive hook refuses all of a push or none, so then it is the hook's own words that say why.
+      const blamesEvidence =
+        ofEvidence !== undefined && !/atomic/.test(ofEvidence) && !(ofBranch && /pre-receive/.test(ofEvidence));
+      const isGated = /git fable: push refused/.test(result.stderr);
+      if (branch && isGated) return { refused: true, sentRecords: 0, messages: result.stderr };
+      const elsewhere = ` (if it takes no custom refs, set "remoteRef": "refs/heads/fable-evidence" in ${CONFIG_PATH})`;
+      const next = `mend what the remote reports${remote.ref === EVIDENCE_REF && !isGated ? elsewhere : ''}, then: git fable push`;
+      throw refusal(
+        remote,
+        blamesEvidence || !branch ? remote.ref : branch.name,
+        (blamesEvidence ? ofEvidence : ofBranch) ?? ofEvidence ?? '',
+        result,
+        next,
+      );
     }
   }
   throw new FableError(

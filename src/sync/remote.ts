@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Repo } from '../git/repo.js';
 import { FableError } from '../model/errors.js';
 import { listSome, shellWord } from '../model/phrases.js';
+import { sharingSettings } from './settings.js';
 
 export interface Remote {
   /** What git is given: a name or a URL. */
@@ -11,10 +12,13 @@ export interface Remote {
   name: string | undefined;
   /** For messages: never with a password. */
   label: string;
+  /** Where it keeps the evidence. */
+  ref: string;
 }
 
-export function remoteAt(address: string, name: string | undefined): Remote {
-  return { address, name, label: name ?? address.replace(/^(\w+:\/\/)[^/@]*@/, '$1') };
+export async function remoteAt(repo: Repo, address: string, name: string | undefined): Promise<Remote> {
+  const { remoteRef: ref } = await sharingSettings(repo);
+  return { address, name, ref, label: name ?? address.replace(/^(\w+:\/\/)[^/@]*@/, '$1') };
 }
 
 /** The remote that was asked for, else the one that git would use for the branch. */
@@ -26,9 +30,9 @@ export async function chooseRemote(
 ): Promise<Remote> {
   const names = await repo.remoteNames();
   if (asked !== undefined) {
-    if (names.includes(asked)) return remoteAt(asked, asked);
+    if (names.includes(asked)) return remoteAt(repo, asked, asked);
     const isLocation = !asked.startsWith('-') && (asked.includes(':') || existsSync(resolve(repo.git.cwd, asked)));
-    if (isLocation) return remoteAt(asked, undefined);
+    if (isLocation) return remoteAt(repo, asked, undefined);
     throw new FableError('bad-input', `"${asked}" is not a remote of this repository.`, 'git remote -v');
   }
   const pushKeys = verb === 'push' ? [`branch.${branch}.pushRemote`, 'remote.pushDefault'] : [];
@@ -36,7 +40,7 @@ export async function chooseRemote(
   const name = [...configured, 'origin', names.length === 1 ? names[0] : undefined].find(
     (choice) => choice && names.includes(choice),
   );
-  if (name) return remoteAt(name, name);
+  if (name) return remoteAt(repo, name, name);
   if (names.length === 0)
     throw new FableError('remote', 'This repository has no remote.', 'git remote add origin <url>');
   throw new FableError(
@@ -52,7 +56,7 @@ export async function atPushUrl(repo: Repo, remote: Remote): Promise<Remote> {
   const urlOf = (...flags: string[]): Promise<string | undefined> =>
     repo.git.textIfAny(['remote', 'get-url', ...flags, remote.address]);
   const [fetchUrl, pushUrl] = await Promise.all([urlOf(), urlOf('--push')]);
-  return pushUrl && pushUrl !== fetchUrl ? { address: pushUrl, name: undefined, label: remote.label } : remote;
+  return pushUrl && pushUrl !== fetchUrl ? { ...remote, address: pushUrl, name: undefined } : remote;
 }
 
 export function unreachable(remote: Remote, stderr: string): FableError {

@@ -15,9 +15,9 @@ import type { Reason } from '../model/verdict.js';
 import { type Command, runCommand } from '../process/run-command.js';
 import { aftermathOf, ignoreLinesFor, outcomeOfEnding } from '../run/aftermath.js';
 import { outputArtifact } from '../run/output.js';
+import type { Attachment } from '../run/recorder.js';
 import { assertNotLocked } from '../store/advance.js';
-import { append } from '../store/append.js';
-import { draft, type NewArtifact, stamp } from '../store/draft.js';
+import { stamp } from '../store/draft.js';
 import {
   checkedRequest,
   type EvidenceOptions,
@@ -27,6 +27,7 @@ import {
 } from './evidence-request.js';
 import { findLine } from './lookup.js';
 import { planDrafts } from './plan-records.js';
+import { recorderFor } from './recording.js';
 import { cwdOf, inRepo } from './session.js';
 
 export interface EvidenceResult extends RecordView {
@@ -47,7 +48,7 @@ interface Attempt {
   explanation?: string | undefined;
   exitCode?: number | undefined;
   durationMs?: number;
-  artifacts: NewArtifact[];
+  artifacts: Attachment[];
   leftovers: string[];
 }
 
@@ -75,7 +76,7 @@ async function runAttempt(
     outcome: outcomeOfEnding(result),
     exitCode,
     durationMs,
-    artifacts: [outputArtifact(result)],
+    artifacts: [outputArtifact(result.output)],
     leftovers: [],
   };
 
@@ -122,6 +123,7 @@ export async function addEvidence(options: EvidenceOptions): Promise<EvidenceRes
     const { change, evidence } = current;
     const lines = unique(options.criteria.map((asked) => findLine(change, asked)));
     assertNotLocked(repo);
+    const recorder = await recorderFor(current, options);
 
     const { type, toRun, commandLine } = request;
     const directory =
@@ -132,7 +134,7 @@ export async function addEvidence(options: EvidenceOptions): Promise<EvidenceRes
     const { outcome, exitCode, durationMs, explanation, artifacts, leftovers } = options.expectFail
       ? asReproduction(made)
       : made;
-    const run = draft<RunRecord>(
+    const run = await recorder.draft<RunRecord>(
       {
         kind: 'run',
         ...stamp(),
@@ -141,7 +143,9 @@ export async function addEvidence(options: EvidenceOptions): Promise<EvidenceRes
         provenance: toRun ? 'ad-hoc' : 'attested',
         outcome,
         lines: lines.map(lineRef),
-        command: commandLine && digestOf({ command: commandLine.replace(/\s+/g, ' '), directory }),
+        command:
+          commandLine &&
+          digestOf({ command: (await recorder.redactor.text(commandLine)).replace(/\s+/g, ' '), directory }),
         exitCode,
         durationMs,
       },
@@ -155,7 +159,7 @@ export async function addEvidence(options: EvidenceOptions): Promise<EvidenceRes
       artifacts,
     );
     const plans = change.plans.filter(({ slug }) => lines.some((line) => line.plan === slug));
-    await append(repo, [run, ...planDrafts(current, plans, true)]);
+    await recorder.append([run, ...(await planDrafts(recorder, current, plans, true))]);
 
     const verdict = judge(change, { ...evidence, records: [...evidence.records, run] });
     const refs = verdict.criteria

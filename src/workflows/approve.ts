@@ -2,7 +2,7 @@ import { type Case, withHistory } from '../change/case.js';
 import { unapprovedShrinkage } from '../gate/change-reasons.js';
 import { Context, type Run } from '../gate/context.js';
 import { NEVER_WAIVED } from '../gate/finding.js';
-import { judgeLandedLine, judgeLine } from '../gate/line.js';
+import { judgeLandedLine, judgeLine, unchangedFindings } from '../gate/line.js';
 import { approveCommand } from '../gate/next-steps.js';
 import { unique } from '../model/collections.js';
 import { FableError } from '../model/errors.js';
@@ -12,13 +12,13 @@ import { type RecordView, viewOf } from '../model/record-view.js';
 import { type ApprovalRecord, idOf, namePrefixOf, recordId, type Subject } from '../model/records.js';
 import { headOf } from '../model/target.js';
 import { isAt, type LineAddress, parseAddress } from '../plan/ids.js';
-import { append } from '../store/append.js';
-import { draft, stamp } from '../store/draft.js';
+import type { Signing } from '../run/recorder.js';
+import { stamp } from '../store/draft.js';
 import { findLine } from './lookup.js';
-import { planDrafts, userName } from './plan-records.js';
+import { recordEvent } from './recording.js';
 import { checkedText, inCase, type Scope } from './session.js';
 
-export interface ApproveOptions extends Scope {
+export interface ApproveOptions extends Scope, Signing {
   /** A line (`AC-3`), `policy`, or a failed or damaged attempt (`EV-…`). */
   subject: string;
   reason: string;
@@ -61,8 +61,19 @@ function lineException(context: Context, address: LineAddress, asked: string): E
   }
 
   const line = findLine(context.change, asked);
+  if (context.change.openLines.includes(line) && unchangedFindings(context, line).length > 0) {
+    return {
+      subject: { type: 'unchanged', plan: line.plan, label: line.id, hash: line.hash },
+      explanation: `${line.id} is marked unchanged`,
+    };
+  }
+  // An unsigned run shows what stands against the line as well as a signed one.
   const findings =
-    (context.change.openLines.includes(line) ? judgeLine : judgeLandedLine)(context, line, false)?.findings ?? [];
+    (context.change.openLines.includes(line) ? judgeLine : judgeLandedLine)(
+      new Context(context.change, context.evidence, true),
+      line,
+      false,
+    )?.findings ?? [];
   if (findings.length === 0) throw nothingToApprove(`nothing stands against ${line.id}`);
   const hard = findings.find(({ code }) => NEVER_WAIVED.includes(code));
   if (hard) {
@@ -158,12 +169,10 @@ export async function approve(options: ApproveOptions): Promise<RecordView> {
   const text = checkedText(options.reason, 'reason', approveCommand(options.subject));
   return inCase(options, async (current) => {
     const { subject, explanation } = exceptionFor(await withHistory(current), options.subject);
-    const approval = draft<ApprovalRecord>(
-      { kind: 'approval', ...stamp(), subject },
-      { text, explanation, by: await userName(current.repo) },
-    );
     const plans = current.change.plans.filter(({ slug }) => 'plan' in subject && subject.plan === slug);
-    await append(current.repo, [approval, ...planDrafts(current, plans, false)]);
-    return viewOf(approval);
+    const fields = { kind: 'approval', ...stamp(), subject } as const;
+    return viewOf(
+      await recordEvent<ApprovalRecord>(current, { fields, details: { text, explanation }, plans }, options),
+    );
   });
 }

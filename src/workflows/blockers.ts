@@ -4,10 +4,9 @@ import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
 import { type BlockerRecord, idOf, namePrefixOf, ofKind, type ResolutionRecord } from '../model/records.js';
 import type { BlockerView } from '../model/verdict.js';
-import { append } from '../store/append.js';
-import { draft, stamp } from '../store/draft.js';
+import { stamp } from '../store/draft.js';
 import { findPlan } from './lookup.js';
-import { planDrafts, userName } from './plan-records.js';
+import { recordEvent } from './recording.js';
 import { checkedText, inCase, type Scope } from './session.js';
 
 /** Blocks a plan (default: the change's) at every commit, until the blocker is resolved. */
@@ -24,12 +23,15 @@ export async function addBlocker(options: Scope & { text: string; plan?: string 
         'git fable plan "<goal>"',
       );
     }
-    const blocker = draft<BlockerRecord>(
-      { kind: 'blocker', ...stamp(), plan: plan.slug, branchHash: branchHashOf(current.change) },
-      { text, by: await userName(current.repo) },
-    );
-    await append(current.repo, [blocker, ...planDrafts(current, [plan], false)]);
-    return { id: idOf(blocker), plan: plan.slug, description: text, resolved: false, created_at: blocker.record.at };
+    const fields = { kind: 'blocker', ...stamp(), plan: plan.slug, branchHash: branchHashOf(current.change) } as const;
+    const blocker = await recordEvent<BlockerRecord>(current, { fields, details: { text }, plans: [plan] });
+    return {
+      id: idOf(blocker),
+      plan: plan.slug,
+      description: blocker.details.text ?? '',
+      resolved: false,
+      created_at: blocker.record.at,
+    };
   });
 }
 
@@ -41,7 +43,8 @@ export async function resolveBlocker(
     options.reason === undefined
       ? undefined
       : checkedText(options.reason, 'reason', 'git fable blocker resolve <id> --reason "<how>"');
-  return inCase(options, async ({ repo, evidence }) => {
+  return inCase(options, async (current) => {
+    const { evidence } = current;
     const prefix = namePrefixOf(options.id);
     const [blocker, rival] = ofKind(evidence.records, 'blocker').filter(
       ({ name }) => prefix && name.startsWith(prefix),
@@ -56,7 +59,7 @@ export async function resolveBlocker(
     }
     if (!view.resolved) {
       const fields = { kind: 'resolution', ...stamp(), plan: blocker.record.plan, blocker: blocker.name } as const;
-      await append(repo, [draft<ResolutionRecord>(fields, { text, by: await userName(repo) })]);
+      await recordEvent<ResolutionRecord>(current, { fields, details: { text }, plans: [] });
     }
     return { ...view, resolved: true };
   });

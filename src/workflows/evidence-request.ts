@@ -6,11 +6,12 @@ import { LIMITS } from '../model/limits.js';
 import { CONFIG_PATH } from '../model/paths.js';
 import { byteSize, clip, shellWord } from '../model/phrases.js';
 import type { Command, Echo } from '../process/run-command.js';
+import type { Signing } from '../run/recorder.js';
 import type { NewArtifact } from '../store/draft.js';
 import { imageMime, plainMime } from '../store/media.js';
 import { checkedText, type Where } from './session.js';
 
-export interface EvidenceOptions extends Where {
+export interface EvidenceOptions extends Where, Signing {
   /** Line ids, such as `AC-1` or `<slug>/AC-1`. */
   criteria: readonly string[];
   type: string;

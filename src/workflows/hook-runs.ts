@@ -1,72 +1,29 @@
-import { caseAt, verdictOf } from '../change/case.js';
 import { FableFiles } from '../change/fable-files.js';
-import { type ChangeOptions, locateChange, type Position } from '../change/load-change.js';
 import { loadTarget } from '../change/target.js';
+import { findCommit } from '../git/history.js';
 import type { Repo } from '../git/repo.js';
 import { isDryRunPush } from '../hooks/dry-run.js';
 import { parsePushInput, type RefUpdate } from '../hooks/push-input.js';
-import { FableError } from '../model/errors.js';
-import { globMatcher } from '../model/globs.js';
-import { DEFAULT_POLICY } from '../model/policy.js';
+import { asFableError, type FableError } from '../model/errors.js';
+import { zeroIdLike } from '../model/target.js';
 import type { Verdict } from '../model/verdict.js';
 import { storeTip } from '../store/advance.js';
-import { EVIDENCE_REF } from '../store/layout.js';
 import { fetchEvidence } from '../sync/fetch.js';
 import { pushEvidence } from '../sync/push.js';
 import { atPushUrl, type Remote, remoteAt } from '../sync/remote.js';
+import { sharingSettings } from '../sync/settings.js';
+import { type Gated, gate, isRefusal } from './hook-gate.js';
 import { inRepo, type Where } from './session.js';
-
-/** A verdict, the error that stood in the way of one, or neither: the branch is exempt, or does not use git fable. */
-export interface Gated {
-  branch: string;
-  verdict?: Verdict;
-  error?: FableError;
-  exempt?: boolean;
-}
 
 export interface PrePushResult {
   remote: string;
   branches: Gated[];
+  unverified: boolean;
   refused: boolean;
   /** `unknown`: it cannot be told whether this is a dry run, so nothing was published. */
   publication: 'published' | 'dry-run' | 'unknown' | 'none';
   publishedRecords: number;
   syncError: FableError | undefined;
-}
-
-function asFableError(error: unknown): FableError {
-  if (error instanceof FableError) return error;
-  throw error;
-}
-
-async function gate(repo: Repo, branch: string, options: ChangeOptions, remote?: string): Promise<Gated> {
-  let position: Position;
-  try {
-    position = await locateChange(repo, options, 'discard');
-  } catch (error) {
-    // With no base to ask, what surely is none of our business still goes through.
-    const adopted = await new FableFiles(repo).isAdopted((await loadTarget(repo, options, 'discard')).tree);
-    return adopted ? { branch, error: asFableError(error) } : { branch };
-  }
-  const { files, target, base, baseTree, trusted } = position;
-  const baseIsAdopted = baseTree ? await files.isAdopted(baseTree) : trusted !== undefined;
-  if (!baseIsAdopted && !(await files.isAdopted(target.tree))) return { branch };
-  // Another name for a commit that the remote's base branch has already brings no change.
-  if (
-    base.mode === 'landed' &&
-    remote !== undefined &&
-    base.label?.startsWith(`${remote}/`) &&
-    base.label !== `${remote}/${branch}`
-  )
-    return { branch };
-  const policy = trusted ?? (await files.policy(target.tree).catch(() => undefined)) ?? DEFAULT_POLICY;
-  if (globMatcher(policy.exemptBranches)(branch)) return { branch, exempt: true };
-  return caseAt(position)
-    .then(verdictOf)
-    .then(
-      (verdict) => ({ branch, verdict }),
-      (error: unknown) => ({ branch, error: asFableError(error) }),
-    );
 }
 
 async function gatePush(repo: Repo, remote: Remote, { ref, next, previous }: RefUpdate): Promise<Gated> {
@@ -83,22 +40,30 @@ async function usesFable(repo: Repo, updates: readonly RefUpdate[]): Promise<boo
   return (await storeTip(repo)) !== undefined;
 }
 
+/** The pre-commit framework swallows git's input, and passes on its first ref in variables. */
+async function inputFromPreCommit(repo: Repo): Promise<string> {
+  const { PRE_COMMIT_TO_REF: to, PRE_COMMIT_LOCAL_BRANCH: local, PRE_COMMIT_REMOTE_BRANCH: ref } = process.env;
+  const commit = await findCommit(repo, to ?? local ?? 'HEAD');
+  return commit && ref ? `- ${commit.oid} ${ref} ${zeroIdLike(commit.oid)}` : '';
+}
+
 /** Gates every pushed branch tip as a commit, then publishes the evidence. It runs no test. */
 export async function runPrePush(
-  options: Where & { remote: string; input: string; warn?: boolean | undefined },
+  options: Where & { remote: string; input: string | undefined; warn?: boolean | undefined },
 ): Promise<PrePushResult> {
-  const updates = parsePushInput(options.input);
-  const tips = updates.filter(({ ref, next }) => next && ref.startsWith('refs/heads/'));
   return inRepo(options, async (repo) => {
-    const remote = remoteAt(
+    const updates = parsePushInput(options.input ?? (await inputFromPreCommit(repo)));
+    const remote = await remoteAt(
+      repo,
       options.remote,
       (await repo.remoteNames()).find((name) => name === options.remote),
     );
+    const tips = updates.filter(({ ref, next }) => next && ref.startsWith('refs/heads/') && ref !== remote.ref);
     // A push that names the evidence has fixed its value already; a second push would make that one fail.
     // One with nothing to update still publishes: a blocker or a run may be all that is new.
     const mustPublish =
       (tips.length > 0 || updates.length === 0) &&
-      !updates.some(({ ref }) => ref === EVIDENCE_REF) &&
+      !updates.some(({ ref }) => ref === remote.ref) &&
       (await usesFable(repo, tips));
     const dryRun = mustPublish ? await isDryRunPush() : undefined;
     let syncError: FableError | undefined;
@@ -111,16 +76,26 @@ export async function runPrePush(
       dryRun === false ? await fetchEvidence(repo, await atPushUrl(repo, remote)).catch(noteFailure) : undefined;
     const branches: Gated[] = [];
     for (const tip of tips) branches.push(await gatePush(repo, remote, tip));
-    const isUnverified = branches.some(({ verdict, error }) => error || verdict?.allowed === false);
+    const isUnverified = branches.some((gated) => isRefusal(gated, true));
     const pushed =
       fetched && (options.warn || !isUnverified)
         ? await pushEvidence(repo, remote, { fetched }).catch(noteFailure)
         : undefined;
 
+    if (pushed && (await sharingSettings(repo)).notes) {
+      const { publishNotes } = await import('./notes.js');
+      await publishNotes(
+        repo,
+        remote,
+        tips.flatMap(({ next }) => next ?? []),
+      ).catch(noteFailure);
+    }
+
     const withheld = dryRun ? 'dry-run' : mustPublish && dryRun === undefined ? 'unknown' : 'none';
     return {
       remote: remote.label,
       branches,
+      unverified: isUnverified,
       refused: !options.warn && (isUnverified || syncError !== undefined),
       publication: pushed ? 'published' : withheld,
       publishedRecords: pushed?.sentRecords ?? 0,
@@ -129,7 +104,7 @@ export async function runPrePush(
   });
 }
 
-/** Throws unless the staged plans and config are well formed. With `strict`, also runs the gate on what is staged. */
+/** Throws unless the staged plans and config are well formed. With `strict`, also runs the gate, and returns a verdict that refuses. */
 export function runPreCommit(options: Where & { strict?: boolean | undefined }): Promise<Verdict | undefined> {
   return inRepo(options, async (repo) => {
     const files = new FableFiles(repo);
@@ -138,6 +113,6 @@ export function runPreCommit(options: Where & { strict?: boolean | undefined }):
     if (!options.strict) return undefined;
     const { verdict, error } = await gate(repo, (await repo.currentBranch()) ?? 'HEAD', { staged: true });
     if (error) throw error;
-    return verdict;
+    return verdict && isRefusal({ branch: '', verdict }, true) ? verdict : undefined;
   });
 }

@@ -3,11 +3,10 @@ import { unique } from '../model/collections.js';
 import { type RecordView, viewOf } from '../model/record-view.js';
 import { type NoteRecord, oldestFirst, type Stored } from '../model/records.js';
 import { parseAddress } from '../plan/ids.js';
-import { append } from '../store/append.js';
-import { draft, stamp } from '../store/draft.js';
+import { stamp } from '../store/draft.js';
 import { FOLDERS } from '../store/layout.js';
 import { findLine, findPlan } from './lookup.js';
-import { planDrafts, userName } from './plan-records.js';
+import { recordEvent } from './recording.js';
 import { checkedText, inCase, type Scope } from './session.js';
 
 export interface LedgerOptions extends Scope {
@@ -60,15 +59,11 @@ export function readLedger(options: LedgerOptions = {}): Promise<RecordView[]> {
 export async function addNote(options: LedgerOptions & { text: string }): Promise<RecordView> {
   const text = checkedText(options.text, 'note', 'git fable log --add "<what was done>"');
   return inCase(options, async (current) => {
-    const { repo, change } = current;
+    const { change } = current;
     const { subject } = options;
     const line = subject !== undefined && parseAddress(subject) ? findLine(change, subject) : undefined;
     const plan = findPlan(change, line?.plan ?? subject);
-    const note = draft<NoteRecord>(
-      { kind: 'note', ...stamp(), plan: plan.slug, line: line?.id },
-      { text, by: await userName(repo) },
-    );
-    await append(repo, [note, ...planDrafts(current, [plan], false)]);
-    return viewOf(note);
+    const fields = { kind: 'note', ...stamp(), plan: plan.slug, line: line?.id } as const;
+    return viewOf(await recordEvent<NoteRecord>(current, { fields, details: { text }, plans: [plan] }));
   });
 }

@@ -5,23 +5,27 @@ import type { Plan } from '../model/plan.js';
 import { ofKind, type PlanRecord } from '../model/records.js';
 import { headOf } from '../model/target.js';
 import { textHash } from '../plan/line-hash.js';
-import { type Draft, draft } from '../store/draft.js';
+import type { Recorder } from '../run/recorder.js';
+import type { Draft } from '../store/draft.js';
 
 /**
  * The records that put plans on file as they now stand, unless they are already. They go with every other record
  * of a plan: they are how its promises are remembered, and how it is recognised after a renaming.
  */
 export function planDrafts(
+  recorder: Recorder,
   { change, evidence }: Pick<Case, 'change' | 'evidence'>,
   plans: readonly Plan[],
   promised: boolean,
-): Draft[] {
-  const onFile = ofKind(evidence.records, 'plan').filter(({ artifactProblems }) => artifactProblems.length === 0);
+): Promise<Draft[]> {
+  const onFile = ofKind(evidence.records, 'plan').filter(
+    ({ artifactProblems, purged }) => purged || artifactProblems.length === 0,
+  );
   const aliases = evidence.slugs.filter((slug) => !change.plans.some((plan) => plan.slug === slug)).sort();
 
   const branchHash = branchHashOf(change);
 
-  return plans.flatMap(({ slug, goal, lines }) => {
+  const drafts = plans.flatMap(({ slug, goal, lines }) => {
     const key = linesKey(lines);
     const isOnFile = onFile.some(
       ({ record }) =>
@@ -44,9 +48,13 @@ export function planDrafts(
       lines: lines.map(promisedLine),
     } as const;
     return [
-      draft<PlanRecord>(record, { text: goal, lines: Object.fromEntries(lines.map(({ id, text }) => [id, text])) }),
+      recorder.draft<PlanRecord>(record, {
+        text: goal,
+        lines: Object.fromEntries(lines.map(({ id, text }) => [id, text])),
+      }),
     ];
   });
+  return Promise.all(drafts);
 }
 
 /** Who git says the user is, if it says. It is a label, not a credential. */

@@ -5,11 +5,13 @@ import type { Change } from '../model/change.js';
 import { listSome } from '../model/phrases.js';
 import type { Plan } from '../model/plan.js';
 import { type ApprovalRecord, ofKind } from '../model/records.js';
-import { type Draft, draft, stamp } from '../store/draft.js';
+import type { Recorder } from '../run/recorder.js';
+import { type Draft, stamp } from '../store/draft.js';
 import { planDrafts, userName } from './plan-records.js';
 
 /** Ties a new plan to the blockers of the one that it replaces and, where that had evidence, puts the replacement on record. */
 export async function replacementDrafts(
+  recorder: Recorder,
   current: Case,
   old: Plan,
   plan: Plan,
@@ -26,13 +28,13 @@ export async function replacementDrafts(
     plans,
     openLines: openLinesOf(plans, current.change.basePlans, plan.slug),
   };
-  const drafts = planDrafts({ change, evidence }, [plan], false);
+  const drafts = await planDrafts(recorder, { change, evidence }, [plan], false);
   if (!onFile.some(({ record }) => record.promised)) return { drafts };
 
   const changes = findShrinkage(change, evidence).flatMap((shrunk) =>
     untouched.has(shrunk.plan) ? [] : shrunk.changes,
   );
-  const approval = draft<ApprovalRecord>(
+  const approval = await recorder.draft<ApprovalRecord>(
     { kind: 'approval', ...stamp(), subject: { type: 'replan', plan: plan.slug, label: 'plan --force', changes } },
     {
       text: `Replaced by "${plan.goal}"`,

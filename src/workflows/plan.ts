@@ -12,11 +12,11 @@ import { composePlan, type Goal, parseGoal, slugFor } from '../plan/compose.js';
 import { idNumber } from '../plan/ids.js';
 import { parsePlan } from '../plan/parse.js';
 import { type TemplateName, templateFor, templateScenarios } from '../plan/templates.js';
-import { append } from '../store/append.js';
 import { assertTrackable, ensureFableFolder } from './fable-folder.js';
 import { highestNumber, latestPlan } from './lookup.js';
 import { replacementDrafts } from './plan-replacement.js';
 import { plansEverywhere } from './plan-survey.js';
+import { recorderFor } from './recording.js';
 import { inCase, type Where } from './session.js';
 
 export interface PlanOptions extends Where {
@@ -121,8 +121,9 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
     await assertTrackable(repo, plan.path);
     ensureFableFolder(repo.root);
 
-    const replacement = replaced && (await replacementDrafts(current, replaced, plan));
-    await append(repo, replacement?.drafts ?? []);
+    const recorder = await recorderFor(current);
+    const replacement = replaced && (await replacementDrafts(recorder, current, replaced, plan));
+    await recorder.append(replacement?.drafts ?? []);
     writeFileSync(join(repo.root, plan.path), source, { flag: replaced?.path === plan.path ? 'w' : 'wx' });
     if (replaced && replaced.path !== plan.path) rmSync(join(repo.root, replaced.path), { force: true });
     const approval = replacement?.approval ? idOf(replacement.approval) : null;

@@ -1,8 +1,11 @@
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
 import { fetchEvidence } from '../sync/fetch.js';
+import { fetchNotes } from '../sync/notes.js';
 import { pushEvidence } from '../sync/push.js';
 import { chooseRemote } from '../sync/remote.js';
+import { sharingSettings } from '../sync/settings.js';
+import { noteWriter, publishNotes } from './notes.js';
 import { inRepo, type Where } from './session.js';
 
 export interface FetchResult {
@@ -11,6 +14,7 @@ export interface FetchResult {
   fetched_records: number;
   /** Paths that the remote has damaged and this clone has a copy of. */
   damaged_on_remote: string[];
+  holds_purged: boolean;
 }
 
 export interface PushOptions extends Where {
@@ -18,27 +22,31 @@ export interface PushOptions extends Where {
   /** Default: the checked-out branch. With none, only evidence is pushed. */
   branch?: string | undefined;
   evidenceOnly?: boolean | undefined;
+  /** Export the pushed tip's verdict and publish the notes. Default: the config's `notes`. */
+  notes?: boolean | undefined;
 }
 
 export interface PushResult {
   remote: string;
   branch: string | null;
-  /** False when a pre-push hook refused. */
+  /** False when a hook refused, here or on the server. */
   pushed: boolean;
   pushed_records: number;
   /** What hooks and the remote printed. */
   messages: string;
 }
 
-export function fetch(options: Where & { remote?: string | undefined } = {}): Promise<FetchResult> {
+export function fetch(options: Pick<PushOptions, 'cwd' | 'remote' | 'notes'> = {}): Promise<FetchResult> {
   return inRepo(options, async (repo) => {
     const remote = await chooseRemote(repo, options.remote, 'fetch', await repo.currentBranch());
-    const { theirs, addedRecords, damaged } = await fetchEvidence(repo, remote);
+    const { theirs, addedRecords, damaged, holdsPurged } = await fetchEvidence(repo, remote);
+    if (options.notes ?? (await sharingSettings(repo)).notes) await fetchNotes(repo, remote, noteWriter(repo));
     return {
       remote: remote.label,
       remote_has_evidence: theirs !== undefined,
       fetched_records: addedRecords,
       damaged_on_remote: damaged,
+      holds_purged: holdsPurged,
     };
   });
 }
@@ -64,6 +72,9 @@ export function push(options: PushOptions = {}): Promise<PushResult> {
         ? undefined
         : { name, setUpstream: remote.name !== undefined && !(await repo.config(`branch.${name}.merge`)) };
     const { refused, sentRecords, messages } = await pushEvidence(repo, remote, { branch });
+    const tip = name === undefined ? undefined : await repo.objects.commitIfAny(`refs/heads/${name}`);
+    if (!refused && (options.notes ?? (await sharingSettings(repo)).notes))
+      await publishNotes(repo, remote, tip ? [tip.oid] : []);
     return { remote: remote.label, branch: name ?? null, pushed: !refused, pushed_records: sentRecords, messages };
   });
 }

@@ -1,5 +1,4 @@
-import { type Case, openCase, verdictOf } from '../change/case.js';
-import { loadEvidence } from '../change/load-evidence.js';
+import { type Case, openCase } from '../change/case.js';
 import { Context } from '../gate/context.js';
 import { openPlans } from '../gate/lineage.js';
 import { overlayOf } from '../gate/overlay.js';
@@ -14,17 +13,17 @@ import { idOf, type RunRecord } from '../model/records.js';
 import type { Verdict } from '../model/verdict.js';
 import { type Attempt, baseDraft, targetDraft } from '../run/check-records.js';
 import { excerptOf, executeCheck, unstarted } from '../run/execute-check.js';
+import type { Recorder, Signing } from '../run/recorder.js';
 import { suppliedDrafts } from '../run/supplied-evidence.js';
 import { type Step, type Watcher, Workspace } from '../run/workspace.js';
 import { assertNotLocked } from '../store/advance.js';
-import { append } from '../store/append.js';
 import type { Draft } from '../store/draft.js';
-import { Store } from '../store/store.js';
 import { check as judgeNow } from './check.js';
 import { planDrafts } from './plan-records.js';
+import { recorderFor } from './recording.js';
 import { inRepo, type Scope } from './session.js';
 
-export interface VerifyOptions extends Scope, Watcher {
+export interface VerifyOptions extends Scope, Watcher, Signing {
   /** Run only these checks. */
   checks?: readonly string[] | undefined;
   /** Run what is proven already too, from a fresh `setup`. */
@@ -45,9 +44,15 @@ class Verification {
 
   constructor(
     private current: Case,
+    private readonly recorder: Recorder,
     private readonly options: VerifyOptions,
   ) {
-    this.context = new Context(current.change, current.evidence);
+    // A signer takes nobody's word for a run. Without a key, running again what is unsigned would add nothing.
+    const { change, evidence } = current;
+    const strict = new Context(change, evidence);
+    const records = evidence.records.filter((stored) => !recorder.signs || strict.isTrusted(stored));
+    this.current = { ...current, evidence: { ...evidence, records } };
+    this.context = new Context(change, this.current.evidence, true);
   }
 
   async runOnTarget(checks: readonly NamedCheck[]): Promise<void> {
@@ -85,7 +90,8 @@ class Verification {
   }
 
   async supply(): Promise<void> {
-    if (!this.options.signal?.aborted) await this.record(await suppliedDrafts(this.current, this.context));
+    if (!this.options.signal?.aborted)
+      await this.record(await suppliedDrafts(this.recorder, this.current, this.context));
   }
 
   private async runAt(
@@ -96,19 +102,20 @@ class Verification {
     const { signal, onEnd, rerun } = this.options;
     if (checks.length === 0 || signal?.aborted) return;
     const workspace = new Workspace(this.current.repo, this.context.policy, site, this.options);
+    this.recorder.redactor = this.recorder.redactor.withCheckout(workspace.root);
     try {
       const failure = await workspace.prepare(rerun === true);
       const files = new Set(workspace.files.map(({ name }) => name));
       for (const check of failure ? new Set(checks) : checks) {
         const { current, context } = this;
         const execution = failure ? unstarted(failure) : await executeCheck(workspace, check, context.policy);
-        const run = await toDraft({ current, context, check, execution, files });
+        const run = await toDraft({ current, recorder: this.recorder, context, check, execution, files });
         await this.record([run]);
         const { durationMs } = execution.result;
         const ok = run.record.outcome === 'passed' || run.record.outcome === 'reproduced';
         const step = { name: check.name, where: site.where, command: check.command };
         if (!failure)
-          onEnd?.(step, {
+          await onEnd?.(step, {
             summary: `${execution.explanation} (${idOf(run)})`,
             ok,
             durationMs,
@@ -123,16 +130,25 @@ class Verification {
 
   private async record(drafts: readonly Draft[]): Promise<void> {
     if (drafts.length === 0) return;
-    const { repo, change } = this.current;
-    await append(repo, [...drafts, ...planDrafts(this.current, openPlans(change), true)]);
-    const store = await Store.open(repo.objects);
-    this.current = { ...this.current, store, evidence: await loadEvidence(store, change) };
-    this.context = new Context(change, this.current.evidence);
+    const { change, evidence } = this.current;
+    const all = [...drafts, ...(await planDrafts(this.recorder, this.current, openPlans(change), true))];
+    await this.recorder.append(all);
+    this.current = { ...this.current, evidence: { ...evidence, records: [...evidence.records, ...all] } };
+    this.context = new Context(change, this.current.evidence, true);
   }
+}
 
-  verdict(): Promise<Verdict> {
-    return verdictOf(this.current);
-  }
+/** What progress says comes from commands and their output, and must no more hold a secret than a record may. */
+function redacting({ onStart, onEnd }: Watcher, recorder: Recorder): Watcher {
+  const safe = (text: string): Promise<string> => recorder.redactor.text(text);
+  return {
+    onStart: async (step) => onStart?.({ ...step, command: await safe(step.command) }),
+    onEnd: async (step, ending) =>
+      onEnd?.(
+        { ...step, command: await safe(step.command) },
+        { ...ending, summary: await safe(ending.summary), excerpt: ending.ok ? '' : await safe(ending.excerpt) },
+      ),
+  };
 }
 
 function chosenChecks({ checks }: Context, names: readonly string[] | undefined): NamedCheck[] {
@@ -153,7 +169,9 @@ export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
     throw new FableError('bad-input', `--repeat must be from 1 to ${LIMITS.repeats}.`, 'git fable verify --repeat 10');
   }
   const judged = await inRepo(options, async (repo) => {
-    const verification = new Verification(await openCase(repo, { commit, staged, base }, 'keep'), options);
+    const current = await openCase(repo, { commit, staged, base }, 'keep');
+    const recorder = await recorderFor(current, options);
+    const verification = new Verification(current, recorder, { ...options, ...redacting(options, recorder) });
     const checks = chosenChecks(verification.context, options.checks);
     assertNotLocked(repo);
     if (checks.length === 0)
@@ -163,8 +181,8 @@ export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
     await verification.runOnTarget(checks);
     await verification.runOnBase(checks.map(({ name }) => name));
     await verification.supply();
-    return commit === undefined ? undefined : verification.verdict();
+    return commit === undefined ? undefined : current.change.target.commit?.oid;
   });
   // Files may have been edited meanwhile, and the verdict is the one that `check` would give now.
-  return judged ?? judgeNow({ cwd, staged, base });
+  return judgeNow({ cwd, commit: judged, staged, base });
 }

@@ -9,13 +9,13 @@ const LAYERS = [
   ['change'],
   ['store'],
   ['git', 'process'],
-  ['render', 'detect'],
+  ['render', 'detect', 'secrets'],
   ['gate'],
   ['reports'],
   ['plan'],
   ['model'],
 ];
-const PURE = ['render', 'detect', 'gate', 'reports', 'plan', 'model'];
+const PURE = ['render', 'secrets', 'detect', 'gate', 'reports', 'plan', 'model'];
 
 const files = readdirSync('src', { recursive: true })
   .filter((path) => path.endsWith('.ts'))

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BoundedOutput } from '../../src/process/bounded-output.js';
+import { BoundedOutput, joined } from '../../src/process/bounded-output.js';
 import { imageMime } from '../../src/store/media.js';
 import { BIN, idIn, PNG, Sandbox, statesOf } from '../support/sandbox.js';
 
@@ -165,7 +165,7 @@ test('however output is chunked, its start and end are kept exactly', () => {
   const size = fc.integer({ min: 1, max: 20 });
   fc.assert(
     fc.property(fc.array(fc.uint8Array({ maxLength: 50 })), size, size, (chunks, outputHeadBytes, outputTailBytes) => {
-      const output = new BoundedOutput({ outputHeadBytes, outputTailBytes });
+      const output = new BoundedOutput({ outputHeadBytes, outputTailBytes }, 3);
       for (const chunk of chunks) output.add(Buffer.from(chunk));
       const whole = Buffer.concat(chunks);
       const cutBytes = Math.max(0, whole.length - outputHeadBytes - outputTailBytes);
@@ -174,7 +174,7 @@ test('however output is chunked, its start and end are kept exactly', () => {
         cutBytes === 0
           ? whole
           : Buffer.concat([whole.subarray(0, outputHeadBytes), mark, whole.subarray(-outputTailBytes)]);
-      expect(output.result()).toEqual({ bytes, cutBytes });
+      expect([joined(output.result()), output.result().cutBytes]).toEqual([bytes, cutBytes]);
     }),
     { numRuns: 500 },
   );

@@ -21,6 +21,7 @@ Object.assign(process.env, {
   HOME: home,
   PATH: join(home, 'bin') + delimiter + process.env.PATH,
   GIT_CONFIG_NOSYSTEM: '1',
+  no_proxy: '127.0.0.1',
   GIT_CEILING_DIRECTORIES: scratch,
 });
 

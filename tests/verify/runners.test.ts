@@ -99,12 +99,10 @@ test('when tape dies in one test, only that one is red', () => {
   const tests = ['t.pass()', "t.ok(require('../code.js').run())", 't.pass()'].map(
     (body, n) => `test('AC-${n + 1}', (t) => { ${body}; t.end(); });`,
   );
-  box
-    .plan('AC-1: One.', 'AC-2: Two.', 'AC-3: Three.')
-    .write({
-      'code.js': 'exports.run = () => true;',
-      'test/a.js': `const test = require('tape');\n${tests.join('\n')}`,
-    });
+  box.plan('AC-1: One.', 'AC-2: Two.', 'AC-3: Three.').write({
+    'code.js': 'exports.run = () => true;',
+    'test/a.js': `const test = require('tape');\n${tests.join('\n')}`,
+  });
   expect(statesOf(verify(box))).toEqual(['already-passing', 'verified', 'no-red']);
 });
 

@@ -6,7 +6,7 @@ import { mainArtifact } from '../../model/record-view.js';
 import { oneLine } from '../../render/plain-text.js';
 import type { Style } from '../../render/style.js';
 import type { EvidenceResult } from '../../workflows/add-evidence.js';
-import { define, repeatable, seconds, wholeNumber, withBase } from '../options.js';
+import { define, repeatable, seconds, wholeNumber, withBase, withSigning } from '../options.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
 
 interface Flags extends JsonFlag {
@@ -43,6 +43,8 @@ function evidenceRows(result: EvidenceResult, style: Style): (string | false)[] 
   const warnings = [
     outcomeRow(result),
     ...result.reasons.slice(0, 5).map(({ message }) => message),
+    result.integrity === 'purged' &&
+      'It proves nothing: the very same bytes were purged earlier, and are not stored again.',
     cut > 0 && `The stored output has its middle cut: ${byteSize(cut)}.`,
     unasked.length > 0 && `${listSome(unasked)} does not ask for ${run?.type} evidence, so this does not verify it.`,
     leftovers.length > 0 &&
@@ -77,7 +79,7 @@ export function addEvidenceCommand(program: Command): void {
     .option('--timeout <seconds>', 'end the command, and all that it started, after this long', seconds)
     .option('--expect-fail', 'record a reproduction: the command must fail');
 
-  withBase(command).action(async (argv: string[], flags: Flags) => {
+  withSigning(withBase(command)).action(async (argv: string[], flags: Flags) => {
     // Without the dashes a stray word, such as a second id, would be run as a program.
     if (argv.length > 0 && (flags.command !== undefined || process.argv.at(-argv.length - 1) !== '--')) {
       throw new FableError(

@@ -4,7 +4,7 @@ import { clip } from '../../model/phrases.js';
 import { readPackageFile } from '../../process/package-files.js';
 
 /** The pages of the manual that `git fable help` prints. */
-export const TOPICS = ['guide', 'plans', 'verify', 'config', 'gate', 'sharing'];
+export const TOPICS = ['guide', 'plans', 'verify', 'config', 'gate', 'sharing', 'trust', 'upkeep'];
 
 export function addHelpCommand(program: Command): void {
   program

@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
 import type { HookState } from '../../hooks/install.js';
+import { FableError } from '../../model/errors.js';
 import { MIB } from '../../model/limits.js';
 import { plural, shellWord } from '../../model/phrases.js';
 import { oneLine } from '../../render/plain-text.js';
 import { renderCheck, tally } from '../../render/verdict.js';
-import type { Gated, PrePushResult } from '../../workflows/hook-runs.js';
-import type { HooksResult, InstallOptions } from '../../workflows/hooks.js';
-import { define } from '../options.js';
+import type { Gated } from '../../workflows/hook-gate.js';
+import type { PrePushResult } from '../../workflows/hook-runs.js';
+import type { HookOptions, HooksResult, InstallOptions } from '../../workflows/hooks.js';
+import { define, repeatable } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present, readStandardInput, renderError, styleOf, warn } from '../terminal.js';
 
 const workflows = () => import('../../workflows/hooks.js');
@@ -19,32 +21,45 @@ const STATES: Record<HookState['state'], string> = {
   absent: 'not installed',
 };
 
-function hookRows({ folder, hooks, program_found }: HooksResult): (string | false)[] {
+function hookRows({ folder, manager, hooks, snippet, program_found }: HooksResult): (string | false)[] {
   return [
-    `Hooks in ${oneLine(folder)}`,
+    `Hooks in ${oneLine(folder)}${manager ? `, managed by ${manager}` : ''}`,
     ...hooks.map(
       ({ name, state, options, kept }) =>
         `  ${name}: ${STATES[state]}${options && ` with ${oneLine(options)}`}${kept ? '; the hook that was there runs first' : ''}`,
     ),
+    snippet !== null && `\nAdd this to lefthook.yml, then run: lefthook install\n\n${snippet}`,
     !program_found && 'git-fable is not on PATH, so the hooks will refuse until it is: npm install -g git-fable',
   ];
 }
 
-function describeBranch({ branch, verdict, error, exempt }: Gated): string[] {
+function describeBranch({ branch, verdict, error, exempt }: Gated, isEarly: boolean): string[] {
   const name = oneLine(branch);
   if (error) return [`git fable: ${name} could not be judged.`, renderError(error)];
   if (exempt) return [`git fable: ${name} is exempt.`];
   if (!verdict) return [];
+  if (!verdict.allowed && isEarly && verdict.reasons.every(({ awaits_signer }) => awaits_signer)) {
+    return [
+      `git fable: ${name} is untrusted until a trusted signer, such as CI or a reviewer, has signed. That can follow the push.`,
+    ];
+  }
   if (!verdict.allowed)
     return [`git fable: ${name} is not verified as committed.`, renderCheck(verdict, styleOf(process.stderr))];
   const approvals = verdict.approvals.length > 0 ? `, with ${plural(verdict.approvals.length, 'approval')}` : '';
   return [`git fable: ${name} PASS, ${verdict.nothing_to_prove ? 'nothing to prove' : tally(verdict)}${approvals}.`];
 }
 
-function prePushRows({ branches, refused, publication, publishedRecords, syncError, remote }: PrePushResult): string[] {
-  const isUnverified = branches.some(({ verdict, error }) => error || verdict?.allowed === false);
+function prePushRows({
+  branches,
+  unverified: isUnverified,
+  refused,
+  publication,
+  publishedRecords,
+  syncError,
+  remote,
+}: PrePushResult): string[] {
   const rows = [
-    ...branches.flatMap(describeBranch),
+    ...branches.flatMap((gated) => describeBranch(gated, true)),
     publishedRecords > 0 && `git fable: published ${plural(publishedRecords, 'record')} to ${oneLine(remote)}.`,
     publication === 'dry-run' && 'git fable: dry run, so no evidence was published.',
     publication === 'unknown' &&
@@ -58,18 +73,41 @@ function prePushRows({ branches, refused, publication, publishedRecords, syncErr
   return rows.filter((row) => row !== false);
 }
 
+const hookInput = async (): Promise<string> => (await readStandardInput(64 * MIB)).toString();
+
 function addRunCommands(hooks: Command): void {
   const run = hooks.command('run').description('What the hook scripts call.');
 
   run
-    .command('pre-push <remote> [url]')
+    .command('pre-push [remote] [url]')
     .description('Gate the branches that git lists on standard input, then publish the evidence.')
     .option('--warn', 'never refuse')
-    .action(async (remote: string, _url: string | undefined, flags: { warn?: boolean }) => {
-      const input = (await readStandardInput(64 * MIB)).toString();
+    .action(async (named: string | undefined, _url: string | undefined, flags: { warn?: boolean }) => {
+      const remote = named ?? process.env.PRE_COMMIT_REMOTE_NAME;
+      if (remote === undefined)
+        throw new FableError(
+          'bad-input',
+          'No remote is named: this command is for a hook to call.',
+          'git fable hooks install',
+        );
+      const input = named === undefined ? undefined : await hookInput();
       const result = await (await hookRuns()).runPrePush({ ...flags, remote, input });
       for (const row of prePushRows(result)) warn(row);
       process.exitCode = result.refused ? EXIT.notVerified : EXIT.pass;
+    });
+
+  run
+    .command('pre-receive')
+    .description('On a server: keep the evidence append-only, and gate the branches that git lists on standard input.')
+    .action(async () => {
+      const { branches, storeError, refused } = await (await import('../../workflows/pre-receive.js')).runPreReceive({
+        input: await hookInput(),
+      });
+      for (const row of branches.flatMap((gated) => describeBranch(gated, false))) warn(row);
+      if (storeError) warn(renderError(storeError));
+      if (refused)
+        warn('git fable: push refused by the server. git fable push sends a branch together with its evidence.');
+      process.exitCode = refused ? EXIT.notVerified : EXIT.pass;
     });
 
   run
@@ -78,7 +116,7 @@ function addRunCommands(hooks: Command): void {
     .option('--strict', 'run the whole gate on what is staged')
     .action(async (flags: { strict?: boolean }) => {
       const verdict = await (await hookRuns()).runPreCommit(flags);
-      if (!verdict || verdict.allowed) return;
+      if (!verdict) return;
       warn(
         `git fable: what is staged is not verified.\n${renderCheck(verdict, styleOf(process.stderr))}\ngit fable: commit refused.`,
       );
@@ -95,8 +133,10 @@ export function addHookCommands(program: Command): void {
   ])
     .option('--warn', 'pre-push reports and publishes, and never refuses')
     .option('--strict', 'pre-commit runs the whole gate on what is staged')
-    .action(async (flags: InstallOptions & JsonFlag) => {
-      const result = await (await workflows()).installHooks(flags);
+    .option('--server', 'install pre-receive, in a bare repository')
+    .option('--branch <glob>', 'with --server: also gate these branches (repeatable)', repeatable)
+    .action(async (flags: InstallOptions & JsonFlag & { branch?: string[] }) => {
+      const result = await (await workflows()).installHooks({ ...flags, branches: flags.branch });
       const remotes = oneLine(result.changed_remotes.join(', '));
       present(flags, result, () => [
         ...hookRows(result),
@@ -104,18 +144,20 @@ export function addHookCommands(program: Command): void {
       ]);
     });
 
-  define(hooks, 'uninstall', 'Remove them, and put back the hooks that were there.', [
-    'git fable hooks uninstall',
-  ]).action(async (flags: JsonFlag) => {
-    const result = await (await workflows()).uninstallHooks();
-    present(flags, result, () =>
-      result.hooks.length === 0
-        ? 'No git fable hook is installed.'
-        : result.hooks.map(
-            ({ name, kept }) => `Removed ${name}${kept ? ', and put back the hook that was there' : ''}.`,
-          ),
-    );
-  });
+  define(hooks, 'uninstall', 'Remove them, and put back the hooks that were there.', ['git fable hooks uninstall'])
+    .option('--server', 'in a bare repository')
+    .action(async (flags: HookOptions & JsonFlag) => {
+      const result = await (await workflows()).uninstallHooks(flags);
+      present(flags, result, () =>
+        result.hooks.length === 0
+          ? result.manager === 'lefthook'
+            ? 'Remove the git-fable commands from lefthook.yml.'
+            : 'No git fable hook is installed.'
+          : result.hooks.map(
+              ({ name, kept }) => `Removed ${name}${kept ? ', and put back the hook that was there' : ''}.`,
+            ),
+      );
+    });
 
   define(hooks, 'status', 'Say which hooks are installed.', ['git fable hooks status']).action(
     async (flags: JsonFlag) => {

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { oneLine } from '../../render/plain-text.js';
+import { renderLedger } from '../../render/records.js';
 import { renderStatus } from '../../render/verdict.js';
 import type { Scope } from '../../workflows/session.js';
-import { define, withScope } from '../options.js';
+import { define, withScope, withSigning } from '../options.js';
 import { type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
@@ -29,15 +30,17 @@ export function addJudgeCommands(program: Command): void {
       present(flags, verdict, (style) => renderStatus(verdict, style, flags.verbose === true));
     });
 
-  withScope(
-    define(
-      program,
-      'approve <subject>',
-      'Make an exception for a line, "policy" or a failed attempt. Every verdict that relies on it lists it.',
-      [
-        'git fable approve AC-3 --reason "Moved to the next release"',
-        'git fable approve EV-3fa9c01b22 --reason "The disk was full"',
-      ],
+  withSigning(
+    withScope(
+      define(
+        program,
+        'approve <subject>',
+        'Make an exception for a line, "policy" or a failed attempt. Every verdict that relies on it lists it.',
+        [
+          'git fable approve AC-3 --reason "Moved to the next release"',
+          'git fable approve EV-3fa9c01b22 --reason "The disk was full"',
+        ],
+      ),
     ),
   )
     .requiredOption('--reason <text>', 'why the exception is right')
@@ -48,4 +51,15 @@ export function addJudgeCommands(program: Command): void {
         nextRow(style, 'git fable check'),
       ]);
     });
+
+  define(program, 'sign <id...>', 'Vouch, with your SSH key, for records that are stored already.', [
+    'git fable sign AP-3fa9c01b22',
+  ]).action(async (ids: string[], flags: JsonFlag) => {
+    const signed = await (await import('../../workflows/sign.js')).signRecords({ ids });
+    present(flags, { signed }, (style) => [
+      'Signed:',
+      renderLedger(signed, style),
+      nextRow(style, 'git fable push --evidence-only'),
+    ]);
+  });
 }

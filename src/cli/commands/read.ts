@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { FableError } from '../../model/errors.js';
+import { plural } from '../../model/phrases.js';
 import { decodeLoosely } from '../../model/text.js';
 import { oneLine, programOutput } from '../../render/plain-text.js';
 import { renderLedger, renderRecord } from '../../render/records.js';
@@ -8,7 +9,7 @@ import type { ReportOptions } from '../../workflows/report.js';
 import type { Scope } from '../../workflows/session.js';
 import type { Shown } from '../../workflows/show.js';
 import { define, withScope } from '../options.js';
-import { type JsonFlag, present } from '../terminal.js';
+import { type JsonFlag, nextRow, present } from '../terminal.js';
 
 /** An artifact as text, unless it is an image or another file that is not text. */
 function textOf({ artifact }: Shown): string | null {
@@ -18,7 +19,7 @@ function textOf({ artifact }: Shown): string | null {
 
 function writeArtifact({ record, artifact }: Shown, output: string): void {
   if (!artifact && record.problems.length > 0) {
-    throw new FableError('store', `${record.id} is tampered with: ${record.problems.join('; ')}.`, 'git fable fetch');
+    throw new FableError('store', `${record.id} is not whole: ${record.problems.join('; ')}.`, 'git fable fsck');
   }
   if (!artifact)
     throw new FableError('bad-input', `${record.id} has no file or output to write.`, `git fable show ${record.id}`);
@@ -68,16 +69,28 @@ export function addReadCommands(program: Command): void {
     });
 
   withScope(
-    define(program, 'report', 'Write the verdict and its proof as Markdown.', [
+    define(program, 'report', 'Write the verdict and its proof as Markdown, or as an in-toto Statement.', [
       'git fable report',
       'git fable report --output -',
     ]),
   )
     .option('-o, --output <file>', 'where to write it (default: .fable/out/report.md; - for standard output)')
+    .addOption(new Option('--format <format>', 'markdown or in-toto').choices(['markdown', 'in-toto']))
     .action(async (flags: ReportOptions & JsonFlag) => {
       const report = await (await import('../../workflows/report.js')).writeReport(flags);
       present(flags, report, () =>
-        report.path ? [oneLine(report.path), `Final verdict: ${report.final_verdict}`] : report.markdown.trimEnd(),
+        report.path ? [oneLine(report.path), `Final verdict: ${report.final_verdict}`] : report.text.trimEnd(),
       );
     });
+
+  const notes = program.command('notes').description('Export verdicts as git notes.');
+  define(notes, 'export [rev-or-range]', "Write each commit's verdict to refs/notes/fable (default: HEAD).", [
+    'git fable notes export main..HEAD',
+  ]).action(async (revisions: string | undefined, flags: JsonFlag) => {
+    const result = await (await import('../../workflows/notes.js')).exportNotes({ revisions });
+    present(flags, result, (style) => [
+      `Exported ${plural(result.commits, 'verdict')}: ${plural(result.changed, 'note')} changed.`,
+      nextRow(style, 'git log --notes=fable'),
+    ]);
+  });
 }

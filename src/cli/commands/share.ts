@@ -8,7 +8,7 @@ import { EXIT, type JsonFlag, present, warn } from '../terminal.js';
 const workflows = () => import('../../workflows/share.js');
 
 function describePush({ pushed, branch, pushed_records, remote }: PushResult): string {
-  if (!pushed) return 'Nothing was pushed: the pre-push hook refused.';
+  if (!pushed) return 'Nothing was pushed: a hook refused.';
   return `Pushed ${branch ? `${branch} and ` : ''}${plural(pushed_records, 'new record')} to ${remote}.`;
 }
 
@@ -18,6 +18,7 @@ export function addShareCommands(program: Command): void {
     'git fable push origin --evidence-only',
   ])
     .option('--evidence-only', 'push no branch')
+    .option('--notes', "also export the tip's verdict, and publish the notes")
     .action(
       async (remote: string | undefined, branch: string | undefined, flags: JsonFlag & { evidenceOnly?: boolean }) => {
         const result = await (await workflows()).push({ ...flags, remote, branch });
@@ -27,17 +28,18 @@ export function addShareCommands(program: Command): void {
       },
     );
 
-  define(program, 'fetch [remote]', "Add a remote's evidence to this clone's.", ['git fable fetch']).action(
-    async (remote: string | undefined, flags: JsonFlag) => {
-      const result = await (await workflows()).fetch({ remote });
+  define(program, 'fetch [remote]', "Add a remote's evidence to this clone's.", ['git fable fetch'])
+    .option('--notes', 'also merge its notes')
+    .action(async (remote: string | undefined, flags: JsonFlag) => {
+      const result = await (await workflows()).fetch({ ...flags, remote });
       const [from, damaged] = [oneLine(result.remote), result.damaged_on_remote.length];
       present(flags, result, () => [
         result.remote_has_evidence
           ? `Fetched ${plural(result.fetched_records, 'new record')} from ${from}.`
           : `${from} has no evidence yet.`,
+        result.holds_purged && `${from} still holds artifacts that have been purged here: git fable purge --push`,
         damaged > 0 &&
           `${from} has ${plural(damaged, 'altered file')}; this clone's copies were kept. Mend it with: git fable push --evidence-only`,
       ]);
-    },
-  );
+    });
 }

@@ -4,18 +4,20 @@ import { renderCriteria } from '../../render/criteria.js';
 import { oneLine } from '../../render/plain-text.js';
 import type { MapOptions } from '../../workflows/map.js';
 import type { VerifyOptions } from '../../workflows/verify.js';
-import { define, repeatable, wholeNumber, withScope } from '../options.js';
+import { define, repeatable, wholeNumber, withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
 export function addVerifyCommands(program: Command): void {
-  withScope(
-    define(
-      program,
-      'verify',
-      'Run the configured checks in a clean workspace, show each new test red on the base, record it all, and judge.',
-      ['git fable verify', 'git fable verify --check unit --repeat 10'],
+  withSigning(
+    withScope(
+      define(
+        program,
+        'verify',
+        'Run the configured checks in a clean workspace, show each new test red on the base, record it all, and judge.',
+        ['git fable verify', 'git fable verify --check unit --repeat 10'],
+      ),
     ),
   )
     .option('--check <name>', 'run only this check (repeatable)', repeatable)

@@ -1,0 +1,76 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { listSome, plural } from '../../model/phrases.js';
+import { oneLine } from '../../render/plain-text.js';
+import type { PurgeOptions } from '../../workflows/purge.js';
+import { define, withSigning } from '../options.js';
+import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
+
+const MS_IN: Record<string, number> = { s: 1000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+const MOST_PROBLEMS = 50;
+
+function timeAgo(value: string): Date {
+  const [, amount, unit = 'd'] = /^(\d{1,5})([shdw])?$/.exec(value) ?? [];
+  const time = amount
+    ? Date.now() - Number(amount) * (MS_IN[unit] ?? 0)
+    : /^\d{4}-\d\d-\d\d/.test(value)
+      ? Date.parse(value)
+      : Number.NaN;
+  if (Number.isNaN(time))
+    throw new InvalidArgumentError('It must be an age such as 90d, 12w or 48h, or a date such as 2026-01-31.');
+  return new Date(time);
+}
+
+export function addKeepCommands(program: Command): void {
+  withSigning(
+    define(
+      program,
+      'purge [artifact...]',
+      "Remove artifacts, named by SHA-256 or by a record's id, from the store and its history.",
+      ['git fable purge 53c234e5e8 --reason "It holds a password" --push', 'git fable purge --older-than 90d'],
+    ),
+  )
+    .option('--reason <text>', 'why')
+    .option('--older-than <age>', 'drop the output, files and reports of records older than this', timeAgo)
+    .option('--push [remote]', "also replace a remote's store, with a lease")
+    .action(async (artifacts: string[], flags: PurgeOptions & JsonFlag) => {
+      const result = await (await import('../../workflows/purge.js')).purge({ ...flags, artifacts });
+      const { id, purged, pushed_to: remote } = result;
+      present(flags, result, (style) => [
+        id
+          ? `Purged ${plural(purged.length, 'artifact')} (${id}): ${listSome(purged.map((hash) => hash.slice(0, 10)))}.`
+          : 'There was nothing new to purge.',
+        remote && `${oneLine(remote)} has the purged store. Other clones drop them at their next git fable fetch.`,
+        id &&
+          'Their bytes stay on disk until git gc --prune=now, here and wherever they were fetched. Revoke any secret that was pushed.',
+        id && !remote && nextRow(style, 'if they were ever pushed: git fable purge --push'),
+      ]);
+    });
+
+  define(program, 'fsck', 'Verify every path, hash, record and signature of the store.', ['git fable fsck'])
+    .option('--repair', 'first take back what the reflog has, and drop stray files')
+    .action(async (flags: JsonFlag & { repair?: boolean }) => {
+      const result = await (await import('../../workflows/fsck.js')).fsck(flags);
+      const { records, artifacts, signatures, problems } = result;
+      present(flags, result, (style) => [
+        ...problems.slice(0, MOST_PROBLEMS).map((problem) => `${style.red('✗')} ${oneLine(problem)}`),
+        `${plural(records, 'record')}, ${plural(artifacts, 'artifact')}, ${plural(signatures, 'signature')}: ${result.ok ? style.green('ok') : style.red(plural(problems.length, 'problem'))}`,
+        `Second reading, through isomorphic-git: ${oneLine(result.second_reading)}`,
+        ...result.recovery.map((step) => nextRow(style, step)),
+      ]);
+      process.exitCode = result.ok ? EXIT.pass : EXIT.notVerified;
+    });
+
+  define(program, 'doctor', 'Check versions, hooks, refspecs, config, base and unpushed evidence.', [
+    'git fable doctor',
+  ]).action(async (flags: JsonFlag) => {
+    const result = await (await import('../../workflows/doctor.js')).doctor();
+    present(flags, result, (style) => {
+      const marks = { ok: style.green('✓'), warning: style.yellow('!'), problem: style.red('✗') };
+      return result.checks.flatMap(({ name, status, message, next }) => [
+        `${marks[status]} ${name}: ${oneLine(message)}`,
+        next && `  ${nextRow(style, next)}`,
+      ]);
+    });
+    process.exitCode = result.ok ? EXIT.pass : EXIT.notVerified;
+  });
+}

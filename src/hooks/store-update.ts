@@ -1,0 +1,47 @@
+import { requiredSigners } from '../gate/trust.js';
+import { isAncestor } from '../git/history.js';
+import type { Repo } from '../git/repo.js';
+import { listSome } from '../model/phrases.js';
+import type { Policy } from '../model/policy.js';
+import { recordId } from '../model/records.js';
+import { EVIDENCE_REF } from '../store/layout.js';
+import { purgedPaths, purgesIn, stillHeld } from '../store/purges.js';
+import { trustedSignerOf } from '../store/signatures.js';
+import { Store } from '../store/store.js';
+import { examine } from '../store/union.js';
+
+/** Why a server must not move its store from `previous` to `next`; undefined when it may. A malformed `next` throws. */
+export async function storeUpdateProblem(
+  repo: Repo,
+  previous: string | undefined,
+  next: string | undefined,
+  signers: Policy['signers'],
+): Promise<string | undefined> {
+  if (!next) return 'it deletes the evidence';
+  const { objects } = repo;
+  const { losses } = await examine(
+    objects,
+    { commit: next, where: 'the pushed ref' },
+    previous ? { commit: previous, where: 'the server' } : undefined,
+  );
+  const root = (await objects.commit(next)).tree;
+  const [purges, known] = await Promise.all([
+    purgesIn(objects, [root]),
+    purgesIn(objects, previous ? [(await objects.commit(previous)).tree] : []),
+  ]);
+
+  const store = await Store.open(objects, [{ name: EVIDENCE_REF, oid: next }]);
+  for (const [name, record] of [...purges].filter(([other]) => !known.has(other))) {
+    const allowed = requiredSigners(signers, { record });
+    if (allowed.length > 0 && !(await trustedSignerOf(repo, store, name, allowed)))
+      return `no signer that policy trusts has signed the purge ${recordId(name, 'purge')}`;
+  }
+  const purged = purgedPaths(purges.values());
+  const [lost, held] = [losses.filter((path) => !purged.has(path)), await stillHeld(objects, root, purged)];
+  if (lost.length > 0) return `it deletes or rewrites ${listSome(lost)}`;
+  if (held.length > 0) return `it holds the purged ${listSome(held)}`;
+  // Only a purge has a reason to replace history, and it has to.
+  const isContinued = !previous || (await isAncestor(repo.git, previous, next));
+  if (losses.length > 0) return isContinued ? 'it leaves purged artifacts in its history' : undefined;
+  return isContinued ? undefined : 'it rewinds or rewrites the history of the evidence';
+}

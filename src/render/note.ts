@@ -1,0 +1,24 @@
+import type { Verdict } from '../model/verdict.js';
+import { oneLine } from './plain-text.js';
+import { describeApproval, stateLabel, tally } from './verdict.js';
+
+/** A verdict for `git log --notes=fable`. It holds no time, so that only a change of the verdict changes it. */
+export function renderNote(verdict: Verdict): string {
+  const refs = new Set(verdict.criteria.map(({ ref }) => ref));
+  const rows = [
+    `git fable: ${verdict.verdict}, ${verdict.nothing_to_prove ? 'nothing to prove' : tally(verdict)}`,
+    // A rebase can copy a note to a commit that it is not about.
+    `Commit: ${verdict.commit}`,
+    ...(verdict.goal ? [`Goal: ${verdict.goal}`] : []),
+    ...verdict.criteria.flatMap((criterion) => [
+      `${criterion.ref} ${stateLabel(criterion)}: ${criterion.description}`,
+      `  hash ${criterion.line_hash}`,
+      `  evidence ${criterion.evidence.join(', ') || 'none'}${criterion.before.length > 0 ? `; before ${criterion.before.join(', ')}` : ''}`,
+    ]),
+    ...verdict.reasons
+      .filter(({ code, scenario }) => code === 'scenario-removed' || !refs.has(scenario ?? ''))
+      .map(({ code, message }) => `${code}: ${message}`),
+    ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
+  ];
+  return `${rows.map(oneLine).join('\n')}\n`;
+}

@@ -1,0 +1,82 @@
+export type Range = readonly [start: number, end: number];
+
+const SECRET_WORD =
+  '(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|signing|secret)[_-]?key)';
+
+/** What secretlint's preset leaves out. The first group is the secret. */
+const OWN_RULES = [
+  new RegExp(`${SECRET_WORD}\\\\?["']?[ \\t]{0,3}[:=][ \\t]{0,3}\\\\?["']([^"'\\\\\\s]{8,500})`, 'gid'),
+  // Unquoted, it needs a digit and no call: `token = readToken()` is code.
+  new RegExp(
+    `(?:${SECRET_WORD}[ \\t]{0,3}[:=][ \\t]{0,3}|--${SECRET_WORD} )(?=[^\\s"'&]{0,500}\\d)([\\w+/=.~!@#%^*-]{8,500})(?![\\w(])`,
+    'gid',
+  ),
+  /\b(?:Authorization["']?: ?["']?(?:Basic|token)|Bearer) ([\w+/=.~-]{12,4000})/dgi,
+  /\b(eyJ[\w-]{8,2000}\.eyJ[\w-]{8,4000}\.[\w-]{8,2000})/dg,
+  /\b([rs]k_live_\w{16,200}|glpat-[\w-]{20,200}|AIza[\w-]{35})/dg,
+  /:\/\/[^\s/:@]{0,200}:([^\s/@]{3,500})@/dg,
+  // Also a key that is cut off, or has something in front of each row, as in a diff.
+  /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----END )[\w+/=\s\\:,"'#>|.-]){0,20000}(?:-----END [A-Z ]{0,40}-----)?)/dg,
+];
+
+const SECRET_NAME = new RegExp(`${SECRET_WORD}|(?:^|_)(?:key|pass|pat|auth|dsn)$`, 'i');
+
+/** The values of secret-looking variables, in the spellings that output commonly gives them. */
+export function secretValuesOf(env: Record<string, string | undefined>): string[] {
+  const values = Object.entries(env).flatMap(([name, value = '']) => {
+    const isPlain =
+      value.length < 6 ||
+      /^(?:\d{1,7}|disabled|enabled|default)$/i.test(value) ||
+      /^(?:~?\/[\w.-]+){2,}\/?$|^\w:\\/.test(value);
+    return SECRET_NAME.test(name) && !isPlain && !name.startsWith('GIT_CONFIG_') ? [value] : [];
+  });
+  const spellings = values.flatMap((value) => [
+    value,
+    JSON.stringify(value).slice(1, -1),
+    encodeURIComponent(Buffer.from(value).toString()),
+    Buffer.from(value).toString('base64').replace(/=+$/, ''),
+    ...value.split(/\r?\n/).filter((row) => row.length >= 16),
+  ]);
+  return [...new Set(spellings)];
+}
+
+async function presetRanges(content: string): Promise<Range[]> {
+  const [{ lintSource }, { rules }] = await Promise.all([
+    import('@secretlint/core'),
+    import('@secretlint/secretlint-rule-preset-recommend'),
+  ]);
+  // Without the preset's filter: output must not be able to switch the scan off with a comment.
+  const scanners = rules
+    .filter(({ meta }) => meta.type === 'scanner')
+    .map((rule) => ({ id: rule.meta.id, rule, options: { enableIDScanRule: true } }));
+  const { messages } = await lintSource({
+    source: { content, filePath: 'output.txt', ext: '.txt', contentType: 'text' },
+    options: {
+      config: { rules: scanners } as Parameters<typeof lintSource>[0]['options']['config'],
+      maskSecrets: true,
+      noPhysicFilePath: true,
+    },
+  });
+  // Some rules' ranges stop short of the secret's end.
+  return messages.map(({ range: [start, end] }) => [
+    start,
+    end + (/^[\w+/=-]*/.exec(content.slice(end, end + 500))?.[0].length ?? 0),
+  ]);
+}
+
+export function occurrences(text: string, needle: string): Range[] {
+  const ranges: Range[] = [];
+  for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + needle.length))
+    ranges.push([at, at + needle.length]);
+  return ranges;
+}
+
+/** Where the secrets in a text are. The ranges may overlap. */
+export async function findSecrets(text: string, values: readonly string[]): Promise<Range[]> {
+  const own = OWN_RULES.flatMap((rule) =>
+    Array.from(text.matchAll(rule), (match) => match.indices?.[1] ?? ([0, 0] as const)),
+  );
+  // Every rule of the preset needs a long word or a URL, and loading it takes longer than a short run does.
+  const preset = /[\w+/-]{16}|:\/\//.test(text) ? await presetRanges(text) : [];
+  return [...own, ...preset, ...values.flatMap((value) => occurrences(text, value))];
+}

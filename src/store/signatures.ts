@@ -1,0 +1,65 @@
+import { writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Repo } from '../git/repo.js';
+import { sha256 } from '../model/digest.js';
+import { FableError } from '../model/errors.js';
+import { ofKind, type SignatureRecord } from '../model/records.js';
+import { isSound, sign, signerOf } from '../process/ssh-keygen.js';
+import { FOLDERS } from './layout.js';
+import type { Store } from './store.js';
+
+/** A record's name is the hash of its bytes, and they hold the hashes of its artifacts. */
+const messageFor = (name: string): string => `fable-record 1\n${name}\n`;
+
+function scratchFile(repo: Repo, text: string): string {
+  const path = join(repo.scratch(), sha256(text));
+  writeFileSync(path, text, { mode: 0o600 });
+  return path;
+}
+
+export type Signer = (name: string) => Promise<Omit<SignatureRecord, 'artifacts'>>;
+
+/** Signs with GIT_FABLE_SIGNING_KEY, else as git would sign a commit with SSH. Undefined where neither is set up. */
+export async function findSigner(repo: Repo, required: boolean): Promise<Signer | undefined> {
+  const [format, configured, program = 'ssh-keygen'] = await Promise.all(
+    ['gpg.format', 'user.signingKey', 'gpg.ssh.program'].map((key) => repo.config(key)),
+  );
+  const key = process.env.GIT_FABLE_SIGNING_KEY || (format === 'ssh' ? configured : undefined);
+  if (!key && !required) return undefined;
+  if (!key)
+    throw new FableError(
+      'signature',
+      'No SSH key is set up for signing.',
+      'git config gpg.format ssh && git config user.signingKey <your SSH key>',
+    );
+  // A public key by itself names one that the agent holds.
+  const isLiteral = /^(?:key::|(?:ssh|sk|ecdsa)-\S+ AAAA|-----BEGIN )/.test(key);
+  const file = isLiteral
+    ? scratchFile(repo, `${key.replace(/^key::/, '').trim()}\n`)
+    : resolve(repo.git.cwd, key.replace(/^~(?=[/\\])/, homedir()));
+  return async (name) => ({ kind: 'signature', record: name, signature: await sign(program, file, messageFor(name)) });
+}
+
+export function isSoundSignature(repo: Repo, { record, signature }: SignatureRecord): Promise<boolean> {
+  return isSound(scratchFile(repo, signature), messageFor(record));
+}
+
+/** Which of some allowed signers has signed a record, if any has. */
+export async function trustedSignerOf(
+  repo: Repo,
+  store: Store,
+  name: string,
+  allowed: readonly string[],
+): Promise<string | undefined> {
+  if (allowed.length === 0) return undefined;
+  for (const { record } of ofKind((await store.load([FOLDERS.signatures(name)], 'none')).records, 'signature')) {
+    const principal = await signerOf(
+      scratchFile(repo, `${allowed.join('\n')}\n`),
+      scratchFile(repo, record.signature),
+      messageFor(name),
+    );
+    if (principal !== undefined) return principal;
+  }
+  return undefined;
+}

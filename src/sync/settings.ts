@@ -1,0 +1,36 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { FableFiles } from '../change/fable-files.js';
+import type { Repo } from '../git/repo.js';
+import { parseConfig } from '../model/config.js';
+import { FableError } from '../model/errors.js';
+import { CONFIG_PATH } from '../model/paths.js';
+import { type Policy, REMOTE_REF } from '../model/policy.js';
+import { EVIDENCE_REF } from '../store/layout.js';
+
+export interface SharingSettings {
+  /** Where remotes keep the evidence. Locally it is always `refs/fable/evidence`. */
+  remoteRef: string;
+  notes: boolean;
+}
+
+async function ownConfig(repo: Repo): Promise<Policy | 'unreadable' | undefined> {
+  const path = repo.places.root && join(repo.places.root, CONFIG_PATH);
+  if (path && existsSync(path)) return parseConfig(readFileSync(path));
+  const head = await repo.objects.commitIfAny('HEAD');
+  return head && new FableFiles(repo).pastPolicy(head.oid);
+}
+
+/** These say where things go, and decide no verdict, so they come from the checkout. git's config overrides it. */
+export async function sharingSettings(repo: Repo): Promise<SharingSettings> {
+  const [config, ownRef] = await Promise.all([ownConfig(repo).catch(() => undefined), repo.config('fable.remoteRef')]);
+  const policy = typeof config === 'object' ? config : undefined;
+  const remoteRef = ownRef ?? policy?.remoteRef ?? EVIDENCE_REF;
+  if (!REMOTE_REF.test(remoteRef))
+    throw new FableError(
+      'bad-config',
+      'fable.remoteRef is not the name of a ref.',
+      'git config fable.remoteRef refs/heads/fable-evidence',
+    );
+  return { remoteRef, notes: policy?.notes ?? false };
+}

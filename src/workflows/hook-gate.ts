@@ -1,0 +1,52 @@
+import { caseAt, verdictOf } from '../change/case.js';
+import { FableFiles } from '../change/fable-files.js';
+import { type ChangeOptions, locateChange, type Position } from '../change/load-change.js';
+import { loadTarget } from '../change/target.js';
+import type { Repo } from '../git/repo.js';
+import { asFableError, type FableError } from '../model/errors.js';
+import { globMatcher } from '../model/globs.js';
+import { DEFAULT_POLICY } from '../model/policy.js';
+import type { Verdict } from '../model/verdict.js';
+
+/** A verdict, the error that stood in the way of one, or neither: the branch is exempt, or does not use git fable. */
+export interface Gated {
+  branch: string;
+  verdict?: Verdict;
+  error?: FableError;
+  exempt?: boolean;
+}
+
+export async function gate(repo: Repo, branch: string, options: ChangeOptions, remote?: string): Promise<Gated> {
+  let position: Position;
+  try {
+    position = await locateChange(repo, options, 'discard');
+  } catch (error) {
+    // With no base to ask, what surely is none of our business still goes through.
+    const adopted = await new FableFiles(repo).isAdopted((await loadTarget(repo, options, 'discard')).tree);
+    return adopted || options.destination?.isGated ? { branch, error: asFableError(error) } : { branch };
+  }
+  const { files, target, base, baseTree, trusted } = position;
+  const baseIsAdopted = baseTree && !base.replaced ? await files.isAdopted(baseTree) : trusted !== undefined;
+  if (!baseIsAdopted && !(await files.isAdopted(target.tree))) return { branch };
+  // Another name for a commit that the remote's base branch has already brings no change.
+  if (
+    base.mode === 'landed' &&
+    remote !== undefined &&
+    base.label?.startsWith(`${remote}/`) &&
+    base.label !== `${remote}/${branch}`
+  )
+    return { branch };
+  const policy = trusted ?? (await files.policy(target.tree).catch(() => undefined)) ?? DEFAULT_POLICY;
+  if (!options.destination?.isGated && globMatcher(policy.exemptBranches)(branch)) return { branch, exempt: true };
+  return caseAt(position)
+    .then(verdictOf)
+    .then(
+      (verdict) => ({ branch, verdict }),
+      (error: unknown) => ({ branch, error: asFableError(error) }),
+    );
+}
+
+/** `isEarly`: on a client, where what only a trusted signer can supply comes after the push. */
+export function isRefusal({ verdict, error }: Gated, isEarly: boolean): boolean {
+  return error !== undefined || (verdict?.reasons.some(({ awaits_signer }) => !(isEarly && awaits_signer)) ?? false);
+}

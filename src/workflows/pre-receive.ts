@@ -1,0 +1,109 @@
+import { FableFiles } from '../change/fable-files.js';
+import { listRefs, type RefInfo } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { parseReceiveInput, type RefUpdate } from '../hooks/push-input.js';
+import { storeUpdateProblem } from '../hooks/store-update.js';
+import { FableError } from '../model/errors.js';
+import { globMatcher } from '../model/globs.js';
+import { DEFAULT_POLICY, type Policy } from '../model/policy.js';
+import { EVIDENCE_REF } from '../store/layout.js';
+import { sharingSettings } from '../sync/settings.js';
+import { type Gated, gate, isRefusal } from './hook-gate.js';
+import { inRepo, type Where } from './session.js';
+
+export interface PreReceiveResult {
+  branches: Gated[];
+  /** What is wrong with the update of the evidence. */
+  storeError: FableError | undefined;
+  refused: boolean;
+}
+
+const HEADS = 'refs/heads/';
+const USUAL_BASES = ['main', 'master', 'trunk'];
+
+/** The base branch and its policy, as they are before the push. */
+async function serverPolicy(repo: Repo, refs: readonly RefInfo[]): Promise<{ bases: string[]; policy: Policy }> {
+  const tipOf = (name: string | undefined): string | undefined => refs.find((ref) => ref.name === HEADS + name)?.oid;
+  const policyOf = async (name: string | undefined): Promise<Policy | undefined> => {
+    const policy = await Promise.resolve(tipOf(name)).then((tip) =>
+      tip ? new FableFiles(repo).pastPolicy(tip) : undefined,
+    );
+    return typeof policy === 'object' ? policy : undefined;
+  };
+  const candidates = [(await repo.currentBranch()) ?? 'main', ...USUAL_BASES];
+  const standard = candidates.find(tipOf);
+  const first = await policyOf(standard);
+  // In an empty repository any of them may turn out to be the base.
+  const bases = first?.base ? [first.base.replace(/^origin\//, '')] : standard ? [standard] : candidates;
+  return { bases, policy: (await policyOf(bases[0])) ?? first ?? DEFAULT_POLICY };
+}
+
+async function storeRefusal(
+  repo: Repo,
+  update: RefUpdate,
+  actual: string | undefined,
+  policy: Policy,
+): Promise<FableError | undefined> {
+  try {
+    // `previous` is only what the client says that it saw.
+    const problem =
+      update.previous === actual
+        ? await storeUpdateProblem(repo, actual, update.next, policy.signers)
+        : 'another push got here first';
+    return problem === undefined
+      ? undefined
+      : new FableError('store', `The update of ${update.ref} is refused: ${problem}.`, 'git fable push');
+  } catch (error) {
+    if (error instanceof FableError) return new FableError(error.code, error.message, 'git fable fsck');
+    throw error;
+  }
+}
+
+/** Keeps the store append-only, and gates branches against the evidence as it will be. It reads objects, and runs nothing. */
+export async function runPreReceive(options: Where & { input: string }): Promise<PreReceiveResult> {
+  const updates = parseReceiveInput(options.input);
+  return inRepo(options, async (repo) => {
+    const [all, { remoteRef }, listed] = await Promise.all([
+      listRefs(repo.git, ['refs/']),
+      sharingSettings(repo),
+      repo.git.textIfAny(['config', '--get-all', 'fable.gatedBranch']),
+    ]);
+    const heads = all
+      .filter(({ name }) => name.startsWith(HEADS) && name !== remoteRef)
+      .map((ref) => ({ ...ref, upstream: undefined }));
+    const { bases, policy } = await serverPolicy(repo, heads);
+    const stored = all.find(({ name }) => name === remoteRef)?.oid;
+    const arriving = updates.find(({ ref }) => ref === remoteRef);
+    const storeError = arriving && (await storeRefusal(repo, arriving, stored, policy));
+    if (storeError) return { branches: [], storeError, refused: true };
+
+    // No other ref counts as evidence or as a remote's branch, for anyone can push one.
+    const evidence = arriving?.next ?? stored;
+    const plain = { current: false, symref: undefined, upstream: undefined };
+    const baseTip = heads.find(({ name }) => name === HEADS + bases[0]);
+    const asDefault = baseTip
+      ? [{ ...plain, name: 'refs/remotes/origin/HEAD', oid: baseTip.oid, symref: `refs/remotes/origin/${bases[0]}` }]
+      : [];
+    const refs = [...heads, ...asDefault, ...(evidence ? [{ ...plain, name: EVIDENCE_REF, oid: evidence }] : [])];
+
+    const isListed = globMatcher([...policy.gatedBranches, ...(listed?.split('\n') ?? [])]);
+    const branches: Gated[] = [];
+    for (const { ref, next } of updates.filter((update) => update.ref.startsWith(HEADS) && update !== arriving)) {
+      const branch = ref.slice(HEADS.length);
+      if (!bases.includes(branch) && !isListed(branch)) continue;
+      const oid = heads.find(({ name }) => name === ref)?.oid;
+      const tip = oid ? { name: `refs/remotes/${branch}`, oid } : undefined;
+      const error = new FableError(
+        'bad-input',
+        `${branch} is gated, and deleting it would delete its policy.`,
+        'delete it on the server itself',
+      );
+      branches.push(
+        next
+          ? await gate(repo, branch, { commit: next, refs, destination: { branch, tip, isGated: true } })
+          : { branch, error },
+      );
+    }
+    return { branches, storeError: undefined, refused: branches.some((gated) => isRefusal(gated, false)) };
+  });
+}

@@ -1,0 +1,114 @@
+import { openCase } from '../change/case.js';
+import type { Repo } from '../git/repo.js';
+import { unique } from '../model/collections.js';
+import { FableError } from '../model/errors.js';
+import { clip } from '../model/phrases.js';
+import { idOf, namePrefixOf, type PurgeRecord } from '../model/records.js';
+import { Recorder, type Signing } from '../run/recorder.js';
+import { storeTip } from '../store/advance.js';
+import { stamp } from '../store/draft.js';
+import { EVIDENCE_REF } from '../store/layout.js';
+import { Store } from '../store/store.js';
+import { unionInto } from '../store/union.js';
+import { fetchEvidence } from '../sync/fetch.js';
+import { pushEvidence } from '../sync/push.js';
+import { atPushUrl, chooseRemote } from '../sync/remote.js';
+import { userName } from './plan-records.js';
+import { checkedText, inRepo, type Where } from './session.js';
+
+export interface PurgeOptions extends Where, Signing {
+  /** An artifact's SHA-256, or its start; or a record's id, for its output, files and reports. */
+  artifacts?: readonly string[] | undefined;
+  /** Drop the output, files and reports that no record since this time has. */
+  olderThan?: Date | undefined;
+  reason?: string | undefined;
+  /** Also on this remote; `true` for the default one. */
+  push?: string | boolean | undefined;
+}
+
+export interface PurgeResult {
+  id: string | null;
+  purged: string[];
+  pushed_to: string | null;
+}
+
+const USAGE = 'git fable purge <artifact> --reason "<why>"';
+
+async function named(store: Store, asked: string): Promise<string[]> {
+  const prefix = namePrefixOf(asked);
+  const isId = /^[a-z]{2}-/i.test(asked);
+  const [hash, rival] = !prefix ? [] : isId ? await store.namesStarting(prefix) : await store.artifactsStarting(prefix);
+  if (rival) throw new FableError('bad-input', `"${asked}" is the start of more than one hash.`, 'give more of it');
+  if (!hash)
+    throw new FableError(
+      'bad-input',
+      `There is no artifact or record "${clip(asked, 70)}" in this clone.`,
+      'git fable show <id> lists the artifacts of a record',
+    );
+  if (!isId) return [hash];
+  const { artifacts = [] } = (await store.loadNamed(hash)).records[0]?.record ?? {};
+  // A command line is often many records' too, so it goes only when it is all that the record has.
+  return artifacts.filter(({ role }) => role !== 'details' || artifacts.length === 1).map(({ sha256 }) => sha256);
+}
+
+async function aged(store: Store, before: Date): Promise<string[]> {
+  const { records } = await store.load(['records'], 'none');
+  const uses = records.flatMap(({ record }) =>
+    record.artifacts.map(({ role, sha256 }) => ({
+      sha256,
+      isOld: role !== 'details' && 'at' in record && Date.parse(record.at) < before.getTime(),
+    })),
+  );
+  const inUse = new Set(uses.filter(({ isOld }) => !isOld).map(({ sha256 }) => sha256));
+  return uses.map(({ sha256 }) => sha256).filter((hash) => !inUse.has(hash));
+}
+
+async function recordPurge(
+  repo: Repo,
+  options: PurgeOptions,
+  text: string,
+): Promise<Pick<PurgeResult, 'id' | 'purged'>> {
+  const { artifacts = [], olderThan } = options;
+  const store = await Store.open(repo.objects);
+  const chosen = olderThan
+    ? await aged(store, olderThan)
+    : (await Promise.all(artifacts.map((asked) => named(store, asked)))).flat();
+  const already = await store.purged();
+  const purged = unique(chosen)
+    .filter((hash) => !already.has(hash))
+    .sort();
+  if (purged.length === 0) return { id: null, purged };
+
+  // A leak must be removable whatever state the plans are in.
+  const policies = (await openCase(repo).catch(() => undefined))?.change.policies;
+  const recorder = await Recorder.open(repo, store, policies, options);
+  const fields = { kind: 'purge', ...stamp(), purged, byAge: olderThan !== undefined } as const;
+  const made = await recorder.draft<PurgeRecord>(fields, { text, by: await userName(repo), again: fields.nonce });
+  await recorder.append([made]);
+  return { id: idOf(made), purged };
+}
+
+/** Removes artifacts from the store and its history. Every record stays, and with it every outcome. */
+export async function purge(options: PurgeOptions): Promise<PurgeResult> {
+  const { artifacts = [], olderThan, push } = options;
+  const hasSubject = artifacts.length > 0 || olderThan !== undefined;
+  if (artifacts.length > 0 && olderThan)
+    throw new FableError('bad-input', 'Give artifacts or --older-than, not both.', USAGE);
+  if (!hasSubject && !push) throw new FableError('bad-input', 'No artifact is named.', USAGE);
+  const text = hasSubject
+    ? checkedText(options.reason ?? (olderThan && `Older than ${olderThan.toISOString()}`), 'reason', USAGE)
+    : undefined;
+
+  return inRepo(options, async (repo) => {
+    const remote = push
+      ? await chooseRemote(repo, push === true ? undefined : push, 'push', await repo.currentBranch())
+      : undefined;
+    if (remote) await fetchEvidence(repo, await atPushUrl(repo, remote));
+    const result = text === undefined ? { id: null, purged: [] } : await recordPurge(repo, options, text);
+    // A union leaves out whatever is purged, so one with itself rewrites the store. After a kill the next one does.
+    const tip = await storeTip(repo);
+    if (tip) await unionInto(repo, tip, EVIDENCE_REF);
+    if (remote) await pushEvidence(repo, remote, { withLease: true });
+    return { ...result, pushed_to: remote?.label ?? null };
+  });
+}

@@ -1,0 +1,33 @@
+import { FableError } from '../model/errors.js';
+import { clip } from '../model/phrases.js';
+import { type RecordView, viewOf } from '../model/record-view.js';
+import { namePrefixOf } from '../model/records.js';
+import { Recorder } from '../run/recorder.js';
+import { Store } from '../store/store.js';
+import { inRepo, type Where } from './session.js';
+
+/** Vouches for records that are stored already, such as an approval that somebody else wrote. */
+export function signRecords(options: Where & { ids: readonly string[] }): Promise<RecordView[]> {
+  return inRepo(options, async (repo) => {
+    const store = await Store.open(repo.objects);
+    const views: RecordView[] = [];
+    for (const id of options.ids) {
+      const prefix = namePrefixOf(id);
+      const [name, rival] = prefix ? await store.namesStarting(prefix) : [];
+      const { records: [stored] = [], damage = [] } = name && !rival ? await store.loadNamed(name) : {};
+      if (!stored)
+        throw new FableError(
+          'bad-input',
+          `"${clip(id, 60)}" does not name one record of this clone.`,
+          'git fable fetch',
+        );
+      const view = viewOf(stored, damage);
+      if (view.integrity !== 'ok')
+        throw new FableError('store', `${id} is not whole: ${view.problems.join('; ')}.`, 'git fable fsck');
+      views.push(view);
+    }
+    const recorder = await Recorder.open(repo, store, undefined, { sign: true });
+    await recorder.append(await recorder.signatures(views.map(({ name }) => name)));
+    return views;
+  });
+}
