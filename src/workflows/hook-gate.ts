@@ -29,12 +29,8 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
   const baseIsAdopted = baseTree && !base.replaced ? await files.isAdopted(baseTree) : trusted !== undefined;
   if (!baseIsAdopted && !(await files.isAdopted(target.tree))) return { branch };
   // Another name for a commit that the remote's base branch has already brings no change.
-  if (
-    base.mode === 'landed' &&
-    remote !== undefined &&
-    base.label?.startsWith(`${remote}/`) &&
-    base.label !== `${remote}/${branch}`
-  )
+  const isOnRemoteBase = options.destination?.isGated || (remote !== undefined && base.label?.startsWith(`${remote}/`));
+  if (base.mode === 'landed' && !base.replaced && isOnRemoteBase && base.label !== `${remote}/${branch}`)
     return { branch };
   const policy = trusted ?? (await files.policy(target.tree).catch(() => undefined)) ?? DEFAULT_POLICY;
   if (!options.destination?.isGated && globMatcher(policy.exemptBranches)(branch)) return { branch, exempt: true };

@@ -54,6 +54,7 @@ test('a forced push is no way back to an earlier policy', () => {
 test('other branches are gated when policy or the server names them', () => {
   const { box, push } = served({ gatedBranches: ['release/*'] }, '--branch', 'stable');
   expect(['release/1', 'stable', 'other'].map((name) => push(`work:refs/heads/${name}`).code)).toEqual([1, 1, 0]);
+  expect(push('main:refs/heads/release/0').code).toBe(0);
   box.prove();
   expect(push('work:refs/heads/release/1', REF).code).toBe(0);
   box.write({ 'app.txt': 'fixed, unplanned' }).commit().prove();
