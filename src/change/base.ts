@@ -2,7 +2,7 @@ import { findCommit, isAncestor, mergeBase, shortLine } from '../git/history.js'
 import type { Ref } from '../git/object-reader.js';
 import { type RefInfo, shortRefName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { unique } from '../model/collections.js';
+import { isPresent, unique } from '../model/collections.js';
 import { FableError } from '../model/errors.js';
 import type { Base, Target } from '../model/target.js';
 import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
@@ -12,10 +12,18 @@ import { findNewestPlan } from './newest-plan.js';
 export interface BaseOptions {
   /** Compare with this revision in place of the base branch. */
   base?: string | undefined;
-  /** In a push: the branch that the target is going to, and that branch's tip there. */
-  destination?:
-    | { branch: string; tip: Ref | undefined /** Judge it against that tip, base branch or not. */; isGated?: boolean }
-    | undefined;
+  destination?: Destination | undefined;
+}
+
+/** In a push: the branch that the target is going to. */
+export interface Destination {
+  branch: string;
+  /** That branch's tip there. */
+  tip: Ref | undefined;
+  /** Judge it against that tip, base branch or not. */
+  isGated?: boolean;
+  /** The commit whose policy holds where that tip has none. */
+  fallback?: string | undefined;
 }
 
 export interface ResolvedBase extends Base {
@@ -149,5 +157,7 @@ export async function resolveBase(inputs: BaseInputs, options: BaseOptions): Pro
   const base = await baseAmong(inputs, tips, isOwnBranch);
   // A forced push must not be a way back to an earlier policy.
   const replaced = isOwnBranch ? options.destination?.tip?.oid : undefined;
-  return replaced ? { ...base, authorities: [replaced], replaced } : base;
+  return replaced
+    ? { ...base, authorities: [replaced, options.destination?.fallback].filter(isPresent), replaced }
+    : base;
 }

@@ -31,11 +31,16 @@ export async function storeUpdateProblem(
   ]);
 
   const store = await Store.open(objects, [{ name: EVIDENCE_REF, oid: next }]);
-  for (const [name, record] of [...purges].filter(([other]) => !known.has(other))) {
-    const allowed = requiredSigners(signers, { record });
-    if (allowed.length > 0 && !(await trustedSignerOf(repo, store, name, allowed)))
-      return `no signer that policy trusts has signed the purge ${recordId(name, 'purge')}`;
+  const [trusted, untrusted] = [new Set<string>(), new Map<string, string[]>()];
+  for (const [name, record] of purges) {
+    const allowed = known.has(name) ? [] : requiredSigners(signers, { record });
+    if (allowed.length > 0 && !(await trustedSignerOf(repo, store, name, allowed))) untrusted.set(name, record.purged);
+    else for (const hash of record.purged) trusted.add(hash);
   }
+  // One that only repeats what a trusted signer has purged does no harm.
+  const [unsigned] = [...untrusted].find(([, hashes]) => hashes.some((hash) => !trusted.has(hash))) ?? [];
+  if (unsigned)
+    return `no signer that policy trusts has signed the purge ${recordId(unsigned, 'purge')}, or purged the same artifacts`;
   const purged = purgedPaths(purges.values());
   const [lost, held] = [losses.filter((path) => !purged.has(path)), await stillHeld(objects, root, purged)];
   if (lost.length > 0) return `it deletes or rewrites ${listSome(lost)}`;

@@ -15,9 +15,10 @@ export function renderNote(verdict: Verdict): string {
       `  hash ${criterion.line_hash}`,
       `  evidence ${criterion.evidence.join(', ') || 'none'}${criterion.before.length > 0 ? `; before ${criterion.before.join(', ')}` : ''}`,
     ]),
+    // Codes only: a message can quote a blocker or a test's name, and a note's history cannot be purged.
     ...verdict.reasons
       .filter(({ code, scenario }) => code === 'scenario-removed' || !refs.has(scenario ?? ''))
-      .map(({ code, message }) => `${code}: ${message}`),
+      .map(({ code, scenario }) => `Also: ${code}${scenario ? ` (${scenario})` : ''}`),
     ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
   ];
   return `${rows.map(oneLine).join('\n')}\n`;

@@ -13,7 +13,7 @@ import { type Draft, draft, type NewArtifact, stamp } from '../store/draft.js';
 import { encodeDetails } from '../store/encode.js';
 import { artifactPath } from '../store/layout.js';
 import { plainMime } from '../store/media.js';
-import { findSigner, type Signer } from '../store/signatures.js';
+import { findSigner, isTrustedSigner, type Signer } from '../store/signatures.js';
 import type { Store } from '../store/store.js';
 
 export type Attachment = NewArtifact | { role: 'output'; output: KeptOutput };
@@ -46,6 +46,10 @@ export class Recorder {
   ): Promise<Recorder> {
     const wanted = sign ?? (policies !== undefined && namesSigners(policies));
     return new Recorder(repo, store, wanted ? await findSigner(repo, sign === true) : undefined, redactorFor(repo));
+  }
+
+  async signsAsOneOf(allowed: readonly string[]): Promise<boolean> {
+    return this.signer !== undefined && isTrustedSigner(this.repo, this.signer, allowed);
   }
 
   get signs(): boolean {

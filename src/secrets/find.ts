@@ -3,9 +3,12 @@ export type Range = readonly [start: number, end: number];
 const SECRET_WORD =
   '(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|signing|secret)[_-]?key)';
 
-/** What secretlint's preset leaves out. The first group is the secret. */
+/** What secretlint's preset leaves out. The first group that matches is the secret. */
 const OWN_RULES = [
   new RegExp(`${SECRET_WORD}\\\\?["']?[ \\t]{0,3}[:=][ \\t]{0,3}\\\\?["']([^"'\\\\\\s]{8,500})`, 'gid'),
+  new RegExp(`${SECRET_WORD}: \\x1b\\[\\d{1,2}m["']([^"'\\s]{8,500})`, 'gid'),
+  /(?:TOKEN|SECRET|PASSWORD|API_KEY)=(?:"(?!\$)([^"\n]{6,500})|'([^'\n]{6,500})|([^\s"'$\\<]{6,500}))/dg,
+  / (?:-u|--user) [^\s:]{1,100}:([^\s$"']{6,500})/dg,
   // Unquoted, it needs a digit and no call: `token = readToken()` is code.
   new RegExp(
     `(?:${SECRET_WORD}[ \\t]{0,3}[:=][ \\t]{0,3}|--${SECRET_WORD} )(?=[^\\s"'&]{0,500}\\d)([\\w+/=.~!@#%^*-]{8,500})(?![\\w(])`,
@@ -19,22 +22,43 @@ const OWN_RULES = [
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----END )[\w+/=\s\\:,"'#>|.-]){0,20000}(?:-----END [A-Z ]{0,40}-----)?)/dg,
 ];
 
-const SECRET_NAME = new RegExp(`${SECRET_WORD}|(?:^|_)(?:key|pass|pat|auth|dsn)$`, 'i');
+const SECRET_NAME = new RegExp(`${SECRET_WORD}|(?:^|_)(?:key|pass|pat|auth|dsn)$|_pwd$`, 'i');
 
-/** The values of secret-looking variables, in the spellings that output commonly gives them. */
-export function secretValuesOf(env: Record<string, string | undefined>): string[] {
-  const values = Object.entries(env).flatMap(([name, value = '']) => {
-    const isPlain =
-      value.length < 6 ||
-      /^(?:\d{1,7}|disabled|enabled|default)$/i.test(value) ||
-      /^(?:~?\/[\w.-]+){2,}\/?$|^\w:\\/.test(value);
-    return SECRET_NAME.test(name) && !isPlain && !name.startsWith('GIT_CONFIG_') ? [value] : [];
+/** A variable with such a name can still be a switch, a count, or where the secret is kept. */
+function isPlainValue(name: string, value: string): boolean {
+  if (value.length < 6 || /^(?:disabled|enabled|default)$/i.test(value) || name.startsWith('GIT_CONFIG_')) return true;
+  if (/^\d{1,7}$/.test(value)) return !/pass|pwd|secret/i.test(name);
+  return (
+    /^(?:~?\/|\w:\\)/.test(value) && (/_(?:FILE|PATH|DIR|CREDENTIALS|SIGNING_KEY)$/i.test(name) || value.includes('.'))
+  );
+}
+
+/** The part of a value's base64 that is the same whatever stands around it, at each of the three offsets. */
+function base64Cores(value: string): string[] {
+  const cores = [0, 1, 2].map((skip) => {
+    const bytes = Buffer.from(value).subarray(skip);
+    return bytes.subarray(0, bytes.length - (bytes.length % 3)).toString('base64');
   });
+  return cores.filter((core) => core.length >= 8);
+}
+
+const XML_ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };
+
+/** The values of secret-looking variables, in the spellings that output and reports give them. */
+export function secretValuesOf(env: Record<string, string | undefined>): string[] {
+  const values = Object.entries(env).flatMap(([name, value = '']) =>
+    SECRET_NAME.test(name) && !isPlainValue(name, value) ? [value] : [],
+  );
   const spellings = values.flatMap((value) => [
     value,
     JSON.stringify(value).slice(1, -1),
     encodeURIComponent(Buffer.from(value).toString()),
+    value.replace(/[\\#]/g, '\\$&'),
+    ...[/[&<]/g, /[&<>]/g, /[&<"]/g, /[&<>"]/g, /[&<>"']/g].map((special) =>
+      value.replace(special, (character) => XML_ENTITIES[character] ?? ''),
+    ),
     Buffer.from(value).toString('base64').replace(/=+$/, ''),
+    ...base64Cores(value),
     ...value.split(/\r?\n/).filter((row) => row.length >= 16),
   ]);
   return [...new Set(spellings)];
@@ -74,7 +98,7 @@ export function occurrences(text: string, needle: string): Range[] {
 /** Where the secrets in a text are. The ranges may overlap. */
 export async function findSecrets(text: string, values: readonly string[]): Promise<Range[]> {
   const own = OWN_RULES.flatMap((rule) =>
-    Array.from(text.matchAll(rule), (match) => match.indices?.[1] ?? ([0, 0] as const)),
+    Array.from(text.matchAll(rule), (match) => match.indices?.slice(1).find(Boolean) ?? ([0, 0] as const)),
   );
   // Every rule of the preset needs a long word or a URL, and loading it takes longer than a short run does.
   const preset = /[\w+/-]{16}|:\/\//.test(text) ? await presetRanges(text) : [];

@@ -45,6 +45,19 @@ export function isSoundSignature(repo: Repo, { record, signature }: SignatureRec
   return isSound(scratchFile(repo, signature), messageFor(record));
 }
 
+/** Whether what a signer signs would be trusted. */
+export async function isTrustedSigner(repo: Repo, signer: Signer, allowed: readonly string[]): Promise<boolean> {
+  return (await principalOf(repo, await signer('0'.repeat(64)), allowed)) !== undefined;
+}
+
+function principalOf(
+  repo: Repo,
+  { record, signature }: Omit<SignatureRecord, 'artifacts'>,
+  allowed: readonly string[],
+): Promise<string | undefined> {
+  return signerOf(scratchFile(repo, `${allowed.join('\n')}\n`), scratchFile(repo, signature), messageFor(record));
+}
+
 /** Which of some allowed signers has signed a record, if any has. */
 export async function trustedSignerOf(
   repo: Repo,
@@ -54,11 +67,8 @@ export async function trustedSignerOf(
 ): Promise<string | undefined> {
   if (allowed.length === 0) return undefined;
   for (const { record } of ofKind((await store.load([FOLDERS.signatures(name)], 'none')).records, 'signature')) {
-    const principal = await signerOf(
-      scratchFile(repo, `${allowed.join('\n')}\n`),
-      scratchFile(repo, record.signature),
-      messageFor(name),
-    );
+    // Checked against this record's name, whatever name the signature claims.
+    const principal = await principalOf(repo, { ...record, record: name }, allowed);
     if (principal !== undefined) return principal;
   }
   return undefined;

@@ -26,7 +26,10 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
     return adopted || options.destination?.isGated ? { branch, error: asFableError(error) } : { branch };
   }
   const { files, target, base, baseTree, trusted } = position;
-  const baseIsAdopted = baseTree && !base.replaced ? await files.isAdopted(baseTree) : trusted !== undefined;
+  const baseIsAdopted =
+    baseTree && !base.replaced && !options.destination?.isGated
+      ? await files.isAdopted(baseTree)
+      : trusted !== undefined;
   if (!baseIsAdopted && !(await files.isAdopted(target.tree))) return { branch };
   // Another name for a commit that the remote's base branch has already brings no change.
   const isOnRemoteBase = options.destination?.isGated || (remote !== undefined && base.label?.startsWith(`${remote}/`));

@@ -3,6 +3,7 @@ import { listRefs, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { parseReceiveInput, type RefUpdate } from '../hooks/push-input.js';
 import { storeUpdateProblem } from '../hooks/store-update.js';
+import { isPresent, unique } from '../model/collections.js';
 import { FableError } from '../model/errors.js';
 import { globMatcher } from '../model/globs.js';
 import { DEFAULT_POLICY, type Policy } from '../model/policy.js';
@@ -21,21 +22,37 @@ export interface PreReceiveResult {
 const HEADS = 'refs/heads/';
 const USUAL_BASES = ['main', 'master', 'trunk'];
 
-/** The base branch and its policy, as they are before the push. */
-async function serverPolicy(repo: Repo, refs: readonly RefInfo[]): Promise<{ bases: string[]; policy: Policy }> {
-  const tipOf = (name: string | undefined): string | undefined => refs.find((ref) => ref.name === HEADS + name)?.oid;
-  const policyOf = async (name: string | undefined): Promise<Policy | undefined> => {
-    const policy = await Promise.resolve(tipOf(name)).then((tip) =>
-      tip ? new FableFiles(repo).pastPolicy(tip) : undefined,
-    );
-    return typeof policy === 'object' ? policy : undefined;
+interface Ground {
+  base: string;
+  policy: Policy;
+  /** The base branch, and each branch that would take its place if it got a policy. */
+  gated: string[];
+  /** The default branch, where its policy names another as the base. */
+  signpost: string | undefined;
+}
+
+async function policyAt(repo: Repo, commit: string | undefined): Promise<Policy | undefined> {
+  const policy = commit === undefined ? undefined : await new FableFiles(repo).pastPolicy(commit);
+  return policy === 'unreadable' ? DEFAULT_POLICY : policy;
+}
+
+/** The base branch and its policy, as they are before the push. No push may change which branch that is. */
+async function groundOf(repo: Repo, refs: readonly RefInfo[]): Promise<Ground> {
+  const tipOf = (name: string): string | undefined => refs.find((ref) => ref.name === HEADS + name)?.oid;
+  const candidates = unique([(await repo.currentBranch()) ?? 'main', ...USUAL_BASES]);
+  const policies = await Promise.all(candidates.map((name) => policyAt(repo, tipOf(name))));
+  const at = policies.findIndex(isPresent);
+  const [standard, first] = [candidates[at], policies[at]];
+  if (!standard || !first)
+    return { base: candidates.find(tipOf) ?? 'main', policy: DEFAULT_POLICY, gated: candidates, signpost: undefined };
+  const base = first.base?.replace(/^origin\//, '') ?? standard;
+  const policy = (await policyAt(repo, tipOf(base))) ?? first;
+  return {
+    base,
+    policy,
+    gated: [...candidates.slice(0, at), base],
+    signpost: base === standard ? undefined : standard,
   };
-  const candidates = [(await repo.currentBranch()) ?? 'main', ...USUAL_BASES];
-  const standard = candidates.find(tipOf);
-  const first = await policyOf(standard);
-  // In an empty repository any of them may turn out to be the base.
-  const bases = first?.base ? [first.base.replace(/^origin\//, '')] : standard ? [standard] : candidates;
-  return { bases, policy: (await policyOf(bases[0])) ?? first ?? DEFAULT_POLICY };
 }
 
 async function storeRefusal(
@@ -71,7 +88,7 @@ export async function runPreReceive(options: Where & { input: string }): Promise
     const heads = all
       .filter(({ name }) => name.startsWith(HEADS) && name !== remoteRef)
       .map((ref) => ({ ...ref, upstream: undefined }));
-    const { bases, policy } = await serverPolicy(repo, heads);
+    const { base, policy, gated, signpost } = await groundOf(repo, heads);
     const stored = all.find(({ name }) => name === remoteRef)?.oid;
     const arriving = updates.find(({ ref }) => ref === remoteRef);
     const storeError = arriving && (await storeRefusal(repo, arriving, stored, policy));
@@ -80,9 +97,9 @@ export async function runPreReceive(options: Where & { input: string }): Promise
     // No other ref counts as evidence or as a remote's branch, for anyone can push one.
     const evidence = arriving?.next ?? stored;
     const plain = { current: false, symref: undefined, upstream: undefined };
-    const baseTip = heads.find(({ name }) => name === HEADS + bases[0]);
+    const baseTip = heads.find(({ name }) => name === HEADS + base);
     const asDefault = baseTip
-      ? [{ ...plain, name: 'refs/remotes/origin/HEAD', oid: baseTip.oid, symref: `refs/remotes/origin/${bases[0]}` }]
+      ? [{ ...plain, name: 'refs/remotes/origin/HEAD', oid: baseTip.oid, symref: `refs/remotes/origin/${base}` }]
       : [];
     const refs = [...heads, ...asDefault, ...(evidence ? [{ ...plain, name: EVIDENCE_REF, oid: evidence }] : [])];
 
@@ -90,7 +107,9 @@ export async function runPreReceive(options: Where & { input: string }): Promise
     const branches: Gated[] = [];
     for (const { ref, next } of updates.filter((update) => update.ref.startsWith(HEADS) && update !== arriving)) {
       const branch = ref.slice(HEADS.length);
-      if (!bases.includes(branch) && !isListed(branch)) continue;
+      // The default branch of such a repository is free to move, for as long as it names the same base.
+      const movesBase = branch === signpost && (await policyAt(repo, next))?.base?.replace(/^origin\//, '') !== base;
+      if (!gated.includes(branch) && !isListed(branch) && !movesBase) continue;
       const oid = heads.find(({ name }) => name === ref)?.oid;
       const tip = oid ? { name: `refs/remotes/${branch}`, oid } : undefined;
       const error = new FableError(
@@ -100,10 +119,14 @@ export async function runPreReceive(options: Where & { input: string }): Promise
       );
       branches.push(
         next
-          ? await gate(repo, branch, { commit: next, refs, destination: { branch, tip, isGated: true } })
+          ? await gate(repo, branch, {
+              commit: next,
+              refs,
+              destination: { branch, tip, isGated: true, fallback: baseTip?.oid },
+            })
           : { branch, error },
       );
     }
-    return { branches, storeError: undefined, refused: branches.some((gated) => isRefusal(gated, false)) };
+    return { branches, storeError: undefined, refused: branches.some((result) => isRefusal(result, false)) };
   });
 }

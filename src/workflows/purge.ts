@@ -1,6 +1,8 @@
 import { openCase } from '../change/case.js';
+import { requiredSigners, signersOf } from '../gate/trust.js';
 import type { Repo } from '../git/repo.js';
 import { unique } from '../model/collections.js';
+import { sha256 as hashOf } from '../model/digest.js';
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
 import { idOf, namePrefixOf, type PurgeRecord } from '../model/records.js';
@@ -74,8 +76,9 @@ async function recordPurge(
     ? await aged(store, olderThan)
     : (await Promise.all(artifacts.map((asked) => named(store, asked)))).flat();
   const already = await store.purged();
+  // An empty output leaks nothing, and every silent command has it.
   const purged = unique(chosen)
-    .filter((hash) => !already.has(hash))
+    .filter((hash) => !already.has(hash) && hash !== hashOf(''))
     .sort();
   if (purged.length === 0) return { id: null, purged };
 
@@ -83,6 +86,14 @@ async function recordPurge(
   const policies = (await openCase(repo).catch(() => undefined))?.change.policies;
   const recorder = await Recorder.open(repo, store, policies, options);
   const fields = { kind: 'purge', ...stamp(), purged, byAge: olderThan !== undefined } as const;
+  const allowed = policies ? requiredSigners(signersOf(policies), { record: { ...fields, artifacts: [] } }) : [];
+  if (allowed.length > 0 && options.sign !== false && !(await recorder.signsAsOneOf(allowed))) {
+    throw new FableError(
+      'signature',
+      'Policy names who may purge, and no key of theirs is set up here. A server would refuse this purge, and every later push of evidence with it.',
+      'have a trusted signer purge it, then: git fable fetch (or purge it here all the same, with --no-sign)',
+    );
+  }
   const made = await recorder.draft<PurgeRecord>(fields, { text, by: await userName(repo), again: fields.nonce });
   await recorder.append([made]);
   return { id: idOf(made), purged };

@@ -8,7 +8,14 @@ const TOKEN = ['ghp', 'q7Zk'.repeat(9)].join('_');
 const VALUE = 'correct horse "battery"';
 const everyObject = (box) => box.must('git', ['cat-file', '--batch-all-objects', '--batch']).bytes.toString('latin1');
 const redactor = new Redactor(
-  { DB_PASSWORD: VALUE, TOKEN_FILE: '/etc/app/token', PATH: 'plain value' },
+  {
+    DB_PASSWORD: VALUE,
+    MYSQL_PWD: 'zq#a&b<cdefgh',
+    SECRET_KEY_BASE: '/zqSlash/AbC123',
+    PIN_PASSWORD: '9182736',
+    TOKEN_FILE: '/etc/app/token',
+    PATH: 'plain value',
+  },
   { home: '/home/me', checkouts: ['/home/me/app'] },
 );
 
@@ -18,6 +25,13 @@ test.each([
   [`aws_secret_access_key = ${'aB3/'.repeat(10)}`, 'aws_secret_access_key = [redacted]'],
   ['{"password": "letmein-please"}', '{"password": "[redacted]"}'],
   ['redis://:s3cr3t@cache', expect.not.stringContaining('s3cr3t')],
+  ['zq#a&amp;b&lt;cdefgh zq\\#a&b<cdefgh /zqSlash/AbC123 9182736', '[redacted] [redacted] [redacted] [redacted]'],
+  [btoa('u:zq#a&b<cdefgh'), expect.stringMatching(/^\w{4}\[redacted\]$/)],
+  [
+    'API_TOKEN=inlinevalue DB_PASSWORD="a long phrase" X_TOKEN=$OTHER_NAME curl -u bob:hunter22',
+    'API_TOKEN=[redacted] DB_PASSWORD="[redacted]" X_TOKEN=$OTHER_NAME curl -u bob:[redacted]',
+  ],
+  ["{ password: \x1b[32m'incolour'\x1b[39m }", "{ password: \x1b[32m'[redacted]'\x1b[39m }"],
   ['Authorization: Bearer abcdef0123456789', 'Authorization: Bearer [redacted]'],
   [`+-----BEGIN ${'PRIVATE'} KEY-----\n+MIIabcd\n+efgh`, '+[redacted]'],
   [

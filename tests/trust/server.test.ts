@@ -105,3 +105,33 @@ test('--server is for a bare repository, keeps a hook with its input, and uninst
   remote.ok('hooks', 'uninstall', '--server');
   expect(remote.read('hooks/pre-receive')).toBe('#!/bin/sh\ncat > seen\n');
 });
+
+test('no push changes which branch is the base', () => {
+  const box = new Sandbox().write({ a: '' });
+  box.git('init', '-q');
+  const remote = box
+    .commit()
+    .configure({ gatedBranches: ['release/*'] })
+    .commit()
+    .addRemote();
+  remote.git('symbolic-ref', 'HEAD', 'refs/heads/master');
+  remote.ok('hooks', 'install', '--server');
+  box.git('switch', '-qc', 'old', 'HEAD~');
+  box.write({ a: 'unplanned' }).commit();
+  expect(['master', 'release/1'].map((name) => box.tryGit('push', 'origin', `old:refs/heads/${name}`).code)).toEqual([
+    1, 1,
+  ]);
+  remote.git('branch', 'master', 'main~');
+  box.git('switch', '-q', 'main');
+  expect(box.write({ a: 'unplanned' }).commit().tryGit('push').code).toBe(1);
+});
+
+test('a default branch that names another base moves freely, but cannot stop naming it', () => {
+  const box = Sandbox.adopted({ config: { base: 'develop' } });
+  const remote = box.addRemote();
+  box.git('push', 'origin', 'main:develop');
+  remote.ok('hooks', 'install', '--server');
+  box.write({ 'app.txt': 'unplanned' }).commit();
+  expect([box.tryGit('push', 'origin', 'main:develop').code, box.tryGit('push').code]).toEqual([1, 0]);
+  expect(box.configure({}).commit().tryGit('push').stderr).toContain('policy-changed');
+});

@@ -67,11 +67,18 @@ describe('purge', () => {
     const { box, remote } = shared({ signers: { approvals: [lead.row] } });
     const id = leak(box);
     box.ok('push');
-    const result = box.fable('purge', id, '--reason', 'A leak', '--push');
-    expect([result.code, holds(remote)]).toEqual([2, true]);
-    withKey(box, lead).ok('sign', /PG-\w+/.exec(result.stderr)[0]);
-    box.ok('purge', '--push');
-    expect(holds(remote)).toBe(false);
+    const tip = box.tip();
+    expect([box.fable('purge', id, '--reason', 'A leak').code, box.tip()]).toEqual([2, tip]);
+    const result = box.fable('purge', id, '--reason', 'A leak', '--push', '--no-sign');
+    expect([result.stderr.includes('no signer that policy trusts'), holds(remote)]).toEqual([true, true]);
+    withKey(remote.clone('-b', 'work'), lead).ok('purge', id, '--reason', 'A leak', '--push');
+    expect([holds(remote), box.fable('push').code]).toEqual([false, 0]);
+  });
+
+  test('the output of a silent command is never purged', () => {
+    const box = Sandbox.change();
+    box.ok('purge', idIn(box.record('AC-1', 'true')), '--reason', 'Tidy');
+    expect(box.check().verdict).toBe('PASS');
   });
 
   test('bad input changes nothing', () => {

@@ -44,7 +44,7 @@ function evidenceRows(result: EvidenceResult, style: Style): (string | false)[] 
     outcomeRow(result),
     ...result.reasons.slice(0, 5).map(({ message }) => message),
     result.integrity === 'purged' &&
-      'It proves nothing: the very same bytes were purged earlier, and are not stored again.',
+      'It proves nothing: the very same bytes were purged earlier, and are not stored again. Record one whose output differs.',
     cut > 0 && `The stored output has its middle cut: ${byteSize(cut)}.`,
     unasked.length > 0 && `${listSome(unasked)} does not ask for ${run?.type} evidence, so this does not verify it.`,
     leftovers.length > 0 &&

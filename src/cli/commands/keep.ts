@@ -42,6 +42,9 @@ export function addKeepCommands(program: Command): void {
         remote && `${oneLine(remote)} has the purged store. Other clones drop them at their next git fable fetch.`,
         id &&
           'Their bytes stay on disk until git gc --prune=now, here and wherever they were fetched. Revoke any secret that was pushed.',
+        id &&
+          artifacts.some((asked) => /^EV-/i.test(asked)) &&
+          'The command line and test names are kept, in the details artifact: git fable show gives its hash.',
         id && !remote && nextRow(style, 'if they were ever pushed: git fable purge --push'),
       ]);
     });
