@@ -59,8 +59,8 @@ describe.each(['a path', 'smart HTTP'])('over %s', (transport) => {
     expect((await box.start(verb).done).code).toBeNull();
     box.env = {};
     // A kill can land inside git's own lock, which only a person may remove.
-    remote.must('find', ['.', '-name', '*.lock', '-delete']);
-    box.must('find', ['.git', '-name', '*.lock', '-delete']);
+    remote.run('find', ['.', '-name', '*.lock', '-delete']);
+    box.run('find', ['.git', '-name', '*.lock', '-delete']);
     expect([box.tryGit('fsck').code, remote.tryGit('fsck').code, box.fable('push').code]).toEqual([0, 0, 0]);
     expect(remote.storePaths(/^commits/)).toHaveLength(2);
   });
