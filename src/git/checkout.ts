@@ -1,14 +1,4 @@
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ChangedFile } from '../model/change.js';
 import { zeroIdLike } from '../model/target.js';
@@ -17,7 +7,7 @@ import { type Git, withConfig } from './git.js';
 import type { Ref } from './object-reader.js';
 import { MODE, type TreeEntry } from './objects.js';
 import { Repo, using } from './repo.js';
-import { THOROUGH } from './snapshot.js';
+import { copyIndex, THOROUGH } from './snapshot.js';
 
 /** The whole tree, as it is stored, whatever the user's own checkout is set to. */
 const PLAIN_CHECKOUT = {
@@ -108,9 +98,7 @@ export class Checkout {
     writeFileSync(path('objects/info/alternates'), `${objectsDir}\n`);
     writeFileSync(path('packed-refs'), refs.map(({ name, oid }) => `${oid} ${name}\n`).join(''));
     if (shallow) copyFileSync(join(commonDir, 'shallow'), path('shallow'));
-    copyFileSync(this.indexPath, path('index'));
-    const seconds = Math.floor(statSync(this.indexPath).mtimeMs / 1000);
-    utimesSync(path('index'), seconds, seconds);
+    copyIndex(this.indexPath, path('index'));
   }
 
   /** The files of the tree that have been edited or deleted. */

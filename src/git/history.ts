@@ -2,13 +2,12 @@ import { FableError } from '../model/errors.js';
 import { isZeroId } from '../model/target.js';
 import { type Git, gitFailure, withConfig } from './git.js';
 import { type Commit, MODE, type Objects } from './objects.js';
+import { resolveName } from './refs.js';
 import type { Repo } from './repo.js';
 import { diffTrees } from './tree-diff.js';
 
 export async function findCommit(repo: Repo, revision: string): Promise<Commit | undefined> {
-  const oid = revision.startsWith('-')
-    ? undefined
-    : await repo.git.textIfAny(['rev-parse', '--verify', '--quiet', revision]);
+  const oid = revision.startsWith('-') ? undefined : await resolveName(repo.git, revision);
   return oid === undefined ? undefined : repo.objects.commitIfAny(`${oid}^{commit}`);
 }
 

@@ -17,6 +17,11 @@ export async function listRefs(git: Git, patterns: readonly string[]): Promise<R
   });
 }
 
+/** The object that a ref or revision names; undefined where it names none. */
+export function resolveName(git: Git, name: string): Promise<string | undefined> {
+  return git.textIfAny(['rev-parse', '--verify', '--quiet', name]);
+}
+
 export function shortRefName(name: string): string {
   return name.replace(/^refs\/(?:heads|remotes)\//, '');
 }

@@ -28,17 +28,18 @@ const STATUS = ['status', '--porcelain=v1', '-z', '--untracked-files=all', '--no
 const asBytes = (text: string): Buffer => Buffer.from(text, 'latin1');
 const pathList = (paths: readonly string[]): Buffer => asBytes(paths.map((path) => `${path}\0`).join(''));
 
+/** git rereads files as new as the index. A copy with a later time would hide an edit made in that instant. */
+export function copyIndex(from: string, to: string): void {
+  const seconds = Math.floor(statSync(from).mtimeMs / 1000);
+  copyFileSync(from, to);
+  utimesSync(to, seconds, seconds);
+}
+
 /** A git that works on a copy of the index. */
 function onIndexCopy(repo: Repo, retention: Retention): Git {
   const { indexPath } = repo.places;
   const copy = join(mkdtempSync(join(repo.scratch(), 'index-')), 'index');
-  const original = statSync(indexPath, { throwIfNoEntry: false });
-  if (original) {
-    copyFileSync(indexPath, copy);
-    // git rereads files as new as the index. A copy with a later time would hide an edit made in that instant.
-    const seconds = Math.floor(original.mtimeMs / 1000);
-    utimesSync(copy, seconds, seconds);
-  }
+  if (existsSync(indexPath)) copyIndex(indexPath, copy);
   return (retention === 'keep' ? repo.git : repo.scratchGit()).with({ GIT_INDEX_FILE: copy });
 }
 

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gitFailure } from '../git/git.js';
-import { swapRef } from '../git/refs.js';
+import { resolveName, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { FableError } from '../model/errors.js';
 import { shellWord } from '../model/phrases.js';
@@ -28,7 +28,7 @@ export function assertNotLocked(repo: Repo): void {
 }
 
 export function storeTip(repo: Repo): Promise<string | undefined> {
-  return repo.git.textIfAny(['rev-parse', '--verify', '--quiet', EVIDENCE_REF]);
+  return resolveName(repo.git, EVIDENCE_REF);
 }
 
 export function backOff(attempt: number): Promise<void> {

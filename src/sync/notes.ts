@@ -2,13 +2,13 @@ import { writeCommit } from '../git/fast-import.js';
 import { gitFailure } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
 import { objectId } from '../git/objects.js';
-import { swapRef } from '../git/refs.js';
+import { resolveName, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
 import { FableError } from '../model/errors.js';
 import { backOff } from '../store/advance.js';
 import { withFetched } from './fetch.js';
-import { atPushUrl, type Remote } from './remote.js';
+import { atPushUrl, OUR_REFS_ONLY, type Remote } from './remote.js';
 
 export const NOTES_REF = 'refs/notes/fable';
 const MOST_ATTEMPTS = 30;
@@ -17,9 +17,6 @@ const MOST_ATTEMPTS = 30;
 export type NoteWriter = (commit: string) => Promise<string | undefined>;
 
 type Notes = Map<string, { path: string; oid: string }>;
-
-const tipOf = (repo: Repo): Promise<string | undefined> =>
-  repo.git.textIfAny(['rev-parse', '--verify', '--quiet', NOTES_REF]);
 
 /** By commit. git spreads notes over folders as it pleases. */
 async function notesAt({ objects }: Repo, commit: string | undefined): Promise<Notes> {
@@ -43,7 +40,7 @@ export async function updateNotes(
 ): Promise<number> {
   const incoming = await notesAt(repo, theirs);
   for (let attempt = 0; ; attempt++) {
-    const ours = await tipOf(repo);
+    const ours = await resolveName(repo.git, NOTES_REF);
     const isContained = !theirs || (ours !== undefined && (await isAncestor(repo.git, theirs, ours)));
     const existing = await notesAt(repo, ours);
     const wanted = new Map(isContained ? [] : Array.from(incoming, ([commit, { oid }]) => [commit, oid]));
@@ -90,18 +87,11 @@ export async function pushNotes(repo: Repo, remote: Remote, write: NoteWriter): 
   let refused: { theirs: string | undefined; why: string; times: number } | undefined;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const theirs = await fetchNotes(repo, destination, write);
-    const ours = await tipOf(repo);
+    const ours = await resolveName(repo.git, NOTES_REF);
     if (!ours || ours === theirs) return;
     // Refused again and again while the remote stood still: that is no lost race.
     if (refused && refused.theirs === theirs && refused.times >= 3) break;
-    const args = [
-      'push',
-      '--no-verify',
-      '--no-follow-tags',
-      '--recurse-submodules=no',
-      remote.address,
-      `${ours}:${NOTES_REF}`,
-    ];
+    const args = ['push', ...OUR_REFS_ONLY, remote.address, `${ours}:${NOTES_REF}`];
     const result = await repo.git.asUser().attempt(args);
     if (result.ok) return;
     refused = {

@@ -7,7 +7,7 @@ import { backOff, storeTip } from '../store/advance.js';
 import { EVIDENCE_REF } from '../store/layout.js';
 import { countRecords, examine } from '../store/union.js';
 import { type Fetched, fetchEvidence, moveTrackingRef } from './fetch.js';
-import { atPushUrl, type Remote } from './remote.js';
+import { atPushUrl, OUR_REFS_ONLY, type Remote } from './remote.js';
 
 export interface Pushed {
   /** A pre-push hook refused, so nothing was pushed. */
@@ -50,9 +50,8 @@ async function runPush(
   const evidenceRefspec = evidence
     ? [`${evidence}:${remote.ref}`, ...(lease ? [`--force-with-lease=${remote.ref}:${lease}`] : [])]
     : [];
-  // Without --no-verify a push from inside pre-push would start that hook again.
-  const pushEvidence = (): Promise<GitResult> =>
-    push('--no-verify', '--no-follow-tags', '--recurse-submodules=no', remote.address, ...evidenceRefspec);
+
+  const pushEvidence = (): Promise<GitResult> => push(...OUR_REFS_ONLY, remote.address, ...evidenceRefspec);
   if (!branch) return pushEvidence();
 
   const branchArgs = [

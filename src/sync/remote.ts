@@ -14,11 +14,16 @@ export interface Remote {
   label: string;
   /** Where it keeps the evidence. */
   ref: string;
+  /** Whether the config asks for notes to be shared with it. */
+  sharesNotes: boolean;
 }
 
+/** For a push of our own refs. Without --no-verify, one from inside pre-push would start that hook again. */
+export const OUR_REFS_ONLY = ['--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
+
 export async function remoteAt(repo: Repo, address: string, name: string | undefined): Promise<Remote> {
-  const { remoteRef: ref } = await sharingSettings(repo);
-  return { address, name, ref, label: name ?? address.replace(/^(\w+:\/\/)[^/@]*@/, '$1') };
+  const { remoteRef: ref, notes: sharesNotes } = await sharingSettings(repo);
+  return { address, name, ref, sharesNotes, label: name ?? address.replace(/^(\w+:\/\/)[^/@]*@/, '$1') };
 }
 
 /** The remote that was asked for, else the one that git would use for the branch. */

@@ -46,6 +46,6 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
 }
 
 /** `isEarly`: on a client, where what only a trusted signer can supply comes after the push. */
-export function isRefusal({ verdict, error }: Gated, isEarly: boolean): boolean {
+export function isRefusal({ verdict, error }: Pick<Gated, 'verdict' | 'error'>, isEarly: boolean): boolean {
   return error !== undefined || (verdict?.reasons.some(({ awaits_signer }) => !(isEarly && awaits_signer)) ?? false);
 }

@@ -11,7 +11,7 @@ import { storeTip } from '../store/advance.js';
 import { fetchEvidence } from '../sync/fetch.js';
 import { pushEvidence } from '../sync/push.js';
 import { atPushUrl, type Remote, remoteAt } from '../sync/remote.js';
-import { sharingSettings } from '../sync/settings.js';
+
 import { type Gated, gate, isRefusal } from './hook-gate.js';
 import { inRepo, type Where } from './session.js';
 
@@ -82,7 +82,7 @@ export async function runPrePush(
         ? await pushEvidence(repo, remote, { fetched }).catch(noteFailure)
         : undefined;
 
-    if (pushed && (await sharingSettings(repo)).notes) {
+    if (pushed && remote.sharesNotes) {
       const { publishNotes } = await import('./notes.js');
       await publishNotes(
         repo,
@@ -113,6 +113,6 @@ export function runPreCommit(options: Where & { strict?: boolean | undefined }):
     if (!options.strict) return undefined;
     const { verdict, error } = await gate(repo, (await repo.currentBranch()) ?? 'HEAD', { staged: true });
     if (error) throw error;
-    return verdict && isRefusal({ branch: '', verdict }, true) ? verdict : undefined;
+    return verdict && isRefusal({ verdict }, true) ? verdict : undefined;
   });
 }

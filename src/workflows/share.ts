@@ -4,7 +4,7 @@ import { fetchEvidence } from '../sync/fetch.js';
 import { fetchNotes } from '../sync/notes.js';
 import { pushEvidence } from '../sync/push.js';
 import { chooseRemote } from '../sync/remote.js';
-import { sharingSettings } from '../sync/settings.js';
+
 import { noteWriter, publishNotes } from './notes.js';
 import { inRepo, type Where } from './session.js';
 
@@ -40,7 +40,7 @@ export function fetch(options: Pick<PushOptions, 'cwd' | 'remote' | 'notes'> = {
   return inRepo(options, async (repo) => {
     const remote = await chooseRemote(repo, options.remote, 'fetch', await repo.currentBranch());
     const { theirs, addedRecords, damaged, holdsPurged } = await fetchEvidence(repo, remote);
-    if (options.notes ?? (await sharingSettings(repo)).notes) await fetchNotes(repo, remote, noteWriter(repo));
+    if (options.notes ?? remote.sharesNotes) await fetchNotes(repo, remote, noteWriter(repo));
     return {
       remote: remote.label,
       remote_has_evidence: theirs !== undefined,
@@ -73,8 +73,7 @@ export function push(options: PushOptions = {}): Promise<PushResult> {
         : { name, setUpstream: remote.name !== undefined && !(await repo.config(`branch.${name}.merge`)) };
     const { refused, sentRecords, messages } = await pushEvidence(repo, remote, { branch });
     const tip = name === undefined ? undefined : await repo.objects.commitIfAny(`refs/heads/${name}`);
-    if (!refused && (options.notes ?? (await sharingSettings(repo)).notes))
-      await publishNotes(repo, remote, tip ? [tip.oid] : []);
+    if (!refused && (options.notes ?? remote.sharesNotes)) await publishNotes(repo, remote, tip ? [tip.oid] : []);
     return { remote: remote.label, branch: name ?? null, pushed: !refused, pushed_records: sentRecords, messages };
   });
 }

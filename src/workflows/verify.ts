@@ -49,8 +49,8 @@ class Verification {
   ) {
     // A signer takes nobody's word for a run. Without a key, running again what is unsigned would add nothing.
     const { change, evidence } = current;
-    const strict = new Context(change, evidence);
-    const records = evidence.records.filter((stored) => !recorder.signs || strict.isTrusted(stored));
+    const strict = recorder.signs ? new Context(change, evidence) : undefined;
+    const records = evidence.records.filter((stored) => strict?.isTrusted(stored) ?? true);
     this.current = { ...current, evidence: { ...evidence, records } };
     this.context = new Context(change, this.current.evidence, true);
   }
