@@ -1,14 +1,13 @@
 import type { Change } from '../model/change.js';
 import type { Line, Plan } from '../model/plan.js';
+import { linesOf } from '../model/plan.js';
 import { lineMappings } from '../plan/line-mappings.js';
 
 /** A repository's change, with another's open lines in place of its own: those for which its map names a test. */
 export function withBorrowedLines(change: Change, plans: readonly Plan[], lines: readonly Line[]): Change {
   const own = change.plans.filter(({ slug }) => !plans.some((plan) => plan.slug === slug));
   const asked = new Set(lines.filter(({ types }) => types.includes('test')));
-  const mappingOf = lineMappings(change.map, [...own.flatMap((plan) => plan.lines), ...asked], (line) =>
-    asked.has(line),
-  );
+  const mappingOf = lineMappings(change.map, [...linesOf(own), ...asked], (line) => asked.has(line));
   const openLines = [...asked]
     .filter((line) => mappingOf(line).rows.length > 0)
     .map((line): Line => ({ ...line, types: ['test'] }));

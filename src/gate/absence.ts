@@ -1,7 +1,7 @@
 import { type EvidenceType, isOneOf, WEAK_TYPES } from '../model/evidence-types.js';
 import { listSome, shortOid } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
-import { idOf, oldestFirst } from '../model/records.js';
+import { idOf } from '../model/records.js';
 import { isZeroId } from '../model/target.js';
 import { mappingDigest } from '../model/test-map.js';
 import { captureOf, isCaptured } from './captures.js';
@@ -9,11 +9,8 @@ import type { Context, Run } from './context.js';
 import { howItEnded } from './failures.js';
 import type { Finding } from './finding.js';
 import type { Mention } from './mentions.js';
+import { newest } from './mentions.js';
 import { recordCommand } from './next-steps.js';
-
-export function newest(mentions: readonly Mention[]): Run | undefined {
-  return oldestFirst(mentions.map(({ run }) => run)).at(-1);
-}
 
 function whatChangedSince(context: Context, { record: { head } }: Run): string {
   const { target } = context.change;

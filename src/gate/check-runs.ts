@@ -16,13 +16,6 @@ export function failingKeys({ failed, flaky }: LineTests): string[] {
   return [...failed, ...flaky];
 }
 
-/** A check's whole runs at this head whose results can be believed: it passed, or only named tests failed. */
-export function resultsOf(context: Context, { digest }: NamedCheck): Run[] {
-  const isBelievable = ({ record }: Run): boolean =>
-    record.outcome === 'passed' || (record.outcome === 'failed' && record.check?.cause === 'tests');
-  return context.runsOf(digest).filter((run) => isBelievable(run) && context.isCurrent(run));
-}
-
 function failureReason(context: Context, check: NamedCheck, failure: Run, unexplained: readonly string[]): Reason {
   const id = idOf(failure);
   const pass = context.repeatsOf(failure).find(({ record }) => record.outcome === 'passed');

@@ -1,8 +1,9 @@
 import type { Change, Evidence } from '../model/change.js';
 import { checksOf, type NamedCheck } from '../model/checks.js';
-import { indexBy, isPresent, memoised } from '../model/collections.js';
+import { groupBy, indexBy, isPresent, memoised } from '../model/collections.js';
 import type { EvidenceType } from '../model/evidence-types.js';
 import type { Line } from '../model/plan.js';
+import { linesOf } from '../model/plan.js';
 import type { Policy } from '../model/policy.js';
 import {
   type Comparison,
@@ -18,7 +19,7 @@ import { lineMappings } from '../plan/line-mappings.js';
 import { Approvals } from './approvals.js';
 import { bindsTo } from './binding.js';
 import { captureOf, isCaptured, type NamedCapture } from './captures.js';
-import { type Form, type Mention, mentionFinder } from './mentions.js';
+import { type Form, type MentionFinder, mentionFinder, pastFormFinder } from './mentions.js';
 import { comparisonOf } from './overlay.js';
 import { type PolicyChange, policyChangeOf, policyInForce } from './policy-change.js';
 import { requiredSigners, signersOf } from './trust.js';
@@ -37,10 +38,10 @@ export class Context {
   readonly hasFailedRun: boolean;
   /** Damage that no approval covers. */
   readonly damage: Damage[];
-  readonly mentionsOf: (line: Line) => readonly Mention[];
-  readonly earlierMentionsOf: (line: Line) => readonly Mention[];
+  readonly mentionsOf: MentionFinder;
+  readonly earlierMentionsOf: MentionFinder;
   /** Among the runs at this base with these test files. */
-  readonly redMentionsOf: (line: Line) => readonly Mention[];
+  readonly redMentionsOf: MentionFinder;
   readonly mappingOf: ReturnType<typeof lineMappings>;
   readonly checks: NamedCheck[];
   readonly comparison: Comparison | undefined;
@@ -74,10 +75,10 @@ export class Context {
     const isHere = (run: Run): boolean => run.record.head.content === change.target.content;
     this.runs = allRuns.filter(isHere);
     this.hasFailedRun = this.runs.some(({ record }) => record.outcome === 'failed');
-    this.byCommand = indexBy(this.runs, ({ record }) => (record.command ? [record.command] : []));
+    this.byCommand = groupBy(this.runs, ({ record }) => record.command);
 
     const landed = this.runs.flatMap((run) => (run.record.check?.landed ?? []).map((entry) => ({ run, ...entry })));
-    this.landedResults = indexBy(landed, ({ hash }) => [hash]);
+    this.landedResults = groupBy(landed, ({ hash }) => hash);
 
     // Once a commit has landed, the base that it was verified against can no longer be worked out. Its runs say.
     const asVerified = change.base.mode === 'landed' ? this.runs.filter(({ record }) => this.binding(record.head)) : [];
@@ -112,11 +113,11 @@ export class Context {
       ...ofKind(evidence.records, 'plan').map(({ record }) => record),
       ...change.history.planVersions.map(({ plan }) => plan),
     ];
-    const pastForms = ([] as Form[]).concat(...versions.map(({ lines }) => lines));
+    const pastForms = pastFormFinder(([] as Form[]).concat(...versions.map(({ lines }) => lines)));
     this.mentionsOf = mentionFinder(this.runs, formerSlugs, pastForms);
-    this.earlierMentionsOf = mentionFinder([...elsewhere.values()], formerSlugs, []);
+    this.earlierMentionsOf = mentionFinder([...elsewhere.values()], formerSlugs);
     this.redMentionsOf = mentionFinder(redRuns, formerSlugs, pastForms);
-    const [lines, open] = [change.plans.flatMap((plan) => plan.lines), new Set(change.openLines)];
+    const [lines, open] = [linesOf(change.plans), new Set(change.openLines)];
     this.nameOf = lineNamer(lines);
     this.mappingOf = memoised(lineMappings(change.map, lines, (line) => open.has(line)));
   }
@@ -160,9 +161,17 @@ export class Context {
   }
 
   /** The checks whose word on a line counts: not one that the change added beside a trusted one. */
-  provingChecks(type: EvidenceType): NamedCheck[] {
-    return this.checks.filter((check) => check.type === type && !this.pendingPolicy?.probation.includes(check.name));
-  }
+  readonly provingChecks = memoised((type: EvidenceType): readonly NamedCheck[] =>
+    this.checks.filter((check) => check.type === type && !this.pendingPolicy?.probation.includes(check.name)),
+  );
+
+  /** A check's whole runs at this head whose results can be believed: it passed, or only named tests failed. */
+  readonly resultsOf = memoised((check: NamedCheck): readonly Run[] =>
+    this.runsOf(check.digest).filter((run) => {
+      const { outcome, check: ran } = run.record;
+      return (outcome === 'passed' || (outcome === 'failed' && ran?.cause === 'tests')) && this.isCurrent(run);
+    }),
+  );
 
   captureOf(line: Line): NamedCapture | undefined {
     const capture = line.types.some(isCaptured) ? captureOf(this.policy, line) : undefined;

@@ -1,7 +1,8 @@
 import type { Change, Evidence } from '../model/change.js';
-import { isPresent, unique } from '../model/collections.js';
+import { isPresent, joinAll, unique } from '../model/collections.js';
 import { globMatcher } from '../model/globs.js';
 import type { Line } from '../model/plan.js';
+import { linesOf } from '../model/plan.js';
 import type { LandedLine, Reason, Verdict } from '../model/verdict.js';
 import { blockersOf } from './blockers.js';
 import { blockerReasons, integrityReasons, planReasons, policyReasons, promiseReasons } from './change-reasons.js';
@@ -62,7 +63,7 @@ function judgeIn(context: Context): Verdict {
   const { target, base, openLines } = change;
   const blockers = blockersOf(evidence).filter((blocker) => !blocker.resolved);
   const open = new Set(openLines);
-  const landed = change.plans.flatMap((plan) => plan.lines).filter((line) => !open.has(line));
+  const landed = linesOf(change.plans).filter((line) => !open.has(line));
   const held = new Map(landed.map((line) => [line, judgeLandedLine(context, line, blockers.length > 0)]));
   // A landed line joins the open ones only when something is wrong with it.
   const isBroken = (line: Line): boolean =>
@@ -74,9 +75,10 @@ function judgeIn(context: Context): Verdict {
   ];
   const ofChecks = checkReasons(
     context,
-    [...openLines, ...broken].flatMap((line) => testsSeen(context, line)),
+    context.hasFailedRun ? joinAll([...openLines, ...broken], (line) => testsSeen(context, line)) : [],
   );
   const criteria = lines.map(({ criterion }) => criterion);
+  const unproven = lines.filter(({ findings }) => findings.length > 0);
 
   const { guards, findings, reasons: ofGuards } = judgeGuards(context);
   const reasons = [
@@ -87,7 +89,7 @@ function judgeIn(context: Context): Verdict {
     ...riskReasons(change, criteria),
     // A check that broke says more than the lines that it left unproven. One that has not run says less.
     ...[...ofGuards, ...ofChecks].filter(({ next }) => next !== VERIFY),
-    ...lines.flatMap(lineReasons),
+    ...unproven.flatMap(lineReasons),
     ...[...ofChecks, ...ofGuards].filter(({ next }) => next === VERIFY),
     ...blockerReasons(blockers),
     ...changeReviewReasons(context),
@@ -120,7 +122,7 @@ function judgeIn(context: Context): Verdict {
     fix_loop: allowed ? null : fixLoopOf(evidence.verifications ?? [], context.policy),
     reasons,
     issues: reasons.map(({ message }) => message),
-    missing_evidence: lines
+    missing_evidence: unproven
       .map(({ criterion, findings }) => ({
         id: criterion.ref,
         types: unique(findings.map(({ owes }) => owes).filter(isPresent)),

@@ -1,15 +1,16 @@
 import { isSkipped } from '../model/checks.js';
-import { unique } from '../model/collections.js';
+import { isPresent, joinAll, unique } from '../model/collections.js';
 import type { EvidenceType } from '../model/evidence-types.js';
 import { CONFIG_PATH } from '../model/paths.js';
 import type { Line } from '../model/plan.js';
 import { strengthOf } from '../model/record-view.js';
 import { idOf, oldestFirst } from '../model/records.js';
 import type { Criterion, Proof } from '../model/verdict.js';
-import { explainAbsence, newest } from './absence.js';
+import { explainAbsence } from './absence.js';
 import type { Context, Run } from './context.js';
 import { describeDamage, failureFindings } from './failures.js';
 import { ABOUT_THE_BASE, bySeriousness, type Finding, NEVER_WAIVED } from './finding.js';
+import { newest } from './mentions.js';
 import { currentResults, landedFindings, mappingFinding, testFailures } from './named-tests.js';
 import { approveCommand } from './next-steps.js';
 import { judgeRed } from './red-before.js';
@@ -53,11 +54,13 @@ function proveByTests(context: Context, line: Line): Standing | undefined {
   if (finding)
     return results.length < context.provingChecks('test').length ? undefined : { passes: [], findings: [finding] };
 
-  const green = results.filter(({ tests }) => tests.passed.length > 0);
-  const tests = green.flatMap(({ run, tests: { passed } }) => passed.flatMap((key) => run.details.tests?.[key] ?? []));
-  const passes = green.map(({ run }) => run);
   if (results.some(({ tests: { failed, flaky } }) => failed.length + flaky.length > 0))
     return { passes: [], findings: [] };
+  const green = results.filter(({ tests }) => tests.passed.length > 0);
+  const passes = green.map(({ run }) => run);
+  const tests = joinAll(green, ({ run, tests: { passed } }) =>
+    passed.map((key) => run.details.tests?.[key]).filter(isPresent),
+  );
   const redness = judgeRed(context, line, green);
   if (redness.red === undefined) return { passes, tests, findings: [redness.finding] };
   return { passes, tests, findings: [], red: { kind: redness.red, run: 'run' in redness ? redness.run : undefined } };
@@ -106,13 +109,16 @@ function judgementOf(context: Context, line: Line, standings: readonly Standing[
   const all = withSet(
     context,
     line,
-    standings.flatMap((standing) => standing.findings),
+    joinAll(standings, (standing) => standing.findings),
   ).sort(bySeriousness);
   const findings = all.filter((finding) => !isWaived(context, line, finding));
-  const passes = standings.flatMap((standing) => standing.passes);
+  const passes = joinAll(standings, (standing) => standing.passes);
   const red = standings.find((standing) => standing.red)?.red;
-  const mentioned = [...context.mentionsOf(line), ...context.earlierMentionsOf(line)].map(({ run }) => run);
-  const reproductions = oldestFirst(unique(mentioned).filter(({ record }) => record.outcome === 'reproduced'));
+  const mentioned = context.mentionsOf(line).concat(context.earlierMentionsOf(line));
+  const before = oldestFirst(
+    unique(mentioned.filter(({ run }) => run.record.outcome === 'reproduced').map(({ run }) => run)),
+  );
+  if (red?.run) before.push(red.run);
   const state = findings[0]?.code ?? 'verified';
   const criterion: Criterion = {
     id: line.id,
@@ -126,13 +132,13 @@ function judgementOf(context: Context, line: Line, standings: readonly Standing[
     status: state === 'verified' ? 'passed' : blocked ? 'blocked' : 'pending',
     state,
     waived: findings.length === 0 && all.length > 0,
-    evidence: unique([...passes, ...all.flatMap((finding) => finding.runs ?? [])].map(idOf)),
+    evidence: unique(passes.concat(joinAll(all, (finding) => finding.runs)).map(idOf)),
     proof: passes.map((run) => proofOf(context, run)),
-    tests: standings.flatMap((standing) => standing.tests ?? []),
+    tests: joinAll(standings, (standing) => standing.tests),
     red: red?.kind ?? null,
-    before: [...reproductions, ...(red?.run ? [red.run] : [])].map(idOf),
-    ...(context.evidence.elsewhere && { repositories: context.evidence.elsewhere.get(line.hash) ?? [] }),
+    before: before.map(idOf),
   };
+  if (context.evidence.elsewhere) criterion.repositories = context.evidence.elsewhere.get(line.hash) ?? [];
   return { criterion, findings };
 }
 
@@ -150,19 +156,24 @@ export function unchangedFindings(context: Context, line: Line): Finding[] {
   ];
 }
 
+/** All that can stand against a line, whatever proves it. */
+const OBJECTIONS: ((context: Context, line: Line) => Finding[])[] = [
+  (context, line) => context.damageOf(line).map((item) => ({ code: 'tampered', ...describeDamage(item) })),
+  failureFindings,
+  testFailures,
+  unchangedFindings,
+  (context, line) => (context.change.borrowed ? [] : reviewFindings(context, line)),
+];
+
 export function judgeLine(context: Context, line: Line, blocked: boolean): LineJudgement {
-  const damage = context.damageOf(line).map((item): Finding => ({ code: 'tampered', ...describeDamage(item) }));
-  const against = {
-    passes: [],
-    findings: [
-      ...damage,
-      ...failureFindings(context, line),
-      ...testFailures(context, line),
-      ...unchangedFindings(context, line),
-      ...(context.change.borrowed ? [] : reviewFindings(context, line)),
-    ],
-  };
-  return judgementOf(context, line, [against, ...line.types.map((type) => prove(context, line, type))], blocked);
+  const findings = joinAll(OBJECTIONS, (find) => find(context, line));
+  const standings = line.types.map((type) => prove(context, line, type));
+  return judgementOf(
+    context,
+    line,
+    findings.length === 0 ? standings : [{ passes: [], findings }, ...standings],
+    blocked,
+  );
 }
 
 /** Undefined for a landed line that is only listed. */

@@ -1,23 +1,27 @@
 import type { Change } from '../model/change.js';
 import { unique } from '../model/collections.js';
 import type { Line, Plan } from '../model/plan.js';
+import { linesOf } from '../model/plan.js';
 import { ofKind, type PlanRecord, type PromisedLine, type Stored } from '../model/records.js';
 import { textHash } from '../plan/line-hash.js';
 
 export function openLinesOf(plans: readonly Plan[], basePlans: readonly Plan[], newest: string | undefined): Line[] {
   const landed = new Set(basePlans.flatMap((plan) => plan.lines.map((line) => line.hash)));
-  return plans.flatMap((plan) => plan.lines).filter((line) => line.plan === newest || !landed.has(line.hash));
+  return linesOf(plans).filter((line) => line.plan === newest || !landed.has(line.hash));
 }
 
 export function promisedLine({ id, hash, textHash, types, unchanged }: Line): PromisedLine {
   return { id, hash, textHash, types, unchanged };
 }
 
-export function linesKey(lines: readonly { hash: string }[]): string {
-  return lines
-    .map((line) => line.hash)
-    .sort()
-    .join();
+/** In any order. */
+export function areSameLines(a: readonly { hash: string }[], b: readonly { hash: string }[]): boolean {
+  const sorted = (lines: typeof a): string =>
+    lines
+      .map(({ hash }) => hash)
+      .sort()
+      .join();
+  return a.length === b.length && (a.every(({ hash }, at) => hash === b[at]?.hash) || sorted(a) === sorted(b));
 }
 
 /** The plans that the base does not have. */
@@ -37,7 +41,7 @@ export function touchedSlugs(change: Change): string[] {
   const kept = new Map(change.plans.map((plan) => [plan.slug, plan]));
   const altered = change.basePlans.filter((plan) => {
     const now = kept.get(plan.slug);
-    return !now || (now !== plan && linesKey(now.lines) !== linesKey(plan.lines));
+    return !now || !areSameLines(now.lines, plan.lines);
   });
   const plans = [...openPlans(change), ...altered, ...change.history.planVersions.map(({ plan }) => plan)];
   return unique(plans.map((plan) => plan.slug));

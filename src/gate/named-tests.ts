@@ -4,10 +4,11 @@ import { shellWord } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
 import { idOf, type LineTests, oldestFirst } from '../model/records.js';
 import { mappingDigest } from '../model/test-map.js';
-import { failingKeys, resultsOf, testNames } from './check-runs.js';
+import { testNames } from './check-runs.js';
 import type { Context, Run } from './context.js';
 import { CURE } from './failures.js';
 import type { Finding } from './finding.js';
+import { newest } from './mentions.js';
 import { VERIFY } from './next-steps.js';
 
 /** What one run of a check found for one line. */
@@ -23,7 +24,8 @@ type Seen = Pick<TestResults, 'run' | 'tests'>;
 export function testsSeen(context: Context, line: Line): Seen[] {
   const seen: Seen[] = [];
   for (const { run, entry } of context.mentionsOf(line)) if (entry.tests) seen.push({ run, tests: entry.tests });
-  return seen.concat(context.landedResultsOf(line));
+  const landed = context.landedResultsOf(line);
+  return landed.length === 0 ? seen : seen.concat(landed);
 }
 
 /** Rule 2, test by test: one failing test fails the line, whichever check ran it. */
@@ -58,16 +60,21 @@ export function currentResults(context: Context, line: Line): TestResults[] {
     .filter(({ entry }) => entry.hash === line.hash && entry.tests?.mapping === mapping);
   const results: TestResults[] = [];
   for (const check of context.provingChecks('test')) {
-    const believable = new Set(resultsOf(context, check));
-    const run = oldestFirst(own.map((mention) => mention.run).filter((candidate) => believable.has(candidate))).at(-1);
-    const tests = own.find((mention) => mention.run === run)?.entry.tests;
+    const believable = context.resultsOf(check);
+    const mentions = own.filter(({ run }) => believable.includes(run));
+    const run = newest(mentions);
+    const tests = mentions.find((mention) => mention.run === run)?.entry.tests;
     if (run && tests) results.push({ check, run, tests });
   }
   return results;
 }
 
+const hasRun = ({ passed, failed, flaky }: LineTests): boolean => passed.length + failed.length + flaky.length > 0;
+
 /** Why a line's tests, none of which failed, do not prove it. Undefined when they do. */
 export function mappingFinding(context: Context, line: Line, results: readonly Seen[]): Finding | undefined {
+  const { rows } = context.mappingOf(line);
+  if (rows.length === 0 && results.some(({ tests }) => hasRun(tests))) return undefined;
   const ref = context.nameOf(line);
   const mapCommand = `git fable map ${shellWord(ref)} --test "<its name>"`;
   const finding = (code: Finding['code'], message: string, next: string): Finding => ({
@@ -80,7 +87,7 @@ export function mappingFinding(context: Context, line: Line, results: readonly S
   const any = (matches: (tests: LineTests) => boolean | undefined): boolean =>
     results.some(({ tests }) => matches(tests));
 
-  for (const [index, { name, file }] of context.mappingOf(line).rows.entries()) {
+  for (const [index, { name, file }] of rows.entries()) {
     if (any(({ rowsRun }) => rowsRun?.includes(index))) continue;
     const row = `the map names "${name}"${file ? ` in ${file}` : ''}`;
     if (any(({ rowsSkipped }) => rowsSkipped?.includes(index)))
@@ -91,7 +98,7 @@ export function mappingFinding(context: Context, line: Line, results: readonly S
       `git fable map ${shellWord(ref)} --remove --test ${shellWord(name)}`,
     );
   }
-  if (any((tests) => tests.passed.length + failingKeys(tests).length > 0)) return undefined;
+  if (any(hasRun)) return undefined;
   const doubt = results.find(({ tests }) => tests.doubted)?.run.details.doubt;
   if (doubt) return finding('skipped', `its tests may not have run: ${doubt}`, `mend that, then: ${VERIFY}`);
   if (any(({ skipped }) => skipped > 0))
@@ -115,7 +122,7 @@ export function landedFindings(context: Context, line: Line): { findings: Findin
   const failures = testFailures(context, line);
   const checks = context.provingChecks('test');
   if (failures.length > 0) return { findings: failures, runs: [] };
-  const runsByCheck = checks.map((check) => resultsOf(context, check));
+  const runsByCheck = checks.map((check) => context.resultsOf(check));
   if (checks.length === 0 || context.change.openLines.length === 0 || runsByCheck.some((runs) => runs.length === 0))
     return undefined;
 

@@ -1,6 +1,7 @@
 import { isSkipped } from '../model/checks.js';
-import { indexBy, unique } from '../model/collections.js';
+import { groupBy, unique } from '../model/collections.js';
 import { listSome, shortOid } from '../model/phrases.js';
+import { linesOf } from '../model/plan.js';
 import { idOf } from '../model/records.js';
 import { mappingDigest } from '../model/test-map.js';
 import type { Criterion, Proof } from '../model/verdict.js';
@@ -13,7 +14,7 @@ function earlierFlakes({ evidence, change }: Context): Run[] {
   const elsewhere = evidence.earlier.filter(
     ({ record }) => record.command && record.head.content !== change.target.content,
   );
-  const repeats = indexBy(elsewhere, ({ record }) => [`${record.command} ${record.head.content}`]);
+  const repeats = groupBy(elsewhere, ({ record }) => `${record.command} ${record.head.content}`);
   return [...repeats.values()].flatMap((runs) => {
     const failure = runs.find(
       ({ record }) => record.outcome === 'failed' && record.lines.some(({ plan }) => evidence.slugs.includes(plan)),
@@ -69,15 +70,17 @@ export function notesOf(context: Context, criteria: readonly Criterion[]): strin
   const probation = context.pendingPolicy?.probation ?? [];
   if (probation.length > 0)
     notes.push(`An added check proves no line until it has landed or "policy" is approved: ${listSome(probation)}.`);
-  const planned = change.plans.flatMap((plan) => plan.lines);
+  const planned = linesOf(change.plans);
   const orphans = Object.keys(change.map).filter((key) => {
     const address = parseAddress(key);
     return !address || !planned.some((line) => isAt(address, line));
   });
   if (orphans.length > 0) notes.push(`The map names lines that no plan has: ${listSome(orphans)}.`);
-  const [open, mappedAtBase] = [new Set(change.openLines), lineMappings(change.baseMap, planned, () => false)];
-  const remapped = planned.filter(
-    (line) => !open.has(line) && mappingDigest(mappedAtBase(line)) !== mappingDigest(context.mappingOf(line)),
+  const open = new Set(change.openLines);
+  const landed = planned.filter((line) => !open.has(line));
+  const mappedAtBase = lineMappings(change.baseMap, landed.length > 0 ? planned : [], () => false);
+  const remapped = landed.filter(
+    (line) => mappingDigest(mappedAtBase(line)) !== mappingDigest(context.mappingOf(line)),
   );
   if (remapped.length > 0)
     notes.push(

@@ -1,10 +1,11 @@
 import type { Change, Evidence } from '../model/change.js';
-import { indexBy, unique } from '../model/collections.js';
+import { groupBy, indexBy, unique } from '../model/collections.js';
 import { digestOf } from '../model/digest.js';
 import type { Line, Plan, Risk } from '../model/plan.js';
+import { linesOf } from '../model/plan.js';
 import { ofKind, type PromisedLine } from '../model/records.js';
 import { isDerived } from '../plan/ids.js';
-import { linesKey, newPlans, promisedLine } from './lineage.js';
+import { areSameLines, newPlans, promisedLine } from './lineage.js';
 import { marksOwed } from './risk.js';
 
 const DERIVED = 'a derived id';
@@ -55,7 +56,7 @@ function promisedVersions(change: Change, { slugs, records }: Evidence): Version
         record.lines.some(({ hash }) => openHashes.has(hash))),
   );
   // `check` records nothing, so a line that was committed after the first evidence is known from the commits.
-  const firstEvidence = indexBy(recorded, ({ record }) => [record.plan]);
+  const firstEvidence = groupBy(recorded, ({ record }) => record.plan);
   const committed = history.planVersions.filter(({ commit, plan }) =>
     firstEvidence.get(plan.slug)?.some(({ record }) => (age.get(record.commit) ?? -1) > (age.get(commit) ?? 0)),
   );
@@ -81,8 +82,8 @@ function pair(
   relatives: readonly PromisedLine[],
   isLanded: (line: Line) => boolean,
 ): Map<PromisedLine, Line> {
-  const sameText = indexBy(relatives, (line) => [line.textHash]);
-  const sameId = indexBy(relatives, (line) => [line.id]);
+  const sameText = groupBy(relatives, (line) => line.textHash);
+  const sameId = groupBy(relatives, (line) => line.id);
   const byKey = indexBy(heirs, (line) => [
     line.hash,
     line.textHash,
@@ -135,7 +136,7 @@ function loweredRisks(versions: readonly Version[], change: Change): Shrinkage[]
     return heir && marksOwed(risk).length > marksOwed(heir.risk).length ? [{ heir, risk }] : [];
   });
   return Array.from(
-    indexBy(lowered, ({ heir }) => [heir.slug]),
+    groupBy(lowered, ({ heir }) => heir.slug),
     ([plan, drops]) => ({
       plan,
       id: RISK_ID,
@@ -152,12 +153,12 @@ export function findShrinkage(change: Change, evidence: Evidence): Shrinkage[] {
   const renamedLines = newPlans(change).flatMap((plan) => plan.lines);
   // Archiving a spec moves its scenarios into one that has landed.
   const open = new Set(change.openLines);
-  const movable = change.plans.flatMap(({ lines }) => lines).filter((line) => open.has(line) || isDerived(line.id));
+  const movable = linesOf(change.plans).filter((line) => open.has(line) || isDerived(line.id));
   const found = new Map<string, Shrinkage>();
 
   for (const { plan, lines, texts } of versions) {
     const own = plans.get(plan)?.lines ?? renamedLines;
-    if (linesKey(own) === linesKey(lines)) continue;
+    if (areSameLines(own, lines)) continue;
     // A line may move to another plan of the change, but only word for word.
     const promisedTexts = new Set(lines.map((line) => line.textHash));
     const moved = movable.filter((line) => line.plan !== plan && promisedTexts.has(line.textHash));

@@ -1,4 +1,4 @@
-import { unique } from '../model/collections.js';
+import { joinAll, unique } from '../model/collections.js';
 import type { Line } from '../model/plan.js';
 import { idOf, type LineTests, oldestFirst } from '../model/records.js';
 import { failingKeys, testNames } from './check-runs.js';
@@ -68,18 +68,20 @@ function explainNoRed(context: Context, line: Line, green: readonly TestResults[
 export function judgeRed(context: Context, line: Line, results: readonly TestResults[]): Redness {
   if (!needsRed(context, line)) return { red: line.unchanged ? 'exempt' : 'waived' };
   const green = results.filter(({ tests }) => tests.passed.length > 0);
-  let [unloaded, flaky, passing]: [Run?, Finding?, Finding?] = [];
+  let unloaded: Run | undefined;
+  let flaky: Finding | undefined;
+  let passing: Finding | undefined;
 
   for (const result of green) {
     const pool = resultsAtBase(context, line, result);
-    const passed = new Set(pool.flatMap(({ tests }) => [...tests.passed, ...tests.flaky]));
-    const neverPassed = new Set(result.tests.passed.filter((key) => !passed.has(key)));
+    const passed = new Set(joinAll(pool, ({ tests }) => tests.passed.concat(tests.flaky)));
+    const hasNewPass = result.tests.passed.some((key) => !passed.has(key));
     // What fails there may have another name: a parent that never got to its subtests, a hook, or a computed title.
     const isRed = ({ exact, tests }: AtBase): boolean =>
-      exact && neverPassed.size > 0 && tests.failed.some((key) => !passed.has(key));
+      exact && hasNewPass && tests.failed.some((key) => !passed.has(key));
     const red = pool.find(isRed);
     if (red) return { red: 'assertion', run: red.run };
-    if (neverPassed.size > 0) unloaded ??= pool.find(({ exact, tests }) => exact && tests.loadFailure)?.run;
+    if (hasNewPass) unloaded ??= pool.find(({ exact, tests }) => exact && tests.loadFailure)?.run;
 
     const ours = new Set(result.tests.passed);
     const pass = pool.find(({ tests }) => [...tests.passed, ...tests.flaky].some((key) => ours.has(key)));

@@ -76,6 +76,7 @@ const supports = (context: Context, review: Review): boolean =>
 
 /** A review can hold a line back. It never proves one. */
 export function reviewFindings(context: Context, line: Line): Finding[] {
+  if (standingReviews(context).length === 0 && !context.policy.review?.lines) return [];
   const reviews = reviewsOfLine(context, line);
   const rejected = objections(context, reviews).map(
     (review): Finding => ({ code: 'rejected', ...describeObjection(review, 'it') }),

@@ -1,4 +1,4 @@
-import { indexBy } from '../model/collections.js';
+import { groupBy } from '../model/collections.js';
 import { shortOid } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
 import { ofKind, oldestFirst, type SetRecord } from '../model/records.js';
@@ -24,9 +24,9 @@ function isAboutNoTestHere(context: Context, line: Line, { code, owes }: Finding
 }
 
 /** A line's findings, once the other repositories of its set have had their say. */
-export function withSet(context: Context, line: Line, findings: readonly Finding[]): Finding[] {
+export function withSet(context: Context, line: Line, findings: Finding[]): Finding[] {
   const { policy, evidence, change } = context;
-  if (!policy.set || change.borrowed) return [...findings];
+  if (!policy.set || change.borrowed) return findings;
   if (!evidence.elsewhere) {
     const pointer = {
       message: 'it has no test here, and only set check reads the other repositories',
@@ -73,7 +73,7 @@ export function recordedSet(context: Context): Map<string, RepositoryProof[]> | 
     best &&
     new Map(
       Array.from(
-        indexBy(best.record.lines, ({ hash }) => [hash]),
+        groupBy(best.record.lines, ({ hash }) => hash),
         ([hash, lines]) => [hash, lines.map(proofOf)],
       ),
     )

@@ -1,9 +1,9 @@
 import type { NamedCheck } from '../model/checks.js';
 import type { Line } from '../model/plan.js';
+import { linesOf } from '../model/plan.js';
 import { oldestFirst } from '../model/records.js';
 import { mappingDigest } from '../model/test-map.js';
 import { CAPTURED_TYPES, type NamedCapture } from './captures.js';
-import { resultsOf } from './check-runs.js';
 import type { Context, Run } from './context.js';
 import { findPass } from './line.js';
 import { currentResults, testsSeen } from './named-tests.js';
@@ -12,7 +12,7 @@ import { type AtBase, needsRed, resultsAtBase } from './red-before.js';
 /** A pass of a check at this head that speaks to every line as it now stands, so that running it again would add nothing. */
 export function standingPass(context: Context, check: NamedCheck): Run | undefined {
   const open = new Set(context.change.openLines);
-  const lines = context.change.plans.flatMap((plan) => plan.lines).filter(({ types }) => types.includes(check.type));
+  const lines = linesOf(context.change.plans).filter(({ types }) => types.includes(check.type));
   const speaksTo = (run: Run, line: Line): boolean => {
     const mapping = check.type === 'test' ? mappingDigest(context.mappingOf(line)) : undefined;
     if (open.has(line))
@@ -22,9 +22,9 @@ export function standingPass(context: Context, check: NamedCheck): Run | undefin
     const seen = testsSeen(context, line).find((result) => result.run === run);
     return mapping === undefined || (seen?.tests.mapping ?? '') === mapping;
   };
-  return resultsOf(context, check).find(
-    (run) => run.record.outcome === 'passed' && lines.every((line) => speaksTo(run, line)),
-  );
+  return context
+    .resultsOf(check)
+    .find((run) => run.record.outcome === 'passed' && lines.every((line) => speaksTo(run, line)));
 }
 
 /** The lines that a check shows green and that need red before; and whether each has had its run at this base. */

@@ -47,7 +47,7 @@ export async function openIsomorphicReader(directory: string): Promise<ObjectRea
   // One read at a time: each opens files, and a store is read thousands of objects at once.
   let queue: Promise<unknown> = Promise.resolve();
 
-  return {
+  const reader: ObjectReader = {
     read(oid, maxBytes = Number.POSITIVE_INFINITY) {
       const result = queue
         .then(() => git.readObject({ ...repository, oid, format: 'content' }))
@@ -59,6 +59,9 @@ export async function openIsomorphicReader(directory: string): Promise<ObjectRea
       queue = result;
       return result;
     },
+    async readEach(wanted, visit) {
+      for (const item of wanted) visit(await reader.read(item.oid, item.maxBytes), item);
+    },
     async refs(prefix) {
       const names = await git.listRefs({ ...repository, filepath: prefix.slice(0, -1) });
       const refs = names.filter((name) => !name.endsWith('.lock')).map((name) => prefix + name);
@@ -68,4 +71,5 @@ export async function openIsomorphicReader(directory: string): Promise<ObjectRea
     },
     async close() {},
   };
+  return reader;
 }

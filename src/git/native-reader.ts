@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { type Git, startFailure } from './git.js';
-import type { GitObject, ObjectReader, Ref } from './object-reader.js';
+import type { GitObject, ObjectReader, Ref, Visitor, Wanted } from './object-reader.js';
 import { listRefs } from './refs.js';
 
 interface Request {
@@ -11,6 +11,7 @@ interface Request {
 }
 
 const NEWLINE = 0x0a;
+const ANSWERED: Request = { name: '', maxBytes: 0, resolve() {}, reject() {} };
 
 /** Reads any number of objects through one `git cat-file`. It also takes revisions, such as `HEAD`. */
 export class NativeReader implements ObjectReader {
@@ -26,10 +27,23 @@ export class NativeReader implements ObjectReader {
 
   read(name: string, maxBytes = Number.POSITIVE_INFINITY): Promise<GitObject | undefined> {
     if (/[\r\n]/.test(name)) return Promise.resolve(undefined);
-    return new Promise((resolve, reject) => {
-      // Requests made in one turn travel in one write.
-      if (this.sent === this.requests.length) process.nextTick(() => this.send());
-      this.requests.push({ name, maxBytes, resolve, reject });
+    return new Promise((resolve, reject) => this.ask({ name, maxBytes, resolve, reject }));
+  }
+
+  readEach<W extends Wanted>(wanted: readonly W[], visit: Visitor<W>): Promise<void> {
+    return new Promise((done, reject) => {
+      let visited = 0;
+      const resolve = (object: GitObject | undefined): void => {
+        try {
+          visit(object, wanted[visited++] as W);
+        } catch (error) {
+          reject(error);
+        }
+        if (visited === wanted.length) done();
+      };
+      if (wanted.length === 0) done();
+      for (const { oid, maxBytes = Number.POSITIVE_INFINITY } of wanted)
+        this.ask({ name: oid, maxBytes, resolve, reject });
     });
   }
 
@@ -40,6 +54,12 @@ export class NativeReader implements ObjectReader {
   async close(): Promise<void> {
     this.closed = true;
     this.child?.stdin.end();
+  }
+
+  private ask(request: Request): void {
+    // Requests made in one turn travel in one write.
+    if (this.sent === this.requests.length) process.nextTick(() => this.send());
+    this.requests.push(request);
   }
 
   private send(): void {
@@ -89,27 +109,33 @@ export class NativeReader implements ObjectReader {
         this.header += chunk.toString('latin1', at, end < 0 ? chunk.length : end);
         if (end < 0) return;
         at = end + 1;
-        this.beginObject();
+        at += this.beginObject(chunk, at);
       }
     }
   }
 
-  private beginObject(): void {
-    const [, oid, type, digits] = /^([0-9a-f]+) (blob|tree|commit|tag) (\d+)$/.exec(this.header) ?? [];
+  /** Returns how much of the chunk it took: an object that is whole in it is not copied. */
+  private beginObject(chunk: Buffer, at: number): number {
+    const header = /^([0-9a-f]+) (blob|tree|commit|tag) (\d+)$/.exec(this.header);
     this.header = '';
-    if (!oid || !type) {
+    if (!header) {
       this.answer(undefined);
-      return;
+      return 0;
     }
-    const size = Number(digits);
-    const wanted = size <= (this.requests[this.answered]?.maxBytes ?? 0);
-    this.body = { object: { oid, type, size, bytes: Buffer.allocUnsafe(wanted ? size : 0) }, received: 0 };
+    const size = Number(header[3]);
+    const kept = size <= (this.requests[this.answered]?.maxBytes ?? 0) ? size : 0;
+    const isWhole = at + size < chunk.length;
+    const bytes = isWhole ? chunk.subarray(at, at + kept) : Buffer.allocUnsafe(kept);
+    const object = { oid: header[1] ?? '', type: header[2] ?? '', size, bytes };
+    if (isWhole) this.answer(object);
+    else this.body = { object, received: 0 };
+    return isWhole ? size + 1 : 0;
   }
 
   private answer(object: GitObject | undefined): void {
     // An answered request holds its object through its promise, so it is dropped at once.
     const request = this.requests[this.answered];
-    delete this.requests[this.answered++];
+    this.requests[this.answered++] = ANSWERED;
     if (this.answered === this.requests.length) {
       this.requests = [];
       this.answered = this.sent = 0;

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { memo } from '../model/collections.js';
 import { FableError } from '../model/errors.js';
 import type { ObjectReader } from './object-reader.js';
 
@@ -31,14 +32,23 @@ export function emptyTreeId(oidLength: number): string {
     : '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321';
 }
 
-function* entriesOf(bytes: Buffer, oidLength: number): Generator<TreeEntry & { start: number; end: number }> {
-  for (let start = 0; start < bytes.length; ) {
-    const space = bytes.indexOf(0x20, start);
-    const nul = bytes.indexOf(0, space);
+/** Visits a tree's entries, with the bytes that each takes. Converting the whole once is much faster than each field. */
+function eachEntry(
+  bytes: Buffer,
+  oidLength: number,
+  visit: (entry: TreeEntry, start: number, end: number) => void,
+): void {
+  const text = bytes.toString('latin1');
+  const hex = bytes.toString('hex');
+  for (let start = 0; start < text.length; ) {
+    const space = text.indexOf(' ', start);
+    const nul = text.indexOf('\0', space);
     if (space < 0 || nul < 0) return;
     const end = nul + 1 + oidLength / 2;
-    const mode = bytes.toString('latin1', bytes[start] === 0x30 ? start + 1 : start, space);
-    yield { mode, name: bytes.toString('utf8', space + 1, nul), oid: bytes.toString('hex', nul + 1, end), start, end };
+    const raw = text.slice(space + 1, nul);
+    const name = /[\x80-\xff]/.test(raw) ? bytes.toString('utf8', space + 1, nul) : raw;
+    const mode = text.slice(text[start] === '0' ? start + 1 : start, space);
+    visit({ mode, name, oid: hex.slice(2 * (nul + 1), 2 * end) }, start, end);
     start = end;
   }
 }
@@ -51,6 +61,8 @@ function unreadable(type: string, oid: string): FableError {
 export class Objects {
   private readonly commits = new Map<string, Commit>();
   private readonly trees = new Map<string, Promise<Map<string, TreeEntry>>>();
+
+  private readonly reduced = new Map<string, Promise<string>>();
 
   constructor(readonly reader: ObjectReader) {}
 
@@ -88,16 +100,11 @@ export class Objects {
   }
 
   tree(oid: string): Promise<Map<string, TreeEntry>> {
-    let tree = this.trees.get(oid);
-    if (!tree) {
-      tree = this.treeBytes(oid).then((bytes) => {
-        const entries = new Map<string, TreeEntry>();
-        for (const entry of entriesOf(bytes, oid.length)) entries.set(entry.name, entry);
-        return entries;
-      });
-      this.trees.set(oid, tree);
-    }
-    return tree;
+    return memo(this.trees, oid, async () => {
+      const entries = new Map<string, TreeEntry>();
+      eachEntry(await this.treeBytes(oid), oid.length, (entry) => entries.set(entry.name, entry));
+      return entries;
+    });
   }
 
   async entryAt(tree: string, path: string): Promise<TreeEntry | undefined> {
@@ -115,6 +122,28 @@ export class Objects {
     return entry?.mode === MODE.tree ? [...(await this.tree(entry.oid)).values()] : [];
   }
 
+  /** Every file below a folder, a level at a time. The folders below it can be thousands, so they are not kept. */
+  async filesBelow(path: string, tree: string): Promise<{ path: string; oid: string }[]> {
+    const files: { path: string; oid: string }[] = [];
+    let folders = new Map<string, string[]>();
+    const add = (parent: string, { mode, name, oid }: TreeEntry): void => {
+      if (mode === MODE.tree) memo(folders, oid, () => []).push(`${parent}/${name}`);
+      else files.push({ path: `${parent}/${name}`, oid });
+    };
+    for (const entry of (await this.tree(tree)).values()) add(path, entry);
+    while (folders.size > 0) {
+      const level = Array.from(folders, ([oid, paths]) => ({ oid, paths }));
+      folders = new Map();
+      await this.reader.readEach(level, (object, { oid, paths }) => {
+        if (object?.type !== 'tree') throw unreadable('tree', oid);
+        eachEntry(object.bytes, oid.length, (entry) => {
+          for (const parent of paths) add(parent, entry);
+        });
+      });
+    }
+    return files;
+  }
+
   /** A blob's bytes. Of one over `maxBytes`, as many bytes as show that it is: the rest is never held. */
   async blob(oid: string, maxBytes: number): Promise<Buffer> {
     const object = await this.reader.read(oid, maxBytes);
@@ -123,13 +152,16 @@ export class Objects {
   }
 
   /** The id that a tree would have without one of its entries. */
-  async treeIdWithout(oid: string, name: string): Promise<string> {
-    const bytes = await this.treeBytes(oid);
-    for (const entry of entriesOf(bytes, oid.length)) {
-      if (entry.name !== name) continue;
-      return objectId('tree', Buffer.concat([bytes.subarray(0, entry.start), bytes.subarray(entry.end)]), oid.length);
-    }
-    return oid;
+  treeIdWithout(oid: string, name: string): Promise<string> {
+    return memo(this.reduced, `${oid} ${name}`, async () => {
+      const bytes = await this.treeBytes(oid);
+      let id = oid;
+      eachEntry(bytes, oid.length, (entry, start, end) => {
+        if (entry.name === name && id === oid)
+          id = objectId('tree', Buffer.concat([bytes.subarray(0, start), bytes.subarray(end)]), oid.length);
+      });
+      return id;
+    });
   }
 
   private async treeBytes(oid: string): Promise<Buffer> {

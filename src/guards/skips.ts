@@ -1,4 +1,4 @@
-import { indexBy } from '../model/collections.js';
+import { groupBy } from '../model/collections.js';
 import { clip } from '../model/phrases.js';
 import type { Language } from './languages.js';
 import { addedMarkers, type Marker } from './markers.js';
@@ -128,7 +128,7 @@ export function skipHits(successions: readonly Succession[]): Hit[] {
       new Set([...has].filter((name) => !had.has(name))),
     ];
     const old = new Set(before?.assertions.map(({ text }) => text));
-    const own = indexBy(after?.assertions ?? [], ({ test }) => [test]);
+    const own = groupBy(after?.assertions ?? [], ({ test }) => test);
     const isRenamed = (name: string): boolean =>
       gone.size > 0 && (own.get(name) ?? []).every(({ text }) => old.has(text));
     const additions = new Set([...fresh].filter((name) => !isRenamed(name)));

@@ -1,4 +1,4 @@
-import { indexBy } from '../model/collections.js';
+import { groupBy, indexBy } from '../model/collections.js';
 import { clip, plural } from '../model/phrases.js';
 import { type Assertion, assertionsOf } from './assertions.js';
 import { DeclaredTests } from './declared-tests.js';
@@ -151,7 +151,7 @@ function lossHits({ after, ...balance }: Balance, tolerance: number): Hit[] {
 
   // The change's new test must not make up for what an old one loses.
   const names = new Set(after.tests?.all.map(({ name }) => name));
-  const [lostByTest, gainedByTest] = [lost, gained].map((list) => indexBy(list, ({ test }) => [test]));
+  const [lostByTest, gainedByTest] = [lost, gained].map((list) => groupBy(list, ({ test }) => test));
   const deleted = deletedTests(after, gone, gained, names)
     .filter(([, own]) => own.length > tolerance)
     .map(([test, own]) =>

@@ -1,3 +1,4 @@
+import { joinAll } from './collections.js';
 import type { EvidenceType } from './evidence-types.js';
 
 export interface TestHint {
@@ -61,4 +62,8 @@ export interface Plan {
 
 export function qualifiedId(line: { plan: string; id: string }): string {
   return `${line.plan}/${line.id}`;
+}
+
+export function linesOf(plans: readonly Plan[]): Line[] {
+  return joinAll(plans, ({ lines }) => lines);
 }

@@ -1,4 +1,4 @@
-import { indexBy } from '../model/collections.js';
+import { groupBy } from '../model/collections.js';
 import { sha256 } from '../model/digest.js';
 import { type Line, qualifiedId } from '../model/plan.js';
 
@@ -41,6 +41,6 @@ export function isAt(address: LineAddress, line: { plan: string; id: string }): 
 
 /** Names each line by its bare id, unless another plan has that id too. */
 export function lineNamer(lines: readonly Line[]): (line: { plan: string; id: string }) => string {
-  const byId = indexBy(lines, (line) => [line.id]);
+  const byId = groupBy(lines, (line) => line.id);
   return (line) => (byId.get(line.id)?.some((other) => other.plan !== line.plan) ? qualifiedId(line) : line.id);
 }

@@ -1,4 +1,4 @@
-import { indexBy } from '../model/collections.js';
+import { groupBy, indexBy } from '../model/collections.js';
 import type { Line, TestHint } from '../model/plan.js';
 import type { LineMapping, MapEntry, TestMap } from '../model/test-map.js';
 import { parseAddress } from './ids.js';
@@ -13,10 +13,13 @@ export function lineMappings(
   lines: readonly Line[],
   isOpen: (line: Line) => boolean,
 ): (line: Line) => LineMapping & { code: string[] } {
-  const byId = indexBy(lines, ({ id }) => [id]);
+  const byId = groupBy(lines, ({ id }) => id);
   const entries = Object.entries(map).map(([key, entry]) => ({ address: parseAddress(key), entry }));
   const entriesById = indexBy(entries, ({ address }) => (address ? [address.id] : []));
-  const byName = indexBy(lines, ({ hints = [] }) => hints.flatMap(({ name }) => name ?? []));
+  const byName = indexBy(
+    lines.filter(({ hints }) => hints),
+    ({ hints = [] }) => hints.flatMap(({ name }) => name ?? []),
+  );
   /** A name that two scenarios have says nothing by itself. One that rewrites a landed scenario is no second one. */
   const usableHint = (line: Line, hint: TestHint): TestHint[] => {
     const namesakes = hint.isImplied ? (byName.get(hint.name ?? '') ?? []) : [];
@@ -30,13 +33,15 @@ export function lineMappings(
   };
   return (line) => {
     const sharedId = (byId.get(line.id)?.length ?? 0) > 1 && isOpen(line);
-    const own: MapEntry[] = (entriesById.get(line.id) ?? [])
+    const hints = line.hints?.flatMap((hint) => usableHint(line, hint));
+    const named = entriesById.get(line.id);
+    if (!named) return { rows: [], sharedId, hints, code: [] };
+    const own: MapEntry[] = named
       .filter(({ address }) => (address?.plan === undefined ? !sharedId : address.plan === line.plan))
       .map(({ entry }) => entry);
     const rows = own
       .flatMap(({ tests = [] }) => tests)
       .map(({ name, file }) => ({ name: name.trim(), file: file && portablePath(file) }));
-    const hints = line.hints?.flatMap((hint) => usableHint(line, hint));
     return { rows, sharedId, hints, code: own.flatMap(({ code = [] }) => code) };
   };
 }

@@ -1,13 +1,13 @@
-import { indexBy } from '../model/collections.js';
+import { groupBy } from '../model/collections.js';
 import { FableError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { PLANS_DIR } from '../model/paths.js';
 import { byteSize, clip } from '../model/phrases.js';
-import type { Line, Plan } from '../model/plan.js';
+import type { Plan } from '../model/plan.js';
 import { decodeText } from '../model/text.js';
 import { dependenciesIn, scopeIn } from './boundaries.js';
 import { normalId } from './ids.js';
-import { lineHash, textHash } from './line-hash.js';
+import { lineOf } from './line-hash.js';
 import { foldSpace, stripBold } from './normal-text.js';
 import { CONFLICT_MARKER, DEFINES_ID, ID_LIKE, type Item, outlineOf } from './outline.js';
 import { higherRisk, riskIn } from './risk.js';
@@ -94,18 +94,10 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
       problems.push({ lineNumber, message: `${start.id} is already used on line ${seen.get(start.id)}` });
     } else {
       seen.set(start.id, lineNumber);
-      const scenario = parseScenario([{ code: false, text: start.rest }, ...blocks.slice(1)]);
+      const scenario = parseScenario(blocks.with(0, { code: false, text: start.rest }));
       if (typeof scenario === 'string') problems.push({ lineNumber, message: `${start.id}: ${scenario}` });
       else {
-        const meaning = { id: start.id, ...scenario };
-        const line: Line = {
-          plan: slug,
-          ...meaning,
-          hash: lineHash(meaning),
-          textHash: textHash(meaning.text),
-          lineNumber,
-        };
-        plan.lines.push(line);
+        plan.lines.push(lineOf(slug, start.id, scenario, lineNumber));
       }
     }
   }
@@ -117,7 +109,7 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
     if (message) problems.push({ lineNumber: item.lineNumber, message });
     plan.risk = higherRisk(plan.risk, risk?.level);
   }
-  const tabled = indexBy(/test plan/i.test(source) ? testPlanFiles(source) : [], ({ id }) => [id]);
+  const tabled = groupBy(/test plan/i.test(source) ? testPlanFiles(source) : [], ({ id }) => id);
   for (const line of plan.lines)
     if (tabled.has(line.id)) line.hints = tabled.get(line.id)?.map(({ name, file }) => ({ name, file }));
   plan.scope = scopeIn(others);

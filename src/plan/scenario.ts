@@ -14,7 +14,7 @@ const CLOSING_BRACES = /\{([^{}]*)\}(?: ?<!--.*-->)?$/;
 const LITERAL_BRACES = 'Braces that are part of the text go in backticks, or add {test} after them';
 
 function closingBraces(text: string): { before: string; inside: string } | undefined {
-  const match = CLOSING_BRACES.exec(maskCode(text));
+  const match = text.includes('{') && CLOSING_BRACES.exec(maskCode(text));
   if (!match) return undefined;
   const inside = text.slice(match.index + 1, match.index + 1 + (match[1]?.length ?? 0));
   return { before: text.slice(0, match.index).trimEnd(), inside };
@@ -37,11 +37,13 @@ export function parseScenario(source: readonly Block[]): Scenario | string {
   const blocks = source.map(({ code, text }) => ({ code, text: code ? text : stripBold(foldSpace(text)) }));
 
   // The braces close the whole line, or its first paragraph when details follow below it.
-  const [first, last] = [blocks[0], blocks.at(-1)];
+  const first = blocks[0];
+  const last = blocks.at(-1);
   const atFirst = first && closingBraces(first.text);
-  const atLast = last && !last.code ? closingBraces(last.text) : undefined;
+  const atLast = last === first ? atFirst : last && !last.code ? closingBraces(last.text) : undefined;
   const lastWins = !atFirst || !namesRequirement(atFirst.inside);
-  const [holder, braces] = lastWins && atLast ? [last, atLast] : [first, atFirst];
+  const holder = lastWins && atLast ? last : first;
+  const braces = holder === last ? atLast : atFirst;
 
   const requirements: Requirements | string = braces
     ? parseBraces(braces.inside)
@@ -55,6 +57,7 @@ export function parseScenario(source: readonly Block[]): Scenario | string {
     .reduce((all, block) => (block.code ? `${all}\n${block.text}\n` : `${all} ${block.text}`), '')
     .trim();
   if (text === '') return 'has no text';
-  if (holder === first && !braces && /^[^{]*\}$/.test(maskCode(text))) return `has a } with no {. ${LITERAL_BRACES}`;
-  return { ...requirements, text };
+  if (holder === first && !braces && text.endsWith('}') && /^[^{]*\}$/.test(maskCode(text)))
+    return `has a } with no {. ${LITERAL_BRACES}`;
+  return { types: requirements.types, attributes: requirements.attributes, unchanged: requirements.unchanged, text };
 }

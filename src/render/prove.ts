@@ -1,4 +1,4 @@
-import { indexBy } from '../model/collections.js';
+import { groupBy } from '../model/collections.js';
 import { isOneOf } from '../model/evidence-types.js';
 import { GUARDS, type GuardName } from '../model/guards.js';
 import { listSome, plural } from '../model/phrases.js';
@@ -134,7 +134,7 @@ function semanticReview({ reviews }: Verdict): string {
       .join('; ');
     return `- **${title}:** ${status} — ${escapeMarkdown(said || 'No review of this is recorded for this commit.')}`;
   };
-  const bySubject = indexBy(reviews, ({ subject }) => [subject]);
+  const bySubject = groupBy(reviews, ({ subject }) => subject);
   const lines = [...bySubject].filter(([subject]) => !isOneOf(ASPECTS, subject));
   return [
     ...ASPECTS.map((aspect) => row(ASPECT_TITLES[aspect], bySubject.get(aspect) ?? [])),

@@ -1,4 +1,4 @@
-import { indexBy } from '../model/collections.js';
+import { groupBy } from '../model/collections.js';
 import { describeFinding } from '../model/guards.js';
 import { listSome } from '../model/phrases.js';
 import { mainArtifact, type RecordView, type RunView } from '../model/record-view.js';
@@ -77,7 +77,7 @@ function criteriaTable({ criteria }: Verdict): string {
 function historySection(runs: readonly Run[]): string[] {
   if (runs.length === 0) return ['There is no other run.'];
   const counts = Array.from(
-    indexBy(runs, ({ run }) => [run.type]),
+    groupBy(runs, ({ run }) => run.type),
     ([type, group]) => [type, String(group.length)],
   );
   const latest = runs.slice(-LATEST_HISTORY).reverse();

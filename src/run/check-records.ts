@@ -6,6 +6,7 @@ import type { CaptureWork } from '../gate/work-left.js';
 import type { NamedCheck } from '../model/checks.js';
 import { digestOf } from '../model/digest.js';
 import type { Line } from '../model/plan.js';
+import { linesOf } from '../model/plan.js';
 import { type LineTests, lineRef, type RunRecord } from '../model/records.js';
 import { headOf } from '../model/target.js';
 import { type Draft, type NewArtifact, stamp } from '../store/draft.js';
@@ -91,9 +92,7 @@ export async function targetDrafts(attempt: Attempt): Promise<Draft<RunRecord>[]
 
   const tally = new Tally(context, tests ?? [], files);
   const openSet = new Set(open);
-  const landed = context.change.plans
-    .flatMap(({ lines }) => lines)
-    .filter((line) => !openSet.has(line) && line.types.includes('test'));
+  const landed = linesOf(context.change.plans).filter((line) => !openSet.has(line) && line.types.includes('test'));
   const results = new Map([...own, ...landed].map((line) => [line, tally.of(line, openSet.has(line) ? undefined : 0)]));
   const untested = tests ? [...results].filter(([, found]) => found.passed.length === 0).map(([line]) => line) : [];
   const expected = await linesThatHadTests(current, untested);

@@ -2,6 +2,7 @@ import type { Context } from '../gate/context.js';
 import { sha256 } from '../model/digest.js';
 import { clip } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
+import { linesOf } from '../model/plan.js';
 import type { LineTests } from '../model/records.js';
 import { mappingDigest } from '../model/test-map.js';
 import { type Mapped, TestIndex } from '../reports/mapping.js';
@@ -34,9 +35,7 @@ export class Tally {
     private readonly files: ReadonlySet<string>,
   ) {
     const { plans } = context.change;
-    const rows = plans
-      .flatMap(({ lines }) => lines)
-      .flatMap((line) => [...context.mappingOf(line).rows, ...(line.hints ?? [])]);
+    const rows = linesOf(plans).flatMap((line) => [...context.mappingOf(line).rows, ...(line.hints ?? [])]);
     this.index = new TestIndex(
       tests,
       plans.map(({ slug }) => slug),

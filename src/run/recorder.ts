@@ -61,7 +61,7 @@ export class Recorder {
     details: Details,
     attached: readonly Attachment[] = [],
   ): Promise<Draft<R>> {
-    const purged = await this.store.purged();
+    const purged = await this.store.artifacts.purged();
     // Bytes that were dropped for their age can come up again, and must be told from the old ones to prove anything.
     const again = stamp().nonce;
     const wasAged = (bytes: Buffer): boolean => purged.size > 0 && purged.get(sha256(bytes))?.byAge === true;

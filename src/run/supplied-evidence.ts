@@ -1,5 +1,4 @@
 import type { Case } from '../change/case.js';
-import { resultsOf } from '../gate/check-runs.js';
 import type { Context } from '../gate/context.js';
 import { findPass } from '../gate/line.js';
 import { gitFailure } from '../git/git.js';
@@ -35,14 +34,14 @@ export async function writeDiff({ repo, position, change }: Case, output: Bounde
 /** Undefined until some check has passed. */
 async function writeLog({ repo }: Case, context: Context, output: BoundedOutput): Promise<string | undefined> {
   const passes = context.checks.flatMap((check) =>
-    oldestFirst(resultsOf(context, check).filter(({ record }) => record.outcome === 'passed')).slice(-1),
+    oldestFirst(context.resultsOf(check).filter(({ record }) => record.outcome === 'passed')).slice(-1),
   );
   // They may be of this very `verify`, and so newer than the case's view of the store.
   const store = await Store.open(repo.objects);
   for (const run of passes) {
     const ref = mainArtifact(run.record.artifacts);
     output.add(Buffer.from(`$ ${run.details.command}\n`));
-    output.add((ref && (await store.artifact(ref)).bytes) ?? Buffer.alloc(0));
+    output.add((ref && (await store.artifacts.bytes(ref))) ?? Buffer.alloc(0));
     output.add(Buffer.from(`[${idOf(run)}: ${run.details.explanation}]\n`));
   }
   return passes.length > 0 ? 'The output of the checks' : undefined;

@@ -6,7 +6,7 @@ import { type PlanProblem, scanPlan } from '../plan/parse.js';
 import { readAcceptance } from './acceptance.js';
 import { readGherkin } from './gherkin.js';
 import { readKiro, readOpenSpec, readSpecKit } from './markdown-specs.js';
-import { linesOf, type Spec } from './scenario.js';
+import { linesOfSpec, type Spec } from './scenario.js';
 
 type Format = NonNullable<Source['format']>;
 
@@ -45,6 +45,6 @@ export async function scanSource(
   const own = scanPlan(`${slug}.md`, format === 'prove' ? bytes : new Uint8Array());
   if (format === 'prove') return { ...own, plan: { ...own.plan, path } };
   const spec = await READERS[format](text ?? '', { path, slug });
-  const { lines, problems } = linesOf(slug, spec);
+  const { lines, problems } = linesOfSpec(slug, spec);
   return { plan: { ...own.plan, path, goal: spec.goal || slug, lines }, problems };
 }

@@ -2,7 +2,7 @@ import { LIMITS } from '../model/limits.js';
 import type { Line, TestHint } from '../model/plan.js';
 import { namesRequirement, parseBraces } from '../plan/braces.js';
 import { derivedId, normalId } from '../plan/ids.js';
-import { lineHash, textHash } from '../plan/line-hash.js';
+import { lineOf } from '../plan/line-hash.js';
 import { foldSpace, stripBold } from '../plan/normal-text.js';
 import type { PlanProblem } from '../plan/parse.js';
 
@@ -35,7 +35,7 @@ export function withOwnMarks(source: string): Pick<Scenario, 'id' | 'braces' | '
   return { id: id && normalId(id), text: hasBraces ? before.trim() : rest, braces: hasBraces ? inside : undefined };
 }
 
-export function linesOf(
+export function linesOfSpec(
   slug: string,
   { scenarios, problems: known = [] }: Spec,
 ): { lines: Line[]; problems: PlanProblem[] } {
@@ -52,17 +52,7 @@ export function linesOf(
     if (typeof requirements === 'string') problems.push({ lineNumber, message: requirements });
     else if (taken.has(id)) problems.push({ lineNumber, message: `${id} is used twice` });
     else if (text === '') problems.push({ lineNumber, message: 'this scenario has no text' });
-    else {
-      const meaning = { id, text, ...requirements };
-      lines.push({
-        plan: slug,
-        ...meaning,
-        hash: lineHash(meaning),
-        textHash: textHash(text),
-        lineNumber,
-        ...(hint && { hints: [hint] }),
-      });
-    }
+    else lines.push({ ...lineOf(slug, id, { ...requirements, text }, lineNumber), ...(hint && { hints: [hint] }) });
     taken.add(id);
   }
   return { lines, problems };

@@ -2,13 +2,13 @@ import { Decoder } from 'cbor-x/decode-no-eval';
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
 import type { Details, FableRecord } from '../model/records.js';
-import { detailsSchema, schemaOfKind } from './record-schema.js';
+import { hasShape, isKnownKind } from './record-schema.js';
 
 export const UPGRADE = 'npm install -g git-fable@latest';
 
 const decoder = new Decoder({ useRecords: false, mapsAsObjects: true });
 
-function decodeMap(bytes: Uint8Array): { kind: string } | undefined {
+function decodeMap(bytes: Buffer): { kind: string } | undefined {
   try {
     const value: unknown = decoder.decode(bytes);
     const isRecord = typeof value === 'object' && value !== null && 'kind' in value && typeof value.kind === 'string';
@@ -19,17 +19,16 @@ function decodeMap(bytes: Uint8Array): { kind: string } | undefined {
 }
 
 /** Whether the bytes are a record, of this version or a later one. */
-export function isWellFormed(bytes: Uint8Array): boolean {
+export function isWellFormed(bytes: Buffer): boolean {
   const value = decodeMap(bytes);
-  return value !== undefined && (schemaOfKind(value.kind)?.safeParse(value).success ?? true);
+  return value !== undefined && (!isKnownKind(value.kind) || hasShape(value.kind, value));
 }
 
 /** Undefined for bytes that are no record. An unknown kind is refused: it may be one that forbids a pass. */
-export function decodeRecord(bytes: Uint8Array): FableRecord | undefined {
+export function decodeRecord(bytes: Buffer): FableRecord | undefined {
   const value = decodeMap(bytes);
   if (!value) return undefined;
-  const schema = schemaOfKind(value.kind);
-  if (schema) return schema.safeParse(value).data;
+  if (isKnownKind(value.kind)) return hasShape(value.kind, value) ? (value as FableRecord) : undefined;
   throw new FableError(
     'store',
     `The store has a "${clip(value.kind, 40)}" record, which a newer git fable wrote.`,
@@ -39,7 +38,8 @@ export function decodeRecord(bytes: Uint8Array): FableRecord | undefined {
 
 export function decodeDetails(bytes: Buffer): Details | undefined {
   try {
-    return detailsSchema.safeParse(JSON.parse(bytes.toString())).data;
+    const value: unknown = JSON.parse(bytes.toString());
+    return hasShape('details', value) ? (value as Details) : undefined;
   } catch {
     return undefined;
   }

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { memoised } from '../model/collections.js';
 import { EVIDENCE_TYPES } from '../model/evidence-types.js';
 import { GUARDS } from '../model/guards.js';
 import { RISKS } from '../model/plan.js';
@@ -168,31 +169,38 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
   approval: () => z.object({ kind: z.literal('approval'), ...attempt, subject: subject() }),
 };
 
-const built = new Map<string, z.ZodMiniType<FableRecord>>();
+export function isKnownKind(kind: string): kind is FableRecord['kind'] {
+  return Object.hasOwn(BUILDERS, kind);
+}
 
-/** Undefined for a kind that this version does not know. */
-export function schemaOfKind(kind: string): z.ZodMiniType<FableRecord> | undefined {
-  if (!built.has(kind) && Object.hasOwn(BUILDERS, kind)) built.set(kind, BUILDERS[kind as FableRecord['kind']]());
-  return built.get(kind);
+const details = (): z.ZodMiniType<Details> =>
+  z.object({
+    command: maybeText,
+    directory: maybeText,
+    fileName: maybeText,
+    text: maybeText,
+    explanation: maybeText,
+    by: maybeText,
+    lines: textsByKey,
+    check: maybeText,
+    tests: textsByKey,
+    doubt: maybeText,
+    files: textsByKey,
+    messages: textsByKey,
+  });
+
+type Shape = FableRecord['kind'] | 'details';
+type Validator = (value: unknown) => boolean;
+
+const schemaOf = memoised((shape: Shape): z.ZodMiniType => (shape === 'details' ? details() : BUILDERS[shape]()));
+let compiled: ((shape: Shape) => Validator) | undefined;
+
+export function hasShape(shape: Shape, value: unknown): boolean {
+  return compiled ? compiled(shape)(value) : z.validate(schemaOf(shape), value);
 }
 
 /** Compiling costs more than it saves on a few records, and much less on thousands of lines. */
-export async function compileRunSchema(): Promise<void> {
-  const { compile } = await import('./schema-compiler.js');
-  built.set('run', compile(BUILDERS.run()));
+export async function compileSchemas(): Promise<void> {
+  const { compileValidator } = await import('./schema-compiler.js');
+  compiled ??= memoised((shape) => compileValidator(schemaOf(shape)));
 }
-
-export const detailsSchema: z.ZodMiniType<Details> = z.object({
-  command: maybeText,
-  directory: maybeText,
-  fileName: maybeText,
-  text: maybeText,
-  explanation: maybeText,
-  by: maybeText,
-  lines: textsByKey,
-  check: maybeText,
-  tests: textsByKey,
-  doubt: maybeText,
-  files: textsByKey,
-  messages: textsByKey,
-});

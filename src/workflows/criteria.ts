@@ -7,6 +7,7 @@ import { LIMITS } from '../model/limits.js';
 import { MAP_PATH } from '../model/paths.js';
 import { byteSize } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
+import { linesOf } from '../model/plan.js';
 import { parseTestMap, type TestMap } from '../model/test-map.js';
 import { decodeLoosely } from '../model/text.js';
 import { lineNamer } from '../plan/ids.js';
@@ -79,9 +80,7 @@ async function fromChange(cwd: string): Promise<Source | undefined> {
   const repo = await Repo.find(cwd).catch(() => undefined);
   if (repo?.places.root === undefined) return undefined;
   const { plans, openLines, map } = await using(repo, async () => loadChange(await locateChange(repo, {}, 'discard')));
-  return openLines.length === 0
-    ? undefined
-    : { all: plans.flatMap(({ lines }) => lines), open: openLines, map, tableFiles: [] };
+  return openLines.length === 0 ? undefined : { all: linesOf(plans), open: openLines, map, tableFiles: [] };
 }
 
 /** Maps the tests of reports to lines. It records nothing, and needs no repository. */

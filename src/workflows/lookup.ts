@@ -2,7 +2,7 @@ import { openPlans } from '../gate/lineage.js';
 import type { Change } from '../model/change.js';
 import { FableError } from '../model/errors.js';
 import { clip, listSome } from '../model/phrases.js';
-import { type Line, type Plan, qualifiedId } from '../model/plan.js';
+import { type Line, linesOf, type Plan, qualifiedId } from '../model/plan.js';
 import { idNumber, isAt, isDerived, parseAddress } from '../plan/ids.js';
 
 const PLAN_FIRST = 'git fable plan "<goal>"';
@@ -10,7 +10,7 @@ const PLAN_FIRST = 'git fable plan "<goal>"';
 /** The line that `AC-5` or `<slug>/AC-5` means. Where plans share an id, a bare one means the open line. */
 export function findLine({ plans, openLines }: Change, asked: string): Line {
   const address = parseAddress(asked);
-  const all = plans.flatMap((plan) => plan.lines);
+  const all = linesOf(plans);
   const matches = address ? all.filter((line) => isAt(address, line)) : [];
   const open = matches.filter((line) => openLines.includes(line));
   const [line, rival] = open.length > 0 ? open : matches;

@@ -4,6 +4,7 @@ import { unique } from '../model/collections.js';
 import { FableError } from '../model/errors.js';
 import { MAP_PATH } from '../model/paths.js';
 import { clip, shellWord } from '../model/phrases.js';
+import { linesOf } from '../model/plan.js';
 import { type MapEntry, type MapRow, parseTestMap } from '../model/test-map.js';
 import { lineNamer, parseAddress } from '../plan/ids.js';
 import { portablePath } from '../plan/line-mappings.js';
@@ -68,7 +69,7 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
   return inCase({ cwd: options.cwd }, async ({ repo, change }) => {
     const { root } = repo;
     const line = findLine(change, options.line);
-    const ref = lineNamer(change.plans.flatMap(({ lines }) => lines))(line);
+    const ref = lineNamer(linesOf(change.plans))(line);
     const file = options.file === undefined ? undefined : fromRoot(root, cwdOf(options), options.file);
     if (file !== undefined && !remove && !statSync(join(root, file), { throwIfNoEntry: false })?.isFile()) {
       throw new FableError('bad-input', `There is no file "${clip(file, 200)}".`, usage);

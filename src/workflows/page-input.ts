@@ -5,6 +5,7 @@ import type { Mention } from '../gate/mentions.js';
 import { captureAtBase } from '../gate/work-left.js';
 import { indexBy, unique } from '../model/collections.js';
 import type { Line } from '../model/plan.js';
+import { linesOf } from '../model/plan.js';
 import { viewOf } from '../model/record-view.js';
 import { type ArtifactRef, idOf, ofKind, oldestFirst } from '../model/records.js';
 import type { Criterion } from '../model/verdict.js';
@@ -82,7 +83,7 @@ export async function pageInputOf(current: Case, report: ReportInput): Promise<P
     runs.flatMap((run) => run.record.lines.map((entry) => ({ run, entry }))),
     ({ entry }) => [entry.hash, `${entry.plan}/${entry.id}`],
   );
-  const planned = new Map(change.plans.flatMap(({ lines }) => lines).map((line) => [line.hash, line]));
+  const planned = new Map(linesOf(change.plans).map((line) => [line.hash, line]));
   const atBase = new Set(change.openLines.flatMap((line) => context.redMentionsOf(line).map(({ run }) => run.name)));
   const isCurrent = ({ name, record }: Run): boolean =>
     record.red ? atBase.has(name) : record.head.content === change.target.content;

@@ -1,5 +1,5 @@
 import type { Case } from '../change/case.js';
-import { branchHashOf, linesKey, promisedLine } from '../gate/lineage.js';
+import { areSameLines, branchHashOf, promisedLine } from '../gate/lineage.js';
 import type { Repo } from '../git/repo.js';
 import type { Plan } from '../model/plan.js';
 import { ofKind, type PlanRecord } from '../model/records.js';
@@ -26,14 +26,13 @@ export function planDrafts(
   const branchHash = branchHashOf(change);
 
   const drafts = plans.flatMap(({ slug, goal, risk, lines }) => {
-    const key = linesKey(lines);
     const isOnFile = onFile.some(
       ({ record }) =>
         record.plan === slug &&
         record.branchHash === branchHash &&
         record.risk === risk &&
         (record.promised || !promised) &&
-        linesKey(record.lines) === key &&
+        areSameLines(record.lines, lines) &&
         aliases.every((alias) => record.aliases.includes(alias)),
     );
     if (isOnFile) return [];

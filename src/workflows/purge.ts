@@ -75,7 +75,7 @@ async function recordPurge(
   const chosen = olderThan
     ? await aged(store, olderThan)
     : (await Promise.all(artifacts.map((asked) => named(store, asked)))).flat();
-  const already = await store.purged();
+  const already = await store.artifacts.purged();
   // An empty output leaks nothing, and every silent command has it.
   const purged = unique(chosen)
     .filter((hash) => !already.has(hash) && hash !== hashOf(''))

@@ -38,7 +38,7 @@ export class Contents {
     const ref = [mainArtifact(record.artifacts), ...record.artifacts].find(
       (one) => one?.role === 'output' || (one?.role === 'file' && one.mime.startsWith('text/')),
     );
-    const bytes = ref && (await this.store.artifact(ref)).bytes;
+    const bytes = ref && (await this.store.artifacts.bytes(ref));
     return bytes ? programOutput(ending(decodeLoosely(bytes), BUDGET.perOutput)).trimEnd() : '';
   }
 
@@ -47,7 +47,7 @@ export class Contents {
     for (const ref of run?.record.artifacts.filter(matches) ?? []) {
       const fits = SHOWN_TYPES.test(ref.mime) && this.mediaBytes + ref.size <= BUDGET.mediaBytes;
       this.mediaBytes += fits ? ref.size : 0;
-      const base64 = fits ? (await this.store.artifact(ref)).bytes?.toString('base64') : undefined;
+      const base64 = fits ? (await this.store.artifacts.bytes(ref))?.toString('base64') : undefined;
       const name = run?.details.files?.[ref.sha256] ?? run?.details.fileName ?? ref.role;
       items.push({ run: run ? idOf(run) : '', name, mime: ref.mime, sha256: ref.sha256, base64 });
     }
@@ -62,7 +62,7 @@ export class Contents {
       const files = await Promise.all(
         refs.map(async (ref) => ({
           name: ref.sha256,
-          bytes: (await this.store.artifact(ref)).bytes ?? Buffer.alloc(0),
+          bytes: (await this.store.artifacts.bytes(ref)) ?? Buffer.alloc(0),
         })),
       );
       const failed = readReports(files).reports.flatMap(({ tests }) =>

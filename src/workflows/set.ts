@@ -3,7 +3,7 @@ import { type Case, verdictOf, withHistory } from '../change/case.js';
 import { Context } from '../gate/context.js';
 import { judgeLine } from '../gate/line.js';
 import { repositoryLabel } from '../gate/set.js';
-import { indexBy } from '../model/collections.js';
+import { groupBy } from '../model/collections.js';
 import { FableError } from '../model/errors.js';
 import { SET_PATH } from '../model/paths.js';
 import { clip, listSome } from '../model/phrases.js';
@@ -88,9 +88,9 @@ export async function judgeSet(current: Case): Promise<SetVerdict> {
     if (result.status === 'rejected') throw result.reason;
     return result.value;
   });
-  const byLine = indexBy(
+  const byLine = groupBy(
     results.flatMap(({ proofs }) => proofs),
-    ([hash]) => [hash],
+    ([hash]) => hash,
   );
   const elsewhere = new Map(Array.from(byLine, ([hash, pairs]) => [hash, pairs.map(([, proof]) => proof)]));
   const verdict = await verdictOf({ ...current, evidence: { ...current.evidence, elsewhere } });

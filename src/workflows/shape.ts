@@ -1,10 +1,10 @@
 import type { Case } from '../change/case.js';
-import { resultsOf } from '../gate/check-runs.js';
 import { Context } from '../gate/context.js';
 import { testsSeen } from '../gate/named-tests.js';
 import type { FableError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { CONFIG_PATH, FABLE_DIR, MAP_PATH } from '../model/paths.js';
+import { linesOf } from '../model/plan.js';
 import { type MapRow, mappingDigest } from '../model/test-map.js';
 import { isAt, parseAddress } from '../plan/ids.js';
 import type { Annotation } from '../render/check-runs.js';
@@ -37,8 +37,8 @@ export async function mapProblems(current: Case): Promise<Annotation[]> {
     title: 'The map',
     message,
   });
-  const lines = change.plans.flatMap((plan) => plan.lines);
-  const byCheck = context.checks.filter(({ type }) => type === 'test').map((check) => resultsOf(context, check));
+  const lines = linesOf(change.plans);
+  const byCheck = context.checks.filter(({ type }) => type === 'test').map((check) => context.resultsOf(check));
   const runs = new Set(byCheck.length > 0 && byCheck.every((results) => results.length > 0) ? byCheck.flat() : []);
 
   const problems: Annotation[] = [];

@@ -56,7 +56,7 @@ async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions):
       `give --artifact one of: ${artifacts.map(({ role }) => role).join(', ')}`,
     );
   }
-  const bytes = ref && (await store.artifact(ref)).bytes;
+  const bytes = ref && (await store.artifacts.bytes(ref));
   return { record: viewOf(stored, damage), artifact: ref && bytes && { role: ref.role, mime: ref.mime, bytes } };
 }
 

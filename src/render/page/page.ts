@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { indexBy } from '../../model/collections.js';
+import { groupBy, indexBy } from '../../model/collections.js';
 import { isOneOf } from '../../model/evidence-types.js';
 import { byteSize, listSome, plural, shortOid } from '../../model/phrases.js';
 import { mainArtifact, type RecordView } from '../../model/record-view.js';
@@ -31,7 +31,7 @@ const MOST_FILES = 500;
 const NO_DETAIL = { attempts: [], failures: [], before: [], after: [], attachments: [] };
 
 function meter({ criteria }: Verdict): Part {
-  const states = indexBy(criteria, (criterion) => [stateLabel(criterion)]);
+  const states = groupBy(criteria, (criterion) => stateLabel(criterion));
   const order: Light[] = ['verified', 'waived', 'flaky', 'failed', 'open'];
   const lights = criteria
     .map((criterion) => lightOf(stateLabel(criterion)))
@@ -77,7 +77,7 @@ function lines(input: PageInput): Part {
   const reasonsOf = indexBy(reasons, ({ scenario, code }) =>
     scenario && code !== 'scenario-removed' ? [scenario] : [],
   );
-  const reviewsOf = indexBy(reviews, ({ subject }) => [subject]);
+  const reviewsOf = groupBy(reviews, ({ subject }) => subject);
   const mostAttempts = Math.max(3, Math.floor(MOST_ATTEMPT_ROWS / criteria.length));
   const items = [...unproven, ...rest].map((criterion) =>
     renderLine({

@@ -1,0 +1,105 @@
+import type { GitObject } from '../git/object-reader.js';
+import { MODE, type Objects, type TreeEntry } from '../git/objects.js';
+import { memo, unique } from '../model/collections.js';
+import { sha256 } from '../model/digest.js';
+import { LIMITS } from '../model/limits.js';
+import type { ArtifactRef, Details, PurgeRecord } from '../model/records.js';
+import { decodeDetails } from './decode.js';
+import { purgesIn } from './purges.js';
+
+/** What rehashing an artifact showed. */
+export interface Inspection {
+  problem?: string | undefined;
+  purged?: boolean;
+  details?: Details | undefined;
+}
+
+type Folder = Map<string, TreeEntry> | undefined;
+
+const keyOf = ({ role, sha256, size }: ArtifactRef): string => `${role} ${sha256} ${size}`;
+const mostBytesOf = ({ size }: ArtifactRef): number => Math.min(size, LIMITS.artifactBytes);
+const faulty = (ref: ArtifactRef, what: string): Inspection => ({
+  problem: `its ${ref.role} artifact ${ref.sha256.slice(0, 10)} ${what}`,
+});
+
+function faultOf(ref: ArtifactRef, blob: GitObject | undefined): Inspection | undefined {
+  if (blob?.type !== 'blob') return faulty(ref, 'cannot be read');
+  return blob.size === ref.size && sha256(blob.bytes) === ref.sha256 ? undefined : faulty(ref, 'has been altered');
+}
+
+/** The artifacts of some stores, the local one first. */
+export class Artifacts {
+  private readonly folders = new Map<string, Promise<Folder[]>>();
+  private purges: Promise<Map<string, PurgeRecord>> | undefined;
+
+  constructor(
+    private readonly objects: Objects,
+    private readonly roots: readonly string[],
+  ) {}
+
+  /** The purges, by the SHA-256 of what they removed. One for a leak outranks one for age. */
+  purged(): Promise<Map<string, PurgeRecord>> {
+    this.purges ??= purgesIn(this.objects, this.roots).then((purges) => {
+      const records = [...purges.values()].sort((a, b) => Number(b.byAge) - Number(a.byAge));
+      return new Map(records.flatMap((record) => record.purged.map((hash) => [hash, record] as const)));
+    });
+    return this.purges;
+  }
+
+  /** Undefined for one that is not whole. */
+  async bytes(ref: ArtifactRef): Promise<Buffer | undefined> {
+    const [oid] = await this.locate([ref]);
+    const blob = typeof oid === 'string' ? await this.objects.reader.read(oid, mostBytesOf(ref)) : undefined;
+    return faultOf(ref, blob) ? undefined : blob?.bytes;
+  }
+
+  /** Rehashes each once, and keeps none of its bytes. */
+  async inspect(refs: readonly ArtifactRef[]): Promise<Map<ArtifactRef, Inspection>> {
+    const results = new Map<ArtifactRef, Inspection>();
+    const shared = new Map<string, Inspection>();
+
+    const wanted: { oid: string; maxBytes: number; ref: ArtifactRef; result: Inspection }[] = [];
+    const places = await this.locate(refs);
+    refs.forEach((ref, at) => {
+      const oid = places[at] ?? {};
+      const request = (): Inspection => {
+        if (typeof oid !== 'string') return oid;
+        const result = {};
+        wanted.push({ oid, maxBytes: mostBytesOf(ref), ref, result });
+        return result;
+      };
+      results.set(ref, memo(shared, keyOf(ref), request));
+    });
+    await this.objects.reader.readEach(wanted, (blob, { ref, result }) => {
+      result.problem = faultOf(ref, blob)?.problem;
+      if (blob && !result.problem && ref.role === 'details') result.details = decodeDetails(blob.bytes);
+    });
+    return results;
+  }
+
+  /** Each one's blob, or why it has none. */
+  private async locate(refs: readonly ArtifactRef[]): Promise<(string | Inspection)[]> {
+    const fans = unique(refs.map((ref) => ref.sha256.slice(0, 2)));
+    const folders = new Map(await Promise.all(fans.map(async (fan) => [fan, await this.foldersOf(fan)] as const)));
+    const copiesOf = (ref: ArtifactRef): Folder[] => folders.get(ref.sha256.slice(0, 2)) ?? [];
+    const local = refs.map((ref) => copiesOf(ref)[0]?.get(ref.sha256)?.oid);
+    // What the local store holds has not been purged from it. Only otherwise are the purges read.
+    const purged = local.includes(undefined) ? await this.purged() : undefined;
+    const elsewhere = (ref: ArtifactRef): string | Inspection =>
+      purged?.has(ref.sha256)
+        ? { problem: `its ${ref.role} artifact was purged`, purged: true }
+        : (copiesOf(ref)
+            .find((folder) => folder?.has(ref.sha256))
+            ?.get(ref.sha256)?.oid ?? faulty(ref, 'is missing'));
+    return refs.map((ref, at) => local[at] ?? elsewhere(ref));
+  }
+
+  /** One folder of artifacts, in each store. */
+  private foldersOf(fan: string): Promise<Folder[]> {
+    const folderIn = async (root: string): Promise<Folder> => {
+      const entry = await this.objects.entryAt(root, `artifacts/${fan}`);
+      return entry?.mode === MODE.tree ? this.objects.tree(entry.oid) : undefined;
+    };
+    return memo(this.folders, fan, () => Promise.all(this.roots.map(folderIn)));
+  }
+}

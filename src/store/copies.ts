@@ -1,0 +1,49 @@
+import { isPresent, unique } from '../model/collections.js';
+import type { Damage, FableRecord } from '../model/records.js';
+import { lineHashIn, recordPaths } from './layout.js';
+
+/** One path of the store, and the record that it is named for. */
+export interface Filed {
+  path: string;
+  oid: string;
+  name: string;
+}
+
+/** Undefined for a blob that cannot be read. */
+export type Parsed = { sha256: string; record: FableRecord | undefined } | undefined;
+
+export function isBelowAny(folders: readonly string[]): (path: string) => boolean {
+  const listed = new Set(folders);
+  const tops = new Set(folders.map((folder) => folder.split('/', 1)[0]));
+  return (path) => {
+    let at = path.indexOf('/');
+    if (!tops.has(path.slice(0, at))) return false;
+    for (; at >= 0; at = path.indexOf('/', at + 1)) if (listed.has(path.slice(0, at))) return true;
+    return false;
+  };
+}
+
+/** The record that some paths of one name hold, and the first thing that is wrong with any of them or with one that is absent. */
+export function crossCheck(
+  name: string,
+  copies: readonly Filed[],
+  parsed: ReadonlyMap<string, Parsed>,
+  wasListed: (path: string) => boolean,
+): { name: string; record: FableRecord | undefined; damage?: Damage } {
+  const whole = copies.find(({ oid }) => parsed.get(oid)?.sha256 === name);
+  const record = whole && parsed.get(whole.oid)?.record;
+  const damaged = (path: string, problem: string): ReturnType<typeof crossCheck> => {
+    const named = record?.kind === 'run' ? record.lines.map((line) => line.hash) : [];
+    const lineHashes = unique([...named, ...copies.map((copy) => lineHashIn(copy.path)).filter(isPresent)]);
+    return { name, record, damage: { name, path, problem, lineHashes } };
+  };
+  const unmet = new Set(record && recordPaths(name, record));
+  for (const { path, oid } of copies) {
+    const copy = parsed.get(oid);
+    if (copy && copy.sha256 !== name) return damaged(path, 'has been altered');
+    if (!copy?.record) return damaged(path, 'cannot be read');
+    if (!unmet.delete(path)) return damaged(path, 'is filed where it does not belong');
+  }
+  for (const path of unmet) if (wasListed(path)) return damaged(path, 'has been removed from one of its paths');
+  return { name, record };
+}
