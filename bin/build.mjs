@@ -79,8 +79,10 @@ const common = {
 const commonJs = {
   ...common,
   format: 'cjs',
-  define: { PACKAGE_VERSION: JSON.stringify(version), 'import.meta.url': 'moduleUrl' },
-  banner: { js: "'use strict';const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+  define: { PACKAGE_VERSION: JSON.stringify(version), 'import.meta.url': 'importMeta.url' },
+  banner: {
+    js: "'use strict';const importMeta = { get url() { return require('node:url').pathToFileURL(__filename).href; } };",
+  },
 };
 
 rmSync('dist', { recursive: true, force: true });

@@ -1,7 +1,7 @@
 // Compiling a bundle takes longer than running it. The build leaves its bytecode beside it, for the Node
 // that built it; any other Node compiles from source.
 const { existsSync, readFileSync } = require('node:fs');
-const { createRequire } = require('node:module');
+
 const { join } = require('node:path');
 const { Script } = require('node:vm');
 
@@ -20,8 +20,8 @@ const loaded = new Map();
 function run(name) {
   if (!loaded.has(name)) {
     const bundle = { exports: {} };
-    const ordinary = createRequire(pathOf(name));
-    const load = (id) => (/^\.\/.*\.cjs$/.test(id) ? run(id.slice('./'.length, -'.cjs'.length)) : ordinary(id));
+
+    const load = (id) => (/^\.\/.*\.cjs$/.test(id) ? run(id.slice('./'.length, -'.cjs'.length)) : require(id));
     compile(name).runInThisContext()(load, pathOf(name), bundle, bundle.exports);
     loaded.set(name, bundle.exports);
   }

@@ -76,5 +76,5 @@ export function manPage(): string {
 }
 
 export function configJsonSchema(): string {
-  return `${JSON.stringify({ title: 'git fable: .fable/config.json', ...z.toJSONSchema(configSchema, { target: 'draft-7' }) }, null, 2)}\n`;
+  return `${JSON.stringify({ title: 'git fable: .fable/config.json', ...z.toJSONSchema(configSchema(), { target: 'draft-7' }) }, null, 2)}\n`;
 }

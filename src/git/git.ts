@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
 import { FableError, messageOf, systemCode } from '../model/errors.js';
 
 export type Environment = Record<string, string | undefined>;
@@ -69,17 +69,24 @@ export class Git {
     });
   }
 
+  private get options(): SpawnOptionsWithoutStdio {
+    return { cwd: this.cwd, env: this.env, windowsHide: true };
+  }
+
   start(args: readonly string[]): ChildProcessWithoutNullStreams {
-    const child = spawn('git', args, { cwd: this.cwd, env: this.env, windowsHide: true });
+    const child = spawn('git', args, this.options);
     // A git that stops reading early reports why through its exit code.
     child.stdin.on('error', () => {});
     return child;
   }
 
   /** With `onOutput`, standard output goes there and is not held. */
-  attempt(args: readonly string[], input: GitInput = [], onOutput?: (chunk: Buffer) => void): Promise<GitResult> {
+  attempt(args: readonly string[], input?: GitInput, onOutput?: (chunk: Buffer) => void): Promise<GitResult> {
     return new Promise((resolve, reject) => {
-      const child = this.start(args);
+      const child =
+        input === undefined
+          ? spawn('git', args, { ...this.options, stdio: ['ignore', 'pipe', 'pipe'] })
+          : this.start(args);
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
       child.stdout.on('data', onOutput ?? ((chunk: Buffer) => stdout.push(chunk)));
@@ -93,6 +100,7 @@ export class Git {
           stderr: Buffer.concat(stderr).toString(),
         }),
       );
+      if (input === undefined || !child.stdin) return;
       child.stdin.cork();
       for (const chunk of typeof input === 'string' || input instanceof Uint8Array ? [input] : input)
         child.stdin.write(chunk);

@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { FableError } from '../model/errors.js';
+import { readSettings, type Settings } from './config.js';
 import { type Environment, Git, gitFailure } from './git.js';
 import type { History } from './history.js';
 import { nativeHistory } from './native-history.js';
@@ -44,6 +45,7 @@ export class Repo {
   isTemporary = false;
   readonly history: History;
   private readonly readers: NativeReader[] = [];
+  private settings: Promise<Settings> | undefined;
   private scratchDir: string | undefined;
   private scratchWriter: Git | undefined;
 
@@ -129,8 +131,14 @@ export class Repo {
     return this.scratchWriter;
   }
 
-  config(key: string): Promise<string | undefined> {
-    return this.git.textIfAny(['config', '--get', key]);
+  /** Every value of a setting, as it was when the first was asked for. */
+  async configs(key: string): Promise<string[]> {
+    this.settings ??= readSettings(this.git);
+    return (await this.settings)(key);
+  }
+
+  async config(key: string): Promise<string | undefined> {
+    return (await this.configs(key)).at(-1);
   }
 
   /** The rows `remote.<name>.fetch <refspec>`. */

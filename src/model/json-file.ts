@@ -56,7 +56,12 @@ export function badFile(path: string, problem: string, helpTopic: string): Fable
 }
 
 /** Reads a JSON file that people edit, so every refusal names the file and the key. */
-export function parseJsonFile<T>(path: string, bytes: Uint8Array, schema: z.ZodMiniType<T>, helpTopic: string): T {
+export function parseJsonFile<T>(
+  path: string,
+  bytes: Uint8Array,
+  schema: z.ZodMiniType<T> | ((value: unknown) => z.ZodMiniType<T>),
+  helpTopic: string,
+): T {
   const refuse = (problem: string): FableError => badFile(path, problem, helpTopic);
   if (bytes.length > LIMITS.jsonFileBytes) throw refuse(`larger than the limit of ${byteSize(LIMITS.jsonFileBytes)}`);
   const text = decodeText(bytes);
@@ -67,7 +72,7 @@ export function parseJsonFile<T>(path: string, bytes: Uint8Array, schema: z.ZodM
   } catch (error) {
     throw refuse(syntaxProblem(text, error));
   }
-  const result = schema.safeParse(value);
+  const result = (typeof schema === 'function' ? schema(value) : schema).safeParse(value);
   if (!result.success) throw refuse(result.error.issues.slice(0, 5).map(describeIssue).join('; '));
   return result.data;
 }

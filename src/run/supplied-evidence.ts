@@ -26,7 +26,7 @@ export async function writeDiff({ repo, position, change }: Case, output: Bounde
     '--ignore-submodules=none',
   ];
   const args = ['diff-tree', ...flags, from, change.target.tree, '--', `:(top,exclude)${FABLE_DIR}`];
-  const result = await repo.git.attempt(args, [], (chunk) => output.add(chunk));
+  const result = await repo.git.attempt(args, undefined, (chunk) => output.add(chunk));
   if (!result.ok) throw gitFailure(args, result.stderr);
   return `The diff from ${change.base.commit ? shortOid(change.base.commit) : 'nothing'}`;
 }

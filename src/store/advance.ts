@@ -60,7 +60,8 @@ export async function advanceStore(
   build: (tip: string | undefined) => Promise<string>,
 ): Promise<string> {
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    const tip = await storeTip(repo);
+    // The reader saves a process. It cannot tell an absent ref from a broken one, which a retry must.
+    const tip = attempt === 0 ? (await repo.objects.reader.read(EVIDENCE_REF, 0))?.oid : await storeTip(repo);
     const next = await build(tip);
     if (next === tip) return next;
     const swap = await swapRef(repo.git, EVIDENCE_REF, next, tip, why);

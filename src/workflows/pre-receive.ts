@@ -83,7 +83,7 @@ export async function runPreReceive(options: Where & { input: string }): Promise
     const [all, { remoteRef }, listed] = await Promise.all([
       listRefs(repo.git, ['refs/']),
       sharingSettings(repo),
-      repo.git.textIfAny(['config', '--get-all', 'fable.gatedBranch']),
+      repo.configs('fable.gatedBranch'),
     ]);
     const heads = all
       .filter(({ name }) => name.startsWith(HEADS) && name !== remoteRef)
@@ -103,7 +103,7 @@ export async function runPreReceive(options: Where & { input: string }): Promise
       : [];
     const refs = [...heads, ...asDefault, ...(evidence ? [{ ...plain, name: EVIDENCE_REF, oid: evidence }] : [])];
 
-    const isListed = globMatcher([...policy.gatedBranches, ...(listed?.split('\n') ?? [])]);
+    const isListed = globMatcher([...policy.gatedBranches, ...listed]);
     const branches: Gated[] = [];
     for (const { ref, next } of updates.filter((update) => update.ref.startsWith(HEADS) && update !== arriving)) {
       const branch = ref.slice(HEADS.length);

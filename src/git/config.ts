@@ -1,0 +1,15 @@
+import type { Git } from './git.js';
+
+/** git's settings as they are at one moment: the values of a key, in the order that git read them. */
+export type Settings = (key: string) => string[];
+
+/** Only a subsection, such as a branch's name, keeps its case. */
+const normalKey = (key: string): string => key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase());
+
+export async function readSettings(git: Git): Promise<Settings> {
+  const rows = await git.fields(['config', '--list', '-z']);
+  return (key) => {
+    const name = normalKey(key);
+    return rows.filter((row) => row === name || row.startsWith(`${name}\n`)).map((row) => row.slice(name.length + 1));
+  };
+}
