@@ -2,6 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { canStayResident, runResident } from './resident.js';
 
 export const BIN = resolve('bin/git-fable.cjs');
 export const REF = 'refs/fable/evidence';
@@ -30,6 +31,16 @@ export function isRunning(pid) {
     .stdout.toString()
     .trim();
   return state !== '' && !state.startsWith('Z');
+}
+
+function outcomeOf(result) {
+  const [stdout, stderr] = [result.stdout.toString(), result.stderr.toString()];
+  return { code: result.status, stdout, stderr, all: stdout + stderr, bytes: result.stdout };
+}
+
+function succeeded(result, words) {
+  if (result.code !== 0) throw new Error(`${words.join(' ')} exited with ${result.code}\n${result.all}`);
+  return result;
 }
 
 /** A folder, and the built program run in it. */
@@ -81,14 +92,11 @@ export class Sandbox {
       maxBuffer: 2 ** 28,
     });
     if (result.error && result.status === null) throw result.error;
-    const [stdout, stderr] = [result.stdout.toString(), result.stderr.toString()];
-    return { code: result.status, stdout, stderr, all: stdout + stderr, bytes: result.stdout };
+    return outcomeOf(result);
   }
 
   must(program, args, options?) {
-    const result = this.run(program, args, options);
-    if (result.code !== 0) throw new Error(`${program} ${args.join(' ')} exited with ${result.code}\n${result.all}`);
-    return result;
+    return succeeded(this.run(program, args, options), [program, ...args]);
   }
 
   git(...args) {
@@ -103,13 +111,19 @@ export class Sandbox {
     return this.run(process.execPath, [BIN, ...args]);
   }
 
+  /** Like `fable`, for a test that is not about the process itself. */
+  quickly(...args) {
+    if (!canStayResident) return this.fable(...args);
+    return outcomeOf(runResident(BIN, args, { cwd: this.dir, env: { ...process.env, ...this.env } }));
+  }
+
   /** For set-up steps: throws unless the command succeeds. */
   ok(...args) {
-    return this.must(process.execPath, [BIN, ...args]);
+    return succeeded(this.quickly(...args), ['git fable', ...args]);
   }
 
   json(...args) {
-    const result = this.fable(...args, '--json');
+    const result = this.quickly(...args, '--json');
     return { ...JSON.parse(result.stdout), code: result.code };
   }
 
@@ -137,7 +151,7 @@ export class Sandbox {
   }
 
   record(id = 'AC-1', command = 'grep fixed app.txt', type = 'test', ...flags) {
-    return this.fable('add-evidence', '-c', id, '-t', type, '--command', command, ...flags);
+    return this.quickly('add-evidence', '-c', id, '-t', type, '--command', command, ...flags);
   }
 
   prove(id = 'AC-1', type = 'test') {

@@ -1,9 +1,11 @@
 // Every test file gets a HOME, a git config and a PATH of its own, in this process and in all that it starts.
+
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { afterAll } from 'vitest';
+import { stopResident } from './resident.js';
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'fable-test-')));
 const home = join(scratch, 'home');
@@ -32,4 +34,7 @@ Object.assign(process.env, {
 });
 
 fc.configureGlobal({ seed: 20261225 });
-afterAll(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+afterAll(() => {
+  stopResident();
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+});
