@@ -1,5 +1,6 @@
 import { MODE, type TreeEntry } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
+import { memo } from '../model/collections.js';
 import { parseConfig } from '../model/config.js';
 import { FableError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
@@ -99,10 +100,7 @@ export class FableFiles {
     const entry = await this.plainFile(tree, CONFIG_PATH);
     if (!entry) return (await this.isAdopted(tree)) ? DEFAULT_POLICY : undefined;
 
-    const policy =
-      this.policies.get(entry.oid) ?? this.repo.objects.blob(entry.oid, LIMITS.jsonFileBytes).then(parseConfig);
-    this.policies.set(entry.oid, policy);
-    return policy;
+    return memo(this.policies, entry.oid, (oid) => this.repo.objects.blob(oid, LIMITS.jsonFileBytes).then(parseConfig));
   }
 
   async map(tree: string): Promise<TestMap> {
@@ -119,10 +117,8 @@ export class FableFiles {
   }
 
   private scan(fileName: string, oid: string): Promise<{ plan: Plan; problems: PlanProblem[] }> {
-    const key = `${oid} ${fileName}`;
-    const scan =
-      this.scans.get(key) ?? this.repo.objects.blob(oid, LIMITS.planBytes).then((bytes) => scanPlan(fileName, bytes));
-    this.scans.set(key, scan);
-    return scan;
+    return memo(this.scans, `${oid} ${fileName}`, async () =>
+      scanPlan(fileName, await this.repo.objects.blob(oid, LIMITS.planBytes)),
+    );
   }
 }

@@ -2,6 +2,7 @@ import { MODE, type TreeEntry } from '../git/objects.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
 import type { Edit, Sources } from '../guards/sources.js';
 import type { Change } from '../model/change.js';
+import { memo } from '../model/collections.js';
 import { LIMITS } from '../model/limits.js';
 import { decodeLoosely } from '../model/text.js';
 import { withoutInstalledFiles } from './installed-files.js';
@@ -53,13 +54,10 @@ export async function guardSources(position: Position, change: Change): Promise<
       return tree && blobOf(await objects.entryAt(tree, path));
     },
     listing(side) {
-      const listing =
-        listings.get(side) ??
-        diffTrees(objects, undefined, trees[side]).then(
-          (files) => new Map(files.map(editOf).flatMap(({ path, after }) => (after ? [[path, after] as const] : []))),
-        );
-      listings.set(side, listing);
-      return listing;
+      return memo(listings, side, async () => {
+        const files = await diffTrees(objects, undefined, trees[side]);
+        return new Map(files.map(editOf).flatMap(({ path, after }) => (after ? [[path, after] as const] : [])));
+      });
     },
   };
 }

@@ -2,24 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeCommit } from '../git/fast-import.js';
-import { objectId } from '../git/objects.js';
 import { deleteRefs, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { unique } from '../model/collections.js';
 import { FableError } from '../model/errors.js';
 import type { Stored } from '../model/records.js';
+import { contentsOf } from '../store/append.js';
 import type { Draft } from '../store/draft.js';
-import { EVIDENCE_REF, FORMAT_BYTES, FORMAT_PATH } from '../store/layout.js';
+import { EVIDENCE_REF, FORMAT_PATH } from '../store/layout.js';
 import { Store } from '../store/store.js';
 import { unionInto } from '../store/union.js';
 
 /** Writes one job's records as a git bundle of a store that has nothing else. */
 export async function saveBundle(repo: Repo, drafts: readonly Draft[], file: string): Promise<void> {
-  const entries = [[FORMAT_PATH, FORMAT_BYTES] as const, ...drafts.flatMap((draft) => [...draft.files])];
-  const blobs = unique(entries.map(([, bytes]) => bytes));
-  const oids = new Map(blobs.map((bytes) => [bytes, objectId('blob', bytes, repo.places.oidLength)]));
-  const files = new Map(entries.map(([path, bytes]) => [path, oids.get(bytes) ?? '']));
-  const commit = await writeCommit(repo.git, { message: 'Runs of one job', parents: [], blobs, files });
+  const commit = await writeCommit(repo.git, { message: 'Runs of one job', parents: [], ...contentsOf(repo, drafts) });
   const ref = `refs/fable/tmp/${randomUUID()}`;
   mkdirSync(dirname(file), { recursive: true });
   await swapRef(repo.git, ref, commit, undefined, 'Bundle');

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import type { Environment } from '../git/git.js';
 import { FableError } from '../model/errors.js';
 import { isZeroId } from '../model/target.js';
+import { branchName } from '../model/value-schemas.js';
 
 export interface GitHub {
   api: string;
@@ -31,7 +32,7 @@ export interface Pipeline {
 }
 
 const oid = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
-const branch = z.string().check(z.regex(/^[^-\s~^:?*[\\][^\s~^:?*[\\]*$/));
+const branch = branchName();
 const eventSchema = z.object({
   pull_request: z.optional(
     z.object({

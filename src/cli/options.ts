@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { spanOf } from '../model/time.js';
 
 /** Each command's examples, for its help, the command reference and the man page. */
 export const EXAMPLES = new Map<Command, string[]>();
@@ -54,10 +55,8 @@ export function wholeNumber(value: string): number {
   return Number(value);
 }
 
-const SECONDS_IN: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600 };
-
 export function seconds(value: string): number {
-  const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?)(ms|s|m|h)?$/.exec(value) ?? [];
-  if (amount === undefined) throw new InvalidArgumentError('It must be a number of seconds, or end in ms, s, m or h.');
-  return Number(amount) * (SECONDS_IN[unit] ?? 1);
+  const span = spanOf(value, ['ms', 's', 'm', 'h'], 's');
+  if (span === undefined) throw new InvalidArgumentError('It must be a number of seconds, or end in ms, s, m or h.');
+  return span / 1000;
 }

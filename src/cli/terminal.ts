@@ -1,5 +1,6 @@
 import pc from 'picocolors';
-import type { FableError } from '../model/errors.js';
+import { FableError } from '../model/errors.js';
+import { byteSize } from '../model/phrases.js';
 import { manyLines, oneLine, safeJson } from '../render/plain-text.js';
 import type { Style } from '../render/style.js';
 
@@ -46,14 +47,19 @@ export function renderError({ message, next }: Pick<FableError, 'message' | 'nex
   return `${style.red('error:')} ${manyLines(message).replaceAll('\n', '\n       ')}\n${nextRow(style, next)}`;
 }
 
-/** Standard input, up to just past a limit, so that the caller can refuse it without reading it all. */
+/** Standard input, whole. Past a limit it is refused, with the rest unread. */
 export async function readStandardInput(mostBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size > mostBytes) break;
+    if (size > mostBytes)
+      throw new FableError(
+        'too-large',
+        `Standard input is larger than the limit of ${byteSize(mostBytes)}.`,
+        'give less at a time',
+      );
   }
   return Buffer.concat(chunks);
 }

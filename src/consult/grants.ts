@@ -2,8 +2,9 @@ import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { FableError } from '../model/errors.js';
+import { withHome } from '../process/home.js';
 import { isInside } from '../run/slots.js';
-import { profileEnvironment, type Settings, settingsPath, stateFolder, withHome } from './settings.js';
+import { profileEnvironment, type Settings, settingsPath, stateFolder } from './settings.js';
 
 /** Wherever they are. */
 const KEY_FOLDERS = ['.ssh', '.aws', '.gnupg', '.azure', '.kube', '.password-store'];

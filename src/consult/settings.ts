@@ -5,13 +5,13 @@ import * as z from 'zod/mini';
 import type { Environment } from '../git/git.js';
 import { FableError } from '../model/errors.js';
 import { parseJsonFile } from '../model/json-file.js';
-import { LIMITS } from '../model/limits.js';
+import { plainName, seconds } from '../model/value-schemas.js';
 import { findProgram, isExecutable } from '../process/find-program.js';
+import { withHome } from '../process/home.js';
 import { isInside } from '../run/slots.js';
 
 const word = z.string().check(z.regex(/^[^-\s]/, 'must not be empty, or start with -'));
 const argv = z.array(z.string()).check(z.minLength(1));
-const seconds = z.number().check(z.gte(0.001), z.lte(LIMITS.timeoutSeconds));
 
 const profileSchema = z.strictObject({
   adapter: z.enum(['claude', 'codex', 'command']),
@@ -22,21 +22,16 @@ const profileSchema = z.strictObject({
   disabled: z.optional(z.boolean()),
 });
 const settingsSchema = z.strictObject({
-  profiles: z.record(
-    z.string().check(z.regex(/^[A-Za-z0-9][\w.-]{0,63}$/, 'must be a name of letters, digits and . _ -')),
-    profileSchema,
-  ),
+  profiles: z.record(plainName(), profileSchema),
   usage: z.optional(argv),
-  cooldown: z._default(seconds, 3600),
-  timeout: z._default(seconds, 3600),
+  cooldown: z._default(seconds(), 3600),
+  timeout: z._default(seconds(), 3600),
   aliasHosts: z._default(z.boolean(), false),
 });
 
 /** One login of one agent CLI. */
 export type Profile = z.infer<typeof profileSchema> & { name: string };
 export type Settings = Omit<z.infer<typeof settingsSchema>, 'profiles'> & { profiles: Profile[] };
-
-export const withHome = (path: string): string => path.replace(/^~(?=$|[/\\])/, homedir());
 
 function userFolder(variable: string, ...usual: string[]): string {
   const set = process.env[variable];

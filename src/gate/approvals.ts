@@ -1,4 +1,5 @@
-import { type ApprovalRecord, idOf, ofKind, oldestFirst, type Stored, type Subject } from '../model/records.js';
+import { idOf } from '../model/record-ids.js';
+import { type ApprovalRecord, ofKind, oldestFirst, type Stored, type Subject } from '../model/records.js';
 import type { ApprovalView } from '../model/verdict.js';
 
 type Approval = Stored<ApprovalRecord>;

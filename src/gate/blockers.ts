@@ -1,5 +1,6 @@
 import type { Evidence } from '../model/change.js';
-import { idOf, ofKind, oldestFirst } from '../model/records.js';
+import { idOf } from '../model/record-ids.js';
+import { ofKind, oldestFirst } from '../model/records.js';
 import type { BlockerView } from '../model/verdict.js';
 
 /** Rule 8: the blockers of the change's plans, under every name that those have had. */

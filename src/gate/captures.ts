@@ -2,6 +2,7 @@ import { digestOf } from '../model/digest.js';
 import type { EvidenceType } from '../model/evidence-types.js';
 import type { Line } from '../model/plan.js';
 import type { Capture, Policy } from '../model/policy.js';
+import { ROUTE_PATH } from '../model/routes.js';
 import { normalId } from '../plan/ids.js';
 
 export const CAPTURED_TYPES = ['screenshot', 'browser'] as const;
@@ -31,8 +32,7 @@ export function captureOf({ captures = {}, setup }: Policy, line: Line): NamedCa
     return asked === undefined ? undefined : `the policy in force has no capture "${asked}"`;
   const { start, url, command, viewport, route: usual } = capture;
   const route = ownRoute ?? usual;
-  if (route !== undefined && !/^\/(?![/\\])[^\s\\]*$/.test(route))
-    return 'its route must start with one / and hold no space';
+  if (route !== undefined && !ROUTE_PATH.test(route)) return 'its route must start with one / and hold no space';
   if (route === undefined && command === undefined)
     return asked === undefined ? undefined : `the capture "${name}" needs route=/path in the line's braces`;
   return { ...capture, name, route, digest: digestOf({ start, url, route, command, viewport, setup }) };

@@ -1,7 +1,8 @@
 import type { NamedCheck } from '../model/checks.js';
 import { isSkipped } from '../model/checks.js';
 import { listSome } from '../model/phrases.js';
-import { idOf, type LineTests, oldestFirst } from '../model/records.js';
+import { idOf } from '../model/record-ids.js';
+import { type LineTests, oldestFirst } from '../model/records.js';
 import type { CheckView, Reason } from '../model/verdict.js';
 import type { Context, Run } from './context.js';
 import { CURE, howItEnded, nextAfterIdleRun } from './failures.js';

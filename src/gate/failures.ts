@@ -1,6 +1,7 @@
 import { unique } from '../model/collections.js';
 import type { Line } from '../model/plan.js';
-import { type Damage, idOf, oldestFirst, recordId } from '../model/records.js';
+import { idOf, recordId } from '../model/record-ids.js';
+import { type Damage, oldestFirst } from '../model/records.js';
 import type { Context, Run } from './context.js';
 import type { Finding } from './finding.js';
 import { approveCommand, VERIFY } from './next-steps.js';

@@ -1,5 +1,6 @@
 import { DEFAULT_MAX_ATTEMPTS, type Policy } from '../model/policy.js';
-import { idOf, oldestFirst, type Stored, type VerificationRecord } from '../model/records.js';
+import { idOf } from '../model/record-ids.js';
+import { oldestFirst, type Stored, type VerificationRecord } from '../model/records.js';
 import type { FixLoop } from '../model/verdict.js';
 
 const MOST_SHOWN = 20;

@@ -2,7 +2,8 @@ import { isSkipped } from '../model/checks.js';
 import { groupBy, unique } from '../model/collections.js';
 import { listSome, shortOid } from '../model/phrases.js';
 import { linesOf } from '../model/plan.js';
-import { idOf } from '../model/records.js';
+import { idOf } from '../model/record-ids.js';
+
 import { mappingDigest } from '../model/test-map.js';
 import type { Criterion, Proof } from '../model/verdict.js';
 import { isAt, parseAddress } from '../plan/ids.js';

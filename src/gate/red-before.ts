@@ -1,6 +1,7 @@
 import { joinAll, unique } from '../model/collections.js';
 import type { Line } from '../model/plan.js';
-import { idOf, type LineTests, oldestFirst } from '../model/records.js';
+import { idOf } from '../model/record-ids.js';
+import { type LineTests, oldestFirst } from '../model/records.js';
 import { failingKeys, testNames } from './check-runs.js';
 import type { Context, Run } from './context.js';
 import { howItEnded } from './failures.js';

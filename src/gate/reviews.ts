@@ -1,6 +1,7 @@
 import { clip, shellWord } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
-import { ASPECTS, idOf, type LineRef, ofKind, oldestFirst, type ReviewRecord, type Stored } from '../model/records.js';
+import { idOf } from '../model/record-ids.js';
+import { ASPECTS, type LineRef, ofKind, oldestFirst, type ReviewRecord, type Stored } from '../model/records.js';
 import type { Reason, ReviewView } from '../model/verdict.js';
 import type { Context } from './context.js';
 import type { Finding } from './finding.js';

@@ -3,9 +3,9 @@ import type { Ref } from './object-reader.js';
 
 export interface RefInfo extends Ref {
   /** HEAD is on this branch. */
-  current: boolean;
-  symref: string | undefined;
-  upstream: string | undefined;
+  current?: boolean;
+  symref?: string | undefined;
+  upstream?: string | undefined;
 }
 
 export async function listRefs(git: Git, patterns: readonly string[]): Promise<RefInfo[]> {

@@ -15,6 +15,7 @@ export const LIMITS = {
   guardedFileBytes: 32 * MIB,
   routes: 1000,
   agentOutputBytes: 128 * MIB,
+  hookInputBytes: 128 * MIB,
   promptDiffCharacters: 400_000,
   repositories: 100,
   releaseCommits: 10_000,

@@ -1,14 +1,6 @@
 import { type EvidenceType, isOneOf, WEAK_TYPES } from './evidence-types.js';
-import {
-  type Damage,
-  type FableRecord,
-  idOf,
-  type Outcome,
-  type Provenance,
-  type RunRecord,
-  recordId,
-  type Stored,
-} from './records.js';
+import { idOf, recordId } from './record-ids.js';
+import type { Damage, FableRecord, Outcome, Provenance, RunRecord, Stored } from './records.js';
 import { isZeroId } from './target.js';
 
 export interface ArtifactView {

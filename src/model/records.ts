@@ -307,35 +307,6 @@ export interface Damage {
   lineHashes: string[];
 }
 
-const ID_PREFIXES = {
-  run: 'EV',
-  plan: 'PL',
-  blocker: 'BL',
-  resolution: 'RS',
-  note: 'NT',
-  approval: 'AP',
-  signature: 'SG',
-  purge: 'PG',
-  guard: 'GD',
-  verification: 'VF',
-  review: 'RV',
-  set: 'ST',
-} as const;
-
-export function recordId(name: string, kind: FableRecord['kind']): string {
-  return `${ID_PREFIXES[kind]}-${name.slice(0, 10)}`;
-}
-
-export function idOf(stored: Stored): string {
-  return recordId(stored.name, stored.record.kind);
-}
-
-/** The start of the record name that an id such as `EV-3fa9c01b22` stands for. */
-export function namePrefixOf(id: string): string | undefined {
-  const pattern = new RegExp(`^(?:(?:${Object.values(ID_PREFIXES).join('|')})-)?([0-9a-f]{4,64})$`, 'i');
-  return pattern.exec(id.trim())?.[1]?.toLowerCase();
-}
-
 export function ofKind<K extends FableRecord['kind']>(
   records: readonly Stored[],
   kind: K,

@@ -3,10 +3,10 @@ import { parseJsonFile } from './json-file.js';
 import { LIMITS } from './limits.js';
 import type { Route } from './policy.js';
 
+export const ROUTE_PATH = /^\/(?![/\\])[^\s\\]*$/;
+
 export function routePath(): z.ZodMiniString<string> {
-  return z
-    .string()
-    .check(z.maxLength(2000), z.regex(/^\/(?![/\\])[^\s\\]*$/, 'must start with one / and hold no space'));
+  return z.string().check(z.maxLength(2000), z.regex(ROUTE_PATH, 'must start with one / and hold no space'));
 }
 
 export function routesSchema(): z.ZodMiniType<Route[]> {

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { badFile, parseJsonFile } from './json-file.js';
 import { LIMITS } from './limits.js';
 import { SET_PATH } from './paths.js';
+import { branchName, plainName } from './value-schemas.js';
 
 export interface Member {
   name: string;
@@ -16,7 +17,7 @@ export interface Member {
 export function parseSet(source: Uint8Array): Member[] {
   const word = (what: string): z.ZodMiniString<string> =>
     z.string().check(z.maxLength(2000), z.regex(/^[^-\s][^\p{Cc}]*$/u, `must be ${what}`));
-  const name = z.string().check(z.regex(/^[A-Za-z0-9][\w.-]{0,63}$/, 'must be a name of letters, digits and . _ -'));
+  const name = plainName();
   const member = z.strictObject({
     path: z.optional(word('a path')),
     url: z.optional(
@@ -27,7 +28,7 @@ export function parseSet(source: Uint8Array): Member[] {
           z.regex(/^(?:(?:https?|ssh|git|file):\/\/|\w[\w.@-]*:(?!:))\S+$/, 'must be the URL of a repository'),
         ),
     ),
-    branch: z.string().check(z.regex(/^[^-\s~^:?*[\\][^\s~^:?*[\\]*$/, 'must be the name of a branch')),
+    branch: branchName(),
     tier: z.optional(word('a label').check(z.maxLength(40))),
   });
   const { repositories } = parseJsonFile(

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Repo } from '../git/repo.js';
 import { sha256 } from '../model/digest.js';
 import { FableError } from '../model/errors.js';
 import { ofKind, type SignatureRecord } from '../model/records.js';
+import { withHome } from '../process/home.js';
 import { isSound, sign, signerOf } from '../process/ssh-keygen.js';
 import { FOLDERS } from './layout.js';
 import type { Store } from './store.js';
@@ -37,7 +37,7 @@ export async function findSigner(repo: Repo, required: boolean): Promise<Signer 
   const isLiteral = /^(?:key::|(?:ssh|sk|ecdsa)-\S+ AAAA|-----BEGIN )/.test(key);
   const file = isLiteral
     ? scratchFile(repo, `${key.replace(/^key::/, '').trim()}\n`)
-    : resolve(repo.git.cwd, key.replace(/^~(?=[/\\])/, homedir()));
+    : resolve(repo.git.cwd, withHome(key));
   return async (name) => ({ kind: 'signature', record: name, signature: await sign(program, file, messageFor(name)) });
 }
 

@@ -3,6 +3,7 @@ import { MODE, type Objects } from '../git/objects.js';
 import { groupBy, joinAll, unique } from '../model/collections.js';
 import { sha256 } from '../model/digest.js';
 import { LIMITS } from '../model/limits.js';
+import { namePrefixOf, onlyMatch, startingAs } from '../model/record-ids.js';
 import type { ArtifactRef, Damage, FableRecord, Stored } from '../model/records.js';
 import { Artifacts, type Inspection } from './artifacts.js';
 import { crossCheck, type Filed, isBelowAny, type Parsed } from './copies.js';
@@ -52,18 +53,23 @@ export class Store {
     return unique(folders.flat().map(({ name }) => decodeSlug(name)));
   }
 
-  /** The names of the records that start with a prefix. */
-  async namesStarting(prefix: string): Promise<string[]> {
-    return (await this.list([FOLDERS.byName(prefix)]))
-      .map(({ name }) => name)
-      .filter((name) => name.startsWith(prefix));
+  /** The name of the record that an id, or the start of one, stands for. */
+  recordNamed(id: string): Promise<string | undefined> {
+    return this.named(id, FOLDERS.byName);
   }
 
-  /** The SHA-256 of each artifact that starts with a prefix. */
-  async artifactsStarting(prefix: string): Promise<string[]> {
-    return (await this.list([`artifacts/${prefix.slice(0, 2)}`]))
-      .map(({ name }) => name)
-      .filter((name) => name.startsWith(prefix));
+  /** The SHA-256 of the artifact whose hash starts so. */
+  artifactNamed(start: string): Promise<string | undefined> {
+    return this.named(start, (prefix) => `artifacts/${prefix.slice(0, 2)}`);
+  }
+
+  private async named(asked: string, folderOf: (prefix: string) => string): Promise<string | undefined> {
+    const prefix = namePrefixOf(asked);
+    const listed = prefix === undefined ? [] : await this.list([folderOf(prefix)]);
+    return onlyMatch(
+      asked,
+      startingAs(asked, listed).map(({ name }) => name),
+    );
   }
 
   /** The records below some folders. */

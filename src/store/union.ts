@@ -4,7 +4,7 @@ import { MODE, type Objects, type TreeEntry } from '../git/objects.js';
 import { deleteRefs, forgetReflog, listRefs } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
-import { unique } from '../model/collections.js';
+import { memo, unique } from '../model/collections.js';
 import { sha256 } from '../model/digest.js';
 import { LIMITS } from '../model/limits.js';
 import { clip } from '../model/phrases.js';
@@ -21,18 +21,14 @@ export function fileInspector(objects: Objects): (path: string, entry: TreeEntry
     if (path === FORMAT_PATH) return undefined;
     const expected = parseStorePath(path);
     if (!expected || mode !== MODE.file) return 'has no place in a store';
-    const key = `${oid} ${expected.kind} ${expected.sha256}`;
-    if (!verdicts.has(key)) {
+    return memo(verdicts, `${oid} ${expected.kind} ${expected.sha256}`, async () => {
       const limit = expected.kind === 'record' ? LIMITS.recordBytes : LIMITS.artifactBytes;
-      const verdict = objects.reader.read(oid, limit).then((blob) => {
-        if (blob?.type !== 'blob') return 'cannot be read';
-        if (blob.size > limit) return 'is too large';
-        if (sha256(blob.bytes) !== expected.sha256) return 'does not match its name';
-        return expected.kind === 'record' && !isWellFormed(blob.bytes) ? 'is not a record' : undefined;
-      });
-      verdicts.set(key, verdict);
-    }
-    return verdicts.get(key);
+      const blob = await objects.reader.read(oid, limit);
+      if (blob?.type !== 'blob') return 'cannot be read';
+      if (blob.size > limit) return 'is too large';
+      if (sha256(blob.bytes) !== expected.sha256) return 'does not match its name';
+      return expected.kind === 'record' && !isWellFormed(blob.bytes) ? 'is not a record' : undefined;
+    });
   };
 }
 

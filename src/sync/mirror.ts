@@ -71,13 +71,12 @@ export async function openMirror(gitdir: string, address: string, token: string 
 
   const reader = await openIsomorphicReader(gitdir);
   const objects = new Objects(reader);
-  const plain = { current: false, symref: undefined, upstream: undefined };
   const branches = (await reader.refs('refs/remotes/')).filter(({ name }) => name !== 'refs/remotes/origin/HEAD');
   const symref = advertised.find(({ ref }) => ref === 'HEAD')?.target?.replace('refs/heads/', 'refs/remotes/origin/');
   const standard = branches.find(({ name }) => name === symref);
   const refs: RefInfo[] = [
-    ...(standard ? [{ ...plain, name: 'refs/remotes/origin/HEAD', oid: standard.oid, symref }] : []),
-    ...branches.map((ref) => ({ ...plain, ...ref })),
+    ...(standard ? [{ name: 'refs/remotes/origin/HEAD', oid: standard.oid, symref }] : []),
+    ...branches,
   ];
   const tracked = (name: string): string | undefined =>
     refs.find((ref) =>

@@ -5,6 +5,7 @@ import { keyPrefixOf } from '../model/guards.js';
 import { clip } from '../model/phrases.js';
 import { type RecordView, viewOf } from '../model/record-view.js';
 import type { ApprovalRecord } from '../model/records.js';
+import { spanOf, startsWithDay } from '../model/time.js';
 import type { Signing } from '../run/recorder.js';
 import { stamp } from '../store/draft.js';
 import { exceptionFor, findingException } from './exceptions.js';
@@ -19,14 +20,11 @@ export interface ApproveOptions extends Scope, Signing {
   expires?: string | undefined;
 }
 
-const MS_IN: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
-
 function expiryOf(text: string): string {
-  const [, amount, unit = ''] = /^(\d{1,4})([smhdw])$/.exec(text) ?? [];
+  const span = spanOf(text, ['s', 'm', 'h', 'd', 'w']);
   const [, day, time = 'T23:59:59.999Z'] = /^(\d{4}-\d\d-\d\d)(T[\d:.]+(?:Z|[+-]\d\d:\d\d))?$/.exec(text) ?? [];
-  const moment = new Date(amount ? Date.now() + Number(amount) * (MS_IN[unit] ?? 0) : `${day}${time}`);
-  // Date takes 30 February for a day in March.
-  const isReal = !Number.isNaN(moment.getTime()) && (!day || new Date(day).toISOString().startsWith(day));
+  const moment = new Date(span === undefined ? `${day}${time}` : Date.now() + span);
+  const isReal = moment.getUTCFullYear() <= 9999 && (span !== undefined || startsWithDay(day ?? ''));
   if (isReal && moment.getTime() > Date.now()) return moment.toISOString();
   const problem = isReal ? 'has passed' : 'is not a date such as 2027-01-31, or a span such as 30d';
   throw new FableError(

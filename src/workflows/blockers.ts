@@ -2,7 +2,8 @@ import { blockersOf } from '../gate/blockers.js';
 import { branchHashOf } from '../gate/lineage.js';
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
-import { type BlockerRecord, idOf, namePrefixOf, ofKind, type ResolutionRecord } from '../model/records.js';
+import { idOf, startingAs } from '../model/record-ids.js';
+import { type BlockerRecord, ofKind, type ResolutionRecord } from '../model/records.js';
 import type { BlockerView } from '../model/verdict.js';
 import { stamp } from '../store/draft.js';
 import { findPlan } from './lookup.js';
@@ -45,10 +46,7 @@ export async function resolveBlocker(
       : checkedText(options.reason, 'reason', 'git fable blocker resolve <id> --reason "<how>"');
   return inCase(options, async (current) => {
     const { evidence } = current;
-    const prefix = namePrefixOf(options.id);
-    const [blocker, rival] = ofKind(evidence.records, 'blocker').filter(
-      ({ name }) => prefix && name.startsWith(prefix),
-    );
+    const [blocker, rival] = startingAs(options.id, ofKind(evidence.records, 'blocker'));
     const view = blocker && !rival ? blockersOf(evidence).find(({ id }) => id === idOf(blocker)) : undefined;
     if (!blocker || !view) {
       throw new FableError(

@@ -37,9 +37,7 @@ export async function checkRemote({
       const policy =
         (mirror.refs[0]?.symref && (await files.pastPolicy(mirror.refs[0].oid))) || (await files.pastPolicy(commit));
       const evidence = await mirror.fetchRef((typeof policy === 'object' && policy.remoteRef) || EVIDENCE_REF);
-      const store = evidence
-        ? [{ name: EVIDENCE_REF, oid: evidence, current: false, symref: undefined, upstream: undefined }]
-        : [];
+      const store = evidence ? [{ name: EVIDENCE_REF, oid: evidence }] : [];
       return verdictOf(await openCase(repo, { commit, base, refs: [...mirror.refs, ...store] }));
     });
   } finally {

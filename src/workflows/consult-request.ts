@@ -3,11 +3,10 @@ import { type Turn, turnsOf } from '../consult/state.js';
 import { EFFORTS, type Effort, ROLES, type Role } from '../model/consultation.js';
 import { FableError } from '../model/errors.js';
 import { isOneOf } from '../model/evidence-types.js';
-import { LIMITS } from '../model/limits.js';
 import { clip } from '../model/phrases.js';
 import { isAlive } from '../process/ancestors.js';
 import { findSecrets, secretValuesOf } from '../secrets/find.js';
-import { assertNotConsulted, checkedText, type Where } from './session.js';
+import { assertNotConsulted, assertTimeout, checkedText, type Where } from './session.js';
 
 export interface ConsultOptions extends Where {
   role: string;
@@ -59,8 +58,7 @@ export async function checkedRequest(options: ConsultOptions): Promise<ConsultRe
       '--scope goes with the role plan, and plan needs it.',
       'git fable consult plan --scope "<what it covers>" --brief "<the goal>"',
     );
-  if (timeoutSeconds !== undefined && !(timeoutSeconds > 0 && timeoutSeconds <= LIMITS.timeoutSeconds))
-    throw refuse('--timeout must be above 0, and at most 7 days.');
+  assertTimeout(timeoutSeconds, USAGE);
   const brief = checkedText(options.brief, 'brief', USAGE);
   const scope = options.scope === undefined ? undefined : checkedText(options.scope, 'scope', USAGE);
 

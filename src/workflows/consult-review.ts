@@ -5,7 +5,8 @@ import { listRefs } from '../git/refs.js';
 import type { AgentReview } from '../model/consultation.js';
 import { LIMITS } from '../model/limits.js';
 import { clip } from '../model/phrases.js';
-import { ASPECTS, idOf } from '../model/records.js';
+import { idOf } from '../model/record-ids.js';
+import { ASPECTS } from '../model/records.js';
 import { reviewCase } from './review.js';
 
 function opinionOn(

@@ -1,11 +1,10 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { loadChange, locateChange } from '../change/load-change.js';
 import { Repo, using } from '../git/repo.js';
-import { FableError, systemCode } from '../model/errors.js';
+import { FableError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { MAP_PATH } from '../model/paths.js';
-import { byteSize } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
 import { linesOf } from '../model/plan.js';
 import { parseTestMap, type TestMap } from '../model/test-map.js';
@@ -18,6 +17,7 @@ import { type CriteriaResult, mapCriteria } from '../reports/criteria.js';
 import { type ReportFile, readReports } from '../reports/read.js';
 import { findFiles } from '../run/report-files.js';
 import { cwdOf, type Where } from './session.js';
+import { readUserFile } from './user-file.js';
 
 export interface CriteriaOptions extends Where {
   /** Files or globs. */
@@ -38,18 +38,8 @@ interface Source {
 const RUN_AGAIN = 'run the tests again with a reporter that git fable reads (git fable help verify)';
 
 function readFile(cwd: string, name: string, mostBytes: number): Buffer {
-  const refuse = (problem: string): FableError =>
-    new FableError('bad-input', `${name} ${problem}.`, 'git fable criteria --report <file> [--plan <file>]');
-  try {
-    const stats = statSync(resolve(cwd, name));
-    if (stats.isDirectory()) throw refuse('is a directory, not a file');
-    if (stats.size > mostBytes) throw refuse(`is larger than the limit of ${byteSize(mostBytes)}`);
-    return readFileSync(resolve(cwd, name));
-  } catch (error) {
-    throw error instanceof FableError
-      ? error
-      : refuse(systemCode(error) === 'ENOENT' ? 'does not exist' : `cannot be read (${systemCode(error)})`);
-  }
+  const next = 'git fable criteria --report <file> [--plan <file>]';
+  return readUserFile({ cwd }, name, { mostBytes, next, mayBePipe: true });
 }
 
 async function reportFiles(cwd: string, patterns: readonly string[]): Promise<ReportFile[]> {

@@ -3,7 +3,7 @@ import { Git } from '../git/git.js';
 import { listRefs } from '../git/refs.js';
 import { Repo, using } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
-import { FableError } from '../model/errors.js';
+import { asFableError } from '../model/errors.js';
 import { plural, shellWord, shortOid } from '../model/phrases.js';
 import { assertNotLocked } from '../store/advance.js';
 import { EVIDENCE_REF, isTrackingRef } from '../store/layout.js';
@@ -114,8 +114,8 @@ export async function doctor(where: Where = {}): Promise<{ ok: boolean; checks: 
   const checks: Diagnosis[] = [];
   const look = async (name: string, examine: () => Promise<Result>): Promise<void> => {
     const result = await examine().catch((error: unknown) => {
-      if (error instanceof FableError) return problem(error.message, error.next);
-      throw error;
+      const { message, next } = asFableError(error);
+      return problem(message, next);
     });
     if (!checks.some(({ message }) => message === result.message)) checks.push({ name, ...result });
   };

@@ -1,15 +1,14 @@
-import { readFileSync, statSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
-import { FableError, systemCode } from '../model/errors.js';
+import { basename } from 'node:path';
+import { FableError } from '../model/errors.js';
 import { CHECK_TYPES, EVIDENCE_TYPES, type EvidenceType, isOneOf, OUTPUT_TYPES } from '../model/evidence-types.js';
-import { LIMITS } from '../model/limits.js';
 import { CONFIG_PATH } from '../model/paths.js';
-import { byteSize, clip, shellWord } from '../model/phrases.js';
+import { clip, shellWord } from '../model/phrases.js';
 import type { Command, Echo } from '../process/run-command.js';
 import type { Signing } from '../run/recorder.js';
 import type { NewArtifact } from '../store/draft.js';
 import { imageMime, plainMime } from '../store/media.js';
-import { checkedText, type Where } from './session.js';
+import { assertTimeout, checkedText, type Where } from './session.js';
+import { readUserFile } from './user-file.js';
 
 export interface EvidenceOptions extends Where, Signing {
   /** Line ids, such as `AC-1` or `<slug>/AC-1`. */
@@ -61,12 +60,7 @@ export function checkedRequest(options: EvidenceOptions): EvidenceRequest {
 
   if (exitCode !== undefined && !(Number.isInteger(exitCode) && Math.abs(exitCode) < 2 ** 32))
     throw refuse('--exit-code must be a whole number.');
-  if (timeoutSeconds !== undefined && !(timeoutSeconds > 0 && timeoutSeconds <= LIMITS.timeoutSeconds)) {
-    throw refuse(
-      `--timeout must be above 0 and at most ${LIMITS.timeoutSeconds} seconds.`,
-      '--timeout 600 --command "<command>"',
-    );
-  }
+  assertTimeout(timeoutSeconds, usage('--timeout 600 --command "<command>"'));
   if (timeoutSeconds !== undefined && !toRun) throw refuse('--timeout needs a command that git fable runs.');
   if (options.expectFail && !command)
     throw refuse('--expect-fail needs a command.', '--expect-fail --command "<command>"');
@@ -99,34 +93,12 @@ export async function readArtifactFile(
   type: EvidenceType,
   maxBytes: number,
 ): Promise<NewArtifact> {
-  const refuse = (problem: string): FableError =>
-    new FableError(
-      'bad-input',
-      `The artifact "${path}" ${problem}.`,
-      `give --artifact-path the file that holds the ${type} evidence`,
-    );
-  const tooLarge = (): FableError =>
-    new FableError(
-      'too-large',
-      `The artifact "${path}" is larger than the limit of ${byteSize(maxBytes)}.`,
-      `give a smaller file, or raise limits.artifactBytes in ${CONFIG_PATH}`,
-    );
+  const subject = `The artifact "${path}"`;
+  const next = `give --artifact-path the file that holds the ${type} evidence`;
+  const nextIfTooLarge = `give a smaller file, or raise limits.artifactBytes in ${CONFIG_PATH}`;
+  const refuse = (problem: string): FableError => new FableError('bad-input', `${subject} ${problem}.`, next);
 
-  let bytes: Buffer;
-  try {
-    const stats = statSync(resolve(cwd, path));
-    if (!stats.isFile()) throw refuse(stats.isDirectory() ? 'is a directory, not a file' : 'is not a regular file');
-    if (stats.size > maxBytes) throw tooLarge();
-    bytes = readFileSync(resolve(cwd, path));
-  } catch (error) {
-    if (error instanceof FableError) throw error;
-    throw refuse(
-      ['ENOENT', 'ENOTDIR'].includes(systemCode(error) ?? '')
-        ? 'does not exist'
-        : `cannot be read (${systemCode(error)})`,
-    );
-  }
-  if (bytes.length > maxBytes) throw tooLarge();
+  const bytes = readUserFile({ cwd }, path, { mostBytes: maxBytes, subject, next, nextIfTooLarge });
   const image = await imageMime(bytes);
   if (type === 'screenshot' && !image)
     throw refuse('is not an image (PNG, JPEG, GIF, WebP, BMP, TIFF, AVIF, HEIC or SVG)');

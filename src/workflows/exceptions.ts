@@ -14,7 +14,8 @@ import { FableError } from '../model/errors.js';
 import { describeFinding, findingId, GUARDS } from '../model/guards.js';
 import { clip, listSome } from '../model/phrases.js';
 import { qualifiedId } from '../model/plan.js';
-import { idOf, namePrefixOf, ofKind, recordId, type Subject } from '../model/records.js';
+import { idOf, namePrefixOf, onlyMatch, recordId, startingAs } from '../model/record-ids.js';
+import { ofKind, type Subject } from '../model/records.js';
 import { headOf } from '../model/target.js';
 import { isAt, type LineAddress, parseAddress } from '../plan/ids.js';
 import { findLine } from './lookup.js';
@@ -118,11 +119,10 @@ function attemptException(context: Context, prefix: string, asked: string): Exce
   // A pass at the base can be a fluke too, and makes a later failure there flaky.
   const atBase = change.openLines.flatMap((line) => context.redMentionsOf(line).map(({ run }) => run));
   const names = [...failed, ...atBase, ...broken, ...evidence.damage].map(({ name }) => name);
-  const [name, rival] = unique(
+  const name = onlyMatch(
+    asked,
     names.filter((candidate) => candidate.startsWith(prefix) && !context.isExcused(candidate)),
   );
-  if (rival)
-    throw new FableError('bad-input', `"${asked}" is the start of more than one record's id.`, 'give more of the id');
   if (!name) throw nothingToApprove(`${asked} is no failed or damaged attempt that stands against this content`);
 
   const stored = evidence.records.find((record) => record.name === name);
@@ -175,7 +175,7 @@ export function exceptionFor({ change, evidence }: Case, asked: string): Excepti
   if (asked.toLowerCase() === 'policy') return policyException(context);
   if (asked.toLowerCase() === RISK_ID) return riskException(context);
   if (address) return lineException(context, address, asked);
-  const named = ofKind(evidence.records, 'review').filter(({ name }) => prefix && name.startsWith(prefix));
+  const named = startingAs(asked, ofKind(evidence.records, 'review'));
   const [objection] = objections(context, named);
   if (objection) return reviewException([objection], idOf(objection));
   if (prefix) return attemptException(context, prefix, asked);
@@ -191,13 +191,11 @@ export async function findingException(current: Case, prefix: string, expires: s
   const { change, evidence } = await withExamination(current, GUARDS);
   const recorded = recordedFindings(guardRuns(new Context(change, evidence)));
   const matches = [...(evidence.examined ?? []), ...recorded].filter(({ key }) => key.startsWith(prefix));
-  const [finding] = matches;
-  if (matches.some(({ key }) => key !== finding?.key))
-    throw new FableError(
-      'bad-input',
-      `"GF-${prefix}" is the start of more than one finding's id.`,
-      'give more of the id',
-    );
+  const key = onlyMatch(
+    `GF-${prefix}`,
+    matches.map((match) => match.key),
+  );
+  const finding = matches.find((match) => match.key === key);
   // pre-commit saw what is staged, which need not be what is on disk.
   if (!finding && change.target.source === 'disk')
     return findingException(await openCase(current.repo, { staged: true }), prefix, expires);

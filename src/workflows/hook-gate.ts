@@ -2,9 +2,12 @@ import { caseAt, verdictOf } from '../change/case.js';
 import { FableFiles } from '../change/fable-files.js';
 import { type ChangeOptions, locateChange, type Position } from '../change/load-change.js';
 import { loadTarget } from '../change/target.js';
+import { VERIFY } from '../gate/next-steps.js';
 import type { Repo } from '../git/repo.js';
-import { asFableError, type FableError } from '../model/errors.js';
+import { asFableError, FableError } from '../model/errors.js';
 import { globMatcher } from '../model/globs.js';
+import { FABLE_DIR, PLANS_DIR } from '../model/paths.js';
+import { listSome } from '../model/phrases.js';
 import { DEFAULT_POLICY } from '../model/policy.js';
 import type { Verdict } from '../model/verdict.js';
 
@@ -43,6 +46,32 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
       (verdict) => ({ branch, verdict }),
       (error: unknown) => ({ branch, error: asFableError(error) }),
     );
+}
+
+/** `git commit -a` leaves a new plan or map behind, while `check`, which reads the disk, goes on passing. */
+export async function withForgottenFiles(repo: Repo, gated: Gated, commit: string | undefined): Promise<Gated> {
+  const head = await repo.objects.commitIfAny('HEAD');
+  if (!repo.places.root || !head || head.oid !== commit) return gated;
+  const forgotten = await repo.git.fields([
+    'ls-files',
+    '-z',
+    '--others',
+    '--modified',
+    '--exclude-standard',
+    '--',
+    FABLE_DIR,
+  ]);
+  if (forgotten.length === 0) return gated;
+  const next = `commit what is only on disk (${listSome(forgotten)}), then: ${VERIFY}`;
+  if (gated.verdict) return { ...gated, verdict: { ...gated.verdict, next } };
+  const isFirstPlan =
+    forgotten.some((path) => path.startsWith(PLANS_DIR)) && !(await new FableFiles(repo).isAdopted(head.tree));
+  return isFirstPlan && !globMatcher(DEFAULT_POLICY.exemptBranches)(gated.branch)
+    ? {
+        ...gated,
+        error: new FableError('bad-plan', `${FABLE_DIR}/ is not committed, so the push would have no plan.`, next),
+      }
+    : gated;
 }
 
 /** `isEarly`: on a client, where what only a trusted signer can supply comes after the push. */

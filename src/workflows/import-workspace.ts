@@ -9,7 +9,7 @@ import { byteSize } from '../model/phrases.js';
 import { decodeLoosely } from '../model/text.js';
 import { isInside } from '../run/slots.js';
 import { acceptanceSchema } from '../sources/acceptance.js';
-import { readUserFile } from './session.js';
+import { readUserFile } from './user-file.js';
 
 const FOLDERS = ['.agent-audits', '.fable-verify'];
 const text = z.nullish(z.string());
@@ -76,7 +76,9 @@ export function readOldWorkspace(directory: string): OldWorkspace {
       'git fable import <the folder that has one>',
     );
   const bytesOf = (name: string): Buffer | undefined =>
-    existsSync(join(folder, name)) ? readUserFile({}, join(folder, name), LIMITS.jsonFileBytes) : undefined;
+    existsSync(join(folder, name))
+      ? readUserFile({}, join(folder, name), { mostBytes: LIMITS.jsonFileBytes })
+      : undefined;
   const read = <T>(name: string, schema: z.ZodMiniType<T>): T =>
     parseJsonFile(join(basename(folder), name), bytesOf(name) ?? Buffer.from('{}'), schema, 'specs');
   const { goal, ...ledger } = read('ledger.json', ledgerSchema);

@@ -1,21 +1,15 @@
 import { FableFiles } from '../change/fable-files.js';
-import { VERIFY } from '../gate/next-steps.js';
 import { findCommit } from '../git/history.js';
 import type { Repo } from '../git/repo.js';
 import { isDryRunPush } from '../hooks/dry-run.js';
 import { parsePushInput, type RefUpdate } from '../hooks/push-input.js';
-import { asFableError, FableError } from '../model/errors.js';
-import { globMatcher } from '../model/globs.js';
-import { FABLE_DIR, PLANS_DIR } from '../model/paths.js';
-import { listSome } from '../model/phrases.js';
-import { DEFAULT_POLICY } from '../model/policy.js';
+import { asFableError, type FableError } from '../model/errors.js';
 import { zeroIdLike } from '../model/target.js';
 import { storeTip } from '../store/advance.js';
 import { fetchEvidence } from '../sync/fetch.js';
 import { pushEvidence } from '../sync/push.js';
 import { atPushUrl, type Remote, remoteAt } from '../sync/remote.js';
-
-import { type Gated, gate, isRefusal } from './hook-gate.js';
+import { type Gated, gate, isRefusal, withForgottenFiles } from './hook-gate.js';
 import { inRepo, type Where } from './session.js';
 
 export interface PrePushResult {
@@ -35,32 +29,6 @@ async function gatePush(repo: Repo, remote: Remote, { ref, next, previous }: Ref
   const tip = known ? { name: `refs/remotes/${remote.label}/${branch}`, oid: previous } : undefined;
   const gated = await gate(repo, branch, { commit: next, destination: { branch, tip } }, remote.name);
   return gated.exempt || gated.error || gated.verdict?.allowed ? gated : withForgottenFiles(repo, gated, next);
-}
-
-/** `git commit -a` leaves a new plan or map behind, while `check`, which reads the disk, goes on passing. */
-async function withForgottenFiles(repo: Repo, gated: Gated, commit: string | undefined): Promise<Gated> {
-  const head = await repo.objects.commitIfAny('HEAD');
-  if (!repo.places.root || !head || head.oid !== commit) return gated;
-  const forgotten = await repo.git.fields([
-    'ls-files',
-    '-z',
-    '--others',
-    '--modified',
-    '--exclude-standard',
-    '--',
-    FABLE_DIR,
-  ]);
-  if (forgotten.length === 0) return gated;
-  const next = `commit what is only on disk (${listSome(forgotten)}), then: ${VERIFY}`;
-  if (gated.verdict) return { ...gated, verdict: { ...gated.verdict, next } };
-  const isFirstPlan =
-    forgotten.some((path) => path.startsWith(PLANS_DIR)) && !(await new FableFiles(repo).isAdopted(head.tree));
-  return isFirstPlan && !globMatcher(DEFAULT_POLICY.exemptBranches)(gated.branch)
-    ? {
-        ...gated,
-        error: new FableError('bad-plan', `${FABLE_DIR}/ is not committed, so the push would have no plan.`, next),
-      }
-    : gated;
 }
 
 async function usesFable(repo: Repo, updates: readonly RefUpdate[]): Promise<boolean> {

@@ -4,7 +4,7 @@ import type { Repo } from '../git/repo.js';
 import { parseReceiveInput, type RefUpdate } from '../hooks/push-input.js';
 import { storeUpdateProblem } from '../hooks/store-update.js';
 import { isPresent, unique } from '../model/collections.js';
-import { FableError } from '../model/errors.js';
+import { asFableError, FableError } from '../model/errors.js';
 import { globMatcher } from '../model/globs.js';
 import { DEFAULT_POLICY, type Policy } from '../model/policy.js';
 import { EVIDENCE_REF } from '../store/layout.js';
@@ -71,8 +71,8 @@ async function storeRefusal(
       ? undefined
       : new FableError('store', `The update of ${update.ref} is refused: ${problem}.`, 'git fable push');
   } catch (error) {
-    if (error instanceof FableError) return new FableError(error.code, error.message, 'git fable fsck');
-    throw error;
+    const { code, message } = asFableError(error);
+    return new FableError(code, message, 'git fable fsck');
   }
 }
 
@@ -96,12 +96,11 @@ export async function runPreReceive(options: Where & { input: string }): Promise
 
     // No other ref counts as evidence or as a remote's branch, for anyone can push one.
     const evidence = arriving?.next ?? stored;
-    const plain = { current: false, symref: undefined, upstream: undefined };
     const baseTip = heads.find(({ name }) => name === HEADS + base);
     const asDefault = baseTip
-      ? [{ ...plain, name: 'refs/remotes/origin/HEAD', oid: baseTip.oid, symref: `refs/remotes/origin/${base}` }]
+      ? [{ name: 'refs/remotes/origin/HEAD', oid: baseTip.oid, symref: `refs/remotes/origin/${base}` }]
       : [];
-    const refs = [...heads, ...asDefault, ...(evidence ? [{ ...plain, name: EVIDENCE_REF, oid: evidence }] : [])];
+    const refs = [...heads, ...asDefault, ...(evidence ? [{ name: EVIDENCE_REF, oid: evidence }] : [])];
 
     const isListed = globMatcher([...policy.gatedBranches, ...listed]);
     const branches: Gated[] = [];

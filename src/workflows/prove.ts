@@ -6,13 +6,15 @@ import type { Repo } from '../git/repo.js';
 import { canonicalJson } from '../model/digest.js';
 import { LIMITS } from '../model/limits.js';
 import { shortOid } from '../model/phrases.js';
-import { idOf, type Stored } from '../model/records.js';
+import { idOf } from '../model/record-ids.js';
+import type { Stored } from '../model/records.js';
 import { decodeLoosely } from '../model/text.js';
 import type { Verdict } from '../model/verdict.js';
 import { renderProve } from '../render/prove.js';
 import { headerField, proveDifferences } from '../render/prove-comparison.js';
 import { redactorFor } from '../run/recorder.js';
-import { inRepo, readUserFile, type Scope } from './session.js';
+import { inRepo, type Scope } from './session.js';
+import { readUserFile } from './user-file.js';
 
 export interface ValidationResult {
   valid: boolean;
@@ -55,7 +57,7 @@ async function caseFor(
 
 /** Holds a prove.md against the store: it must say all that the store says of its commit, and nothing else. */
 export async function validateProve(options: Omit<Scope, 'staged'> & { file: string }): Promise<ValidationResult> {
-  const text = decodeLoosely(readUserFile(options, options.file, LIMITS.recordBytes));
+  const text = decodeLoosely(readUserFile(options, options.file, { mostBytes: LIMITS.recordBytes }));
   return inRepo(options, async (repo) => {
     const invalid = (problem: string): ValidationResult => ({
       valid: false,

@@ -5,7 +5,8 @@ import { unique } from '../model/collections.js';
 import { sha256 as hashOf } from '../model/digest.js';
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
-import { idOf, namePrefixOf, type PurgeRecord } from '../model/records.js';
+import { idOf } from '../model/record-ids.js';
+import type { PurgeRecord } from '../model/records.js';
 import { Recorder, type Signing } from '../run/recorder.js';
 import { storeTip } from '../store/advance.js';
 import { stamp } from '../store/draft.js';
@@ -37,10 +38,8 @@ export interface PurgeResult {
 const USAGE = 'git fable purge <artifact> --reason "<why>"';
 
 async function named(store: Store, asked: string): Promise<string[]> {
-  const prefix = namePrefixOf(asked);
   const isId = /^[a-z]{2}-/i.test(asked);
-  const [hash, rival] = !prefix ? [] : isId ? await store.namesStarting(prefix) : await store.artifactsStarting(prefix);
-  if (rival) throw new FableError('bad-input', `"${asked}" is the start of more than one hash.`, 'give more of it');
+  const hash = await (isId ? store.recordNamed(asked) : store.artifactNamed(asked));
   if (!hash)
     throw new FableError(
       'bad-input',

@@ -6,8 +6,9 @@ import { FableError } from '../model/errors.js';
 import { isOneOf } from '../model/evidence-types.js';
 import { clip } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
+import { startingAs } from '../model/record-ids.js';
 import { type RecordView, viewOf } from '../model/record-view.js';
-import { ASPECTS, lineRef, namePrefixOf, oldestFirst, REVIEW_VERDICTS, type ReviewRecord } from '../model/records.js';
+import { ASPECTS, lineRef, oldestFirst, REVIEW_VERDICTS, type ReviewRecord } from '../model/records.js';
 import { headOf } from '../model/target.js';
 import type { Signing } from '../run/recorder.js';
 import { stamp } from '../store/draft.js';
@@ -47,8 +48,7 @@ function reviewedRun(context: Context, line: Line, asked: string | undefined, is
       .mentionsOf(line)
       .flatMap(({ run, entry }) => (entry.hash === line.hash && context.isCurrent(run) ? [run] : [])),
   );
-  const prefix = asked === undefined ? '' : namePrefixOf(asked);
-  const run = runs.findLast(({ name }) => prefix !== undefined && name.startsWith(prefix));
+  const run = (asked === undefined ? runs : startingAs(asked, runs)).at(-1);
   if (run || (asked === undefined && !isNeeded)) return run?.name;
   const message =
     asked === undefined

@@ -1,10 +1,11 @@
 import { failingKeys } from '../gate/check-runs.js';
 import type { Run } from '../gate/context.js';
 import type { Mention } from '../gate/mentions.js';
-import { isPresent } from '../model/collections.js';
+import { isPresent, memo } from '../model/collections.js';
 import { MIB } from '../model/limits.js';
+import { idOf } from '../model/record-ids.js';
 import { mainArtifact } from '../model/record-view.js';
-import { type ArtifactRef, idOf } from '../model/records.js';
+import type { ArtifactRef } from '../model/records.js';
 import { decodeLoosely } from '../model/text.js';
 import type { LineDetail, Media } from '../render/page/input.js';
 import { programOutput } from '../render/plain-text.js';
@@ -72,8 +73,7 @@ export class Contents {
         failed.map((test) => [titleOf(test), programOutput(failureText(test)).slice(0, BUDGET.perFailure)]),
       );
     };
-    if (!this.messages.has(run)) this.messages.set(run, read());
-    return this.messages.get(run) ?? read();
+    return memo(this.messages, run, read);
   }
 
   async failuresOf({ run, entry: { tests } }: Mention): Promise<LineDetail['failures']> {

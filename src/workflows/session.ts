@@ -1,10 +1,8 @@
-import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Case, openCase } from '../change/case.js';
 import { Repo, using } from '../git/repo.js';
 import { FableError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
-import { byteSize, clip } from '../model/phrases.js';
 
 export interface Where {
   /** Any folder of the repository. Default: the process's. */
@@ -41,18 +39,9 @@ export function checkedText(text: string | undefined, what: string, usage: strin
   );
 }
 
-/** A file that the user named, refused unread if it is past a limit. */
-export function readUserFile(where: Where, name: string, mostBytes: number): Buffer {
-  const path = resolve(cwdOf(where), name);
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile())
-    throw new FableError('bad-input', `There is no file ${clip(name, 200)}.`, 'name one that exists');
-  if (stats.size <= mostBytes) return readFileSync(path);
-  throw new FableError(
-    'too-large',
-    `${name} is larger than the limit of ${byteSize(mostBytes)}.`,
-    'name a smaller file',
-  );
+export function assertTimeout(seconds: number | undefined, usage: string): void {
+  if (seconds !== undefined && !(seconds > 0 && seconds <= LIMITS.timeoutSeconds))
+    throw new FableError('bad-input', `--timeout must be above 0 and at most ${LIMITS.timeoutSeconds} seconds.`, usage);
 }
 
 /** Set for an agent that `consult` has started. */

@@ -3,7 +3,7 @@ import { Objects } from '../git/objects.js';
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
 import { mainArtifact, type RecordView, viewOf } from '../model/record-view.js';
-import { namePrefixOf } from '../model/records.js';
+
 import { parseAddress } from '../plan/ids.js';
 import { Store } from '../store/store.js';
 import { cwdOf, inRepo, type Where } from './session.js';
@@ -25,10 +25,7 @@ export interface Shown {
 
 async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions): Promise<Shown> {
   const store = await Store.open(objects);
-  const prefix = namePrefixOf(id);
-  const [name, rival] = prefix ? await store.namesStarting(prefix) : [];
-  if (rival)
-    throw new FableError('bad-input', `"${id}" is the start of more than one record's id.`, 'give more of the id');
+  const name = await store.recordNamed(id);
   if (!name) {
     const address = parseAddress(id);
     throw new FableError(

@@ -1,7 +1,7 @@
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
 import { type RecordView, viewOf } from '../model/record-view.js';
-import { namePrefixOf } from '../model/records.js';
+
 import { Recorder } from '../run/recorder.js';
 import { Store } from '../store/store.js';
 import { assertNotConsulted, inRepo, type Where } from './session.js';
@@ -13,9 +13,8 @@ export async function signRecords(options: Where & { ids: readonly string[] }): 
     const store = await Store.open(repo.objects);
     const views: RecordView[] = [];
     for (const id of options.ids) {
-      const prefix = namePrefixOf(id);
-      const [name, rival] = prefix ? await store.namesStarting(prefix) : [];
-      const { records: [stored] = [], damage = [] } = name && !rival ? await store.loadNamed(name) : {};
+      const name = await store.recordNamed(id);
+      const { records: [stored] = [], damage = [] } = name ? await store.loadNamed(name) : {};
       if (!stored)
         throw new FableError(
           'bad-input',

@@ -5,7 +5,7 @@ import { parseRoutes } from '../model/routes.js';
 import { redactorFor } from '../run/recorder.js';
 import { checkRoutes, type RouteResult } from '../run/routes.js';
 import type { Where } from './session.js';
-import { readUserFile } from './session.js';
+import { readUserFile } from './user-file.js';
 
 export interface SmokeOptions extends Where {
   url: string;
@@ -28,7 +28,8 @@ export async function smoke(options: SmokeOptions): Promise<SmokeResult> {
     const usage = 'git fable smoke --url http://localhost:3000 --routes <file>';
     throw new FableError('bad-input', `"${clip(url, 80)}" is not an http or https URL without a query.`, usage);
   }
-  const routes = file === undefined ? [] : parseRoutes(file, readUserFile(options, file, LIMITS.jsonFileBytes));
+  const routes =
+    file === undefined ? [] : parseRoutes(file, readUserFile(options, file, { mostBytes: LIMITS.jsonFileBytes }));
   const redactor = redactorFor(undefined);
   const results = await checkRoutes(url, routes, wait);
   for (const result of results) result.problem &&= await redactor.text(result.problem);

@@ -12,7 +12,8 @@ async function serve(port = 0) {
   const server = createServer(({ url }, response) => {
     seen.push(url);
     response.writeHead({ '/down': 503, '/moved': 302 }[url] ?? 200, { location: '/' });
-    if (url !== '/slow') response.end(url === '/text' ? 'hello' : '{"db":{"ok":true},"items":[{"id":1}]}');
+    if (url === '/huge') response.end(JSON.stringify({ a: 'x'.repeat(2 ** 24) }));
+    else if (url !== '/slow') response.end(url === '/text' ? 'hello' : '{"db":{"ok":true},"items":[{"id":1}]}');
   }).listen(port, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => void server.close());
@@ -27,6 +28,7 @@ test('each route is asked for once, whatever it answers', async () => {
     [{ path: '/', jsonPath: '$.items[0].id', equals: '1' }, '$.items[0].id is 1, not "1"'],
     [{ path: '/', jsonPath: 'db.constructor' }, 'the body has no db.constructor'],
     [{ path: '/text', jsonPath: 'a' }, 'the body is not JSON'],
+    [{ path: '/huge', jsonPath: 'a' }, 'the body is larger than the limit of 16 MiB'],
     [{ path: '/moved', status: 302 }, null],
     [{ path: '/slow', maxMs: 300 }, 'no whole answer within 300 ms'],
   ];

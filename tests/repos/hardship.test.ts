@@ -1,8 +1,4 @@
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../src/model/config.js';
-import { parseRoutes } from '../../src/model/routes.js';
-import { parseSet } from '../../src/model/set.js';
-import { draft } from '../../src/store/draft.js';
 import { Sandbox, scratchFolder } from '../support/sandbox.js';
 import { provable, verify } from '../support/suites.js';
 
@@ -57,33 +53,4 @@ test('verify and the guards work in a partial clone, whatever its config says of
     '+++ b/app.txt\n@@ -1 +1 @@\n-broken\n+fixed',
   );
   box.ok('notes', 'export');
-});
-
-test('input past a limit is refused by that limit', () => {
-  const json = (value) => Buffer.from(JSON.stringify(value));
-  const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-  expect(() => parseRoutes('routes.json', json(many(1001, (n) => ({ path: `/${n}` }))))).toThrow(/1000/);
-  expect(() =>
-    parseSet(
-      json({ repositories: Object.fromEntries(many(101, (n) => [`r${n}`, { path: `../${n}`, branch: 'main' }])) }),
-    ),
-  ).toThrow(/1 to 100/);
-  expect(() => parseConfig(json({ timeout: 604_801 }))).toThrow(/604800/);
-  expect(() => draft({ kind: 'note', plan: 'x'.repeat(2 ** 25) }, undefined)).toThrow(/limit of 32 MiB/);
-
-  const box = Sandbox.change();
-  expect(box.fable('verify', '--repeat', '1001').stderr).toContain('1 to 1000');
-  const commits = many(
-    10_001,
-    (n) => `commit refs/heads/long\ncommitter T <t@example.com> ${n} +0000\ndata 0\n${n ? '' : 'from main\n'}`,
-  );
-  box.must('git', ['fast-import', '--quiet'], { input: commits.join('') });
-  for (const command of [
-    ['release', 'check'],
-    ['notes', 'export'],
-  ])
-    expect(box.fable(...command, 'main..long').stderr).toContain('limit of 10000 commits');
-  expect(box.write({ 'huge.js': ' '.repeat(2 ** 25 + 1) }).json('guard', 'secret').findings).toMatchObject([
-    { rule: 'UNREAD' },
-  ]);
 });

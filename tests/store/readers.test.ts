@@ -7,6 +7,8 @@ import { Objects } from '../../src/git/objects.js';
 import { Store } from '../../src/store/store.js';
 import { idIn, REF, Sandbox, scratchFolder } from '../support/sandbox.js';
 
+// isomorphic-git reads no other.
+process.env.GIT_DEFAULT_REF_FORMAT = 'files';
 const READERS = { native: async (dir) => new NativeReader(Git.at(dir)), 'isomorphic-git': openIsomorphicReader };
 const large = randomBytes(300_000);
 
@@ -81,6 +83,23 @@ describe.each(['loose', 'packed', 'linked worktree'])('a %s repository', (layout
           large.length,
           0,
           true,
+        ]);
+      }),
+    );
+
+    test(
+      'visits many in order, with the same answers',
+      withReader(async (reader) => {
+        const oid = box.must('git', ['hash-object', '--stdin'], { input: large }).stdout.trim();
+        const wanted = [{ oid }, { oid: '1'.repeat(40) }, { oid, maxBytes: 10 }, { oid: box.tip() }, { oid }];
+        const seen = [];
+        await reader.readEach(wanted, (object, asked) => seen.push([asked, object?.type, object?.bytes.equals(large)]));
+        expect(seen).toEqual([
+          [wanted[0], 'blob', true],
+          [wanted[1], undefined, undefined],
+          [wanted[2], 'blob', false],
+          [wanted[3], 'commit', false],
+          [wanted[4], 'blob', true],
         ]);
       }),
     );

@@ -28,6 +28,7 @@ Object.assign(process.env, {
   HOME: home,
   PATH: join(home, 'bin') + delimiter + process.env.PATH,
   GIT_CONFIG_NOSYSTEM: '1',
+  GIT_DEFAULT_REF_FORMAT: process.env.FABLE_REF_FORMAT ?? 'files',
   GIT_TEMPLATE_DIR: join(home, 'template'),
   no_proxy: '127.0.0.1',
   GIT_CEILING_DIRECTORIES: scratch,

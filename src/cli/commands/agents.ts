@@ -73,7 +73,7 @@ function addSetUpCommands(program: Command): void {
         import('../../workflows/agent-hooks.js'),
       ]);
       const input = parseHookInput(
-        process.stdin.isTTY ? '' : decodeLoosely(await readStandardInput(LIMITS.agentOutputBytes)),
+        process.stdin.isTTY ? '' : decodeLoosely(await readStandardInput(LIMITS.hookInputBytes)),
       );
       const answer = input.wasAborted
         ? {}

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { HookState } from '../../hooks/install.js';
 import { FableError } from '../../model/errors.js';
-import { MIB } from '../../model/limits.js';
+import { LIMITS } from '../../model/limits.js';
 import { plural, shellWord } from '../../model/phrases.js';
 import { findingRows, nextForFindings } from '../../render/guards.js';
 import { oneLine } from '../../render/plain-text.js';
@@ -73,7 +73,7 @@ function prePushRows({
   return rows.filter((row) => row !== false);
 }
 
-const hookInput = async (): Promise<string> => (await readStandardInput(64 * MIB)).toString();
+const hookInput = async (): Promise<string> => (await readStandardInput(LIMITS.hookInputBytes)).toString();
 
 function addRunCommands(hooks: Command): void {
   const run = hooks.command('run').description('What the hook scripts call.');

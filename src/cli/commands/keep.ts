@@ -1,23 +1,20 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { listSome, plural } from '../../model/phrases.js';
+import { spanOf, startsWithDay } from '../../model/time.js';
 import { oneLine } from '../../render/plain-text.js';
 import type { PurgeOptions } from '../../workflows/purge.js';
 import { define, withSigning } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 
-const MS_IN: Record<string, number> = { s: 1000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const MOST_PROBLEMS = 50;
 
 function timeAgo(value: string): Date {
-  const [, amount, unit = 'd'] = /^(\d{1,5})([shdw])?$/.exec(value) ?? [];
-  const time = amount
-    ? Date.now() - Number(amount) * (MS_IN[unit] ?? 0)
-    : /^\d{4}-\d\d-\d\d/.test(value)
-      ? Date.parse(value)
-      : Number.NaN;
-  if (Number.isNaN(time))
+  // Not m, which could as well mean months.
+  const age = spanOf(value, ['s', 'h', 'd', 'w'], 'd');
+  const time = new Date(age !== undefined ? Date.now() - age : startsWithDay(value) ? value : Number.NaN);
+  if (Number.isNaN(time.getTime()))
     throw new InvalidArgumentError('It must be an age such as 90d, 12w or 48h, or a date such as 2026-01-31.');
-  return new Date(time);
+  return time;
 }
 
 export function addKeepCommands(program: Command): void {
