@@ -1,7 +1,9 @@
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { Sandbox, scratchFolder } from '../support/sandbox.js';
+import { keepRefsInFiles, Sandbox, scratchFolder } from '../support/sandbox.js';
+
+keepRefsInFiles();
 
 const prefix = new Sandbox(scratchFolder('prefix'));
 const installed = prefix.path('lib/node_modules/git-fable');

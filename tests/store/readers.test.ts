@@ -5,10 +5,9 @@ import { openIsomorphicReader } from '../../src/git/isomorphic-reader.js';
 import { NativeReader } from '../../src/git/native-reader.js';
 import { Objects } from '../../src/git/objects.js';
 import { Store } from '../../src/store/store.js';
-import { idIn, REF, Sandbox, scratchFolder } from '../support/sandbox.js';
+import { idIn, keepRefsInFiles, REF, Sandbox, scratchFolder } from '../support/sandbox.js';
 
-// isomorphic-git reads no other.
-process.env.GIT_DEFAULT_REF_FORMAT = 'files';
+keepRefsInFiles();
 const READERS = { native: async (dir) => new NativeReader(Git.at(dir)), 'isomorphic-git': openIsomorphicReader };
 const large = randomBytes(300_000);
 

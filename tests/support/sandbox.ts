@@ -247,3 +247,8 @@ export const PNG = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
   'base64',
 );
+
+/** For a test file that reads through isomorphic-git, which knows no reftable. */
+export function keepRefsInFiles() {
+  process.env.GIT_DEFAULT_REF_FORMAT = 'files';
+}

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { newKey, withKey } from '../support/keys.js';
-import { codesOf, idIn, REF, Sandbox } from '../support/sandbox.js';
+import { codesOf, idIn, keepRefsInFiles, REF, Sandbox } from '../support/sandbox.js';
+
+keepRefsInFiles();
 
 const LEAK = 'the launch code';
 const leak = (box, ending = '') => idIn(box.record('AC-1', `echo the launch' 'code${ending}`));
