@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { Harness } from '../model/agent-files.js';
+import { jsonIfAny } from '../model/text.js';
 
 export interface HookInput {
   cwd: string | undefined;
@@ -34,13 +35,7 @@ export function parseHookInput(text: string): HookInput {
       patchText: undefined,
     }),
   });
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    value = undefined;
-  }
-  const input = schema.safeParse(value).data ?? schema.parse({});
+  const input = schema.safeParse(jsonIfAny(text)).data ?? schema.parse({});
   const { patchText = '', ...named } = input.tool_input;
   const patched = Array.from(patchText.matchAll(/^\*\*\* (?:\w+ File|Move to): (.+)$/gm), ([, path]) => path);
   return {

@@ -34,6 +34,8 @@ export interface ResolvedBase extends Base {
   authorities: string[];
   /** The plan whose lines are all open, where the newest plan is judged. */
   newest: string | undefined;
+  /** The target is a commit of the local base branch, and is compared with the remote's because that lacks it. */
+  isMergedLocally?: boolean;
   /** The tip of the base branch that a push replaces. Edits of policy are counted from it. */
   replaced?: string;
 }
@@ -98,7 +100,14 @@ async function baseAmong(inputs: BaseInputs, tips: readonly Ref[], isOwnBranch: 
   const label = shortRefName(fork.tip.name);
   if (fork.commit === head && !target.uncommitted) return newestPlanBase(inputs, 'landed', label);
   const authorities = isOwnBranch ? [fork.commit] : [fork.tip.oid, ...tips.map((tip) => tip.oid)];
-  return { commit: fork.commit, mode: 'fork', label, authorities, newest: undefined };
+  return {
+    commit: fork.commit,
+    mode: 'fork',
+    label,
+    authorities,
+    newest: undefined,
+    isMergedLocally: unlanded.length < forks.length,
+  };
 }
 
 function tipsOf({ local, remote }: BaseBranch): Ref[] {

@@ -1,8 +1,17 @@
+import { withVerifyFlags } from '../gate/next-steps.js';
+import { shellWord, shortOid } from '../model/phrases.js';
 import type { Verdict } from '../model/verdict.js';
 import { renderCheck } from '../render/verdict.js';
+import type { Scope } from '../workflows/session.js';
 import { EXIT, type JsonFlag, present } from './terminal.js';
 
-export function presentVerdict(flags: JsonFlag, verdict: Verdict): void {
-  present(flags, verdict, (style) => renderCheck(verdict, style));
+/** The flags that chose what was judged. */
+function scopeFlags({ commit, staged, base }: Scope, verdict: Verdict): string {
+  const target = staged ? '--staged' : commit !== undefined && `--commit ${shortOid(verdict.commit ?? '')}`;
+  return [target, base !== undefined && `--base ${shellWord(base)}`].filter(Boolean).join(' ');
+}
+
+export function presentVerdict(flags: JsonFlag & Scope, verdict: Verdict): void {
+  present(flags, verdict, (style) => renderCheck(withVerifyFlags(verdict, scopeFlags(flags, verdict)), style));
   process.exitCode = verdict.allowed ? EXIT.pass : EXIT.notVerified;
 }

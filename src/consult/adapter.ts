@@ -1,4 +1,5 @@
 import type { Effort, FailureKind, Role } from '../model/consultation.js';
+import { jsonIfAny } from '../model/text.js';
 
 export interface Failure {
   kind: FailureKind;
@@ -50,13 +51,10 @@ export interface Adapter {
 
 /** The JSON objects of an output: the whole of it, else each row that is one. A wrapper may print a banner first. */
 export function eventsIn(output: string): Record<string, unknown>[] {
-  const parsed = (text: string): Record<string, unknown>[] => {
-    try {
-      return [JSON.parse(text)].flat().filter((value) => typeof value === 'object' && value !== null);
-    } catch {
-      return [];
-    }
-  };
+  const parsed = (text: string): Record<string, unknown>[] =>
+    [jsonIfAny(text)]
+      .flat()
+      .filter((value): value is Record<string, unknown> => typeof value === 'object' && value !== null);
   const whole = parsed(output.slice(Math.max(0, output.search(/^[{[]/m))));
   return whole.length > 0 ? whole : output.split('\n').flatMap((row) => (row.startsWith('{') ? parsed(row) : []));
 }

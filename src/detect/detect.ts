@@ -1,6 +1,8 @@
+import { unique } from '../model/collections.js';
 import { detectJavaScript } from './javascript.js';
 import type { Found, FoundCheck, Project } from './project.js';
 import { detectPython } from './python.js';
+import { hasManifest, projectFolders, runFrom, within } from './subfolders.js';
 
 /** Toolchains that fetch their own dependencies, and so need no setup. */
 function compiledLanguages({ files }: Project): FoundCheck[] {
@@ -33,17 +35,31 @@ function compiledLanguages({ files }: Project): FoundCheck[] {
   return checks.filter((check) => check !== false);
 }
 
-/** The checks that a project appears to have, each with the report format that hides least. */
-export async function detect(project: Project): Promise<Found> {
-  const found = [
-    detectJavaScript(project),
-    await detectPython(project),
-    { checks: compiledLanguages(project), notes: [] },
-  ];
-  const used: Found[] = found.filter(({ checks }) => checks.length > 0);
+function together(found: readonly Found[]): Found {
+  const used = found.filter(({ checks }) => checks.length > 0);
   return {
     setup: used.flatMap(({ setup }) => setup ?? []).join(' && ') || undefined,
     checks: used.flatMap(({ checks }) => checks),
-    notes: found.flatMap(({ notes }) => notes),
+    notes: unique(found.flatMap(({ notes }) => notes)),
   };
+}
+
+async function detectAtTop(project: Project): Promise<Found> {
+  return together([
+    detectJavaScript(project),
+    await detectPython(project),
+    { checks: compiledLanguages(project), notes: [] },
+  ]);
+}
+
+/** The checks that a project appears to have, each with the report format that hides least. */
+export async function detect(project: Project): Promise<Found> {
+  const folders = projectFolders(project);
+  const top = await detectAtTop(project);
+  // Tests at the root are taken to cover what is below it.
+  if (folders.length === 0 || (top.checks.some(({ type }) => type === 'test') && hasManifest(project))) return top;
+  const below = await Promise.all(
+    folders.map(async (folder) => runFrom(folder, await detectAtTop(within(project, folder)))),
+  );
+  return below.some(({ checks }) => checks.length > 0) ? together(hasManifest(project) ? [top, ...below] : below) : top;
 }

@@ -3,13 +3,34 @@ import type { Found, Project } from './project.js';
 
 const REPORT = `${OUT_DIR}/pytest.xml`;
 
-async function launcherOf({ files, hasFolder, works }: Project): Promise<{ setup?: string; pytest: string }> {
+const FOR_TESTS = /^(?:tests?|testing|dev)$/;
+
+/** pip's arguments for the project itself, with what its tests need. Editable, so that no copy of it is what is tested. */
+async function ownPackage({ files, read }: Project): Promise<string[]> {
+  const { parse } = await import('smol-toml');
+  let root: { project?: { 'optional-dependencies'?: object }; 'dependency-groups'?: object } = {};
+  try {
+    root = parse(read('pyproject.toml'));
+  } catch {
+    // pip will say what is wrong with it.
+  }
+  if (!root.project && !files.has('setup.py')) return [];
+  const extras = Object.keys(root.project?.['optional-dependencies'] ?? {}).filter((name) => FOR_TESTS.test(name));
+  const grouped = Object.entries(root['dependency-groups'] ?? {})
+    .flatMap(([name, list]) => (FOR_TESTS.test(name) ? list : []))
+    .filter((item) => typeof item === 'string' && /^\w[\w.,<>=!~[\] -]*$/.test(item));
+  return [...grouped.map((item) => `"${item}"`), extras.length > 0 ? `-e ".[${extras.join(',')}]"` : '-e .'];
+}
+
+async function launcherOf(project: Project): Promise<{ setup?: string; pytest: string }> {
+  const { files, hasFolder, works } = project;
   if (files.has('uv.lock')) return { setup: 'uv sync --frozen', pytest: 'uv run --frozen python -m pytest' };
   if (files.has('poetry.lock')) return { setup: 'poetry install', pytest: 'poetry run python -m pytest' };
   const requirements = [...files].filter((file) => /^requirements[\w.-]*\.txt$/.test(file));
   // The checkout's own environment is not in the workspace, so the workspace needs one too.
-  if (requirements.length > 0 && (hasFolder('.venv') || hasFolder('venv'))) {
-    const install = `.venv/bin/pip install pytest ${requirements.map((file) => `-r ${file}`).join(' ')}`;
+  if (hasFolder('.venv') || hasFolder('venv')) {
+    const wanted = requirements.length > 0 ? requirements.map((file) => `-r ${file}`) : await ownPackage(project);
+    const install = ['.venv/bin/pip install pytest', ...wanted].join(' ');
     return { setup: `python3 -m venv .venv && ${install}`, pytest: '.venv/bin/python -m pytest' };
   }
   for (const python of ['python3', 'python'])
@@ -44,6 +65,8 @@ export async function detectPython(project: Project): Promise<Found> {
     checks: [{ name: 'pytest', type: 'test', command, reports: [REPORT], what: 'pytest, read as JUnit' }],
     notes: setup
       ? []
-      : ['pytest will use the Python packages of this machine. To install them for each run, add a "setup" command.'],
+      : [
+          'pytest will use the Python packages of this machine. To install them for each run, add a "setup" command (git fable help verify).',
+        ],
   };
 }

@@ -14,3 +14,8 @@ export function bindsTo(head: Head, { commit, content }: Target): boolean {
   const isAmend = !isZeroId(head.commit) && uncommitted.headParents.join() === commit.parents.join();
   return isChild || isAmend;
 }
+
+/** Whether something was recorded on uncommitted work on the target's commit, and so counts for the next one too. */
+export function isOnTopOf(head: Head, { commit }: Target): boolean {
+  return head.uncommitted !== undefined && (commit ? head.commit === commit.oid : isZeroId(head.commit));
+}

@@ -21,7 +21,13 @@ export function planReasons({ change, policy }: Context): Reason[] {
   }
   if (change.openLines.length > 0) return [];
   if (!change.adopted)
-    return [reason('no-plan', 'There is no plan: this repository has no .fable/ folder', 'git fable init')];
+    return [
+      reason(
+        'no-plan',
+        'There is no plan: there is no .fable/ folder here. If the work is on another branch, switch to that first',
+        'git fable init',
+      ),
+    ];
   const isExempt = globMatcher(policy.exempt);
   const paths = change.unplannedPaths.filter((path) => !isExempt(path));
   if (paths.length === 0) return [];

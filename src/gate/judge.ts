@@ -14,7 +14,7 @@ import { judgeLandedLine, judgeLine, type LineJudgement } from './line.js';
 import { openPlans } from './lineage.js';
 import { testsSeen } from './named-tests.js';
 import { VERIFY } from './next-steps.js';
-import { notesOf } from './notes.js';
+import { mayBeUnfetched, notesOf } from './notes.js';
 import { reason } from './reason.js';
 import { changeReviewReasons, reviewViews } from './reviews.js';
 import { riskReasons } from './risk.js';
@@ -96,6 +96,7 @@ function judgeIn(context: Context): Verdict {
     // Nothing is ready for a reviewer while anything else is owed.
   ].sort((a, b) => Number(a.code === 'unreviewed') - Number(b.code === 'unreviewed'));
   const allowed = reasons.length === 0;
+  const next = reasons[0]?.next ?? null;
   const plans = openPlans(change).map(({ slug, path, goal, risk }) => ({ slug, path, goal, risk: risk ?? null }));
 
   return {
@@ -131,6 +132,6 @@ function judgeIn(context: Context): Verdict {
     blockers,
     approvals: context.approvals.reliedOn(),
     notes: notesOf(context, criteria),
-    next: reasons[0]?.next ?? null,
+    next: next && mayBeUnfetched(context, criteria) ? `git fable fetch, and if that brings no proof: ${next}` : next,
   };
 }

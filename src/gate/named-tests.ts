@@ -95,7 +95,7 @@ export function mappingFinding(context: Context, line: Line, results: readonly S
       return finding('skipped', `${row}, which was skipped`, `make it run, then: ${VERIFY}`);
     return finding(
       'unmapped',
-      `${row}, which did not run`,
+      `${row}, which did not run. A row needs the whole name of a test or a group`,
       `git fable map ${shellWord(ref)} --remove --test ${shellWord(name)}`,
     );
   }
@@ -113,7 +113,7 @@ export function mappingFinding(context: Context, line: Line, results: readonly S
   }
   return finding(
     'unmapped',
-    `no test that ran has ${line.id} in its name. Put it there, or name the test in the map`,
+    `no test that ran has ${line.id} in its name. ${results.some(({ run }) => run.record.outcome === 'failed') ? 'Its file may not have loaded; if it has no such test, put the id in one' : 'Put it there'}, or name the test in the map`,
     mapCommand,
   );
 }

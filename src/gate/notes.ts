@@ -24,6 +24,11 @@ function earlierFlakes({ evidence, change }: Context): Run[] {
   });
 }
 
+/** A commit that a remote has, with lines of which nothing is known here: another clone may have proven them. */
+export function mayBeUnfetched({ change, evidence }: Context, criteria: readonly Criterion[]): boolean {
+  return change.published && !change.target.uncommitted && criteria.length > 0 && evidence.records.length === 0;
+}
+
 /** What a reader of the verdict should know, though it decides nothing. */
 export function notesOf(context: Context, criteria: readonly Criterion[]): string[] {
   const { change, runs } = context;
@@ -45,6 +50,10 @@ export function notesOf(context: Context, criteria: readonly Criterion[]): strin
   about(
     proven((proof) => proof.carried),
     (lines) => `Carried from another commit of the same content: ${lines}.`,
+  );
+  about(
+    ({ proof, evidence_required }) => proof.length > 0 && evidence_required.join() === 'diff',
+    (lines) => `Only a diff stands behind these, and a reader must judge whether it does what they say: ${lines}.`,
   );
   about(
     (criterion) => criterion.unchanged,
@@ -92,9 +101,7 @@ export function notesOf(context: Context, criteria: readonly Criterion[]): strin
   if (change.base.mode === 'landed')
     notes.push(`This commit is on ${change.base.label} already, so its newest plan is judged.`);
 
-  if (change.published && !change.target.uncommitted && criteria.length > 0 && context.evidence.records.length === 0) {
-    notes.push('This clone has no evidence for this commit. If another has pushed some: git fable fetch');
-  }
+  if (mayBeUnfetched(context, criteria)) notes.push('This clone has no evidence for this commit.');
 
   for (const run of earlierFlakes(context)) {
     const lines = listSome(unique(run.record.lines.map(context.nameOf)));

@@ -23,6 +23,11 @@ export function needsRed({ change }: Context, line: Line): boolean {
   return !line.unchanged && change.base.commit !== null && !change.borrowed;
 }
 
+/** Whether a run at the base showed anything of a line. */
+export function isDecided({ passed, failed, flaky, loadFailure }: LineTests): boolean {
+  return loadFailure === true || passed.length + failed.length + flaky.length > 0;
+}
+
 /** The runs of a check on this base with these test files, as far as they speak to a line. */
 export function resultsAtBase(context: Context, line: Line, { check, tests: green }: TestResults): AtBase[] {
   const results: AtBase[] = [];

@@ -1,13 +1,15 @@
+import type { Change } from '../model/change.js';
 import type { NamedCheck } from '../model/checks.js';
 import type { Line } from '../model/plan.js';
 import { linesOf } from '../model/plan.js';
-import { oldestFirst } from '../model/records.js';
+import { oldestFirst, type Stored } from '../model/records.js';
 import { mappingDigest } from '../model/test-map.js';
+import { bindsTo, isOnTopOf } from './binding.js';
 import { CAPTURED_TYPES, type NamedCapture } from './captures.js';
 import type { Context, Run } from './context.js';
 import { findPass } from './line.js';
 import { currentResults, testsSeen } from './named-tests.js';
-import { type AtBase, needsRed, resultsAtBase } from './red-before.js';
+import { type AtBase, isDecided, needsRed, resultsAtBase } from './red-before.js';
 
 /** A pass of a check at this head that speaks to every line as it now stands, so that running it again would add nothing. */
 export function standingPass(context: Context, check: NamedCheck): Run | undefined {
@@ -36,8 +38,7 @@ export function redWork(context: Context, check: NamedCheck): { lines: Line[]; d
         (result) => result.check === check && result.tests.passed.length > 0,
       );
       if (!green) return [];
-      const isConclusive = ({ exact, tests }: AtBase): boolean =>
-        exact && (tests.loadFailure === true || tests.passed.length + tests.failed.length + tests.flaky.length > 0);
+      const isConclusive = ({ exact, tests }: AtBase): boolean => exact && isDecided(tests);
       return [{ line, done: resultsAtBase(context, line, green).some(isConclusive) }];
     });
   return { lines: work.map(({ line }) => line), done: work.every(({ done }) => done) };
@@ -77,4 +78,11 @@ export function captureWork(context: Context): CaptureWork[] {
     }
   }
   return [...work.values()];
+}
+
+/** Proof of a commit holds while only `.fable/` is edited, but would not hold for the commit of that edit. */
+export function wouldGoStale({ record }: Stored, { target }: Change): boolean {
+  const isOurs =
+    record.kind === 'guard' || (record.kind === 'run' && record.provenance === 'configured' && !record.red);
+  return isOurs && target.uncommitted && bindsTo(record.head, target) && !isOnTopOf(record.head, target);
 }

@@ -1,4 +1,5 @@
 import type { Check } from '../model/policy.js';
+import { jsonIfAny } from '../model/text.js';
 import { portablePath } from '../plan/line-mappings.js';
 import type { Sources } from './sources.js';
 import { escapeRegExp, folderOf } from './text.js';
@@ -15,11 +16,7 @@ export interface Reach {
 }
 
 export function jsonOf(text: string | undefined): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(text ?? '{}'));
-  } catch {
-    return {};
-  }
+  return Object(jsonIfAny(text ?? '{}'));
 }
 
 export function scriptsOf(text: string | undefined): Map<string, string> {

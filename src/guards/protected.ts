@@ -4,6 +4,7 @@ import { canonicalJson } from '../model/digest.js';
 import { globMatcher } from '../model/globs.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { listSome } from '../model/phrases.js';
+import { jsonIfAny } from '../model/text.js';
 import { portablePath } from '../plan/line-mappings.js';
 import { makeRule, type Reach, reachOf, scriptsOf } from './check-reach.js';
 import { WORKFLOW } from './pipelines.js';
@@ -66,13 +67,7 @@ function settingHits({ path, before, after }: TextEdit, { testCommands }: Reach)
 
 /** A route may be added to a smoke check. None may go, or ask for less. */
 function routeHits({ path, before, after, ids }: TextEdit): Hit[] {
-  const routesOf = (text: string | undefined): string[] => {
-    try {
-      return [JSON.parse(text ?? '[]')].flat().map(canonicalJson);
-    } catch {
-      return [];
-    }
-  };
+  const routesOf = (text = ''): string[] => [jsonIfAny(text) ?? []].flat().map(canonicalJson);
   const kept = new Set(routesOf(after));
   const isWeaker = routesOf(before).some((route) => !kept.has(route));
   return isWeaker ? [hit(path, 1, 'a route of the smoke check was changed or removed', ids.after)] : [];

@@ -22,7 +22,9 @@ export const plan = z.looseObject({
   outcome: z.enum(['created', 'replaced', 'unchanged']),
   path: z.string(),
   goal: z.string(),
-  criteria: z.array(z.object({ id: z.string(), description: z.string(), evidence_required: texts })),
+  criteria: z.array(
+    z.object({ id: z.string(), description: z.string(), evidence_required: texts, unchanged: z.boolean() }),
+  ),
 });
 
 export const record = z.looseObject({

@@ -108,7 +108,7 @@ export const DEFAULT_POLICY: Policy = {
   set: undefined,
   timeout: 1800,
   tests: TEST_FILES,
-  keep: ['node_modules', '.venv', 'venv', 'vendor', '.bundle', '.yarn', '.pnp.*'],
+  keep: ['node_modules', '.venv', 'venv', '*.egg-info', 'vendor', '.bundle', '.yarn', '.pnp.*'],
   guards: [],
   guardSettings: undefined,
   review: undefined,

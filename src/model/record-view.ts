@@ -52,9 +52,11 @@ export interface RecordView {
   problems: string[];
 }
 
-export function strengthOf({ type, artifacts }: RunRecord): RunView['strength'] {
+export function strengthOf({ type, artifacts, lines }: RunRecord): RunView['strength'] {
   const hasSubstance = artifacts.some(({ role }) => role !== 'details');
-  return isOneOf(WEAK_TYPES, type) || !hasSubstance ? 'weak' : 'strong';
+  const isOnlyUnloaded =
+    lines.length > 0 && lines.every(({ tests }) => tests?.loadFailure && tests.failed.length === 0);
+  return isOneOf(WEAK_TYPES, type) || !hasSubstance || isOnlyUnloaded ? 'weak' : 'strong';
 }
 
 function aboutWhat(record: FableRecord): Pick<RecordView, 'plans' | 'subjects'> {
@@ -110,6 +112,9 @@ function runView({ record, details }: Stored<RunRecord>): RunView {
   };
 }
 
+const resultOf = (passed: boolean, reasons: string | undefined): string =>
+  passed ? 'PASS' : ['FAIL', reasons].filter(Boolean).join(': ');
+
 export function viewOf(stored: Stored, damage: readonly Damage[] = []): RecordView {
   const { name, record, details } = stored;
   const at = 'at' in record ? record.at : null;
@@ -122,7 +127,8 @@ export function viewOf(stored: Stored, damage: readonly Damage[] = []): RecordVi
     created_at: at,
     ...aboutWhat(record),
     text: details.text ?? null,
-    explanation: details.explanation ?? null,
+    explanation:
+      record.kind === 'verification' ? resultOf(record.passed, details.explanation) : (details.explanation ?? null),
     by: details.by ?? null,
     run: record.kind === 'run' ? runView({ ...stored, record }) : null,
     artifacts: record.artifacts.map(({ role, sha256, size, mime, cutBytes, line }) => ({

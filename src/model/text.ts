@@ -27,3 +27,12 @@ export function decodeText(bytes: Uint8Array): string | undefined {
 export function decodeLoosely(bytes: Uint8Array): string {
   return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
+
+/** Undefined for text that is not JSON. */
+export function jsonIfAny(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -46,6 +46,9 @@ const SHELL_COULD_NOT_START =
 
 const SHELL_COULD_NOT_PARSE = /^\/\S*sh: (?:-c: )?(?:line )?\d+: (?:syntax error|unexpected EOF).*/i;
 
+/** All that `python -m pytest` prints where pytest is not installed. */
+const PYTHON_COULD_NOT_START = /^(.*python[\d.]*(?:\.exe)?: No module named \S+)\s*$/;
+
 /** The result of a command that there was no point in starting. */
 export function notRun(description: string): CommandResult {
   const output = new BoundedOutput({ outputHeadBytes: 1, outputTailBytes: 1 }).result();
@@ -173,5 +176,7 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
     typeof command === 'string' &&
     SHELL_COULD_NOT_PARSE.exec(kept.head.toString('latin1', 0, 1000))?.[0];
   if (unparsed) return ended('not-started', `could not start (${unparsed})`);
+  const noModule = exitCode === 1 && kept.head.length < 1000 && PYTHON_COULD_NOT_START.exec(kept.head.toString())?.[1];
+  if (noModule) return ended('not-started', `could not start (${noModule})`);
   return ended('exited', `exited with ${exitCode}`);
 }

@@ -43,5 +43,5 @@ export function withoutParents(tests: readonly TestResult[]): TestResult[] {
 /** Splits `TestSearch/by_title` in a package. */
 export function goTest(packageName: string, test: string, status: TestStatus, message?: string): TestResult {
   const groups = [packageName, ...test.split('/')];
-  return { name: groups.pop() ?? '', groups, status, message };
+  return { name: groups.pop() ?? '', groups, status, message, isGo: true };
 }

@@ -1,7 +1,7 @@
-import { indexBy, unique } from '../model/collections.js';
+import { groupBy, indexBy, unique } from '../model/collections.js';
 import type { TestHint } from '../model/plan.js';
 import type { LineMapping, MapRow } from '../model/test-map.js';
-import { isFileName, isInFile, namesOf } from './naming.js';
+import { asGoName, isFileName, isInFile, namesOf } from './naming.js';
 import type { TestResult } from './report.js';
 import { tokensIn } from './tokens.js';
 
@@ -39,11 +39,13 @@ export class TestIndex {
       }),
     );
     const wanted = new Set(rows.flatMap(({ name }) => name?.normalize('NFC') ?? []));
-    this.byName = indexBy(wanted.size === 0 ? [] : real, (test) =>
-      namesOf(test)
-        .map((name) => name.normalize('NFC'))
-        .filter((name) => wanted.has(name)),
-    );
+    const asGo = groupBy(wanted, asGoName);
+    this.byName = indexBy(wanted.size === 0 ? [] : real, (test) => {
+      const names = namesOf(test).map((name) => name.normalize('NFC'));
+      return test.isGo
+        ? names.flatMap((name) => asGo.get(asGoName(name)) ?? [])
+        : names.filter((name) => wanted.has(name));
+    });
   }
 
   /** The ids that the tests carry. */

@@ -74,3 +74,8 @@ export function namesOf({ name, groups, hasFlatGroups }: TestResult): string[] {
   const bare = /^([\w$]+)[[(]/.exec(name)?.[1];
   return bare ? [...names, bare] : names;
 }
+
+/** `go test` reports a subtest with underscores for its spaces. */
+export function asGoName(name: string): string {
+  return name.replace(/\s/g, '_');
+}

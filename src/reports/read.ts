@@ -1,7 +1,7 @@
 import { indexBy } from '../model/collections.js';
 import { LIMITS } from '../model/limits.js';
 import { byteSize } from '../model/phrases.js';
-import { decodeLoosely } from '../model/text.js';
+import { decodeLoosely, jsonIfAny } from '../model/text.js';
 import { readCtrf } from './formats/ctrf.js';
 import { readCucumberJson } from './formats/cucumber.js';
 import { readGoJson } from './formats/go.js';
@@ -40,14 +40,6 @@ function jsonReader(value: unknown): ((value: unknown) => Report) | undefined {
   return has(value, 'results') && has((value as { results: unknown }).results, 'tests') ? readCtrf : undefined;
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** On standard output a report stands among a package manager's banner and whatever the tests print. */
 function readEmbeddedJson(text: string): Report | undefined {
   const starts =
@@ -58,7 +50,7 @@ function readEmbeddedJson(text: string): Report | undefined {
     if (tries++ >= MOST_JSON_STARTS) break;
     const rest = text.slice(index);
     // It is on one row, or it closes at the left margin.
-    const value = parseJson(rest.split('\n', 1)[0] ?? '') ?? parseJson(rest.slice(0, rest.search(/^[\]}]/m) + 1));
+    const value = jsonIfAny(rest.split('\n', 1)[0] ?? '') ?? jsonIfAny(rest.slice(0, rest.search(/^[\]}]/m) + 1));
     if (jsonReader(value)) found.push(value);
   }
   if (found.length > 1) throw new ReportProblem('holds more than one JSON report: write each to a file of its own');
@@ -81,7 +73,7 @@ function readXml(text: string): Report | undefined {
 
 function recognise(text: string): Report {
   const start = text.trimStart()[0];
-  const whole = start === '{' || start === '[' ? parseJson(text) : undefined;
+  const whole = start === '{' || start === '[' ? jsonIfAny(text) : undefined;
   const reader = jsonReader(whole);
   if (reader) return reader(whole);
   if (start !== '<') {

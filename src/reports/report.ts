@@ -18,6 +18,8 @@ export interface TestResult {
   loadFailure?: boolean | undefined;
   /** Its nested groups come as one string, and any run of its words may be one of them. */
   hasFlatGroups?: boolean | undefined;
+  /** Its name has underscores where its source has spaces. */
+  isGo?: boolean | undefined;
   /** One assertion of the test that its groups name, as tape reports them. Its own name is a message, and can vary. */
   isAssertion?: boolean | undefined;
   /** Why a pass may not be one. Such a test proves nothing in `verify`. */

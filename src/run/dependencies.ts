@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Objects, TreeEntry } from '../git/objects.js';
 import { digestOf } from '../model/digest.js';
 import { LIMITS } from '../model/limits.js';
@@ -36,16 +37,26 @@ async function installReadsSources(objects: Objects, setup: string, files: reado
   });
 }
 
+/** Each word of a command as a path, from the root and from where it has gone with `cd`. That folder itself is no input. */
+function pathsNamedBy(command: string): string[] {
+  const words = command.split(/[\s"';&|()<>=]+/).filter(Boolean);
+  const folders = ['.'];
+  return words.flatMap((word, at) => {
+    if (words[at - 1] !== 'cd')
+      return folders.flatMap((folder) => (word === '.' ? [] : [posix.join(folder, word).replace(/\/$/, '')]));
+    // After a subshell it is back at the root.
+    folders.push(posix.join(folders.at(-1) ?? '.', word), word);
+    return [];
+  });
+}
+
 /** Dependency folders are kept for as long as this stays the same. It covers any path that `setup` names, such as its script. */
 export async function dependencyKey(
   objects: Objects,
   { setup = '', keep }: Policy,
   files: readonly TreeEntry[],
 ): Promise<string> {
-  const named = setup
-    .split(/[\s"';&|()<>=]+/)
-    .map((word) => word.replace(/^\.\/|\/$/g, ''))
-    .filter(Boolean);
+  const named = pathsNamedBy(setup);
   // `test` is far more often the shell's command than the folder.
   const isNamed = (path: string): boolean =>
     named.some((word) => path === word || (word !== 'test' && path.startsWith(`${word}/`)));

@@ -7,7 +7,7 @@ import type { MapRow } from '../model/test-map.js';
 import { decodeLoosely } from '../model/text.js';
 import { joined } from '../process/bounded-output.js';
 import { readCrashedTape } from '../reports/formats/tap.js';
-import { isInFile } from '../reports/naming.js';
+import { asGoName, isInFile } from '../reports/naming.js';
 import { tokensIn } from '../reports/tokens.js';
 import type { Execution } from './execute-check.js';
 
@@ -38,13 +38,19 @@ function didNotLoad({ tests, result }: Execution, path: string): boolean {
   return tests.some((test) => test.loadFailure && (isInFile(test, path) ?? pointsInto(test.message ?? '', path)));
 }
 
-/** Tells whether a line's id, or a name that the map gives it, is in a test file that failed to load. */
-export async function loadFailureFinder(
+/** A test file that failed to load at the base. */
+export interface UnloadedFile {
+  path: string;
+  text: string;
+  ids: ReadonlySet<string>;
+}
+
+export function unloadedFiles(
   repo: Repo,
   execution: Execution,
   overlay: readonly ChangedFile[],
-): Promise<(line: Line, rows: readonly MapRow[]) => boolean> {
-  const unloaded = await Promise.all(
+): Promise<UnloadedFile[]> {
+  return Promise.all(
     overlay.flatMap(({ path, now }) => {
       if (!now || !didNotLoad(execution, path)) return [];
       return repo.objects.reader.read(now.oid, LARGEST_TEST_FILE).then((blob) => {
@@ -53,9 +59,29 @@ export async function loadFailureFinder(
       });
     }),
   );
-  return (line, rows) =>
-    unloaded.some(
-      ({ path, text, ids }) =>
-        ids.has(line.id) || rows.some(({ name, file }) => (file ?? path) === path && text.includes(name)),
-    );
+}
+
+/** A row may give a test's whole path, whose parts stand apart in its file. */
+function spells({ path, text }: UnloadedFile, name: string): boolean {
+  if (text.includes(name)) return true;
+  if (!path.endsWith('.go')) return name.split(/ > |::/).every((part) => text.includes(part));
+  const parts = asGoName(name.replaceAll(' > ', '/')).split('/');
+  const own = parts.slice(
+    Math.max(
+      0,
+      parts.findIndex((part) => part.startsWith('Test')),
+    ),
+  );
+  const source = asGoName(text);
+  return own.every((part) => source.includes(part));
+}
+
+/** Whether a file has a line's id, or a name that the map gives it. */
+export function holds(file: UnloadedFile, line: Line, rows: readonly MapRow[]): boolean {
+  return file.ids.has(line.id) || rows.some((row) => (row.file ?? file.path) === file.path && spells(file, row.name));
+}
+
+/** Whether the other tests can be run without a file. Without a helper they would fail for the lack of it. */
+export function canBeLeftOut({ path, ids }: UnloadedFile): boolean {
+  return ids.size > 0 || /(?:[._-](?:test|spec|cy)|(?:^|\/)test_[^/]*|Tests?)\.\w+$/.test(path);
 }

@@ -2,12 +2,12 @@ import { caseAt, verdictOf } from '../change/case.js';
 import { FableFiles } from '../change/fable-files.js';
 import { type ChangeOptions, locateChange, type Position } from '../change/load-change.js';
 import { loadTarget } from '../change/target.js';
-import { VERIFY } from '../gate/next-steps.js';
+import { VERIFY, withVerifyFlags } from '../gate/next-steps.js';
 import type { Repo } from '../git/repo.js';
 import { asFableError, FableError } from '../model/errors.js';
 import { globMatcher } from '../model/globs.js';
 import { FABLE_DIR, PLANS_DIR } from '../model/paths.js';
-import { listSome } from '../model/phrases.js';
+import { listSome, shortOid } from '../model/phrases.js';
 import { DEFAULT_POLICY } from '../model/policy.js';
 import type { Verdict } from '../model/verdict.js';
 
@@ -48,10 +48,16 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
     );
 }
 
-/** `git commit -a` leaves a new plan or map behind, while `check`, which reads the disk, goes on passing. */
-export async function withForgottenFiles(repo: Repo, gated: Gated, commit: string | undefined): Promise<Gated> {
+/**
+ * Why a commit is refused while `check`, which reads the disk, goes on passing: `git commit -a` has left a new plan
+ * or map behind, or the disk holds something other than the commit.
+ */
+export async function withWayOut(repo: Repo, gated: Gated, commit: string): Promise<Gated> {
+  const ofCommit = gated.verdict
+    ? { ...gated, verdict: withVerifyFlags(gated.verdict, `--commit ${shortOid(commit)}`) }
+    : gated;
   const head = await repo.objects.commitIfAny('HEAD');
-  if (!repo.places.root || !head || head.oid !== commit) return gated;
+  if (!repo.places.root || !head || head.oid !== commit) return ofCommit;
   const forgotten = await repo.git.fields([
     'ls-files',
     '-z',
@@ -61,7 +67,8 @@ export async function withForgottenFiles(repo: Repo, gated: Gated, commit: strin
     '--',
     FABLE_DIR,
   ]);
-  if (forgotten.length === 0) return gated;
+  if (forgotten.length === 0)
+    return gated.verdict && (await loadTarget(repo, {}, 'discard')).uncommitted ? ofCommit : gated;
   const next = `commit what is only on disk (${listSome(forgotten)}), then: ${VERIFY}`;
   if (gated.verdict) return { ...gated, verdict: { ...gated.verdict, next } };
   const isFirstPlan =

@@ -37,7 +37,7 @@ export interface PlanResult {
   path: string;
   goal: string;
   template: TemplateName | null;
-  criteria: { id: string; description: string; evidence_required: string[] }[];
+  criteria: { id: string; description: string; evidence_required: string[]; unchanged: boolean }[];
   /** Recorded when the replaced plan had evidence. */
   approval: string | null;
   /** A test check is configured, so each `test` line needs a test that carries its id. */
@@ -47,7 +47,12 @@ export interface PlanResult {
 }
 
 function resultOf(outcome: PlanResult['outcome'], { slug, path, goal, lines }: Plan): PlanResult {
-  const criteria = lines.map(({ id, text, types }) => ({ id, description: text, evidence_required: types }));
+  const criteria = lines.map(({ id, text, types, unchanged }) => ({
+    id,
+    description: text,
+    evidence_required: types,
+    unchanged,
+  }));
   return { outcome, slug, path, goal, template: null, criteria, approval: null, test_check: false, needs_init: false };
 }
 
@@ -109,7 +114,8 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
   return inCase({ cwd: options.cwd }, async (current) => {
     const { repo, change } = current;
     const goal = goalOf(options, repo.root);
-    const standing = change.base.mode === 'landed' ? undefined : latestPlan(newPlans(change));
+    const hasLanded = change.base.mode === 'landed' || current.position.base.isMergedLocally;
+    const standing = hasLanded ? undefined : latestPlan(newPlans(change));
     if (standing && !options.force && !options.new) return resultOf('unchanged', standing);
     if (standing && options.new) await assertMayStartAnother(current, standing);
 

@@ -9,7 +9,7 @@ import { storeTip } from '../store/advance.js';
 import { fetchEvidence } from '../sync/fetch.js';
 import { pushEvidence } from '../sync/push.js';
 import { atPushUrl, type Remote, remoteAt } from '../sync/remote.js';
-import { type Gated, gate, isRefusal, withForgottenFiles } from './hook-gate.js';
+import { type Gated, gate, isRefusal, withWayOut } from './hook-gate.js';
 import { inRepo, type Where } from './session.js';
 
 export interface PrePushResult {
@@ -28,7 +28,7 @@ async function gatePush(repo: Repo, remote: Remote, { ref, next, previous }: Ref
   const known = previous !== undefined && (await repo.objects.commitIfAny(previous)) !== undefined;
   const tip = known ? { name: `refs/remotes/${remote.label}/${branch}`, oid: previous } : undefined;
   const gated = await gate(repo, branch, { commit: next, destination: { branch, tip } }, remote.name);
-  return gated.exempt || gated.error || gated.verdict?.allowed ? gated : withForgottenFiles(repo, gated, next);
+  return !next || gated.exempt || gated.error || gated.verdict?.allowed ? gated : withWayOut(repo, gated, next);
 }
 
 async function usesFable(repo: Repo, updates: readonly RefUpdate[]): Promise<boolean> {

@@ -2,9 +2,11 @@ import { openIsomorphicReader } from '../git/isomorphic-reader.js';
 import { Objects } from '../git/objects.js';
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
+import { idOf } from '../model/record-ids.js';
 import { mainArtifact, type RecordView, viewOf } from '../model/record-view.js';
-
+import { ofKind } from '../model/records.js';
 import { parseAddress } from '../plan/ids.js';
+import { FOLDERS } from '../store/layout.js';
 import { Store } from '../store/store.js';
 import { cwdOf, inRepo, type Where } from './session.js';
 
@@ -21,6 +23,12 @@ export interface Shown {
   record: RecordView;
   /** Undefined when the record has no such artifact, or it is not whole. */
   artifact: { role: string; mime: string; bytes: Uint8Array } | undefined;
+}
+
+async function stateOfBlocker(store: Store, name: string, plan: string): Promise<string> {
+  const { records } = await store.load([FOLDERS.plan(plan)]);
+  const resolution = ofKind(records, 'resolution').find(({ record }) => record.blocker === name);
+  return resolution ? `resolved (${idOf(resolution)})` : 'open';
 }
 
 async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions): Promise<Shown> {
@@ -54,7 +62,12 @@ async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions):
     );
   }
   const bytes = ref && (await store.artifacts.bytes(ref));
-  return { record: viewOf(stored, damage), artifact: ref && bytes && { role: ref.role, mime: ref.mime, bytes } };
+  const view = viewOf(stored, damage);
+  const record =
+    stored.record.kind === 'blocker'
+      ? { ...view, explanation: await stateOfBlocker(store, name, stored.record.plan) }
+      : view;
+  return { record, artifact: ref && bytes && { role: ref.role, mime: ref.mime, bytes } };
 }
 
 /** One record, with every copy and artifact of it rehashed. */

@@ -3,14 +3,15 @@ import { Context } from '../gate/context.js';
 import { findingViews, guardRuns } from '../gate/guards.js';
 import { openPlans } from '../gate/lineage.js';
 import { overlayOf } from '../gate/overlay.js';
-import { type CaptureWork, captureWork, redWork, standingPass } from '../gate/work-left.js';
+import { type CaptureWork, captureWork, redWork, standingPass, wouldGoStale } from '../gate/work-left.js';
 import { overlayTree } from '../git/checkout.js';
 import { isSkipped, type NamedCheck } from '../model/checks.js';
 import type { FindingRef } from '../model/guards.js';
-import { plural } from '../model/phrases.js';
+import { listSome, plural } from '../model/phrases.js';
+import type { Line } from '../model/plan.js';
 import { idOf } from '../model/record-ids.js';
 import type { RunRecord } from '../model/records.js';
-import { type Attempt, baseDraft, captureDraft, targetDrafts } from '../run/check-records.js';
+import { type Attempt, baseRun, captureDraft, targetDrafts } from '../run/check-records.js';
 import { type Execution, excerptOf, executeCheck, unstarted } from '../run/execute-check.js';
 import { guardDraft } from '../run/guard-record.js';
 import type { Recorder } from '../run/recorder.js';
@@ -31,6 +32,11 @@ interface Job {
   name: string;
   execute(workspace: Workspace): Promise<Execution>;
   drafts(attempt: Omit<Attempt, 'check'>): Promise<Draft<RunRecord>[]>;
+}
+
+interface RedWork {
+  check: NamedCheck;
+  lines: readonly Line[];
 }
 
 /** What progress says comes from commands and their output, and must no more hold a secret than a record may. */
@@ -64,7 +70,9 @@ export class Verification {
     // A signer takes nobody's word for a run. Without a key, running again what is unsigned would add nothing.
     const { change, evidence } = opened;
     const strict = recorder.signs ? new Context(change, evidence) : undefined;
-    const records = evidence.records.filter((stored) => strict?.isTrusted(stored) ?? true);
+    const records = evidence.records.filter(
+      (stored) => (strict?.isTrusted(stored) ?? true) && !wouldGoStale(stored, change),
+    );
     this.current = { ...opened, evidence: { ...evidence, records } };
     this.context = new Context(change, this.current.evidence, true);
   }
@@ -101,7 +109,7 @@ export class Verification {
   /** Runs the checks and captures that `isChosen` by name: on the target, and then what shows the change on its base. */
   async run(isChosen: (name: string) => boolean): Promise<void> {
     const { rerun, repeat } = this.options;
-    const { repo, position, change } = this.current;
+    const { change } = this.current;
     const chosenCaptures = (): CaptureWork[] =>
       captureWork(this.context).filter(({ capture }) => isChosen(capture.name));
     const checks = this.context.checks.filter((check) => isChosen(check.name) && this.isDue(check));
@@ -110,15 +118,43 @@ export class Verification {
       ...chosenCaptures().flatMap((work) => (rerun || !work.isTaken ? [this.captureJob(work, false)] : [])),
     ]);
 
-    const redJobs = this.context.provingChecks('test').flatMap((check) => {
+    const reds = this.context.provingChecks('test').flatMap((check) => {
       const { lines, done } = redWork(this.context, check);
-      const isDue = isChosen(check.name) && lines.length > 0 && (rerun || !done);
-      return isDue ? [this.checkJob(check, async (attempt) => [await baseDraft(attempt, lines)])] : [];
+      return isChosen(check.name) && lines.length > 0 && (rerun || !done) ? [{ check, lines }] : [];
     });
     const befores = chosenCaptures().filter(({ isTaken, hasBefore }) => isTaken && (rerun || !hasBefore));
-    const jobs = [...redJobs, ...befores.map((work) => this.captureJob(work, true))];
-    if (jobs.length === 0 || !position.baseTree) return;
-    await this.runAt('base', await overlayTree(repo, position.baseTree, overlayOf(change, this.context.policy)), jobs);
+    await this.runAtBase(
+      reds,
+      befores.map((work) => this.captureJob(work, true)),
+      [],
+    );
+  }
+
+  /**
+   * One file that does not load can stop the others: all of a Go package, or all of Mocha's run.
+   * Their lines get another run without it, so that each is red, or not, by its own tests.
+   */
+  private async runAtBase(reds: readonly RedWork[], others: readonly Job[], leftOut: readonly string[]): Promise<void> {
+    const { repo, position, change } = this.current;
+    if (reds.length + others.length === 0 || !position.baseTree) return;
+    const retries: { work: RedWork; without: string[] }[] = [];
+    const jobs = reds.map(({ check, lines }) =>
+      this.checkJob(
+        check,
+        async (attempt) => {
+          const { draft, undecided, inTheWay } = await baseRun(attempt, lines, leftOut);
+          if (undecided.length > 0 && inTheWay.length > 0)
+            retries.push({ work: { check, lines: undecided }, without: [...leftOut, ...inTheWay] });
+          return [draft];
+        },
+        leftOut,
+      ),
+    );
+    const overlay = overlayOf(change, this.context.policy).map((file) =>
+      leftOut.includes(file.path) ? { ...file, now: undefined } : file,
+    );
+    await this.runAt('base', await overlayTree(repo, position.baseTree, overlay), [...jobs, ...others]);
+    for (const { work, without } of retries) await this.runAtBase([work], [], without);
   }
 
   async supply(): Promise<void> {
@@ -134,10 +170,19 @@ export class Verification {
     return !pass && !isSkipped(check);
   }
 
-  private checkJob(check: NamedCheck, toDrafts: (attempt: Attempt) => Promise<Draft<RunRecord>[]>): Job {
+  private checkJob(
+    check: NamedCheck,
+    toDrafts: (attempt: Attempt) => Promise<Draft<RunRecord>[]>,
+    leftOut: readonly string[] = [],
+  ): Job {
     return {
       name: check.name,
-      execute: (workspace) => executeCheck(workspace, check, this.context.policy),
+      execute: async (workspace) => {
+        const execution = await executeCheck(workspace, check, this.context.policy);
+        return leftOut.length === 0
+          ? execution
+          : { ...execution, explanation: `${execution.explanation}, without ${listSome(leftOut)}, which did not load` };
+      },
       drafts: (attempt) => toDrafts({ ...attempt, check }),
     };
   }

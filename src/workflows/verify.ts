@@ -1,11 +1,9 @@
-import { type Case, openCase, verdictOf } from '../change/case.js';
-import { bindsTo } from '../gate/binding.js';
+import { openCase, verdictOf } from '../change/case.js';
 import type { Context } from '../gate/context.js';
 import { FableError } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { CONFIG_PATH } from '../model/paths.js';
 import { clip } from '../model/phrases.js';
-import { ofKind } from '../model/records.js';
 import type { Verdict } from '../model/verdict.js';
 import type { Signing } from '../run/recorder.js';
 import { assertCanRecord } from '../store/advance.js';
@@ -36,15 +34,6 @@ export function chooser(context: Context, asked: readonly string[] | undefined):
   );
 }
 
-/** Proof from a clean commit holds while only `.fable/` is edited, but would not hold for the commit of that edit. */
-function wouldGoStale({ change: { target }, evidence: { records } }: Case): boolean {
-  const runs = ofKind(records, 'run').filter(({ record }) => record.check && !record.red);
-  const heads = [...runs, ...ofKind(records, 'guard')]
-    .map(({ record }) => record.head)
-    .filter((head) => bindsTo(head, target));
-  return target.uncommitted && heads.length > 0 && heads.every(({ uncommitted }) => !uncommitted);
-}
-
 /** Runs the guards, then the checks in a clean workspace on the target and on its base, records them all, and judges. */
 export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
   const { cwd, commit, staged, base, repeat } = options;
@@ -53,10 +42,7 @@ export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
   }
   const judged = await inRepo(options, async (repo) => {
     const current = await openCase(repo, { commit, staged, base }, 'keep');
-    const verification = new Verification(current, await recorderFor(current, options), {
-      ...options,
-      rerun: options.rerun || wouldGoStale(current),
-    });
+    const verification = new Verification(current, await recorderFor(current, options), options);
     const isChosen = chooser(verification.context, options.checks);
     assertCanRecord(repo);
     if (configuredNames(verification.context).length === 0)

@@ -34,18 +34,21 @@ const ASKS = {
 
 test.for(Object.keys(ASKS))('%s completes commands, flags and line ids', (shell, { skip }) => {
   skip(!findProgram(shell));
-  const box = Sandbox.change(['AC-1: One.', 'AC-2: Two.']);
+  const box = Sandbox.change(['AC-1: One.', 'AC-2: Two.'], {
+    config: { checks: { unit: { type: 'lint', command: 'true' } } },
+  });
+  box.git('remote', 'add', 'origin', 'nowhere');
+  const id = box.prove();
   const offered = (line) =>
     box
       .must(shell, ['-c', ASKS[shell](line)])
       .stdout.trim()
       .split(/\s+/);
-  expect(['veri', 'hooks install --wa', 'add-evidence -c A', 'guard sec'].map(offered)).toEqual([
-    ['verify'],
-    ['--warn'],
-    ['AC-1', 'AC-2'],
-    ['secret'],
-  ]);
+  expect(
+    ['veri', 'hooks install --wa', 'add-evidence -c A', 'guard sec', 'verify --check u', 'push o', 'show EV'].map(
+      offered,
+    ),
+  ).toEqual([['verify'], ['--warn'], ['AC-1', 'AC-2'], ['secret'], ['unit'], ['origin'], [id]]);
 });
 
 test.each(Object.values(commandParts).flatMap(({ commands }) => commands))(

@@ -67,8 +67,8 @@ test('--scenario gives real lines, and a bad one writes nothing', () => {
   expect(box.fable('plan', 'Goal', '--scenario', 'Text {tset}').code).toBe(2);
   expect(box.git('status', '--porcelain')).toBe('');
   expect(box.json('plan', 'Goal', '--scenario', 'One.', '--scenario', 'Two\n- AC-9: no {diff}').criteria).toEqual([
-    { id: 'AC-1', description: 'One.', evidence_required: ['test'] },
-    { id: 'AC-2', description: 'Two - AC-9: no', evidence_required: ['diff'] },
+    { id: 'AC-1', description: 'One.', evidence_required: ['test'], unchanged: false },
+    { id: 'AC-2', description: 'Two - AC-9: no', evidence_required: ['diff'], unchanged: false },
   ]);
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Sandbox } from '../support/sandbox.js';
+import { codesOf, idIn, Sandbox } from '../support/sandbox.js';
 import { FIXED, provable, verify } from '../support/suites.js';
 
 test('a first plan that was left out of the commit stops the push', () => {
@@ -31,4 +31,59 @@ test('a map that is verified and then committed needs no second verify, and one 
 test('a check that rewrites a cache points to .gitignore', () => {
   const box = provable({ rows: [`AC-1 works :: echo more >> cache.pyc; ${FIXED}`] }).write({ 'cache.pyc': '' });
   expect(verify(box).next).toContain('add them to .gitignore');
+});
+
+test('a map that is edited after the first commit of verified work needs one verify', () => {
+  const box = provable({ config: { guards: ['control'] } }).write({ 'more.txt': '' });
+  verify(box);
+  box.commit().ok('map', 'AC-1', '--code', 'app.txt');
+  expect(verify(box).allowed).toBe(true);
+  expect(box.commit().check().allowed).toBe(true);
+});
+
+test('a push that is refused beside a stray file names the verify that proves the commit', () => {
+  const box = provable().write({ 'scratch.txt': 'mine' });
+  box.addRemote();
+  box.ok('hooks', 'install');
+  verify(box);
+  const next = /Next: git fable (verify --commit \w+)$/m.exec(box.tryGit('push', 'origin', 'work').stderr)[1];
+  expect(box.fable('check', '--commit', 'HEAD').stdout).toContain(`Next: git fable ${next}`);
+  box.ok(...next.split(' '));
+  box.git('push', '-q', 'origin', 'work');
+});
+
+test('a new branch gets a new plan while the last change is merged and not pushed', () => {
+  const box = Sandbox.change();
+  box.addRemote();
+  box.git('branch', '-f', 'main');
+  box.git('switch', '-qc', 'next');
+  expect(box.json('plan', 'Another goal').outcome).toBe('created');
+});
+
+test('a fresh clone is told to fetch, and a line with only a diff says so', () => {
+  const box = Sandbox.change(['AC-1: It is small. {diff}']);
+  const remote = box.addRemote();
+  expect(verify(box).notes).toContainEqual(expect.stringMatching(/^Only a diff.*AC-1/));
+  box.ok('push');
+  const clone = remote.clone('-b', 'work');
+  expect(clone.check().next).toBe('git fable fetch, and if that brings no proof: git fable verify');
+  clone.ok('fetch');
+  expect(clone.check().allowed).toBe(true);
+});
+
+test('a Python runner that is not installed has not failed', () => {
+  const box = Sandbox.change();
+  const missing = 'echo "/usr/bin/python3: No module named pytest" >&2; exit 1';
+  box.record('AC-1', missing);
+  expect(codesOf(box.check())).toEqual(['missing']);
+  box.record('AC-1', `echo "1 failed"; ${missing}`);
+  expect(codesOf(box.check())).toEqual(['failed']);
+});
+
+test('show says whether a blocker is still open', () => {
+  const box = Sandbox.change();
+  const id = idIn(box.ok('blocker', 'add', 'No keys'));
+  expect(box.json('show', id).explanation).toBe('open');
+  box.ok('blocker', 'resolve', id);
+  expect(box.json('show', id).explanation).toMatch(/^resolved \(RS-/);
 });

@@ -1,9 +1,10 @@
 import { cpSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { detect } from '../../src/detect/detect.js';
 import { Sandbox, statesOf } from '../support/sandbox.js';
-import { verify } from '../support/suites.js';
+import { tally, verify } from '../support/suites.js';
 
 // In place of an install, which would need a registry: links to this project's own packages.
 const LINK_PACKAGES = `mkdir -p node_modules/.bin && for name in vitest tape; do ln -s "${resolve('node_modules')}/$name" node_modules; ln -s "${resolve('node_modules/.bin')}/$name" node_modules/.bin; done`;
@@ -79,16 +80,80 @@ test('minimist 1.2.5 to 1.2.6 under tape: the pollution test is red before and g
   expect(box.check().criteria[0].red).toBe('assertion');
 });
 
-test('a runner that writes no report when a file does not load is red only for the lines in that file', () => {
+test('a file that does not load and stops the whole run is left out, so that the other lines stand on their own tests', () => {
   const tape = (body) => `const test = require('tape');\n${body}\n`;
-  const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}' });
+  const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}', 'code.js': '' });
   initialised(box, LINK_PACKAGES);
-  box.plan('AC-1: One.', 'AC-2: Two.').write({
+  box.plan('AC-1: One.', 'AC-2: Two.', 'AC-3: Three.', 'AC-4: Four.').write({
     'new.js': '',
+    'code.js': 'exports.isFixed = true;',
     'test/a.js': tape("require('../new.js'); test('AC-1', async (t) => t.pass());"),
     'test/b.js': tape("test('AC-2', async (t) => t.pass());"),
+    'test/c.js': tape("test('AC-3', async (t) => t.ok(require('../code.js').isFixed));"),
+    'test/d.js': tape("require('../new.js'); test('AC-4', async (t) => t.pass());"),
   });
-  expect(verify(box).criteria).toMatchObject([{ red: 'load-failure' }, { state: 'no-red' }]);
+  const { criteria } = verify(box);
+  expect(criteria).toMatchObject([
+    { red: 'load-failure' },
+    { state: 'already-passing' },
+    { red: 'assertion' },
+    { red: 'load-failure' },
+  ]);
+  const atBase = () => box.json('log').entries.filter(({ run }) => run?.at_base);
+  expect(atBase().at(-1).explanation).toContain('without test/a.js, test/d.js, which did not load');
+  verify(box);
+  expect(atBase()).toHaveLength(3);
+});
+
+test('a helper that does not load is never left out, for the tests would fail without it', () => {
+  const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}' });
+  initialised(box, LINK_PACKAGES);
+  box.plan('AC-1: One.').write({
+    'new.js': '',
+    'test/a-setup.js': "require('../new.js'); globalThis.isReady = true;",
+    'test/b.js': "require('tape')('AC-1', async (t) => t.ok(globalThis.isReady));",
+  });
+  expect(statesOf(verify(box))).toEqual(['no-red']);
+});
+
+test.runIf(new Sandbox().run('sh', ['-c', 'command -v go']).code === 0)(
+  'go, in a subfolder: a fix beside a new function',
+  () => {
+    const goTest = (name, row, condition) =>
+      `package shop\nimport "testing"\nfunc ${name}(t *testing.T) { t.Run("${row}", func(t *testing.T) { if !(${condition}) { t.Fail() } }) }\n`;
+    const box = new Sandbox().write({
+      'api/go.mod': 'module shop\n',
+      'api/price.go': 'package shop\nconst Price = 1\n',
+    });
+    box.env = { GOCACHE: join(tmpdir(), 'fable-test-go-cache'), GOTOOLCHAIN: 'local', GOFLAGS: '-vet=off' };
+    initialised(box);
+    box.plan('AC-1: The price is two.', 'AC-2: There is tax.').ok('map', 'AC-2', '--test', 'TestTax/is one');
+    box.write({
+      'api/price.go': 'package shop\nconst Price = 2\nconst Tax = 1\n',
+      'api/price_test.go': goTest('TestPrice', 'AC-1 is two', 'Price == 2'),
+      'api/tax_test.go': goTest('TestTax', 'is one', 'Tax == 1'),
+    });
+    expect(verify(box)).toMatchObject({ allowed: true, criteria: [{ red: 'assertion' }, { red: 'load-failure' }] });
+  },
+);
+
+test('projects in subfolders are set up once, and each has its own report', () => {
+  const box = new Sandbox().write({
+    'web/package.json': '{"scripts": {"test": "vitest"}}',
+    'web/code.js': 'export default 0;',
+  });
+  const installs = tally();
+  initialised(box, `cd web && ${LINK_PACKAGES} && echo ran >> ${installs.path} && cd ..`);
+  box.plan('AC-1: One.');
+  for (const value of [1, 2]) {
+    const body = `import { expect, test } from 'vitest';\nimport code from './code.js';\ntest('AC-1', () => expect(code).toBeTruthy());`;
+    expect(verify(box.write({ 'web/code.js': `export default ${value};`, 'web/a.test.js': body }))).toMatchObject({
+      allowed: true,
+      checks: [{ name: 'web-unit' }],
+    });
+  }
+  // Once for the target, and once for the base.
+  expect(installs.rows().length).toBeLessThanOrEqual(2);
 });
 
 test('when tape dies in one test, only that one is red', () => {
@@ -156,12 +221,36 @@ test.each([
     undefined,
     ['npx --no-install tape t.js', expect.stringContaining('jest -t "(a|b)" --ci')],
   ],
+  [
+    {
+      'api/go.mod': '',
+      'api/tools/go.mod': '',
+      'examples/a/go.mod': '',
+      'apps/web/package.json': '{"scripts":{"test":"jest"}}',
+      'apps/web/package-lock.json': '',
+    },
+    'cd apps/web && npm ci && cd ../..',
+    [
+      'cd api && go test -json -count=1 ./...',
+      'cd apps/web && npx --no-install jest --ci --json --outputFile=../../.fable/out/apps-web-unit.json',
+    ],
+  ],
+  [{ 'go.mod': '', 'tools/go.mod': '' }, undefined, ['go test -json -count=1 ./...']],
+  [
+    {
+      '.venv/': '',
+      'pyproject.toml':
+        '[project.optional-dependencies]\ntest = ["pytest"]\ndocs = []\n[dependency-groups]\ndev = ["respx>=0.2", "$(a)"]',
+    },
+    'python3 -m venv .venv && .venv/bin/pip install pytest "respx>=0.2" -e ".[test]"',
+    [expect.stringMatching(/^\.venv\/bin\/python -m pytest/)],
+  ],
   [{ 'package.json': '{' }, undefined, []],
 ])('init detects: %#', async (files, setup, commands) => {
   const found = await detect({
     files: new Set(Object.keys(files)),
     read: (path) => files[path] ?? '',
-    hasFolder: () => false,
+    hasFolder: (path) => `${path}/` in files,
     works: async () => true,
   });
   expect([found.setup, found.checks.map(({ command }) => command)]).toEqual([setup, commands]);

@@ -6,6 +6,8 @@ import { type JsonFlag, nextRow, present } from '../terminal.js';
 
 const workflows = () => import('../../workflows/blockers.js');
 
+const SHARING = 'Other clones learn of it with your next push, or: git fable push --evidence-only';
+
 export function addBlockerCommands(program: Command): void {
   const blocker = program.command('blocker').description('Add, resolve and list what stands in the way of a plan.');
 
@@ -19,7 +21,8 @@ export function addBlockerCommands(program: Command): void {
       const added = await (await workflows()).addBlocker({ ...flags, text: words.join(' ') });
       present(flags, added, (style) => [
         `Added blocker ${added.id} to ${oneLine(added.plan)}.`,
-        nextRow(style, `git fable blocker resolve ${added.id}`),
+        SHARING,
+        nextRow(style, `once it is gone: git fable blocker resolve ${added.id}`),
       ]);
     });
 
@@ -29,7 +32,11 @@ export function addBlockerCommands(program: Command): void {
     .option('--reason <text>', 'how it was resolved')
     .action(async (id: string, flags: JsonFlag) => {
       const resolved = await (await workflows()).resolveBlocker({ ...flags, id });
-      present(flags, resolved, (style) => [`Resolved blocker ${resolved.id}.`, nextRow(style, 'git fable check')]);
+      present(flags, resolved, (style) => [
+        `Resolved blocker ${resolved.id}.`,
+        SHARING,
+        nextRow(style, 'git fable check'),
+      ]);
     });
 
   withScope(

@@ -34,7 +34,7 @@ export function addCiCommand(program: Command): void {
     define(program, 'ci', 'In a pipeline: verify the change afresh, push the evidence, and post the verdict.', [
       'git fable ci',
       'git fable ci --head "$COMMIT" --base origin/main',
-      'git fable ci --check unit --save runs/unit.bundle',
+      'git fable ci --check unit --save .fable/out/unit.bundle',
       'git fable ci --from runs --sign',
     ]),
   )

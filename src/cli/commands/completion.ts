@@ -4,6 +4,7 @@ import { EFFORTS, ROLES } from '../../model/consultation.js';
 import { EVIDENCE_TYPES } from '../../model/evidence-types.js';
 import { GUARDS } from '../../model/guards.js';
 import { ASPECTS, REVIEW_VERDICTS } from '../../model/records.js';
+import type { Verdict } from '../../model/verdict.js';
 import { withExamples } from '../options.js';
 import { say } from '../terminal.js';
 import { TOPICS } from './help.js';
@@ -31,9 +32,14 @@ end
 complete -c git-fable -f -a '(__git_fable_words)'`,
 };
 
-async function lineRefs(): Promise<string[]> {
-  const { check } = await import('../../workflows/check.js');
-  return (await check()).criteria.map(({ ref }) => ref);
+const verdict = async (): Promise<Verdict> => (await import('../../workflows/check.js')).check();
+const lineRefs = async (): Promise<string[]> => (await verdict()).criteria.map(({ ref }) => ref);
+const checkNames = async (): Promise<string[]> => (await verdict()).checks.map(({ name }) => name);
+const recordIds = async (): Promise<string[]> =>
+  (await (await import('../../workflows/ledger.js')).readLedger()).map(({ id }) => id);
+
+async function remoteNames(): Promise<string[]> {
+  return (await import('../../workflows/session.js')).inRepo({}, (repo) => repo.remoteNames());
 }
 
 /** By the name of an option or an argument. */
@@ -41,6 +47,10 @@ const VALUES: Record<string, readonly string[] | typeof lineRefs> = {
   criterion: lineRefs,
   subject: lineRefs,
   line: lineRefs,
+  'line-or-plan': lineRefs,
+  check: checkNames,
+  id: recordIds,
+  remote: remoteNames,
   type: EVIDENCE_TYPES,
   verdict: REVIEW_VERDICTS,
   aspect: ASPECTS,

@@ -24,6 +24,9 @@ export const TOPICS = [
   'sharing',
   'trust',
   'upkeep',
+  'commands',
+  'store-format',
+  'architecture',
   'performance',
 ];
 

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { withVerifyFlags } from '../../gate/next-steps.js';
 import type { HookState } from '../../hooks/install.js';
 import { FableError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
@@ -126,7 +127,7 @@ function addRunCommands(hooks: Command): void {
       }
       if (!verdict) return;
       warn(
-        `git fable: what is staged is not verified.\n${renderCheck(verdict, styleOf(process.stderr))}\ngit fable: commit refused.`,
+        `git fable: what is staged is not verified.\n${renderCheck(withVerifyFlags(verdict, '--staged'), styleOf(process.stderr))}\ngit fable: commit refused.`,
       );
       process.exitCode = EXIT.notVerified;
     });

@@ -24,8 +24,8 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
     `Generated ${criteria.length} acceptance criteria.`,
     `Plan: ${oneLine(path)}${template ? ` (${template} template: sharpen its lines before you record evidence)` : ''}`,
     ...criteria.map(
-      ({ id, description, evidence_required }) =>
-        `  ${style.bold(id)}  ${oneLine(description)} ${style.dim(`{${evidence_required.join(', ')}}`)}`,
+      ({ id, description, evidence_required, unchanged }) =>
+        `  ${style.bold(id)}  ${oneLine(description)} ${style.dim(`{${evidence_required.join(', ')}${unchanged ? ', unchanged' : ''}}`)}`,
     ),
     outcome === 'replaced' &&
       `It replaces the old plan${approval ? `, which had evidence: that is on record as ${approval}` : ''}.`,
@@ -35,7 +35,7 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
         ? `write a test with ${tested.id} in its name, do the work, then: git fable verify`
         : result.needs_init
           ? 'git fable init, which finds your test runner'
-          : 'do the work, then: git fable check',
+          : `do the work, then: git fable ${criteria.some(({ evidence_required }) => evidence_required.includes('diff')) ? 'verify' : 'check'}`,
     ),
   ];
 }
@@ -43,7 +43,7 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
 function detectionRows({ setup, checks, notes }: InitResult): string[] {
   if (checks.length === 0)
     return [
-      'No check is configured (init looks at the root only), so evidence is recorded by hand. To add one: git fable help verify',
+      'It found no test runner, so evidence is recorded by hand and no guard is on. To add a check: git fable help verify',
       ...notes,
     ];
   const types = unique(checks.map(({ type }) => type)).join(', ');

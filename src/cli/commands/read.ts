@@ -30,7 +30,7 @@ function writeArtifact({ record, artifact }: Shown, output: string): void {
 export function addReadCommands(program: Command): void {
   define(program, 'show <id>', 'Show a record, its integrity and its output.', [
     'git fable show EV-3fa9c01b22',
-    'git fable show EV-3fa9c01b22 --output login.png',
+    'git fable show EV-3fa9c01b22 --output .fable/out/login.png',
   ])
     .option('-o, --output <file>', 'write the artifact out, byte for byte (- for standard output)')
     .option('--artifact <role>', 'which artifact, by role or SHA-256 (default: the file, else the output)')

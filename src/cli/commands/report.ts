@@ -33,8 +33,8 @@ export function addReportCommand(program: Command): void {
       [
         'git fable report --output -',
         'git fable report --open',
-        'git fable report --format prove --output prove.md',
-        'git fable report --validate prove.md',
+        'git fable report --format prove',
+        'git fable report --validate .fable/out/prove.md',
       ],
     ),
   )

@@ -1,3 +1,4 @@
+import { jsonIfAny } from '../../model/text.js';
 import { goTest, mergeAttempts, withoutParents } from '../attempts.js';
 import { type Report, ReportProblem, type TestResult, type TestStatus } from '../report.js';
 
@@ -28,11 +29,7 @@ function* rowsOf(source: string): Generator<string> {
 }
 
 function eventOf(row: string): Event | undefined {
-  try {
-    return row.startsWith('{') ? JSON.parse(row) : undefined;
-  } catch {
-    return undefined;
-  }
+  return row.startsWith('{') ? (jsonIfAny(row) as Event | undefined) : undefined;
 }
 
 export function readGoJson(source: string): Report {
