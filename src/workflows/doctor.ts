@@ -4,7 +4,10 @@ import { listRefs } from '../git/refs.js';
 import { Repo, using } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
 import { asFableError } from '../model/errors.js';
+import { globMatcher } from '../model/globs.js';
+import { CONFIG_PATH } from '../model/paths.js';
 import { plural, shellWord, shortOid } from '../model/phrases.js';
+import { DEFAULT_POLICY } from '../model/policy.js';
 import { assertNotLocked } from '../store/advance.js';
 import { EVIDENCE_REF, isTrackingRef } from '../store/layout.js';
 import { Store } from '../store/store.js';
@@ -72,10 +75,18 @@ async function refspecs(repo: Repo): Promise<Result> {
 }
 
 async function config(repo: Repo): Promise<Result> {
-  const { adopted, plans } = await loadChange(await locateChange(repo, {}, 'discard'));
-  return adopted
-    ? ok(`the config, the map and ${plural(plans.length, 'plan')} are well formed`)
-    : warning('there is no .fable/', 'git fable init');
+  const position = await locateChange(repo, {}, 'discard');
+  const { adopted, plans } = await loadChange(position);
+  if (!adopted) return warning('there is no .fable/', 'git fable init');
+  const { sources = [], checks, guards } = (await position.files.policy(position.target.tree)) ?? DEFAULT_POLICY;
+  const idle = sources.find(({ path: glob }) => !plans.map(({ path }) => path).some(globMatcher([glob])));
+  if (idle) return warning(`the source "${idle.path}" finds no scenario`, `correct "sources" in ${CONFIG_PATH}`);
+  const counts = [
+    plural(Object.keys(checks).length, 'check'),
+    plural(guards.length, 'guard'),
+    plural(plans.length, 'plan'),
+  ];
+  return ok(`well formed: ${counts.join(', ')}`);
 }
 
 async function base(repo: Repo): Promise<Result> {

@@ -9,6 +9,7 @@ import type { ArtifactRef } from '../model/records.js';
 import { decodeLoosely } from '../model/text.js';
 import type { LineDetail, Media } from '../render/page/input.js';
 import { programOutput } from '../render/plain-text.js';
+import { withoutGoEvents } from '../reports/formats/go.js';
 import { readReports } from '../reports/read.js';
 import { failureText, hasFailed } from '../reports/report.js';
 import { titleOf } from '../run/line-tests.js';
@@ -40,7 +41,7 @@ export class Contents {
       (one) => one?.role === 'output' || (one?.role === 'file' && one.mime.startsWith('text/')),
     );
     const bytes = ref && (await this.store.artifacts.bytes(ref));
-    return bytes ? programOutput(ending(decodeLoosely(bytes), BUDGET.perOutput)).trimEnd() : '';
+    return bytes ? programOutput(ending(withoutGoEvents(decodeLoosely(bytes)), BUDGET.perOutput)).trimEnd() : '';
   }
 
   async media(run: Run | undefined, matches: (ref: ArtifactRef) => boolean): Promise<Media[]> {

@@ -87,3 +87,14 @@ test('show says whether a blocker is still open', () => {
   box.ok('blocker', 'resolve', id);
   expect(box.json('show', id).explanation).toMatch(/^resolved \(RS-/);
 });
+
+test("show gives go's output as people read it, and says what to do about a failure", () => {
+  const events =
+    '{"Action":"run","Test":"TestA"}\n{"Action":"output","Output":"a_test.go:3: want 2\\n"}\n{"Time":"noon"}\n';
+  const box = Sandbox.change().write({ events });
+  const id = idIn({ stdout: box.record('AC-1', 'cat events; exit 1').all });
+  expect(box.ok('show', id).stdout).toMatch(
+    /\n\na_test.go:3: want 2\n\{"Time":"noon"\}\nNext: .*git fable approve EV-/,
+  );
+  expect(box.ok('show', id, '-o', '-').stdout).toBe(events);
+});

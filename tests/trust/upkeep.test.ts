@@ -138,6 +138,10 @@ test('doctor names each fault with a command that mends it', () => {
   expect([box.fable('doctor').code, faults().map(({ name }) => name)]).toEqual([1, ['hooks', 'refspecs', 'evidence']]);
   for (const { next } of faults()) box.must('sh', ['-c', next]);
   expect(faults()).toEqual([]);
+  box.configure({ sources: ['features/*.feature'] });
+  expect(faults()).toMatchObject([{ status: 'warning', message: expect.stringContaining('finds no scenario') }]);
+  box.write({ 'features/a.feature': 'Feature: A\n  Scenario: B\n    Then c\n' });
+  expect(faults()).toEqual([]);
   expect(box.configure({ base: 'gone', typo: 1 }).fable('doctor').stdout).toContain('unknown key "typo"');
   expect(box.configure({ base: 'gone' }).fable('doctor').stdout).toMatch(/✗ base: .*"gone"/);
 });

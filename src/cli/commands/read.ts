@@ -1,11 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import { approveCommand } from '../../gate/next-steps.js';
 import { FableError } from '../../model/errors.js';
 import { plural } from '../../model/phrases.js';
 import { isText } from '../../model/record-view.js';
 import { decodeLoosely } from '../../model/text.js';
 import { oneLine, programOutput } from '../../render/plain-text.js';
 import { renderLedger, renderRecord } from '../../render/records.js';
+import { withoutGoEvents } from '../../reports/formats/go.js';
 import type { Scope } from '../../workflows/session.js';
 import type { Shown } from '../../workflows/show.js';
 import { define, withScope } from '../options.js';
@@ -41,12 +43,18 @@ export function addReadCommands(program: Command): void {
       const text = flags.output === undefined ? textOf(shown) : null;
       present(flags, { ...shown.record, output: text }, (style) => [
         renderRecord(shown.record, style),
-        text !== null && text !== '' && `\n${programOutput(text).trimEnd()}`,
+        text !== null && text !== '' && `\n${programOutput(withoutGoEvents(text)).trimEnd()}`,
         flags.output !== undefined && `Wrote ${oneLine(flags.output)}.`,
         flags.output === undefined &&
           text === null &&
           shown.artifact !== undefined &&
           `\nWrite it out with: git fable show ${shown.record.id} --output <file>`,
+        shown.record.run?.outcome === 'failed' &&
+          !shown.record.run.at_base &&
+          nextRow(
+            style,
+            `mend the code and run it again or, if the code was not the cause: ${approveCommand(shown.record.id)}`,
+          ),
       ]);
     });
 

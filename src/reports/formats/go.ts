@@ -32,6 +32,14 @@ function eventOf(row: string): Event | undefined {
   return row.startsWith('{') ? (jsonIfAny(row) as Event | undefined) : undefined;
 }
 
+/** A command's output for people: each event of `go test -json` gives way to what it printed, and any other row stays. */
+export function withoutGoEvents(output: string): string {
+  return output.replace(/^\{"(?:Time|ImportPath|Action)":.*\n?/gm, (row) => {
+    const event = eventOf(row);
+    return typeof event?.Action === 'string' ? String(event.Output ?? '') : row;
+  });
+}
+
 export function readGoJson(source: string): Report {
   const attempts: TestResult[] = [];
   const packages = new Map<string, Package>();
