@@ -2,7 +2,7 @@ import { unique } from '../model/collections.js';
 import { detectJavaScript } from './javascript.js';
 import type { Found, FoundCheck, Project } from './project.js';
 import { detectPython } from './python.js';
-import { hasManifest, projectFolders, runFrom, within } from './subfolders.js';
+import { outside, projectFolders, runFrom, within } from './subfolders.js';
 
 /** Toolchains that fetch their own dependencies, and so need no setup. */
 function compiledLanguages({ files }: Project): FoundCheck[] {
@@ -55,11 +55,12 @@ async function detectAtTop(project: Project): Promise<Found> {
 /** The checks that a project appears to have, each with the report format that hides least. */
 export async function detect(project: Project): Promise<Found> {
   const folders = projectFolders(project);
-  const top = await detectAtTop(project);
+  const hasTests = ({ checks }: Found): boolean => checks.some(({ type }) => type === 'test');
+  const top = await detectAtTop(outside(project, folders));
   // Tests at the root are taken to cover what is below it.
-  if (folders.length === 0 || (top.checks.some(({ type }) => type === 'test') && hasManifest(project))) return top;
+  if (hasTests(top)) return folders.length === 0 ? top : detectAtTop(project);
   const below = await Promise.all(
     folders.map(async (folder) => runFrom(folder, await detectAtTop(within(project, folder)))),
   );
-  return below.some(({ checks }) => checks.length > 0) ? together(hasManifest(project) ? [top, ...below] : below) : top;
+  return together([top, ...below]);
 }

@@ -3,17 +3,12 @@ import { unique } from '../model/collections.js';
 import { OUT_DIR } from '../model/paths.js';
 import type { Found, Project } from './project.js';
 
-const MANIFEST = String.raw`(?:package\.json|pyproject\.toml|setup\.py|requirements\.txt|go\.mod|Cargo\.toml|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$`;
-// Only names that need no quotes in any shell.
-const IN_FOLDER = new RegExp(String.raw`^(\w[\w.-]*(?:/\w[\w.-]*)?)/${MANIFEST}`);
+// Only folders whose names need no quotes in any shell.
+const IN_FOLDER =
+  /^(\w[\w.-]*(?:\/\w[\w.-]*)?)\/(?:package\.json|pyproject\.toml|setup\.py|requirements\.txt|go\.mod|Cargo\.toml|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/;
 const NOT_OURS =
   /(?:^|\/)(?:node_modules|vendor|third_party|examples?|samples?|docs?|tests?|testdata|_*fixtures?_*|templates?)(?:\/|$)/i;
 const MOST_FOLDERS = 10;
-
-export function hasManifest({ files }: Project): boolean {
-  const atTop = new RegExp(`^${MANIFEST}`);
-  return [...files].some((file) => atTop.test(file));
-}
 
 /** The outermost folders, up to two deep, with a manifest. None where the root installs them, or they are too many to guess at. */
 export function projectFolders({ files, read }: Project): string[] {
@@ -25,12 +20,18 @@ export function projectFolders({ files, read }: Project): string[] {
   return outermost.length > MOST_FOLDERS ? [] : outermost.sort();
 }
 
+export function outside(project: Project, folders: readonly string[]): Project {
+  const isBelow = (file: string): boolean => folders.some((folder) => file.startsWith(`${folder}/`));
+  return { ...project, files: new Set([...project.files].filter((file) => !isBelow(file))) };
+}
+
 export function within(project: Project, folder: string): Project {
   const prefix = `${folder}/`;
   return {
     files: new Set([...project.files].flatMap((file) => (file.startsWith(prefix) ? [file.slice(prefix.length)] : []))),
     read: (path) => project.read(prefix + path),
-    hasFolder: (path) => project.hasFolder(prefix + path),
+    // One environment at the root can serve them all.
+    hasFolder: (path) => project.hasFolder(prefix + path) || project.hasFolder(path),
     works: project.works,
   };
 }

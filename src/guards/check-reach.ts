@@ -1,8 +1,8 @@
 import type { Check } from '../model/policy.js';
-import { jsonIfAny } from '../model/text.js';
+import { escapeRegExp, jsonIfAny } from '../model/text.js';
 import { portablePath } from '../plan/line-mappings.js';
 import type { Sources } from './sources.js';
-import { escapeRegExp, folderOf } from './text.js';
+import { folderOf } from './text.js';
 
 /** What the configured checks run through, as the base has it. */
 export interface Reach {

@@ -2,10 +2,11 @@ import { indexBy } from '../model/collections.js';
 import { globMatcher } from '../model/globs.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { clip } from '../model/phrases.js';
+import { escapeRegExp } from '../model/text.js';
 import { type Dependency, type Ecosystem, ecosystemOf, type Manifest, normalName, readManifest } from './manifests.js';
 import { type Edit, type Hit, type Sources, unexamined, withTexts } from './sources.js';
 import { DEEP_IN_TESTS, FIXTURE, FOREIGN } from './test-paths.js';
-import { escapeRegExp, rowsOf } from './text.js';
+import { rowsOf } from './text.js';
 
 const isManifest = (path: string): boolean =>
   ecosystemOf(path) !== undefined &&

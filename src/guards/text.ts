@@ -5,7 +5,6 @@ export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf
 export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
 export const blanked = (text: string): string =>
   text.includes('\n') ? text.replace(/[^\n]+/g, (row) => ' '.repeat(row.length)) : ' '.repeat(text.length);
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** How many of some ascending offsets are at or before one. */
 export function countUpTo(offsets: readonly number[], offset: number): number {

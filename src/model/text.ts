@@ -36,3 +36,5 @@ export function jsonIfAny(text: string): unknown {
     return undefined;
   }
 }
+
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -4,7 +4,7 @@ import type { Line } from '../model/plan.js';
 type Meaning = Pick<Line, 'id' | 'text' | 'types' | 'attributes' | 'unchanged'>;
 
 /** The normal form is part of the store's format (docs/store-format.md): changing it voids all evidence. */
-export function lineHash({ id, text, types, attributes, unchanged }: Meaning): string {
+function lineHash({ id, text, types, attributes, unchanged }: Meaning): string {
   const braces: string[] = types.slice();
   for (const key of Object.keys(attributes)) braces.push(`${key}=${attributes[key]}`);
   if (unchanged) braces.push('unchanged');

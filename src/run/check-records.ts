@@ -1,8 +1,6 @@
 import type { Case } from '../change/case.js';
 import { isCaptured } from '../gate/captures.js';
 import type { Context } from '../gate/context.js';
-import { overlayOf } from '../gate/overlay.js';
-import { isDecided } from '../gate/red-before.js';
 import type { CaptureWork } from '../gate/work-left.js';
 import type { NamedCheck } from '../model/checks.js';
 import { digestOf } from '../model/digest.js';
@@ -15,7 +13,6 @@ import { attachmentsOf } from './attachments.js';
 import type { Execution } from './execute-check.js';
 import { linesThatHadTests } from './had-tests.js';
 import { Tally } from './line-tests.js';
-import { canBeLeftOut, holds, unloadedFiles, withCrashedTests } from './load-failures.js';
 import type { Recorder } from './recorder.js';
 
 /** One attempt at a check, and the files of the tree that it ran on. */
@@ -28,7 +25,7 @@ export interface Attempt {
   files: ReadonlySet<string>;
 }
 
-function runDraft(
+export function runDraft(
   { recorder, context, check, execution }: Attempt,
   tally: Tally | undefined,
   fields: Pick<RunRecord, 'lines' | 'check'> & Partial<RunRecord>,
@@ -58,7 +55,7 @@ function runDraft(
 const hasResults = ({ passed, failed, flaky, rowsRun }: LineTests): boolean =>
   passed.length + failed.length + flaky.length > 0 || rowsRun !== undefined;
 
-async function attachedBy({ execution }: Attempt, tally: Tally, lines: readonly Line[]): Promise<NewArtifact[]> {
+export async function attachedBy({ execution }: Attempt, tally: Tally, lines: readonly Line[]): Promise<NewArtifact[]> {
   const { attachmentSource: source, tests = [] } = execution;
   if (!source || !tests.some(({ attachments }) => attachments?.length)) return [];
   return (await Promise.all(lines.map((line) => attachmentsOf(line, tally.mapped(line).tests, source)))).flat();
@@ -124,45 +121,6 @@ export async function targetDrafts(attempt: Attempt): Promise<Draft<RunRecord>[]
     attached,
   );
   return Promise.all([run, ...picturesOf(attempt, tally, attached)]);
-}
-
-export interface BaseRun {
-  draft: Draft<RunRecord>;
-  /** The lines whose tests did not run, and the files that may have stopped them by not loading. */
-  undecided: Line[];
-  inTheWay: string[];
-}
-
-/** The record of a check's run on the base with the target's tests. Its failures are what is hoped for. */
-export async function baseRun(attempt: Attempt, lines: readonly Line[], leftOut: readonly string[]): Promise<BaseRun> {
-  const { current, context, check, files } = attempt;
-  const execution = withCrashedTests(attempt.execution);
-  const common = { red: true, command: undefined, check: { digest: check.digest } };
-  const ran = execution.outcome === 'passed' || execution.outcome === 'failed';
-  if (!ran || execution.tainted) {
-    const outcome = ran ? 'changed-files' : execution.outcome;
-    const draft = await runDraft(attempt, undefined, { ...common, outcome, lines: lines.map(lineRef) });
-    return { draft, undecided: [], inTheWay: [] };
-  }
-
-  const tally = new Tally(context, execution.tests ?? [], files);
-  const overlay = overlayOf(context.change, context.policy).filter(({ path }) => !leftOut.includes(path));
-  const unloaded = await unloadedFiles(current.repo, execution, overlay);
-  const results = lines.map((line) => {
-    const loadFailure = unloaded.some((file) => holds(file, line, context.mappingOf(line).rows)) || undefined;
-    return { line, tests: { ...tally.of(line), loadFailure } };
-  });
-  const isRed = results.some(({ tests }) => tests.failed.length > 0 || tests.loadFailure);
-  const fields = {
-    ...common,
-    lines: results.map(({ line, tests }) => ({ ...lineRef(line), tests })),
-    outcome: isRed ? 'reproduced' : execution.tests ? 'not-reproduced' : 'empty',
-  } as const;
-  return {
-    draft: await runDraft(attempt, tally, fields, await attachedBy(attempt, tally, lines)),
-    undecided: results.flatMap(({ line, tests }) => (isDecided(tests) || tests.skipped > 0 ? [] : [line])),
-    inTheWay: unloaded.filter(canBeLeftOut).map(({ path }) => path),
-  };
 }
 
 /** The record of a capture. At the base it is only the picture of before, and proves nothing. */

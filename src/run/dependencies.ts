@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Objects, TreeEntry } from '../git/objects.js';
 import { digestOf } from '../model/digest.js';
 import { LIMITS } from '../model/limits.js';
@@ -21,6 +20,10 @@ const DEPENDENCY_FILE = new RegExp(
 /** Install scripts that read only what the key covers anyway. */
 const HARMLESS_SCRIPT = /^(?:husky(?: install)?|lefthook install|patch-package|prisma generate)$/;
 
+const INSTALL = String.raw`(?:npm (?:ci|install)|(?:pnpm|yarn|bun|poetry|\.venv/bin/pip) install|uv sync|python3 -m venv)\b[^&;|$\x60]*`;
+/** A folder that is entered only to run a package manager is no input: its manifests are. */
+const INSTALL_IN_FOLDER = new RegExp(String.raw`\bcd \S+ (?=(?:&& ${INSTALL})+(?:&& cd \.\.|$))`, 'g');
+
 /** Whether an install runs the project's own code, or copies it. What it leaves could then be the code of an earlier run. */
 async function installReadsSources(objects: Objects, setup: string, files: readonly TreeEntry[]): Promise<boolean> {
   if (/\binstall\b[^&;|]*(?<!-e|--editable) \.(?=[\s[]|$)/.test(setup)) return true;
@@ -37,26 +40,17 @@ async function installReadsSources(objects: Objects, setup: string, files: reado
   });
 }
 
-/** Each word of a command as a path, from the root and from where it has gone with `cd`. That folder itself is no input. */
-function pathsNamedBy(command: string): string[] {
-  const words = command.split(/[\s"';&|()<>=]+/).filter(Boolean);
-  const folders = ['.'];
-  return words.flatMap((word, at) => {
-    if (words[at - 1] !== 'cd')
-      return folders.flatMap((folder) => (word === '.' ? [] : [posix.join(folder, word).replace(/\/$/, '')]));
-    // After a subshell it is back at the root.
-    folders.push(posix.join(folders.at(-1) ?? '.', word), word);
-    return [];
-  });
-}
-
 /** Dependency folders are kept for as long as this stays the same. It covers any path that `setup` names, such as its script. */
 export async function dependencyKey(
   objects: Objects,
   { setup = '', keep }: Policy,
   files: readonly TreeEntry[],
 ): Promise<string> {
-  const named = pathsNamedBy(setup);
+  const named = setup
+    .replace(INSTALL_IN_FOLDER, '')
+    .split(/[\s"';&|()<>=]+/)
+    .map((word) => word.replace(/^\.\/|\/$/g, ''))
+    .filter(Boolean);
   // `test` is far more often the shell's command than the folder.
   const isNamed = (path: string): boolean =>
     named.some((word) => path === word || (word !== 'test' && path.startsWith(`${word}/`)));

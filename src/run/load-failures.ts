@@ -4,7 +4,7 @@ import type { ChangedFile } from '../model/change.js';
 import { MIB } from '../model/limits.js';
 import type { Line } from '../model/plan.js';
 import type { MapRow } from '../model/test-map.js';
-import { decodeLoosely } from '../model/text.js';
+import { decodeLoosely, escapeRegExp } from '../model/text.js';
 import { joined } from '../process/bounded-output.js';
 import { readCrashedTape } from '../reports/formats/tap.js';
 import { asGoName, isInFile } from '../reports/naming.js';
@@ -15,7 +15,7 @@ const LARGEST_TEST_FILE = 16 * MIB;
 
 /** Whether an error points into a file: `a.test.js:3:1`, `FooTest.java:[5,9]`, `imported from …/a.test.js`. */
 function pointsInto(text: string, path: string): boolean {
-  const literal = (name: string): string => name.replace(/[^\w/]/g, '\\$&').replaceAll('/', '[/\\\\]');
+  const literal = (name: string): string => escapeRegExp(name).replaceAll('/', '[/\\\\]');
   // Go names a file from its package's folder.
   const file = `(?<![\\w.-])${literal(path.endsWith('.go') ? basename(path) : path)}`;
   return new RegExp(`${file}(?::\\[?\\d|\\(\\d|", line \\d)|imported from .*${file}(?![\\w.])`).test(text);
@@ -61,19 +61,25 @@ export function unloadedFiles(
   );
 }
 
-/** A row may give a test's whole path, whose parts stand apart in its file. */
+/** Whether a file has a test's name, whole. A row may give a test's path, whose parts stand apart in its file. */
 function spells({ path, text }: UnloadedFile, name: string): boolean {
-  if (text.includes(name)) return true;
-  if (!path.endsWith('.go')) return name.split(/ > |::/).every((part) => text.includes(part));
-  const parts = asGoName(name.replaceAll(' > ', '/')).split('/');
-  const own = parts.slice(
-    Math.max(
-      0,
-      parts.findIndex((part) => part.startsWith('Test')),
-    ),
-  );
-  const source = asGoName(text);
-  return own.every((part) => source.includes(part));
+  const has = (source: string, pattern: string): boolean => new RegExp(pattern, 'u').test(source);
+  if (has(text, `(?<![\\p{L}\\p{N}_])${escapeRegExp(name)}(?![\\p{L}\\p{N}_])`)) return true;
+  const isGo = path.endsWith('.go');
+  const all = name.split(isGo ? / > |\// : / > |::/);
+  // In Go a path can start with its package.
+  const parts = isGo
+    ? all.slice(
+        Math.max(
+          0,
+          all.findIndex((part) => part.startsWith('Test')),
+        ),
+      )
+    : all;
+  return parts.every((part) => {
+    const word = isGo ? escapeRegExp(asGoName(part)).replaceAll('_', '[_\\s]') : escapeRegExp(part);
+    return has(text, `["'\`]${word}["'\`]|\\b(?:func|def|class|fn|mod|void) ${word}\\b`);
+  });
 }
 
 /** Whether a file has a line's id, or a name that the map gives it. */

@@ -11,7 +11,8 @@ import { listSome, plural } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
 import { idOf } from '../model/record-ids.js';
 import type { RunRecord } from '../model/records.js';
-import { type Attempt, baseRun, captureDraft, targetDrafts } from '../run/check-records.js';
+import { baseRun, passingLines } from '../run/base-run.js';
+import { type Attempt, captureDraft, targetDrafts } from '../run/check-records.js';
 import { type Execution, excerptOf, executeCheck, unstarted } from '../run/execute-check.js';
 import { guardDraft } from '../run/guard-record.js';
 import type { Recorder } from '../run/recorder.js';
@@ -59,6 +60,7 @@ export class Verification {
   /** All that it has recorded. */
   readonly made: Draft[] = [];
   private current: Case;
+  private readonly prepared = new Set<Step['where']>();
   private readonly options: RunOptions;
 
   constructor(
@@ -132,29 +134,47 @@ export class Verification {
 
   /**
    * One file that does not load can stop the others: all of a Go package, or all of Mocha's run.
-   * Their lines get another run without it, so that each is red, or not, by its own tests.
+   * Their lines get another run with that file as the base has it, so that each is red, or not, by its own tests.
    */
   private async runAtBase(reds: readonly RedWork[], others: readonly Job[], leftOut: readonly string[]): Promise<void> {
     const { repo, position, change } = this.current;
     if (reds.length + others.length === 0 || !position.baseTree) return;
     const retries: { work: RedWork; without: string[] }[] = [];
     const jobs = reds.map(({ check, lines }) =>
-      this.checkJob(
-        check,
-        async (attempt) => {
-          const { draft, undecided, inTheWay } = await baseRun(attempt, lines, leftOut);
-          if (undecided.length > 0 && inTheWay.length > 0)
-            retries.push({ work: { check, lines: undecided }, without: [...leftOut, ...inTheWay] });
-          return [draft];
-        },
-        leftOut,
-      ),
+      this.checkJob(check, async (attempt) => {
+        const { draft, undecided, inTheWay } = await baseRun(attempt, lines, leftOut);
+        if (undecided.length > 0 && inTheWay.length > 0)
+          retries.push({ work: { check, lines: undecided }, without: [...leftOut, ...inTheWay] });
+        return [draft];
+      }),
     );
-    const overlay = overlayOf(change, this.context.policy).map((file) =>
-      leftOut.includes(file.path) ? { ...file, now: undefined } : file,
-    );
+    const overlay = overlayOf(change, this.context.policy).filter(({ path }) => !leftOut.includes(path));
     await this.runAt('base', await overlayTree(repo, position.baseTree, overlay), [...jobs, ...others]);
-    for (const { work, without } of retries) await this.runAtBase([work], [], without);
+    for (const { work, without } of retries) {
+      const lines = await this.passingWithout(work, without, position.baseTree);
+      if (lines.length > 0) await this.runAtBase([{ ...work, lines }], [], without);
+    }
+  }
+
+  /**
+   * The lines whose tests pass on the target without the change's edits of some test files. Any other needs their helpers
+   * or set-up, and would fail at the base for that lack alone. This is no run of the target, and is not recorded.
+   */
+  private async passingWithout({ check, lines }: RedWork, paths: readonly string[], baseTree: string): Promise<Line[]> {
+    const { repo, change } = this.current;
+    const asAtBase = await Promise.all(
+      paths.map(async (path) => ({ path, now: await repo.objects.entryAt(baseTree, path) })),
+    );
+    this.options.onNote?.(
+      `${listSome(paths)} stopped other tests at the base. Trying those without it, on the change first`,
+    );
+    let passing: Line[] = [];
+    const trial = this.checkJob(check, async (attempt) => {
+      passing = passingLines(attempt, lines);
+      return [];
+    });
+    await this.runAt('target', await overlayTree(repo, change.target.tree, asAtBase), [trial]);
+    return passing;
   }
 
   async supply(): Promise<void> {
@@ -170,19 +190,10 @@ export class Verification {
     return !pass && !isSkipped(check);
   }
 
-  private checkJob(
-    check: NamedCheck,
-    toDrafts: (attempt: Attempt) => Promise<Draft<RunRecord>[]>,
-    leftOut: readonly string[] = [],
-  ): Job {
+  private checkJob(check: NamedCheck, toDrafts: (attempt: Attempt) => Promise<Draft<RunRecord>[]>): Job {
     return {
       name: check.name,
-      execute: async (workspace) => {
-        const execution = await executeCheck(workspace, check, this.context.policy);
-        return leftOut.length === 0
-          ? execution
-          : { ...execution, explanation: `${execution.explanation}, without ${listSome(leftOut)}, which did not load` };
-      },
+      execute: (workspace) => executeCheck(workspace, check, this.context.policy),
       drafts: (attempt) => toDrafts({ ...attempt, check }),
     };
   }
@@ -210,7 +221,8 @@ export class Verification {
     const workspace = new Workspace(repo, this.context.policy, { where, tree, head }, this.options);
     this.recorder.redactor = this.recorder.redactor.withCheckout(workspace.root);
     try {
-      const failure = await workspace.prepare(rerun === true);
+      const failure = await workspace.prepare(rerun === true && !this.prepared.has(where));
+      this.prepared.add(where);
       const files = new Set(workspace.files.map(({ name }) => name));
       for (const job of failure ? new Set(jobs) : jobs) {
         const execution = failure ? unstarted(failure) : await job.execute(workspace);
@@ -223,9 +235,10 @@ export class Verification {
         });
         await this.record(drafts);
         const [run] = drafts;
-        if (run && !failure) {
-          const ok = run.record.outcome === 'passed' || run.record.outcome === 'reproduced';
-          const summary = `${execution.explanation} (${idOf(run)})`;
+        if (!failure) {
+          const { outcome } = run?.record ?? execution;
+          const ok = outcome === 'passed' || outcome === 'reproduced';
+          const summary = `${execution.explanation} (${run ? idOf(run) : 'a trial, not recorded'})`;
           await onEnd?.(
             { name: job.name, where },
             { summary, ok, durationMs: execution.result.durationMs, excerpt: excerptOf(execution) },

@@ -3,8 +3,10 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { detect } from '../../src/detect/detect.js';
+import { dependencyKey } from '../../src/run/dependencies.js';
+import { holds } from '../../src/run/load-failures.js';
 import { Sandbox, statesOf } from '../support/sandbox.js';
-import { tally, verify } from '../support/suites.js';
+import { verify } from '../support/suites.js';
 
 // In place of an install, which would need a registry: links to this project's own packages.
 const LINK_PACKAGES = `mkdir -p node_modules/.bin && for name in vitest tape; do ln -s "${resolve('node_modules')}/$name" node_modules; ln -s "${resolve('node_modules/.bin')}/$name" node_modules/.bin; done`;
@@ -100,7 +102,7 @@ test('a file that does not load and stops the whole run is left out, so that the
     { red: 'load-failure' },
   ]);
   const atBase = () => box.json('log').entries.filter(({ run }) => run?.at_base);
-  expect(atBase().at(-1).explanation).toContain('without test/a.js, test/d.js, which did not load');
+  expect(atBase().at(-1).explanation).toContain("without the change's test/a.js, test/d.js, which did not load");
   verify(box);
   expect(atBase()).toHaveLength(3);
 });
@@ -137,23 +139,58 @@ test.runIf(new Sandbox().run('sh', ['-c', 'command -v go']).code === 0)(
   },
 );
 
-test('projects in subfolders are set up once, and each has its own report', () => {
+test('a project in a subfolder has its own report', () => {
   const box = new Sandbox().write({
     'web/package.json': '{"scripts": {"test": "vitest"}}',
     'web/code.js': 'export default 0;',
   });
-  const installs = tally();
-  initialised(box, `cd web && ${LINK_PACKAGES} && echo ran >> ${installs.path} && cd ..`);
+  initialised(box, `cd web && ${LINK_PACKAGES}`);
   box.plan('AC-1: One.');
-  for (const value of [1, 2]) {
-    const body = `import { expect, test } from 'vitest';\nimport code from './code.js';\ntest('AC-1', () => expect(code).toBeTruthy());`;
-    expect(verify(box.write({ 'web/code.js': `export default ${value};`, 'web/a.test.js': body }))).toMatchObject({
-      allowed: true,
-      checks: [{ name: 'web-unit' }],
-    });
-  }
-  // Once for the target, and once for the base.
-  expect(installs.rows().length).toBeLessThanOrEqual(2);
+  const body = `import { expect, test } from 'vitest';\nimport code from './code.js';\ntest('AC-1', () => expect(code).toBeTruthy());`;
+  expect(verify(box.write({ 'web/code.js': 'export default 1;', 'web/a.test.js': body }))).toMatchObject({
+    allowed: true,
+    checks: [{ name: 'web-unit' }],
+  });
+});
+
+test.each([
+  ['cd web && npm ci && cd ..', false],
+  [
+    'cd web && python3 -m venv .venv && .venv/bin/pip install pytest -e ".[test]" && cd .. && cd api && npm ci && cd ..',
+    false,
+  ],
+  ['cd web && make deps', true],
+  ['cd web && npm ci && npm run generate && cd ..', true],
+  ['cd web && npm ci; make', true],
+])('under the setup %s, an edit of that folder installs again: %s', async (setup, installsAgain) => {
+  const keyWith = (oid) => dependencyKey(undefined, { setup, keep: [] }, [{ name: 'web/lib.js', oid }]);
+  expect((await keyWith('1')) !== (await keyWith('2'))).toBe(installsAgain);
+});
+
+test.each([
+  ['to pass', "require('tape')('AC-2', async (t) => t.ok(globalThis.rate));"],
+  ['to load', "globalThis.rate.toFixed(); require('tape')('AC-2', async (t) => t.pass());"],
+])('a test that needs the left-out file %s is not red for the lack of it', (_, body) => {
+  const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}' });
+  initialised(box, LINK_PACKAGES);
+  box.plan('AC-1: One.', 'AC-2: Two.').write({
+    'new.js': '',
+    'test/a.js': "require('../new.js'); globalThis.rate = 2; require('tape')('AC-1', async (t) => t.pass());",
+    'test/b.js': body,
+  });
+  const { reasons } = verify(box);
+  expect(reasons).toMatchObject([{ code: 'no-red', scenario: 'AC-2' }]);
+});
+
+test.each([
+  ['a_test.go', 'func TestAddAll(t) { t.Run("AC-1 zero") }', 'TestAdd/zero', false],
+  ['a_test.go', 'func TestAddAll(t) {}', 'TestAdd', false],
+  ['a_test.go', 'func TestAdd(t) { t.Run("takes a_b") }', 'example.com/m > TestAdd > takes_a_b', true],
+  ['a_test.go', 'func TestAdd(t) { t.Run("takes two") }', 'takes_two', true],
+  ['a.test.js', "describe('add', () => it('takes (2)'))", 'add > takes (2)', true],
+  ['a.test.js', "describe('add all', () => it('takes two'))", 'add > takes two', false],
+])('%s with %s holds the name %s: %s', (path, text, name, isHeld) => {
+  expect(holds({ path, text, ids: new Set() }, { id: 'AC-2' }, [{ name }])).toBe(isHeld);
 });
 
 test('when tape dies in one test, only that one is red', () => {
@@ -234,6 +271,16 @@ test.each([
       'cd api && go test -json -count=1 ./...',
       'cd apps/web && npx --no-install jest --ci --json --outputFile=../../.fable/out/apps-web-unit.json',
     ],
+  ],
+  [
+    { 'pytest.ini': '[pytest]', 'tests/test_a.py': '', 'web/package.json': '{"scripts":{"build":"x"}}' },
+    undefined,
+    [expect.stringMatching(/^python3 -m pytest/)],
+  ],
+  [
+    { 'api/requirements.txt': '', 'api/test_a.py': '', '.venv/': '' },
+    'cd api && python3 -m venv .venv && .venv/bin/pip install pytest -r requirements.txt && cd ..',
+    [expect.stringMatching(/^cd api && \.venv/)],
   ],
   [{ 'go.mod': '', 'tools/go.mod': '' }, undefined, ['go test -json -count=1 ./...']],
   [
