@@ -8,7 +8,8 @@ import { shortOid } from '../model/phrases.js';
 import type { Base, Target } from '../model/target.js';
 import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
 import type { FableFiles } from './fable-files.js';
-import { findNewestPlan } from './newest-plan.js';
+import { findMergedPlan, findNewestPlan } from './newest-plan.js';
+import { tipsUnder } from './target.js';
 
 export interface BaseOptions {
   /** Compare with this revision in place of the base branch. */
@@ -81,7 +82,9 @@ async function newestPlanBase(
   mode: Base['mode'],
   label?: string,
 ): Promise<ResolvedBase> {
-  const { base, slug } = await findNewestPlan(repo, files, target);
+  const merged =
+    label && target.commit && files.sources.isEmpty && (await findMergedPlan(repo, files, target.commit.oid, label));
+  const { base, slug } = merged || (await findNewestPlan(repo, files, target));
   return { commit: base, mode, label, authorities: base ? [base] : [], newest: slug };
 }
 
@@ -89,7 +92,7 @@ async function newestPlanBase(
 async function baseAmong(inputs: BaseInputs, tips: readonly Ref[], isOwnBranch: boolean): Promise<ResolvedBase> {
   const { repo, target } = inputs;
   const head = target.commit?.oid;
-  const forks = head ? await forksFrom(repo, head, tips) : [];
+  const forks = (await Promise.all(tipsUnder(repo, target).map((commit) => forksFrom(repo, commit, tips)))).flat();
   // A clean commit that only the local branch has is not yet shared: it is compared with the remote's.
   const isShared = ({ tip }: Fork): boolean => !tip.name.startsWith('refs/heads/');
   const unlanded = forks.filter((fork) => target.uncommitted || fork.commit !== head || isShared(fork));

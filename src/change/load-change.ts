@@ -13,7 +13,7 @@ import { PLAN_EXTENSION } from '../plan/parse.js';
 import { type BaseOptions, branchOf, type ResolvedBase, resolveBase } from './base.js';
 import { FableFiles } from './fable-files.js';
 import { withoutInstalledFiles } from './installed-files.js';
-import { contentOf, loadTarget, type TargetOptions } from './target.js';
+import { contentOf, loadTarget, type TargetOptions, tipsUnder } from './target.js';
 
 export type ChangeOptions = TargetOptions &
   BaseOptions & {
@@ -81,10 +81,11 @@ async function laterCommits({ repo, target }: Position): Promise<string[]> {
 
 async function loadHistory(position: Position): Promise<History> {
   const { repo, files, target, base } = position;
-  const head = target.commit?.oid;
   const later = await laterCommits(position);
-  if (!head || head === base.commit) return { commits: [], contents: [], planVersions: [], later };
-  const logged = await logRange(repo, PLANS_DIR, base.commit, head);
+  const ranges = tipsUnder(repo, target)
+    .filter((tip) => tip !== base.commit)
+    .map((tip) => logRange(repo, PLANS_DIR, base.commit, tip));
+  const logged = [...new Map((await Promise.all(ranges)).flat().map((entry) => [entry.oid, entry])).values()];
   const versions = logged.flatMap(({ oid, files: changed }) =>
     changed.flatMap(({ path, blob }) => {
       const fileName = path.slice(PLANS_DIR.length + 1);

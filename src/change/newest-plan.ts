@@ -54,6 +54,37 @@ async function newestWithSources(repo: Repo, files: FableFiles, target: Target):
   return undefined;
 }
 
+/** The parent of a merge that was the base branch: the first, unless git's message says that it was merged into the work. */
+async function mainlineOf(repo: Repo, merge: Commit, branch: string): Promise<Commit | undefined> {
+  const text = (await repo.objects.reader.read(merge.oid))?.bytes.toString() ?? '';
+  const merged = /\n\nMerge (?:remote-tracking )?branch '([^']+)'/.exec(text)?.[1];
+  const isReversed = merged !== undefined && `/${branch}`.endsWith(`/${merged}`);
+  return parentOf(repo, { ...merge, parents: merge.parents.slice(isReversed ? 1 : 0) });
+}
+
+/**
+ * The newest plan of a branch, where a merge brought it. That is the commit that added it there, and what landed
+ * while it was being worked on is no part of it.
+ */
+export async function findMergedPlan(
+  repo: Repo,
+  files: FableFiles,
+  head: string,
+  branch: string,
+): Promise<NewestPlan | undefined> {
+  let commit: Commit | undefined = await repo.objects.commit(head);
+  for (let left = MOST_STEPS; commit && left > 0; left--) {
+    const isMerge: boolean = commit.parents.length > 1;
+    const parent: Commit | undefined = await (isMerge ? mainlineOf(repo, commit, branch) : parentOf(repo, commit));
+    const plans = await files.pastPlans(commit.tree);
+    const added = addedPlan(parent ? await files.pastPlans(parent.tree) : [], plans);
+    if (added || plans.length === 0)
+      return isMerge && parent && added ? { base: parent.oid, slug: added.slug } : undefined;
+    commit = parent;
+  }
+  return undefined;
+}
+
 /** Where there is nothing to compare with: the parent of the commit that added the newest plan or, with no plan, `.fable/`. */
 export async function findNewestPlan(repo: Repo, files: FableFiles, target: Target): Promise<NewestPlan> {
   const head = target.commit;

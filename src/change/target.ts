@@ -40,3 +40,8 @@ export async function loadTarget(repo: Repo, { commit, staged }: TargetOptions, 
   ]);
   return targetOf(repo, staged ? 'index' : 'disk', head, snapshot);
 }
+
+/** The commits that a target is, or is on top of. An unfinished merge is judged as its commit will be. */
+export function tipsUnder(repo: Repo, { commit, uncommitted }: Target): string[] {
+  return commit ? [commit.oid, ...(uncommitted ? repo.mergeHeads() : [])] : [];
+}

@@ -89,7 +89,9 @@ export function explainAbsence(context: Context, line: Line, type: EvidenceType)
   const hint = inVain ? ` (${idOf(tried)} proves nothing: it ${howItEnded(tried)})` : '';
   const wouldCount = (mention: Mention): boolean =>
     !isBound(mention) && (isAccepted(mention) || mention.run.record.provenance === 'configured');
-  const stale = newest(exact.filter(wouldCount));
+  const outrun = exact.filter(wouldCount);
+  const stale =
+    newest(outrun.filter(({ run }) => run.record.head.content === context.change.target.content)) ?? newest(outrun);
   if (stale)
     return finding(
       'stale',

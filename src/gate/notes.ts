@@ -3,9 +3,9 @@ import { groupBy, unique } from '../model/collections.js';
 import { listSome, shortOid } from '../model/phrases.js';
 import { linesOf } from '../model/plan.js';
 import { idOf } from '../model/record-ids.js';
-
 import { mappingDigest } from '../model/test-map.js';
 import type { Criterion, Proof } from '../model/verdict.js';
+import { ONLY_NEWEST } from '../model/verdict.js';
 import { isAt, parseAddress } from '../plan/ids.js';
 import { lineMappings } from '../plan/line-mappings.js';
 import type { Context, Run } from './context.js';
@@ -98,6 +98,8 @@ export function notesOf(context: Context, criteria: readonly Criterion[]): strin
     );
   if (criteria.length > 0 && change.base.commit === null)
     notes.push('There is no base commit: every line is open, and red before is waived.');
+  if (change.base.mode === 'unshared' && landed.length > 0)
+    notes.push(`${ONLY_NEWEST}. Taken as landed, proven or not: ${listSome(unique(landed.map(({ plan }) => plan)))}.`);
   if (change.base.mode === 'landed')
     notes.push(`This commit is on ${change.base.label} already, so its newest plan is judged.`);
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { FableError } from '../model/errors.js';
@@ -151,6 +151,12 @@ export class Repo {
   async remoteNames(): Promise<string[]> {
     if (this.standIn) return ['origin'];
     return (await this.git.text(['remote'])).split('\n').filter(Boolean);
+  }
+
+  /** What an unfinished merge is bringing in. Git keeps this in a file whatever its ref format. */
+  mergeHeads(): string[] {
+    const path = join(this.places.gitDir, 'MERGE_HEAD');
+    return (existsSync(path) && readFileSync(path, 'utf8').match(/^[0-9a-f]{40,64}$/gm)) || [];
   }
 
   async currentBranch(): Promise<string | undefined> {

@@ -194,3 +194,6 @@ export interface Verdict {
   notes: string[];
   next: string | null;
 }
+
+/** How the one note starts that a hook prints beside a PASS. */
+export const ONLY_NEWEST = 'With no remote base to compare with, only the newest plan is judged';

@@ -57,6 +57,7 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
     const { ref, description, before, proof, tests, red } = criterion;
     const [mark, paint] = paintOf(criterion, style);
     const reasons = reasonsOf.get(ref) ?? [];
+    const after = criterion.evidence_required.includes('test') ? proof.find(({ type }) => type === 'test') : proof[0];
     const details = [
       ...reasons
         .slice(0, verbose ? undefined : 3)
@@ -71,7 +72,7 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
       ...(tests.length > 0 ? [`tests: ${verbose ? tests.join(', ') : clip(listSome(tests, 2), 200)}`] : []),
       ...(before.length > 0
         ? [
-            `before: ${listSome(before.toReversed())} failed${red === 'load-failure' ? ' to load' : ''}${proof[0] ? `; after: ${proof[0].id} passed` : ''}`,
+            `before: ${listSome(before.toReversed())} failed${red === 'load-failure' ? ' to load' : ''}${after ? `; after: ${after.id} passed` : ''}`,
           ]
         : []),
     ];

@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { caseAt } from '../change/case.js';
 import { FableFiles } from '../change/fable-files.js';
 import { locateChange, type Position } from '../change/load-change.js';
@@ -29,7 +27,7 @@ async function stagedPosition(repo: Repo): Promise<Position> {
 
 async function stagedFindings(repo: Repo, branch: string): Promise<FindingView[]> {
   // What a merge stages is mostly other people's work. `verify` examines the result from its new base.
-  if (existsSync(join(repo.places.gitDir, 'MERGE_HEAD'))) return [];
+  if (repo.mergeHeads().length > 0) return [];
   const position = await stagedPosition(repo);
   const { files, target, trusted } = position;
   const own = await files.policy(target.tree);

@@ -7,6 +7,7 @@ import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
 import { idOf } from '../model/record-ids.js';
 import type { PurgeRecord } from '../model/records.js';
+import { ofKind, type RunRecord } from '../model/records.js';
 import { Recorder, type Signing } from '../run/recorder.js';
 import { storeTip } from '../store/advance.js';
 import { stamp } from '../store/draft.js';
@@ -52,6 +53,21 @@ async function named(store: Store, asked: string): Promise<string[]> {
   return artifacts.filter(({ role }) => role !== 'details' || artifacts.length === 1).map(({ sha256 }) => sha256);
 }
 
+/** `verify` makes `log` evidence of what the checks printed, so a leak in their output is in that too. */
+async function withLogCopies(store: Store, hashes: readonly string[]): Promise<string[]> {
+  const runs = ofKind((await store.load(['records'], 'none')).records, 'run').map(({ record }) => record);
+  const outputsOf = ({ artifacts }: RunRecord): string[] =>
+    artifacts.flatMap(({ role, sha256 }) => (role === 'output' ? [sha256] : []));
+  const copied = runs.filter(
+    (run) => run.check && run.outcome === 'passed' && outputsOf(run).some((hash) => hashes.includes(hash)),
+  );
+  const contents = new Set(copied.map(({ head }) => head.content));
+  const logs = runs.filter(
+    ({ type, provenance, head }) => type === 'log' && provenance === 'configured' && contents.has(head.content),
+  );
+  return [...hashes, ...logs.flatMap(outputsOf)];
+}
+
 async function aged(store: Store, before: Date): Promise<string[]> {
   const { records } = await store.load(['records'], 'none');
   const uses = records.flatMap(({ record }) =>
@@ -73,7 +89,7 @@ async function recordPurge(
   const store = await Store.open(repo.objects);
   const chosen = olderThan
     ? await aged(store, olderThan)
-    : (await Promise.all(artifacts.map((asked) => named(store, asked)))).flat();
+    : await withLogCopies(store, (await Promise.all(artifacts.map((asked) => named(store, asked)))).flat());
   const already = await store.artifacts.purged();
   // An empty output leaks nothing, and every silent command has it.
   const purged = unique(chosen)

@@ -47,7 +47,7 @@ export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
     assertCanRecord(repo);
     if (configuredNames(verification.context).length === 0)
       options.onNote?.(
-        `No check is configured in ${CONFIG_PATH}, so only diff evidence can be supplied (git fable help verify)`,
+        `No check is configured in ${CONFIG_PATH}, so only diff evidence can be supplied. To look for a test runner: git fable init --force`,
       );
     await verification.guard();
     await verification.run(isChosen);

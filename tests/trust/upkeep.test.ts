@@ -145,3 +145,13 @@ test('doctor names each fault with a command that mends it', () => {
   expect(box.configure({ base: 'gone', typo: 1 }).fable('doctor').stdout).toContain('unknown key "typo"');
   expect(box.configure({ base: 'gone' }).fable('doctor').stdout).toMatch(/✗ base: .*"gone"/);
 });
+
+test("purging a check's output takes the log that was made of it", () => {
+  const check = { type: 'lint', command: 'echo zebra-$((770 + 1))' };
+  const box = Sandbox.change(['AC-1: It is clean. {lint, log}'], { config: { checks: { check } } });
+  const holders = () => box.storePaths(/^artifacts/).filter((path) => box.storeFile(path).includes('zebra-771'));
+  const { id } = box.json('verify').criteria[0].proof.find(({ type }) => type === 'lint');
+  expect(holders()).toHaveLength(2);
+  box.ok('purge', id, '--reason', 'A password');
+  expect(holders()).toEqual([]);
+});

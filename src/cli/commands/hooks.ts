@@ -4,6 +4,7 @@ import type { HookState } from '../../hooks/install.js';
 import { FableError } from '../../model/errors.js';
 import { LIMITS } from '../../model/limits.js';
 import { plural, shellWord } from '../../model/phrases.js';
+import { ONLY_NEWEST } from '../../model/verdict.js';
 import { findingRows, nextForFindings } from '../../render/guards.js';
 import { oneLine } from '../../render/plain-text.js';
 import { renderCheck, tally } from '../../render/verdict.js';
@@ -47,7 +48,19 @@ function describeBranch({ branch, verdict, error, exempt }: Gated, isEarly: bool
   if (!verdict.allowed)
     return [`git fable: ${name} is not verified as committed.`, renderCheck(verdict, styleOf(process.stderr))];
   const approvals = verdict.approvals.length > 0 ? `, with ${plural(verdict.approvals.length, 'approval')}` : '';
-  return [`git fable: ${name} PASS, ${verdict.nothing_to_prove ? 'nothing to prove' : tally(verdict)}${approvals}.`];
+  const unjudged = verdict.notes
+    .filter((note) => note.startsWith(ONLY_NEWEST))
+    .map((note) => `git fable: ${oneLine(note)}`);
+  return [
+    `git fable: ${name} PASS, ${verdict.nothing_to_prove ? 'nothing to prove' : tally(verdict)}${approvals}.`,
+    ...unjudged,
+  ];
+}
+
+/** The server cannot tell proof that was never made from proof that was never sent. */
+function withPushStep(gated: Gated): Gated {
+  const { verdict } = gated;
+  return verdict?.next ? { ...gated, verdict: { ...verdict, next: `${verdict.next}, then: git fable push` } } : gated;
 }
 
 function prePushRows({
@@ -102,7 +115,7 @@ function addRunCommands(hooks: Command): void {
       const { branches, storeError, refused } = await (await import('../../workflows/pre-receive.js')).runPreReceive({
         input: await hookInput(),
       });
-      for (const row of branches.flatMap((gated) => describeBranch(gated, false))) warn(row);
+      for (const row of branches.flatMap((gated) => describeBranch(withPushStep(gated), false))) warn(row);
       if (storeError) warn(renderError(storeError));
       if (refused)
         warn('git fable: push refused by the server. git fable push sends a branch together with its evidence.');

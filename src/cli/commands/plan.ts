@@ -43,7 +43,7 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
 function detectionRows({ setup, checks, notes }: InitResult): string[] {
   if (checks.length === 0)
     return [
-      'It found no test runner, so evidence is recorded by hand and no guard is on. To add a check: git fable help verify',
+      'It found no test runner, so evidence is recorded by hand and no guard is on. Once there is one: git fable init --force',
       ...notes,
     ];
   const types = unique(checks.map(({ type }) => type)).join(', ');
@@ -70,7 +70,9 @@ export function addPlanCommands(program: Command): void {
           ? `Initialized git fable in ${root}: ${CONFIG_PATH}`
           : `git fable is already initialized in ${root}.`,
         result.backup && `The old config is in ${result.backup}.`,
-        ...(result.initialized ? detectionRows(result) : []),
+        ...(result.initialized
+          ? detectionRows(result)
+          : ['To look for test runners again, and write the config afresh: git fable init --force']),
         nextRow(style, 'git fable hooks install, then: git fable plan "<goal>"'),
       ]);
     });
