@@ -65,6 +65,7 @@ const lazyParts = {
 };
 
 const common = {
+  absWorkingDir: process.cwd(),
   bundle: true,
   platform: 'node',
   target: 'node20',
