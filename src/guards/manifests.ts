@@ -71,10 +71,15 @@ function tomlEntry([name, value]: [string, unknown]): Dependency {
   return { name: field('package') ?? name, spec: typeof value === 'string' ? value : (spec ?? '') };
 }
 
+/** The patterns below take time by the square of a row's length, and its start says what it asks for. */
+const LONGEST_REQUIREMENT = 2000;
+
 function requirement(row: unknown): Dependency[] {
   const text =
     typeof row === 'string'
       ? row
+          .trimStart()
+          .slice(0, LONGEST_REQUIREMENT)
           .replace(/(?:^|\s)#.*/, '')
           .replace(/^\s*(?:-e|--editable)\s+/, '')
           .trim()

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { readManifest } from '../../src/guards/manifests.js';
 import { findingsOf, rulesOf, TOKEN } from '../support/sources.js';
 
 describe('secret', () => {
@@ -180,4 +181,12 @@ describe('scope', () => {
       'the change adds or deletes 3 lines, and the cap is 2',
     ]);
   });
+});
+
+test('a requirement with an endless URL is read by its start', async () => {
+  const { dependencies } = await readManifest(
+    'requirements.txt',
+    `${' '.repeat(5000)}git+https://example.com/${'1e999'.repeat(200_000)}/c\n`,
+  );
+  expect(dependencies.map(({ spec }) => [spec.slice(0, 23), spec.length])).toEqual([['git+https://example.com', 2000]]);
 });
