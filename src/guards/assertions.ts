@@ -1,7 +1,7 @@
 import type { DeclaredTests } from './declared-tests.js';
 import type { Language, Source } from './languages.js';
 import { CONSTANT, isVacuous, isWeak, swallowedRanges } from './strength.js';
-import { groupEnd, lineFinder } from './text.js';
+import { callEnd, lineFinder } from './text.js';
 
 export interface Assertion {
   file: string;
@@ -35,14 +35,14 @@ const STARTS: Record<Language, RegExp> = {
 /** A call with all that is chained to it, or the rest of an `assert` statement. */
 function statementEnd(code: string, from: number, isCall: boolean): number {
   const chain = /\s*\??\.\s*[\w$]+\s*\(?/y;
-  let at = isCall ? groupEnd(code, from - 1) : from;
+  let at = isCall ? callEnd(code, from - 1) : from;
   if (!isCall) {
     while (at < code.length && at < from + 20_000 && code[at] !== '\n' && code[at] !== ';')
-      at = '([{'.includes(code[at] ?? '') ? groupEnd(code, at) : at + 1;
+      at = '([{'.includes(code[at] ?? '') ? callEnd(code, at) : at + 1;
     return at;
   }
   for (chain.lastIndex = at; chain.test(code); chain.lastIndex = at)
-    at = code[chain.lastIndex - 1] === '(' ? groupEnd(code, chain.lastIndex - 1) : chain.lastIndex;
+    at = code[chain.lastIndex - 1] === '(' ? callEnd(code, chain.lastIndex - 1) : chain.lastIndex;
   return at;
 }
 
@@ -62,7 +62,7 @@ function operands({ code, text }: Source, from: number, to: number): string[] {
       parts.push(text.slice(start, at));
       start = at + separator.length;
     }
-    at = separator ? start : '([{'.includes(code[at] ?? '') ? groupEnd(code, at) : at + 1;
+    at = separator ? start : '([{'.includes(code[at] ?? '') ? callEnd(code, at) : at + 1;
   }
   return [...parts, text.slice(start, Math.min(at, to))].map(normal).filter((part) => part !== '' && part !== 't');
 }
@@ -89,7 +89,7 @@ export function assertionsOf(file: string, source: Source, tests: DeclaredTests)
     const text = normal(source.text.slice(index, index + code.slice(index, end).trimEnd().length));
     const parts = operands(source, from, end);
     // An `expect` with no matcher checks nothing.
-    const isUnfinished = language === 'js' && /^expect\s*\($/.test(opening) && end === groupEnd(code, from - 1);
+    const isUnfinished = language === 'js' && /^expect\s*\($/.test(opening) && end === callEnd(code, from - 1);
     if (isUnfinished || swallowed.some(([start, stop]) => start < index && index < stop)) return [];
     const subject = subjectOf(text, parts);
     const weak = isWeak(text, opening === 'assert', code.slice(from, end), parts);

@@ -97,9 +97,11 @@ function retiredTests({ before, after }: Succession, gone: ReadonlySet<string>):
   ]);
   const stems = new Map([...gone].map((name) => [stemOf(name), name]));
   const lineOf = lineFinder(after.text);
+  const calls = groupBy(after.source.code.match(/\b\w+(?=\()/g) ?? [], (name) => name);
   return functionsOf(after.source.code).flatMap(({ 1: name = '', index }) => {
     const was = known.has(name) ? undefined : stems.get(stemOf(name));
-    const isCalled = was && (after.source?.code.split(new RegExp(`\\b${name.slice(0, 500)}\\(`)).length ?? 0) > 2;
+    // Its own declaration is one of the calls.
+    const isCalled = (calls.get(name)?.length ?? 0) > 1;
     return was && !isCalled
       ? [
           {

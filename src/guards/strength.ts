@@ -1,5 +1,5 @@
 import type { Source } from './languages.js';
-import { groupEnd } from './text.js';
+import { callEnd } from './text.js';
 
 // All of these take an assertion without its spaces, and with one kind of quotes.
 
@@ -48,10 +48,10 @@ export function swallowedRanges({ language, code }: Source): [number, number][] 
     );
   }
   return [...code.matchAll(/\btry\s*\{/g)].flatMap(({ 0: opening, index }) => {
-    const end = groupEnd(code, index + opening.length - 1);
+    const end = callEnd(code, index + opening.length - 1);
     const clause = /^\s*catch\s*(?:\(([^)]*)\))?\s*\{/.exec(code.slice(end, end + 200));
     if (!clause || (language === 'java' && !/Throwable|Error\b/.test(clause[1] ?? ''))) return [];
     const start = end + clause[0].length - 1;
-    return PASSES_IT_ON.test(code.slice(start, groupEnd(code, start))) ? [] : [[index, end] as [number, number]];
+    return PASSES_IT_ON.test(code.slice(start, callEnd(code, start))) ? [] : [[index, end] as [number, number]];
   });
 }

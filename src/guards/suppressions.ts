@@ -3,7 +3,7 @@ import { parseSource } from './languages.js';
 import { addedMarkers, type Marker } from './markers.js';
 import type { Hit, TextEdit } from './sources.js';
 import type { TestPaths } from './test-paths.js';
-import { groupEnd, lineFinder, rowAt, squeezed } from './text.js';
+import { callEnd, lineFinder, rowAt, squeezed } from './text.js';
 
 const DIRECTIVES = [
   '(?:es|ox|ts)lint[-:]disable',
@@ -43,7 +43,7 @@ function suppressionsOf(file: string, text: string | undefined, isTest: boolean)
   });
   const inCode = Array.from(source.code.matchAll(ATTRIBUTES), ({ 0: opening, index }) => ({
     at: index,
-    what: source.text.slice(index, groupEnd(source.code, index + opening.search(/[[(]/))),
+    what: source.text.slice(index, callEnd(source.code, index + opening.search(/[[(]/))),
   }));
   return (
     [...inComments, ...inCode]

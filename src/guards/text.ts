@@ -33,16 +33,29 @@ export function rowAt(text: string, offset: number): string {
 
 const LONGEST_GROUP = 20_000;
 
-/** The offset just past the bracket that closes the one at `open`. */
-export function groupEnd(code: string, open: number): number {
-  const limit = Math.min(code.length, open + LONGEST_GROUP);
-  for (let [at, depth] = [open, 0]; at < limit; at++) {
+let lastMatched = { code: '', ends: new Map<number, number>() };
+
+/** Where each bracket's group ends. Callers ask about one text many times in a row. */
+function groupEnds(code: string): Map<number, number> {
+  if (lastMatched.code === code) return lastMatched.ends;
+  const ends = new Map<number, number>();
+  const open: number[] = [];
+  for (let at = 0; at < code.length; at++) {
     const character = code[at];
-    if (character === '(' || character === '[' || character === '{') depth++;
-    else if ((character === ')' || character === ']' || character === '}') && --depth === 0) return at + 1;
+    if (character === '(' || character === '[' || character === '{') open.push(at);
+    else if (character === ')' || character === ']' || character === '}') ends.set(open.pop() ?? -1, at + 1);
   }
-  return limit;
+  lastMatched = { code, ends };
+  return ends;
 }
+
+/** The offset just past the bracket that closes the one at `open`. One that never closes is `unclosed` long. */
+export function groupEnd(code: string, open: number, unclosed = LONGEST_GROUP): number {
+  return Math.min(groupEnds(code).get(open) ?? open + unclosed, open + LONGEST_GROUP, code.length);
+}
+
+/** The same in code whose strings are blank. Only a broken file leaves a call open there, and it can leave thousands. */
+export const callEnd = (code: string, open: number): number => groupEnd(code, open, 200);
 
 /** The two lists without their common items. Each item cancels one other at most. */
 export function cancel<T>(left: readonly T[], right: readonly T[], keyOf: (item: T) => string | undefined): [T[], T[]] {
