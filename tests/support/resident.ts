@@ -15,9 +15,14 @@ function start(bin) {
   // Named pipes, because a test waits for a command without returning to the event loop.
   execFileSync('mkfifo', [requests, answers]);
   const streams = outputs.map((path) => openSync(path, 'a'));
-  spawn(process.execPath, [resolve('tests/support/resident-process.cjs'), bin, requests, answers], {
-    stdio: ['ignore', ...streams],
-  }).unref();
+  // A small process starts git sooner.
+  spawn(
+    process.execPath,
+    ['--max-semi-space-size=2', resolve('tests/support/resident-process.cjs'), bin, requests, answers],
+    {
+      stdio: ['ignore', ...streams],
+    },
+  ).unref();
   streams.forEach(closeSync);
   return { requests: openSync(requests, 'w'), answers: openSync(answers, 'r'), outputs };
 }
