@@ -71,18 +71,19 @@ function tomlEntry([name, value]: [string, unknown]): Dependency {
   return { name: field('package') ?? name, spec: typeof value === 'string' ? value : (spec ?? '') };
 }
 
-/** The patterns below take time by the square of a row's length, and its start says what it asks for. */
+/** The patterns below take time by the square of a row's length, and its start says what it asks for once padding is gone. */
 const LONGEST_REQUIREMENT = 2000;
 
 function requirement(row: unknown): Dependency[] {
   const text =
     typeof row === 'string'
       ? row
-          .trimStart()
-          .slice(0, LONGEST_REQUIREMENT)
-          .replace(/(?:^|\s)#.*/, '')
-          .replace(/^\s*(?:-e|--editable)\s+/, '')
+          .replace(/\s+/g, ' ')
+          .replace(/(?:^| )#.*/, '')
+          .replace(/^ ?(?:-e|--editable) /, '')
+          .replace(/^( ?[A-Za-z0-9][\w.-]*) ?\[[^\]]*\]/, '$1')
           .trim()
+          .slice(0, LONGEST_REQUIREMENT)
       : '';
   const index = /^(?:-i|--(?:extra-)?index-url|-f|--find-links)[ =]+(\w+:\/\/\S+)/.exec(text)?.[1];
   if (index) return [{ name: 'the package index', spec: index, isIndirect: true }];

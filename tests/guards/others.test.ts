@@ -190,3 +190,11 @@ test('a requirement with an endless URL is read by its start', async () => {
   );
   expect(dependencies.map(({ spec }) => [spec.slice(0, 23), spec.length])).toEqual([['git+https://example.com', 2000]]);
 });
+
+test('padding hides neither a requirement nor its URL', async () => {
+  const rows = `a${' '.repeat(2100)}@ https://example.com/a.zip\nb[${'x'.repeat(2100)}]==1\n`;
+  expect((await readManifest('requirements.txt', rows)).dependencies).toEqual([
+    { name: 'a', spec: 'https://example.com/a.zip' },
+    { name: 'b', spec: '==1' },
+  ]);
+});
