@@ -5,12 +5,12 @@ import { keyPrefixOf } from '../model/guards.js';
 import { clip } from '../model/phrases.js';
 import { type RecordView, viewOf } from '../model/record-view.js';
 import type { ApprovalRecord } from '../model/records.js';
-import { spanOf, startsWithDay } from '../model/time.js';
 import type { Signing } from '../run/recorder.js';
 import { stamp } from '../store/draft.js';
 import { exceptionFor, findingException } from './exceptions.js';
 import { recordEvent } from './recording.js';
 import { assertNotConsulted, checkedText, inCase, type Scope } from './session.js';
+import { spanOf, startsWithDay } from './time.js';
 
 export interface ApproveOptions extends Scope, Signing {
   /** A line (`AC-3`), `policy`, `risk`, a finding (`GF-…`), a review (`RV-…`), or a failed or damaged attempt (`EV-…`). */

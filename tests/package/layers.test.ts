@@ -51,7 +51,7 @@ test('imports point down only', () => {
 test('the pure layers use no file system, clock or environment', () => {
   const isImpure = ({ text, imports }) =>
     imports.some((name) => /^node:(?!crypto$|buffer$)/.test(name)) ||
-    /\bprocess\.\w|Date\.now|new Date\(\)|Math\.random|randomBytes/.test(text);
+    /\bprocess\.\w|Date\.now|new Date|Math\.random|randomBytes/.test(text);
   expect(pathsOf((file) => PURE.includes(file.folder) && isImpure(file))).toEqual([]);
 });
 
