@@ -35,7 +35,7 @@ export function addCiCommand(program: Command): void {
       'git fable ci',
       'git fable ci --head "$COMMIT" --base origin/main',
       'git fable ci --check unit --save .fable/out/unit.bundle',
-      'git fable ci --from runs --sign',
+      'git fable ci --from .fable/out --sign',
     ]),
   )
     .option('--head <rev>', "the change's tip (default: what GitHub or GitLab says, else HEAD)")
