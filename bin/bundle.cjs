@@ -1,7 +1,6 @@
 // Compiling a bundle takes longer than running it. The build leaves its bytecode beside it, for the Node
 // that built it; any other Node compiles from source.
 const { existsSync, readFileSync } = require('node:fs');
-
 const { join } = require('node:path');
 const { Script } = require('node:vm');
 

@@ -73,14 +73,14 @@ export async function findMergedPlan(
   branch: string,
 ): Promise<NewestPlan | undefined> {
   let commit: Commit | undefined = await repo.objects.commit(head);
-  for (let left = MOST_STEPS; commit && left > 0; left--) {
+  let after = await files.pastPlans(commit.tree);
+  for (let left = MOST_STEPS; commit && after.length > 0 && left > 0; left--) {
     const isMerge: boolean = commit.parents.length > 1;
     const parent: Commit | undefined = await (isMerge ? mainlineOf(repo, commit, branch) : parentOf(repo, commit));
-    const plans = await files.pastPlans(commit.tree);
-    const added = addedPlan(parent ? await files.pastPlans(parent.tree) : [], plans);
-    if (added || plans.length === 0)
-      return isMerge && parent && added ? { base: parent.oid, slug: added.slug } : undefined;
-    commit = parent;
+    const before: Plan[] = parent ? await files.pastPlans(parent.tree) : [];
+    const added = addedPlan(before, after);
+    if (added) return isMerge && parent ? { base: parent.oid, slug: added.slug } : undefined;
+    [commit, after] = [parent, before];
   }
   return undefined;
 }

@@ -2,7 +2,6 @@ import { type EvidenceType, isOneOf, WEAK_TYPES } from '../model/evidence-types.
 import { listSome, shortOid } from '../model/phrases.js';
 import type { Line } from '../model/plan.js';
 import { idOf } from '../model/record-ids.js';
-
 import { isZeroId } from '../model/target.js';
 import { mappingDigest } from '../model/test-map.js';
 import { captureOf, isCaptured } from './captures.js';

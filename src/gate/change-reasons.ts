@@ -2,7 +2,6 @@ import { globMatcher } from '../model/globs.js';
 import { CONFIG_PATH, SET_PATH } from '../model/paths.js';
 import { clip, listSome, shellWord } from '../model/phrases.js';
 import { idOf } from '../model/record-ids.js';
-
 import type { BlockerView, Reason } from '../model/verdict.js';
 import type { Context } from './context.js';
 import { describeDamage } from './failures.js';

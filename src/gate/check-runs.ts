@@ -13,6 +13,9 @@ export function testNames({ details }: Run, keys: readonly string[]): string {
   return listSome(keys.map((key) => (details.tests?.[key] === undefined ? 'a test' : `"${details.tests[key]}"`)));
 }
 
+export const hasRun = ({ passed, failed, flaky }: LineTests): boolean =>
+  passed.length + failed.length + flaky.length > 0;
+
 export function failingKeys({ failed, flaky }: LineTests): string[] {
   return [...failed, ...flaky];
 }

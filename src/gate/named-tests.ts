@@ -5,7 +5,7 @@ import type { Line } from '../model/plan.js';
 import { idOf } from '../model/record-ids.js';
 import { type LineTests, oldestFirst } from '../model/records.js';
 import { mappingDigest } from '../model/test-map.js';
-import { testNames } from './check-runs.js';
+import { hasRun, testNames } from './check-runs.js';
 import type { Context, Run } from './context.js';
 import { CURE } from './failures.js';
 import type { Finding } from './finding.js';
@@ -69,8 +69,6 @@ export function currentResults(context: Context, line: Line): TestResults[] {
   }
   return results;
 }
-
-const hasRun = ({ passed, failed, flaky }: LineTests): boolean => passed.length + failed.length + flaky.length > 0;
 
 /** Why a line's tests, none of which failed, do not prove it. Undefined when they do. */
 export function mappingFinding(context: Context, line: Line, results: readonly Seen[]): Finding | undefined {

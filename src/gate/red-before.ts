@@ -2,7 +2,7 @@ import { joinAll, unique } from '../model/collections.js';
 import type { Line } from '../model/plan.js';
 import { idOf } from '../model/record-ids.js';
 import { type LineTests, oldestFirst } from '../model/records.js';
-import { failingKeys, testNames } from './check-runs.js';
+import { failingKeys, hasRun, testNames } from './check-runs.js';
 import type { Context, Run } from './context.js';
 import { howItEnded } from './failures.js';
 import type { Finding } from './finding.js';
@@ -24,8 +24,8 @@ export function needsRed({ change }: Context, line: Line): boolean {
 }
 
 /** Whether a run at the base showed anything of a line. */
-export function isDecided({ passed, failed, flaky, loadFailure }: LineTests): boolean {
-  return loadFailure === true || passed.length + failed.length + flaky.length > 0;
+export function isDecided(tests: LineTests): boolean {
+  return tests.loadFailure === true || hasRun(tests);
 }
 
 /** The runs of a check on this base with these test files, as far as they speak to a line. */

@@ -4,7 +4,6 @@ import type { Repo } from '../git/repo.js';
 import { listSome } from '../model/phrases.js';
 import type { Policy } from '../model/policy.js';
 import { recordId } from '../model/record-ids.js';
-
 import { EVIDENCE_REF } from '../store/layout.js';
 import { purgedPaths, purgesIn, stillHeld } from '../store/purges.js';
 import { trustedSignerOf } from '../store/signatures.js';

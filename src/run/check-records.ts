@@ -1,5 +1,6 @@
 import type { Case } from '../change/case.js';
 import { isCaptured } from '../gate/captures.js';
+import { hasRun } from '../gate/check-runs.js';
 import type { Context } from '../gate/context.js';
 import type { CaptureWork } from '../gate/work-left.js';
 import type { NamedCheck } from '../model/checks.js';
@@ -52,8 +53,7 @@ export function runDraft(
   );
 }
 
-const hasResults = ({ passed, failed, flaky, rowsRun }: LineTests): boolean =>
-  passed.length + failed.length + flaky.length > 0 || rowsRun !== undefined;
+const hasResults = (tests: LineTests): boolean => hasRun(tests) || tests.rowsRun !== undefined;
 
 export async function attachedBy({ execution }: Attempt, tally: Tally, lines: readonly Line[]): Promise<NewArtifact[]> {
   const { attachmentSource: source, tests = [] } = execution;

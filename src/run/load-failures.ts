@@ -63,22 +63,16 @@ export function unloadedFiles(
 
 /** Whether a file has a test's name, whole. A row may give a test's path, whose parts stand apart in its file. */
 function spells({ path, text }: UnloadedFile, name: string): boolean {
-  const has = (source: string, pattern: string): boolean => new RegExp(pattern, 'u').test(source);
-  if (has(text, `(?<![\\p{L}\\p{N}_])${escapeRegExp(name)}(?![\\p{L}\\p{N}_])`)) return true;
+  const has = (pattern: string): boolean => new RegExp(pattern, 'u').test(text);
+  if (has(`(?<![\\p{L}\\p{N}_])${escapeRegExp(name)}(?![\\p{L}\\p{N}_])`)) return true;
   const isGo = path.endsWith('.go');
   const all = name.split(isGo ? / > |\// : / > |::/);
   // In Go a path can start with its package.
-  const parts = isGo
-    ? all.slice(
-        Math.max(
-          0,
-          all.findIndex((part) => part.startsWith('Test')),
-        ),
-      )
-    : all;
+  const testAt = isGo ? all.findIndex((part) => part.startsWith('Test')) : 0;
+  const parts = all.slice(Math.max(0, testAt));
   return parts.every((part) => {
     const word = isGo ? escapeRegExp(asGoName(part)).replaceAll('_', '[_\\s]') : escapeRegExp(part);
-    return has(text, `["'\`]${word}["'\`]|\\b(?:func|def|class|fn|mod|void) ${word}\\b`);
+    return has(`["'\`]${word}["'\`]|\\b(?:func|def|class|fn|mod|void) ${word}\\b`);
   });
 }
 

@@ -6,6 +6,7 @@ import { messageOf, systemCode } from '../model/errors.js';
 import { LIMITS } from '../model/limits.js';
 import { byteSize, clip } from '../model/phrases.js';
 import type { Route } from '../model/policy.js';
+import { jsonIfAny } from '../model/text.js';
 
 export interface RouteResult {
   path: string;
@@ -78,12 +79,8 @@ async function patientRequest(
 function bodyProblem({ jsonPath, equals }: Route, body: Buffer | undefined): string | undefined {
   if (jsonPath === undefined && equals === undefined) return undefined;
   if (!body) return `the body is larger than the limit of ${byteSize(LIMITS.responseBytes)}`;
-  let value: unknown;
-  try {
-    value = JSON.parse(new TextDecoder().decode(body));
-  } catch {
-    return 'the body is not JSON';
-  }
+  let value = jsonIfAny(new TextDecoder().decode(body));
+  if (value === undefined) return 'the body is not JSON';
   for (const key of jsonPath?.replace(/^\$(?=[.[]|$)/, '').match(/[^.[\]]+/g) ?? []) {
     if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return `the body has no ${jsonPath}`;
     value = (value as Record<string, unknown>)[key];

@@ -3,7 +3,6 @@ import { objectId } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { unique } from '../model/collections.js';
 import { idOf } from '../model/record-ids.js';
-
 import { advanceStore } from './advance.js';
 import type { Draft } from './draft.js';
 import { storeRoot } from './format.js';

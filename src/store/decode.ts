@@ -2,6 +2,7 @@ import { Decoder } from 'cbor-x/decode-no-eval';
 import { FableError } from '../model/errors.js';
 import { clip } from '../model/phrases.js';
 import type { Details, FableRecord } from '../model/records.js';
+import { jsonIfAny } from '../model/text.js';
 import { hasShape, isKnownKind } from './record-schema.js';
 
 export const UPGRADE = 'npm install -g git-fable@latest';
@@ -37,10 +38,6 @@ export function decodeRecord(bytes: Buffer): FableRecord | undefined {
 }
 
 export function decodeDetails(bytes: Buffer): Details | undefined {
-  try {
-    const value: unknown = JSON.parse(bytes.toString());
-    return hasShape('details', value) ? (value as Details) : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = jsonIfAny(bytes.toString());
+  return hasShape('details', value) ? (value as Details) : undefined;
 }
