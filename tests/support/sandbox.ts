@@ -2,6 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { noteVerdict } from './pinned-verdicts.js';
 import { canStayResident, runResident } from './resident.js';
 
 export const BIN = resolve('bin/git-fable.cjs');
@@ -124,7 +125,9 @@ export class Sandbox {
 
   json(...args) {
     const result = this.quickly(...args, '--json');
-    return { ...JSON.parse(result.stdout), code: result.code };
+    const value = JSON.parse(result.stdout);
+    noteVerdict(value);
+    return { ...value, code: result.code };
   }
 
   start(...args) {

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { afterAll } from 'vitest';
+import { pinVerdicts } from './pinned-verdicts.js';
 import { stopResident } from './resident.js';
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'fable-test-')));
@@ -35,6 +36,7 @@ Object.assign(process.env, {
 });
 
 fc.configureGlobal({ seed: 20261225 });
+pinVerdicts();
 afterAll(() => {
   stopResident();
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
