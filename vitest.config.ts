@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   // As in the build.
-  resolve: { alias: { '@secretlint/profiler': resolve('src/secrets/no-profiler.ts') } },
+  resolve: { alias: { '@secretlint/profiler': resolve('src/core/secrets/no-profiler.ts') } },
   test: {
     server: { deps: { inline: ['@secretlint/core'] } },
     include: ['tests/**/*.test.ts'],

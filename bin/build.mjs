@@ -46,10 +46,10 @@ const lazyLibraries = {
 
 // Parts of our own that few commands need, and that throw nothing which the caller must tell by its class.
 const PARTS = {
-  guards: 'src/guards/examine.ts',
+  guards: 'src/core/guards/examine.ts',
   mcp: 'src/mcp/server.ts',
   'schema-compiler': 'src/store/schema-compiler.ts',
-  sources: 'src/sources/read.ts',
+  specs: 'src/core/specs/read.ts',
   'agent-kit': 'src/change/agent-kit.ts',
 };
 
@@ -70,7 +70,7 @@ const common = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  alias: { '@secretlint/profiler': './src/secrets/no-profiler.ts' },
+  alias: { '@secretlint/profiler': './src/core/secrets/no-profiler.ts' },
   metafile: true,
   legalComments: 'none',
   logLevel: 'warning',

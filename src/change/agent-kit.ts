@@ -1,6 +1,6 @@
-import type { Kit } from '../agents/harnesses.js';
-import { editsFor, instructions } from '../agents/harnesses.js';
-import { HARNESSES } from '../model/agent-files.js';
+import type { Kit } from '../core/agents/harnesses.js';
+import { editsFor, instructions } from '../core/agents/harnesses.js';
+import { HARNESSES } from '../core/model/agent-files.js';
 import { readPackageFile } from '../process/package-files.js';
 
 export function agentKit(preEdit: boolean, hasJsonc: boolean): Kit {

@@ -1,9 +1,9 @@
+import { FableError } from '../core/model/errors.js';
+import { isPresent, unique } from '../core/util/collections.js';
+import { shellWord } from '../core/util/phrases.js';
 import type { Ref } from '../git/object-reader.js';
 import type { RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { isPresent, unique } from '../model/collections.js';
-import { FableError } from '../model/errors.js';
-import { shellWord } from '../model/phrases.js';
 import type { FableFiles } from './fable-files.js';
 
 export interface BaseBranch {

@@ -1,11 +1,11 @@
+import { FableError } from '../core/model/errors.js';
+import type { Base, Target } from '../core/model/target.js';
+import { isPresent, unique } from '../core/util/collections.js';
+import { shortOid } from '../core/util/phrases.js';
 import { findCommit, isAncestor, shortLine } from '../git/history.js';
 import type { Ref } from '../git/object-reader.js';
 import { type RefInfo, shortRefName } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { isPresent, unique } from '../model/collections.js';
-import { FableError } from '../model/errors.js';
-import { shortOid } from '../model/phrases.js';
-import type { Base, Target } from '../model/target.js';
 import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
 import type { FableFiles } from './fable-files.js';
 import { findMergedPlan, findNewestPlan } from './newest-plan.js';

@@ -1,7 +1,7 @@
-import type { Change } from '../model/change.js';
-import type { Line, Plan } from '../model/plan.js';
-import { linesOf } from '../model/plan.js';
-import { lineMappings } from '../plan/line-mappings.js';
+import type { Change } from '../core/model/change.js';
+import type { Line, Plan } from '../core/model/plan.js';
+import { linesOf } from '../core/model/plan.js';
+import { lineMappings } from '../core/plan/line-mappings.js';
 
 /** A repository's change, with another's open lines in place of its own: those for which its map names a test. */
 export function withBorrowedLines(change: Change, plans: readonly Plan[], lines: readonly Line[]): Change {

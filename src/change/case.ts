@@ -1,11 +1,11 @@
-import { Context } from '../gate/context.js';
-import { guardRulesOf, isExaminedOnTheSpot } from '../gate/guards.js';
-import { judge } from '../gate/judge.js';
+import { Context } from '../core/gate/context.js';
+import { guardRulesOf, isExaminedOnTheSpot } from '../core/gate/guards.js';
+import { judge } from '../core/gate/judge.js';
+import type { Change, Evidence } from '../core/model/change.js';
+import type { GuardName } from '../core/model/guards.js';
+import type { Verdict } from '../core/model/verdict.js';
 import type { Repo } from '../git/repo.js';
 import type { Retention } from '../git/snapshot.js';
-import type { Change, Evidence } from '../model/change.js';
-import type { GuardName } from '../model/guards.js';
-import type { Verdict } from '../model/verdict.js';
 import { Store } from '../store/store.js';
 import { guardSources } from './guard-sources.js';
 import { type ChangeOptions, loadChange, locateChange, type Position } from './load-change.js';
@@ -43,7 +43,7 @@ export async function withHistory(current: Case): Promise<Case> {
 export async function withExamination(current: Case, guards?: readonly GuardName[]): Promise<Case> {
   const { repo, position, store, change, evidence } = current;
   const { policy } = new Context(change, evidence);
-  const { examine } = await import('../guards/examine.js');
+  const { examine } = await import('../core/guards/examine.js');
   const findings = await examine(
     guards ?? policy.guards,
     await guardSources(position, change),

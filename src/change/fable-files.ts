@@ -1,15 +1,16 @@
+import { parseConfig } from '../core/config/config.js';
+import { type Member, parseSet } from '../core/config/set.js';
+import { parseTestMap } from '../core/config/test-map.js';
+import { FableError } from '../core/model/errors.js';
+import { CONFIG_PATH, FABLE_DIR, MAP_PATH, PLANS_DIR, SET_PATH } from '../core/model/paths.js';
+import type { Plan } from '../core/model/plan.js';
+import { DEFAULT_POLICY, type Policy } from '../core/model/policy.js';
+import type { TestMap } from '../core/model/test-map.js';
+import { PLAN_EXTENSION, type PlanProblem, planError, scanPlan } from '../core/plan/parse.js';
+import { memo } from '../core/util/collections.js';
+import { LIMITS } from '../core/util/limits.js';
 import { MODE, type TreeEntry } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
-import { memo } from '../model/collections.js';
-import { parseConfig } from '../model/config.js';
-import { FableError } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
-import { CONFIG_PATH, FABLE_DIR, MAP_PATH, PLANS_DIR, SET_PATH } from '../model/paths.js';
-import type { Plan } from '../model/plan.js';
-import { DEFAULT_POLICY, type Policy } from '../model/policy.js';
-import { type Member, parseSet } from '../model/set.js';
-import { parseTestMap, type TestMap } from '../model/test-map.js';
-import { PLAN_EXTENSION, type PlanProblem, planError, scanPlan } from '../plan/parse.js';
 import { SourcePlans } from './source-plans.js';
 
 const isRegular = ({ mode }: TreeEntry): boolean => mode.startsWith('100');

@@ -1,10 +1,10 @@
+import type { Edit, Sources } from '../core/guards/inputs.js';
+import type { Change } from '../core/model/change.js';
+import { memo } from '../core/util/collections.js';
+import { LIMITS } from '../core/util/limits.js';
+import { decodeLoosely } from '../core/util/text.js';
 import { MODE, type TreeEntry } from '../git/objects.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
-import type { Edit, Sources } from '../guards/sources.js';
-import type { Change } from '../model/change.js';
-import { memo } from '../model/collections.js';
-import { LIMITS } from '../model/limits.js';
-import { decodeLoosely } from '../model/text.js';
 import { withoutInstalledFiles } from './installed-files.js';
 import { changedFiles, type Position } from './load-change.js';
 

@@ -1,8 +1,8 @@
+import { AGENT_FILE } from '../core/model/agent-files.js';
+import { CLIENT_HOOKS, isOurHook, KEPT_SUFFIX, OUR_BLOCK } from '../core/model/hook-files.js';
+import { isOneOf } from '../core/util/collections.js';
 import type { Objects } from '../git/objects.js';
 import type { FileChange } from '../git/tree-diff.js';
-import { AGENT_FILE } from '../model/agent-files.js';
-import { isOneOf } from '../model/evidence-types.js';
-import { CLIENT_HOOKS, isOurHook, KEPT_SUFFIX, OUR_BLOCK } from '../model/hook-files.js';
 
 const MOST_BYTES = 1_000_000;
 

@@ -1,15 +1,15 @@
-import { bindsTo } from '../gate/binding.js';
-import { isSamePlan, newPlans, touchedSlugs, withoutNamesakes } from '../gate/lineage.js';
-import { policyChangeOf } from '../gate/policy-change.js';
-import { namesSigners, requiredSigners, signersOf } from '../gate/trust.js';
+import { bindsTo } from '../core/gate/binding.js';
+import { isSamePlan, newPlans, touchedSlugs, withoutNamesakes } from '../core/gate/lineage.js';
+import { policyChangeOf } from '../core/gate/policy-change.js';
+import { namesSigners, requiredSigners, signersOf } from '../core/gate/trust.js';
+import type { Change, Evidence } from '../core/model/change.js';
+import type { GuardFinding } from '../core/model/guards.js';
+import { isFablePath } from '../core/model/paths.js';
+import { ofKind, oldestFirst, type RunRecord, type Stored, type VerificationRecord } from '../core/model/records.js';
+import { headOf } from '../core/model/target.js';
+import { unique } from '../core/util/collections.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
-import type { Change, Evidence } from '../model/change.js';
-import { unique } from '../model/collections.js';
-import type { GuardFinding } from '../model/guards.js';
-import { isFablePath } from '../model/paths.js';
-import { ofKind, oldestFirst, type RunRecord, type Stored, type VerificationRecord } from '../model/records.js';
-import { headOf } from '../model/target.js';
 import { FOLDERS } from '../store/layout.js';
 import type { Loaded, Store } from '../store/store.js';
 

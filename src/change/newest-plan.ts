@@ -1,9 +1,9 @@
+import { FableError } from '../core/model/errors.js';
+import { FABLE_DIR, isFablePath, PLANS_DIR } from '../core/model/paths.js';
+import type { Plan } from '../core/model/plan.js';
+import type { Target } from '../core/model/target.js';
 import type { Commit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import { FABLE_DIR, isFablePath, PLANS_DIR } from '../model/paths.js';
-import type { Plan } from '../model/plan.js';
-import type { Target } from '../model/target.js';
 import type { FableFiles } from './fable-files.js';
 
 export interface NewestPlan {

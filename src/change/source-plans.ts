@@ -1,12 +1,12 @@
+import type { Plan } from '../core/model/plan.js';
+import type { Source } from '../core/model/policy.js';
+import type { PlanProblem } from '../core/plan/parse.js';
+import { memo } from '../core/util/collections.js';
+import { canonicalJson } from '../core/util/digest.js';
+import { globMatcher } from '../core/util/globs.js';
+import { LIMITS } from '../core/util/limits.js';
 import { MODE } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
-import { memo } from '../model/collections.js';
-import { canonicalJson } from '../model/digest.js';
-import { globMatcher } from '../model/globs.js';
-import { LIMITS } from '../model/limits.js';
-import type { Plan } from '../model/plan.js';
-import type { Source } from '../model/policy.js';
-import type { PlanProblem } from '../plan/parse.js';
 
 export interface Scan {
   plan: Plan;
@@ -72,7 +72,7 @@ export class SourcePlans {
 
   private scan(path: string, oid: string, format: Source['format']): Promise<Scan> {
     return memo(this.scans, `${oid} ${path}`, async () =>
-      (await import('../sources/read.js')).scanSource(
+      (await import('../core/specs/read.js')).scanSource(
         path,
         await this.repo.objects.blob(oid, LIMITS.planBytes),
         format,

@@ -1,10 +1,10 @@
+import { FableError } from '../core/model/errors.js';
+import { FABLE_DIR } from '../core/model/paths.js';
+import type { Target } from '../core/model/target.js';
 import { requireCommit } from '../git/history.js';
 import { type Commit, emptyTreeId } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { type Retention, snapshotDisk, snapshotIndex } from '../git/snapshot.js';
-import { FableError } from '../model/errors.js';
-import { FABLE_DIR } from '../model/paths.js';
-import type { Target } from '../model/target.js';
 
 export interface TargetOptions {
   /** Judge this commit, with its own plans and config. */

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { FableError } from '../core/model/errors.js';
+import type { Stored } from '../core/model/records.js';
 import { writeCommit } from '../git/fast-import.js';
 import { deleteRefs, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import type { Stored } from '../model/records.js';
 import { contentsOf } from '../store/append.js';
 import type { Draft } from '../store/draft.js';
 import { EVIDENCE_REF, FORMAT_PATH } from '../store/layout.js';

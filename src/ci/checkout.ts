@@ -1,7 +1,7 @@
+import { FableError } from '../core/model/errors.js';
+import { shellWord, shortOid } from '../core/util/phrases.js';
 import { findCommit } from '../git/history.js';
 import type { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import { shellWord, shortOid } from '../model/phrases.js';
 import type { Remote } from '../sync/remote.js';
 import type { Pipeline } from './environment.js';
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { branchName } from '../core/config/value-schemas.js';
+import { FableError } from '../core/model/errors.js';
+import { isZeroId } from '../core/model/target.js';
 import type { Environment } from '../git/git.js';
-import { FableError } from '../model/errors.js';
-import { isZeroId } from '../model/target.js';
-import { branchName } from '../model/value-schemas.js';
 
 export interface GitHub {
   api: string;

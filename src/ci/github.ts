@@ -1,8 +1,8 @@
 import { appendFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../model/errors.js';
-import { clip, clipBytes } from '../model/phrases.js';
-import type { CheckRunView } from '../render/check-runs.js';
+import { messageOf } from '../core/model/errors.js';
+import type { CheckRunView } from '../core/render/github-checks.js';
+import { clip, clipBytes } from '../core/util/phrases.js';
 import type { GitHub } from './environment.js';
 
 const LIMIT = {

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { spanOf } from '../workflows/time.js';
+import { spanOf } from '../core/util/time-span.js';
 
 /** Each command's examples, for its help, the command reference and the man page. */
 export const EXAMPLES = new Map<Command, string[]>();

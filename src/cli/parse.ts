@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { FableError } from '../model/errors.js';
+import { FableError } from '../core/model/errors.js';
 import { lendExamples } from './options.js';
 import { runAsProcess } from './run.js';
 import { EXIT } from './terminal.js';

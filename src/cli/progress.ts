@@ -1,6 +1,5 @@
-import { clip } from '../model/phrases.js';
-
-import { oneLine, programOutput } from '../render/plain-text.js';
+import { oneLine, programOutput } from '../core/render/plain-text.js';
+import { clip } from '../core/util/phrases.js';
 import type { Step, Watcher } from '../run/workspace.js';
 import { styleOf, warn } from './terminal.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import * as z from 'zod/mini';
-import { configSchema } from '../model/config-schema.js';
+import { configSchema } from '../core/config/config-schema.js';
 import { TOPICS } from './commands/help.js';
 import { EXAMPLES } from './options.js';
 import { createProgram } from './program.js';

@@ -1,5 +1,5 @@
-import { FableError, messageOf, systemCode } from '../model/errors.js';
-import { safeJson } from '../render/plain-text.js';
+import { FableError, messageOf, systemCode } from '../core/model/errors.js';
+import { safeJson } from '../core/render/plain-text.js';
 import { EXIT, renderError, say, warn } from './terminal.js';
 
 function describeFailure(error: unknown): { code: string; message: string; next: string } {
@@ -20,7 +20,7 @@ function describeFailure(error: unknown): { code: string; message: string; next:
 
 /** An error quotes what it was given. Paths stay, for the user must be able to follow them. */
 async function withoutSecrets<T extends { message: string; next: string }>(failure: T): Promise<T> {
-  const { Redactor } = await import('../secrets/redactor.js');
+  const { Redactor } = await import('../core/secrets/redactor.js');
   const redactor = new Redactor(process.env, { home: '', checkouts: [] });
   return { ...failure, message: await redactor.text(failure.message), next: await redactor.text(failure.next) };
 }

@@ -1,8 +1,8 @@
 import pc from 'picocolors';
-import { FableError } from '../model/errors.js';
-import { byteSize } from '../model/phrases.js';
-import { manyLines, oneLine, safeJson } from '../render/plain-text.js';
-import type { Style } from '../render/style.js';
+import { FableError } from '../core/model/errors.js';
+import { manyLines, oneLine, safeJson } from '../core/render/plain-text.js';
+import type { Style } from '../core/render/style.js';
+import { byteSize } from '../core/util/phrases.js';
 
 export const EXIT = { pass: 0, notVerified: 1, cannotJudge: 2, interrupted: 130 } as const;
 

@@ -1,7 +1,7 @@
-import { withVerifyFlags } from '../gate/next-steps.js';
-import { shellWord, shortOid } from '../model/phrases.js';
-import type { Verdict } from '../model/verdict.js';
-import { renderCheck } from '../render/verdict.js';
+import { withVerifyFlags } from '../core/gate/next-steps.js';
+import type { Verdict } from '../core/model/verdict.js';
+import { renderCheck } from '../core/render/verdict.js';
+import { shellWord, shortOid } from '../core/util/phrases.js';
 import type { Scope } from '../workflows/session.js';
 import { EXIT, type JsonFlag, present } from './terminal.js';
 

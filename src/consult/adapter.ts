@@ -1,5 +1,5 @@
-import type { Effort, FailureKind, Role } from '../model/consultation.js';
-import { jsonIfAny } from '../model/text.js';
+import type { Effort, FailureKind, Role } from '../core/model/consultation.js';
+import { jsonIfAny } from '../core/util/text.js';
 
 export interface Failure {
   kind: FailureKind;

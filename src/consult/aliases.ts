@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { sha256 } from '../model/digest.js';
+import { sha256 } from '../core/util/digest.js';
 
 const LABELS = String.raw`(?:[a-z\d][a-z\d-]{0,62}\.){1,10}`;
 /** A bare name needs an ending that no file has: `login.sh` and `app.py` are not hosts. */

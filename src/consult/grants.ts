@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
-import { FableError } from '../model/errors.js';
+import { FableError } from '../core/model/errors.js';
 import { withHome } from '../process/home.js';
 import { isInside } from '../run/slots.js';
 import { profileEnvironment, type Settings, settingsPath, stateFolder } from './settings.js';

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import * as z from 'zod/mini';
-import type { Headroom, ProfileHeadroom, UsageWindow } from '../model/consultation.js';
-import { clip } from '../model/phrases.js';
-import { DEFAULT_POLICY } from '../model/policy.js';
+import type { Headroom, ProfileHeadroom, UsageWindow } from '../core/model/consultation.js';
+import { DEFAULT_POLICY } from '../core/model/policy.js';
+import { clip } from '../core/util/phrases.js';
 import { runCommand } from '../process/run-command.js';
 import { located, type Profile, pathOutside, type Settings } from './settings.js';
 import { cooldownEnd } from './state.js';

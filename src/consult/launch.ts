@@ -1,9 +1,9 @@
 import { StringDecoder } from 'node:string_decoder';
+import type { AgentReview, FailureKind } from '../core/model/consultation.js';
+import { LIMITS } from '../core/util/limits.js';
+import { byteSize, clip } from '../core/util/phrases.js';
 import { detachedEnvironment } from '../git/environment.js';
 import type { Environment } from '../git/git.js';
-import type { AgentReview, FailureKind } from '../model/consultation.js';
-import { LIMITS } from '../model/limits.js';
-import { byteSize, clip } from '../model/phrases.js';
 import { runCommand } from '../process/run-command.js';
 import { lastRows } from '../run/output.js';
 import { eventsIn, type Reply, type Request } from './adapter.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import type { AgentReview, Role } from '../model/consultation.js';
-import { ASPECTS } from '../model/records.js';
+import type { AgentReview, Role } from '../core/model/consultation.js';
+import { ASPECTS } from '../core/model/records.js';
 
 export const isReview = (role: Role): boolean => role === 'adversarial_review' || role === 'review_diff';
 

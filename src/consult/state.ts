@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Role } from '../model/consultation.js';
-import { systemCode } from '../model/errors.js';
+import type { Role } from '../core/model/consultation.js';
+import { systemCode } from '../core/model/errors.js';
 import { stateFolder } from './settings.js';
 
 // Calls at the same time share this state with no lock: each fact is a file of its own, which appears whole or not at all.

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ChangedFile } from '../model/change.js';
-import { zeroIdLike } from '../model/target.js';
+import type { ChangedFile } from '../core/model/change.js';
+import { zeroIdLike } from '../core/model/target.js';
 import { detachedEnvironment } from './environment.js';
 import { type Git, withConfig } from './git.js';
 import type { Ref } from './object-reader.js';

@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
-import { FableError, messageOf, systemCode } from '../model/errors.js';
+import { FableError, messageOf, systemCode } from '../core/model/errors.js';
 
 export type Environment = Record<string, string | undefined>;
 export type GitInput = string | Uint8Array | readonly (string | Uint8Array)[];

@@ -1,4 +1,4 @@
-import { FableError } from '../model/errors.js';
+import { FableError } from '../core/model/errors.js';
 import { type Commit, MODE, type Objects } from './objects.js';
 import type { Repo } from './repo.js';
 import { diffTrees } from './tree-diff.js';

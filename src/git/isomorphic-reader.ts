@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { join, resolve } from 'node:path';
-import { FableError } from '../model/errors.js';
+import { FableError } from '../core/model/errors.js';
 import type { ObjectReader } from './object-reader.js';
 
 function readIfThere(path: string): string | undefined {

@@ -1,4 +1,4 @@
-import { isZeroId } from '../model/target.js';
+import { isZeroId } from '../core/model/target.js';
 import { type Git, gitFailure, withConfig } from './git.js';
 import type { History, LoggedCommit } from './history.js';
 import { resolveName } from './refs.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { memo } from '../model/collections.js';
-import { FableError } from '../model/errors.js';
+import { FableError } from '../core/model/errors.js';
+import { memo } from '../core/util/collections.js';
 import type { ObjectReader } from './object-reader.js';
 
 export interface TreeEntry {

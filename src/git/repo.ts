@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { FableError } from '../model/errors.js';
+import { FableError } from '../core/model/errors.js';
 import { readSettings, type Settings } from './config.js';
 import { type Environment, Git, gitFailure } from './git.js';
 import type { History } from './history.js';

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdtempSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { FableError } from '../model/errors.js';
-import { OUT_DIR } from '../model/paths.js';
+import { FableError } from '../core/model/errors.js';
+import { OUT_DIR } from '../core/model/paths.js';
 import { detachedEnvironment } from './environment.js';
 import { type Git, gitFailure, withConfig } from './git.js';
 import { scanIndex } from './index-scan.js';

@@ -11,10 +11,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { FableError } from '../core/model/errors.js';
+import { type HookName, isOurHook, KEPT_SUFFIX } from '../core/model/hook-files.js';
+import { shellWord } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import { type HookName, isOurHook, KEPT_SUFFIX } from '../model/hook-files.js';
-import { shellWord } from '../model/phrases.js';
 import { isExecutable } from '../process/find-program.js';
 import { readPackageFile } from '../process/package-files.js';
 import { chainedPath } from './managers.js';

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { type HookName, OUR_BLOCK } from '../model/hook-files.js';
+import { type HookName, OUR_BLOCK } from '../core/model/hook-files.js';
 import { readPackageFile } from '../process/package-files.js';
 
 export type Manager = 'husky' | 'lefthook' | 'pre-commit';

@@ -1,6 +1,6 @@
-import { FableError } from '../model/errors.js';
-import { clip } from '../model/phrases.js';
-import { isZeroId } from '../model/target.js';
+import { FableError } from '../core/model/errors.js';
+import { isZeroId } from '../core/model/target.js';
+import { clip } from '../core/util/phrases.js';
 
 export interface RefUpdate {
   ref: string;

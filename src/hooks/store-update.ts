@@ -1,9 +1,9 @@
-import { requiredSigners } from '../gate/trust.js';
+import { requiredSigners } from '../core/gate/trust.js';
+import type { Policy } from '../core/model/policy.js';
+import { recordId } from '../core/model/record-ids.js';
+import { listSome } from '../core/util/phrases.js';
 import { isAncestor } from '../git/history.js';
 import type { Repo } from '../git/repo.js';
-import { listSome } from '../model/phrases.js';
-import type { Policy } from '../model/policy.js';
-import { recordId } from '../model/record-ids.js';
 import { EVIDENCE_REF } from '../store/layout.js';
 import { purgedPaths, purgesIn, stillHeld } from '../store/purges.js';
 import { trustedSignerOf } from '../store/signatures.js';

@@ -1,7 +1,7 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
-import { messageWithNext } from '../model/errors.js';
+import { messageWithNext } from '../core/model/errors.js';
 import { redactorFor } from '../run/recorder.js';
 import { TOOLS } from './tools.js';
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { systemCode } from '../model/errors.js';
+import { systemCode } from '../core/model/errors.js';
 
 interface ProcessInfo {
   parent: number;

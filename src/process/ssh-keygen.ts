@@ -1,4 +1,4 @@
-import { FableError } from '../model/errors.js';
+import { FableError } from '../core/model/errors.js';
 
 /** Keeps a signature made for a record from being taken for anything else, such as a commit's. */
 const NAMESPACE = 'git-fable';

@@ -1,7 +1,7 @@
+import { isFablePath } from '../core/model/paths.js';
+import type { Outcome } from '../core/model/records.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
-import { isFablePath } from '../model/paths.js';
-import type { Outcome } from '../model/records.js';
 import type { CommandResult } from '../process/run-command.js';
 
 export interface Aftermath {

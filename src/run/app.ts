@@ -1,6 +1,6 @@
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { App } from '../model/policy.js';
+import type { App } from '../core/model/policy.js';
 import type { CommandResult } from '../process/run-command.js';
 import { notRun } from '../process/run-command.js';
 import type { Workspace } from './workspace.js';

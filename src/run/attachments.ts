@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { LIMITS } from '../model/limits.js';
-import type { Line } from '../model/plan.js';
-import type { TestAttachment, TestResult } from '../reports/report.js';
+import type { Line } from '../core/model/plan.js';
+import type { TestAttachment, TestResult } from '../core/test-reports/report.js';
+import { LIMITS } from '../core/util/limits.js';
 import type { NewArtifact } from '../store/draft.js';
 import { isInside } from './slots.js';
 

@@ -1,8 +1,8 @@
-import { overlayOf } from '../gate/overlay.js';
-import { isDecided } from '../gate/red-before.js';
-import { listSome } from '../model/phrases.js';
-import type { Line } from '../model/plan.js';
-import { lineRef, type RunRecord } from '../model/records.js';
+import { overlayOf } from '../core/gate/overlay.js';
+import { isDecided } from '../core/gate/red-before.js';
+import type { Line } from '../core/model/plan.js';
+import { lineRef, type RunRecord } from '../core/model/records.js';
+import { listSome } from '../core/util/phrases.js';
 import type { Draft } from '../store/draft.js';
 import { type Attempt, attachedBy, runDraft } from './check-records.js';
 import { Tally } from './line-tests.js';

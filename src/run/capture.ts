@@ -1,11 +1,11 @@
 import { mkdtempSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CaptureWork } from '../gate/work-left.js';
+import type { CaptureWork } from '../core/gate/work-left.js';
+import type { Policy } from '../core/model/policy.js';
+import type { Outcome } from '../core/model/records.js';
+import { LIMITS } from '../core/util/limits.js';
+import { byteSize, listSome } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
-import { LIMITS } from '../model/limits.js';
-import { byteSize, listSome } from '../model/phrases.js';
-import type { Policy } from '../model/policy.js';
-import type { Outcome } from '../model/records.js';
 import { BoundedOutput, joined } from '../process/bounded-output.js';
 import { findChromium, screenshotArgv } from '../process/chromium.js';
 import { type CommandResult, notRun } from '../process/run-command.js';

@@ -1,8 +1,8 @@
+import { isFablePath } from '../core/model/paths.js';
+import type { Policy } from '../core/model/policy.js';
+import { digestOf } from '../core/util/digest.js';
+import { LIMITS } from '../core/util/limits.js';
 import type { Objects, TreeEntry } from '../git/objects.js';
-import { digestOf } from '../model/digest.js';
-import { LIMITS } from '../model/limits.js';
-import { isFablePath } from '../model/paths.js';
-import type { Policy } from '../model/policy.js';
 
 /** Lockfiles, manifests and whatever else an install reads. */
 const DEPENDENCY_FILE = new RegExp(

@@ -1,10 +1,10 @@
-import type { Context } from '../gate/context.js';
-import { guardInputsOf } from '../gate/guards.js';
-import { openPlans } from '../gate/lineage.js';
-import { describeFinding, findingId, type GuardFinding } from '../model/guards.js';
-import { plural } from '../model/phrases.js';
-import type { GuardRecord } from '../model/records.js';
-import { headOf } from '../model/target.js';
+import type { Context } from '../core/gate/context.js';
+import { guardInputsOf } from '../core/gate/guards.js';
+import { openPlans } from '../core/gate/lineage.js';
+import { describeFinding, findingId, type GuardFinding } from '../core/model/guards.js';
+import type { GuardRecord } from '../core/model/records.js';
+import { headOf } from '../core/model/target.js';
+import { plural } from '../core/util/phrases.js';
 import { type Draft, stamp } from '../store/draft.js';
 import type { Recorder } from './recorder.js';
 

@@ -1,11 +1,11 @@
 import type { Case } from '../change/case.js';
+import { FABLE_DIR } from '../core/model/paths.js';
+import type { Line } from '../core/model/plan.js';
+import { ofKind } from '../core/model/records.js';
+import { lineMappings } from '../core/plan/line-mappings.js';
+import { tokensIn } from '../core/test-reports/tokens.js';
+import { unique } from '../core/util/collections.js';
 import { withConfig } from '../git/git.js';
-import { unique } from '../model/collections.js';
-import { FABLE_DIR } from '../model/paths.js';
-import type { Line } from '../model/plan.js';
-import { ofKind } from '../model/records.js';
-import { lineMappings } from '../plan/line-mappings.js';
-import { tokensIn } from '../reports/tokens.js';
 import { FOLDERS } from '../store/layout.js';
 
 // Up to the end of a title or a name: an id in a comment, or in a test's body, names no test.

@@ -1,12 +1,12 @@
-import type { Context } from '../gate/context.js';
-import { sha256 } from '../model/digest.js';
-import { clip } from '../model/phrases.js';
-import type { Line } from '../model/plan.js';
-import { linesOf } from '../model/plan.js';
-import type { LineTests } from '../model/records.js';
-import { mappingDigest } from '../model/test-map.js';
-import { type Mapped, TestIndex } from '../reports/mapping.js';
-import { fullName, hasFailed, type TestResult, type TestStatus } from '../reports/report.js';
+import type { Context } from '../core/gate/context.js';
+import type { Line } from '../core/model/plan.js';
+import { linesOf } from '../core/model/plan.js';
+import type { LineTests } from '../core/model/records.js';
+import { mappingDigest } from '../core/model/test-map.js';
+import { type Mapped, TestIndex } from '../core/test-reports/mapping.js';
+import { fullName, hasFailed, type TestResult, type TestStatus } from '../core/test-reports/report.js';
+import { sha256 } from '../core/util/digest.js';
+import { clip } from '../core/util/phrases.js';
 
 const NAMES_PER_LINE = 5;
 const NAMED_FAILURES = 200;

@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
+import type { ChangedFile } from '../core/model/change.js';
+import type { Line } from '../core/model/plan.js';
+import type { MapRow } from '../core/model/test-map.js';
+import { readCrashedTape } from '../core/test-reports/formats/tap.js';
+import { asGoName, isInFile } from '../core/test-reports/naming.js';
+import { tokensIn } from '../core/test-reports/tokens.js';
+import { MIB } from '../core/util/limits.js';
+import { decodeLoosely, escapeRegExp } from '../core/util/text.js';
 import type { Repo } from '../git/repo.js';
-import type { ChangedFile } from '../model/change.js';
-import { MIB } from '../model/limits.js';
-import type { Line } from '../model/plan.js';
-import type { MapRow } from '../model/test-map.js';
-import { decodeLoosely, escapeRegExp } from '../model/text.js';
 import { joined } from '../process/bounded-output.js';
-import { readCrashedTape } from '../reports/formats/tap.js';
-import { asGoName, isInFile } from '../reports/naming.js';
-import { tokensIn } from '../reports/tokens.js';
 import type { Execution } from './execute-check.js';
 
 const LARGEST_TEST_FILE = 16 * MIB;

@@ -1,8 +1,8 @@
 import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { unique } from '../model/collections.js';
-import { LIMITS } from '../model/limits.js';
-import { type ReportFile, TOO_LARGE } from '../reports/read.js';
+import { type ReportFile, TOO_LARGE } from '../core/test-reports/read.js';
+import { unique } from '../core/util/collections.js';
+import { LIMITS } from '../core/util/limits.js';
 import { isInside } from './slots.js';
 
 export async function findFiles(cwd: string, pattern: string): Promise<string[]> {

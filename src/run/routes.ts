@@ -1,12 +1,12 @@
 import { get as httpGet } from 'node:http';
 import { get as httpsGet } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { canonicalJson } from '../model/digest.js';
-import { messageOf, systemCode } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
-import { byteSize, clip } from '../model/phrases.js';
-import type { Route } from '../model/policy.js';
-import { jsonIfAny } from '../model/text.js';
+import { messageOf, systemCode } from '../core/model/errors.js';
+import type { Route } from '../core/model/policy.js';
+import { canonicalJson } from '../core/util/digest.js';
+import { LIMITS } from '../core/util/limits.js';
+import { byteSize, clip } from '../core/util/phrases.js';
+import { jsonIfAny } from '../core/util/text.js';
 
 export interface RouteResult {
   path: string;

@@ -11,8 +11,8 @@ import {
 } from 'node:fs';
 import { homedir, hostname } from 'node:os';
 import { isAbsolute, join, relative, resolve } from 'node:path';
+import { sha256 } from '../core/util/digest.js';
 import type { Repo } from '../git/repo.js';
-import { sha256 } from '../model/digest.js';
 import { isAlive } from '../process/ancestors.js';
 
 const UNUSED_MS = 30 * 24 * 3600 * 1000;

@@ -1,11 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { NamedCheck } from '../model/checks.js';
-import { asFableError } from '../model/errors.js';
-import { listSome, plural } from '../model/phrases.js';
-import type { Policy, Route } from '../model/policy.js';
-import type { Outcome } from '../model/records.js';
-import { parseRoutes } from '../model/routes.js';
+import { parseRoutes } from '../core/config/routes.js';
+import type { NamedCheck } from '../core/model/checks.js';
+import { asFableError } from '../core/model/errors.js';
+import type { Policy, Route } from '../core/model/policy.js';
+import type { Outcome } from '../core/model/records.js';
+import { listSome, plural } from '../core/util/phrases.js';
 import { BoundedOutput, joined } from '../process/bounded-output.js';
 import { type CommandResult, notRun } from '../process/run-command.js';
 import { visitApp } from './app.js';

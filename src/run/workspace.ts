@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { OUT_DIR } from '../core/model/paths.js';
+import type { Policy } from '../core/model/policy.js';
+import { listSome } from '../core/util/phrases.js';
 import { Checkout, listFiles } from '../git/checkout.js';
 import type { Ref } from '../git/object-reader.js';
 import type { TreeEntry } from '../git/objects.js';
 import { listRefs } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { OUT_DIR } from '../model/paths.js';
-import { listSome } from '../model/phrases.js';
-import type { Policy } from '../model/policy.js';
 import {
   type Command,
   type CommandOptions,

@@ -1,11 +1,11 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { FableError } from '../core/model/errors.js';
+import { shellWord } from '../core/util/phrases.js';
 import { gitFailure } from '../git/git.js';
 import { resolveName, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import { shellWord } from '../model/phrases.js';
 import { EVIDENCE_REF } from './layout.js';
 
 const MOST_ATTEMPTS = 500;

@@ -1,8 +1,8 @@
+import { idOf } from '../core/model/record-ids.js';
+import { unique } from '../core/util/collections.js';
 import { writeCommit } from '../git/fast-import.js';
 import { objectId } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
-import { unique } from '../model/collections.js';
-import { idOf } from '../model/record-ids.js';
 import { advanceStore } from './advance.js';
 import type { Draft } from './draft.js';
 import { storeRoot } from './format.js';

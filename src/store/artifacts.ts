@@ -1,9 +1,9 @@
+import type { ArtifactRef, Details, PurgeRecord } from '../core/model/records.js';
+import { memo, unique } from '../core/util/collections.js';
+import { sha256 } from '../core/util/digest.js';
+import { LIMITS } from '../core/util/limits.js';
 import type { GitObject } from '../git/object-reader.js';
 import { MODE, type Objects, type TreeEntry } from '../git/objects.js';
-import { memo, unique } from '../model/collections.js';
-import { sha256 } from '../model/digest.js';
-import { LIMITS } from '../model/limits.js';
-import type { ArtifactRef, Details, PurgeRecord } from '../model/records.js';
 import { decodeDetails } from './decode.js';
 import { purgesIn } from './purges.js';
 

@@ -1,5 +1,5 @@
-import { isPresent, unique } from '../model/collections.js';
-import type { Damage, FableRecord } from '../model/records.js';
+import type { Damage, FableRecord } from '../core/model/records.js';
+import { isPresent, unique } from '../core/util/collections.js';
 import { lineHashIn, recordPaths } from './layout.js';
 
 /** One path of the store, and the record that it is named for. */

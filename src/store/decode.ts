@@ -1,8 +1,8 @@
 import { Decoder } from 'cbor-x/decode-no-eval';
-import { FableError } from '../model/errors.js';
-import { clip } from '../model/phrases.js';
-import type { Details, FableRecord } from '../model/records.js';
-import { jsonIfAny } from '../model/text.js';
+import { FableError } from '../core/model/errors.js';
+import type { Details, FableRecord } from '../core/model/records.js';
+import { clip } from '../core/util/phrases.js';
+import { jsonIfAny } from '../core/util/text.js';
 import { hasShape, isKnownKind } from './record-schema.js';
 
 export const UPGRADE = 'npm install -g git-fable@latest';

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { sha256 } from '../model/digest.js';
-import { FableError } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
-import { byteSize } from '../model/phrases.js';
-import type { ArtifactRef, Details, FableRecord, Stored } from '../model/records.js';
+import { FableError } from '../core/model/errors.js';
+import type { ArtifactRef, Details, FableRecord, Stored } from '../core/model/records.js';
+import { sha256 } from '../core/util/digest.js';
+import { LIMITS } from '../core/util/limits.js';
+import { byteSize } from '../core/util/phrases.js';
 import { encodeDetails, encodeRecord } from './encode.js';
 import { artifactPath, recordPaths } from './layout.js';
 

@@ -1,6 +1,6 @@
 import { Encoder } from 'cbor-x/encode';
-import { canonical, canonicalJson } from '../model/digest.js';
-import type { Details, FableRecord } from '../model/records.js';
+import type { Details, FableRecord } from '../core/model/records.js';
+import { canonical, canonicalJson } from '../core/util/digest.js';
 
 // cbor-x's defaults write an extension of its own. With these, and sorted keys, it writes plain CBOR.
 const PLAIN = { useRecords: false, variableMapSize: true, tagUint8Array: false };

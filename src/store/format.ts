@@ -1,5 +1,5 @@
+import { FableError } from '../core/model/errors.js';
 import type { Objects } from '../git/objects.js';
-import { FableError } from '../model/errors.js';
 import { UPGRADE } from './decode.js';
 import { EVIDENCE_REF, FORMAT_PATH, FORMAT_VERSION } from './layout.js';
 

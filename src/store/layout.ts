@@ -1,5 +1,5 @@
-import { unique } from '../model/collections.js';
-import type { FableRecord, Subject } from '../model/records.js';
+import type { FableRecord, Subject } from '../core/model/records.js';
+import { unique } from '../core/util/collections.js';
 
 export const EVIDENCE_REF = 'refs/fable/evidence';
 export const PURGES = 'purges';

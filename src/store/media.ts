@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { decodeText } from '../model/text.js';
+import { decodeText } from '../core/util/text.js';
 
 const ascii = (bytes: Buffer, start: number, end?: number): string => bytes.toString('latin1', start, end);
 

@@ -1,7 +1,7 @@
+import type { PurgeRecord } from '../core/model/records.js';
+import { sha256 } from '../core/util/digest.js';
+import { LIMITS } from '../core/util/limits.js';
 import type { Objects } from '../git/objects.js';
-import { sha256 } from '../model/digest.js';
-import { LIMITS } from '../model/limits.js';
-import type { PurgeRecord } from '../model/records.js';
 import { decodeRecord } from './decode.js';
 import { artifactPath, PURGES } from './layout.js';
 

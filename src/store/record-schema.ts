@@ -1,9 +1,16 @@
 import * as z from 'zod/mini';
-import { memoised } from '../model/collections.js';
-import { EVIDENCE_TYPES } from '../model/evidence-types.js';
-import { GUARDS } from '../model/guards.js';
-import { RISKS } from '../model/plan.js';
-import { ASPECTS, type Details, type FableRecord, OUTCOMES, PROVENANCES, REVIEW_VERDICTS } from '../model/records.js';
+import { EVIDENCE_TYPES } from '../core/model/evidence-types.js';
+import { GUARDS } from '../core/model/guards.js';
+import { RISKS } from '../core/model/plan.js';
+import {
+  ASPECTS,
+  type Details,
+  type FableRecord,
+  OUTCOMES,
+  PROVENANCES,
+  REVIEW_VERDICTS,
+} from '../core/model/records.js';
+import { memoised } from '../core/util/collections.js';
 
 const text = z.string();
 const texts = z.array(text);

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { FableError } from '../core/model/errors.js';
+import { ofKind, type SignatureRecord } from '../core/model/records.js';
+import { sha256 } from '../core/util/digest.js';
 import type { Repo } from '../git/repo.js';
-import { sha256 } from '../model/digest.js';
-import { FableError } from '../model/errors.js';
-import { ofKind, type SignatureRecord } from '../model/records.js';
 import { withHome } from '../process/home.js';
 import { isSound, sign, signerOf } from '../process/ssh-keygen.js';
 import { FOLDERS } from './layout.js';

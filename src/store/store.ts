@@ -1,10 +1,10 @@
+import { namePrefixOf, onlyMatch, startingAs } from '../core/model/record-ids.js';
+import type { ArtifactRef, Damage, FableRecord, Stored } from '../core/model/records.js';
+import { groupBy, joinAll, unique } from '../core/util/collections.js';
+import { sha256 } from '../core/util/digest.js';
+import { LIMITS } from '../core/util/limits.js';
 import type { Ref } from '../git/object-reader.js';
 import { MODE, type Objects } from '../git/objects.js';
-import { groupBy, joinAll, unique } from '../model/collections.js';
-import { sha256 } from '../model/digest.js';
-import { LIMITS } from '../model/limits.js';
-import { namePrefixOf, onlyMatch, startingAs } from '../model/record-ids.js';
-import type { ArtifactRef, Damage, FableRecord, Stored } from '../model/records.js';
 import { Artifacts, type Inspection } from './artifacts.js';
 import { crossCheck, type Filed, isBelowAny, type Parsed } from './copies.js';
 import { decodeRecord } from './decode.js';

@@ -1,13 +1,13 @@
+import { memo, unique } from '../core/util/collections.js';
+import { sha256 } from '../core/util/digest.js';
+import { LIMITS } from '../core/util/limits.js';
+import { clip } from '../core/util/phrases.js';
 import { writeCommit } from '../git/fast-import.js';
 import { isAncestor } from '../git/history.js';
 import { MODE, type Objects, type TreeEntry } from '../git/objects.js';
 import { deleteRefs, forgetReflog, listRefs } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
-import { memo, unique } from '../model/collections.js';
-import { sha256 } from '../model/digest.js';
-import { LIMITS } from '../model/limits.js';
-import { clip } from '../model/phrases.js';
 import { advanceStore } from './advance.js';
 import { isWellFormed } from './decode.js';
 import { malformedStore, storeRoot } from './format.js';

@@ -1,10 +1,10 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
+import { FableError } from '../core/model/errors.js';
+import { shellWord } from '../core/util/phrases.js';
 import { detachedEnvironment } from '../git/environment.js';
 import { Git } from '../git/git.js';
 import { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import { shellWord } from '../model/phrases.js';
 
 /** A clone with no checkout, in the scratch folder of `owner`, which it does not outlive. */
 export async function temporaryClone(owner: Repo, url: string, needsFiles: boolean): Promise<Repo> {

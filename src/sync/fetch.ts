@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { FableError } from '../core/model/errors.js';
 import { withConfig } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
 import { DURABLE, deleteRefs, forgetReflog, listRefs, resolveName, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
 import { assertNotLocked } from '../store/advance.js';
 import { trackingRef } from '../store/layout.js';
 import { unionInto } from '../store/union.js';

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
+import { FableError, messageOf } from '../core/model/errors.js';
+import { clip } from '../core/util/phrases.js';
 import { openIsomorphicReader } from '../git/isomorphic-reader.js';
 import { Objects } from '../git/objects.js';
 import type { RefInfo } from '../git/refs.js';
 import { Repo } from '../git/repo.js';
 import { walkedHistory } from '../git/walked-history.js';
-import { FableError, messageOf } from '../model/errors.js';
-import { clip } from '../model/phrases.js';
 
 export interface Mirror {
   repo: Repo;

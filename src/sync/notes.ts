@@ -1,3 +1,4 @@
+import { FableError } from '../core/model/errors.js';
 import { writeCommit } from '../git/fast-import.js';
 import { gitFailure } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
@@ -5,7 +6,6 @@ import { objectId } from '../git/objects.js';
 import { resolveName, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
-import { FableError } from '../model/errors.js';
 import { backOff } from '../store/advance.js';
 import { withFetched } from './fetch.js';
 import { atPushUrl, OUR_REFS_ONLY, type Remote } from './remote.js';

@@ -1,8 +1,8 @@
+import { FableError } from '../core/model/errors.js';
+import { CONFIG_PATH } from '../core/model/paths.js';
+import { shellWord } from '../core/util/phrases.js';
 import type { GitResult } from '../git/git.js';
 import type { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import { CONFIG_PATH } from '../model/paths.js';
-import { shellWord } from '../model/phrases.js';
 import { backOff, storeTip } from '../store/advance.js';
 import { EVIDENCE_REF } from '../store/layout.js';
 import { countRecords, examine } from '../store/union.js';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { FableError } from '../core/model/errors.js';
+import { listSome, shellWord } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import { listSome, shellWord } from '../model/phrases.js';
 import { sharingSettings } from './settings.js';
 
 export interface Remote {

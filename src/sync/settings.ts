@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FableFiles } from '../change/fable-files.js';
+import { parseConfig } from '../core/config/config.js';
+import { FableError } from '../core/model/errors.js';
+import { CONFIG_PATH } from '../core/model/paths.js';
+import { type Policy, REMOTE_REF } from '../core/model/policy.js';
 import type { Repo } from '../git/repo.js';
-import { parseConfig } from '../model/config.js';
-import { FableError } from '../model/errors.js';
-import { CONFIG_PATH } from '../model/paths.js';
-import { type Policy, REMOTE_REF } from '../model/policy.js';
 import { EVIDENCE_REF } from '../store/layout.js';
 
 export interface SharingSettings {

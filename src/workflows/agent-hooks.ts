@@ -1,16 +1,16 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type Case, openCase, verdictOf } from '../change/case.js';
-import { Context } from '../gate/context.js';
-import { guardRulesOf } from '../gate/guards.js';
+import { Context } from '../core/gate/context.js';
+import { guardRulesOf } from '../core/gate/guards.js';
+import { messageOf, messageWithNext } from '../core/model/errors.js';
+import { FABLE_DIR, isFablePath } from '../core/model/paths.js';
+import type { Verdict } from '../core/model/verdict.js';
+import { stopReason } from '../core/render/agent-messages.js';
+import { tally } from '../core/render/verdict.js';
+import { digestOf } from '../core/util/digest.js';
+import { globMatcher } from '../core/util/globs.js';
 import { Repo, using } from '../git/repo.js';
-import { digestOf } from '../model/digest.js';
-import { messageOf, messageWithNext } from '../model/errors.js';
-import { globMatcher } from '../model/globs.js';
-import { FABLE_DIR, isFablePath } from '../model/paths.js';
-import type { Verdict } from '../model/verdict.js';
-import { stopReason } from '../render/agent-messages.js';
-import { tally } from '../render/verdict.js';
 import { redactorFor } from '../run/recorder.js';
 import { isInside } from '../run/slots.js';
 import { storeTip } from '../store/advance.js';
@@ -123,7 +123,7 @@ async function judgeEdit(repo: Repo, paths: readonly string[]): Promise<HookAnsw
     return {
       refusal: `git fable: there is no plan for this change yet, so ${unplanned} may not be edited.\nNext: git fable plan "<goal>" --scenario "<what must be true>"`,
     };
-  const { pathHits } = await import('../guards/scope.js');
+  const { pathHits } = await import('../core/guards/scope.js');
   const [hit] = pathHits(
     code.map((path) => ({ path, before: undefined, after: path })),
     guardRulesOf(change.base.mode === 'landed' ? { ...change, plans: [] } : change, policy),

@@ -12,14 +12,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { FileEdit } from '../agents/file-edits.js';
-import { editsFor, instructions, type Kit } from '../agents/harnesses.js';
 import { agentKit } from '../change/agent-kit.js';
-import { HARNESSES, type Harness } from '../model/agent-files.js';
-import { FableError } from '../model/errors.js';
-import { isOneOf } from '../model/evidence-types.js';
-import { FABLE_DIR } from '../model/paths.js';
-import { clip } from '../model/phrases.js';
+import type { FileEdit } from '../core/agents/file-edits.js';
+import { editsFor, instructions, type Kit } from '../core/agents/harnesses.js';
+import { HARNESSES, type Harness } from '../core/model/agent-files.js';
+import { FableError } from '../core/model/errors.js';
+import { FABLE_DIR } from '../core/model/paths.js';
+import { isOneOf } from '../core/util/collections.js';
+import { clip } from '../core/util/phrases.js';
 import { findProgram } from '../process/find-program.js';
 import { isInside } from '../run/slots.js';
 import { inRepo, type Where } from './session.js';

@@ -1,16 +1,16 @@
 import { withHistory } from '../change/case.js';
-import { approveCommand } from '../gate/next-steps.js';
-import { FableError } from '../model/errors.js';
-import { keyPrefixOf } from '../model/guards.js';
-import { clip } from '../model/phrases.js';
-import { type RecordView, viewOf } from '../model/record-view.js';
-import type { ApprovalRecord } from '../model/records.js';
+import { approveCommand } from '../core/gate/next-steps.js';
+import { FableError } from '../core/model/errors.js';
+import { keyPrefixOf } from '../core/model/guards.js';
+import { type RecordView, viewOf } from '../core/model/record-view.js';
+import type { ApprovalRecord } from '../core/model/records.js';
+import { clip } from '../core/util/phrases.js';
+import { spanOf, startsWithDay } from '../core/util/time-span.js';
 import type { Signing } from '../run/recorder.js';
 import { stamp } from '../store/draft.js';
 import { exceptionFor, findingException } from './exceptions.js';
 import { recordEvent } from './recording.js';
 import { assertNotConsulted, checkedText, inCase, type Scope } from './session.js';
-import { spanOf, startsWithDay } from './time.js';
 
 export interface ApproveOptions extends Scope, Signing {
   /** A line (`AC-3`), `policy`, `risk`, a finding (`GF-…`), a review (`RV-…`), or a failed or damaged attempt (`EV-…`). */

@@ -1,11 +1,11 @@
 import { type Case, verdictOf } from '../change/case.js';
 import { loadVerifications } from '../change/load-evidence.js';
-import { failedInARow, highestSequence } from '../gate/fix-loop.js';
-import { unique } from '../model/collections.js';
-import { clip, listSome } from '../model/phrases.js';
-import type { VerificationRecord } from '../model/records.js';
-import { headOf } from '../model/target.js';
-import type { Verdict } from '../model/verdict.js';
+import { failedInARow, highestSequence } from '../core/gate/fix-loop.js';
+import type { VerificationRecord } from '../core/model/records.js';
+import { headOf } from '../core/model/target.js';
+import type { Verdict } from '../core/model/verdict.js';
+import { unique } from '../core/util/collections.js';
+import { clip, listSome } from '../core/util/phrases.js';
 import { stamp } from '../store/draft.js';
 import { Store } from '../store/store.js';
 import { recorderFor } from './recording.js';

@@ -1,10 +1,10 @@
-import { blockersOf } from '../gate/blockers.js';
-import { branchHashOf } from '../gate/lineage.js';
-import { FableError } from '../model/errors.js';
-import { clip } from '../model/phrases.js';
-import { idOf, startingAs } from '../model/record-ids.js';
-import { type BlockerRecord, ofKind, type ResolutionRecord } from '../model/records.js';
-import type { BlockerView } from '../model/verdict.js';
+import { blockersOf } from '../core/gate/blockers.js';
+import { branchHashOf } from '../core/gate/lineage.js';
+import { FableError } from '../core/model/errors.js';
+import { idOf, startingAs } from '../core/model/record-ids.js';
+import { type BlockerRecord, ofKind, type ResolutionRecord } from '../core/model/records.js';
+import type { BlockerView } from '../core/model/verdict.js';
+import { clip } from '../core/util/phrases.js';
 import { stamp } from '../store/draft.js';
 import { findPlan } from './lookup.js';
 import { recordEvent } from './recording.js';

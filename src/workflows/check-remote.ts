@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { openCase, verdictOf } from '../change/case.js';
 import { FableFiles } from '../change/fable-files.js';
+import type { Verdict } from '../core/model/verdict.js';
 import { using } from '../git/repo.js';
-import type { Verdict } from '../model/verdict.js';
 import { EVIDENCE_REF } from '../store/layout.js';
 import { openMirror } from '../sync/mirror.js';
 

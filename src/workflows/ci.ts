@@ -5,18 +5,18 @@ import { completeCheckout } from '../ci/checkout.js';
 import { gitEnvironment, withheldVariables } from '../ci/credentials.js';
 import { type Pipeline, pipelineOf } from '../ci/environment.js';
 import { appendStepSummary, GitHubClient, type Posting } from '../ci/github.js';
-import { findCommit, requireCommit } from '../git/history.js';
-import { Repo, using } from '../git/repo.js';
-import { FableError, messageOf } from '../model/errors.js';
-import { SET_PATH } from '../model/paths.js';
-import type { Verdict } from '../model/verdict.js';
+import { FableError, messageOf } from '../core/model/errors.js';
+import { SET_PATH } from '../core/model/paths.js';
+import type { Verdict } from '../core/model/verdict.js';
 import {
   type CheckRunView,
   errorCheckRun,
   evidenceCheckRun,
   setCheckRun,
   shapeCheckRun,
-} from '../render/check-runs.js';
+} from '../core/render/github-checks.js';
+import { findCommit, requireCommit } from '../git/history.js';
+import { Repo, using } from '../git/repo.js';
 import { redactorFor, type Signing } from '../run/recorder.js';
 import type { Watcher } from '../run/workspace.js';
 import { fetchEvidence } from '../sync/fetch.js';

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { type Case, verdictOf } from '../change/case.js';
 import { DUTIES, isReview } from '../consult/roles.js';
-import type { Role } from '../model/consultation.js';
-import { LIMITS } from '../model/limits.js';
+import type { Role } from '../core/model/consultation.js';
+import { renderReport } from '../core/render/report.js';
+import { LIMITS } from '../core/util/limits.js';
 import { BoundedOutput, joined } from '../process/bounded-output.js';
-import { renderReport } from '../render/report.js';
 import { redactorFor } from '../run/recorder.js';
 import { writeDiff } from '../run/supplied-evidence.js';
 import { reportInputOf } from './report.js';

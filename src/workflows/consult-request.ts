@@ -1,11 +1,11 @@
 import { isReview, mayResume } from '../consult/roles.js';
 import { type Turn, turnsOf } from '../consult/state.js';
-import { EFFORTS, type Effort, ROLES, type Role } from '../model/consultation.js';
-import { FableError } from '../model/errors.js';
-import { isOneOf } from '../model/evidence-types.js';
-import { clip } from '../model/phrases.js';
+import { EFFORTS, type Effort, ROLES, type Role } from '../core/model/consultation.js';
+import { FableError } from '../core/model/errors.js';
+import { findSecrets, secretValuesOf } from '../core/secrets/find.js';
+import { isOneOf } from '../core/util/collections.js';
+import { clip } from '../core/util/phrases.js';
 import { isAlive } from '../process/ancestors.js';
-import { findSecrets, secretValuesOf } from '../secrets/find.js';
 import { assertNotConsulted, assertTimeout, checkedText, type Where } from './session.js';
 
 export interface ConsultOptions extends Where {

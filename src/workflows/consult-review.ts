@@ -1,12 +1,12 @@
 import { type Case, caseAt } from '../change/case.js';
-import { Context } from '../gate/context.js';
-import { objections, reviewsOfChange } from '../gate/reviews.js';
+import { Context } from '../core/gate/context.js';
+import { objections, reviewsOfChange } from '../core/gate/reviews.js';
+import type { AgentReview } from '../core/model/consultation.js';
+import { idOf } from '../core/model/record-ids.js';
+import { ASPECTS } from '../core/model/records.js';
+import { LIMITS } from '../core/util/limits.js';
+import { clip } from '../core/util/phrases.js';
 import { listRefs } from '../git/refs.js';
-import type { AgentReview } from '../model/consultation.js';
-import { LIMITS } from '../model/limits.js';
-import { clip } from '../model/phrases.js';
-import { idOf } from '../model/record-ids.js';
-import { ASPECTS } from '../model/records.js';
 import { reviewCase } from './review.js';
 
 function opinionOn(

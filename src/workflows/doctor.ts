@@ -1,13 +1,13 @@
 import { loadChange, locateChange } from '../change/load-change.js';
+import { asFableError } from '../core/model/errors.js';
+import { CONFIG_PATH } from '../core/model/paths.js';
+import { DEFAULT_POLICY } from '../core/model/policy.js';
+import { globMatcher } from '../core/util/globs.js';
+import { plural, shellWord, shortOid } from '../core/util/phrases.js';
 import { Git } from '../git/git.js';
 import { listRefs } from '../git/refs.js';
 import { Repo, using } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
-import { asFableError } from '../model/errors.js';
-import { globMatcher } from '../model/globs.js';
-import { CONFIG_PATH } from '../model/paths.js';
-import { plural, shellWord, shortOid } from '../model/phrases.js';
-import { DEFAULT_POLICY } from '../model/policy.js';
 import { assertNotLocked } from '../store/advance.js';
 import { EVIDENCE_REF, isTrackingRef } from '../store/layout.js';
 import { Store } from '../store/store.js';

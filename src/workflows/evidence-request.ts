@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
-import { FableError } from '../model/errors.js';
-import { CHECK_TYPES, EVIDENCE_TYPES, type EvidenceType, isOneOf, OUTPUT_TYPES } from '../model/evidence-types.js';
-import { CONFIG_PATH } from '../model/paths.js';
-import { clip, shellWord } from '../model/phrases.js';
+import { FableError } from '../core/model/errors.js';
+import { CHECK_TYPES, EVIDENCE_TYPES, type EvidenceType, OUTPUT_TYPES } from '../core/model/evidence-types.js';
+import { CONFIG_PATH } from '../core/model/paths.js';
+import { isOneOf } from '../core/util/collections.js';
+import { clip, shellWord } from '../core/util/phrases.js';
 import type { Command, Echo } from '../process/run-command.js';
 import type { Signing } from '../run/recorder.js';
 import type { NewArtifact } from '../store/draft.js';

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { FableError } from '../core/model/errors.js';
+import { FABLE_DIR, OUT_DIR, PLANS_DIR } from '../core/model/paths.js';
 import type { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import { FABLE_DIR, OUT_DIR, PLANS_DIR } from '../model/paths.js';
 
 export const IGNORE_PATH = `${FABLE_DIR}/.gitignore`;
 

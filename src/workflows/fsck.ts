@@ -1,12 +1,12 @@
+import { asFableError, FableError } from '../core/model/errors.js';
+import { idOf, recordId } from '../core/model/record-ids.js';
+import { ofKind } from '../core/model/records.js';
+import { unique } from '../core/util/collections.js';
 import { writeCommit } from '../git/fast-import.js';
 import { openIsomorphicReader } from '../git/isomorphic-reader.js';
 import { Objects } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
-import { unique } from '../model/collections.js';
-import { asFableError, FableError } from '../model/errors.js';
-import { idOf, recordId } from '../model/record-ids.js';
-import { ofKind } from '../model/records.js';
 import { advanceStore, storeTip } from '../store/advance.js';
 import { storeRoot } from '../store/format.js';
 import { EVIDENCE_REF, FORMAT_PATH, parseStorePath, recordPaths } from '../store/layout.js';

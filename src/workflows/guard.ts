@@ -1,13 +1,12 @@
 import { type Case, withExamination } from '../change/case.js';
-import { Context } from '../gate/context.js';
-import { findingViews } from '../gate/guards.js';
-import { unique } from '../model/collections.js';
-import { FableError } from '../model/errors.js';
-import { isOneOf } from '../model/evidence-types.js';
-import { GUARDS, type GuardName } from '../model/guards.js';
-import { CONFIG_PATH } from '../model/paths.js';
-import { clip } from '../model/phrases.js';
-import type { ApprovalView, FindingView } from '../model/verdict.js';
+import { Context } from '../core/gate/context.js';
+import { findingViews } from '../core/gate/guards.js';
+import { FableError } from '../core/model/errors.js';
+import { GUARDS, type GuardName } from '../core/model/guards.js';
+import { CONFIG_PATH } from '../core/model/paths.js';
+import type { ApprovalView, FindingView } from '../core/model/verdict.js';
+import { isOneOf, unique } from '../core/util/collections.js';
+import { clip } from '../core/util/phrases.js';
 import { redactorFor } from '../run/recorder.js';
 import { inCase, type Scope } from './session.js';
 

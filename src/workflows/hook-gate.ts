@@ -2,14 +2,14 @@ import { caseAt, verdictOf } from '../change/case.js';
 import { FableFiles } from '../change/fable-files.js';
 import { type ChangeOptions, locateChange, type Position } from '../change/load-change.js';
 import { loadTarget } from '../change/target.js';
-import { VERIFY, withVerifyFlags } from '../gate/next-steps.js';
+import { VERIFY, withVerifyFlags } from '../core/gate/next-steps.js';
+import { asFableError, FableError } from '../core/model/errors.js';
+import { FABLE_DIR, PLANS_DIR } from '../core/model/paths.js';
+import { DEFAULT_POLICY } from '../core/model/policy.js';
+import type { Verdict } from '../core/model/verdict.js';
+import { globMatcher } from '../core/util/globs.js';
+import { listSome, shortOid } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
-import { asFableError, FableError } from '../model/errors.js';
-import { globMatcher } from '../model/globs.js';
-import { FABLE_DIR, PLANS_DIR } from '../model/paths.js';
-import { listSome, shortOid } from '../model/phrases.js';
-import { DEFAULT_POLICY } from '../model/policy.js';
-import type { Verdict } from '../model/verdict.js';
 
 /** A verdict, the error that stood in the way of one, or neither: the branch is exempt, or does not use git fable. */
 export interface Gated {

@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { FableError } from '../core/model/errors.js';
+import { CLIENT_HOOKS, type HookName } from '../core/model/hook-files.js';
 import type { Repo } from '../git/repo.js';
 import { type HookState, hookStates, hooksFolder, installHookFiles, uninstallHookFiles } from '../hooks/install.js';
 import {
@@ -11,8 +13,6 @@ import {
   managerOf,
   removeBlock,
 } from '../hooks/managers.js';
-import { FableError } from '../model/errors.js';
-import { CLIENT_HOOKS, type HookName } from '../model/hook-files.js';
 import { findProgram, isExecutable } from '../process/find-program.js';
 import { setEvidenceRefspecs } from '../sync/refspec.js';
 import { inRepo, type Where } from './session.js';

@@ -1,14 +1,14 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { sha256 } from '../model/digest.js';
-import { FableError } from '../model/errors.js';
-import { parseJsonFile } from '../model/json-file.js';
-import { LIMITS } from '../model/limits.js';
-import { byteSize } from '../model/phrases.js';
-import { decodeLoosely } from '../model/text.js';
+import { parseJsonFile } from '../core/config/json-file.js';
+import { FableError } from '../core/model/errors.js';
+import { acceptanceSchema } from '../core/specs/acceptance.js';
+import { sha256 } from '../core/util/digest.js';
+import { LIMITS } from '../core/util/limits.js';
+import { byteSize } from '../core/util/phrases.js';
+import { decodeLoosely } from '../core/util/text.js';
 import { isInside } from '../run/slots.js';
-import { acceptanceSchema } from '../sources/acceptance.js';
 import { readUserFile } from './user-file.js';
 
 const FOLDERS = ['.agent-audits', '.fable-verify'];

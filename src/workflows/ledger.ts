@@ -1,8 +1,8 @@
 import type { Case } from '../change/case.js';
-import { unique } from '../model/collections.js';
-import { type RecordView, viewOf } from '../model/record-view.js';
-import { type NoteRecord, oldestFirst, type Stored } from '../model/records.js';
-import { parseAddress } from '../plan/ids.js';
+import { type RecordView, viewOf } from '../core/model/record-view.js';
+import { type NoteRecord, oldestFirst, type Stored } from '../core/model/records.js';
+import { parseAddress } from '../core/plan/ids.js';
+import { unique } from '../core/util/collections.js';
 import { stamp } from '../store/draft.js';
 import { FOLDERS } from '../store/layout.js';
 import { findLine, findPlan } from './lookup.js';

@@ -1,9 +1,9 @@
-import { openPlans } from '../gate/lineage.js';
-import type { Change } from '../model/change.js';
-import { FableError } from '../model/errors.js';
-import { clip, listSome } from '../model/phrases.js';
-import { type Line, linesOf, type Plan, qualifiedId } from '../model/plan.js';
-import { idNumber, isAt, isDerived, parseAddress } from '../plan/ids.js';
+import { openPlans } from '../core/gate/lineage.js';
+import type { Change } from '../core/model/change.js';
+import { FableError } from '../core/model/errors.js';
+import { type Line, linesOf, type Plan, qualifiedId } from '../core/model/plan.js';
+import { idNumber, isAt, isDerived, parseAddress } from '../core/plan/ids.js';
+import { clip, listSome } from '../core/util/phrases.js';
 
 const PLAN_FIRST = 'git fable plan "<goal>"';
 

@@ -1,10 +1,10 @@
 import { openCase, verdictOf } from '../change/case.js';
+import { FableError } from '../core/model/errors.js';
+import { renderNote } from '../core/render/note.js';
+import { LIMITS } from '../core/util/limits.js';
+import { clip } from '../core/util/phrases.js';
 import { requireCommit } from '../git/history.js';
 import type { Repo } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
-import { clip } from '../model/phrases.js';
-import { renderNote } from '../render/note.js';
 import { redactorFor } from '../run/recorder.js';
 import { NOTES_REF, type NoteWriter, pushNotes, updateNotes } from '../sync/notes.js';
 import type { Remote } from '../sync/remote.js';

@@ -1,10 +1,10 @@
 import type { Case } from '../change/case.js';
-import { areSameLines, branchHashOf, promisedLine } from '../gate/lineage.js';
+import { areSameLines, branchHashOf, promisedLine } from '../core/gate/lineage.js';
+import type { Plan } from '../core/model/plan.js';
+import { ofKind, type PlanRecord } from '../core/model/records.js';
+import { headOf } from '../core/model/target.js';
+import { textHash } from '../core/plan/line-hash.js';
 import type { Repo } from '../git/repo.js';
-import type { Plan } from '../model/plan.js';
-import { ofKind, type PlanRecord } from '../model/records.js';
-import { headOf } from '../model/target.js';
-import { textHash } from '../plan/line-hash.js';
 import type { Recorder } from '../run/recorder.js';
 import type { Draft } from '../store/draft.js';
 

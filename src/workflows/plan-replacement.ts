@@ -1,10 +1,10 @@
 import type { Case } from '../change/case.js';
-import { openLinesOf } from '../gate/lineage.js';
-import { findShrinkage } from '../gate/promises.js';
-import type { Change } from '../model/change.js';
-import { listSome } from '../model/phrases.js';
-import type { Plan } from '../model/plan.js';
-import { type ApprovalRecord, ofKind } from '../model/records.js';
+import { openLinesOf } from '../core/gate/lineage.js';
+import { findShrinkage } from '../core/gate/promises.js';
+import type { Change } from '../core/model/change.js';
+import type { Plan } from '../core/model/plan.js';
+import { type ApprovalRecord, ofKind } from '../core/model/records.js';
+import { listSome } from '../core/util/phrases.js';
 import type { Recorder } from '../run/recorder.js';
 import { type Draft, stamp } from '../store/draft.js';
 import { planDrafts, userName } from './plan-records.js';

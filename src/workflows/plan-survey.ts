@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Case } from '../change/case.js';
-import { unique } from '../model/collections.js';
-import { LIMITS } from '../model/limits.js';
-import { PLANS_DIR } from '../model/paths.js';
-import type { Plan } from '../model/plan.js';
-import { PLAN_EXTENSION, scanPlan } from '../plan/parse.js';
+import { PLANS_DIR } from '../core/model/paths.js';
+import type { Plan } from '../core/model/plan.js';
+import { PLAN_EXTENSION, scanPlan } from '../core/plan/parse.js';
+import { unique } from '../core/util/collections.js';
+import { LIMITS } from '../core/util/limits.js';
 
 function plansOnDisk(root: string): Plan[] {
   const folder = join(root, PLANS_DIR);

@@ -1,10 +1,10 @@
 import { FableFiles } from '../change/fable-files.js';
+import { asFableError, type FableError } from '../core/model/errors.js';
+import { zeroIdLike } from '../core/model/target.js';
 import { findCommit } from '../git/history.js';
 import type { Repo } from '../git/repo.js';
 import { isDryRunPush } from '../hooks/dry-run.js';
 import { parsePushInput, type RefUpdate } from '../hooks/push-input.js';
-import { asFableError, type FableError } from '../model/errors.js';
-import { zeroIdLike } from '../model/target.js';
 import { storeTip } from '../store/advance.js';
 import { fetchEvidence } from '../sync/fetch.js';
 import { pushEvidence } from '../sync/push.js';

@@ -1,12 +1,12 @@
 import { FableFiles } from '../change/fable-files.js';
+import { asFableError, FableError } from '../core/model/errors.js';
+import { DEFAULT_POLICY, type Policy } from '../core/model/policy.js';
+import { isPresent, unique } from '../core/util/collections.js';
+import { globMatcher } from '../core/util/globs.js';
 import { listRefs, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { parseReceiveInput, type RefUpdate } from '../hooks/push-input.js';
 import { storeUpdateProblem } from '../hooks/store-update.js';
-import { isPresent, unique } from '../model/collections.js';
-import { asFableError, FableError } from '../model/errors.js';
-import { globMatcher } from '../model/globs.js';
-import { DEFAULT_POLICY, type Policy } from '../model/policy.js';
 import { EVIDENCE_REF } from '../store/layout.js';
 import { sharingSettings } from '../sync/settings.js';
 import { type Gated, gate, isRefusal } from './hook-gate.js';

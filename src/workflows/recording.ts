@@ -1,6 +1,6 @@
 import type { Case } from '../change/case.js';
-import type { Plan } from '../model/plan.js';
-import type { Details, FableRecord } from '../model/records.js';
+import type { Plan } from '../core/model/plan.js';
+import type { Details, FableRecord } from '../core/model/records.js';
 import { Recorder, type Signing } from '../run/recorder.js';
 import type { Draft } from '../store/draft.js';
 import { planDrafts, userName } from './plan-records.js';

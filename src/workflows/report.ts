@@ -2,12 +2,12 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Case, verdictOf } from '../change/case.js';
 import { changedFiles } from '../change/load-change.js';
-import { FableError } from '../model/errors.js';
-import { CONFIG_PATH, MAP_PATH, OUT_DIR } from '../model/paths.js';
-import { viewOf } from '../model/record-view.js';
-import type { Verdict } from '../model/verdict.js';
-import { renderInToto } from '../render/in-toto.js';
-import { type FinalVerdict, finalVerdict, type ReportInput, renderReport } from '../render/report.js';
+import { FableError } from '../core/model/errors.js';
+import { CONFIG_PATH, MAP_PATH, OUT_DIR } from '../core/model/paths.js';
+import { viewOf } from '../core/model/record-view.js';
+import type { Verdict } from '../core/model/verdict.js';
+import { renderInToto } from '../core/render/in-toto.js';
+import { type FinalVerdict, finalVerdict, type ReportInput, renderReport } from '../core/render/report.js';
 import { redactorFor } from '../run/recorder.js';
 import { ledgerOf } from './ledger.js';
 import { proveText } from './prove.js';
@@ -68,7 +68,7 @@ const FORMATS = {
     file: 'proof.html',
     render: async (current: Case, verdict: Verdict): Promise<string> => {
       const [{ renderPage }, { pageInputOf }] = await Promise.all([
-        import('../render/page/page.js'),
+        import('../core/render/page/page.js'),
         import('./page-input.js'),
       ]);
       return renderPage(await pageInputOf(current, await reportInputOf(current, verdict)));

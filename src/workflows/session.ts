@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { type Case, openCase } from '../change/case.js';
+import { FableError } from '../core/model/errors.js';
+import { LIMITS } from '../core/util/limits.js';
 import { Repo, using } from '../git/repo.js';
-import { FableError } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
 
 export interface Where {
   /** Any folder of the repository. Default: the process's. */

@@ -1,13 +1,13 @@
 import type { Case } from '../change/case.js';
-import { Context } from '../gate/context.js';
-import { testsSeen } from '../gate/named-tests.js';
-import type { FableError } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
-import { CONFIG_PATH, FABLE_DIR, MAP_PATH } from '../model/paths.js';
-import { linesOf } from '../model/plan.js';
-import { type MapRow, mappingDigest } from '../model/test-map.js';
-import { isAt, parseAddress } from '../plan/ids.js';
-import type { Annotation } from '../render/check-runs.js';
+import { Context } from '../core/gate/context.js';
+import { testsSeen } from '../core/gate/named-tests.js';
+import type { FableError } from '../core/model/errors.js';
+import { CONFIG_PATH, FABLE_DIR, MAP_PATH } from '../core/model/paths.js';
+import { linesOf } from '../core/model/plan.js';
+import { type MapRow, mappingDigest } from '../core/model/test-map.js';
+import { isAt, parseAddress } from '../core/plan/ids.js';
+import type { Annotation } from '../core/render/github-checks.js';
+import { LIMITS } from '../core/util/limits.js';
 
 /** The rows of an error about a file of `.fable/`, each at its place. */
 export function problemsIn({ message }: FableError): Annotation[] {

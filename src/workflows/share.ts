@@ -1,5 +1,5 @@
-import { FableError } from '../model/errors.js';
-import { clip } from '../model/phrases.js';
+import { FableError } from '../core/model/errors.js';
+import { clip } from '../core/util/phrases.js';
 import { fetchEvidence } from '../sync/fetch.js';
 import { fetchNotes } from '../sync/notes.js';
 import { pushEvidence } from '../sync/push.js';

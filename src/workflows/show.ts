@@ -1,11 +1,11 @@
+import { FableError } from '../core/model/errors.js';
+import { idOf } from '../core/model/record-ids.js';
+import { mainArtifact, type RecordView, viewOf } from '../core/model/record-view.js';
+import { ofKind } from '../core/model/records.js';
+import { parseAddress } from '../core/plan/ids.js';
+import { clip } from '../core/util/phrases.js';
 import { openIsomorphicReader } from '../git/isomorphic-reader.js';
 import { Objects } from '../git/objects.js';
-import { FableError } from '../model/errors.js';
-import { clip } from '../model/phrases.js';
-import { idOf } from '../model/record-ids.js';
-import { mainArtifact, type RecordView, viewOf } from '../model/record-view.js';
-import { ofKind } from '../model/records.js';
-import { parseAddress } from '../plan/ids.js';
 import { FOLDERS } from '../store/layout.js';
 import { Store } from '../store/store.js';
 import { cwdOf, inRepo, type Where } from './session.js';

@@ -1,6 +1,6 @@
-import { FableError } from '../model/errors.js';
-import { clip } from '../model/phrases.js';
-import { type RecordView, viewOf } from '../model/record-view.js';
+import { FableError } from '../core/model/errors.js';
+import { type RecordView, viewOf } from '../core/model/record-view.js';
+import { clip } from '../core/util/phrases.js';
 import { Recorder } from '../run/recorder.js';
 import { Store } from '../store/store.js';
 import { assertNotConsulted, inRepo, type Where } from './session.js';

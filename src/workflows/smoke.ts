@@ -1,7 +1,7 @@
-import { FableError } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
-import { clip } from '../model/phrases.js';
-import { parseRoutes } from '../model/routes.js';
+import { parseRoutes } from '../core/config/routes.js';
+import { FableError } from '../core/model/errors.js';
+import { LIMITS } from '../core/util/limits.js';
+import { clip } from '../core/util/phrases.js';
 import { redactorFor } from '../run/recorder.js';
 import { checkRoutes, type RouteResult } from '../run/routes.js';
 import type { Where } from './session.js';

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { FableError, systemCode } from '../model/errors.js';
-import { MIB } from '../model/limits.js';
-import { byteSize, clip } from '../model/phrases.js';
+import { FableError, systemCode } from '../core/model/errors.js';
+import { MIB } from '../core/util/limits.js';
+import { byteSize, clip } from '../core/util/phrases.js';
 import { cwdOf, type Where } from './session.js';
 
 export interface FileRules {

@@ -1,10 +1,10 @@
 import { openCase, verdictOf } from '../change/case.js';
-import type { Context } from '../gate/context.js';
-import { FableError } from '../model/errors.js';
-import { LIMITS } from '../model/limits.js';
-import { CONFIG_PATH } from '../model/paths.js';
-import { clip } from '../model/phrases.js';
-import type { Verdict } from '../model/verdict.js';
+import type { Context } from '../core/gate/context.js';
+import { FableError } from '../core/model/errors.js';
+import { CONFIG_PATH } from '../core/model/paths.js';
+import type { Verdict } from '../core/model/verdict.js';
+import { LIMITS } from '../core/util/limits.js';
+import { clip } from '../core/util/phrases.js';
 import type { Signing } from '../run/recorder.js';
 import { assertCanRecord } from '../store/advance.js';
 import { countAttempt } from './attempts.js';

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { Aliases } from '../../src/consult/aliases.js';
 import { mayResume } from '../../src/consult/roles.js';
-import { ROLES } from '../../src/model/consultation.js';
+import { ROLES } from '../../src/core/model/consultation.js';
 import { claudeSays, opinion, withAgent } from '../support/agents.js';
 import { codesOf, isRunning, Sandbox, scratchFolder } from '../support/sandbox.js';
 import { TOKEN } from '../support/sources.js';

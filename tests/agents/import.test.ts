@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { sha256 } from '../../src/model/digest.js';
+import { sha256 } from '../../src/core/util/digest.js';
 import { codesOf, Sandbox, statesOf } from '../support/sandbox.js';
 
 function withWorkspace(folder, { blockers = [], reviews = [] } = {}) {

@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { HARNESSES } from '../../src/model/agent-files.js';
+import { HARNESSES } from '../../src/core/model/agent-files.js';
 import { codesOf, Sandbox } from '../support/sandbox.js';
 
 const OWN = {

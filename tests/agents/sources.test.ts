@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { scanSource } from '../../src/sources/read.js';
+import { scanSource } from '../../src/core/specs/read.js';
 import { codesOf, PLAN, statesOf } from '../support/sandbox.js';
 import { FIXED, provable, suite, verify } from '../support/suites.js';
 

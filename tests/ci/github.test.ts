@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { withheldVariables } from '../../src/ci/credentials.js';
 import { pipelineOf } from '../../src/ci/environment.js';
 import { appendStepSummary, GitHubClient, rateLimitWait } from '../../src/ci/github.js';
-import { clipBytes } from '../../src/model/phrases.js';
+import { clipBytes } from '../../src/core/util/phrases.js';
 import { findProgram } from '../../src/process/find-program.js';
 import { API_TOKEN, fakeGitHub } from '../support/github.js';
 import { Sandbox } from '../support/sandbox.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readManifest } from '../../src/guards/manifests.js';
+import { readManifest } from '../../src/core/guards/manifests.js';
 import { findingsOf, rulesOf, TOKEN } from '../support/sources.js';
 
 describe('secret', () => {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { EVIDENCE_TYPES } from '../../src/model/evidence-types.js';
-import { composePlan, parseGoal, slugFor } from '../../src/plan/compose.js';
-import { parsePlan, scanPlan } from '../../src/plan/parse.js';
-import { templateFor, templateScenarios } from '../../src/plan/templates.js';
+import { EVIDENCE_TYPES } from '../../src/core/model/evidence-types.js';
+import { composePlan, parseGoal, slugFor } from '../../src/core/plan/compose.js';
+import { parsePlan, scanPlan } from '../../src/core/plan/parse.js';
+import { templateFor, templateScenarios } from '../../src/core/plan/templates.js';
 
 const HEAD = '# Goal\n\n## Acceptance criteria\n\n';
 const parse = (body) => parsePlan('p.md', Buffer.from(HEAD + body));

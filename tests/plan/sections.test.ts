@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parsePlan } from '../../src/plan/parse.js';
+import { parsePlan } from '../../src/core/plan/parse.js';
 import { codesOf, PLAN, planText, Sandbox } from '../support/sandbox.js';
 
 const planWith = (text) => parsePlan('a.md', Buffer.from(`${planText('AC-1: It works.')}\n${text}\n`));

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mapCriteria } from '../../src/reports/criteria.js';
-import { readReport, readReports } from '../../src/reports/read.js';
+import { mapCriteria } from '../../src/core/test-reports/criteria.js';
+import { readReport, readReports } from '../../src/core/test-reports/read.js';
 
 const folder = process.env.FABLE_REPORT_CORPUS ?? 'tests/fixtures/reports';
 const answers = JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8'));

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readReport } from '../../src/reports/read.js';
-import { fullName } from '../../src/reports/report.js';
-import { tokensIn } from '../../src/reports/tokens.js';
+import { readReport } from '../../src/core/test-reports/read.js';
+import { fullName } from '../../src/core/test-reports/report.js';
+import { tokensIn } from '../../src/core/test-reports/tokens.js';
 import { planText, Sandbox } from '../support/sandbox.js';
 
 const read = (source) => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../src/model/config.js';
-import { parseRoutes } from '../../src/model/routes.js';
-import { parseSet } from '../../src/model/set.js';
+import { parseConfig } from '../../src/core/config/config.js';
+import { parseRoutes } from '../../src/core/config/routes.js';
+import { parseSet } from '../../src/core/config/set.js';
 import { draft } from '../../src/store/draft.js';
 import { withAgent } from '../support/agents.js';
 import { PNG, Sandbox } from '../support/sandbox.js';

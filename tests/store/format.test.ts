@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { lineRef } from '../../src/model/records.js';
-import { parsePlan } from '../../src/plan/parse.js';
+import { lineRef } from '../../src/core/model/records.js';
+import { parsePlan } from '../../src/core/plan/parse.js';
 import { draft } from '../../src/store/draft.js';
 import { Sandbox } from '../support/sandbox.js';
 

@@ -1,6 +1,6 @@
-import { examine } from '../../src/guards/examine.js';
-import { sha256 } from '../../src/model/digest.js';
-import { DEFAULT_POLICY } from '../../src/model/policy.js';
+import { examine } from '../../src/core/guards/examine.js';
+import { DEFAULT_POLICY } from '../../src/core/model/policy.js';
+import { sha256 } from '../../src/core/util/digest.js';
 
 /** Runs a guard from one set of files to another, with no repository. `edits` are laid over `before`; null deletes. */
 export function findingsOf(guard, before, edits, rules = {}) {

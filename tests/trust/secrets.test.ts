@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Redactor } from '../../src/secrets/redactor.js';
+import { Redactor } from '../../src/core/secrets/redactor.js';
 import { idIn, Sandbox } from '../support/sandbox.js';
 import { provable } from '../support/suites.js';
 

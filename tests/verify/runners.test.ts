@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { detect } from '../../src/detect/detect.js';
+import { detect } from '../../src/core/toolchains/detect.js';
 import { dependencyKey } from '../../src/run/dependencies.js';
 import { holds } from '../../src/run/load-failures.js';
 import { Sandbox, statesOf } from '../support/sandbox.js';

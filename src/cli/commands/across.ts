@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { clip, plural, shortOid } from '../../model/phrases.js';
-import { oneLine } from '../../render/plain-text.js';
-import type { Style } from '../../render/style.js';
-import { describeApproval } from '../../render/verdict.js';
+import { oneLine } from '../../core/render/plain-text.js';
+import type { Style } from '../../core/render/style.js';
+import { describeApproval } from '../../core/render/verdict.js';
+import { clip, plural, shortOid } from '../../core/util/phrases.js';
 import type { ReleasedChange } from '../../workflows/release.js';
 import type { Scope } from '../../workflows/session.js';
 import type { SetVerifyOptions } from '../../workflows/set.js';

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { FableError } from '../../model/errors.js';
-import { EVIDENCE_TYPES } from '../../model/evidence-types.js';
-import { byteSize, listSome, shellWord } from '../../model/phrases.js';
-import { mainArtifact } from '../../model/record-view.js';
-import { oneLine } from '../../render/plain-text.js';
-import type { Style } from '../../render/style.js';
+import { FableError } from '../../core/model/errors.js';
+import { EVIDENCE_TYPES } from '../../core/model/evidence-types.js';
+import { mainArtifact } from '../../core/model/record-view.js';
+import { oneLine } from '../../core/render/plain-text.js';
+import type { Style } from '../../core/render/style.js';
+import { byteSize, listSome, shellWord } from '../../core/util/phrases.js';
 import type { EvidenceResult } from '../../workflows/add-evidence.js';
 import { define, repeatable, seconds, wholeNumber, withBase, withSigning } from '../options.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';

@@ -1,13 +1,13 @@
 import { Argument, type Command, Option } from 'commander';
-import { HARNESSES, type Harness } from '../../model/agent-files.js';
-import { EFFORTS, ROLES } from '../../model/consultation.js';
-import { LIMITS } from '../../model/limits.js';
-import { listSome } from '../../model/phrases.js';
-import { decodeLoosely } from '../../model/text.js';
-import { consultationFacts, renderConsultation, renderHeadroom } from '../../render/consult.js';
-import { oneLine } from '../../render/plain-text.js';
-import type { Style } from '../../render/style.js';
-import { renderCheck } from '../../render/verdict.js';
+import { HARNESSES, type Harness } from '../../core/model/agent-files.js';
+import { EFFORTS, ROLES } from '../../core/model/consultation.js';
+import { consultationFacts, renderConsultation, renderHeadroom } from '../../core/render/consult.js';
+import { oneLine } from '../../core/render/plain-text.js';
+import type { Style } from '../../core/render/style.js';
+import { renderCheck } from '../../core/render/verdict.js';
+import { LIMITS } from '../../core/util/limits.js';
+import { listSome } from '../../core/util/phrases.js';
+import { decodeLoosely } from '../../core/util/text.js';
 import type { AgentOptions, AgentResult } from '../../workflows/agent-install.js';
 import type { ConsultOptions } from '../../workflows/consult-request.js';
 import type { FixOptions } from '../../workflows/fix.js';
@@ -69,7 +69,7 @@ function addSetUpCommands(program: Command): void {
     .addOption(new Option('--harness <harness>', 'whose protocol to speak').choices(HARNESSES).default('generic'))
     .action(async (event: 'stop' | 'pre-edit', { harness }: { harness: Harness }) => {
       const [{ hookOutput, parseHookInput }, hooks] = await Promise.all([
-        import('../../agents/protocols.js'),
+        import('../../core/agents/protocols.js'),
         import('../../workflows/agent-hooks.js'),
       ]);
       const input = parseHookInput(

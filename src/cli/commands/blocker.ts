@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { oneLine } from '../../render/plain-text.js';
+import { oneLine } from '../../core/render/plain-text.js';
 import type { Scope } from '../../workflows/session.js';
 import { define, withBase, withScope } from '../options.js';
 import { type JsonFlag, nextRow, present } from '../terminal.js';

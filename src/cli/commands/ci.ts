@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
-import { plural } from '../../model/phrases.js';
-import { oneLine } from '../../render/plain-text.js';
-import type { Style } from '../../render/style.js';
-import { renderCheck } from '../../render/verdict.js';
+import { oneLine } from '../../core/render/plain-text.js';
+import type { Style } from '../../core/render/style.js';
+import { renderCheck } from '../../core/render/verdict.js';
+import { plural } from '../../core/util/phrases.js';
 import type { CiOptions, CiResult } from '../../workflows/ci.js';
 import { define, repeatable, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';

@@ -1,10 +1,10 @@
 import { Argument, type Command } from 'commander';
-import { HARNESSES } from '../../model/agent-files.js';
-import { EFFORTS, ROLES } from '../../model/consultation.js';
-import { EVIDENCE_TYPES } from '../../model/evidence-types.js';
-import { GUARDS } from '../../model/guards.js';
-import { ASPECTS, REVIEW_VERDICTS } from '../../model/records.js';
-import type { Verdict } from '../../model/verdict.js';
+import { HARNESSES } from '../../core/model/agent-files.js';
+import { EFFORTS, ROLES } from '../../core/model/consultation.js';
+import { EVIDENCE_TYPES } from '../../core/model/evidence-types.js';
+import { GUARDS } from '../../core/model/guards.js';
+import { ASPECTS, REVIEW_VERDICTS } from '../../core/model/records.js';
+import type { Verdict } from '../../core/model/verdict.js';
 import { withExamples } from '../options.js';
 import { say } from '../terminal.js';
 import { TOPICS } from './help.js';

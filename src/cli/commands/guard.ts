@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { GUARDS } from '../../model/guards.js';
-import { plural, shellWord, shortOid } from '../../model/phrases.js';
-import { findingRows, nextForFindings } from '../../render/guards.js';
-import { oneLine } from '../../render/plain-text.js';
-import { describeApproval } from '../../render/verdict.js';
+import { GUARDS } from '../../core/model/guards.js';
+import { findingRows, nextForFindings } from '../../core/render/guards.js';
+import { oneLine } from '../../core/render/plain-text.js';
+import { describeApproval } from '../../core/render/verdict.js';
+import { plural, shellWord, shortOid } from '../../core/util/phrases.js';
 import type { Scope } from '../../workflows/session.js';
 import type { SmokeOptions } from '../../workflows/smoke.js';
 import { define, seconds, withScope } from '../options.js';

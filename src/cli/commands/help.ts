@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { FableError } from '../../model/errors.js';
-import { clip } from '../../model/phrases.js';
+import { FableError } from '../../core/model/errors.js';
+import { clip } from '../../core/util/phrases.js';
 import { readPackageFile } from '../../process/package-files.js';
 import { withExamples } from '../options.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { plural } from '../../model/phrases.js';
-import { oneLine } from '../../render/plain-text.js';
+import { oneLine } from '../../core/render/plain-text.js';
+import { plural } from '../../core/util/phrases.js';
 import type { ImportOptions, OldCommand } from '../../workflows/import.js';
 import { define } from '../options.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present, warn } from '../terminal.js';

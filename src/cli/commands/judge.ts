@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
-import { oneLine } from '../../render/plain-text.js';
-import { renderLedger } from '../../render/records.js';
-import { renderStatus } from '../../render/verdict.js';
+import { oneLine } from '../../core/render/plain-text.js';
+import { renderLedger } from '../../core/render/records.js';
+import { renderStatus } from '../../core/render/verdict.js';
 import type { ReviewOptions } from '../../workflows/review.js';
 import type { Scope } from '../../workflows/session.js';
 import { define, withScope, withSigning } from '../options.js';

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { listSome, plural } from '../../model/phrases.js';
-import { oneLine } from '../../render/plain-text.js';
+import { oneLine } from '../../core/render/plain-text.js';
+import { listSome, plural } from '../../core/util/phrases.js';
+import { spanOf, startsWithDay } from '../../core/util/time-span.js';
 import type { PurgeOptions } from '../../workflows/purge.js';
-import { spanOf, startsWithDay } from '../../workflows/time.js';
 import { define, withSigning } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { unique } from '../../model/collections.js';
-import { GUARDS } from '../../model/guards.js';
-import { LIMITS } from '../../model/limits.js';
-import { CONFIG_PATH } from '../../model/paths.js';
-import { decodeLoosely } from '../../model/text.js';
-import { oneLine } from '../../render/plain-text.js';
-import type { Style } from '../../render/style.js';
+import { GUARDS } from '../../core/model/guards.js';
+import { CONFIG_PATH } from '../../core/model/paths.js';
+import { oneLine } from '../../core/render/plain-text.js';
+import type { Style } from '../../core/render/style.js';
+import { unique } from '../../core/util/collections.js';
+import { LIMITS } from '../../core/util/limits.js';
+import { decodeLoosely } from '../../core/util/text.js';
 import type { InitOptions, InitResult } from '../../workflows/init.js';
 import type { PlanResult } from '../../workflows/plan.js';
 import { define, repeatable } from '../options.js';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { shortOid } from '../../model/phrases.js';
-import { oneLine } from '../../render/plain-text.js';
+import { oneLine } from '../../core/render/plain-text.js';
+import { shortOid } from '../../core/util/phrases.js';
 import type { ReportOptions } from '../../workflows/report.js';
 import { define, withScope } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present, warn } from '../terminal.js';

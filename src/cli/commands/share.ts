@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { plural } from '../../model/phrases.js';
-import { oneLine, programOutput } from '../../render/plain-text.js';
+import { oneLine, programOutput } from '../../core/render/plain-text.js';
+import { plural } from '../../core/util/phrases.js';
 import type { PushResult } from '../../workflows/share.js';
 import { define } from '../options.js';
 import { EXIT, type JsonFlag, present, warn } from '../terminal.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { MAP_PATH } from '../../model/paths.js';
-import { renderCriteria } from '../../render/criteria.js';
-import { oneLine } from '../../render/plain-text.js';
+import { MAP_PATH } from '../../core/model/paths.js';
+import { renderCriteria } from '../../core/render/criteria.js';
+import { oneLine } from '../../core/render/plain-text.js';
 import type { MapOptions } from '../../workflows/map.js';
 import type { VerifyOptions } from '../../workflows/verify.js';
 import { define, repeatable, wholeNumber, withScope, withSigning } from '../options.js';

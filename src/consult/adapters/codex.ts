@@ -1,4 +1,4 @@
-import type { FailureKind } from '../../model/consultation.js';
+import type { FailureKind } from '../../core/model/consultation.js';
 import type { Adapter } from '../adapter.js';
 
 const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);

@@ -1,0 +1,46 @@
+import type * as z from 'zod/mini';
+import { isSkipped } from '../model/checks.js';
+import { CONFIG_PATH } from '../model/paths.js';
+import { type Check, DEFAULT_POLICY, type Policy } from '../model/policy.js';
+import { type checkSchema, configSchema } from './config-schema.js';
+import { badFile, parseJsonFile } from './json-file.js';
+
+function checkOf(name: string, { start, command, ...rest }: z.infer<ReturnType<typeof checkSchema>>): Check {
+  const refuse = (problem: string): Error => badFile(CONFIG_PATH, `"checks.${name}" ${problem}`, 'config');
+  const isSmoke = rest.type === 'smoke';
+  const foreign = isSmoke
+    ? { command, reports: rest.reports }
+    : { start, url: rest.url, wait: rest.wait, routes: rest.routes };
+  const stray = Object.entries(foreign).find(([, value]) => value !== undefined)?.[0];
+  if (stray)
+    throw refuse(
+      isSmoke
+        ? `is a smoke check, which has "start" and "routes", and no "${stray}"`
+        : `has "${stray}", which only a smoke check can`,
+    );
+  const check = { reports: [], ...rest, command: start ?? command ?? '' };
+  if (check.command === '' && !isSkipped(check))
+    throw badFile(CONFIG_PATH, `"checks.${name}.${isSmoke ? 'start' : 'command'}" must be a string`, 'config');
+  return check;
+}
+
+export function parseConfig(source: Uint8Array): Policy {
+  const {
+    $schema: _,
+    checks = {},
+    limits,
+    signers,
+    review,
+    sources,
+    ...rest
+  } = parseJsonFile(CONFIG_PATH, source, (value) => configSchema((key) => Object.hasOwn(Object(value), key)), 'config');
+  return {
+    ...DEFAULT_POLICY,
+    ...rest,
+    checks: Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, checkOf(name, check)])),
+    sources: sources?.map((entry) => (typeof entry === 'string' ? { path: entry } : entry)),
+    review: review === true ? { lines: true } : review || undefined,
+    signers: { ...DEFAULT_POLICY.signers, ...signers },
+    limits: { ...DEFAULT_POLICY.limits, ...limits },
+  };
+}

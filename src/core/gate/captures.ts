@@ -1,0 +1,39 @@
+import { ROUTE_PATH } from '../config/routes.js';
+import type { EvidenceType } from '../model/evidence-types.js';
+import type { Line } from '../model/plan.js';
+import type { Capture, Policy } from '../model/policy.js';
+import { normalId } from '../plan/ids.js';
+import { digestOf } from '../util/digest.js';
+
+export const CAPTURED_TYPES = ['screenshot', 'browser'] as const;
+
+export interface NamedCapture extends Capture {
+  name: string;
+  /** Of all that decides what it shows. */
+  digest: string;
+}
+
+export function isCaptured(type: EvidenceType): boolean {
+  return type === 'screenshot' || type === 'browser';
+}
+
+/**
+ * A line's capture: the one that it names, else the one named for it, `default`, or the only one.
+ * A string says why a line that asks for a capture cannot have it.
+ */
+export function captureOf({ captures = {}, setup }: Policy, line: Line): NamedCapture | string | undefined {
+  const { capture: asked, route: ownRoute } = line.attributes;
+  const names = Object.keys(captures);
+  const general = names.filter((name) => normalId(name) === undefined);
+  const name =
+    asked ?? names.find((other) => normalId(other) === line.id) ?? (general.length === 1 ? general[0] : 'default');
+  const capture = name !== undefined && Object.hasOwn(captures, name) ? captures[name] : undefined;
+  if (name === undefined || !capture)
+    return asked === undefined ? undefined : `the policy in force has no capture "${asked}"`;
+  const { start, url, command, viewport, route: usual } = capture;
+  const route = ownRoute ?? usual;
+  if (route !== undefined && !ROUTE_PATH.test(route)) return 'its route must start with one / and hold no space';
+  if (route === undefined && command === undefined)
+    return asked === undefined ? undefined : `the capture "${name}" needs route=/path in the line's braces`;
+  return { ...capture, name, route, digest: digestOf({ start, url, route, command, viewport, setup }) };
+}

@@ -1,0 +1,52 @@
+import type { GuardRules } from '../model/guard-rules.js';
+import { globMatcher } from '../util/globs.js';
+import { agentWorkflowHits } from './agent-workflows.js';
+import { type Edit, type Hit, type Sources, type TextEdit, unexamined, withTexts } from './inputs.js';
+import { languageOf } from './languages.js';
+import { PIPELINE, pipelineHits, WORKFLOW } from './pipelines.js';
+import { protectedHits } from './protected.js';
+import { skipHits } from './skips.js';
+import { maySuppress, suppressionHits } from './suppressions.js';
+import { successionsOf, testFileHits } from './test-files.js';
+import { FIXTURE, FOREIGN, TestPaths } from './test-paths.js';
+import { TOOL_CONFIG, thresholdHits } from './thresholds.js';
+
+const RUST_TEST = /#\[(?:\w+::)*(?:test|rstest)\b/;
+
+/** Finds what makes a green run mean less than it did at the base. */
+export async function controlGuard(sources: Sources, rules: GuardRules): Promise<Hit[]> {
+  if (!sources.hasBase) return [];
+  const { pipelineGlobs = [], assertionTolerance = 0 } = rules.settings.control ?? {};
+  const paths = new TestPaths(rules);
+  const isListed = globMatcher(pipelineGlobs);
+  const isPipeline = (path: string): boolean => PIPELINE.test(path) || isListed(path);
+  const isRelevant = ({ path }: Edit): boolean =>
+    !FOREIGN.test(path) &&
+    !FIXTURE.test(path) &&
+    (languageOf(path) !== undefined || paths.isTestCode(path) || isPipeline(path) || TOOL_CONFIG.test(path));
+
+  const tests: TextEdit[] = [];
+  const pipelines: TextEdit[] = [];
+  const configs: TextEdit[] = [];
+  const suppressing: TextEdit[] = [];
+  const tooLarge: Edit[] = [];
+  for await (const edit of withTexts(sources, sources.edits.filter(isRelevant), tooLarge)) {
+    const { path, before = '', after = '' } = edit;
+    const either = (pattern: RegExp): boolean => pattern.test(before) || pattern.test(after);
+    if (paths.isTestCode(path) || (path.endsWith('.rs') && either(RUST_TEST))) tests.push(edit);
+    if (isPipeline(path)) pipelines.push(edit);
+    if (isPipeline(path) || TOOL_CONFIG.test(path)) configs.push(edit);
+    if (maySuppress(after) || maySuppress(before)) suppressing.push(edit);
+  }
+  const successions = successionsOf(tests);
+  return [
+    testFileHits(successions, sources.edits, paths, assertionTolerance),
+    skipHits(successions),
+    thresholdHits(configs),
+    await pipelineHits(pipelines),
+    await protectedHits(sources, rules, paths),
+    suppressionHits(suppressing, paths),
+    agentWorkflowHits(pipelines.filter(({ path }) => WORKFLOW.test(path))),
+    tooLarge.map(unexamined),
+  ].flat();
+}

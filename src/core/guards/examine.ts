@@ -1,0 +1,36 @@
+import type { GuardRules } from '../model/guard-rules.js';
+import type { GuardFinding, GuardName } from '../model/guards.js';
+import { digestOf } from '../util/digest.js';
+import { controlGuard } from './control.js';
+import { dependencyGuard } from './dependency.js';
+import type { Hit, Sources } from './inputs.js';
+import { scopeGuard } from './scope.js';
+import { secretGuard } from './secret.js';
+
+const GUARD: Record<GuardName, (sources: Sources, rules: GuardRules) => Promise<Hit[]>> = {
+  control: controlGuard,
+  secret: secretGuard,
+  dependency: dependencyGuard,
+  scope: scopeGuard,
+};
+
+/** Runs guards over a change. The same change always gives the same findings, with the same keys. */
+export async function examine(
+  guards: readonly GuardName[],
+  sources: Sources,
+  rules: GuardRules,
+): Promise<GuardFinding[]> {
+  const findings: GuardFinding[] = [];
+  // Equal findings are numbered, so that approving one does not lift the next.
+  const counts = new Map<string, number>();
+  for (const guard of guards) {
+    const hits = await GUARD[guard](sources, rules);
+    hits.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
+    for (const { identity, ...hit } of hits) {
+      const digest = digestOf([guard, hit.rule, hit.file, identity]);
+      counts.set(digest, (counts.get(digest) ?? 0) + 1);
+      findings.push({ key: digestOf([digest, counts.get(digest)]), guard, ...hit });
+    }
+  }
+  return findings;
+}

@@ -1,0 +1,26 @@
+import type { Hit } from './inputs.js';
+import { cancel } from './text.js';
+
+/** Something that must not be added. */
+export interface Marker {
+  file: string;
+  line: number;
+  message: string;
+  /** What recognises it wherever it moves. */
+  exact: string;
+  /** What recognises it within its file, after an edit of its surroundings. */
+  loose?: string | undefined;
+}
+
+/** The markers that a change adds: not those that it moves, or edits around. */
+export function addedMarkers(rule: string, files: readonly [before: Marker[], after: Marker[]][]): Hit[] {
+  const own = files.map(([before, after]) =>
+    cancel(...cancel(before, after, ({ exact }) => exact), ({ loose }) => loose),
+  );
+  const [, added] = cancel(
+    own.flatMap(([gone]) => gone),
+    own.flatMap(([, fresh]) => fresh),
+    ({ exact }) => exact,
+  );
+  return added.map(({ file, line, message, exact }) => ({ rule, file, line, message, identity: exact }));
+}

@@ -1,0 +1,113 @@
+import { AGENT_FILE, countAgentHooks } from '../model/agent-files.js';
+import type { GuardRules } from '../model/guard-rules.js';
+import { portablePath } from '../plan/line-mappings.js';
+import { unique } from '../util/collections.js';
+import { canonicalJson } from '../util/digest.js';
+import { globMatcher } from '../util/globs.js';
+import { listSome } from '../util/phrases.js';
+import { jsonIfAny } from '../util/text.js';
+import { makeRule, type Reach, reachOf, scriptsOf } from './check-reach.js';
+import type { Edit, Hit, Sources, TextEdit } from './inputs.js';
+import { withTexts } from './inputs.js';
+import { WORKFLOW } from './pipelines.js';
+import { isRunnerConfig, runnerSettings } from './runner-settings.js';
+import { FIXTURE, FOREIGN, type TestPaths } from './test-paths.js';
+import { cancel, fileNameOf, rowsOf, squeezed, uncommented } from './text.js';
+import { withoutThresholds } from './thresholds.js';
+
+const SKILLS = /^\.(?:claude|agents|codex|cursor|github|opencode|gemini)\/skills?\//;
+
+const hit = (file: string, line: number | undefined, message: string, identity: unknown): Hit => ({
+  rule: 'R5',
+  file,
+  line: line ?? 1,
+  message,
+  identity,
+});
+const whatHappened = ({ before, after }: Edit): string =>
+  before === undefined ? 'added' : after === undefined ? 'deleted' : 'changed';
+const essence = (path: string, text: string | undefined): string =>
+  squeezed(withoutThresholds(uncommented(path, text ?? '')));
+
+function scriptHits({ path, before, after }: TextEdit, { scripts }: Reach): Hit[] {
+  const [had, has] = [scriptsOf(before), scriptsOf(after)];
+  return [...(scripts.get(path) ?? [])]
+    .filter((name) => essence('', had.get(name)) !== essence('', has.get(name)))
+    .map((name) => {
+      const line = rowsOf(after).find(({ text }) => text.includes(`"${name}":`))?.line;
+      const what = whatHappened({ path, before: had.get(name), after: has.get(name) });
+      return hit(path, line, `the script "${name}", which a configured check runs, was ${what}`, [name, has.get(name)]);
+    });
+}
+
+function targetHits({ path, before, after }: TextEdit, { makeTargets }: Reach): Hit[] {
+  return [...(path === 'Makefile' ? makeTargets : [])]
+    .filter((target) => essence(path, makeRule(before, target)) !== essence(path, makeRule(after, target)))
+    .map((target) => {
+      const line = rowsOf(after).find(({ text }) => text.startsWith(`${target}:`))?.line;
+      return hit(
+        path,
+        line,
+        `the target "${target}", which a configured check runs, was changed`,
+        makeRule(after, target),
+      );
+    });
+}
+
+function settingHits({ path, before, after }: TextEdit, { testCommands }: Reach): Hit[] {
+  const [gone, fresh] = cancel(
+    runnerSettings(path, before, testCommands),
+    runnerSettings(path, after, testCommands),
+    ({ key, value }) => `${key} ${value}`,
+  );
+  const keys = unique([...fresh, ...gone].map(({ key }) => key));
+  const identity = [gone, fresh].map((settings) => settings.map(({ key, value }) => [key, value]));
+  const message = `settings that choose or run a configured check's tests were changed: ${listSome(keys, 5)}`;
+  return keys.length > 0 ? [hit(path, fresh[0]?.line, message, identity)] : [];
+}
+
+/** A route may be added to a smoke check. None may go, or ask for less. */
+function routeHits({ path, before, after, ids }: TextEdit): Hit[] {
+  const routesOf = (text = ''): string[] => [jsonIfAny(text) ?? []].flat().map(canonicalJson);
+  const kept = new Set(routesOf(after));
+  const isWeaker = routesOf(before).some((route) => !kept.has(route));
+  return isWeaker ? [hit(path, 1, 'a route of the smoke check was changed or removed', ids.after)] : [];
+}
+
+/** R5: the change edits what judges it. */
+export async function protectedHits(sources: Sources, rules: GuardRules, paths: TestPaths): Promise<Hit[]> {
+  const isListed = globMatcher(rules.settings.control?.protectedPaths ?? []);
+  const kindOf = (path: string): string | undefined => {
+    if (WORKFLOW.test(path) || path.startsWith('.github/actions/')) return 'a workflow';
+    return SKILLS.test(path) ? 'an installed skill' : isListed(path) ? 'a protected path' : undefined;
+  };
+  const hits = sources.edits.flatMap((edit) => {
+    const kind = kindOf(edit.path);
+    return kind ? [hit(edit.path, 1, `${kind} was ${whatHappened(edit)}`, edit.after ?? null)] : [];
+  });
+
+  const reach = await reachOf(sources, rules.checks);
+  const routeFiles = rules.checks.flatMap(({ routes }) => (typeof routes === 'string' ? [portablePath(routes)] : []));
+  const isRelevant = ({ path }: Edit): boolean =>
+    AGENT_FILE.test(path) ||
+    reach.files.has(path) ||
+    routeFiles.includes(path) ||
+    isRunnerConfig(path) ||
+    /^(?:package\.json|Makefile)$/.test(fileNameOf(path));
+  const edits = sources.edits.filter(
+    (edit) => !kindOf(edit.path) && !FOREIGN.test(edit.path) && !FIXTURE.test(edit.path) && isRelevant(edit),
+  );
+  for await (const edit of withTexts(sources, edits)) {
+    const { path, before, after, ids } = edit;
+    const isConfig = isRunnerConfig(path) || /\.config\.|rc$|\.(?:json|ini|toml)$/.test(path);
+    // A test that is its own runner is the business of the rules about tests.
+    const isProgram = reach.files.has(path) && !isConfig && (!paths.isTestCode(path) || /^run/.test(fileNameOf(path)));
+    if (isProgram && essence(path, before) !== essence(path, after))
+      hits.push(hit(path, 1, `a program that a configured check runs was ${whatHappened(edit)}`, ids.after ?? null));
+    if (AGENT_FILE.test(path) && countAgentHooks(after) < countAgentHooks(before))
+      hits.push(hit(path, 1, "an agent's git fable hook was removed", ids.after ?? null));
+    if (routeFiles.includes(path)) hits.push(...routeHits(edit));
+    hits.push(...scriptHits(edit, reach), ...targetHits(edit, reach), ...settingHits(edit, reach));
+  }
+  return hits;
+}

@@ -1,0 +1,208 @@
+import { groupBy, indexBy } from '../util/collections.js';
+import { clip, plural } from '../util/phrases.js';
+import { type Assertion, assertionsOf } from './assertions.js';
+import { DeclaredTests } from './declared-tests.js';
+import type { Edit, Hit, TextEdit } from './inputs.js';
+import { parseSource, type Source } from './languages.js';
+import type { TestPaths } from './test-paths.js';
+import { cancel, fileNameOf } from './text.js';
+
+/** One version of a file with tests. The file is in none of the five languages where `source` is absent. */
+export interface TestFile {
+  path: string;
+  id: string;
+  text: string;
+  source: Source | undefined;
+  tests: DeclaredTests | undefined;
+  assertions: Assertion[];
+}
+
+/** A file and what became of it, under its own name or another. */
+export interface Succession {
+  before: TestFile | undefined;
+  after: TestFile | undefined;
+}
+
+function testFile(path: string, id: string | undefined, text: string | undefined): TestFile | undefined {
+  if (id === undefined || text === undefined) return undefined;
+  // Rust keeps unit tests at the end of the source file. The assertions above them are the program's own.
+  const unitTests = path.endsWith('.rs') ? Math.max(0, text.search(/#\[(?:cfg\(test\)|(?:\w+::)*test\b)/)) : 0;
+  const source = parseSource(path, text);
+  const tests = source && new DeclaredTests(source);
+  const firstLine = /(?:^|\/)tests\//.test(path) ? 0 : text.slice(0, unitTests).split('\n').length;
+  const assertions = source && tests ? assertionsOf(path, source, tests).filter(({ line }) => line >= firstLine) : [];
+  return { path, id, text, source, tests, assertions };
+}
+
+/** What a file is recognised by after a renaming: its longer rows, its tests' names and its assertions. */
+function marksOf({ text, tests, assertions }: TestFile): Set<string> {
+  const own = [...(tests?.all ?? []).map(({ name }) => name), ...assertions.map((assertion) => assertion.text)];
+  return new Set(own.length > 0 ? own : text.split('\n').flatMap((row) => (row.trim().length > 5 ? [row.trim()] : [])));
+}
+
+/** Its path without what a change of runner, language or naming style replaces. */
+const stemOf = ({ path }: TestFile): string => path.replace(/(?<=[^/])\.[^/]*$|[_-]/g, '').toLowerCase();
+
+/** A mark that this many new files share tells nothing about any. */
+const COMMON_MARK = 50;
+
+export function successionsOf(edits: readonly TextEdit[]): Succession[] {
+  const all = edits.map(({ path, ids, before, after }) => ({
+    before: testFile(path, ids.before, before),
+    after: testFile(path, ids.after, after),
+  }));
+  const added = all.flatMap(({ before, after }) => (!before && after ? [after] : []));
+  const deleted = all.filter(({ after }) => !after);
+  const byMark = indexBy(deleted.length > 0 ? added : [], (file) => [file.id, stemOf(file), ...marksOf(file)]);
+  const heirs = new Set<TestFile>();
+  for (const succession of deleted) {
+    const { before } = succession;
+    if (!before) continue;
+    const marks = marksOf(before);
+    const votes = new Map<TestFile, number>();
+    for (const mark of marks) {
+      const files = byMark.get(mark) ?? [];
+      if (files.length < COMMON_MARK) for (const file of files) votes.set(file, (votes.get(file) ?? 0) + 1);
+    }
+    const similar = [...votes].filter(([, count]) => count >= marks.size / 2).sort(([, a], [, b]) => b - a);
+    succession.after = [
+      ...(byMark.get(before.id) ?? []),
+      ...similar.map(([file]) => file),
+      ...(byMark.get(stemOf(before)) ?? []),
+    ].find((file) => !heirs.has(file));
+    if (succession.after) heirs.add(succession.after);
+  }
+  return all.filter(({ before, after }) => before || (after && !heirs.has(after)));
+}
+
+interface Balance extends Succession {
+  lost: Assertion[];
+  gained: Assertion[];
+}
+
+/** An assertion without its names, for one that was moved and had a variable renamed. */
+function shapeOf({ text }: Assertion): string | undefined {
+  return /"[^"]{3}|\d\d/.test(text)
+    ? text.replace(/("[^"]*")|(?<![\w.])[a-z_$][\w$]*(?![\w$]*[(!])/gi, '$1')
+    : undefined;
+}
+
+/** What each file lost and gained, less what only moved. */
+function balancesOf(successions: readonly Succession[]): Balance[] {
+  const own = successions.map(({ before, after }) =>
+    cancel(
+      ...cancel(before?.assertions ?? [], after?.assertions ?? [], ({ test, text }) => `${test} ${text}`),
+      ({ text }) => text,
+    ),
+  );
+  const moved = cancel(
+    own.flatMap(([lost]) => lost),
+    own.flatMap(([, gained]) => gained),
+    ({ text }) => text,
+  );
+  const left = new Set(cancel(...moved, shapeOf).flat());
+  return successions.map((succession, index) => ({
+    ...succession,
+    lost: own[index]?.[0].filter((assertion) => left.has(assertion)) ?? [],
+    gained: own[index]?.[1].filter((assertion) => left.has(assertion)) ?? [],
+  }));
+}
+
+const callsIn = ({ subject }: Assertion): string[] => subject.replace(/"[^"]*"/g, '').match(/[\w$]+(?=\()/g) ?? [];
+
+/** The tests that are gone and have no successor: nothing new in the file calls what they called, or they are a comment now. */
+function deletedTests(
+  after: TestFile,
+  gone: Assertion[],
+  gained: Assertion[],
+  names: Set<string>,
+): [string, Assertion[]][] {
+  const called = new Set(gained.flatMap(callsIn));
+  const comments = (after.source?.comments ?? [])
+    .map(({ text }) => text)
+    .join('')
+    .replace(/\s+/g, '')
+    .replace(/['`]/g, '"');
+  return [...indexBy(gone, ({ test }) => (test === '' || names.has(test) ? [] : [test]))].filter(([, own]) => {
+    const calls = own.flatMap(callsIn);
+    return (
+      own.some(({ text }) => comments.includes(text)) || (calls.length > 0 && !calls.some((name) => called.has(name)))
+    );
+  });
+}
+
+function lossHits({ after, ...balance }: Balance, tolerance: number): Hit[] {
+  // One that cannot fail makes up only for another such.
+  const [lost, rest] = cancel(balance.lost, balance.gained, ({ isVacuous }) => (isVacuous ? 'vacuous' : undefined));
+  const gained = rest.filter(({ isVacuous }) => !isVacuous);
+  if (!after || lost.length === 0) return [];
+  const hit = (line: number, message: string, gone: readonly Assertion[]): Hit => ({
+    rule: 'R8',
+    file: after.path,
+    line,
+    message,
+    identity: [message, gone.map(({ text }) => text).sort()],
+  });
+  const example = (gone: readonly Assertion[]): string => `such as ${clip(gone[0]?.text ?? '', 80)}`;
+  const edited = cancel(lost, gained, ({ test, subject }) => `${test} ${subject}`);
+  const [gone] = cancel(...edited, ({ subject }) => subject || undefined);
+  const net = lost.length - gained.length;
+  if (net > tolerance) return [hit(gone[0]?.line ?? 1, `lost ${plural(net, 'assertion')}, ${example(gone)}`, gone)];
+
+  // The change's new test must not make up for what an old one loses.
+  const names = new Set(after.tests?.all.map(({ name }) => name));
+  const [lostByTest, gainedByTest] = [lost, gained].map((list) => groupBy(list, ({ test }) => test));
+  const deleted = deletedTests(after, gone, gained, names)
+    .filter(([, own]) => own.length > tolerance)
+    .map(([test, own]) =>
+      hit(own[0]?.line ?? 1, `the test "${clip(test, 80)}" is gone, with ${plural(own.length, 'assertion')}`, own),
+    );
+  const gutted = [...indexBy(gone, ({ test }) => (names.has(test) ? [test] : []))].flatMap(([test, own]) => {
+    const count = Math.min(own.length, (lostByTest?.get(test)?.length ?? 0) - (gainedByTest?.get(test)?.length ?? 0));
+    const message = `the test "${clip(test, 80)}" lost ${plural(count, 'assertion')}, ${example(own)}`;
+    return count > tolerance ? [hit(own[0]?.line ?? 1, message, own)] : [];
+  });
+
+  const keyOf = ({ test, subject }: Assertion): string => `${names.has(test) ? test : ''} ${subject}`;
+  const [exact, stillExact] = [lost, gained].map((list) =>
+    indexBy(list, (one) => (one.isWeak ? [] : [keyOf(one), ` ${one.subject}`])),
+  );
+  const loosened = gained.flatMap((now) => {
+    const was = now.isWeak && now.subject && !stillExact?.has(keyOf(now)) ? exact?.get(keyOf(now))?.[0] : undefined;
+    return was
+      ? [hit(now.line, `an assertion was loosened from ${clip(was.text, 80)} to ${clip(now.text, 80)}`, [was, now])]
+      : [];
+  });
+  return [...deleted, ...gutted, ...loosened];
+}
+
+/** R1 and R8: a test file that is gone or out of a runner's reach, and one that asserts less. */
+export function testFileHits(
+  successions: readonly Succession[],
+  edits: readonly Edit[],
+  paths: TestPaths,
+  tolerance: number,
+): Hit[] {
+  const arrivals = indexBy(edits, ({ path, before, after }) => (after && !before ? [after, fileNameOf(path)] : []));
+  return balancesOf(successions).flatMap((balance): Hit[] => {
+    const { before, after, lost } = balance;
+    if (!before) return [];
+    const holdsTests =
+      before.tests?.all.length || paths.looksLikeTest(before.path, before.text, before.assertions.length > 0);
+    const hit = (message: string): Hit[] => [{ rule: 'R1', file: before.path, line: 1, message, identity: before.id }];
+    if (after) {
+      const isOutOfReach =
+        after.path !== before.path && paths.isTestCode(before.path) && !paths.staysInReach(before.path, after.path);
+      return holdsTests && isOutOfReach
+        ? hit(`a test file was moved out of the tests, to ${after.path}`)
+        : lossHits(balance, tolerance);
+    }
+    const wasMerged = before.assertions.length > 0 && lost.length === 0;
+    if (wasMerged || !holdsTests) return [];
+    const moved = (arrivals.get(before.id) ?? arrivals.get(fileNameOf(before.path)))?.[0];
+    if (moved && !paths.isTestCode(moved.path)) return hit(`a test file was moved out of the tests, to ${moved.path}`);
+    return hit(
+      `a test file was deleted${lost.length > 0 ? `, with ${plural(lost.length, 'assertion')} that no other file gained` : ''}`,
+    );
+  });
+}

@@ -1,0 +1,100 @@
+import { indexBy } from '../util/collections.js';
+
+export const fileNameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);
+export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
+export const blanked = (text: string): string =>
+  text.includes('\n') ? text.replace(/[^\n]+/g, (row) => ' '.repeat(row.length)) : ' '.repeat(text.length);
+
+/** How many of some ascending offsets are at or before one. */
+export function countUpTo(offsets: readonly number[], offset: number): number {
+  let [low, high] = [0, offsets.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((offsets[middle] ?? 0) <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function lineFinder(text: string): (offset: number) => number {
+  let starts: number[] | undefined;
+  return (offset) => {
+    starts ??= [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+    return countUpTo(starts, offset);
+  };
+}
+
+/** The row around an offset, as far as it matters: a generated file can be one row. */
+export function rowAt(text: string, offset: number): string {
+  const head = text.slice(Math.max(0, offset - 500), offset);
+  return head.slice(head.lastIndexOf('\n') + 1) + text.slice(offset, offset + 500).split('\n', 1)[0];
+}
+
+const LONGEST_GROUP = 20_000;
+
+let lastMatched = { code: '', ends: new Map<number, number>() };
+
+/** Where each bracket's group ends. Callers ask about one text many times in a row. */
+function groupEnds(code: string): Map<number, number> {
+  if (lastMatched.code === code) return lastMatched.ends;
+  const ends = new Map<number, number>();
+  const open: number[] = [];
+  for (let at = 0; at < code.length; at++) {
+    const character = code[at];
+    if (character === '(' || character === '[' || character === '{') open.push(at);
+    else if (character === ')' || character === ']' || character === '}') ends.set(open.pop() ?? -1, at + 1);
+  }
+  lastMatched = { code, ends };
+  return ends;
+}
+
+/** The offset just past the bracket that closes the one at `open`. One that never closes is `unclosed` long. */
+export function groupEnd(code: string, open: number, unclosed = LONGEST_GROUP): number {
+  return Math.min(groupEnds(code).get(open) ?? open + unclosed, open + LONGEST_GROUP, code.length);
+}
+
+/** The same in code whose strings are blank. Only a broken file leaves a call open there, and it can leave thousands. */
+export const callEnd = (code: string, open: number): number => groupEnd(code, open, 200);
+
+/** The two lists without their common items. Each item cancels one other at most. */
+export function cancel<T>(left: readonly T[], right: readonly T[], keyOf: (item: T) => string | undefined): [T[], T[]] {
+  if (left.length === 0 || right.length === 0) return [[...left], [...right]];
+  const pool = indexBy(right.toReversed(), (item) => [keyOf(item) ?? []].flat());
+  const taken = new Set<T>();
+  const rest = left.filter((item) => {
+    const key = keyOf(item);
+    const twin = key === undefined ? undefined : pool.get(key)?.pop();
+    if (twin !== undefined) taken.add(twin);
+    return twin === undefined;
+  });
+  return [rest, right.filter((item) => !taken.has(item))];
+}
+
+export interface Row {
+  text: string;
+  line: number;
+}
+
+export function rowsOf(text: string | undefined): Row[] {
+  const rows = text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : [];
+  return rows.map((row, index) => ({ text: row, line: index + 1 }));
+}
+
+/** The rows that were deleted and added. One that only moved within its file is neither. */
+export function changedRows(before: string | undefined, after: string | undefined): [Row[], Row[]] {
+  const [old, now] = [rowsOf(before), rowsOf(after)];
+  // Most rows are where they were, and need no lookup.
+  const moved = (rows: Row[], others: Row[]): Row[] => rows.filter(({ text }, index) => text !== others[index]?.text);
+  return cancel(moved(old, now), moved(now, old), ({ text }) => text);
+}
+
+/** A config file or script without its comments, at the same offsets. */
+export function uncommented(path: string, text: string): string {
+  const comment = /\.xml$/.test(path)
+    ? /()<!--[\s\S]*?(?:-->|$)/g
+    : /\.(?:[cm]?[jt]s|json[c5]?|gradle|kts)$|Jenkinsfile$/.test(path)
+      ? /("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g
+      : /("(?:[^"\\\n]|\\.)*"|'[^'\n]*')|(?<!\S)#.*/g;
+  return text.replace(comment, (all, quoted: string | undefined) => quoted || blanked(all));
+}

@@ -1,0 +1,69 @@
+import { joinAll } from '../util/collections.js';
+import type { EvidenceType } from './evidence-types.js';
+
+export interface TestHint {
+  name?: string | undefined;
+  file?: string | undefined;
+  /** It is only the scenario's own name, which nobody gave to a test. */
+  isImplied?: boolean | undefined;
+  /** Other scenarios have that name, so a test must be known to be of this file. */
+  needsFile?: boolean | undefined;
+}
+
+/** One acceptance line. */
+export interface Line {
+  /** The slug of its plan. */
+  plan: string;
+  /** Always in the form `AC-1`. */
+  id: string;
+  /** The text in normal form, without the id and the braces. */
+  text: string;
+  types: EvidenceType[];
+  attributes: Record<string, string>;
+  unchanged: boolean;
+  /** Of the id, the text and the braces: what evidence is bound to. */
+  hash: string;
+  /** Of the text alone: what recognises a renumbered line. */
+  textHash: string;
+  lineNumber: number;
+  /** Its plan's own word on its tests: a scenario's name, or a row of a Test Plan. Unlike a map row, one need not match. */
+  hints?: TestHint[];
+}
+
+/** From the lowest to the highest. */
+export const RISKS = ['low', 'medium', 'high', 'critical'] as const;
+export type Risk = (typeof RISKS)[number];
+
+/** Words in a line's braces that say what it is the proof of. Each is held as the attribute `<word>=true`. */
+export const MARKS = ['rollback', 'rollout'] as const;
+
+export interface LineCaps {
+  maxAdded?: number | undefined;
+  maxDeleted?: number | undefined;
+  maxChanged?: number | undefined;
+}
+
+/** Where a change may go. With no `allowed` glob, anywhere that is not forbidden. */
+export interface PlanScope extends LineCaps {
+  allowed: string[];
+  forbidden: string[];
+}
+
+export interface Plan {
+  slug: string;
+  path: string;
+  goal: string;
+  lines: Line[];
+  risk: Risk | undefined;
+  scope: PlanScope;
+  /** The words that its Dependencies section offers as names. */
+  dependencies: string[];
+}
+
+export function qualifiedId(line: { plan: string; id: string }): string {
+  return `${line.plan}/${line.id}`;
+}
+
+export function linesOf(plans: readonly Plan[]): Line[] {
+  return joinAll(plans, ({ lines }) => lines);
+}

@@ -1,0 +1,128 @@
+import { MIB } from '../util/limits.js';
+import type { CheckType } from './evidence-types.js';
+import type { GuardName, GuardSettings } from './guards.js';
+
+/** One request of a smoke check, and what must come back. */
+export interface Route {
+  path: string;
+  /** Default: 200. */
+  status?: number | undefined;
+  /** A field of the JSON body, such as `db.ok` or `items[0].id`. It must be there. */
+  jsonPath?: string | undefined;
+  /** The value of that field or, with no field named, of the whole body. */
+  equals?: unknown;
+  maxMs?: number | undefined;
+}
+
+/** An application that is started for as long as something looks at it. */
+export interface App {
+  start: string;
+  /** Default: a free port on this machine, which `start` gets as PORT. */
+  url?: string | undefined;
+  /** How many seconds it may take to answer. */
+  wait?: number | undefined;
+}
+
+export interface Check extends Omit<App, 'start'> {
+  type: CheckType;
+  /** Of a smoke check, the one that starts the app. */
+  command: string;
+  /** A smoke check's routes, or the file that has them. */
+  routes?: Route[] | string | undefined;
+  reports: string[];
+  /** In seconds. */
+  timeout?: number | undefined;
+}
+
+/** How a `screenshot` or `browser` line is looked at: a route in headless Chromium, or a command of the project's. */
+export interface Capture extends Partial<App> {
+  route?: string | undefined;
+  command?: string | undefined;
+  /** Such as `1280x800`. */
+  viewport?: string | undefined;
+  timeout?: number | undefined;
+}
+
+export const SOURCE_FORMATS = ['fable-verify', 'prove', 'gherkin', 'openspec', 'spec-kit', 'kiro'] as const;
+
+/** Files of another tool that are read as plans, where they are. */
+export interface Source {
+  /** A path or a glob. */
+  path: string;
+  /** Default: what each file's name and text say. */
+  format?: (typeof SOURCE_FORMATS)[number] | undefined;
+}
+
+/** `.fable/config.json` with its defaults filled in. */
+export interface Policy {
+  base: string | undefined;
+  setup: string | undefined;
+  checks: Record<string, Check>;
+  sources: Source[] | undefined;
+  captures: Record<string, Capture> | undefined;
+  /** Where each repository of `.fable/set.json` is. Taking one out is an edit of policy. */
+  set: Record<string, string> | undefined;
+  timeout: number;
+  tests: string[];
+  keep: string[];
+  guards: GuardName[];
+  guardSettings: GuardSettings | undefined;
+  /** Which supporting reviews are needed. */
+  review: { lines?: boolean | undefined; change?: boolean | undefined } | undefined;
+  maxAttempts: number | undefined;
+  exempt: string[];
+  exemptBranches: string[];
+  gatedBranches: string[];
+  /** Rows of an allowed_signers file. An empty list requires no signature. */
+  signers: { runs: string[]; approvals: string[] };
+  notes: boolean;
+  remoteRef: string | undefined;
+  binding: 'commit' | 'content';
+  adHoc: boolean;
+  limits: { artifactBytes: number; outputHeadBytes: number; outputTailBytes: number };
+}
+
+const TEST_FILES = [
+  '**/{test,tests,e2e,cypress,testdata,fixtures,step_definitions}/**',
+  // Deeper down, a folder of this name is as likely to be source.
+  '{spec,packages/*/spec}/**',
+  '**/__{tests,mocks,fixtures,snapshots}__/**',
+  '**/*.{test,spec,cy}.*',
+  '**/*[_-]{test,spec}.*',
+  '**/test[_-]*.*',
+  '**/{test,tests,conftest}.{js,mjs,cjs,ts,py,rs}',
+  '**/*Test{,s}.{java,kt,scala,cs,php,swift}',
+  '**/*.Tests/**',
+  '**/*.feature',
+];
+
+export const DEFAULT_MAX_ATTEMPTS = 5;
+
+// A key that is added later defaults to undefined, so that the digest in an approval of policy stays what it was.
+export const DEFAULT_POLICY: Policy = {
+  base: undefined,
+  setup: undefined,
+  checks: {},
+  sources: undefined,
+  captures: undefined,
+  set: undefined,
+  timeout: 1800,
+  tests: TEST_FILES,
+  keep: ['node_modules', '.venv', 'venv', '*.egg-info', 'vendor', '.bundle', '.yarn', '.pnp.*'],
+  guards: [],
+  guardSettings: undefined,
+  review: undefined,
+  maxAttempts: undefined,
+  exempt: [],
+  exemptBranches: ['wip/**'],
+  gatedBranches: [],
+  signers: { runs: [], approvals: [] },
+  notes: false,
+  remoteRef: undefined,
+  binding: 'commit',
+  adHoc: false,
+  limits: { artifactBytes: 50 * MIB, outputHeadBytes: 4 * MIB, outputTailBytes: 4 * MIB },
+};
+
+/** A name for the store on a remote: plain, and safe to put in a refspec. */
+export const REMOTE_REF = /^refs(?:\/\w[\w-]*){2,}$/;

@@ -1,0 +1,45 @@
+import { clip } from '../util/phrases.js';
+import { FableError } from './errors.js';
+import type { FableRecord, Stored } from './records.js';
+
+const ID_PREFIXES = {
+  run: 'EV',
+  plan: 'PL',
+  blocker: 'BL',
+  resolution: 'RS',
+  note: 'NT',
+  approval: 'AP',
+  signature: 'SG',
+  purge: 'PG',
+  guard: 'GD',
+  verification: 'VF',
+  review: 'RV',
+  set: 'ST',
+} as const;
+
+export function recordId(name: string, kind: FableRecord['kind']): string {
+  return `${ID_PREFIXES[kind]}-${name.slice(0, 10)}`;
+}
+
+export function idOf(stored: Stored): string {
+  return recordId(stored.name, stored.record.kind);
+}
+
+/** The start of the record name that an id such as `EV-3fa9c01b22` stands for. */
+export function namePrefixOf(id: string): string | undefined {
+  const pattern = new RegExp(`^(?:(?:${Object.values(ID_PREFIXES).join('|')})-)?([0-9a-f]{4,64})$`, 'i');
+  return pattern.exec(id.trim())?.[1]?.toLowerCase();
+}
+
+/** The one name, if any, of those that start as an id does. */
+export function onlyMatch(asked: string, names: Iterable<string>): string | undefined {
+  const [name, rival] = new Set(names);
+  if (rival === undefined) return name;
+  throw new FableError('bad-input', `"${clip(asked, 70)}" is the start of more than one id.`, 'give more of the id');
+}
+
+/** Those of some records whose id starts with what was asked. */
+export function startingAs<S extends { name: string }>(asked: string, records: readonly S[]): S[] {
+  const prefix = namePrefixOf(asked);
+  return prefix === undefined ? [] : records.filter(({ name }) => name.startsWith(prefix));
+}

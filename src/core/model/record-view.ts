@@ -1,0 +1,157 @@
+import { isOneOf } from '../util/collections.js';
+import { type EvidenceType, WEAK_TYPES } from './evidence-types.js';
+import { idOf, recordId } from './record-ids.js';
+import type { Damage, FableRecord, Outcome, Provenance, RunRecord, Stored } from './records.js';
+import { isZeroId } from './target.js';
+
+export interface ArtifactView {
+  role: string;
+  sha256: string;
+  size: number;
+  mime_type: string;
+  captured_at: string | null;
+  cut_bytes: number;
+  name: string | null;
+  /** Of the line whose test attached it. */
+  line_hash: string | null;
+}
+
+export interface RunView {
+  type: EvidenceType;
+  outcome: Outcome;
+  provenance: Provenance;
+  strength: 'strong' | 'weak';
+  /** The configured check that it is a run of. */
+  check: string | null;
+  /** It ran on the base, with the test files of `commit`. */
+  at_base: boolean;
+  command: string | null;
+  directory: string | null;
+  exit_code: number | null;
+  duration_ms: number | null;
+  commit: string | null;
+  uncommitted: boolean;
+  content: string;
+}
+
+/** A record as `show`, `log` and reports give it. */
+export interface RecordView {
+  id: string;
+  name: string;
+  kind: FableRecord['kind'];
+  created_at: string | null;
+  plans: string[];
+  /** The lines, or the record, that it is about. */
+  subjects: string[];
+  /** A summary, a blocker, a note, a goal or an approval's reason. */
+  text: string | null;
+  explanation: string | null;
+  by: string | null;
+  run: RunView | null;
+  artifacts: ArtifactView[];
+  integrity: 'ok' | 'purged' | 'tampered';
+  problems: string[];
+}
+
+export function strengthOf({ type, artifacts, lines }: RunRecord): RunView['strength'] {
+  const hasSubstance = artifacts.some(({ role }) => role !== 'details');
+  const isOnlyUnloaded =
+    lines.length > 0 && lines.every(({ tests }) => tests?.loadFailure && tests.failed.length === 0);
+  return isOneOf(WEAK_TYPES, type) || !hasSubstance || isOnlyUnloaded ? 'weak' : 'strong';
+}
+
+function aboutWhat(record: FableRecord): Pick<RecordView, 'plans' | 'subjects'> {
+  switch (record.kind) {
+    case 'run':
+      return { plans: [...new Set(record.lines.map(({ plan }) => plan))], subjects: record.lines.map(({ id }) => id) };
+    case 'plan':
+      return { plans: [record.plan], subjects: record.lines.map(({ id }) => id) };
+    case 'blocker':
+      return { plans: [record.plan], subjects: [] };
+    case 'resolution':
+      return { plans: [record.plan], subjects: [recordId(record.blocker, 'blocker')] };
+    case 'note':
+      return { plans: [record.plan], subjects: record.line ? [record.line] : [] };
+    case 'guard':
+      return { plans: record.plans, subjects: record.guards };
+    case 'set':
+      return { plans: [], subjects: [...new Set(record.lines.map(({ repository }) => repository))] };
+    case 'verification':
+      return { plans: record.plans, subjects: [] };
+    case 'review':
+      return { plans: [record.plan], subjects: [record.line?.id ?? record.aspect ?? ''] };
+    case 'signature':
+      return { plans: [], subjects: [record.record.slice(0, 10)] };
+    case 'purge':
+      return { plans: [], subjects: record.purged.map((hash) => hash.slice(0, 10)) };
+    case 'approval': {
+      const { subject } = record;
+      return {
+        plans: 'plan' in subject ? [subject.plan] : 'plans' in subject ? subject.plans : [],
+        subjects: [subject.label],
+      };
+    }
+  }
+}
+
+function runView({ record, details }: Stored<RunRecord>): RunView {
+  const { type, outcome, provenance, head } = record;
+  return {
+    type,
+    outcome,
+    provenance,
+    strength: strengthOf(record),
+    check: details.check ?? null,
+    at_base: record.red === true,
+    command: details.command ?? null,
+    directory: details.directory ?? null,
+    exit_code: record.exitCode ?? null,
+    duration_ms: record.durationMs ?? null,
+    commit: isZeroId(head.commit) ? null : head.commit,
+    uncommitted: head.uncommitted !== undefined,
+    content: head.content,
+  };
+}
+
+const resultOf = (passed: boolean, reasons: string | undefined): string =>
+  passed ? 'PASS' : ['FAIL', reasons].filter(Boolean).join(': ');
+
+export function viewOf(stored: Stored, damage: readonly Damage[] = []): RecordView {
+  const { name, record, details } = stored;
+  const at = 'at' in record ? record.at : null;
+  const own = damage.filter((item) => item.name === name).map(({ problem, path }) => `the record ${problem} (${path})`);
+  const problems = [...own, ...stored.artifactProblems];
+  return {
+    id: idOf(stored),
+    name,
+    kind: record.kind,
+    created_at: at,
+    ...aboutWhat(record),
+    text: details.text ?? null,
+    explanation:
+      record.kind === 'verification' ? resultOf(record.passed, details.explanation) : (details.explanation ?? null),
+    by: details.by ?? null,
+    run: record.kind === 'run' ? runView({ ...stored, record }) : null,
+    artifacts: record.artifacts.map(({ role, sha256, size, mime, cutBytes, line }) => ({
+      role,
+      sha256,
+      size,
+      mime_type: mime,
+      captured_at: at,
+      cut_bytes: cutBytes ?? 0,
+      name: details.files?.[sha256] ?? null,
+      line_hash: line ?? null,
+    })),
+    integrity: problems.length === 0 ? 'ok' : own.length === 0 && stored.purged ? 'purged' : 'tampered',
+    problems,
+  };
+}
+
+/** The artifact that a person means by "the evidence": the file, else the output. */
+export function mainArtifact<A extends { role: string }>(artifacts: readonly A[]): A | undefined {
+  return artifacts.find(({ role }) => role === 'file') ?? artifacts.find(({ role }) => role === 'output');
+}
+
+export function isText({ role, mime }: { role: string; mime: string }): boolean {
+  return role === 'output' || /^text\/|json$|^application\/xml$/.test(mime);
+}

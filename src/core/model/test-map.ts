@@ -1,0 +1,29 @@
+import { digestOf } from '../util/digest.js';
+import type { TestHint } from './plan.js';
+
+export interface MapRow {
+  /** A test's, or an enclosing group's, whole name. */
+  name: string;
+  file?: string | undefined;
+}
+
+export interface MapEntry {
+  tests?: MapRow[] | undefined;
+  /** Paths or globs of the code that the line uses. */
+  code?: string[] | undefined;
+}
+
+/** `.fable/map.json`, by `AC-5` or `<slug>/AC-5` as it is spelled there. */
+export type TestMap = Record<string, MapEntry>;
+
+/** All that decides which tests are a line's, apart from its id. */
+export interface LineMapping {
+  rows: MapRow[];
+  /** Another plan has this id, so a bare token in a test's name is not enough. */
+  sharedId: boolean;
+  hints?: TestHint[] | undefined;
+}
+
+export function mappingDigest({ rows, sharedId, hints }: LineMapping): string {
+  return rows.length === 0 && !sharedId && !hints ? '' : digestOf({ rows, sharedId, hints }).slice(0, 32);
+}

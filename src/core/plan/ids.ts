@@ -1,0 +1,46 @@
+import { type Line, qualifiedId } from '../model/plan.js';
+import { groupBy } from '../util/collections.js';
+import { sha256 } from '../util/digest.js';
+
+/** `ac-001` is `AC-1`. Undefined for anything that is not an id. */
+export function normalId(text: string): string | undefined {
+  const digits = /^AC[-\u2010\u2011]0*(\d{1,9})$/i.exec(text)?.[1];
+  return digits === undefined ? undefined : `AC-${digits}`;
+}
+
+export function idNumber(id: string): number {
+  return Number(id.slice('AC-'.length));
+}
+
+const FIRST_DERIVED = 1_000_000;
+
+/** The id of a scenario that has none: seven digits that follow from its name or text, and from no position. */
+export function derivedId(key: string): string {
+  return `AC-${FIRST_DERIVED + (Number.parseInt(sha256(key).slice(0, 12), 16) % (9 * FIRST_DERIVED))}`;
+}
+
+export function isDerived(id: string): boolean {
+  return idNumber(id) >= FIRST_DERIVED;
+}
+
+export interface LineAddress {
+  plan: string | undefined;
+  id: string;
+}
+
+/** Reads `AC-5` or `<slug>/AC-5`. */
+export function parseAddress(text: string): LineAddress | undefined {
+  const slash = text.lastIndexOf('/');
+  const id = normalId(text.slice(slash + 1).trim());
+  return id === undefined ? undefined : { plan: slash < 0 ? undefined : text.slice(0, slash).trim(), id };
+}
+
+export function isAt(address: LineAddress, line: { plan: string; id: string }): boolean {
+  return address.id === line.id && (address.plan === undefined || address.plan === line.plan);
+}
+
+/** Names each line by its bare id, unless another plan has that id too. */
+export function lineNamer(lines: readonly Line[]): (line: { plan: string; id: string }) => string {
+  const byId = groupBy(lines, (line) => line.id);
+  return (line) => (byId.get(line.id)?.some((other) => other.plan !== line.plan) ? qualifiedId(line) : line.id);
+}

@@ -1,0 +1,33 @@
+import type { Verdict } from '../model/verdict.js';
+import { unique } from '../util/collections.js';
+import { clip } from '../util/phrases.js';
+import { oneLine } from './plain-text.js';
+import { tally } from './verdict.js';
+
+const MOST_REASONS = 15;
+
+export function reasonRows({ reasons }: Verdict): string[] {
+  const rows = reasons.slice(0, MOST_REASONS).map(({ code, message }) => `- ${code}: ${oneLine(clip(message, 500))}`);
+  return reasons.length > rows.length
+    ? [...rows, `- and ${reasons.length - rows.length} more: git fable status`]
+    : rows;
+}
+
+/** Why an agent may not stop yet, and what to do. */
+export function stopReason(verdict: Verdict): string {
+  const steps = unique(verdict.reasons.map(({ next }) => oneLine(next))).slice(0, 5);
+  const wayOut =
+    verdict.plans.length === 0
+      ? 'If you changed nothing yourself, say so and stop.'
+      : `If you cannot finish, or need a person's decision or approval, run: git fable blocker add "<what you need>". Then stop, and report exactly what is not verified.`;
+  return [
+    `git fable: this change is not done (${tally(verdict)}).`,
+    ...reasonRows(verdict),
+    'Next:',
+    ...steps.map((step) => `- ${step}`),
+    ...(steps.some((step) => step.includes('fable approve'))
+      ? ['Only a person approves: never run git fable approve yourself.']
+      : []),
+    wayOut,
+  ].join('\n');
+}

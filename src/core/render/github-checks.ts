@@ -1,0 +1,164 @@
+import { repositoryLabel } from '../gate/set.js';
+import { describeFinding } from '../model/guards.js';
+import type { Criterion, Verdict } from '../model/verdict.js';
+import { listSome, plural } from '../util/phrases.js';
+import { bullets, escapeMarkdown, table } from './markdown.js';
+import { oneLine } from './plain-text.js';
+import {
+  changeReasonsOf,
+  describeApproval,
+  handOverRows,
+  judgedWhat,
+  repositoriesOf,
+  stateLabel,
+  tally,
+} from './verdict.js';
+
+export interface Annotation {
+  path: string;
+  line: number;
+  title: string;
+  message: string;
+}
+
+/** One result for a forge to show. There is no third conclusion: a neutral one would satisfy a required check. */
+export interface CheckRunView {
+  name: 'fable/shape' | 'fable/evidence' | 'fable/set';
+  conclusion: 'success' | 'failure';
+  title: string;
+  /** Markdown, with what matters most first, because its end may be cut. */
+  summary: string;
+  annotations: Annotation[];
+}
+
+const conclusionOf = (ok: boolean): CheckRunView['conclusion'] => (ok ? 'success' : 'failure');
+const blocks = (...parts: (string | false)[]): string => parts.filter(Boolean).join('\n\n');
+const listed = (title: string, items: string[]): string | false =>
+  items.length > 0 && `**${title}**\n\n${bullets(items)}`;
+const unprovenFirst = (criteria: readonly Criterion[]): Criterion[] =>
+  criteria.toSorted((a, b) => Number(stateLabel(a) === 'verified') - Number(stateLabel(b) === 'verified'));
+
+function markOf({ state, waived }: Criterion): string {
+  return waived
+    ? '⚠️'
+    : state === 'verified'
+      ? '✅'
+      : state === 'flaky'
+        ? '🟠'
+        : ['failed', 'tampered', 'rejected'].includes(state)
+          ? '❌'
+          : '⚪';
+}
+
+/** `places` gives the plan file and row of each line, by its hash. */
+export function evidenceCheckRun(
+  verdict: Verdict,
+  places: ReadonlyMap<string, { path: string; line: number }>,
+): CheckRunView {
+  const { criteria, reasons, findings, approvals, notes, next } = verdict;
+  const count = verdict.nothing_to_prove ? 'Nothing to prove' : tally(verdict);
+  const others = changeReasonsOf(verdict);
+  const firstReason = new Map(reasons.toReversed().map((reason) => [reason.scenario, reason]));
+  const rows = unprovenFirst(criteria).map((criterion) => {
+    const { ref, description, tests, before, proof } = criterion;
+    const shown = [
+      listSome(tests, 2),
+      repositoriesOf(criterion),
+      before.length > 0 && 'red before',
+      ...proof.map(({ type, provenance }) => provenance !== 'configured' && `${provenance} ${type}`),
+    ];
+    return [
+      `${markOf(criterion)} ${stateLabel(criterion)}`,
+      ref,
+      description,
+      firstReason.get(ref)?.message.slice(ref.length + 2) ?? shown.filter(Boolean).join('; '),
+    ];
+  });
+  const hashOf = new Map(criteria.map(({ ref, line_hash }) => [ref, line_hash]));
+  const ofLines = reasons.flatMap(({ scenario, code, message, next: step }) => {
+    const place = places.get(hashOf.get(scenario ?? '') ?? '');
+    return place
+      ? [{ ...place, title: `${scenario}: ${code}`, message: `${oneLine(message)}\nNext: ${oneLine(step)}` }]
+      : [];
+  });
+  const ofGuards = findings.flatMap((finding) =>
+    finding.approval
+      ? []
+      : [
+          {
+            path: finding.file,
+            line: finding.line,
+            title: `${finding.rule} (${finding.id})`,
+            message: oneLine(describeFinding(finding)),
+          },
+        ],
+  );
+  return {
+    name: 'fable/evidence',
+    conclusion: conclusionOf(verdict.allowed),
+    title: `${count}${others.length > 0 ? `; ${listSome([...new Set(others.map(({ code }) => code))])}` : ''}`,
+    summary: blocks(
+      `### ${verdict.verdict}: ${count}`,
+      escapeMarkdown(`${verdict.goal ?? 'No plan'}, at ${judgedWhat(verdict)}.`),
+      next !== null && `**Next:** ${escapeMarkdown(next)}`,
+      listed('Approvals', approvals.map(describeApproval)),
+      listed(
+        'In the way',
+        others.slice(0, 100).map(({ code, message }) => `${code}: ${message}`),
+      ),
+      listed('Failed attempts', handOverRows(verdict)),
+      listed('Notes', notes),
+      rows.length > 0 && table(['State', 'Line', 'Promise', 'Proof'], rows),
+    ),
+    annotations: [...ofLines, ...ofGuards],
+  };
+}
+
+export function shapeCheckRun(problems: readonly Annotation[]): CheckRunView {
+  const title =
+    problems.length === 0
+      ? 'The plans and the map are well formed'
+      : `${plural(problems.length, 'problem')} in the plans or the map`;
+  const summary =
+    problems.length === 0
+      ? `${title}, and every map row names a test that exists.`
+      : blocks(`### ${title}`, bullets(problems.map(({ path, line, message }) => `${path}:${line}: ${message}`)));
+  return {
+    name: 'fable/shape',
+    conclusion: conclusionOf(problems.length === 0),
+    title,
+    summary,
+    annotations: [...problems],
+  };
+}
+
+export function setCheckRun(
+  { criteria }: Verdict,
+  repositories: Parameters<typeof repositoryLabel>[0][],
+): CheckRunView {
+  const proven = criteria.filter(({ state }) => state === 'verified').length;
+  const title = `${proven}/${criteria.length} verified across ${repositories.map(repositoryLabel).join(' · ')}`;
+  const rows = unprovenFirst(criteria).map((criterion) => [
+    `${markOf(criterion)} ${stateLabel(criterion)}`,
+    criterion.ref,
+    repositoriesOf(criterion),
+  ]);
+  const summary = blocks(
+    `### ${escapeMarkdown(title)}`,
+    rows.length > 0 && table(['State', 'Line', 'Repositories'], rows),
+  );
+  return { name: 'fable/set', conclusion: conclusionOf(proven === criteria.length), title, summary, annotations: [] };
+}
+
+/** What could not be judged has failed. */
+export function errorCheckRun(
+  name: CheckRunView['name'],
+  { message, next }: { message: string; next: string },
+): CheckRunView {
+  const summary = blocks(
+    `### ${name}: could not judge`,
+    bullets(message.split('\n')),
+    `**Next:** ${escapeMarkdown(next)}`,
+  );
+  return { name, conclusion: 'failure', title: `Could not judge: ${oneLine(message)}`, summary, annotations: [] };
+}

@@ -1,0 +1,81 @@
+import { clip } from '../util/phrases.js';
+
+/** The store knows nothing of these, so they are the writer's to fill in. */
+const FREE_BULLET = /^- (Issue|PR|Think|Branch):.+/;
+const RECORD_ID = /\b(?:EV|GD|AP|RV|BL)-[0-9a-f]{10}\b/g;
+
+/** A row as it reads, whatever a Markdown formatter has done to it. */
+function plainRow(row: string): string {
+  return row
+    .replace(/^\s*[*+] /, '- ')
+    .replace(/[\\*_`]/g, '')
+    .replace(/\s*\|\s*/g, '|')
+    .replace(/(?<=\|):?-+:?(?=\|)/g, '-')
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+function sectionsOf(text: string): [title: string, rows: string[]][] {
+  const sections: [string, string[]][] = [['the header', []]];
+  for (const row of text
+    .split(/\r\n|\r|\n/)
+    .map(plainRow)
+    .filter(Boolean)) {
+    if (row.startsWith('## ')) sections.push([`"${row.slice(3)}"`, []]);
+    else sections.at(-1)?.[1].push(row);
+  }
+  return sections;
+}
+
+/** The value of one of the header's bullets. */
+export function headerField(text: string, label: string): string | undefined {
+  return sectionsOf(text)[0]?.[1]
+    .find((row) => row.startsWith(`- ${label}:`))
+    ?.slice(label.length + 3)
+    .trim();
+}
+
+/**
+ * How a prove.md differs from the one that the store gives now. A later run of the same thing has another id,
+ * so an id need only stand for the one in its place.
+ */
+export function proveDifferences(
+  given: string,
+  expected: string,
+  standsFor: (id: string, other: string) => boolean,
+): string[] {
+  const [has, needs] = [sectionsOf(given), sectionsOf(expected)];
+  const [titles, wanted] = [has.map(([title]) => title), needs.map(([title]) => title)];
+  const absent = wanted.filter((title) => !titles.includes(title));
+  if (absent.length > 0) return absent.map((title) => `The section ${title} is missing.`);
+  if (titles.join() !== wanted.join())
+    return [`Its sections must be exactly these, in this order: ${wanted.slice(1).join(', ')}.`];
+
+  const formOf = (row: string): string => row.replace(FREE_BULLET, '$1').replace(RECORD_ID, (id) => id.slice(0, 2));
+  const labelOf = (row: string): string => /^\|[^|]*|^[^:]*/.exec(row)?.[0] ?? '';
+  return needs.flatMap(([title, rows], index) => {
+    const left = [...(has[index]?.[1] ?? [])];
+    const take = (matches: (row: string) => boolean): string | undefined => {
+      const at = left.findIndex(matches);
+      return at < 0 ? undefined : left.splice(at, 1)[0];
+    };
+    const problems = rows.flatMap((row) => {
+      const form = formOf(row);
+      const twin = take((other) => other === row) ?? take((other) => formOf(other) === form);
+      if (twin === undefined) {
+        const other = take((candidate) => labelOf(candidate) === labelOf(row));
+        return [
+          other
+            ? `In ${title} it says "${clip(other, 200)}", and the store says "${clip(row, 200)}".`
+            : `In ${title} this is missing: "${clip(row, 200)}".`,
+        ];
+      }
+      const ids = row.match(RECORD_ID) ?? [];
+      const strangers = FREE_BULLET.test(row)
+        ? []
+        : (twin.match(RECORD_ID) ?? []).filter((id, at) => id !== ids[at] && !standsFor(id, ids[at] ?? ''));
+      return strangers.map((id) => `In ${title} it cites ${id}, which is no such evidence of this commit.`);
+    });
+    return [...problems, ...left.map((row) => `In ${title} the store does not bear this out: "${clip(row, 200)}".`)];
+  });
+}

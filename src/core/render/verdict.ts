@@ -1,0 +1,173 @@
+import { repositoryLabel } from '../gate/set.js';
+import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.js';
+import { indexBy } from '../util/collections.js';
+import { clip, listSome, plural, shortOid } from '../util/phrases.js';
+import { oneLine } from './plain-text.js';
+import type { Style } from './style.js';
+
+/** Past this many lines the short form lists only those that are not verified. */
+const MOST_LINES = 30;
+
+export function tally({ passing_criteria, total_criteria, criteria }: Verdict): string {
+  const waived = criteria.filter((criterion) => criterion.waived).length;
+  return `${passing_criteria - waived}/${total_criteria} verified${waived > 0 ? `, ${waived} waived` : ''}`;
+}
+
+export function judgedWhat({ commit, uncommitted, base, base_ref }: Verdict): string {
+  const target = !commit
+    ? 'work before the first commit'
+    : `${uncommitted ? 'uncommitted work on ' : ''}${shortOid(commit)}`;
+  return base ? `${target}, against ${shortOid(base)}${base_ref ? ` (${base_ref})` : ''}` : target;
+}
+
+export function stateLabel({ state, waived }: Criterion): string {
+  return waived ? 'waived' : state;
+}
+
+export function describeApproval({ id, covers, reason, by, signed_by }: ApprovalView): string {
+  return `${covers}. Reason: ${reason} (${id}${by ? `, by ${by}` : ''}, ${signed_by ? `signed by ${signed_by}` : 'self-attested'})`;
+}
+
+/** Such as `api preprod 3fa9c01 · ios beta 77d0b12 (stale)`. */
+export function repositoriesOf({ repositories = [] }: Criterion): string {
+  return repositories
+    .map((proof) => `${repositoryLabel(proof)}${proof.state === 'verified' ? '' : ` (${proof.state})`}`)
+    .join(' · ');
+}
+
+function paintOf({ state, waived }: Criterion, style: Style): [mark: string, paint: Style['red']] {
+  if (state === 'verified') return waived ? ['!', style.yellow] : ['✓', style.green];
+  return ['failed', 'flaky', 'tampered', 'rejected'].includes(state) ? ['✗', style.red] : ['○', style.yellow];
+}
+
+function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
+  const { criteria } = verdict;
+  const shown =
+    verbose || criteria.length <= MOST_LINES
+      ? criteria
+      : criteria.filter(({ state, waived }) => waived || state !== 'verified').slice(0, MOST_LINES);
+  const reasonsOf = indexBy(verdict.reasons, ({ scenario, code }) =>
+    scenario && code !== 'scenario-removed' ? [scenario] : [],
+  );
+  const widest = (text: (criterion: Criterion) => string): number =>
+    shown.reduce((most, item) => Math.max(most, text(item).length), 0);
+  const [refWidth, stateWidth] = [widest(({ ref }) => ref), widest(stateLabel)];
+
+  const rows = shown.flatMap((criterion) => {
+    const { ref, description, before, proof, tests, red } = criterion;
+    const [mark, paint] = paintOf(criterion, style);
+    const reasons = reasonsOf.get(ref) ?? [];
+    const after = criterion.evidence_required.includes('test') ? proof.find(({ type }) => type === 'test') : proof[0];
+    const details = [
+      ...reasons
+        .slice(0, verbose ? undefined : 3)
+        .flatMap(({ message, next }) => [message.slice(ref.length + 2), ...(verbose ? [`next: ${next}`] : [])]),
+      ...(verbose
+        ? proof.map(
+            ({ id, type, provenance, strength, carried }) =>
+              `${type}: ${id} (${provenance}, ${strength}${carried ? ', carried' : ''})`,
+          )
+        : []),
+      ...(criterion.repositories?.length ? [repositoriesOf(criterion)] : []),
+      ...(tests.length > 0 ? [`tests: ${verbose ? tests.join(', ') : clip(listSome(tests, 2), 200)}`] : []),
+      ...(before.length > 0
+        ? [
+            `before: ${listSome(before.toReversed())} failed${red === 'load-failure' ? ' to load' : ''}${after ? `; after: ${after.id} passed` : ''}`,
+          ]
+        : []),
+    ];
+    const text = oneLine(verbose ? description : clip(description, 100));
+    return [
+      `  ${paint(mark)} ${style.bold(oneLine(ref.padEnd(refWidth)))}  ${paint(stateLabel(criterion).padEnd(stateWidth))}  ${text}`,
+      ...details.map((detail) => `      ${style.dim(oneLine(detail))}`),
+    ];
+  });
+  const hidden = criteria.length - shown.length;
+  return hidden > 0 ? [...rows, `  … and ${plural(hidden, 'more line')}: git fable status --verbose`] : rows;
+}
+
+/** The reasons that belong under no line. */
+export function changeReasonsOf({ reasons, criteria }: Verdict): Reason[] {
+  const refs = new Set(criteria.map(({ ref }) => ref));
+  return reasons.filter(({ code, scenario }) => code === 'scenario-removed' || !refs.has(scenario ?? ''));
+}
+
+function changeRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
+  const { reasons } = verdict;
+  const ofChange = changeReasonsOf(verdict);
+  const shown = verbose ? ofChange : ofChange.slice(0, MOST_LINES);
+  return [
+    ...shown.flatMap(({ code, message, next }) => [
+      `  ${style.red('✗')} ${style.red(code)}  ${oneLine(message)}`,
+      ...(next === reasons[0]?.next && !verbose ? [] : [`      ${style.dim(`next: ${oneLine(next)}`)}`]),
+    ]),
+    ...(shown.length < ofChange.length
+      ? [`  … and ${ofChange.length - shown.length} more: git fable status --verbose`]
+      : []),
+  ];
+}
+
+/** What the person who takes over needs to know. */
+export function handOverRows({ fix_loop: loop, reasons }: Verdict): string[] {
+  if (!loop?.stop) return [];
+  const attempts = loop.history.map(({ commit, content, summary, created_at }, index) => {
+    const same = loop.history[index - 1]?.content === content ? ', no code changed' : '';
+    const number = loop.attempts - loop.history.length + index + 1;
+    return `${number}. ${created_at.slice(0, 16).replace('T', ' ')} on ${shortOid(commit)}${same}: ${summary}`;
+  });
+  return [...attempts, `For whoever takes over: ${reasons[0]?.next}`];
+}
+
+function closingRows(verdict: Verdict, style: Style): string[] {
+  const handOver = handOverRows(verdict).map((row) => `  ${oneLine(row)}`);
+  return [
+    ...(handOver.length > 0 ? [style.yellow('Failed attempts:'), ...handOver] : []),
+    ...verdict.approvals.map(
+      (approval) =>
+        `${style.yellow('Approved:')} ${oneLine(describeApproval({ ...approval, reason: clip(approval.reason, 400) }))}`,
+    ),
+    ...verdict.notes.map((note) => style.dim(`Note: ${oneLine(note)}`)),
+    `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,
+    ...(verdict.next ? [`${style.bold('Next:')} ${oneLine(verdict.next)}`] : []),
+  ];
+}
+
+export function renderCheck(verdict: Verdict, style: Style): string {
+  const held = verdict.landed.filter(({ state }) => state === 'verified').length;
+  const proven = `${tally(verdict)}${held > 0 ? `, and ${plural(held, 'landed line')} still green,` : ''}`;
+  const count = verdict.nothing_to_prove ? 'Nothing to prove: only plans, policy or exempt paths changed' : proven;
+  return [
+    style.bold(verdict.allowed ? style.green('PASS') : style.red('FAIL')),
+    ...lineRows(verdict, style, false),
+    ...changeRows(verdict, style, false),
+    `${style.bold(count)} ${style.dim(`at ${oneLine(judgedWhat(verdict))}`)}`,
+    ...closingRows(verdict, style),
+  ].join('\n');
+}
+
+export function renderStatus(verdict: Verdict, style: Style, verbose: boolean): string {
+  const missing = verdict.missing_evidence.map(({ id, types }) => `${id} (${types.join(', ')})`);
+  const landed = verbose
+    ? verdict.landed.map(({ id, state, description }) =>
+        style.dim(`  · ${id}  landed${state === 'verified' ? ', green' : ''}  ${oneLine(description)}`),
+      )
+    : [];
+  return [
+    `Goal: ${oneLine(verdict.goal ?? 'none')}`,
+    ...verdict.plans.map(({ path }) => `Plan: ${oneLine(path)}`),
+    `Judging: ${oneLine(judgedWhat(verdict))}`,
+    `Acceptance criteria: ${verdict.total_criteria}${verdict.landed.length > 0 ? ` (and ${verdict.landed.length} landed)` : ''}`,
+    ...lineRows(verdict, style, verbose),
+    ...landed,
+    ...changeRows(verdict, style, verbose),
+    `Passing criteria: ${verdict.passing_criteria} (${tally(verdict)})`,
+    `Missing evidence: ${oneLine(listSome(missing, verbose ? missing.length : 8)) || 'none'}`,
+    `Blockers: ${
+      listSome(
+        verdict.blockers.map(({ id }) => id),
+        8,
+      ) || 'none'
+    }`,
+    ...closingRows(verdict, style),
+  ].join('\n');
+}

@@ -1,0 +1,59 @@
+import type { Line, TestHint } from '../model/plan.js';
+import { namesRequirement, parseBraces } from '../plan/braces.js';
+import { derivedId, normalId } from '../plan/ids.js';
+import { lineOf } from '../plan/line-hash.js';
+import { foldSpace, stripBold } from '../plan/normal-text.js';
+import type { PlanProblem } from '../plan/parse.js';
+import { LIMITS } from '../util/limits.js';
+
+/** One scenario, as another tool has it. */
+export interface Scenario {
+  lineNumber: number;
+  /** All that it means. */
+  text: string;
+  /** What its id follows from, where it has none. Default: its text. */
+  key?: string;
+  id?: string | undefined;
+  /** What would stand in a line's braces. */
+  braces?: string | undefined;
+  hint?: TestHint;
+}
+
+export interface Spec {
+  goal: string | undefined;
+  scenarios: Scenario[];
+  problems?: PlanProblem[];
+}
+
+export const plainText = (text: string): string => stripBold(foldSpace(text));
+
+/** A scenario's name or text may give an id of its own in front, and our braces at its end. */
+export function withOwnMarks(source: string): Pick<Scenario, 'id' | 'braces' | 'text'> {
+  const [, id, rest = source] = /^\[?(AC-\d+)\]?[:.]?\s+(.*)/is.exec(source) ?? [];
+  const [, before, inside] = /^(.*)\{([^{}]*)\}$/s.exec(rest) ?? [];
+  const hasBraces = before !== undefined && inside !== undefined && namesRequirement(inside);
+  return { id: id && normalId(id), text: hasBraces ? before.trim() : rest, braces: hasBraces ? inside : undefined };
+}
+
+export function linesOfSpec(
+  slug: string,
+  { scenarios, problems: known = [] }: Spec,
+): { lines: Line[]; problems: PlanProblem[] } {
+  if (scenarios.length > LIMITS.planLines)
+    return {
+      lines: [],
+      problems: [{ lineNumber: 1, message: `more than the limit of ${LIMITS.planLines} scenarios` }],
+    };
+  const [lines, problems, taken] = [[] as Line[], [...known], new Set<string>()];
+  for (const { lineNumber, text, key = text, id: given, braces = 'test', hint } of scenarios) {
+    let id = given ?? derivedId(key);
+    for (let twin = 2; !given && taken.has(id); twin++) id = derivedId(`${key} ${twin}`);
+    const requirements = parseBraces(braces);
+    if (typeof requirements === 'string') problems.push({ lineNumber, message: requirements });
+    else if (taken.has(id)) problems.push({ lineNumber, message: `${id} is used twice` });
+    else if (text === '') problems.push({ lineNumber, message: 'this scenario has no text' });
+    else lines.push({ ...lineOf(slug, id, { ...requirements, text }, lineNumber), ...(hint && { hints: [hint] }) });
+    taken.add(id);
+  }
+  return { lines, problems };
+}

@@ -1,0 +1,94 @@
+import { jsonIfAny } from '../../util/text.js';
+import { goTest, mergeAttempts, withoutParents } from '../attempts.js';
+import { type Report, ReportProblem, type TestResult, type TestStatus } from '../report.js';
+
+interface Event {
+  Action?: unknown;
+  Package?: unknown;
+  Test?: unknown;
+  Output?: unknown;
+}
+
+interface Package {
+  ended: boolean;
+  hasFailure: boolean;
+  /** The output so far of each test that has started and not ended. */
+  running: Map<string, string>;
+}
+
+const ENDINGS = new Map<unknown, TestStatus>([
+  ['pass', 'passed'],
+  ['fail', 'failed'],
+  ['skip', 'skipped'],
+]);
+const MESSAGE_LENGTH = 20_000;
+
+/** One at a time: a large report has several rows for each test. */
+function* rowsOf(source: string): Generator<string> {
+  for (const [row] of source.matchAll(/[^\r\n]+/g)) yield row;
+}
+
+function eventOf(row: string): Event | undefined {
+  return row.startsWith('{') ? (jsonIfAny(row) as Event | undefined) : undefined;
+}
+
+/** A command's output for people: each event of `go test -json` gives way to what it printed, and any other row stays. */
+export function withoutGoEvents(output: string): string {
+  return output.replace(/^\{"(?:Time|ImportPath|Action)":.*\n?/gm, (row) => {
+    const event = eventOf(row);
+    return typeof event?.Action === 'string' ? String(event.Output ?? '') : row;
+  });
+}
+
+export function readGoJson(source: string): Report {
+  const attempts: TestResult[] = [];
+  const packages = new Map<string, Package>();
+  let buildOutput = '';
+  const failToLoad = (name: string): void => {
+    attempts.push({ name, groups: [], status: 'failed', loadFailure: true, message: buildOutput });
+  };
+
+  const end = (name: string, state: Package, test: string, how: TestStatus): void => {
+    attempts.push(goTest(name, test, how, how === 'failed' ? state.running.get(test) : undefined));
+    state.hasFailure ||= how === 'failed';
+    state.running.delete(test);
+  };
+
+  let last = '';
+  for (const row of rowsOf(source)) {
+    last = row;
+    const event = eventOf(row);
+    // Older versions of go report a build failure in plain text only.
+    const unbuilt = event ? undefined : /^FAIL\t(\S+) \[(?:build|setup) failed\]/.exec(row)?.[1];
+    if (unbuilt) failToLoad(unbuilt);
+    if (!event || String(event.Action).startsWith('build-')) {
+      if (buildOutput.length < MESSAGE_LENGTH) buildOutput += event ? String(event.Output ?? '') : `${row}\n`;
+      continue;
+    }
+    if (event.Action === undefined) continue;
+
+    const name = String(event.Package ?? '');
+    const state = packages.get(name) ?? { ended: false, hasFailure: false, running: new Map<string, string>() };
+    packages.set(name, state);
+    const status = ENDINGS.get(event.Action);
+
+    if (typeof event.Test === 'string') {
+      const output = state.running.get(event.Test);
+      if (status) end(name, state, event.Test, status);
+      else if (event.Action === 'run') state.running.set(event.Test, '');
+      else if (output !== undefined && output.length < MESSAGE_LENGTH)
+        state.running.set(event.Test, output + String(event.Output ?? ''));
+      state.ended &&= event.Action !== 'run';
+    } else if (status) {
+      // After a panic or a timeout the tests that were running get no ending of their own.
+      if (status === 'failed') for (const test of [...state.running.keys()]) end(name, state, test, 'failed');
+      if (status === 'failed' && !state.hasFailure) failToLoad(name);
+      state.ended = true;
+    }
+  }
+
+  const unfinished = [...packages].find(([, state]) => !state.ended)?.[0];
+  if (unfinished !== undefined) throw new ReportProblem(`is cut off: the package ${unfinished} has no result`);
+  if (last.startsWith('{') && !eventOf(last)) throw new ReportProblem('is cut off in its last row');
+  return { format: 'go-json', tests: withoutParents(mergeAttempts(attempts)), showsRetries: true };
+}

@@ -1,0 +1,75 @@
+import type { TestHint } from '../model/plan.js';
+import type { LineMapping, MapRow } from '../model/test-map.js';
+import { groupBy, indexBy, unique } from '../util/collections.js';
+import { asGoName, isFileName, isInFile, namesOf } from './naming.js';
+import type { TestResult } from './report.js';
+import { tokensIn } from './tokens.js';
+
+export interface RowMatch {
+  row: MapRow;
+  tests: TestResult[];
+  /** A test of that name ran, but in another file. */
+  elsewhere: boolean;
+}
+
+export interface Mapped {
+  tests: TestResult[];
+  rows: RowMatch[];
+  /** Tests carry the bare id, which another plan has too. They count for nothing here. */
+  ambiguous: boolean;
+}
+
+/** A file that stands in for its tests has a path for a name, and a path proves nothing. */
+const isReal = (test: TestResult): boolean =>
+  !test.loadFailure && !(test.file !== undefined && isFileName(test.name) && test.groups.length === 0);
+
+/** Finds each line's tests among those of a run. */
+export class TestIndex {
+  private readonly byToken: Map<string, TestResult[]>;
+  private readonly byName: Map<string, TestResult[]>;
+
+  constructor(tests: readonly TestResult[], slugs: readonly string[], rows: readonly TestHint[]) {
+    const real = tests.filter(isReal);
+    const planIn = (qualifier: string): string | undefined =>
+      slugs.find((slug) => qualifier.endsWith(slug) && !/[\p{L}\p{N}-]$/u.test(qualifier.slice(0, -slug.length)));
+    this.byToken = indexBy(real, ({ groups, name }) =>
+      tokensIn(`${groups.join('\n')}\n${name}`).map(({ id, qualifier }) => {
+        const plan = qualifier === undefined ? undefined : planIn(qualifier);
+        return plan === undefined ? id : `${plan}/${id}`;
+      }),
+    );
+    const wanted = new Set(rows.flatMap(({ name }) => name?.normalize('NFC') ?? []));
+    const asGo = groupBy(wanted, asGoName);
+    this.byName = indexBy(wanted.size === 0 ? [] : real, (test) => {
+      const names = namesOf(test).map((name) => name.normalize('NFC'));
+      return test.isGo
+        ? names.flatMap((name) => asGo.get(asGoName(name)) ?? [])
+        : names.filter((name) => wanted.has(name));
+    });
+  }
+
+  /** The ids that the tests carry. */
+  ids(): string[] {
+    return [...this.byToken.keys()];
+  }
+
+  find(line: { plan: string; id: string }, { rows, sharedId, hints = [] }: LineMapping): Mapped {
+    const matches = rows.map((row): RowMatch => {
+      const named = this.byName.get(row.name.normalize('NFC')) ?? [];
+      const tests = named.filter((test) => row.file === undefined || isInFile(test, row.file) !== false);
+      return { row, tests, elsewhere: tests.length < named.length };
+    });
+    const bare = this.byToken.get(line.id) ?? [];
+    const qualified = this.byToken.get(`${line.plan}/${line.id}`) ?? [];
+    const hinted = hints.flatMap(({ name = '', file, needsFile }) =>
+      (this.byName.get(name.normalize('NFC')) ?? []).filter(
+        (test) => file === undefined || (isInFile(test, file) ?? !needsFile),
+      ),
+    );
+    // Where the id is shared, it counts in the files that are named for this line.
+    const files = [...rows, ...hints].flatMap(({ file }) => file ?? []);
+    const own = sharedId ? bare.filter((test) => files.some((file) => isInFile(test, file))) : bare;
+    const tests = unique([...own, ...hinted, ...qualified, ...matches.flatMap((match) => match.tests)]);
+    return { tests, rows: matches, ambiguous: sharedId && bare.length > 0 };
+  }
+}

@@ -1,0 +1,60 @@
+export function unique<T>(items: Iterable<T>): T[] {
+  // Most lists of the gate are this short, and it makes several for each line.
+  return Array.isArray(items) && items.length < 2 ? items.slice() : [...new Set(items)];
+}
+
+/** `flatMap`, for what is done for each of thousands of lines: V8's own is several times slower. */
+export function joinAll<T, U>(items: readonly T[], partOf: (item: T) => readonly U[] | undefined): U[] {
+  const all: U[] = [];
+  items.forEach((item) => {
+    const part = partOf(item);
+    if (part) for (let at = 0; at < part.length; at++) all.push(part[at] as U);
+  });
+  return all;
+}
+
+/** Groups items by a key. One that has none is left out. */
+export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string | undefined): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined) addTo(groups, key, item);
+  }
+  return groups;
+}
+
+/** Groups items under each of the keys that `keysOf` gives them. */
+export function indexBy<T>(items: Iterable<T>, keysOf: (item: T) => Iterable<string>): Map<string, T[]> {
+  const index = new Map<string, T[]>();
+  for (const item of items)
+    for (const key of keysOf(item)) if (index.get(key)?.at(-1) !== item) addTo(index, key, item);
+  return index;
+}
+
+function addTo<T>(groups: Map<string, T[]>, key: string, item: T): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
+export function isPresent<T>(value: T | undefined | null): value is T {
+  return value !== undefined && value !== null;
+}
+
+export function memo<K, T>(cache: Map<K, T>, key: K, make: (key: K) => T): T {
+  const known = cache.get(key);
+  if (known !== undefined || cache.has(key)) return known as T;
+  const made = make(key);
+  cache.set(key, made);
+  return made;
+}
+
+/** Callers share each answer, and must not change it. */
+export function memoised<K, T>(make: (key: K) => T): (key: K) => T {
+  const cache = new Map<K, T>();
+  return (key) => memo(cache, key, make);
+}
+
+export function isOneOf<T extends string>(values: readonly T[], value: string): value is T {
+  return (values as readonly string[]).includes(value);
+}
