@@ -1,3 +1,6 @@
+export type { ReviewOptions } from './change/record/review.js';
+export type { Scope } from './change/session.js';
+export type { ConsultOptions } from './consult/request.js';
 export type { AgentReview, ConsultResult, Headroom } from './core/model/consultation.js';
 export { type ErrorCode, FableError } from './core/model/errors.js';
 export { EVIDENCE_TYPES, type EvidenceType } from './core/model/evidence-types.js';
@@ -6,37 +9,42 @@ export type { ArtifactView, RecordView, RunView } from './core/model/record-view
 export type * from './core/model/verdict.js';
 export { parsePlan } from './core/plan/parse.js';
 export type { CriteriaResult, CriterionResult, CriterionStatus } from './core/test-reports/criteria.js';
-export { addEvidence, type EvidenceResult } from './workflows/add-evidence.js';
-export { type AgentOptions, type AgentResult, installAgent, uninstallAgent } from './workflows/agent-install.js';
-export { type ApproveOptions, approve } from './workflows/approve.js';
-export { addBlocker, listBlockers, resolveBlocker } from './workflows/blockers.js';
-export { check } from './workflows/check.js';
-export { checkRemote, type RemoteScope } from './workflows/check-remote.js';
-export { type CiOptions, type CiResult, ci } from './workflows/ci.js';
-export { consult, headroom } from './workflows/consult.js';
-export type { ConsultOptions } from './workflows/consult-request.js';
-export { type CriteriaOptions, criteria } from './workflows/criteria.js';
-export { type Diagnosis, doctor } from './workflows/doctor.js';
-export type { EvidenceOptions } from './workflows/evidence-request.js';
-export { type FixOptions, type FixResult, fix } from './workflows/fix.js';
-export { type FsckResult, fsck } from './workflows/fsck.js';
-export { type GuardOptions, type GuardResult, guard } from './workflows/guard.js';
-export { type HooksResult, hooksStatus, type InstallOptions, installHooks, uninstallHooks } from './workflows/hooks.js';
-export { type ImportOptions, type ImportResult, importWorkspace } from './workflows/import.js';
-export { type InitOptions, type InitResult, init } from './workflows/init.js';
-export { addNote, type LedgerOptions, readLedger } from './workflows/ledger.js';
-export { type MapOptions, type MapResult, mapLine } from './workflows/map.js';
-export { exportNotes, type NotesResult } from './workflows/notes.js';
-export { createPlan, type PlanOptions, type PlanResult } from './workflows/plan.js';
-export { type ValidationResult, validateProve } from './workflows/prove.js';
-export { type PurgeOptions, type PurgeResult, purge } from './workflows/purge.js';
-export { type ReleasedChange, type ReleaseResult, releaseCheck } from './workflows/release.js';
-export { type ReportOptions, type ReportResult, writeReport } from './workflows/report.js';
-export { type ReviewOptions, review } from './workflows/review.js';
-export type { Scope, Where } from './workflows/session.js';
-export { type SetVerdict, type SetVerifyOptions, setCheck, setVerify } from './workflows/set.js';
-export { type FetchResult, fetch, type PushOptions, type PushResult, push } from './workflows/share.js';
-export { type Shown, type ShowOptions, show } from './workflows/show.js';
-export { signRecords } from './workflows/sign.js';
-export { type SmokeOptions, type SmokeResult, smoke } from './workflows/smoke.js';
-export { type VerifyOptions, verify } from './workflows/verify.js';
+export type { Where } from './process/paths.js';
+export type { EvidenceOptions } from './run/evidence-request.js';
+export { type AgentOptions, type AgentResult, installAgent, uninstallAgent } from './workflows/agents/agent-install.js';
+export { consult, headroom } from './workflows/agents/consult.js';
+export { type FixOptions, type FixResult, fix } from './workflows/agents/fix.js';
+export { type ApproveOptions, approve } from './workflows/judge/approve.js';
+export { check } from './workflows/judge/check.js';
+export { checkRemote, type RemoteScope } from './workflows/judge/check-remote.js';
+export { type ReleasedChange, type ReleaseResult, releaseCheck } from './workflows/judge/release.js';
+export { review } from './workflows/judge/review.js';
+export { type SetVerdict, type SetVerifyOptions, setCheck, setVerify } from './workflows/judge/set.js';
+export { signRecords } from './workflows/judge/sign.js';
+export { type Diagnosis, doctor } from './workflows/keep/doctor.js';
+export { type FsckResult, fsck } from './workflows/keep/fsck.js';
+export { type PurgeOptions, type PurgeResult, purge } from './workflows/keep/purge.js';
+export { addBlocker, listBlockers, resolveBlocker } from './workflows/plan/blocker.js';
+export { type ImportOptions, type ImportResult, importWorkspace } from './workflows/plan/import.js';
+export { type InitOptions, type InitResult, init } from './workflows/plan/init.js';
+export { createPlan, type PlanOptions, type PlanResult } from './workflows/plan/plan.js';
+export { addEvidence, type EvidenceResult } from './workflows/prove/add-evidence.js';
+export { type CriteriaOptions, criteria } from './workflows/prove/criteria.js';
+export { type GuardOptions, type GuardResult, guard } from './workflows/prove/guard.js';
+export { type MapOptions, type MapResult, mapLine } from './workflows/prove/map.js';
+export { type SmokeOptions, type SmokeResult, smoke } from './workflows/prove/smoke.js';
+export { type VerifyOptions, verify } from './workflows/prove/verify.js';
+export { addNote, type LedgerOptions, readLedger } from './workflows/read/log.js';
+export { exportNotes, type NotesResult } from './workflows/read/notes.js';
+export { type ReportOptions, type ReportResult, writeReport } from './workflows/read/report.js';
+export { type Shown, type ShowOptions, show } from './workflows/read/show.js';
+export { type ValidationResult, validateProve } from './workflows/read/validate-report.js';
+export { type CiOptions, type CiResult, ci } from './workflows/share/ci.js';
+export {
+  type HooksResult,
+  hooksStatus,
+  type InstallOptions,
+  installHooks,
+  uninstallHooks,
+} from './workflows/share/hooks.js';
+export { type FetchResult, fetch, type PushOptions, type PushResult, push } from './workflows/share/push-fetch.js';

@@ -1,4 +1,4 @@
-import { check } from '../workflows/check.js';
+import { check } from '../workflows/judge/check.js';
 import { runAsProcess } from './run.js';
 import { presentVerdict } from './verdict.js';
 

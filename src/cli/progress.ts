@@ -1,6 +1,6 @@
 import { oneLine, programOutput } from '../core/render/plain-text.js';
 import { clip } from '../core/util/phrases.js';
-import type { Step, Watcher } from '../run/workspace.js';
+import type { Step, Watcher } from '../run/workspace/workspace.js';
 import { styleOf, warn } from './terminal.js';
 
 /** Shows a `verify` on standard error. Unless output is live, an excerpt is shown for what went wrong. */

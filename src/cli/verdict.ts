@@ -1,8 +1,8 @@
+import type { Scope } from '../change/session.js';
 import { withVerifyFlags } from '../core/gate/next-steps.js';
 import type { Verdict } from '../core/model/verdict.js';
 import { renderCheck } from '../core/render/verdict.js';
 import { shellWord, shortOid } from '../core/util/phrases.js';
-import type { Scope } from '../workflows/session.js';
 import { EXIT, type JsonFlag, present } from './terminal.js';
 
 /** The flags that chose what was judged. */

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { FableError } from '../core/model/errors.js';
 import { withHome } from '../process/home.js';
-import { isInside } from '../run/slots.js';
+import { isInside } from '../process/paths.js';
 import { profileEnvironment, type Settings, settingsPath, stateFolder } from './settings.js';
 
 /** Wherever they are. */

@@ -8,7 +8,7 @@ import { FableError } from '../core/model/errors.js';
 import type { Environment } from '../git/git.js';
 import { findProgram, isExecutable } from '../process/find-program.js';
 import { withHome } from '../process/home.js';
-import { isInside } from '../run/slots.js';
+import { isInside } from '../process/paths.js';
 
 const word = z.string().check(z.regex(/^[^-\s]/, 'must not be empty, or start with -'));
 const argv = z.array(z.string()).check(z.minLength(1));

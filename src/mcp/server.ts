@@ -2,7 +2,7 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import { messageWithNext } from '../core/model/errors.js';
-import { redactorFor } from '../run/recorder.js';
+import { redactorFor } from '../store/recorder.js';
 import { TOOLS } from './tools.js';
 
 const HEARTBEAT_MS = 10_000;

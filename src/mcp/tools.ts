@@ -9,15 +9,15 @@ import { renderRecord } from '../core/render/records.js';
 import { PLAIN } from '../core/render/style.js';
 import { renderCheck, renderStatus } from '../core/render/verdict.js';
 import { decodeLoosely } from '../core/util/text.js';
-import { addEvidence } from '../workflows/add-evidence.js';
-import { addBlocker, listBlockers, resolveBlocker } from '../workflows/blockers.js';
-import { check } from '../workflows/check.js';
-import { consult, headroom } from '../workflows/consult.js';
-import { createPlan } from '../workflows/plan.js';
-import { writeReport } from '../workflows/report.js';
-import { review } from '../workflows/review.js';
-import { show } from '../workflows/show.js';
-import { verify } from '../workflows/verify.js';
+import { consult, headroom } from '../workflows/agents/consult.js';
+import { check } from '../workflows/judge/check.js';
+import { review } from '../workflows/judge/review.js';
+import { addBlocker, listBlockers, resolveBlocker } from '../workflows/plan/blocker.js';
+import { createPlan } from '../workflows/plan/plan.js';
+import { addEvidence } from '../workflows/prove/add-evidence.js';
+import { verify } from '../workflows/prove/verify.js';
+import { writeReport } from '../workflows/read/report.js';
+import { show } from '../workflows/read/show.js';
 import * as results from './results.js';
 
 export interface Call {

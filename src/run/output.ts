@@ -1,5 +1,5 @@
 import { joined, type KeptOutput } from '../process/bounded-output.js';
-import type { Attachment } from './recorder.js';
+import type { Attachment } from '../store/recorder.js';
 
 const EXCERPT_ROWS = 25;
 

@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { decodeText } from '../core/util/text.js';
+import type { NewArtifact } from './draft.js';
 
 const ascii = (bytes: Buffer, start: number, end?: number): string => bytes.toString('latin1', start, end);
 
@@ -71,4 +72,10 @@ export function plainMime(bytes: Buffer, fileName = ''): string {
   if (decodeText(bytes) === undefined || extension === '.pdf')
     return BINARY_MIMES[extension] ?? 'application/octet-stream';
   return TEXT_MIMES[extension] ?? 'text/plain';
+}
+
+/** A file that a run made, as an artifact. Its type is read from its bytes. */
+export async function mediaArtifact(name: string, bytes: Buffer): Promise<NewArtifact> {
+  const mime = (await imageMime(bytes)) ?? plainMime(bytes, name);
+  return { role: mime.startsWith('video/') ? 'video' : 'file', name, bytes, mime };
 }

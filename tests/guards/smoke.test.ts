@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseConfig } from '../../src/core/config/config.js';
-import { checkRoutes } from '../../src/run/routes.js';
+import { checkRoutes } from '../../src/run/app/routes.js';
 import { codesOf, isRunning, Sandbox, until } from '../support/sandbox.js';
 import { tally, verify } from '../support/suites.js';
 

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { detect } from '../../src/core/toolchains/detect.js';
-import { dependencyKey } from '../../src/run/dependencies.js';
-import { holds } from '../../src/run/load-failures.js';
+import { holds } from '../../src/run/red/load-failures.js';
+import { dependencyKey } from '../../src/run/workspace/dependencies.js';
 import { Sandbox, statesOf } from '../support/sandbox.js';
 import { verify } from '../support/suites.js';
 

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
+import type { Scope } from '../../change/session.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { Style } from '../../core/render/style.js';
 import { describeApproval } from '../../core/render/verdict.js';
 import { clip, plural, shortOid } from '../../core/util/phrases.js';
-import type { ReleasedChange } from '../../workflows/release.js';
-import type { Scope } from '../../workflows/session.js';
-import type { SetVerifyOptions } from '../../workflows/set.js';
+import type { ReleasedChange } from '../../workflows/judge/release.js';
+import type { SetVerifyOptions } from '../../workflows/judge/set.js';
 import { define, withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
@@ -38,7 +38,7 @@ export function addAcrossCommands(program: Command): void {
       'git fable set check',
     ]),
   ).action(async (flags: Scope & JsonFlag) =>
-    presentVerdict(flags, await (await import('../../workflows/set.js')).setCheck(flags)),
+    presentVerdict(flags, await (await import('../../workflows/judge/set.js')).setCheck(flags)),
   );
   withSigning(
     withScope(
@@ -53,7 +53,7 @@ export function addAcrossCommands(program: Command): void {
     .option('--rerun', 'run what is proven already too')
     .option('--verbose', "show the commands' output as they run")
     .action(async (repositories: string[], flags: SetVerifyOptions & JsonFlag & { verbose?: boolean }) => {
-      const { setVerify } = await import('../../workflows/set.js');
+      const { setVerify } = await import('../../workflows/judge/set.js');
       await interruptibly(async (signal) => {
         presentVerdict(
           flags,
@@ -70,7 +70,7 @@ export function addAcrossCommands(program: Command): void {
     'List every change of a range, and pass only if each was verified as it landed.',
     ['git fable release check v1.4.0..HEAD'],
   ).action(async (range: string, flags: JsonFlag) => {
-    const result = await (await import('../../workflows/release.js')).releaseCheck({ range });
+    const result = await (await import('../../workflows/judge/release.js')).releaseCheck({ range });
     const { allowed, changes, from, to, next } = result;
     const failing = changes.filter(({ state }) => state === 'moved' || state === 'unverified').length;
     present(flags, result, (style) => [

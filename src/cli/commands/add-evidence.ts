@@ -5,7 +5,7 @@ import { mainArtifact } from '../../core/model/record-view.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { Style } from '../../core/render/style.js';
 import { byteSize, listSome, shellWord } from '../../core/util/phrases.js';
-import type { EvidenceResult } from '../../workflows/add-evidence.js';
+import type { EvidenceResult } from '../../workflows/prove/add-evidence.js';
 import { define, repeatable, seconds, wholeNumber, withBase, withSigning } from '../options.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
 
@@ -88,7 +88,7 @@ export function addEvidenceCommand(program: Command): void {
         'give the command once: as --command "<line>", or after --',
       );
     }
-    const { addEvidence } = await import('../../workflows/add-evidence.js');
+    const { addEvidence } = await import('../../workflows/prove/add-evidence.js');
     const result = await interruptibly((signal) =>
       addEvidence({
         ...flags,

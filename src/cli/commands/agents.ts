@@ -1,4 +1,5 @@
 import { Argument, type Command, Option } from 'commander';
+import type { ConsultOptions } from '../../consult/request.js';
 import { HARNESSES, type Harness } from '../../core/model/agent-files.js';
 import { EFFORTS, ROLES } from '../../core/model/consultation.js';
 import { consultationFacts, renderConsultation, renderHeadroom } from '../../core/render/consult.js';
@@ -8,9 +9,8 @@ import { renderCheck } from '../../core/render/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { listSome } from '../../core/util/phrases.js';
 import { decodeLoosely } from '../../core/util/text.js';
-import type { AgentOptions, AgentResult } from '../../workflows/agent-install.js';
-import type { ConsultOptions } from '../../workflows/consult-request.js';
-import type { FixOptions } from '../../workflows/fix.js';
+import type { AgentOptions, AgentResult } from '../../workflows/agents/agent-install.js';
+import type { FixOptions } from '../../workflows/agents/fix.js';
 import { define, seconds, withBase, withExamples } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, interruptibly, type JsonFlag, present, readStandardInput, say, warn } from '../terminal.js';
@@ -41,7 +41,7 @@ function addSetUpCommands(program: Command): void {
   const agent = program
     .command('agent')
     .description('Set a coding agent up, so that it cannot say "done" without proof.');
-  const workflows = () => import('../../workflows/agent-install.js');
+  const workflows = () => import('../../workflows/agents/agent-install.js');
   define(
     agent,
     'install <harness>',
@@ -70,7 +70,7 @@ function addSetUpCommands(program: Command): void {
     .action(async (event: 'stop' | 'pre-edit', { harness }: { harness: Harness }) => {
       const [{ hookOutput, parseHookInput }, hooks] = await Promise.all([
         import('../../core/agents/protocols.js'),
-        import('../../workflows/agent-hooks.js'),
+        import('../../workflows/agents/agent-hooks.js'),
       ]);
       const input = parseHookInput(
         process.stdin.isTTY ? '' : decodeLoosely(await readStandardInput(LIMITS.hookInputBytes)),
@@ -112,7 +112,7 @@ export function addAgentCommands(program: Command): void {
     .option('--resume <id>', 'go on with an earlier consultation')
     .option('--alias-hosts', 'replace the host names and addresses in the brief')
     .action(async (role: string, flags: ConsultOptions & Timed) => {
-      const { consult } = await import('../../workflows/consult.js');
+      const { consult } = await import('../../workflows/agents/consult.js');
       const brief =
         flags.brief === '-' ? decodeLoosely(await readStandardInput(4 * LIMITS.textCharacters)) : flags.brief;
       const { onNote } = progressWatcher(false);
@@ -132,7 +132,7 @@ export function addAgentCommands(program: Command): void {
   )
     .option('--model <model>', "default: each profile's first")
     .action(async (flags: JsonFlag & { model?: string }) => {
-      const result = await (await import('../../workflows/consult.js')).headroom(flags);
+      const result = await (await import('../../workflows/agents/consult.js')).headroom(flags);
       present(flags, result, (style) => renderHeadroom(result, style));
     });
 
@@ -148,7 +148,7 @@ export function addAgentCommands(program: Command): void {
   )
     .option('--confirmed', 'let the agent edit files and run commands')
     .action(async (flags: FixOptions & Timed) => {
-      const { fix } = await import('../../workflows/fix.js');
+      const { fix } = await import('../../workflows/agents/fix.js');
       const result = await interruptibly((signal) =>
         fix({ ...flags, timeoutSeconds: flags.timeout, ...progressWatcher(false), signal }),
       );

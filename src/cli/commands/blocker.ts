@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
+import type { Scope } from '../../change/session.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import type { Scope } from '../../workflows/session.js';
 import { define, withBase, withScope } from '../options.js';
 import { type JsonFlag, nextRow, present } from '../terminal.js';
 
-const workflows = () => import('../../workflows/blockers.js');
+const workflows = () => import('../../workflows/plan/blocker.js');
 
 const SHARING = 'Other clones learn of it with your next push, or: git fable push --evidence-only';
 

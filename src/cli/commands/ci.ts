@@ -4,7 +4,7 @@ import { oneLine } from '../../core/render/plain-text.js';
 import type { Style } from '../../core/render/style.js';
 import { renderCheck } from '../../core/render/verdict.js';
 import { plural } from '../../core/util/phrases.js';
-import type { CiOptions, CiResult } from '../../workflows/ci.js';
+import type { CiOptions, CiResult } from '../../workflows/share/ci.js';
 import { define, repeatable, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, interruptibly, type JsonFlag, present, warn } from '../terminal.js';
@@ -47,7 +47,7 @@ export function addCiCommand(program: Command): void {
     .option('--page <file>', 'write the proof page')
     .option('--no-push', 'do not push the evidence')
     .action(async (flags: CiOptions & JsonFlag & { check?: string[] }) => {
-      const { ci } = await import('../../workflows/ci.js');
+      const { ci } = await import('../../workflows/share/ci.js');
       // A test's name or output must not be taken for a command to the runner.
       const fence = process.env.GITHUB_ACTIONS && randomUUID();
       if (fence) warn(`::stop-commands::${fence}`);

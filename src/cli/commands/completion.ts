@@ -32,14 +32,14 @@ end
 complete -c git-fable -f -a '(__git_fable_words)'`,
 };
 
-const verdict = async (): Promise<Verdict> => (await import('../../workflows/check.js')).check();
+const verdict = async (): Promise<Verdict> => (await import('../../workflows/judge/check.js')).check();
 const lineRefs = async (): Promise<string[]> => (await verdict()).criteria.map(({ ref }) => ref);
 const checkNames = async (): Promise<string[]> => (await verdict()).checks.map(({ name }) => name);
 const recordIds = async (): Promise<string[]> =>
-  (await (await import('../../workflows/ledger.js')).readLedger()).map(({ id }) => id);
+  (await (await import('../../workflows/read/log.js')).readLedger()).map(({ id }) => id);
 
 async function remoteNames(): Promise<string[]> {
-  return (await import('../../workflows/session.js')).inRepo({}, (repo) => repo.remoteNames());
+  return (await import('../../change/session.js')).inRepo({}, (repo) => repo.remoteNames());
 }
 
 /** By the name of an option or an argument. */

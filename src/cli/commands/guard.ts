@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
+import type { Scope } from '../../change/session.js';
 import { GUARDS } from '../../core/model/guards.js';
 import { findingRows, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { describeApproval } from '../../core/render/verdict.js';
 import { plural, shellWord, shortOid } from '../../core/util/phrases.js';
-import type { Scope } from '../../workflows/session.js';
-import type { SmokeOptions } from '../../workflows/smoke.js';
+import type { SmokeOptions } from '../../workflows/prove/smoke.js';
 import { define, seconds, withScope } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 
@@ -22,7 +22,7 @@ export function addGuardCommands(program: Command): void {
       ['git fable guard', 'git fable guard secret --staged'],
     ),
   ).action(async (guards: string[], flags: Scope & JsonFlag) => {
-    const result = await (await import('../../workflows/guard.js')).guard({ ...flags, guards });
+    const result = await (await import('../../workflows/prove/guard.js')).guard({ ...flags, guards });
     const { findings, approvals, notes, base, passed } = result;
     present(flags, result, (style) => [
       ...findingRows(findings, style),
@@ -43,8 +43,8 @@ export function addGuardCommands(program: Command): void {
     .option('--wait <seconds>', 'how long to retry while the app is not answering (default: 10)', seconds)
     .action(async (flags: SmokeOptions & JsonFlag) => {
       const [{ smoke }, { describeRoute }] = await Promise.all([
-        import('../../workflows/smoke.js'),
-        import('../../run/routes.js'),
+        import('../../workflows/prove/smoke.js'),
+        import('../../run/app/routes.js'),
       ]);
       const result = await smoke(flags);
       const { status, routes } = result;

@@ -7,14 +7,14 @@ import { oneLine } from '../../core/render/plain-text.js';
 import { renderCheck, tally } from '../../core/render/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { plural, shellWord } from '../../core/util/phrases.js';
+import type { Gated } from '../../hooks/branch-gate.js';
 import type { HookState } from '../../hooks/install.js';
-import type { Gated } from '../../workflows/hook-gate.js';
-import type { HookOptions, HooksResult, InstallOptions } from '../../workflows/hooks.js';
-import type { PrePushResult } from '../../workflows/pre-push.js';
+import type { HookOptions, HooksResult, InstallOptions } from '../../workflows/share/hooks.js';
+import type { PrePushResult } from '../../workflows/share/pre-push.js';
 import { define, repeatable, withExamples } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present, readStandardInput, renderError, styleOf, warn } from '../terminal.js';
 
-const workflows = () => import('../../workflows/hooks.js');
+const workflows = () => import('../../workflows/share/hooks.js');
 
 const STATES: Record<HookState['state'], string> = {
   installed: 'installed',
@@ -104,7 +104,7 @@ function addRunCommands(hooks: Command): void {
           'git fable hooks install',
         );
       const input = named === undefined ? undefined : await hookInput();
-      const result = await (await import('../../workflows/pre-push.js')).runPrePush({ ...flags, remote, input });
+      const result = await (await import('../../workflows/share/pre-push.js')).runPrePush({ ...flags, remote, input });
       for (const row of prePushRows(result)) warn(row);
       process.exitCode = result.refused ? EXIT.notVerified : EXIT.pass;
     });
@@ -112,7 +112,9 @@ function addRunCommands(hooks: Command): void {
   withExamples(run.command('pre-receive'), ['git fable hooks run pre-receive'])
     .description('On a server: keep the evidence append-only, and gate the branches that git lists on standard input.')
     .action(async () => {
-      const { branches, storeError, refused } = await (await import('../../workflows/pre-receive.js')).runPreReceive({
+      const { branches, storeError, refused } = await (
+        await import('../../workflows/share/pre-receive.js')
+      ).runPreReceive({
         input: await hookInput(),
       });
       for (const row of branches.flatMap((gated) => describeBranch(withPushStep(gated), false))) warn(row);
@@ -126,7 +128,7 @@ function addRunCommands(hooks: Command): void {
     .description('Check that the staged plans and config are well formed, and run the guards on what is staged.')
     .option('--strict', 'run the whole gate on what is staged')
     .action(async (flags: { strict?: boolean }) => {
-      const { findings, verdict } = await (await import('../../workflows/pre-commit.js')).runPreCommit(flags);
+      const { findings, verdict } = await (await import('../../workflows/share/pre-commit.js')).runPreCommit(flags);
       if (findings.length > 0) {
         const style = styleOf(process.stderr);
         warn(

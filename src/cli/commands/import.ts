@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { oneLine } from '../../core/render/plain-text.js';
 import { plural } from '../../core/util/phrases.js';
-import type { ImportOptions, OldCommand } from '../../workflows/import.js';
+import type { ImportOptions, OldCommand } from '../../workflows/plan/import.js';
 import { define } from '../options.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present, warn } from '../terminal.js';
 
@@ -18,7 +18,7 @@ export function addImportCommand(program: Command): void {
     .option('--rerun', 'list the commands that passed there, and run them again here')
     .option('--skip-damaged', 'import entries whose artifact is not whole, without it')
     .action(async (directory: string | undefined, flags: ImportOptions & JsonFlag) => {
-      const { importWorkspace } = await import('../../workflows/import.js');
+      const { importWorkspace } = await import('../../workflows/plan/import.js');
       const onCommands = (commands: OldCommand[]): void =>
         warn([`Running ${plural(commands.length, 'command')} again:`, ...commands.map(commandRow)].join('\n'));
       const echo = { stdout: process.stderr, stderr: process.stderr };

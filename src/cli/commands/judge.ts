@@ -1,14 +1,14 @@
 import { type Command, Option } from 'commander';
+import type { ReviewOptions } from '../../change/record/review.js';
+import type { Scope } from '../../change/session.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { renderLedger } from '../../core/render/records.js';
 import { renderStatus } from '../../core/render/verdict.js';
-import type { ReviewOptions } from '../../workflows/review.js';
-import type { Scope } from '../../workflows/session.js';
 import { define, withScope, withSigning } from '../options.js';
 import { type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
-const check = async (scope: Scope) => (await import('../../workflows/check.js')).check(scope);
+const check = async (scope: Scope) => (await import('../../workflows/judge/check.js')).check(scope);
 
 export function addJudgeCommands(program: Command): void {
   withScope(
@@ -34,7 +34,7 @@ export function addJudgeCommands(program: Command): void {
         flags,
         await (url === undefined
           ? check(flags)
-          : (await import('../../workflows/check-remote.js')).checkRemote({ ...flags, url })),
+          : (await import('../../workflows/judge/check-remote.js')).checkRemote({ ...flags, url })),
       ),
     );
 
@@ -66,7 +66,7 @@ export function addJudgeCommands(program: Command): void {
     .requiredOption('--reason <text>', 'why the exception is right')
     .option('--expires <when>', 'for a finding: its last day (2027-01-31), or a span such as 30d')
     .action(async (subject: string, flags: Scope & JsonFlag & { reason: string }) => {
-      const approval = await (await import('../../workflows/approve.js')).approve({ ...flags, subject });
+      const approval = await (await import('../../workflows/judge/approve.js')).approve({ ...flags, subject });
       present(flags, approval, (style) => [
         `Recorded approval ${approval.id}: ${oneLine(approval.explanation ?? '')}.`,
         nextRow(style, 'git fable check'),
@@ -95,7 +95,7 @@ export function addJudgeCommands(program: Command): void {
     .option('--reviewer-kind <kind>', 'such as human or agent (default: human)')
     .option('--reviewer-name <name>', "default: git's user.name")
     .action(async (flags: ReviewOptions & JsonFlag) => {
-      const review = await (await import('../../workflows/review.js')).review(flags);
+      const review = await (await import('../../workflows/judge/review.js')).review(flags);
       present(flags, review, (style) => [
         oneLine(`Recorded review ${review.id} of ${review.subjects.join()}: ${review.explanation}, by ${review.by}.`),
         nextRow(style, 'git fable check'),
@@ -105,7 +105,7 @@ export function addJudgeCommands(program: Command): void {
   define(program, 'sign <id...>', 'Vouch, with your SSH key, for records that are stored already.', [
     'git fable sign AP-3fa9c01b22',
   ]).action(async (ids: string[], flags: JsonFlag) => {
-    const signed = await (await import('../../workflows/sign.js')).signRecords({ ids });
+    const signed = await (await import('../../workflows/judge/sign.js')).signRecords({ ids });
     present(flags, { signed }, (style) => [
       'Signed:',
       renderLedger(signed, style),

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { oneLine } from '../../core/render/plain-text.js';
 import { listSome, plural } from '../../core/util/phrases.js';
 import { spanOf, startsWithDay } from '../../core/util/time-span.js';
-import type { PurgeOptions } from '../../workflows/purge.js';
+import type { PurgeOptions } from '../../workflows/keep/purge.js';
 import { define, withSigning } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 
@@ -30,7 +30,7 @@ export function addKeepCommands(program: Command): void {
     .option('--older-than <age>', 'drop the output, files and reports of records older than this', timeAgo)
     .option('--push [remote]', "also replace a remote's store, with a lease")
     .action(async (artifacts: string[], flags: PurgeOptions & JsonFlag) => {
-      const result = await (await import('../../workflows/purge.js')).purge({ ...flags, artifacts });
+      const result = await (await import('../../workflows/keep/purge.js')).purge({ ...flags, artifacts });
       const { id, purged, pushed_to: remote } = result;
       present(flags, result, (style) => [
         id
@@ -50,7 +50,7 @@ export function addKeepCommands(program: Command): void {
   define(program, 'fsck', 'Verify every path, hash, record and signature of the store.', ['git fable fsck'])
     .option('--repair', 'first take back what the reflog has, and drop stray files')
     .action(async (flags: JsonFlag & { repair?: boolean }) => {
-      const result = await (await import('../../workflows/fsck.js')).fsck(flags);
+      const result = await (await import('../../workflows/keep/fsck.js')).fsck(flags);
       const { records, artifacts, signatures, problems } = result;
       present(flags, result, (style) => [
         ...problems.slice(0, MOST_PROBLEMS).map((problem) => `${style.red('✗')} ${oneLine(problem)}`),
@@ -64,7 +64,7 @@ export function addKeepCommands(program: Command): void {
   define(program, 'doctor', 'Check versions, hooks, refspecs, config, base and unpushed evidence.', [
     'git fable doctor',
   ]).action(async (flags: JsonFlag) => {
-    const result = await (await import('../../workflows/doctor.js')).doctor();
+    const result = await (await import('../../workflows/keep/doctor.js')).doctor();
     present(flags, result, (style) => {
       const marks = { ok: style.green('✓'), warning: style.yellow('!'), problem: style.red('✗') };
       return result.checks.flatMap(({ name, status, message, next }) => [

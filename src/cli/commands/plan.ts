@@ -6,8 +6,8 @@ import type { Style } from '../../core/render/style.js';
 import { unique } from '../../core/util/collections.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { decodeLoosely } from '../../core/util/text.js';
-import type { InitOptions, InitResult } from '../../workflows/init.js';
-import type { PlanResult } from '../../workflows/plan.js';
+import type { InitOptions, InitResult } from '../../workflows/plan/init.js';
+import type { PlanResult } from '../../workflows/plan/plan.js';
 import { define, repeatable } from '../options.js';
 import { type JsonFlag, nextRow, present, readStandardInput } from '../terminal.js';
 
@@ -62,7 +62,7 @@ export function addPlanCommands(program: Command): void {
     .option('--force', 'write the config afresh; plans and evidence are kept')
     .option('--no-detect', 'configure no checks')
     .action(async (flags: InitOptions & JsonFlag) => {
-      const result = await (await import('../../workflows/init.js')).init(flags);
+      const result = await (await import('../../workflows/plan/init.js')).init(flags);
       const root = oneLine(result.root);
       present(flags, result, (style) => [
         result.created_repository && 'This folder was not in a git repository, so git init was run.',
@@ -92,7 +92,7 @@ export function addPlanCommands(program: Command): void {
     .action(async (words: string[], flags: { scenario?: string[]; force?: boolean; new?: boolean } & JsonFlag) => {
       const isPiped = words.length === 0 && !process.stdin.isTTY;
       const goal = isPiped ? decodeLoosely(await readStandardInput(4 * LIMITS.textCharacters)) : words.join(' ');
-      const result = await (await import('../../workflows/plan.js')).createPlan({
+      const result = await (await import('../../workflows/plan/plan.js')).createPlan({
         ...flags,
         goal,
         scenarios: flags.scenario,

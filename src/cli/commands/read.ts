@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
+import type { Scope } from '../../change/session.js';
 import { approveCommand } from '../../core/gate/next-steps.js';
 import { FableError } from '../../core/model/errors.js';
 import { isText } from '../../core/model/record-view.js';
@@ -8,8 +9,7 @@ import { renderLedger, renderRecord } from '../../core/render/records.js';
 import { withoutGoEvents } from '../../core/test-reports/formats/go.js';
 import { plural } from '../../core/util/phrases.js';
 import { decodeLoosely } from '../../core/util/text.js';
-import type { Scope } from '../../workflows/session.js';
-import type { Shown } from '../../workflows/show.js';
+import type { Shown } from '../../workflows/read/show.js';
 import { define, withScope } from '../options.js';
 import { type JsonFlag, nextRow, present } from '../terminal.js';
 import { addReportCommand } from './report.js';
@@ -37,7 +37,7 @@ export function addReadCommands(program: Command): void {
     .option('-o, --output <file>', 'write the artifact out, byte for byte (- for standard output)')
     .option('--artifact <role>', 'which artifact, by role or SHA-256 (default: the file, else the output)')
     .action(async (id: string, flags: JsonFlag & { output?: string; artifact?: string }) => {
-      const shown = await (await import('../../workflows/show.js')).show({ id, artifact: flags.artifact });
+      const shown = await (await import('../../workflows/read/show.js')).show({ id, artifact: flags.artifact });
       if (flags.output !== undefined) writeArtifact(shown, flags.output);
       if (flags.output === '-') return;
       const text = flags.output === undefined ? textOf(shown) : null;
@@ -66,7 +66,7 @@ export function addReadCommands(program: Command): void {
   )
     .option('--add <text>', 'write a work note')
     .action(async (subject: string | undefined, flags: Scope & JsonFlag & { add?: string }) => {
-      const { addNote, readLedger } = await import('../../workflows/ledger.js');
+      const { addNote, readLedger } = await import('../../workflows/read/log.js');
       if (flags.add !== undefined) {
         const note = await addNote({ ...flags, subject, text: flags.add });
         present(flags, note, () => `Added note ${note.id}.`);
@@ -82,7 +82,7 @@ export function addReadCommands(program: Command): void {
   define(notes, 'export [rev-or-range]', "Write each commit's verdict to refs/notes/fable (default: HEAD).", [
     'git fable notes export main..HEAD',
   ]).action(async (revisions: string | undefined, flags: JsonFlag) => {
-    const result = await (await import('../../workflows/notes.js')).exportNotes({ revisions });
+    const result = await (await import('../../workflows/read/notes.js')).exportNotes({ revisions });
     present(flags, result, (style) => [
       `Exported ${plural(result.commits, 'verdict')}: ${plural(result.changed, 'note')} changed.`,
       nextRow(style, 'git log --notes=fable'),

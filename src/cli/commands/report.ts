@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
 import { oneLine } from '../../core/render/plain-text.js';
 import { shortOid } from '../../core/util/phrases.js';
-import type { ReportOptions } from '../../workflows/report.js';
+import type { ReportOptions } from '../../workflows/read/report.js';
 import { define, withScope } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present, warn } from '../terminal.js';
 
 async function validate(flags: ReportOptions & JsonFlag, file: string): Promise<void> {
-  const result = await (await import('../../workflows/prove.js')).validateProve({ ...flags, file });
+  const result = await (await import('../../workflows/read/validate-report.js')).validateProve({ ...flags, file });
   const { valid, commit, verdict, is_head, problems } = result;
   const which = `${shortOid(commit ?? '')}${is_head ? '' : ' (which is not HEAD)'}`;
   present(flags, result, (style) =>
@@ -56,7 +56,7 @@ export function addReportCommand(program: Command): void {
     )
     .action(async (flags: ReportOptions & JsonFlag & { validate?: string; open?: boolean }) => {
       if (flags.validate !== undefined) return validate(flags, flags.validate);
-      const report = await (await import('../../workflows/report.js')).writeReport({
+      const report = await (await import('../../workflows/read/report.js')).writeReport({
         ...flags,
         format: flags.format ?? (flags.open || /\.html?$/i.test(flags.output ?? '') ? 'html' : undefined),
       });

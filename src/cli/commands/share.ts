@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { oneLine, programOutput } from '../../core/render/plain-text.js';
 import { plural } from '../../core/util/phrases.js';
-import type { PushResult } from '../../workflows/share.js';
+import type { PushResult } from '../../workflows/share/push-fetch.js';
 import { define } from '../options.js';
 import { EXIT, type JsonFlag, present, warn } from '../terminal.js';
 
-const workflows = () => import('../../workflows/share.js');
+const workflows = () => import('../../workflows/share/push-fetch.js');
 
 function describePush({ pushed, branch, pushed_records, remote }: PushResult): string {
   if (!pushed) return 'Nothing was pushed: a hook refused.';

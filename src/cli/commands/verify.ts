@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { MAP_PATH } from '../../core/model/paths.js';
 import { renderCriteria } from '../../core/render/criteria.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import type { MapOptions } from '../../workflows/map.js';
-import type { VerifyOptions } from '../../workflows/verify.js';
+import type { MapOptions } from '../../workflows/prove/map.js';
+import type { VerifyOptions } from '../../workflows/prove/verify.js';
 import { define, repeatable, wholeNumber, withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
@@ -25,7 +25,7 @@ export function addVerifyCommands(program: Command): void {
     .option('--repeat <n>', 'run each check this many times, to find flakes', wholeNumber)
     .option('--verbose', "show the commands' output as they run")
     .action(async (flags: VerifyOptions & JsonFlag & { check?: string[]; verbose?: boolean }) => {
-      const { verify } = await import('../../workflows/verify.js');
+      const { verify } = await import('../../workflows/prove/verify.js');
       await interruptibly(async (signal) => {
         presentVerdict(
           flags,
@@ -47,7 +47,7 @@ export function addVerifyCommands(program: Command): void {
     )
     .option('--remove', 'take these out of the map')
     .action(async (line: string, flags: Omit<MapOptions, 'line'> & JsonFlag) => {
-      const result = await (await import('../../workflows/map.js')).mapLine({ ...flags, line });
+      const result = await (await import('../../workflows/prove/map.js')).mapLine({ ...flags, line });
       present(flags, result, (style) => [
         `${MAP_PATH} ${result.changed ? 'now has' : 'already has'} for ${oneLine(result.line)}:${result.tests.length + result.code.length === 0 ? ' nothing' : ''}`,
         ...result.tests.map(({ name, file }) => oneLine(`  test "${name}"${file ? ` in ${file}` : ''}`)),
@@ -63,7 +63,10 @@ export function addVerifyCommands(program: Command): void {
     .option('--plan <file>', "default: the change's open lines, else the ids that the tests carry")
     .option('--require-test-files', 'every test file that the map or a Test Plan table names must be seen in a report')
     .action(async (flags: JsonFlag & { report: string[] }) => {
-      const result = await (await import('../../workflows/criteria.js')).criteria({ ...flags, reports: flags.report });
+      const result = await (await import('../../workflows/prove/criteria.js')).criteria({
+        ...flags,
+        reports: flags.report,
+      });
       present(flags, result, (style) => renderCriteria(result, style));
       process.exitCode = result.passed ? EXIT.pass : EXIT.notVerified;
     });

@@ -85,3 +85,5 @@ export function failureText({ message = '' }: TestResult): string {
 }
 
 export const EXPECTED_TO_FAIL = 'it is marked as expected to fail';
+
+export const titleOf = (test: TestResult): string => (test.isAssertion ? test.groups.join(' > ') : fullName(test));

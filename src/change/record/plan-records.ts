@@ -1,0 +1,64 @@
+import { areSameLines, branchHashOf, promisedLine } from '../../core/gate/lineage.js';
+import type { Plan } from '../../core/model/plan.js';
+import { ofKind, type PlanRecord } from '../../core/model/records.js';
+import { headOf } from '../../core/model/target.js';
+import { textHash } from '../../core/plan/line-hash.js';
+import type { Repo } from '../../git/repo.js';
+import type { Draft } from '../../store/draft.js';
+import type { Recorder } from '../../store/recorder.js';
+import type { Case } from '../case.js';
+
+/**
+ * The records that put plans on file as they now stand, unless they are already. They go with every other record
+ * of a plan: they are how its promises are remembered, and how it is recognised after a renaming.
+ */
+export function planDrafts(
+  recorder: Recorder,
+  { change, evidence }: Pick<Case, 'change' | 'evidence'>,
+  plans: readonly Plan[],
+  promised: boolean,
+): Promise<Draft[]> {
+  const onFile = ofKind(evidence.records, 'plan').filter(
+    ({ artifactProblems, purged }) => purged || artifactProblems.length === 0,
+  );
+  const aliases = evidence.slugs.filter((slug) => !change.plans.some((plan) => plan.slug === slug)).sort();
+
+  const branchHash = branchHashOf(change);
+
+  const drafts = plans.flatMap(({ slug, goal, risk, lines }) => {
+    const isOnFile = onFile.some(
+      ({ record }) =>
+        record.plan === slug &&
+        record.branchHash === branchHash &&
+        record.risk === risk &&
+        (record.promised || !promised) &&
+        areSameLines(record.lines, lines) &&
+        aliases.every((alias) => record.aliases.includes(alias)),
+    );
+    if (isOnFile) return [];
+    const { commit } = headOf(change.target);
+    const record = {
+      kind: 'plan',
+      plan: slug,
+      aliases,
+      goalHash: textHash(goal),
+      branchHash,
+      commit,
+      promised,
+      risk,
+      lines: lines.map(promisedLine),
+    } as const;
+    return [
+      recorder.draft<PlanRecord>(record, {
+        text: goal,
+        lines: Object.fromEntries(lines.map(({ id, text }) => [id, text])),
+      }),
+    ];
+  });
+  return Promise.all(drafts);
+}
+
+/** Who git says the user is, if it says. It is a label, not a credential. */
+export function userName(repo: Repo): Promise<string | undefined> {
+  return repo.config('user.name');
+}

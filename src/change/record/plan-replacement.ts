@@ -1,0 +1,49 @@
+import { openLinesOf } from '../../core/gate/lineage.js';
+import { findShrinkage } from '../../core/gate/promises.js';
+import type { Change } from '../../core/model/change.js';
+import type { Plan } from '../../core/model/plan.js';
+import { type ApprovalRecord, ofKind } from '../../core/model/records.js';
+import { listSome } from '../../core/util/phrases.js';
+import { type Draft, stamp } from '../../store/draft.js';
+import type { Recorder } from '../../store/recorder.js';
+import type { Case } from '../case.js';
+import { planDrafts, userName } from './plan-records.js';
+
+/** Ties a new plan to the blockers of the one that it replaces and, where that had evidence, puts the replacement on record. */
+export async function replacementDrafts(
+  recorder: Recorder,
+  current: Case,
+  old: Plan,
+  plan: Plan,
+): Promise<{ drafts: Draft[]; approval?: Draft }> {
+  const { repo, evidence } = current;
+  const kept = current.change.plans.filter((other) => other !== old);
+  const untouched = new Set([...kept, ...current.change.basePlans].map(({ slug }) => slug));
+  const onFile = ofKind(evidence.records, 'plan').filter(({ record }) => !untouched.has(record.plan));
+  if (onFile.length === 0) return { drafts: [] };
+
+  const plans = [...kept, plan];
+  const change: Change = {
+    ...current.change,
+    plans,
+    openLines: openLinesOf(plans, current.change.basePlans, plan.slug),
+  };
+  const drafts = await planDrafts(recorder, { change, evidence }, [plan], false);
+  if (!onFile.some(({ record }) => record.promised)) return { drafts };
+
+  const changes = findShrinkage(change, evidence).flatMap((shrunk) =>
+    untouched.has(shrunk.plan) ? [] : shrunk.changes,
+  );
+  const approval = await recorder.draft<ApprovalRecord>(
+    { kind: 'approval', ...stamp(), subject: { type: 'replan', plan: plan.slug, label: 'plan --force', changes } },
+    {
+      text: `Replaced by "${plan.goal}"`,
+      explanation: `the plan "${old.goal}" (${listSome(
+        old.lines.map(({ id }) => id),
+        8,
+      )}) was replaced after it had evidence`,
+      by: await userName(repo),
+    },
+  );
+  return { drafts: [...drafts, approval], approval };
+}

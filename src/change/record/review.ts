@@ -1,0 +1,125 @@
+import { Context } from '../../core/gate/context.js';
+import type { Review } from '../../core/gate/reviews.js';
+import { reviewsOfChange, reviewsOfLine } from '../../core/gate/reviews.js';
+import { FableError } from '../../core/model/errors.js';
+import { checkedText } from '../../core/model/input-checks.js';
+import type { Line } from '../../core/model/plan.js';
+import { startingAs } from '../../core/model/record-ids.js';
+import type { RecordView } from '../../core/model/record-view.js';
+import { viewOf } from '../../core/model/record-view.js';
+import type { ReviewRecord } from '../../core/model/records.js';
+import { ASPECTS, lineRef, oldestFirst, REVIEW_VERDICTS } from '../../core/model/records.js';
+import { headOf } from '../../core/model/target.js';
+import { findLine, findPlan } from '../../core/plan/lookup.js';
+import { isOneOf } from '../../core/util/collections.js';
+import { digestOf } from '../../core/util/digest.js';
+import { clip } from '../../core/util/phrases.js';
+import { stamp } from '../../store/draft.js';
+import type { Signing } from '../../store/recorder.js';
+import type { Case } from '../case.js';
+import type { Scope } from '../session.js';
+import { userName } from './plan-records.js';
+import { recordEvent } from './recording.js';
+
+export interface ReviewOptions extends Scope, Signing {
+  /** The line whose evidence was looked at. */
+  criterion?: string | undefined;
+  /** Default: the line's latest run at this head. */
+  evidence?: string | undefined;
+  /** In place of a line: `intent`, `behaviour` or `safety`, of the whole change. */
+  aspect?: string | undefined;
+  verdict?: string | undefined;
+  /** Take back this reviewer's reviews of the subject. */
+  withdraw?: boolean | undefined;
+  notes?: string | undefined;
+  /** Default: `human`. */
+  reviewerKind?: string | undefined;
+  /** Default: git's `user.name`. */
+  reviewerName?: string | undefined;
+}
+
+const USAGE = 'git fable review -c AC-1 -v supports -n "<what was checked>"';
+
+function oneOf<T extends string>(values: readonly T[], value: string | undefined, flag: string): T {
+  if (value !== undefined && isOneOf(values, value)) return value;
+  throw new FableError('bad-input', `${flag} must be one of: ${values.join(', ')}.`, USAGE);
+}
+
+/** The run that a review is of. Only support needs one. */
+function reviewedRun(context: Context, line: Line, asked: string | undefined, isNeeded: boolean): string | undefined {
+  const runs = oldestFirst(
+    context
+      .mentionsOf(line)
+      .flatMap(({ run, entry }) => (entry.hash === line.hash && context.isCurrent(run) ? [run] : [])),
+  );
+  const run = (asked === undefined ? runs : startingAs(asked, runs)).at(-1);
+  if (run || (asked === undefined && !isNeeded)) return run?.name;
+  const message =
+    asked === undefined
+      ? `${line.id} has no evidence at this head to review.`
+      : `"${clip(asked, 60)}" is no evidence of ${line.id} at this head.`;
+  throw new FableError('bad-input', message, 'git fable status --verbose');
+}
+
+/**
+ * `consulted`: the opinion is a consultation's, and no name given to `review` can stand for its reviewer.
+ * A `fresh` one has not seen its own objection, which then stands unless the code has changed since.
+ */
+export async function reviewCase(
+  current: Case,
+  options: ReviewOptions,
+  consulted?: 'fresh' | 'resumed',
+): Promise<RecordView> {
+  const { repo, change, evidence } = current;
+  const { criterion, withdraw } = options;
+  if ((criterion === undefined) === (options.aspect === undefined) || (withdraw && options.verdict !== undefined)) {
+    throw new FableError(
+      'bad-input',
+      'Give one of --criterion and --aspect, and one of --verdict and --withdraw.',
+      USAGE,
+    );
+  }
+  const verdict = withdraw ? 'withdrawn' : oneOf(REVIEW_VERDICTS, options.verdict, '--verdict');
+  const text =
+    withdraw && options.notes === undefined ? undefined : checkedText(options.notes, 'text of --notes', USAGE);
+  const name = checkedText(options.reviewerName ?? (await userName(repo)) ?? 'unnamed', "reviewer's name", USAGE);
+  const kind = checkedText(options.reviewerKind ?? 'human', "reviewer's kind", USAGE).toLowerCase();
+  const reviewer = digestOf(consulted ? [kind, name, 'consulted'] : [kind, name]).slice(0, 32);
+
+  const context = new Context(change, evidence, true);
+  const line = criterion === undefined ? undefined : findLine(change, criterion);
+  if (line && !change.openLines.includes(line))
+    throw new FableError('bad-input', `${line.id} has landed, and is not a line of this change.`, 'git fable status');
+  const aspect = line ? undefined : oneOf(ASPECTS, options.aspect?.replace('behavior', 'behaviour'), '--aspect');
+  const earlier = line
+    ? reviewsOfLine(context, line)
+    : reviewsOfChange(context).filter(({ record }) => record.aspect === aspect);
+  // Becoming unsure is not taking an objection back.
+  const keeps = ({ head }: ReviewRecord): boolean =>
+    verdict === 'unclear' || (consulted === 'fresh' && head.content === change.target.content);
+  const isReplaced = ({ record }: Review): boolean =>
+    record.reviewer === reviewer && !(record.verdict === 'does-not-support' && keeps(record));
+  const replaces = earlier.filter(isReplaced).map((review) => review.name);
+  if (withdraw && replaces.length === 0)
+    throw new FableError(
+      'bad-input',
+      `${clip(name, 60)} (${clip(kind, 20)}) has no review of that to withdraw.`,
+      'git fable log',
+    );
+
+  const plan = findPlan(change, line?.plan);
+  const fields = {
+    kind: 'review',
+    ...stamp(),
+    head: headOf(change.target),
+    plan: plan.slug,
+    line: line && lineRef(line),
+    evidence: line && reviewedRun(context, line, options.evidence, verdict === 'supports'),
+    aspect,
+    verdict,
+    reviewer,
+    replaces,
+  } as const;
+  const details = { text, explanation: verdict, by: `${name} (${kind})` };
+  return viewOf(await recordEvent<ReviewRecord>(current, { fields, details, plans: [plan] }, options));
+}

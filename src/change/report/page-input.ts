@@ -1,0 +1,136 @@
+import { CAPTURED_TYPES } from '../../core/gate/captures.js';
+import { Context, type Run } from '../../core/gate/context.js';
+import type { Mention } from '../../core/gate/mentions.js';
+import { captureAtBase } from '../../core/gate/work-left.js';
+import type { Line } from '../../core/model/plan.js';
+import { linesOf } from '../../core/model/plan.js';
+import { idOf } from '../../core/model/record-ids.js';
+import { viewOf } from '../../core/model/record-view.js';
+import { type ArtifactRef, ofKind, oldestFirst } from '../../core/model/records.js';
+import type { Criterion } from '../../core/model/verdict.js';
+import type { LineDetail, Media, PageInput } from '../../core/render/page/input.js';
+import { outcomeLabel } from '../../core/render/records.js';
+import type { ReportInput } from '../../core/render/report.js';
+import { indexBy, unique } from '../../core/util/collections.js';
+import { FOLDERS } from '../../store/layout.js';
+import { redactorFor } from '../../store/recorder.js';
+import type { Case } from '../case.js';
+import { BUDGET, Contents, SHOWN_TYPES } from './run-contents.js';
+
+function resultOf({ run, entry: { tests } }: Mention): string {
+  const { run: view } = viewOf(run);
+  const { outcome, check, red } = run.record;
+  const label = view ? outcomeLabel({ ...view, at_base: false }) : outcome;
+  if (!tests || check?.cause === 'ending' || !['passed', 'failed', 'reproduced', 'not-reproduced'].includes(outcome))
+    return red && outcome === 'passed' ? 'captured' : label;
+  if (tests.failed.length > 0 || tests.loadFailure) return 'failed';
+  return tests.flaky.length > 0
+    ? 'flaky'
+    : tests.passed.length > 0
+      ? 'passed'
+      : tests.skipped > 0
+        ? 'skipped'
+        : 'no test';
+}
+
+async function picturesOf(
+  contents: Contents,
+  context: Context,
+  line: Line,
+  criterion: Criterion,
+  runs: readonly Run[],
+): Promise<Pick<LineDetail, 'before' | 'after' | 'attachments'>> {
+  const isPicture = ({ role, mime }: ArtifactRef): boolean =>
+    (role === 'file' && !mime.startsWith('text/')) || role === 'video';
+  const pictures = { before: [] as Media[], after: [] as Media[], attachments: [] as Media[] };
+  const here = runs.filter(({ record }) => !record.red);
+  for (const type of CAPTURED_TYPES.filter((one) => line.types.includes(one))) {
+    const proof = criterion.proof.find((one) => one.type === type)?.id;
+    const after =
+      here.find((run) => idOf(run) === proof) ??
+      here.findLast(({ record }) => record.type === type && record.outcome === 'failed');
+    const attachedAtBase = after?.record.artifacts.some((ref) => ref.line)
+      ? runs.findLast(({ record }) => record.red && record.check)
+      : undefined;
+    pictures.before.push(...(await contents.media(captureAtBase(context, line, type), isPicture)));
+    pictures.before.push(
+      ...(await contents.media(attachedAtBase, (ref) => ref.line === line.hash && SHOWN_TYPES.test(ref.mime))),
+    );
+    pictures.after.push(...(await contents.media(after, isPicture)));
+  }
+  const shown = new Set(pictures.after.map(({ sha256 }) => sha256));
+  for (const run of here.filter((candidate) => criterion.evidence.includes(idOf(candidate))))
+    pictures.attachments.push(
+      ...(await contents.media(
+        run,
+        (ref) => ref.role === 'attachment' && ref.line === line.hash && !shown.has(ref.sha256),
+      )),
+    );
+  return pictures;
+}
+
+/** Gathers what the proof page shows beyond the Markdown report: each line's own attempts, failures and pictures. */
+export async function pageInputOf(current: Case, report: ReportInput): Promise<PageInput> {
+  const { repo, store, change, evidence } = current;
+  const { records, verdict } = report;
+  const context = new Context(change, evidence, true);
+  const contents = new Contents(store);
+  const ledger = ofKind((await store.load(evidence.slugs.map(FOLDERS.ledger), 'details')).records, 'run');
+  const runs = oldestFirst([
+    ...new Map([...ledger, ...ofKind(evidence.records, 'run')].map((run) => [run.name, run])).values(),
+  ]);
+  const views = new Map(records.map((view) => [view.id, view]));
+  const mentions = indexBy(
+    runs.flatMap((run) => run.record.lines.map((entry) => ({ run, entry }))),
+    ({ entry }) => [entry.hash, `${entry.plan}/${entry.id}`],
+  );
+  const planned = new Map(linesOf(change.plans).map((line) => [line.hash, line]));
+  const atBase = new Set(change.openLines.flatMap((line) => context.redMentionsOf(line).map(({ run }) => run.name)));
+  const isCurrent = ({ name, record }: Run): boolean =>
+    record.red ? atBase.has(name) : record.head.content === change.target.content;
+
+  const lines = new Map<string, LineDetail>();
+  // What is not verified is what the budget is for.
+  for (const criterion of verdict.criteria.toSorted(
+    (a, b) => Number(a.state === 'verified') - Number(b.state === 'verified'),
+  )) {
+    const line = planned.get(criterion.line_hash);
+    if (!line) continue;
+    const landed = context.landedResultsOf(line).map(({ run, tests }) => ({ run, entry: { ...line, tests } }));
+    const own = unique([
+      ...(mentions.get(`${line.plan}/${line.id}`) ?? []),
+      ...(mentions.get(line.hash) ?? []),
+      ...landed,
+    ]);
+    const unstarted =
+      criterion.state !== 'verified' &&
+      own.findLast(({ run }) => isCurrent(run) && run.record.outcome === 'not-started');
+    const deciding = own.filter(
+      (one) => one === unstarted || [...criterion.evidence, ...criterion.before].includes(idOf(one.run)),
+    );
+    const failures = (await Promise.all(deciding.map((mention) => contents.failuresOf(mention)))).flat();
+    lines.set(line.hash, {
+      attempts: own.flatMap((mention) => {
+        const run = views.get(idOf(mention.run));
+        return run ? [{ run, result: resultOf(mention), isCurrent: isCurrent(mention.run) }] : [];
+      }),
+      failures: [...new Map(failures.map((failure) => [`${failure.isAtBase} ${failure.title}`, failure])).values()],
+      ...(await picturesOf(contents, context, line, criterion, own.map(({ run }) => run).filter(isCurrent))),
+    });
+  }
+
+  const outputs = new Map<string, string>();
+  let characters = 0;
+  for (const run of runs.toReversed().sort((a, b) => Number(isCurrent(b)) - Number(isCurrent(a)))) {
+    if (characters > BUDGET.outputCharacters || !(isCurrent(run) || run.record.outcome === 'failed')) continue;
+    outputs.set(idOf(run), await contents.output(run));
+    characters += outputs.get(idOf(run))?.length ?? 0;
+  }
+  const currentIds = new Set([
+    ...runs.filter(isCurrent).map(idOf),
+    ...verdict.guards.flatMap((guard) => guard.evidence ?? []),
+  ]);
+  // What is stored was redacted then. The plan's own words were not.
+  const words = await redactorFor(repo).data({ verdict, files: report.files, branch: change.branch });
+  return { ...report, ...words, lines, outputs, current: currentIds };
+}

@@ -1,0 +1,44 @@
+import type { RecordView } from '../../core/model/record-view.js';
+import { viewOf } from '../../core/model/record-view.js';
+import type { Stored } from '../../core/model/records.js';
+import { oldestFirst } from '../../core/model/records.js';
+import type { Verdict } from '../../core/model/verdict.js';
+import { renderProve } from '../../core/render/prove.js';
+import type { ReportInput } from '../../core/render/report.js';
+import { FOLDERS } from '../../store/layout.js';
+import type { Case } from '../case.js';
+import { changedFiles } from '../load-change.js';
+
+/** Every attempt and event of some plans, oldest first, with its artifacts rehashed. */
+export async function ledgerOf({ store, evidence }: Case, slugs: readonly string[]): Promise<RecordView[]> {
+  const { records, damage } = await store.load(
+    slugs.flatMap((slug) => [FOLDERS.plan(slug), FOLDERS.ledger(slug), FOLDERS.verifications(slug)]),
+  );
+  const isPolicyApproval = ({ record }: Stored): boolean =>
+    record.kind === 'approval' && record.subject.type === 'policy';
+  const events = [
+    ...records.filter(({ record }) => record.kind !== 'plan'),
+    ...evidence.records.filter(isPolicyApproval),
+  ];
+  return oldestFirst(events).map((stored) => viewOf(stored, [...damage, ...evidence.damage]));
+}
+
+export async function reportInputOf(current: Case, verdict: Verdict): Promise<ReportInput> {
+  const { position, evidence } = current;
+  const [ledger, changes] = await Promise.all([ledgerOf(current, evidence.slugs), changedFiles(position)]);
+  // A run can speak to a line from outside its plan's ledger: as another plan's run of the same command.
+  const listed = new Set(ledger.map(({ id }) => id));
+  const deciding = new Set([...verdict.criteria, ...verdict.checks].flatMap((item) => item.evidence ?? []));
+  const others = evidence.records
+    .map((stored) => viewOf(stored, evidence.damage))
+    .filter(({ id }) => deciding.has(id) && !listed.has(id));
+  const files = changes.map(({ path, before, after }) => ({
+    path,
+    status: !before ? 'added' : after ? 'modified' : 'deleted',
+  }));
+  return { verdict, records: [...ledger, ...others], files, generatedAt: new Date().toISOString() };
+}
+
+export async function proveText({ position, change }: Case, verdict: Verdict): Promise<string> {
+  return renderProve({ verdict, branch: change.branch, files: (await changedFiles(position)).map(({ path }) => path) });
+}

@@ -1,0 +1,94 @@
+import { failingKeys } from '../../core/gate/check-runs.js';
+import type { Run } from '../../core/gate/context.js';
+import type { Mention } from '../../core/gate/mentions.js';
+import { idOf } from '../../core/model/record-ids.js';
+import { mainArtifact } from '../../core/model/record-view.js';
+import type { ArtifactRef } from '../../core/model/records.js';
+import type { LineDetail, Media } from '../../core/render/page/input.js';
+import { programOutput } from '../../core/render/plain-text.js';
+import { withoutGoEvents } from '../../core/test-reports/formats/go.js';
+import { readReports } from '../../core/test-reports/read.js';
+import { failureText, hasFailed, titleOf } from '../../core/test-reports/report.js';
+import { isPresent, memo } from '../../core/util/collections.js';
+import { MIB } from '../../core/util/limits.js';
+import { decodeLoosely } from '../../core/util/text.js';
+import type { Store } from '../../store/store.js';
+
+/** What a page holds at most, so that a browser opens it at once. The store has the rest. */
+export const BUDGET = {
+  mediaBytes: 48 * MIB,
+  outputCharacters: 4 * MIB,
+  perOutput: 40_000,
+  perFailure: 3000,
+  failuresPerLine: 3,
+};
+export const SHOWN_TYPES = /^(?:image\/(?:png|jpeg|gif|webp|avif|bmp|svg\+xml)|video\/(?:webm|mp4))$/;
+
+function ending(text: string, most: number): string {
+  return text.length > most ? `[…]\n${text.slice(-most).replace(/^.*\n/, '')}` : text;
+}
+
+/** Reads what runs printed and captured, rehashed and within the budget of one page. */
+export class Contents {
+  private mediaBytes = 0;
+  private readonly messages = new Map<Run, Promise<Map<string, string>>>();
+
+  constructor(private readonly store: Store) {}
+
+  async output({ record }: Pick<Run, 'record'>): Promise<string> {
+    const ref = [mainArtifact(record.artifacts), ...record.artifacts].find(
+      (one) => one?.role === 'output' || (one?.role === 'file' && one.mime.startsWith('text/')),
+    );
+    const bytes = ref && (await this.store.artifacts.bytes(ref));
+    return bytes ? programOutput(ending(withoutGoEvents(decodeLoosely(bytes)), BUDGET.perOutput)).trimEnd() : '';
+  }
+
+  async media(run: Run | undefined, matches: (ref: ArtifactRef) => boolean): Promise<Media[]> {
+    const items: Media[] = [];
+    for (const ref of run?.record.artifacts.filter(matches) ?? []) {
+      const fits = SHOWN_TYPES.test(ref.mime) && this.mediaBytes + ref.size <= BUDGET.mediaBytes;
+      this.mediaBytes += fits ? ref.size : 0;
+      const base64 = fits ? (await this.store.artifacts.bytes(ref))?.toString('base64') : undefined;
+      const name = run?.details.files?.[ref.sha256] ?? run?.details.fileName ?? ref.role;
+      items.push({ run: run ? idOf(run) : '', name, mime: ref.mime, sha256: ref.sha256, base64 });
+    }
+    return items;
+  }
+
+  /** What the failed tests of a run said, by title. A runner that writes a report may print none of it. */
+  messagesOf(run: Run): Promise<Map<string, string>> {
+    const read = async (): Promise<Map<string, string>> => {
+      const reports = run.record.artifacts.filter(({ role }) => role === 'report');
+      const refs = reports.length > 0 ? reports : run.record.artifacts.filter(({ role }) => role === 'output');
+      const files = await Promise.all(
+        refs.map(async (ref) => ({
+          name: ref.sha256,
+          bytes: (await this.store.artifacts.bytes(ref)) ?? Buffer.alloc(0),
+        })),
+      );
+      const failed = readReports(files).reports.flatMap(({ tests }) =>
+        tests.filter((test) => hasFailed(test) && test.message?.trim()),
+      );
+      return new Map(
+        failed.map((test) => [titleOf(test), programOutput(failureText(test)).slice(0, BUDGET.perFailure)]),
+      );
+    };
+    return memo(this.messages, run, read);
+  }
+
+  async failuresOf({ run, entry: { tests } }: Mention): Promise<LineDetail['failures']> {
+    const common = { run: idOf(run), isAtBase: run.record.red === true || run.record.outcome === 'reproduced' };
+    const titles = (tests ? failingKeys(tests) : []).map((key) => run.details.tests?.[key]).filter(isPresent);
+    const messages = titles.length > 0 ? await this.messagesOf(run) : undefined;
+    const own = titles.flatMap((title) =>
+      messages?.has(title) ? [{ ...common, title, text: messages.get(title) ?? '' }] : [],
+    );
+    const hasFailure =
+      titles.length > 0 ||
+      tests?.loadFailure ||
+      (['failed', 'reproduced', 'not-started'].includes(run.record.outcome) &&
+        (!tests || run.record.check?.cause === 'ending'));
+    const text = own.length === 0 && hasFailure ? ending(await this.output(run), BUDGET.perFailure) : '';
+    return text ? [{ ...common, title: 'The end of its output', text }] : own.slice(0, BUDGET.failuresPerLine);
+  }
+}

@@ -1,0 +1,19 @@
+import { Repo, using } from '../git/repo.js';
+import type { Where } from '../process/paths.js';
+import { cwdOf } from '../process/paths.js';
+import { type Case, openCase } from './case.js';
+
+/** What to judge, and against what. Default: what is on disk, against the base branch. */
+export interface Scope extends Where {
+  commit?: string | undefined;
+  staged?: boolean | undefined;
+  base?: string | undefined;
+}
+
+export async function inRepo<T>(where: Where, work: (repo: Repo) => Promise<T>): Promise<T> {
+  return using(await Repo.open(cwdOf(where)), work);
+}
+
+export function inCase<T>({ cwd, commit, staged, base }: Scope, work: (current: Case) => Promise<T>): Promise<T> {
+  return inRepo({ cwd }, async (repo) => work(await openCase(repo, { commit, staged, base })));
+}

@@ -1,0 +1,52 @@
+import { type Case, caseAt } from '../change/case.js';
+import { reviewCase } from '../change/record/review.js';
+import { Context } from '../core/gate/context.js';
+import { objections, reviewsOfChange } from '../core/gate/reviews.js';
+import type { AgentReview } from '../core/model/consultation.js';
+import { idOf } from '../core/model/record-ids.js';
+import { ASPECTS } from '../core/model/records.js';
+import { LIMITS } from '../core/util/limits.js';
+import { clip } from '../core/util/phrases.js';
+import { listRefs } from '../git/refs.js';
+
+function opinionOn(
+  { findings, ...review }: AgentReview,
+  aspect: (typeof ASPECTS)[number],
+): { verdict: string; notes: string } {
+  const own = findings.filter((finding) => finding.aspect === aspect);
+  const { verdict, reason } = review[aspect];
+  const rows = own.map(
+    ({ severity, file, line, message }) => `${severity}${file ? ` ${file}${line ? `:${line}` : ''}` : ''}: ${message}`,
+  );
+  const objects = verdict === 'fail' || own.some(({ severity }) => severity === 'blocking');
+  return {
+    verdict: objects ? 'does-not-support' : verdict === 'pass' ? 'supports' : 'unclear',
+    notes: clip([reason.trim() || verdict, ...rows].join('\n'), LIMITS.textCharacters / 2),
+  };
+}
+
+export function supportsAll(review: AgentReview): boolean {
+  return ASPECTS.every((aspect) => opinionOn(review, aspect).verdict === 'supports');
+}
+
+/** Stores a review's three verdicts against the case as it was when the reviewer was given it. */
+export async function recordReview(
+  current: Case,
+  review: AgentReview,
+  reviewerName: string,
+  isFresh: boolean,
+): Promise<string[]> {
+  const ids: string[] = [];
+  for (const aspect of ASPECTS) {
+    const opinion = { aspect, ...opinionOn(review, aspect), reviewerKind: 'agent', reviewerName };
+    ids.push((await reviewCase(current, opinion, isFresh ? 'fresh' : 'resumed')).id);
+  }
+  return ids;
+}
+
+/** Those that still stand against the change, whoever made them. */
+export async function standingObjections({ position }: Case): Promise<string[]> {
+  const { change, evidence } = await caseAt({ ...position, refs: await listRefs(position.repo.git, ['refs/fable/']) });
+  const context = new Context(change, evidence);
+  return objections(context, reviewsOfChange(context)).map(idOf);
+}

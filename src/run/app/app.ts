@@ -1,0 +1,89 @@
+import { type AddressInfo, connect, createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { App } from '../../core/model/policy.js';
+import type { CommandResult } from '../../process/run-command.js';
+import { notRun } from '../../process/run-command.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+const DEFAULT_WAIT_SECONDS = 60;
+const POLL_MS = 50;
+
+export interface Visit<T> {
+  /** Undefined when the app never answered. */
+  value: T | undefined;
+  /** Why not. `isOwnFault`: the app started and failed, rather than never started. */
+  problem: { text: string; isOwnFault: boolean } | undefined;
+  /** How the app ran. */
+  result: CommandResult;
+}
+
+function freePort(): Promise<number> {
+  return new Promise((resolve, reject) => {
+    const server = createServer().on('error', reject);
+    server.listen(0, '127.0.0.1', () => {
+      const { port } = server.address() as AddressInfo;
+      server.close(() => resolve(port));
+    });
+  });
+}
+
+function portOf({ port, protocol }: URL): number {
+  return Number(port) || (protocol === 'https:' ? 443 : 80);
+}
+
+function isListening(url: URL): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect({ host: url.hostname.replace(/^\[|\]$/g, ''), port: portOf(url), timeout: 1000 });
+    for (const event of ['connect', 'error', 'timeout']) {
+      socket.once(event, () => {
+        socket.destroy();
+        resolve(event === 'connect');
+      });
+    }
+  });
+}
+
+/** Starts an app in a workspace, waits until it listens, lets `look` at it, and stops it whatever happens. */
+export async function visitApp<T>(
+  workspace: Workspace,
+  name: string,
+  { start, url: configured, wait = DEFAULT_WAIT_SECONDS }: App,
+  timeoutSeconds: number,
+  look: (url: string, waitSeconds: number, ended: AbortSignal) => Promise<T>,
+): Promise<Visit<T>> {
+  const address = configured ?? `http://127.0.0.1:${await freePort()}`;
+  const url = new URL(address);
+  // Whatever answers there now is not this commit's app.
+  if (await isListening(url)) {
+    const text = `could not start, because something else answers at ${url.origin} already`;
+    return { value: undefined, problem: { text, isOwnFault: false }, result: notRun(text) };
+  }
+  const [stop, ended] = [new AbortController(), new AbortController()];
+  const running = workspace
+    .run(name, start, { timeoutSeconds, env: { PORT: String(portOf(url)) }, stop: stop.signal })
+    .finally(() => ended.abort());
+  const deadline = performance.now() + wait * 1000;
+  let [value, answered, wasRunning]: [T | undefined, boolean, boolean] = [undefined, false, false];
+  try {
+    while (!answered && !ended.signal.aborted && performance.now() < deadline) {
+      answered = await isListening(url);
+      if (!answered) await sleep(POLL_MS);
+    }
+    if (answered) value = await look(address, Math.max(0, deadline - performance.now()) / 1000, ended.signal);
+    wasRunning = !ended.signal.aborted;
+  } finally {
+    stop.abort();
+    await running;
+  }
+  const result = await running;
+  if (wasRunning && answered) return { value, problem: undefined, result };
+  if (wasRunning)
+    return { value, problem: { text: `did not answer at ${url.origin} within ${wait} s`, isOwnFault: true }, result };
+  const isOwnFault = result.ending !== 'not-started' && result.ending !== 'interrupted';
+  const when = answered ? 'while it was being looked at' : 'before it answered';
+  return {
+    value,
+    problem: { text: isOwnFault ? `${result.description} ${when}` : result.description, isOwnFault },
+    result,
+  };
+}

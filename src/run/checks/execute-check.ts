@@ -1,0 +1,145 @@
+import { dirname, relative } from 'node:path';
+import type { NamedCheck } from '../../core/model/checks.js';
+import type { Policy } from '../../core/model/policy.js';
+import type { CheckRun, Outcome } from '../../core/model/records.js';
+import { type ReportFile, readReports, TOO_LARGE } from '../../core/test-reports/read.js';
+import { failureText, fullName, hasFailed, type TestResult, totalsOf } from '../../core/test-reports/report.js';
+import { unique } from '../../core/util/collections.js';
+import { LIMITS } from '../../core/util/limits.js';
+import { listSome, plural } from '../../core/util/phrases.js';
+import type { CommandResult } from '../../process/run-command.js';
+import { plainMime } from '../../store/media.js';
+import type { Attachment } from '../../store/recorder.js';
+import { lastRows, outputArtifact } from '../output.js';
+import { outcomeOfEnding } from '../workspace/aftermath.js';
+import type { SetupFailure, Workspace } from '../workspace/workspace.js';
+import type { AttachmentSource } from './attachments.js';
+import { collectReports, deleteReports } from './report-files.js';
+
+/** One attempt at one check. */
+export interface Execution {
+  outcome: Outcome;
+  cause: CheckRun['cause'];
+  /** Reads on from "it". */
+  explanation: string;
+  result: CommandResult;
+  /** Undefined unless every report could be read. */
+  tests: TestResult[] | undefined;
+  blindFormat: string | undefined;
+  /** It edited or deleted files of the tree that it ran on. */
+  tainted: boolean;
+  artifacts: Attachment[];
+  /** Where the files that its reports name are. */
+  attachmentSource?: AttachmentSource;
+}
+
+const STANDARD_OUTPUT = 'its standard output';
+
+export function unstarted({ outcome, explanation, result }: SetupFailure): Execution {
+  const nothing = { cause: undefined, tests: undefined, blindFormat: undefined, tainted: false };
+  return { ...nothing, outcome, explanation, result, artifacts: [outputArtifact(result.output)] };
+}
+
+/** What to show of a run that failed: the first failed tests' own messages, or else how its output ended. */
+export function excerptOf({ tests = [], result }: Execution): string {
+  const failures = tests.filter((test) => hasFailed(test) && test.message?.trim()).slice(0, 3);
+  const describe = (test: TestResult): string[] => [
+    fullName(test),
+    ...failureText(test)
+      .split('\n', 12)
+      .map((row) => `  ${row}`),
+  ];
+  return failures.length > 0 ? failures.flatMap(describe).join('\n') : lastRows(result.output);
+}
+
+/** Paths from the root, so that a test is the same test in every workspace. */
+function relocated(test: TestResult, root: string): TestResult {
+  const within = (text: string): string => (text.startsWith(root) ? relative(root, text).replaceAll('\\', '/') : text);
+  return Object.assign(test, { name: within(test.name), file: test.file && within(test.file) });
+}
+
+function describeTests(tests: readonly TestResult[]): string {
+  const { passed, failed, skipped, flaky } = totalsOf(tests);
+  const counts = Object.entries({ passed, failed, flaky, skipped }).filter(([, count]) => count > 0);
+  return `${plural(tests.length, 'test')}: ${counts.map(([status, count]) => `${count} ${status}`).join(', ')}`;
+}
+
+type Ending = Pick<Execution, 'outcome' | 'cause' | 'explanation'>;
+
+/** Rule 3 for a test check: the report and the exit code must both be green, and some test must have run. */
+function endingOfSuite(result: CommandResult, tests: readonly TestResult[], problems: readonly string[]): Ending {
+  const failed = (cause: Ending['cause'], explanation: string): Ending => ({ outcome: 'failed', cause, explanation });
+  const isClean = outcomeOfEnding(result) === 'passed';
+  if (result.ending !== 'exited') return failed('ending', result.description);
+  if (problems.length > 0) {
+    const ending = isClean ? 'gave no usable report' : `${result.description}, and gave no usable report`;
+    return failed(isClean ? 'report' : 'ending', `${ending}: ${listSome(problems)}`);
+  }
+  if (tests.some(hasFailed))
+    return failed('tests', `ran ${describeTests(tests)} (${listSome(tests.filter(hasFailed).map(fullName))})`);
+  if (!isClean) return failed('ending', `${result.description}, though no test failed`);
+  return { outcome: 'passed', cause: undefined, explanation: `ran ${describeTests(tests)}` };
+}
+
+export async function executeCheck(workspace: Workspace, check: NamedCheck, policy: Policy): Promise<Execution> {
+  const { root } = workspace;
+  await workspace.tidy();
+  const oldReports = await deleteReports(root, check.reports);
+  const readsOutput = check.type === 'test' && check.reports.length === 0;
+  const chunks: Buffer[] = [];
+  let printed = 0;
+  const runCommand = async (): Promise<{ outcome: Outcome; result: CommandResult }> => {
+    const result = await workspace.run(check.name, check.command, {
+      timeoutSeconds: check.timeout ?? policy.timeout,
+      onStdout(chunk) {
+        printed += chunk.length;
+        if (readsOutput && printed <= LIMITS.reportBytes) chunks.push(chunk);
+      },
+    });
+    return { outcome: outcomeOfEnding(result), result };
+  };
+  const { outcome, result } = await (check.type === 'smoke'
+    ? (await import('../app/smoke-check.js')).runSmokeCheck(workspace, check, policy)
+    : runCommand());
+  const changed = (await workspace.changedFiles()).filter((path) => !oldReports.includes(path));
+  const execution: Execution = {
+    outcome,
+    cause: outcome === 'failed' ? 'ending' : undefined,
+    explanation: result.description,
+    result,
+    tests: undefined,
+    blindFormat: undefined,
+    tainted: changed.length > 0,
+    artifacts: [outputArtifact(result.output)],
+  };
+
+  if (check.type === 'test' && (outcome === 'passed' || outcome === 'failed')) {
+    const output: ReportFile = { name: STANDARD_OUTPUT, bytes: Buffer.concat(chunks.splice(0)) };
+    const found = !readsOutput
+      ? await collectReports(root, check.reports)
+      : printed > LIMITS.reportBytes
+        ? { files: [], problems: [`${STANDARD_OUTPUT} ${TOO_LARGE}`] }
+        : { files: [output], problems: [] };
+    const { reports, problems: unreadable } = readReports(found.files);
+    const problems = [...found.problems, ...unreadable];
+    const tests = reports.flatMap((report) => report.tests).map((test) => relocated(test, root));
+    const stored = found.files.filter((file) => file !== output && file.bytes.length <= policy.limits.artifactBytes);
+    Object.assign(execution, endingOfSuite(result, tests, problems));
+    execution.tests = problems.length === 0 ? tests : undefined;
+    execution.attachmentSource = {
+      root,
+      folders: unique([...found.files.map(({ name }) => dirname(name)), '.']),
+      mostBytes: policy.limits.artifactBytes,
+    };
+    execution.blindFormat = reports.find(({ showsRetries }) => !showsRetries)?.format;
+    for (const { name, bytes } of stored)
+      execution.artifacts.push({ role: 'report', bytes, mime: plainMime(bytes, name) });
+  }
+
+  if (!execution.tainted) return execution;
+  const explanation = `changed ${listSome(changed)} while it ran`;
+  // A failure still counts, but none of the passes beside it does.
+  if (execution.outcome === 'failed')
+    return { ...execution, cause: 'ending', explanation: `${execution.explanation}, and ${explanation}` };
+  return execution.outcome === 'passed' ? { ...execution, outcome: 'changed-files', explanation } : execution;
+}

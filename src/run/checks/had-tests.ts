@@ -1,0 +1,65 @@
+import type { Case } from '../../change/case.js';
+import { FABLE_DIR } from '../../core/model/paths.js';
+import type { Line } from '../../core/model/plan.js';
+import { ofKind } from '../../core/model/records.js';
+import { lineMappings } from '../../core/plan/line-mappings.js';
+import { tokensIn } from '../../core/test-reports/tokens.js';
+import { unique } from '../../core/util/collections.js';
+import { withConfig } from '../../git/git.js';
+import { FOLDERS } from '../../store/layout.js';
+
+// Up to the end of a title or a name: an id in a comment, or in a test's body, names no test.
+const DECLARATIONS = [
+  /^\s*(?:await\s+)?(?:\w+\.)?(?:it|test|tape|describe|context|suite|specify|Run)(?:\.(?!skip|todo)\w+)*[\s(]+(["'`]).*?\1/,
+  /^\s*(?:async\s+|pub(?:lic)?\s+)*(?:def\s+test|func\s+Test|class\s+Test|fn\s+|void\s+)\w*/,
+  /^\s*(?:Scenario(?: Outline)?:|@DisplayName\().*/,
+];
+
+async function idsDeclaredIn({ repo }: Case, tree: string): Promise<Set<string>> {
+  const plain = { 'grep.lineNumber': 'false', 'grep.column': 'false', 'submodule.recurse': 'false' };
+  const search = [
+    'grep',
+    '-h',
+    '-I',
+    '-i',
+    '-E',
+    '--no-color',
+    '-e',
+    'ac[-_]?[0-9]',
+    tree,
+    '--',
+    `:!${FABLE_DIR}`,
+    ':!*.md',
+  ];
+  const rows = (await repo.git.attempt(withConfig(plain, ...search))).stdout.toString().split('\n');
+  const declared = rows.flatMap((row) =>
+    DECLARATIONS.flatMap((pattern) => pattern.exec(row.slice(0, 1000))?.[0] ?? []),
+  );
+  return new Set(declared.flatMap(tokensIn).map(({ id }) => id));
+}
+
+/**
+ * Which of some lines are known to have had a named test: by the base's map, by a run at an earlier base,
+ * or, since a fresh clone has no evidence, by a test that the base declares.
+ */
+export async function linesThatHadTests(current: Case, lines: readonly Line[]): Promise<Set<Line>> {
+  const {
+    position: { baseTree },
+    change,
+    store,
+  } = current;
+  const landedHashes = new Set(change.basePlans.flatMap((plan) => plan.lines.map(({ hash }) => hash)));
+  const landed = lines.filter(({ hash }) => landedHashes.has(hash));
+  if (landed.length === 0 || !baseTree) return new Set();
+  const [declared, { records }] = await Promise.all([
+    idsDeclaredIn(current, baseTree),
+    store.load(unique(landed.map(({ plan }) => FOLDERS.plan(plan))), 'none'),
+  ]);
+  const mappingOf = lineMappings(change.baseMap, landed, () => false);
+  const wereRed = new Set(
+    ofKind(records, 'run').flatMap(({ record }) => (record.red ? record.lines.map(({ hash }) => hash) : [])),
+  );
+  return new Set(
+    landed.filter((line) => wereRed.has(line.hash) || declared.has(line.id) || mappingOf(line).rows.length > 0),
+  );
+}

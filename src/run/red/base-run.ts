@@ -1,0 +1,64 @@
+import { overlayOf } from '../../core/gate/overlay.js';
+import { isDecided } from '../../core/gate/red-before.js';
+import type { Line } from '../../core/model/plan.js';
+import { lineRef, type RunRecord } from '../../core/model/records.js';
+import { listSome } from '../../core/util/phrases.js';
+import type { Draft } from '../../store/draft.js';
+import { type Attempt, attachedBy, runDraft } from '../checks/check-records.js';
+import { Tally } from '../checks/line-tests.js';
+import { canBeLeftOut, holds, unloadedFiles, withCrashedTests } from './load-failures.js';
+
+function noting(attempt: Attempt, leftOut: readonly string[]): Attempt {
+  if (leftOut.length === 0) return attempt;
+  const explanation = `${attempt.execution.explanation}, without the change's ${listSome(leftOut)}, which did not load`;
+  return { ...attempt, execution: { ...attempt.execution, explanation } };
+}
+
+export interface BaseRun {
+  draft: Draft<RunRecord>;
+  /** The lines whose tests did not run, and the files that may have stopped them by not loading. */
+  undecided: Line[];
+  inTheWay: string[];
+}
+
+/** The record of a check's run on the base with the target's tests. Its failures are what is hoped for. */
+export async function baseRun(given: Attempt, lines: readonly Line[], leftOut: readonly string[]): Promise<BaseRun> {
+  const attempt = noting(given, leftOut);
+  const { current, context, check, files } = attempt;
+  const execution = withCrashedTests(attempt.execution);
+  const common = { red: true, command: undefined, check: { digest: check.digest } };
+  const ran = execution.outcome === 'passed' || execution.outcome === 'failed';
+  if (!ran || execution.tainted) {
+    const outcome = ran ? 'changed-files' : execution.outcome;
+    const draft = await runDraft(attempt, undefined, { ...common, outcome, lines: lines.map(lineRef) });
+    return { draft, undecided: [], inTheWay: [] };
+  }
+
+  const tally = new Tally(context, execution.tests ?? [], files);
+  const overlay = overlayOf(context.change, context.policy).filter(({ path }) => !leftOut.includes(path));
+  const unloaded = await unloadedFiles(current.repo, execution, overlay);
+  const results = lines.map((line) => {
+    const loadFailure = unloaded.some((file) => holds(file, line, context.mappingOf(line).rows)) || undefined;
+    return { line, tests: { ...tally.of(line), loadFailure } };
+  });
+  const isRed = results.some(({ tests }) => tests.failed.length > 0 || tests.loadFailure);
+  const fields = {
+    ...common,
+    lines: results.map(({ line, tests }) => ({ ...lineRef(line), tests })),
+    outcome: isRed ? 'reproduced' : execution.tests ? 'not-reproduced' : 'empty',
+  } as const;
+  return {
+    draft: await runDraft(attempt, tally, fields, await attachedBy(attempt, tally, lines)),
+    undecided: results.flatMap(({ line, tests }) => (isDecided(tests) || tests.skipped > 0 ? [] : [line])),
+    inTheWay: unloaded.filter(canBeLeftOut).map(({ path }) => path),
+  };
+}
+
+/** The lines that have tests in a run, all of which passed. */
+export function passingLines({ context, execution, files }: Attempt, lines: readonly Line[]): Line[] {
+  const tally = new Tally(context, execution.tests ?? [], files);
+  return lines.filter((line) => {
+    const { passed, failed, flaky } = tally.of(line);
+    return passed.length > 0 && failed.length + flaky.length === 0;
+  });
+}

@@ -1,0 +1,67 @@
+import { isFablePath } from '../../core/model/paths.js';
+import type { Policy } from '../../core/model/policy.js';
+import { digestOf } from '../../core/util/digest.js';
+import { LIMITS } from '../../core/util/limits.js';
+import type { Objects, TreeEntry } from '../../git/objects.js';
+
+/** Lockfiles, manifests and whatever else an install reads. */
+const DEPENDENCY_FILE = new RegExp(
+  [
+    /(?:^|\/)(?:package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|\.npmrc|\.yarnrc(?:\.yml)?)$/,
+    /(?:^|\/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:requirements|constraints)[^/]*(?:\/[^/]+)?\.(?:txt|in))$/,
+    /(?:^|\/)(?:go\.(?:mod|sum|work)|Cargo\.toml|Gemfile|composer\.json|pom\.xml)$/,
+    /\.(?:lockb?|lockfile|gradle(?:\.kts)?|gemspec|prisma)$/,
+    /(?:^|\/)patches\//,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
+
+/** Install scripts that read only what the key covers anyway. */
+const HARMLESS_SCRIPT = /^(?:husky(?: install)?|lefthook install|patch-package|prisma generate)$/;
+
+const INSTALL = String.raw`(?:npm (?:ci|install)|(?:pnpm|yarn|bun|poetry|\.venv/bin/pip) install|uv sync|python3 -m venv)\b[^&;|$\x60]*`;
+/** A folder that is entered only to run a package manager is no input: its manifests are. */
+const INSTALL_IN_FOLDER = new RegExp(String.raw`\bcd \S+ (?=(?:&& ${INSTALL})+(?:&& cd \.\.|$))`, 'g');
+
+/** Whether an install runs the project's own code, or copies it. What it leaves could then be the code of an earlier run. */
+async function installReadsSources(objects: Objects, setup: string, files: readonly TreeEntry[]): Promise<boolean> {
+  if (/\binstall\b[^&;|]*(?<!-e|--editable) \.(?=[\s[]|$)/.test(setup)) return true;
+  const manifests = files.filter(({ name }) => /(?:^|\/)package\.json$/.test(name));
+  const texts = await Promise.all(
+    manifests.map(async ({ oid }) => (await objects.reader.read(oid, LIMITS.jsonFileBytes))?.bytes.toString() ?? ''),
+  );
+  return texts.some((text) => {
+    const scripts = Array.from(
+      text.matchAll(/"(?:(?:pre|post)?install|prepare)"\s*:\s*"([^"]*)/g),
+      ([, script = '']) => script,
+    );
+    return /:\s*"file:/.test(text) || scripts.some((script) => !HARMLESS_SCRIPT.test(script));
+  });
+}
+
+/** Dependency folders are kept for as long as this stays the same. It covers any path that `setup` names, such as its script. */
+export async function dependencyKey(
+  objects: Objects,
+  { setup = '', keep }: Policy,
+  files: readonly TreeEntry[],
+): Promise<string> {
+  const named = setup
+    .replace(INSTALL_IN_FOLDER, '')
+    .split(/[\s"';&|()<>=]+/)
+    .map((word) => word.replace(/^\.\/|\/$/g, ''))
+    .filter(Boolean);
+  // `test` is far more often the shell's command than the folder.
+  const isNamed = (path: string): boolean =>
+    named.some((word) => path === word || (word !== 'test' && path.startsWith(`${word}/`)));
+  const everything = setup !== '' && (await installReadsSources(objects, setup, files));
+  const inputs = files.filter(({ name }) =>
+    everything ? !isFablePath(name) : isNamed(name) || DEPENDENCY_FILE.test(name),
+  );
+  return digestOf({
+    setup,
+    keep,
+    inputs: inputs.map(({ name, oid }) => `${oid} ${name}`),
+    node: process.versions.modules,
+  });
+}

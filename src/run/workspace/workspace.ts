@@ -1,0 +1,160 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { OUT_DIR } from '../../core/model/paths.js';
+import type { Policy } from '../../core/model/policy.js';
+import { listSome } from '../../core/util/phrases.js';
+import { Checkout, listFiles } from '../../git/checkout.js';
+import type { Ref } from '../../git/object-reader.js';
+import type { TreeEntry } from '../../git/objects.js';
+import { listRefs } from '../../git/refs.js';
+import type { Repo } from '../../git/repo.js';
+import {
+  type Command,
+  type CommandOptions,
+  type CommandResult,
+  type Echo,
+  runCommand,
+} from '../../process/run-command.js';
+import { lastRows } from '../output.js';
+import { ignorePattern, outcomeOfEnding } from './aftermath.js';
+import { dependencyKey } from './dependencies.js';
+import { workspaceEnvironment } from './environment.js';
+import { Slot } from './slots.js';
+
+export interface Step {
+  /** `setup`, or a check's name. */
+  name: string;
+  where: 'target' | 'base';
+  command: string;
+}
+
+/** How a caller follows a `verify`, and stops it. */
+export interface Watcher {
+  echo?: Echo | undefined;
+  signal?: AbortSignal | undefined;
+  onStart?: ((step: Step) => unknown) | undefined;
+  onEnd?:
+    | ((
+        step: Omit<Step, 'command'>,
+        ending: { summary: string; ok: boolean; durationMs: number; excerpt: string },
+      ) => unknown)
+    | undefined;
+  onNote?: ((note: string) => void) | undefined;
+  /** Variables of the environment that no command gets. */
+  withheld?: readonly string[] | undefined;
+}
+
+/** Why nothing can run in a workspace. */
+export interface SetupFailure {
+  outcome: 'not-started' | 'interrupted' | 'changed-files';
+  explanation: string;
+  result: CommandResult;
+}
+
+/** A clean copy of one tree, outside the user's checkout. Only its dependency folders outlive a run. */
+export class Workspace {
+  readonly root: string;
+  files: TreeEntry[] = [];
+  private readonly slot: Slot;
+  private readonly checkout: Checkout;
+  private refs: Ref[] = [];
+  /** What `setup` made outside the dependency folders. It stays between the checks of this one `verify`. */
+  private setupOutputs: string[] = [];
+  private isUsed = false;
+
+  constructor(
+    private readonly repo: Repo,
+    private readonly policy: Policy,
+    private readonly source: { where: Step['where']; tree: string; head: string | undefined },
+    private readonly watcher: Watcher,
+  ) {
+    this.slot = Slot.take(repo, source.where);
+    // Tools name things after the project's folder, so it keeps its name.
+    this.root = join(this.slot.folder, 'tree', basename(repo.places.root ?? 'repository'));
+    this.checkout = new Checkout(repo, this.root, join(this.slot.folder, `index-${basename(this.root)}`));
+  }
+
+  async prepare(fresh: boolean): Promise<SetupFailure | undefined> {
+    const { git } = this.repo;
+    [this.files, this.refs] = await Promise.all([
+      listFiles(git, this.source.tree),
+      listRefs(git, ['refs/heads/', 'refs/tags/', 'refs/remotes/']),
+    ]);
+    const statePath = join(this.slot.folder, `dependencies-${basename(this.root)}`);
+    const key = await dependencyKey(this.repo.objects, this.policy, this.files);
+    const state = !fresh && existsSync(statePath) ? readFileSync(statePath, 'utf8') : '';
+    const { setup, keep } = this.policy;
+    // With no setup, what is in those folders was put there by an earlier run's tests.
+    const absent = await this.reset(setup !== undefined && state.startsWith(key) ? keep : []);
+    if (absent.length > 0)
+      this.watcher.onNote?.(
+        `Left empty, because this clone has not checked them out: the submodules ${listSome(absent)}`,
+      );
+    if (setup === undefined || state === `${key} complete`) return undefined;
+
+    rmSync(statePath, { force: true });
+    const failure = await this.runSetup(setup);
+    if (failure) return failure;
+    const [made, outside] = await Promise.all([this.checkout.untrackedFiles(), this.checkout.untrackedFiles(keep)]);
+    this.setupOutputs = outside.map(ignorePattern);
+    // A setup that also builds something, or whose effect is elsewhere, must run every time.
+    writeFileSync(statePath, `${key} ${made.length > 0 && outside.length === 0 ? 'complete' : 'partial'}`);
+    return undefined;
+  }
+
+  /** Undoes what the last check did, so that no check depends on another having run. */
+  async tidy(): Promise<void> {
+    if (this.isUsed) await this.reset([...this.policy.keep, ...this.setupOutputs]);
+    this.isUsed = true;
+  }
+
+  async run(
+    name: string,
+    command: Command,
+    options: Pick<CommandOptions, 'timeoutSeconds' | 'onStdout' | 'stop'> & { env?: Record<string, string> },
+  ): Promise<CommandResult> {
+    const { echo, signal, onStart } = this.watcher;
+    if (typeof command === 'string') await onStart?.({ name, where: this.source.where, command });
+    return runCommand(command, {
+      ...options,
+      cwd: this.root,
+      env: { ...workspaceEnvironment(this.repo.places.root, this.root, this.watcher.withheld), ...options.env },
+      limits: this.policy.limits,
+      strictPipeline: true,
+      echo,
+      signal,
+      onStart: (pid) => this.slot.claimFor(pid),
+    });
+  }
+
+  changedFiles(): Promise<string[]> {
+    return this.checkout.changedFiles();
+  }
+
+  close(): void {
+    this.slot.release();
+  }
+
+  private async runSetup(command: string): Promise<SetupFailure | undefined> {
+    const result = await this.run('setup', command, { timeoutSeconds: this.policy.timeout });
+    const ending = outcomeOfEnding(result);
+    const changed = ending === 'passed' ? await this.changedFiles() : [];
+    const ok = ending === 'passed' && changed.length === 0;
+    const summary = ok ? 'done' : changed.length > 0 ? `changed ${listSome(changed)}` : result.description;
+    await this.watcher.onEnd?.(
+      { name: 'setup', where: this.source.where },
+      { summary, ok, durationMs: result.durationMs, excerpt: lastRows(result.output) },
+    );
+    if (ok) return undefined;
+    const outcome = ending === 'interrupted' ? ending : changed.length > 0 ? 'changed-files' : 'not-started';
+    return { outcome, explanation: `could not start, because setup ${summary}`, result };
+  }
+
+  private async reset(kept: readonly string[]): Promise<string[]> {
+    await this.checkout.reset(this.source.tree, kept);
+    const absent = await this.checkout.fillSubmodules(this.files);
+    this.checkout.attachRepository(this.source.head, this.refs);
+    mkdirSync(join(this.root, OUT_DIR), { recursive: true });
+    return absent;
+  }
+}

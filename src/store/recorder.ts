@@ -1,0 +1,129 @@
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import { namesSigners, SIGNED_KINDS } from '../core/gate/trust.js';
+import type { Policies } from '../core/model/change.js';
+import { FableError } from '../core/model/errors.js';
+import { idOf } from '../core/model/record-ids.js';
+import type { Details, FableRecord, SignatureRecord } from '../core/model/records.js';
+import { Redactor } from '../core/secrets/redactor.js';
+import { sha256 } from '../core/util/digest.js';
+import type { Repo } from '../git/repo.js';
+import { cutMark, type KeptOutput } from '../process/bounded-output.js';
+import { append } from './append.js';
+import { type Draft, draft, type NewArtifact, stamp } from './draft.js';
+import { encodeDetails } from './encode.js';
+import { artifactPath } from './layout.js';
+import { plainMime } from './media.js';
+import { findSigner, isTrustedSigner, type Signer } from './signatures.js';
+import type { Store } from './store.js';
+
+export type Attachment = NewArtifact | { role: 'output'; output: KeptOutput };
+
+export interface Signing {
+  /** Default: only where policy names signers, and a key is set up. */
+  sign?: boolean | undefined;
+}
+
+export function redactorFor(repo: Repo | undefined): Redactor {
+  const { root, commonDir } = repo?.places ?? {};
+  const main = commonDir && /[/\\]\.git$/.test(commonDir) ? dirname(commonDir) : commonDir;
+  return new Redactor(process.env, { home: homedir(), checkouts: [root, main].flatMap((path) => path ?? []) });
+}
+
+/** The one way into the store: what it is given is redacted before it becomes a record, and signed once it is one. */
+export class Recorder {
+  private constructor(
+    private readonly repo: Repo,
+    private readonly store: Store,
+    private readonly signer: Signer | undefined,
+    public redactor: Redactor,
+  ) {}
+
+  static async open(
+    repo: Repo,
+    store: Store,
+    policies: Policies | undefined,
+    { sign }: Signing = {},
+  ): Promise<Recorder> {
+    const wanted = sign ?? (policies !== undefined && namesSigners(policies));
+    return new Recorder(repo, store, wanted ? await findSigner(repo, sign === true) : undefined, redactorFor(repo));
+  }
+
+  async signsAsOneOf(allowed: readonly string[]): Promise<boolean> {
+    return this.signer !== undefined && isTrustedSigner(this.repo, this.signer, allowed);
+  }
+
+  get signs(): boolean {
+    return this.signer !== undefined;
+  }
+
+  async draft<R extends FableRecord>(
+    fields: Omit<R, 'artifacts'>,
+    details: Details,
+    attached: readonly Attachment[] = [],
+  ): Promise<Draft<R>> {
+    const purged = await this.store.artifacts.purged();
+    // Bytes that were dropped for their age can come up again, and must be told from the old ones to prove anything.
+    const again = stamp().nonce;
+    const wasAged = (bytes: Buffer): boolean => purged.size > 0 && purged.get(sha256(bytes))?.byAge === true;
+    const artifacts: NewArtifact[] = [];
+    for (const attachment of attached) {
+      const artifact = await this.redacted(attachment);
+      const mark = Buffer.from(`\n[git fable: the same was purged earlier; ${again}]\n`);
+      artifacts.push(
+        wasAged(artifact.bytes) ? { ...artifact, bytes: Buffer.concat([artifact.bytes, mark]) } : artifact,
+      );
+    }
+    const names = artifacts.flatMap(({ bytes, name }) => (name === undefined ? [] : [[sha256(bytes), name]]));
+    const text = await this.redactor.details(
+      names.length > 0 ? { ...details, files: Object.fromEntries(names) } : details,
+    );
+    const made = draft<R>(fields, wasAged(encodeDetails(text)) ? { ...text, again } : text, artifacts);
+    for (const { role, sha256: hash } of made.record.artifacts.filter((ref) => purged.has(ref.sha256))) {
+      made.files.delete(artifactPath(hash));
+      Object.assign(made, { purged: true, artifactProblems: [`its ${role} artifact was purged`] });
+    }
+    return made;
+  }
+
+  /** A record is stored even when it cannot be signed. That error comes afterwards. */
+  async append(drafts: readonly Draft[]): Promise<void> {
+    const signable = drafts.filter(({ record }) => SIGNED_KINDS.includes(record.kind));
+    const signatures = await this.signatures(signable.map(({ name }) => name)).catch((error: FableError) => error);
+    await append(this.repo, [...drafts, ...(Array.isArray(signatures) ? signatures : [])]);
+    if (Array.isArray(signatures)) return;
+    const ids = signable.map(idOf).join(' ');
+    throw new FableError(
+      'signature',
+      `${signatures.message}\n${ids} is stored without a signature.`,
+      `${signatures.next}, then: git fable sign ${ids}`,
+    );
+  }
+
+  async signatures(names: readonly string[]): Promise<Draft[]> {
+    const drafts: Draft[] = [];
+    for (const name of names) if (this.signer) drafts.push(draft<SignatureRecord>(await this.signer(name), undefined));
+    return drafts;
+  }
+
+  private async redacted(attachment: Attachment): Promise<NewArtifact> {
+    if (!('output' in attachment)) {
+      const isMedia = /^(?:image\/(?!svg)|video\/|application\/(?:pdf|g?zip))/.test(attachment.mime);
+      return isMedia ? attachment : { ...attachment, bytes: await this.redactor.bytes(attachment.bytes) };
+    }
+    const { head, tail, keptHead, keptTail, cutBytes } = attachment.output;
+    if (cutBytes === 0) return { role: 'output', bytes: await this.redactor.bytes(head), mime: plainMime(head) };
+    const parts = [
+      await this.redactor.part(head, 0, keptHead),
+      cutMark(cutBytes),
+      await this.redactor.part(tail, tail.length - keptTail),
+    ];
+    // A cut can split a character, so a cut output is judged by its start.
+    return {
+      role: 'output',
+      bytes: Buffer.concat(parts),
+      mime: plainMime(head.subarray(0, head.lastIndexOf(0x0a, 65_536) + 1)),
+      cutBytes,
+    };
+  }
+}

@@ -1,0 +1,163 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { type Case, openCase, verdictOf } from '../../change/case.js';
+import { Context } from '../../core/gate/context.js';
+import { guardRulesOf } from '../../core/gate/guards.js';
+import { messageOf, messageWithNext } from '../../core/model/errors.js';
+import { FABLE_DIR, isFablePath } from '../../core/model/paths.js';
+import type { Verdict } from '../../core/model/verdict.js';
+import { stopReason } from '../../core/render/agent-messages.js';
+import { tally } from '../../core/render/verdict.js';
+import { digestOf } from '../../core/util/digest.js';
+import { globMatcher } from '../../core/util/globs.js';
+import { Repo, using } from '../../git/repo.js';
+import { cwdOf, isInside, type Where } from '../../process/paths.js';
+import { storeTip } from '../../store/advance.js';
+import { redactorFor } from '../../store/recorder.js';
+
+/** With neither, the hook has nothing to say. */
+export interface HookAnswer {
+  /** For the agent: why it may not. */
+  refusal?: string;
+  /** For the person: the agent may stop, though the change is not verified. */
+  notice?: string;
+}
+
+export interface StopOptions extends Where {
+  session?: string | undefined;
+  /** The agent is going on because this hook sent it back. */
+  wasSentBack?: boolean | undefined;
+}
+
+/** An agent that does nothing at all would otherwise be sent back for ever, at its user's cost. */
+const MOST_IDLE_ROUNDS = 5;
+
+const describeError = (error: unknown): string => `git fable could not judge this change: ${messageWithNext(error)}`;
+
+/** A folder that is no checkout, or does not use git fable, is none of our business. */
+async function inAdopted(cwd: string, work: (repo: Repo) => Promise<HookAnswer>): Promise<HookAnswer> {
+  const found = existsSync(cwd) ? await Repo.find(cwd) : undefined;
+  if (!found) return {};
+  return using(found, async (repo) => {
+    const { root } = repo.places;
+    // Deleting the folder must not switch the hook off.
+    const isAdopted =
+      root && (existsSync(join(root, FABLE_DIR)) || (await repo.objects.reader.read(`HEAD:${FABLE_DIR}`, 0)));
+    return isAdopted ? redactorFor(undefined).data(await work(repo)) : {};
+  });
+}
+
+/** Counts the refusals in a row between which nothing happened. */
+function idleRounds(repo: Repo, { session, wasSentBack }: StopOptions, state: unknown): number {
+  const file = join(repo.places.gitDir, 'fable', 'stop-hook');
+  const digest = digestOf([session, state]);
+  const [known, count] = wasSentBack && existsSync(file) ? readFileSync(file, 'utf8').split(' ') : [];
+  const rounds = known === digest ? Number(count) + 1 : 0;
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, `${digest} ${rounds}`);
+  } catch {
+    // Where it cannot count, the harness's own cap is what is left.
+  }
+  return rounds;
+}
+
+async function wholeVerdict(current: Case): Promise<Verdict> {
+  const verdict = await verdictOf(current);
+  const needsSet = current.change.policies.proposed.set && verdict.reasons.every(({ awaits_signer }) => awaits_signer);
+  return needsSet ? (await import('../judge/set.js')).judgeSet(current) : verdict;
+}
+
+async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer & { state?: unknown }> {
+  const current = await openCase(repo);
+  const { base, target } = current.change;
+  if (base.mode === 'landed' || target.tree === current.position.baseTree) return {};
+  // With no remote and no plan, a clean base branch has nothing that is this turn's work.
+  if (base.mode === 'unshared' && !target.uncommitted && current.change.openLines.length === 0) return {};
+  const verdict = await wholeVerdict(current);
+  const notice = (why: string): HookAnswer => ({ notice: `git fable: NOT VERIFIED (${tally(verdict)}). ${why}` });
+  if (verdict.allowed) return {};
+  if (verdict.blockers[0]) return notice(`The agent stopped for a blocker: ${verdict.blockers[0].description}`);
+  if (verdict.fix_loop?.stop)
+    return notice(
+      `verify has failed ${verdict.fix_loop.attempts} times in a row, so a person has to take over: git fable check`,
+    );
+  if (verdict.reasons.every(({ awaits_signer }) => awaits_signer))
+    return notice(`It awaits someone else: ${verdict.next}`);
+  // The edits may be the user's own, and the agent only answering a question.
+  if (verdict.plans.length === 0 && options.wasSentBack && verdict.reasons.every(({ code }) => code === 'no-plan'))
+    return notice('The change has no plan.');
+  return { refusal: stopReason(verdict), state: [target.tree, target.commit?.oid, await storeTip(repo)] };
+}
+
+/** Whether an agent may end its turn. A change that cannot be judged is not done either. */
+export function stopHook(options: StopOptions): Promise<HookAnswer> {
+  return inAdopted(cwdOf(options), async (repo) => {
+    const { state, ...answer } = await judgeStop(repo, options).catch((error: unknown) => ({
+      refusal: describeError(error),
+      state: messageOf(error),
+    }));
+    if (answer.refusal === undefined || idleRounds(repo, options, state) < MOST_IDLE_ROUNDS) return answer;
+    return {
+      notice: `git fable: NOT VERIFIED. The agent was sent back ${MOST_IDLE_ROUNDS} times, and changed nothing: git fable check`,
+    };
+  });
+}
+
+/** Through any links, though the file need not exist yet. */
+function realPathOf(path: string): string {
+  return existsSync(path) || dirname(path) === path
+    ? realpathSync.native(path)
+    : join(realPathOf(dirname(path)), basename(path));
+}
+
+async function judgeEdit(repo: Repo, paths: readonly string[]): Promise<HookAnswer> {
+  const { change, evidence, position } = await openCase(repo);
+  const { policy } = new Context(change, evidence);
+  const isExempt = globMatcher(policy.exempt);
+  const code = paths.filter((path) => !position.files.sources.covers(path));
+  const unplanned =
+    change.base.mode === 'landed' || change.openLines.length === 0 ? code.find((path) => !isExempt(path)) : undefined;
+  if (unplanned !== undefined)
+    return {
+      refusal: `git fable: there is no plan for this change yet, so ${unplanned} may not be edited.\nNext: git fable plan "<goal>" --scenario "<what must be true>"`,
+    };
+  const { pathHits } = await import('../../core/guards/scope.js');
+  const [hit] = pathHits(
+    code.map((path) => ({ path, before: undefined, after: path })),
+    guardRulesOf(change.base.mode === 'landed' ? { ...change, plans: [] } : change, policy),
+  );
+  return hit
+    ? {
+        refusal: `git fable: ${hit.file} ${hit.message}.\nNext: do the work without it, or ask the person whether the scope should grow.`,
+      }
+    : {};
+}
+
+/** Whether an agent may edit some files: only with a plan, and within its scope. */
+export function preEditHook(options: Where & { files: readonly string[] }): Promise<HookAnswer> {
+  const cwd = cwdOf(options);
+  return inAdopted(cwd, async (repo) => {
+    const inside = options.files
+      .map((file) => realPathOf(resolve(cwd, file)))
+      .filter((file) => isInside(repo.root, file));
+    const paths = inside
+      .map((file) => relative(repo.root, file).replaceAll('\\', '/'))
+      .filter((path) => path && !isFablePath(path));
+    const ignored = (
+      await repo.git.attempt(
+        ['check-ignore', '-z', '--stdin'],
+        paths.map((path) => `${path}\0`),
+      )
+    ).stdout
+      .toString()
+      .split('\0');
+    const tracked = paths.filter((path) => !ignored.includes(path));
+    if (tracked.length === 0) return {};
+    return judgeEdit(repo, tracked).catch((error: unknown) => {
+      // The file that cannot be read has to stay open to mending.
+      const isMending = tracked.every((path) => messageOf(error).startsWith(`${path}:`));
+      return isMending ? {} : { refusal: describeError(error) };
+    });
+  });
+}

@@ -1,8 +1,0 @@
-import { verdictOf } from '../change/case.js';
-import type { Verdict } from '../core/model/verdict.js';
-import { inCase, type Scope } from './session.js';
-
-/** Judges a change from its stored evidence. It runs no command of the user's and writes nothing. */
-export function check(scope: Scope = {}): Promise<Verdict> {
-  return inCase(scope, verdictOf);
-}

@@ -1,0 +1,251 @@
+import { openCase, verdictOf } from '../../change/case.js';
+import { FableFiles } from '../../change/fable-files.js';
+import { inRepo } from '../../change/session.js';
+import { contentOf } from '../../change/target.js';
+import { Context } from '../../core/gate/context.js';
+import { recordedSet } from '../../core/gate/set.js';
+import { asFableError, FableError } from '../../core/model/errors.js';
+import { ofKind, type RunRecord } from '../../core/model/records.js';
+import type { ApprovalView, Verdict } from '../../core/model/verdict.js';
+import { LIMITS } from '../../core/util/limits.js';
+import { clip, shellWord, shortOid } from '../../core/util/phrases.js';
+import { withConfig } from '../../git/git.js';
+import { isAncestor, requireCommit } from '../../git/history.js';
+import type { Commit } from '../../git/objects.js';
+import { listRefs, type RefInfo } from '../../git/refs.js';
+import type { Repo } from '../../git/repo.js';
+import type { Where } from '../../process/paths.js';
+import { FOLDERS } from '../../store/layout.js';
+import { Store } from '../../store/store.js';
+
+export interface ReleasedChange {
+  /** The commit that it landed as, the last of them if there are several. */
+  commit: string;
+  /** How many commits of the release branch it is. */
+  commits: number;
+  subject: string;
+  goal: string | null;
+  /** `moved`: it was verified, but not as it landed. `covered`: a later commit was verified from before it. */
+  state: 'verified' | 'nothing-to-prove' | 'covered' | 'moved' | 'unverified';
+  /** `content`: a squash or a rebase, whose content is a verified head's. */
+  via: 'commit' | 'merge' | 'content';
+  passing_criteria: number;
+  total_criteria: number;
+  message: string | null;
+  approvals: ApprovalView[];
+}
+
+export interface ReleaseResult {
+  verdict: 'PASS' | 'FAIL';
+  allowed: boolean;
+  from: string;
+  to: string;
+  /** Oldest first. */
+  changes: ReleasedChange[];
+  next: string | null;
+}
+
+type Judged = Omit<ReleasedChange, 'commit' | 'commits' | 'subject'> & { plans: number; failure: string | undefined };
+
+const isAccepted = ({ state }: Judged): boolean => state === 'verified' || state === 'nothing-to-prove';
+
+function judgedFrom(verdict: Verdict, via: Judged['via']): Judged {
+  const { allowed, nothing_to_prove, goal, passing_criteria, total_criteria, approvals, criteria, reasons } = verdict;
+  const moved = reasons.find(({ code }) => code === 'stale' || code === 'edited');
+  const state = allowed ? (nothing_to_prove ? 'nothing-to-prove' : 'verified') : moved ? 'moved' : 'unverified';
+  const isCarried = criteria.some(({ proof }) => proof.some(({ carried }) => carried));
+  const message = (moved ?? reasons[0])?.message ?? null;
+  return {
+    goal,
+    state,
+    via: via === 'commit' && isCarried ? 'content' : via,
+    passing_criteria,
+    total_criteria,
+    message,
+    approvals,
+    plans: verdict.plans.length,
+    failure: reasons.find(({ code }) => ['failed', 'flaky', 'check-failed'].includes(code))?.message,
+  };
+}
+
+class Release {
+  constructor(
+    private readonly repo: Repo,
+    private readonly refs: RefInfo[],
+    private readonly store: Store,
+  ) {}
+
+  /** A commit as the gate saw it when it landed: from that base, and under that day's policy. */
+  async judge(commit: string, landedOn: string, via: Judged['via']): Promise<Judged> {
+    try {
+      const current = await openCase(this.repo, { commit, landedOn, refs: this.refs });
+      const { change } = current;
+      const evidence = { ...current.evidence, carries: true };
+      const needsSet = change.policies.proposed.set !== undefined && change.openLines.length > 0;
+      const elsewhere = needsSet ? recordedSet(new Context(change, evidence)) : undefined;
+      const judged = judgedFrom(await verdictOf({ ...current, evidence: { ...evidence, elsewhere } }), via);
+      const message = `Nothing records what the other repositories of its set said: git fable set verify --commit ${shortOid(commit)}`;
+      return needsSet && !elsewhere && isAccepted(judged) ? { ...judged, state: 'unverified', message } : judged;
+    } catch (error) {
+      const { code, message } = asFableError(error);
+      if (code !== 'bad-plan' && code !== 'bad-config') throw error;
+      return {
+        goal: null,
+        state: 'unverified',
+        via,
+        passing_criteria: 0,
+        total_criteria: 0,
+        message,
+        approvals: [],
+        plans: 0,
+        failure: undefined,
+      };
+    }
+  }
+
+  /** The commits behind one that its content was verified from, nearest first. */
+  private async basesOf(commit: Commit, earlier: readonly string[]): Promise<string[]> {
+    const { repo } = this;
+    const stored = await this.store.load([FOLDERS.content(await contentOf(repo, commit.tree))], 'none');
+    const files = new FableFiles(repo);
+    const hashesAt = async (tree: string): Promise<Set<string>> =>
+      new Set((await files.pastPlans(tree)).flatMap(({ lines }) => lines.map(({ hash }) => hash)));
+    const present = await hashesAt(commit.tree);
+    let runs: RunRecord[] = ofKind(stored.records, 'run')
+      .map(({ record }) => record)
+      .filter(({ lines }) => lines.some(({ hash }) => present.has(hash)));
+    const bases: string[] = [];
+    for (const oid of earlier) {
+      if (runs.length === 0) break;
+      const ancestor = await repo.objects.commit(oid);
+      const [content, had] = [await contentOf(repo, ancestor.tree), await hashesAt(ancestor.tree)];
+      const startsHere = ({ against, lines }: RunRecord): boolean =>
+        (against?.base ?? content) === content && !lines.some(({ hash }) => had.has(hash));
+      if (runs.some(startsHere)) bases.push(oid);
+      runs = runs.filter((run) => !startsHere(run));
+    }
+    return bases;
+  }
+
+  /** Whether a merge holds just what git makes of its two parents: no resolved conflict, and no edit of its own. */
+  private async isCleanMerge({ tree, parents }: Commit): Promise<boolean> {
+    const settings = { 'merge.renames': 'true', 'merge.renormalize': 'false', 'merge.directoryRenames': 'conflict' };
+    const merged =
+      parents.length === 2
+        ? await this.repo.scratchGit().textIfAny(withConfig(settings, 'merge-tree', '--write-tree', ...parents))
+        : undefined;
+    return merged === tree;
+  }
+
+  /**
+   * The change that ends at a commit. `earlier` are the commits behind it, back to the start of the range and no further:
+   * a plan that was released before must not vouch for what has none. `covers` counts commits that its run vouches for.
+   */
+  async changeAt(
+    commit: Commit,
+    earlier: readonly string[],
+  ): Promise<{ judged: Judged; commits: number; covers: number }> {
+    const [parent = '', branch] = commit.parents;
+    const own = await this.judge(commit.oid, parent, 'commit');
+    let result = { judged: own, commits: 1, covers: 0 };
+    const merged = branch && own.state !== 'verified' ? await this.judge(branch, parent, 'merge') : undefined;
+    if (merged && isAccepted(merged)) {
+      const edited = 'Its branch was verified, but the merge holds edits of its own, such as resolved conflicts.';
+      if (own.failure)
+        result.judged = {
+          ...merged,
+          state: 'unverified',
+          message: `Its branch was verified, but the merge is not: ${own.failure}`,
+        };
+      else result.judged = (await this.isCleanMerge(commit)) ? merged : { ...merged, state: 'moved', message: edited };
+    } else if (merged) result.judged = merged;
+
+    for (const start of (await this.basesOf(commit, earlier)).filter((base) => base !== parent)) {
+      const judged = await this.judge(commit.oid, start, 'commit');
+      if (judged.state !== 'verified') continue;
+      const commits = earlier.indexOf(start) + 1;
+      const spanned = await Promise.all(
+        [commit.oid, ...earlier.slice(0, commits - 1)].map((oid) => this.repo.objects.commit(oid)),
+      );
+      const isOneChange = judged.plans === 1 && spanned.every(({ parents }) => parents.length === 1);
+      if (isOneChange && result.commits === 1) result = { ...result, judged, commits };
+      else result.covers = commits;
+    }
+    return result;
+  }
+}
+
+async function subjectsOf(repo: Repo, from: string, to: string): Promise<Map<string, string>> {
+  const args = [
+    'rev-list',
+    '--first-parent',
+    '--no-commit-header',
+    '--encoding=UTF-8',
+    '--format=%H %s',
+    `--max-count=${LIMITS.releaseCommits + 1}`,
+    to,
+    `^${from}`,
+    '--',
+  ];
+  const rows = (await repo.git.text(args)).split('\n').filter(Boolean);
+  if (rows.length > LIMITS.releaseCommits)
+    throw new FableError(
+      'too-large',
+      `The range has more than the limit of ${LIMITS.releaseCommits} commits.`,
+      'check it in parts',
+    );
+  return new Map(rows.map((row) => [row.slice(0, to.length), row.slice(to.length + 1)]));
+}
+
+/** Lists the changes of `FROM..TO`, and passes only if each was verified as it landed. It runs nothing. */
+export function releaseCheck(options: Where & { range: string }): Promise<ReleaseResult> {
+  const [, fromName, toName] = /^(.*?[^.])\.\.(?!\.)(.*)$/.exec(options.range) ?? [];
+  return inRepo(options, async (repo) => {
+    const usage = 'git fable release check <last release>..HEAD';
+    if (fromName === undefined)
+      throw new FableError('bad-input', `"${clip(options.range, 80)}" is not of the form FROM..TO.`, usage);
+    const [from, to] = [(await requireCommit(repo, fromName)).oid, (await requireCommit(repo, toName || 'HEAD')).oid];
+    if (!(await isAncestor(repo, from, to))) {
+      if (repo.places.shallow)
+        throw new FableError(
+          'no-base',
+          `This shallow clone does not reach back to ${fromName}.`,
+          'git fetch --unshallow',
+        );
+      throw new FableError('bad-input', `${shortOid(from)} is not an ancestor of ${shortOid(to)}.`, usage);
+    }
+    // Today's branches say nothing about how these changes landed.
+    const refs = await listRefs(repo.git, ['refs/fable/']);
+    const release = new Release(repo, refs, await Store.open(repo.objects, refs));
+    const subjects = await subjectsOf(repo, from, to);
+    const line = [...subjects.keys()];
+
+    const changes: ReleasedChange[] = [];
+    const cover = { until: 0, by: '' };
+    for (let at = 0; at < line.length; ) {
+      const oid = line[at] ?? '';
+      const earlier = [...line.slice(at + 1), from];
+      const { judged, commits, covers } = await release.changeAt(await repo.objects.commit(oid), earlier);
+      if (at + covers > cover.until && covers > 0) Object.assign(cover, { until: at + covers, by: oid });
+      const { plans: _, failure: __, ...shown } = judged;
+      const covered =
+        !isAccepted(judged) &&
+        at < cover.until &&
+        ({ state: 'covered', message: `By the run at ${shortOid(cover.by)}.` } as const);
+      changes.unshift({ commit: oid, commits, subject: subjects.get(oid) ?? '', ...shown, ...covered });
+      at += commits;
+    }
+    const allowed = changes.every(({ state }) => state !== 'moved' && state !== 'unverified');
+    const verify = `git fable verify --commit ${shellWord(toName || 'HEAD')} --base ${shellWord(fromName)}`;
+    const hasLines = !allowed && (await release.judge(to, from, 'commit')).plans > 0;
+    const cure = hasLines ? 'verify the release commit' : 'commit a plan that says what these changes must do, then';
+    return {
+      verdict: allowed ? 'PASS' : 'FAIL',
+      allowed,
+      from,
+      to,
+      changes,
+      next: allowed ? null : `${refs.length === 0 ? 'git fable fetch, or ' : ''}${cure}: ${verify}`,
+    };
+  });
+}

@@ -1,0 +1,144 @@
+import { loadChange, locateChange } from '../../change/load-change.js';
+import { asFableError } from '../../core/model/errors.js';
+import { CONFIG_PATH } from '../../core/model/paths.js';
+import { DEFAULT_POLICY } from '../../core/model/policy.js';
+import { globMatcher } from '../../core/util/globs.js';
+import { plural, shellWord, shortOid } from '../../core/util/phrases.js';
+import { Git } from '../../git/git.js';
+import { listRefs } from '../../git/refs.js';
+import { Repo, using } from '../../git/repo.js';
+import { diffTrees } from '../../git/tree-diff.js';
+import { cwdOf, type Where } from '../../process/paths.js';
+import { assertNotLocked } from '../../store/advance.js';
+import { EVIDENCE_REF, isTrackingRef } from '../../store/layout.js';
+import { Store } from '../../store/store.js';
+import { countRecords } from '../../store/union.js';
+import { refspecOf } from '../../sync/refspec.js';
+import { sharingSettings } from '../../sync/settings.js';
+import { hooksStatus } from '../share/hooks.js';
+
+export interface Diagnosis {
+  name: string;
+  /** A `warning` is something that works, though perhaps not as meant. */
+  status: 'ok' | 'warning' | 'problem';
+  message: string;
+  next: string | null;
+}
+
+type Result = Omit<Diagnosis, 'name'>;
+
+const ok = (message: string): Result => ({ status: 'ok', message, next: null });
+const warning = (message: string, next: string): Result => ({ status: 'warning', message, next });
+const problem = (message: string, next: string): Result => ({ status: 'problem', message, next });
+
+function version(program: string, found: string, major: number, minor: number): Result {
+  const [has = 0, hasMinor = 0] = (/\d+\.\d+/.exec(found)?.[0] ?? '').split('.').map(Number);
+  return has > major || (has === major && hasMinor >= minor)
+    ? ok(found)
+    : problem(`${found} is too old`, `install ${program} ${major}.${minor} or newer`);
+}
+
+async function hooks(where: Where): Promise<Result> {
+  const { hooks: states, program_found, manager } = await hooksStatus(where);
+  const absent = states.filter(({ state }) => state !== 'installed').map(({ name }) => name);
+  if (absent.length > 0)
+    return warning(
+      `not installed: ${absent.join(', ')}`,
+      `git fable hooks install${absent.includes('pre-receive') ? ' --server' : ''}`,
+    );
+  return program_found
+    ? ok(`installed${manager ? `, with ${manager}` : ''}`)
+    : problem('they cannot find git-fable on PATH', 'npm install -g git-fable');
+}
+
+async function refspecs(repo: Repo): Promise<Result> {
+  const { remoteRef } = await sharingSettings(repo);
+  const rows = ((await repo.git.textIfAny(['config', '--get-regexp', '^remote\\..*\\.(fetch|push)$'])) ?? '').split(
+    '\n',
+  );
+  const remotes = await repo.remoteNames();
+  const sound = remotes.map((remote) => `remote.${remote}.fetch ${refspecOf(remote, remoteRef)}`);
+  const [key, value] = rows.find((row) => row.includes('refs/fable') && !sound.includes(row))?.split(' ') ?? [];
+  if (key && value) {
+    const harm = key.endsWith('.push')
+      ? 'stops a plain git push from pushing the branch'
+      : 'can break git fetch, or lose or misplace evidence';
+    return problem(
+      `${key} = ${value} ${harm}`,
+      `git config --fixed-value --unset ${shellWord(key)} ${shellWord(value)}`,
+    );
+  }
+  const without = remotes.filter((_, index) => !rows.includes(sound[index] ?? ''));
+  if (without.length > 0)
+    return warning(`a plain git fetch brings no evidence from ${without.join(', ')}`, 'git fable hooks install');
+  return ok(remotes.length > 0 ? 'git fetch brings evidence' : 'there is no remote');
+}
+
+async function config(repo: Repo): Promise<Result> {
+  const position = await locateChange(repo, {}, 'discard');
+  const { adopted, plans } = await loadChange(position);
+  if (!adopted) return warning('there is no .fable/', 'git fable init');
+  const { sources = [], checks, guards } = (await position.files.policy(position.target.tree)) ?? DEFAULT_POLICY;
+  const idle = sources.find(({ path: glob }) => !plans.map(({ path }) => path).some(globMatcher([glob])));
+  if (idle) return warning(`the source "${idle.path}" finds no scenario`, `correct "sources" in ${CONFIG_PATH}`);
+  const counts = [
+    plural(Object.keys(checks).length, 'check'),
+    plural(guards.length, 'guard'),
+    plural(plans.length, 'plan'),
+  ];
+  return ok(`well formed: ${counts.join(', ')}`);
+}
+
+async function base(repo: Repo): Promise<Result> {
+  const { commit, label, mode } = (await locateChange(repo, {}, 'discard')).base;
+  return ok(
+    mode === 'fork' && commit
+      ? `${shortOid(commit)} (${label})`
+      : 'there is nothing to compare with, so the newest plan is judged',
+  );
+}
+
+async function evidence(repo: Repo): Promise<Result> {
+  assertNotLocked(repo);
+  const refs = await listRefs(repo.git, ['refs/fable/']);
+  await Store.open(repo.objects, refs);
+  const local = refs.find(({ name }) => name === EVIDENCE_REF);
+  if (!local) return ok('none is stored yet');
+  if ((await repo.remoteNames()).length === 0) return ok('stored here only, as there is no remote');
+  const treeOf = async (oid: string | undefined): Promise<string | undefined> =>
+    oid && (await repo.objects.commit(oid)).tree;
+  const unpushedTo = async (theirs: string | undefined): Promise<number> =>
+    countRecords(
+      (await diffTrees(repo.objects, await treeOf(theirs), await treeOf(local.oid)))
+        .filter(({ before }) => !before)
+        .map(({ path }) => path),
+    );
+  const tracked = refs.filter(({ name }) => isTrackingRef(name)).map(({ oid }) => oid);
+  const unpushed = Math.min(...(await Promise.all((tracked.length > 0 ? tracked : [undefined]).map(unpushedTo))));
+  return unpushed === 0
+    ? ok('all of it has been pushed')
+    : warning(`unpushed: ${plural(unpushed, 'record')}`, 'git fable push --evidence-only');
+}
+
+/** Looks over the set-up. It changes nothing, and contacts no remote. */
+export async function doctor(where: Where = {}): Promise<{ ok: boolean; checks: Diagnosis[] }> {
+  const checks: Diagnosis[] = [];
+  const look = async (name: string, examine: () => Promise<Result>): Promise<void> => {
+    const result = await examine().catch((error: unknown) => {
+      const { message, next } = asFableError(error);
+      return problem(message, next);
+    });
+    if (!checks.some(({ message }) => message === result.message)) checks.push({ name, ...result });
+  };
+  await look('node', async () => version('Node', process.version, 20, 0));
+  await look('git', async () => version('git', await Git.at(cwdOf(where)).text(['--version']), 2, 39));
+  await look('repository', async () =>
+    using(await Repo.open(cwdOf(where)), async (repo) => {
+      await look('hooks', () => hooks(where));
+      const examinations = repo.places.root ? { refspecs, base, config, evidence } : { evidence };
+      for (const [name, examine] of Object.entries(examinations)) await look(name, () => examine(repo));
+      return ok(repo.places.root ?? repo.places.commonDir);
+    }),
+  );
+  return { ok: checks.every(({ status }) => status !== 'problem'), checks };
+}

@@ -1,0 +1,144 @@
+import { openCase } from '../../change/case.js';
+import { userName } from '../../change/record/plan-records.js';
+import { inRepo } from '../../change/session.js';
+import { requiredSigners, signersOf } from '../../core/gate/trust.js';
+import { FableError } from '../../core/model/errors.js';
+import { checkedText } from '../../core/model/input-checks.js';
+import { idOf } from '../../core/model/record-ids.js';
+import type { PurgeRecord } from '../../core/model/records.js';
+import { ofKind, type RunRecord } from '../../core/model/records.js';
+import { unique } from '../../core/util/collections.js';
+import { sha256 as hashOf } from '../../core/util/digest.js';
+import { clip } from '../../core/util/phrases.js';
+import type { Repo } from '../../git/repo.js';
+import { assertNotConsulted } from '../../process/consulted.js';
+import type { Where } from '../../process/paths.js';
+import { storeTip } from '../../store/advance.js';
+import { stamp } from '../../store/draft.js';
+import { EVIDENCE_REF } from '../../store/layout.js';
+import { Recorder, type Signing } from '../../store/recorder.js';
+import { Store } from '../../store/store.js';
+import { unionInto } from '../../store/union.js';
+import { fetchEvidence } from '../../sync/fetch.js';
+import { pushEvidence } from '../../sync/push.js';
+import { atPushUrl, chooseRemote } from '../../sync/remote.js';
+
+export interface PurgeOptions extends Where, Signing {
+  /** An artifact's SHA-256, or its start; or a record's id, for its output, files and reports. */
+  artifacts?: readonly string[] | undefined;
+  /** Drop the output, files and reports that no record since this time has. */
+  olderThan?: Date | undefined;
+  reason?: string | undefined;
+  /** Also on this remote; `true` for the default one. */
+  push?: string | boolean | undefined;
+}
+
+export interface PurgeResult {
+  id: string | null;
+  purged: string[];
+  pushed_to: string | null;
+}
+
+const USAGE = 'git fable purge <artifact> --reason "<why>"';
+
+async function named(store: Store, asked: string): Promise<string[]> {
+  const isId = /^[a-z]{2}-/i.test(asked);
+  const hash = await (isId ? store.recordNamed(asked) : store.artifactNamed(asked));
+  if (!hash)
+    throw new FableError(
+      'bad-input',
+      `There is no artifact or record "${clip(asked, 70)}" in this clone.`,
+      'git fable show <id> lists the artifacts of a record',
+    );
+  if (!isId) return [hash];
+  const { artifacts = [] } = (await store.loadNamed(hash)).records[0]?.record ?? {};
+  // A command line is often many records' too, so it goes only when it is all that the record has.
+  return artifacts.filter(({ role }) => role !== 'details' || artifacts.length === 1).map(({ sha256 }) => sha256);
+}
+
+/** `verify` makes `log` evidence of what the checks printed, so a leak in their output is in that too. */
+async function withLogCopies(store: Store, hashes: readonly string[]): Promise<string[]> {
+  const runs = ofKind((await store.load(['records'], 'none')).records, 'run').map(({ record }) => record);
+  const outputsOf = ({ artifacts }: RunRecord): string[] =>
+    artifacts.flatMap(({ role, sha256 }) => (role === 'output' ? [sha256] : []));
+  const copied = runs.filter(
+    (run) => run.check && run.outcome === 'passed' && outputsOf(run).some((hash) => hashes.includes(hash)),
+  );
+  const contents = new Set(copied.map(({ head }) => head.content));
+  const logs = runs.filter(
+    ({ type, provenance, head }) => type === 'log' && provenance === 'configured' && contents.has(head.content),
+  );
+  return [...hashes, ...logs.flatMap(outputsOf)];
+}
+
+async function aged(store: Store, before: Date): Promise<string[]> {
+  const { records } = await store.load(['records'], 'none');
+  const uses = records.flatMap(({ record }) =>
+    record.artifacts.map(({ role, sha256 }) => ({
+      sha256,
+      isOld: role !== 'details' && 'at' in record && Date.parse(record.at) < before.getTime(),
+    })),
+  );
+  const inUse = new Set(uses.filter(({ isOld }) => !isOld).map(({ sha256 }) => sha256));
+  return uses.map(({ sha256 }) => sha256).filter((hash) => !inUse.has(hash));
+}
+
+async function recordPurge(
+  repo: Repo,
+  options: PurgeOptions,
+  text: string,
+): Promise<Pick<PurgeResult, 'id' | 'purged'>> {
+  const { artifacts = [], olderThan } = options;
+  const store = await Store.open(repo.objects);
+  const chosen = olderThan
+    ? await aged(store, olderThan)
+    : await withLogCopies(store, (await Promise.all(artifacts.map((asked) => named(store, asked)))).flat());
+  const already = await store.artifacts.purged();
+  // An empty output leaks nothing, and every silent command has it.
+  const purged = unique(chosen)
+    .filter((hash) => !already.has(hash) && hash !== hashOf(''))
+    .sort();
+  if (purged.length === 0) return { id: null, purged };
+
+  // A leak must be removable whatever state the plans are in.
+  const policies = (await openCase(repo).catch(() => undefined))?.change.policies;
+  const recorder = await Recorder.open(repo, store, policies, options);
+  const fields = { kind: 'purge', ...stamp(), purged, byAge: olderThan !== undefined } as const;
+  const allowed = policies ? requiredSigners(signersOf(policies), { record: { ...fields, artifacts: [] } }) : [];
+  if (allowed.length > 0 && options.sign !== false && !(await recorder.signsAsOneOf(allowed))) {
+    throw new FableError(
+      'signature',
+      'Policy names who may purge, and no key of theirs is set up here. A server would refuse this purge, and every later push of evidence with it.',
+      'have a trusted signer purge it, then: git fable fetch (or purge it here all the same, with --no-sign)',
+    );
+  }
+  const made = await recorder.draft<PurgeRecord>(fields, { text, by: await userName(repo), again: fields.nonce });
+  await recorder.append([made]);
+  return { id: idOf(made), purged };
+}
+
+/** Removes artifacts from the store and its history. Every record stays, and with it every outcome. */
+export async function purge(options: PurgeOptions): Promise<PurgeResult> {
+  assertNotConsulted('purge');
+  const { artifacts = [], olderThan, push } = options;
+  const hasSubject = artifacts.length > 0 || olderThan !== undefined;
+  if (artifacts.length > 0 && olderThan)
+    throw new FableError('bad-input', 'Give artifacts or --older-than, not both.', USAGE);
+  if (!hasSubject && !push) throw new FableError('bad-input', 'No artifact is named.', USAGE);
+  const text = hasSubject
+    ? checkedText(options.reason ?? (olderThan && `Older than ${olderThan.toISOString()}`), 'reason', USAGE)
+    : undefined;
+
+  return inRepo(options, async (repo) => {
+    const remote = push
+      ? await chooseRemote(repo, push === true ? undefined : push, 'push', await repo.currentBranch())
+      : undefined;
+    if (remote) await fetchEvidence(repo, await atPushUrl(repo, remote));
+    const result = text === undefined ? { id: null, purged: [] } : await recordPurge(repo, options, text);
+    // A union leaves out whatever is purged, so one with itself rewrites the store. After a kill the next one does.
+    const tip = await storeTip(repo);
+    if (tip) await unionInto(repo, tip, EVIDENCE_REF);
+    if (remote) await pushEvidence(repo, remote, { withLease: true });
+    return { ...result, pushed_to: remote?.label ?? null };
+  });
+}

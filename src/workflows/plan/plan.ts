@@ -1,0 +1,159 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Case, openCase, verdictOf } from '../../change/case.js';
+import { assertTrackable, ensureFableFolder } from '../../change/fable-folder.js';
+import { plansEverywhere } from '../../change/plan-survey.js';
+import { replacementDrafts } from '../../change/record/plan-replacement.js';
+import { recorderFor } from '../../change/record/recording.js';
+import { inCase } from '../../change/session.js';
+import { Context } from '../../core/gate/context.js';
+import { newPlans } from '../../core/gate/lineage.js';
+import { FableError } from '../../core/model/errors.js';
+import { CONFIG_PATH, GOAL_PATH, isFablePath } from '../../core/model/paths.js';
+import type { Plan } from '../../core/model/plan.js';
+import { idOf } from '../../core/model/record-ids.js';
+import { ofKind } from '../../core/model/records.js';
+import { composePlan, type Goal, parseGoal, slugFor } from '../../core/plan/compose.js';
+import { idNumber, isDerived } from '../../core/plan/ids.js';
+import { highestNumber, latestPlan } from '../../core/plan/lookup.js';
+import { parsePlan } from '../../core/plan/parse.js';
+import { type TemplateName, templateFor, templateScenarios } from '../../core/plan/templates.js';
+import { decodeLoosely } from '../../core/util/text.js';
+import type { Where } from '../../process/paths.js';
+
+export interface PlanOptions extends Where {
+  /** Default: the text of `.fable/goal.md`. */
+  goal?: string | undefined;
+  /** Real lines, in place of a template. Each may end in braces. */
+  scenarios?: readonly string[] | undefined;
+  /** Replace the change's plan. */
+  force?: boolean | undefined;
+  /** Start another plan beside it. */
+  new?: boolean | undefined;
+}
+
+export interface PlanResult {
+  outcome: 'created' | 'replaced' | 'unchanged';
+  slug: string;
+  path: string;
+  goal: string;
+  template: TemplateName | null;
+  criteria: { id: string; description: string; evidence_required: string[]; unchanged: boolean }[];
+  /** Recorded when the replaced plan had evidence. */
+  approval: string | null;
+  /** A test check is configured, so each `test` line needs a test that carries its id. */
+  test_check: boolean;
+  /** `init` has not written a config yet. */
+  needs_init: boolean;
+}
+
+function resultOf(outcome: PlanResult['outcome'], { slug, path, goal, lines }: Plan): PlanResult {
+  const criteria = lines.map(({ id, text, types, unchanged }) => ({
+    id,
+    description: text,
+    evidence_required: types,
+    unchanged,
+  }));
+  return { outcome, slug, path, goal, template: null, criteria, approval: null, test_check: false, needs_init: false };
+}
+
+function goalOf(options: PlanOptions, root: string): Goal {
+  const file = join(root, GOAL_PATH);
+  const goal =
+    parseGoal(options.goal ?? '') ?? (existsSync(file) ? parseGoal(decodeLoosely(readFileSync(file))) : undefined);
+  if (goal) return goal;
+  throw new FableError(
+    'bad-input',
+    `There is no goal: none was given, piped in or written in ${GOAL_PATH}.`,
+    'git fable plan "<goal>"',
+  );
+}
+
+/** With no remote only the newest plan is judged, so a second plan would hide an unproven first. */
+async function assertMayStartAnother(current: Case, plan: Plan): Promise<void> {
+  const { repo, change } = current;
+  if (change.base.mode !== 'unshared' || (await verdictOf(current)).allowed) return;
+  // Work on the next goal may have begun. What counts then is that the plan passed as it was committed.
+  if (change.target.commit && change.target.uncommitted) {
+    const committed = await verdictOf(await openCase(repo, { commit: change.target.commit.oid }));
+    const hashes = new Set(committed.criteria.map((criterion) => criterion.line_hash));
+    if (committed.allowed && plan.lines.length > 0 && plan.lines.every(({ hash }) => hashes.has(hash))) return;
+  }
+  throw new FableError(
+    'bad-input',
+    `The plan "${plan.goal}" does not pass yet, and on a base branch with no remote a new plan would hide it.`,
+    'git fable check (or replace it: git fable plan --force "<goal>")',
+  );
+}
+
+async function freeSlug(
+  current: Case,
+  others: readonly Plan[],
+  goal: Goal,
+  replaced: Plan | undefined,
+): Promise<string> {
+  const taken = new Set(
+    [...others.map(({ slug }) => slug), ...(await current.store.planSlugs())].map((slug) => slug.toLowerCase()),
+  );
+  const wanted = slugFor(goal.title);
+  let slug = wanted;
+  for (let count = 2; taken.has(slug) && slug !== replaced?.slug; count++) slug = `${wanted}-${count}`;
+  return slug;
+}
+
+/** A replaced plan hands its numbers on only if nothing was recorded under them: new lines start with no evidence. */
+function firstNumber({ evidence }: Case, everywhere: readonly Plan[], replaced: Plan | undefined): number {
+  const others = everywhere.filter(({ slug }) => slug !== replaced?.slug);
+  const promised = ofKind(evidence.records, 'plan').flatMap(({ record }) => (record.promised ? record.lines : []));
+  const spent = [...others.map(highestNumber), ...promised.flatMap(({ id }) => (isDerived(id) ? [] : [idNumber(id)]))];
+  return spent.reduce((most, number) => Math.max(most, number), 0) + 1;
+}
+
+export async function createPlan(options: PlanOptions = {}): Promise<PlanResult> {
+  if (options.force && options.new)
+    throw new FableError('bad-input', '--force replaces the plan and --new adds one.', 'give one of them');
+  return inCase({ cwd: options.cwd }, async (current) => {
+    const { repo, change } = current;
+    const goal = goalOf(options, repo.root);
+    const hasLanded = change.base.mode === 'landed' || current.position.base.isMergedLocally;
+    const standing = hasLanded ? undefined : latestPlan(newPlans(change));
+    if (standing && !options.force && !options.new) return resultOf('unchanged', standing);
+    if (standing && options.new) await assertMayStartAnother(current, standing);
+
+    const replaced = options.force ? standing : undefined;
+    if (replaced && !isFablePath(replaced.path))
+      throw new FableError(
+        'bad-input',
+        `${replaced.path} is another tool's spec, which is never rewritten.`,
+        'edit it, or add a plan beside it with --new',
+      );
+    const everywhere = await plansEverywhere(current);
+    const fileName = `${await freeSlug(current, everywhere, goal, replaced)}.md`;
+    const hasTestCheck = new Context(change, current.evidence).hasCheck('test');
+    const template = options.scenarios?.length ? null : templateFor(goal.title);
+    const scenarios = template ? templateScenarios(template, goal.title, hasTestCheck) : (options.scenarios ?? []);
+    const first = firstNumber(current, everywhere, replaced);
+    const source = composePlan(
+      goal,
+      scenarios,
+      scenarios.map((_, index) => first + index),
+    );
+    const plan = parsePlan(fileName, Buffer.from(source));
+    await assertTrackable(repo, plan.path);
+    ensureFableFolder(repo.root);
+
+    const recorder = await recorderFor(current);
+    const replacement = replaced && (await replacementDrafts(recorder, current, replaced, plan));
+    await recorder.append(replacement?.drafts ?? []);
+    writeFileSync(join(repo.root, plan.path), source, { flag: replaced?.path === plan.path ? 'w' : 'wx' });
+    if (replaced && replaced.path !== plan.path) rmSync(join(repo.root, replaced.path), { force: true });
+    const approval = replacement?.approval ? idOf(replacement.approval) : null;
+    return {
+      ...resultOf(replaced ? 'replaced' : 'created', plan),
+      template,
+      approval,
+      test_check: hasTestCheck,
+      needs_init: !existsSync(join(repo.root, CONFIG_PATH)),
+    };
+  });
+}

@@ -1,0 +1,107 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { loadChange, locateChange } from '../../change/load-change.js';
+import { parseTestMap } from '../../core/config/test-map.js';
+import { FableError } from '../../core/model/errors.js';
+import { MAP_PATH } from '../../core/model/paths.js';
+import type { Line } from '../../core/model/plan.js';
+import { linesOf } from '../../core/model/plan.js';
+import type { TestMap } from '../../core/model/test-map.js';
+import { lineNamer } from '../../core/plan/ids.js';
+import { lineMappings } from '../../core/plan/line-mappings.js';
+import { planError, scanPlan } from '../../core/plan/parse.js';
+import { testPlanFiles } from '../../core/plan/test-plan.js';
+import { type CriteriaResult, mapCriteria } from '../../core/test-reports/criteria.js';
+import { type ReportFile, readReports } from '../../core/test-reports/read.js';
+import { LIMITS } from '../../core/util/limits.js';
+import { decodeLoosely } from '../../core/util/text.js';
+import { Repo, using } from '../../git/repo.js';
+import { cwdOf, type Where } from '../../process/paths.js';
+import { readUserFile } from '../../process/user-file.js';
+import { findFiles } from '../../run/checks/report-files.js';
+
+export interface CriteriaOptions extends Where {
+  /** Files or globs. */
+  reports: readonly string[];
+  /** A plan file. Default: the change's open lines, or with none the ids that the tests carry. */
+  plan?: string | undefined;
+  /** Every test file that the map, or the plan's Test Plan table, names must be seen in a report. */
+  requireTestFiles?: boolean | undefined;
+}
+
+interface Source {
+  all: Line[];
+  open: Line[];
+  map: TestMap;
+  tableFiles: { id: string; file: string }[];
+}
+
+const RUN_AGAIN = 'run the tests again with a reporter that git fable reads (git fable help verify)';
+
+function readFile(cwd: string, name: string, mostBytes: number): Buffer {
+  const next = 'git fable criteria --report <file> [--plan <file>]';
+  return readUserFile({ cwd }, name, { mostBytes, next, mayBePipe: true });
+}
+
+async function reportFiles(cwd: string, patterns: readonly string[]): Promise<ReportFile[]> {
+  const names = new Map<string, { name: string; glob: string }>();
+  for (const pattern of patterns) {
+    const matches = existsSync(resolve(cwd, pattern)) ? [] : await findFiles(cwd, pattern);
+    for (const name of matches.length > 0 ? matches : [pattern]) names.set(resolve(cwd, name), { name, glob: pattern });
+  }
+  return [...names.values()].map(({ name, glob }) => ({ name, glob, bytes: readFile(cwd, name, LIMITS.reportBytes) }));
+}
+
+/** The map of the nearest `.fable/` at or above a folder. */
+function mapAbove(folder: string): TestMap | undefined {
+  if (existsSync(join(folder, MAP_PATH))) return parseTestMap(readFileSync(join(folder, MAP_PATH)));
+  return dirname(folder) === folder || existsSync(join(folder, '.git')) ? undefined : mapAbove(dirname(folder));
+}
+
+function fromPlanFile(cwd: string, path: string): Source {
+  const bytes = readFile(cwd, path, LIMITS.planBytes);
+  const { plan, problems } = scanPlan(basename(path), bytes);
+  if (problems.length > 0) throw planError(path, problems);
+  if (plan.lines.length === 0) throw planError(path, [{ lineNumber: 1, message: 'it has no acceptance line' }]);
+  const map = mapAbove(dirname(resolve(cwd, path))) ?? {};
+  return { all: plan.lines, open: plan.lines, map, tableFiles: testPlanFiles(decodeLoosely(bytes)) };
+}
+
+async function fromChange(cwd: string): Promise<Source | undefined> {
+  const repo = await Repo.find(cwd).catch(() => undefined);
+  if (repo?.places.root === undefined) return undefined;
+  const { plans, openLines, map } = await using(repo, async () => loadChange(await locateChange(repo, {}, 'discard')));
+  return openLines.length === 0 ? undefined : { all: linesOf(plans), open: openLines, map, tableFiles: [] };
+}
+
+/** Maps the tests of reports to lines. It records nothing, and needs no repository. */
+export async function criteria(options: CriteriaOptions): Promise<CriteriaResult> {
+  const cwd = cwdOf(options);
+  if (options.reports.length === 0)
+    throw new FableError('bad-input', 'No report is named.', 'git fable criteria --report <file>');
+  const set = readReports(await reportFiles(cwd, options.reports));
+  if (set.problems.length > 0)
+    throw new FableError(
+      'bad-report',
+      set.problems
+        .slice(0, 10)
+        .map((problem) => `${problem}.`)
+        .join('\n'),
+      RUN_AGAIN,
+    );
+
+  const source = options.plan === undefined ? await fromChange(cwd) : fromPlanFile(cwd, options.plan);
+  if (!source) return mapCriteria(set, undefined, []);
+  const { all, open, map, tableFiles } = source;
+  const [mappingOf, nameOf] = [lineMappings(map, all, () => true), lineNamer(all)];
+  const wanted = open
+    .filter(({ types }) => types.includes('test'))
+    .map((line) => {
+      const mapping = mappingOf(line);
+      const named = [...mapping.rows, ...tableFiles.filter(({ id }) => id === line.id)].flatMap(
+        ({ file }) => file ?? [],
+      );
+      return { line, ref: nameOf(line), mapping, requiredFiles: options.requireTestFiles ? named : [] };
+    });
+  return mapCriteria(set, wanted, [...new Set(all.map(({ plan }) => plan))]);
+}

@@ -1,0 +1,103 @@
+import { existsSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { assertTrackable } from '../../change/fable-folder.js';
+import { inCase } from '../../change/session.js';
+import { parseTestMap } from '../../core/config/test-map.js';
+import { FableError } from '../../core/model/errors.js';
+import { checkedText } from '../../core/model/input-checks.js';
+import { MAP_PATH } from '../../core/model/paths.js';
+import { linesOf } from '../../core/model/plan.js';
+import type { MapEntry, MapRow } from '../../core/model/test-map.js';
+import { lineNamer, parseAddress } from '../../core/plan/ids.js';
+import { portablePath } from '../../core/plan/line-mappings.js';
+import { findLine } from '../../core/plan/lookup.js';
+import { unique } from '../../core/util/collections.js';
+import { clip, shellWord } from '../../core/util/phrases.js';
+import { cwdOf, isInside, type Where } from '../../process/paths.js';
+
+export interface MapOptions extends Where {
+  line: string;
+  /** A test's, or an enclosing group's, whole name. */
+  test?: string | undefined;
+  /** The file that the test is in. */
+  file?: string | undefined;
+  /** Paths or globs of the code that the line uses. */
+  code?: readonly string[] | undefined;
+  /** Take these out of the map. */
+  remove?: boolean | undefined;
+}
+
+export interface MapResult {
+  line: string;
+  changed: boolean;
+  tests: MapRow[];
+  code: string[];
+}
+
+/** A path as the map spells it, given from the current folder or from the root. */
+function fromRoot(root: string, cwd: string, path: string): string {
+  const candidates = [resolve(realpathSync.native(cwd), path), resolve(root, path)].filter((candidate) =>
+    isInside(root, candidate),
+  );
+  const found = candidates.find((candidate) => existsSync(candidate)) ?? candidates[0];
+  if (found === undefined)
+    throw new FableError('bad-input', `"${path}" is outside the repository.`, 'give a path inside it');
+  return portablePath(relative(root, found));
+}
+
+function edited(
+  { tests = [], code = [] }: MapEntry,
+  row: MapRow | undefined,
+  paths: readonly string[],
+  remove: boolean,
+): Pick<MapResult, 'tests' | 'code'> {
+  const isReplaced = ({ name, file }: MapRow): boolean =>
+    name === row?.name && (file === row.file || (remove ? row.file === undefined : file === undefined));
+  const others = tests.filter((other) => !isReplaced(other));
+  if (remove) return { tests: others, code: code.filter((path) => !paths.includes(path)) };
+  const isThere = tests.some(({ name, file }) => name === row?.name && file === row.file);
+  return { tests: !row || isThere ? tests : [...others, row], code: unique([...code, ...paths]) };
+}
+
+/** Names a test, or code, for a line in `.fable/map.json`. */
+export async function mapLine(options: MapOptions): Promise<MapResult> {
+  const usage = `git fable map ${shellWord(options.line)} --test "<its name>" [--file <file>]`;
+  const { remove = false } = options;
+  const isPlaceholder = options.test === '<its name>' && !remove;
+  if (isPlaceholder || (options.test === undefined && (options.file !== undefined || !options.code?.length)))
+    throw new FableError('bad-input', 'No test is named.', usage);
+  const name = options.test === undefined ? undefined : checkedText(options.test, "test's name", usage);
+
+  return inCase({ cwd: options.cwd }, async ({ repo, change }) => {
+    const { root } = repo;
+    const line = findLine(change, options.line);
+    const ref = lineNamer(linesOf(change.plans))(line);
+    const file = options.file === undefined ? undefined : fromRoot(root, cwdOf(options), options.file);
+    if (file !== undefined && !remove && !statSync(join(root, file), { throwIfNoEntry: false })?.isFile()) {
+      throw new FableError('bad-input', `There is no file "${clip(file, 200)}".`, usage);
+    }
+    await assertTrackable(repo, MAP_PATH);
+
+    const path = join(root, MAP_PATH);
+    const map = existsSync(path) ? parseTestMap(readFileSync(path)) : {};
+    const isOwn = (key: string): boolean => {
+      const address = parseAddress(key);
+      return (
+        address?.id === line.id &&
+        (address.plan === undefined ? ref === line.id || !change.openLines.includes(line) : address.plan === line.plan)
+      );
+    };
+    const key = Object.keys(map).find(isOwn) ?? ref;
+    const before = map[key] ?? {};
+    const paths = (options.code ?? []).map((glob) => fromRoot(root, cwdOf(options), glob));
+    const { tests, code } = edited(before, name === undefined ? undefined : { name, file }, paths, remove);
+    const changed = JSON.stringify([tests, code]) !== JSON.stringify([before.tests ?? [], before.code ?? []]);
+    if (remove && !changed)
+      throw new FableError('bad-input', `The map has no such row for ${ref}.`, `look at ${MAP_PATH}`);
+
+    if (tests.length + code.length === 0) delete map[key];
+    else map[key] = { tests: tests.length > 0 ? tests : undefined, code: code.length > 0 ? code : undefined };
+    if (changed) writeFileSync(path, `${JSON.stringify(map, null, 2)}\n`);
+    return { line: ref, changed, tests, code };
+  });
+}

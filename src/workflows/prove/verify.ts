@@ -1,0 +1,61 @@
+import { openCase, verdictOf } from '../../change/case.js';
+import { countAttempt } from '../../change/record/attempts.js';
+import { recorderFor } from '../../change/record/recording.js';
+import { inCase, inRepo, type Scope } from '../../change/session.js';
+import type { Context } from '../../core/gate/context.js';
+import { FableError } from '../../core/model/errors.js';
+import { CONFIG_PATH } from '../../core/model/paths.js';
+import type { Verdict } from '../../core/model/verdict.js';
+import { LIMITS } from '../../core/util/limits.js';
+import { clip } from '../../core/util/phrases.js';
+import { type RunOptions, Verification } from '../../run/verification.js';
+import { assertCanRecord } from '../../store/advance.js';
+import type { Signing } from '../../store/recorder.js';
+
+export interface VerifyOptions extends Scope, RunOptions, Signing {
+  /** Run only these checks and captures. */
+  checks?: readonly string[] | undefined;
+}
+
+const configuredNames = ({ checks, policy }: Context): string[] => [
+  ...checks.map(({ name }) => name),
+  ...Object.keys(policy.captures ?? {}),
+];
+
+/** Whether a check or a capture is among those asked for. With none asked for, all are. */
+export function chooser(context: Context, asked: readonly string[] | undefined): (name: string) => boolean {
+  const known = configuredNames(context);
+  const unknown = asked?.find((name) => !known.includes(name));
+  if (unknown === undefined) return (name) => !asked?.length || asked.includes(name);
+  throw new FableError(
+    'bad-input',
+    `The policy in force has no check "${clip(unknown, 64)}".`,
+    known.length > 0 ? `give --check one of: ${known.join(', ')}` : 'git fable help config',
+  );
+}
+
+/** Runs the guards, then the checks in a clean workspace on the target and on its base, records them all, and judges. */
+export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
+  const { cwd, commit, staged, base, repeat } = options;
+  if (repeat !== undefined && !(Number.isInteger(repeat) && repeat >= 1 && repeat <= LIMITS.repeats)) {
+    throw new FableError('bad-input', `--repeat must be from 1 to ${LIMITS.repeats}.`, 'git fable verify --repeat 10');
+  }
+  const judged = await inRepo(options, async (repo) => {
+    const current = await openCase(repo, { commit, staged, base }, 'keep');
+    const verification = new Verification(current, await recorderFor(current, options), options);
+    const isChosen = chooser(verification.context, options.checks);
+    assertCanRecord(repo);
+    if (configuredNames(verification.context).length === 0)
+      options.onNote?.(
+        `No check is configured in ${CONFIG_PATH}, so only diff evidence can be supplied. To look for a test runner: git fable init --force`,
+      );
+    await verification.guard();
+    await verification.run(isChosen);
+    await verification.supply();
+    return commit === undefined ? undefined : current.change.target.commit?.oid;
+  });
+  // Files may have been edited meanwhile, and the verdict is the one that `check` would give now.
+  return inCase({ cwd, commit: judged, staged, base }, (current) =>
+    options.signal?.aborted ? verdictOf(current) : countAttempt(current, options.checks),
+  );
+}

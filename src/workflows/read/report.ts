@@ -1,0 +1,96 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { type Case, verdictOf } from '../../change/case.js';
+import { proveText, reportInputOf } from '../../change/report/report-input.js';
+import { inCase, type Scope } from '../../change/session.js';
+import { FableError } from '../../core/model/errors.js';
+import { CONFIG_PATH, MAP_PATH, OUT_DIR } from '../../core/model/paths.js';
+import type { Verdict } from '../../core/model/verdict.js';
+import { renderInToto } from '../../core/render/in-toto.js';
+import { type FinalVerdict, finalVerdict, renderReport } from '../../core/render/report.js';
+import { cwdOf } from '../../process/paths.js';
+import { redactorFor } from '../../store/recorder.js';
+
+export interface ReportOptions extends Scope {
+  /** The file to write, or `-` for none. Default: one in `.fable/out/`. */
+  output?: string | undefined;
+  /** `prove` is of a commit: HEAD, unless another is named. */
+  format?: keyof typeof FORMATS | undefined;
+}
+
+export interface ReportResult {
+  path: string | null;
+  final_verdict: FinalVerdict;
+  text: string;
+  verdict: Verdict;
+}
+
+async function statementOf({ repo, change: { target } }: Case, verdict: Verdict): Promise<string> {
+  const paths = [...verdict.plans.map(({ path }) => path), CONFIG_PATH, MAP_PATH];
+  const entries = await Promise.all(paths.map((path) => repo.objects.entryAt(target.tree, path)));
+  const configuration = Object.fromEntries(
+    paths.flatMap((path, index) => (entries[index] ? [[path, entries[index].oid]] : [])),
+  );
+  return renderInToto({ verdict, tree: target.tree, configuration });
+}
+
+type Render = (current: Case, verdict: Verdict) => Promise<string>;
+
+const redacted =
+  (render: Render): Render =>
+  async (current, verdict) =>
+    redactorFor(current.repo).text(await render(current, verdict));
+
+const FORMATS = {
+  markdown: {
+    file: 'report.md',
+    render: redacted(async (current, verdict) => renderReport(await reportInputOf(current, verdict))),
+  },
+  html: {
+    file: 'proof.html',
+    render: async (current: Case, verdict: Verdict): Promise<string> => {
+      const [{ renderPage }, { pageInputOf }] = await Promise.all([
+        import('../../core/render/page/page.js'),
+        import('../../change/report/page-input.js'),
+      ]);
+      return renderPage(await pageInputOf(current, await reportInputOf(current, verdict)));
+    },
+  },
+  'in-toto': { file: 'report.intoto.json', render: redacted(statementOf) },
+  prove: { file: 'prove.md', render: redacted(proveText) },
+};
+
+export async function writeReportOf(current: Case, verdict: Verdict, options: ReportOptions): Promise<ReportResult> {
+  const { output, format = 'markdown' } = options;
+  const { file, render } = FORMATS[format];
+  const text = await render(current, verdict);
+  const path =
+    output === '-'
+      ? null
+      : output === undefined
+        ? join(current.repo.root, OUT_DIR, file)
+        : resolve(cwdOf(options), output);
+  if (path) {
+    mkdirSync(dirname(path), { recursive: true });
+    // The folder ignores itself, so that a report is never part of a commit whatever `.fable/` holds.
+    if (output === undefined) writeFileSync(join(dirname(path), '.gitignore'), '*\n');
+    writeFileSync(path, text);
+  }
+  return { path, final_verdict: finalVerdict(verdict), text, verdict };
+}
+
+export async function writeReport(options: ReportOptions = {}): Promise<ReportResult> {
+  const { format } = options;
+  if (format === 'prove' && options.staged)
+    throw new FableError('bad-input', 'A Prove record is of a commit, and what is staged is none yet.', 'git commit');
+  const commit = options.commit ?? (format === 'prove' ? 'HEAD' : undefined);
+  return inCase({ ...options, commit }, async (current) => {
+    // A Prove record must come out the same from this one store.
+    const isOfSet = current.change.policies.proposed.set && format !== 'prove';
+    return writeReportOf(
+      current,
+      await (isOfSet ? (await import('../judge/set.js')).judgeSet : verdictOf)(current),
+      options,
+    );
+  });
+}

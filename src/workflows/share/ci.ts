@@ -1,0 +1,282 @@
+import { resolve } from 'node:path';
+import { type Case, openCase, verdictOf } from '../../change/case.js';
+import { recorderFor } from '../../change/record/recording.js';
+import { mapProblems, problemsIn } from '../../ci/annotations.js';
+import { loadBundles, saveBundle } from '../../ci/bundle.js';
+import { completeCheckout } from '../../ci/checkout.js';
+import { gitEnvironment, withheldVariables } from '../../ci/credentials.js';
+import { type Pipeline, pipelineOf } from '../../ci/environment.js';
+import { appendStepSummary, GitHubClient, type Posting } from '../../ci/github.js';
+import { FableError, messageOf } from '../../core/model/errors.js';
+import { SET_PATH } from '../../core/model/paths.js';
+import type { Verdict } from '../../core/model/verdict.js';
+import {
+  type CheckRunView,
+  errorCheckRun,
+  evidenceCheckRun,
+  setCheckRun,
+  shapeCheckRun,
+} from '../../core/render/github-checks.js';
+import { findCommit, requireCommit } from '../../git/history.js';
+import { Repo, using } from '../../git/repo.js';
+import { cwdOf, type Where } from '../../process/paths.js';
+import { Verification } from '../../run/verification.js';
+import type { Watcher } from '../../run/workspace/workspace.js';
+import { redactorFor, type Signing } from '../../store/recorder.js';
+import { fetchEvidence } from '../../sync/fetch.js';
+import { pushEvidence } from '../../sync/push.js';
+import { chooseRemote, type Remote } from '../../sync/remote.js';
+import { judgeSet, recordSet } from '../judge/set.js';
+import { chooser } from '../prove/verify.js';
+import { writeReportOf } from '../read/report.js';
+
+export interface CiOptions extends Where, Watcher, Signing {
+  /** Default: what the pipeline says, else HEAD. */
+  head?: string | undefined;
+  base?: string | undefined;
+  remote?: string | undefined;
+  /** Run only these checks and captures, and answer only for them. */
+  checks?: readonly string[] | undefined;
+  /** Write this job's runs to a bundle for a later job, and publish nothing. */
+  save?: string | undefined;
+  /** Take the runs from these bundles, or folders of them, and run none of the change's code. */
+  from?: readonly string[] | undefined;
+  /** Default: true. */
+  push?: boolean | undefined;
+  /** Write the proof page to this file. */
+  page?: string | undefined;
+}
+
+export interface CiResult {
+  /** What the job exits with. */
+  passed: boolean;
+  provider: Pipeline['provider'];
+  /** Null for the deletion of a branch. */
+  verdict: Verdict | null;
+  /** It ran a part of the checks, or leaves the verdict to a later job. */
+  partial: boolean;
+  check_runs: Omit<CheckRunView, 'summary'>[];
+  posted: Posting[];
+  /** Null where none could be pushed. */
+  pushed_records: number | null;
+  warnings: string[];
+}
+
+/** One `git fable ci`. */
+class Job {
+  readonly warnings: string[] = [];
+  head: string | undefined;
+  remote: Remote | undefined;
+  /** Whether anything was recorded, and so has to be pushed whatever happens next. */
+  hasRecorded = false;
+  shape: CheckRunView | undefined;
+  /** The head is on the base branch already, and nothing says what that branch was before. */
+  hasLanded = false;
+
+  constructor(
+    private readonly options: CiOptions,
+    private readonly pipeline: Pipeline,
+  ) {
+    this.head = pipeline.head;
+  }
+
+  async prepare(repo: Repo): Promise<void> {
+    const { remote: asked } = this.options;
+    if (asked === undefined && this.pipeline.provider === 'none' && (await repo.remoteNames()).length === 0) return;
+    this.remote = await chooseRemote(repo, asked, 'fetch');
+    await completeCheckout(repo, this.remote, { ...this.pipeline, head: this.options.head ?? this.pipeline.head });
+    await fetchEvidence(repo, this.remote);
+  }
+
+  /** The case, in which only the configured runs of `witnessed` count. */
+  async open(repo: Repo, witnessed: ReadonlySet<string>): Promise<Case> {
+    const { baseBranch, landedOn } = this.pipeline;
+    this.head = (await requireCommit(repo, this.options.head ?? this.head ?? 'HEAD')).oid;
+    const base = this.options.base ?? (baseBranch && `${this.remote?.name ?? 'origin'}/${baseBranch}`);
+    // After a forced push the old tip may be gone, and then the newest plan is judged.
+    const known = base === undefined && landedOn ? (await findCommit(repo, landedOn))?.oid : undefined;
+    const current = await openCase(repo, { commit: this.head, base, landedOn: known }, 'keep');
+    this.hasLanded = current.change.base.mode === 'landed';
+    return { ...current, evidence: { ...current.evidence, witnessed } };
+  }
+
+  /** Runs, or takes over, what the verdict will rest on. Returns the names of those records. */
+  async witness(repo: Repo): Promise<{ names: Set<string>; isSound: boolean }> {
+    const { options } = this;
+    const { from, save, checks } = options;
+    const cwd = cwdOf(options);
+    const brought = from
+      ? await loadBundles(
+          repo,
+          from.map((path) => resolve(cwd, path)),
+        )
+      : [];
+    this.hasRecorded = true;
+    const taken = brought
+      .filter(({ record }) => 'head' in record && record.head.commit === this.head)
+      .map(({ name }) => name);
+    let current = await this.open(repo, new Set(taken));
+    const recorder = await recorderFor(current, save === undefined ? options : { sign: false });
+    await recorder.append(await recorder.signatures(taken));
+    if (recorder.signs && taken.length > 0) current = await this.open(repo, new Set(taken));
+
+    const verification = new Verification(current, recorder, {
+      ...options,
+      rerun: true,
+      withheld: withheldVariables(process.env),
+    });
+    const isChosen = chooser(verification.context, checks);
+    const isPartial = save !== undefined || checks !== undefined;
+    if (!isPartial) await verification.guard();
+    if (!from) await verification.run(isChosen);
+    if (!isPartial) await verification.supply();
+    if (save !== undefined) await saveBundle(repo, verification.made, resolve(cwd, save));
+    const isSound = verification.made.every(
+      ({ record }) => record.kind !== 'run' || record.red || record.outcome === 'passed',
+    );
+    return { names: new Set([...taken, ...verification.made.map(({ name }) => name)]), isSound };
+  }
+
+  async push(repo: Repo): Promise<number | null> {
+    const { remote, options } = this;
+    if (!remote || !this.hasRecorded || options.push === false || options.save !== undefined) return null;
+    try {
+      return (await pushEvidence(repo, remote, {})).sentRecords;
+    } catch (error) {
+      this.warnings.push(`This job's evidence was not pushed, as with a fork's read-only token. ${messageOf(error)}`);
+      return null;
+    }
+  }
+
+  async publish(views: readonly CheckRunView[]): Promise<Posting[]> {
+    const { github } = this.pipeline;
+    if (!github) return [];
+    const worthReading = views.filter(({ name, conclusion }) => name !== 'fable/shape' || conclusion === 'failure');
+    if (github.summaryFile)
+      appendStepSummary(github.summaryFile, worthReading.map(({ summary }) => summary).join('\n\n'));
+    if (this.hasLanded) {
+      this.warnings.push(
+        'No check run was posted: this commit has landed, so its newest plan was judged, which must not replace the verdict that it landed with.',
+      );
+      return [];
+    }
+    if (!github.token || !this.head) {
+      this.warnings.push(
+        "No check run was posted, because GITHUB_TOKEN is not set. The job's exit code carries the verdict.",
+      );
+      return [];
+    }
+    const client = new GitHubClient(github, this.head, this.options.onNote);
+    const posted: Posting[] = [];
+    for (const view of views) posted.push(await client.post(view));
+    for (const { name, as, problem } of posted) {
+      if (problem)
+        this.warnings.push(
+          as === 'none'
+            ? `${name} was not posted (${problem}). The job's exit code carries the verdict.`
+            : `${name}: ${problem}`,
+        );
+    }
+    return posted;
+  }
+}
+
+async function judge(
+  current: Case,
+  options: CiOptions,
+  warnings: string[],
+): Promise<{ verdict: Verdict; views: CheckRunView[] }> {
+  const { change } = current;
+  const ofSet = change.policies.proposed.set ? await judgeSet(current) : undefined;
+  if (ofSet) await recordSet(current, ofSet, options);
+  const verdict = ofSet ?? (await verdictOf(current));
+  const places = new Map(
+    change.plans.flatMap(({ path, lines }) =>
+      lines.map(({ hash, lineNumber }) => [hash, { path, line: lineNumber }] as const),
+    ),
+  );
+  if (options.page !== undefined) {
+    const page = writeReportOf(current, verdict, { cwd: options.cwd, format: 'html', output: options.page });
+    await page.catch((error: unknown) => warnings.push(`The proof page was not written: ${messageOf(error)}`));
+  }
+  return {
+    verdict,
+    views: [evidenceCheckRun(verdict, places), ...(ofSet ? [setCheckRun(ofSet, ofSet.repositories)] : [])],
+  };
+}
+
+/** A required check that is never posted only looks as if it were still running. */
+async function viewsOfError(repo: Repo, { head, shape }: Job, error: unknown): Promise<CheckRunView[]> {
+  const failure = error instanceof FableError ? error : new FableError('git', messageOf(error), 'run the job again');
+  const isMalformed =
+    (failure.code === 'bad-plan' || failure.code === 'bad-config') && failure.message.startsWith('.fable/');
+  const tree = head && (await repo.objects.commitIfAny(head))?.tree;
+  const hasSet = tree && (await repo.objects.entryAt(tree, SET_PATH));
+  return [
+    shape ?? (isMalformed ? shapeCheckRun(problemsIn(failure)) : errorCheckRun('fable/shape', failure)),
+    errorCheckRun('fable/evidence', failure),
+    ...(hasSet ? [errorCheckRun('fable/set', failure)] : []),
+  ];
+}
+
+/** The one step that a pipeline needs: it verifies the change afresh, whatever its author recorded, and publishes the result. */
+export async function ci(options: CiOptions = {}): Promise<CiResult> {
+  if (options.from && (options.checks || options.save !== undefined))
+    throw new FableError(
+      'bad-input',
+      '--from runs nothing, so it goes with neither --check nor --save.',
+      'git fable help ci',
+    );
+  const pipeline = pipelineOf(process.env, options.head !== undefined);
+  const partial = options.checks !== undefined || options.save !== undefined;
+  const nothing = {
+    provider: pipeline.provider,
+    partial,
+    check_runs: [],
+    posted: [],
+    pushed_records: null,
+    warnings: [],
+  };
+  if (pipeline.isDeletion) return { ...nothing, passed: true, verdict: null };
+
+  const cwd = cwdOf(options);
+  const env = await gitEnvironment(cwd, process.env, pipeline.github);
+  const job = new Job(options, pipeline);
+  const inRepo = async <T>(work: (repo: Repo) => Promise<T>): Promise<T> => using(await Repo.open(cwd, env), work);
+  const redactor = redactorFor(undefined);
+  try {
+    await inRepo((repo) => job.prepare(repo));
+    // Opened again, for it may be shallow no longer.
+    return await inRepo(async (repo) => {
+      await job.open(repo, new Set());
+      const { names, isSound } = await job.witness(repo);
+      const current = await job.open(repo, names);
+      const shape = shapeCheckRun(partial ? [] : await mapProblems(current));
+      job.shape = shape;
+      const judged = partial
+        ? { verdict: await verdictOf(current), views: [] }
+        : await judge(current, options, job.warnings);
+      const { verdict, views } = await redactor.data({ ...judged, views: partial ? [] : [shape, ...judged.views] });
+      const pushed = await job.push(repo);
+      const posted = partial ? [] : await job.publish(views);
+      const passed =
+        !options.signal?.aborted && (partial ? isSound : views.every(({ conclusion }) => conclusion === 'success'));
+      const checkRuns = views.map(({ summary: _, ...rest }) => rest);
+      return {
+        ...nothing,
+        passed,
+        verdict,
+        check_runs: checkRuns,
+        posted,
+        pushed_records: pushed,
+        warnings: await redactor.data(job.warnings),
+      };
+    });
+  } catch (error) {
+    await inRepo(async (repo) => {
+      await job.push(repo);
+      if (!partial) await job.publish(await redactor.data(await viewsOfError(repo, job, error)));
+    });
+    throw error;
+  }
+}

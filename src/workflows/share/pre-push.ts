@@ -1,0 +1,104 @@
+import { FableFiles } from '../../change/fable-files.js';
+import { inRepo } from '../../change/session.js';
+import { asFableError, type FableError } from '../../core/model/errors.js';
+import { zeroIdLike } from '../../core/model/target.js';
+import { findCommit } from '../../git/history.js';
+import type { Repo } from '../../git/repo.js';
+import { type Gated, gate, isRefusal, withWayOut } from '../../hooks/branch-gate.js';
+import { isDryRunPush } from '../../hooks/dry-run.js';
+import { parsePushInput, type RefUpdate } from '../../hooks/push-input.js';
+import type { Where } from '../../process/paths.js';
+import { storeTip } from '../../store/advance.js';
+import { fetchEvidence } from '../../sync/fetch.js';
+import { pushEvidence } from '../../sync/push.js';
+import { atPushUrl, type Remote, remoteAt } from '../../sync/remote.js';
+
+export interface PrePushResult {
+  remote: string;
+  branches: Gated[];
+  unverified: boolean;
+  refused: boolean;
+  /** `unknown`: it cannot be told whether this is a dry run, so nothing was published. */
+  publication: 'published' | 'dry-run' | 'unknown' | 'none';
+  publishedRecords: number;
+  syncError: FableError | undefined;
+}
+
+async function gatePush(repo: Repo, remote: Remote, { ref, next, previous }: RefUpdate): Promise<Gated> {
+  const branch = ref.slice('refs/heads/'.length);
+  const known = previous !== undefined && (await repo.objects.commitIfAny(previous)) !== undefined;
+  const tip = known ? { name: `refs/remotes/${remote.label}/${branch}`, oid: previous } : undefined;
+  const gated = await gate(repo, branch, { commit: next, destination: { branch, tip } }, remote.name);
+  return !next || gated.exempt || gated.error || gated.verdict?.allowed ? gated : withWayOut(repo, gated, next);
+}
+
+async function usesFable(repo: Repo, updates: readonly RefUpdate[]): Promise<boolean> {
+  const files = new FableFiles(repo);
+  for (const { next } of updates)
+    if (next && (await files.isAdopted((await repo.objects.commit(next)).tree))) return true;
+  return (await storeTip(repo)) !== undefined;
+}
+
+/** The pre-commit framework swallows git's input, and passes on its first ref in variables. */
+async function inputFromPreCommit(repo: Repo): Promise<string> {
+  const { PRE_COMMIT_TO_REF: to, PRE_COMMIT_LOCAL_BRANCH: local, PRE_COMMIT_REMOTE_BRANCH: ref } = process.env;
+  const commit = await findCommit(repo, to ?? local ?? 'HEAD');
+  return commit && ref ? `- ${commit.oid} ${ref} ${zeroIdLike(commit.oid)}` : '';
+}
+
+/** Gates every pushed branch tip as a commit, then publishes the evidence. It runs no test. */
+export async function runPrePush(
+  options: Where & { remote: string; input: string | undefined; warn?: boolean | undefined },
+): Promise<PrePushResult> {
+  return inRepo(options, async (repo) => {
+    const updates = parsePushInput(options.input ?? (await inputFromPreCommit(repo)));
+    const remote = await remoteAt(
+      repo,
+      options.remote,
+      (await repo.remoteNames()).find((name) => name === options.remote),
+    );
+    const tips = updates.filter(({ ref, next }) => next && ref.startsWith('refs/heads/') && ref !== remote.ref);
+    // A push that names the evidence has fixed its value already; a second push would make that one fail.
+    // One with nothing to update still publishes: a blocker or a run may be all that is new.
+    const mustPublish =
+      (tips.length > 0 || updates.length === 0) &&
+      !updates.some(({ ref }) => ref === remote.ref) &&
+      (await usesFable(repo, tips));
+    const dryRun = mustPublish ? await isDryRunPush() : undefined;
+    let syncError: FableError | undefined;
+    const noteFailure = (error: unknown): undefined => {
+      syncError = asFableError(error);
+    };
+
+    // Fetched first: another clone's blocker or failure counts here too.
+    const fetched =
+      dryRun === false ? await fetchEvidence(repo, await atPushUrl(repo, remote)).catch(noteFailure) : undefined;
+    const branches: Gated[] = [];
+    for (const tip of tips) branches.push(await gatePush(repo, remote, tip));
+    const isUnverified = branches.some((gated) => isRefusal(gated, true));
+    const pushed =
+      fetched && (options.warn || !isUnverified)
+        ? await pushEvidence(repo, remote, { fetched }).catch(noteFailure)
+        : undefined;
+
+    if (pushed && remote.sharesNotes) {
+      const { publishNotes } = await import('../read/notes.js');
+      await publishNotes(
+        repo,
+        remote,
+        tips.flatMap(({ next }) => next ?? []),
+      ).catch(noteFailure);
+    }
+
+    const withheld = dryRun ? 'dry-run' : mustPublish && dryRun === undefined ? 'unknown' : 'none';
+    return {
+      remote: remote.label,
+      branches,
+      unverified: isUnverified,
+      refused: !options.warn && (isUnverified || syncError !== undefined),
+      publication: pushed ? 'published' : withheld,
+      publishedRecords: pushed?.sentRecords ?? 0,
+      syncError,
+    };
+  });
+}

@@ -1,0 +1,79 @@
+import { inRepo } from '../../change/session.js';
+import { FableError } from '../../core/model/errors.js';
+import { clip } from '../../core/util/phrases.js';
+import type { Where } from '../../process/paths.js';
+import { fetchEvidence } from '../../sync/fetch.js';
+import { fetchNotes } from '../../sync/notes.js';
+import { pushEvidence } from '../../sync/push.js';
+import { chooseRemote } from '../../sync/remote.js';
+import { noteWriter, publishNotes } from '../read/notes.js';
+
+export interface FetchResult {
+  remote: string;
+  remote_has_evidence: boolean;
+  fetched_records: number;
+  /** Paths that the remote has damaged and this clone has a copy of. */
+  damaged_on_remote: string[];
+  holds_purged: boolean;
+}
+
+export interface PushOptions extends Where {
+  remote?: string | undefined;
+  /** Default: the checked-out branch. With none, only evidence is pushed. */
+  branch?: string | undefined;
+  evidenceOnly?: boolean | undefined;
+  /** Export the pushed tip's verdict and publish the notes. Default: the config's `notes`. */
+  notes?: boolean | undefined;
+}
+
+export interface PushResult {
+  remote: string;
+  branch: string | null;
+  /** False when a hook refused, here or on the server. */
+  pushed: boolean;
+  pushed_records: number;
+  /** What hooks and the remote printed. */
+  messages: string;
+}
+
+export function fetch(options: Pick<PushOptions, 'cwd' | 'remote' | 'notes'> = {}): Promise<FetchResult> {
+  return inRepo(options, async (repo) => {
+    const remote = await chooseRemote(repo, options.remote, 'fetch', await repo.currentBranch());
+    const { theirs, addedRecords, damaged, holdsPurged } = await fetchEvidence(repo, remote);
+    if (options.notes ?? remote.sharesNotes) await fetchNotes(repo, remote, noteWriter(repo));
+    return {
+      remote: remote.label,
+      remote_has_evidence: theirs !== undefined,
+      fetched_records: addedRecords,
+      damaged_on_remote: damaged,
+      holds_purged: holdsPurged,
+    };
+  });
+}
+
+/** Pushes a branch and the evidence atomically. Gating is the pre-push hook's job. */
+export function push(options: PushOptions = {}): Promise<PushResult> {
+  return inRepo(options, async (repo) => {
+    if (options.evidenceOnly && options.branch !== undefined) {
+      throw new FableError('bad-input', '--evidence-only pushes no branch, but one is named.', 'give one of them');
+    }
+    const asked = options.branch === 'HEAD' ? undefined : options.branch;
+    const candidate = asked ?? (await repo.currentBranch());
+    const exists =
+      candidate !== undefined &&
+      (await repo.git.attempt(['show-ref', '--verify', '--quiet', `refs/heads/${candidate}`])).ok;
+    if (asked !== undefined && !exists)
+      throw new FableError('bad-input', `There is no branch "${clip(asked, 80)}".`, 'git branch');
+
+    const remote = await chooseRemote(repo, options.remote, 'push', candidate);
+    const name = exists && !options.evidenceOnly ? candidate : undefined;
+    const branch =
+      name === undefined
+        ? undefined
+        : { name, setUpstream: remote.name !== undefined && !(await repo.config(`branch.${name}.merge`)) };
+    const { refused, sentRecords, messages } = await pushEvidence(repo, remote, { branch });
+    const tip = name === undefined ? undefined : await repo.objects.commitIfAny(`refs/heads/${name}`);
+    if (!refused && (options.notes ?? remote.sharesNotes)) await publishNotes(repo, remote, tip ? [tip.oid] : []);
+    return { remote: remote.label, branch: name ?? null, pushed: !refused, pushed_records: sentRecords, messages };
+  });
+}
