@@ -1,21 +1,30 @@
-import { unapprovedShrinkage } from '../core/gate/change-reasons.js';
-import { Context, type Run } from '../core/gate/context.js';
-import { failureFindings } from '../core/gate/failures.js';
-import { NEVER_WAIVED } from '../core/gate/finding.js';
-import { guardRuns, recordedFindings } from '../core/gate/guards.js';
-import { judgeLandedLine, judgeLine, unchangedFindings } from '../core/gate/line.js';
-import { openPlans } from '../core/gate/lineage.js';
-import { approveCommand } from '../core/gate/next-steps.js';
-import { RISK_ID, type Shrinkage } from '../core/gate/promises.js';
-import { objections, type Review, reviewsOfLine } from '../core/gate/reviews.js';
+import {
+  Context,
+  failureFindings,
+  guardRuns,
+  judgeLandedLine,
+  judgeLine,
+  NEVER_WAIVED,
+  objections,
+  type Review,
+  RISK_ID,
+  type Run,
+  recordedFindings,
+  reviewsOfLine,
+  type Shrinkage,
+  unapprovedShrinkage,
+  unchangedFindings,
+} from '../core/gate/index.js';
 import { FableError } from '../core/model/errors.js';
 import { describeFinding, findingId, GUARDS } from '../core/model/guards.js';
+import { approveCommand } from '../core/model/next-step.js';
 import { qualifiedId } from '../core/model/plan.js';
 import { idOf, namePrefixOf, onlyMatch, recordId, startingAs } from '../core/model/record-ids.js';
 import { ofKind, type Subject } from '../core/model/records.js';
 import { headOf } from '../core/model/target.js';
 import { isAt, type LineAddress, parseAddress } from '../core/plan/ids.js';
 import { findLine } from '../core/plan/lookup.js';
+import { openPlans } from '../core/plan/open-lines.js';
 import { unique } from '../core/util/collections.js';
 import { clip, listSome } from '../core/util/phrases.js';
 import { type Case, openCase, withExamination } from './case.js';

@@ -1,6 +1,4 @@
-import { Context } from '../core/gate/context.js';
-import { guardRulesOf, isExaminedOnTheSpot } from '../core/gate/guards.js';
-import { judge } from '../core/gate/judge.js';
+import { Context, guardRulesOf, isExaminedOnTheSpot, judge } from '../core/gate/index.js';
 import type { Change, Evidence } from '../core/model/change.js';
 import type { GuardName } from '../core/model/guards.js';
 import type { Verdict } from '../core/model/verdict.js';

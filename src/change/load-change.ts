@@ -1,8 +1,8 @@
-import { openLinesOf } from '../core/gate/lineage.js';
 import type { Change, History, Policies } from '../core/model/change.js';
 import { CONFIG_PATH, isFablePath, PLANS_DIR } from '../core/model/paths.js';
 import { DEFAULT_POLICY, type Policy } from '../core/model/policy.js';
 import type { Target } from '../core/model/target.js';
+import { openLinesOf } from '../core/plan/open-lines.js';
 import { PLAN_EXTENSION } from '../core/plan/parse.js';
 import { canonicalJson } from '../core/util/digest.js';
 import { isAncestor, logRange } from '../git/history.js';

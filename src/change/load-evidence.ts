@@ -1,12 +1,12 @@
-import { bindsTo } from '../core/gate/binding.js';
-import { isSamePlan, newPlans, touchedSlugs, withoutNamesakes } from '../core/gate/lineage.js';
-import { policyChangeOf } from '../core/gate/policy-change.js';
-import { namesSigners, requiredSigners, signersOf } from '../core/gate/trust.js';
+import { namesSigners, policyChangeOf, requiredSigners, signersOf } from '../core/gate/index.js';
+import { bindsTo } from '../core/model/binding.js';
 import type { Change, Evidence } from '../core/model/change.js';
 import type { GuardFinding } from '../core/model/guards.js';
 import { isFablePath } from '../core/model/paths.js';
 import { ofKind, oldestFirst, type RunRecord, type Stored, type VerificationRecord } from '../core/model/records.js';
 import { headOf } from '../core/model/target.js';
+import { isSamePlan, withoutNamesakes } from '../core/plan/identity.js';
+import { newPlans, touchedSlugs } from '../core/plan/open-lines.js';
 import { unique } from '../core/util/collections.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';

@@ -1,6 +1,5 @@
 import type { Case } from '../change/case.js';
-import { Context } from '../core/gate/context.js';
-import { testsSeen } from '../core/gate/named-tests.js';
+import { Context, testsSeen } from '../core/gate/index.js';
 import type { FableError } from '../core/model/errors.js';
 import { CONFIG_PATH, FABLE_DIR, MAP_PATH } from '../core/model/paths.js';
 import { linesOf } from '../core/model/plan.js';

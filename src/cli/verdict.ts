@@ -1,5 +1,5 @@
 import type { Scope } from '../change/session.js';
-import { withVerifyFlags } from '../core/gate/next-steps.js';
+import { withVerifyFlags } from '../core/model/next-step.js';
 import type { Verdict } from '../core/model/verdict.js';
 import { renderCheck } from '../core/render/verdict.js';
 import { shellWord, shortOid } from '../core/util/phrases.js';

@@ -1,7 +1,6 @@
 import { type Case, caseAt } from '../change/case.js';
 import { reviewCase } from '../change/record/review.js';
-import { Context } from '../core/gate/context.js';
-import { objections, reviewsOfChange } from '../core/gate/reviews.js';
+import { Context, objections, reviewsOfChange } from '../core/gate/index.js';
 import type { AgentReview } from '../core/model/consultation.js';
 import { idOf } from '../core/model/record-ids.js';
 import { ASPECTS } from '../core/model/records.js';

@@ -1,6 +1,5 @@
 import { FableError } from '../core/model/errors.js';
 import { type Commit, MODE, type Objects } from './objects.js';
-import type { Repo } from './repo.js';
 import { diffTrees } from './tree-diff.js';
 
 export interface LoggedCommit {
@@ -22,12 +21,18 @@ export interface History {
   additions(folder: string, tip: string, most?: number): Promise<string[]>;
 }
 
-export async function findCommit(repo: Repo, revision: string): Promise<Commit | undefined> {
+/** The part of a repository that the functions below need. */
+interface Commits {
+  objects: Objects;
+  history: History;
+}
+
+export async function findCommit(repo: Commits, revision: string): Promise<Commit | undefined> {
   const oid = revision.startsWith('-') ? undefined : await repo.history.resolve(revision);
   return oid === undefined ? undefined : repo.objects.peeled(oid);
 }
 
-export async function requireCommit(repo: Repo, revision: string): Promise<Commit> {
+export async function requireCommit(repo: Commits, revision: string): Promise<Commit> {
   const commit = await findCommit(repo, revision);
   if (!commit)
     throw new FableError('bad-input', `"${revision}" is not a commit of this repository.`, 'git log --oneline');
@@ -50,7 +55,7 @@ export async function shortLine(objects: Objects, ancestor: string, tip: string)
   return line;
 }
 
-export async function isAncestor({ history }: Repo, ancestor: string, of: string): Promise<boolean> {
+export async function isAncestor({ history }: Commits, ancestor: string, of: string): Promise<boolean> {
   return (await history.mergeBase(ancestor, of)) === ancestor;
 }
 
@@ -70,7 +75,7 @@ export async function folderChanges(
 
 /** `History.range`, without a process where the line is short. */
 export async function logRange(
-  { objects, history }: Repo,
+  { objects, history }: Commits,
   folder: string,
   base: string | null,
   tip: string,

@@ -1,4 +1,4 @@
-import { requiredSigners } from '../core/gate/trust.js';
+import { requiredSigners } from '../core/gate/index.js';
 import type { Policy } from '../core/model/policy.js';
 import { recordId } from '../core/model/record-ids.js';
 import { listSome } from '../core/util/phrases.js';

@@ -1,15 +1,22 @@
 import { type Case, withExamination } from '../change/case.js';
 import { planDrafts } from '../change/record/plan-records.js';
-import { Context } from '../core/gate/context.js';
-import { findingViews, guardRuns } from '../core/gate/guards.js';
-import { openPlans } from '../core/gate/lineage.js';
-import { overlayOf } from '../core/gate/overlay.js';
-import { type CaptureWork, captureWork, redWork, standingPass, wouldGoStale } from '../core/gate/work-left.js';
+import {
+  type CaptureWork,
+  Context,
+  captureWork,
+  findingViews,
+  guardRuns,
+  redWork,
+  standingPass,
+  wouldGoStale,
+} from '../core/gate/index.js';
 import { isSkipped, type NamedCheck } from '../core/model/checks.js';
 import type { FindingRef } from '../core/model/guards.js';
 import type { Line } from '../core/model/plan.js';
 import { idOf } from '../core/model/record-ids.js';
 import type { RunRecord } from '../core/model/records.js';
+import { overlayOf } from '../core/plan/comparison.js';
+import { openPlans } from '../core/plan/open-lines.js';
 import { listSome, plural } from '../core/util/phrases.js';
 import { overlayTree } from '../git/checkout.js';
 import type { Draft } from '../store/draft.js';

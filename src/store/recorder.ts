@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import { namesSigners, SIGNED_KINDS } from '../core/gate/trust.js';
+import { namesSigners, SIGNED_KINDS } from '../core/gate/index.js';
 import type { Policies } from '../core/model/change.js';
 import { FableError } from '../core/model/errors.js';
 import { idOf } from '../core/model/record-ids.js';

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
+import { posix } from 'node:path';
 import { expect, test } from 'vitest';
 
+/** A folder may import only from the rows below its own. */
 const LAYERS = [
   ['cli', 'index.ts'],
   ['mcp'],
@@ -11,53 +12,81 @@ const LAYERS = [
   ['change'],
   ['store'],
   ['git', 'process'],
-  ['guards', 'sources', 'agents'],
-  ['render', 'detect', 'secrets'],
-  ['gate'],
-  ['reports'],
-  ['plan'],
-  ['model'],
+  ['core/guards', 'core/specs', 'core/agents'],
+  ['core/render', 'core/toolchains', 'core/secrets'],
+  ['core/gate'],
+  ['core/test-reports'],
+  ['core/plan', 'core/config'],
+  ['core/model'],
+  ['core/util'],
 ];
-const PURE = ['sources', 'agents', 'guards', 'render', 'secrets', 'detect', 'gate', 'reports', 'plan', 'model'];
+const GATE_ENTRY = 'core/gate/index.ts';
 
 const files = readdirSync('src', { recursive: true })
+  .map((path) => path.replaceAll('\\', '/'))
   .filter((path) => path.endsWith('.ts'))
   .map((path) => {
-    const text = readFileSync(join('src', path), 'utf8');
+    const text = readFileSync(`src/${path}`, 'utf8');
+    const names = [...text.matchAll(/(?:from |import\()'([^']+)'/g)].map((match) => match[1]);
     return {
       path,
       text,
-      folder: path.split(sep)[0],
-      imports: [...text.matchAll(/(?:from |import\()'([^']+)'/g)].map((match) => match[1]),
+      packages: names.filter((name) => !name.startsWith('.')),
+      imports: names
+        .filter((name) => name.startsWith('.'))
+        .map((name) => posix.join(posix.dirname(path), name).replace(/\.js$/, '.ts')),
     };
   });
-const depthOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
-const pathsOf = (matches) => files.filter(matches).map(({ path }) => path);
+const folderOf = (path) => /^(?:core\/)?[^/]+/.exec(path)[0];
+const depthOf = (path) => LAYERS.findIndex((layer) => layer.includes(folderOf(path)));
+const pathsWhere = (matches) => files.filter(matches).map(({ path }) => path);
+const importsWhere = (matches) =>
+  files.flatMap(({ path, imports }) => imports.filter((to) => matches(path, to)).map((to) => `${path} imports ${to}`));
 
 test('imports point down only', () => {
-  expect(pathsOf(({ folder }) => depthOf(folder) < 0)).toEqual([]);
-  const upward = files.flatMap(({ path, folder, imports }) =>
-    imports
-      .filter((name) => name.startsWith('.'))
-      .filter((name) => {
-        const other = join(dirname(path), name).split(sep)[0];
-        return other !== folder && depthOf(other) <= depthOf(folder);
-      })
-      .map((name) => `${path}: ${name}`),
-  );
-  expect(upward).toEqual([]);
+  expect(pathsWhere(({ path }) => depthOf(path) < 0)).toEqual([]);
+  expect(importsWhere((from, to) => folderOf(from) !== folderOf(to) && depthOf(to) <= depthOf(from))).toEqual([]);
 });
 
-test('the pure layers use no file system, clock or environment', () => {
-  const isImpure = ({ text, imports }) =>
-    imports.some((name) => /^node:(?!crypto$|buffer$)/.test(name)) ||
-    /\bprocess\.\w|Date\.now|new Date|Math\.random|randomBytes/.test(text);
-  expect(pathsOf((file) => PURE.includes(file.folder) && isImpure(file))).toEqual([]);
+test('nothing imports past the entry point of the gate', () => {
+  expect(importsWhere((_, to) => to === GATE_ENTRY)).not.toEqual([]);
+  expect(
+    importsWhere((from, to) => folderOf(from) !== 'core/gate' && folderOf(to) === 'core/gate' && to !== GATE_ENTRY),
+  ).toEqual([]);
+});
+
+test('there is no import cycle, not even one of types', () => {
+  const importsOf = new Map(files.map(({ path, imports }) => [path, imports]));
+  const [done, cycles] = [new Set(), []];
+  const visit = (path, trail) => {
+    if (trail.includes(path)) cycles.push([...trail.slice(trail.indexOf(path)), path].join(' > '));
+    else if (!done.has(path)) {
+      for (const next of importsOf.get(path)) visit(next, [...trail, path]);
+      done.add(path);
+    }
+  };
+  for (const { path } of files) visit(path, []);
+  expect(cycles).toEqual([]);
+});
+
+test('core/ uses no file system, clock or environment', () => {
+  const isImpure = ({ text, packages }) =>
+    packages.some((name) => /^node:(?!crypto$|buffer$|util$)/.test(name)) ||
+    /\bprocess\.\w|Date\.now|new Date\(\)|performance\.now|Math\.random|randomBytes|randomUUID/.test(text);
+  expect(pathsWhere((file) => file.path.startsWith('core/') && isImpure(file))).toEqual([]);
 });
 
 test('only git/ and process/ start programs', () => {
-  const starters = files.filter(({ imports }) =>
-    imports.some((name) => ['node:child_process', 'execa'].includes(name)),
+  const starters = pathsWhere(({ packages }) =>
+    packages.some((name) => ['node:child_process', 'execa'].includes(name)),
   );
-  expect([...new Set(starters.map(({ folder }) => folder))].sort()).toEqual(['git', 'process']);
+  expect([...new Set(starters.map(folderOf))].sort()).toEqual(['git', 'process']);
+});
+
+test('every file of workflows/ is in a group of --help, and is a command that an entry point calls', () => {
+  const program = readFileSync('src/cli/program.ts', 'utf8');
+  const groups = [...program.matchAll(/commandsGroup\('(\w+):'\)/g)].map(([, name]) => name.toLowerCase());
+  expect(readdirSync('src/workflows').sort()).toEqual(groups.sort());
+  const called = files.filter(({ path }) => depthOf(path) < 2).flatMap(({ imports }) => imports);
+  expect(pathsWhere(({ path }) => folderOf(path) === 'workflows' && !called.includes(path))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { failedInARow, highestSequence } from '../../core/gate/fix-loop.js';
+import { failedInARow, highestSequence } from '../../core/gate/index.js';
 import type { VerificationRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import type { Verdict } from '../../core/model/verdict.js';

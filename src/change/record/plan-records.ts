@@ -1,8 +1,9 @@
-import { areSameLines, branchHashOf, promisedLine } from '../../core/gate/lineage.js';
 import type { Plan } from '../../core/model/plan.js';
 import { ofKind, type PlanRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
+import { branchHashOf } from '../../core/plan/identity.js';
 import { textHash } from '../../core/plan/line-hash.js';
+import { areSameLines, promisedLine } from '../../core/plan/open-lines.js';
 import type { Repo } from '../../git/repo.js';
 import type { Draft } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';

@@ -1,8 +1,8 @@
-import { openLinesOf } from '../../core/gate/lineage.js';
-import { findShrinkage } from '../../core/gate/promises.js';
+import { findShrinkage } from '../../core/gate/index.js';
 import type { Change } from '../../core/model/change.js';
 import type { Plan } from '../../core/model/plan.js';
 import { type ApprovalRecord, ofKind } from '../../core/model/records.js';
+import { openLinesOf } from '../../core/plan/open-lines.js';
 import { listSome } from '../../core/util/phrases.js';
 import { type Draft, stamp } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';

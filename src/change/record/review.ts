@@ -1,6 +1,5 @@
-import { Context } from '../../core/gate/context.js';
-import type { Review } from '../../core/gate/reviews.js';
-import { reviewsOfChange, reviewsOfLine } from '../../core/gate/reviews.js';
+import type { Review } from '../../core/gate/index.js';
+import { Context, reviewsOfChange, reviewsOfLine } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import type { Line } from '../../core/model/plan.js';

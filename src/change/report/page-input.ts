@@ -1,13 +1,12 @@
-import { CAPTURED_TYPES } from '../../core/gate/captures.js';
-import { Context, type Run } from '../../core/gate/context.js';
-import type { Mention } from '../../core/gate/mentions.js';
-import { captureAtBase } from '../../core/gate/work-left.js';
+import type { Mention } from '../../core/gate/index.js';
+import { Context, captureAtBase, type Run } from '../../core/gate/index.js';
 import type { Line } from '../../core/model/plan.js';
 import { linesOf } from '../../core/model/plan.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { viewOf } from '../../core/model/record-view.js';
 import { type ArtifactRef, ofKind, oldestFirst } from '../../core/model/records.js';
 import type { Criterion } from '../../core/model/verdict.js';
+import { CAPTURED_TYPES } from '../../core/plan/captures.js';
 import type { LineDetail, Media, PageInput } from '../../core/render/page/input.js';
 import { outcomeLabel } from '../../core/render/records.js';
 import type { ReportInput } from '../../core/render/report.js';

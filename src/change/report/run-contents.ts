@@ -1,6 +1,5 @@
-import { failingKeys } from '../../core/gate/check-runs.js';
-import type { Run } from '../../core/gate/context.js';
-import type { Mention } from '../../core/gate/mentions.js';
+import type { Mention, Run } from '../../core/gate/index.js';
+import { failingKeys } from '../../core/model/line-tests.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact } from '../../core/model/record-view.js';
 import type { ArtifactRef } from '../../core/model/records.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { withVerifyFlags } from '../../core/gate/next-steps.js';
 import { FableError } from '../../core/model/errors.js';
+import { withVerifyFlags } from '../../core/model/next-step.js';
 import { ONLY_NEWEST } from '../../core/model/verdict.js';
 import { findingRows, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Scope } from '../../change/session.js';
-import { approveCommand } from '../../core/gate/next-steps.js';
 import { FableError } from '../../core/model/errors.js';
+import { approveCommand } from '../../core/model/next-step.js';
 import { isText } from '../../core/model/record-view.js';
 import { oneLine, programOutput } from '../../core/render/plain-text.js';
 import { renderLedger, renderRecord } from '../../core/render/records.js';

@@ -1,9 +1,8 @@
 import * as z from 'zod/mini';
 import type { Route } from '../model/policy.js';
+import { ROUTE_PATH } from '../model/policy.js';
 import { LIMITS } from '../util/limits.js';
 import { parseJsonFile } from './json-file.js';
-
-export const ROUTE_PATH = /^\/(?![/\\])[^\s\\]*$/;
 
 export function routePath(): z.ZodMiniString<string> {
   return z.string().check(z.maxLength(2000), z.regex(ROUTE_PATH, 'must start with one / and hold no space'));

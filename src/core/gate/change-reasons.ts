@@ -1,12 +1,12 @@
+import { approveCommand } from '../model/next-step.js';
 import { CONFIG_PATH, SET_PATH } from '../model/paths.js';
 import { idOf } from '../model/record-ids.js';
 import type { BlockerView, Reason } from '../model/verdict.js';
+import { openPlans } from '../plan/open-lines.js';
 import { globMatcher } from '../util/globs.js';
 import { clip, listSome, shellWord } from '../util/phrases.js';
 import type { Context } from './context.js';
 import { describeDamage } from './failures.js';
-import { openPlans } from './lineage.js';
-import { approveCommand } from './next-steps.js';
 import { findShrinkage, type Shrinkage } from './promises.js';
 import { reason } from './reason.js';
 

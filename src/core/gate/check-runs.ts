@@ -1,23 +1,17 @@
 import type { NamedCheck } from '../model/checks.js';
 import { isSkipped } from '../model/checks.js';
+import { failingKeys } from '../model/line-tests.js';
+import { VERIFY } from '../model/next-step.js';
 import { idOf } from '../model/record-ids.js';
 import { type LineTests, oldestFirst } from '../model/records.js';
 import type { CheckView, Reason } from '../model/verdict.js';
 import { listSome } from '../util/phrases.js';
 import type { Context, Run } from './context.js';
 import { CURE, howItEnded, nextAfterIdleRun } from './failures.js';
-import { VERIFY } from './next-steps.js';
 import { reason } from './reason.js';
 
 export function testNames({ details }: Run, keys: readonly string[]): string {
   return listSome(keys.map((key) => (details.tests?.[key] === undefined ? 'a test' : `"${details.tests[key]}"`)));
-}
-
-export const hasRun = ({ passed, failed, flaky }: LineTests): boolean =>
-  passed.length + failed.length + flaky.length > 0;
-
-export function failingKeys({ failed, flaky }: LineTests): string[] {
-  return [...failed, ...flaky];
 }
 
 function failureReason(context: Context, check: NamedCheck, failure: Run, unexplained: readonly string[]): Reason {

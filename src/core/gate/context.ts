@@ -1,3 +1,4 @@
+import { bindsTo } from '../model/binding.js';
 import type { Change, Evidence } from '../model/change.js';
 import { checksOf, type NamedCheck } from '../model/checks.js';
 import type { EvidenceType } from '../model/evidence-types.js';
@@ -13,14 +14,13 @@ import {
   type RunRecord,
   type Stored,
 } from '../model/records.js';
+import { captureOf, isCaptured, type NamedCapture } from '../plan/captures.js';
+import { comparisonOf } from '../plan/comparison.js';
 import { lineNamer } from '../plan/ids.js';
 import { lineMappings } from '../plan/line-mappings.js';
 import { groupBy, indexBy, isPresent, memoised } from '../util/collections.js';
 import { Approvals } from './approvals.js';
-import { bindsTo } from './binding.js';
-import { captureOf, isCaptured, type NamedCapture } from './captures.js';
 import { type Form, type MentionFinder, mentionFinder, pastFormFinder } from './mentions.js';
-import { comparisonOf } from './overlay.js';
 import { type PolicyChange, policyChangeOf, policyInForce } from './policy-change.js';
 import { requiredSigners, signersOf } from './trust.js';
 

@@ -1,10 +1,10 @@
+import { approveCommand, VERIFY } from '../model/next-step.js';
 import type { Line } from '../model/plan.js';
 import { idOf, recordId } from '../model/record-ids.js';
 import { type Damage, oldestFirst } from '../model/records.js';
 import { unique } from '../util/collections.js';
 import type { Context, Run } from './context.js';
 import type { Finding } from './finding.js';
-import { approveCommand, VERIFY } from './next-steps.js';
 
 export const CURE = 'Change the code, or approve that attempt and run again';
 

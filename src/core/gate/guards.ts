@@ -1,16 +1,16 @@
 import type { Change, Evidence } from '../model/change.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { describeFinding, findingId, type GuardFinding } from '../model/guards.js';
+import { approveCommand, VERIFY } from '../model/next-step.js';
 import type { Policy } from '../model/policy.js';
 import { idOf } from '../model/record-ids.js';
 import { type GuardRecord, ofKind, oldestFirst, type Stored, type Subject } from '../model/records.js';
 import type { FindingView, GuardView, Reason } from '../model/verdict.js';
+import { newPlans, openPlans } from '../plan/open-lines.js';
 import { isPresent, unique } from '../util/collections.js';
 import { digestOf } from '../util/digest.js';
 import { planReasons } from './change-reasons.js';
 import { Context } from './context.js';
-import { newPlans, openPlans } from './lineage.js';
-import { approveCommand, VERIFY } from './next-steps.js';
 import { reason } from './reason.js';
 
 export function guardRulesOf(change: Change, policy: Policy): GuardRules {

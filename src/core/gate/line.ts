@@ -1,5 +1,6 @@
 import { isSkipped } from '../model/checks.js';
 import type { EvidenceType } from '../model/evidence-types.js';
+import { approveCommand } from '../model/next-step.js';
 import { CONFIG_PATH } from '../model/paths.js';
 import type { Line } from '../model/plan.js';
 import { idOf } from '../model/record-ids.js';
@@ -13,7 +14,6 @@ import { describeDamage, failureFindings } from './failures.js';
 import { ABOUT_THE_BASE, bySeriousness, type Finding, NEVER_WAIVED } from './finding.js';
 import { newest } from './mentions.js';
 import { currentResults, landedFindings, mappingFinding, testFailures } from './named-tests.js';
-import { approveCommand } from './next-steps.js';
 import { judgeRed } from './red-before.js';
 import { reviewFindings } from './reviews.js';
 import { withSet } from './set.js';

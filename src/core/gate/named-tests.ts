@@ -1,16 +1,17 @@
 import type { NamedCheck } from '../model/checks.js';
+import { hasRun } from '../model/line-tests.js';
+import { VERIFY } from '../model/next-step.js';
 import type { Line } from '../model/plan.js';
 import { idOf } from '../model/record-ids.js';
 import { type LineTests, oldestFirst } from '../model/records.js';
 import { mappingDigest } from '../model/test-map.js';
 import { unique } from '../util/collections.js';
 import { shellWord } from '../util/phrases.js';
-import { hasRun, testNames } from './check-runs.js';
+import { testNames } from './check-runs.js';
 import type { Context, Run } from './context.js';
 import { CURE } from './failures.js';
 import type { Finding } from './finding.js';
 import { newest } from './mentions.js';
-import { VERIFY } from './next-steps.js';
 
 /** What one run of a check found for one line. */
 export interface TestResults {

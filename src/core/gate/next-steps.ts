@@ -1,15 +1,9 @@
 import type { EvidenceType } from '../model/evidence-types.js';
+import { VERIFY } from '../model/next-step.js';
 import type { Line } from '../model/plan.js';
-import type { Verdict } from '../model/verdict.js';
+import { isCaptured } from '../plan/captures.js';
 import { shellWord } from '../util/phrases.js';
-import { isCaptured } from './captures.js';
 import type { Context, Run } from './context.js';
-
-export const VERIFY = 'git fable verify';
-
-export function approveCommand(subject: string): string {
-  return `git fable approve ${shellWord(subject)} --reason "<why>"`;
-}
 
 function exampleSource(type: EvidenceType): string {
   switch (type) {
@@ -43,9 +37,4 @@ export function recordCommand(context: Context, line: Line, type: EvidenceType, 
   const command = earlier && repeatable(earlier);
   const source = command ? `--command ${shellWord(command)}` : exampleSource(type);
   return `git fable add-evidence -c ${shellWord(context.nameOf(line))} -t ${type} ${source}`;
-}
-
-/** A plain `verify` proves what is on disk. A verdict on anything else needs it to say what. */
-export function withVerifyFlags(verdict: Verdict, flags: string): Verdict {
-  return flags && verdict.next?.endsWith(VERIFY) ? { ...verdict, next: `${verdict.next} ${flags}` } : verdict;
 }

@@ -3,9 +3,9 @@ import type { Line, Plan, Risk } from '../model/plan.js';
 import { linesOf } from '../model/plan.js';
 import { ofKind, type PromisedLine } from '../model/records.js';
 import { isDerived } from '../plan/ids.js';
+import { areSameLines, newPlans, promisedLine } from '../plan/open-lines.js';
 import { groupBy, indexBy, unique } from '../util/collections.js';
 import { digestOf } from '../util/digest.js';
-import { areSameLines, newPlans, promisedLine } from './lineage.js';
 import { marksOwed } from './risk.js';
 
 const DERIVED = 'a derived id';

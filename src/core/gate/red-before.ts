@@ -1,13 +1,14 @@
+import { failingKeys } from '../model/line-tests.js';
+import { approveCommand, VERIFY } from '../model/next-step.js';
 import type { Line } from '../model/plan.js';
 import { idOf } from '../model/record-ids.js';
 import { type LineTests, oldestFirst } from '../model/records.js';
 import { joinAll, unique } from '../util/collections.js';
-import { failingKeys, hasRun, testNames } from './check-runs.js';
+import { testNames } from './check-runs.js';
 import type { Context, Run } from './context.js';
 import { howItEnded } from './failures.js';
 import type { Finding } from './finding.js';
 import type { TestResults } from './named-tests.js';
-import { approveCommand, VERIFY } from './next-steps.js';
 
 export type Redness =
   { red: 'assertion' | 'load-failure'; run: Run } | { red: 'exempt' | 'waived' } | { red: undefined; finding: Finding };
@@ -21,11 +22,6 @@ export interface AtBase {
 
 export function needsRed({ change }: Context, line: Line): boolean {
   return !line.unchanged && change.base.commit !== null && !change.borrowed;
-}
-
-/** Whether a run at the base showed anything of a line. */
-export function isDecided(tests: LineTests): boolean {
-  return tests.loadFailure === true || hasRun(tests);
 }
 
 /** The runs of a check on this base with these test files, as far as they speak to a line. */

@@ -1,3 +1,4 @@
+import { approveCommand } from '../model/next-step.js';
 import type { Line } from '../model/plan.js';
 import { idOf } from '../model/record-ids.js';
 import { ASPECTS, type LineRef, ofKind, oldestFirst, type ReviewRecord, type Stored } from '../model/records.js';
@@ -5,7 +6,6 @@ import type { Reason, ReviewView } from '../model/verdict.js';
 import { clip, shellWord } from '../util/phrases.js';
 import type { Context } from './context.js';
 import type { Finding } from './finding.js';
-import { approveCommand } from './next-steps.js';
 import { reason } from './reason.js';
 
 export type Review = Stored<ReviewRecord>;

@@ -1,7 +1,7 @@
 import type { Change } from '../model/change.js';
 import { type Line, MARKS, type Risk } from '../model/plan.js';
 import type { Criterion, Reason } from '../model/verdict.js';
-import { openPlans } from './lineage.js';
+import { openPlans } from '../plan/open-lines.js';
 import { reason } from './reason.js';
 
 type Mark = (typeof MARKS)[number];

@@ -1,20 +1,11 @@
 import type { Line } from '../model/plan.js';
 import { ofKind, oldestFirst, type SetRecord } from '../model/records.js';
 import type { RepositoryProof } from '../model/verdict.js';
+import { repositoryLabel } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
-import { shortOid } from '../util/phrases.js';
 import type { Context } from './context.js';
 import type { Finding } from './finding.js';
 import { testsSeen } from './named-tests.js';
-
-/** Such as `api preprod 3fa9c01`. */
-export function repositoryLabel({
-  repository,
-  tier,
-  commit,
-}: Pick<RepositoryProof, 'repository' | 'tier' | 'commit'>): string {
-  return [repository, tier, commit && shortOid(commit)].filter(Boolean).join(' ');
-}
 
 /** That the line has no test in this repository, and has never had one. */
 function isAboutNoTestHere(context: Context, line: Line, { code, owes }: Finding): boolean {

@@ -1,5 +1,5 @@
+import { VERIFY } from '../model/next-step.js';
 import type { Reason, Verdict } from '../model/verdict.js';
-import { VERIFY } from './next-steps.js';
 import { reason } from './reason.js';
 
 const SIGNED_VERIFY = `push, and let a trusted signer such as CI run: ${VERIFY}`;

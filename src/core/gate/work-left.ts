@@ -1,15 +1,16 @@
+import { bindsTo, isOnTopOf } from '../model/binding.js';
 import type { Change } from '../model/change.js';
 import type { NamedCheck } from '../model/checks.js';
+import { isDecided } from '../model/line-tests.js';
 import type { Line } from '../model/plan.js';
 import { linesOf } from '../model/plan.js';
 import { oldestFirst, type Stored } from '../model/records.js';
 import { mappingDigest } from '../model/test-map.js';
-import { bindsTo, isOnTopOf } from './binding.js';
-import { CAPTURED_TYPES, type NamedCapture } from './captures.js';
+import { CAPTURED_TYPES, type NamedCapture } from '../plan/captures.js';
 import type { Context, Run } from './context.js';
 import { findPass } from './line.js';
 import { currentResults, testsSeen } from './named-tests.js';
-import { type AtBase, isDecided, needsRed, resultsAtBase } from './red-before.js';
+import { type AtBase, needsRed, resultsAtBase } from './red-before.js';
 
 /** A pass of a check at this head that speaks to every line as it now stands, so that running it again would add nothing. */
 export function standingPass(context: Context, check: NamedCheck): Run | undefined {

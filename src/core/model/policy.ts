@@ -126,3 +126,5 @@ export const DEFAULT_POLICY: Policy = {
 
 /** A name for the store on a remote: plain, and safe to put in a refspec. */
 export const REMOTE_REF = /^refs(?:\/\w[\w-]*){2,}$/;
+
+export const ROUTE_PATH = /^\/(?![/\\])[^\s\\]*$/;

@@ -1,3 +1,4 @@
+import { shortOid } from '../util/phrases.js';
 import type { EvidenceType } from './evidence-types.js';
 import type { FindingText, GuardName } from './guards.js';
 import type { Risk } from './plan.js';
@@ -197,3 +198,12 @@ export interface Verdict {
 
 /** How the one note starts that a hook prints beside a PASS. */
 export const ONLY_NEWEST = 'With no remote base to compare with, only the newest plan is judged';
+
+/** Such as `api preprod 3fa9c01`. */
+export function repositoryLabel({
+  repository,
+  tier,
+  commit,
+}: Pick<RepositoryProof, 'repository' | 'tier' | 'commit'>): string {
+  return [repository, tier, commit && shortOid(commit)].filter(Boolean).join(' ');
+}

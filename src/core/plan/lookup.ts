@@ -1,9 +1,9 @@
-import { openPlans } from '../gate/lineage.js';
 import type { Change } from '../model/change.js';
 import { FableError } from '../model/errors.js';
 import { type Line, linesOf, type Plan, qualifiedId } from '../model/plan.js';
 import { clip, listSome } from '../util/phrases.js';
 import { idNumber, isAt, isDerived, parseAddress } from './ids.js';
+import { openPlans } from './open-lines.js';
 
 const PLAN_FIRST = 'git fable plan "<goal>"';
 

@@ -1,6 +1,6 @@
-import { repositoryLabel } from '../gate/set.js';
 import { describeFinding } from '../model/guards.js';
 import type { Criterion, Verdict } from '../model/verdict.js';
+import { repositoryLabel } from '../model/verdict.js';
 import { listSome, plural } from '../util/phrases.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { oneLine } from './plain-text.js';

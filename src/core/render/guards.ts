@@ -1,4 +1,4 @@
-import { approveCommand } from '../gate/next-steps.js';
+import { approveCommand } from '../model/next-step.js';
 import type { FindingView } from '../model/verdict.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';

@@ -1,5 +1,5 @@
-import { repositoryLabel } from '../gate/set.js';
 import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.js';
+import { repositoryLabel } from '../model/verdict.js';
 import { indexBy } from '../util/collections.js';
 import { clip, listSome, plural, shortOid } from '../util/phrases.js';
 import { oneLine } from './plain-text.js';

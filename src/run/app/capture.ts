@@ -1,6 +1,6 @@
 import { mkdtempSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CaptureWork } from '../../core/gate/work-left.js';
+import type { CaptureWork } from '../../core/gate/index.js';
 import type { Policy } from '../../core/model/policy.js';
 import type { Outcome } from '../../core/model/records.js';
 import { LIMITS } from '../../core/util/limits.js';

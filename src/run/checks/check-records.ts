@@ -1,13 +1,12 @@
 import type { Case } from '../../change/case.js';
-import { isCaptured } from '../../core/gate/captures.js';
-import { hasRun } from '../../core/gate/check-runs.js';
-import type { Context } from '../../core/gate/context.js';
-import type { CaptureWork } from '../../core/gate/work-left.js';
+import type { CaptureWork, Context } from '../../core/gate/index.js';
 import type { NamedCheck } from '../../core/model/checks.js';
+import { hasRun } from '../../core/model/line-tests.js';
 import type { Line } from '../../core/model/plan.js';
 import { linesOf } from '../../core/model/plan.js';
 import { type LineTests, lineRef, type RunRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
+import { isCaptured } from '../../core/plan/captures.js';
 import { digestOf } from '../../core/util/digest.js';
 import { type Draft, type NewArtifact, stamp } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';

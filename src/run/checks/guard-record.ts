@@ -1,9 +1,9 @@
-import type { Context } from '../../core/gate/context.js';
-import { guardInputsOf } from '../../core/gate/guards.js';
-import { openPlans } from '../../core/gate/lineage.js';
+import type { Context } from '../../core/gate/index.js';
+import { guardInputsOf } from '../../core/gate/index.js';
 import { describeFinding, findingId, type GuardFinding } from '../../core/model/guards.js';
 import type { GuardRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
+import { openPlans } from '../../core/plan/open-lines.js';
 import { plural } from '../../core/util/phrases.js';
 import { type Draft, stamp } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';

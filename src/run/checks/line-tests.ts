@@ -1,4 +1,4 @@
-import type { Context } from '../../core/gate/context.js';
+import type { Context } from '../../core/gate/index.js';
 import type { Line } from '../../core/model/plan.js';
 import { linesOf } from '../../core/model/plan.js';
 import type { LineTests } from '../../core/model/records.js';

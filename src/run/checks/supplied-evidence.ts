@@ -1,6 +1,6 @@
 import type { Case } from '../../change/case.js';
-import type { Context } from '../../core/gate/context.js';
-import { findPass } from '../../core/gate/line.js';
+import type { Context } from '../../core/gate/index.js';
+import { findPass } from '../../core/gate/index.js';
 import { FABLE_DIR } from '../../core/model/paths.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact } from '../../core/model/record-view.js';

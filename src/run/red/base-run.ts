@@ -1,7 +1,7 @@
-import { overlayOf } from '../../core/gate/overlay.js';
-import { isDecided } from '../../core/gate/red-before.js';
+import { isDecided } from '../../core/model/line-tests.js';
 import type { Line } from '../../core/model/plan.js';
 import { lineRef, type RunRecord } from '../../core/model/records.js';
+import { overlayOf } from '../../core/plan/comparison.js';
 import { listSome } from '../../core/util/phrases.js';
 import type { Draft } from '../../store/draft.js';
 import { type Attempt, attachedBy, runDraft } from '../checks/check-records.js';

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type Case, openCase, verdictOf } from '../../change/case.js';
-import { Context } from '../../core/gate/context.js';
-import { guardRulesOf } from '../../core/gate/guards.js';
+import { Context, guardRulesOf } from '../../core/gate/index.js';
 import { messageOf, messageWithNext } from '../../core/model/errors.js';
 import { FABLE_DIR, isFablePath } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';

@@ -2,10 +2,10 @@ import { exceptionFor, findingException } from '../../change/approval-subjects.j
 import { withHistory } from '../../change/case.js';
 import { recordEvent } from '../../change/record/recording.js';
 import { inCase, type Scope } from '../../change/session.js';
-import { approveCommand } from '../../core/gate/next-steps.js';
 import { FableError } from '../../core/model/errors.js';
 import { keyPrefixOf } from '../../core/model/guards.js';
 import { checkedText } from '../../core/model/input-checks.js';
+import { approveCommand } from '../../core/model/next-step.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
 import type { ApprovalRecord } from '../../core/model/records.js';
 import { clip } from '../../core/util/phrases.js';

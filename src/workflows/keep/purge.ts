@@ -1,7 +1,7 @@
 import { openCase } from '../../change/case.js';
 import { userName } from '../../change/record/plan-records.js';
 import { inRepo } from '../../change/session.js';
-import { requiredSigners, signersOf } from '../../core/gate/trust.js';
+import { requiredSigners, signersOf } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { idOf } from '../../core/model/record-ids.js';

@@ -1,12 +1,12 @@
 import { recordEvent } from '../../change/record/recording.js';
 import { inCase, type Scope } from '../../change/session.js';
-import { blockersOf } from '../../core/gate/blockers.js';
-import { branchHashOf } from '../../core/gate/lineage.js';
+import { blockersOf } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { idOf, startingAs } from '../../core/model/record-ids.js';
 import { type BlockerRecord, ofKind, type ResolutionRecord } from '../../core/model/records.js';
 import type { BlockerView } from '../../core/model/verdict.js';
+import { branchHashOf } from '../../core/plan/identity.js';
 import { findPlan } from '../../core/plan/lookup.js';
 import { clip } from '../../core/util/phrases.js';
 import { stamp } from '../../store/draft.js';

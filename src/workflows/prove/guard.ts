@@ -1,7 +1,6 @@
 import { type Case, withExamination } from '../../change/case.js';
 import { inCase, type Scope } from '../../change/session.js';
-import { Context } from '../../core/gate/context.js';
-import { findingViews } from '../../core/gate/guards.js';
+import { Context, findingViews } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
 import { GUARDS, type GuardName } from '../../core/model/guards.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';

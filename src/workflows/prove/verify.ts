@@ -2,7 +2,7 @@ import { openCase, verdictOf } from '../../change/case.js';
 import { countAttempt } from '../../change/record/attempts.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase, inRepo, type Scope } from '../../change/session.js';
-import type { Context } from '../../core/gate/context.js';
+import type { Context } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';

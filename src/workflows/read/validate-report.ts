@@ -1,7 +1,7 @@
 import { type Case, openCase, verdictOf } from '../../change/case.js';
 import { proveText } from '../../change/report/report-input.js';
 import { inRepo, type Scope } from '../../change/session.js';
-import { bindsTo } from '../../core/gate/binding.js';
+import { bindsTo } from '../../core/model/binding.js';
 import { idOf } from '../../core/model/record-ids.js';
 import type { Stored } from '../../core/model/records.js';
 import type { Verdict } from '../../core/model/verdict.js';

@@ -1,5 +1,5 @@
-import { repositoryLabel } from '../../gate/set.js';
 import type { ApprovalView, Criterion, Reason, ReviewView } from '../../model/verdict.js';
+import { repositoryLabel } from '../../model/verdict.js';
 import { plural } from '../../util/phrases.js';
 import { whereItRan } from '../records.js';
 import { stateLabel } from '../verdict.js';

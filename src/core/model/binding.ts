@@ -1,5 +1,5 @@
-import type { Head } from '../model/records.js';
-import { isZeroId, type Target, zeroIdLike } from '../model/target.js';
+import type { Head } from './records.js';
+import { isZeroId, type Target, zeroIdLike } from './target.js';
 
 /** Rule 1: whether something recorded at `head` was recorded for this very target. */
 export function bindsTo(head: Head, { commit, content }: Target): boolean {

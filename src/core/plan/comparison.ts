@@ -1,9 +1,9 @@
 import type { Change, ChangedFile } from '../model/change.js';
 import type { Policy } from '../model/policy.js';
 import type { Comparison } from '../model/records.js';
-import { portablePath } from '../plan/line-mappings.js';
 import { digestOf } from '../util/digest.js';
 import { globMatcher } from '../util/globs.js';
+import { portablePath } from './line-mappings.js';
 
 /** The change's edits of test files and fixtures: laid over the base, they give it the target's tests. */
 export function overlayOf({ changedFiles, map }: Change, policy: Policy): ChangedFile[] {

@@ -1,51 +1,9 @@
 import type { Change } from '../model/change.js';
-import type { Line, Plan } from '../model/plan.js';
-import { linesOf } from '../model/plan.js';
-import { ofKind, type PlanRecord, type PromisedLine, type Stored } from '../model/records.js';
-import { textHash } from '../plan/line-hash.js';
-import { unique } from '../util/collections.js';
-
-export function openLinesOf(plans: readonly Plan[], basePlans: readonly Plan[], newest: string | undefined): Line[] {
-  const landed = new Set(basePlans.flatMap((plan) => plan.lines.map((line) => line.hash)));
-  return linesOf(plans).filter((line) => line.plan === newest || !landed.has(line.hash));
-}
-
-export function promisedLine({ id, hash, textHash, types, unchanged }: Line): PromisedLine {
-  return { id, hash, textHash, types, unchanged };
-}
-
-/** In any order. */
-export function areSameLines(a: readonly { hash: string }[], b: readonly { hash: string }[]): boolean {
-  const sorted = (lines: typeof a): string =>
-    lines
-      .map(({ hash }) => hash)
-      .sort()
-      .join();
-  return a.length === b.length && (a.every(({ hash }, at) => hash === b[at]?.hash) || sorted(a) === sorted(b));
-}
-
-/** The plans that the base does not have. */
-export function newPlans({ plans, basePlans }: Pick<Change, 'plans' | 'basePlans'>): Plan[] {
-  const landed = new Set(basePlans.map((plan) => plan.slug));
-  return plans.filter((plan) => !landed.has(plan.slug));
-}
-
-/** The plans that the change is judged by: the new ones, and any other with an open line. */
-export function openPlans(change: Change): Plan[] {
-  const slugs = new Set([...change.openLines.map((line) => line.plan), ...newPlans(change).map((plan) => plan.slug)]);
-  return change.plans.filter((plan) => slugs.has(plan.slug));
-}
-
-/** The slugs that git alone ties to the change: its open plans, and those that it edited, renamed or deleted. */
-export function touchedSlugs(change: Change): string[] {
-  const kept = new Map(change.plans.map((plan) => [plan.slug, plan]));
-  const altered = change.basePlans.filter((plan) => {
-    const now = kept.get(plan.slug);
-    return !now || !areSameLines(now.lines, plan.lines);
-  });
-  const plans = [...openPlans(change), ...altered, ...change.history.planVersions.map(({ plan }) => plan)];
-  return unique(plans.map((plan) => plan.slug));
-}
+import type { Plan } from '../model/plan.js';
+import type { PlanRecord, Stored } from '../model/records.js';
+import { ofKind } from '../model/records.js';
+import { textHash } from './line-hash.js';
+import { openPlans } from './open-lines.js';
 
 export function branchHashOf({ branch }: Change): string | undefined {
   return branch === undefined ? undefined : textHash(branch);

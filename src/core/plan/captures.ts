@@ -1,9 +1,9 @@
-import { ROUTE_PATH } from '../config/routes.js';
 import type { EvidenceType } from '../model/evidence-types.js';
 import type { Line } from '../model/plan.js';
 import type { Capture, Policy } from '../model/policy.js';
-import { normalId } from '../plan/ids.js';
+import { ROUTE_PATH } from '../model/policy.js';
 import { digestOf } from '../util/digest.js';
+import { normalId } from './ids.js';
 
 export const CAPTURED_TYPES = ['screenshot', 'browser'] as const;
 
