@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import commandParts from '../../bin/parts.cjs';
+import commandParts from '../../bin/launcher/command-bundles.cjs';
 import { EXAMPLES } from '../../src/cli/options.js';
 import { createProgram } from '../../src/cli/program.js';
 import { findProgram } from '../../src/process/find-program.js';

@@ -4,7 +4,7 @@ const { existsSync, readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
 
-const pathOf = (name) => join(__dirname, '..', 'dist', `${name}.cjs`);
+const pathOf = (name) => join(__dirname, '..', '..', 'dist', `${name}.cjs`);
 const bytecodePathOf = (name) => `${pathOf(name)}.${process.version}-${process.platform}-${process.arch}.bytecode`;
 
 function compile(name) {

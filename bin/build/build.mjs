@@ -6,10 +6,10 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { build } from 'esbuild';
-import bundle from './bundle.cjs';
-import commandParts from './parts.cjs';
+import commandParts from '../launcher/command-bundles.cjs';
+import bundle from '../launcher/load-bundle.cjs';
 
-process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
 const require = createRequire(import.meta.url);
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -171,7 +171,7 @@ for (const name of [
   writeFileSync(bundle.bytecodePathOf(name), script.createCachedData());
 }
 
-const reference = require('../dist/reference.cjs');
+const reference = require('../../dist/reference.cjs');
 rmSync('dist/reference.cjs');
 mkdirSync('dist/man');
 writeFileSync('dist/man/git-fable.1', reference.manPage());
