@@ -5,6 +5,7 @@ export type { AgentReview, ConsultResult, Headroom } from './core/model/consulta
 export { type ErrorCode, FableError } from './core/model/errors.js';
 export { EVIDENCE_TYPES, type EvidenceType } from './core/model/evidence-types.js';
 export type { Line, Plan } from './core/model/plan.js';
+export type { ChangeCode, LineCode } from './core/model/reasons.js';
 export type { ArtifactView, RecordView, RunView } from './core/model/record-view.js';
 export type * from './core/model/verdict.js';
 export { parsePlan } from './core/plan/parse.js';

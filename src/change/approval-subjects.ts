@@ -4,7 +4,6 @@ import {
   guardRuns,
   judgeLandedLine,
   judgeLine,
-  NEVER_WAIVED,
   objections,
   type Review,
   RISK_ID,
@@ -19,6 +18,7 @@ import { FableError } from '../core/model/errors.js';
 import { describeFinding, findingId, GUARDS } from '../core/model/guards.js';
 import { approveCommand } from '../core/model/next-step.js';
 import { qualifiedId } from '../core/model/plan.js';
+import { REASONS } from '../core/model/reasons.js';
 import { idOf, namePrefixOf, onlyMatch, recordId, startingAs } from '../core/model/record-ids.js';
 import { ofKind, type Subject } from '../core/model/records.js';
 import { headOf } from '../core/model/target.js';
@@ -99,7 +99,7 @@ function lineException(context: Context, address: LineAddress, asked: string): E
       false,
     )?.findings ?? [];
   if (findings.length === 0) throw nothingToApprove(`nothing stands against ${line.id}`);
-  const hard = findings.find(({ code }) => NEVER_WAIVED.includes(code));
+  const hard = findings.find(({ code }) => REASONS[code].waiver === 'never');
   if (hard) {
     const next = hard.runs?.[0] && hard.code !== 'tampered' ? approveCommand(idOf(hard.runs[0])) : hard.next;
     throw new FableError(

@@ -3,7 +3,6 @@ export { blockersOf } from './blockers.js';
 export { unapprovedShrinkage } from './change-reasons.js';
 export { Context, type Run } from './context.js';
 export { failureFindings } from './failures.js';
-export { NEVER_WAIVED } from './finding.js';
 export { failedInARow, highestSequence } from './fix-loop.js';
 export {
   findingViews,

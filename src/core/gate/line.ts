@@ -3,6 +3,7 @@ import type { EvidenceType } from '../model/evidence-types.js';
 import { approveCommand } from '../model/next-step.js';
 import { CONFIG_PATH } from '../model/paths.js';
 import type { Line } from '../model/plan.js';
+import { bySeriousness, REASONS } from '../model/reasons.js';
 import { idOf } from '../model/record-ids.js';
 import { strengthOf } from '../model/record-view.js';
 import { oldestFirst } from '../model/records.js';
@@ -11,7 +12,7 @@ import { isPresent, joinAll, unique } from '../util/collections.js';
 import { explainAbsence } from './absence.js';
 import type { Context, Run } from './context.js';
 import { describeDamage, failureFindings } from './failures.js';
-import { ABOUT_THE_BASE, bySeriousness, type Finding, NEVER_WAIVED } from './finding.js';
+import type { Finding } from './finding.js';
 import { newest } from './mentions.js';
 import { currentResults, landedFindings, mappingFinding, testFailures } from './named-tests.js';
 import { judgeRed } from './red-before.js';
@@ -94,10 +95,10 @@ function proofOf(context: Context, run: Run): Proof {
 }
 
 function isWaived(context: Context, line: Line, { code }: Finding): boolean {
-  if (NEVER_WAIVED.includes(code)) return false;
+  if (REASONS[code].waiver === 'never') return false;
   // What the base does with a test stays true while the test files do.
   const stillHolds = (testFiles: string | undefined): boolean =>
-    ABOUT_THE_BASE.includes(code) && testFiles !== undefined && testFiles === context.comparison?.testFiles;
+    REASONS[code].waiver === 'test-files' && testFiles !== undefined && testFiles === context.comparison?.testFiles;
   const waivers = context.approvals.use(
     'line',
     ({ hash, codes, head, testFiles }) =>

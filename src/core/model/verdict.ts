@@ -2,31 +2,11 @@ import { shortOid } from '../util/phrases.js';
 import type { EvidenceType } from './evidence-types.js';
 import type { FindingText, GuardName } from './guards.js';
 import type { Risk } from './plan.js';
+import type { LineCode, ReasonCode } from './reasons.js';
 import type { Provenance, REVIEW_VERDICTS } from './records.js';
 
-export type LineCode =
-  | 'missing'
-  | 'stale'
-  | 'edited'
-  | 'failed'
-  | 'flaky'
-  | 'skipped'
-  | 'unmapped'
-  | 'ambiguous-id'
-  | 'ad-hoc'
-  | 'weak'
-  | 'no-red'
-  | 'already-passing'
-  | 'tampered'
-  | 'unreviewed'
-  | 'rejected'
-  | 'untrusted';
-
-export type ChangeCode =
-  'no-plan' | 'blocked' | 'scenario-removed' | 'policy-changed' | 'check-missing' | 'check-failed' | 'guard' | 'risk';
-
 export interface Reason {
-  code: LineCode | ChangeCode;
+  code: ReasonCode;
   /** The line that it is about; null when it is about the whole change. */
   scenario: string | null;
   message: string;

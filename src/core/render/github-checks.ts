@@ -1,4 +1,5 @@
 import { describeFinding } from '../model/guards.js';
+import { isRefuted } from '../model/reasons.js';
 import type { Criterion, Verdict } from '../model/verdict.js';
 import { repositoryLabel } from '../model/verdict.js';
 import { listSome, plural } from '../util/phrases.js';
@@ -39,15 +40,9 @@ const unprovenFirst = (criteria: readonly Criterion[]): Criterion[] =>
   criteria.toSorted((a, b) => Number(stateLabel(a) === 'verified') - Number(stateLabel(b) === 'verified'));
 
 function markOf({ state, waived }: Criterion): string {
-  return waived
-    ? '⚠️'
-    : state === 'verified'
-      ? '✅'
-      : state === 'flaky'
-        ? '🟠'
-        : ['failed', 'tampered', 'rejected'].includes(state)
-          ? '❌'
-          : '⚪';
+  if (state === 'verified') return waived ? '⚠️' : '✅';
+  if (state === 'flaky') return '🟠';
+  return isRefuted(state) ? '❌' : '⚪';
 }
 
 /** `places` gives the plan file and row of each line, by its hash. */

@@ -1,3 +1,4 @@
+import { isRefuted } from '../model/reasons.js';
 import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.js';
 import { repositoryLabel } from '../model/verdict.js';
 import { indexBy } from '../util/collections.js';
@@ -37,7 +38,7 @@ export function repositoriesOf({ repositories = [] }: Criterion): string {
 
 function paintOf({ state, waived }: Criterion, style: Style): [mark: string, paint: Style['red']] {
   if (state === 'verified') return waived ? ['!', style.yellow] : ['✓', style.green];
-  return ['failed', 'flaky', 'tampered', 'rejected'].includes(state) ? ['✗', style.red] : ['○', style.yellow];
+  return isRefuted(state) ? ['✗', style.red] : ['○', style.yellow];
 }
 
 function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {

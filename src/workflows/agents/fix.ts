@@ -11,6 +11,7 @@ import { describeFinding } from '../../core/model/guards.js';
 import { VERIFY } from '../../core/model/next-step.js';
 import { isFablePath } from '../../core/model/paths.js';
 import { DEFAULT_MAX_ATTEMPTS } from '../../core/model/policy.js';
+import { isFailure, REASONS } from '../../core/model/reasons.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { ofKind } from '../../core/model/records.js';
 import type { Reason, Verdict } from '../../core/model/verdict.js';
@@ -42,17 +43,8 @@ export interface FixResult {
   verdict: Verdict;
 }
 
-const NEEDS_A_PERSON: readonly Reason['code'][] = [
-  'no-plan',
-  'blocked',
-  'scenario-removed',
-  'policy-changed',
-  'tampered',
-  'risk',
-  'rejected',
-];
 const isForAgent = ({ code, awaits_signer, next }: Reason): boolean =>
-  !awaits_signer && !NEEDS_A_PERSON.includes(code) && !next.startsWith('git fable add-evidence');
+  !awaits_signer && REASONS[code].liftedBy === 'author' && !next.startsWith('git fable add-evidence');
 
 async function briefFor(current: Case, verdict: Verdict): Promise<string> {
   const { repo, store, evidence } = current;
@@ -127,7 +119,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
   const attempts: FixResult['attempts'] = [];
   let verdict = await check({ cwd, base });
   const end = (outcome: FixResult['outcome'], message: string): FixResult => ({ outcome, message, attempts, verdict });
-  const hasFailure = verdict.reasons.some(({ code }) => ['failed', 'flaky', 'check-failed'].includes(code));
+  const hasFailure = verdict.reasons.some(isFailure);
   if (!hasFailure && verdict.reasons.some(({ next }) => next === VERIFY)) verdict = await verify(options);
 
   while (!verdict.allowed) {

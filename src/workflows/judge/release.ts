@@ -4,6 +4,7 @@ import { inRepo } from '../../change/session.js';
 import { contentOf } from '../../change/target.js';
 import { Context, recordedSet } from '../../core/gate/index.js';
 import { asFableError, FableError } from '../../core/model/errors.js';
+import { isFailure, REASONS } from '../../core/model/reasons.js';
 import { ofKind, type RunRecord } from '../../core/model/records.js';
 import type { ApprovalView, Verdict } from '../../core/model/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
@@ -50,7 +51,7 @@ const isAccepted = ({ state }: Judged): boolean => state === 'verified' || state
 
 function judgedFrom(verdict: Verdict, via: Judged['via']): Judged {
   const { allowed, nothing_to_prove, goal, passing_criteria, total_criteria, approvals, criteria, reasons } = verdict;
-  const moved = reasons.find(({ code }) => code === 'stale' || code === 'edited');
+  const moved = reasons.find(({ code }) => REASONS[code].meaning === 'outdated');
   const state = allowed ? (nothing_to_prove ? 'nothing-to-prove' : 'verified') : moved ? 'moved' : 'unverified';
   const isCarried = criteria.some(({ proof }) => proof.some(({ carried }) => carried));
   const message = (moved ?? reasons[0])?.message ?? null;
@@ -63,7 +64,7 @@ function judgedFrom(verdict: Verdict, via: Judged['via']): Judged {
     message,
     approvals,
     plans: verdict.plans.length,
-    failure: reasons.find(({ code }) => ['failed', 'flaky', 'check-failed'].includes(code))?.message,
+    failure: reasons.find(isFailure)?.message,
   };
 }
 

@@ -7,6 +7,7 @@ import { inRepo } from '../../change/session.js';
 import { loadTarget } from '../../change/target.js';
 import { judge } from '../../core/gate/index.js';
 import { CHECK_TYPES, OUTPUT_TYPES } from '../../core/model/evidence-types.js';
+import { isFailure } from '../../core/model/reasons.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
 import { lineRef, type Outcome, type RunRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
@@ -174,7 +175,7 @@ export async function addEvidence(options: EvidenceOptions): Promise<EvidenceRes
       succeeded: outcome === 'passed' || outcome === 'reproduced',
       not_required_by: lines.filter(({ types }) => !types.includes(type)).map(({ id }) => id),
       reasons: verdict.reasons.filter(
-        ({ code, scenario }) => refs.includes(scenario ?? '') && ['failed', 'flaky', 'ad-hoc'].includes(code),
+        (reason) => refs.includes(reason.scenario ?? '') && (isFailure(reason) || reason.code === 'ad-hoc'),
       ),
       leftovers,
       ignore_lines: await ignoreLinesFor(repo, change.target.tree, leftovers),

@@ -1,3 +1,4 @@
+import { isRefuted } from '../../model/reasons.js';
 import type { RecordView, RunView } from '../../model/record-view.js';
 import { html, type Markup, type Part } from './html.js';
 
@@ -9,7 +10,7 @@ export function lightOf(state: string): Light {
   if (state === 'verified' || state === 'passed' || state === 'supports') return 'verified';
   if (state === 'waived' || state === 'approved') return 'waived';
   if (state === 'flaky') return 'flaky';
-  return ['failed', 'tampered', 'rejected', 'does-not-support', 'blocked'].includes(state) ? 'failed' : 'open';
+  return isRefuted(state) || state === 'does-not-support' ? 'failed' : 'open';
 }
 
 /** Each light has a shape and a sign of its own, and always stands beside its word: colour only repeats them. */
