@@ -1,8 +1,10 @@
-import { namesSigners, policyChangeOf, requiredSigners, signersOf } from '../core/gate/index.js';
+import { policyChangeOf } from '../core/gate/index.js';
 import { bindsTo } from '../core/model/binding.js';
 import type { Change, Evidence } from '../core/model/change.js';
+import { namesSigners, signersOf } from '../core/model/change.js';
 import type { GuardFinding } from '../core/model/guards.js';
 import { isFablePath } from '../core/model/paths.js';
+import { requiredSigners } from '../core/model/record-kinds.js';
 import { ofKind, oldestFirst, type RunRecord, type Stored, type VerificationRecord } from '../core/model/records.js';
 import { headOf } from '../core/model/target.js';
 import { isSamePlan, withoutNamesakes } from '../core/plan/identity.js';
@@ -84,10 +86,9 @@ async function loadSigners(
 ): Promise<Map<string, string>> {
   const { trustedSignerOf } = await import('../store/signatures.js');
   const signers = new Map<string, string>();
-  for (const stored of records) {
-    const { name, record } = stored;
+  for (const { name, record } of records) {
     if (record.kind === 'run' && !record.red && record.head.content !== change.target.content) continue;
-    const principal = await trustedSignerOf(repo, store, name, requiredSigners(signersOf(change.policies), stored));
+    const principal = await trustedSignerOf(repo, store, name, requiredSigners(signersOf(change.policies), record));
     if (principal !== undefined) signers.set(name, principal);
   }
   return signers;

@@ -1,6 +1,6 @@
-import { requiredSigners } from '../core/gate/index.js';
 import type { Policy } from '../core/model/policy.js';
 import { recordId } from '../core/model/record-ids.js';
+import { requiredSigners } from '../core/model/record-kinds.js';
 import { listSome } from '../core/util/phrases.js';
 import { isAncestor } from '../git/history.js';
 import type { Repo } from '../git/repo.js';
@@ -33,7 +33,7 @@ export async function storeUpdateProblem(
   const store = await Store.open(objects, [{ name: EVIDENCE_REF, oid: next }]);
   const [trusted, untrusted] = [new Set<string>(), new Map<string, string[]>()];
   for (const [name, record] of purges) {
-    const allowed = known.has(name) ? [] : requiredSigners(signers, { record });
+    const allowed = known.has(name) ? [] : requiredSigners(signers, record);
     if (allowed.length > 0 && !(await trustedSignerOf(repo, store, name, allowed))) untrusted.set(name, record.purged);
     else for (const hash of record.purged) trusted.add(hash);
   }

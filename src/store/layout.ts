@@ -62,7 +62,11 @@ function approvalFolders(subject: Subject): string[] {
       return [FOLDERS.finding(subject.key), ...subject.plans.map(FOLDERS.plan)];
     case 'attempt':
       return [FOLDERS.content(subject.content), ...subject.plans.map(FOLDERS.plan)];
-    default:
+    case 'promise':
+    case 'replan':
+    case 'line':
+    case 'unchanged':
+    case 'review':
       return [FOLDERS.plan(subject.plan)];
   }
 }
@@ -99,7 +103,10 @@ function foldersOf(name: string, record: FableRecord): string[] {
       return [`${PURGES}/${name.slice(0, 2)}`];
     case 'approval':
       return approvalFolders(record.subject);
-    default:
+    case 'blocker':
+    case 'resolution':
+    case 'note':
+    case 'review':
       return [FOLDERS.plan(record.plan)];
   }
 }

@@ -1,9 +1,10 @@
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import { namesSigners, SIGNED_KINDS } from '../core/gate/index.js';
 import type { Policies } from '../core/model/change.js';
+import { namesSigners } from '../core/model/change.js';
 import { FableError } from '../core/model/errors.js';
 import { idOf } from '../core/model/record-ids.js';
+import { signerListOf } from '../core/model/record-kinds.js';
 import type { Details, FableRecord, SignatureRecord } from '../core/model/records.js';
 import { Redactor } from '../core/secrets/redactor.js';
 import { sha256 } from '../core/util/digest.js';
@@ -88,7 +89,7 @@ export class Recorder {
 
   /** A record is stored even when it cannot be signed. That error comes afterwards. */
   async append(drafts: readonly Draft[]): Promise<void> {
-    const signable = drafts.filter(({ record }) => SIGNED_KINDS.includes(record.kind));
+    const signable = drafts.filter(({ record }) => signerListOf(record) !== 'nobody');
     const signatures = await this.signatures(signable.map(({ name }) => name)).catch((error: FableError) => error);
     await append(this.repo, [...drafts, ...(Array.isArray(signatures) ? signatures : [])]);
     if (Array.isArray(signatures)) return;

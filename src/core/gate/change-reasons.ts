@@ -1,6 +1,7 @@
 import { approveCommand } from '../model/next-step.js';
 import { CONFIG_PATH, SET_PATH } from '../model/paths.js';
 import { idOf } from '../model/record-ids.js';
+import { RECORD_KINDS } from '../model/record-kinds.js';
 import type { BlockerView, Reason } from '../model/verdict.js';
 import { openPlans } from '../plan/open-lines.js';
 import { globMatcher } from '../util/globs.js';
@@ -80,8 +81,7 @@ export function integrityReasons(context: Context, judgedHashes: Set<string>): R
   const artifacts = context.evidence.records
     .filter(
       ({ name, record, artifactProblems, purged }) =>
-        record.kind !== 'run' &&
-        record.kind !== 'guard' &&
+        RECORD_KINDS[record.kind].whenDamaged === 'fails-change' &&
         !purged &&
         artifactProblems.length > 0 &&
         !context.isExcused(name),

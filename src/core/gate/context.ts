@@ -1,10 +1,12 @@
 import { bindsTo } from '../model/binding.js';
 import type { Change, Evidence } from '../model/change.js';
+import { signersOf } from '../model/change.js';
 import { checksOf, type NamedCheck } from '../model/checks.js';
 import type { EvidenceType } from '../model/evidence-types.js';
 import type { Line } from '../model/plan.js';
 import { linesOf } from '../model/plan.js';
 import type { Policy } from '../model/policy.js';
+import { requiredSigners } from '../model/record-kinds.js';
 import {
   type Comparison,
   type Damage,
@@ -22,7 +24,6 @@ import { groupBy, indexBy, isPresent, memoised } from '../util/collections.js';
 import { Approvals } from './approvals.js';
 import { type Form, type MentionFinder, mentionFinder, pastFormFinder } from './mentions.js';
 import { type PolicyChange, policyChangeOf, policyInForce } from './policy-change.js';
-import { requiredSigners, signersOf } from './trust.js';
 
 export type Run = Stored<RunRecord>;
 
@@ -142,7 +143,7 @@ export class Context {
     return (
       this.onTrust ||
       this.evidence.signers.has(stored.name) ||
-      requiredSigners(signersOf(this.change.policies), stored).length === 0
+      requiredSigners(signersOf(this.change.policies), stored.record).length === 0
     );
   }
 

@@ -20,5 +20,4 @@ export { policyChangeOf } from './policy-change.js';
 export { findShrinkage, RISK_ID, type Shrinkage } from './promises.js';
 export { objections, type Review, reviewsOfChange, reviewsOfLine } from './reviews.js';
 export { recordedSet } from './set.js';
-export { namesSigners, requiredSigners, SIGNED_KINDS, signersOf } from './trust.js';
 export { type CaptureWork, captureAtBase, captureWork, redWork, standingPass, wouldGoStale } from './work-left.js';

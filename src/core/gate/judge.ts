@@ -1,4 +1,5 @@
 import type { Change, Evidence } from '../model/change.js';
+import { namesSigners } from '../model/change.js';
 import { VERIFY } from '../model/next-step.js';
 import type { Line } from '../model/plan.js';
 import { linesOf } from '../model/plan.js';
@@ -19,7 +20,6 @@ import { reason } from './reason.js';
 import { changeReviewReasons, reviewViews } from './reviews.js';
 import { riskReasons } from './risk.js';
 import { withUntrusted } from './signed-verdict.js';
-import { namesSigners } from './trust.js';
 
 function lineReasons({ criterion, findings }: LineJudgement): Reason[] {
   // A failure already says that there is no pass.

@@ -1,3 +1,4 @@
+import { signersOf } from '../model/change.js';
 import { isSkipped } from '../model/checks.js';
 import type { EvidenceType } from '../model/evidence-types.js';
 import { approveCommand } from '../model/next-step.js';
@@ -18,7 +19,6 @@ import { currentResults, landedFindings, mappingFinding, testFailures } from './
 import { judgeRed } from './red-before.js';
 import { reviewFindings } from './reviews.js';
 import { withSet } from './set.js';
-import { signersOf } from './trust.js';
 
 export interface LineJudgement {
   criterion: Criterion;

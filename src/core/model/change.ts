@@ -86,3 +86,13 @@ export interface Evidence {
   /** The time of judging, in ISO 8601. It decides one thing: whether an approval has expired. */
   now: string;
 }
+
+/** Signers come from the base branch alone: not even an approved change is judged by its own. */
+export function signersOf({ trusted }: Policies): Policy['signers'] {
+  return trusted.signers;
+}
+
+export function namesSigners(policies: Policies): boolean {
+  const { runs, approvals } = signersOf(policies);
+  return runs.length + approvals.length > 0;
+}

@@ -1,24 +1,10 @@
 import { clip } from '../util/phrases.js';
 import { FableError } from './errors.js';
+import { RECORD_KINDS } from './record-kinds.js';
 import type { FableRecord, Stored } from './records.js';
 
-const ID_PREFIXES = {
-  run: 'EV',
-  plan: 'PL',
-  blocker: 'BL',
-  resolution: 'RS',
-  note: 'NT',
-  approval: 'AP',
-  signature: 'SG',
-  purge: 'PG',
-  guard: 'GD',
-  verification: 'VF',
-  review: 'RV',
-  set: 'ST',
-} as const;
-
 export function recordId(name: string, kind: FableRecord['kind']): string {
-  return `${ID_PREFIXES[kind]}-${name.slice(0, 10)}`;
+  return `${RECORD_KINDS[kind].idPrefix}-${name.slice(0, 10)}`;
 }
 
 export function idOf(stored: Stored): string {
@@ -27,7 +13,8 @@ export function idOf(stored: Stored): string {
 
 /** The start of the record name that an id such as `EV-3fa9c01b22` stands for. */
 export function namePrefixOf(id: string): string | undefined {
-  const pattern = new RegExp(`^(?:(?:${Object.values(ID_PREFIXES).join('|')})-)?([0-9a-f]{4,64})$`, 'i');
+  const prefixes = Object.values(RECORD_KINDS).map(({ idPrefix }) => idPrefix);
+  const pattern = new RegExp(`^(?:(?:${prefixes.join('|')})-)?([0-9a-f]{4,64})$`, 'i');
   return pattern.exec(id.trim())?.[1]?.toLowerCase();
 }
 

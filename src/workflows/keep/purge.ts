@@ -1,10 +1,11 @@
 import { openCase } from '../../change/case.js';
 import { userName } from '../../change/record/plan-records.js';
 import { inRepo } from '../../change/session.js';
-import { requiredSigners, signersOf } from '../../core/gate/index.js';
+import { signersOf } from '../../core/model/change.js';
 import { FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { idOf } from '../../core/model/record-ids.js';
+import { requiredSigners } from '../../core/model/record-kinds.js';
 import type { PurgeRecord } from '../../core/model/records.js';
 import { ofKind, type RunRecord } from '../../core/model/records.js';
 import { unique } from '../../core/util/collections.js';
@@ -104,7 +105,7 @@ async function recordPurge(
   const policies = (await openCase(repo).catch(() => undefined))?.change.policies;
   const recorder = await Recorder.open(repo, store, policies, options);
   const fields = { kind: 'purge', ...stamp(), purged, byAge: olderThan !== undefined } as const;
-  const allowed = policies ? requiredSigners(signersOf(policies), { record: { ...fields, artifacts: [] } }) : [];
+  const allowed = policies ? requiredSigners(signersOf(policies), { ...fields, artifacts: [] }) : [];
   if (allowed.length > 0 && options.sign !== false && !(await recorder.signsAsOneOf(allowed))) {
     throw new FableError(
       'signature',
