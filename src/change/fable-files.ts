@@ -1,7 +1,7 @@
 import { parseConfig } from '../core/config/config.js';
 import { type Member, parseSet } from '../core/config/set.js';
 import { parseTestMap } from '../core/config/test-map.js';
-import { FableError } from '../core/model/errors.js';
+import { FableError, fileError } from '../core/model/errors.js';
 import { CONFIG_PATH, FABLE_DIR, MAP_PATH, PLANS_DIR, SET_PATH } from '../core/model/paths.js';
 import type { Plan } from '../core/model/plan.js';
 import { DEFAULT_POLICY, type Policy } from '../core/model/policy.js';
@@ -16,11 +16,8 @@ import { SourcePlans } from './source-plans.js';
 const isRegular = ({ mode }: TreeEntry): boolean => mode.startsWith('100');
 
 function notRegular(path: string, expected: string): FableError {
-  return new FableError(
-    'bad-plan',
-    `${path} must be ${expected}, and would otherwise be passed over.`,
-    `move or replace ${path}`,
-  );
+  const message = `it must be ${expected}, or git fable cannot read it.`;
+  return fileError('bad-plan', [{ path, message }], `move or replace ${path}`);
 }
 
 /** Reads `.fable/` from trees, never from disk. A blob that several trees share is parsed once. */
@@ -93,7 +90,7 @@ export class FableFiles {
   private async plainFile(tree: string, path: string): Promise<TreeEntry | undefined> {
     const entry = await this.repo.objects.entryAt(tree, path);
     if (entry && !isRegular(entry))
-      throw new FableError('bad-config', `${path} must be a plain file.`, `replace ${path}`);
+      throw fileError('bad-config', [{ path, message: 'it must be a plain file.' }], `replace ${path}`);
     return entry;
   }
 

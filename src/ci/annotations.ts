@@ -1,19 +1,18 @@
 import type { Case } from '../change/case.js';
 import { Context, testsSeen } from '../core/gate/index.js';
 import type { FableError } from '../core/model/errors.js';
-import { CONFIG_PATH, FABLE_DIR, MAP_PATH } from '../core/model/paths.js';
+import { FABLE_DIR, isFablePath, MAP_PATH } from '../core/model/paths.js';
 import { linesOf } from '../core/model/plan.js';
 import { type MapRow, mappingDigest } from '../core/model/test-map.js';
 import { isAt, parseAddress } from '../core/plan/ids.js';
 import type { Annotation } from '../core/render/github-checks.js';
 import { LIMITS } from '../core/util/limits.js';
 
-/** The rows of an error about a file of `.fable/`, each at its place. */
-export function problemsIn({ message }: FableError): Annotation[] {
-  return message.split('\n').map((row) => {
-    const [, path = CONFIG_PATH, line = '1', rest = row] = /^(\.fable\/.*?\.\w+)(?::(\d+))?:? (.*)/.exec(row) ?? [];
-    return { path, line: Number(line), title: 'Malformed', message: rest };
-  });
+/** An annotation for each place in `.fable/` that an error is about. */
+export function problemsIn({ problems }: FableError): Annotation[] {
+  return problems
+    .filter(({ path }) => isFablePath(path))
+    .map(({ path, lineNumber = 1, message }) => ({ path, line: lineNumber, title: 'Malformed', message }));
 }
 
 /** Where no run of the tests can say: whether the test's own name is in its file, or anywhere in the tree. */

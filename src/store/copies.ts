@@ -32,7 +32,7 @@ export function crossCheck(
 ): { name: string; record: FableRecord | undefined; damage?: Damage } {
   const whole = copies.find(({ oid }) => parsed.get(oid)?.sha256 === name);
   const record = whole && parsed.get(whole.oid)?.record;
-  const damaged = (path: string, problem: string): ReturnType<typeof crossCheck> => {
+  const damaged = (path: string, problem: Damage['problem']): ReturnType<typeof crossCheck> => {
     const named = record?.kind === 'run' ? record.lines.map((line) => line.hash) : [];
     const lineHashes = unique([...named, ...copies.map((copy) => lineHashIn(copy.path)).filter(isPresent)]);
     return { name, record, damage: { name, path, problem, lineHashes } };
@@ -40,10 +40,10 @@ export function crossCheck(
   const unmet = new Set(record && recordPaths(name, record));
   for (const { path, oid } of copies) {
     const copy = parsed.get(oid);
-    if (copy && copy.sha256 !== name) return damaged(path, 'has been altered');
-    if (!copy?.record) return damaged(path, 'cannot be read');
-    if (!unmet.delete(path)) return damaged(path, 'is filed where it does not belong');
+    if (copy && copy.sha256 !== name) return damaged(path, 'altered');
+    if (!copy?.record) return damaged(path, 'unreadable');
+    if (!unmet.delete(path)) return damaged(path, 'misplaced');
   }
-  for (const path of unmet) if (wasListed(path)) return damaged(path, 'has been removed from one of its paths');
+  for (const path of unmet) if (wasListed(path)) return damaged(path, 'removed');
   return { name, record };
 }

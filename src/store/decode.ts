@@ -1,11 +1,9 @@
 import { Decoder } from 'cbor-x/decode-no-eval';
-import { FableError } from '../core/model/errors.js';
+import { NewerStoreError } from '../core/model/errors.js';
 import type { Details, FableRecord } from '../core/model/records.js';
 import { clip } from '../core/util/phrases.js';
 import { jsonIfAny } from '../core/util/text.js';
 import { hasShape, isKnownKind } from './record-schema.js';
-
-export const UPGRADE = 'npm install -g git-fable@latest';
 
 const decoder = new Decoder({ useRecords: false, mapsAsObjects: true });
 
@@ -30,11 +28,7 @@ export function decodeRecord(bytes: Buffer): FableRecord | undefined {
   const value = decodeMap(bytes);
   if (!value) return undefined;
   if (isKnownKind(value.kind)) return hasShape(value.kind, value) ? (value as FableRecord) : undefined;
-  throw new FableError(
-    'store',
-    `The store has a "${clip(value.kind, 40)}" record, which a newer git fable wrote.`,
-    UPGRADE,
-  );
+  throw new NewerStoreError(`The store has a "${clip(value.kind, 40)}" record, which a newer git fable wrote.`);
 }
 
 export function decodeDetails(bytes: Buffer): Details | undefined {

@@ -1,6 +1,5 @@
-import { FableError } from '../core/model/errors.js';
+import { FableError, NewerStoreError } from '../core/model/errors.js';
 import type { Objects } from '../git/objects.js';
-import { UPGRADE } from './decode.js';
 import { EVIDENCE_REF, FORMAT_PATH, FORMAT_VERSION } from './layout.js';
 
 function recovery(where: string): string {
@@ -22,9 +21,7 @@ export async function storeRoot(objects: Objects, commit: string, where: string)
   const version = Number(/^([1-9]\d{0,8})\n?$/.exec(stated ?? '')?.[1]);
   if (version === FORMAT_VERSION) return tree;
   if (Number.isNaN(version)) throw malformedStore(where, `it has no readable "${FORMAT_PATH}" file`);
-  throw new FableError(
-    'store',
+  throw new NewerStoreError(
     `The evidence store at ${where} has format ${version}, which is newer than this git fable reads (format ${FORMAT_VERSION}).`,
-    UPGRADE,
   );
 }

@@ -41,18 +41,14 @@ function describeIssue(issue: Issue): string {
   }
 }
 
-function syntaxProblem(text: string, error: unknown): string {
+function lineOfSyntaxError(text: string, error: unknown): number | undefined {
   const position = /position (\d+)/.exec(messageOf(error))?.[1];
-  const where = position === undefined ? '' : ` at line ${text.slice(0, Number(position)).split('\n').length}`;
-  return `not valid JSON${where} (it allows no comments, trailing commas or single quotes)`;
+  return position === undefined ? undefined : text.slice(0, Number(position)).split('\n').length;
 }
 
-export function badFile(path: string, problem: string, helpTopic: string): FableError {
-  return new FableError(
-    'bad-config',
-    `${path}: ${problem}`,
-    `edit ${path} (its keys are in: git fable help ${helpTopic})`,
-  );
+export function badFile(path: string, message: string, helpTopic: string, lineNumber?: number): FableError {
+  const next = `edit ${path} (its keys are in: git fable help ${helpTopic})`;
+  return new FableError('bad-config', `${path}: ${message}`, next, [{ path, lineNumber, message }]);
 }
 
 /** Reads a JSON file that people edit, so every refusal names the file and the key. */
@@ -70,7 +66,9 @@ export function parseJsonFile<T>(
   try {
     value = JSON.parse(text);
   } catch (error) {
-    throw refuse(syntaxProblem(text, error));
+    const line = lineOfSyntaxError(text, error);
+    const message = `not valid JSON${line ? ` at line ${line}` : ''} (it allows no comments, trailing commas or single quotes)`;
+    throw badFile(path, message, helpTopic, line);
   }
   const result = (typeof schema === 'function' ? schema(value) : schema).safeParse(value);
   if (!result.success) throw refuse(result.error.issues.slice(0, 5).map(describeIssue).join('; '));

@@ -7,7 +7,7 @@ import { openPlans } from '../plan/open-lines.js';
 import { globMatcher } from '../util/globs.js';
 import { clip, listSome, shellWord } from '../util/phrases.js';
 import type { Context } from './context.js';
-import { describeDamage } from './failures.js';
+import { damageReason } from './failures.js';
 import { findShrinkage, type Shrinkage } from './promises.js';
 import { reason } from './reason.js';
 
@@ -77,7 +77,7 @@ export function promiseReasons(context: Context): Reason[] {
 export function integrityReasons(context: Context, judgedHashes: Set<string>): Reason[] {
   const records = context.damage
     .filter(({ lineHashes }) => !lineHashes.some((hash) => judgedHashes.has(hash)))
-    .map(describeDamage);
+    .map(damageReason);
   const artifacts = context.evidence.records
     .filter(
       ({ name, record, artifactProblems, purged }) =>

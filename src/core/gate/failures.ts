@@ -1,7 +1,7 @@
 import { approveCommand, VERIFY } from '../model/next-step.js';
 import type { Line } from '../model/plan.js';
 import { idOf, recordId } from '../model/record-ids.js';
-import { type Damage, oldestFirst } from '../model/records.js';
+import { type Damage, describeDamage, oldestFirst } from '../model/records.js';
 import { unique } from '../util/collections.js';
 import type { Context, Run } from './context.js';
 import type { Finding } from './finding.js';
@@ -19,10 +19,10 @@ export function nextAfterIdleRun(run: Run): string {
   return run.record.outcome === 'interrupted' ? VERIFY : `git fable show ${idOf(run)}`;
 }
 
-export function describeDamage({ name, path, problem }: Damage): Pick<Finding, 'message' | 'next'> {
-  const id = recordId(name, 'run');
+export function damageReason(damage: Damage): Pick<Finding, 'message' | 'next'> {
+  const id = recordId(damage.name, 'run');
   return {
-    message: `the record ${id} ${problem} (${path}). git fable fetch restores it if a remote has it whole`,
+    message: `the record ${id} ${describeDamage(damage)}. git fable fetch restores it if a remote has it whole`,
     next: approveCommand(id),
   };
 }

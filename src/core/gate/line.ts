@@ -12,7 +12,7 @@ import type { Criterion, Proof } from '../model/verdict.js';
 import { isPresent, joinAll, unique } from '../util/collections.js';
 import { explainAbsence } from './absence.js';
 import type { Context, Run } from './context.js';
-import { describeDamage, failureFindings } from './failures.js';
+import { damageReason, failureFindings } from './failures.js';
 import type { Finding } from './finding.js';
 import { newest } from './mentions.js';
 import { currentResults, landedFindings, mappingFinding, testFailures } from './named-tests.js';
@@ -160,7 +160,7 @@ export function unchangedFindings(context: Context, line: Line): Finding[] {
 
 /** All that can stand against a line, whatever proves it. */
 const OBJECTIONS: ((context: Context, line: Line) => Finding[])[] = [
-  (context, line) => context.damageOf(line).map((item) => ({ code: 'tampered', ...describeDamage(item) })),
+  (context, line) => context.damageOf(line).map((item) => ({ code: 'tampered', ...damageReason(item) })),
   failureFindings,
   testFailures,
   unchangedFindings,

@@ -11,6 +11,14 @@ export type ErrorCode =
   | 'store'
   | 'remote';
 
+/** Something that is wrong in a file of the user's. */
+export interface FileProblem {
+  path: string;
+  /** The line of the file, from 1. Undefined for a problem of the whole file. */
+  lineNumber?: number | undefined;
+  message: string;
+}
+
 /** Bad input, or a change that could not be judged. The command line exits with 2. */
 export class FableError extends Error {
   override readonly name = 'FableError';
@@ -20,9 +28,29 @@ export class FableError extends Error {
     message: string,
     /** The command to run, or the edit to make, next. */
     readonly next: string,
+    /** Where the error is, if it is in a file. */
+    readonly problems: readonly FileProblem[] = [],
   ) {
     super(message);
   }
+}
+
+/** The store was written by a later version, which is not damage. */
+export class NewerStoreError extends FableError {
+  constructor(message: string) {
+    super('store', message, 'npm install -g git-fable@latest');
+  }
+}
+
+const MOST_PROBLEMS_SHOWN = 10;
+
+/** An error whose message has one `path:line: problem` row for each problem. */
+export function fileError(code: ErrorCode, problems: readonly FileProblem[], next: string): FableError {
+  const rows = problems
+    .slice(0, MOST_PROBLEMS_SHOWN)
+    .map(({ path, lineNumber, message }) => `${path}${lineNumber === undefined ? '' : `:${lineNumber}`}: ${message}`);
+  if (problems.length > rows.length) rows.push(`and ${problems.length - rows.length} more`);
+  return new FableError(code, rows.join('\n'), next, problems.slice(0, MOST_PROBLEMS_SHOWN));
 }
 
 export function messageOf(error: unknown): string {

@@ -2,6 +2,7 @@ import { isOneOf } from '../util/collections.js';
 import { type EvidenceType, WEAK_TYPES } from './evidence-types.js';
 import { idOf, recordId } from './record-ids.js';
 import type { Damage, FableRecord, Outcome, Provenance, RunRecord, Stored } from './records.js';
+import { describeDamage } from './records.js';
 import { isZeroId } from './target.js';
 
 export interface ArtifactView {
@@ -119,7 +120,7 @@ const resultOf = (passed: boolean, reasons: string | undefined): string =>
 export function viewOf(stored: Stored, damage: readonly Damage[] = []): RecordView {
   const { name, record, details } = stored;
   const at = 'at' in record ? record.at : null;
-  const own = damage.filter((item) => item.name === name).map(({ problem, path }) => `the record ${problem} (${path})`);
+  const own = damage.filter((item) => item.name === name).map((item) => `the record ${describeDamage(item)}`);
   const problems = [...own, ...stored.artifactProblems];
   return {
     id: idOf(stored),

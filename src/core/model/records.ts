@@ -298,11 +298,22 @@ export interface Stored<R extends FableRecord = FableRecord> {
   purged?: boolean;
 }
 
+const DAMAGE = {
+  altered: 'has been altered',
+  unreadable: 'cannot be read',
+  misplaced: 'is filed where it does not belong',
+  removed: 'has been removed from one of its paths',
+};
+
+export function describeDamage({ problem, path }: Damage): string {
+  return `${DAMAGE[problem]} (${path})`;
+}
+
 /** A record that is altered, unreadable, missing from one of its paths or filed under a path that is not its own. */
 export interface Damage {
   name: string;
   path: string;
-  problem: string;
+  problem: keyof typeof DAMAGE;
   /** The hashes of the lines that it speaks to, where that is known. */
   lineHashes: string[];
 }

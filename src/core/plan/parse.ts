@@ -1,4 +1,5 @@
-import { FableError } from '../model/errors.js';
+import type { FableError } from '../model/errors.js';
+import { fileError } from '../model/errors.js';
 import { PLANS_DIR } from '../model/paths.js';
 import type { Plan } from '../model/plan.js';
 import { groupBy } from '../util/collections.js';
@@ -118,9 +119,8 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
 }
 
 export function planError(path: string, problems: readonly PlanProblem[]): FableError {
-  const rows = problems.slice(0, 10).map(({ lineNumber, message }) => `${path}:${lineNumber}: ${message}`);
-  if (problems.length > rows.length) rows.push(`and ${problems.length - rows.length} more`);
-  return new FableError('bad-plan', rows.join('\n'), `edit ${path} (the format is in: git fable help plans)`);
+  const placed = problems.map((problem) => ({ path, ...problem }));
+  return fileError('bad-plan', placed, `edit ${path} (the format is in: git fable help plans)`);
 }
 
 export function parsePlan(fileName: string, bytes: Uint8Array): Plan {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type Case, openCase, verdictOf } from '../../change/case.js';
 import { Context, guardRulesOf } from '../../core/gate/index.js';
-import { messageOf, messageWithNext } from '../../core/model/errors.js';
+import { FableError, messageOf, messageWithNext } from '../../core/model/errors.js';
 import { FABLE_DIR, isFablePath } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import { stopReason } from '../../core/render/agent-messages.js';
@@ -154,9 +154,9 @@ export function preEditHook(options: Where & { files: readonly string[] }): Prom
     const tracked = paths.filter((path) => !ignored.includes(path));
     if (tracked.length === 0) return {};
     return judgeEdit(repo, tracked).catch((error: unknown) => {
-      // The file that cannot be read has to stay open to mending.
-      const isMending = tracked.every((path) => messageOf(error).startsWith(`${path}:`));
-      return isMending ? {} : { refusal: describeError(error) };
+      // The agent must be allowed to fix the file that cannot be read.
+      const broken = error instanceof FableError ? error.problems.map(({ path }) => path) : [];
+      return tracked.every((path) => broken.includes(path)) ? {} : { refusal: describeError(error) };
     });
   });
 }

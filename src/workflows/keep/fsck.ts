@@ -1,7 +1,7 @@
 import { inRepo } from '../../change/session.js';
-import { asFableError, FableError } from '../../core/model/errors.js';
+import { asFableError, FableError, NewerStoreError } from '../../core/model/errors.js';
 import { idOf, recordId } from '../../core/model/record-ids.js';
-import { ofKind } from '../../core/model/records.js';
+import { describeDamage, ofKind } from '../../core/model/records.js';
 import { unique } from '../../core/util/collections.js';
 import { writeCommit } from '../../git/fast-import.js';
 import { openIsomorphicReader } from '../../git/isomorphic-reader.js';
@@ -58,8 +58,8 @@ async function readWhole(objects: Objects, tip: string) {
   const problems = [
     ...faults.flatMap(({ path, problem }) => (problem ? [`${path} ${problem}`] : [])),
     ...damage
-      .filter(({ problem }) => problem.includes('belong'))
-      .map(({ name, problem, path }) => `${recordId(name, 'run')} ${problem} (${path})`),
+      .filter(({ problem }) => problem === 'misplaced')
+      .map((item) => `${recordId(item.name, 'run')} ${describeDamage(item)}`),
     ...records.flatMap((stored) =>
       recordPaths(stored.name, stored.record)
         .filter((path) => !paths.has(path))
@@ -121,7 +121,7 @@ export function fsck(options: Where & { repair?: boolean | undefined } = {}): Pr
     const nothing = { records: 0, artifacts: 0, signatures: 0, second_reading: 'there is no store to read' };
     if (!tip) return { ok: true, ...nothing, problems: [], recovery: [] };
     const whole = await readWhole(repo.objects, tip).catch(asFableError);
-    if (whole instanceof FableError && /newer/.test(whole.message)) throw whole;
+    if (whole instanceof NewerStoreError) throw whole;
     if (whole instanceof FableError) return { ok: false, ...nothing, problems: [whole.message], recovery: RECOVERY };
 
     const problems = [...whole.problems];

@@ -2,7 +2,7 @@ import { inRepo } from '../../change/session.js';
 import { FableError } from '../../core/model/errors.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact, type RecordView, viewOf } from '../../core/model/record-view.js';
-import { ofKind } from '../../core/model/records.js';
+import { describeDamage, ofKind } from '../../core/model/records.js';
 import { parseAddress } from '../../core/plan/ids.js';
 import { clip } from '../../core/util/phrases.js';
 import { openIsomorphicReader } from '../../git/isomorphic-reader.js';
@@ -48,7 +48,11 @@ async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions):
     damage,
   } = await store.loadNamed(name);
   if (!stored)
-    throw new FableError('store', `The record ${id} is tampered with: it ${damage[0]?.problem}.`, 'git fable fetch');
+    throw new FableError(
+      'store',
+      `The record ${id} is tampered with: it ${damage.map(describeDamage).join('; ')}.`,
+      'git fable fetch',
+    );
 
   const { artifacts } = stored.record;
   const ref =

@@ -208,12 +208,11 @@ async function judge(
 /** A required check that is never posted only looks as if it were still running. */
 async function viewsOfError(repo: Repo, { head, shape }: Job, error: unknown): Promise<CheckRunView[]> {
   const failure = error instanceof FableError ? error : new FableError('git', messageOf(error), 'run the job again');
-  const isMalformed =
-    (failure.code === 'bad-plan' || failure.code === 'bad-config') && failure.message.startsWith('.fable/');
+  const problems = problemsIn(failure);
   const tree = head && (await repo.objects.commitIfAny(head))?.tree;
   const hasSet = tree && (await repo.objects.entryAt(tree, SET_PATH));
   return [
-    shape ?? (isMalformed ? shapeCheckRun(problemsIn(failure)) : errorCheckRun('fable/shape', failure)),
+    shape ?? (problems.length > 0 ? shapeCheckRun(problems) : errorCheckRun('fable/shape', failure)),
     errorCheckRun('fable/evidence', failure),
     ...(hasSet ? [errorCheckRun('fable/set', failure)] : []),
   ];
