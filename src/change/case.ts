@@ -1,27 +1,35 @@
-import { Context, guardRulesOf, isExaminedOnTheSpot, judge } from '../core/gate/index.js';
-import type { Change, Evidence } from '../core/model/change.js';
+import type { Decision } from '../core/gate/index.js';
+import { decide, explain, guardRulesOf, needsFreshFindings, signedPolicy } from '../core/gate/index.js';
+import type { Change } from '../core/model/change.js';
+import type { GateInput } from '../core/model/evidence.js';
 import type { GuardName } from '../core/model/guards.js';
+import type { Judgement } from '../core/model/judgement.js';
+import type { StepScope } from '../core/model/next-step.js';
 import type { Verdict } from '../core/model/verdict.js';
+import { shortOid } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
 import type { Retention } from '../git/snapshot.js';
 import { Store } from '../store/store.js';
 import { guardSources } from './guard-sources.js';
-import { type ChangeOptions, loadChange, locateChange, type Position } from './load-change.js';
-import { loadEvidence, loadVerifications, withFindings, withLedger } from './load-evidence.js';
+import { loadBackground } from './load-background.js';
+import type { ChangeOptions, Position } from './load-change.js';
+import { loadChange, locateChange } from './load-change.js';
+import { loadEvidence, withFindings } from './load-evidence.js';
 
-/** A change with its evidence: all that the gate is given. */
-export interface Case {
+/** A change with its evidence, and the repository that they were read from. */
+export interface Case extends GateInput {
   repo: Repo;
   position: Position;
   store: Store;
-  change: Change;
-  evidence: Evidence;
+  /** The flags that chose what is judged, which each next step repeats. */
+  scope?: StepScope | undefined;
 }
 
-export async function caseAt(position: Position): Promise<Case> {
+export async function caseAt(position: Position, adjust = (change: Change): Change => change): Promise<Case> {
   const { repo, refs } = position;
-  const [change, store] = await Promise.all([loadChange(position), Store.open(repo.objects, refs)]);
-  return { repo, position, store, change, evidence: await loadEvidence(repo, store, change) };
+  const [change, store] = await Promise.all([loadChange(position).then(adjust), Store.open(repo.objects, refs)]);
+  const evidence = await loadEvidence({ repo, store, change });
+  return { repo, position, store, change, evidence, options: { now: new Date().toISOString() } };
 }
 
 export async function openCase(
@@ -32,31 +40,41 @@ export async function openCase(
   return caseAt(await locateChange(repo, options, retention));
 }
 
-export async function withHistory(current: Case): Promise<Case> {
-  const { repo, store, change, evidence } = current;
-  return { ...current, evidence: await withLedger(repo, store, change, evidence) };
+/** Makes the case's next steps repeat the flags that the user gave. A revision such as HEAD~1 may move, so it is resolved. */
+export function withStepScope(current: Case, { commit, staged, base }: StepScope): Case {
+  return { ...current, scope: { commit: commit && shortOid(current.change.target.commit?.oid ?? ''), staged, base } };
 }
 
 /** Runs guards over a change, under the policy in force, and adds their findings to its evidence. */
-export async function withExamination(current: Case, guards?: readonly GuardName[]): Promise<Case> {
-  const { repo, position, store, change, evidence } = current;
-  const { policy } = new Context(change, evidence);
+export async function withFreshFindings(current: Case, guards?: readonly GuardName[]): Promise<Case> {
+  const { position, change } = current;
+  const policy = signedPolicy(current);
   const { examine } = await import('../core/guards/examine.js');
   const findings = await examine(
     guards ?? policy.guards,
     await guardSources(position, change),
     guardRulesOf(change, policy),
   );
-  return { ...current, evidence: await withFindings(repo, store, change, evidence, findings) };
+  return { ...current, evidence: await withFindings(current, findings) };
 }
 
-/** What only explains a failure is read only for one: the ledger tells "missing" from "stale" and "edited". */
-export async function verdictOf(asked: Case): Promise<Verdict> {
-  const current = isExaminedOnTheSpot(asked.change, asked.evidence) ? await withExamination(asked) : asked;
-  const verdict = judge(current.change, current.evidence);
-  if (verdict.allowed) return verdict;
-  const verifications = await loadVerifications(current.store, current.evidence);
-  const isOwed = verdict.missing_evidence.length > 0;
-  if (!isOwed && verifications.length === 0) return verdict;
-  return judge(current.change, { ...(isOwed ? await withHistory(current) : current).evidence, verifications });
+export async function decideCase(current: Case): Promise<Decision> {
+  return decide(needsFreshFindings(current) ? await withFreshFindings(current) : current);
+}
+
+/** Records that only explain a failure are read only if there is one. */
+export async function explainCase(current: Case, decision: Decision): Promise<Judgement> {
+  const background = await loadBackground(current, {
+    ledger: decision.lacksEvidence,
+    verifications: !decision.allowed,
+  });
+  return explain(decision, background, current.scope);
+}
+
+export async function judgeCase(current: Case): Promise<Judgement> {
+  return explainCase(current, await decideCase(current));
+}
+
+export async function verdictOf(current: Case): Promise<Verdict> {
+  return (await judgeCase(current)).verdict;
 }

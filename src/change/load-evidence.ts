@@ -1,30 +1,30 @@
 import { policyChangeOf } from '../core/gate/index.js';
 import { bindsTo } from '../core/model/binding.js';
-import type { Change, Evidence } from '../core/model/change.js';
+import type { Change } from '../core/model/change.js';
 import { namesSigners, signersOf } from '../core/model/change.js';
+import type { Evidence } from '../core/model/evidence.js';
 import type { GuardFinding } from '../core/model/guards.js';
-import { isFablePath } from '../core/model/paths.js';
 import { requiredSigners } from '../core/model/record-kinds.js';
-import { ofKind, oldestFirst, type RunRecord, type Stored, type VerificationRecord } from '../core/model/records.js';
+import { ofKind, type Stored } from '../core/model/records.js';
 import { headOf } from '../core/model/target.js';
 import { isSamePlan, withoutNamesakes } from '../core/plan/identity.js';
 import { newPlans, touchedSlugs } from '../core/plan/open-lines.js';
-import { unique } from '../core/util/collections.js';
+import { unique, uniqueByName } from '../core/util/collections.js';
 import type { Repo } from '../git/repo.js';
-import { diffTrees } from '../git/tree-diff.js';
 import { FOLDERS } from '../store/layout.js';
 import type { Loaded, Store } from '../store/store.js';
 
-/** How many earlier states of the code are compared with the target, to say what made a line stale. */
-const MOST_COMPARISONS = 20;
+/** What evidence is read from, and for. */
+export interface EvidenceSource {
+  repo: Repo;
+  store: Store;
+  change: Change;
+}
 
 function merged(parts: readonly Loaded[]): Loaded {
-  const byName = <T extends { name: string }>(items: T[]): T[] => [
-    ...new Map(items.map((item) => [item.name, item])).values(),
-  ];
   return {
-    records: byName(parts.flatMap((part) => part.records)),
-    damage: byName(parts.flatMap((part) => part.damage)),
+    records: uniqueByName(parts.flatMap((part) => part.records)),
+    damage: uniqueByName(parts.flatMap((part) => part.damage)),
   };
 }
 
@@ -64,26 +64,11 @@ async function loadRuns(store: Store, { target }: Change): Promise<Loaded> {
   return origins.length === 0 ? here : merged([await store.load(unique(origins).map(FOLDERS.commit)), here]);
 }
 
-/** The failed runs of the change's plans, and the runs that they share a content with. */
-async function loadEarlierFailures(store: Store, slugs: readonly string[]): Promise<Stored<RunRecord>[]> {
-  const failures = ofKind((await store.load(slugs.map(FOLDERS.failures), 'none')).records, 'run');
-  return ofKind(
-    (
-      await store.load(
-        failures.map(({ record }) => FOLDERS.content(record.head.content)),
-        'none',
-      )
-    ).records,
-    'run',
-  );
-}
-
 async function loadSigners(
-  repo: Repo,
-  store: Store,
-  change: Change,
+  { repo, store, change }: EvidenceSource,
   records: readonly Stored[],
 ): Promise<Map<string, string>> {
+  if (!namesSigners(change.policies)) return new Map();
   const { trustedSignerOf } = await import('../store/signatures.js');
   const signers = new Map<string, string>();
   for (const { name, record } of records) {
@@ -95,59 +80,26 @@ async function loadSigners(
 }
 
 /** What decides the verdict. Its cost follows the size of the change, never that of the store. */
-export async function loadEvidence(repo: Repo, store: Store, change: Change): Promise<Evidence> {
+export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
+  const { store, change } = source;
   const policyChange = policyChangeOf(change.policies);
   const [plans, runs, policy] = await Promise.all([
     loadPlanRecords(store, change),
     loadRuns(store, change),
     store.load(policyChange ? [FOLDERS.policy(policyChange.digest)] : []),
   ]);
-  const earlier = await loadEarlierFailures(store, plans.slugs);
   const found = ofKind(runs.records, 'guard').flatMap(({ record }) => record.findings);
   const loaded = merged([plans, runs, policy, await store.load(found.map(({ key }) => FOLDERS.finding(key)))]);
-  const signers = namesSigners(change.policies) ? await loadSigners(repo, store, change, loaded.records) : new Map();
-  return { ...loaded, signers, slugs: plans.slugs, earlier, changedSince: new Map(), now: new Date().toISOString() };
+  return { ...loaded, signers: await loadSigners(source, loaded.records), slugs: plans.slugs };
 }
 
 /** Adds what the guards have just found, with the approvals of it. */
 export async function withFindings(
-  repo: Repo,
-  store: Store,
-  change: Change,
-  evidence: Evidence,
-  examined: GuardFinding[],
+  source: EvidenceSource & { evidence: Evidence },
+  freshFindings: GuardFinding[],
 ): Promise<Evidence> {
-  const approvals = await store.load(examined.map(({ key }) => FOLDERS.finding(key)));
-  const signers = namesSigners(change.policies) ? await loadSigners(repo, store, change, approvals.records) : [];
-  return {
-    ...evidence,
-    ...merged([evidence, approvals]),
-    signers: new Map([...evidence.signers, ...signers]),
-    examined,
-  };
-}
-
-export async function loadVerifications(store: Store, { slugs }: Evidence): Promise<Stored<VerificationRecord>[]> {
-  return ofKind((await store.load(slugs.map(FOLDERS.verifications))).records, 'verification');
-}
-
-/** Adds every earlier run of the change's plans: it tells a stale line from one that never ran. */
-export async function withLedger(repo: Repo, store: Store, change: Change, evidence: Evidence): Promise<Evidence> {
-  const ledger = ofKind((await store.load(evidence.slugs.map(FOLDERS.ledger), 'details')).records, 'run');
-  const passes = oldestFirst(
-    ledger.filter(({ record }) => record.outcome === 'passed' && record.head.content !== change.target.content),
-  );
-  const trees = unique(passes.reverse().map(({ record }) => record.head.tree)).slice(0, MOST_COMPARISONS);
-  const changedSince = new Map<string, string[]>();
-  const compare = async (tree: string): Promise<void> => {
-    // Evidence does not keep its trees alive, so this one may be gone, or only in another clone.
-    const changes = await diffTrees(repo.objects, tree, change.target.tree).catch(() => []);
-    changedSince.set(
-      tree,
-      changes.map(({ path }) => path).filter((path) => !isFablePath(path)),
-    );
-  };
-  await Promise.all(trees.map(compare));
-  const earlier = new Map([...evidence.earlier, ...ledger].map((run) => [run.name, run]));
-  return { ...evidence, earlier: [...earlier.values()], changedSince };
+  const { store, evidence } = source;
+  const approvals = await store.load(freshFindings.map(({ key }) => FOLDERS.finding(key)));
+  const signers = new Map([...evidence.signers, ...(await loadSigners(source, approvals.records))]);
+  return { ...evidence, ...merged([evidence, approvals]), signers, freshFindings };
 }

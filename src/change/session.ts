@@ -1,7 +1,7 @@
 import { Repo, using } from '../git/repo.js';
 import type { Where } from '../process/paths.js';
 import { cwdOf } from '../process/paths.js';
-import { type Case, openCase } from './case.js';
+import { type Case, openCase, withStepScope } from './case.js';
 
 /** What to judge, and against what. Default: what is on disk, against the base branch. */
 export interface Scope extends Where {
@@ -15,5 +15,6 @@ export async function inRepo<T>(where: Where, work: (repo: Repo) => Promise<T>):
 }
 
 export function inCase<T>({ cwd, commit, staged, base }: Scope, work: (current: Case) => Promise<T>): Promise<T> {
-  return inRepo({ cwd }, async (repo) => work(await openCase(repo, { commit, staged, base })));
+  const scope = { commit, staged, base };
+  return inRepo({ cwd }, async (repo) => work(withStepScope(await openCase(repo, scope), scope)));
 }

@@ -1,9 +1,9 @@
 import type { Case } from '../change/case.js';
-import { Context, testsSeen } from '../core/gate/index.js';
+import { factsOf } from '../core/gate/index.js';
 import type { FableError } from '../core/model/errors.js';
 import { FABLE_DIR, isFablePath, MAP_PATH } from '../core/model/paths.js';
 import { linesOf } from '../core/model/plan.js';
-import { type MapRow, mappingDigest } from '../core/model/test-map.js';
+import type { MapRow } from '../core/model/test-map.js';
 import { isAt, parseAddress } from '../core/plan/ids.js';
 import type { Annotation } from '../core/render/github-checks.js';
 import { LIMITS } from '../core/util/limits.js';
@@ -25,8 +25,8 @@ async function isInTree({ repo, change }: Case, { name, file }: MapRow): Promise
 
 /** The map's rows that name no test. A key may name a line of another repository's plan, so only its rows are judged. */
 export async function mapProblems(current: Case): Promise<Annotation[]> {
-  const { repo, change, evidence } = current;
-  const context = new Context(change, evidence, true);
+  const { repo, change } = current;
+  const facts = factsOf(current);
   const entry = await repo.objects.entryAt(change.target.tree, MAP_PATH);
   const rows = entry ? (await repo.objects.blob(entry.oid, LIMITS.jsonFileBytes)).toString().split('\n') : [];
   const problem = (mark: string, message: string): Annotation => ({
@@ -36,23 +36,20 @@ export async function mapProblems(current: Case): Promise<Annotation[]> {
     message,
   });
   const lines = linesOf(change.plans);
-  const byCheck = context.checks.filter(({ type }) => type === 'test').map((check) => context.resultsOf(check));
+  const byCheck = facts.checks.filter(({ type }) => type === 'test').map(({ results }) => results);
   const runs = new Set(byCheck.length > 0 && byCheck.every((results) => results.length > 0) ? byCheck.flat() : []);
 
   const problems: Annotation[] = [];
   const complain = (ref: string, { name, file }: MapRow): number =>
     problems.push(problem(name, `${ref} names the test "${name}"${file ? ` in ${file}` : ''}, which does not exist.`));
-  for (const line of lines) {
-    const mapping = context.mappingOf(line);
-    const seen = testsSeen(context, line).filter(
-      ({ run, tests }) => runs.has(run) && tests.mapping === mappingDigest(mapping),
-    );
+  for (const { line, ref, mapping, mappingDigest, testResults } of facts.lines.values()) {
+    const seen = testResults.filter(({ run, tests }) => runs.has(run) && tests.mapping === mappingDigest);
     const wasTallied = runs.size > 0 && line.types.includes('test');
     for (const [index, row] of mapping.rows.entries()) {
       const exists = wasTallied
         ? seen.some(({ tests }) => tests.rowsRun?.includes(index) || tests.rowsSkipped?.includes(index))
         : await isInTree(current, row);
-      if (!exists) complain(context.nameOf(line), row);
+      if (!exists) complain(ref, row);
     }
   }
   for (const [key, { tests = [] }] of Object.entries(change.map)) {

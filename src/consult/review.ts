@@ -1,6 +1,6 @@
 import { type Case, caseAt } from '../change/case.js';
 import { reviewCase } from '../change/record/review.js';
-import { Context, objections, reviewsOfChange } from '../core/gate/index.js';
+import { changeReviews, factsOf, holds } from '../core/gate/index.js';
 import type { AgentReview } from '../core/model/consultation.js';
 import { idOf } from '../core/model/record-ids.js';
 import { ASPECTS } from '../core/model/records.js';
@@ -45,7 +45,8 @@ export async function recordReview(
 
 /** Those that still stand against the change, whoever made them. */
 export async function standingObjections({ position }: Case): Promise<string[]> {
-  const { change, evidence } = await caseAt({ ...position, refs: await listRefs(position.repo.git, ['refs/fable/']) });
-  const context = new Context(change, evidence);
-  return objections(context, reviewsOfChange(context)).map(idOf);
+  const current = await caseAt({ ...position, refs: await listRefs(position.repo.git, ['refs/fable/']) });
+  return changeReviews(factsOf(current)).flatMap((result) =>
+    result.problem?.kind === 'objection' && !holds(result) ? [idOf(result.problem.review)] : [],
+  );
 }

@@ -1,22 +1,31 @@
-import { caseAt, verdictOf } from '../change/case.js';
+import type { Case } from '../change/case.js';
+import { caseAt, decideCase, explainCase, withStepScope } from '../change/case.js';
 import { FableFiles } from '../change/fable-files.js';
 import { type ChangeOptions, locateChange, type Position } from '../change/load-change.js';
 import { loadTarget } from '../change/target.js';
 import { asFableError, FableError } from '../core/model/errors.js';
-import { VERIFY, withVerifyFlags } from '../core/model/next-step.js';
+import type { StepScope } from '../core/model/next-step.js';
 import { FABLE_DIR, PLANS_DIR } from '../core/model/paths.js';
 import { DEFAULT_POLICY } from '../core/model/policy.js';
 import type { Verdict } from '../core/model/verdict.js';
 import { globMatcher } from '../core/util/globs.js';
-import { listSome, shortOid } from '../core/util/phrases.js';
+import { listSome } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
 
 /** A verdict, the error that stood in the way of one, or neither: the branch is exempt, or does not use git fable. */
 export interface Gated {
   branch: string;
   verdict?: Verdict;
+  unjudgedPlansNote?: string | undefined;
   error?: FableError;
   exempt?: boolean;
+}
+
+/** A plain `verify` proves what is on disk. If that is not what a local hook judged, its next steps must name what was. */
+async function scopeOf({ repo }: Case, { commit, staged, destination }: ChangeOptions): Promise<StepScope> {
+  if (commit === undefined || destination?.isGated) return { staged };
+  const onDisk = repo.places.root ? await loadTarget(repo, {}, 'discard').catch(() => undefined) : undefined;
+  return onDisk?.commit?.oid === commit && !onDisk.uncommitted ? {} : { commit };
 }
 
 export async function gate(repo: Repo, branch: string, options: ChangeOptions, remote?: string): Promise<Gated> {
@@ -40,24 +49,24 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
     return { branch };
   const policy = trusted ?? (await files.policy(target.tree).catch(() => undefined)) ?? DEFAULT_POLICY;
   if (!options.destination?.isGated && globMatcher(policy.exemptBranches)(branch)) return { branch, exempt: true };
-  return caseAt(position)
-    .then(verdictOf)
-    .then(
-      (verdict) => ({ branch, verdict }),
-      (error: unknown) => ({ branch, error: asFableError(error) }),
-    );
+  try {
+    const current = await caseAt(position);
+    const decision = await decideCase(current);
+    const scope = decision.allowed ? {} : await scopeOf(current, options);
+    const { verdict, unjudgedPlansNote } = await explainCase(withStepScope(current, scope), decision);
+    return { branch, verdict, unjudgedPlansNote };
+  } catch (error) {
+    return { branch, error: asFableError(error) };
+  }
 }
 
 /**
- * Why a commit is refused while `check`, which reads the disk, goes on passing: `git commit -a` has left a new plan
- * or map behind, or the disk holds something other than the commit.
+ * `git commit -a` leaves a new plan or map behind. The commit is then refused while `check`, which reads the disk,
+ * still passes, so the next step must say what to commit.
  */
-export async function withWayOut(repo: Repo, gated: Gated, commit: string): Promise<Gated> {
-  const ofCommit = gated.verdict
-    ? { ...gated, verdict: withVerifyFlags(gated.verdict, `--commit ${shortOid(commit)}`) }
-    : gated;
+export async function withUncommittedHint(repo: Repo, gated: Gated, commit: string): Promise<Gated> {
   const head = await repo.objects.commitIfAny('HEAD');
-  if (!repo.places.root || !head || head.oid !== commit) return ofCommit;
+  if (!repo.places.root || !head || head.oid !== commit) return gated;
   const forgotten = await repo.git.fields([
     'ls-files',
     '-z',
@@ -67,9 +76,8 @@ export async function withWayOut(repo: Repo, gated: Gated, commit: string): Prom
     '--',
     FABLE_DIR,
   ]);
-  if (forgotten.length === 0)
-    return gated.verdict && (await loadTarget(repo, {}, 'discard')).uncommitted ? ofCommit : gated;
-  const next = `commit what is only on disk (${listSome(forgotten)}), then: ${VERIFY}`;
+  if (forgotten.length === 0) return gated;
+  const next = `commit what is only on disk (${listSome(forgotten)}), then: git fable verify`;
   if (gated.verdict) return { ...gated, verdict: { ...gated.verdict, next } };
   const isFirstPlan =
     forgotten.some((path) => path.startsWith(PLANS_DIR)) && !(await new FableFiles(repo).isAdopted(head.tree));

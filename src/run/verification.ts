@@ -1,13 +1,17 @@
-import { type Case, withExamination } from '../change/case.js';
+import { type Case, withFreshFindings } from '../change/case.js';
 import { planDrafts } from '../change/record/plan-records.js';
+import type { CheckFacts } from '../core/gate/index.js';
 import {
   type CaptureWork,
-  Context,
   captureWork,
-  findingViews,
+  currentPass,
+  explainFindings,
+  type Facts,
+  factsOf,
   guardRuns,
+  isSigned,
+  provingChecks,
   redWork,
-  standingPass,
   wouldGoStale,
 } from '../core/gate/index.js';
 import { isSkipped, type NamedCheck } from '../core/model/checks.js';
@@ -63,7 +67,7 @@ function redacting({ onStart, onEnd }: Watcher, recorder: Recorder): Watcher {
 
 /** One `verify`: it records as it goes, so an interruption loses no finished run. */
 export class Verification {
-  context: Context;
+  facts: Facts;
   /** All that it has recorded. */
   readonly made: Draft[] = [];
   private current: Case;
@@ -78,34 +82,31 @@ export class Verification {
     this.options = { ...options, ...redacting(options, recorder) };
     // A signer takes nobody's word for a run. Without a key, running again what is unsigned would add nothing.
     const { change, evidence } = opened;
-    const strict = recorder.signs ? new Context(change, evidence) : undefined;
     const records = evidence.records.filter(
-      (stored) => (strict?.isTrusted(stored) ?? true) && !wouldGoStale(stored, change),
+      (stored) => (!recorder.signs || isSigned(opened, stored)) && !wouldGoStale(stored, change),
     );
     this.current = { ...opened, evidence: { ...evidence, records } };
-    this.context = new Context(change, this.current.evidence, true);
+    this.facts = factsOf(this.current);
   }
 
   /** The guards always run: they are quick, and take nobody's word. What is on record already is not recorded again. */
   async guard(): Promise<void> {
-    const { context, recorder, options } = this;
-    const { guards } = context.policy;
-    if (guards.length === 0 || context.change.openLines.length === 0) return;
+    const { facts, recorder, options } = this;
+    const { guards } = facts.policy;
+    if (guards.length === 0 || facts.change.openLines.length === 0) return;
     const started = performance.now();
-    const { evidence } = await withExamination(this.opened, guards);
-    const { examined: findings = [] } = evidence;
+    const examined = await withFreshFindings(this.opened, guards);
+    const findings = examined.evidence.freshFindings ?? [];
     const keys = (list: readonly FindingRef[]): string => list.map(({ key }) => key).join();
-    const known = guardRuns(context).find(
+    const known = guardRuns(facts).find(
       ({ record, artifactProblems }) =>
         artifactProblems.length === 0 &&
         keys(record.findings) === keys(findings) &&
         guards.every((name) => record.guards.includes(name)),
     );
-    const fresh = known && !options.rerun ? [] : [await guardDraft(recorder, context, findings)];
+    const fresh = known && !options.rerun ? [] : [await guardDraft(recorder, facts, findings)];
     await this.record(fresh);
-    const standing = findingViews(new Context(context.change, evidence), findings).filter(
-      ({ approval }) => !approval,
-    ).length;
+    const standing = explainFindings(examined).findings.filter(({ approval }) => !approval).length;
     const approved = findings.length > standing ? `, ${findings.length - standing} approved` : '';
     const run = fresh[0] ?? known;
     const summary = `${standing === 0 ? 'no finding' : plural(standing, 'finding')}${approved} (${run && idOf(run)})`;
@@ -119,16 +120,15 @@ export class Verification {
   async run(isChosen: (name: string) => boolean): Promise<void> {
     const { rerun, repeat } = this.options;
     const { change } = this.current;
-    const chosenCaptures = (): CaptureWork[] =>
-      captureWork(this.context).filter(({ capture }) => isChosen(capture.name));
-    const checks = this.context.checks.filter((check) => isChosen(check.name) && this.isDue(check));
+    const chosenCaptures = (): CaptureWork[] => captureWork(this.facts).filter(({ capture }) => isChosen(capture.name));
+    const checks = this.facts.checks.filter((check) => isChosen(check.name) && this.isDue(check));
     await this.runAt('target', change.target.tree, [
       ...checks.flatMap((check) => Array<Job>(repeat ?? 1).fill(this.checkJob(check, targetDrafts))),
       ...chosenCaptures().flatMap((work) => (rerun || !work.isTaken ? [this.captureJob(work, false)] : [])),
     ]);
 
-    const reds = this.context.provingChecks('test').flatMap((check) => {
-      const { lines, done } = redWork(this.context, check);
+    const reds = provingChecks(this.facts, 'test').flatMap((check) => {
+      const { lines, done } = redWork(this.facts, check);
       return isChosen(check.name) && lines.length > 0 && (rerun || !done) ? [{ check, lines }] : [];
     });
     const befores = chosenCaptures().filter(({ isTaken, hasBefore }) => isTaken && (rerun || !hasBefore));
@@ -155,7 +155,7 @@ export class Verification {
         return [draft];
       }),
     );
-    const overlay = overlayOf(change, this.context.policy).filter(({ path }) => !leftOut.includes(path));
+    const overlay = overlayOf(change, this.facts.policy).filter(({ path }) => !leftOut.includes(path));
     await this.runAt('base', await overlayTree(repo, position.baseTree, overlay), [...jobs, ...others]);
     for (const { work, without } of retries) {
       const lines = await this.passingWithout(work, without, position.baseTree);
@@ -185,13 +185,12 @@ export class Verification {
   }
 
   async supply(): Promise<void> {
-    if (!this.options.signal?.aborted)
-      await this.record(await suppliedDrafts(this.recorder, this.current, this.context));
+    if (!this.options.signal?.aborted) await this.record(await suppliedDrafts(this.recorder, this.current, this.facts));
   }
 
-  private isDue(check: NamedCheck): boolean {
+  private isDue(check: CheckFacts): boolean {
     const { rerun, repeat, onNote } = this.options;
-    const pass = rerun || repeat !== undefined ? undefined : standingPass(this.context, check);
+    const pass = rerun || repeat !== undefined ? undefined : currentPass(this.facts, check);
     if (isSkipped(check)) onNote?.(`${check.name}: SKIPPED, because no routes are configured`);
     else if (pass) onNote?.(`${check.name} has passed here already (${idOf(pass)}); --rerun runs it again`);
     return !pass && !isSkipped(check);
@@ -200,7 +199,7 @@ export class Verification {
   private checkJob(check: NamedCheck, toDrafts: (attempt: Attempt) => Promise<Draft<RunRecord>[]>): Job {
     return {
       name: check.name,
-      execute: (workspace) => executeCheck(workspace, check, this.context.policy),
+      execute: (workspace) => executeCheck(workspace, check, this.facts.policy),
       drafts: (attempt) => toDrafts({ ...attempt, check }),
     };
   }
@@ -213,7 +212,7 @@ export class Verification {
           this.current.repo,
           workspace,
           work,
-          this.context.policy,
+          this.facts.policy,
           isBase,
         ),
       drafts: async (attempt) => [await captureDraft(attempt, work, isBase)],
@@ -225,7 +224,7 @@ export class Verification {
     if (jobs.length === 0 || signal?.aborted) return;
     const { repo, change } = this.current;
     const head = (where === 'base' ? change.base.commit : change.target.commit?.oid) ?? undefined;
-    const workspace = new Workspace(repo, this.context.policy, { where, tree, head }, this.options);
+    const workspace = new Workspace(repo, this.facts.policy, { where, tree, head }, this.options);
     this.recorder.redactor = this.recorder.redactor.withCheckout(workspace.root);
     try {
       const failure = await workspace.prepare(rerun === true && !this.prepared.has(where));
@@ -236,7 +235,7 @@ export class Verification {
         const drafts = await job.drafts({
           current: this.current,
           recorder: this.recorder,
-          context: this.context,
+          facts: this.facts,
           execution,
           files,
         });
@@ -260,14 +259,18 @@ export class Verification {
 
   private async record(drafts: readonly Draft[]): Promise<void> {
     if (drafts.length === 0) return;
-    const { change, evidence } = this.current;
+    const { change, evidence, options } = this.current;
     // A plan that is borrowed from another repository is on file there.
     const plans = change.borrowed ? [] : openPlans(change);
     const all = [...drafts, ...(await planDrafts(this.recorder, this.current, plans, true))];
     await this.recorder.append(all);
     this.made.push(...all);
-    const witnessed = evidence.witnessed && new Set([...evidence.witnessed, ...all.map(({ name }) => name)]);
-    this.current = { ...this.current, evidence: { ...evidence, witnessed, records: [...evidence.records, ...all] } };
-    this.context = new Context(change, this.current.evidence, true);
+    const ciRunNames = options.ciRunNames && new Set([...options.ciRunNames, ...all.map(({ name }) => name)]);
+    this.current = {
+      ...this.current,
+      evidence: { ...evidence, records: [...evidence.records, ...all] },
+      options: { ...options, ciRunNames },
+    };
+    this.facts = factsOf(this.current);
   }
 }

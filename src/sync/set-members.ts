@@ -2,8 +2,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { withBorrowedLines } from '../change/borrowed.js';
 import type { Case } from '../change/case.js';
-import { loadChange, locateChange } from '../change/load-change.js';
-import { loadEvidence } from '../change/load-evidence.js';
+import { caseAt } from '../change/case.js';
+import { locateChange } from '../change/load-change.js';
 import type { Member } from '../core/config/set.js';
 import { asFableError, FableError } from '../core/model/errors.js';
 import { SET_PATH } from '../core/model/paths.js';
@@ -12,7 +12,6 @@ import { shellWord } from '../core/util/phrases.js';
 import { detachedEnvironment } from '../git/environment.js';
 import { isAncestor } from '../git/history.js';
 import { Repo, using } from '../git/repo.js';
-import { Store } from '../store/store.js';
 import { temporaryClone } from './clone.js';
 import { fetchEvidence } from './fetch.js';
 import { type Remote, remoteAt } from './remote.js';
@@ -82,9 +81,7 @@ async function memberCase(home: Case, member: Member, repo: Repo): Promise<Membe
     remote,
     async open() {
       const position = await locateChange(repo, { commit: head.oid }, 'keep');
-      const change = withBorrowedLines(await loadChange(position), openPlans(home.change), home.change.openLines);
-      const store = await Store.open(repo.objects, position.refs);
-      return { repo, position, store, change, evidence: await loadEvidence(repo, store, change) };
+      return caseAt(position, (change) => withBorrowedLines(change, openPlans(home.change), home.change.openLines));
     },
   };
 }

@@ -46,7 +46,7 @@ test('a line is verified only when its test passes in every repository that name
 test('a repository that cannot be read is exit 2, and taking one out is an edit of policy', () => {
   const api = member(['serves :: true'], {});
   const home = provable({ files: setOf({ api: { path: api.dir, branch: 'main' } }) });
-  expect(home.json('set', 'check').notes).toContainEqual(expect.stringMatching(/^api \w+ has no say/));
+  expect(home.json('set', 'check').notes).toContainEqual(expect.stringMatching(/^api \w+ does not take part/));
   for (const entry of [
     { path: 'test' },
     { path: '../nowhere' },

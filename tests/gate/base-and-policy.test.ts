@@ -133,7 +133,7 @@ describe('policy', () => {
     box.prove();
     expect(codesOf(box.check())).toEqual(expect.arrayContaining(['policy-changed', 'ad-hoc']));
     expect(codesOf(box.plan('AC-1: It works.', 'AC-2: More.').check('--base', 'HEAD'))).toContain('missing');
-    expect(box.check('--base', 'HEAD').next).toBe('git fable verify');
+    expect(box.check('--base', 'HEAD').next).toBe('git fable verify --base HEAD');
   });
 
   test('an approval covers exactly that edit, at later commits too', () => {

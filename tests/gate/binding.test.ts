@@ -4,8 +4,8 @@ import { codesOf, Sandbox, statesOf } from '../support/sandbox.js';
 
 describe('rule 1: a run proves one line at one head', () => {
   test.each([
-    ['an empty commit', (box) => box.commit('--allow-empty'), 'the same content'],
-    ['a reword', (box) => box.commit('--amend'), 'the same content'],
+    ['an empty commit', (box) => box.commit('--allow-empty'), 'The files are the same'],
+    ['a reword', (box) => box.commit('--amend'), 'The files are the same'],
     ['row 1: a revert of the fix', (box) => box.write({ 'app.txt': 'broken\n' }).commit(), 'app.txt changed'],
     ['row 3: an edit on disk', (box) => box.write({ 'app.txt': 'broken\n' }), 'app.txt changed'],
     ['an untracked file', (box) => box.write({ 'new.txt': '' }), 'new.txt changed'],

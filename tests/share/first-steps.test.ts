@@ -63,7 +63,7 @@ test('a new branch gets a new plan while the last change is merged and not pushe
 test('a fresh clone is told to fetch, and a line with only a diff says so', () => {
   const box = Sandbox.change(['AC-1: It is small. {diff}']);
   const remote = box.addRemote();
-  expect(verify(box).notes).toContainEqual(expect.stringMatching(/^Only a diff.*AC-1/));
+  expect(verify(box).notes).toContainEqual(expect.stringMatching(/^Proven only by a diff.*AC-1/));
   box.ok('push');
   const clone = remote.clone('-b', 'work');
   expect(clone.check().next).toBe('git fable fetch, and if that brings no proof: git fable verify');

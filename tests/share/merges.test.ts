@@ -50,5 +50,5 @@ test('a stale line blames the new commit, not work that was thrown away', () => 
   verify(box);
   verify(box.write({ 'app.txt': 'fixed twice' }));
   box.git('checkout', 'app.txt');
-  expect(box.commit('--allow-empty').check().issues[0]).toContain('the same content, in another commit');
+  expect(box.commit('--allow-empty').check().issues[0]).toContain('The files are the same');
 });

@@ -1,4 +1,5 @@
 import { failedInARow, highestSequence } from '../../core/gate/index.js';
+import type { Judgement } from '../../core/model/judgement.js';
 import type { VerificationRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import type { Verdict } from '../../core/model/verdict.js';
@@ -6,8 +7,8 @@ import { unique } from '../../core/util/collections.js';
 import { clip, listSome } from '../../core/util/phrases.js';
 import { stamp } from '../../store/draft.js';
 import { Store } from '../../store/store.js';
-import { type Case, verdictOf } from '../case.js';
-import { loadVerifications } from '../load-evidence.js';
+import { type Case, decideCase, explainCase } from '../case.js';
+import { loadVerifications } from '../load-background.js';
 import { recorderFor } from './recording.js';
 
 /** Waiting for a signer or a reviewer is no failure, and nor is leaving out the checks that were not asked for. */
@@ -18,12 +19,14 @@ function hasFailed({ reasons, checks }: Verdict, asked: readonly string[] | unde
 }
 
 /** The verdict at the end of a `verify`, with that attempt counted. A pass is recorded only where it ends a run of failures. */
-export async function countAttempt(current: Case, askedChecks: readonly string[] | undefined): Promise<Verdict> {
-  const { repo, store, change, evidence } = current;
-  const [verdict, earlier] = await Promise.all([verdictOf(current), loadVerifications(store, evidence)]);
+export async function countAttempt(current: Case, askedChecks: readonly string[] | undefined): Promise<Judgement> {
+  const { repo, change } = current;
+  const [decision, earlier] = await Promise.all([decideCase(current), loadVerifications(current)]);
+  const judgement = await explainCase(current, decision);
+  const { verdict, reasons } = judgement;
   const failed = hasFailed(verdict, askedChecks);
   const endsFailures = !hasFailed(verdict, undefined) && failedInARow(earlier).length > 0;
-  if (verdict.plans.length === 0 || !(failed || endsFailures)) return verdict;
+  if (verdict.plans.length === 0 || !(failed || endsFailures)) return judgement;
 
   const recorder = await recorderFor(current, { sign: false });
   const fields = {
@@ -35,7 +38,7 @@ export async function countAttempt(current: Case, askedChecks: readonly string[]
     sequence: highestSequence(earlier) + 1,
     codes: unique(verdict.reasons.map(({ code }) => code)),
   } as const;
-  const explanation = listSome(verdict.issues.map((issue) => clip(issue.split(/\. (?=[A-Z])|\.$/, 1)[0] ?? '', 200)));
+  const explanation = listSome(reasons.map(({ summary }) => clip(summary, 200)));
   await recorder.append([await recorder.draft<VerificationRecord>(fields, { explanation })]);
-  return verdict.allowed ? verdict : verdictOf({ ...current, store: await Store.open(repo.objects) });
+  return verdict.allowed ? judgement : explainCase({ ...current, store: await Store.open(repo.objects) }, decision);
 }

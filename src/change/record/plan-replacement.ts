@@ -1,4 +1,4 @@
-import { findShrinkage } from '../../core/gate/index.js';
+import { brokenPromises } from '../../core/gate/index.js';
 import type { Change } from '../../core/model/change.js';
 import type { Plan } from '../../core/model/plan.js';
 import { type ApprovalRecord, ofKind } from '../../core/model/records.js';
@@ -31,7 +31,7 @@ export async function replacementDrafts(
   const drafts = await planDrafts(recorder, { change, evidence }, [plan], false);
   if (!onFile.some(({ record }) => record.promised)) return { drafts };
 
-  const changes = findShrinkage(change, evidence).flatMap((shrunk) =>
+  const changes = brokenPromises(change, evidence).flatMap((shrunk) =>
     untouched.has(shrunk.plan) ? [] : shrunk.changes,
   );
   const approval = await recorder.draft<ApprovalRecord>(

@@ -1,8 +1,7 @@
-import type { Review } from '../../core/gate/index.js';
-import { Context, reviewsOfChange, reviewsOfLine } from '../../core/gate/index.js';
+import type { LineFacts, Review } from '../../core/gate/index.js';
+import { factsOf, lineFacts, reviewsOfChange } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
-import type { Line } from '../../core/model/plan.js';
 import { startingAs } from '../../core/model/record-ids.js';
 import type { RecordView } from '../../core/model/record-view.js';
 import { viewOf } from '../../core/model/record-view.js';
@@ -45,11 +44,9 @@ function oneOf<T extends string>(values: readonly T[], value: string | undefined
 }
 
 /** The run that a review is of. Only support needs one. */
-function reviewedRun(context: Context, line: Line, asked: string | undefined, isNeeded: boolean): string | undefined {
+function reviewedRun({ line, mentions }: LineFacts, asked: string | undefined, isNeeded: boolean): string | undefined {
   const runs = oldestFirst(
-    context
-      .mentionsOf(line)
-      .flatMap(({ run, entry }) => (entry.hash === line.hash && context.isCurrent(run) ? [run] : [])),
+    mentions.flatMap(({ run, entry }) => (entry.hash === line.hash && run.isUsable ? [run] : [])),
   );
   const run = (asked === undefined ? runs : startingAs(asked, runs)).at(-1);
   if (run || (asked === undefined && !isNeeded)) return run?.name;
@@ -69,7 +66,7 @@ export async function reviewCase(
   options: ReviewOptions,
   consulted?: 'fresh' | 'resumed',
 ): Promise<RecordView> {
-  const { repo, change, evidence } = current;
+  const { repo, change } = current;
   const { criterion, withdraw } = options;
   if ((criterion === undefined) === (options.aspect === undefined) || (withdraw && options.verdict !== undefined)) {
     throw new FableError(
@@ -85,14 +82,14 @@ export async function reviewCase(
   const kind = checkedText(options.reviewerKind ?? 'human', "reviewer's kind", USAGE).toLowerCase();
   const reviewer = digestOf(consulted ? [kind, name, 'consulted'] : [kind, name]).slice(0, 32);
 
-  const context = new Context(change, evidence, true);
+  const facts = factsOf(current);
   const line = criterion === undefined ? undefined : findLine(change, criterion);
   if (line && !change.openLines.includes(line))
     throw new FableError('bad-input', `${line.id} has landed, and is not a line of this change.`, 'git fable status');
   const aspect = line ? undefined : oneOf(ASPECTS, options.aspect?.replace('behavior', 'behaviour'), '--aspect');
   const earlier = line
-    ? reviewsOfLine(context, line)
-    : reviewsOfChange(context).filter(({ record }) => record.aspect === aspect);
+    ? lineFacts(facts, line).reviews
+    : reviewsOfChange(facts).filter(({ record }) => record.aspect === aspect);
   // Becoming unsure is not taking an objection back.
   const keeps = ({ head }: ReviewRecord): boolean =>
     verdict === 'unclear' || (consulted === 'fresh' && head.content === change.target.content);
@@ -113,7 +110,7 @@ export async function reviewCase(
     head: headOf(change.target),
     plan: plan.slug,
     line: line && lineRef(line),
-    evidence: line && reviewedRun(context, line, options.evidence, verdict === 'supports'),
+    evidence: line && reviewedRun(lineFacts(facts, line), options.evidence, verdict === 'supports'),
     aspect,
     verdict,
     reviewer,

@@ -1,22 +1,22 @@
-import type { Mention } from '../../core/gate/index.js';
-import { Context, captureAtBase, type Run } from '../../core/gate/index.js';
-import type { Line } from '../../core/model/plan.js';
-import { linesOf } from '../../core/model/plan.js';
+import type { LineFacts, Mention } from '../../core/gate/index.js';
+import { captureAtBase, factsOf } from '../../core/gate/index.js';
+import type { Judgement } from '../../core/model/judgement.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { viewOf } from '../../core/model/record-view.js';
+import type { RunRecord, Stored } from '../../core/model/records.js';
 import { type ArtifactRef, ofKind, oldestFirst } from '../../core/model/records.js';
 import type { Criterion } from '../../core/model/verdict.js';
 import { CAPTURED_TYPES } from '../../core/plan/captures.js';
 import type { LineDetail, Media, PageInput } from '../../core/render/page/input.js';
 import { outcomeLabel } from '../../core/render/records.js';
-import type { ReportInput } from '../../core/render/report.js';
-import { indexBy, unique } from '../../core/util/collections.js';
-import { FOLDERS } from '../../store/layout.js';
+import { indexBy, unique, uniqueByName } from '../../core/util/collections.js';
 import { redactorFor } from '../../store/recorder.js';
 import type { Case } from '../case.js';
+import { loadLedger } from '../load-background.js';
+import { reportInputOf } from './report-input.js';
 import { BUDGET, Contents, SHOWN_TYPES } from './run-contents.js';
 
-function resultOf({ run, entry: { tests } }: Mention): string {
+function resultOf({ run, entry: { tests } }: Mention<Stored<RunRecord>>): string {
   const { run: view } = viewOf(run);
   const { outcome, check, red } = run.record;
   const label = view ? outcomeLabel({ ...view, at_base: false }) : outcome;
@@ -34,11 +34,11 @@ function resultOf({ run, entry: { tests } }: Mention): string {
 
 async function picturesOf(
   contents: Contents,
-  context: Context,
-  line: Line,
+  about: LineFacts,
   criterion: Criterion,
-  runs: readonly Run[],
+  runs: readonly Stored<RunRecord>[],
 ): Promise<Pick<LineDetail, 'before' | 'after' | 'attachments'>> {
+  const { line } = about;
   const isPicture = ({ role, mime }: ArtifactRef): boolean =>
     (role === 'file' && !mime.startsWith('text/')) || role === 'video';
   const pictures = { before: [] as Media[], after: [] as Media[], attachments: [] as Media[] };
@@ -51,7 +51,7 @@ async function picturesOf(
     const attachedAtBase = after?.record.artifacts.some((ref) => ref.line)
       ? runs.findLast(({ record }) => record.red && record.check)
       : undefined;
-    pictures.before.push(...(await contents.media(captureAtBase(context, line, type), isPicture)));
+    pictures.before.push(...(await contents.media(captureAtBase(about, type), isPicture)));
     pictures.before.push(
       ...(await contents.media(attachedAtBase, (ref) => ref.line === line.hash && SHOWN_TYPES.test(ref.mime))),
     );
@@ -69,23 +69,21 @@ async function picturesOf(
 }
 
 /** Gathers what the proof page shows beyond the Markdown report: each line's own attempts, failures and pictures. */
-export async function pageInputOf(current: Case, report: ReportInput): Promise<PageInput> {
+export async function pageInputOf(current: Case, judgement: Judgement): Promise<PageInput> {
   const { repo, store, change, evidence } = current;
+  const report = await reportInputOf(current, judgement.verdict);
   const { records, verdict } = report;
-  const context = new Context(change, evidence, true);
+  const facts = factsOf(current);
   const contents = new Contents(store);
-  const ledger = ofKind((await store.load(evidence.slugs.map(FOLDERS.ledger), 'details')).records, 'run');
-  const runs = oldestFirst([
-    ...new Map([...ledger, ...ofKind(evidence.records, 'run')].map((run) => [run.name, run])).values(),
-  ]);
+  const runs = oldestFirst(uniqueByName([...(await loadLedger(current)), ...ofKind(evidence.records, 'run')]));
   const views = new Map(records.map((view) => [view.id, view]));
   const mentions = indexBy(
     runs.flatMap((run) => run.record.lines.map((entry) => ({ run, entry }))),
     ({ entry }) => [entry.hash, `${entry.plan}/${entry.id}`],
   );
-  const planned = new Map(linesOf(change.plans).map((line) => [line.hash, line]));
-  const atBase = new Set(change.openLines.flatMap((line) => context.redMentionsOf(line).map(({ run }) => run.name)));
-  const isCurrent = ({ name, record }: Run): boolean =>
+  const planned = new Map([...facts.lines.values()].map((about) => [about.line.hash, about]));
+  const atBase = new Set(facts.openLines.flatMap(({ baseMentions }) => baseMentions.map(({ run }) => run.name)));
+  const isCurrent = ({ name, record }: Stored<RunRecord>): boolean =>
     record.red ? atBase.has(name) : record.head.content === change.target.content;
 
   const lines = new Map<string, LineDetail>();
@@ -93,9 +91,12 @@ export async function pageInputOf(current: Case, report: ReportInput): Promise<P
   for (const criterion of verdict.criteria.toSorted(
     (a, b) => Number(a.state === 'verified') - Number(b.state === 'verified'),
   )) {
-    const line = planned.get(criterion.line_hash);
-    if (!line) continue;
-    const landed = context.landedResultsOf(line).map(({ run, tests }) => ({ run, entry: { ...line, tests } }));
+    const about = planned.get(criterion.line_hash);
+    if (!about) continue;
+    const { line, testResults } = about;
+    const landed = testResults
+      .filter(({ run }) => run.record.check?.landed?.some(({ hash }) => hash === line.hash))
+      .map(({ run, tests }) => ({ run, entry: { ...line, tests } }));
     const own = unique([
       ...(mentions.get(`${line.plan}/${line.id}`) ?? []),
       ...(mentions.get(line.hash) ?? []),
@@ -114,7 +115,7 @@ export async function pageInputOf(current: Case, report: ReportInput): Promise<P
         return run ? [{ run, result: resultOf(mention), isCurrent: isCurrent(mention.run) }] : [];
       }),
       failures: [...new Map(failures.map((failure) => [`${failure.isAtBase} ${failure.title}`, failure])).values()],
-      ...(await picturesOf(contents, context, line, criterion, own.map(({ run }) => run).filter(isCurrent))),
+      ...(await picturesOf(contents, about, criterion, own.map(({ run }) => run).filter(isCurrent))),
     });
   }
 
@@ -130,6 +131,6 @@ export async function pageInputOf(current: Case, report: ReportInput): Promise<P
     ...verdict.guards.flatMap((guard) => guard.evidence ?? []),
   ]);
   // What is stored was redacted then. The plan's own words were not.
-  const words = await redactorFor(repo).data({ verdict, files: report.files, branch: change.branch });
+  const words = await redactorFor(repo).data({ ...judgement, files: report.files, branch: change.branch });
   return { ...report, ...words, lines, outputs, current: currentIds };
 }

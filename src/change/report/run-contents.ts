@@ -1,8 +1,8 @@
-import type { Mention, Run } from '../../core/gate/index.js';
+import type { Mention } from '../../core/gate/index.js';
 import { failingKeys } from '../../core/model/line-tests.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact } from '../../core/model/record-view.js';
-import type { ArtifactRef } from '../../core/model/records.js';
+import type { ArtifactRef, RunRecord, Stored } from '../../core/model/records.js';
 import type { LineDetail, Media } from '../../core/render/page/input.js';
 import { programOutput } from '../../core/render/plain-text.js';
 import { withoutGoEvents } from '../../core/test-reports/formats/go.js';
@@ -30,11 +30,11 @@ function ending(text: string, most: number): string {
 /** Reads what runs printed and captured, rehashed and within the budget of one page. */
 export class Contents {
   private mediaBytes = 0;
-  private readonly messages = new Map<Run, Promise<Map<string, string>>>();
+  private readonly messages = new Map<Stored<RunRecord>, Promise<Map<string, string>>>();
 
   constructor(private readonly store: Store) {}
 
-  async output({ record }: Pick<Run, 'record'>): Promise<string> {
+  async output({ record }: Pick<Stored<RunRecord>, 'record'>): Promise<string> {
     const ref = [mainArtifact(record.artifacts), ...record.artifacts].find(
       (one) => one?.role === 'output' || (one?.role === 'file' && one.mime.startsWith('text/')),
     );
@@ -42,7 +42,7 @@ export class Contents {
     return bytes ? programOutput(ending(withoutGoEvents(decodeLoosely(bytes)), BUDGET.perOutput)).trimEnd() : '';
   }
 
-  async media(run: Run | undefined, matches: (ref: ArtifactRef) => boolean): Promise<Media[]> {
+  async media(run: Stored<RunRecord> | undefined, matches: (ref: ArtifactRef) => boolean): Promise<Media[]> {
     const items: Media[] = [];
     for (const ref of run?.record.artifacts.filter(matches) ?? []) {
       const fits = SHOWN_TYPES.test(ref.mime) && this.mediaBytes + ref.size <= BUDGET.mediaBytes;
@@ -55,7 +55,7 @@ export class Contents {
   }
 
   /** What the failed tests of a run said, by title. A runner that writes a report may print none of it. */
-  messagesOf(run: Run): Promise<Map<string, string>> {
+  messagesOf(run: Stored<RunRecord>): Promise<Map<string, string>> {
     const read = async (): Promise<Map<string, string>> => {
       const reports = run.record.artifacts.filter(({ role }) => role === 'report');
       const refs = reports.length > 0 ? reports : run.record.artifacts.filter(({ role }) => role === 'output');
@@ -75,7 +75,7 @@ export class Contents {
     return memo(this.messages, run, read);
   }
 
-  async failuresOf({ run, entry: { tests } }: Mention): Promise<LineDetail['failures']> {
+  async failuresOf({ run, entry: { tests } }: Mention<Stored<RunRecord>>): Promise<LineDetail['failures']> {
     const common = { run: idOf(run), isAtBase: run.record.red === true || run.record.outcome === 'reproduced' };
     const titles = (tests ? failingKeys(tests) : []).map((key) => run.details.tests?.[key]).filter(isPresent);
     const messages = titles.length > 0 ? await this.messagesOf(run) : undefined;

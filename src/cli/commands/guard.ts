@@ -4,14 +4,10 @@ import { GUARDS } from '../../core/model/guards.js';
 import { findingRows, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { describeApproval } from '../../core/render/verdict.js';
-import { plural, shellWord, shortOid } from '../../core/util/phrases.js';
+import { plural, shortOid } from '../../core/util/phrases.js';
 import type { SmokeOptions } from '../../workflows/prove/smoke.js';
 import { define, seconds, withScope } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
-
-function scopeFlags({ staged, commit, base }: Scope): string {
-  return `${staged ? ' --staged' : ''}${commit ? ` --commit ${shellWord(commit)}` : ''}${base ? ` --base ${shellWord(base)}` : ''}`;
-}
 
 export function addGuardCommands(program: Command): void {
   withScope(
@@ -30,7 +26,7 @@ export function addGuardCommands(program: Command): void {
       result.guards.length > 0 &&
         `${style.bold(passed ? 'No finding' : plural(findings.length, 'finding'))} ${style.dim(`by ${result.guards.join(', ')}${base ? `, against ${shortOid(base)}` : ''}`)}`,
       ...notes.map((note) => style.dim(`Note: ${oneLine(note)}`)),
-      !passed && nextRow(style, nextForFindings(findings, scopeFlags(flags))),
+      !passed && nextRow(style, nextForFindings(findings, flags)),
     ]);
     process.exitCode = passed ? EXIT.pass : EXIT.notVerified;
   });

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
 import { FableError } from '../../core/model/errors.js';
-import { withVerifyFlags } from '../../core/model/next-step.js';
-import { ONLY_NEWEST } from '../../core/model/verdict.js';
 import { findingRows, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { renderCheck, tally } from '../../core/render/verdict.js';
@@ -35,7 +33,7 @@ function hookRows({ folder, manager, hooks, snippet, program_found }: HooksResul
   ];
 }
 
-function describeBranch({ branch, verdict, error, exempt }: Gated, isEarly: boolean): string[] {
+function describeBranch({ branch, verdict, unjudgedPlansNote, error, exempt }: Gated, isEarly: boolean): string[] {
   const name = oneLine(branch);
   if (error) return [`git fable: ${name} could not be judged.`, renderError(error)];
   if (exempt) return [`git fable: ${name} is exempt.`];
@@ -48,12 +46,10 @@ function describeBranch({ branch, verdict, error, exempt }: Gated, isEarly: bool
   if (!verdict.allowed)
     return [`git fable: ${name} is not verified as committed.`, renderCheck(verdict, styleOf(process.stderr))];
   const approvals = verdict.approvals.length > 0 ? `, with ${plural(verdict.approvals.length, 'approval')}` : '';
-  const unjudged = verdict.notes
-    .filter((note) => note.startsWith(ONLY_NEWEST))
-    .map((note) => `git fable: ${oneLine(note)}`);
+
   return [
     `git fable: ${name} PASS, ${verdict.nothing_to_prove ? 'nothing to prove' : tally(verdict)}${approvals}.`,
-    ...unjudged,
+    ...(unjudgedPlansNote ? [`git fable: ${oneLine(unjudgedPlansNote)}`] : []),
   ];
 }
 
@@ -142,7 +138,7 @@ function addRunCommands(hooks: Command): void {
       }
       if (!verdict) return;
       warn(
-        `git fable: what is staged is not verified.\n${renderCheck(withVerifyFlags(verdict, '--staged'), styleOf(process.stderr))}\ngit fable: commit refused.`,
+        `git fable: what is staged is not verified.\n${renderCheck(verdict, styleOf(process.stderr))}\ngit fable: commit refused.`,
       );
       process.exitCode = EXIT.notVerified;
     });

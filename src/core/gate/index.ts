@@ -1,23 +1,22 @@
 // The gate's only entry point.
-export { blockersOf } from './blockers.js';
-export { unapprovedShrinkage } from './change-reasons.js';
-export { Context, type Run } from './context.js';
-export { failureFindings } from './failures.js';
-export { failedInARow, highestSequence } from './fix-loop.js';
-export {
-  findingViews,
-  guardInputsOf,
-  guardRulesOf,
-  guardRuns,
-  isExaminedOnTheSpot,
-  recordedFindings,
-} from './guards.js';
-export { judge } from './judge.js';
-export { findPass, judgeLandedLine, judgeLine, unchangedFindings } from './line.js';
-export type { Mention } from './mentions.js';
-export { testsSeen } from './named-tests.js';
-export { policyChangeOf } from './policy-change.js';
-export { findShrinkage, RISK_ID, type Shrinkage } from './promises.js';
-export { objections, type Review, reviewsOfChange, reviewsOfLine } from './reviews.js';
-export { recordedSet } from './set.js';
-export { type CaptureWork, captureAtBase, captureWork, redWork, standingPass, wouldGoStale } from './work-left.js';
+export { type Exception, exceptionFor } from './approval-subjects.js';
+export { type Decision, decide } from './decide.js';
+export { failedInARow, highestSequence } from './explain/fix-loop.js';
+export { memberProofs } from './explain/lines.js';
+export { explain } from './explain/verdict.js';
+export { explainFindings } from './explain/views.js';
+export { isSigned } from './facts/approvals.js';
+export { brokenPromises } from './facts/broken-promises.js';
+export { type CheckFacts, type Facts, factsOf, lineFacts, provingChecks } from './facts/facts.js';
+export type { Mention } from './facts/line-identity.js';
+export { type LineFacts, usableCapture } from './facts/lines.js';
+export { signedPolicy } from './facts/policy.js';
+export { policyChangeOf } from './facts/policy-change.js';
+export type { Review } from './facts/reviews.js';
+export { guardInputsOf, guardRulesOf, guardRuns, recordedFindings } from './rules/guards.js';
+export { findPass } from './rules/passes.js';
+export { blockersOf, needsFreshFindings } from './rules/plans.js';
+export { holds } from './rules/result.js';
+export { changeReviews, reviewsOfChange } from './rules/reviews.js';
+export { recordedSet } from './rules/set.js';
+export { type CaptureWork, captureAtBase, captureWork, currentPass, redWork, wouldGoStale } from './work-left.js';

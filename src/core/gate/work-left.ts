@@ -1,51 +1,48 @@
 import { bindsTo, isOnTopOf } from '../model/binding.js';
 import type { Change } from '../model/change.js';
-import type { NamedCheck } from '../model/checks.js';
 import { isDecided } from '../model/line-tests.js';
 import type { Line } from '../model/plan.js';
-import { linesOf } from '../model/plan.js';
-import { oldestFirst, type Stored } from '../model/records.js';
-import { mappingDigest } from '../model/test-map.js';
-import { CAPTURED_TYPES, type NamedCapture } from '../plan/captures.js';
-import type { Context, Run } from './context.js';
-import { findPass } from './line.js';
-import { currentResults, testsSeen } from './named-tests.js';
-import { type AtBase, needsRed, resultsAtBase } from './red-before.js';
+import type { Stored } from '../model/records.js';
+import { isIntact, newest } from '../model/records.js';
+import type { NamedCapture } from '../plan/captures.js';
+import { CAPTURED_TYPES } from '../plan/captures.js';
+import { memo } from '../util/collections.js';
+import type { CheckFacts, Facts } from './facts/facts.js';
+import type { Mention } from './facts/line-identity.js';
+import type { LineFacts } from './facts/lines.js';
+import { usableCapture } from './facts/lines.js';
+import type { Run } from './facts/runs.js';
+import { resultsOfCheck } from './rules/named-tests.js';
+import { findPass } from './rules/passes.js';
+import { needsRed, resultsAtBase } from './rules/red-before.js';
 
-/** A pass of a check at this head that speaks to every line as it now stands, so that running it again would add nothing. */
-export function standingPass(context: Context, check: NamedCheck): Run | undefined {
-  const open = new Set(context.change.openLines);
-  const lines = linesOf(context.change.plans).filter(({ types }) => types.includes(check.type));
-  const speaksTo = (run: Run, line: Line): boolean => {
-    const mapping = check.type === 'test' ? mappingDigest(context.mappingOf(line)) : undefined;
-    if (open.has(line))
-      return context
-        .mentionsOf(line)
-        .some(({ run: other, entry }) => other === run && entry.hash === line.hash && entry.tests?.mapping === mapping);
-    const seen = testsSeen(context, line).find((result) => result.run === run);
-    return mapping === undefined || (seen?.tests.mapping ?? '') === mapping;
+/** A pass of a check at this head that covers every line as it is now, so that another run would add nothing. */
+export function currentPass(facts: Facts, check: CheckFacts): Run | undefined {
+  const lines = [...facts.lines.values()].filter(({ line }) => line.types.includes(check.type));
+  const covers = (run: Run, about: LineFacts): boolean => {
+    const mapping = check.type === 'test' ? about.mappingDigest : undefined;
+    const isOfLine = ({ run: other, entry }: Mention): boolean =>
+      other === run && entry.hash === about.line.hash && entry.tests?.mapping === mapping;
+    if (about.isOpen) return about.mentions.some(isOfLine);
+    return (
+      mapping === undefined || (about.testResults.find((result) => result.run === run)?.tests.mapping ?? '') === mapping
+    );
   };
-  return context
-    .resultsOf(check)
-    .find((run) => run.record.outcome === 'passed' && lines.every((line) => speaksTo(run, line)));
+  return check.results.find((run) => run.record.outcome === 'passed' && lines.every((about) => covers(run, about)));
 }
 
-/** The lines that a check shows green and that need red before; and whether each has had its run at this base. */
-export function redWork(context: Context, check: NamedCheck): { lines: Line[]; done: boolean } {
-  const work = context.change.openLines
-    .filter((line) => needsRed(context, line))
-    .flatMap((line) => {
-      const green = currentResults(context, line).find(
-        (result) => result.check === check && result.tests.passed.length > 0,
-      );
-      if (!green) return [];
-      const isConclusive = ({ exact, tests }: AtBase): boolean => exact && isDecided(tests);
-      return [{ line, done: resultsAtBase(context, line, green).some(isConclusive) }];
-    });
+/** The lines that a check shows green and that need red before, and whether all of them have been run at this base. */
+export function redWork(facts: Facts, check: CheckFacts): { lines: Line[]; done: boolean } {
+  const work = facts.openLines.flatMap((about) => {
+    const green = resultsOfCheck(facts, about, check).find(({ tests }) => tests.passed.length > 0);
+    if (!green || !needsRed(facts, about)) return [];
+    const done = resultsAtBase(about, green.run).some(({ canProve, tests }) => canProve && isDecided(tests));
+    return [{ line: about.line, done }];
+  });
   return { lines: work.map(({ line }) => line), done: work.every(({ done }) => done) };
 }
 
-/** One capture, for all the lines that ask it for one type. */
+/** One capture, for all the lines that need one type from it. */
 export interface CaptureWork {
   capture: NamedCapture;
   type: (typeof CAPTURED_TYPES)[number];
@@ -55,35 +52,38 @@ export interface CaptureWork {
 }
 
 /** What a line's capture showed at this base. */
-export function captureAtBase(context: Context, line: Line, type: CaptureWork['type']): Run | undefined {
-  const digest = context.captureOf(line)?.digest;
-  const runs = context.redMentionsOf(line).map(({ run }) => run);
-  const isShown = ({ record, artifactProblems }: Run): boolean =>
-    record.capture === digest && record.type === type && record.outcome === 'passed' && artifactProblems.length === 0;
-  return digest === undefined
-    ? undefined
-    : oldestFirst(runs.filter((run) => isShown(run) && !context.isHearsay(run))).at(-1);
+export function captureAtBase(about: LineFacts, type: CaptureWork['type']): Run | undefined {
+  const digest = usableCapture(about)?.digest;
+  const isCapture = ({ record }: Run): boolean =>
+    digest !== undefined && record.capture === digest && record.type === type && record.outcome === 'passed';
+  const runs = about.baseMentions.map(({ run }) => run);
+  return newest(runs.filter((run) => isCapture(run) && isIntact(run) && !run.wasNotRunByThisJob));
 }
 
-export function captureWork(context: Context): CaptureWork[] {
+export function captureWork(facts: Facts): CaptureWork[] {
   const work = new Map<string, CaptureWork>();
-  for (const line of context.change.openLines) {
-    const capture = context.captureOf(line);
+  for (const about of facts.openLines) {
+    const capture = usableCapture(about);
     for (const type of CAPTURED_TYPES) {
-      if (!capture || !line.types.includes(type)) continue;
-      const item = work.get(type + capture.digest) ?? { capture, type, lines: [], isTaken: true, hasBefore: true };
-      item.lines.push(line);
-      item.isTaken &&= findPass(context, line, type) !== undefined;
-      item.hasBefore &&= captureAtBase(context, line, type) !== undefined;
-      work.set(type + capture.digest, item);
+      if (!capture || !about.line.types.includes(type)) continue;
+      const item = memo(work, type + capture.digest, () => ({
+        capture,
+        type,
+        lines: [],
+        isTaken: true,
+        hasBefore: true,
+      }));
+      item.lines.push(about.line);
+      item.isTaken &&= findPass(facts, about, type) !== undefined;
+      item.hasBefore &&= captureAtBase(about, type) !== undefined;
     }
   }
   return [...work.values()];
 }
 
-/** Proof of a commit holds while only `.fable/` is edited, but would not hold for the commit of that edit. */
+/** A commit's runs still count while only `.fable/` is edited, but they will not count for the commit of that edit. */
 export function wouldGoStale({ record }: Stored, { target }: Change): boolean {
-  const isOurs =
+  const isConfigured =
     record.kind === 'guard' || (record.kind === 'run' && record.provenance === 'configured' && !record.red);
-  return isOurs && target.uncommitted && bindsTo(record.head, target) && !isOnTopOf(record.head, target);
+  return isConfigured && target.uncommitted && bindsTo(record.head, target) && !isOnTopOf(record.head, target);
 }

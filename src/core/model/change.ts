@@ -1,10 +1,7 @@
-import type { GuardFinding } from './guards.js';
 import type { Line, Plan } from './plan.js';
 import type { Policy } from './policy.js';
-import type { Damage, RunRecord, Stored, VerificationRecord } from './records.js';
 import type { Base, Target } from './target.js';
 import type { TestMap } from './test-map.js';
-import type { RepositoryProof } from './verdict.js';
 
 export interface Policies {
   /** The base branch's, or the target's where there is none yet. */
@@ -59,32 +56,6 @@ export interface Change {
   unplannedPaths: string[];
   /** Its open lines are those of another repository's plan, which ask only that their tests pass here. */
   borrowed?: boolean;
-}
-
-/** Everything that the store says about a change. */
-export interface Evidence {
-  /** The slugs of the change's plans, past and present. */
-  slugs: string[];
-  records: Stored[];
-  damage: Damage[];
-  /** Who signed each record, by name, of the signers that policy requires for it. */
-  signers: Map<string, string>;
-  /** Runs on other contents. They decide nothing, and explain much. */
-  earlier: Stored<RunRecord>[];
-  /** The paths that differ between an earlier run's tree and the target, where that tree is at hand. */
-  changedSince: Map<string, string[]>;
-  /** What the guards have just found, where no record of theirs is asked for. */
-  examined?: GuardFinding[];
-  /** How the plans' `verify` runs ended. Read only for a change that fails. */
-  verifications?: Stored<VerificationRecord>[];
-  /** Where it is given, only these of the configured runs count in the change's favour: CI takes nobody's word. */
-  witnessed?: ReadonlySet<string>;
-  /** Passes carry across commits of one content, whatever policy says: the commit is a squash or a rebase that has landed. */
-  carries?: boolean;
-  /** What the other repositories of the set say of each line, by its hash. Undefined where they were not read. */
-  elsewhere?: Map<string, RepositoryProof[]>;
-  /** The time of judging, in ISO 8601. It decides one thing: whether an approval has expired. */
-  now: string;
 }
 
 /** Signers come from the base branch alone: not even an approved change is judged by its own. */

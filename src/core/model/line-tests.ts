@@ -11,3 +11,11 @@ export function failingKeys({ failed, flaky }: LineTests): string[] {
 export function isDecided(tests: LineTests): boolean {
   return tests.loadFailure === true || hasRun(tests);
 }
+
+export function passingKeys({ passed, flaky }: LineTests): string[] {
+  return [...passed, ...flaky];
+}
+
+export function hasFailingTest({ failed, flaky }: LineTests): boolean {
+  return failed.length + flaky.length > 0;
+}

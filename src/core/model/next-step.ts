@@ -1,13 +1,82 @@
 import { shellWord } from '../util/phrases.js';
-import type { Verdict } from './verdict.js';
+import type { EvidenceType } from './evidence-types.js';
 
-export const VERIFY = 'git fable verify';
+/** What to do about a reason. `advice` comes before the command, and is all there is to an `edit`. */
+export type NextStep = { advice?: string | undefined } & (
+  | { do: 'edit' | 'init' | 'plan' | 'check' | 'verify' | 'set check' }
+  | { do: 'set verify'; repository?: string }
+  | { do: 'approve'; subject: string }
+  | { do: 'show' | 'sign' | 'blocker resolve'; ids: string[] }
+  | { do: 'add-evidence'; line: string; type: EvidenceType; command?: string | undefined }
+  | { do: 'map'; line: string; remove?: string }
+  | { do: 'review'; flag: '-c' | '--aspect'; subject: string }
+);
 
-export function approveCommand(subject: string): string {
-  return `git fable approve ${shellWord(subject)} --reason "<why>"`;
+/** What was judged, if it was not the files on disk against the base branch. A next step must be about the same. */
+export interface StepScope {
+  commit?: string | undefined;
+  staged?: boolean | undefined;
+  base?: string | undefined;
 }
 
-/** A plain `verify` proves what is on disk. A verdict on anything else needs it to say what. */
-export function withVerifyFlags(verdict: Verdict, flags: string): Verdict {
-  return flags && verdict.next?.endsWith(VERIFY) ? { ...verdict, next: `${verdict.next} ${flags}` } : verdict;
+export interface FormattedStep {
+  do: NextStep['do'];
+  advice: string | undefined;
+  command: string | undefined;
+}
+
+const EXAMPLE_SOURCES: Partial<Record<EvidenceType, string>> = {
+  screenshot: '--artifact-path <image>',
+  browser: '--artifact-path <file>',
+  'file-read': '--artifact-path <file>',
+  log: '--summary "<what you saw>"',
+  'manual-user-confirmation': '--summary "<who confirmed what>"',
+};
+
+function argumentsOf(step: NextStep, { commit, staged, base }: StepScope): (string | false | undefined)[] {
+  const baseFlag = base !== undefined && `--base ${shellWord(base)}`;
+  const scopeFlags = [staged ? '--staged' : commit !== undefined && `--commit ${shellWord(commit)}`, baseFlag];
+  switch (step.do) {
+    case 'edit':
+    case 'init':
+      return [];
+    case 'plan':
+      return ['"<goal>"'];
+    case 'check':
+    case 'verify':
+    case 'set check':
+      return scopeFlags;
+    case 'set verify':
+      return [step.repository, ...scopeFlags];
+    case 'approve':
+      return [shellWord(step.subject), '--reason "<why>"', ...scopeFlags];
+    case 'show':
+    case 'sign':
+      return step.ids;
+    case 'blocker resolve':
+      return [...step.ids, baseFlag];
+    case 'add-evidence': {
+      const example = EXAMPLE_SOURCES[step.type] ?? `--command "<your ${step.type} command>"`;
+      const source = step.command === undefined ? example : `--command ${shellWord(step.command)}`;
+      return ['-c', shellWord(step.line), '-t', step.type, source, baseFlag];
+    }
+    case 'map':
+      return [shellWord(step.line), step.remove ? `--remove --test ${shellWord(step.remove)}` : '--test "<its name>"'];
+    case 'review':
+      return [step.flag, shellWord(step.subject), '-v supports -n "<what was checked>"', ...scopeFlags];
+  }
+}
+
+export function formatStep(step: NextStep, scope: StepScope = {}): FormattedStep {
+  const words = ['git fable', step.do, ...argumentsOf(step, scope)].filter(Boolean);
+  return { do: step.do, advice: step.advice, command: step.do === 'edit' ? undefined : words.join(' ') };
+}
+
+/** The one text of a step that the terminal, JSON and MCP all show. */
+export function stepText({ advice, command }: FormattedStep): string {
+  return [advice, command].filter(Boolean).join(': ');
+}
+
+export function approveCommand(subject: string, scope?: StepScope): string {
+  return stepText(formatStep({ do: 'approve', subject }, scope));
 }

@@ -36,6 +36,11 @@ export type Risk = (typeof RISKS)[number];
 
 /** Words in a line's braces that say what it is the proof of. Each is held as the attribute `<word>=true`. */
 export const MARKS = ['rollback', 'rollout'] as const;
+export type Mark = (typeof MARKS)[number];
+
+export function requiredMarks(risk: Risk | undefined): readonly Mark[] {
+  return risk === 'critical' ? MARKS : risk === 'high' ? ['rollback'] : [];
+}
 
 export interface LineCaps {
   maxAdded?: number | undefined;

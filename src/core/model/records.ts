@@ -325,7 +325,7 @@ export function ofKind<K extends FableRecord['kind']>(
   return records.filter((stored): stored is Stored<Extract<FableRecord, { kind: K }>> => stored.record.kind === kind);
 }
 
-/** For display only. */
+/** For display only: a clock must never decide a verdict. */
 export function oldestFirst<S extends Stored>(records: readonly S[]): S[] {
   const key = ({ record, name }: Stored): string => `${'at' in record ? record.at : ''}${name}`;
   return records.length < 2 ? records.slice() : records.toSorted((a, b) => (key(a) < key(b) ? -1 : 1));
@@ -333,4 +333,12 @@ export function oldestFirst<S extends Stored>(records: readonly S[]): S[] {
 
 export function lineRef({ plan, id, hash, textHash }: LineRef): LineRef {
   return { plan, id, hash, textHash };
+}
+
+export function newest<S extends Stored>(records: readonly S[]): S | undefined {
+  return oldestFirst(records).at(-1);
+}
+
+export function isIntact({ artifactProblems }: Pick<Stored, 'artifactProblems'>): boolean {
+  return artifactProblems.length === 0;
 }

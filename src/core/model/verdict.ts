@@ -25,11 +25,15 @@ export interface Proof {
   carried: boolean;
 }
 
-/** What one repository of a set says of one line. */
-export interface RepositoryProof {
+/** One repository of a set, at the commit that was read. */
+export interface RepositoryPlace {
   repository: string;
   tier: string | null;
   commit: string | null;
+}
+
+/** What one repository of a set says of one line. */
+export interface RepositoryProof extends RepositoryPlace {
   state: 'verified' | LineCode;
   tests: string[];
   /** Ids in that repository's own store. */
@@ -176,14 +180,12 @@ export interface Verdict {
   next: string | null;
 }
 
-/** How the one note starts that a hook prints beside a PASS. */
-export const ONLY_NEWEST = 'With no remote base to compare with, only the newest plan is judged';
-
 /** Such as `api preprod 3fa9c01`. */
-export function repositoryLabel({
-  repository,
-  tier,
-  commit,
-}: Pick<RepositoryProof, 'repository' | 'tier' | 'commit'>): string {
+export function repositoryLabel({ repository, tier, commit }: RepositoryPlace): string {
   return [repository, tier, commit && shortOid(commit)].filter(Boolean).join(' ');
+}
+
+/** The message of a line's reason, for a place that has named the line already. */
+export function withoutLineName({ scenario, message }: Reason): string {
+  return message.slice(`${scenario}: `.length);
 }

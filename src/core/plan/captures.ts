@@ -19,9 +19,12 @@ export function isCaptured(type: EvidenceType): boolean {
 
 /**
  * A line's capture: the one that it names, else the one named for it, `default`, or the only one.
- * A string says why a line that asks for a capture cannot have it.
+ * A line that asks for a capture which it cannot have gets the problem instead.
  */
-export function captureOf({ captures = {}, setup }: Policy, line: Line): NamedCapture | string | undefined {
+export function captureOf(
+  { captures = {}, setup }: Policy,
+  line: Line,
+): NamedCapture | { problem: string } | undefined {
   const { capture: asked, route: ownRoute } = line.attributes;
   const names = Object.keys(captures);
   const general = names.filter((name) => normalId(name) === undefined);
@@ -29,11 +32,14 @@ export function captureOf({ captures = {}, setup }: Policy, line: Line): NamedCa
     asked ?? names.find((other) => normalId(other) === line.id) ?? (general.length === 1 ? general[0] : 'default');
   const capture = name !== undefined && Object.hasOwn(captures, name) ? captures[name] : undefined;
   if (name === undefined || !capture)
-    return asked === undefined ? undefined : `the policy in force has no capture "${asked}"`;
+    return asked === undefined ? undefined : { problem: `the policy in force has no capture "${asked}"` };
   const { start, url, command, viewport, route: usual } = capture;
   const route = ownRoute ?? usual;
-  if (route !== undefined && !ROUTE_PATH.test(route)) return 'its route must start with one / and hold no space';
+  if (route !== undefined && !ROUTE_PATH.test(route))
+    return { problem: 'its route must start with one / and contain no space' };
   if (route === undefined && command === undefined)
-    return asked === undefined ? undefined : `the capture "${name}" needs route=/path in the line's braces`;
+    return asked === undefined
+      ? undefined
+      : { problem: `the capture "${name}" needs route=/path in the line's braces` };
   return { ...capture, name, route, digest: digestOf({ start, url, route, command, viewport, setup }) };
 }

@@ -1,3 +1,4 @@
+import type { Judgement } from '../model/judgement.js';
 import type { Verdict } from '../model/verdict.js';
 import { unique } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
@@ -14,7 +15,7 @@ export function reasonRows({ reasons }: Verdict): string[] {
 }
 
 /** Why an agent may not stop yet, and what to do. */
-export function stopReason(verdict: Verdict): string {
+export function stopReason({ verdict, reasons }: Judgement): string {
   const steps = unique(verdict.reasons.map(({ next }) => oneLine(next))).slice(0, 5);
   const wayOut =
     verdict.plans.length === 0
@@ -25,7 +26,7 @@ export function stopReason(verdict: Verdict): string {
     ...reasonRows(verdict),
     'Next:',
     ...steps.map((step) => `- ${step}`),
-    ...(steps.some((step) => step.includes('fable approve'))
+    ...(reasons.some(({ step }) => step.do === 'approve')
       ? ['Only a person approves: never run git fable approve yourself.']
       : []),
     wayOut,

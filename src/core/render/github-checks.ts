@@ -1,7 +1,7 @@
 import { describeFinding } from '../model/guards.js';
 import { isRefuted } from '../model/reasons.js';
 import type { Criterion, Verdict } from '../model/verdict.js';
-import { repositoryLabel } from '../model/verdict.js';
+import { repositoryLabel, withoutLineName } from '../model/verdict.js';
 import { listSome, plural } from '../util/phrases.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { oneLine } from './plain-text.js';
@@ -52,8 +52,8 @@ export function evidenceCheckRun(
 ): CheckRunView {
   const { criteria, reasons, findings, approvals, notes, next } = verdict;
   const count = verdict.nothing_to_prove ? 'Nothing to prove' : tally(verdict);
-  const others = changeReasonsOf(verdict);
-  const firstReason = new Map(reasons.toReversed().map((reason) => [reason.scenario, reason]));
+  const others = changeReasonsOf(reasons, criteria);
+  const firstReason = new Map(reasons.toReversed().map((reason) => [reason.scenario, withoutLineName(reason)]));
   const rows = unprovenFirst(criteria).map((criterion) => {
     const { ref, description, tests, before, proof } = criterion;
     const shown = [
@@ -66,7 +66,7 @@ export function evidenceCheckRun(
       `${markOf(criterion)} ${stateLabel(criterion)}`,
       ref,
       description,
-      firstReason.get(ref)?.message.slice(ref.length + 2) ?? shown.filter(Boolean).join('; '),
+      firstReason.get(ref) ?? shown.filter(Boolean).join('; '),
     ];
   });
   const hashOf = new Map(criteria.map(({ ref, line_hash }) => [ref, line_hash]));

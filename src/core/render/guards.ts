@@ -1,3 +1,4 @@
+import type { StepScope } from '../model/next-step.js';
 import { approveCommand } from '../model/next-step.js';
 import type { FindingView } from '../model/verdict.js';
 import { oneLine } from './plain-text.js';
@@ -10,10 +11,10 @@ export function findingRows(findings: readonly FindingView[], style: Style): str
   );
 }
 
-export function nextForFindings([first, other]: readonly FindingView[], flags = ''): string {
+export function nextForFindings([first, other]: readonly FindingView[], scope?: StepScope): string {
   const cure =
     first?.guard === 'secret'
       ? 'replace the secret and keep it out of every commit'
       : `undo ${other ? 'those' : 'that'}`;
-  return `${cure} or, where it is meant: ${approveCommand(first?.id ?? '')}${flags}`;
+  return `${cure} or, where it is meant: ${approveCommand(first?.id ?? '', scope)}`;
 }

@@ -1,6 +1,6 @@
 import { isRefuted } from '../model/reasons.js';
 import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.js';
-import { repositoryLabel } from '../model/verdict.js';
+import { repositoryLabel, withoutLineName } from '../model/verdict.js';
 import { indexBy } from '../util/collections.js';
 import { clip, listSome, plural, shortOid } from '../util/phrases.js';
 import { oneLine } from './plain-text.js';
@@ -62,7 +62,7 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
     const details = [
       ...reasons
         .slice(0, verbose ? undefined : 3)
-        .flatMap(({ message, next }) => [message.slice(ref.length + 2), ...(verbose ? [`next: ${next}`] : [])]),
+        .flatMap((reason) => [withoutLineName(reason), ...(verbose ? [`next: ${reason.next}`] : [])]),
       ...(verbose
         ? proof.map(
             ({ id, type, provenance, strength, carried }) =>
@@ -88,14 +88,14 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
 }
 
 /** The reasons that belong under no line. */
-export function changeReasonsOf({ reasons, criteria }: Verdict): Reason[] {
+export function changeReasonsOf<R extends Reason>(reasons: readonly R[], criteria: readonly Criterion[]): R[] {
   const refs = new Set(criteria.map(({ ref }) => ref));
   return reasons.filter(({ code, scenario }) => code === 'scenario-removed' || !refs.has(scenario ?? ''));
 }
 
 function changeRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
   const { reasons } = verdict;
-  const ofChange = changeReasonsOf(verdict);
+  const ofChange = changeReasonsOf(reasons, verdict.criteria);
   const shown = verbose ? ofChange : ofChange.slice(0, MOST_LINES);
   return [
     ...shown.flatMap(({ code, message, next }) => [

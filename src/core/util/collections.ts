@@ -58,3 +58,8 @@ export function memoised<K, T>(make: (key: K) => T): (key: K) => T {
 export function isOneOf<T extends string>(values: readonly T[], value: string): value is T {
   return (values as readonly string[]).includes(value);
 }
+
+/** Of items with the same name, the last one is kept. */
+export function uniqueByName<T extends { name: string }>(items: readonly T[]): T[] {
+  return [...new Map(items.map((item) => [item.name, item])).values()];
+}

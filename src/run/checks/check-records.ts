@@ -1,5 +1,6 @@
 import type { Case } from '../../change/case.js';
-import type { CaptureWork, Context } from '../../core/gate/index.js';
+import type { CaptureWork, Facts } from '../../core/gate/index.js';
+import { lineFacts, usableCapture } from '../../core/gate/index.js';
 import type { NamedCheck } from '../../core/model/checks.js';
 import { hasRun } from '../../core/model/line-tests.js';
 import type { Line } from '../../core/model/plan.js';
@@ -19,14 +20,14 @@ import { Tally } from './line-tests.js';
 export interface Attempt {
   current: Case;
   recorder: Recorder;
-  context: Context;
+  facts: Facts;
   check: NamedCheck;
   execution: Execution;
   files: ReadonlySet<string>;
 }
 
 export function runDraft(
-  { recorder, context, check, execution }: Attempt,
+  { recorder, facts, check, execution }: Attempt,
   tally: Tally | undefined,
   fields: Pick<RunRecord, 'lines' | 'check'> & Partial<RunRecord>,
   attached: readonly NewArtifact[] = [],
@@ -35,14 +36,14 @@ export function runDraft(
   const record = {
     kind: 'run',
     ...stamp(),
-    head: headOf(context.change.target),
+    head: headOf(facts.change.target),
     type: check.type,
     provenance: 'configured',
     outcome,
     command: check.digest,
     exitCode: result.exitCode,
     durationMs: result.durationMs,
-    against: context.comparison,
+    against: facts.comparison,
     ...fields,
   } as const;
   return recorder.draft<RunRecord>(
@@ -62,16 +63,17 @@ export async function attachedBy({ execution }: Attempt, tally: Tally, lines: re
 
 /** What a line's own passing tests attached is its screenshot, or its look in a browser, unless it has a capture. */
 function picturesOf(attempt: Attempt, tally: Tally, attached: readonly NewArtifact[]): Promise<Draft<RunRecord>>[] {
-  const { context, check, execution } = attempt;
+  const { facts, check, execution } = attempt;
   if (attached.length === 0 || execution.outcome !== 'passed') return [];
-  return context.change.openLines.flatMap((line) =>
+  return facts.change.openLines.flatMap((line) =>
     line.types.filter(isCaptured).flatMap((type) => {
       const shows = ({ mime }: NewArtifact): boolean =>
         mime.startsWith('image/') || (type === 'browser' && mime.startsWith('video/'));
       const artifacts = attached
         .filter((artifact) => artifact.line === line.hash && shows(artifact))
         .map((artifact) => ({ ...artifact, role: 'file' }));
-      if (artifacts.length === 0 || context.captureOf(line) || tally.of(line, 0).passed.length === 0) return [];
+      if (artifacts.length === 0 || usableCapture(lineFacts(facts, line)) || tally.of(line, 0).passed.length === 0)
+        return [];
       const own = { ...attempt, execution: { ...execution, artifacts, explanation: 'was attached by its tests' } };
       return [runDraft(own, undefined, { type, lines: [lineRef(line)], capture: check.digest, command: undefined })];
     }),
@@ -80,16 +82,16 @@ function picturesOf(attempt: Attempt, tally: Tally, attached: readonly NewArtifa
 
 /** The record of a check's run on the target, and then those that come of its attachments. */
 export async function targetDrafts(attempt: Attempt): Promise<Draft<RunRecord>[]> {
-  const { current, context, check, execution, files } = attempt;
+  const { current, facts, check, execution, files } = attempt;
   const { cause, blindFormat, tests } = execution;
-  const open = context.change.openLines;
+  const open = facts.change.openLines;
   const own = open.filter(({ types }) => types.includes(check.type));
   if (check.type !== 'test')
     return [await runDraft(attempt, undefined, { lines: own.map(lineRef), check: { digest: check.digest, cause } })];
 
-  const tally = new Tally(context, tests ?? [], files);
+  const tally = new Tally(facts, tests ?? [], files);
   const openSet = new Set(open);
-  const landed = linesOf(context.change.plans).filter((line) => !openSet.has(line) && line.types.includes('test'));
+  const landed = linesOf(facts.change.plans).filter((line) => !openSet.has(line) && line.types.includes('test'));
   const results = new Map([...own, ...landed].map((line) => [line, tally.of(line, openSet.has(line) ? undefined : 0)]));
   const untested = tests ? [...results].filter(([, found]) => found.passed.length === 0).map(([line]) => line) : [];
   const expected = await linesThatHadTests(current, untested);
@@ -124,7 +126,7 @@ export async function targetDrafts(attempt: Attempt): Promise<Draft<RunRecord>[]
 
 /** The record of a capture. At the base it is only the picture of before, and proves nothing. */
 export function captureDraft(
-  { recorder, context, execution }: Omit<Attempt, 'check'>,
+  { recorder, facts, execution }: Omit<Attempt, 'check'>,
   work: CaptureWork,
   isBase: boolean,
 ): Promise<Draft<RunRecord>> {
@@ -133,14 +135,14 @@ export function captureDraft(
   const record = {
     kind: 'run',
     ...stamp(),
-    head: headOf(context.change.target),
+    head: headOf(facts.change.target),
     type: work.type,
     provenance: 'configured',
     outcome,
     lines: work.lines.map(lineRef),
     capture: digest,
     durationMs: result.durationMs,
-    against: context.comparison,
+    against: facts.comparison,
     ...(isBase ? { red: true } : { command: digestOf([work.type, digest]) }),
   } as const;
   return recorder.draft<RunRecord>(record, { check: name, command: command ?? start, explanation }, artifacts);

@@ -1,4 +1,4 @@
-import type { Context } from '../../core/gate/index.js';
+import type { Facts } from '../../core/gate/index.js';
 import { guardInputsOf } from '../../core/gate/index.js';
 import { describeFinding, findingId, type GuardFinding } from '../../core/model/guards.js';
 import type { GuardRecord } from '../../core/model/records.js';
@@ -10,10 +10,10 @@ import type { Recorder } from '../../store/recorder.js';
 
 export function guardDraft(
   recorder: Recorder,
-  context: Context,
+  facts: Facts,
   findings: readonly GuardFinding[],
 ): Promise<Draft<GuardRecord>> {
-  const { change, policy } = context;
+  const { change, policy } = facts;
   const byKey = (field: 'file' | 'message'): Record<string, string> =>
     Object.fromEntries(findings.map((finding) => [finding.key, finding[field]]));
   const listing = findings.map((finding) => `${describeFinding(finding)} (${findingId(finding)})\n`).join('');
@@ -24,7 +24,7 @@ export function guardDraft(
       head: headOf(change.target),
       plans: openPlans(change).map(({ slug }) => slug),
       guards: policy.guards,
-      ...guardInputsOf(context),
+      ...guardInputsOf(facts),
       findings: findings.map(({ key, guard, rule, line, past }) => ({ key, guard, rule, line, past })),
     },
     {

@@ -1,8 +1,7 @@
-import type { Context } from '../../core/gate/index.js';
+import type { Facts } from '../../core/gate/index.js';
+import { lineFacts } from '../../core/gate/index.js';
 import type { Line } from '../../core/model/plan.js';
-import { linesOf } from '../../core/model/plan.js';
 import type { LineTests } from '../../core/model/records.js';
-import { mappingDigest } from '../../core/model/test-map.js';
 import { type Mapped, TestIndex } from '../../core/test-reports/mapping.js';
 import { hasFailed, type TestResult, type TestStatus, titleOf } from '../../core/test-reports/report.js';
 import { sha256 } from '../../core/util/digest.js';
@@ -27,13 +26,13 @@ export class Tally {
   private readonly index: TestIndex;
 
   constructor(
-    private readonly context: Context,
+    private readonly facts: Facts,
     tests: readonly TestResult[],
     /** The files of the tree that ran: a row that names any other file names nothing. */
     private readonly files: ReadonlySet<string>,
   ) {
-    const { plans } = context.change;
-    const rows = linesOf(plans).flatMap((line) => [...context.mappingOf(line).rows, ...(line.hints ?? [])]);
+    const { plans } = facts.change;
+    const rows = [...facts.lines.values()].flatMap(({ line, mapping }) => [...mapping.rows, ...(line.hints ?? [])]);
     this.index = new TestIndex(
       tests,
       plans.map(({ slug }) => slug),
@@ -43,13 +42,13 @@ export class Tally {
   }
 
   mapped(line: Line): Mapped {
-    const { rows, sharedId, hints } = this.context.mappingOf(line);
+    const { rows, sharedId, hints } = lineFacts(this.facts, line).mapping;
     const possible = rows.map((row) => (row.file === undefined || this.files.has(row.file) ? row : { name: '\0' }));
     return this.index.find(line, { rows: possible, sharedId, hints });
   }
 
   of(line: Line, namesWanted = NAMES_PER_LINE): LineTests {
-    const { rows } = this.context.mappingOf(line);
+    const { rows } = lineFacts(this.facts, line).mapping;
     const mapped = this.mapped(line);
     const having = (status: TestStatus): TestResult[] => mapped.tests.filter((test) => statusOf(test) === status);
     const rowsWhere = (matches: (tests: TestResult[]) => boolean): number[] | undefined =>
@@ -58,7 +57,7 @@ export class Tally {
     this.doubt ??= doubt;
     const failed = new Set(this.keysOf(having('failed'), NAMES_PER_LINE));
     return {
-      mapping: mappingDigest(this.context.mappingOf(line)),
+      mapping: lineFacts(this.facts, line).mappingDigest,
       // Results that cannot be told apart are one test, which has failed if any of them did.
       passed: this.keysOf(having('passed'), namesWanted).filter((key) => !failed.has(key)),
       failed: [...failed],

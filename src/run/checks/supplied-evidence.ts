@@ -1,5 +1,5 @@
 import type { Case } from '../../change/case.js';
-import type { Context } from '../../core/gate/index.js';
+import type { Facts } from '../../core/gate/index.js';
 import { findPass } from '../../core/gate/index.js';
 import { FABLE_DIR } from '../../core/model/paths.js';
 import { idOf } from '../../core/model/record-ids.js';
@@ -33,9 +33,9 @@ export async function writeDiff({ repo, position, change }: Case, output: Bounde
 }
 
 /** Undefined until some check has passed. */
-async function writeLog({ repo }: Case, context: Context, output: BoundedOutput): Promise<string | undefined> {
-  const passes = context.checks.flatMap((check) =>
-    oldestFirst(context.resultsOf(check).filter(({ record }) => record.outcome === 'passed')).slice(-1),
+async function writeLog({ repo }: Case, facts: Facts, output: BoundedOutput): Promise<string | undefined> {
+  const passes = facts.checks.flatMap((check) =>
+    oldestFirst(check.results.filter(({ record }) => record.outcome === 'passed')).slice(-1),
   );
   // They may be of this very `verify`, and so newer than the case's view of the store.
   const store = await Store.open(repo.objects);
@@ -49,27 +49,27 @@ async function writeLog({ repo }: Case, context: Context, output: BoundedOutput)
 }
 
 /** The `diff` and `log` evidence that open lines still need: the real diff from the base, and what the checks printed. */
-export async function suppliedDrafts(recorder: Recorder, current: Case, context: Context): Promise<Draft<RunRecord>[]> {
+export async function suppliedDrafts(recorder: Recorder, current: Case, facts: Facts): Promise<Draft<RunRecord>[]> {
   const drafts: Draft<RunRecord>[] = [];
   for (const type of ['diff', 'log'] as const) {
-    const lines = context.change.openLines.filter(
-      (line) => line.types.includes(type) && !findPass(context, line, type),
-    );
+    const lines = facts.openLines
+      .filter((about) => about.line.types.includes(type) && !findPass(facts, about, type))
+      .map(({ line }) => line);
     if (lines.length === 0) continue;
-    const output = new BoundedOutput(context.policy.limits);
-    const text = await (type === 'diff' ? writeDiff(current, output) : writeLog(current, context, output));
+    const output = new BoundedOutput(facts.policy.limits);
+    const text = await (type === 'diff' ? writeDiff(current, output) : writeLog(current, facts, output));
     if (text === undefined) continue;
     const kept = output.result();
     const isEmpty = kept.head.length === 0;
     const record = {
       kind: 'run',
       ...stamp(),
-      head: headOf(context.change.target),
+      head: headOf(facts.change.target),
       type,
       provenance: 'configured',
       outcome: isEmpty ? 'empty' : 'passed',
       lines: lines.map(lineRef),
-      against: context.comparison,
+      against: facts.comparison,
     } as const;
     const explanation = isEmpty ? `found nothing changed outside ${FABLE_DIR}/` : undefined;
     drafts.push(await recorder.draft<RunRecord>(record, { text, explanation }, [outputArtifact(kept)]));

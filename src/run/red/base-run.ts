@@ -1,3 +1,4 @@
+import { lineFacts } from '../../core/gate/index.js';
 import { isDecided } from '../../core/model/line-tests.js';
 import type { Line } from '../../core/model/plan.js';
 import { lineRef, type RunRecord } from '../../core/model/records.js';
@@ -24,7 +25,7 @@ export interface BaseRun {
 /** The record of a check's run on the base with the target's tests. Its failures are what is hoped for. */
 export async function baseRun(given: Attempt, lines: readonly Line[], leftOut: readonly string[]): Promise<BaseRun> {
   const attempt = noting(given, leftOut);
-  const { current, context, check, files } = attempt;
+  const { current, facts, check, files } = attempt;
   const execution = withCrashedTests(attempt.execution);
   const common = { red: true, command: undefined, check: { digest: check.digest } };
   const ran = execution.outcome === 'passed' || execution.outcome === 'failed';
@@ -34,11 +35,11 @@ export async function baseRun(given: Attempt, lines: readonly Line[], leftOut: r
     return { draft, undecided: [], inTheWay: [] };
   }
 
-  const tally = new Tally(context, execution.tests ?? [], files);
-  const overlay = overlayOf(context.change, context.policy).filter(({ path }) => !leftOut.includes(path));
+  const tally = new Tally(facts, execution.tests ?? [], files);
+  const overlay = overlayOf(facts.change, facts.policy).filter(({ path }) => !leftOut.includes(path));
   const unloaded = await unloadedFiles(current.repo, execution, overlay);
   const results = lines.map((line) => {
-    const loadFailure = unloaded.some((file) => holds(file, line, context.mappingOf(line).rows)) || undefined;
+    const loadFailure = unloaded.some((file) => holds(file, line, lineFacts(facts, line).mapping.rows)) || undefined;
     return { line, tests: { ...tally.of(line), loadFailure } };
   });
   const isRed = results.some(({ tests }) => tests.failed.length > 0 || tests.loadFailure);
@@ -55,8 +56,8 @@ export async function baseRun(given: Attempt, lines: readonly Line[], leftOut: r
 }
 
 /** The lines that have tests in a run, all of which passed. */
-export function passingLines({ context, execution, files }: Attempt, lines: readonly Line[]): Line[] {
-  const tally = new Tally(context, execution.tests ?? [], files);
+export function passingLines({ facts, execution, files }: Attempt, lines: readonly Line[]): Line[] {
+  const tally = new Tally(facts, execution.tests ?? [], files);
   return lines.filter((line) => {
     const { passed, failed, flaky } = tally.of(line);
     return passed.length > 0 && failed.length + flaky.length === 0;

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { type Case, openCase, verdictOf } from '../../change/case.js';
-import { Context, guardRulesOf } from '../../core/gate/index.js';
+import { type Case, judgeCase, openCase } from '../../change/case.js';
+import { guardRulesOf, signedPolicy } from '../../core/gate/index.js';
 import { FableError, messageOf, messageWithNext } from '../../core/model/errors.js';
+import type { Judgement } from '../../core/model/judgement.js';
 import { FABLE_DIR, isFablePath } from '../../core/model/paths.js';
-import type { Verdict } from '../../core/model/verdict.js';
 import { stopReason } from '../../core/render/agent-messages.js';
 import { tally } from '../../core/render/verdict.js';
 import { digestOf } from '../../core/util/digest.js';
@@ -61,10 +61,12 @@ function idleRounds(repo: Repo, { session, wasSentBack }: StopOptions, state: un
   return rounds;
 }
 
-async function wholeVerdict(current: Case): Promise<Verdict> {
-  const verdict = await verdictOf(current);
-  const needsSet = current.change.policies.proposed.set && verdict.reasons.every(({ awaits_signer }) => awaits_signer);
-  return needsSet ? (await import('../judge/set.js')).judgeSet(current) : verdict;
+/** Reading a set takes the network, so it is read only when nothing else would send the agent back. */
+async function judgeForStop(current: Case): Promise<Judgement> {
+  const judgement = await judgeCase(current);
+  const needsSet =
+    current.change.policies.proposed.set && judgement.reasons.every(({ awaits_signer }) => awaits_signer);
+  return needsSet ? (await import('../../sync/set-verdict.js')).judgeSet(current) : judgement;
 }
 
 async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer & { state?: unknown }> {
@@ -73,7 +75,8 @@ async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer &
   if (base.mode === 'landed' || target.tree === current.position.baseTree) return {};
   // With no remote and no plan, a clean base branch has nothing that is this turn's work.
   if (base.mode === 'unshared' && !target.uncommitted && current.change.openLines.length === 0) return {};
-  const verdict = await wholeVerdict(current);
+  const judgement = await judgeForStop(current);
+  const { verdict } = judgement;
   const notice = (why: string): HookAnswer => ({ notice: `git fable: NOT VERIFIED (${tally(verdict)}). ${why}` });
   if (verdict.allowed) return {};
   if (verdict.blockers[0]) return notice(`The agent stopped for a blocker: ${verdict.blockers[0].description}`);
@@ -86,7 +89,7 @@ async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer &
   // The edits may be the user's own, and the agent only answering a question.
   if (verdict.plans.length === 0 && options.wasSentBack && verdict.reasons.every(({ code }) => code === 'no-plan'))
     return notice('The change has no plan.');
-  return { refusal: stopReason(verdict), state: [target.tree, target.commit?.oid, await storeTip(repo)] };
+  return { refusal: stopReason(judgement), state: [target.tree, target.commit?.oid, await storeTip(repo)] };
 }
 
 /** Whether an agent may end its turn. A change that cannot be judged is not done either. */
@@ -111,8 +114,9 @@ function realPathOf(path: string): string {
 }
 
 async function judgeEdit(repo: Repo, paths: readonly string[]): Promise<HookAnswer> {
-  const { change, evidence, position } = await openCase(repo);
-  const { policy } = new Context(change, evidence);
+  const current = await openCase(repo);
+  const { change, position } = current;
+  const policy = signedPolicy(current);
   const isExempt = globMatcher(policy.exempt);
   const code = paths.filter((path) => !position.files.sources.covers(path));
   const unplanned =

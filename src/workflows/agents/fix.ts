@@ -1,20 +1,20 @@
-import { type Case, openCase } from '../../change/case.js';
+import { type Case, judgeCase, openCase } from '../../change/case.js';
 import { Contents } from '../../change/report/run-contents.js';
 import { inCase, inRepo } from '../../change/session.js';
 import { loadTarget } from '../../change/target.js';
 import type { ConsultOptions } from '../../consult/request.js';
 import { loadSettings } from '../../consult/settings.js';
-import { Context } from '../../core/gate/index.js';
+import { signedPolicy } from '../../core/gate/index.js';
 import type { ConsultResult } from '../../core/model/consultation.js';
 import { FableError } from '../../core/model/errors.js';
 import { describeFinding } from '../../core/model/guards.js';
-import { VERIFY } from '../../core/model/next-step.js';
+import type { ExplainedReason, Judgement } from '../../core/model/judgement.js';
 import { isFablePath } from '../../core/model/paths.js';
 import { DEFAULT_MAX_ATTEMPTS } from '../../core/model/policy.js';
 import { isFailure, REASONS } from '../../core/model/reasons.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { ofKind } from '../../core/model/records.js';
-import type { Reason, Verdict } from '../../core/model/verdict.js';
+import type { Verdict } from '../../core/model/verdict.js';
 import { reasonRows } from '../../core/render/agent-messages.js';
 import { unique } from '../../core/util/collections.js';
 import { globMatcher } from '../../core/util/globs.js';
@@ -23,9 +23,8 @@ import { diffTrees } from '../../git/tree-diff.js';
 import type { Where } from '../../process/paths.js';
 import type { Watcher } from '../../run/workspace/workspace.js';
 import { redactorFor } from '../../store/recorder.js';
-import { check } from '../judge/check.js';
 import { guardCase } from '../prove/guard.js';
-import { verify } from '../prove/verify.js';
+import { verifyAndJudge } from '../prove/verify.js';
 import { consult } from './consult.js';
 
 export interface FixOptions
@@ -43,14 +42,14 @@ export interface FixResult {
   verdict: Verdict;
 }
 
-const isForAgent = ({ code, awaits_signer, next }: Reason): boolean =>
-  !awaits_signer && REASONS[code].liftedBy === 'author' && !next.startsWith('git fable add-evidence');
+const isForAgent = ({ code, awaits_signer, step }: ExplainedReason): boolean =>
+  !awaits_signer && REASONS[code].liftedBy === 'author' && step.do !== 'add-evidence';
 
-async function briefFor(current: Case, verdict: Verdict): Promise<string> {
+async function briefFor(current: Case, { verdict, reasons }: Judgement): Promise<string> {
   const { repo, store, evidence } = current;
   const contents = new Contents(store);
   const cited = ofKind(evidence.records, 'run').filter(
-    (run) => !run.record.red && verdict.reasons.some(({ message }) => message.includes(idOf(run))),
+    (run) => !run.record.red && reasons.some(({ runs }) => runs.includes(idOf(run))),
   );
   const failures = await Promise.all(
     cited.slice(0, 3).map(async (run) => {
@@ -111,22 +110,29 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
       'fix lets an agent edit your files and run commands.',
       'git fable fix --confirmed',
     );
-  const policy = await inCase({ cwd, base }, async ({ repo, change, evidence }) => {
-    loadSettings(repo.root);
-    return new Context(change, evidence).policy;
+  const policy = await inCase({ cwd, base }, async (current) => {
+    loadSettings(current.repo.root);
+    return signedPolicy(current);
   });
   const limit = policy.maxAttempts ?? DEFAULT_MAX_ATTEMPTS;
   const attempts: FixResult['attempts'] = [];
-  let verdict = await check({ cwd, base });
-  const end = (outcome: FixResult['outcome'], message: string): FixResult => ({ outcome, message, attempts, verdict });
-  const hasFailure = verdict.reasons.some(isFailure);
-  if (!hasFailure && verdict.reasons.some(({ next }) => next === VERIFY)) verdict = await verify(options);
+  const check = (): Promise<Judgement> => inCase({ cwd, base }, judgeCase);
+  let judgement = await check();
+  const end = (outcome: FixResult['outcome'], message: string): FixResult => ({
+    outcome,
+    message,
+    attempts,
+    verdict: judgement.verdict,
+  });
+  const needsRun = judgement.reasons.some(({ step }) => step.do === 'verify' && !step.advice);
+  if (needsRun && !judgement.reasons.some(isFailure)) judgement = await verifyAndJudge(options);
 
-  while (!verdict.allowed) {
+  while (!judgement.verdict.allowed) {
+    const { verdict, reasons } = judgement;
     if (signal?.aborted) return end('interrupted', 'It was interrupted.');
     if (verdict.fix_loop?.stop || attempts.length >= limit)
       return end('limit', 'The limit of failed attempts is reached, so a person has to take over.');
-    if (verdict.blockers.length > 0 || verdict.plans.length === 0 || !verdict.reasons.some(isForAgent))
+    if (verdict.blockers.length > 0 || verdict.plans.length === 0 || !reasons.some(isForAgent))
       return end('needs-person', 'What is left needs a person.');
     onNote?.(`Attempt ${attempts.length + 1}`);
     const { consultation, changed, trespass } = await inRepo({ cwd }, async (repo) => {
@@ -135,7 +141,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
       const answer = await consult({
         cwd,
         role: 'implement',
-        brief: await briefFor(before, verdict),
+        brief: await briefFor(before, judgement),
         confirmed: true,
         profile,
         model,
@@ -149,7 +155,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
     attempts.push({ changed, consultation });
     if (trespass || consultation.failure || changed.length === 0) {
       // The attempt may have left a plan that cannot be read.
-      verdict = await check({ cwd, base }).catch(() => verdict);
+      judgement = await check().catch(() => judgement);
       if (trespass)
         return end(
           'out-of-bounds',
@@ -162,7 +168,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
         );
       return end('no-change', `The agent changed nothing. It said: ${clip(consultation.answer ?? '', 1000)}`);
     }
-    verdict = await verify(options);
+    judgement = await verifyAndJudge(options);
   }
   const tests = unique(attempts.flatMap(({ changed }) => changed)).filter(globMatcher(policy.tests));
   const caution = tests.length > 0 ? ` It edited tests, so read those: ${listSome(tests)}` : '';

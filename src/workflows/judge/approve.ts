@@ -1,13 +1,18 @@
-import { exceptionFor, findingException } from '../../change/approval-subjects.js';
-import { withHistory } from '../../change/case.js';
+import type { Case } from '../../change/case.js';
+import { openCase, withFreshFindings } from '../../change/case.js';
+import { loadBackground } from '../../change/load-background.js';
 import { recordEvent } from '../../change/record/recording.js';
 import { inCase, type Scope } from '../../change/session.js';
+import type { Exception } from '../../core/gate/index.js';
+import { decide, exceptionFor, factsOf, guardRuns, recordedFindings } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
-import { keyPrefixOf } from '../../core/model/guards.js';
+import { describeFinding, findingId, GUARDS, keyPrefixOf } from '../../core/model/guards.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { approveCommand } from '../../core/model/next-step.js';
+import { onlyMatch } from '../../core/model/record-ids.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
-import type { ApprovalRecord } from '../../core/model/records.js';
+import type { ApprovalRecord, Subject } from '../../core/model/records.js';
+import { openPlans } from '../../core/plan/open-lines.js';
 import { clip } from '../../core/util/phrases.js';
 import { spanOf, startsWithDay } from '../../core/util/time-span.js';
 import { assertNotConsulted } from '../../process/consulted.js';
@@ -36,6 +41,39 @@ function expiryOf(text: string): string {
   );
 }
 
+/** The guards run again, so that a finding from `guard` or pre-commit can be approved before any `verify`. */
+async function findingException(current: Case, prefix: string, expires: string | undefined): Promise<Exception> {
+  const examined = await withFreshFindings(current, GUARDS);
+  const { change, evidence } = examined;
+  const recorded = recordedFindings(guardRuns(factsOf(examined)));
+  const matches = [...(evidence.freshFindings ?? []), ...recorded].filter(({ key }) => key.startsWith(prefix));
+  const key = onlyMatch(
+    `GF-${prefix}`,
+    matches.map((match) => match.key),
+  );
+  const finding = matches.find((match) => match.key === key);
+  // pre-commit saw what is staged, which need not be what is on disk.
+  if (!finding && change.target.source === 'disk')
+    return findingException(await openCase(current.repo, { staged: true }), prefix, expires);
+  if (!finding) {
+    const next = 'git fable guard';
+    throw new FableError('bad-input', `Nothing to approve: the change has no finding GF-${prefix}.`, next);
+  }
+  const plans = openPlans(change).map(({ slug }) => slug);
+  const subject: Subject = {
+    type: 'finding',
+    label: findingId(finding),
+    key: finding.key,
+    plans,
+    base: change.baseContent,
+    expires,
+  };
+  return {
+    subject,
+    explanation: `${describeFinding(finding)} (${subject.label})${expires ? `, until ${expires.slice(0, 10)}` : ''}`,
+  };
+}
+
 /** Records an exception, bound to exactly what stands against its subject now. */
 export async function approve(options: ApproveOptions): Promise<RecordView> {
   assertNotConsulted('approve');
@@ -51,7 +89,7 @@ export async function approve(options: ApproveOptions): Promise<RecordView> {
   return inCase(options, async (current) => {
     const { subject, explanation } = key
       ? await findingException(current, key, expires)
-      : exceptionFor(await withHistory(current), options.subject);
+      : exceptionFor(decide(current), await loadBackground(current, { ledger: true }), options.subject, current.scope);
     const slugs = 'plan' in subject ? [subject.plan] : subject.type === 'finding' ? subject.plans : [];
     const plans = current.change.plans.filter(({ slug }) => slugs.includes(slug));
     const fields = { kind: 'approval', ...stamp(), subject } as const;

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openCase, verdictOf } from '../../change/case.js';
+import { openCase, verdictOf, withStepScope } from '../../change/case.js';
 import { FableFiles } from '../../change/fable-files.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import { using } from '../../git/repo.js';
@@ -38,7 +38,8 @@ export async function checkRemote({
         (mirror.refs[0]?.symref && (await files.pastPolicy(mirror.refs[0].oid))) || (await files.pastPolicy(commit));
       const evidence = await mirror.fetchRef((typeof policy === 'object' && policy.remoteRef) || EVIDENCE_REF);
       const store = evidence ? [{ name: EVIDENCE_REF, oid: evidence }] : [];
-      return verdictOf(await openCase(repo, { commit, base, refs: [...mirror.refs, ...store] }));
+      const current = await openCase(repo, { commit, base, refs: [...mirror.refs, ...store] });
+      return verdictOf(withStepScope(current, { commit, base: askedBase }));
     });
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });

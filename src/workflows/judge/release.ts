@@ -2,7 +2,7 @@ import { openCase, verdictOf } from '../../change/case.js';
 import { FableFiles } from '../../change/fable-files.js';
 import { inRepo } from '../../change/session.js';
 import { contentOf } from '../../change/target.js';
-import { Context, recordedSet } from '../../core/gate/index.js';
+import { recordedSet } from '../../core/gate/index.js';
 import { asFableError, FableError } from '../../core/model/errors.js';
 import { isFailure, REASONS } from '../../core/model/reasons.js';
 import { ofKind, type RunRecord } from '../../core/model/records.js';
@@ -80,12 +80,12 @@ class Release {
     try {
       const current = await openCase(this.repo, { commit, landedOn, refs: this.refs });
       const { change } = current;
-      const evidence = { ...current.evidence, carries: true };
+      const options = { ...current.options, bindsByContent: true };
       const needsSet = change.policies.proposed.set !== undefined && change.openLines.length > 0;
-      const elsewhere = needsSet ? recordedSet(new Context(change, evidence)) : undefined;
-      const judged = judgedFrom(await verdictOf({ ...current, evidence: { ...evidence, elsewhere } }), via);
+      const set = needsSet ? recordedSet({ ...current, options }) : undefined;
+      const judged = judgedFrom(await verdictOf({ ...current, options, evidence: { ...current.evidence, set } }), via);
       const message = `Nothing records what the other repositories of its set said: git fable set verify --commit ${shortOid(commit)}`;
-      return needsSet && !elsewhere && isAccepted(judged) ? { ...judged, state: 'unverified', message } : judged;
+      return needsSet && !set && isAccepted(judged) ? { ...judged, state: 'unverified', message } : judged;
     } catch (error) {
       const { code, message } = asFableError(error);
       if (code !== 'bad-plan' && code !== 'bad-config') throw error;

@@ -6,7 +6,8 @@ import { plansEverywhere } from '../../change/plan-survey.js';
 import { replacementDrafts } from '../../change/record/plan-replacement.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase } from '../../change/session.js';
-import { Context } from '../../core/gate/index.js';
+import { signedPolicy } from '../../core/gate/index.js';
+import { checksOf } from '../../core/model/checks.js';
 import { FableError } from '../../core/model/errors.js';
 import { CONFIG_PATH, GOAL_PATH, isFablePath } from '../../core/model/paths.js';
 import type { Plan } from '../../core/model/plan.js';
@@ -129,7 +130,7 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
       );
     const everywhere = await plansEverywhere(current);
     const fileName = `${await freeSlug(current, everywhere, goal, replaced)}.md`;
-    const hasTestCheck = new Context(change, current.evidence).hasCheck('test');
+    const hasTestCheck = checksOf(signedPolicy(current)).some(({ type }) => type === 'test');
     const template = options.scenarios?.length ? null : templateFor(goal.title);
     const scenarios = template ? templateScenarios(template, goal.title, hasTestCheck) : (options.scenarios ?? []);
     const first = firstNumber(current, everywhere, replaced);

@@ -5,7 +5,8 @@ import { planDrafts } from '../../change/record/plan-records.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inRepo } from '../../change/session.js';
 import { loadTarget } from '../../change/target.js';
-import { judge } from '../../core/gate/index.js';
+import { decide, explain } from '../../core/gate/index.js';
+import { NO_BACKGROUND } from '../../core/model/evidence.js';
 import { CHECK_TYPES, OUTPUT_TYPES } from '../../core/model/evidence-types.js';
 import { isFailure } from '../../core/model/reasons.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
@@ -165,7 +166,8 @@ export async function addEvidence(options: EvidenceOptions): Promise<EvidenceRes
     const plans = change.plans.filter(({ slug }) => lines.some((line) => line.plan === slug));
     await recorder.append([run, ...(await planDrafts(recorder, current, plans, true))]);
 
-    const verdict = judge(change, { ...evidence, records: [...evidence.records, run] });
+    const decision = decide({ ...current, evidence: { ...evidence, records: [...evidence.records, run] } });
+    const { verdict } = explain(decision, NO_BACKGROUND, { base: options.base });
     const refs = verdict.criteria
       .filter(({ line_hash }) => lines.some(({ hash }) => hash === line_hash))
       .map(({ ref }) => ref);

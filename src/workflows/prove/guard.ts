@@ -1,6 +1,6 @@
-import { type Case, withExamination } from '../../change/case.js';
+import { type Case, withFreshFindings } from '../../change/case.js';
 import { inCase, type Scope } from '../../change/session.js';
-import { Context, findingViews } from '../../core/gate/index.js';
+import { explainFindings, signedPolicy } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
 import { GUARDS, type GuardName } from '../../core/model/guards.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
@@ -33,10 +33,10 @@ function guardNamed(name: string): GuardName {
 
 export async function guardCase(current: Case, named: readonly GuardName[] = []): Promise<GuardResult> {
   const { repo, change } = current;
-  const guards = unique(named.length > 0 ? named : new Context(change, current.evidence).policy.guards);
-  const { evidence } = guards.length > 0 ? await withExamination(current, guards) : current;
-  const context = new Context(change, evidence);
-  const views = findingViews(context, evidence.examined ?? []);
+  const guards = unique(named.length > 0 ? named : signedPolicy(current).guards);
+  const { findings: views, approvals } = explainFindings(
+    guards.length > 0 ? await withFreshFindings(current, guards) : current,
+  );
   // A message can quote a row, and a row can hold a secret.
   const all = await redactorFor(repo).data(views);
   const findings = all.filter(({ approval }) => approval === null);
@@ -57,7 +57,7 @@ export async function guardCase(current: Case, named: readonly GuardName[] = [])
     base: change.base.commit,
     findings,
     approved: all.filter(({ approval }) => approval !== null),
-    approvals: context.approvals.reliedOn(),
+    approvals,
     notes,
   };
 }

@@ -1,9 +1,10 @@
-import { openCase, verdictOf } from '../../change/case.js';
+import { judgeCase, openCase } from '../../change/case.js';
 import { countAttempt } from '../../change/record/attempts.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase, inRepo, type Scope } from '../../change/session.js';
-import type { Context } from '../../core/gate/index.js';
+import type { Facts } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
+import type { Judgement } from '../../core/model/judgement.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
@@ -17,14 +18,14 @@ export interface VerifyOptions extends Scope, RunOptions, Signing {
   checks?: readonly string[] | undefined;
 }
 
-const configuredNames = ({ checks, policy }: Context): string[] => [
+const configuredNames = ({ checks, policy }: Facts): string[] => [
   ...checks.map(({ name }) => name),
   ...Object.keys(policy.captures ?? {}),
 ];
 
 /** Whether a check or a capture is among those asked for. With none asked for, all are. */
-export function chooser(context: Context, asked: readonly string[] | undefined): (name: string) => boolean {
-  const known = configuredNames(context);
+export function chooser(facts: Facts, asked: readonly string[] | undefined): (name: string) => boolean {
+  const known = configuredNames(facts);
   const unknown = asked?.find((name) => !known.includes(name));
   if (unknown === undefined) return (name) => !asked?.length || asked.includes(name);
   throw new FableError(
@@ -36,6 +37,10 @@ export function chooser(context: Context, asked: readonly string[] | undefined):
 
 /** Runs the guards, then the checks in a clean workspace on the target and on its base, records them all, and judges. */
 export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
+  return (await verifyAndJudge(options)).verdict;
+}
+
+export async function verifyAndJudge(options: VerifyOptions): Promise<Judgement> {
   const { cwd, commit, staged, base, repeat } = options;
   if (repeat !== undefined && !(Number.isInteger(repeat) && repeat >= 1 && repeat <= LIMITS.repeats)) {
     throw new FableError('bad-input', `--repeat must be from 1 to ${LIMITS.repeats}.`, 'git fable verify --repeat 10');
@@ -43,9 +48,9 @@ export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
   const judged = await inRepo(options, async (repo) => {
     const current = await openCase(repo, { commit, staged, base }, 'keep');
     const verification = new Verification(current, await recorderFor(current, options), options);
-    const isChosen = chooser(verification.context, options.checks);
+    const isChosen = chooser(verification.facts, options.checks);
     assertCanRecord(repo);
-    if (configuredNames(verification.context).length === 0)
+    if (configuredNames(verification.facts).length === 0)
       options.onNote?.(
         `No check is configured in ${CONFIG_PATH}, so only diff evidence can be supplied. To look for a test runner: git fable init --force`,
       );
@@ -56,6 +61,6 @@ export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
   });
   // Files may have been edited meanwhile, and the verdict is the one that `check` would give now.
   return inCase({ cwd, commit: judged, staged, base }, (current) =>
-    options.signal?.aborted ? verdictOf(current) : countAttempt(current, options.checks),
+    options.signal?.aborted ? judgeCase(current) : countAttempt(current, options.checks),
   );
 }

@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { type Case, verdictOf } from '../../change/case.js';
+import { type Case, judgeCase } from '../../change/case.js';
 import { proveText, reportInputOf } from '../../change/report/report-input.js';
 import { inCase, type Scope } from '../../change/session.js';
 import { FableError } from '../../core/model/errors.js';
+import type { Judgement } from '../../core/model/judgement.js';
 import { CONFIG_PATH, MAP_PATH, OUT_DIR } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import { renderInToto } from '../../core/render/in-toto.js';
@@ -34,11 +35,11 @@ async function statementOf({ repo, change: { target } }: Case, verdict: Verdict)
   return renderInToto({ verdict, tree: target.tree, configuration });
 }
 
-type Render = (current: Case, verdict: Verdict) => Promise<string>;
+type Render = (current: Case, judgement: Judgement) => Promise<string>;
 
 const redacted =
-  (render: Render): Render =>
-  async (current, verdict) =>
+  (render: (current: Case, verdict: Verdict) => Promise<string>): Render =>
+  async (current, { verdict }) =>
     redactorFor(current.repo).text(await render(current, verdict));
 
 const FORMATS = {
@@ -48,22 +49,27 @@ const FORMATS = {
   },
   html: {
     file: 'proof.html',
-    render: async (current: Case, verdict: Verdict): Promise<string> => {
+    render: async (current: Case, judgement: Judgement): Promise<string> => {
       const [{ renderPage }, { pageInputOf }] = await Promise.all([
         import('../../core/render/page/page.js'),
         import('../../change/report/page-input.js'),
       ]);
-      return renderPage(await pageInputOf(current, await reportInputOf(current, verdict)));
+      return renderPage(await pageInputOf(current, judgement));
     },
   },
   'in-toto': { file: 'report.intoto.json', render: redacted(statementOf) },
   prove: { file: 'prove.md', render: redacted(proveText) },
 };
 
-export async function writeReportOf(current: Case, verdict: Verdict, options: ReportOptions): Promise<ReportResult> {
+export async function writeReportOf(
+  current: Case,
+  judgement: Judgement,
+  options: ReportOptions,
+): Promise<ReportResult> {
   const { output, format = 'markdown' } = options;
   const { file, render } = FORMATS[format];
-  const text = await render(current, verdict);
+  const { verdict } = judgement;
+  const text = await render(current, judgement);
   const path =
     output === '-'
       ? null
@@ -86,11 +92,7 @@ export async function writeReport(options: ReportOptions = {}): Promise<ReportRe
   const commit = options.commit ?? (format === 'prove' ? 'HEAD' : undefined);
   return inCase({ ...options, commit }, async (current) => {
     // A Prove record must come out the same from this one store.
-    const isOfSet = current.change.policies.proposed.set && format !== 'prove';
-    return writeReportOf(
-      current,
-      await (isOfSet ? (await import('../judge/set.js')).judgeSet : verdictOf)(current),
-      options,
-    );
+    const judge = format === 'prove' ? judgeCase : (await import('../../sync/set-verdict.js')).judgeWithAnySet;
+    return writeReportOf(current, await judge(current), options);
   });
 }

@@ -26,7 +26,7 @@ import { redactorFor, type Signing } from '../../store/recorder.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { pushEvidence } from '../../sync/push.js';
 import { chooseRemote, type Remote } from '../../sync/remote.js';
-import { judgeSet, recordSet } from '../judge/set.js';
+import { judgeWithAnySet, recordSet } from '../../sync/set-verdict.js';
 import { chooser } from '../prove/verify.js';
 import { writeReportOf } from '../read/report.js';
 
@@ -88,8 +88,8 @@ class Job {
     await fetchEvidence(repo, this.remote);
   }
 
-  /** The case, in which only the configured runs of `witnessed` count. */
-  async open(repo: Repo, witnessed: ReadonlySet<string>): Promise<Case> {
+  /** The case, in which only the configured runs of `ciRunNames` count. */
+  async open(repo: Repo, ciRunNames: ReadonlySet<string>): Promise<Case> {
     const { baseBranch, landedOn } = this.pipeline;
     this.head = (await requireCommit(repo, this.options.head ?? this.head ?? 'HEAD')).oid;
     const base = this.options.base ?? (baseBranch && `${this.remote?.name ?? 'origin'}/${baseBranch}`);
@@ -97,7 +97,7 @@ class Job {
     const known = base === undefined && landedOn ? (await findCommit(repo, landedOn))?.oid : undefined;
     const current = await openCase(repo, { commit: this.head, base, landedOn: known }, 'keep');
     this.hasLanded = current.change.base.mode === 'landed';
-    return { ...current, evidence: { ...current.evidence, witnessed } };
+    return { ...current, options: { ...current.options, ciRunNames } };
   }
 
   /** Runs, or takes over, what the verdict will rest on. Returns the names of those records. */
@@ -125,7 +125,7 @@ class Job {
       rerun: true,
       withheld: withheldVariables(process.env),
     });
-    const isChosen = chooser(verification.context, checks);
+    const isChosen = chooser(verification.facts, checks);
     const isPartial = save !== undefined || checks !== undefined;
     if (!isPartial) await verification.guard();
     if (!from) await verification.run(isChosen);
@@ -187,16 +187,17 @@ async function judge(
   warnings: string[],
 ): Promise<{ verdict: Verdict; views: CheckRunView[] }> {
   const { change } = current;
-  const ofSet = change.policies.proposed.set ? await judgeSet(current) : undefined;
+  const judgement = await judgeWithAnySet(current);
+  const { verdict } = judgement;
+  const ofSet = 'repositories' in verdict ? verdict : undefined;
   if (ofSet) await recordSet(current, ofSet, options);
-  const verdict = ofSet ?? (await verdictOf(current));
   const places = new Map(
     change.plans.flatMap(({ path, lines }) =>
       lines.map(({ hash, lineNumber }) => [hash, { path, line: lineNumber }] as const),
     ),
   );
   if (options.page !== undefined) {
-    const page = writeReportOf(current, verdict, { cwd: options.cwd, format: 'html', output: options.page });
+    const page = writeReportOf(current, judgement, { cwd: options.cwd, format: 'html', output: options.page });
     await page.catch((error: unknown) => warnings.push(`The proof page was not written: ${messageOf(error)}`));
   }
   return {

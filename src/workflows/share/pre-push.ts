@@ -4,7 +4,7 @@ import { asFableError, type FableError } from '../../core/model/errors.js';
 import { zeroIdLike } from '../../core/model/target.js';
 import { findCommit } from '../../git/history.js';
 import type { Repo } from '../../git/repo.js';
-import { type Gated, gate, isRefusal, withWayOut } from '../../hooks/branch-gate.js';
+import { type Gated, gate, isRefusal, withUncommittedHint } from '../../hooks/branch-gate.js';
 import { isDryRunPush } from '../../hooks/dry-run.js';
 import { parsePushInput, type RefUpdate } from '../../hooks/push-input.js';
 import type { Where } from '../../process/paths.js';
@@ -29,7 +29,9 @@ async function gatePush(repo: Repo, remote: Remote, { ref, next, previous }: Ref
   const known = previous !== undefined && (await repo.objects.commitIfAny(previous)) !== undefined;
   const tip = known ? { name: `refs/remotes/${remote.label}/${branch}`, oid: previous } : undefined;
   const gated = await gate(repo, branch, { commit: next, destination: { branch, tip } }, remote.name);
-  return !next || gated.exempt || gated.error || gated.verdict?.allowed ? gated : withWayOut(repo, gated, next);
+  return !next || gated.exempt || gated.error || gated.verdict?.allowed
+    ? gated
+    : withUncommittedHint(repo, gated, next);
 }
 
 async function usesFable(repo: Repo, updates: readonly RefUpdate[]): Promise<boolean> {

@@ -1,3 +1,4 @@
+import type { Judgement } from '../../model/judgement.js';
 import type { RecordView } from '../../model/record-view.js';
 import type { ReportInput } from '../report.js';
 
@@ -29,7 +30,7 @@ export interface LineDetail {
   attachments: Media[];
 }
 
-export interface PageInput extends ReportInput {
+export interface PageInput extends ReportInput, Judgement {
   branch: string | undefined;
   /** By line hash. */
   lines: Map<string, LineDetail>;

@@ -1,5 +1,6 @@
-import type { ApprovalView, Criterion, Reason, ReviewView } from '../../model/verdict.js';
-import { repositoryLabel } from '../../model/verdict.js';
+import type { ExplainedReason } from '../../model/judgement.js';
+import type { ApprovalView, Criterion, ReviewView } from '../../model/verdict.js';
+import { repositoryLabel, withoutLineName } from '../../model/verdict.js';
 import { plural } from '../../util/phrases.js';
 import { whereItRan } from '../records.js';
 import { stateLabel } from '../verdict.js';
@@ -10,7 +11,7 @@ import { light, lightOf, nextStep, output, runLink, runName, status, timeOf, wit
 export interface LineView {
   criterion: Criterion;
   detail: LineDetail;
-  reasons: Reason[];
+  reasons: ExplainedReason[];
   reviews: ReviewView[];
   approvals: ApprovalView[];
   isOpen: boolean;
@@ -106,7 +107,7 @@ export function renderLine(view: LineView): Markup {
   return html`<li class="line is-${lightOf(state)}"><details id="${ref}" ${isOpen && html`open`}>
     <summary>${light(lightOf(state))}<span class="what"><b class="ref">${ref}</b> ${withCode(description)} <span class="tags">${tags(criterion)}</span></span> <span class="state ${lightOf(state)}">${state.replaceAll('-', ' ')}</span></summary>
     <div class="body">
-      ${reasons.map(({ message, next }) => html`<p class="why">${message.slice(ref.length + 2).replace(/^\w/, (letter) => letter.toUpperCase())} ${nextStep(next)}</p>`)}
+      ${reasons.map((reason) => html`<p class="why">${withoutLineName(reason).replace(/^\w/, (letter) => letter.toUpperCase())} ${nextStep(reason.step)}</p>`)}
       ${detail.failures.map(({ run, isAtBase, title, text }) => !isAtBase && html`<figure><figcaption><b>${title}</b> ${runLink(run)}</figcaption>${output(text, `The failure of ${ref}`)}</figure>`)}
       ${repositories.length > 0 && html`<p class="places">${repositories.map((place) => status(place.state, `${repositoryLabel(place)}: ${place.state}`))}</p>`}
       ${redAndGreen(view)}${pictures(view)}

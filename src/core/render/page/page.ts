@@ -45,8 +45,8 @@ function meter({ criteria }: Verdict): Part {
   );
 }
 
-function header({ verdict, branch, generatedAt }: PageInput): Markup {
-  const { allowed, commit, uncommitted, base, base_ref, plans, approvals, next } = verdict;
+function header({ verdict, next, branch, generatedAt }: PageInput): Markup {
+  const { allowed, commit, uncommitted, base, base_ref, plans, approvals } = verdict;
   const kind = allowed ? 'verified' : 'failed';
   const facts: [string, Part][] = [
     [
@@ -63,17 +63,17 @@ function header({ verdict, branch, generatedAt }: PageInput): Markup {
     <p class="goal">${withCode(verdict.goal ?? 'This change has no plan.')}</p>
     ${meter(verdict)}
     <dl>${facts.map(([label, value]) => value && html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>
-    ${next && (next.startsWith('git fable ') || verdict.fix_loop?.stop) && nextStep(next)}
+    ${next && (!next.advice || verdict.fix_loop?.stop) && nextStep(next)}
   </header>`;
 }
 
 function lines(input: PageInput): Part {
-  const { criteria, reasons, reviews } = input.verdict;
+  const { criteria, reviews } = input.verdict;
   const unproven = criteria.filter((criterion) => stateLabel(criterion) !== 'verified');
   const rest = criteria.filter((criterion) => stateLabel(criterion) === 'verified');
   const pictured = rest.filter(({ line_hash }) => input.lines.get(line_hash)?.after.length);
   const opened = new Set([...unproven, ...pictured, ...(criteria.length === 1 ? rest : [])].slice(0, MOST_OPENED));
-  const reasonsOf = indexBy(reasons, ({ scenario, code }) =>
+  const reasonsOf = indexBy(input.reasons, ({ scenario, code }) =>
     scenario && code !== 'scenario-removed' ? [scenario] : [],
   );
   const reviewsOf = groupBy(reviews, ({ subject }) => subject);
@@ -168,11 +168,13 @@ function verdictSections({ verdict }: PageInput): Part {
   ];
 }
 
-function obstacles({ verdict }: PageInput): Part {
+function obstacles({ verdict, reasons }: PageInput): Part {
   const { findings, blockers } = verdict;
   const open = findings.filter(({ approval }) => !approval).length;
   // Findings and blockers have rows of their own.
-  const others = changeReasonsOf(verdict).filter(({ code }) => code !== 'blocked' && (code !== 'guard' || open === 0));
+  const others = changeReasonsOf(reasons, verdict.criteria).filter(
+    ({ code }) => code !== 'blocked' && (code !== 'guard' || open === 0),
+  );
   return [
     section('Also in the way', [
       ...blockers.map(({ id, description }) => html`${status('blocked')} ${description} <span class="id">${id}</span>`),
@@ -180,7 +182,7 @@ function obstacles({ verdict }: PageInput): Part {
         ? [html`${status('failed', 'guard')} ${plural(open, 'finding is', 'findings are')} open: see below.`]
         : []),
       ...others.map(
-        ({ code, message, next }) => html`${status('failed', code.replaceAll('-', ' '))} ${message} ${nextStep(next)}`,
+        ({ code, message, step }) => html`${status('failed', code.replaceAll('-', ' '))} ${message} ${nextStep(step)}`,
       ),
     ]),
     section('Failed attempts', handOverRows(verdict)),

@@ -1,3 +1,4 @@
+import type { FormattedStep } from '../../model/next-step.js';
 import { isRefuted } from '../../model/reasons.js';
 import type { RecordView, RunView } from '../../model/record-view.js';
 import { html, type Markup, type Part } from './html.js';
@@ -39,10 +40,8 @@ export function withCode(text: string): Part {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 }
 
-/** A next step is a command, or words that may end in one. */
-export function nextStep(next: string): Markup {
-  const at = next.indexOf('git fable ');
-  return html`<span class="next">Next: ${at < 0 ? next : html`${next.slice(0, at)}<code>${next.slice(at)}</code>`}</span>`;
+export function nextStep({ advice, command }: FormattedStep): Markup {
+  return html`<span class="next">Next: ${advice}${advice && command && ': '}${command && html`<code>${command}</code>`}</span>`;
 }
 
 /** It scrolls, so the keyboard must be able to reach it. */

@@ -1,0 +1,199 @@
+import { FableError } from '../model/errors.js';
+import type { Background } from '../model/evidence.js';
+import type { StepScope } from '../model/next-step.js';
+import { approveCommand } from '../model/next-step.js';
+import { qualifiedId } from '../model/plan.js';
+import { bySeriousness, isFailure, REASONS } from '../model/reasons.js';
+import { idOf, namePrefixOf, onlyMatch, recordId, startingAs } from '../model/record-ids.js';
+import type { Stored, Subject } from '../model/records.js';
+import { isIntact } from '../model/records.js';
+import { headOf } from '../model/target.js';
+import { isAt, parseAddress } from '../plan/ids.js';
+import { findLine } from '../plan/lookup.js';
+import { unique } from '../util/collections.js';
+import { clip, listSome } from '../util/phrases.js';
+import type { Decision } from './decide.js';
+import type { Explaining } from './explain/explaining.js';
+import { startExplaining } from './explain/explaining.js';
+import { reasonsFor } from './explain/reasons.js';
+import { isSigned } from './facts/approvals.js';
+import type { BrokenPromise } from './facts/broken-promises.js';
+import { RISK_ID } from './facts/broken-promises.js';
+import type { Facts } from './facts/facts.js';
+import { isTrusted, lineFacts } from './facts/facts.js';
+import type { LineFacts } from './facts/lines.js';
+import type { Review } from './facts/reviews.js';
+import type { Run } from './facts/runs.js';
+import { runsOfCommand } from './facts/runs.js';
+import { runFailures } from './rules/failures.js';
+import type { Problem, Result } from './rules/result.js';
+import { holds, isUnmet } from './rules/result.js';
+
+/** What an approval is bound to, and what it lifts in words. */
+export interface Exception {
+  subject: Subject;
+  explanation: string;
+}
+
+function nothingToApprove(message: string): FableError {
+  return new FableError('bad-input', `Nothing to approve: ${message}.`, 'git fable check');
+}
+
+function openProblems<K extends Problem['kind']>(results: readonly Result[], kind: K): Extract<Problem, { kind: K }>[] {
+  return results
+    .map((result) => (holds(result) ? undefined : result.problem))
+    .filter((problem): problem is Extract<Problem, { kind: K }> => problem?.kind === kind);
+}
+
+function policyException(facts: Facts): Exception {
+  const { edit, editApprovals } = facts;
+  const keys = edit ? [...edit.restricted, ...edit.unprovenChecks.map((name) => `checks.${name}`)] : [];
+  if (!edit || keys.length === 0 || editApprovals.some((approval) => isTrusted(facts, approval)))
+    throw nothingToApprove('the change has no edit of policy that awaits an approval');
+  return {
+    subject: { type: 'policy', label: 'policy', change: edit.digest },
+    explanation: `the edit of ${listSome(unique(keys), 8)}`,
+  };
+}
+
+function promiseException({ plan, id, changes, what }: BrokenPromise): Exception {
+  return { subject: { type: 'promise', plan, label: id, changes }, explanation: `${id} ${what}` };
+}
+
+function reviewException(reviews: readonly Review[], label: string): Exception {
+  return {
+    subject: { type: 'review', plan: reviews[0]?.record.plan ?? '', label, reviews: reviews.map(({ name }) => name) },
+    explanation: `the objection ${reviews.map(idOf).join(', ')} is overruled`,
+  };
+}
+
+/** The narrowest exception for a line: its objections, then its `unchanged` mark, and only then its missing proof. */
+function lineException(explaining: Explaining, about: LineFacts, results: readonly Result[]): Exception {
+  const { facts } = explaining;
+  const { plan, id, hash } = about.line;
+  const objections = openProblems(results, 'objection').map(({ review }) => review);
+  if (objections.length > 0) return reviewException(objections, id);
+  if (openProblems(results, 'unchanged-unapproved').length > 0)
+    return { subject: { type: 'unchanged', plan, label: id, hash }, explanation: `${id} is marked unchanged` };
+
+  const unmet = results.filter(isUnmet);
+  const reasons = reasonsFor(explaining, unmet).sort(bySeriousness);
+  if (reasons.length === 0) throw nothingToApprove(`nothing stands against ${id}`);
+  const hard = reasons.find(({ code }) => REASONS[code].waiver === 'never');
+  if (hard) {
+    const next = hard.runs[0] && isFailure(hard) ? approveCommand(hard.runs[0], explaining.scope) : hard.next;
+    const message = `${id} is ${hard.code}, which approving the line does not lift. It needs a fresh pass.`;
+    throw new FableError('bad-input', message, next);
+  }
+  const shown = unique(reasons.map(({ code }) => code));
+  // The rules look for their own codes, and version 0.1.0 looks for those that were shown.
+  const codes = unique([...shown, ...unmet.flatMap(({ problem }) => problem?.code ?? [])]);
+  const { change, comparison } = facts;
+  return {
+    subject: {
+      type: 'line',
+      plan,
+      label: id,
+      hash,
+      codes,
+      head: headOf(change.target),
+      testFiles: comparison?.testFiles,
+    },
+    explanation: `${id} passes though it is ${shown.join(', ')}`,
+  };
+}
+
+/** The passes that exist already. After a failure is set aside, none of them counts as the fresh pass. */
+function passesBefore(facts: Facts, name: string, run: Run | undefined): string[] {
+  const hashes = facts.evidence.damage.find((damage) => damage.name === name)?.lineHashes ?? [];
+  const lines = facts.openLines.filter(
+    (about) =>
+      hashes.includes(about.line.hash) ||
+      about.mentions.some((mention) => mention.run === run) ||
+      // A command's failure also counts against the other lines that rely on that command.
+      runFailures(facts, about).some(({ runs }) => runs[0] === run),
+  );
+  const related = [
+    ...lines.flatMap(({ mentions }) => mentions.map((mention) => mention.run)),
+    ...runsOfCommand(facts.runs, run?.record.command),
+  ];
+  // In a suite that failed, the tests of other lines passed.
+  const hasPasses = ({ record }: Run): boolean => record.outcome === 'passed' || record.check?.cause === 'tests';
+  return unique(related)
+    .filter((other) => other !== run && hasPasses(other) && (!run || other.record.type === run.record.type))
+    .map((pass) => pass.name);
+}
+
+function attemptException(facts: Facts, prefix: string, asked: string): Exception {
+  const { change, evidence, runs } = facts;
+  const failed = runs.onTarget.filter(({ record }) => record.outcome === 'failed');
+  // A pass at the base can be an accident too, and it makes a later failure there flaky.
+  const atBase = facts.openLines.flatMap(({ baseMentions }) => baseMentions.map(({ run }) => run));
+  const isExcused = (name: string): boolean => runs.excuses.get(name)?.some((one) => isSigned(facts, one)) ?? false;
+  const candidates = [
+    ...failed,
+    ...atBase,
+    ...evidence.records.filter((stored) => !isIntact(stored)),
+    ...evidence.damage,
+  ];
+  const name = onlyMatch(
+    asked,
+    candidates.map((candidate) => candidate.name).filter((other) => other.startsWith(prefix) && !isExcused(other)),
+  );
+  if (!name) throw nothingToApprove(`${asked} is not a failed or damaged attempt that counts against this content`);
+
+  const isIt = (stored: Stored): boolean => stored.name === name;
+  const what = failed.some(isIt) ? 'failed attempt' : atBase.some(isIt) ? 'run at the base' : 'damaged record';
+  const label = recordId(name, evidence.records.find(isIt)?.record.kind ?? 'run');
+  const supersedes = passesBefore(facts, name, runs.onTarget.find(isIt));
+  return {
+    subject: {
+      type: 'attempt',
+      label,
+      record: name,
+      supersedes,
+      content: change.target.content,
+      plans: evidence.slugs,
+    },
+    explanation: `the ${what} ${label} is set aside`,
+  };
+}
+
+/** The exception that `approve <asked>` makes, bound to exactly what is wrong now. */
+export function exceptionFor(
+  { facts, results }: Decision,
+  background: Background,
+  asked: string,
+  scope?: StepScope,
+): Exception {
+  if (asked.toLowerCase() === 'policy') return policyException(facts);
+  const [address, prefix, isRisk] = [parseAddress(asked), namePrefixOf(asked), asked.toLowerCase() === RISK_ID];
+  const [broken, another] = openProblems(results, 'broken-promise')
+    .map((problem) => problem.broken)
+    .filter((promise) => (isRisk ? promise.id === RISK_ID : address && isAt(address, promise)));
+  if (broken && another && !isRisk) {
+    const message = `${broken.id} was removed or weakened in more than one plan.`;
+    throw new FableError('bad-input', message, approveCommand(qualifiedId(broken), scope));
+  }
+  if (broken) return promiseException(broken);
+  if (isRisk) throw nothingToApprove('no plan has lowered its risk');
+  if (address) {
+    const about = lineFacts(facts, findLine(facts.change, asked));
+    return lineException(
+      startExplaining(facts, background, scope),
+      about,
+      results.filter(({ line }) => line === about),
+    );
+  }
+  const [objection] = startingAs(
+    asked,
+    openProblems(results, 'objection').map(({ review }) => review),
+  );
+  if (objection) return reviewException([objection], idOf(objection));
+  if (prefix) return attemptException(facts, prefix, asked);
+  throw new FableError(
+    'bad-input',
+    `"${clip(asked, 60)}" is not a line (AC-3), an attempt (EV-…), a finding (GF-…), a review (RV-…), "policy" or "risk".`,
+    'git fable check',
+  );
+}

@@ -1,0 +1,42 @@
+import type { GateInput } from '../model/evidence.js';
+import { joinAll } from '../util/collections.js';
+import type { Facts } from './facts/facts.js';
+import { factsOf } from './facts/facts.js';
+import { checksHavePassed } from './rules/checks.js';
+import { guardsAreClear } from './rules/guards.js';
+import { recordsAreIntact } from './rules/integrity.js';
+import { linesAreProven } from './rules/lines.js';
+import { blockersAreResolved, changeHasPlan, policyEditIsApproved } from './rules/plans.js';
+import { promisesAreKept } from './rules/promises.js';
+import type { Result } from './rules/result.js';
+import { holds } from './rules/result.js';
+import { changeReviews } from './rules/reviews.js';
+
+/** Each rule reads the facts and returns data. None of them writes a sentence, or sees another rule's results. */
+const RULES: readonly ((facts: Facts) => Result[])[] = [
+  changeHasPlan,
+  recordsAreIntact,
+  policyEditIsApproved,
+  promisesAreKept,
+  checksHavePassed,
+  guardsAreClear,
+  linesAreProven,
+  blockersAreResolved,
+  changeReviews,
+];
+
+export interface Decision {
+  facts: Facts;
+  results: readonly Result[];
+  allowed: boolean;
+  /** A line lacks evidence, and earlier runs may explain why. */
+  lacksEvidence: boolean;
+}
+
+/** The gate: it passes a change only if every obligation is met or approved. */
+export function decide(input: GateInput): Decision {
+  const facts = factsOf(input);
+  const results = joinAll(RULES, (rule) => rule(facts));
+  const lacksEvidence = results.some((result) => result.needs && !holds(result));
+  return { facts, results, allowed: results.every(holds), lacksEvidence };
+}

@@ -1,0 +1,142 @@
+import { describeFinding, findingId } from '../../model/guards.js';
+import { CONFIG_PATH, SET_PATH } from '../../model/paths.js';
+import { idOf, recordId } from '../../model/record-ids.js';
+import { describeDamage, newest } from '../../model/records.js';
+import { clip, listSome, shellWord } from '../../util/phrases.js';
+import type { Facts } from '../facts/facts.js';
+import type { LineFacts } from '../facts/lines.js';
+import { passOfSameCommand, runsOfCommand } from '../facts/runs.js';
+import type { ChangeProblem } from '../rules/result.js';
+import type { Wording } from './wording.js';
+import { AFTER_FAILURE, howItEnded, provesNothing, showStep, testNames, VERIFY } from './wording.js';
+
+type ProblemOf<K extends ChangeProblem['kind']> = Extract<ChangeProblem, { kind: K }>;
+
+function checkFailed({ runs }: Facts, { check, failure, tests }: ProblemOf<'check-failed'>): Wording {
+  const pass = passOfSameCommand(runs, failure);
+  const what = tests.length > 0 ? `${testNames(failure, tests)} failed` : `it ${howItEnded(failure)}`;
+  return {
+    summary: `The check ${check.name} ${pass ? `is flaky: it passed (${idOf(pass)}) and ` : ''}failed (${idOf(failure)}) on this content: ${what}`,
+    detail: AFTER_FAILURE,
+    step: showStep(failure),
+  };
+}
+
+function checkNotPassed({ runs }: Facts, { check: { name, digest }, damaged }: ProblemOf<'check-not-passed'>): Wording {
+  if (damaged) return { summary: `The check ${name} must run again, because ${provesNothing(damaged)}`, step: VERIFY };
+  const last = newest(runsOfCommand(runs, digest).filter((run) => run.binding && !run.wasNotRunByThisJob));
+  if (!last) return { summary: `The check ${name} has not run at this head`, step: VERIFY };
+  const { outcome } = last.record;
+  if (outcome === 'passed' || outcome === 'failed')
+    return { summary: `The check ${name} needs a fresh pass, after the approval of the failed attempt`, step: VERIFY };
+  const summary = `The check ${name} proved nothing (${idOf(last)}): it ${howItEnded(last)}`;
+  if (outcome !== 'changed-files') return { summary, step: outcome === 'interrupted' ? VERIFY : showStep(last) };
+  const advice =
+    'if those files are generated, add them to .gitignore (and git rm -r --cached any that are tracked), else stop the check from editing them. Then';
+  return { summary, step: { do: 'verify', advice } };
+}
+
+function guardFinding({ approvalsOf, options }: Facts, { finding }: ProblemOf<'guard-finding'>): Wording {
+  const id = findingId(finding);
+  const [expired] = approvalsOf(
+    'finding',
+    ({ key, expires = options.now }) => key === finding.key && expires < options.now,
+  );
+  const remedy = finding.guard === 'secret' ? 'take it out of the commits and replace it' : 'undo that';
+  return {
+    summary: `${describeFinding(finding)} (${id})`,
+    detail: expired && `Its approval expired on ${expired.record.subject.expires?.slice(0, 10)}`,
+    step: { do: 'approve', subject: id, advice: `${remedy}, or` },
+  };
+}
+
+function riskUnproven({ plan: { path, risk }, mark, waivedLine }: ProblemOf<'risk-unproven'>): Wording {
+  const summary = `${path} states a ${risk} risk, which needs a proven line marked ${mark}`;
+  if (!waivedLine)
+    return { summary, step: { do: 'edit', advice: `add a line that ends in {test, ${mark}} to ${path}` } };
+  return {
+    summary: `${summary}, and ${waivedLine.id} is only waived`,
+    step: { do: 'check', advice: `prove ${waivedLine.id}, then` },
+  };
+}
+
+/** `about` is the line that a damaged record or an objection concerns, if it concerns one. */
+export function changeWording(facts: Facts, problem: ChangeProblem, about?: LineFacts): Wording {
+  switch (problem.kind) {
+    case 'empty-plan':
+      return {
+        summary: `${problem.path} has no acceptance line`,
+        step: { do: 'edit', advice: `add "- AC-1: <what must be true>" to ${problem.path}` },
+      };
+    case 'not-adopted':
+      return {
+        summary: 'There is no plan: there is no .fable/ folder here',
+        detail: 'If the work is on another branch, switch to that first',
+        step: { do: 'init' },
+      };
+    case 'unplanned-edits':
+      return {
+        summary: `No acceptance line was added or edited, and the change touches ${listSome(problem.paths)}`,
+        step: { do: 'plan' },
+      };
+    case 'policy-edit': {
+      const keys = problem.keys.map((key) => (key === 'set' ? `the repositories of ${SET_PATH}` : key));
+      return {
+        summary: `The change edits policy in ${CONFIG_PATH}: ${listSome(keys, 8)}`,
+        step: { do: 'approve', subject: 'policy' },
+      };
+    }
+    case 'broken-promise': {
+      const { broken } = problem;
+      const ref = facts.refOf(broken);
+      return {
+        summary: `${ref} of ${shellWord(broken.plan)} ${clip(broken.what, 300)} after it was promised`,
+        detail: 'Put it back, or approve that',
+        step: { do: 'approve', subject: ref },
+      };
+    }
+    case 'risk-unproven':
+      return riskUnproven(problem);
+    case 'blocker':
+      return {
+        summary: `Blocker ${problem.blocker.id} is open: "${clip(problem.blocker.description, 300)}"`,
+        step: { do: 'blocker resolve', ids: [problem.blocker.id] },
+      };
+    case 'damaged-record': {
+      const id = recordId(problem.damage.name, 'run');
+      return {
+        summary: `${about ? 'the' : 'In the store, the'} record ${id} ${describeDamage(problem.damage)}`,
+        detail: 'git fable fetch restores it if a remote has an intact copy',
+        step: { do: 'approve', subject: id },
+      };
+    }
+    case 'damaged-artifact':
+      return {
+        summary: `In the store, the record ${idOf(problem.stored)} is damaged: ${problem.stored.artifactProblems.join('; ')}`,
+        step: { do: 'approve', subject: idOf(problem.stored) },
+      };
+    case 'check-failed':
+      return checkFailed(facts, problem);
+    case 'check-not-passed':
+      return checkNotPassed(facts, problem);
+    case 'guard-finding':
+      return guardFinding(facts, problem);
+    case 'guards-not-run':
+      return { summary: `The guards have not examined this head (${problem.guards.join(', ')})`, step: VERIFY };
+    case 'objection': {
+      const { review } = problem;
+      const { by = 'a reviewer', text = '' } = review.details;
+      return {
+        summary: `${by} does not support ${about ? 'it' : `the change's ${review.record.aspect}`} (${idOf(review)}): "${clip(text, 300)}"`,
+        step: { do: 'approve', subject: idOf(review), advice: 'fix that and ask the reviewer to look again, or' },
+      };
+    }
+    case 'aspects-unreviewed': {
+      const advice = 'git fable consult review_diff --brief "<what to look at>", or have a reviewer run';
+      return {
+        summary: `Policy asks for a supporting review of the change's ${problem.aspects.join(', ')}`,
+        step: { do: 'review', flag: '--aspect', subject: problem.aspects[0] ?? '', advice },
+      };
+    }
+  }
+}

@@ -1,0 +1,131 @@
+import { CONFIG_PATH } from '../../model/paths.js';
+import { isFailure } from '../../model/reasons.js';
+import { idOf } from '../../model/record-ids.js';
+import { isIntact } from '../../model/records.js';
+import { repositoryLabel } from '../../model/verdict.js';
+import type { LineFacts } from '../facts/lines.js';
+import type { LineProblem, Problem } from '../rules/result.js';
+import { changeWording } from './change-problems.js';
+import type { Explaining } from './explaining.js';
+import { noPassWording } from './no-pass.js';
+import type { Wording } from './wording.js';
+import { AFTER_FAILURE, howItEnded, provesNothing, showStep, testNames, VERIFY } from './wording.js';
+
+type ProblemOf<K extends LineProblem['kind']> = Extract<LineProblem, { kind: K }>;
+
+function rowNotRun({ ref }: LineFacts, { code, row: { name, file } }: ProblemOf<'mapped-test-not-run'>): Wording {
+  const row = `the map names "${name}"${file ? ` in ${file}` : ''}`;
+  if (code === 'skipped')
+    return { summary: `${row}, which was skipped`, step: { do: 'verify', advice: 'make it run, then' } };
+  return {
+    summary: `${row}, which did not run`,
+    detail: 'The map needs the whole name of a test or a group',
+    step: { do: 'map', line: ref, remove: name },
+  };
+}
+
+function noTestRan({ ref, line, isOpen }: LineFacts, { code, results }: ProblemOf<'no-test-ran'>): Wording {
+  const doubt = results.find(({ tests }) => tests.doubted)?.run.details.doubt;
+  if (doubt)
+    return { summary: `its tests may not have run: ${doubt}`, step: { do: 'verify', advice: 'fix that, then' } };
+  if (code === 'skipped')
+    return { summary: 'its tests were all skipped or todo', step: { do: 'verify', advice: 'make one run, then' } };
+  const step = { do: 'map', line: ref } as const;
+  if (code === 'ambiguous-id') {
+    const summary = `another plan has ${line.id} too, so it is not clear whose tests carry that id`;
+    return { summary, detail: 'Renumber the line, or name its test', step };
+  }
+  const summary = `no test that ran has ${line.id} in its name`;
+  if (!isOpen) return { summary, step: { ...step, advice: 'put its test back, or' } };
+  const mayNotHaveLoaded = results.some(({ run }) => run.record.outcome === 'failed');
+  const advice = mayNotHaveLoaded
+    ? 'Its file may not have loaded; if it has no such test, put the id in one'
+    : 'Put it there';
+  return { summary, detail: `${advice}, or name the test in the map`, step };
+}
+
+function testsFailed({ failure, tests: { failed, flaky }, pass }: ProblemOf<'tests-failed'>): string {
+  if (failed.length === 0) return `${testNames(failure, flaky)} passed only on a retry (${idOf(failure)})`;
+  if (!pass) return `${testNames(failure, failed)} failed (${idOf(failure)})`;
+  return `${testNames(failure, failed)} both failed (${idOf(failure)}) and passed (${idOf(pass)}) on this content`;
+}
+
+function notRed({ attempt }: ProblemOf<'not-red'>): Wording {
+  if (!attempt) return { summary: 'its tests have not been run at the base, where one must fail', step: VERIFY };
+  if (!isIntact(attempt)) return { summary: provesNothing(attempt), step: VERIFY };
+  const summary = `nothing shows it failing at the base (${idOf(attempt)}): the check ${howItEnded(attempt)}`;
+  const lastResort = 'If that cannot be fixed, approve the line';
+  if (attempt.record.outcome !== 'reproduced' && attempt.record.outcome !== 'not-reproduced')
+    return { summary, detail: lastResort, step: showStep(attempt) };
+  return {
+    summary: `${summary}, and none of its tests ran`,
+    detail: `A crash may have stopped them, or their file is not among the "tests" globs. ${lastResort}`,
+    step: showStep(attempt),
+  };
+}
+
+/** Says so if the line's tests are missing only since it landed. */
+function sinceLanding({ isOpen }: LineFacts, wording: Wording): Wording {
+  return isOpen ? wording : { ...wording, summary: `it landed with a named test, and now ${wording.summary}` };
+}
+
+export function lineWording(explaining: Explaining, about: LineFacts, problem: Problem): Wording {
+  const approve = { do: 'approve', subject: about.ref } as const;
+  switch (problem.kind) {
+    case 'no-pass':
+      return noPassWording(explaining, about, problem);
+    case 'mapped-test-not-run':
+      return sinceLanding(about, rowNotRun(about, problem));
+    case 'no-test-ran':
+      return sinceLanding(about, noTestRan(about, problem));
+    case 'map-changed':
+      return { summary: 'its part of the map changed since the tests ran', step: VERIFY };
+    case 'smoke-without-routes':
+      return {
+        summary: 'the smoke check was SKIPPED, because it has no routes',
+        step: { do: 'edit', advice: `give it "routes" in ${CONFIG_PATH}` },
+      };
+    case 'run-failed': {
+      const { failure, pass } = problem;
+      const summary = pass
+        ? `one ${failure.record.type} command both failed (${idOf(failure)}) and passed (${idOf(pass)}) on this content`
+        : `the ${failure.record.type} run ${idOf(failure)} failed on this content: it ${howItEnded(failure)}`;
+      return { summary, detail: AFTER_FAILURE, step: showStep(failure) };
+    }
+    case 'tests-failed':
+      return { summary: testsFailed(problem), detail: AFTER_FAILURE, step: showStep(problem.failure) };
+    case 'flaky-at-base':
+      return {
+        summary: `a test both failed (${idOf(problem.failure)}) and passed (${idOf(problem.pass)}) at the base, so its failure shows nothing`,
+        detail: 'Change the test',
+        step: showStep(problem.failure),
+      };
+    case 'passed-at-base':
+      return {
+        summary: `${testNames(problem.pass, problem.tests)} passed at the base too (${idOf(problem.pass)})`,
+        detail:
+          'Does the product already do this? Then approve the line; if not, write a test that checks the new behaviour',
+        step: approve,
+      };
+    case 'not-red':
+      return notRed(problem);
+    case 'unchanged-unapproved':
+      return { summary: 'it is marked unchanged, which a trusted signer must approve', step: approve };
+    case 'line-unreviewed':
+      return {
+        summary: 'policy asks for a supporting review of its evidence at this head',
+        step: { do: 'review', flag: '-c', subject: about.ref, advice: 'have a reviewer run' },
+      };
+    case 'in-other-repository': {
+      const { repository, message } = problem.proof;
+      return {
+        summary: `in ${repositoryLabel(problem.proof)}: ${message}`,
+        step: isFailure(problem)
+          ? { do: 'set verify', advice: `fix it in ${repository}, then` }
+          : { do: 'set verify', repository },
+      };
+    }
+    default:
+      return changeWording(explaining.facts, problem, about);
+  }
+}

@@ -1,0 +1,148 @@
+import { isSkipped } from '../../model/checks.js';
+import { linesOf } from '../../model/plan.js';
+import { idOf } from '../../model/record-ids.js';
+import type { RunRecord, Stored } from '../../model/records.js';
+import { isIntact } from '../../model/records.js';
+import { mappingDigest } from '../../model/test-map.js';
+import type { Criterion } from '../../model/verdict.js';
+import { repositoryLabel } from '../../model/verdict.js';
+import { isAt, parseAddress } from '../../plan/ids.js';
+import { lineMappings } from '../../plan/line-mappings.js';
+import { groupBy, unique } from '../../util/collections.js';
+import { listSome, shortOid } from '../../util/phrases.js';
+import type { CheckFacts, Facts } from '../facts/facts.js';
+import { isTrusted } from '../facts/facts.js';
+import { passOfSameCommand } from '../facts/runs.js';
+import type { Explaining } from './explaining.js';
+import { provesNothing } from './wording.js';
+
+/** Even a whitespace edit is new content, and so clears a flaky result. That is why earlier ones stay in view. */
+function earlierFlakes({ facts: { evidence, change }, background }: Explaining): Stored<RunRecord>[] {
+  const repeats = groupBy(background.earlierRuns, ({ record: { command, head } }) =>
+    command && head.content !== change.target.content ? `${command} ${head.content}` : undefined,
+  );
+  return [...repeats.values()].flatMap((runs) => {
+    const failure = runs.find(
+      ({ record }) => record.outcome === 'failed' && record.lines.some(({ plan }) => evidence.slugs.includes(plan)),
+    );
+    return failure && runs.some(({ record }) => record.outcome === 'passed') ? [failure] : [];
+  });
+}
+
+/** A remote has the commit, and this clone has no record of its lines. Another clone may have proven them. */
+export function mayBeUnfetched({ change, evidence }: Facts): boolean {
+  return change.published && !change.target.uncommitted && change.openLines.length > 0 && evidence.records.length === 0;
+}
+
+export function unjudgedPlansNote({ change, landedLines }: Facts): string | undefined {
+  if (change.base.mode !== 'unshared' || landedLines.length === 0) return undefined;
+  const plans = listSome(unique(landedLines.map(({ line }) => line.plan)));
+  return `With no remote base to compare with, only the newest plan is judged. Taken as landed, proven or not: ${plans}.`;
+}
+
+/** Each note lists the lines that it is true of. */
+const LINE_NOTES: [note: string, isTrueOf: (criterion: Criterion) => boolean][] = [
+  [
+    'Ad hoc evidence, from commands that the author chose',
+    ({ proof }) => proof.some((run) => run.provenance === 'ad-hoc'),
+  ],
+  [
+    'Attested evidence, which git fable did not see happen',
+    ({ proof }) => proof.some((run) => run.provenance === 'attested'),
+  ],
+  ['Carried from another commit of the same content', ({ proof }) => proof.some((run) => run.carried)],
+  [
+    'Proven only by a diff, so a reader must judge whether it does what they say',
+    ({ proof, evidence_required }) => proof.length > 0 && evidence_required.join() === 'diff',
+  ],
+  ['Marked unchanged, so never shown to fail before', ({ unchanged }) => unchanged],
+  [
+    'Weaker red, because the test file did not load at the base and no assertion ran',
+    ({ red }) => red === 'load-failure',
+  ],
+];
+
+function listing(note: string, items: readonly string[], most?: number): string | undefined {
+  return items.length > 0 ? `${note}: ${listSome(items, most)}.` : undefined;
+}
+
+function mapNotes({ change, landedLines }: Facts): (string | undefined)[] {
+  const planned = linesOf(change.plans);
+  const unknown = Object.keys(change.map).filter((key) => {
+    const address = parseAddress(key);
+    return !address || !planned.some((line) => isAt(address, line));
+  });
+  const mappedAtBase = lineMappings(change.baseMap, landedLines.length > 0 ? planned : [], () => false);
+  const remapped = landedLines.filter((about) => mappingDigest(mappedAtBase(about.line)) !== about.mappingDigest);
+  return [
+    listing('The map names lines that no plan has', unknown),
+    listing(
+      'The change edits which tests the map names for landed lines',
+      remapped.map(({ ref }) => ref),
+      5,
+    ),
+  ];
+}
+
+function runNotes({ runs }: Facts, criteria: readonly Criterion[]): (string | false)[] {
+  const shown = new Set(runs.onTarget.every(isIntact) ? [] : criteria.flatMap(({ evidence }) => evidence));
+  return runs.onTarget.flatMap((run) => [
+    run.record.outcome === 'reproduced' &&
+      passOfSameCommand(runs, run) !== undefined &&
+      `The reproduction ${idOf(run)} failed on the same content that its command passed on.`,
+    !isIntact(run) && !shown.has(idOf(run)) && `${provesNothing(run)}.`,
+  ]);
+}
+
+function setNotes({ policy, evidence: { set } }: Facts): string[] {
+  if (!set) return policy.set ? ['The other repositories of the set were not read: git fable set check'] : [];
+  const withProof = new Set([...set.proofs.values()].flat().map(({ repository }) => repository));
+  return set.members
+    .filter(({ place }) => !withProof.has(place.repository))
+    .map(({ place, mapKeys }) => {
+      const keys = mapKeys.length > 0 ? ` (it has ${listSome(mapKeys.toReversed())})` : '';
+      return `${repositoryLabel(place)} does not take part: its map names no open line${keys}.`;
+    });
+}
+
+/** What a reader of the verdict should know, though it decides nothing. */
+export function notesOf(explaining: Explaining, criteria: readonly Criterion[]): string[] {
+  const { facts } = explaining;
+  const { base } = facts.change;
+  const hidingRetries = facts.runs.onTarget
+    .filter((run) => run.record.check?.blindFormat && run.isUsable && isTrusted(facts, run))
+    .map(({ details, record }) => `${details.check} (${record.check?.blindFormat})`);
+  const namesOf = (matches: (check: CheckFacts) => boolean): string[] =>
+    facts.checks.filter(matches).map(({ name }) => name);
+  return [
+    ...LINE_NOTES.map(([note, isTrueOf]) =>
+      listing(
+        note,
+        criteria.filter(isTrueOf).map(({ ref }) => ref),
+        5,
+      ),
+    ),
+    listing('A test that passed only on a retry would not show in the report format of', unique(hidingRetries)),
+    listing(
+      'SKIPPED, because no routes are configured',
+      namesOf(isSkipped).map((name) => `the smoke check ${name}`),
+    ),
+    ...(criteria.length > 0 ? setNotes(facts) : []),
+    listing(
+      'An added check proves no line until it has landed or "policy" is approved',
+      namesOf((check) => !check.provesLines),
+    ),
+    ...mapNotes(facts),
+    criteria.length > 0 &&
+      base.commit === null &&
+      'There is no base commit: every line is open, and red before is waived.',
+    unjudgedPlansNote(facts),
+    base.mode === 'landed' && `This commit is on ${base.label} already, so its newest plan is judged.`,
+    mayBeUnfetched(facts) && 'This clone has no evidence for this commit.',
+    ...earlierFlakes(explaining).map((run) => {
+      const lines = listSome(unique(run.record.lines.map(facts.refOf)));
+      return `Flaky earlier, at ${shortOid(run.record.head.commit)}: ${lines} (${idOf(run)}).`;
+    }),
+    ...runNotes(facts, criteria),
+  ].filter((note) => typeof note === 'string');
+}

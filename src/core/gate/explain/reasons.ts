@@ -1,0 +1,137 @@
+import type { ExplainedReason } from '../../model/judgement.js';
+import type { NextStep } from '../../model/next-step.js';
+import { formatStep, stepText } from '../../model/next-step.js';
+import type { ReasonCode } from '../../model/reasons.js';
+import { bySeriousness, isFailure, REASONS } from '../../model/reasons.js';
+import { idOf } from '../../model/record-ids.js';
+import type { Stored } from '../../model/records.js';
+import { ofKind } from '../../model/records.js';
+import { uniqueByName } from '../../util/collections.js';
+import type { LineFacts } from '../facts/lines.js';
+import type { ChangeProblem, Problem, Result } from '../rules/result.js';
+import { holds, isUnmet } from '../rules/result.js';
+import { hasNoTestHere } from '../rules/set.js';
+import { changeWording } from './change-problems.js';
+import type { Explaining } from './explaining.js';
+import { lineWording } from './line-problems.js';
+import type { Wording } from './wording.js';
+
+const SIGNED_VERIFY: NextStep = { do: 'verify', advice: 'push, and let a trusted signer such as CI run' };
+const SEE_SET: Omit<Wording, 'code'> = {
+  summary: 'it has no test here, and only set check reads the other repositories',
+  step: { do: 'set check' },
+  awaitsSet: true,
+};
+
+const signStep = (records: readonly Stored[]): NextStep => ({
+  do: 'sign',
+  ids: records.map(idOf),
+  advice: 'have a trusted signer run',
+});
+const isUnsigned = ({ status }: Result): boolean => status === 'unsigned';
+const unsignedIn = (results: readonly Result[]): Stored[] => uniqueByName(results.flatMap(({ unsigned }) => unsigned));
+
+function reasonOf(
+  { scope }: Explaining,
+  code: ReasonCode,
+  wording: Wording,
+  { line, runs, needs }: Pick<Result, 'line' | 'runs' | 'needs'>,
+): ExplainedReason {
+  const summary = line ? `${line.ref}: ${wording.summary}` : wording.summary;
+  const step = formatStep(wording.step, scope);
+  return {
+    code,
+    scenario: line?.ref ?? null,
+    message: `${summary}.${wording.detail ? ` ${wording.detail}.` : ''}`,
+    next: stepText(step),
+    ...((wording.awaitsSet || REASONS[code].liftedBy === 'signer') && { awaits_signer: true }),
+    summary,
+    step,
+    runs: runs.map(idOf),
+    needs,
+  };
+}
+
+function reasonFor(explaining: Explaining, result: Result, problem: Problem): ExplainedReason {
+  const { facts } = explaining;
+  // Only the rules for lines return a line's problems.
+  const wording = result.line
+    ? lineWording(explaining, result.line, problem)
+    : changeWording(facts, problem as ChangeProblem);
+  const code = wording.code ?? problem.code;
+  const mayBeElsewhere = !facts.evidence.set && code === problem.code && hasNoTestHere(facts, result);
+  const reason = reasonOf(explaining, code, mayBeElsewhere ? SEE_SET : wording, result);
+  return problem.kind === 'broken-promise' ? { ...reason, scenario: facts.refOf(problem.broken) } : reason;
+}
+
+export function reasonsFor(explaining: Explaining, results: readonly Result[]): ExplainedReason[] {
+  return results.flatMap((result) => (result.problem ? [reasonFor(explaining, result, result.problem)] : []));
+}
+
+function untrusted(explaining: Explaining, line: LineFacts | undefined, what: string, step: NextStep): ExplainedReason {
+  const summary = `${line ? 'no' : 'No'} signer that policy trusts has signed ${what}`;
+  return reasonOf(explaining, 'untrusted', { summary, step }, { line, runs: [] });
+}
+
+/** A line's reasons, the most serious first. A missing signature is mentioned only when nothing else is wrong. */
+export function lineReasons(explaining: Explaining, about: LineFacts, results: readonly Result[]): ExplainedReason[] {
+  if (results.every(holds)) return [];
+  const unmet = results.filter(isUnmet);
+  // A failure already says that there is no pass.
+  const hasFailed = unmet.some(({ problem }) => problem && isFailure(problem));
+  const worthSaying = unmet.filter(({ needs, problem }) => !hasFailed || !needs || problem?.code === 'tampered');
+  if (unmet.length > 0) return reasonsFor(explaining, worthSaying).sort(bySeriousness);
+
+  const unapproved = results.filter((result) => isUnsigned(result) && result.unsigned.length === 0);
+  const unsigned = unsignedIn(results);
+  const step = unsigned.some(({ record }) => record.kind === 'run') ? SIGNED_VERIFY : signStep(unsigned);
+  return [
+    ...reasonsFor(explaining, unapproved),
+    ...(unsigned.length > 0 ? [untrusted(explaining, about, unsigned.map(idOf).join(', '), step)] : []),
+  ];
+}
+
+function namesOfUnsignedRuns({ problem }: Result): string[] {
+  if (problem?.kind === 'check-not-passed') return [`the check ${problem.check.name}`];
+  return problem?.kind === 'guards-not-run' ? problem.guards.map((name) => `the guard ${name}`) : [];
+}
+
+/** The reasons of the whole change that only a signature is missing for. */
+function unsignedReasons(explaining: Explaining, results: readonly Result[], hasOthers: boolean): ExplainedReason[] {
+  const runNames = results.flatMap(namesOfUnsignedRuns);
+  const rest = results.filter((result) => namesOfUnsignedRuns(result).length === 0);
+  const approvals = ofKind(unsignedIn(rest), 'approval');
+  const step = formatStep(signStep(unsignedIn(rest)));
+  return [
+    ...reasonsFor(explaining, rest).map((reason) => ({ ...reason, next: stepText(step), step, awaits_signer: true })),
+    runNames.length > 0 &&
+      !hasOthers &&
+      untrusted(explaining, undefined, `a pass of ${runNames.join(', ')}`, SIGNED_VERIFY),
+    approvals.length > 0 &&
+      untrusted(explaining, undefined, `the approval ${approvals.map(idOf).join(', ')}`, signStep(approvals)),
+  ].filter((reason) => reason !== false);
+}
+
+/** Every reason, in the order in which the user should deal with them. */
+export function allReasons(
+  explaining: Explaining,
+  ofChange: readonly Result[],
+  ofLines: readonly ExplainedReason[],
+): ExplainedReason[] {
+  const unmet = reasonsFor(explaining, ofChange.filter(isUnmet));
+  // A check that failed says more than the lines that it left unproven. A check that has not run says less.
+  const hasNotRun = ({ step }: ExplainedReason): boolean => step.do === 'verify' && !step.advice;
+  const rest = unmet.filter((reason) => !hasNotRun(reason)).sort(bySeriousness);
+  const comesLate = ({ code }: ExplainedReason): boolean => REASONS[code].rank >= REASONS.blocked.rank;
+  // Nothing is ready for a reviewer or a signer while anything else is missing.
+  const turnOf = ({ code }: ExplainedReason): number => (REASONS[code].liftedBy === 'signer' ? REASONS[code].rank : 0);
+  const hasOthers = unmet.some(({ scenario }) => scenario === null);
+  return [
+    ...rest.filter((reason) => !comesLate(reason)),
+    ...ofLines,
+    ...unmet.filter(hasNotRun),
+    ...rest.filter(comesLate),
+  ]
+    .sort((a, b) => turnOf(a) - turnOf(b))
+    .concat(unsignedReasons(explaining, ofChange.filter(isUnsigned), hasOthers));
+}

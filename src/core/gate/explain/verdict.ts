@@ -1,0 +1,93 @@
+import type { Background } from '../../model/evidence.js';
+import type { ExplainedReason, Judgement } from '../../model/judgement.js';
+import type { FormattedStep, StepScope } from '../../model/next-step.js';
+import { formatStep, stepText } from '../../model/next-step.js';
+import type { FixLoop, Verdict } from '../../model/verdict.js';
+import { openPlans } from '../../plan/open-lines.js';
+import { joinAll, memo } from '../../util/collections.js';
+import type { Decision } from '../decide.js';
+import type { Facts } from '../facts/facts.js';
+import type { LineFacts } from '../facts/lines.js';
+import { isWaiver } from '../rules/lines.js';
+import type { Result } from '../rules/result.js';
+import { holds } from '../rules/result.js';
+import { startExplaining } from './explaining.js';
+import { fixLoopOf, handOver } from './fix-loop.js';
+import { explainLine, landedView } from './lines.js';
+import { mayBeUnfetched, notesOf, unjudgedPlansNote } from './notes.js';
+import { allReasons } from './reasons.js';
+import { approvalViews, checkViews, findingViews, guardViews, reviewViews } from './views.js';
+
+function firstStep(facts: Facts, reasons: readonly ExplainedReason[], loop: FixLoop | null): FormattedStep | undefined {
+  if (loop?.stop) return formatStep({ do: 'edit', advice: handOver(loop) });
+  const step = reasons[0]?.step;
+  if (!step || !mayBeUnfetched(facts)) return step;
+  return { ...step, advice: ['git fable fetch, and if that brings no proof', step.advice].filter(Boolean).join(': ') };
+}
+
+/** Puts a decision into words. It cannot change whether the change passes. */
+export function explain({ facts, results, allowed }: Decision, background: Background, scope?: StepScope): Judgement {
+  const { target, base } = facts.change;
+  const explaining = startExplaining(facts, background, scope);
+  const byLine = new Map<LineFacts | undefined, Result[]>();
+  for (const result of results) memo(byLine, result.line, () => []).push(result);
+  const ofChange = byLine.get(undefined) ?? [];
+  const blockers = ofChange.flatMap(({ problem }) => (problem?.kind === 'blocker' ? [problem.blocker] : []));
+
+  // A landed line joins the open ones only if something is wrong with it.
+  const hasProblem = (about: LineFacts): boolean =>
+    byLine.get(about)?.some((result) => !holds(result) || isWaiver(result)) ?? false;
+  const lines = [...facts.openLines, ...facts.landedLines.filter(hasProblem)].map((about) =>
+    explainLine(explaining, about, byLine.get(about) ?? [], blockers.length > 0),
+  );
+  const criteria = lines.map(({ criterion }) => criterion);
+  const reasons = allReasons(
+    explaining,
+    ofChange,
+    joinAll(lines, (line) => line.reasons),
+  );
+  const plans = openPlans(facts.change).map(({ slug, path, goal, risk }) => ({ slug, path, goal, risk: risk ?? null }));
+  const findings = findingViews(ofChange);
+  const loop = allowed ? null : fixLoopOf(background.verifications, facts.policy);
+  const next = firstStep(facts, reasons, loop);
+
+  const verdict: Verdict = {
+    verdict: allowed ? 'PASS' : 'FAIL',
+    allowed,
+    commit: target.commit?.oid ?? null,
+    uncommitted: target.uncommitted,
+    content: target.content,
+    base: base.commit,
+    base_ref: base.label ?? null,
+    goal: plans.map((plan) => plan.goal).join('; ') || null,
+    plans,
+    nothing_to_prove: allowed && criteria.length === 0,
+    passing_criteria: criteria.filter(({ status }) => status === 'passed').length,
+    total_criteria: criteria.length,
+    criteria,
+    landed: facts.landedLines
+      .filter((about) => !hasProblem(about))
+      .map((about) => landedView(facts, about, byLine.get(about)?.some(({ proof }) => proof) ?? false)),
+    checks: checkViews(facts),
+    guards: guardViews(facts, findings),
+    findings,
+    reviews: reviewViews(facts),
+    fix_loop: loop,
+    reasons: reasons.map(({ code, scenario, message, next, awaits_signer }) => ({
+      code,
+      scenario,
+      message,
+      next,
+      ...(awaits_signer && { awaits_signer }),
+    })),
+    issues: reasons.map(({ message }) => message),
+    missing_evidence: lines
+      .filter(({ needs }) => needs.length > 0)
+      .map(({ criterion, needs }) => ({ id: criterion.ref, types: needs })),
+    blockers,
+    approvals: approvalViews(facts, results),
+    notes: notesOf(explaining, criteria),
+    next: next ? stepText(next) : null,
+  };
+  return { verdict, reasons, next, unjudgedPlansNote: unjudgedPlansNote(facts) };
+}

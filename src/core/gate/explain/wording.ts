@@ -1,0 +1,38 @@
+import type { NextStep } from '../../model/next-step.js';
+import type { ReasonCode } from '../../model/reasons.js';
+import { idOf } from '../../model/record-ids.js';
+import type { RunRecord, Stored } from '../../model/records.js';
+import { listSome } from '../../util/phrases.js';
+import type { Run } from '../facts/runs.js';
+
+/** What to tell the user about one problem. */
+export interface Wording {
+  /** What is wrong, with no full stop. For a line, it follows "AC-1: ". */
+  summary: string;
+  /** More sentences, with no full stop at the end. */
+  detail?: string | undefined;
+  step: NextStep;
+  /** A more exact code than the rule's. */
+  code?: ReasonCode;
+  /** Another repository may lift it. */
+  awaitsSet?: boolean;
+}
+
+export const VERIFY: NextStep = { do: 'verify' };
+export const AFTER_FAILURE = 'Change the code, or approve that attempt and run again';
+
+export function showStep(run: Stored): NextStep {
+  return { do: 'show', ids: [idOf(run)] };
+}
+
+export function howItEnded({ record, details }: Stored<RunRecord>): string {
+  return details.explanation ?? (record.exitCode === undefined ? record.outcome : `exited with ${record.exitCode}`);
+}
+
+export function provesNothing(run: Stored): string {
+  return `${idOf(run)} proves nothing: ${run.artifactProblems.join('; ')}`;
+}
+
+export function testNames({ details }: Run, keys: readonly string[]): string {
+  return listSome(keys.map((key) => (details.tests?.[key] === undefined ? 'a test' : `"${details.tests[key]}"`)));
+}

@@ -1,0 +1,182 @@
+import type { Change } from '../../model/change.js';
+import type { Evidence } from '../../model/evidence.js';
+import type { Line, Plan, Risk } from '../../model/plan.js';
+import { linesOf, requiredMarks } from '../../model/plan.js';
+import type { PromisedLine } from '../../model/records.js';
+import { ofKind } from '../../model/records.js';
+import { isDerived } from '../../plan/ids.js';
+import { areSameLines, newPlans, promisedLine } from '../../plan/open-lines.js';
+import { groupBy, indexBy, unique } from '../../util/collections.js';
+import { digestOf } from '../../util/digest.js';
+
+const DERIVED = 'a derived id';
+
+/** A plan's lines at a moment from which it may not shrink. */
+interface Version {
+  plan: string;
+  risk: Risk | undefined;
+  lines: PromisedLine[];
+  texts: Record<string, string>;
+}
+
+/** A promise that the target does not keep. */
+export interface BrokenPromise {
+  plan: string;
+  id: string;
+  /** What was given up, in words that follow the id. */
+  what: string;
+  /** What an approval must name: one digest for each earlier form of the line. */
+  changes: string[];
+}
+
+function versionOf({ slug, risk, lines }: Plan): Version {
+  return {
+    plan: slug,
+    risk,
+    lines: lines.map(promisedLine),
+    texts: Object.fromEntries(lines.map((line) => [line.id, line.text])),
+  };
+}
+
+function promisedVersions(change: Change, { slugs, records }: Evidence): Version[] {
+  const { history, basePlans } = change;
+  const ours = new Set(slugs);
+  const landedSlugs = new Set(basePlans.map((plan) => plan.slug));
+  const openHashes = new Set(change.openLines.map((line) => line.hash));
+  const age = new Map([...history.commits, change.base.commit].map((commit, index) => [commit, index]));
+  const later = new Set(history.later);
+
+  // A landed plan's folder also holds what other branches promised with it.
+  const recorded = ofKind(records, 'plan').filter(
+    ({ record }) =>
+      record.promised &&
+      ours.has(record.plan) &&
+      !later.has(record.commit) &&
+      (!landedSlugs.has(record.plan) ||
+        age.has(record.commit) ||
+        record.lines.some(({ hash }) => openHashes.has(hash))),
+  );
+  // `check` records nothing, so a line that was committed after the first evidence is known from the commits.
+  const firstEvidence = groupBy(recorded, ({ record }) => record.plan);
+  const committed = history.planVersions.filter(({ commit, plan }) =>
+    firstEvidence.get(plan.slug)?.some(({ record }) => (age.get(record.commit) ?? -1) > (age.get(commit) ?? 0)),
+  );
+  return [
+    ...basePlans.filter((plan) => ours.has(plan.slug)).map(versionOf),
+    ...recorded.map(({ record, details }) => ({
+      plan: record.plan,
+      risk: record.risk,
+      lines: record.lines,
+      texts: details.lines ?? {},
+    })),
+    ...committed.map(({ plan }) => versionOf(plan)),
+  ];
+}
+
+/**
+ * Pairs each promised line with the line that carries it on. No line carries on two:
+ * else deleting AC-2 and renumbering AC-3 into its place would pass for a rewording.
+ */
+function pair(
+  promised: readonly PromisedLine[],
+  heirs: readonly Line[],
+  relatives: readonly PromisedLine[],
+  isLanded: (line: Line) => boolean,
+): Map<PromisedLine, Line> {
+  const sameText = groupBy(relatives, (line) => line.textHash);
+  const sameId = groupBy(relatives, (line) => line.id);
+  const byKey = indexBy(heirs, (line) => [
+    line.hash,
+    line.textHash,
+    line.id,
+    ...(isDerived(line.id) && !isLanded(line) ? [DERIVED] : []),
+  ]);
+  const likenesses: ((line: PromisedLine) => string[])[] = [
+    (line) => [line.hash],
+    (line) => [line.textHash],
+    (line) => [line.id],
+    // Renumbered at one time and reworded at another.
+    (line) => [
+      ...(sameText.get(line.textHash) ?? []).map(({ id }) => id),
+      ...(sameId.get(line.id) ?? []).map(({ textHash }) => textHash),
+    ],
+    // An id that follows from the text changes with it, so any new line of the spec may be the rewording.
+    (line) => (isDerived(line.id) ? [DERIVED] : []),
+  ];
+  const pairs = new Map<PromisedLine, Line>();
+  const taken = new Set<Line>();
+  for (const keysOf of likenesses) {
+    for (const line of promised.filter((candidate) => !pairs.has(candidate))) {
+      const heir = keysOf(line)
+        .flatMap((key) => byKey.get(key) ?? [])
+        .find((candidate) => !taken.has(candidate));
+      if (!heir) continue;
+      pairs.set(line, heir);
+      taken.add(heir);
+    }
+  }
+  return pairs;
+}
+
+function whatShrank(promised: PromisedLine, heir: Line | undefined, text: string | undefined): string | undefined {
+  if (!heir) return `was removed${text ? ` ("${text}")` : ''}`;
+  const dropped = promised.types.filter((type) => !(heir.types as string[]).includes(type));
+  const losses = [
+    ...(dropped.length > 0 ? [`no longer requires ${dropped.join(', ')}`] : []),
+    ...(heir.unchanged && !promised.unchanged ? ['is now marked unchanged'] : []),
+  ];
+  return losses.length > 0 ? losses.join(' and ') : undefined;
+}
+
+/** The id under which a lowered risk is reported and approved. */
+export const RISK_ID = 'risk';
+
+function loweredRisks(versions: readonly Version[], change: Change): BrokenPromise[] {
+  const lowered = versions.flatMap(({ plan, risk }) => {
+    const heir = change.plans.find(({ slug }) => slug === plan) ?? newPlans(change)[0];
+    return heir && requiredMarks(risk).length > requiredMarks(heir.risk).length ? [{ heir, risk }] : [];
+  });
+  return Array.from(
+    groupBy(lowered, ({ heir }) => heir.slug),
+    ([plan, drops]) => ({
+      plan,
+      id: RISK_ID,
+      what: `was lowered from ${drops[0]?.risk} to ${drops[0]?.heir.risk ?? 'none'}`,
+      changes: unique(drops.map(({ heir, risk }) => digestOf({ plan, from: risk, to: heir.risk ?? null }))),
+    }),
+  );
+}
+
+/** Rule 7: what has been removed or weakened since it landed, or since its plan's first evidence. */
+export function brokenPromises(change: Change, evidence: Evidence): BrokenPromise[] {
+  const versions = promisedVersions(change, evidence);
+  const plans = new Map(change.plans.map((plan) => [plan.slug, plan]));
+  const renamedLines = newPlans(change).flatMap((plan) => plan.lines);
+  // Archiving a spec moves its scenarios into one that has landed.
+  const open = new Set(change.openLines);
+  const movable = linesOf(change.plans).filter((line) => open.has(line) || isDerived(line.id));
+  const found = new Map<string, BrokenPromise>();
+
+  for (const { plan, lines, texts } of versions) {
+    const own = plans.get(plan)?.lines ?? renamedLines;
+    if (areSameLines(own, lines)) continue;
+    // A line may move to another plan of the change, but only word for word.
+    const promisedTexts = new Set(lines.map((line) => line.textHash));
+    const moved = movable.filter((line) => line.plan !== plan && promisedTexts.has(line.textHash));
+    const relatives = versions.filter((version) => version.plan === plan).flatMap((version) => version.lines);
+    const heirs = pair(lines, unique([...own, ...moved]), relatives, (line) => !open.has(line));
+    for (const line of lines) {
+      const heir = heirs.get(line);
+      const what = whatShrank(line, heir, texts[line.id]);
+      if (!what) continue;
+      const subject = { plan: heir?.plan ?? plan, id: heir?.id ?? line.id };
+      const key = `${subject.id} ${subject.plan}`;
+      const changes = unique([
+        ...(found.get(key)?.changes ?? []),
+        digestOf({ from: line.hash, to: heir?.hash ?? null }),
+      ]);
+      found.set(key, { ...subject, what, changes });
+    }
+  }
+  return [...found.values(), ...loweredRisks(versions, change)];
+}

@@ -1,0 +1,136 @@
+import type { NamedCheck } from '../../model/checks.js';
+import { checksOf } from '../../model/checks.js';
+import type { GateInput } from '../../model/evidence.js';
+import type { EvidenceType } from '../../model/evidence-types.js';
+import type { Line } from '../../model/plan.js';
+import { linesOf, qualifiedId } from '../../model/plan.js';
+import { signerListOf } from '../../model/record-kinds.js';
+import type { Comparison, Stored } from '../../model/records.js';
+import { newest, ofKind } from '../../model/records.js';
+import { comparisonOf } from '../../plan/comparison.js';
+import { lineNamer } from '../../plan/ids.js';
+import { isPresent } from '../../util/collections.js';
+import type { ApprovalFinder } from './approvals.js';
+import { approvalFinder, isSigned, preferring } from './approvals.js';
+import type { LineMatcher } from './line-identity.js';
+import { lineMatcher } from './line-identity.js';
+import type { LineFacts } from './lines.js';
+import { indexLines } from './lines.js';
+import type { EffectivePolicy } from './policy.js';
+import { effectivePolicy } from './policy.js';
+import type { Review } from './reviews.js';
+import { standingReviews } from './reviews.js';
+import type { Run, RunIndex } from './runs.js';
+import { bindingOf, indexRuns, runsOfCommand } from './runs.js';
+
+export interface CheckFacts extends NamedCheck {
+  /** False for a check that the change adds beside a trusted one of its type: it must pass, and proves no line. */
+  provesLines: boolean;
+  /** Its usable runs whose results can be believed: it passed, or only named tests failed. */
+  results: readonly Run[];
+}
+
+/** A change and its evidence, arranged for the questions that the rules ask. Nothing changes it once it is made. */
+export interface Facts extends GateInput, EffectivePolicy {
+  /** What the change is compared with. Undefined if it has no base. */
+  comparison: Comparison | undefined;
+  checks: readonly CheckFacts[];
+  runs: RunIndex;
+  lines: ReadonlyMap<Line, LineFacts>;
+  openLines: readonly LineFacts[];
+  landedLines: readonly LineFacts[];
+  /** What commands call a line: its id, with its plan if two plans share the id. */
+  refOf(line: { plan: string; id: string }): string;
+  reviews: readonly Review[];
+  approvalsOf: ApprovalFinder;
+  matchLines: LineMatcher;
+  /** The records that must be signed before this one counts in the change's favour. Empty if it counts. */
+  unsignedBehind(record: Stored): readonly Stored[];
+}
+
+function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf: ApprovalFinder): Facts {
+  const { change, evidence, options } = input;
+  const { policy, edit, editApprovals } = effective;
+  const comparison = comparisonOf(change, policy);
+  // The base that a landed commit was verified against is known only from its runs.
+  const asVerified =
+    change.base.mode === 'landed'
+      ? ofKind(evidence.records, 'run').filter(({ record }) => !record.red && bindingOf(input, policy, record.head))
+      : [];
+  const runs = indexRuns(
+    input,
+    policy,
+    [comparison, ...asVerified.map(({ record }) => record.against)].filter(isPresent),
+    approvalsOf,
+  );
+  const [reviews, matchLines] = [standingReviews(input), lineMatcher(input)];
+  const refOf = lineNamer(linesOf(change.plans));
+  const lines = indexLines(input, policy, { runs, reviews, matchLines, refOf });
+
+  const isBelievable = ({ isUsable, record }: Run): boolean =>
+    isUsable && (record.outcome === 'passed' || (record.outcome === 'failed' && record.check?.cause === 'tests'));
+  const checks = checksOf(policy).map((check) => ({
+    ...check,
+    provesLines: editApprovals.length > 0 || !edit?.unprovenChecks.includes(check.name),
+    results: runsOfCommand(runs, check.digest).filter(isBelievable),
+  }));
+
+  // While an approval of policy is unsigned, every run depends on it.
+  const unsignedPolicy = editApprovals.filter((approval) => !isSigned(input, approval));
+  const unsignedBehind = (stored: Stored): readonly Stored[] => {
+    const ofPolicy = signerListOf(stored.record) === 'runs' ? unsignedPolicy : [];
+    return isSigned(input, stored) ? ofPolicy : [stored, ...ofPolicy];
+  };
+
+  const all = [...lines.values()];
+  return {
+    change,
+    evidence,
+    options,
+    ...effective,
+    comparison,
+    checks,
+    runs,
+    lines,
+    openLines: all.filter(({ isOpen }) => isOpen),
+    landedLines: all.filter(({ isOpen }) => !isOpen),
+    refOf,
+    reviews,
+    approvalsOf,
+    matchLines,
+    unsignedBehind,
+  };
+}
+
+export function factsOf({ change, evidence, options }: GateInput): Facts {
+  // A fixed order, so that the order in which records were read cannot matter.
+  const records = evidence.records.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const input = { change, evidence: { ...evidence, records }, options };
+  const approvalsOf = approvalFinder(input);
+  return indexEvidence(input, effectivePolicy(input, approvalsOf), approvalsOf);
+}
+
+export function lineFacts({ lines }: Facts, line: Line): LineFacts {
+  const facts = lines.get(line);
+  if (!facts) throw new Error(`${qualifiedId(line)} is not a line of this change`);
+  return facts;
+}
+
+export function isTrusted(facts: Facts, record: Stored): boolean {
+  return facts.unsignedBehind(record).length === 0;
+}
+
+export function hasCheck({ checks }: Facts, type: EvidenceType): boolean {
+  return checks.some((check) => check.type === type);
+}
+
+export function provingChecks({ checks }: Facts, type: EvidenceType): CheckFacts[] {
+  return checks.filter((check) => check.type === type && check.provesLines);
+}
+
+/** Of runs that prove the same, the one to show: signed, then for this very commit, then the newest. */
+export function bestRun(facts: Facts, runs: readonly Run[]): Run | undefined {
+  if (runs.length < 2) return runs[0];
+  const signed = preferring(runs, (run) => isTrusted(facts, run));
+  return newest(preferring(signed, ({ binding }) => binding === 'exact'));
+}

@@ -1,0 +1,106 @@
+import { bindsTo } from '../../model/binding.js';
+import type { GateInput } from '../../model/evidence.js';
+import type { Policy } from '../../model/policy.js';
+import type { Comparison, Head, RunRecord, Stored } from '../../model/records.js';
+import { isIntact, ofKind } from '../../model/records.js';
+import { groupBy } from '../../util/collections.js';
+import type { Approval, ApprovalFinder } from './approvals.js';
+import { isSigned } from './approvals.js';
+
+/** `carried`: it was recorded at another commit of the same content, and policy lets that count. */
+export type Binding = 'exact' | 'carried' | undefined;
+
+/** A run, with all that the rules need to know about it whatever the line. */
+export interface Run extends Stored<RunRecord> {
+  binding: Binding;
+  /** In CI: a run of a check that somebody else says they made. It can fail a line, and never prove one. */
+  wasNotRunByThisJob: boolean;
+  /** The approvals that set it aside. */
+  excuses: readonly Approval[];
+  /** One of them is signed. */
+  isExcused: boolean;
+  /** It is set aside, or it was there before a failure was. Either way it is not the fresh pass that is needed. */
+  isSuperseded: boolean;
+  /** It can prove something: it is intact, it is for this head, and nothing above rules it out. */
+  isUsable: boolean;
+}
+
+export interface RunIndex {
+  /** The runs on the target's content, at any commit. */
+  onTarget: Run[];
+  /** The runs on this base with these test files. */
+  atBase: Run[];
+  /** The runs on the target's content, by the digest of their command or check. */
+  byCommand: ReadonlyMap<string, Run[]>;
+  /** Most of the time there is none, and then no line has to look for one. */
+  hasFailure: boolean;
+  /** The approvals that set a failed or damaged record aside, by that record's name. */
+  excuses: ReadonlyMap<string, readonly Approval[]>;
+}
+
+export function bindingOf({ change, options }: GateInput, policy: Policy, head: Head): Binding {
+  if (bindsTo(head, change.target)) return 'exact';
+  const carries = policy.binding === 'content' || options.bindsByContent;
+  return carries && head.content === change.target.content ? 'carried' : undefined;
+}
+
+export function wasNotRunByThisJob({ options }: GateInput, { name, record }: Stored): boolean {
+  const isConfigured = record.kind === 'guard' || (record.kind === 'run' && record.provenance === 'configured');
+  return isConfigured && options.ciRunNames?.has(name) === false;
+}
+
+export function indexRuns(
+  input: GateInput,
+  policy: Policy,
+  comparisons: readonly Comparison[],
+  approvalsOf: ApprovalFinder,
+): RunIndex {
+  const { change, evidence } = input;
+  const runs = ofKind(evidence.records, 'run');
+  const onTarget = runs.filter(({ record }) => !record.red && record.head.content === change.target.content);
+  const atBase = runs.filter(
+    ({ record: { red, against } }) =>
+      red && comparisons.some(({ base, testFiles }) => base === against?.base && testFiles === against.testFiles),
+  );
+
+  const excusable = [...onTarget, ...atBase, ...evidence.damage, ...evidence.records.filter((one) => !isIntact(one))];
+  const excuses = new Map(
+    excusable.map(({ name }) => [name, approvalsOf('attempt', ({ record }) => record === name)] as const),
+  );
+  const superseded = new Set(
+    [...excuses.values()].flat().flatMap(({ record: { subject } }) => [subject.record, ...subject.supersedes]),
+  );
+
+  const classify = (stored: Stored<RunRecord>): Run => {
+    const own = excuses.get(stored.name) ?? [];
+    const binding = bindingOf(input, policy, stored.record.head);
+    const [isForeign, isSuperseded] = [wasNotRunByThisJob(input, stored), superseded.has(stored.name)];
+    return {
+      ...stored,
+      binding,
+      wasNotRunByThisJob: isForeign,
+      excuses: own,
+      isExcused: own.some((approval) => isSigned(input, approval)),
+      isSuperseded,
+      isUsable: binding !== undefined && isIntact(stored) && !isForeign && !isSuperseded,
+    };
+  };
+  const classified = onTarget.map(classify);
+  return {
+    onTarget: classified,
+    atBase: atBase.map(classify),
+    byCommand: groupBy(classified, ({ record }) => record.command),
+    hasFailure: onTarget.some(({ record }) => record.outcome === 'failed'),
+    excuses,
+  };
+}
+
+/** The runs of one command or check on this content, whatever their lines. */
+export function runsOfCommand({ byCommand }: RunIndex, digest: string | undefined): readonly Run[] {
+  return (digest && byCommand.get(digest)) || [];
+}
+
+/** A pass of the same command as a failure, which makes that failure flaky. */
+export function passOfSameCommand(index: RunIndex, { record }: Run): Run | undefined {
+  return runsOfCommand(index, record.command).find((run) => run.record.outcome === 'passed');
+}

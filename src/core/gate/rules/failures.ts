@@ -1,0 +1,54 @@
+import { hasFailingTest } from '../../model/line-tests.js';
+import { oldestFirst } from '../../model/records.js';
+import { groupBy, unique } from '../../util/collections.js';
+import type { Facts } from '../facts/facts.js';
+import { hasCheck } from '../facts/facts.js';
+import type { LineFacts, TestResults } from '../facts/lines.js';
+import { usableCapture } from '../facts/lines.js';
+import type { Run } from '../facts/runs.js';
+import { passOfSameCommand, runsOfCommand } from '../facts/runs.js';
+import type { Result } from './result.js';
+import { liftedBy, unmet } from './result.js';
+
+/** Rule 2: whether a run is a failure that counts against the target's content, unless an approval sets it aside. */
+export function isStandingFailure(facts: Facts, { record, isExcused }: Run): boolean {
+  const { outcome, check, capture, type } = record;
+  if (outcome !== 'failed' || isExcused) return false;
+  if (capture) return facts.openLines.some((about) => usableCapture(about)?.digest === capture);
+  if (check) return facts.checks.some(({ digest }) => digest === check.digest);
+  return facts.policy.adHoc || !hasCheck(facts, type);
+}
+
+/** The failed runs of a line on this content, and those of any command that has passed for it. */
+export function runFailures(facts: Facts, about: LineFacts): Result[] {
+  const { runs } = facts;
+  if (!runs.hasFailure) return [];
+  const own = about.mentions.map(({ run }) => run);
+  const repeats = own.flatMap(({ record }) => (record.outcome === 'passed' ? runsOfCommand(runs, record.command) : []));
+  // If named tests failed, or none was reported, each line has a result of its own.
+  const failsEveryLine = (run: Run): boolean =>
+    isStandingFailure(facts, run) && (run.record.check?.cause ?? 'ending') === 'ending';
+  return oldestFirst(unique([...own, ...repeats]).filter(failsEveryLine)).map((failure) => {
+    const pass = passOfSameCommand(runs, failure);
+    const problem = { code: pass ? 'flaky' : 'failed', kind: 'run-failed', failure, pass } as const;
+    return liftedBy(facts, unmet(about, problem, { runs: pass ? [failure, pass] : [failure] }), failure.excuses);
+  });
+}
+
+/** One failing test fails its line, whichever check ran it. */
+export function testFailures(facts: Facts, about: LineFacts): Result[] {
+  const failing = about.testResults.filter(({ run, tests }) => hasFailingTest(tests) && !run.isExcused);
+  if (failing.length === 0) return [];
+  const byRun = groupBy(failing, ({ run }) => run.name);
+  return oldestFirst(unique(failing.map(({ run }) => run)))
+    .reverse()
+    .map((failure) => {
+      const [{ tests }] = byRun.get(failure.name) as [TestResults];
+      const pass = about.testResults.find(
+        (other) => other.run !== failure && tests.failed.some((key) => other.tests.passed.includes(key)),
+      )?.run;
+      const code = pass || tests.failed.length === 0 ? 'flaky' : 'failed';
+      const problem = { code, kind: 'tests-failed', failure, tests, pass } as const;
+      return liftedBy(facts, unmet(about, problem, { runs: pass ? [failure, pass] : [failure] }), failure.excuses);
+    });
+}

@@ -1,0 +1,41 @@
+import { RECORD_KINDS } from '../../model/record-kinds.js';
+import type { Damage, Stored } from '../../model/records.js';
+import { isIntact } from '../../model/records.js';
+import type { Facts } from '../facts/facts.js';
+import type { LineFacts } from '../facts/lines.js';
+import type { Problem, Result } from './result.js';
+import { applied, liftedBy, unmet } from './result.js';
+
+/** Rule 6: a damaged record may be hiding a failure or a blocker, so it fails the change until it is restored or approved. */
+function unlessExcused(facts: Facts, about: LineFacts | undefined, name: string, problem: Problem): Result {
+  return liftedBy(facts, unmet(about, problem), facts.runs.excuses.get(name) ?? []);
+}
+
+function damageResult(facts: Facts, about: LineFacts | undefined, damage: Damage): Result {
+  return unlessExcused(facts, about, damage.name, { code: 'tampered', kind: 'damaged-record', damage });
+}
+
+export function lineDamage(facts: Facts, about: LineFacts): Result[] {
+  return facts.evidence.damage
+    .filter(({ lineHashes }) => lineHashes.includes(about.line.hash))
+    .map((damage) => damageResult(facts, about, damage));
+}
+
+/** The damage that belongs to no open line. */
+export function recordsAreIntact(facts: Facts): Result[] {
+  const { damage, records } = facts.evidence;
+  const open = new Set(damage.length > 0 ? facts.openLines.map(({ line }) => line.hash) : []);
+  const failsChange = (stored: Stored): boolean =>
+    !isIntact(stored) && !stored.purged && RECORD_KINDS[stored.record.kind].whenDamaged === 'fails-change';
+  return [
+    applied(facts, [...facts.runs.excuses.values()].flat()),
+    ...damage
+      .filter(({ lineHashes }) => !lineHashes.some((hash) => open.has(hash)))
+      .map((item) => damageResult(facts, undefined, item)),
+    ...records
+      .filter(failsChange)
+      .map((stored) =>
+        unlessExcused(facts, undefined, stored.name, { code: 'tampered', kind: 'damaged-artifact', stored }),
+      ),
+  ];
+}

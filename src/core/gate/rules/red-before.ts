@@ -1,0 +1,83 @@
+import { failingKeys, passingKeys } from '../../model/line-tests.js';
+import { isIntact, newest } from '../../model/records.js';
+import { joinAll, unique } from '../../util/collections.js';
+import { preferring } from '../facts/approvals.js';
+import type { Facts } from '../facts/facts.js';
+import type { Mention } from '../facts/line-identity.js';
+import type { LineFacts, TestResults } from '../facts/lines.js';
+import type { Run } from '../facts/runs.js';
+import { damagedAmong } from './passes.js';
+import type { Problem, Result } from './result.js';
+import { holds, met, metBy, unmet } from './result.js';
+
+export interface ResultsAtBase extends TestResults {
+  /** It is intact, and of this very wording and mapping. Any other run can only show that a test passed there. */
+  canProve: boolean;
+}
+
+export function needsRed({ change }: Facts, { line }: LineFacts): boolean {
+  return !line.unchanged && change.base.commit !== null && !change.borrowed;
+}
+
+const mentionsAtBase = ({ baseMentions }: LineFacts, green: Run): Mention[] =>
+  baseMentions.filter(({ run }) => run.record.check?.digest === green.record.check?.digest);
+
+/** What the check of a green run found for a line on this base, with these test files. */
+export function resultsAtBase(about: LineFacts, green: Run): ResultsAtBase[] {
+  const results: ResultsAtBase[] = [];
+  for (const { run, entry } of mentionsAtBase(about, green)) {
+    const { hash, tests } = entry;
+    if (!tests || run.excuses.length > 0) continue;
+    const isSame = hash === about.line.hash && tests.mapping === about.mappingDigest;
+    results.push({ run, tests, canProve: isSame && isIntact(run) && !run.wasNotRunByThisJob });
+  }
+  return results;
+}
+
+function notRed(about: LineFacts, green: readonly TestResults[]): Result {
+  const attempts = green
+    .flatMap(({ run }) => mentionsAtBase(about, run))
+    .filter(({ run, entry }) => entry.hash === about.line.hash && !run.wasNotRunByThisJob && run.excuses.length === 0)
+    .map(({ run }) => run)
+    .filter(({ record }) => record.outcome !== 'interrupted');
+  const attempt = newest(attempts.filter(isIntact)) ?? damagedAmong(attempts);
+  const code = attempt && !isIntact(attempt) && !attempt.purged ? 'tampered' : 'no-red';
+  return unmet(about, { code, kind: 'not-red', attempt }, { runs: attempt ? [attempt] : [] });
+}
+
+/** A test that passes now passed at the base too: every time, or beside a failure. */
+function passedAtBase(about: LineFacts, { run, tests: { passed: keys } }: TestResults): Result[] {
+  const pool = resultsAtBase(about, run);
+  const passedThere = new Set(pool.flatMap(({ tests }) => passingKeys(tests)).filter((key) => keys.includes(key)));
+  const pass = pool.find(({ tests }) => passingKeys(tests).some((key) => passedThere.has(key)));
+  if (!pass) return [];
+  const failure = pool.find(({ tests }) => failingKeys(tests).some((key) => passedThere.has(key)))?.run;
+  const tests = pass.tests.passed.filter((key) => passedThere.has(key));
+  const problem: Problem = failure
+    ? { code: 'flaky', kind: 'flaky-at-base', failure, pass: pass.run }
+    : { code: 'already-passing', kind: 'passed-at-base', pass: pass.run, tests };
+  return [unmet(about, problem, { runs: unique([pass.run, failure ?? pass.run]) })];
+}
+
+/** Rule 5: one of the tests that pass now must fail at the base, every time that it ran there. */
+export function redBefore(facts: Facts, about: LineFacts, green: readonly TestResults[]): Result {
+  if (!needsRed(facts, about)) return met(about, { red: about.line.unchanged ? 'exempt' : 'waived' });
+  const reds: Result[] = [];
+  for (const { run: greenRun, tests: now } of green) {
+    const pool = resultsAtBase(about, greenRun);
+    const passed = new Set(joinAll(pool, ({ tests }) => passingKeys(tests)));
+    if (now.passed.every((key) => passed.has(key))) continue;
+    // A run that an approval set aside is not in the pool, so this rests on that approval too.
+    const excuses = joinAll(mentionsAtBase(about, greenRun), ({ run }) => run.excuses);
+    for (const { run, tests, canProve } of pool) {
+      // What fails there may have another name: a parent that never got to its subtests, a hook, or a computed title.
+      const red = tests.failed.some((key) => !passed.has(key)) ? 'assertion' : tests.loadFailure && 'load-failure';
+      const otherwise = { code: 'no-red', kind: 'not-red', attempt: undefined } as const;
+      if (canProve && red) reds.push(metBy(facts, about, [run, ...excuses], otherwise, { runs: [run], red }));
+    }
+  }
+  const [best] = preferring(preferring(reds, holds), ({ red }) => red === 'assertion');
+  if (best) return best;
+  const passes = green.flatMap((results) => passedAtBase(about, results));
+  return preferring(passes, ({ problem }) => problem?.code === 'flaky')[0] ?? notRed(about, green);
+}

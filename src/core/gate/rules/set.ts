@@ -1,0 +1,56 @@
+import type { GateInput, SetEvidence } from '../../model/evidence.js';
+import type { SetRecord, Stored } from '../../model/records.js';
+import { ofKind } from '../../model/records.js';
+import type { RepositoryProof } from '../../model/verdict.js';
+import { groupBy } from '../../util/collections.js';
+import { isSigned } from '../facts/approvals.js';
+import type { Facts } from '../facts/facts.js';
+import { hasCheck } from '../facts/facts.js';
+import type { LineFacts } from '../facts/lines.js';
+import { signedPolicy } from '../facts/policy.js';
+import { bindingOf } from '../facts/runs.js';
+import type { Result } from './result.js';
+import { unmet } from './result.js';
+
+/** Whether a result says only that the line has no test in this repository, and never had one. */
+export function hasNoTestHere(facts: Facts, { line: about, needs, problem, status }: Result): boolean {
+  if (!about || !facts.policy.set || facts.change.borrowed) return false;
+  if (status !== 'unmet' || needs !== 'test' || about.mapping.rows.length > 0) return false;
+  if (!hasCheck(facts, 'test')) return problem?.code === 'missing';
+  return problem?.code === 'unmapped' && !about.testResults.some(({ tests }) => tests.expected);
+}
+
+/** A line's tests must pass in every repository of the set that names one. It then needs none here. */
+export function withOtherRepositories(facts: Facts, about: LineFacts, results: Result[]): Result[] {
+  const proofs = facts.policy.set && facts.evidence.set?.proofs.get(about.line.hash);
+  if (!proofs?.length) return results;
+  return [
+    ...results.filter((result) => !hasNoTestHere(facts, result)),
+    ...proofs.flatMap((proof) =>
+      proof.state === 'verified' ? [] : [unmet(about, { code: proof.state, kind: 'in-other-repository', proof })],
+    ),
+  ];
+}
+
+/** What the set said of this content, by the signed record with the fewest unverified lines. */
+export function recordedSet(input: GateInput): SetEvidence | undefined {
+  const unverified = ({ record }: Stored<SetRecord>): number =>
+    record.lines.filter(({ state }) => state !== 'verified').length;
+  const policy = signedPolicy(input);
+  const [best] = ofKind(input.evidence.records, 'set')
+    .filter((stored) => bindingOf(input, policy, stored.record.head) && isSigned(input, stored))
+    .sort((a, b) => unverified(a) - unverified(b) || (a.name < b.name ? -1 : 1));
+  if (!best) return undefined;
+  const proofOf = ({ repository, commit, state }: SetRecord['lines'][number]): RepositoryProof => {
+    const place = { repository, commit, tier: null, tests: [], evidence: [] };
+    return state === 'verified'
+      ? { ...place, state, message: null }
+      : { ...place, state: 'missing', message: `it was ${state}` };
+  };
+  const byLine = groupBy(best.record.lines, ({ hash }) => hash);
+  return {
+    home: undefined,
+    members: [],
+    proofs: new Map(Array.from(byLine, ([hash, lines]) => [hash, lines.map(proofOf)])),
+  };
+}

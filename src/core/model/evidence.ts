@@ -1,0 +1,54 @@
+import type { Change } from './change.js';
+import type { GuardFinding } from './guards.js';
+import type { Damage, RunRecord, Stored, VerificationRecord } from './records.js';
+import type { RepositoryPlace, RepositoryProof } from './verdict.js';
+
+/** What the other repositories of a set say. */
+export interface SetEvidence {
+  /** By line hash. */
+  proofs: ReadonlyMap<string, RepositoryProof[]>;
+  /** The repository that has the plan. Undefined if the proofs come from a record. */
+  home: RepositoryPlace | undefined;
+  /** The other repositories, each with the keys of its map. */
+  members: { place: RepositoryPlace; mapKeys: string[] }[];
+}
+
+/** All that can decide a verdict, apart from the change itself. */
+export interface Evidence {
+  /** The slugs of the change's plans, past and present. */
+  slugs: string[];
+  records: Stored[];
+  damage: Damage[];
+  /** Who signed each record, by its name. Only the signers that policy requires for that record are here. */
+  signers: ReadonlyMap<string, string>;
+  /** What the guards found just now. Undefined if they were not run, and then their records count. */
+  freshFindings?: GuardFinding[] | undefined;
+  /** Undefined if the other repositories were not read. */
+  set?: SetEvidence | undefined;
+}
+
+export interface GateOptions {
+  /** In ISO 8601. It decides only whether an approval has expired. */
+  now: string;
+  /** In CI, the names of the records that the job made itself. No other run of a check or a guard proves anything. */
+  ciRunNames?: ReadonlySet<string> | undefined;
+  /** Count runs at any commit of the same content, whatever policy says. A release has squashed and rebased commits. */
+  bindsByContent?: boolean | undefined;
+}
+
+export interface GateInput {
+  change: Change;
+  evidence: Evidence;
+  options: GateOptions;
+}
+
+/** Records that help to explain a verdict. The rules never see them. */
+export interface Background {
+  /** Runs of the change's plans on other contents. */
+  earlierRuns: Stored<RunRecord>[];
+  /** By the tree of an earlier run: the paths in which it differs from the target. */
+  changedSince: ReadonlyMap<string, string[]>;
+  verifications: Stored<VerificationRecord>[];
+}
+
+export const NO_BACKGROUND: Background = { earlierRuns: [], changedSince: new Map(), verifications: [] };
