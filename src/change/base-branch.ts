@@ -3,6 +3,7 @@ import { isPresent, unique } from '../core/util/collections.js';
 import { shellWord } from '../core/util/phrases.js';
 import type { Ref } from '../git/object-reader.js';
 import type { RefInfo } from '../git/refs.js';
+import { branchNameOf } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import type { FableFiles } from './fable-files.js';
 
@@ -76,9 +77,7 @@ async function assertNoHiddenBranch(repo: Repo): Promise<void> {
 async function onlyBranch(repo: Repo, refs: readonly RefInfo[]): Promise<BaseBranch | undefined> {
   await assertNoHiddenBranch(repo);
   const remote = refs.map(({ name }) => REMOTE_BRANCH.exec(name)?.[1]).find(isPresent);
-  const [name, other] = unique(
-    refs.map((ref) => /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref.name)?.[1]).filter(isPresent),
-  );
+  const [name, other] = unique(refs.map((ref) => branchNameOf(ref.name)).filter(isPresent));
   if (remote === undefined || name === undefined) return undefined;
   if (other === undefined) return branchNamed(refs, name);
   throw new FableError(

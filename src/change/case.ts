@@ -14,13 +14,11 @@ import { guardSources } from './guard-sources.js';
 import { loadBackground } from './load-background.js';
 import type { ChangeOptions, Position } from './load-change.js';
 import { loadChange, locateChange } from './load-change.js';
+import type { EvidenceSource } from './load-evidence.js';
 import { loadEvidence, withFindings } from './load-evidence.js';
 
 /** A change with its evidence, and the repository that they were read from. */
-export interface Case extends GateInput {
-  repo: Repo;
-  position: Position;
-  store: Store;
+export interface Case extends GateInput, EvidenceSource {
   /** The flags that chose what is judged, which each next step repeats. */
   scope?: StepScope | undefined;
 }
@@ -28,7 +26,7 @@ export interface Case extends GateInput {
 export async function caseAt(position: Position, adjust = (change: Change): Change => change): Promise<Case> {
   const { repo, refs } = position;
   const [change, store] = await Promise.all([loadChange(position).then(adjust), Store.open(repo.objects, refs)]);
-  const evidence = await loadEvidence({ repo, store, change });
+  const evidence = await loadEvidence({ repo, position, store, change });
   return { repo, position, store, change, evidence, options: { now: new Date().toISOString() } };
 }
 

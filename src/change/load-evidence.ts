@@ -4,19 +4,23 @@ import type { Change } from '../core/model/change.js';
 import { namesSigners, signersOf } from '../core/model/change.js';
 import type { Evidence } from '../core/model/evidence.js';
 import type { GuardFinding } from '../core/model/guards.js';
+import type { Plan } from '../core/model/plan.js';
 import { requiredSigners } from '../core/model/record-kinds.js';
 import { ofKind, type Stored } from '../core/model/records.js';
 import { headOf } from '../core/model/target.js';
-import { isSamePlan, withoutNamesakes } from '../core/plan/identity.js';
+import { doubtfulPlans, mayHaveBecome, ownRecords } from '../core/plan/identity.js';
 import { newPlans, touchedSlugs } from '../core/plan/open-lines.js';
 import { unique, uniqueByName } from '../core/util/collections.js';
 import type { Repo } from '../git/repo.js';
 import { FOLDERS } from '../store/layout.js';
 import type { Loaded, Store } from '../store/store.js';
+import type { Position } from './load-change.js';
+import { otherBranchPlans } from './plan-survey.js';
 
 /** What evidence is read from, and for. */
 export interface EvidenceSource {
   repo: Repo;
+  position: Position;
   store: Store;
   change: Change;
 }
@@ -28,30 +32,36 @@ function merged(parts: readonly Loaded[]): Loaded {
   };
 }
 
-/** The records of the change's plans, followed through every renaming. */
-async function loadPlanRecords(store: Store, change: Change): Promise<Loaded & { slugs: string[] }> {
-  const slugs = new Set(touchedSlugs(change));
+/** The recorded plans that are in the tree no longer, and that a new plan with no record of its own may have been. */
+async function loadFormerPlans({ store, change }: EvidenceSource, loaded: Loaded): Promise<Stored[]> {
+  const recorded = new Set(ofKind(loaded.records, 'plan').map(({ record }) => `${record.planId} ${record.plan}`));
+  const added = newPlans(change);
+  if (added.every(({ id, slug }) => recorded.has(`${id} ${slug}`))) return [];
   const present = new Set([...change.plans, ...change.basePlans].map(({ slug }) => slug));
-  const fresh = newPlans(change);
-  const isOurs = ({ record }: Stored): boolean =>
-    record.kind === 'plan' && fresh.some((plan) => isSamePlan(record, plan, change));
-  let loaded = await store.load([...slugs].map(FOLDERS.plan));
+  const absent = (await store.planSlugs()).filter((slug) => !present.has(slug));
+  const { records } = await store.load(absent.map(FOLDERS.plan), 'none');
+  return ofKind(records, 'plan').filter(({ record }) => added.some((plan) => mayHaveBecome(record, plan, change)));
+}
 
-  // A plan with no record may be an earlier one, renamed before it was ever committed.
-  const recorded = new Set(ofKind(loaded.records, 'plan').map(({ record }) => record.plan));
-  const unknown = fresh.some(({ slug }) => !recorded.has(slug)) ? await store.planSlugs() : [];
-  const strangers = await store.load(unknown.filter((slug) => !present.has(slug)).map(FOLDERS.plan), 'none');
-
-  for (let known = -1; known < slugs.size; ) {
-    known = slugs.size;
-    for (const stored of ofKind([...loaded.records, ...strangers.records], 'plan')) {
-      const { plan, aliases } = stored.record;
-      if (slugs.has(plan) || (!present.has(plan) && isOurs(stored)))
-        for (const slug of [plan, ...aliases]) slugs.add(slug);
-    }
-    if (slugs.size > known) loaded = await store.load([...slugs].map(FOLDERS.plan));
+/** The records of the change's plans, under every slug that those have had. */
+async function loadPlanRecords(source: EvidenceSource): Promise<Loaded & { slugs: string[] }> {
+  const { store, change, position } = source;
+  let elsewhere: Plan[] | undefined;
+  const keepOwn = async (records: Stored[]): Promise<Stored[]> => {
+    if (doubtfulPlans(records, change).size === 0) return records;
+    elsewhere ??= await otherBranchPlans(position);
+    return ownRecords(records, change, elsewhere);
+  };
+  let slugs = touchedSlugs(change);
+  let loaded = await store.load(slugs.map(FOLDERS.plan));
+  const former = await keepOwn(await loadFormerPlans(source, loaded));
+  for (;;) {
+    const records = await keepOwn(loaded.records);
+    const named = ofKind([...records, ...former], 'plan').flatMap(({ record }) => [record.plan, ...record.aliases]);
+    if (named.every((slug) => slugs.includes(slug))) return { records, damage: loaded.damage, slugs };
+    slugs = unique([...slugs, ...named]);
+    loaded = await store.load(slugs.map(FOLDERS.plan));
   }
-  return { records: withoutNamesakes(loaded.records, change), damage: loaded.damage, slugs: [...slugs] };
 }
 
 async function loadRuns(store: Store, { target }: Change): Promise<Loaded> {
@@ -84,7 +94,7 @@ export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
   const { store, change } = source;
   const policyChange = policyChangeOf(change.policies);
   const [plans, runs, policy] = await Promise.all([
-    loadPlanRecords(store, change),
+    loadPlanRecords(source),
     loadRuns(store, change),
     store.load(policyChange ? [FOLDERS.policy(policyChange.digest)] : []),
   ]);

@@ -1,11 +1,14 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
+import type { Change } from '../core/model/change.js';
 import { PLANS_DIR } from '../core/model/paths.js';
 import type { Plan } from '../core/model/plan.js';
 import { PLAN_EXTENSION, scanPlan } from '../core/plan/parse.js';
 import { unique } from '../core/util/collections.js';
 import { LIMITS } from '../core/util/limits.js';
-import type { Case } from './case.js';
+import type { RefInfo } from '../git/refs.js';
+import { branchNameOf } from '../git/refs.js';
+import type { Position } from './load-change.js';
 
 function plansOnDisk(root: string): Plan[] {
   const folder = join(root, PLANS_DIR);
@@ -17,8 +20,8 @@ function plansOnDisk(root: string): Plan[] {
   });
 }
 
-/** The plans of every branch and worktree: a new plan must not take their names or numbers. */
-export async function plansEverywhere({ repo, position: { refs, files }, change }: Case): Promise<Plan[]> {
+/** The plans at some refs, and on disk in the other worktrees. */
+async function plansAt({ repo, files }: Position, refs: readonly RefInfo[]): Promise<Plan[]> {
   const tips = unique(refs.filter(({ name }) => !name.startsWith('refs/fable/')).map(({ oid }) => oid));
   const committed = await Promise.all(
     tips.map(async (oid) => {
@@ -26,7 +29,26 @@ export async function plansEverywhere({ repo, position: { refs, files }, change 
       return commit ? files.pastPlans(commit.tree) : [];
     }),
   );
-  const fields = await repo.git.fields(['worktree', 'list', '--porcelain', '-z']);
+  const { root } = repo.places;
+  const fields = root ? await repo.git.fields(['worktree', 'list', '--porcelain', '-z']) : [];
   const worktrees = fields.flatMap((field) => (field.startsWith('worktree ') ? [field.slice('worktree '.length)] : []));
-  return unique([...change.plans, ...committed.flat(), ...worktrees.flatMap(plansOnDisk)]);
+  const others = worktrees.filter((folder) => relative(folder, root ?? '') !== '');
+  return unique([...committed.flat(), ...others.flatMap(plansOnDisk)]);
+}
+
+/** A new plan must not take the name or the numbers of any of these. */
+export async function plansEverywhere({ position, change }: { position: Position; change: Change }): Promise<Plan[]> {
+  return unique([...change.plans, ...(await plansAt(position, position.refs))]);
+}
+
+/** The change's own branch does not count, here or on a remote: it may only be an earlier state of the change. */
+export function otherBranchPlans(position: Position): Promise<Plan[]> {
+  const { refs, branch } = position;
+  const upstream = refs.find(({ name }) => name === `refs/heads/${branch}`)?.upstream;
+  const isOwn = ({ name }: RefInfo): boolean =>
+    name === upstream || (branch !== undefined && branchNameOf(name) === branch);
+  return plansAt(
+    position,
+    refs.filter((ref) => !ref.symref && !isOwn(ref)),
+  );
 }

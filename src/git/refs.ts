@@ -59,3 +59,8 @@ export async function deleteRefs(git: Git, names: readonly string[]): Promise<vo
 export async function forgetReflog(git: Git, ref: string): Promise<void> {
   await git.attempt(['reflog', 'expire', '--expire=all', '--expire-unreachable=all', ref]);
 }
+
+/** The branch that a local or remote-tracking ref stands for. */
+export function branchNameOf(ref: string): string | undefined {
+  return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref)?.[1];
+}

@@ -120,6 +120,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       plan: slug,
       aliases: z.array(slug),
       goalHash: text,
+      planId: maybeText,
       branchHash: maybeText,
       commit: oid,
       promised: z.boolean(),
@@ -127,7 +128,8 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       lines: z.array(z.object({ ...line, types: texts, unchanged: z.boolean() })),
       artifacts,
     }),
-  blocker: () => z.object({ kind: z.literal('blocker'), ...attempt, plan: slug, branchHash: maybeText }),
+  blocker: () =>
+    z.object({ kind: z.literal('blocker'), ...attempt, plan: slug, planId: maybeText, branchHash: maybeText }),
   resolution: () => z.object({ kind: z.literal('resolution'), ...attempt, plan: slug, blocker: digest }),
   note: () => z.object({ kind: z.literal('note'), ...attempt, plan: slug, line: z.optional(lineId) }),
   signature: () => z.object({ kind: z.literal('signature'), record: digest, signature: text, artifacts }),

@@ -165,6 +165,81 @@ describe('rule 8: blockers block', () => {
   });
 });
 
+describe("a plan's identity", () => {
+  const LOGIN = '.fable/plans/fix-login.md';
+
+  /** A plan that `plan` made on a branch, with a blocker. */
+  function blocked() {
+    const box = Sandbox.adopted();
+    box.git('switch', '-qc', 'work');
+    box.ok('plan', 'Fix login', '--scenario', 'Login works.');
+    box.ok('blocker', 'add', 'Waiting');
+    return box;
+  }
+  const edit = (box, from, to) => box.write({ [LOGIN]: box.read(LOGIN).replace(from, to) });
+  const changeId = (box) => edit(box, /plan-id: \w+/, 'plan-id: abc');
+
+  test.each([
+    ['another branch', (box) => box.git('switch', '-qc', 'other')],
+    ['a renamed branch', (box) => box.git('branch', '-m', 'other')],
+    ['a detached HEAD', (box) => box.git('switch', '-q', '--detach')],
+  ])('a new id and a new wording on %s shed no blocker', (_, move) => {
+    const box = blocked();
+    move(box);
+    expect(
+      codesOf(
+        changeId(edit(box, 'works', 'is fine'))
+          .commit()
+          .check(),
+      ),
+    ).toContain('blocked');
+  });
+
+  test('a renamed branch sheds no promise of a plan that has no id', () => {
+    const box = promised();
+    box.git('branch', '-m', 'other');
+    expect(removed(box.plan('AC-1: One, better.').commit('--amend').check())).toEqual(['AC-2']);
+  });
+
+  test('the id follows a plan whose file, title and lines all change, though a copy stays on another branch', () => {
+    const box = blocked().commit();
+    box.git('switch', '-qc', 'other', 'main');
+    const text = box.git('show', `work:${LOGIN}`).replace('Fix login', 'Other').replace('Login works', 'All is new');
+    expect(codesOf(box.write({ '.fable/plans/other.md': text }).check())).toContain('blocked');
+  });
+
+  test('deleting the plan and planning the same goal again sheds nothing', () => {
+    const box = blocked();
+    box.remove(LOGIN);
+    box.git('switch', '-qc', 'other');
+    box.ok('plan', 'Fix login', '--scenario', 'Something easier.');
+    expect(codesOf(box.check())).toContain('blocked');
+  });
+
+  test("the branch's own copy on the remote is not another branch", () => {
+    const box = blocked().commit();
+    box.addRemote();
+    box.git('push', '-qu', 'origin', 'work');
+    box.git('branch', '-m', 'other');
+    expect(codesOf(changeId(box).commit('--amend').check())).toContain('blocked');
+  });
+
+  test('a plan with the same slug and another id binds nothing, for as long as it is on another branch', () => {
+    const box = blocked().commit();
+    const text = box.read(LOGIN);
+    box.git('switch', '-qc', 'other', 'main');
+    expect(codesOf(changeId(box.write({ [LOGIN]: text })).check())).toEqual(['missing']);
+    box.git('branch', '-qD', 'work');
+    expect(codesOf(box.check())).toEqual(['missing', 'blocked']);
+  });
+
+  test('an uncommitted plan in another worktree is on another branch too', () => {
+    const box = blocked();
+    box.git('worktree', 'add', '-qb', 'other', '../other', 'main');
+    expect(codesOf(changeId(box.in('../other').write({ [LOGIN]: box.read(LOGIN) })).check())).toEqual(['missing']);
+  });
+});
+
 describe('rule 9: what is not verified is listed', () => {
   test('with a count, and the next command', () => {
     const result = promised().fable('check');

@@ -231,7 +231,7 @@ describe('writing', () => {
       fc.property(fc.array(piece, { maxLength: 10 }), (pieces) => {
         const goal = parseGoal(pieces.join(''));
         fc.pre(goal !== undefined);
-        const source = composePlan(goal, templateScenarios('bug', goal.title), [1, 2, 3, 4, 5, 6]);
+        const source = composePlan('0a1b2c', goal, templateScenarios('bug', goal.title), [1, 2, 3, 4, 5, 6]);
         const { lines } = parsePlan(`${slugFor(goal.title)}.md`, Buffer.from(source));
         expect(lines.map(({ id, types }) => `${id} ${types}`)).toEqual([
           'AC-1 test,log',

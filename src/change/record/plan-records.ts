@@ -26,10 +26,11 @@ export function planDrafts(
 
   const branchHash = branchHashOf(change);
 
-  const drafts = plans.flatMap(({ slug, goal, risk, lines }) => {
+  const drafts = plans.flatMap(({ id: planId, slug, goal, risk, lines }) => {
     const isOnFile = onFile.some(
       ({ record }) =>
         record.plan === slug &&
+        record.planId === planId &&
         record.branchHash === branchHash &&
         record.risk === risk &&
         (record.promised || !promised) &&
@@ -43,6 +44,7 @@ export function planDrafts(
       plan: slug,
       aliases,
       goalHash: textHash(goal),
+      planId,
       branchHash,
       commit,
       promised,

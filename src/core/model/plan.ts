@@ -55,6 +55,8 @@ export interface PlanScope extends LineCaps {
 }
 
 export interface Plan {
+  /** Given when the plan is made, and kept when its file is renamed. A plan written by hand may have none. */
+  id?: string | undefined;
   slug: string;
   path: string;
   goal: string;

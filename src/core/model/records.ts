@@ -155,7 +155,8 @@ export interface PlanRecord {
   /** Other slugs that this plan has had. */
   aliases: string[];
   goalHash: string;
-  /** Of the branch's name. It helps to tell a renamed plan from a stranger that looks like it. */
+  planId?: string | undefined;
+  /** Of the branch's name. The same name ties a record to a change. Another name never separates them. */
   branchHash?: string;
   commit: string;
   /** False until the plan's first evidence: it can still shrink freely. */
@@ -168,6 +169,7 @@ export interface PlanRecord {
 export interface BlockerRecord extends Attempt {
   kind: 'blocker';
   plan: string;
+  planId?: string | undefined;
   branchHash?: string;
 }
 

@@ -71,7 +71,8 @@ function quoteBody(body: readonly string[]): string[] {
   return [fence, ...body, fence, ''];
 }
 
-export function composePlan(goal: Goal, scenarios: readonly string[], numbers: readonly number[]): string {
+export function composePlan(id: string, goal: Goal, scenarios: readonly string[], numbers: readonly number[]): string {
   const lines = scenarios.map((scenario, index) => `- AC-${numbers[index]}: ${checkedScenario(scenario)}`);
-  return [`# ${goal.title}`, '', ...quoteBody(goal.body), '## Acceptance criteria', '', ...lines, ''].join('\n');
+  const head = [`# ${goal.title}`, '', `<!-- plan-id: ${id} -->`, ''];
+  return [...head, ...quoteBody(goal.body), '## Acceptance criteria', '', ...lines, ''].join('\n');
 }

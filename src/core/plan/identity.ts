@@ -2,49 +2,70 @@ import type { Change } from '../model/change.js';
 import type { Plan } from '../model/plan.js';
 import type { PlanRecord, Stored } from '../model/records.js';
 import { ofKind } from '../model/records.js';
+import { groupBy, memoised } from '../util/collections.js';
 import { textHash } from './line-hash.js';
-import { openPlans } from './open-lines.js';
+import { touchedSlugs } from './open-lines.js';
 
 export function branchHashOf({ branch }: Change): string | undefined {
   return branch === undefined ? undefined : textHash(branch);
 }
 
-/** On a detached HEAD it cannot be told, and is taken to be so: that errs towards keeping a promise. */
-function isSameBranch(recorded: { branchHash?: string }, change: Change): boolean {
+function isOfThisBranch({ branchHash }: PlanRecord, change: Change): boolean {
+  return branchHash !== undefined && branchHash === branchHashOf(change);
+}
+
+/** How many of the recorded lines a plan has, word for word. */
+function sharedLines(recorded: PlanRecord, plan: Plan): number {
+  const texts = new Set(plan.lines.map((line) => line.textHash));
+  return recorded.lines.filter((line) => texts.has(line.textHash)).length;
+}
+
+/** Whether a record is of a plan. Ids decide if both have one. Otherwise they must share a line and one more thing. */
+function isRecordOf(recorded: PlanRecord, plan: Plan): boolean {
+  if (recorded.planId && plan.id) return recorded.planId === plan.id;
+  const shared = sharedLines(recorded, plan);
+  const isAlike = recorded.plan === plan.slug || recorded.goalHash === textHash(plan.goal);
+  return shared > 0 && (isAlike || shared === recorded.lines.length);
+}
+
+/** Whether a plan that is recorded under another slug may have been renamed to this one, or deleted and planned again. */
+export function mayHaveBecome(recorded: PlanRecord, plan: Plan, change: Change): boolean {
+  if (isRecordOf(recorded, plan) || recorded.goalHash === textHash(plan.goal)) return true;
+  const shared = sharedLines(recorded, plan);
   return (
-    recorded.branchHash === undefined || change.branch === undefined || recorded.branchHash === branchHashOf(change)
+    shared > 0 && (!plan.id || !recorded.planId || shared === recorded.lines.length || isOfThisBranch(recorded, change))
   );
 }
 
-/** Whether a plan on record is this plan under another name. One common line, or a common goal, is not enough. */
-export function isSamePlan(recorded: PlanRecord, plan: Plan, change: Change): boolean {
-  const [texts, ids] = [new Set(plan.lines.map((line) => line.textHash)), new Set(plan.lines.map((line) => line.id))];
-  const shared = recorded.lines.filter((line) => texts.has(line.textHash)).length;
-  const [sameGoal, sameBranch] = [recorded.goalHash === textHash(plan.goal), isSameBranch(recorded, change)];
-  if (shared > 0) return sameGoal || sameBranch || shared === recorded.lines.length;
-  return sameGoal && sameBranch && recorded.lines.some((line) => ids.has(line.id));
+/** The records of one plan have the same key. Without an id, that holds for one branch only. */
+function planKey({ record }: Stored): string | undefined {
+  if (record.kind !== 'plan' && record.kind !== 'blocker') return undefined;
+  return `${record.planId ?? record.branchHash} ${record.plan}`;
+}
+
+/** The recorded plans, by key, that nothing but their slug or a likeness connects with the change. */
+export function doubtfulPlans(records: readonly Stored[], change: Change): Map<string, Stored<PlanRecord>[]> {
+  const touched = new Set(touchedSlugs(change));
+  const versions = [
+    ...change.plans,
+    ...change.basePlans,
+    ...change.history.planVersions.map(({ plan }) => plan),
+  ].filter(({ slug }) => touched.has(slug));
+  const isCertain = ({ record }: Stored<PlanRecord>): boolean =>
+    isOfThisBranch(record, change) ||
+    change.history.commits.includes(record.commit) ||
+    versions.some((plan) => isRecordOf(record, plan));
+  return new Map([...groupBy(ofKind(records, 'plan'), planKey)].filter(([, group]) => !group.some(isCertain)));
 }
 
 /**
- * Two clones can pick one slug for different plans. This leaves out the promises and blockers of another
- * branch whose plan has no commit and no line in common with the change.
+ * The records that bind a change. Two branches can choose one slug for different plans, so the promises and blockers
+ * of a doubtful plan are left out if that plan is found on another branch. In every other case they count.
  */
-export function withoutNamesakes(records: readonly Stored[], change: Change): Stored[] {
-  const plans = ofKind(records, 'plan').map(({ record }) => record);
-  const isOwn = (record: PlanRecord): boolean =>
-    isSameBranch(record, change) || change.history.commits.includes(record.commit);
-  if (plans.every(isOwn)) return [...records];
-  const versions = [
-    ...openPlans(change),
-    ...change.history.planVersions.map(({ plan }) => plan),
-    ...plans.filter(isOwn),
-  ];
-  const texts = new Set(versions.flatMap(({ lines }) => lines.map((line) => line.textHash)));
-  const keyOf = ({ plan, branchHash }: { plan: string; branchHash?: string }): string => `${branchHash} ${plan}`;
-  const strangers = new Set(plans.map(keyOf));
-  for (const record of plans)
-    if (isOwn(record) || record.lines.some((line) => texts.has(line.textHash))) strangers.delete(keyOf(record));
-  return records.filter(
-    ({ record }) => (record.kind !== 'plan' && record.kind !== 'blocker') || !strangers.has(keyOf(record)),
+export function ownRecords(records: readonly Stored[], change: Change, otherBranchPlans: readonly Plan[]): Stored[] {
+  const doubtful = doubtfulPlans(records, change);
+  const isElsewhere = memoised((key: string | undefined) =>
+    doubtful.get(key ?? '')?.some(({ record }) => otherBranchPlans.some((plan) => isRecordOf(record, plan))),
   );
+  return records.filter((stored) => !isElsewhere(planKey(stored)));
 }

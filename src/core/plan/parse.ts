@@ -17,6 +17,7 @@ import { testPlanFiles } from './test-plan.js';
 
 export const PLAN_EXTENSION = /\.(?:md|markdown)$/i;
 const FORM = '"- AC-1: text {test}"';
+const PLAN_ID = /<!--\s*plan-id:\s*([\w-]{1,64})\s*-->/i;
 const ID_AND_COLON = /^(\*\*|__)?(AC[-\u2010\u2011]\d+)(\*\*|__)?\s*:(\*\*|__)?(.*)$/is;
 
 // Pasted from a page or a terminal, these would hide a line from us and not from its reader.
@@ -73,7 +74,10 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
   const source = decodeText(bytes);
   if (source === undefined) return refuse('not UTF-8 or UTF-16 text; save it as UTF-8');
 
-  const outline = outlineOf(source.replace(INVISIBLE, '').normalize('NFC'));
+  const visible = source.replace(INVISIBLE, '').normalize('NFC');
+  const id = PLAN_ID.exec(visible)?.[1];
+  if (id) plan.id = id.toLowerCase();
+  const outline = outlineOf(visible);
   if (outline.title) plan.goal = stripBold(foldSpace(clip(outline.title, 5 * LIMITS.titleCharacters)));
   if (outline.unclosed) {
     problems.push({

@@ -25,7 +25,13 @@ export async function addBlocker(options: Scope & { text: string; plan?: string 
         'git fable plan "<goal>"',
       );
     }
-    const fields = { kind: 'blocker', ...stamp(), plan: plan.slug, branchHash: branchHashOf(current.change) } as const;
+    const fields = {
+      kind: 'blocker',
+      ...stamp(),
+      plan: plan.slug,
+      planId: plan.id,
+      branchHash: branchHashOf(current.change),
+    } as const;
     const blocker = await recordEvent<BlockerRecord>(current, { fields, details: { text }, plans: [plan] });
     return {
       id: idOf(blocker),

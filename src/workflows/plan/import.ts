@@ -79,7 +79,8 @@ async function planFor(
     ({ description, evidence_required: types }) => `${description} {${types?.join(', ') || 'test'}}`,
   );
   const existing = current.change.plans.find((plan) => plan.slug === slug);
-  const source = existing ? undefined : composePlan(goal, scenarios, numbers);
+  // The id follows from the slug, so that importing in two clones gives the same file.
+  const source = existing ? undefined : composePlan(digestOf(slug).slice(0, 12), goal, scenarios, numbers);
   const plan = existing ?? parsePlan(`${slug}.md`, Buffer.from(source ?? ''));
   const lineOf = (id: string): Line | undefined => {
     const index = old.criteria.findIndex((criterion) => criterion.id === id);

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Case, openCase, verdictOf } from '../../change/case.js';
@@ -135,6 +136,7 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
     const scenarios = template ? templateScenarios(template, goal.title, hasTestCheck) : (options.scenarios ?? []);
     const first = firstNumber(current, everywhere, replaced);
     const source = composePlan(
+      replaced?.id ?? randomBytes(6).toString('hex'),
       goal,
       scenarios,
       scenarios.map((_, index) => first + index),
