@@ -1,14 +1,17 @@
 import { FableError } from '../core/model/errors.js';
 import type { Base, Target } from '../core/model/target.js';
+import { shortRefName } from '../core/model/target.js';
 import { isPresent, unique } from '../core/util/collections.js';
 import { shortOid } from '../core/util/phrases.js';
 import { findCommit, isAncestor, shortLine } from '../git/history.js';
 import type { Ref } from '../git/object-reader.js';
-import { type RefInfo, shortRefName } from '../git/refs.js';
+import type { RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
+import { Store } from '../store/store.js';
 import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
 import type { FableFiles } from './fable-files.js';
-import { findMergedPlan, findNewestPlan } from './newest-plan.js';
+import { findNewestPlan } from './newest-plan.js';
+import { findRecordedBase } from './recorded-base.js';
 import { tipsUnder } from './target.js';
 
 export interface BaseOptions {
@@ -77,15 +80,25 @@ async function nearest(repo: Repo, forks: readonly Fork[]): Promise<Fork | undef
   return best;
 }
 
-async function newestPlanBase(
-  { repo, files, target }: BaseInputs,
-  mode: Base['mode'],
-  label?: string,
-): Promise<ResolvedBase> {
-  const merged =
-    label && target.commit && files.sources.isEmpty && (await findMergedPlan(repo, files, target.commit.oid, label));
-  const { base, slug } = merged || (await findNewestPlan(repo, files, target));
-  return { commit: base, mode, label, authorities: base ? [base] : [], newest: slug };
+async function newestPlanBase({ repo, files, target }: BaseInputs, mode: Base['mode']): Promise<ResolvedBase> {
+  const { base, slug } = await findNewestPlan(repo, files, target, mode === 'landed');
+  return { commit: base, mode, ref: undefined, authorities: base ? [base] : [], newest: slug };
+}
+
+/** A commit that has landed keeps the base that it was verified against. If it has no runs, its newest plan is judged. */
+async function landedBase(inputs: BaseInputs, head: string, ref: string): Promise<ResolvedBase> {
+  const { repo, files, refs } = inputs;
+  const byPlan = { ...(await newestPlanBase(inputs, 'landed')), ref };
+  const recorded = await findRecordedBase(
+    repo,
+    files,
+    await Store.open(repo.objects, refs),
+    await repo.objects.commit(head),
+  );
+  if (!recorded || recorded === byPlan.commit) return byPlan;
+  // A run against an old base must not be a way back to an old policy.
+  const isOlder = byPlan.commit !== null && (await isAncestor(repo, recorded, byPlan.commit));
+  return { ...byPlan, commit: recorded, authorities: isOlder ? byPlan.authorities : [recorded], newest: undefined };
 }
 
 /** Where the target left some tips. `isOwnBranch`: it is work on that branch itself, under the policy of its base. */
@@ -98,15 +111,15 @@ async function baseAmong(inputs: BaseInputs, tips: readonly Ref[], isOwnBranch: 
   const unlanded = forks.filter((fork) => target.uncommitted || fork.commit !== head || isShared(fork));
   const fork = await nearest(repo, unlanded.length > 0 ? unlanded : forks);
   if (!fork)
-    return { commit: null, mode: 'fork', label: undefined, authorities: tips.map((tip) => tip.oid), newest: undefined };
+    return { commit: null, mode: 'fork', ref: undefined, authorities: tips.map((tip) => tip.oid), newest: undefined };
 
-  const label = shortRefName(fork.tip.name);
-  if (fork.commit === head && !target.uncommitted) return newestPlanBase(inputs, 'landed', label);
+  const ref = fork.tip.name;
+  if (fork.commit === head && !target.uncommitted) return landedBase(inputs, head, ref);
   const authorities = isOwnBranch ? [fork.commit] : [fork.tip.oid, ...tips.map((tip) => tip.oid)];
   return {
     commit: fork.commit,
     mode: 'fork',
-    label,
+    ref,
     authorities,
     newest: undefined,
     isMergedLocally: unlanded.length < forks.length,

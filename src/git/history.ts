@@ -17,8 +17,6 @@ export interface History {
   range(folder: string, base: string | null, tip: string): Promise<LoggedCommit[]>;
   /** The last commit up to `tip` that changed a path. */
   lastChange(path: string, tip: string): Promise<string | undefined>;
-  /** The commits up to `tip` that added a file below a folder, newest first. */
-  additions(folder: string, tip: string, most?: number): Promise<string[]>;
 }
 
 /** The part of a repository that the functions below need. */
@@ -64,13 +62,13 @@ export async function folderChanges(
   objects: Objects,
   folder: string,
   { oid, parents: [parent, other] }: Commit,
-): Promise<(LoggedCommit['files'][number] & { isNew: boolean })[]> {
+): Promise<LoggedCommit['files']> {
   const folderIn = async (commit: string | undefined): Promise<string | undefined> => {
     const entry = commit ? await objects.entryAt((await objects.commit(commit)).tree, folder) : undefined;
     return entry?.mode === MODE.tree ? entry.oid : undefined;
   };
   const changes = other ? [] : await diffTrees(objects, ...(await Promise.all([folderIn(parent), folderIn(oid)])));
-  return changes.map(({ path, before, after }) => ({ path: `${folder}/${path}`, blob: after?.oid, isNew: !before }));
+  return changes.map(({ path, after }) => ({ path: `${folder}/${path}`, blob: after?.oid }));
 }
 
 /** `History.range`, without a process where the line is short. */

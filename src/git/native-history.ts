@@ -40,7 +40,5 @@ export function nativeHistory(git: Git): History {
     range: (folder, base, tip) =>
       logPath(git, folder, ['--sparse', '--full-history', '--topo-order', tip, ...(base ? [`^${base}`] : [])]),
     lastChange: async (path, tip) => (await logPath(git, path, ['--max-count=1', tip]))[0]?.oid,
-    additions: async (folder, tip, most = -1) =>
-      (await logPath(git, folder, ['--diff-filter=A', `--max-count=${most}`, tip])).map(({ oid }) => oid),
   };
 }

@@ -22,10 +22,6 @@ export function resolveName(git: Git, name: string): Promise<string | undefined>
   return git.textIfAny(['rev-parse', '--verify', '--quiet', name]);
 }
 
-export function shortRefName(name: string): string {
-  return name.replace(/^refs\/(?:heads|remotes)\//, '');
-}
-
 /** What we write is on disk before a ref names it. */
 export const DURABLE = { 'core.fsync': 'committed,reference' };
 /** Our own commits and reflog entries need no identity from the user. */

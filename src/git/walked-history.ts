@@ -18,22 +18,18 @@ export function walkedHistory(objects: Objects, resolve: History['resolve']): Hi
     return found;
   }
 
-  /** git's simplified history of a path: newest first, and from a merge only into a parent that has the path as it is. */
-  async function* changesOf(path: string, tip: string): AsyncGenerator<Commit> {
+  /** As in git, a merge leads only into a parent that has the path as it is. */
+  async function lastChange(path: string, tip: string): Promise<string | undefined> {
     const stateAt = async (oid: string): Promise<string | undefined> => {
       const entry = await objects.entryAt((await objects.commit(oid)).tree, path);
       return entry && `${entry.mode} ${entry.oid}`;
     };
-    const [seen, queue] = [new Set([tip]), [await objects.commit(tip)]];
-    for (let commit = queue.shift(); commit; commit = queue.shift()) {
-      const [own, ...theirs] = await Promise.all([commit.oid, ...commit.parents].map(stateAt));
-      const same = commit.parents[theirs.indexOf(own)];
-      if (!same && (own || theirs.length > 0)) yield commit;
-      for (const oid of (same ? [same] : commit.parents).filter((parent) => !seen.has(parent))) {
-        seen.add(oid);
-        queue.push(await objects.commit(oid));
-      }
-      queue.sort((a, b) => b.time - a.time);
+    for (let oid = tip; ; ) {
+      const { parents } = await objects.commit(oid);
+      const [own, ...theirs] = await Promise.all([oid, ...parents].map(stateAt));
+      const same = parents[theirs.indexOf(own)];
+      if (!same) return own || parents.length > 0 ? oid : undefined;
+      oid = same;
     }
   }
 
@@ -60,21 +56,11 @@ export function walkedHistory(objects: Objects, resolve: History['resolve']): Hi
           if (children.get(parent) === 0) ready.push(parent);
         }
       }
-      const filesOf = async (commit: Commit) =>
-        (await folderChanges(objects, folder, commit)).map(({ path, blob }) => ({ path, blob }));
-      return Promise.all(ordered.map(async (commit) => ({ oid: commit.oid, files: await filesOf(commit) })));
+
+      return Promise.all(
+        ordered.map(async (commit) => ({ oid: commit.oid, files: await folderChanges(objects, folder, commit) })),
+      );
     },
-    async lastChange(path, tip) {
-      for await (const { oid } of changesOf(path, tip)) return oid;
-      return undefined;
-    },
-    async additions(folder, tip, most = Number.POSITIVE_INFINITY) {
-      const found: string[] = [];
-      for await (const commit of changesOf(folder, tip)) {
-        if ((await folderChanges(objects, folder, commit)).some(({ isNew }) => isNew)) found.push(commit.oid);
-        if (found.length >= most) break;
-      }
-      return found;
-    },
+    lastChange,
   };
 }

@@ -44,9 +44,9 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
       : trusted !== undefined;
   if (!baseIsAdopted && !(await files.isAdopted(target.tree))) return { branch };
   // Another name for a commit that the remote's base branch has already brings no change.
-  const isOnRemoteBase = options.destination?.isGated || (remote !== undefined && base.label?.startsWith(`${remote}/`));
-  if (base.mode === 'landed' && !base.replaced && isOnRemoteBase && base.label !== `${remote}/${branch}`)
-    return { branch };
+  const tracking = `refs/remotes/${remote}/`;
+  const isOnRemoteBase = options.destination?.isGated || (remote !== undefined && base.ref?.startsWith(tracking));
+  if (base.mode === 'landed' && !base.replaced && isOnRemoteBase && base.ref !== tracking + branch) return { branch };
   const policy = trusted ?? (await files.policy(target.tree).catch(() => undefined)) ?? DEFAULT_POLICY;
   if (!options.destination?.isGated && globMatcher(policy.exemptBranches)(branch)) return { branch, exempt: true };
   try {

@@ -94,3 +94,16 @@ test('a failure on a merge stands, a released plan vouches for nothing new, and 
     'covered commit 1',
   ]);
 });
+
+test('the verify that a failed release asks for covers it, though the tests have passed there against another base', () => {
+  const box = provable();
+  verify(box);
+  box.git('switch', '-q', 'main');
+  box.git('tag', 'v1');
+  box.write({ unplanned: 'x' }).commit().git('rebase', '-q', 'main', 'work');
+  verify(box);
+  const { code, next } = box.json('release', 'check', 'v1..');
+  expect([code, next]).toEqual([1, expect.stringContaining('git fable verify --commit HEAD --base v1')]);
+  verify(box, '--commit', 'HEAD', '--base', 'v1');
+  expect(box.json('release', 'check', 'v1..').verdict).toBe('PASS');
+});

@@ -89,8 +89,6 @@ test('a walk over the objects answers as git does, on random histories', async (
             of.range('p', other, tip),
             of.range('p', null, tip),
             of.lastChange('p/1', tip),
-            of.additions('p', tip),
-            of.additions('p', tip, 1),
           ]);
         expect(await ask(walkedHistory(objects, history.resolve))).toEqual(await ask(history));
       });

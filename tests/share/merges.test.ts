@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { planText } from '../support/sandbox.js';
+import { planText, Sandbox } from '../support/sandbox.js';
 import { provable, verify } from '../support/suites.js';
 
 /** The branch `work` has been pushed as main. `other` left main before that, and has a plan of its own. */
@@ -19,16 +19,44 @@ test.each([
   ['into main', 'main', 'other'],
   ['of main into the branch', 'other', 'main'],
   ["of the remote's main into the branch", 'other', 'origin/main'],
-])('a merge %s that is verified before its commit passes then, and once it is pushed', (_, branch, merged) => {
-  const box = twoChanges();
-  const judged = { allowed: true, base: box.git('rev-parse', 'work'), criteria: [{ id: 'AC-2' }] };
-  box.git('switch', '-q', branch);
-  box.git('merge', '-q', '--no-commit', merged);
-  expect(verify(box)).toMatchObject(judged);
-  box.git('commit', '-q', '--no-edit');
-  expect(box.check()).toMatchObject(judged);
-  box.git('push', '-q', 'origin', 'HEAD:main');
-  expect(box.check()).toMatchObject(judged);
+  ['of main with a message of its own', 'other', 'main', 'chore: sync'],
+  ['into main whose message says the opposite', 'main', 'other', "Merge branch 'main' into other"],
+])(
+  'a merge %s that is verified before its commit passes then, and once it is pushed',
+  (_, branch, merged, message?) => {
+    const box = twoChanges();
+    const judged = { allowed: true, base: box.git('rev-parse', 'work'), criteria: [{ id: 'AC-2' }] };
+    box.git('switch', '-q', branch);
+    box.git('merge', '-q', '--no-commit', merged);
+    expect(verify(box)).toMatchObject(judged);
+    box.git('commit', '-q', ...(message ? ['-m', message] : ['--no-edit']));
+    expect(box.check()).toMatchObject(judged);
+    box.git('push', '-q', 'origin', 'HEAD:main');
+    expect(box.check()).toMatchObject(judged);
+  },
+);
+
+test('a landed commit is judged for its whole plan, though its only run names a later line', () => {
+  const box = Sandbox.adopted();
+  box.addRemote();
+  const start = box.git('rev-parse', 'HEAD');
+  box.plan('AC-1: One.').commit();
+  box.plan('AC-1: One.', 'AC-2: Two.').write({ 'app.txt': 'fixed' }).commit().prove('AC-2');
+  box.git('push', '-q');
+  expect(box.check()).toMatchObject({ base: start, reasons: [{ code: 'missing', scenario: 'AC-1' }] });
+});
+
+test('a run against an old base does not bring back the policy of that time', () => {
+  const box = Sandbox.adopted();
+  box.addRemote();
+  const start = box.git('rev-parse', 'HEAD');
+  box
+    .configure({ checks: { unit: { type: 'test', command: 'false' } } })
+    .write({ 'more.txt': '' })
+    .commit();
+  box.configure({}).plan('AC-1: One.').write({ 'app.txt': 'fixed' }).commit().git('push', '-q');
+  box.record('AC-1', 'true', 'test', '--base', start);
+  expect(box.check()).toMatchObject({ base: start, criteria: [{ state: 'ad-hoc' }] });
 });
 
 test('the first push of a base branch names the plans that were not judged', () => {

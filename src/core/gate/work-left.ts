@@ -28,7 +28,10 @@ export function currentPass(facts: Facts, check: CheckFacts): Run | undefined {
       mapping === undefined || (about.testResults.find((result) => result.run === run)?.tests.mapping ?? '') === mapping
     );
   };
-  return check.results.find((run) => run.record.outcome === 'passed' && lines.every((about) => covers(run, about)));
+  // A run must name this base, because that is how a release finds what a commit was verified against.
+  const isPass = ({ record }: Run): boolean =>
+    record.outcome === 'passed' && record.against?.base === facts.comparison?.base;
+  return check.results.find((run) => isPass(run) && lines.every((about) => covers(run, about)));
 }
 
 /** The lines that a check shows green and that need red before, and whether all of them have been run at this base. */

@@ -15,12 +15,12 @@ export interface Base {
   commit: string | null;
   /**
    * `fork`: where the change left its base branch, or the revision that was asked for.
-   * `landed`: the commit is on the base branch already, and `unshared`: there is nothing else to compare with.
-   * In both of those the newest plan is judged.
+   * `landed`: the commit is on the base branch already, so the base is what its runs recorded.
+   * `unshared`: there is nothing to compare with, so the newest plan is judged.
    */
   mode: 'fork' | 'landed' | 'unshared';
-  /** The ref or revision that it came from. */
-  label: string | undefined;
+  /** The full name of the ref that it came from, or the revision as the user gave it. */
+  ref: string | undefined;
 }
 
 export function zeroIdLike(oid: string): string {
@@ -36,4 +36,8 @@ export function headOf({ commit, tree, content, uncommitted }: Target): Head {
   const head = { commit: commit?.oid ?? zero, tree, content };
   if (!uncommitted) return head;
   return { ...head, uncommitted: { headTree: commit?.tree ?? zero, headParents: commit?.parents ?? [] } };
+}
+
+export function shortRefName(name: string): string {
+  return name.replace(/^refs\/(?:heads|remotes)\//, '');
 }

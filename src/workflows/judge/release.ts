@@ -1,11 +1,10 @@
 import { openCase, verdictOf } from '../../change/case.js';
 import { FableFiles } from '../../change/fable-files.js';
+import { runsAt, runsBasedOn } from '../../change/recorded-base.js';
 import { inRepo } from '../../change/session.js';
-import { contentOf } from '../../change/target.js';
 import { recordedSet } from '../../core/gate/index.js';
 import { asFableError, FableError } from '../../core/model/errors.js';
 import { isFailure, REASONS } from '../../core/model/reasons.js';
-import { ofKind, type RunRecord } from '../../core/model/records.js';
 import type { ApprovalView, Verdict } from '../../core/model/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { clip, shellWord, shortOid } from '../../core/util/phrases.js';
@@ -15,7 +14,6 @@ import type { Commit } from '../../git/objects.js';
 import { listRefs, type RefInfo } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import type { Where } from '../../process/paths.js';
-import { FOLDERS } from '../../store/layout.js';
 import { Store } from '../../store/store.js';
 
 export interface ReleasedChange {
@@ -106,23 +104,14 @@ class Release {
   /** The commits behind one that its content was verified from, nearest first. */
   private async basesOf(commit: Commit, earlier: readonly string[]): Promise<string[]> {
     const { repo } = this;
-    const stored = await this.store.load([FOLDERS.content(await contentOf(repo, commit.tree))], 'none');
     const files = new FableFiles(repo);
-    const hashesAt = async (tree: string): Promise<Set<string>> =>
-      new Set((await files.pastPlans(tree)).flatMap(({ lines }) => lines.map(({ hash }) => hash)));
-    const present = await hashesAt(commit.tree);
-    let runs: RunRecord[] = ofKind(stored.records, 'run')
-      .map(({ record }) => record)
-      .filter(({ lines }) => lines.some(({ hash }) => present.has(hash)));
+    let runs = await runsAt(repo, files, this.store, commit);
     const bases: string[] = [];
     for (const oid of earlier) {
       if (runs.length === 0) break;
-      const ancestor = await repo.objects.commit(oid);
-      const [content, had] = [await contentOf(repo, ancestor.tree), await hashesAt(ancestor.tree)];
-      const startsHere = ({ against, lines }: RunRecord): boolean =>
-        (against?.base ?? content) === content && !lines.some(({ hash }) => had.has(hash));
-      if (runs.some(startsHere)) bases.push(oid);
-      runs = runs.filter((run) => !startsHere(run));
+      const based = await runsBasedOn(repo, files, runs, await repo.objects.commit(oid));
+      if (based.length > 0) bases.push(oid);
+      runs = runs.filter((run) => !based.includes(run));
     }
     return bases;
   }

@@ -2,6 +2,7 @@ import { loadChange, locateChange } from '../../change/load-change.js';
 import { asFableError } from '../../core/model/errors.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import { DEFAULT_POLICY } from '../../core/model/policy.js';
+import { shortRefName } from '../../core/model/target.js';
 import { globMatcher } from '../../core/util/globs.js';
 import { plural, shellWord, shortOid } from '../../core/util/phrases.js';
 import { Git } from '../../git/git.js';
@@ -90,10 +91,10 @@ async function config(repo: Repo): Promise<Result> {
 }
 
 async function base(repo: Repo): Promise<Result> {
-  const { commit, label, mode } = (await locateChange(repo, {}, 'discard')).base;
+  const { commit, ref = '', mode } = (await locateChange(repo, {}, 'discard')).base;
   return ok(
-    mode === 'fork' && commit
-      ? `${shortOid(commit)} (${label})`
+    mode !== 'unshared' && commit
+      ? `${shortOid(commit)} (${shortRefName(ref)})`
       : 'there is nothing to compare with, so the newest plan is judged',
   );
 }

@@ -17,7 +17,7 @@ export async function addBlocker(options: Scope & { text: string; plan?: string 
   return inCase(options, async (current) => {
     const plan = findPlan(current.change, options.plan);
     const { base, branch } = current.change;
-    const isFreshBranch = base.mode === 'landed' && branch !== undefined && !`/${base.label}`.endsWith(`/${branch}`);
+    const isFreshBranch = base.mode === 'landed' && branch !== undefined && !`/${base.ref}`.endsWith(`/${branch}`);
     if (isFreshBranch || !current.evidence.slugs.includes(plan.slug)) {
       throw new FableError(
         'bad-input',

@@ -1,6 +1,6 @@
 import { type Case, withFreshFindings } from '../../change/case.js';
 import { inCase, type Scope } from '../../change/session.js';
-import { explainFindings, signedPolicy } from '../../core/gate/index.js';
+import { explainFindings, landedNote, signedPolicy } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
 import { GUARDS, type GuardName } from '../../core/model/guards.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
@@ -47,9 +47,7 @@ export async function guardCase(current: Case, named: readonly GuardName[] = [])
     ...(change.base.commit === null
       ? ['There is no base commit, so nothing can have been weakened, and no dependency is new.']
       : []),
-    ...(change.base.mode === 'landed'
-      ? [`This commit is on ${change.base.label} already, so the change is taken to start with its newest plan.`]
-      : []),
+    ...(change.base.mode === 'landed' ? [landedNote(change.base)] : []),
   ];
   return {
     passed: findings.length === 0,

@@ -3,6 +3,8 @@ import { linesOf } from '../../model/plan.js';
 import { idOf } from '../../model/record-ids.js';
 import type { RunRecord, Stored } from '../../model/records.js';
 import { isIntact } from '../../model/records.js';
+import type { Base } from '../../model/target.js';
+import { shortRefName } from '../../model/target.js';
 import { mappingDigest } from '../../model/test-map.js';
 import type { Criterion } from '../../model/verdict.js';
 import { repositoryLabel } from '../../model/verdict.js';
@@ -32,6 +34,10 @@ function earlierFlakes({ facts: { evidence, change }, background }: Explaining):
 /** A remote has the commit, and this clone has no record of its lines. Another clone may have proven them. */
 export function mayBeUnfetched({ change, evidence }: Facts): boolean {
   return change.published && !change.target.uncommitted && change.openLines.length > 0 && evidence.records.length === 0;
+}
+
+export function landedNote({ ref = '' }: Base): string {
+  return `This commit is on ${shortRefName(ref)} already, so the change starts at the base that its runs recorded, or else at its newest plan.`;
 }
 
 export function unjudgedPlansNote({ change, landedLines }: Facts): string | undefined {
@@ -137,7 +143,7 @@ export function notesOf(explaining: Explaining, criteria: readonly Criterion[]):
       base.commit === null &&
       'There is no base commit: every line is open, and red before is waived.',
     unjudgedPlansNote(facts),
-    base.mode === 'landed' && `This commit is on ${base.label} already, so its newest plan is judged.`,
+    base.mode === 'landed' && landedNote(base),
     mayBeUnfetched(facts) && 'This clone has no evidence for this commit.',
     ...earlierFlakes(explaining).map((run) => {
       const lines = listSome(unique(run.record.lines.map(facts.refOf)));

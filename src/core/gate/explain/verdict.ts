@@ -2,6 +2,7 @@ import type { Background } from '../../model/evidence.js';
 import type { ExplainedReason, Judgement } from '../../model/judgement.js';
 import type { FormattedStep, StepScope } from '../../model/next-step.js';
 import { formatStep, stepText } from '../../model/next-step.js';
+import { shortRefName } from '../../model/target.js';
 import type { FixLoop, Verdict } from '../../model/verdict.js';
 import { openPlans } from '../../plan/open-lines.js';
 import { joinAll, memo } from '../../util/collections.js';
@@ -58,7 +59,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     uncommitted: target.uncommitted,
     content: target.content,
     base: base.commit,
-    base_ref: base.label ?? null,
+    base_ref: base.ref ? shortRefName(base.ref) : null,
     goal: plans.map((plan) => plan.goal).join('; ') || null,
     plans,
     nothing_to_prove: allowed && criteria.length === 0,

@@ -6,10 +6,9 @@ import type { Line } from '../../model/plan.js';
 import { linesOf, qualifiedId } from '../../model/plan.js';
 import { signerListOf } from '../../model/record-kinds.js';
 import type { Comparison, Stored } from '../../model/records.js';
-import { newest, ofKind } from '../../model/records.js';
+import { newest } from '../../model/records.js';
 import { comparisonOf } from '../../plan/comparison.js';
 import { lineNamer } from '../../plan/ids.js';
-import { isPresent } from '../../util/collections.js';
 import type { ApprovalFinder } from './approvals.js';
 import { approvalFinder, isSigned, preferring } from './approvals.js';
 import type { LineMatcher } from './line-identity.js';
@@ -21,7 +20,7 @@ import { effectivePolicy } from './policy.js';
 import type { Review } from './reviews.js';
 import { standingReviews } from './reviews.js';
 import type { Run, RunIndex } from './runs.js';
-import { bindingOf, indexRuns, runsOfCommand } from './runs.js';
+import { indexRuns, runsOfCommand } from './runs.js';
 
 export interface CheckFacts extends NamedCheck {
   /** False for a check that the change adds beside a trusted one of its type: it must pass, and proves no line. */
@@ -52,17 +51,7 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
   const { change, evidence, options } = input;
   const { policy, edit, editApprovals } = effective;
   const comparison = comparisonOf(change, policy);
-  // The base that a landed commit was verified against is known only from its runs.
-  const asVerified =
-    change.base.mode === 'landed'
-      ? ofKind(evidence.records, 'run').filter(({ record }) => !record.red && bindingOf(input, policy, record.head))
-      : [];
-  const runs = indexRuns(
-    input,
-    policy,
-    [comparison, ...asVerified.map(({ record }) => record.against)].filter(isPresent),
-    approvalsOf,
-  );
+  const runs = indexRuns(input, policy, comparison, approvalsOf);
   const [reviews, matchLines] = [standingReviews(input), lineMatcher(input)];
   const refOf = lineNamer(linesOf(change.plans));
   const lines = indexLines(input, policy, { runs, reviews, matchLines, refOf });

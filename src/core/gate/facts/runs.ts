@@ -52,7 +52,7 @@ export function wasNotRunByThisJob({ options }: GateInput, { name, record }: Sto
 export function indexRuns(
   input: GateInput,
   policy: Policy,
-  comparisons: readonly Comparison[],
+  comparison: Comparison | undefined,
   approvalsOf: ApprovalFinder,
 ): RunIndex {
   const { change, evidence } = input;
@@ -60,7 +60,7 @@ export function indexRuns(
   const onTarget = runs.filter(({ record }) => !record.red && record.head.content === change.target.content);
   const atBase = runs.filter(
     ({ record: { red, against } }) =>
-      red && comparisons.some(({ base, testFiles }) => base === against?.base && testFiles === against.testFiles),
+      red && comparison && against?.base === comparison.base && against.testFiles === comparison.testFiles,
   );
 
   const excusable = [...onTarget, ...atBase, ...evidence.damage, ...evidence.records.filter((one) => !isIntact(one))];

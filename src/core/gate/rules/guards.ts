@@ -45,14 +45,13 @@ export function guardRuns(facts: Facts): Stored<GuardRecord>[] {
   );
   if (bound.length === 0) return [];
   const { inputs, scanned } = guardInputsOf(facts);
-  const exact = bound.filter(({ record }) => {
+  const current = bound.filter(({ record }) => {
     const seen = new Set(record.scanned);
     // If it scanned a commit that the change no longer has, a secret that it found there may be gone.
     const isOutdated = seen.size !== scanned.length && record.findings.some(({ past }) => past);
     return record.inputs === inputs && scanned.every((content) => seen.has(content)) && !isOutdated;
   });
-  // The base that a landed commit was verified against is known only from its runs.
-  return oldestFirst(exact.length === 0 && facts.change.base.mode === 'landed' ? bound : exact);
+  return oldestFirst(current);
 }
 
 export function recordedFindings(runs: readonly Stored<GuardRecord>[]): GuardFinding[] {

@@ -22,9 +22,7 @@ export function accepts(facts: Facts, about: LineFacts, record: RunRecord): bool
   // A picture that a test attached carries the digest of that test's check.
   if (capture) return provingChecks(facts, 'test').some(({ digest }) => digest === capture);
   if (check) return provingChecks(facts, type).some(({ digest }) => digest === check.digest);
-  return type === 'diff'
-    ? facts.change.base.mode === 'landed' || against?.base === facts.comparison?.base
-    : type === 'log';
+  return type === 'diff' ? against?.base === facts.comparison?.base : type === 'log';
 }
 
 /** Rules 1, 4 and 6: an intact pass of this very line at this head, from a source that counts. */

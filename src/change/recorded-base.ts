@@ -1,0 +1,69 @@
+import { linesOf } from '../core/model/plan.js';
+import type { RunRecord } from '../core/model/records.js';
+import { ofKind } from '../core/model/records.js';
+import { newPlans } from '../core/plan/open-lines.js';
+import type { Commit } from '../git/objects.js';
+import type { Repo } from '../git/repo.js';
+import { FOLDERS } from '../store/layout.js';
+import type { Store } from '../store/store.js';
+import type { FableFiles } from './fable-files.js';
+import { contentOf } from './target.js';
+
+/** How far back a recorded base is looked for. */
+const MOST_ANCESTORS = 1000;
+
+async function lineHashesAt(files: FableFiles, { tree }: Commit): Promise<Set<string>> {
+  return new Set(linesOf(await files.pastPlans(tree)).map(({ hash }) => hash));
+}
+
+/** The runs on a commit's content that are for some of its lines. */
+export async function runsAt(repo: Repo, files: FableFiles, store: Store, commit: Commit): Promise<RunRecord[]> {
+  const { records } = await store.load([FOLDERS.content(await contentOf(repo, commit.tree))], 'none');
+  const present = await lineHashesAt(files, commit);
+  return ofKind(records, 'run')
+    .map(({ record }) => record)
+    .filter(({ lines }) => lines.some(({ hash }) => present.has(hash)));
+}
+
+/** The runs whose base an earlier commit can have been: it has the content that they name, and none of their lines. */
+export async function runsBasedOn(
+  repo: Repo,
+  files: FableFiles,
+  runs: readonly RunRecord[],
+  commit: Commit,
+): Promise<RunRecord[]> {
+  const content = await contentOf(repo, commit.tree);
+  const named = runs.filter(({ against }) => (against?.base ?? content) === content);
+  const had = named.length > 0 ? await lineHashesAt(files, commit) : new Set();
+  return named.filter(({ lines }) => !lines.some(({ hash }) => had.has(hash)));
+}
+
+/**
+ * The ancestor that a commit was verified against. Several can fit, because a commit that only adds a plan has the
+ * content of its parent. So this takes the nearest one that lacks a whole plan of the commit, or else the furthest.
+ */
+export async function findRecordedBase(
+  repo: Repo,
+  files: FableFiles,
+  store: Store,
+  head: Commit,
+): Promise<string | undefined> {
+  const runs = (await runsAt(repo, files, store, head)).filter(({ against }) => against);
+  const plans = await files.pastPlans(head.tree);
+  const unplaced = new Set(runs);
+  const queue = new Set(runs.length > 0 ? head.parents : []);
+  let furthest: string | undefined;
+  for (const oid of queue) {
+    const ancestor = await repo.objects.commitIfAny(oid);
+    if (!ancestor) continue;
+    const based = await runsBasedOn(repo, files, runs, ancestor);
+    if (based.length > 0) {
+      if (newPlans({ plans, basePlans: await files.pastPlans(ancestor.tree) }).length > 0) return oid;
+      furthest = oid;
+      for (const run of based) unplaced.delete(run);
+    }
+    if ((based.length > 0 || unplaced.size > 0) && queue.size < MOST_ANCESTORS)
+      for (const parent of ancestor.parents) queue.add(parent);
+  }
+  return furthest;
+}
