@@ -47,7 +47,8 @@ export async function guardSources(position: Position, change: Change): Promise<
     },
     async text(id) {
       const bytes = await objects.blob(id, LIMITS.guardedFileBytes);
-      return bytes.length > LIMITS.guardedFileBytes ? undefined : decodeLoosely(bytes);
+      // NUL bytes between the letters of a secret must not hide it.
+      return bytes.length > LIMITS.guardedFileBytes ? undefined : decodeLoosely(bytes).replaceAll('\0', '');
     },
     async idAt(side, path) {
       const tree = trees[side];

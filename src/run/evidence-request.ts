@@ -9,7 +9,7 @@ import type { Where } from '../process/paths.js';
 import type { Command, Echo } from '../process/run-command.js';
 import { readUserFile } from '../process/user-file.js';
 import type { NewArtifact } from '../store/draft.js';
-import { imageMime, plainMime } from '../store/media.js';
+import { mimeOf } from '../store/media.js';
 import type { Signing } from '../store/recorder.js';
 
 export interface EvidenceOptions extends Where, Signing {
@@ -101,9 +101,9 @@ export async function readArtifactFile(
   const refuse = (problem: string): FableError => new FableError('bad-input', `${subject} ${problem}.`, next);
 
   const bytes = readUserFile({ cwd }, path, { mostBytes: maxBytes, subject, next, nextIfTooLarge });
-  const image = await imageMime(bytes);
-  if (type === 'screenshot' && !image)
+  const mime = await mimeOf(bytes, basename(path));
+  if (type === 'screenshot' && !mime.startsWith('image/'))
     throw refuse('is not an image (PNG, JPEG, GIF, WebP, BMP, TIFF, AVIF, HEIC or SVG)');
   if (isOneOf(OUTPUT_TYPES, type) && isBlank(bytes)) throw refuse('is empty');
-  return { role: 'file', bytes, mime: image ?? plainMime(bytes, basename(path)) };
+  return { role: 'file', bytes, mime };
 }

@@ -2,28 +2,20 @@ import { extname } from 'node:path';
 import { decodeText } from '../core/util/text.js';
 import type { NewArtifact } from './draft.js';
 
-const ascii = (bytes: Buffer, start: number, end?: number): string => bytes.toString('latin1', start, end);
-
-/** image-size trusts a signature. These look on, for what a text file with the same first bytes would not have. */
-const IMAGES: Record<string, { mime: string; isWhole(bytes: Buffer): boolean }> = {
-  png: { mime: 'image/png', isWhole: (bytes) => bytes.includes('IDAT') && bytes.includes('IEND') },
-  jpg: { mime: 'image/jpeg', isWhole: (bytes) => bytes.includes(Buffer.from([0xff, 0xda])) },
-  gif: {
-    mime: 'image/gif',
-    isWhole: (bytes) => bytes.includes(0x2c, 13) && bytes.includes(Buffer.from([0, 0x3b]), 13),
-  },
-  webp: { mime: 'image/webp', isWhole: (bytes) => bytes.readUInt32LE(4) + 8 <= bytes.length },
-  bmp: {
-    mime: 'image/bmp',
-    isWhole: (bytes) =>
-      [12, 40, 52, 56, 64, 108, 124].includes(bytes.readUInt32LE(14)) && bytes.readUInt32LE(10) < bytes.length,
-  },
-  tiff: { mime: 'image/tiff', isWhole: () => true },
-  avif: { mime: 'image/avif', isWhole: (bytes) => ascii(bytes, 4, 8) === 'ftyp' },
-  heic: { mime: 'image/heic', isWhole: (bytes) => ascii(bytes, 4, 8) === 'ftyp' },
+/** The image types that count as a screenshot. A signature is not enough: the file must not be cut off. */
+const IS_COMPLETE: Record<string, (bytes: Buffer) => boolean> = {
+  'image/png': (bytes) => bytes.includes('IDAT') && bytes.includes('IEND'),
+  'image/jpeg': (bytes) => bytes.includes(Buffer.from([0xff, 0xda])),
+  'image/gif': (bytes) => bytes.includes(0x2c, 13) && bytes.includes(Buffer.from([0, 0x3b]), 13),
+  'image/webp': (bytes) => bytes.readUInt32LE(4) + 8 <= bytes.length,
+  'image/bmp': (bytes) => bytes.length > 26 && bytes.readUInt32LE(10) < bytes.length,
+  'image/tiff': () => true,
+  'image/avif': () => true,
+  'image/heic': () => true,
 };
+const OTHER_MEDIA = /^(?:video\/(?:mp4|webm)|application\/(?:pdf|g?zip))$/;
 
-/** An SVG document has `svg` as its root and closes it. It needs no size, which image-size asks for. */
+/** An SVG document has `svg` as its root and closes it. */
 function isSvg(bytes: Buffer): boolean {
   let text = (decodeText(bytes) ?? '').trim();
   for (let before = ''; before !== text; ) {
@@ -36,19 +28,6 @@ function isSvg(bytes: Buffer): boolean {
   );
 }
 
-/** The MIME type of an image, from its bytes alone. */
-export async function imageMime(bytes: Buffer): Promise<string | undefined> {
-  if (isSvg(bytes)) return 'image/svg+xml';
-  const { imageSize } = await import('image-size');
-  try {
-    const { type = '', width, height } = imageSize(bytes);
-    const image = IMAGES[type];
-    return width > 0 && height > 0 && image?.isWhole(bytes) ? image.mime : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 const TEXT_MIMES: Record<string, string> = {
   '.json': 'application/json',
   '.xml': 'application/xml',
@@ -58,24 +37,23 @@ const TEXT_MIMES: Record<string, string> = {
   '.diff': 'text/x-diff',
   '.patch': 'text/x-diff',
 };
-const BINARY_MIMES: Record<string, string> = {
-  '.pdf': 'application/pdf',
-  '.zip': 'application/zip',
-  '.gz': 'application/gzip',
-  '.mp4': 'video/mp4',
-  '.webm': 'video/webm',
-};
 
-/** The MIME type of what is not an image. */
+/** The MIME type of a program's output or report. */
 export function plainMime(bytes: Buffer, fileName = ''): string {
-  const extension = extname(fileName).toLowerCase();
-  if (decodeText(bytes) === undefined || extension === '.pdf')
-    return BINARY_MIMES[extension] ?? 'application/octet-stream';
-  return TEXT_MIMES[extension] ?? 'text/plain';
+  if (decodeText(bytes) === undefined) return 'application/octet-stream';
+  return TEXT_MIMES[extname(fileName).toLowerCase()] ?? 'text/plain';
+}
+
+/** The MIME type of any file. Its name only tells one kind of text from another. */
+export async function mimeOf(bytes: Buffer, fileName: string): Promise<string> {
+  if (isSvg(bytes)) return 'image/svg+xml';
+  const { fileTypeFromBuffer } = await import('file-type');
+  const mime = (await fileTypeFromBuffer(bytes).catch(() => undefined))?.mime.replace('/apng', '/png') ?? '';
+  return OTHER_MEDIA.test(mime) || IS_COMPLETE[mime]?.(bytes) ? mime : plainMime(bytes, fileName);
 }
 
 /** A file that a run made, as an artifact. Its type is read from its bytes. */
 export async function mediaArtifact(name: string, bytes: Buffer): Promise<NewArtifact> {
-  const mime = (await imageMime(bytes)) ?? plainMime(bytes, name);
+  const mime = await mimeOf(bytes, name);
   return { role: mime.startsWith('video/') ? 'video' : 'file', name, bytes, mime };
 }

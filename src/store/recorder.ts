@@ -115,9 +115,9 @@ export class Recorder {
     const { head, tail, keptHead, keptTail, cutBytes } = attachment.output;
     if (cutBytes === 0) return { role: 'output', bytes: await this.redactor.bytes(head), mime: plainMime(head) };
     const parts = [
-      await this.redactor.part(head, 0, keptHead),
+      await this.redactor.bytes(head, 0, keptHead),
       cutMark(cutBytes),
-      await this.redactor.part(tail, tail.length - keptTail),
+      await this.redactor.bytes(tail, tail.length - keptTail),
     ];
     // A cut can split a character, so a cut output is judged by its start.
     return {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BoundedOutput, joined } from '../../src/process/bounded-output.js';
-import { imageMime } from '../../src/store/media.js';
+import { mimeOf } from '../../src/store/media.js';
 import { BIN, idIn, PNG, Sandbox, statesOf } from '../support/sandbox.js';
 
 const add = (box, type, ...flags) => box.fable('add-evidence', '-c', 'AC-1', '-t', type, ...flags);
@@ -65,7 +65,7 @@ test('row 19: images are told by their bytes', async () => {
   const svg = '<?xml version="1.0"?>\n<!-- a -->\n<svg xmlns="http://www.w3.org/2000/svg"><rect/></svg>\n';
   const gif = Buffer.from('R0lGODlhAQABAIAAAP///wAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==', 'base64');
   const bmp = Buffer.from('Qk06AAAAAAAAADYAAAAoAAAAAQAAAAEAAAABABgAAAAAAAQAAAAAAAAAAAAAAAAAAAAAAAAA////AA==', 'base64');
-  expect(await Promise.all([PNG, Buffer.from(svg), gif, bmp].map(imageMime))).toEqual([
+  expect(await Promise.all([PNG, Buffer.from(svg), gif, bmp].map((bytes) => mimeOf(bytes, 'a.txt')))).toEqual([
     'image/png',
     'image/svg+xml',
     'image/gif',
@@ -85,7 +85,7 @@ test('row 19: images are told by their bytes', async () => {
     PNG.subarray(0, 33),
     Buffer.alloc(0),
   ]) {
-    expect(await imageMime(fake), fake.toString()).toBeUndefined();
+    expect(await mimeOf(fake, 'a.png'), fake.toString()).not.toMatch('image/');
   }
 });
 

@@ -57,6 +57,16 @@ test('ordinary text, and bytes in any encoding, stay as they are', async () => {
   );
 });
 
+test.each([
+  ['little-endian', (text) => Buffer.from(text, 'utf16le')],
+  ['big-endian', (text) => Buffer.from(text, 'utf16le').swap16()],
+  ['after a banner in UTF-8', (text) => Buffer.concat([Buffer.from('go\n'), Buffer.from(text, 'utf16le')])],
+])('a secret in UTF-16 with no BOM is redacted: %s', async (_, encode) => {
+  const withValue = new Redactor({ MY_TOKEN: 'пароль-größe' }, { home: '/home/me', checkouts: [] });
+  expect(await withValue.bytes(encode(`a ${TOKEN} in /home/me/x\n`))).toEqual(encode('a [redacted] in [home]/x\n'));
+  expect(await withValue.bytes(encode('is пароль-größe.'))).toEqual(encode('is [redacted].'));
+});
+
 test('no object or message holds a secret from a command, output, summary, file, note or reason', () => {
   const box = Sandbox.change().write({ '.fable/out/a.log': `key ${TOKEN}\n` });
   box.env = { MY_API_KEY: 'from-the-environment' };

@@ -61,7 +61,7 @@ export function parseJsonFile<T>(
   const refuse = (problem: string): FableError => badFile(path, problem, helpTopic);
   if (bytes.length > LIMITS.jsonFileBytes) throw refuse(`larger than the limit of ${byteSize(LIMITS.jsonFileBytes)}`);
   const text = decodeText(bytes);
-  if (text === undefined) throw refuse('not UTF-8 or UTF-16 text; save it as UTF-8');
+  if (text === undefined) throw refuse('not UTF-8, or UTF-16 with a BOM; save it as UTF-8');
   let value: unknown;
   try {
     value = JSON.parse(text);

@@ -1,5 +1,6 @@
 import type { Check } from '../model/policy.js';
 import { portablePath } from '../plan/line-mappings.js';
+import { commandWords } from '../util/shell-words.js';
 import { escapeRegExp, jsonIfAny } from '../util/text.js';
 import type { Sources } from './inputs.js';
 import { folderOf } from './text.js';
@@ -97,10 +98,8 @@ export async function reachOf(sources: Sources, checks: readonly Check[]): Promi
     // Among several steps, a program such as the build is the project's own code, which changes are there to edit.
     const isWhole = !/&&|[;\n]/.test(command.trim());
     let folder = start;
-    for (const part of command.split(/&&|\|\|?|[;\n]/)) {
-      const words = (part.match(/[^\s"'()]+/g) ?? [])
-        .map((word) => word.replace(/^[@-](?=\w{3})/, ''))
-        .filter((word) => !/^\w+=/.test(word));
+    for (const all of commandWords(command)) {
+      const words = all.map((word) => word.replace(/^[@-](?=\w{3})/, '')).filter((word) => !/^\w+=/.test(word));
       const pathOf = (word: string | undefined): string => folder + portablePath(word ?? '');
       const runner = words.findIndex((word) => SCRIPT_RUNNER.test(word));
       if (words[0] === 'cd') folder = `${pathOf(words[1]).replace(/\/$/, '')}/`;

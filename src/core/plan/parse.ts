@@ -72,7 +72,7 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
   const refuse = (message: string) => ({ plan, problems: [{ lineNumber: 1, message }] });
   if (bytes.length > LIMITS.planBytes) return refuse(`larger than the limit of ${byteSize(LIMITS.planBytes)}`);
   const source = decodeText(bytes);
-  if (source === undefined) return refuse('not UTF-8 or UTF-16 text; save it as UTF-8');
+  if (source === undefined) return refuse('not UTF-8, or UTF-16 with a BOM; save it as UTF-8');
 
   const visible = source.replace(INVISIBLE, '').normalize('NFC');
   const id = PLAN_ID.exec(visible)?.[1];

@@ -1,3 +1,5 @@
+import { stripVTControlCharacters } from 'node:util';
+
 // Control characters drive a terminal, and these invisible ones reorder or break the text around them.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
 const UNSAFE = /[\0-\x1f\x7f-\x9f\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
@@ -21,8 +23,7 @@ export function manyLines(text: string): string {
 
 /** A program's output without its colours, and with any other control character made visible. */
 export function programOutput(text: string): string {
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one
-  return manyLines(text.replace(/\x1b\[[\d;]*m/g, ''));
+  return manyLines(stripVTControlCharacters(text));
 }
 
 export function safeJson(value: unknown): string {

@@ -1,4 +1,5 @@
 import type { Details } from '../model/records.js';
+import { unique } from '../util/collections.js';
 import { findSecrets, occurrences, secretValuesOf } from './find.js';
 
 const REDACTED = '[redacted]';
@@ -9,7 +10,26 @@ interface Replacement {
   mark: string;
 }
 
-const asLatin1 = (text: string): string => Buffer.from(text).toString('latin1');
+/** Bytes are scanned as Latin-1 text. This is how a text looks there: as UTF-8, and as the low bytes of UTF-16. */
+const byteForms = (text: string): string[] =>
+  unique([Buffer.from(text).toString('latin1'), Buffer.from(text, 'latin1').toString('latin1')]);
+
+function everySecondByte(bytes: Buffer, first: number): string {
+  const half = Buffer.alloc((bytes.length - first + 1) >> 1);
+  for (let at = 0; at < half.length; at++) half[at] = bytes[first + 2 * at] ?? 0;
+  return half.toString('latin1');
+}
+
+function replaced(bytes: Buffer, found: Replacement[], from = 0, to = bytes.length): Buffer {
+  const pieces: Buffer[] = [];
+  let at = from;
+  for (const { start, end, mark } of found.sort((a, b) => a.start - b.start || b.end - a.end)) {
+    if (end <= at || start >= to) continue;
+    if (start >= at || pieces.length === 0) pieces.push(bytes.subarray(at, start), Buffer.from(mark));
+    at = end;
+  }
+  return Buffer.concat([...pieces, bytes.subarray(at, to)]);
+}
 
 /** Replaces secrets, and the paths of this machine, in whatever is about to be stored. */
 export class Redactor {
@@ -20,13 +40,13 @@ export class Redactor {
     private readonly env: Record<string, string | undefined>,
     private readonly places: { home: string; checkouts: readonly string[] },
   ) {
-    this.values = secretValuesOf(env).map(asLatin1);
+    this.values = secretValuesOf(env).flatMap(byteForms);
     const marked = [...places.checkouts.map((path) => [path, '[repo]'] as const), [places.home, '[home]'] as const];
     this.paths = marked
       .filter(([path]) => path.length > 3)
       .flatMap(([path, mark]) => {
         const spellings = [path, JSON.stringify(path).slice(1, -1), encodeURI(path), path.replaceAll('\\', '/')];
-        return [...new Set(spellings)].map((spelling): [string, string] => [asLatin1(spelling), mark]);
+        return unique(spellings.flatMap(byteForms)).map((spelling): [string, string] => [spelling, mark]);
       });
   }
 
@@ -35,7 +55,8 @@ export class Redactor {
   }
 
   async text(text: string): Promise<string> {
-    return (await this.part(Buffer.from(text), 0)).toString();
+    const bytes = Buffer.from(text);
+    return replaced(bytes, await this.find(bytes.toString('latin1'))).toString();
   }
 
   async details(details: Details): Promise<Details> {
@@ -69,38 +90,34 @@ export class Redactor {
     return JSON.parse(json, (_, item: unknown) => (typeof item === 'string' ? safe.get(item) : item));
   }
 
-  /** Bytes in any encoding. All but what is replaced stays byte for byte. */
-  async bytes(bytes: Buffer): Promise<Buffer> {
-    const isUtf16 = bytes.length % 2 === 0 && ['fffe', 'feff'].includes(bytes.toString('hex', 0, 2));
-    if (!isUtf16) return this.part(bytes, 0);
-    const swapped = (buffer: Buffer): Buffer => (bytes[0] === 0xfe ? Buffer.from(buffer).swap16() : buffer);
-    const text = swapped(bytes).toString('utf16le');
-    const redacted = await this.text(text);
-    return redacted === Buffer.from(text).toString() ? bytes : swapped(Buffer.from(redacted, 'utf16le'));
+  /**
+   * The redacted form of `bytes[from..to]`, in which all else stays byte for byte. The bytes around that range are
+   * scanned too, so that a secret which was cut in two is still found.
+   */
+  async bytes(bytes: Buffer, from = 0, to = bytes.length): Promise<Buffer> {
+    let found = await this.find(bytes.toString('latin1'));
+    // Output can mix encodings, so none is assumed. In UTF-16 of either byte order, a secret is in every second byte.
+    for (const first of bytes.includes(0) ? [0, 1] : []) {
+      const wide = (await this.find(everySecondByte(bytes, first))).map(({ start, end, mark }) => ({
+        start: first + 2 * start,
+        end: first + 2 * end - 1,
+        mark: [...mark].join('\0'),
+      }));
+      found = found.concat(wide);
+    }
+    return replaced(bytes, found, from, to);
   }
 
-  /** The redacted form of `bytes[from..to]`. What lies around it is scanned too, so that a secret cut in two is still found. */
-  async part(bytes: Buffer, from: number, to = bytes.length): Promise<Buffer> {
-    const text = bytes.toString('latin1');
-    const isWhole = ([start, end]: readonly [number, number]): boolean =>
+  private async find(text: string): Promise<Replacement[]> {
+    const isWholePath = ([start, end]: readonly [number, number]): boolean =>
       !/[\w.]/.test(text[start - 1] ?? '') && !/[\w-]/.test(text[end] ?? '');
-    const found: Replacement[] = [
+    return [
       ...(await findSecrets(text, this.values)).map(([start, end]) => ({ start, end, mark: REDACTED })),
       ...this.paths.flatMap(([path, mark]) =>
         occurrences(text, path)
-          .filter(isWhole)
+          .filter(isWholePath)
           .map(([start, end]) => ({ start, end, mark })),
       ),
     ];
-    const pieces: string[] = [];
-    let at = from;
-    for (const { start, end, mark } of found.sort((a, b) => a.start - b.start || b.end - a.end)) {
-      if (end <= at || start >= to) continue;
-      if (start >= at || pieces.length === 0) pieces.push(text.slice(at, Math.max(at, start)), mark);
-      at = end;
-    }
-    return pieces.length === 0
-      ? bytes.subarray(from, to)
-      : Buffer.from(pieces.join('') + text.slice(at, Math.max(at, to)), 'latin1');
   }
 }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { indexBy } from '../util/collections.js';
 import { LIMITS } from '../util/limits.js';
 import { byteSize } from '../util/phrases.js';
@@ -20,11 +21,11 @@ const UNKNOWN =
 const MOST_JSON_STARTS = 20;
 
 function decode(bytes: Uint8Array): string {
-  const start = Buffer.from(bytes.subarray(0, 100)).toString('latin1');
-  const isLatin1 = /^<\?xml[^>]*encoding=["'](?:iso-8859-1|windows-1252)["']/i.test(start);
-  const text = isLatin1 ? Buffer.from(bytes).toString('latin1') : decodeLoosely(bytes);
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one
-  return text.replace(/\x1b\[[\d;]*m/g, '');
+  // XML states its own encoding, and older Java tools use this one.
+  const declared = /^<\?xml[^>]*encoding=["'](iso-8859-1|windows-1252)["']/i.exec(
+    decodeLoosely(bytes.subarray(0, 100)),
+  );
+  return stripVTControlCharacters(decodeLoosely(bytes, declared?.[1]));
 }
 
 function jsonReader(value: unknown): ((value: unknown) => Report) | undefined {

@@ -1,31 +1,15 @@
 import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
-type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
-
-function encodingOf(bytes: Uint8Array): Encoding {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  return 'utf-8';
+/** The WHATWG standard's decoding: a BOM decides, and without one it is `encoding`. Invalid bytes become U+FFFD. */
+export function decodeLoosely(bytes: Uint8Array, encoding = 'utf-8'): string {
+  return legacyHookDecode(bytes as Uint8Array<ArrayBuffer>, encoding);
 }
 
-/** Text as editors and PowerShell save it: UTF-8 or UTF-16, with or without a BOM. Undefined for anything else. */
+/** The same for a file that must not be misread. Undefined if it is binary, or has invalid bytes. */
 export function decodeText(bytes: Uint8Array): string | undefined {
-  try {
-    const encoding = encodingOf(bytes);
-    // Starting a strict decoder takes longer than reading a plan.
-    const text = (
-      encoding === 'utf-8' && isUtf8(bytes) ? new TextDecoder() : new TextDecoder(encoding, { fatal: true })
-    ).decode(bytes);
-    return text.includes('\0') ? undefined : text;
-  } catch {
-    return undefined;
-  }
-}
-
-/** The same for text that programs wrote: bytes that do not decode become U+FFFD. */
-export function decodeLoosely(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  const text = decodeLoosely(bytes);
+  return text.includes('\0') || (text.includes('\uFFFD') && !isUtf8(bytes)) ? undefined : text;
 }
 
 /** Undefined for text that is not JSON. */

@@ -6,7 +6,7 @@ import type { Route } from '../../core/model/policy.js';
 import { canonicalJson } from '../../core/util/digest.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { byteSize, clip } from '../../core/util/phrases.js';
-import { jsonIfAny } from '../../core/util/text.js';
+import { decodeLoosely, jsonIfAny } from '../../core/util/text.js';
 
 export interface RouteResult {
   path: string;
@@ -79,7 +79,7 @@ async function patientRequest(
 function bodyProblem({ jsonPath, equals }: Route, body: Buffer | undefined): string | undefined {
   if (jsonPath === undefined && equals === undefined) return undefined;
   if (!body) return `the body is larger than the limit of ${byteSize(LIMITS.responseBytes)}`;
-  let value = jsonIfAny(new TextDecoder().decode(body));
+  let value = jsonIfAny(decodeLoosely(body));
   if (value === undefined) return 'the body is not JSON';
   for (const key of jsonPath?.replace(/^\$(?=[.[]|$)/, '').match(/[^.[\]]+/g) ?? []) {
     if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return `the body has no ${jsonPath}`;

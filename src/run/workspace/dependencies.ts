@@ -2,6 +2,7 @@ import { isFablePath } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
 import { digestOf } from '../../core/util/digest.js';
 import { LIMITS } from '../../core/util/limits.js';
+import { commandWords } from '../../core/util/shell-words.js';
 import type { Objects, TreeEntry } from '../../git/objects.js';
 
 /** Lockfiles, manifests and whatever else an install reads. */
@@ -46,9 +47,9 @@ export async function dependencyKey(
   { setup = '', keep }: Policy,
   files: readonly TreeEntry[],
 ): Promise<string> {
-  const named = setup
-    .replace(INSTALL_IN_FOLDER, '')
-    .split(/[\s"';&|()<>=]+/)
+  const named = commandWords(setup.replace(INSTALL_IN_FOLDER, ''))
+    .flat()
+    .flatMap((word) => word.split('='))
     .map((word) => word.replace(/^\.\/|\/$/g, ''))
     .filter(Boolean);
   // `test` is far more often the shell's command than the folder.
