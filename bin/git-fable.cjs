@@ -1,7 +1,9 @@
 #!/usr/bin/env node
+const commandBundles = require('./launcher/command-bundles.cjs');
+const { loadBundle } = require('./launcher/load-bundle.cjs');
+
 const [command, ...flags] = process.argv.slice(2);
 const isBareCheck = command === 'check' && flags.every((flag) => flag === '--json');
-const part = Object.entries(require('./launcher/command-bundles.cjs')).find(([, { commands }]) =>
-  commands.includes(command),
-)?.[0];
-require('./launcher/load-bundle.cjs').run(isBareCheck ? 'check' : part ? `cli-${part}` : 'cli');
+const group = Object.keys(commandBundles).find((name) => commandBundles[name].commands.includes(command));
+// A pipeline may restore the cache folder from a job that ran the change's code, so `ci` must not trust it.
+loadBundle(isBareCheck ? 'check.cjs' : group ? `cli-${group}.cjs` : 'cli.cjs', { usesCache: command !== 'ci' });

@@ -1,13 +1,12 @@
 // Builds dist/. With --docs, also rewrites the pages of docs/ that are generated from the program.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
 import { build } from 'esbuild';
 import commandParts from '../launcher/command-bundles.cjs';
-import bundle from '../launcher/load-bundle.cjs';
+import { licenceNotices } from './licence-notices.mjs';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
 const require = createRequire(import.meta.url);
@@ -16,7 +15,7 @@ const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 // Each of these is a file of its own, so that a command that does not need it does not even parse it.
 const LAZY = [
   'execa',
-  'image-size',
+  'file-type',
   'isomorphic-git',
   'isomorphic-git/http/web',
   'tinyglobby',
@@ -116,6 +115,7 @@ const results = await Promise.all([
       minifyWhitespace: true,
     }),
   ),
+  build({ ...commonJs, entryPoints: ['src/process/cache-folder.ts'], outfile: 'dist/cache-folder.cjs' }),
   build({ ...commonJs, entryPoints: [require.resolve('picomatch/posix.js')], outfile: 'dist/lazy/picomatch.cjs' }),
   build({
     ...commonJs,
@@ -149,28 +149,6 @@ const results = await Promise.all([
   }),
 ]);
 
-const OFTEN_LOADED = [
-  'execa',
-  'picomatch',
-  'tinyglobby',
-  '@secretlint/core',
-  '@secretlint/secretlint-rule-preset-recommend',
-];
-for (const name of [
-  'check',
-  ...Object.keys(commandParts).map((part) => `cli-${part}`),
-  'cli',
-  'guards',
-  'schema-compiler',
-  ...OFTEN_LOADED.map((library) => `lazy/${library}`),
-]) {
-  // Without this V8 compiles a function only when it is first called, and the bytecode would hold almost none.
-  setFlagsFromString('--no-lazy');
-  const script = bundle.compile(name);
-  setFlagsFromString('--lazy');
-  writeFileSync(bundle.bytecodePathOf(name), script.createCachedData());
-}
-
 const reference = require('../../dist/reference.cjs');
 rmSync('dist/reference.cjs');
 mkdirSync('dist/man');
@@ -188,13 +166,7 @@ for (const [path, text] of Object.entries(generated)) {
 }
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-const packages = new Set(inputs.map((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0]).filter(Boolean));
-const notices = [...packages].sort().map((folder) => {
-  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-  return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8').trim() : ''}`;
-});
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', `${notices.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licenceNotices(inputs));
 
 // This checks the types as it writes the library's declarations.
 process.exitCode = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' }).status ?? 1;

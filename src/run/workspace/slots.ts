@@ -9,22 +9,15 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { homedir, hostname } from 'node:os';
-import { join, resolve } from 'node:path';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
 import { sha256 } from '../../core/util/digest.js';
 import type { Repo } from '../../git/repo.js';
 import { isAlive } from '../../process/ancestors.js';
+import { cacheFolder } from '../../process/cache-folder.js';
 import { isInside } from '../../process/paths.js';
 
 const UNUSED_MS = 30 * 24 * 3600 * 1000;
-
-function cacheFolder(): string {
-  const { GIT_FABLE_CACHE, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  if (GIT_FABLE_CACHE) return resolve(GIT_FABLE_CACHE);
-  const own =
-    process.platform === 'darwin' ? join(homedir(), 'Library', 'Caches') : (LOCALAPPDATA ?? join(homedir(), '.cache'));
-  return join(XDG_CACHE_HOME || own, 'git-fable');
-}
 
 /** Never inside the checkout: Node and others look for dependencies in the folders above. */
 function folderFor(repo: Repo): string {
