@@ -1,17 +1,47 @@
 export type { ReviewOptions } from './change/record/review.js';
 export type { Scope } from './change/session.js';
+export type { Posting } from './ci/github.js';
 export type { ConsultOptions } from './consult/request.js';
-export type { AgentReview, ConsultResult, Headroom } from './core/model/consultation.js';
+export type { Harness } from './core/model/agent-files.js';
+export type {
+  AgentReview,
+  ConsultResult,
+  Effort,
+  FailureKind,
+  Headroom,
+  Opinion,
+  ProfileHeadroom,
+  Role,
+  UsageWindow,
+} from './core/model/consultation.js';
+export type { FileProblem } from './core/model/errors.js';
 export { type ErrorCode, FableError } from './core/model/errors.js';
+export type { CheckType } from './core/model/evidence-types.js';
 export { EVIDENCE_TYPES, type EvidenceType } from './core/model/evidence-types.js';
-export type { Line, Plan } from './core/model/plan.js';
-export type { ChangeCode, LineCode } from './core/model/reasons.js';
+export type { FindingText, GuardName } from './core/model/guards.js';
+export type { HookName } from './core/model/hook-files.js';
+export type { Line, LineCaps, Plan, PlanScope, Risk, TestHint } from './core/model/plan.js';
+export type { ChangeCode, LineCode, ReasonCode } from './core/model/reasons.js';
 export type { ArtifactView, RecordView, RunView } from './core/model/record-view.js';
+export type { Aspect, Outcome, Provenance } from './core/model/records.js';
+export type { MapRow } from './core/model/test-map.js';
 export type * from './core/model/verdict.js';
 export { parsePlan } from './core/plan/parse.js';
-export type { CriteriaResult, CriterionResult, CriterionStatus } from './core/test-reports/criteria.js';
+export type { TemplateName } from './core/plan/templates.js';
+export type { Annotation, CheckRunView } from './core/render/github-checks.js';
+export type { FinalVerdict } from './core/render/report.js';
+export type { CriteriaResult, CriterionResult, CriterionStatus, TestView } from './core/test-reports/criteria.js';
+export type { ReportFormat, TestStatus, Totals } from './core/test-reports/report.js';
+export type { FoundCheck } from './core/toolchains/project.js';
+export type { HookState } from './hooks/install.js';
+export type { Manager } from './hooks/managers.js';
 export type { Where } from './process/paths.js';
+export type { Command, Echo } from './process/run-command.js';
+export type { RouteResult } from './run/app/routes.js';
 export type { EvidenceOptions } from './run/evidence-request.js';
+export type { RunOptions } from './run/verification.js';
+export type { Step, Watcher } from './run/workspace/workspace.js';
+export type { Signing } from './store/recorder.js';
 export type { SetVerdict } from './sync/set-verdict.js';
 export { type AgentOptions, type AgentResult, installAgent, uninstallAgent } from './workflows/agents/agent-install.js';
 export { consult, headroom } from './workflows/agents/consult.js';
@@ -27,6 +57,7 @@ export { type Diagnosis, doctor } from './workflows/keep/doctor.js';
 export { type FsckResult, fsck } from './workflows/keep/fsck.js';
 export { type PurgeOptions, type PurgeResult, purge } from './workflows/keep/purge.js';
 export { addBlocker, listBlockers, resolveBlocker } from './workflows/plan/blocker.js';
+export type { OldCommand } from './workflows/plan/import.js';
 export { type ImportOptions, type ImportResult, importWorkspace } from './workflows/plan/import.js';
 export { type InitOptions, type InitResult, init } from './workflows/plan/init.js';
 export { createPlan, type PlanOptions, type PlanResult } from './workflows/plan/plan.js';
@@ -42,6 +73,7 @@ export { type ReportOptions, type ReportResult, writeReport } from './workflows/
 export { type Shown, type ShowOptions, show } from './workflows/read/show.js';
 export { type ValidationResult, validateProve } from './workflows/read/validate-report.js';
 export { type CiOptions, type CiResult, ci } from './workflows/share/ci.js';
+export type { HookOptions } from './workflows/share/hooks.js';
 export {
   type HooksResult,
   hooksStatus,
