@@ -201,10 +201,9 @@ async function compareVerdicts({ box, store, now }: Clone, count: (what: string)
   const verdict = await check({ cwd: box.dir });
   const expected = LINES.map((line) => judgeLine(store, line, now));
   const actual = verdict.criteria.map(({ status }) => (status === 'passed' ? 'passes' : 'fails'));
-  const settled = expected.map((state, index) => (state === 'either' ? actual[index] : state));
-  expect(actual, verdict.issues.join('\n')).toEqual(settled);
-  expect(verdict.verdict, verdict.issues.join('\n')).toBe(settled.includes('fails') ? 'FAIL' : 'PASS');
-  count(expected.includes('either') && !expected.includes('fails') ? 'left open' : verdict.verdict);
+  expect(actual, verdict.issues.join('\n')).toEqual(expected);
+  expect(verdict.verdict, verdict.issues.join('\n')).toBe(expected.includes('fails') ? 'FAIL' : 'PASS');
+  count(verdict.verdict);
 }
 
 async function compareRecords({ box, store }: Clone) {

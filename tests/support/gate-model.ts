@@ -61,11 +61,7 @@ export function standingFailures(store: Entry[], line: string, now: Checkout) {
   return failuresOf(store, line, now).filter((run) => !isExcused(run));
 }
 
-/**
- * `either` is for a waiver after anything else has happened. It lifts only the reasons that the line had then,
- * and the model does not work out reasons.
- */
-export function judgeLine(store: Entry[], line: string, now: Checkout): 'passes' | 'fails' | 'either' {
+export function judgeLine(store: Entry[], line: string, now: Checkout): 'passes' | 'fails' {
   if (standingFailures(store, line, now).length > 0) return 'fails';
 
   const excuses = store
@@ -75,11 +71,6 @@ export function judgeLine(store: Entry[], line: string, now: Checkout): 'passes'
   const proves = (pass: Run) => pass.line === line && countsFor(line, pass.at, now) && isFresh(pass);
   if (runsOn(store, 'pass', now).some(proves)) return 'passes';
 
-  const waivers = store
-    .filter((entry) => entry.kind === 'waiver')
-    .filter((waiver) => waiver.line === line && countsFor(line, waiver.at, now));
-  if (waivers.length === 0) return 'fails';
-  const isNews = (entry: Entry, seen: Entry[]) => entry.kind !== 'waiver' && !seen.includes(entry);
-  const isUndisturbed = ({ at, seen }) => at.head === now.head && !store.some((entry) => isNews(entry, seen));
-  return waivers.some(isUndisturbed) ? 'passes' : 'either';
+  const isWaiver = (entry: Entry) => entry.kind === 'waiver' && entry.line === line && countsFor(line, entry.at, now);
+  return store.some(isWaiver) ? 'passes' : 'fails';
 }
