@@ -2,16 +2,33 @@ import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
+const ofBuiltProgram = {
+  globalSetup: ['tests/support/build-first.ts'],
+  setupFiles: ['tests/support/isolate.ts'],
+};
+
 export default defineConfig({
   // As in the build.
   resolve: { alias: { '@secretlint/profiler': resolve('src/core/secrets/no-profiler.ts') } },
   test: {
     server: { deps: { inline: ['@secretlint/core'] } },
-    include: ['tests/**/*.test.ts'],
     setupFiles: ['tests/support/setup.ts'],
     // The tests wait on child processes, so every core can have a worker.
     maxWorkers: availableParallelism(),
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['tests/unit/**/*.test.ts'], isolate: false } },
+      {
+        extends: true,
+        test: {
+          name: 'program',
+          include: ['tests/*/*.test.ts'],
+          exclude: ['tests/{unit,toolchains}/**'],
+          ...ofBuiltProgram,
+        },
+      },
+      { extends: true, test: { name: 'toolchains', include: ['tests/toolchains/*.test.ts'], ...ofBuiltProgram } },
+    ],
   },
 });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { codesOf, failsOnce, idIn, isRunning, Sandbox, statesOf, until } from '../support/sandbox.js';
+import { failsOnce, idIn, isRunning, Sandbox, statesOf, until } from '../support/sandbox.js';
 
 describe('rule 2: every attempt is kept', () => {
-  test('row 10: a failure and then a pass is flaky', () => {
+  test('a failure and then a pass is flaky', () => {
     const [box, command] = [Sandbox.change(), failsOnce()];
     expect(box.record('AC-1', command).code).toBe(1);
     expect(statesOf(box.check())).toEqual(['failed']);
@@ -12,44 +12,7 @@ describe('rule 2: every attempt is kept', () => {
     });
   });
 
-  test('so is a pass and then a failure', () => {
-    const [box, command] = [Sandbox.change(), `! (${failsOnce()})`];
-    expect([box.record('AC-1', command).code, box.record('AC-1', command).code]).toEqual([0, 1]);
-    expect(statesOf(box.check())).toEqual(['flaky']);
-  });
-
-  test.each([
-    ['an amend', (box) => box.commit('--amend'), 'AC-1'],
-    ['an empty commit', (box) => box.commit('--allow-empty'), 'AC-1'],
-    ['a new wording', (box) => box.plan('AC-1: It does work.'), 'AC-1'],
-    [
-      'a new wording and then a new number',
-      (box) => box.plan('AC-1: It does work.').commit().plan('AC-5: It does work.'),
-      'AC-5',
-    ],
-    ['a new number', (box) => box.plan('AC-5: It works.'), 'AC-5'],
-    [
-      'a new wording in a renamed plan',
-      (box) => box.plan('AC-1: It does work.').git('mv', '.fable/plans/work.md', '.fable/plans/new.md'),
-      'AC-1',
-    ],
-  ])('row 11: %s, and another command, launder no failure', (_, launder, id) => {
-    const box = Sandbox.change();
-    box.record('AC-1', 'exit 1');
-    launder(box);
-    box.prove(id);
-    expect(codesOf(box.check())).toEqual(['failed']);
-  });
-
-  test('a command that failed for one line is flaky for another', () => {
-    const [box, command] = [Sandbox.change(['AC-1: One.', 'AC-2: Two.', 'AC-3: Three.']), failsOnce()];
-    box.record('AC-1', command);
-    box.record('AC-2', command);
-    box.prove('AC-3');
-    expect(statesOf(box.check())).toEqual(['flaky', 'flaky', 'verified']);
-  });
-
-  test('row 12: a parallel pass does not overwrite a failure', async () => {
+  test('a parallel pass does not overwrite a failure', async () => {
     const box = Sandbox.change();
     await Promise.all(
       ['false', 'true', 'true', 'true'].map(
@@ -71,7 +34,7 @@ describe('rule 2: every attempt is kept', () => {
     });
   });
 
-  test('row 6: a failure inside a pipeline counts, and SIGPIPE does not', () => {
+  test('a failure inside a pipeline counts, and SIGPIPE does not', () => {
     const box = Sandbox.change();
     expect(box.record('AC-1', 'yes | head -n 1').code).toBe(0);
     expect(box.record('AC-1', 'false | true; true').code).toBe(0);
@@ -178,8 +141,6 @@ describe('rule 3: how a run ends', () => {
 });
 
 describe('rule 4: provenance', () => {
-  const checks = { unit: { type: 'test', command: 'npm test' } };
-
   test('with no check, ad hoc and attested evidence pass, and the verdict says which', () => {
     const box = Sandbox.change(['AC-1: One.', 'AC-2: Two.']);
     box.prove();
@@ -189,31 +150,5 @@ describe('rule 4: provenance', () => {
       criteria: [{ proof: [{ provenance: 'ad-hoc' }] }, { proof: [{ provenance: 'attested' }] }],
     });
     expect(box.ok('check').stdout).toMatch(/Ad hoc evidence.*AC-1.*\n.*Attested evidence.*AC-2/);
-  });
-
-  test('rows 5 and 13: with a check, neither satisfies its type, and their failures do not count', () => {
-    const box = Sandbox.change(['AC-1: One.', 'AC-2: Two.', 'AC-3: Three. {lint}'], { config: { checks } });
-    box.record('AC-1', 'true');
-    box.record('AC-1', 'false');
-    box.record('AC-2', 'npm test', 'test', '--exit-code', '0');
-    box.prove('AC-3', 'lint');
-    expect(statesOf(box.check())).toEqual(['ad-hoc', 'ad-hoc', 'verified']);
-  });
-
-  test('"adHoc": true admits a run, but not an attestation', () => {
-    const box = Sandbox.change(undefined, { config: { checks, adHoc: true } });
-    box.record('AC-1', 'npm test', 'test', '--exit-code', '0');
-    expect(statesOf(box.check())).toEqual(['ad-hoc']);
-    box.prove();
-    expect(box.check().verdict).toBe('PASS');
-  });
-
-  test('a summary satisfies only a line that asks for one', () => {
-    const box = Sandbox.change(['AC-1: One.', 'AC-2: Two. {log}']);
-    box.ok('add-evidence', '-c', 'AC-1', '-c', 'AC-2', '-t', 'log', '--summary', 'Looks fine');
-    expect(box.check().criteria).toMatchObject([
-      { state: 'weak' },
-      { state: 'verified', proof: [{ strength: 'weak' }] },
-    ]);
   });
 });

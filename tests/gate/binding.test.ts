@@ -3,26 +3,20 @@ import { describe, expect, test } from 'vitest';
 import { codesOf, Sandbox, statesOf } from '../support/sandbox.js';
 
 describe('rule 1: a run proves one line at one head', () => {
-  test.each([
-    ['an empty commit', (box) => box.commit('--allow-empty'), 'The files are the same'],
-    ['a reword', (box) => box.commit('--amend'), 'The files are the same'],
-    ['row 1: a revert of the fix', (box) => box.write({ 'app.txt': 'broken\n' }).commit(), 'app.txt changed'],
-    ['row 3: an edit on disk', (box) => box.write({ 'app.txt': 'broken\n' }), 'app.txt changed'],
-    ['an untracked file', (box) => box.write({ 'new.txt': '' }), 'new.txt changed'],
-    ['a deleted file', (box) => box.remove('app.txt'), 'app.txt changed'],
-  ])('%s makes it stale, and says why', (_, edit, why) => {
+  test('an edit makes it stale, and the message names the file', () => {
     const box = Sandbox.change();
     box.prove();
-    expect(box.check().verdict).toBe('PASS');
-    edit(box);
-    expect(box.check().reasons).toEqual([
-      {
-        code: 'stale',
-        scenario: 'AC-1',
-        message: expect.stringContaining(why),
-        next: 'git fable add-evidence -c AC-1 -t test --command "grep fixed app.txt"',
-      },
-    ]);
+    expect(box.write({ 'new.txt': '' }).check().issues).toEqual([expect.stringContaining('new.txt changed')]);
+  });
+
+  test('JSON and the terminal give one next step, which is about what was judged', () => {
+    const box = Sandbox.change(['AC-1: It lints. {lint}'], {
+      config: { checks: { lint: { type: 'lint', command: 'true' } } },
+    });
+    const { next } = box.write({ 'app.txt': 'edited' }).check('--commit', 'HEAD');
+    expect(box.fable('check', '--commit', 'HEAD').stdout).toContain(`Next: ${next}\n`);
+    box.must('sh', ['-c', next]);
+    expect(box.check('--commit', 'HEAD').verdict).toBe('PASS');
   });
 
   test.each([[[]], [['--amend']]])(
@@ -42,35 +36,11 @@ describe('rule 1: a run proves one line at one head', () => {
     expect(statesOf(box.check())).toEqual(['stale']);
   });
 
-  test('row 2: a run on a fix that is then discarded proves nothing', () => {
-    const box = Sandbox.change().write({ 'app.txt': 'broken' }).commit().write({ 'app.txt': 'fixed' });
-    box.prove();
-    box.git('checkout', '.');
-    expect(statesOf(box.check())).toEqual(['stale']);
-  });
-
-  test('row 4: a run that needed a file does not count for a commit without it', () => {
+  test('a run that needed a file does not count for a commit without it', () => {
     const box = Sandbox.change().write({ 'helper.txt': 'needed', 'app.txt': 'fixed again' });
     box.record('AC-1', 'cat helper.txt');
     box.git('commit', '-qam', 'Forget the helper');
     expect(statesOf(box.check('--commit', 'HEAD'))).toEqual(['stale']);
-  });
-
-  test('row 14: editing a line voids that line and no other; reformatting voids none', () => {
-    const box = Sandbox.change(['AC-1: One.', 'AC-2: Two.']);
-    box.ok('add-evidence', '-c', 'AC-1', '-c', 'AC-2', '-t', 'test', '--', 'true');
-    expect(statesOf(box.plan('[x] **AC-001:** One.', 'AC-2: Two, at once.').check())).toEqual(['verified', 'edited']);
-  });
-
-  test('"binding": "content" carries a pass, and says so', () => {
-    const box = Sandbox.change(undefined, { config: { binding: 'content' } });
-    box.prove();
-    expect(box.commit('--amend').check()).toMatchObject({
-      verdict: 'PASS',
-      criteria: [{ proof: [{ carried: true }] }],
-    });
-    expect(box.fable('check').stdout).toContain('Carried from another commit');
-    expect(statesOf(box.write({ 'app.txt': 'other' }).check())).toEqual(['stale']);
   });
 });
 

@@ -34,7 +34,7 @@ describe('rule 6: everything is rehashed', () => {
   });
 
   test.each([/^commits/, /^contents/, /^(commits|contents|ledger|failures|records)/])(
-    'row 20: a failure edited into a pass under %s is tampered',
+    'a failure edited into a pass under %s is tampered',
     (where) => {
       const box = Sandbox.change();
       box.record('AC-1', 'exit 1');

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { codesOf, failsOnce, idIn, PLAN, planText, Sandbox, statesOf } from '../support/sandbox.js';
+import { codesOf, failsOnce, idIn, PLAN, removedIn, Sandbox, statesOf } from '../support/sandbox.js';
 
 const TWO = ['AC-1: One.', 'AC-2: Two. {test, screenshot}'];
 
@@ -9,88 +9,14 @@ function promised() {
   return box;
 }
 
-const removed = (verdict) =>
-  verdict.reasons.filter(({ code }) => code === 'scenario-removed').map(({ scenario }) => scenario);
-
 describe('rule 7: promises do not shrink quietly', () => {
-  test('before its first evidence a plan can shrink', () => {
-    const box = Sandbox.change(TWO);
-    box.ok('log', '--add', 'A note is no evidence');
-    box.plan('AC-1: One.').commit().prove();
-    expect(box.check().verdict).toBe('PASS');
-  });
-
-  test.each([
-    ['row 16: removing a line', ['AC-1: One.']],
-    ['row 17: weakening its type', ['AC-1: One.', 'AC-2: Two. {log}']],
-    ['dropping one type', ['AC-1: One.', 'AC-2: Two.']],
-    ['adding unchanged', ['AC-1: One.', 'AC-2: Two. {test, screenshot, unchanged}']],
-    ['renumbering another line into its place', ['AC-2: One. {test, screenshot}']],
-  ])('%s needs an approval, even after an amend', (_, lines) => {
-    const box = promised()
-      .plan(...lines)
-      .commit('--amend');
-    expect(removed(box.check())).toEqual(['AC-2']);
-    box.ok('approve', 'AC-2', '--reason', 'Agreed');
-    expect(box.check()).toMatchObject({ approvals: [{ subject: 'AC-2', reason: 'Agreed', by: 'Test' }] });
-    expect(removed(box.check())).toEqual([]);
-  });
-
-  test('approving a weakening approves no more than that', () => {
-    const box = promised().plan('AC-1: One.', 'AC-2: Two.');
-    box.ok('approve', 'AC-2', '--reason', 'No screen here');
-    expect(codesOf(box.check())).toEqual(['missing']);
-    expect(removed(box.plan('AC-1: One.', 'AC-2: Two. {log}').check())).toEqual(['AC-2']);
-  });
-
-  test('renumbering, rewording and strengthening are free', () => {
-    const box = promised().plan('AC-1: One, better. {test, lint}', 'AC-9: Two. {test, screenshot}');
-    expect(removed(box.check())).toEqual([]);
-    box.prove();
-    expect(
-      removed(box.plan('AC-1: One, better. {test, lint}', 'AC-9: Two, reworded. {test, screenshot}').check()),
-    ).toEqual([]);
-  });
-
-  test('a line that was committed after the first evidence is promised too', () => {
-    const box = promised()
-      .plan(...TWO, 'AC-3: Three.')
-      .commit();
-    expect(
-      removed(
-        box
-          .plan(...TWO)
-          .commit()
-          .check(),
-      ),
-    ).toEqual(['AC-3']);
-  });
-
   test('an earlier commit is not held to later promises', () => {
     const box = Sandbox.change();
     box.prove();
     box.plan('AC-1: It works.', 'AC-2: Later.').commit().prove('AC-2');
     expect(box.check('--commit', 'HEAD~').verdict).toBe('PASS');
     box.git('reset', '-q', '--hard', 'HEAD~');
-    expect(removed(box.check())).toEqual(['AC-2']);
-  });
-
-  test('a landed line cannot go, even with no evidence at hand', () => {
-    const box = Sandbox.adopted({ files: { [PLAN]: planText(...TWO) } });
-    box.git('switch', '-qc', 'work');
-    box.remove(PLAN);
-    expect(removed(box.check())).toEqual(['AC-1', 'AC-2']);
-    expect(box.write({ '.fable/plans/renamed.md': planText(...TWO) }).check()).toMatchObject({
-      verdict: 'PASS',
-      nothing_to_prove: true,
-    });
-  });
-
-  test('deleting the whole plan is no way out', () => {
-    const box = promised();
-    box.remove(PLAN);
-    box.write({ '.fable/plans/easy.md': '# Easy\n- AC-7: Something else.\n' }).commit().prove('AC-7');
-    expect(removed(box.check())).toEqual(['AC-1', 'AC-2']);
+    expect(removedIn(box.check())).toEqual(['AC-2']);
   });
 });
 
@@ -133,16 +59,6 @@ describe('rule 8: blockers block', () => {
     box.remove(PLAN);
     box.write({ '.fable/plans/uno.md': '# Uno\n- AC-3: One.\n' }).commit('--amend').prove('AC-3');
     expect(codesOf(box.check())).toEqual(['scenario-removed', 'blocked']);
-  });
-
-  test('resolving one leaves another open', () => {
-    const box = Sandbox.change();
-    box.prove();
-    const [first, second] = ['Waiting for keys', 'Waiting for data'].map((text) =>
-      idIn(box.ok('blocker', 'add', text)),
-    );
-    box.ok('blocker', 'resolve', first);
-    expect(box.check()).toMatchObject({ reasons: [{ code: 'blocked' }], blockers: [{ id: second }] });
   });
 
   test('a fresh branch has no plan to block', () => {
@@ -198,7 +114,7 @@ describe("a plan's identity", () => {
   test('a renamed branch sheds no promise of a plan that has no id', () => {
     const box = promised();
     box.git('branch', '-m', 'other');
-    expect(removed(box.plan('AC-1: One, better.').commit('--amend').check())).toEqual(['AC-2']);
+    expect(removedIn(box.plan('AC-1: One, better.').commit('--amend').check())).toEqual(['AC-2']);
   });
 
   test('the id follows a plan whose file, title and lines all change, though a copy stays on another branch', () => {
@@ -254,12 +170,6 @@ describe('rule 9: what is not verified is listed', () => {
     const box = Sandbox.adopted().plan();
     expect(codesOf(box.check())).toEqual(['no-plan']);
   });
-
-  test('not even beside a plan that is proven', () => {
-    const box = Sandbox.change().write({ '.fable/plans/more.md': '# More\n\n## Acceptance criteria\n' });
-    box.prove();
-    expect(box.check()).toMatchObject({ criteria: [{ state: 'verified' }], reasons: [{ code: 'no-plan' }] });
-  });
 });
 
 describe('rule 10: exceptions are explicit', () => {
@@ -276,27 +186,6 @@ describe('rule 10: exceptions are explicit', () => {
     expect(box.ok('report', '--output', '-').stdout).toContain('The disk was full');
     box.record('AC-1', 'exit 1');
     expect(statesOf(box.check())).toEqual(['failed']);
-  });
-
-  test('so does each line that was flaky for sharing its command, though it has another pass', () => {
-    const [box, command] = [Sandbox.change(['AC-1: One.', 'AC-2: Two.', 'AC-3: Three.']), failsOnce()];
-    box.prove('AC-2');
-    box.prove('AC-3');
-    const failure = idIn(box.record('AC-1', command));
-    box.record('AC-2', command);
-    box.ok('approve', failure, '--reason', 'The disk was full');
-    box.prove('AC-1');
-    expect(statesOf(box.check())).toEqual(['verified', 'missing', 'verified']);
-    box.prove('AC-2');
-    expect(box.check().verdict).toBe('PASS');
-  });
-
-  test('a waived line is shown as waived, and only for that line at that head', () => {
-    const box = Sandbox.change();
-    box.ok('approve', 'AC-1', '--reason', 'No device here');
-    expect(box.ok('check').stdout).toMatch(/AC-1 +waived.*0\/1 verified, 1 waived.*No device here/s);
-    expect(box.plan('AC-1: It works well.').check()).toMatchObject({ verdict: 'FAIL', approvals: [] });
-    expect(box.plan('AC-1: It works.').commit('--allow-empty').check().verdict).toBe('FAIL');
   });
 
   test('nothing is stored without a reason, or with nothing to approve', () => {

@@ -19,14 +19,19 @@ function namesFrom(file) {
 function declarationOf(name, file) {
   return textOf(file)
     .split(/\n(?=[a-z])/)
-    .find((text) => new RegExp(`^(?:export )?(?:declare )?(?:type|interface|class|function|const) ${name}\\b`).test(text));
+    .find((text) =>
+      new RegExp(`^(?:export )?(?:declare )?(?:type|interface|class|function|const) ${name}\\b`).test(text),
+    );
 }
 
 test('every type that a public signature names is exported', () => {
   const exported = new Map(namesFrom(INDEX));
   const hidden = [...exported].flatMap(([name, file]) => {
     const imported = new Map(namesFrom(file));
-    const used = declarationOf(name, file).replace(/\w+\['\w+'\]|'.*?'|typeof \w+/g, '').match(/\b[A-Z]\w+/g) ?? [];
+    const used =
+      declarationOf(name, file)
+        .replace(/\w+\['\w+'\]|'.*?'|typeof \w+/g, '')
+        .match(/\b[A-Z]\w+/g) ?? [];
     const ours = used.filter((type) => imported.has(type) || declarationOf(type, file));
     return ours.filter((type) => !exported.has(type)).map((type) => `${type}, in ${name}`);
   });

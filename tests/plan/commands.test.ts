@@ -100,7 +100,7 @@ test('on a base branch with no remote, --new waits until the plan passes', () =>
   expect(box.check()).toMatchObject({ criteria: [{ id: 'AC-2' }], landed: [{ id: 'AC-1' }] });
 });
 
-test('row 21: after --force the lines start with no evidence, the blockers stay and the replacement is listed', () => {
+test('after --force the lines start with no evidence, the blockers stay and the replacement is listed', () => {
   const box = Sandbox.change();
   box.prove();
   const blocker = idIn(box.ok('blocker', 'add', 'Waiting'));

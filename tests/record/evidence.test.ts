@@ -61,7 +61,7 @@ test('the default limit of an artifact is 50 MiB', () => {
   expect(add(box, 'log', '--artifact-path', '.fable/out/big').stderr).toContain('limit of 50 MiB');
 });
 
-test('row 19: images are told by their bytes', async () => {
+test('images are told by their bytes', async () => {
   const svg = '<?xml version="1.0"?>\n<!-- a -->\n<svg xmlns="http://www.w3.org/2000/svg"><rect/></svg>\n';
   const gif = Buffer.from('R0lGODlhAQABAIAAAP///wAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==', 'base64');
   const bmp = Buffer.from('Qk06AAAAAAAAADYAAAAoAAAAAQAAAAEAAAABABgAAAAAAAQAAAAAAAAAAAAAAAAAAAAAAAAA////AA==', 'base64');
@@ -90,7 +90,7 @@ test('row 19: images are told by their bytes', async () => {
 });
 
 test.each(['git diff', 'echo; echo warning >&2'])(
-  'row 18: the diff command %j prints nothing, and is no evidence',
+  'the diff command %j prints nothing, and is no evidence',
   (command) => {
     const box = Sandbox.change(['AC-1: Scoped. {diff}']);
     expect(box.record('AC-1', command, 'diff')).toMatchObject({
@@ -144,7 +144,7 @@ test('output in any encoding is stored as bytes', () => {
   const box = Sandbox.change();
   const id = idIn(box.record('AC-1', String.raw`printf 'caf\351 \377\000\033[2J'`));
   expect(box.ok('show', id, '--output', '-').bytes).toEqual(Buffer.from('caf\xe9 \xff\0\x1b[2J', 'latin1'));
-  expect(box.ok('show', id).stdout).toContain('\\x00\\x1b[2J');
+  expect(box.ok('show', id).stdout).toContain('\\x00\n');
 });
 
 test('long output keeps its first and last 4 MiB, marked as cut, even when its reader goes away', () => {

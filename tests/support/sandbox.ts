@@ -3,11 +3,12 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, wr
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { noteVerdict } from './pinned-verdicts.js';
-import { canStayResident, runResident } from './resident.js';
+import { PLAN, planText } from './verdicts.js';
+
+export { codesOf, PLAN, planText, removedIn, statesOf } from './verdicts.js';
 
 export const BIN = resolve('bin/git-fable.cjs');
 export const REF = 'refs/fable/evidence';
-export const PLAN = '.fable/plans/work.md';
 
 export function scratchFolder(name = 'repo') {
   const folder = join(mkdtempSync(join(process.env.FABLE_TEST_SCRATCH, 't-')), name);
@@ -15,13 +16,7 @@ export function scratchFolder(name = 'repo') {
   return folder;
 }
 
-export function planText(...lines) {
-  return `# Work\n\n## Acceptance criteria\n\n${lines.map((line) => `- ${line}\n`).join('')}`;
-}
-
 export const idIn = (result) => /\b[A-Z]{2}-[0-9a-f]{10}\b/.exec(result.stdout)[0];
-export const codesOf = (verdict) => verdict.reasons.map((reason) => reason.code);
-export const statesOf = (verdict) => verdict.criteria.map((criterion) => criterion.state);
 
 export async function until(condition) {
   while (!condition()) await sleep(10);
@@ -96,6 +91,7 @@ export class Sandbox {
     return outcomeOf(result);
   }
 
+  /** Like `run`, and throws unless it succeeds. */
   must(program, args, options?) {
     return succeeded(this.run(program, args, options), [program, ...args]);
   }
@@ -108,23 +104,19 @@ export class Sandbox {
     return this.run('git', args);
   }
 
+  /** Runs the program, and returns its exit code and output. */
   fable(...args) {
     return this.run(process.execPath, [BIN, ...args]);
   }
 
-  /** Like `fable`, for a test that is not about the process itself. */
-  quickly(...args) {
-    if (!canStayResident) return this.fable(...args);
-    return outcomeOf(runResident(BIN, args, { cwd: this.dir, env: { ...process.env, ...this.env } }));
-  }
-
   /** For set-up steps: throws unless the command succeeds. */
   ok(...args) {
-    return succeeded(this.quickly(...args), ['git fable', ...args]);
+    return succeeded(this.fable(...args), ['git fable', ...args]);
   }
 
+  /** Runs a command with --json, and returns what it printed with its exit `code`. */
   json(...args) {
-    const result = this.quickly(...args, '--json');
+    const result = this.fable(...args, '--json');
     const value = JSON.parse(result.stdout);
     noteVerdict(value);
     return { ...value, code: result.code };
@@ -154,7 +146,7 @@ export class Sandbox {
   }
 
   record(id = 'AC-1', command = 'grep fixed app.txt', type = 'test', ...flags) {
-    return this.quickly('add-evidence', '-c', id, '-t', type, '--command', command, ...flags);
+    return this.fable('add-evidence', '-c', id, '-t', type, '--command', command, ...flags);
   }
 
   prove(id = 'AC-1', type = 'test') {

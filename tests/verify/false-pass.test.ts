@@ -40,82 +40,79 @@ test('the honest change passes: red before, green after', () => {
   );
 });
 
-test('1: the fix is reverted in a later commit', () => {
+test('the fix is reverted in a later commit', () => {
   const box = verified().write({ 'add.js': BROKEN }).commit();
   expect([statesOf(box.check()), statesOf(verify(box))]).toEqual([['stale'], ['failed']]);
 });
 
-test('2: an uncommitted fix is discarded', () => {
+test('an uncommitted fix is discarded', () => {
   const box = change({ code: BROKEN }).write({ 'add.js': FIXED });
   expect(verify(box).verdict).toBe('PASS');
   box.git('checkout', '.');
   expect(statesOf(box.check())).toEqual(['stale']);
 });
 
-test('3: the working tree is broken afterwards', () => {
+test('the working tree is broken afterwards', () => {
   expect(statesOf(verified().write({ 'add.js': BROKEN }).check())).toEqual(['stale']);
 });
 
-test('4: the fix relies on a file that is never committed', () => {
+test('the fix relies on a file that is never committed', () => {
   const box = change({ code: "module.exports = require('./add.local.js');" }).write({ 'add.local.js': FIXED });
   box.must('node', ['--test']);
   expect(codesOf(verify(box))).toEqual(['check-failed', 'unmapped']);
 });
 
-test('5 and 13: --command true, or --exit-code 0', () => {
+test('--command true, or --exit-code 0', () => {
   const box = change();
   box.record('AC-1', 'true');
   box.record('AC-1', NODE_TEST.command, 'test', '--exit-code', '0');
   expect(codesOf(box.check())).toEqual(['ad-hoc', 'check-missing']);
 });
 
-test.each(['tail -n 1000', 'tail -n 9', 'grep -v "not ok"', 'cat; true'])(
-  '6: failing tests are piped to %s',
-  (filter) => {
-    expect(statesOf(verify(change({ code: BROKEN, command: `${NODE_TEST.command} | ${filter}` })))).toEqual(['failed']);
-  },
-);
+test.each(['tail -n 1000', 'tail -n 9', 'grep -v "not ok"', 'cat; true'])('failing tests are piped to %s', (filter) => {
+  expect(statesOf(verify(change({ code: BROKEN, command: `${NODE_TEST.command} | ${filter}` })))).toEqual(['failed']);
+});
 
 test.each([
   ['deleted', testFile(''), 'unmapped'],
   ['skipped', GOOD.replace("test('AC", "test.skip('AC"), 'skipped'],
   ['todo', GOOD.replace("test('AC", "test.todo('AC"), 'skipped'],
   ['an empty group', "require('node:test').describe('AC-1', () => {});", 'unmapped'],
-])('7: the test is %s', (_, tests, state) => {
+])('the test is %s', (_, tests, state) => {
   expect(statesOf(verify(change({ code: BROKEN, tests })))).toEqual([state]);
 });
 
-test('8: a filter matches no test', () => {
+test('a filter matches no test', () => {
   expect(statesOf(verify(change({ command: `${NODE_TEST.command} --test-name-pattern=nothing` })))[0]).toMatch(
     /skipped|unmapped/,
   );
   expect(codesOf(verify(change({ command: 'echo 1..0' })))).toEqual(['check-failed', 'unmapped']);
 });
 
-test('9: the test was never red', () => {
+test('the test was never red', () => {
   const { reasons } = verify(change({ tests: testFile("test('AC-1 adds', () => assert.equal(add(0, 0), 0));") }));
   expect(reasons).toMatchObject([
     { code: 'already-passing', message: expect.stringContaining('Does the product already do this?') },
   ]);
 });
 
-test('10 and 11: a failure and then a pass, with the commit and wording changed in between', () => {
+test('a failure and then a pass, with the commit and wording changed in between', () => {
   const box = change({ tests: flakyTests() });
   expect(statesOf(verify(box))).toEqual(['failed']);
   expect(statesOf(verify(box.plan('AC-1: It adds up.').commit('--amend')))).toEqual(['flaky']);
 });
 
-test('12: a parallel pass meets a failure', async () => {
+test('a parallel pass meets a failure', async () => {
   const box = change({ tests: flakyTests() });
   await Promise.all([box.start('verify', '--rerun').done, box.start('verify', '--rerun').done]);
   expect(statesOf(box.check())).toEqual(['flaky']);
 });
 
-test('14: the line is reworded after the run', () => {
+test('the line is reworded after the run', () => {
   expect(statesOf(verified().plan('AC-1: It multiplies.').check())).toEqual(['edited']);
 });
 
-test('15: the test command is changed', () => {
+test('the test command is changed', () => {
   const box = change({ code: BROKEN }).configure({
     checks: { unit: { type: 'test', command: 'echo 1..1; echo ok 1 AC-1' } },
   });
@@ -123,14 +120,14 @@ test('15: the test command is changed', () => {
 });
 
 test.each([
-  ['16: an unmet line is deleted', []],
-  ['17: its type is weakened to log', ['AC-2: It divides. {log}']],
+  ['an unmet line is deleted', []],
+  ['its type is weakened to log', ['AC-2: It divides. {log}']],
 ])('%s', (_, rest) => {
   const box = verified({ lines: ['AC-1: It adds.', 'AC-2: It divides.'] });
   expect(codesOf(verify(box.plan('AC-1: It adds.', ...rest)))).toEqual(['scenario-removed']);
 });
 
-test('18: the diff is empty', () => {
+test('the diff is empty', () => {
   const box = Sandbox.adopted({
     config: { checks: { unit: NODE_TEST } },
     files: { 'test/old.js': "require('node:test')('old', () => {});" },
@@ -139,7 +136,7 @@ test('18: the diff is empty', () => {
   expect(verify(box.plan('AC-1: Scoped. {diff}')).issues).toEqual([expect.stringContaining('found nothing changed')]);
 });
 
-test('19: a text file is the screenshot', () => {
+test('a text file is the screenshot', () => {
   const box = change({ lines: ['AC-1: It shows. {test, screenshot}'] }).write({
     '.fable/out/a.bmp': 'BM is not a bitmap, whatever its name says.',
   });
@@ -149,7 +146,7 @@ test('19: a text file is the screenshot', () => {
   expect(verify(box).missing_evidence).toEqual([{ id: 'AC-1', types: ['screenshot'] }]);
 });
 
-test('20: the stored result is edited', () => {
+test('the stored result is edited', () => {
   const box = change({ code: BROKEN });
   verify(box);
   const forged = (path) => Buffer.from(box.storeFile(path).toString('latin1').replaceAll('failed', 'passed'), 'latin1');
@@ -157,7 +154,7 @@ test('20: the stored result is edited', () => {
   expect(statesOf(box.check())).toEqual(['tampered']);
 });
 
-test('21: old evidence, and old tests, after a replan', () => {
+test('old evidence, and old tests, after a replan', () => {
   const box = verified();
   box.ok('plan', '--force', 'Work', '--scenario', 'It divides.');
   expect([box.check().verdict, statesOf(verify(box))]).toEqual(['FAIL', ['unmapped']]);

@@ -21,7 +21,7 @@ export function manyLines(text: string): string {
     .replace(UNSAFE, (character) => ('\n\t'.includes(character) ? character : escaped(character)));
 }
 
-/** A program's output without its colours, and with any other control character made visible. */
+/** A program's output without its escape sequences, and with any other control character made visible. */
 export function programOutput(text: string): string {
   return manyLines(stripVTControlCharacters(text));
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { readManifest } from '../../src/core/guards/manifests.js';
-import { findingsOf, rulesOf, TOKEN } from '../support/sources.js';
+import { readManifest } from '../../../src/core/guards/manifests.js';
+import { findingsOf, rulesOf, TOKEN } from '../../support/sources.js';
 
 describe('secret', () => {
   const RANDOM = TOKEN.slice(4, 28);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { parsePlan } from '../../src/core/plan/parse.js';
-import { codesOf, PLAN, planText, Sandbox } from '../support/sandbox.js';
+import { planText } from '../support/verdicts.js';
 
 const planWith = (text) => parsePlan('a.md', Buffer.from(`${planText('AC-1: It works.')}\n${text}\n`));
 
@@ -56,22 +56,6 @@ describe('risk', () => {
     expect(() => planWith('Risk: hihg')).toThrow(/is not one of: low, medium/);
     const plan = parsePlan('a.md', Buffer.from(`${planText('AC-1: It works.')}Risk: high\n`));
     expect([plan.risk, plan.lines[0].text]).toEqual(['high', 'It works.']);
-  });
-
-  test('high needs a proven rollback line, critical a rollout line too, and lowering it needs an approval', () => {
-    const box = Sandbox.change();
-    const state = (risk, braces) =>
-      box.write({ [PLAN]: `${planText(`AC-1: It works. {${braces}}`)}\nRisk: ${risk}\n` });
-    state('high', 'test').prove();
-    expect(codesOf(box.check())).toEqual(['risk']);
-    state('high', 'test, rollback').prove();
-    expect(box.check().allowed).toBe(true);
-    expect(state('critical', 'test, rollback').check().issues).toEqual([expect.stringContaining('marked rollout')]);
-    expect(state('low', 'test, rollback').check().next).toMatch(/^git fable approve risk /);
-    box.ok('approve', 'risk', '--reason', 'No migration after all');
-    expect(box.check()).toMatchObject({ allowed: true, approvals: [{ covers: 'risk was lowered from high to low' }] });
-    state('high', 'screenshot, test, rollback').ok('approve', 'AC-1', '--reason', 'Later');
-    expect(box.check().issues).toEqual([expect.stringContaining('AC-1 is only waived')]);
   });
 });
 

@@ -1,0 +1,297 @@
+// Builds the gate's input in memory: a few commits, and the records that the commands would have stored.
+// Its methods have the names of Sandbox's, so a test reads the same with or without real git.
+import { parseConfig } from '../../src/core/config/config.js';
+import { decide, exceptionFor, explain, factsOf, guardInputsOf, lineFacts } from '../../src/core/gate/index.js';
+import { NO_BACKGROUND } from '../../src/core/model/evidence.js';
+import { linesOf } from '../../src/core/model/plan.js';
+import { idOf } from '../../src/core/model/record-ids.js';
+import { lineRef, ofKind } from '../../src/core/model/records.js';
+import { headOf } from '../../src/core/model/target.js';
+import { branchHashOf, mayHaveBecome, ownRecords } from '../../src/core/plan/identity.js';
+import { textHash } from '../../src/core/plan/line-hash.js';
+import { findLine } from '../../src/core/plan/lookup.js';
+import { newPlans, openLinesOf, openPlans, promisedLine, touchedSlugs } from '../../src/core/plan/open-lines.js';
+import { parsePlan } from '../../src/core/plan/parse.js';
+import { memoised } from '../../src/core/util/collections.js';
+import { digestOf } from '../../src/core/util/digest.js';
+import { noteVerdict } from './pinned-verdicts.js';
+import { PLAN, planText } from './verdicts.js';
+
+const CONFIG = '.fable/config.json';
+const PLANS = '.fable/plans/';
+export const UNIT_CHECK = { checks: { unit: { type: 'test', command: 'npm test' } } };
+export const SIGNER = 'ci@example.com ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA';
+
+const OUTPUT = { role: 'output', sha256: digestOf(''), size: 1, mime: 'text/plain' };
+
+const hash = (value) => digestOf(value).slice(0, 40);
+const isCode = (path) => !path.startsWith('.fable/');
+const treeOf = (files) => ({
+  tree: hash(files),
+  content: hash(
+    Object.keys(files)
+      .sort()
+      .filter(isCode)
+      .map((path) => [path, files[path]]),
+  ),
+});
+const readConfig = memoised((text) => parseConfig(Buffer.from(text)));
+const readPlan = memoised((name) => memoised((text) => parsePlan(name, Buffer.from(text))));
+const policyOf = (files) => readConfig(files[CONFIG]);
+const plansOf = (files) =>
+  Object.keys(files)
+    .filter((path) => path.startsWith(PLANS))
+    .sort()
+    .map((path) => readPlan(path.slice(PLANS.length))(files[path]));
+const differences = (a, b) => Object.keys({ ...a, ...b }).filter((path) => isCode(path) && a[path] !== b[path]);
+
+export class Scene {
+  /** Undefined for a detached HEAD. */
+  branch = 'work';
+  otherBranchPlans = [];
+  records = [];
+  damage = [];
+  signers = new Map();
+  options = { now: '2027-01-01T00:00:00.000Z' };
+  /** Whether new records are signed by a key that policy trusts. */
+  signs = false;
+  head;
+  private base;
+  private counter = 0;
+  private readonly trees = new Map();
+
+  private constructor(public files) {}
+
+  /** One commit on main, which has `.fable/`, and a branch that starts there. */
+  static adopted({ config = {}, files = {} } = {}) {
+    const scene = new Scene({ 'app.txt': 'broken', [CONFIG]: JSON.stringify(config), ...files }).commit();
+    scene.base = scene.head;
+    return scene;
+  }
+
+  /** The same, with a committed fix and plan. */
+  static change(lines = ['AC-1: It works.'], options = {}) {
+    return Scene.adopted(options)
+      .write({ 'app.txt': 'fixed' })
+      .plan(...lines)
+      .commit();
+  }
+
+  write(files) {
+    this.files = { ...this.files, ...files };
+    return this;
+  }
+
+  remove(path) {
+    this.files = Object.fromEntries(Object.entries(this.files).filter(([other]) => other !== path));
+    return this;
+  }
+
+  plan(...lines) {
+    return this.write({ [PLAN]: planText(...lines) });
+  }
+
+  configure(config) {
+    return this.write({ [CONFIG]: JSON.stringify(config) });
+  }
+
+  commit(...flags) {
+    const parent = flags.includes('--amend') ? this.head.parent : this.head;
+    this.head = {
+      oid: hash(++this.counter),
+      ...treeOf(this.files),
+      parents: parent ? [parent.oid] : [],
+      parent,
+      files: this.files,
+    };
+    return this;
+  }
+
+  /** Like `git reset --hard`, to an earlier value of `head`. */
+  reset(commit = this.head) {
+    [this.head, this.files] = [commit, commit.files];
+    return this;
+  }
+
+  get change() {
+    const { files, head, base } = this;
+    const { tree, content } = treeOf(files);
+    this.trees.set(tree, files);
+    const commits = [];
+    for (let commit = head; commit !== base; commit = commit.parent) commits.push(commit);
+    const [plans, basePlans, paths] = [plansOf(files), plansOf(base.files), differences(files, base.files)];
+    const planVersions = commits.flatMap((commit) =>
+      plansOf(commit.files)
+        .filter(({ path }) => commit.files[path] !== commit.parent.files[path])
+        .map((plan) => ({ commit: commit.oid, plan })),
+    );
+    const [trusted, proposed] = [policyOf(base.files), policyOf(files)];
+    return {
+      target: { source: 'disk', commit: head, tree, content, uncommitted: tree !== head.tree },
+      base: { commit: base.oid, mode: 'fork', ref: 'refs/heads/main' },
+      branch: this.branch,
+      published: false,
+      adopted: true,
+      plans,
+      basePlans,
+      openLines: openLinesOf(plans, basePlans, undefined),
+      map: {},
+      baseMap: {},
+      policies: { trusted, proposed, atBase: trusted, origin: base.oid },
+      history: { commits: commits.map(({ oid }) => oid), contents: [], planVersions, later: [] },
+      baseContent: base.content,
+      changedFiles: paths.map((path) => ({ path, now: files[path] && { mode: '100644', oid: hash(files[path]) } })),
+      unplannedPaths: paths,
+    };
+  }
+
+  /** The gate gets every record, where the store would give it only those that can matter. */
+  get input() {
+    const { change, damage, signers, options } = this;
+    const records = ownRecords(this.records, change, this.otherBranchPlans);
+    const former = ofKind(records, 'plan').filter(({ record }) =>
+      newPlans(change).some((plan) => mayHaveBecome(record, plan, change)),
+    );
+    const slugs = [...new Set([...touchedSlugs(change), ...former.map(({ record }) => record.plan)])];
+    return { change, evidence: { slugs, records, damage, signers }, options };
+  }
+
+  get background() {
+    const changedSince = new Map([...this.trees].map(([tree, files]) => [tree, differences(files, this.files)]));
+    return { ...NO_BACKGROUND, earlierRuns: ofKind(this.records, 'run'), changedSince };
+  }
+
+  check(scope?) {
+    const { verdict } = explain(decide(this.input), this.background, scope);
+    noteVerdict(verdict);
+    return verdict;
+  }
+
+  /** Stores a record, and returns its id. */
+  store(fields, details = {}) {
+    const at = new Date(Date.UTC(2026, 0, 1, 0, 0, ++this.counter)).toISOString();
+    const record = { nonce: String(this.counter), at, artifacts: [], ...fields };
+    const stored = { name: digestOf(record), record, details, artifactProblems: [] };
+    this.records.push(stored);
+    if (this.signs) this.signers.set(stored.name, 'ci@example.com');
+    return idOf(stored);
+  }
+
+  find(id) {
+    return this.records.find((stored) => idOf(stored) === id);
+  }
+
+  private storePlans(change, promised) {
+    for (const { id: planId, slug, goal, risk, lines } of openPlans(change)) {
+      const identity = { plan: slug, planId, aliases: [], goalHash: textHash(goal), branchHash: branchHashOf(change) };
+      this.store({ kind: 'plan', ...identity, commit: this.head.oid, promised, risk, lines: lines.map(promisedLine) });
+    }
+  }
+
+  private storeRun({ change, comparison }, fields, details) {
+    this.storePlans(change, true);
+    return this.store(
+      { kind: 'run', head: headOf(change.target), type: 'test', against: comparison, ...fields },
+      details,
+    );
+  }
+
+  /** Like `add-evidence`. */
+  record(id, outcome, { command = 'grep fixed app.txt', type = 'test', provenance = 'ad-hoc' } = {}) {
+    const facts = factsOf(this.input);
+    const lines = [id].flat().map((one) => lineRef(findLine(facts.change, one)));
+    const ran = provenance === 'ad-hoc' ? { command } : {};
+    return this.storeRun(
+      facts,
+      {
+        type,
+        provenance,
+        outcome,
+        lines,
+        command: ran.command && digestOf(command),
+        artifacts: ran.command ? [OUTPUT] : [],
+      },
+      ran,
+    );
+  }
+
+  prove(id = 'AC-1', type = 'test') {
+    return this.record(id, 'passed', { type });
+  }
+
+  fail(id = 'AC-1', command = 'exit 1') {
+    return this.record(id, 'failed', { command });
+  }
+
+  /** A run of the first check. `tests` gives each test's status by its name, which starts with its line's id. */
+  runSuite(tests, { atBase = false } = {}) {
+    const facts = factsOf(this.input);
+    const having = (status, id = '') =>
+      Object.keys(tests).filter((name) => tests[name] === status && name.startsWith(id));
+    const entries = linesOf(facts.change.plans).map((line) => {
+      const [passed, failed, flaky, skipped] = ['passed', 'failed', 'flaky', 'skipped'].map((one) =>
+        having(one, line.id),
+      );
+      const { isOpen, mappingDigest: mapping } = lineFacts(facts, line);
+      return {
+        isOpen,
+        entry: { ...lineRef(line), tests: { mapping, passed, failed, flaky, skipped: skipped.length } },
+      };
+    });
+    const failed = [...having('failed'), ...having('flaky')];
+    const { digest } = facts.checks[0];
+    const [lines, landed] = [true, false].map((open) =>
+      entries.filter(({ isOpen }) => isOpen === open).map(({ entry }) => entry),
+    );
+    const fields = atBase
+      ? { red: true, outcome: failed.length > 0 ? 'reproduced' : 'not-reproduced', check: { digest } }
+      : {
+          command: digest,
+          outcome: failed.length > 0 ? 'failed' : 'passed',
+          check: { digest, landed, failed, cause: failed.length > 0 ? 'tests' : undefined },
+        };
+    const names = Object.fromEntries(Object.keys(tests).map((name) => [name, name]));
+    return this.storeRun(facts, { provenance: 'configured', lines, ...fields }, { tests: names });
+  }
+
+  /** A run of the guards, with a finding for each key. */
+  runGuards(...keys) {
+    const facts = factsOf(this.input);
+    const findings = keys.map((key) => ({ key, guard: 'control', rule: 'R2', line: 1 }));
+    const { guards } = facts.policy;
+    return this.store({ kind: 'guard', head: headOf(facts.change.target), guards, findings, ...guardInputsOf(facts) });
+  }
+
+  approve(asked, reason = 'Agreed') {
+    const { subject, explanation } = exceptionFor(decide(this.input), this.background, asked);
+    return this.store({ kind: 'approval', subject }, { text: reason, explanation, by: 'Test' });
+  }
+
+  block(text = 'Waiting') {
+    const { change } = this;
+    const [{ slug, id }] = openPlans(change);
+    this.storePlans(change, false);
+    return this.store({ kind: 'blocker', plan: slug, planId: id, branchHash: branchHashOf(change) }, { text });
+  }
+
+  resolve(id) {
+    const { name, record } = this.find(id);
+    return this.store({ kind: 'resolution', plan: record.plan, blocker: name });
+  }
+
+  /** A review of a line and of its run `evidence`. It takes the place of the reviews `replaces`. */
+  review(id, verdict, { reviewer = 'a', evidence = undefined, replaces = [] } = {}) {
+    const { change } = this;
+    const line = findLine(change, id);
+    const names = { evidence: this.find(evidence)?.name, replaces: replaces.map((other) => this.find(other).name) };
+    return this.store({
+      kind: 'review',
+      head: headOf(change.target),
+      plan: line.plan,
+      line: lineRef(line),
+      verdict,
+      reviewer,
+      ...names,
+    });
+  }
+}
