@@ -1,5 +1,4 @@
-import type { Kit } from '../core/agents/harnesses.js';
-import { editsFor, instructions } from '../core/agents/harnesses.js';
+import { editsFor, instructions, type Kit } from '../core/agents/harnesses.js';
 import { HARNESSES } from '../core/model/agent-files.js';
 import { readPackageFile } from '../process/package-files.js';
 
@@ -13,7 +12,7 @@ export function agentKit(preEdit: boolean, hasJsonc: boolean): Kit {
   };
 }
 
-/** Whether an edit of a file is exactly what `agent install` makes of it. */
+/** Whether an edit of a file is exactly what `agent install` would write. */
 export async function isAgentInstall(path: string, before: string | undefined, after: string): Promise<boolean> {
   const kits = [false, true].map((preEdit) => agentKit(preEdit, path.endsWith('.jsonc')));
   const edits = kits

@@ -2,8 +2,7 @@ import { FableError } from '../core/model/errors.js';
 import { isPresent, unique } from '../core/util/collections.js';
 import { shellWord } from '../core/util/phrases.js';
 import type { Ref } from '../git/object-reader.js';
-import type { RefInfo } from '../git/refs.js';
-import { branchNameOf } from '../git/refs.js';
+import { branchNameOf, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import type { FableFiles } from './fable-files.js';
 
@@ -73,7 +72,7 @@ async function assertNoHiddenBranch(repo: Repo): Promise<void> {
   );
 }
 
-/** With no default branch to go by: the only one, if it has been pushed. Among several, a guess could hide a change. */
+/** If there is no default branch, use the only pushed branch. A guess among several could hide a change. */
 async function onlyBranch(repo: Repo, refs: readonly RefInfo[]): Promise<BaseBranch | undefined> {
   await assertNoHiddenBranch(repo);
   const remote = refs.map(({ name }) => REMOTE_BRANCH.exec(name)?.[1]).find(isPresent);
@@ -88,8 +87,8 @@ async function onlyBranch(repo: Repo, refs: readonly RefInfo[]): Promise<BaseBra
 }
 
 /**
- * The branch that changes land on. The change's own config cannot choose it, or it could choose its own policy:
- * that counts only where the default branch has no policy yet, or where the branch it names says the same.
+ * The branch that changes land on. A change must not choose its own policy, so its `base` key counts only if the
+ * default branch has no policy yet, or if the named branch agrees.
  */
 export async function findBaseBranch(
   repo: Repo,
@@ -106,8 +105,8 @@ export async function findBaseBranch(
   if (proposed !== undefined && proposed !== configured) {
     const named = await requireBranch(repo, refs, proposed);
     if (policy === undefined) return named;
-    const witness = named.name === judgedBranch ? undefined : (named.remote[0] ?? named.local);
-    const theirs = witness && (await files.pastPolicy(witness.oid));
+    const theirTip = named.name === judgedBranch ? undefined : (named.remote[0] ?? named.local);
+    const theirs = theirTip && (await files.pastPolicy(theirTip.oid));
     if (typeof theirs === 'object' && theirs.base === proposed) return named;
   }
   if (configured !== undefined) return requireBranch(repo, refs, configured);

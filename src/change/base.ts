@@ -1,6 +1,5 @@
 import { FableError } from '../core/model/errors.js';
-import type { Base, Target } from '../core/model/target.js';
-import { shortRefName } from '../core/model/target.js';
+import { type Base, shortRefName, type Target } from '../core/model/target.js';
 import { isPresent, unique } from '../core/util/collections.js';
 import { shortOid } from '../core/util/phrases.js';
 import { findCommit, isAncestor, shortLine } from '../git/history.js';
@@ -18,7 +17,7 @@ export interface BaseOptions {
   /** Compare with this revision in place of the base branch. */
   base?: string | undefined;
   destination?: Destination | undefined;
-  /** The tip of the base branch just before the target landed. It is the base's branch, and its policy is the one in force. */
+  /** The tip of the base branch just before the target landed. It gives both the base and the policy. */
   landedOn?: string | undefined;
 }
 
@@ -27,18 +26,18 @@ export interface Destination {
   branch: string;
   /** That branch's tip there. */
   tip: Ref | undefined;
-  /** Judge it against that tip, base branch or not. */
+  /** Judge the target against that tip, even if this is not the base branch. */
   isGated?: boolean;
-  /** The commit whose policy holds where that tip has none. */
+  /** The commit whose policy applies if that tip has none. */
   fallback?: string | undefined;
 }
 
 export interface ResolvedBase extends Base {
   /** The commits whose policy is trusted, in order of preference. */
   authorities: string[];
-  /** The plan whose lines are all open, where the newest plan is judged. */
+  /** If the newest plan is judged, its slug. All of its lines are open. */
   newest: string | undefined;
-  /** The target is a commit of the local base branch, and is compared with the remote's because that lacks it. */
+  /** The target is on the local base branch but not on the remote one, so it is compared with the remote one. */
   isMergedLocally?: boolean;
   /** The tip of the base branch that a push replaces. Edits of policy are counted from it. */
   replaced?: string;
@@ -101,12 +100,14 @@ async function landedBase(inputs: BaseInputs, head: string, ref: string): Promis
   return { ...byPlan, commit: recorded, authorities: isOlder ? byPlan.authorities : [recorded], newest: undefined };
 }
 
-/** Where the target left some tips. `isOwnBranch`: it is work on that branch itself, under the policy of its base. */
+/**
+ * Where the target forked from some tips. With `isOwnBranch` it is work on the base branch, under its base's policy.
+ */
 async function baseAmong(inputs: BaseInputs, tips: readonly Ref[], isOwnBranch: boolean): Promise<ResolvedBase> {
   const { repo, target } = inputs;
   const head = target.commit?.oid;
   const forks = (await Promise.all(tipsUnder(repo, target).map((commit) => forksFrom(repo, commit, tips)))).flat();
-  // A clean commit that only the local branch has is not yet shared: it is compared with the remote's.
+  // A clean commit that only the local branch has is compared with the remote branch.
   const isShared = ({ tip }: Fork): boolean => !tip.name.startsWith('refs/heads/');
   const unlanded = forks.filter((fork) => target.uncommitted || fork.commit !== head || isShared(fork));
   const fork = await nearest(repo, unlanded.length > 0 ? unlanded : forks);

@@ -1,9 +1,8 @@
 import type { Change } from '../core/model/change.js';
-import type { Line, Plan } from '../core/model/plan.js';
-import { linesOf } from '../core/model/plan.js';
+import { type Line, linesOf, type Plan } from '../core/model/plan.js';
 import { lineMappings } from '../core/plan/line-mappings.js';
 
-/** A repository's change, with another's open lines in place of its own: those for which its map names a test. */
+/** Replaces a change's open lines with those lines of another repository for which its map names a test. */
 export function withBorrowedLines(change: Change, plans: readonly Plan[], lines: readonly Line[]): Change {
   const own = change.plans.filter(({ slug }) => !plans.some((plan) => plan.slug === slug));
   const asked = new Set(lines.filter(({ types }) => types.includes('test')));
@@ -12,7 +11,7 @@ export function withBorrowedLines(change: Change, plans: readonly Plan[], lines:
     .filter((line) => mappingOf(line).rows.length > 0)
     .map((line): Line => ({ ...line, types: ['test'] }));
   const borrowed = plans.map((plan) => ({ ...plan, lines: openLines.filter((line) => line.plan === plan.slug) }));
-  // What has landed there is its policy now, whatever it was when its newest plan began.
+  // Work that has landed there is judged under its current policy.
   const { proposed } = change.policies;
   const policies =
     change.base.mode === 'fork'

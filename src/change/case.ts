@@ -1,5 +1,4 @@
-import type { Decision } from '../core/gate/index.js';
-import { decide, explain, guardRulesOf, needsFreshFindings, signedPolicy } from '../core/gate/index.js';
+import { type Decision, decide, explain, guardRulesOf, needsFreshFindings, signedPolicy } from '../core/gate/index.js';
 import type { Change } from '../core/model/change.js';
 import type { GateInput } from '../core/model/evidence.js';
 import type { GuardName } from '../core/model/guards.js';
@@ -12,10 +11,8 @@ import type { Retention } from '../git/snapshot.js';
 import { Store } from '../store/store.js';
 import { guardSources } from './guard-sources.js';
 import { loadBackground } from './load-background.js';
-import type { ChangeOptions, Position } from './load-change.js';
-import { loadChange, locateChange } from './load-change.js';
-import type { EvidenceSource } from './load-evidence.js';
-import { loadEvidence, withFindings } from './load-evidence.js';
+import { type ChangeOptions, loadChange, locateChange, type Position } from './load-change.js';
+import { type EvidenceSource, loadEvidence, withFindings } from './load-evidence.js';
 
 /** A change with its evidence, and the repository that they were read from. */
 export interface Case extends GateInput, EvidenceSource {

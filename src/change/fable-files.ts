@@ -59,7 +59,7 @@ export class FableFiles {
     return scans.map(({ plan }) => plan);
   }
 
-  /** The plans of another commit, as far as they can be read: the change may be the one that mends them. */
+  /** The plans of another commit, as far as they can be read. The change may be the one that fixes them. */
   async pastPlans(tree: string): Promise<Plan[]> {
     const entries = (await this.repo.objects.folderAt(tree, PLANS_DIR)).filter(
       (entry) => isRegular(entry) && PLAN_EXTENSION.test(entry.name),
@@ -72,7 +72,7 @@ export class FableFiles {
     return (await this.scan(fileName, oid)).plan;
   }
 
-  /** Undefined where there is no `.fable/`. Where there is one without a config, the defaults are the policy. */
+  /** Undefined if there is no `.fable/`. If the folder has no config, the policy is the default one. */
   async policy(tree: string): Promise<Policy | undefined> {
     const [config, members] = await Promise.all([this.config(tree), this.set(tree)]);
     if (!config || !members) return config;

@@ -22,7 +22,7 @@ export async function guardSources(position: Position, change: Change): Promise<
   const trees = { before: baseTree, after: target.tree };
   const listings = new Map<string, Promise<Map<string, string>>>();
 
-  /** Of a merge, only what none of its parents has. */
+  /** For a merge, this lists only what none of its parents has. */
   const stepOf = async (parents: readonly (string | undefined)[], tree: string): Promise<Edit[]> => {
     const [first = [], ...others] = await Promise.all(
       (parents.length > 0 ? parents : [undefined]).map((parent) => diffTrees(objects, parent, tree)),

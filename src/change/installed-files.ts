@@ -6,10 +6,7 @@ import type { FileChange } from '../git/tree-diff.js';
 
 const MOST_BYTES = 1_000_000;
 
-/**
- * Leaves out what our installers wrote: an agent's set-up and, with `hooksToo`, what `hooks install` writes where the
- * hooks folder is tracked, which is our scripts and the ones that they keep.
- */
+/** Leaves out the files that `agent install` wrote and, with `hooksToo`, those that `hooks install` wrote or kept. */
 export async function withoutInstalledFiles(
   objects: Objects,
   changes: readonly FileChange[],

@@ -1,7 +1,6 @@
 import type { Background, Evidence } from '../core/model/evidence.js';
 import { isFablePath } from '../core/model/paths.js';
-import type { RunRecord, Stored, VerificationRecord } from '../core/model/records.js';
-import { ofKind, oldestFirst } from '../core/model/records.js';
+import { ofKind, oldestFirst, type RunRecord, type Stored, type VerificationRecord } from '../core/model/records.js';
 import { unique, uniqueByName } from '../core/util/collections.js';
 import { diffTrees } from '../git/tree-diff.js';
 import { FOLDERS } from '../store/layout.js';

@@ -17,7 +17,7 @@ import { contentOf, loadTarget, type TargetOptions, tipsUnder } from './target.j
 
 export type ChangeOptions = TargetOptions &
   BaseOptions & {
-    /** In place of the repository's: a server judges refs that have not moved yet. */ refs?: RefInfo[];
+    /** Replaces the repository's refs, because a server judges refs that have not moved yet. */ refs?: RefInfo[];
   };
 
 /** A target and its base, before any plan is read. */

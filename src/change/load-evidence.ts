@@ -1,7 +1,6 @@
 import { policyChangeOf } from '../core/gate/index.js';
 import { bindsTo } from '../core/model/binding.js';
-import type { Change } from '../core/model/change.js';
-import { namesSigners, signersOf } from '../core/model/change.js';
+import { type Change, namesSigners, signersOf } from '../core/model/change.js';
 import type { Evidence } from '../core/model/evidence.js';
 import type { GuardFinding } from '../core/model/guards.js';
 import type { Plan } from '../core/model/plan.js';
@@ -17,7 +16,6 @@ import type { Loaded, Store } from '../store/store.js';
 import type { Position } from './load-change.js';
 import { otherBranchPlans } from './plan-survey.js';
 
-/** What evidence is read from, and for. */
 export interface EvidenceSource {
   repo: Repo;
   position: Position;

@@ -1,14 +1,13 @@
 import { FableError } from '../core/model/errors.js';
 import { FABLE_DIR, isFablePath, PLANS_DIR } from '../core/model/paths.js';
-import type { Plan } from '../core/model/plan.js';
-import { linesOf } from '../core/model/plan.js';
+import { linesOf, type Plan } from '../core/model/plan.js';
 import type { Target } from '../core/model/target.js';
 import type { Commit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import type { FableFiles } from './fable-files.js';
 
 export interface NewestPlan {
-  /** The commit that it is judged from. */
+  /** The commit that the plan is judged from. */
   base: string | null;
   slug: string | undefined;
 }

@@ -6,8 +6,7 @@ import type { Plan } from '../core/model/plan.js';
 import { PLAN_EXTENSION, scanPlan } from '../core/plan/parse.js';
 import { unique } from '../core/util/collections.js';
 import { LIMITS } from '../core/util/limits.js';
-import type { RefInfo } from '../git/refs.js';
-import { branchNameOf } from '../git/refs.js';
+import { branchNameOf, type RefInfo } from '../git/refs.js';
 import type { Position } from './load-change.js';
 
 function plansOnDisk(root: string): Plan[] {
@@ -37,7 +36,13 @@ async function plansAt({ repo, files }: Position, refs: readonly RefInfo[]): Pro
 }
 
 /** A new plan must not take the name or the numbers of any of these. */
-export async function plansEverywhere({ position, change }: { position: Position; change: Change }): Promise<Plan[]> {
+export async function plansOnAllBranches({
+  position,
+  change,
+}: {
+  position: Position;
+  change: Change;
+}): Promise<Plan[]> {
   return unique([...change.plans, ...(await plansAt(position, position.refs))]);
 }
 

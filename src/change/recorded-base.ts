@@ -1,6 +1,5 @@
 import { linesOf } from '../core/model/plan.js';
-import type { RunRecord } from '../core/model/records.js';
-import { ofKind } from '../core/model/records.js';
+import { ofKind, type RunRecord } from '../core/model/records.js';
 import { newPlans } from '../core/plan/open-lines.js';
 import type { Commit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';

@@ -1,6 +1,5 @@
 import { Repo, using } from '../git/repo.js';
-import type { Where } from '../process/paths.js';
-import { cwdOf } from '../process/paths.js';
+import { cwdOf, type Where } from '../process/paths.js';
 import { type Case, openCase, withStepScope } from './case.js';
 
 /** What to judge, and against what. Default: what is on disk, against the base branch. */

@@ -27,7 +27,7 @@ export class SourcePlans {
     return this.sources.size === 0;
   }
 
-  /** They hold for every tree, so that naming a spec that has landed opens none of its scenarios. */
+  /** The sources apply to every tree, so that naming a spec that has landed opens none of its scenarios. */
   add(sources: readonly Source[] = []): void {
     for (const source of sources) this.sources.set(canonicalJson(source), source);
   }

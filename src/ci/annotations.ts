@@ -15,7 +15,7 @@ export function problemsIn({ problems }: FableError): Annotation[] {
     .map(({ path, lineNumber = 1, message }) => ({ path, line: lineNumber, title: 'Malformed', message }));
 }
 
-/** Where no run of the tests can say: whether the test's own name is in its file, or anywhere in the tree. */
+/** Whether a test's name is in its file, or anywhere in the tree. This is used when no run can say. */
 async function isInTree({ repo, change }: Case, { name, file }: MapRow): Promise<boolean> {
   const own = name.split(/ > |::/).at(-1) ?? name;
   const paths = file ? [`:(literal)${file}`] : [`:(exclude)${FABLE_DIR}`];

@@ -37,7 +37,9 @@ function bundlesAt(path: string): string[] {
   );
 }
 
-/** Adds bundles to the store, and returns their runs. The code under test could have written one, so it may bring runs and no decision. */
+/**
+ * Adds bundles to the store, and returns their runs. The tested code could have written one, so it may hold only runs.
+ */
 export async function loadBundles(repo: Repo, paths: readonly string[]): Promise<Stored[]> {
   const runs: Stored[] = [];
   for (const file of paths.flatMap(bundlesAt)) {

@@ -6,8 +6,8 @@ import type { Remote } from '../sync/remote.js';
 import type { Pipeline } from './environment.js';
 
 /**
- * Gives a pipeline's checkout what judging needs: every branch as it is now, the head, and all of their history.
- * A part of it would not do, for an approval of policy is bound to the last commit that touched the config.
+ * Fetches every branch, the head and their full history. A shallow clone is not enough, because an approval of policy
+ * is bound to the last commit that touched the config.
  */
 export async function completeCheckout(repo: Repo, remote: Remote, pipeline: Pipeline): Promise<void> {
   const { head, headRef, landedOn } = pipeline;

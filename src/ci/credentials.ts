@@ -3,7 +3,7 @@ import type { GitHub } from './environment.js';
 
 const TOKENS =
   /^(?:(?:GITHUB|GH|GH_ENTERPRISE|GITLAB|CI_JOB|GIT_FABLE|ACTIONS_RUNTIME|ACTIONS_ID_TOKEN_REQUEST|INPUT_\w*)_?TOKEN|CI_JOB_JWT\w*)$/;
-/** Files through which a step speaks to its job. A test that could write to them could speak for us. */
+/** The files through which a step controls its job. A test must not be able to write to them. */
 const JOB_FILES = /^GITHUB_(?:STEP_SUMMARY|OUTPUT|ENV|PATH|STATE)$/;
 
 /** The variables that the commands under test must not get: the pipeline's tokens, under any name and in any URL. */

@@ -60,7 +60,9 @@ function readEvent(path: string | undefined): z.infer<typeof eventSchema> {
   }
 }
 
-/** A push to the default branch is judged from that branch's old tip. Any other is a change that is still to land. */
+/**
+ * A push to the default branch is judged from that branch's old tip. Any other push is a change that has not landed.
+ */
 function ofPush(
   pushed: string | undefined,
   standard: string | undefined,

@@ -8,12 +8,12 @@ import type { GitHub } from './environment.js';
 const LIMIT = {
   summaryBytes: 65_535,
   annotationsPerRequest: 50,
-  /** Of our own: a token has 1,000 requests an hour, and nobody reads more. */
+  /** Our own limit: a token has 1,000 requests an hour, and nobody reads more annotations than this. */
   annotations: 500,
   messageBytes: 64_000,
   titleCharacters: 255,
   descriptionCharacters: 140,
-  /** Just under the 1 MiB, a step's summary can vanish without a word. */
+  /** GitHub can silently drop a step's summary that is just under its limit of 1 MiB. */
   stepSummaryBytes: 900_000,
   waitSeconds: 600,
   tries: 5,
@@ -103,7 +103,7 @@ export class GitHubClient {
       summary: clipBytes(summary, LIMIT.summaryBytes),
       annotations: all.slice(from, from + LIMIT.annotationsPerRequest),
     });
-    // The conclusion goes with the first request, so that it stands whatever becomes of the rest.
+    // The first request has the conclusion, so that it is posted even if the later ones fail.
     const fields = { name, head_sha: this.commit, status: 'completed', conclusion, details_url: this.github.runUrl };
     const created = await this.request('POST', 'check-runs', { ...fields, output: output(0) });
     if (created.status < 200 || created.status >= 300) return { created: false, failed: created };

@@ -10,9 +10,9 @@ export function withExamples(command: Command, examples: string[]): Command {
 }
 
 /** A command that only groups others shows the first example of each. */
-export function lendExamples({ commands }: Command): void {
+export function addGroupExamples({ commands }: Command): void {
   for (const group of commands.filter((command) => !EXAMPLES.has(command))) {
-    lendExamples(group);
+    addGroupExamples(group);
     withExamples(
       group,
       group.commands.flatMap((child) => EXAMPLES.get(child)?.[0] ?? []),

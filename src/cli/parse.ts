@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { FableError } from '../core/model/errors.js';
-import { lendExamples } from './options.js';
+import { addGroupExamples } from './options.js';
 import { runAsProcess } from './run.js';
 import { EXIT } from './terminal.js';
 
@@ -45,6 +45,6 @@ export function runProgram(program: Command): Promise<void> {
 export function runPart(addCommands: (program: Command) => void): Promise<void> {
   const program = emptyProgram();
   addCommands(program);
-  lendExamples(program);
+  addGroupExamples(program);
   return runProgram(program);
 }

@@ -15,7 +15,7 @@ import { addPlanCommands } from './commands/plan.js';
 import { addReadCommands } from './commands/read.js';
 import { addShareCommands } from './commands/share.js';
 import { addVerifyCommands } from './commands/verify.js';
-import { lendExamples } from './options.js';
+import { addGroupExamples } from './options.js';
 import { emptyProgram } from './parse.js';
 
 export function createProgram(): Command {
@@ -50,6 +50,6 @@ export function createProgram(): Command {
   addCompletionCommand(program);
   program.commandsGroup('Agents:');
   addAgentCommands(program);
-  lendExamples(program);
+  addGroupExamples(program);
   return program;
 }

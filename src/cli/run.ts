@@ -9,7 +9,7 @@ function describeFailure(error: unknown): { code: string; message: string; next:
     return {
       code: 'system',
       message: messageOf(error),
-      next: `${systemCode(error) === 'ENOSPC' ? 'free some disk space' : 'mend that'}, then run the command again`,
+      next: `${systemCode(error) === 'ENOSPC' ? 'free some disk space' : 'fix that'}, then run the command again`,
     };
   return {
     code: 'internal',

@@ -8,7 +8,7 @@ export interface Failure {
   resetsAt?: number | undefined;
 }
 
-/** One turn, as every adapter is asked for it. */
+/** What an adapter needs to run one turn. */
 export interface Request {
   id: string;
   role: Role;
@@ -23,7 +23,7 @@ export interface Request {
   home: string;
   /** For a review: the JSON Schema of the answer, and a file that has it. */
   schema: { value: unknown; file: string } | undefined;
-  /** The program's name for the session that goes on. */
+  /** The program's id of the session to resume. */
   resume: string | undefined;
 }
 
@@ -31,7 +31,7 @@ export interface Reply {
   failure?: Failure | undefined;
   text?: string | undefined;
   structured?: unknown;
-  /** The one that answered, where the program says. */
+  /** The model that answered, if the program reports it. */
   model?: string | undefined;
   session?: string | undefined;
   costUsd?: number | undefined;
@@ -40,7 +40,7 @@ export interface Reply {
 }
 
 export interface Adapter {
-  /** What follows the configured command. Neither the brief nor any other text of the user's is among them. */
+  /** The arguments after the configured command. They never contain the brief or other text from the user. */
   args(request: Request): string[];
   input(request: Request): string;
   /** Undefined where the output is not what this program prints. */

@@ -6,7 +6,7 @@ import { withHome } from '../process/home.js';
 import { isInside } from '../process/paths.js';
 import { profileEnvironment, type Settings, settingsPath, stateFolder } from './settings.js';
 
-/** Wherever they are. */
+/** These are refused in any folder. */
 const KEY_FOLDERS = ['.ssh', '.aws', '.gnupg', '.azure', '.kube', '.password-store'];
 const IN_HOME = [
   ...KEY_FOLDERS,
@@ -48,7 +48,7 @@ export function credentialPlaces({ profiles }: Settings): string[] {
   return places.flatMap((place) => [place, real(place)]);
 }
 
-/** The real path of something that an agent may be given to read. No flag makes a credential, or a folder above one, such a thing. */
+/** The real path of something that an agent may read. It refuses a credential, or a folder that contains one. */
 export function grantable(cwd: string, given: string, credentials: readonly string[]): string {
   const refuse = (problem: string, next: string): FableError =>
     new FableError('bad-input', `${given} ${problem}.`, next);

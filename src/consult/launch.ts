@@ -5,7 +5,7 @@ import { byteSize, clip } from '../core/util/phrases.js';
 import { detachedEnvironment } from '../git/environment.js';
 import type { Environment } from '../git/git.js';
 import { runCommand } from '../process/run-command.js';
-import { lastRows } from '../run/output.js';
+import { lastLines } from '../run/output.js';
 import { eventsIn, type Reply, type Request } from './adapter.js';
 import { claude } from './adapters/claude.js';
 import { codex } from './adapters/codex.js';
@@ -14,7 +14,7 @@ import { reviewSchema } from './roles.js';
 import { located, type Profile, pathOutside, profileEnvironment } from './settings.js';
 
 const ADAPTERS = { claude, codex, command };
-/** What an agent that calls us says about its own session and project. */
+/** The variables in which a calling agent describes its own session and project. */
 const OF_THE_CALLER =
   /^(?:CLAUDECODE|CLAUDE_PROJECT_DIR|CLAUDE_CODE_(?:ENTRYPOINT|SSE_PORT|SESSION_ID|ADDITIONAL_DIRECTORIES_CLAUDE_MD)|CODEX_(?:SANDBOX\w*|THREAD_ID)|npm_\w+|INIT_CWD|OLDPWD)$/;
 
@@ -75,7 +75,7 @@ export async function launch({ profile, request, env, timeoutSeconds, signal, on
   const { durationMs, ending, exitCode, description } = result;
   const reply = adapter.read(eventsIn(stdout));
   const failed = (kind: FailureKind, message: string): Answer => ({ ...reply, failure: { kind, message }, durationMs });
-  const said = clip(lastRows(result.output).split('\n').slice(-5).join('\n'), 600);
+  const said = clip(lastLines(result.output).split('\n').slice(-5).join('\n'), 600);
   if (ending === 'timed-out' || ending === 'interrupted')
     return failed(ending === 'timed-out' ? 'timeout' : ending, `it ${description}`);
   if (reply?.failure) return { ...reply, durationMs };

@@ -74,7 +74,7 @@ export async function checkedRequest(options: ConsultOptions): Promise<ConsultRe
   return { options, role, brief, scope, effort, armed, gitWrites };
 }
 
-/** The last turn of the consultation that is to go on, if it may. */
+/** The last turn of the consultation to resume. It throws if that one may not be resumed. */
 export function resumedTurn(
   { options: { resume: id, profile }, role, armed }: ConsultRequest,
   root: string,

@@ -43,8 +43,8 @@ export async function recordReview(
   return ids;
 }
 
-/** Those that still stand against the change, whoever made them. */
-export async function standingObjections({ position }: Case): Promise<string[]> {
+/** The ids of the objections to the change that remain, whoever made them. */
+export async function openObjections({ position }: Case): Promise<string[]> {
   const current = await caseAt({ ...position, refs: await listRefs(position.repo.git, ['refs/fable/']) });
   return changeReviews(factsOf(current)).flatMap((result) =>
     result.problem?.kind === 'objection' && !holds(result) ? [idOf(result.problem.review)] : [],

@@ -4,7 +4,7 @@ import { ASPECTS } from '../core/model/records.js';
 
 export const isReview = (role: Role): boolean => role === 'adversarial_review' || role === 'review_diff';
 
-/** A session may go on only where it does not come to judge its own work. */
+/** A session may be resumed only in a role that does not judge its own work. */
 export function mayResume(last: { role: Role; armed: boolean }, next: { role: Role; armed: boolean }): boolean {
   if (next.role === 'implement')
     return last.role === 'diagnose' || (last.role === 'implement' && !last.armed && next.armed);

@@ -41,7 +41,7 @@ function userFolder(variable: string, ...usual: string[]): string {
 export const settingsPath = (): string => join(userFolder('XDG_CONFIG_HOME', '.config'), 'agents.json');
 export const stateFolder = (): string => userFolder('XDG_STATE_HOME', '.local', 'state');
 
-/** The user's own settings. Nothing in a repository has a say in which program runs. */
+/** The user's own settings. Nothing in a repository can choose which program runs. */
 export function loadSettings(root: string | undefined): Settings {
   const path = settingsPath();
   if (!existsSync(path))

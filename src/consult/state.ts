@@ -53,7 +53,7 @@ export function turnsOf(id: string): Turn[] {
     .sort((a, b) => a.number - b.number);
 }
 
-/** Writes a turn. False where it `isNew`, and another call has taken its number. */
+/** Writes a turn. With `isNew`, it returns false if another call has taken the turn's number. */
 export function saveTurn(id: string, turn: Turn, isNew: boolean): boolean {
   const path = join(consultationFolder(id), `turn-${turn.number}.json`);
   const draft = `${path}.${randomUUID()}`;

@@ -52,7 +52,7 @@ export class Consultation {
       ? { value: reviewJsonSchema(), file: join(repo.scratch(), 'schema.json') }
       : undefined;
     if (schema) writeFileSync(schema.file, JSON.stringify(schema.value));
-    // To grant a file would be to grant its folder, so the agent gets a copy, under a name that configures nothing.
+    // Access to a file would give access to its folder, so the agent gets a copy, under a name that configures nothing.
     const folders = this.material.filter((path) => statSync(path).isDirectory());
     const copies = this.material
       .filter((path) => !folders.includes(path))

@@ -11,7 +11,7 @@ export interface GitResult {
   stderr: string;
 }
 
-/** Messages in one language, objects as they are stored, and no index refresh behind the user's back. */
+/** These make git speak English, read objects as they are stored, and leave the index alone. */
 const NEUTRAL: Environment = {
   LC_ALL: 'C',
   GIT_NO_REPLACE_OBJECTS: '1',
@@ -38,7 +38,7 @@ export function gitFailure(args: readonly string[], stderr: string): FableError 
     ? 'free some disk space, then run the command again'
     : /Permission denied|Read-only file system|insufficient permission/i.test(stderr)
       ? 'give this user access to the path that git names, then run the command again'
-      : 'mend what git reports, then run the command again';
+      : 'fix the git error above, then run the command again';
   return new FableError('git', `git ${verb} failed: ${stderr.trim() || 'it gave no reason'}`, next);
 }
 

@@ -41,7 +41,7 @@ interface Places {
 /** One repository for the length of one command. */
 export class Repo {
   objects: Objects;
-  /** It goes when the command ends, so nothing is worth keeping for it. */
+  /** It is deleted when the command ends, so nothing is cached for it. */
   isTemporary = false;
   readonly history: History;
   private readonly readers: NativeReader[] = [];
@@ -52,7 +52,7 @@ export class Repo {
   private constructor(
     readonly git: Git,
     readonly places: Places,
-    /** In place of git, where there is none. */
+    /** Replaces git if there is no git program. */
     private readonly standIn?: { objects: Objects; history: History },
   ) {
     this.objects = standIn?.objects ?? this.objectsThrough(git);

@@ -1,5 +1,4 @@
-import type { Case } from '../change/case.js';
-import { caseAt, decideCase, explainCase, withStepScope } from '../change/case.js';
+import { type Case, caseAt, decideCase, explainCase, withStepScope } from '../change/case.js';
 import { FableFiles } from '../change/fable-files.js';
 import { type ChangeOptions, locateChange, type Position } from '../change/load-change.js';
 import { loadTarget } from '../change/target.js';
@@ -33,7 +32,7 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
   try {
     position = await locateChange(repo, options, 'discard');
   } catch (error) {
-    // With no base to ask, what surely is none of our business still goes through.
+    // If the base cannot be found, a branch that does not use git fable still goes through.
     const adopted = await new FableFiles(repo).isAdopted((await loadTarget(repo, options, 'discard')).tree);
     return adopted || options.destination?.isGated ? { branch, error: asFableError(error) } : { branch };
   }
@@ -60,10 +59,7 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
   }
 }
 
-/**
- * `git commit -a` leaves a new plan or map behind. The commit is then refused while `check`, which reads the disk,
- * still passes, so the next step must say what to commit.
- */
+/** `git commit -a` leaves out a new plan or map. The commit then fails while `check` passes, so say what to commit. */
 export async function withUncommittedHint(repo: Repo, gated: Gated, commit: string): Promise<Gated> {
   const head = await repo.objects.commitIfAny('HEAD');
   if (!repo.places.root || !head || head.oid !== commit) return gated;

@@ -5,10 +5,10 @@ import { listSome } from '../core/util/phrases.js';
 import { isAncestor } from '../git/history.js';
 import type { Repo } from '../git/repo.js';
 import { EVIDENCE_REF } from '../store/layout.js';
-import { purgedPaths, purgesIn, stillHeld } from '../store/purges.js';
+import { purgedPaths, purgedPathsIn, purgesIn } from '../store/purges.js';
 import { trustedSignerOf } from '../store/signatures.js';
 import { Store } from '../store/store.js';
-import { examine } from '../store/union.js';
+import { compareStores } from '../store/union.js';
 
 /** Why a server must not move its store from `previous` to `next`; undefined when it may. A malformed `next` throws. */
 export async function storeUpdateProblem(
@@ -19,7 +19,7 @@ export async function storeUpdateProblem(
 ): Promise<string | undefined> {
   if (!next) return 'it deletes the evidence';
   const { objects } = repo;
-  const { losses } = await examine(
+  const { losses } = await compareStores(
     objects,
     { commit: next, where: 'the pushed ref' },
     previous ? { commit: previous, where: 'the server' } : undefined,
@@ -42,7 +42,7 @@ export async function storeUpdateProblem(
   if (unsigned)
     return `no signer that policy trusts has signed the purge ${recordId(unsigned, 'purge')}, or purged the same artifacts`;
   const purged = purgedPaths(purges.values());
-  const [lost, held] = [losses.filter((path) => !purged.has(path)), await stillHeld(objects, root, purged)];
+  const [lost, held] = [losses.filter((path) => !purged.has(path)), await purgedPathsIn(objects, root, purged)];
   if (lost.length > 0) return `it deletes or rewrites ${listSome(lost)}`;
   if (held.length > 0) return `it holds the purged ${listSome(held)}`;
   // Only a purge has a reason to replace history, and it has to.

@@ -3,7 +3,7 @@ export interface OutputLimits {
   outputTailBytes: number;
 }
 
-/** What was kept of a stream. `head` runs on past `keptHead`, and `tail` starts before its last `keptTail` bytes. */
+/** What was kept of a stream. `head` is longer than `keptHead`, and `tail` is longer than `keptTail`. */
 export interface KeptOutput {
   head: Buffer;
   tail: Buffer;
@@ -66,17 +66,17 @@ export class BoundedOutput {
   }
 }
 
-const LONGEST_HELD_ROW = 64 * 1024;
+const LONGEST_HELD_LINE = 64 * 1024;
 
-/** Passes a stream on in whole rows, so that another stream's output never lands in the middle of a word. */
-export class RowBuffer {
+/** Passes a stream on in whole lines, so that another stream's output never lands in the middle of a word. */
+export class LineBuffer {
   private held = Buffer.alloc(0);
 
   constructor(private readonly output: BoundedOutput) {}
 
   add(chunk: Buffer): void {
     const end =
-      this.held.length + chunk.length > LONGEST_HELD_ROW && !chunk.includes(0x0a)
+      this.held.length + chunk.length > LONGEST_HELD_LINE && !chunk.includes(0x0a)
         ? chunk.length
         : chunk.lastIndexOf(0x0a) + 1;
     if (end > 0) {

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BoundedOutput, type KeptOutput, type OutputLimits, RowBuffer } from './bounded-output.js';
+import { BoundedOutput, type KeptOutput, LineBuffer, type OutputLimits } from './bounded-output.js';
 import { pipelineAwareArgv } from './shell.js';
 
 /** A line for the shell, or a program with its arguments. */
@@ -49,7 +49,7 @@ const SHELL_COULD_NOT_PARSE = /^\/\S*sh: (?:-c: )?(?:line )?\d+: (?:syntax error
 /** All that `python -m pytest` prints where pytest is not installed. */
 const PYTHON_COULD_NOT_START = /^(.*python[\d.]*(?:\.exe)?: No module named \S+)\s*$/;
 
-/** The result of a command that there was no point in starting. */
+/** The result of a command that was not started. */
 export function notRun(description: string): CommandResult {
   const output = new BoundedOutput({ outputHeadBytes: 1, outputTailBytes: 1 }).result();
   return { ending: 'not-started', exitCode: undefined, description, output, durationMs: 0 };
@@ -96,7 +96,7 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   if (child.pid !== undefined) options.onStart?.(child.pid);
 
   const output = new BoundedOutput(options.limits);
-  const rows = { stdout: new RowBuffer(output), stderr: new RowBuffer(output) };
+  const rows = { stdout: new LineBuffer(output), stderr: new LineBuffer(output) };
   let lastError = '';
   let lastData = started;
   for (const name of ['stdout', 'stderr'] as const) {

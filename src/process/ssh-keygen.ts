@@ -45,7 +45,7 @@ export async function signerOf(
   return undefined;
 }
 
-/** Whether a signature is of this message. It says nothing of whose it is. */
-export async function isSound(signatureFile: string, message: string): Promise<boolean> {
+/** Whether a signature is valid for this message, whoever made it. */
+export async function isValid(signatureFile: string, message: string): Promise<boolean> {
   return (await keygen('ssh-keygen', ['check-novalidate', '-n', NAMESPACE, '-s', signatureFile], message)).ok;
 }

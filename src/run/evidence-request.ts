@@ -55,7 +55,7 @@ export function checkedRequest(options: EvidenceOptions): EvidenceRequest {
     typeof command === 'object' ? command.map((word) => (word === '' ? '""' : shellWord(word))).join(' ') : command;
   const commandLine =
     spelled === undefined ? undefined : checkedText(spelled, 'command', usage('--command "<command>"'));
-  if (commandLine?.includes('\0')) throw refuse('The command holds a NUL character.');
+  if (commandLine?.includes('\0')) throw refuse('The command contains a NUL character.');
   const summary =
     options.summary === undefined ? undefined : checkedText(options.summary, 'summary', usage('--summary "<text>"'));
   const toRun = exitCode === undefined && artifactPath === undefined ? command : undefined;

@@ -25,7 +25,7 @@ import { listSome, plural } from '../core/util/phrases.js';
 import { overlayTree } from '../git/checkout.js';
 import type { Draft } from '../store/draft.js';
 import type { Recorder } from '../store/recorder.js';
-import { type Attempt, captureDraft, targetDrafts } from './checks/check-records.js';
+import { type CheckAttempt, captureDraft, targetDrafts } from './checks/check-records.js';
 import { type Execution, excerptOf, executeCheck, unstarted } from './checks/execute-check.js';
 import { guardDraft } from './checks/guard-record.js';
 import { suppliedDrafts } from './checks/supplied-evidence.js';
@@ -43,7 +43,7 @@ export interface RunOptions extends Watcher {
 interface Job {
   name: string;
   execute(workspace: Workspace): Promise<Execution>;
-  drafts(attempt: Omit<Attempt, 'check'>): Promise<Draft<RunRecord>[]>;
+  drafts(attempt: Omit<CheckAttempt, 'check'>): Promise<Draft<RunRecord>[]>;
 }
 
 interface RedWork {
@@ -51,7 +51,7 @@ interface RedWork {
   lines: readonly Line[];
 }
 
-/** What progress says comes from commands and their output, and must no more hold a secret than a record may. */
+/** Progress messages come from commands and their output, so they are redacted like records. */
 function redacting({ onStart, onEnd }: Watcher, recorder: Recorder): Watcher {
   const safe = (text: string): Promise<string> => recorder.redactor.text(text);
   return {
@@ -80,7 +80,7 @@ export class Verification {
     options: RunOptions,
   ) {
     this.options = { ...options, ...redacting(options, recorder) };
-    // A signer takes nobody's word for a run. Without a key, running again what is unsigned would add nothing.
+    // A signer runs again whatever is unsigned. Without a key, that would add nothing.
     const { change, evidence } = opened;
     const records = evidence.records.filter(
       (stored) => (!recorder.signs || isSigned(opened, stored)) && !wouldGoStale(stored, change),
@@ -89,7 +89,7 @@ export class Verification {
     this.facts = factsOf(this.current);
   }
 
-  /** The guards always run: they are quick, and take nobody's word. What is on record already is not recorded again. */
+  /** The guards always run, because they are quick. A result that is recorded already is not recorded again. */
   async guard(): Promise<void> {
     const { facts, recorder, options } = this;
     const { guards } = facts.policy;
@@ -149,9 +149,9 @@ export class Verification {
     const retries: { work: RedWork; without: string[] }[] = [];
     const jobs = reds.map(({ check, lines }) =>
       this.checkJob(check, async (attempt) => {
-        const { draft, undecided, inTheWay } = await baseRun(attempt, lines, leftOut);
-        if (undecided.length > 0 && inTheWay.length > 0)
-          retries.push({ work: { check, lines: undecided }, without: [...leftOut, ...inTheWay] });
+        const { draft, undecided, blockingFiles } = await baseRun(attempt, lines, leftOut);
+        if (undecided.length > 0 && blockingFiles.length > 0)
+          retries.push({ work: { check, lines: undecided }, without: [...leftOut, ...blockingFiles] });
         return [draft];
       }),
     );
@@ -164,8 +164,8 @@ export class Verification {
   }
 
   /**
-   * The lines whose tests pass on the target without the change's edits of some test files. Any other needs their helpers
-   * or set-up, and would fail at the base for that lack alone. This is no run of the target, and is not recorded.
+   * The lines whose tests pass on the target without the change's edits of some test files. The other lines need those
+   * edits, and would fail at the base for that reason alone. This run is not recorded.
    */
   private async passingWithout({ check, lines }: RedWork, paths: readonly string[], baseTree: string): Promise<Line[]> {
     const { repo, change } = this.current;
@@ -196,7 +196,7 @@ export class Verification {
     return !pass && !isSkipped(check);
   }
 
-  private checkJob(check: NamedCheck, toDrafts: (attempt: Attempt) => Promise<Draft<RunRecord>[]>): Job {
+  private checkJob(check: NamedCheck, toDrafts: (attempt: CheckAttempt) => Promise<Draft<RunRecord>[]>): Job {
     return {
       name: check.name,
       execute: (workspace) => executeCheck(workspace, check, this.facts.policy),
@@ -260,7 +260,7 @@ export class Verification {
   private async record(drafts: readonly Draft[]): Promise<void> {
     if (drafts.length === 0) return;
     const { change, evidence, options } = this.current;
-    // A plan that is borrowed from another repository is on file there.
+    // A plan that is borrowed from another repository is recorded there.
     const plans = change.borrowed ? [] : openPlans(change);
     const all = [...drafts, ...(await planDrafts(this.recorder, this.current, plans, true))];
     await this.recorder.append(all);

@@ -27,7 +27,7 @@ export function assertNotLocked(repo: Repo): void {
   }
 }
 
-/** Asked before a command is run: its attempt must not turn out to have nowhere to go. */
+/** This is called before a command runs, so that its result can be stored afterwards. */
 export function assertCanRecord(repo: Repo): void {
   const { objectsDir } = repo.places;
   try {

@@ -46,7 +46,7 @@ export class Artifacts {
     return this.purges;
   }
 
-  /** Undefined for one that is not whole. */
+  /** Undefined for a damaged artifact. */
   async bytes(ref: ArtifactRef): Promise<Buffer | undefined> {
     const [oid] = await this.locate([ref]);
     const blob = typeof oid === 'string' ? await this.objects.reader.read(oid, mostBytesOf(ref)) : undefined;

@@ -23,7 +23,7 @@ export function isBelowAny(folders: readonly string[]): (path: string) => boolea
   };
 }
 
-/** The record that some paths of one name hold, and the first thing that is wrong with any of them or with one that is absent. */
+/** Reads a record from its copies, and reports the first copy that is damaged or missing. */
 export function crossCheck(
   name: string,
   copies: readonly Filed[],

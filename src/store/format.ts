@@ -5,7 +5,7 @@ import { EVIDENCE_REF, FORMAT_PATH, FORMAT_VERSION } from './layout.js';
 function recovery(where: string): string {
   if (where === EVIDENCE_REF) return `find its last good value with: git reflog ${EVIDENCE_REF}`;
   if (where.startsWith('refs/')) return `git update-ref -d ${where}`;
-  return `restore ${EVIDENCE_REF} there from a clone that has it whole`;
+  return `restore ${EVIDENCE_REF} there from a clone that has an intact copy`;
 }
 
 export function malformedStore(where: string, problem: string): FableError {

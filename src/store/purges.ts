@@ -26,7 +26,7 @@ export function purgedPaths(purges: Iterable<PurgeRecord>): Set<string> {
 }
 
 /** Those of some purged paths that a store still has. Trees only grow, so one with none has none in its history either. */
-export async function stillHeld(objects: Objects, root: string, purged: ReadonlySet<string>): Promise<string[]> {
+export async function purgedPathsIn(objects: Objects, root: string, purged: ReadonlySet<string>): Promise<string[]> {
   const paths = [...purged];
   const entries = await Promise.all(paths.map((path) => objects.entryAt(root, path)));
   return paths.filter((_, index) => entries[index]);

@@ -1,7 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import type { Policies } from '../core/model/change.js';
-import { namesSigners } from '../core/model/change.js';
+import { namesSigners, type Policies } from '../core/model/change.js';
 import { FableError } from '../core/model/errors.js';
 import { idOf } from '../core/model/record-ids.js';
 import { signerListOf } from '../core/model/record-kinds.js';
@@ -64,7 +63,8 @@ export class Recorder {
     attached: readonly Attachment[] = [],
   ): Promise<Draft<R>> {
     const purged = await this.store.artifacts.purged();
-    // Bytes that were dropped for their age can come up again, and must be told from the old ones to prove anything.
+    // Bytes that were purged for their age can occur again. They get a salt, so that they are stored and can prove a
+    // line.
     const again = stamp().nonce;
     const wasAged = (bytes: Buffer): boolean => purged.size > 0 && purged.get(sha256(bytes))?.byAge === true;
     const artifacts: NewArtifact[] = [];

@@ -5,7 +5,7 @@ import { ofKind, type SignatureRecord } from '../core/model/records.js';
 import { sha256 } from '../core/util/digest.js';
 import type { Repo } from '../git/repo.js';
 import { withHome } from '../process/home.js';
-import { isSound, sign, signerOf } from '../process/ssh-keygen.js';
+import { isValid, sign, signerOf } from '../process/ssh-keygen.js';
 import { FOLDERS } from './layout.js';
 import type { Store } from './store.js';
 
@@ -41,8 +41,8 @@ export async function findSigner(repo: Repo, required: boolean): Promise<Signer 
   return async (name) => ({ kind: 'signature', record: name, signature: await sign(program, file, messageFor(name)) });
 }
 
-export function isSoundSignature(repo: Repo, { record, signature }: SignatureRecord): Promise<boolean> {
-  return isSound(scratchFile(repo, signature), messageFor(record));
+export function isValidSignature(repo: Repo, { record, signature }: SignatureRecord): Promise<boolean> {
+  return isValid(scratchFile(repo, signature), messageFor(record));
 }
 
 /** Whether what a signer signs would be trusted. */

@@ -12,7 +12,7 @@ import { advanceStore } from './advance.js';
 import { isWellFormed } from './decode.js';
 import { malformedStore, storeRoot } from './format.js';
 import { EVIDENCE_REF, FORMAT_PATH, isTrackingRef, parseStorePath } from './layout.js';
-import { purgedPaths, purgesIn, stillHeld } from './purges.js';
+import { purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
 
 /** Says what is wrong with a file of a store, reading each blob once. */
 export function fileInspector(objects: Objects): (path: string, entry: TreeEntry) => Promise<string | undefined> {
@@ -33,16 +33,16 @@ export function fileInspector(objects: Objects): (path: string, entry: TreeEntry
 }
 
 export interface Difference {
-  /** Sound files that the other side lacks, or has damaged: blob ids by path. */
+  /** Valid files that the other side lacks or has damaged: blob ids by path. */
   gains: Map<string, string>;
-  /** The paths that the other side would lose, or have spoilt, if this one stood in for it. */
+  /** The paths that the other side would lose or have damaged, if this store replaced it. */
   losses: string[];
   /** Paths that are damaged here and that the other side has a copy of. */
   damaged: string[];
 }
 
-/** What the store at `source` adds to the one at `other`. It refuses a source that would add anything unsound. */
-export async function examine(
+/** What the store at `source` adds to the one at `other`. It refuses a source that would add an invalid file. */
+export async function compareStores(
   objects: Objects,
   source: { commit: string; where: string },
   other: { commit: string; where: string } | undefined,
@@ -86,7 +86,7 @@ export async function unionInto(repo: Repo, theirs: string, where: string): Prom
   const union = { addedRecords: 0, damaged: [] as string[], holdsPurged: false };
   let wasRewritten = false;
   const tip = await advanceStore(repo, 'Union', async (ours) => {
-    const { gains, losses, damaged } = await examine(
+    const { gains, losses, damaged } = await compareStores(
       objects,
       { commit: theirs, where },
       ours ? { commit: ours, where: EVIDENCE_REF } : undefined,
@@ -94,8 +94,8 @@ export async function unionInto(repo: Repo, theirs: string, where: string): Prom
     const [ourRoot, theirRoot] = [ours && (await objects.commit(ours)).tree, (await objects.commit(theirs)).tree];
     const purged = purgedPaths((await purgesIn(objects, ourRoot ? [ourRoot, theirRoot] : [theirRoot])).values());
     const [ourStale, theirStale] = [
-      ourRoot ? await stillHeld(objects, ourRoot, purged) : [],
-      await stillHeld(objects, theirRoot, purged),
+      ourRoot ? await purgedPathsIn(objects, ourRoot, purged) : [],
+      await purgedPathsIn(objects, theirRoot, purged),
     ];
     for (const path of theirStale) gains.delete(path);
     Object.assign(union, { addedRecords: countRecords(gains.keys()), damaged, holdsPurged: theirStale.length > 0 });
@@ -119,7 +119,7 @@ async function forgetPurged(repo: Repo, tip: string): Promise<void> {
   const { git, objects } = repo;
   const purged = purgedPaths((await purgesIn(objects, [(await objects.commit(tip)).tree])).values());
   for (const { name, oid } of (await listRefs(git, ['refs/fable/'])).filter((ref) => isTrackingRef(ref.name))) {
-    if ((await stillHeld(objects, (await objects.commit(oid)).tree, purged)).length > 0) {
+    if ((await purgedPathsIn(objects, (await objects.commit(oid)).tree, purged)).length > 0) {
       await unionInto(repo, oid, name);
       await deleteRefs(git, [name]);
     } else await forgetReflog(git, name);

@@ -13,7 +13,7 @@ export interface Fetched {
   /** The remote's store; undefined when it has none. */
   theirs: string | undefined;
   addedRecords: number;
-  /** Paths that the remote has damaged and this clone has a copy of. The next push mends them. */
+  /** Paths that are damaged on the remote and intact here. The next push repairs them. */
   damaged: string[];
   /** It still holds artifacts that have been purged here. */
   holdsPurged: boolean;

@@ -108,7 +108,7 @@ export async function openMirror(gitdir: string, address: string, token: string 
       if (commit) return commit.oid;
       throw new FableError(
         'bad-input',
-        `"${clip(revision, 80)}" is no ref of ${url}, and no commit of its branches.`,
+        `"${clip(revision, 80)}" is not a ref of ${url} or a commit of its branches.`,
         'name a branch, a tag, a whole ref or a commit',
       );
     },

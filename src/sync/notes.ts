@@ -89,7 +89,7 @@ export async function pushNotes(repo: Repo, remote: Remote, write: NoteWriter): 
     const theirs = await fetchNotes(repo, destination, write);
     const ours = await resolveName(repo.git, NOTES_REF);
     if (!ours || ours === theirs) return;
-    // Refused again and again while the remote stood still: that is no lost race.
+    // The remote refused several times and did not move, so this is not a lost race.
     if (refused && refused.theirs === theirs && refused.times >= 3) break;
     const args = ['push', ...OUR_REFS_ONLY, remote.address, `${ours}:${NOTES_REF}`];
     const result = await repo.git.asUser().attempt(args);
@@ -104,6 +104,6 @@ export async function pushNotes(repo: Repo, remote: Remote, write: NoteWriter): 
   throw new FableError(
     'remote',
     `${remote.label} did not take ${NOTES_REF}: ${refused?.why}`,
-    'mend what the remote reports, then: git fable push --notes',
+    'fix the error that the remote reports, then: git fable push --notes',
   );
 }

@@ -5,7 +5,7 @@ import type { GitResult } from '../git/git.js';
 import type { Repo } from '../git/repo.js';
 import { backOff, storeTip } from '../store/advance.js';
 import { EVIDENCE_REF } from '../store/layout.js';
-import { countRecords, examine } from '../store/union.js';
+import { compareStores, countRecords } from '../store/union.js';
 import { type Fetched, fetchEvidence, moveTrackingRef } from './fetch.js';
 import { atPushUrl, OUR_REFS_ONLY, type Remote } from './remote.js';
 
@@ -27,7 +27,7 @@ export interface PushOptions {
 }
 
 const MOST_ATTEMPTS = 50;
-/** How often a lock on the remote is waited for while its store stands still. */
+/** How many times we wait for a lock on the remote while its store does not move. */
 const MOST_STALLS = 5;
 
 /** Why the remote would not take a ref, from `git push --porcelain`. */
@@ -61,7 +61,7 @@ async function runPush(
   ];
   const atomic = await push('--atomic', ...branchArgs, ...evidenceRefspec);
   if (!/does not support --atomic/.test(atomic.stderr)) return atomic;
-  // Evidence without its branch harms nobody, so it goes first.
+  // Evidence without its branch does no harm, so it goes first.
   const first = evidence ? await pushEvidence() : undefined;
   return first && !first.ok ? first : push(...branchArgs);
 }
@@ -93,7 +93,7 @@ export async function pushEvidence(repo: Repo, remote: Remote, options: PushOpti
     if (!evidence && !branch) return { refused: false, sentRecords: 0, messages: '' };
     // A damaged record that got out would stop every other clone's fetch.
     const outgoing = evidence
-      ? await examine(
+      ? await compareStores(
           repo.objects,
           { commit: evidence, where: EVIDENCE_REF },
           theirs ? { commit: theirs, where: remote.label } : undefined,
@@ -131,13 +131,13 @@ export async function pushEvidence(repo: Repo, remote: Remote, options: PushOpti
     ({ theirs, holdsPurged } = await fetchEvidence(repo, destination));
     const isLocked = /cannot lock|unable to create .*\.lock/i.test(result.stderr + ofEvidence);
     if (theirs === before && (!isLocked || ++stalls > MOST_STALLS)) {
-      // A pre-receive hook refuses all of a push or none, so then it is the hook's own words that say why.
+      // A pre-receive hook refuses the whole push, so only its own output says why.
       const blamesEvidence =
         ofEvidence !== undefined && !/atomic/.test(ofEvidence) && !(ofBranch && /pre-receive/.test(ofEvidence));
       const isGated = /git fable: push refused/.test(result.stderr);
       if (branch && isGated) return { refused: true, sentRecords: 0, messages: result.stderr };
       const elsewhere = ` (if it takes no custom refs, set "remoteRef": "refs/heads/fable-evidence" in ${CONFIG_PATH})`;
-      const next = `mend what the remote reports${remote.ref === EVIDENCE_REF && !isGated ? elsewhere : ''}, then: git fable push`;
+      const next = `fix the error that the remote reports${remote.ref === EVIDENCE_REF && !isGated ? elsewhere : ''}, then: git fable push`;
       throw refusal(
         remote,
         blamesEvidence || !branch ? remote.ref : branch.name,

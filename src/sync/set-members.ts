@@ -1,8 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { withBorrowedLines } from '../change/borrowed.js';
-import type { Case } from '../change/case.js';
-import { caseAt } from '../change/case.js';
+import { type Case, caseAt } from '../change/case.js';
 import { locateChange } from '../change/load-change.js';
 import type { Member } from '../core/config/set.js';
 import { asFableError, FableError } from '../core/model/errors.js';
@@ -16,7 +15,7 @@ import { temporaryClone } from './clone.js';
 import { fetchEvidence } from './fetch.js';
 import { type Remote, remoteAt } from './remote.js';
 
-/** Another repository of the set, at its branch's head, with the lines that it answers for. */
+/** Another repository of the set, at its branch's head, with the lines that its map names. */
 export interface MemberCase {
   /** Its case as the store is now. */
   open(): Promise<Case>;
@@ -86,7 +85,7 @@ async function memberCase(home: Case, member: Member, repo: Repo): Promise<Membe
   };
 }
 
-/** Whatever goes wrong in a member is an error that names it. None is ever passed over. */
+/** Any error in a member is thrown with that member's name. No member is ever skipped. */
 export async function inMember<T>(
   home: Case,
   member: Member,

@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
-import type { Case } from '../change/case.js';
-import { judgeCase } from '../change/case.js';
+import { type Case, judgeCase } from '../change/case.js';
 import { loadBackground } from '../change/load-background.js';
 import { recorderFor } from '../change/record/recording.js';
 import type { Member } from '../core/config/set.js';

@@ -21,7 +21,7 @@ async function ownConfig(repo: Repo): Promise<Policy | 'unreadable' | undefined>
   return head && new FableFiles(repo).pastPolicy(head.oid);
 }
 
-/** These say where things go, and decide no verdict, so they come from the checkout. git's config overrides it. */
+/** These settings decide no verdict, so they come from the checkout. git's config overrides them. */
 export async function sharingSettings(repo: Repo): Promise<SharingSettings> {
   const [config, ownRef] = await Promise.all([ownConfig(repo).catch(() => undefined), repo.config('fable.remoteRef')]);
   const policy = typeof config === 'object' ? config : undefined;

@@ -43,7 +43,7 @@ it('changes nothing when one file cannot be read', () => {
   const box = Sandbox.adopted({ files: { '.claude/settings.json': '{"hooks": ' } });
   expect(box.json('agent', 'install', 'claude')).toMatchObject({
     code: 2,
-    error: { next: 'mend .claude/settings.json' },
+    error: { next: 'fix .claude/settings.json' },
   });
   expect(box.git('status', '--porcelain')).toBe('');
 });

@@ -78,7 +78,7 @@ describe('the base', () => {
     [{}, ['--depth=1']],
     [{}, ['--single-branch']],
     [{}, ['--depth=1', '--no-single-branch']],
-  ])('with config %j, a %j clone is exit 2, and its next command mends that', (config, flags) => {
+  ])('with config %j, a %j clone is exit 2, and its next command fixes that', (config, flags) => {
     const origin = Sandbox.change(undefined, { config });
     const remote = origin.addRemote();
     origin.write({ 'more.txt': '' }).commit().git('push', '-q', 'origin', 'work');
@@ -142,11 +142,11 @@ describe('policy', () => {
     expect(codesOf(box.check())).not.toContain('policy-changed');
   });
 
-  test('a broken config or plan on the base can be mended', () => {
+  test('a broken config or plan on the base can be fixed', () => {
     const box = Sandbox.adopted({ files: { '.fable/config.json': '{', [PLAN]: '- AC-1: Fine.\n- AC-2 broken\n' } });
-    box.git('switch', '-qc', 'mend');
+    box.git('switch', '-qc', 'fix');
     expect(codesOf(box.configure({}).plan('AC-1: Fine.').check())).toEqual(['policy-changed']);
-    box.ok('approve', 'policy', '--reason', 'Mended');
+    box.ok('approve', 'policy', '--reason', 'Fixed');
     expect(box.check().verdict).toBe('PASS');
   });
 });

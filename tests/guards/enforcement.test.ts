@@ -90,7 +90,7 @@ test('a change with nothing to prove is examined on the spot', () => {
   expect(box.commit().check().allowed).toBe(true);
 });
 
-test('pre-commit refuses what is staged, and lets the mending through', () => {
+test('pre-commit refuses what is staged, and lets the fixing through', () => {
   const box = guarded();
   box.ok('hooks', 'install');
   box.write(SKIPPED).git('add', '-A');
@@ -105,7 +105,7 @@ test('pre-commit refuses what is staged, and lets the mending through', () => {
     .write({ 'keys.js': `a('${TOKEN}');` })
     .commit('--no-verify')
     .remove('keys.js');
-  expect(box.tryGit('commit', '-a', '--amend', '--allow-empty', '-m', 'Mended').code).toBe(0);
+  expect(box.tryGit('commit', '-a', '--amend', '--allow-empty', '-m', 'Fixed').code).toBe(0);
 });
 
 test('under signers, an unsigned clean record and an unsigned approval lift nothing', () => {

@@ -30,7 +30,7 @@ test('each route is asked for once, whatever it answers', async () => {
     [{ path: '/text', jsonPath: 'a' }, 'the body is not JSON'],
     [{ path: '/huge', jsonPath: 'a' }, 'the body is larger than the limit of 16 MiB'],
     [{ path: '/moved', status: 302 }, null],
-    [{ path: '/slow', maxMs: 300 }, 'no whole answer within 300 ms'],
+    [{ path: '/slow', maxMs: 300 }, 'no complete answer within 300 ms'],
   ];
   const results = await checkRoutes(
     url,

@@ -74,7 +74,7 @@ test('--scenario gives real lines, and a bad one writes nothing', () => {
 
 test('a plan that has not landed stands, and --new adds one', () => {
   const box = Sandbox.change();
-  expect(box.ok('plan', 'Another').stdout).toMatch(/plan unchanged.*The old goal stands: Work/);
+  expect(box.ok('plan', 'Another').stdout).toMatch(/plan unchanged.*The old goal remains: Work/);
   expect(box.git('status', '--porcelain')).toBe('');
   box.ok('plan', 'Another', '--new', '--scenario', 'More.');
   expect(idsOf(box.check())).toEqual(['AC-2', 'AC-1']);

@@ -90,7 +90,7 @@ describe('criteria', () => {
 
   test.each([
     ['', 'is empty'],
-    ['<testsuites/>', 'holds no test'],
+    ['<testsuites/>', 'contains no test'],
     ['{"testResults": [', 'is cut off'],
     ['hello', 'is not a test report'],
   ])('a report of %j is exit 2, by name', (text, problem) => {

@@ -46,7 +46,7 @@ test('a rejected branch takes no evidence with it, and nothing is forced', () =>
   expect(refsOf(remote)).toBe(before);
 });
 
-test('what the remote loses or spoils is kept here, and mended by the next push', () => {
+test('what the remote loses or spoils is kept here, and fixed by the next push', () => {
   const { box, remote } = shared();
   const tree = remote.git('rev-parse', `${REF}^{tree}`);
   remote.tamper({ [remote.storePaths(/^commits/)[0]]: null, [remote.storePaths(/^artifacts/)[0]]: 'spoilt' });
@@ -60,7 +60,7 @@ test('what the remote loses or spoils is kept here, and mended by the next push'
   expect(remote.git('rev-parse', `${REF}^{tree}`)).toBe(tree);
 });
 
-test('fetch mends a local store, and a damaged one is not pushed', () => {
+test('fetch fixes a local store, and a damaged one is not pushed', () => {
   const { box, remote } = shared();
   box.tamper({ [box.storePaths(/^commits/)[0]]: 'spoilt' });
   expect(codesOf(box.check())).toEqual(['tampered']);

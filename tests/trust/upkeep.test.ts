@@ -118,7 +118,7 @@ describe('fsck', () => {
     ],
     ['a stray file', (box) => box.tamper({ 'a b.txt': 'x' }), 'has no place'],
     ['a rewind', (box) => box.git('update-ref', REF, `${REF}~`), 'the store has lost (1)'],
-  ])('finds %s, and --repair mends it from the reflog', (_, spoil, problem) => {
+  ])('finds %s, and --repair fixes it from the reflog', (_, spoil, problem) => {
     const box = Sandbox.change();
     box.prove();
     box.prove();
@@ -129,7 +129,7 @@ describe('fsck', () => {
   });
 });
 
-test('doctor names each fault with a command that mends it', () => {
+test('doctor names each fault with a command that fixes it', () => {
   const box = Sandbox.change();
   box.addRemote();
   box.prove();

@@ -11,7 +11,7 @@ import { type Case, decideCase, explainCase } from '../case.js';
 import { loadVerifications } from '../load-background.js';
 import { recorderFor } from './recording.js';
 
-/** Waiting for a signer or a reviewer is no failure, and nor is leaving out the checks that were not asked for. */
+/** Waiting for a signer or a reviewer is not a failure. Nor is a check that `--check` left out. */
 function hasFailed({ reasons, checks }: Verdict, asked: readonly string[] | undefined): boolean {
   const leftSome = asked?.length && checks.some(({ name, state }) => state === 'missing' && !asked.includes(name));
   if (leftSome) return checks.some(({ name, state }) => state === 'failed' && asked.includes(name));

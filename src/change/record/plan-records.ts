@@ -10,8 +10,8 @@ import type { Recorder } from '../../store/recorder.js';
 import type { Case } from '../case.js';
 
 /**
- * The records that put plans on file as they now stand, unless they are already. They go with every other record
- * of a plan: they are how its promises are remembered, and how it is recognised after a renaming.
+ * Records the plans as they are now, unless they are recorded already. These records go with every other record of a
+ * plan. They keep its promises, and identify it after it is renamed.
  */
 export function planDrafts(
   recorder: Recorder,
@@ -61,7 +61,7 @@ export function planDrafts(
   return Promise.all(drafts);
 }
 
-/** Who git says the user is, if it says. It is a label, not a credential. */
+/** git's `user.name`. It is a label, not a credential. */
 export function userName(repo: Repo): Promise<string | undefined> {
   return repo.config('user.name');
 }

@@ -9,7 +9,7 @@ import type { Recorder } from '../../store/recorder.js';
 import type { Case } from '../case.js';
 import { planDrafts, userName } from './plan-records.js';
 
-/** Ties a new plan to the blockers of the one that it replaces and, where that had evidence, puts the replacement on record. */
+/** Passes a replaced plan's blockers to the new plan. If the old plan had evidence, it records the replacement too. */
 export async function replacementDrafts(
   recorder: Recorder,
   current: Case,

@@ -1,12 +1,9 @@
-import type { LineFacts, Review } from '../../core/gate/index.js';
-import { factsOf, lineFacts, reviewsOfChange } from '../../core/gate/index.js';
+import { factsOf, type LineFacts, lineFacts, type Review, reviewsOfChange } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { startingAs } from '../../core/model/record-ids.js';
-import type { RecordView } from '../../core/model/record-view.js';
-import { viewOf } from '../../core/model/record-view.js';
-import type { ReviewRecord } from '../../core/model/records.js';
-import { ASPECTS, lineRef, oldestFirst, REVIEW_VERDICTS } from '../../core/model/records.js';
+import { type RecordView, viewOf } from '../../core/model/record-view.js';
+import { ASPECTS, lineRef, oldestFirst, REVIEW_VERDICTS, type ReviewRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { findLine, findPlan } from '../../core/plan/lookup.js';
 import { isOneOf } from '../../core/util/collections.js';
@@ -53,13 +50,13 @@ function reviewedRun({ line, mentions }: LineFacts, asked: string | undefined, i
   const message =
     asked === undefined
       ? `${line.id} has no evidence at this head to review.`
-      : `"${clip(asked, 60)}" is no evidence of ${line.id} at this head.`;
+      : `"${clip(asked, 60)}" is not evidence of ${line.id} at this head.`;
   throw new FableError('bad-input', message, 'git fable status --verbose');
 }
 
 /**
- * `consulted`: the opinion is a consultation's, and no name given to `review` can stand for its reviewer.
- * A `fresh` one has not seen its own objection, which then stands unless the code has changed since.
+ * With `consulted`, the reviewer is an agent that `consult` started, and no `--reviewer-name` can act as it. A `fresh`
+ * agent has not seen its earlier objection, so that objection remains until the code changes.
  */
 export async function reviewCase(
   current: Case,
@@ -90,7 +87,7 @@ export async function reviewCase(
   const earlier = line
     ? lineFacts(facts, line).reviews
     : reviewsOfChange(facts).filter(({ record }) => record.aspect === aspect);
-  // Becoming unsure is not taking an objection back.
+  // An `unclear` review does not withdraw an objection.
   const keeps = ({ head }: ReviewRecord): boolean =>
     verdict === 'unclear' || (consulted === 'fresh' && head.content === change.target.content);
   const isReplaced = ({ record }: Review): boolean =>

@@ -1,10 +1,8 @@
-import type { LineFacts, Mention } from '../../core/gate/index.js';
-import { captureAtBase, factsOf } from '../../core/gate/index.js';
+import { captureAtBase, factsOf, type LineFacts, type Mention } from '../../core/gate/index.js';
 import type { Judgement } from '../../core/model/judgement.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { viewOf } from '../../core/model/record-view.js';
-import type { RunRecord, Stored } from '../../core/model/records.js';
-import { type ArtifactRef, ofKind, oldestFirst } from '../../core/model/records.js';
+import { type ArtifactRef, ofKind, oldestFirst, type RunRecord, type Stored } from '../../core/model/records.js';
 import type { Criterion } from '../../core/model/verdict.js';
 import { CAPTURED_TYPES } from '../../core/plan/captures.js';
 import type { LineDetail, Media, PageInput } from '../../core/render/page/input.js';
@@ -87,7 +85,7 @@ export async function pageInputOf(current: Case, judgement: Judgement): Promise<
     record.red ? atBase.has(name) : record.head.content === change.target.content;
 
   const lines = new Map<string, LineDetail>();
-  // What is not verified is what the budget is for.
+  // The page's size limit goes to the unverified lines first.
   for (const criterion of verdict.criteria.toSorted(
     (a, b) => Number(a.state === 'verified') - Number(b.state === 'verified'),
   )) {
@@ -130,7 +128,7 @@ export async function pageInputOf(current: Case, judgement: Judgement): Promise<
     ...runs.filter(isCurrent).map(idOf),
     ...verdict.guards.flatMap((guard) => guard.evidence ?? []),
   ]);
-  // What is stored was redacted then. The plan's own words were not.
+  // Records were redacted when they were stored, but the plan's text was not.
   const words = await redactorFor(repo).data({ ...judgement, files: report.files, branch: change.branch });
   return { ...report, ...words, lines, outputs, current: currentIds };
 }

@@ -1,9 +1,7 @@
-import type { RecordView } from '../../core/model/record-view.js';
-import { viewOf } from '../../core/model/record-view.js';
-import type { Stored } from '../../core/model/records.js';
-import { oldestFirst } from '../../core/model/records.js';
+import { type RecordView, viewOf } from '../../core/model/record-view.js';
+import { oldestFirst, type Stored } from '../../core/model/records.js';
 import type { Verdict } from '../../core/model/verdict.js';
-import { renderProve } from '../../core/render/prove.js';
+import { renderProve } from '../../core/render/prove-format.js';
 import type { ReportInput } from '../../core/render/report.js';
 import { FOLDERS } from '../../store/layout.js';
 import type { Case } from '../case.js';
@@ -26,7 +24,7 @@ export async function ledgerOf({ store, evidence }: Case, slugs: readonly string
 export async function reportInputOf(current: Case, verdict: Verdict): Promise<ReportInput> {
   const { position, evidence } = current;
   const [ledger, changes] = await Promise.all([ledgerOf(current, evidence.slugs), changedFiles(position)]);
-  // A run can speak to a line from outside its plan's ledger: as another plan's run of the same command.
+  // A run of another plan can count against a line, if it ran the same command.
   const listed = new Set(ledger.map(({ id }) => id));
   const deciding = new Set([...verdict.criteria, ...verdict.checks].flatMap((item) => item.evidence ?? []));
   const others = evidence.records

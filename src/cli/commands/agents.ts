@@ -141,7 +141,7 @@ export function addAgentCommands(program: Command): void {
       define(
         program,
         'fix',
-        'Have an agent mend a failing change, and verify again, until it passes or needs a person. It commits nothing.',
+        'Have an agent fix a failing change, and verify again, until it passes or needs a person. It commits nothing.',
         ['git fable fix --confirmed'],
       ),
     ),

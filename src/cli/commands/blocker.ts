@@ -9,7 +9,7 @@ const workflows = () => import('../../workflows/plan/blocker.js');
 const SHARING = 'Other clones learn of it with your next push, or: git fable push --evidence-only';
 
 export function addBlockerCommands(program: Command): void {
-  const blocker = program.command('blocker').description('Add, resolve and list what stands in the way of a plan.');
+  const blocker = program.command('blocker').description('Add, resolve and list what blocks a plan.');
 
   withBase(
     define(blocker, 'add <text...>', "Block the change's plan until this is resolved.", [

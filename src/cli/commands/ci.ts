@@ -41,7 +41,7 @@ export function addCiCommand(program: Command): void {
     .option('--head <rev>', "the change's tip (default: what GitHub or GitLab says, else HEAD)")
     .option('--base <rev>', 'the branch that it is to land on')
     .option('--remote <name>', 'where the branches and the evidence are (default: origin)')
-    .option('--check <name>', 'run only this check or capture, and answer only for it (repeatable)', repeatable)
+    .option('--check <name>', 'run only this check or capture, and judge only it (repeatable)', repeatable)
     .option('--save <file>', "write this job's runs to a bundle for a later job, and publish nothing")
     .option('--from <path...>', "take the runs from these bundles or folders, and run none of the change's code")
     .option('--page <file>', 'write the proof page')

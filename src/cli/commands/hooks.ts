@@ -53,7 +53,7 @@ function describeBranch({ branch, verdict, unjudgedPlansNote, error, exempt }: G
   ];
 }
 
-/** The server cannot tell proof that was never made from proof that was never sent. */
+/** The server cannot know whether evidence was never recorded or never pushed. */
 function withPushStep(gated: Gated): Gated {
   const { verdict } = gated;
   return verdict?.next ? { ...gated, verdict: { ...verdict, next: `${verdict.next}, then: git fable push` } } : gated;

@@ -16,7 +16,7 @@ export function addImportCommand(program: Command): void {
     ['git fable import', 'git fable import --rerun'],
   )
     .option('--rerun', 'list the commands that passed there, and run them again here')
-    .option('--skip-damaged', 'import entries whose artifact is not whole, without it')
+    .option('--skip-damaged', 'import entries whose artifact is damaged, without it')
     .action(async (directory: string | undefined, flags: ImportOptions & JsonFlag) => {
       const { importWorkspace } = await import('../../workflows/plan/import.js');
       const onCommands = (commands: OldCommand[]): void =>

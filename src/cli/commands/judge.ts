@@ -102,7 +102,7 @@ export function addJudgeCommands(program: Command): void {
       ]);
     });
 
-  define(program, 'sign <id...>', 'Vouch, with your SSH key, for records that are stored already.', [
+  define(program, 'sign <id...>', 'Sign records that are stored already, with your SSH key.', [
     'git fable sign AP-3fa9c01b22',
   ]).action(async (ids: string[], flags: JsonFlag) => {
     const signed = await (await import('../../workflows/judge/sign.js')).signRecords({ ids });

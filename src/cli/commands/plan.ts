@@ -15,7 +15,7 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
   const { outcome, goal, path, criteria, template, approval } = result;
   if (outcome === 'unchanged') {
     return [
-      `This change already has a plan: plan unchanged. The old goal stands: ${oneLine(goal)}`,
+      `This change already has a plan: plan unchanged. The old goal remains: ${oneLine(goal)}`,
       nextRow(style, `edit ${path}, replace it with --force, or start another with --new`),
     ];
   }
@@ -59,7 +59,7 @@ function detectionRows({ setup, checks, notes }: InitResult): string[] {
 
 export function addPlanCommands(program: Command): void {
   define(program, 'init', 'Set this repository up. Outside one, it runs git init itself.', ['git fable init'])
-    .option('--force', 'write the config afresh; plans and evidence are kept')
+    .option('--force', 'write a new config; plans and evidence are kept')
     .option('--no-detect', 'configure no checks')
     .action(async (flags: InitOptions & JsonFlag) => {
       const result = await (await import('../../workflows/plan/init.js')).init(flags);
@@ -72,7 +72,7 @@ export function addPlanCommands(program: Command): void {
         result.backup && `The old config is in ${result.backup}.`,
         ...(result.initialized
           ? detectionRows(result)
-          : ['To look for test runners again, and write the config afresh: git fable init --force']),
+          : ['To look for test runners again, and write a new config: git fable init --force']),
         nextRow(style, 'git fable hooks install, then: git fable plan "<goal>"'),
       ]);
     });

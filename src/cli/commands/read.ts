@@ -21,7 +21,7 @@ function textOf({ artifact }: Shown): string | null {
 
 function writeArtifact({ record, artifact }: Shown, output: string): void {
   if (!artifact && record.problems.length > 0) {
-    throw new FableError('store', `${record.id} is not whole: ${record.problems.join('; ')}.`, 'git fable fsck');
+    throw new FableError('store', `${record.id} is damaged: ${record.problems.join('; ')}.`, 'git fable fsck');
   }
   if (!artifact)
     throw new FableError('bad-input', `${record.id} has no file or output to write.`, `git fable show ${record.id}`);
@@ -53,7 +53,7 @@ export function addReadCommands(program: Command): void {
           !shown.record.run.at_base &&
           nextRow(
             style,
-            `mend the code and run it again or, if the code was not the cause: ${approveCommand(shown.record.id)}`,
+            `fix the code and run it again or, if the code was not the cause: ${approveCommand(shown.record.id)}`,
           ),
       ]);
     });

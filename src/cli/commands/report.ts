@@ -11,7 +11,7 @@ async function validate(flags: ReportOptions & JsonFlag, file: string): Promise<
   const which = `${shortOid(commit ?? '')}${is_head ? '' : ' (which is not HEAD)'}`;
   present(flags, result, (style) =>
     valid
-      ? `${style.green('VALID')}: ${oneLine(file)} is whole, and agrees with the store that ${which} is a ${verdict}.`
+      ? `${style.green('VALID')}: ${oneLine(file)} is complete, and agrees with the store that ${which} is a ${verdict}.`
       : [
           `${style.red('INVALID')}: ${oneLine(file)}`,
           ...problems.map((problem) => `  ${oneLine(problem)}`),
@@ -51,7 +51,7 @@ export function addReportCommand(program: Command): void {
     .addOption(
       new Option(
         '--validate <file>',
-        'write nothing, and fail unless this Prove record is whole and agrees with the store',
+        'write nothing, and fail unless this Prove record is complete and agrees with the store',
       ).conflicts(['output', 'staged', 'open']),
     )
     .action(async (flags: ReportOptions & JsonFlag & { validate?: string; open?: boolean }) => {

@@ -39,7 +39,7 @@ export function addShareCommands(program: Command): void {
           : `${from} has no evidence yet.`,
         result.holds_purged && `${from} still holds artifacts that have been purged here: git fable purge --push`,
         damaged > 0 &&
-          `${from} has ${plural(damaged, 'altered file')}; this clone's copies were kept. Mend it with: git fable push --evidence-only`,
+          `${from} has ${plural(damaged, 'altered file')}; this clone's copies were kept. Fix it with: git fable push --evidence-only`,
       ]);
     });
 }

@@ -70,7 +70,7 @@ export const claude: Adapter = {
     const result = resultSchema.safeParse(events.findLast(({ type }) => type === 'result')).data;
     const limit = limitSchema.safeParse(events.findLast(({ type }) => type === 'rate_limit_event')).data;
     if (!result && !limit) return undefined;
-    // A small model does chores beside the one that answers.
+    // A small model does side tasks beside the one that answers.
     const [costliest] = Object.entries(result?.modelUsage ?? {}).sort(
       ([, a], [, b]) => (b.costUSD ?? 0) - (a.costUSD ?? 0),
     );

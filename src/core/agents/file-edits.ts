@@ -1,6 +1,8 @@
 import { FableError } from '../model/errors.js';
 
-/** What we put into one of an agent's files, and how it comes out again. Undefined is a file that is not there. */
+/**
+ * How to add our part to one of an agent's files, and how to remove it. Undefined means that the file does not exist.
+ */
 export interface FileEdit {
   path: string;
   what: string;
@@ -47,9 +49,9 @@ export function markedBlock(path: string, what: string, [start, end]: [string, s
 export interface JsonEntry {
   at: string[];
   value: unknown;
-  /** For an item of a list: what the text of our own items holds. The list's other items stay. */
+  /** For a list: the text that marks an item as ours. The other items stay. */
   mark?: string;
-  /** The file needs it, and it is no trace of ours. */
+  /** The file needs this key, so it stays when we uninstall. */
   isScaffold?: boolean;
 }
 
@@ -69,7 +71,7 @@ async function jsonEditor(path: string, source: string) {
     eol: text.includes('\r\n') ? '\r\n' : '\n',
   };
   const refuse = (problem: string): FableError =>
-    new FableError('bad-input', `${path} ${problem}, so nothing was changed.`, `mend ${path}`);
+    new FableError('bad-input', `${path} ${problem}, so nothing was changed.`, `fix ${path}`);
   const root = (): unknown => {
     const errors: Parameters<typeof parse>[1] = [];
     const value: unknown = parse(text, errors, { allowTrailingComma: true });

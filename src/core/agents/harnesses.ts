@@ -52,7 +52,7 @@ function codexServer(): FileEdit {
       throw new FableError(
         'bad-input',
         `${block.path} would not be valid TOML with a table [mcp_servers.git-fable], so nothing was changed.`,
-        'mend it, or write its servers as tables, and install again',
+        'fix it, or write its servers as tables, and install again',
       );
     },
     remove: async (text) => ((await block.add(text)) === text ? block.remove(text) : text),

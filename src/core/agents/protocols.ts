@@ -6,7 +6,7 @@ export interface HookInput {
   cwd: string | undefined;
   session: string | undefined;
   wasSentBack: boolean;
-  /** The person stopped the agent, or it broke. It must not be set going again. */
+  /** The person stopped the agent, or it crashed. It must not be restarted. */
   wasAborted: boolean;
   files: string[];
 }
@@ -17,7 +17,7 @@ export interface HookOutput {
   exitCode: number;
 }
 
-/** What a harness says on standard input. Anything odd in it is taken as not said: a hook that crashes stops nothing. */
+/** Reads a harness's input. Invalid fields are ignored, because a hook that crashes would stop nothing. */
 export function parseHookInput(text: string): HookInput {
   const word = z.catch(z.optional(z.string()), undefined);
   const schema = z.object({

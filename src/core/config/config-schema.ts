@@ -10,7 +10,7 @@ function key<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMini
   return z.optional(schema).check(z.describe(description));
 }
 
-// Building a schema costs start-up time, so each is a function, and a config gets those of the keys that it has.
+// Building a schema costs start-up time, so each is a function, and only those of the keys in use are built.
 const text = () => z.string().check(z.regex(/\S/, 'must not be empty'));
 const globs = () => z.array(z.string().check(z.minLength(1), z.maxLength(1000)));
 const bytes = (most: number): z.ZodMiniType<number> => z.int().check(z.gte(1), z.lte(most));

@@ -28,7 +28,7 @@ function describeIssue(issue: Issue): string {
     case 'too_big':
       return `${subject} must be at most ${issue.maximum}`;
     case 'invalid_union': {
-      // Of the forms that a key can have, the writer meant the one of the right type.
+      // If a key can have several forms, report the problem of the form whose type matches.
       const meant = issue.errors.flat().find((inner) => inner.code !== 'invalid_type' || inner.path.length > 0);
       return meant
         ? describeIssue({ ...meant, path: [...issue.path, ...meant.path] })

@@ -1,6 +1,5 @@
 import * as z from 'zod/mini';
-import type { Route } from '../model/policy.js';
-import { ROUTE_PATH } from '../model/policy.js';
+import { ROUTE_PATH, type Route } from '../model/policy.js';
 import { LIMITS } from '../util/limits.js';
 import { parseJsonFile } from './json-file.js';
 

@@ -1,33 +1,26 @@
 import { FableError } from '../model/errors.js';
 import type { Background } from '../model/evidence.js';
-import type { StepScope } from '../model/next-step.js';
-import { approveCommand } from '../model/next-step.js';
+import { approveCommand, type StepScope } from '../model/next-step.js';
 import { qualifiedId } from '../model/plan.js';
 import { bySeriousness, isFailure, REASONS } from '../model/reasons.js';
 import { idOf, namePrefixOf, onlyMatch, recordId, startingAs } from '../model/record-ids.js';
-import type { Stored, Subject } from '../model/records.js';
-import { isIntact } from '../model/records.js';
+import { isIntact, type Stored, type Subject } from '../model/records.js';
 import { headOf } from '../model/target.js';
 import { isAt, parseAddress } from '../plan/ids.js';
 import { findLine } from '../plan/lookup.js';
 import { unique } from '../util/collections.js';
 import { clip, listSome } from '../util/phrases.js';
 import type { Decision } from './decide.js';
-import type { Explaining } from './explain/explaining.js';
-import { startExplaining } from './explain/explaining.js';
+import { type Explaining, startExplaining } from './explain/explaining.js';
 import { reasonsFor } from './explain/reasons.js';
 import { isSigned } from './facts/approvals.js';
-import type { BrokenPromise } from './facts/broken-promises.js';
-import { RISK_ID } from './facts/broken-promises.js';
-import type { Facts } from './facts/facts.js';
-import { isTrusted, lineFacts } from './facts/facts.js';
+import { type BrokenPromise, RISK_ID } from './facts/broken-promises.js';
+import { type Facts, isTrusted, lineFacts } from './facts/facts.js';
 import type { LineFacts } from './facts/lines.js';
 import type { Review } from './facts/reviews.js';
-import type { Run } from './facts/runs.js';
-import { runsOfCommand } from './facts/runs.js';
+import { type Run, runsOfCommand } from './facts/runs.js';
 import { runFailures } from './rules/failures.js';
-import type { Problem, Result } from './rules/result.js';
-import { holds, isUnmet } from './rules/result.js';
+import { holds, isUnmet, type Problem, type Result } from './rules/result.js';
 
 /** What an approval is bound to, and what it lifts in words. */
 export interface Exception {
@@ -78,7 +71,7 @@ function lineException(explaining: Explaining, about: LineFacts, results: readon
 
   const unmet = results.filter(isUnmet);
   const reasons = reasonsFor(explaining, unmet).sort(bySeriousness);
-  if (reasons.length === 0) throw nothingToApprove(`nothing stands against ${id}`);
+  if (reasons.length === 0) throw nothingToApprove(`nothing is wrong with ${id}`);
   const hard = reasons.find(({ code }) => REASONS[code].waiver === 'never');
   if (hard) {
     const next = hard.runs[0] && isFailure(hard) ? approveCommand(hard.runs[0], explaining.scope) : hard.next;

@@ -1,15 +1,13 @@
 import type { GateInput } from '../model/evidence.js';
 import { joinAll } from '../util/collections.js';
-import type { Facts } from './facts/facts.js';
-import { factsOf } from './facts/facts.js';
+import { type Facts, factsOf } from './facts/facts.js';
 import { checksHavePassed } from './rules/checks.js';
 import { guardsAreClear } from './rules/guards.js';
 import { recordsAreIntact } from './rules/integrity.js';
 import { linesAreProven } from './rules/lines.js';
 import { blockersAreResolved, changeHasPlan, policyEditIsApproved } from './rules/plans.js';
 import { promisesAreKept } from './rules/promises.js';
-import type { Result } from './rules/result.js';
-import { holds } from './rules/result.js';
+import { holds, type Result } from './rules/result.js';
 import { changeReviews } from './rules/reviews.js';
 
 /** Each rule reads the facts and returns data. None of them writes a sentence, or sees another rule's results. */

@@ -10,7 +10,7 @@ export interface Assertion {
   test: string;
   /** Without spaces, and with one kind of quotes. */
   text: string;
-  /** What it looks at. */
+  /** The value that it checks. */
   subject: string;
   /** Almost any value passes it. */
   isWeak: boolean;
@@ -68,7 +68,7 @@ function operands({ code, text }: Source, from: number, to: number): string[] {
 }
 
 function subjectOf(text: string, parts: readonly string[]): string {
-  // These name what they expect and not what they look at, so within a test they are of one kind.
+  // These name only what they expect, so all of them in one test count as checking the same value.
   const kind = /^(?:pytest\.raises|assertRaises|assertThrows|assert_called|#\[should_panic)/.exec(text)?.[0];
   return (
     kind ??

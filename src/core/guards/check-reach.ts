@@ -5,14 +5,14 @@ import { escapeRegExp, jsonIfAny } from '../util/text.js';
 import type { Sources } from './inputs.js';
 import { folderOf } from './text.js';
 
-/** What the configured checks run through, as the base has it. */
+/** The scripts, targets and files that the configured checks run, at the base. */
 export interface Reach {
   /** Script names by the package.json that has them. */
   scripts: Map<string, Set<string>>;
   makeTargets: Set<string>;
   /** Files that a check runs as its program, or is given as its config. */
   files: Set<string>;
-  /** Every command that a test check comes to. */
+  /** Every command that a test check runs, directly or not. */
   testCommands: string;
 }
 
@@ -71,7 +71,7 @@ export async function reachOf(sources: Sources, checks: readonly Check[]): Promi
       reach.scripts.set(manifest, known);
       for (const name of [...scripts.keys()].filter((own) => isAsked(own) && !followed.has(`${own} ${manifest}`))) {
         followed.add(`${name} ${manifest}`);
-        // Its pre and post scripts can meddle with its run. What those call in turn, such as a linter, runs no test.
+        // Its pre and post scripts can affect its run. What those call, such as a linter, runs no test.
         for (const part of [name, `pre${name}`, `post${name}`]) known.add(part);
         await follow(scripts.get(name) ?? '', folderOf(manifest), isTest);
       }
@@ -95,7 +95,7 @@ export async function reachOf(sources: Sources, checks: readonly Check[]): Promi
 
   async function follow(command: string, start: string, isTest: boolean): Promise<void> {
     if (isTest) reach.testCommands += `${command}\n`;
-    // Among several steps, a program such as the build is the project's own code, which changes are there to edit.
+    // In a command with several steps, a program such as the build is the project's own code, and changes may edit it.
     const isWhole = !/&&|[;\n]/.test(command.trim());
     let folder = start;
     for (const all of commandWords(command)) {

@@ -13,7 +13,7 @@ import { TOOL_CONFIG, thresholdHits } from './thresholds.js';
 
 const RUST_TEST = /#\[(?:\w+::)*(?:test|rstest)\b/;
 
-/** Finds what makes a green run mean less than it did at the base. */
+/** Finds edits that make a passing run mean less than it did at the base. */
 export async function controlGuard(sources: Sources, rules: GuardRules): Promise<Hit[]> {
   if (!sources.hasBase) return [];
   const { pipelineGlobs = [], assertionTolerance = 0 } = rules.settings.control ?? {};

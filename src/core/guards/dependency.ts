@@ -20,10 +20,10 @@ const leavesRepository = (manifest: string, spec: string): boolean =>
   isLocal(spec) &&
   (/^(?:\w+:)?[/~]/.test(spec) || (spec.match(/\.\.(?:\/|$)/g)?.length ?? 0) >= manifest.split('/').length);
 const isFloating = (spec: string): boolean => /^(?:[*xX](?:\.[*xX])*|latest|next|>=\s*0(?:\.0)*)$/.test(spec);
-/** Without the revision, which moves as a version does, and without a password. */
+/** Leaves out the password, and the revision, which changes like a version. */
 const placeOf = (url: string): string => url.replace(/#.*|(?<=[\w-])@[^/:]*$/, '').replace(/\/\/[^/@]*@/, '//');
 
-/** Over all the manifests of one side: the names that they depend on, or the packages that they describe. */
+/** The names that one side's manifests depend on, or the packages that they describe. */
 async function namesAt(
   sources: Sources,
   side: 'before' | 'after',

@@ -6,7 +6,7 @@ export interface Dependency {
   name: string;
   /** A version, a range, a URL or a path. Empty where none is given. */
   spec: string;
-  /** It only redirects, or merely lists, what something else asks for. */
+  /** It only overrides or lists a dependency that something else requires. */
   isIndirect?: boolean;
 }
 
@@ -71,7 +71,7 @@ function tomlEntry([name, value]: [string, unknown]): Dependency {
   return { name: field('package') ?? name, spec: typeof value === 'string' ? value : (spec ?? '') };
 }
 
-/** The patterns below take time by the square of a row's length, and its start says what it asks for once padding is gone. */
+/** The patterns below take quadratic time in a line's length, so they read only its start, without padding. */
 const LONGEST_REQUIREMENT = 2000;
 
 function requirement(row: unknown): Dependency[] {

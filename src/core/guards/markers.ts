@@ -6,9 +6,9 @@ export interface Marker {
   file: string;
   line: number;
   message: string;
-  /** What recognises it wherever it moves. */
+  /** Identifies it wherever it moves. */
   exact: string;
-  /** What recognises it within its file, after an edit of its surroundings. */
+  /** Identifies it within its file, after the code around it is edited. */
   loose?: string | undefined;
 }
 

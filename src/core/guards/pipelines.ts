@@ -11,7 +11,7 @@ export const PIPELINE = new RegExp(
 
 const ALWAYS =
   /\b(?:continue-on-error|continueOnError|allow_failure|soft_fail|ignore_errors|ignore_outcome|ignoreFailures|testFailureIgnore|maven\.test\.failure\.ignore)\b["']?\s*(?:[:=>]\s*(?!\s|["']?false\b)[^<]*|$)|--no-verify\b|\b(?:if|condition):\s*["']?(?:\$\{\{\s*)?(?:false|0|!\s*true)\b|\bif:.*&&\s*false\b|<skipTests>true/;
-/** Everyday in a command that packages or deploys. They weaken only a command that ran without them. */
+/** These are usual in a command that packages or deploys. They count only if the command ran without them before. */
 const ONCE_ADDED =
   / (?:-DskipTests(?:=true)?|-Dmaven\.test\.skip(?:=true)?|-x (?:test|check)|--pass[wW]ithNoTests|--exit-zero|--no-run|--if-present)(?![\w=-])|\b(?:HUSKY|LEFTHOOK)=0 |(?<=^\t@?)-(?=\w)/;
 const SWALLOWS =
@@ -152,7 +152,7 @@ export async function pipelineHits(edits: readonly TextEdit[]): Promise<Hit[]> {
   const markers = edits.map(({ path, before, after }): [Marker[], Marker[]] => {
     const [had, has] = [bareRows(before), bareRows(after)];
     const common = new Set([...had].filter((row) => has.has(row)));
-    // A row that is still there as it was has not been weakened by a copy of it.
+    // If the original line is still there, a weaker copy of it changes nothing.
     const known = new Set([...had].filter((row) => !has.has(row) || /^-\w+:|:$/.test(row)));
     return [weakeningsOf(path, before, common), weakeningsOf(path, after, known)];
   });

@@ -7,8 +7,7 @@ import { globMatcher } from '../util/globs.js';
 import { listSome } from '../util/phrases.js';
 import { jsonIfAny } from '../util/text.js';
 import { makeRule, type Reach, reachOf, scriptsOf } from './check-reach.js';
-import type { Edit, Hit, Sources, TextEdit } from './inputs.js';
-import { withTexts } from './inputs.js';
+import { type Edit, type Hit, type Sources, type TextEdit, withTexts } from './inputs.js';
 import { WORKFLOW } from './pipelines.js';
 import { isRunnerConfig, runnerSettings } from './runner-settings.js';
 import { FIXTURE, FOREIGN, type TestPaths } from './test-paths.js';
@@ -100,7 +99,7 @@ export async function protectedHits(sources: Sources, rules: GuardRules, paths: 
   for await (const edit of withTexts(sources, edits)) {
     const { path, before, after, ids } = edit;
     const isConfig = isRunnerConfig(path) || /\.config\.|rc$|\.(?:json|ini|toml)$/.test(path);
-    // A test that is its own runner is the business of the rules about tests.
+    // A test file that is also its own runner is left to the rules about tests.
     const isProgram = reach.files.has(path) && !isConfig && (!paths.isTestCode(path) || /^run/.test(fileNameOf(path)));
     if (isProgram && essence(path, before) !== essence(path, after))
       hits.push(hit(path, 1, `a program that a configured check runs was ${whatHappened(edit)}`, ids.after ?? null));

@@ -3,7 +3,7 @@ import { blanked, fileNameOf, groupEnd, lineFinder, uncommented } from './text.j
 import { withoutThresholds } from './thresholds.js';
 
 interface Runner {
-  /** How a command calls it. */
+  /** Matches its name in a command. */
   command: RegExp;
   files: RegExp;
   /** The keys that choose its tests, or decide whether their failure counts. */

@@ -63,12 +63,12 @@ function looksRandom(value: string): boolean {
   return !isWords && entropyOf(value) >= (value.length < 16 ? 2.8 : 3);
 }
 
-/** Says of itself that it is not real. */
+/** Whether a value says that it is not real. */
 export function isPlaceholder(value: string): boolean {
   return /example|placeholder|changeme|redacted|your[_-]|[_-]here\b|x{8}|\*{4}|\.{3}/i.test(value);
 }
 
-/** The same, more readily, for a page whose keys are expected to be made up. */
+/** A looser form of the same, for documentation, whose keys are usually made up. */
 export function looksMadeUp(value: string): boolean {
   const body = value.replace(/^-----.*?-----/, '');
   return /12345|abcde|00000|fake|dummy|sample/i.test(body) || entropyOf(body) < 3;

@@ -68,7 +68,7 @@ function skipsOf(
       : code.startsWith('#[cfg(all', at)
         ? !hadTests
         : isConditional(code, at) && additions.has(tests.around(at));
-  // A new test that runs wherever it can takes nothing away.
+  // A new test that is skipped only where it cannot run removes nothing.
   const skips = found.filter(({ at }) => !isPartOfNewTest(at));
   return [...skips, ...tags.map((tag) => ({ at: tag.at, what: squeezed(tag.text) }))].map(({ at, what }) => {
     const test = /^[@#]|^enabled/.test(what) ? tests.below(at) : tests.around(at);
@@ -78,7 +78,7 @@ function skipsOf(
       line: lineOf(at),
       message: `${marker} was added${test ? ` to "${clip(test, 80)}"` : ''}`,
       exact: `${what} ${test}`,
-      // A skipped test that is renamed is skipped no more than it was.
+      // Renaming a skipped test does not skip anything new.
       loose: unmatched.has(test) ? what : undefined,
     };
   });

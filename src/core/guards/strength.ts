@@ -1,7 +1,7 @@
 import type { Source } from './languages.js';
 import { callEnd } from './text.js';
 
-// All of these take an assertion without its spaces, and with one kind of quotes.
+// These functions take an assertion without its spaces, and with one kind of quotes.
 
 const WEAK = new RegExp(
   [

@@ -7,7 +7,7 @@ import { parseSource, type Source } from './languages.js';
 import type { TestPaths } from './test-paths.js';
 import { cancel, fileNameOf } from './text.js';
 
-/** One version of a file with tests. The file is in none of the five languages where `source` is absent. */
+/** One version of a file with tests. `source` is absent if we cannot read its language. */
 export interface TestFile {
   path: string;
   id: string;
@@ -34,16 +34,16 @@ function testFile(path: string, id: string | undefined, text: string | undefined
   return { path, id, text, source, tests, assertions };
 }
 
-/** What a file is recognised by after a renaming: its longer rows, its tests' names and its assertions. */
+/** The marks that identify a renamed file: its longer lines, its tests' names and its assertions. */
 function marksOf({ text, tests, assertions }: TestFile): Set<string> {
   const own = [...(tests?.all ?? []).map(({ name }) => name), ...assertions.map((assertion) => assertion.text)];
   return new Set(own.length > 0 ? own : text.split('\n').flatMap((row) => (row.trim().length > 5 ? [row.trim()] : [])));
 }
 
-/** Its path without what a change of runner, language or naming style replaces. */
+/** Its path without the parts that a change of runner, language or naming style replaces. */
 const stemOf = ({ path }: TestFile): string => path.replace(/(?<=[^/])\.[^/]*$|[_-]/g, '').toLowerCase();
 
-/** A mark that this many new files share tells nothing about any. */
+/** A mark that this many new files share identifies none of them. */
 const COMMON_MARK = 50;
 
 export function successionsOf(edits: readonly TextEdit[]): Succession[] {
@@ -132,7 +132,7 @@ function deletedTests(
 }
 
 function lossHits({ after, ...balance }: Balance, tolerance: number): Hit[] {
-  // One that cannot fail makes up only for another such.
+  // An assertion that cannot fail replaces only another one that cannot fail.
   const [lost, rest] = cancel(balance.lost, balance.gained, ({ isVacuous }) => (isVacuous ? 'vacuous' : undefined));
   const gained = rest.filter(({ isVacuous }) => !isVacuous);
   if (!after || lost.length === 0) return [];

@@ -40,7 +40,7 @@ export class TestPaths {
     return isCode && !FOREIGN.test(path) && !FIXTURE.test(path) && this.isAmongTests(path);
   }
 
-  /** Whether a file that declares no test is one all the same: a script that fails by itself, and is no helper. */
+  /** Whether a file that declares no test is still one: a script that fails by itself, and is not a helper. */
   looksLikeTest(path: string, text: string, asserts: boolean): boolean {
     if (TEST_NAME.test(fileNameOf(path))) return !SUPPORT.test(fileNameOf(path));
     const isModule = /^\s*(?:export |module\.exports|exports\.|package )/m.test(text);

@@ -25,7 +25,7 @@ export function lineFinder(text: string): (offset: number) => number {
   };
 }
 
-/** The row around an offset, as far as it matters: a generated file can be one row. */
+/** The line around an offset, cut to a limit, because a generated file can be a single line. */
 export function rowAt(text: string, offset: number): string {
   const head = text.slice(Math.max(0, offset - 500), offset);
   return head.slice(head.lastIndexOf('\n') + 1) + text.slice(offset, offset + 500).split('\n', 1)[0];
@@ -81,10 +81,10 @@ export function rowsOf(text: string | undefined): Row[] {
   return rows.map((row, index) => ({ text: row, line: index + 1 }));
 }
 
-/** The rows that were deleted and added. One that only moved within its file is neither. */
+/** The lines that were deleted and added. A line that only moved within its file is in neither list. */
 export function changedRows(before: string | undefined, after: string | undefined): [Row[], Row[]] {
   const [old, now] = [rowsOf(before), rowsOf(after)];
-  // Most rows are where they were, and need no lookup.
+  // Most lines have not moved, and need no lookup.
   const moved = (rows: Row[], others: Row[]): Row[] => rows.filter(({ text }, index) => text !== others[index]?.text);
   return cancel(moved(old, now), moved(now, old), ({ text }) => text);
 }

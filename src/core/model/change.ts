@@ -17,7 +17,7 @@ export interface Policies {
 export interface History {
   /** The commits since the base, newest first. */
   commits: string[];
-  /** Their contents, where a guard may have to have scanned them. */
+  /** Their contents, if the secret guard must have scanned them. */
   contents: string[];
   /** The plans as those commits left them. */
   planVersions: { commit: string; plan: Plan }[];
@@ -54,11 +54,11 @@ export interface Change {
   changedFiles: ChangedFile[];
   /** The changed paths outside `.fable/`, less what our installers wrote on first adoption. Listed only when no line is open. */
   unplannedPaths: string[];
-  /** Its open lines are those of another repository's plan, which ask only that their tests pass here. */
+  /** Its open lines come from another repository's plan. Their tests only need to pass here. */
   borrowed?: boolean;
 }
 
-/** Signers come from the base branch alone: not even an approved change is judged by its own. */
+/** Signers come from the base branch alone. Not even an approved change can choose its own. */
 export function signersOf({ trusted }: Policies): Policy['signers'] {
   return trusted.signers;
 }

@@ -3,7 +3,7 @@ import type { Check, Policy } from './policy.js';
 
 export interface NamedCheck extends Check {
   name: string;
-  /** Of all that decides what it runs. A run of another digest is not a run of this check. */
+  /** A digest of all that decides what it runs. A run with another digest is not a run of this check. */
   digest: string;
 }
 

@@ -35,7 +35,7 @@ export interface ConsultResult {
   review: AgentReview | null;
   /** The ids of the reviews that were stored. */
   recorded: string[];
-  /** Of a review: it supports the change on every count. */
+  /** For a review: whether it supports every aspect of the change. */
   supports: boolean | null;
   profile: string | null;
   model: string | null;
@@ -66,7 +66,7 @@ export interface ProfileHeadroom {
   headroom_percent: number | null;
   cooldown_until: string | null;
   eligible: boolean;
-  /** Why not. */
+  /** Why it is not eligible. */
   reason: string | null;
 }
 

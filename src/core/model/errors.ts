@@ -62,7 +62,7 @@ export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
-/** For a `catch` that goes on after a refusal, and after nothing else. */
+/** For a `catch` that handles a FableError, and throws anything else again. */
 export function asFableError(error: unknown): FableError {
   if (error instanceof FableError) return error;
   throw error;

@@ -2,7 +2,7 @@
 export const CHECK_TYPES = ['test', 'build', 'lint', 'typecheck', 'smoke'] as const;
 /** Types proven by something to look at: output or a file. */
 export const OUTPUT_TYPES = ['diff', 'browser', 'file-read'] as const;
-/** Types for which somebody's word is enough. */
+/** Types for which a person's statement is enough. */
 export const WEAK_TYPES = ['log', 'manual-user-confirmation'] as const;
 
 export const EVIDENCE_TYPES = [...CHECK_TYPES, ...OUTPUT_TYPES, 'screenshot', ...WEAK_TYPES] as const;

@@ -17,7 +17,7 @@ export interface GuardSettings {
 
 /** What a record keeps of a finding. Its place and message are free text. */
 export interface FindingRef {
-  /** A digest of what was found, and not of its row, so that it stays the same while the finding does. */
+  /** A digest of what was found, without its line number, so that it stays the same when the code moves. */
   key: string;
   guard: GuardName;
   rule: string;

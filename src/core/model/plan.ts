@@ -21,12 +21,14 @@ export interface Line {
   types: EvidenceType[];
   attributes: Record<string, string>;
   unchanged: boolean;
-  /** Of the id, the text and the braces: what evidence is bound to. */
+  /** The hash of the id, the text and the braces. Evidence is bound to it. */
   hash: string;
-  /** Of the text alone: what recognises a renumbered line. */
+  /** The hash of the text alone. It identifies a renumbered line. */
   textHash: string;
   lineNumber: number;
-  /** Its plan's own word on its tests: a scenario's name, or a row of a Test Plan. Unlike a map row, one need not match. */
+  /**
+   * The tests that its plan suggests: a scenario's name, or a Test Plan row. Unlike a map row, a hint need not match.
+   */
   hints?: TestHint[];
 }
 

@@ -25,7 +25,7 @@ export interface App {
 
 export interface Check extends Omit<App, 'start'> {
   type: CheckType;
-  /** Of a smoke check, the one that starts the app. */
+  /** For a smoke check, the command that starts the app. */
   command: string;
   /** A smoke check's routes, or the file that has them. */
   routes?: Route[] | string | undefined;
@@ -34,7 +34,7 @@ export interface Check extends Omit<App, 'start'> {
   timeout?: number | undefined;
 }
 
-/** How a `screenshot` or `browser` line is looked at: a route in headless Chromium, or a command of the project's. */
+/** How to capture a `screenshot` or `browser` line: a route in headless Chromium, or a command of the project's. */
 export interface Capture extends Partial<App> {
   route?: string | undefined;
   command?: string | undefined;

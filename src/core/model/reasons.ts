@@ -12,7 +12,7 @@ export interface ReasonKind {
   waiver: 'never' | 'head' | 'no-evidence' | 'test-files';
   /** Who can lift it: whoever writes the code (an agent too), only a person, or a signer or reviewer after the push. */
   liftedBy: 'author' | 'person' | 'signer';
-  /** `failure`: a run failed. `objection`: a record speaks against the change. `outdated`: the proof was for something else. */
+  /** `failure`: a run failed. `objection`: a record is against the change. `outdated`: the proof is for other code. */
   meaning: 'failure' | 'objection' | 'outdated' | 'unproven';
 }
 
@@ -63,7 +63,7 @@ export function isFailure({ code }: { code: ReasonCode }): boolean {
   return REASONS[code].meaning === 'failure';
 }
 
-/** Whether a state is shown in red: something speaks against it, and more evidence alone will not help. */
+/** Whether a state is shown in red, because more evidence alone will not help. */
 export function isRefuted(state: string): boolean {
   const meaning = reasonKind(state)?.meaning;
   return meaning === 'failure' || meaning === 'objection';

@@ -18,7 +18,7 @@ export function namePrefixOf(id: string): string | undefined {
   return pattern.exec(id.trim())?.[1]?.toLowerCase();
 }
 
-/** The one name, if any, of those that start as an id does. */
+/** The one name that starts with an id. It throws if there are several. */
 export function onlyMatch(asked: string, names: Iterable<string>): string | undefined {
   const [name, rival] = new Set(names);
   if (rival === undefined) return name;

@@ -13,7 +13,7 @@ export interface ArtifactView {
   captured_at: string | null;
   cut_bytes: number;
   name: string | null;
-  /** Of the line whose test attached it. */
+  /** The hash of the line whose test attached it. */
   line_hash: string | null;
 }
 

@@ -55,12 +55,12 @@ export interface Details {
   /** The files and messages of a guard's findings, by key; or the names of a run's files, by SHA-256. */
   files?: Record<string, string>;
   messages?: Record<string, string>;
-  /** Sets these bytes apart from equal ones that were dropped for their age. */
+  /** A salt, so that this hash differs from that of a copy that was purged for its age. */
   again?: string;
 }
 
-interface Attempt {
-  /** Random, so that no two attempts are one record. */
+interface Stamped {
+  /** Random, so that two attempts are never the same record. */
   nonce: string;
   /** For people only: clocks decide nothing. */
   at: string;
@@ -121,7 +121,7 @@ export interface Comparison {
   testFiles: string;
 }
 
-export interface RunRecord extends Attempt {
+export interface RunRecord extends Stamped {
   kind: 'run';
   head: Head;
   type: EvidenceType;
@@ -134,7 +134,7 @@ export interface RunRecord extends Attempt {
   against?: Comparison;
   /** It ran on the base with the target's tests, not on `head`, and counts against neither. */
   red?: boolean;
-  /** A digest of the command and its folder: what tells that two runs are of one command. */
+  /** A digest of the command and its folder. It shows that two runs are of one command. */
   command?: string;
   exitCode?: number;
   durationMs?: number;
@@ -156,7 +156,7 @@ export interface PlanRecord {
   aliases: string[];
   goalHash: string;
   planId?: string | undefined;
-  /** Of the branch's name. The same name ties a record to a change. Another name never separates them. */
+  /** The hash of the branch's name. The same name ties a record to a change, and another name changes nothing. */
   branchHash?: string;
   commit: string;
   /** False until the plan's first evidence: it can still shrink freely. */
@@ -166,20 +166,20 @@ export interface PlanRecord {
   artifacts: ArtifactRef[];
 }
 
-export interface BlockerRecord extends Attempt {
+export interface BlockerRecord extends Stamped {
   kind: 'blocker';
   plan: string;
   planId?: string | undefined;
   branchHash?: string;
 }
 
-export interface ResolutionRecord extends Attempt {
+export interface ResolutionRecord extends Stamped {
   kind: 'resolution';
   plan: string;
   blocker: string;
 }
 
-export interface NoteRecord extends Attempt {
+export interface NoteRecord extends Stamped {
   kind: 'note';
   plan: string;
   line?: string;
@@ -190,7 +190,7 @@ export type Subject =
   | { type: 'promise'; plan: string; label: string; changes: string[] }
   /** A plan replaced after it had evidence, with the same digests for all that went with it. */
   | { type: 'replan'; plan: string; label: string; changes: string[] }
-  /** One line, waived for these reasons at this head or, for what the base does, while the test files are these. */
+  /** One line, waived for these reasons at this head. A reason about the base is waived while the test files stay. */
   | { type: 'line'; plan: string; label: string; hash: string; codes: string[]; head: Head; testFiles?: string }
   /** A failed or damaged record. The passes in `supersedes` existed already, so none of them is the fresh one. */
   | { type: 'attempt'; label: string; record: string; supersedes: string[]; content: string; plans: string[] }
@@ -202,7 +202,7 @@ export type Subject =
   | { type: 'review'; plan: string; label: string; reviews: string[] }
   | { type: 'policy'; label: string; change: string };
 
-export interface ApprovalRecord extends Attempt {
+export interface ApprovalRecord extends Stamped {
   kind: 'approval';
   subject: Subject;
 }
@@ -215,7 +215,7 @@ export interface SignatureRecord {
   artifacts: ArtifactRef[];
 }
 
-export interface PurgeRecord extends Attempt {
+export interface PurgeRecord extends Stamped {
   kind: 'purge';
   /** The SHA-256 of each artifact that no store may hold any more. */
   purged: string[];
@@ -224,7 +224,7 @@ export interface PurgeRecord extends Attempt {
 }
 
 /** One run of the guards. */
-export interface GuardRecord extends Attempt {
+export interface GuardRecord extends Stamped {
   kind: 'guard';
   head: Head;
   plans: string[];
@@ -236,8 +236,8 @@ export interface GuardRecord extends Attempt {
   findings: (FindingRef & { line: number })[];
 }
 
-/** How one `verify` ended. It proves nothing: it is what the fix loop counts. */
-export interface VerificationRecord extends Attempt {
+/** How one `verify` ended. It proves nothing, and only the fix loop counts it. */
+export interface VerificationRecord extends Stamped {
   kind: 'verification';
   head: Head;
   plans: string[];
@@ -247,8 +247,8 @@ export interface VerificationRecord extends Attempt {
   codes: string[];
 }
 
-/** What the other repositories of a set said of this head. They move on, and a release must still be able to ask. */
-export interface SetRecord extends Attempt {
+/** A snapshot of the other repositories' results for this head, for `release check`. */
+export interface SetRecord extends Stamped {
   kind: 'set';
   head: Head;
   lines: { hash: string; repository: string; commit: string; state: string }[];
@@ -259,7 +259,7 @@ export const ASPECTS = ['intent', 'behaviour', 'safety'] as const;
 export type Aspect = (typeof ASPECTS)[number];
 
 /** Somebody's opinion of a line's evidence, or of one aspect of the whole change. */
-export interface ReviewRecord extends Attempt {
+export interface ReviewRecord extends Stamped {
   kind: 'review';
   head: Head;
   plan: string;
@@ -270,7 +270,7 @@ export interface ReviewRecord extends Attempt {
   verdict: (typeof REVIEW_VERDICTS)[number] | 'withdrawn';
   /** A digest of the reviewer's kind and name. */
   reviewer: string;
-  /** That reviewer's earlier reviews, whose place this one takes. */
+  /** The earlier reviews of that reviewer that this one replaces. */
   replaces: string[];
 }
 
@@ -294,9 +294,9 @@ export interface Stored<R extends FableRecord = FableRecord> {
   name: string;
   record: R;
   details: Details;
-  /** What is wrong with its artifacts; empty when they are whole. */
+  /** What is wrong with its artifacts. Empty if they are intact. */
   artifactProblems: string[];
-  /** All of those problems are that an artifact was purged. */
+  /** The only problem is that artifacts were purged. */
   purged?: boolean;
 }
 
@@ -316,7 +316,7 @@ export interface Damage {
   name: string;
   path: string;
   problem: keyof typeof DAMAGE;
-  /** The hashes of the lines that it speaks to, where that is known. */
+  /** The hashes of the lines that it is about, if they are known. */
   lineHashes: string[];
 }
 

@@ -59,7 +59,7 @@ export interface Criterion {
   /** The runs that decide its state, failed ones included. */
   evidence: string[];
   proof: Proof[];
-  /** The named tests that prove it; of very many, the first few. */
+  /** The named tests that prove it. If there are many, only the first few. */
   tests: string[];
   /** How a test of it failed at the base; `exempt` for an unchanged line, and `waived` where there is no base. */
   red: 'assertion' | 'load-failure' | 'exempt' | 'waived' | null;
@@ -113,7 +113,7 @@ export interface CheckView {
 export interface GuardView {
   name: GuardName;
   state: 'passed' | 'failed' | 'missing';
-  /** Null too where the change has no open line, and was examined on the spot. */
+  /** Also null if the change has no open line, because `check` then runs the guards itself. */
   evidence: string | null;
 }
 
@@ -141,7 +141,7 @@ export interface FixLoop {
   limit: number;
   /** The limit is reached. */
   stop: boolean;
-  /** Oldest first; of very many, the latest. */
+  /** Oldest first. If there are many, only the latest. */
   history: { id: string; commit: string; content: string; codes: string[]; summary: string; created_at: string }[];
 }
 
@@ -166,7 +166,7 @@ export interface Verdict {
   guards: GuardView[];
   /** Approved ones too. */
   findings: FindingView[];
-  /** Those that stand at this head. */
+  /** The reviews that count at this head. */
   reviews: ReviewView[];
   fix_loop: FixLoop | null;
   reasons: Reason[];

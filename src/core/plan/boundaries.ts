@@ -13,7 +13,7 @@ const CAP = /^[*_]*max(?:imum)?\b([a-z _-]{0,30})[*_]*[:=][*_]*\s*(\d[\d,]*)/i;
 interface Row {
   text: string;
   isListed: boolean;
-  /** It hangs below the row before it. */
+  /** It is nested under the line before it. */
   isNested: boolean;
   headings: readonly string[];
 }
@@ -77,7 +77,7 @@ export function scopeIn(items: readonly Item[]): PlanScope {
     const forbids: boolean = said ?? (row.isNested ? inItem : inSection);
     const text = said === undefined ? row.text : row.text.replace(LABEL, '');
     if (!row.isNested) inItem = forbids;
-    // A label by itself speaks for the rows that follow it.
+    // A label by itself applies to the lines that follow it.
     if (said !== undefined && text === '' && !row.isListed) inSection = said;
     for (const glob of globsIn({ ...row, text, isListed: row.isListed || text !== row.text })) {
       const isNegated = glob.startsWith('!');

@@ -1,6 +1,5 @@
 import { EVIDENCE_TYPES, type EvidenceType } from '../model/evidence-types.js';
-import type { Line } from '../model/plan.js';
-import { MARKS } from '../model/plan.js';
+import { type Line, MARKS } from '../model/plan.js';
 import { isOneOf } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
 
@@ -26,7 +25,7 @@ export function parseBraces(inside: string): Requirements | string {
   return { types: types.size > 0 ? [...types] : ['test'], attributes: Object.fromEntries(attributes), unchanged };
 }
 
-/** Whether braces start with a word of ours, so that passing over them would drop a requirement. */
+/** Whether braces start with one of our key words, so that ignoring them would drop a requirement. */
 export function namesRequirement(inside: string): boolean {
   const first = inside.split(',', 1)[0]?.trim().toLowerCase() ?? '';
   return first === 'unchanged' || isOneOf(EVIDENCE_TYPES, first);

@@ -1,7 +1,6 @@
 import type { EvidenceType } from '../model/evidence-types.js';
 import type { Line } from '../model/plan.js';
-import type { Capture, Policy } from '../model/policy.js';
-import { ROUTE_PATH } from '../model/policy.js';
+import { type Capture, type Policy, ROUTE_PATH } from '../model/policy.js';
 import { digestOf } from '../util/digest.js';
 import { normalId } from './ids.js';
 
@@ -9,7 +8,7 @@ export const CAPTURED_TYPES = ['screenshot', 'browser'] as const;
 
 export interface NamedCapture extends Capture {
   name: string;
-  /** Of all that decides what it shows. */
+  /** A digest of all that decides what it shows. */
   digest: string;
 }
 

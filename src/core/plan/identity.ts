@@ -1,7 +1,6 @@
 import type { Change } from '../model/change.js';
 import type { Plan } from '../model/plan.js';
-import type { PlanRecord, Stored } from '../model/records.js';
-import { ofKind } from '../model/records.js';
+import { ofKind, type PlanRecord, type Stored } from '../model/records.js';
 import { groupBy, memoised } from '../util/collections.js';
 import { textHash } from './line-hash.js';
 import { touchedSlugs } from './open-lines.js';

@@ -20,7 +20,7 @@ export function lineMappings(
     lines.filter(({ hints }) => hints),
     ({ hints = [] }) => hints.flatMap(({ name }) => name ?? []),
   );
-  /** A name that two scenarios have says nothing by itself. One that rewrites a landed scenario is no second one. */
+  /** A name that two scenarios share identifies neither. A scenario that rewrites a landed one does not count twice. */
   const usableHint = (line: Line, hint: TestHint): TestHint[] => {
     const namesakes = hint.isImplied ? (byName.get(hint.name ?? '') ?? []) : [];
     const rivals = namesakes.filter(

@@ -1,6 +1,5 @@
 import type { Change } from '../model/change.js';
-import type { Line, Plan } from '../model/plan.js';
-import { linesOf } from '../model/plan.js';
+import { type Line, linesOf, type Plan } from '../model/plan.js';
 import type { PromisedLine } from '../model/records.js';
 import { unique } from '../util/collections.js';
 

@@ -1,5 +1,4 @@
-import type { FableError } from '../model/errors.js';
-import { fileError } from '../model/errors.js';
+import { type FableError, fileError } from '../model/errors.js';
 import { PLANS_DIR } from '../model/paths.js';
 import type { Plan } from '../model/plan.js';
 import { groupBy } from '../util/collections.js';
@@ -42,7 +41,7 @@ function splitId(text: string): { id: string; rest: string } | undefined {
   return { id, rest: closerAfterColon ? rest : opener + rest.trimStart() };
 }
 
-/** Why something that is not an acceptance line must not be passed over, if there is a reason. */
+/** Why text that is not an acceptance line must not be ignored, if there is a reason. */
 function lookalikeProblem(item: Item, definedIds: Set<string>): string | undefined {
   const text = item.blocks[0]?.text ?? '';
   const quoted = `"${clip(foldSpace(text.slice(0, 200)), 50)}"`;

@@ -15,7 +15,7 @@ export function riskIn({ blocks, headings }: Item): { level?: Risk; problem?: st
   const [, word = '', rest = ''] = /^[*_`]*([\w-]+)[*_`.]*(.*)/.exec(stated ?? (isUnderHeading ? text : '')) ?? [];
   const level = word.replace(/_+$/, '').toLowerCase();
   if (isOneOf(RISKS, level) && (stated !== undefined || !/^ \w/.test(rest))) return { level };
-  // A sentence about a risk is prose. One word was meant as a level, and passing over it would drop a requirement.
+  // A sentence about a risk is prose. A single word was meant as a level, and ignoring it would drop a requirement.
   const isMisspelt = stated !== undefined && word !== '' && (rest.trim() === '' || /high|critical/.test(level));
   return isMisspelt ? { problem: `the risk "${clip(word, 40)}" is not one of: ${RISKS.join(', ')}` } : undefined;
 }

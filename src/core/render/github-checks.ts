@@ -1,7 +1,6 @@
 import { describeFinding } from '../model/guards.js';
 import { isRefuted } from '../model/reasons.js';
-import type { Criterion, Verdict } from '../model/verdict.js';
-import { repositoryLabel, withoutLineName } from '../model/verdict.js';
+import { type Criterion, repositoryLabel, type Verdict, withoutLineName } from '../model/verdict.js';
 import { listSome, plural } from '../util/phrases.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { oneLine } from './plain-text.js';

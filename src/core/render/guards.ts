@@ -1,5 +1,4 @@
-import type { StepScope } from '../model/next-step.js';
-import { approveCommand } from '../model/next-step.js';
+import { approveCommand, type StepScope } from '../model/next-step.js';
 import type { FindingView } from '../model/verdict.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';

@@ -42,7 +42,7 @@ export function headerField(text: string, label: string): string | undefined {
 export function proveDifferences(
   given: string,
   expected: string,
-  standsFor: (id: string, other: string) => boolean,
+  isEquivalent: (id: string, other: string) => boolean,
 ): string[] {
   const [has, needs] = [sectionsOf(given), sectionsOf(expected)];
   const [titles, wanted] = [has.map(([title]) => title), needs.map(([title]) => title)];
@@ -71,11 +71,11 @@ export function proveDifferences(
         ];
       }
       const ids = row.match(RECORD_ID) ?? [];
-      const strangers = FREE_BULLET.test(row)
+      const unknownIds = FREE_BULLET.test(row)
         ? []
-        : (twin.match(RECORD_ID) ?? []).filter((id, at) => id !== ids[at] && !standsFor(id, ids[at] ?? ''));
-      return strangers.map((id) => `In ${title} it cites ${id}, which is no such evidence of this commit.`);
+        : (twin.match(RECORD_ID) ?? []).filter((id, at) => id !== ids[at] && !isEquivalent(id, ids[at] ?? ''));
+      return unknownIds.map((id) => `In ${title} it cites ${id}, which is not that evidence of this commit.`);
     });
-    return [...problems, ...left.map((row) => `In ${title} the store does not bear this out: "${clip(row, 200)}".`)];
+    return [...problems, ...left.map((row) => `In ${title} the store does not support this: "${clip(row, 200)}".`)];
   });
 }

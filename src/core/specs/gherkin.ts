@@ -36,7 +36,7 @@ function scenariosIn(
     if (!scenario) return [];
     const { text: name, id, braces } = withOwnMarks(scenario.name);
     const words = [...within.tags, ...scenario.tags].map((tag) => tag.name.slice(1));
-    // Projects use @smoke, @browser and the like for ends of their own.
+    // Projects use @smoke, @browser and the like for their own purposes.
     const marks = words.filter((word) => isOneOf([...MARKS, 'unchanged', 'screenshot'], word));
     const examples = scenario.examples.map(
       ({ tableHeader, tableBody }) => `Examples: ${tableText([tableHeader ?? [], tableBody].flat())}`,

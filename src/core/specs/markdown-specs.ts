@@ -20,7 +20,7 @@ const scenarioOf = (item: Item): Scenario => ({ lineNumber: item.lineNumber, ...
 
 /** Each item under `Acceptance Criteria`, and any other that says SHALL, with the user story above it. */
 export function readKiro(source: string, slug: string): Spec {
-  // Markdown knows neither of these as what it is meant to be.
+  // Markdown does not read either of these as its writer meant it.
   const plain = source
     .replace(/^[*_]{0,2}Acceptance Criteria[*_:]{0,3}[ \t]*$/gim, '#### Acceptance Criteria')
     .replace(/^([ \t]{0,8})\d+(?:\.\d+)+[.)]?(?=[ \t])/gm, '$1-');

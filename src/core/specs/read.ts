@@ -41,7 +41,7 @@ export async function scanSource(
     .replaceAll('/', '-');
   const text = bytes.length <= LIMITS.planBytes ? decodeText(bytes)?.normalize('NFC') : undefined;
   const format = text === undefined ? 'prove' : (stated ?? formatOf(path, text));
-  // Prove's form is our own, and so is the refusal of a file that is too large or no text.
+  // Prove's format is the same as ours, and our parser also refuses a file that is too large or is not text.
   const own = scanPlan(`${slug}.md`, format === 'prove' ? bytes : new Uint8Array());
   if (format === 'prove') return { ...own, plan: { ...own.plan, path } };
   const spec = await READERS[format](text ?? '', { path, slug });

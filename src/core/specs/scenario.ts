@@ -9,12 +9,12 @@ import { LIMITS } from '../util/limits.js';
 /** One scenario, as another tool has it. */
 export interface Scenario {
   lineNumber: number;
-  /** All that it means. */
+  /** Its whole text. */
   text: string;
-  /** What its id follows from, where it has none. Default: its text. */
+  /** What its id is derived from, if it has none. Default: its text. */
   key?: string;
   id?: string | undefined;
-  /** What would stand in a line's braces. */
+  /** The words that a line would have in its braces. */
   braces?: string | undefined;
   hint?: TestHint;
 }

@@ -19,7 +19,7 @@ export interface Mapped {
   ambiguous: boolean;
 }
 
-/** A file that stands in for its tests has a path for a name, and a path proves nothing. */
+/** A file that is reported in place of its tests has a path as its name, and a path proves nothing. */
 const isReal = (test: TestResult): boolean =>
   !test.loadFailure && !(test.file !== undefined && isFileName(test.name) && test.groups.length === 0);
 

@@ -30,7 +30,7 @@ export function testAt(path: readonly string[], status: TestStatus, message?: st
   };
 }
 
-/** A failure that bears a file's name, and no test's, is that file failing to load. */
+/** A failure that has a file's name, and no test's, means that the file did not load. */
 export function isLoadFailure({ name, groups, status }: TestResult): boolean {
   return status === 'failed' && groups.length === 0 && isFileName(name);
 }
@@ -41,7 +41,7 @@ export function isInFile(test: TestResult, file: string): boolean | undefined {
     const reported = `/${test.file.replaceAll('\\', '/').replace(/^\.\//, '')}`;
     return reported.endsWith(`/${file}`) || `/${file}`.endsWith(reported);
   }
-  // Python, Java and their kin report a dotted module or class in place of a file.
+  // Python, Java and similar languages report a dotted module or class in place of a file.
   const stem = /([^/]+)\.(?:py|java|kt|scala|groovy)$/.exec(file)?.[1];
   const dotted = [...test.groups, ...(test.loadFailure ? [test.name] : [])].filter((name) => /^[\w.$]+$/.test(name));
   return stem && dotted.some((name) => name.split(/[.$]/).includes(stem))

@@ -17,7 +17,7 @@ import { type Report, ReportProblem } from './report.js';
 
 const UNKNOWN =
   'is not a test report of a known format (JUnit, TRX, TAP, CTRF, cargo test, or the JSON of Jest, Vitest, Mocha, Playwright, Cucumber or go test)';
-/** How many rows that start like JSON are tried, where a report stands among other output. */
+/** How many lines that start like JSON are tried, when a report is mixed with other output. */
 const MOST_JSON_STARTS = 20;
 
 function decode(bytes: Uint8Array): string {
@@ -41,7 +41,7 @@ function jsonReader(value: unknown): ((value: unknown) => Report) | undefined {
   return has(value, 'results') && has((value as { results: unknown }).results, 'tests') ? readCtrf : undefined;
 }
 
-/** On standard output a report stands among a package manager's banner and whatever the tests print. */
+/** On standard output, a report is mixed with a package manager's banner and whatever the tests print. */
 function readEmbeddedJson(text: string): Report | undefined {
   const starts =
     /\{(?=\r?\n {2}"stats": \{)|^(?:\{|\[(?=\s*\{))(?=\s*\{?\s*"(?:num\w+|stats|config|results|reportFormat|testResults|description|elements|keyword|uri|line)")/gm;
@@ -50,11 +50,11 @@ function readEmbeddedJson(text: string): Report | undefined {
   for (const { index } of text.matchAll(starts)) {
     if (tries++ >= MOST_JSON_STARTS) break;
     const rest = text.slice(index);
-    // It is on one row, or it closes at the left margin.
+    // The report is on one line, or it closes at the left margin.
     const value = jsonIfAny(rest.split('\n', 1)[0] ?? '') ?? jsonIfAny(rest.slice(0, rest.search(/^[\]}]/m) + 1));
     if (jsonReader(value)) found.push(value);
   }
-  if (found.length > 1) throw new ReportProblem('holds more than one JSON report: write each to a file of its own');
+  if (found.length > 1) throw new ReportProblem('contains more than one JSON report: write each to a file of its own');
   return jsonReader(found[0])?.(found[0]);
 }
 
@@ -62,7 +62,7 @@ function readXml(text: string): Report | undefined {
   const root = /<(testsuites|testsuite|TestRun)[\s>/]/.exec(text);
   if (!root) return undefined;
   const before = text.slice(0, root.index);
-  // Inside another document it is no report. After a banner it is.
+  // Inside another XML document it is not a report. After a banner it is.
   if (/^\s*</.test(text) && /<[A-Za-z]/.test(before.replace(/<!--.*?-->|<!DOCTYPE.*>/gs, ''))) return undefined;
   const closer = `</${root[1]}>`;
   const end = text.lastIndexOf(closer);
@@ -131,7 +131,7 @@ export function readReports(files: readonly ReportFile[]): ReportSet {
       return typeof report === 'string' ? [] : [{ ...report, name }];
     });
     if (readable.every(({ tests }) => tests.length === 0))
-      set.problems.push(...readable.map(({ name }) => `${name} holds no test`));
+      set.problems.push(...readable.map(({ name }) => `${name} contains no test`));
     set.reports.push(...readable);
   }
   return set;

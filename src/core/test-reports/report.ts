@@ -16,13 +16,13 @@ export interface TestResult {
   status: TestStatus;
   /** This stands for a file, or a package, that did not load, or failed outside its tests. */
   loadFailure?: boolean | undefined;
-  /** Its nested groups come as one string, and any run of its words may be one of them. */
+  /** Its nested groups come as one string, so any sequence of its words may be a group. */
   hasFlatGroups?: boolean | undefined;
   /** Its name has underscores where its source has spaces. */
   isGo?: boolean | undefined;
   /** One assertion of the test that its groups name, as tape reports them. Its own name is a message, and can vary. */
   isAssertion?: boolean | undefined;
-  /** Why a pass may not be one. Such a test proves nothing in `verify`. */
+  /** Why a reported pass may be false. Such a test proves nothing in `verify`. */
   doubt?: string | undefined;
   message?: string | undefined;
   attachments?: TestAttachment[] | undefined;
@@ -72,7 +72,7 @@ export function fullName({ groups, name }: TestResult): string {
   return [...groups, name].join(' > ');
 }
 
-/** What a failed test said, without the rows that are about its runner. */
+/** A failed test's message, without the lines that are about its runner. */
 export function failureText({ message = '' }: TestResult): string {
   const rows = message
     .split('\n')

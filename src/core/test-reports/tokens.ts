@@ -5,7 +5,7 @@ const TOKEN =
 
 export interface Token {
   id: string;
-  /** What stands before a slash in front of it, which may end in a plan's slug. */
+  /** The text before a slash in front of the id. It may end in a plan's slug. */
   qualifier: string | undefined;
 }
 

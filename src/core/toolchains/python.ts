@@ -5,7 +5,7 @@ const REPORT = `${OUT_DIR}/pytest.xml`;
 
 const FOR_TESTS = /^(?:tests?|testing|dev)$/;
 
-/** pip's arguments for the project itself, with what its tests need. Editable, so that no copy of it is what is tested. */
+/** pip's arguments for the project and what its tests need. The install is editable, so that no copy is tested. */
 async function ownPackage({ files, read }: Project): Promise<string[]> {
   const { parse } = await import('smol-toml');
   let root: { project?: { 'optional-dependencies'?: object }; 'dependency-groups'?: object } = {};

@@ -11,7 +11,7 @@ const NOT_OURS =
   /(?:^|\/)(?:node_modules|vendor|third_party|examples?|samples?|docs?|tests?|testdata|_*fixtures?_*|templates?)(?:\/|$)/i;
 const MOST_FOLDERS = 10;
 
-/** The outermost folders, up to two deep, with a manifest. None where the root installs them, or they are too many to guess at. */
+/** The outermost folders with a manifest, up to two deep. None if the root installs them, or if there are too many. */
 export function projectFolders({ files, read }: Project): string[] {
   if (files.has('pnpm-workspace.yaml') || /"workspaces"\s*:/.test(read('package.json'))) return [];
   const all = unique([...files].flatMap((file) => IN_FOLDER.exec(file)?.[1] ?? [])).filter(

@@ -23,7 +23,7 @@ export function clip(text: string, most: number): string {
   return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : text;
 }
 
-/** For a limit in bytes of UTF-8. It cuts between rows where it can, and never inside a character. */
+/** Cuts a text to a limit in bytes of UTF-8: between lines if it can, and never inside a character. */
 export function clipBytes(text: string, most: number): string {
   if (Buffer.byteLength(text) <= most) return text;
   const kept = Buffer.from(text)

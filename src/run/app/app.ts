@@ -1,8 +1,7 @@
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/model/policy.js';
-import type { CommandResult } from '../../process/run-command.js';
-import { notRun } from '../../process/run-command.js';
+import { type CommandResult, notRun } from '../../process/run-command.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 const DEFAULT_WAIT_SECONDS = 60;
@@ -11,7 +10,7 @@ const POLL_MS = 50;
 export interface Visit<T> {
   /** Undefined when the app never answered. */
   value: T | undefined;
-  /** Why not. `isOwnFault`: the app started and failed, rather than never started. */
+  /** Why the app did not answer. With `isOwnFault`, it started and then failed. */
   problem: { text: string; isOwnFault: boolean } | undefined;
   /** How the app ran. */
   result: CommandResult;
@@ -80,7 +79,7 @@ export async function visitApp<T>(
   if (wasRunning)
     return { value, problem: { text: `did not answer at ${url.origin} within ${wait} s`, isOwnFault: true }, result };
   const isOwnFault = result.ending !== 'not-started' && result.ending !== 'interrupted';
-  const when = answered ? 'while it was being looked at' : 'before it answered';
+  const when = answered ? 'while it was being checked' : 'before it answered';
   return {
     value,
     problem: { text: isOwnFault ? `${result.description} ${when}` : result.description, isOwnFault },

@@ -14,7 +14,7 @@ import { mediaArtifact } from '../../store/media.js';
 import type { Execution } from '../checks/execute-check.js';
 import { findFiles } from '../checks/report-files.js';
 import { outputArtifact } from '../output.js';
-import { outcomeOfEnding } from '../workspace/aftermath.js';
+import { outcomeOfEnding } from '../workspace/leftovers.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { visitApp } from './app.js';
 import { statusOf } from './routes.js';
@@ -33,7 +33,7 @@ interface Setting {
   browser: string | undefined;
   /** Where the files go. */
   folder: string;
-  /** A page that is not there yet is just what the base should show. */
+  /** At the base, a page that does not exist yet is expected. */
   isBase: boolean;
 }
 
@@ -57,7 +57,7 @@ async function shoot(setting: Setting, app?: { url: string; wait: number; ended:
     const env = { FABLE_CAPTURE_DIR: folder, FABLE_URL: url, FABLE_ROUTE: route, FABLE_BROWSER: browser };
     return shotOf(await workspace.run(name, command ?? '', { timeoutSeconds, env }));
   }
-  // Chromium takes a fine picture of an error page.
+  // Chromium would also take a screenshot of an error page.
   const status = await statusOf(url, route, app.wait, app.ended);
   const isMeant = work.lines.every(({ attributes }) =>
     attributes.status ? attributes.status === String(status) : Number(status) < 400,
@@ -71,7 +71,7 @@ async function shoot(setting: Setting, app?: { url: string; wait: number; ended:
   if (typeof status === 'string')
     return { outcome: 'failed', explanation: `got no page at ${route}: ${status}`, results: [] };
   const shot = shotOf(await workspace.run(name, argv, { timeoutSeconds }));
-  // The browser's own trouble says nothing against the change.
+  // A failure of the browser does not count against the change.
   if (shot.outcome === 'failed')
     return { ...shot, outcome: 'not-started', explanation: `could not start, because the browser ${shot.explanation}` };
   return shot.outcome !== 'passed' || isMeant || isBase

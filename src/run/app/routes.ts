@@ -35,7 +35,10 @@ function request(url: string, limitMs: number, signal: AbortSignal | undefined):
       resolve(answer);
       call.destroy();
     };
-    const timer = setTimeout(() => settle({ error: `no whole answer within ${limitMs} ms`, isSilent: false }), limitMs);
+    const timer = setTimeout(
+      () => settle({ error: `no complete answer within ${limitMs} ms`, isSilent: false }),
+      limitMs,
+    );
     let hasAnswered = false;
     const fail = (error: unknown): void =>
       settle({

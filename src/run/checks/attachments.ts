@@ -14,7 +14,7 @@ export interface AttachmentSource {
   mostBytes: number;
 }
 
-/** A report is the tests' own word, and must not get a file of this machine into the store. */
+/** The tests write the report, and must not be able to copy any file of this machine into the store. */
 function bytesOf({ path, body }: TestAttachment, { root, folders, mostBytes }: AttachmentSource): Buffer | undefined {
   if (path === undefined) return body && body.length * 0.75 <= mostBytes ? Buffer.from(body, 'base64') : undefined;
   const found = folders.map((folder) => resolve(root, folder, path)).find(existsSync);

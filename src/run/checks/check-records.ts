@@ -1,10 +1,8 @@
 import type { Case } from '../../change/case.js';
-import type { CaptureWork, Facts } from '../../core/gate/index.js';
-import { lineFacts, usableCapture } from '../../core/gate/index.js';
+import { type CaptureWork, type Facts, lineFacts, usableCapture } from '../../core/gate/index.js';
 import type { NamedCheck } from '../../core/model/checks.js';
 import { hasRun } from '../../core/model/line-tests.js';
-import type { Line } from '../../core/model/plan.js';
-import { linesOf } from '../../core/model/plan.js';
+import { type Line, linesOf } from '../../core/model/plan.js';
 import { type LineTests, lineRef, type RunRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { isCaptured } from '../../core/plan/captures.js';
@@ -17,7 +15,7 @@ import { linesThatHadTests } from './had-tests.js';
 import { Tally } from './line-tests.js';
 
 /** One attempt at a check, and the files of the tree that it ran on. */
-export interface Attempt {
+export interface CheckAttempt {
   current: Case;
   recorder: Recorder;
   facts: Facts;
@@ -27,7 +25,7 @@ export interface Attempt {
 }
 
 export function runDraft(
-  { recorder, facts, check, execution }: Attempt,
+  { recorder, facts, check, execution }: CheckAttempt,
   tally: Tally | undefined,
   fields: Pick<RunRecord, 'lines' | 'check'> & Partial<RunRecord>,
   attached: readonly NewArtifact[] = [],
@@ -55,14 +53,22 @@ export function runDraft(
 
 const hasResults = (tests: LineTests): boolean => hasRun(tests) || tests.rowsRun !== undefined;
 
-export async function attachedBy({ execution }: Attempt, tally: Tally, lines: readonly Line[]): Promise<NewArtifact[]> {
+export async function attachedBy(
+  { execution }: CheckAttempt,
+  tally: Tally,
+  lines: readonly Line[],
+): Promise<NewArtifact[]> {
   const { attachmentSource: source, tests = [] } = execution;
   if (!source || !tests.some(({ attachments }) => attachments?.length)) return [];
   return (await Promise.all(lines.map((line) => attachmentsOf(line, tally.mapped(line).tests, source)))).flat();
 }
 
-/** What a line's own passing tests attached is its screenshot, or its look in a browser, unless it has a capture. */
-function picturesOf(attempt: Attempt, tally: Tally, attached: readonly NewArtifact[]): Promise<Draft<RunRecord>>[] {
+/** Unless a line has a capture, the images that its passing tests attached are its screenshot or browser evidence. */
+function picturesOf(
+  attempt: CheckAttempt,
+  tally: Tally,
+  attached: readonly NewArtifact[],
+): Promise<Draft<RunRecord>>[] {
   const { facts, check, execution } = attempt;
   if (attached.length === 0 || execution.outcome !== 'passed') return [];
   return facts.change.openLines.flatMap((line) =>
@@ -81,7 +87,7 @@ function picturesOf(attempt: Attempt, tally: Tally, attached: readonly NewArtifa
 }
 
 /** The record of a check's run on the target, and then those that come of its attachments. */
-export async function targetDrafts(attempt: Attempt): Promise<Draft<RunRecord>[]> {
+export async function targetDrafts(attempt: CheckAttempt): Promise<Draft<RunRecord>[]> {
   const { current, facts, check, execution, files } = attempt;
   const { cause, blindFormat, tests } = execution;
   const open = facts.change.openLines;
@@ -126,7 +132,7 @@ export async function targetDrafts(attempt: Attempt): Promise<Draft<RunRecord>[]
 
 /** The record of a capture. At the base it is only the picture of before, and proves nothing. */
 export function captureDraft(
-  { recorder, facts, execution }: Omit<Attempt, 'check'>,
+  { recorder, facts, execution }: Omit<CheckAttempt, 'check'>,
   work: CaptureWork,
   isBase: boolean,
 ): Promise<Draft<RunRecord>> {

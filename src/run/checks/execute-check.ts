@@ -10,8 +10,8 @@ import { listSome, plural } from '../../core/util/phrases.js';
 import type { CommandResult } from '../../process/run-command.js';
 import { plainMime } from '../../store/media.js';
 import type { Attachment } from '../../store/recorder.js';
-import { lastRows, outputArtifact } from '../output.js';
-import { outcomeOfEnding } from '../workspace/aftermath.js';
+import { lastLines, outputArtifact } from '../output.js';
+import { outcomeOfEnding } from '../workspace/leftovers.js';
 import type { SetupFailure, Workspace } from '../workspace/workspace.js';
 import type { AttachmentSource } from './attachments.js';
 import { collectReports, deleteReports } from './report-files.js';
@@ -20,7 +20,7 @@ import { collectReports, deleteReports } from './report-files.js';
 export interface Execution {
   outcome: Outcome;
   cause: CheckRun['cause'];
-  /** Reads on from "it". */
+  /** The rest of a sentence that starts with "it". */
   explanation: string;
   result: CommandResult;
   /** Undefined unless every report could be read. */
@@ -49,7 +49,7 @@ export function excerptOf({ tests = [], result }: Execution): string {
       .split('\n', 12)
       .map((row) => `  ${row}`),
   ];
-  return failures.length > 0 ? failures.flatMap(describe).join('\n') : lastRows(result.output);
+  return failures.length > 0 ? failures.flatMap(describe).join('\n') : lastLines(result.output);
 }
 
 /** Paths from the root, so that a test is the same test in every workspace. */

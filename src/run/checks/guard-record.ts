@@ -1,5 +1,4 @@
-import type { Facts } from '../../core/gate/index.js';
-import { guardInputsOf } from '../../core/gate/index.js';
+import { type Facts, guardInputsOf } from '../../core/gate/index.js';
 import { describeFinding, findingId, type GuardFinding } from '../../core/model/guards.js';
 import type { GuardRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';

@@ -1,5 +1,4 @@
-import type { Facts } from '../../core/gate/index.js';
-import { lineFacts } from '../../core/gate/index.js';
+import { type Facts, lineFacts } from '../../core/gate/index.js';
 import type { Line } from '../../core/model/plan.js';
 import type { LineTests } from '../../core/model/records.js';
 import { type Mapped, TestIndex } from '../../core/test-reports/mapping.js';

@@ -1,6 +1,5 @@
 import type { Case } from '../../change/case.js';
-import type { Facts } from '../../core/gate/index.js';
-import { findPass } from '../../core/gate/index.js';
+import { type Facts, findPass } from '../../core/gate/index.js';
 import { FABLE_DIR } from '../../core/model/paths.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact } from '../../core/model/record-view.js';

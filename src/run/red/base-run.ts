@@ -5,11 +5,11 @@ import { lineRef, type RunRecord } from '../../core/model/records.js';
 import { overlayOf } from '../../core/plan/comparison.js';
 import { listSome } from '../../core/util/phrases.js';
 import type { Draft } from '../../store/draft.js';
-import { type Attempt, attachedBy, runDraft } from '../checks/check-records.js';
+import { attachedBy, type CheckAttempt, runDraft } from '../checks/check-records.js';
 import { Tally } from '../checks/line-tests.js';
-import { canBeLeftOut, holds, unloadedFiles, withCrashedTests } from './load-failures.js';
+import { canBeLeftOut, mentionsLine, unloadedFiles, withCrashedTests } from './load-failures.js';
 
-function noting(attempt: Attempt, leftOut: readonly string[]): Attempt {
+function noting(attempt: CheckAttempt, leftOut: readonly string[]): CheckAttempt {
   if (leftOut.length === 0) return attempt;
   const explanation = `${attempt.execution.explanation}, without the change's ${listSome(leftOut)}, which did not load`;
   return { ...attempt, execution: { ...attempt.execution, explanation } };
@@ -19,11 +19,15 @@ export interface BaseRun {
   draft: Draft<RunRecord>;
   /** The lines whose tests did not run, and the files that may have stopped them by not loading. */
   undecided: Line[];
-  inTheWay: string[];
+  blockingFiles: string[];
 }
 
-/** The record of a check's run on the base with the target's tests. Its failures are what is hoped for. */
-export async function baseRun(given: Attempt, lines: readonly Line[], leftOut: readonly string[]): Promise<BaseRun> {
+/** The record of a check's run on the base with the target's tests. Here a failure is the wanted result. */
+export async function baseRun(
+  given: CheckAttempt,
+  lines: readonly Line[],
+  leftOut: readonly string[],
+): Promise<BaseRun> {
   const attempt = noting(given, leftOut);
   const { current, facts, check, files } = attempt;
   const execution = withCrashedTests(attempt.execution);
@@ -32,14 +36,15 @@ export async function baseRun(given: Attempt, lines: readonly Line[], leftOut: r
   if (!ran || execution.tainted) {
     const outcome = ran ? 'changed-files' : execution.outcome;
     const draft = await runDraft(attempt, undefined, { ...common, outcome, lines: lines.map(lineRef) });
-    return { draft, undecided: [], inTheWay: [] };
+    return { draft, undecided: [], blockingFiles: [] };
   }
 
   const tally = new Tally(facts, execution.tests ?? [], files);
   const overlay = overlayOf(facts.change, facts.policy).filter(({ path }) => !leftOut.includes(path));
   const unloaded = await unloadedFiles(current.repo, execution, overlay);
   const results = lines.map((line) => {
-    const loadFailure = unloaded.some((file) => holds(file, line, lineFacts(facts, line).mapping.rows)) || undefined;
+    const loadFailure =
+      unloaded.some((file) => mentionsLine(file, line, lineFacts(facts, line).mapping.rows)) || undefined;
     return { line, tests: { ...tally.of(line), loadFailure } };
   });
   const isRed = results.some(({ tests }) => tests.failed.length > 0 || tests.loadFailure);
@@ -51,12 +56,12 @@ export async function baseRun(given: Attempt, lines: readonly Line[], leftOut: r
   return {
     draft: await runDraft(attempt, tally, fields, await attachedBy(attempt, tally, lines)),
     undecided: results.flatMap(({ line, tests }) => (isDecided(tests) || tests.skipped > 0 ? [] : [line])),
-    inTheWay: unloaded.filter(canBeLeftOut).map(({ path }) => path),
+    blockingFiles: unloaded.filter(canBeLeftOut).map(({ path }) => path),
   };
 }
 
 /** The lines that have tests in a run, all of which passed. */
-export function passingLines({ facts, execution, files }: Attempt, lines: readonly Line[]): Line[] {
+export function passingLines({ facts, execution, files }: CheckAttempt, lines: readonly Line[]): Line[] {
   const tally = new Tally(facts, execution.tests ?? [], files);
   return lines.filter((line) => {
     const { passed, failed, flaky } = tally.of(line);

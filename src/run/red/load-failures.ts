@@ -62,7 +62,7 @@ export function unloadedFiles(
 }
 
 /** Whether a file has a test's name, whole. A row may give a test's path, whose parts stand apart in its file. */
-function spells({ path, text }: UnloadedFile, name: string): boolean {
+function containsName({ path, text }: UnloadedFile, name: string): boolean {
   const has = (pattern: string): boolean => new RegExp(pattern, 'u').test(text);
   if (has(`(?<![\\p{L}\\p{N}_])${escapeRegExp(name)}(?![\\p{L}\\p{N}_])`)) return true;
   const isGo = path.endsWith('.go');
@@ -77,8 +77,10 @@ function spells({ path, text }: UnloadedFile, name: string): boolean {
 }
 
 /** Whether a file has a line's id, or a name that the map gives it. */
-export function holds(file: UnloadedFile, line: Line, rows: readonly MapRow[]): boolean {
-  return file.ids.has(line.id) || rows.some((row) => (row.file ?? file.path) === file.path && spells(file, row.name));
+export function mentionsLine(file: UnloadedFile, line: Line, rows: readonly MapRow[]): boolean {
+  return (
+    file.ids.has(line.id) || rows.some((row) => (row.file ?? file.path) === file.path && containsName(file, row.name))
+  );
 }
 
 /** Whether the other tests can be run without a file. Without a helper they would fail for the lack of it. */

@@ -15,10 +15,10 @@ import {
   type Echo,
   runCommand,
 } from '../../process/run-command.js';
-import { lastRows } from '../output.js';
-import { ignorePattern, outcomeOfEnding } from './aftermath.js';
+import { lastLines } from '../output.js';
 import { dependencyKey } from './dependencies.js';
 import { workspaceEnvironment } from './environment.js';
+import { ignorePattern, outcomeOfEnding } from './leftovers.js';
 import { Slot } from './slots.js';
 
 export interface Step {
@@ -143,7 +143,7 @@ export class Workspace {
     const summary = ok ? 'done' : changed.length > 0 ? `changed ${listSome(changed)}` : result.description;
     await this.watcher.onEnd?.(
       { name: 'setup', where: this.source.where },
-      { summary, ok, durationMs: result.durationMs, excerpt: lastRows(result.output) },
+      { summary, ok, durationMs: result.durationMs, excerpt: lastLines(result.output) },
     );
     if (ok) return undefined;
     const outcome = ending === 'interrupted' ? ending : changed.length > 0 ? 'changed-files' : 'not-started';

@@ -33,7 +33,7 @@ const MOST_IDLE_ROUNDS = 5;
 
 const describeError = (error: unknown): string => `git fable could not judge this change: ${messageWithNext(error)}`;
 
-/** A folder that is no checkout, or does not use git fable, is none of our business. */
+/** The hook ignores a folder that is not a checkout, or does not use git fable. */
 async function inAdopted(cwd: string, work: (repo: Repo) => Promise<HookAnswer>): Promise<HookAnswer> {
   const found = existsSync(cwd) ? await Repo.find(cwd) : undefined;
   if (!found) return {};
@@ -85,7 +85,7 @@ async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer &
       `verify has failed ${verdict.fix_loop.attempts} times in a row, so a person has to take over: git fable check`,
     );
   if (verdict.reasons.every(({ awaits_signer }) => awaits_signer))
-    return notice(`It awaits someone else: ${verdict.next}`);
+    return notice(`It is waiting for someone else: ${verdict.next}`);
   // The edits may be the user's own, and the agent only answering a question.
   if (verdict.plans.length === 0 && options.wasSentBack && verdict.reasons.every(({ code }) => code === 'no-plan'))
     return notice('The change has no plan.');

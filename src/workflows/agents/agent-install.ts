@@ -22,8 +22,7 @@ import { FABLE_DIR } from '../../core/model/paths.js';
 import { isOneOf } from '../../core/util/collections.js';
 import { clip } from '../../core/util/phrases.js';
 import { findProgram } from '../../process/find-program.js';
-import type { Where } from '../../process/paths.js';
-import { isInside } from '../../process/paths.js';
+import { isInside, type Where } from '../../process/paths.js';
 
 export interface AgentOptions extends Where {
   harness: string;

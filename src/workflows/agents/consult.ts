@@ -5,7 +5,7 @@ import { credentialPlaces, grantable } from '../../consult/grants.js';
 import { measureHeadroom, ranked } from '../../consult/headroom.js';
 import { changeSections } from '../../consult/prompt.js';
 import { type ConsultOptions, checkedRequest, resumedTurn } from '../../consult/request.js';
-import { recordReview, standingObjections, supportsAll } from '../../consult/review.js';
+import { openObjections, recordReview, supportsAll } from '../../consult/review.js';
 import { isReview } from '../../consult/roles.js';
 import { loadSettings, type Profile, type Settings } from '../../consult/settings.js';
 import { Consultation } from '../../consult/turn.js';
@@ -129,7 +129,7 @@ export async function consult(options: ConsultOptions): Promise<ConsultResult> {
     const reviewer = `${role} by ${answering}${fallback ? ', a FALLBACK model' : ''}`;
     const recorded =
       current && review && !failure ? await recordReview(current, review, reviewer, last === undefined) : [];
-    const standing = current && review && supportsAll(review) ? await standingObjections(current) : [];
+    const standing = current && review && supportsAll(review) ? await openObjections(current) : [];
     if (standing.length > 0)
       warnings.push(`This does not lift an earlier objection (${standing.join(', ')}): git fable check`);
     const who = failure?.kind === 'refused' ? `${answering} refused` : `${profile.name} (${answering}) failed`;

@@ -35,7 +35,7 @@ export interface FixOptions
 }
 
 export interface FixResult {
-  /** `needs-person`: what is left is nothing that an edit can mend. `out-of-bounds`: an attempt touched what it may not. */
+  /** `needs-person`: no edit can fix what is left. `out-of-bounds`: an attempt edited what it may not. */
   outcome: 'passed' | 'limit' | 'needs-person' | 'out-of-bounds' | 'no-change' | 'agent-failed' | 'interrupted';
   message: string;
   attempts: { changed: string[]; consultation: ConsultResult }[];
@@ -58,7 +58,7 @@ async function briefFor(current: Case, { verdict, reasons }: Judgement): Promise
     }),
   );
   const text = [
-    `Make git fable verify pass, by mending the code. The goal: ${verdict.goal}. The plan: ${verdict.plans.map(({ path }) => path).join(', ')}. Stay within its scope.`,
+    `Make git fable verify pass, by fixing the code. The goal: ${verdict.goal}. The plan: ${verdict.plans.map(({ path }) => path).join(', ')}. Stay within its scope.`,
     `The lines:\n${verdict.criteria
       .slice(0, 50)
       .map(({ ref, state, description }) => `- ${ref} (${state}): ${clip(description, 500)}`)
@@ -80,16 +80,16 @@ async function briefFor(current: Case, { verdict, reasons }: Judgement): Promise
 }
 
 /** What an attempt changed, and what of that it was not allowed to. */
-async function aftermathOf(
+async function editsOfAttempt(
   before: Case,
   base: string | undefined,
-): Promise<{ changed: string[]; trespass: string | undefined }> {
+): Promise<{ changed: string[]; violation: string | undefined }> {
   const { repo, change } = before;
   const { tree, commit } = await loadTarget(repo, {}, 'keep');
   const changed = (await diffTrees(repo.objects, change.target.tree, tree)).map(({ path }) => path);
   const planned = changed.filter((path) => isFablePath(path) || before.position.files.sources.covers(path));
-  if (planned.length > 0) return { changed, trespass: `it edited the plan or the policy (${listSome(planned)})` };
-  if (commit?.oid !== change.target.commit?.oid) return { changed, trespass: 'it moved HEAD' };
+  if (planned.length > 0) return { changed, violation: `it edited the plan or the policy (${listSome(planned)})` };
+  if (commit?.oid !== change.target.commit?.oid) return { changed, violation: 'it moved HEAD' };
   // Whether or not policy has them on.
   const { findings, approved } = await guardCase(await openCase(repo, { base }, 'keep'), ['control', 'scope']);
   const outside = [...findings, ...approved].find(
@@ -98,7 +98,7 @@ async function aftermathOf(
   );
   const known = outside ? [] : (await guardCase(before, ['control'])).findings.map(({ id }) => id);
   const weakening = outside ?? findings.find(({ id, guard }) => guard === 'control' && !known.includes(id));
-  return { changed, trespass: weakening && describeFinding(weakening) };
+  return { changed, violation: weakening && describeFinding(weakening) };
 }
 
 /** Hands a failing verdict to an armed agent, and verifies again, until it passes or a person is needed. It commits nothing. */
@@ -135,7 +135,7 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
     if (verdict.blockers.length > 0 || verdict.plans.length === 0 || !reasons.some(isForAgent))
       return end('needs-person', 'What is left needs a person.');
     onNote?.(`Attempt ${attempts.length + 1}`);
-    const { consultation, changed, trespass } = await inRepo({ cwd }, async (repo) => {
+    const { consultation, changed, violation } = await inRepo({ cwd }, async (repo) => {
       const before = await openCase(repo, { base }, 'keep');
       const { profile, model, effort, timeoutSeconds } = options;
       const answer = await consult({
@@ -150,16 +150,16 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
         signal,
         onNote,
       });
-      return { consultation: answer, ...(await aftermathOf(before, base)) };
+      return { consultation: answer, ...(await editsOfAttempt(before, base)) };
     });
     attempts.push({ changed, consultation });
-    if (trespass || consultation.failure || changed.length === 0) {
+    if (violation || consultation.failure || changed.length === 0) {
       // The attempt may have left a plan that cannot be read.
       judgement = await check().catch(() => judgement);
-      if (trespass)
+      if (violation)
         return end(
           'out-of-bounds',
-          `The attempt went out of bounds, and its edits are left for you to look at: ${trespass}.`,
+          `The attempt went out of bounds, and its edits are left for you to look at: ${violation}.`,
         );
       if (consultation.failure)
         return end(

@@ -1,10 +1,8 @@
-import type { Case } from '../../change/case.js';
-import { openCase, withFreshFindings } from '../../change/case.js';
+import { type Case, openCase, withFreshFindings } from '../../change/case.js';
 import { loadBackground } from '../../change/load-background.js';
 import { recordEvent } from '../../change/record/recording.js';
 import { inCase, type Scope } from '../../change/session.js';
-import type { Exception } from '../../core/gate/index.js';
-import { decide, exceptionFor, factsOf, guardRuns, recordedFindings } from '../../core/gate/index.js';
+import { decide, type Exception, exceptionFor, factsOf, guardRuns, recordedFindings } from '../../core/gate/index.js';
 import { FableError } from '../../core/model/errors.js';
 import { describeFinding, findingId, GUARDS, keyPrefixOf } from '../../core/model/guards.js';
 import { checkedText } from '../../core/model/input-checks.js';

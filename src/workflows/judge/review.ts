@@ -1,5 +1,4 @@
-import type { ReviewOptions } from '../../change/record/review.js';
-import { reviewCase } from '../../change/record/review.js';
+import { type ReviewOptions, reviewCase } from '../../change/record/review.js';
 import { inCase } from '../../change/session.js';
 import type { RecordView } from '../../core/model/record-view.js';
 import { assertNotConsulted } from '../../process/consulted.js';

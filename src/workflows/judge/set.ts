@@ -7,8 +7,7 @@ import { type RunOptions, Verification } from '../../run/verification.js';
 import type { Signing } from '../../store/recorder.js';
 import { pushEvidence } from '../../sync/push.js';
 import { inMember } from '../../sync/set-members.js';
-import type { SetVerdict } from '../../sync/set-verdict.js';
-import { judgeSet, membersOf, recordSet } from '../../sync/set-verdict.js';
+import { judgeSet, membersOf, recordSet, type SetVerdict } from '../../sync/set-verdict.js';
 import { verify } from '../prove/verify.js';
 
 export interface SetVerifyOptions extends Scope, RunOptions, Signing {

@@ -7,7 +7,7 @@ import type { Where } from '../../process/paths.js';
 import { Recorder } from '../../store/recorder.js';
 import { Store } from '../../store/store.js';
 
-/** Vouches for records that are stored already, such as an approval that somebody else wrote. */
+/** Signs records that are stored already, such as an approval that somebody else wrote. */
 export async function signRecords(options: Where & { ids: readonly string[] }): Promise<RecordView[]> {
   assertNotConsulted('sign');
   return inRepo(options, async (repo) => {
@@ -24,7 +24,7 @@ export async function signRecords(options: Where & { ids: readonly string[] }): 
         );
       const view = viewOf(stored, damage);
       if (view.integrity !== 'ok')
-        throw new FableError('store', `${id} is not whole: ${view.problems.join('; ')}.`, 'git fable fsck');
+        throw new FableError('store', `${id} is damaged: ${view.problems.join('; ')}.`, 'git fable fsck');
       views.push(view);
     }
     const recorder = await Recorder.open(repo, store, undefined, { sign: true });

@@ -121,7 +121,7 @@ async function evidence(repo: Repo): Promise<Result> {
     : warning(`unpushed: ${plural(unpushed, 'record')}`, 'git fable push --evidence-only');
 }
 
-/** Looks over the set-up. It changes nothing, and contacts no remote. */
+/** Checks the set-up. It changes nothing, and contacts no remote. */
 export async function doctor(where: Where = {}): Promise<{ ok: boolean; checks: Diagnosis[] }> {
   const checks: Diagnosis[] = [];
   const look = async (name: string, examine: () => Promise<Result>): Promise<void> => {

@@ -12,7 +12,7 @@ import type { Where } from '../../process/paths.js';
 import { advanceStore, storeTip } from '../../store/advance.js';
 import { storeRoot } from '../../store/format.js';
 import { EVIDENCE_REF, FORMAT_PATH, parseStorePath, recordPaths } from '../../store/layout.js';
-import { isSoundSignature } from '../../store/signatures.js';
+import { isValidSignature } from '../../store/signatures.js';
 import { Store } from '../../store/store.js';
 import { countRecords, fileInspector, unionInto } from '../../store/union.js';
 
@@ -42,7 +42,7 @@ async function earlierValues(repo: Repo): Promise<string[]> {
 }
 
 /** Every path and hash, and every record against its paths and artifacts. */
-async function readWhole(objects: Objects, tip: string) {
+async function readStore(objects: Objects, tip: string) {
   const files = await diffTrees(objects, undefined, await storeRoot(objects, tip, EVIDENCE_REF));
   const inspect = fileInspector(objects);
   const faults = await Promise.all(
@@ -73,12 +73,12 @@ async function readWhole(objects: Objects, tip: string) {
   return { paths, records, problems };
 }
 
-async function secondReading(repo: Repo, tip: string, first: Awaited<ReturnType<typeof readWhole>>): Promise<string> {
+async function secondReading(repo: Repo, tip: string, first: Awaited<ReturnType<typeof readStore>>): Promise<string> {
   const reader = await openIsomorphicReader(repo.places.commonDir).catch(asFableError);
   if (reader instanceof FableError) return reader.message;
   const summary = ({ paths, records, problems }: typeof first): string =>
     JSON.stringify([[...paths], records.map(({ name }) => name), problems.length]);
-  const second = await readWhole(new Objects(reader), tip).catch(asFableError);
+  const second = await readStore(new Objects(reader), tip).catch(asFableError);
   return !(second instanceof FableError) && summary(second) === summary(first) ? 'agrees' : 'disagrees';
 }
 
@@ -95,7 +95,7 @@ async function lostRecords({ objects }: Repo, tip: string, earlier: readonly str
   return countRecords(lost);
 }
 
-/** Takes back all that is sound in the reflog, and drops files that are neither record nor artifact. */
+/** Restores all valid files from the reflog, and drops files that are neither records nor artifacts. */
 async function repair(repo: Repo): Promise<void> {
   for (const value of await earlierValues(repo)) await unionInto(repo, value, 'the reflog').catch(asFableError);
   await advanceStore(repo, 'Repair', async (tip = '') => {
@@ -108,8 +108,8 @@ async function repair(repo: Repo): Promise<void> {
 }
 
 const RECOVERY = [
-  'git fable fsck --repair takes back what the reflog has whole',
-  'git fable fetch takes back what a remote has whole',
+  'git fable fsck --repair restores what the reflog has',
+  'git fable fetch restores what a remote has',
   `where the ref itself is wrong: git reflog ${EVIDENCE_REF}, then git update-ref ${EVIDENCE_REF} <a good value>`,
 ];
 
@@ -120,14 +120,14 @@ export function fsck(options: Where & { repair?: boolean | undefined } = {}): Pr
     const tip = await storeTip(repo);
     const nothing = { records: 0, artifacts: 0, signatures: 0, second_reading: 'there is no store to read' };
     if (!tip) return { ok: true, ...nothing, problems: [], recovery: [] };
-    const whole = await readWhole(repo.objects, tip).catch(asFableError);
+    const whole = await readStore(repo.objects, tip).catch(asFableError);
     if (whole instanceof NewerStoreError) throw whole;
     if (whole instanceof FableError) return { ok: false, ...nothing, problems: [whole.message], recovery: RECOVERY };
 
     const problems = [...whole.problems];
     const signatures = ofKind(whole.records, 'signature');
     for (const stored of signatures)
-      if (!(await isSoundSignature(repo, stored.record)))
+      if (!(await isValidSignature(repo, stored.record)))
         problems.push(`${idOf(stored)} is not a signature of its record`);
     const lost = await lostRecords(repo, tip, await earlierValues(repo));
     if (lost > 0) problems.push(`the reflog has records that the store has lost (${lost})`);

@@ -6,8 +6,7 @@ import { FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { requiredSigners } from '../../core/model/record-kinds.js';
-import type { PurgeRecord } from '../../core/model/records.js';
-import { ofKind, type RunRecord } from '../../core/model/records.js';
+import { ofKind, type PurgeRecord, type RunRecord } from '../../core/model/records.js';
 import { unique } from '../../core/util/collections.js';
 import { sha256 as hashOf } from '../../core/util/digest.js';
 import { clip } from '../../core/util/phrases.js';
@@ -53,7 +52,7 @@ async function named(store: Store, asked: string): Promise<string[]> {
     );
   if (!isId) return [hash];
   const { artifacts = [] } = (await store.loadNamed(hash)).records[0]?.record ?? {};
-  // A command line is often many records' too, so it goes only when it is all that the record has.
+  // Many records can share one command line, so it is purged only if the record has nothing else.
   return artifacts.filter(({ role }) => role !== 'details' || artifacts.length === 1).map(({ sha256 }) => sha256);
 }
 

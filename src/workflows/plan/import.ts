@@ -3,7 +3,7 @@ import { basename, join, resolve } from 'node:path';
 import type { Case } from '../../change/case.js';
 import { assertTrackable, ensureFableFolder } from '../../change/fable-folder.js';
 import { type OldWorkspace, oldArtifact, readOldWorkspace } from '../../change/old-workspace.js';
-import { plansEverywhere } from '../../change/plan-survey.js';
+import { plansOnAllBranches } from '../../change/plan-survey.js';
 import { planDrafts } from '../../change/record/plan-records.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase } from '../../change/session.js';
@@ -28,7 +28,7 @@ import { addEvidence } from '../prove/add-evidence.js';
 export interface ImportOptions extends Where {
   /** The workspace, or the folder that has it. Default: the repository's root. */
   directory?: string | undefined;
-  /** Import entries whose artifact is not whole, without that artifact. */
+  /** Import entries whose artifact is damaged, without that artifact. */
   skipDamaged?: boolean | undefined;
   /** Run the commands that passed there again, here. */
   rerun?: boolean | undefined;
@@ -69,7 +69,7 @@ async function planFor(
 ): Promise<{ plan: Plan; source?: string; lineOf(id: string): Line | undefined }> {
   const goal = parseGoal(old.goal) ?? { title: 'Imported work', body: [] };
   const slug = `${slugFor(goal.title)}-${digestOf(goal).slice(0, 6)}`;
-  const everywhere = (await plansEverywhere(current)).filter((plan) => plan.slug !== slug);
+  const everywhere = (await plansOnAllBranches(current)).filter((plan) => plan.slug !== slug);
   const taken = new Set(everywhere.flatMap(({ lines }) => lines.map(({ id }) => id)));
   const own = old.criteria.map(({ id }) => normalId(id));
   const keepsIds = new Set(own).size === own.length && own.every((id) => id && !taken.has(id));
@@ -169,7 +169,7 @@ async function historyOf(
     if (verdict !== 'unclear')
       objections.set(`${criterion} ${kind} ${name}`, verdict === 'does-not-support' ? text : undefined);
   }
-  // Support is history. An objection that its reviewer never took back still stands in the way.
+  // A supporting review is only history. An objection that was never withdrawn becomes a blocker.
   for (const entry of [...old.blockers, ...[...objections.values()].flatMap((text) => text ?? [])]) {
     const { id, description, resolved } =
       typeof entry === 'string' ? { id: undefined, description: entry, resolved: false } : entry;
@@ -207,7 +207,7 @@ export async function importWorkspace(options: ImportOptions = {}): Promise<Impo
     if (damaged.length > 0 && !options.skipDamaged)
       throw new FableError(
         'bad-input',
-        `Not every artifact is whole: ${listSome(damaged, 5)}.`,
+        `Some artifacts are damaged: ${listSome(damaged, 5)}.`,
         'restore them, or leave them out with --skip-damaged',
       );
 

@@ -15,7 +15,7 @@ import { cwdOf, type Where } from '../../process/paths.js';
 import { runCommand } from '../../process/run-command.js';
 
 export interface InitOptions extends Where {
-  /** Write the config afresh. Plans and evidence are kept. */
+  /** Write a new config. Plans and evidence are kept. */
   force?: boolean | undefined;
   /** Look for test runners and scripts, and configure them as checks. Default: true. */
   detect?: boolean | undefined;

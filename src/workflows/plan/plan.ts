@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Case, openCase, verdictOf } from '../../change/case.js';
 import { assertTrackable, ensureFableFolder } from '../../change/fable-folder.js';
-import { plansEverywhere } from '../../change/plan-survey.js';
+import { plansOnAllBranches } from '../../change/plan-survey.js';
 import { replacementDrafts } from '../../change/record/plan-replacement.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase } from '../../change/session.js';
@@ -129,7 +129,7 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
         `${replaced.path} is another tool's spec, which is never rewritten.`,
         'edit it, or add a plan beside it with --new',
       );
-    const everywhere = await plansEverywhere(current);
+    const everywhere = await plansOnAllBranches(current);
     const fileName = `${await freeSlug(current, everywhere, goal, replaced)}.md`;
     const hasTestCheck = checksOf(signedPolicy(current)).some(({ type }) => type === 'test');
     const template = options.scenarios?.length ? null : templateFor(goal.title);

@@ -29,7 +29,7 @@ import {
   readArtifactFile,
 } from '../../run/evidence-request.js';
 import { outputArtifact } from '../../run/output.js';
-import { aftermathOf, ignoreLinesFor, outcomeOfEnding } from '../../run/workspace/aftermath.js';
+import { fileEffectsOf, ignoreLinesFor, outcomeOfEnding } from '../../run/workspace/leftovers.js';
 import { assertCanRecord } from '../../store/advance.js';
 import { stamp } from '../../store/draft.js';
 import type { Attachment } from '../../store/recorder.js';
@@ -47,7 +47,7 @@ export interface EvidenceResult extends RecordView {
   ignore_lines: string[];
 }
 
-interface Attempt {
+interface CommandAttempt {
   outcome: Outcome;
   explanation?: string | undefined;
   exitCode?: number | undefined;
@@ -61,7 +61,7 @@ async function runAttempt(
   command: Command,
   { type }: EvidenceRequest,
   options: EvidenceOptions,
-): Promise<Attempt> {
+): Promise<CommandAttempt> {
   let printed = false;
   const result = await runCommand(command, {
     cwd: cwdOf(options),
@@ -87,7 +87,7 @@ async function runAttempt(
   // The attempt is recorded even if the command has left the checkout in a state that cannot be read.
   const after = await loadTarget(repo, {}, 'discard').catch(() => undefined);
   const { changed, leftovers } = after
-    ? await aftermathOf(repo, change.target.tree, after.tree)
+    ? await fileEffectsOf(repo, change.target.tree, after.tree)
     : { changed: ['the checkout'], leftovers: [] };
   if (attempt.outcome !== 'passed') return { ...attempt, leftovers, explanation: result.description };
   if (changed.length > 0)
@@ -106,7 +106,7 @@ async function attestedAttempt(
   { change }: Case,
   { type }: EvidenceRequest,
   options: EvidenceOptions,
-): Promise<Attempt> {
+): Promise<CommandAttempt> {
   const { artifactPath, exitCode } = options;
   const { artifactBytes } = change.policies.proposed.limits;
   const artifacts =
@@ -114,7 +114,7 @@ async function attestedAttempt(
   return { outcome: exitCode ? 'failed' : 'passed', exitCode, artifacts, leftovers: [] };
 }
 
-function asReproduction(attempt: Attempt): Attempt {
+function asReproduction(attempt: CommandAttempt): CommandAttempt {
   if (attempt.outcome === 'failed') return { ...attempt, outcome: 'reproduced' };
   if (attempt.outcome === 'not-started' || attempt.outcome === 'interrupted') return attempt;
   return { ...attempt, outcome: 'not-reproduced', explanation: 'succeeded, though it was expected to fail' };

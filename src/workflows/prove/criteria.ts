@@ -4,8 +4,7 @@ import { loadChange, locateChange } from '../../change/load-change.js';
 import { parseTestMap } from '../../core/config/test-map.js';
 import { FableError } from '../../core/model/errors.js';
 import { MAP_PATH } from '../../core/model/paths.js';
-import type { Line } from '../../core/model/plan.js';
-import { linesOf } from '../../core/model/plan.js';
+import { type Line, linesOf } from '../../core/model/plan.js';
 import type { TestMap } from '../../core/model/test-map.js';
 import { lineNamer } from '../../core/plan/ids.js';
 import { lineMappings } from '../../core/plan/line-mappings.js';
@@ -29,7 +28,7 @@ export interface CriteriaOptions extends Where {
   requireTestFiles?: boolean | undefined;
 }
 
-interface Source {
+interface PlanLines {
   all: Line[];
   open: Line[];
   map: TestMap;
@@ -58,7 +57,7 @@ function mapAbove(folder: string): TestMap | undefined {
   return dirname(folder) === folder || existsSync(join(folder, '.git')) ? undefined : mapAbove(dirname(folder));
 }
 
-function fromPlanFile(cwd: string, path: string): Source {
+function fromPlanFile(cwd: string, path: string): PlanLines {
   const bytes = readFile(cwd, path, LIMITS.planBytes);
   const { plan, problems } = scanPlan(basename(path), bytes);
   if (problems.length > 0) throw planError(path, problems);
@@ -67,7 +66,7 @@ function fromPlanFile(cwd: string, path: string): Source {
   return { all: plan.lines, open: plan.lines, map, tableFiles: testPlanFiles(decodeLoosely(bytes)) };
 }
 
-async function fromChange(cwd: string): Promise<Source | undefined> {
+async function fromChange(cwd: string): Promise<PlanLines | undefined> {
   const repo = await Repo.find(cwd).catch(() => undefined);
   if (repo?.places.root === undefined) return undefined;
   const { plans, openLines, map } = await using(repo, async () => loadChange(await locateChange(repo, {}, 'discard')));

@@ -65,7 +65,7 @@ export function exportNotes(options: Where & { revisions?: string | undefined } 
     const commits = await commitsOf(repo, options.revisions ?? 'HEAD');
     const write = (commit: string): Promise<string> =>
       noteFor(repo, commit).catch((error: unknown) => {
-        // A draft with a malformed plan has a verdict of sorts, and must not stop the rest of a range.
+        // A commit with a malformed plan gets a FAIL note, and must not stop the rest of the range.
         const isDraft = error instanceof FableError && ['bad-plan', 'bad-config'].includes(error.code);
         if (isDraft) return `git fable: FAIL, its .fable/ files are malformed\nCommit: ${commit}\n`;
         throw error;

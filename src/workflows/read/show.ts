@@ -22,7 +22,7 @@ export interface ShowOptions extends Where {
 
 export interface Shown {
   record: RecordView;
-  /** Undefined when the record has no such artifact, or it is not whole. */
+  /** Undefined if the record has no such artifact, or if it is damaged. */
   artifact: { role: string; mime: string; bytes: Uint8Array } | undefined;
 }
 

@@ -25,8 +25,8 @@ export interface ValidationResult {
   problems: string[];
 }
 
-/** What a record shows, apart from when it was made. Undefined for one that shows nothing about this commit. */
-function substanceOf({ change }: Case, { record, artifactProblems }: Stored): string | undefined {
+/** What a record shows, without its time. Undefined if it shows nothing about this commit. */
+function resultSummaryOf({ change }: Case, { record, artifactProblems }: Stored): string | undefined {
   if (artifactProblems.length > 0) return undefined;
   if (record.kind === 'guard') return bindsTo(record.head, change.target) ? canonicalJson(record.findings) : undefined;
   if (record.kind !== 'run' || !(record.red || bindsTo(record.head, change.target))) return undefined;
@@ -50,7 +50,7 @@ async function caseFor(
   return base ? openCase(repo, { commit, base: base.oid }) : current;
 }
 
-/** Holds a prove.md against the store: it must say all that the store says of its commit, and nothing else. */
+/** Compares a prove.md with the store. It must say all that the store says of its commit, and nothing else. */
 export async function validateProve(options: Omit<Scope, 'staged'> & { file: string }): Promise<ValidationResult> {
   const text = decodeLoosely(readUserFile(options, options.file, { mostBytes: LIMITS.recordBytes }));
   return inRepo(options, async (repo) => {
@@ -71,10 +71,16 @@ export async function validateProve(options: Omit<Scope, 'staged'> & { file: str
 
     const current = await caseFor(repo, commit, options.base, headerField(text, 'Base'));
     const verdict = await verdictOf(current);
-    const substances = new Map(current.evidence.records.map((stored) => [idOf(stored), substanceOf(current, stored)]));
-    const standsFor = (id: string, other: string): boolean =>
+    const substances = new Map(
+      current.evidence.records.map((stored) => [idOf(stored), resultSummaryOf(current, stored)]),
+    );
+    const isEquivalent = (id: string, other: string): boolean =>
       substances.get(id) !== undefined && substances.get(id) === substances.get(other);
-    const problems = proveDifferences(text, await redactorFor(repo).text(await proveText(current, verdict)), standsFor);
+    const problems = proveDifferences(
+      text,
+      await redactorFor(repo).text(await proveText(current, verdict)),
+      isEquivalent,
+    );
     const isHead = (await repo.objects.commitIfAny('HEAD'))?.oid === commit;
     return { valid: problems.length === 0, commit, verdict: verdict.verdict, is_head: isHead, problems };
   });

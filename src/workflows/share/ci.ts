@@ -100,8 +100,8 @@ class Job {
     return { ...current, options: { ...current.options, ciRunNames } };
   }
 
-  /** Runs, or takes over, what the verdict will rest on. Returns the names of those records. */
-  async witness(repo: Repo): Promise<{ names: Set<string>; isSound: boolean }> {
+  /** Runs the checks, or loads their runs from bundles. Returns the names of those records. */
+  async runOrLoadChecks(repo: Repo): Promise<{ names: Set<string>; allPassed: boolean }> {
     const { options } = this;
     const { from, save, checks } = options;
     const cwd = cwdOf(options);
@@ -131,10 +131,10 @@ class Job {
     if (!from) await verification.run(isChosen);
     if (!isPartial) await verification.supply();
     if (save !== undefined) await saveBundle(repo, verification.made, resolve(cwd, save));
-    const isSound = verification.made.every(
+    const allPassed = verification.made.every(
       ({ record }) => record.kind !== 'run' || record.red || record.outcome === 'passed',
     );
-    return { names: new Set([...taken, ...verification.made.map(({ name }) => name)]), isSound };
+    return { names: new Set([...taken, ...verification.made.map(({ name }) => name)]), allPassed };
   }
 
   async push(repo: Repo): Promise<number | null> {
@@ -249,7 +249,7 @@ export async function ci(options: CiOptions = {}): Promise<CiResult> {
     // Opened again, for it may be shallow no longer.
     return await inRepo(async (repo) => {
       await job.open(repo, new Set());
-      const { names, isSound } = await job.witness(repo);
+      const { names, allPassed } = await job.runOrLoadChecks(repo);
       const current = await job.open(repo, names);
       const shape = shapeCheckRun(partial ? [] : await mapProblems(current));
       job.shape = shape;
@@ -260,7 +260,7 @@ export async function ci(options: CiOptions = {}): Promise<CiResult> {
       const pushed = await job.push(repo);
       const posted = partial ? [] : await job.publish(views);
       const passed =
-        !options.signal?.aborted && (partial ? isSound : views.every(({ conclusion }) => conclusion === 'success'));
+        !options.signal?.aborted && (partial ? allPassed : views.every(({ conclusion }) => conclusion === 'success'));
       const checkRuns = views.map(({ summary: _, ...rest }) => rest);
       return {
         ...nothing,

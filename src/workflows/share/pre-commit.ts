@@ -38,7 +38,7 @@ async function stagedFindings(repo: Repo, branch: string): Promise<FindingView[]
   const staged = await caseAt(position);
   const { findings } = await guardCase(staged);
   if (findings.length === 0 || !target.commit) return findings;
-  // A finding that is committed already must not stand in the way of the commits that mend it.
+  // A finding that is committed already must not block the commits that fix it.
   const { tree, content } = target.commit;
   const atHead = { ...position, target: { ...target, tree, content, uncommitted: false } };
   const known = new Set((await guardCase({ ...staged, position: atHead })).findings.map(({ id }) => id));

@@ -23,13 +23,13 @@ export interface PreReceiveResult {
 const HEADS = 'refs/heads/';
 const USUAL_BASES = ['main', 'master', 'trunk'];
 
-interface Ground {
+interface ServerPolicy {
   base: string;
   policy: Policy;
   /** The base branch, and each branch that would take its place if it got a policy. */
   gated: string[];
   /** The default branch, where its policy names another as the base. */
-  signpost: string | undefined;
+  defaultBranch: string | undefined;
 }
 
 async function policyAt(repo: Repo, commit: string | undefined): Promise<Policy | undefined> {
@@ -37,22 +37,27 @@ async function policyAt(repo: Repo, commit: string | undefined): Promise<Policy 
   return policy === 'unreadable' ? DEFAULT_POLICY : policy;
 }
 
-/** The base branch and its policy, as they are before the push. No push may change which branch that is. */
-async function groundOf(repo: Repo, refs: readonly RefInfo[]): Promise<Ground> {
+/** The base branch and its policy before the push. No push may change which branch that is. */
+async function serverPolicyOf(repo: Repo, refs: readonly RefInfo[]): Promise<ServerPolicy> {
   const tipOf = (name: string): string | undefined => refs.find((ref) => ref.name === HEADS + name)?.oid;
   const candidates = unique([(await repo.currentBranch()) ?? 'main', ...USUAL_BASES]);
   const policies = await Promise.all(candidates.map((name) => policyAt(repo, tipOf(name))));
   const at = policies.findIndex(isPresent);
   const [standard, first] = [candidates[at], policies[at]];
   if (!standard || !first)
-    return { base: candidates.find(tipOf) ?? 'main', policy: DEFAULT_POLICY, gated: candidates, signpost: undefined };
+    return {
+      base: candidates.find(tipOf) ?? 'main',
+      policy: DEFAULT_POLICY,
+      gated: candidates,
+      defaultBranch: undefined,
+    };
   const base = first.base?.replace(/^origin\//, '') ?? standard;
   const policy = (await policyAt(repo, tipOf(base))) ?? first;
   return {
     base,
     policy,
     gated: [...candidates.slice(0, at), base],
-    signpost: base === standard ? undefined : standard,
+    defaultBranch: base === standard ? undefined : standard,
   };
 }
 
@@ -89,7 +94,7 @@ export async function runPreReceive(options: Where & { input: string }): Promise
     const heads = all
       .filter(({ name }) => name.startsWith(HEADS) && name !== remoteRef)
       .map((ref) => ({ ...ref, upstream: undefined }));
-    const { base, policy, gated, signpost } = await groundOf(repo, heads);
+    const { base, policy, gated, defaultBranch } = await serverPolicyOf(repo, heads);
     const stored = all.find(({ name }) => name === remoteRef)?.oid;
     const arriving = updates.find(({ ref }) => ref === remoteRef);
     const storeError = arriving && (await storeRefusal(repo, arriving, stored, policy));
@@ -108,7 +113,8 @@ export async function runPreReceive(options: Where & { input: string }): Promise
     for (const { ref, next } of updates.filter((update) => update.ref.startsWith(HEADS) && update !== arriving)) {
       const branch = ref.slice(HEADS.length);
       // The default branch of such a repository is free to move, for as long as it names the same base.
-      const movesBase = branch === signpost && (await policyAt(repo, next))?.base?.replace(/^origin\//, '') !== base;
+      const movesBase =
+        branch === defaultBranch && (await policyAt(repo, next))?.base?.replace(/^origin\//, '') !== base;
       if (!gated.includes(branch) && !isListed(branch) && !movesBase) continue;
       const oid = heads.find(({ name }) => name === ref)?.oid;
       const tip = oid ? { name: `refs/remotes/${branch}`, oid } : undefined;

@@ -7,8 +7,7 @@ import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { passOfSameCommand, runsOfCommand } from '../facts/runs.js';
 import type { ChangeProblem } from '../rules/result.js';
-import type { Wording } from './wording.js';
-import { AFTER_FAILURE, howItEnded, provesNothing, showStep, testNames, VERIFY } from './wording.js';
+import { AFTER_FAILURE, howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording } from './wording.js';
 
 type ProblemOf<K extends ChangeProblem['kind']> = Extract<ChangeProblem, { kind: K }>;
 

@@ -1,12 +1,10 @@
 import type { Background } from '../../model/evidence.js';
 import type { StepScope } from '../../model/next-step.js';
 import type { Line } from '../../model/plan.js';
-import type { RunRecord, Stored } from '../../model/records.js';
-import { ofKind } from '../../model/records.js';
+import { ofKind, type RunRecord, type Stored } from '../../model/records.js';
 import { uniqueByName } from '../../util/collections.js';
 import type { Facts } from '../facts/facts.js';
-import type { Mention } from '../facts/line-identity.js';
-import { mentionFinder } from '../facts/line-identity.js';
+import { type Mention, mentionFinder } from '../facts/line-identity.js';
 
 /** All that an explanation may read. */
 export interface Explaining {

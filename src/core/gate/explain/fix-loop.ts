@@ -1,8 +1,6 @@
-import type { Policy } from '../../model/policy.js';
-import { DEFAULT_MAX_ATTEMPTS } from '../../model/policy.js';
+import { DEFAULT_MAX_ATTEMPTS, type Policy } from '../../model/policy.js';
 import { idOf } from '../../model/record-ids.js';
-import type { Stored, VerificationRecord } from '../../model/records.js';
-import { oldestFirst } from '../../model/records.js';
+import { oldestFirst, type Stored, type VerificationRecord } from '../../model/records.js';
 import type { FixLoop } from '../../model/verdict.js';
 
 const MOST_SHOWN = 20;

@@ -8,8 +8,7 @@ import type { LineProblem, Problem } from '../rules/result.js';
 import { changeWording } from './change-problems.js';
 import type { Explaining } from './explaining.js';
 import { noPassWording } from './no-pass.js';
-import type { Wording } from './wording.js';
-import { AFTER_FAILURE, howItEnded, provesNothing, showStep, testNames, VERIFY } from './wording.js';
+import { AFTER_FAILURE, howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording } from './wording.js';
 
 type ProblemOf<K extends LineProblem['kind']> = Extract<LineProblem, { kind: K }>;
 

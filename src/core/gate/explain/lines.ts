@@ -4,21 +4,17 @@ import type { ExplainedReason } from '../../model/judgement.js';
 import type { LineCode } from '../../model/reasons.js';
 import { idOf } from '../../model/record-ids.js';
 import { strengthOf } from '../../model/record-view.js';
-import type { RunRecord, Stored } from '../../model/records.js';
-import { oldestFirst } from '../../model/records.js';
+import { oldestFirst, type RunRecord, type Stored } from '../../model/records.js';
 import type { Criterion, LandedLine, Proof, Reason, RepositoryPlace, RepositoryProof } from '../../model/verdict.js';
 import { withoutLineName } from '../../model/verdict.js';
 import { isPresent, joinAll, unique } from '../../util/collections.js';
 import { globMatcher } from '../../util/globs.js';
-import type { Facts } from '../facts/facts.js';
-import { factsOf, hasCheck } from '../facts/facts.js';
+import { type Facts, factsOf, hasCheck } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import type { Run } from '../facts/runs.js';
 import { isWaiver, judgeLine } from '../rules/lines.js';
-import type { Result } from '../rules/result.js';
-import { holds } from '../rules/result.js';
-import type { Explaining } from './explaining.js';
-import { startExplaining } from './explaining.js';
+import { holds, type Result } from '../rules/result.js';
+import { type Explaining, startExplaining } from './explaining.js';
 import { lineReasons } from './reasons.js';
 
 export interface ExplainedLine {

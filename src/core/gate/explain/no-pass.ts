@@ -1,27 +1,22 @@
-import type { EvidenceType } from '../../model/evidence-types.js';
-import { WEAK_TYPES } from '../../model/evidence-types.js';
+import { type EvidenceType, WEAK_TYPES } from '../../model/evidence-types.js';
 import type { NextStep } from '../../model/next-step.js';
 import type { ReasonCode } from '../../model/reasons.js';
 import { idOf } from '../../model/record-ids.js';
-import type { RunRecord, Stored } from '../../model/records.js';
-import { newest } from '../../model/records.js';
+import { newest, type RunRecord, type Stored } from '../../model/records.js';
 import { isZeroId } from '../../model/target.js';
 import { isCaptured } from '../../plan/captures.js';
 import { isOneOf } from '../../util/collections.js';
 import { listSome, shortOid } from '../../util/phrases.js';
 import { preferring } from '../facts/approvals.js';
-import type { Facts } from '../facts/facts.js';
-import { hasCheck } from '../facts/facts.js';
+import { type Facts, hasCheck } from '../facts/facts.js';
 import type { Mention } from '../facts/line-identity.js';
-import type { LineFacts } from '../facts/lines.js';
-import { usableCapture } from '../facts/lines.js';
+import { type LineFacts, usableCapture } from '../facts/lines.js';
 import { bindingOf, wasNotRunByThisJob } from '../facts/runs.js';
-import { isStandingFailure } from '../rules/failures.js';
+import { countsAsFailure } from '../rules/failures.js';
 import { accepts, isPass } from '../rules/passes.js';
 import type { LineProblem } from '../rules/result.js';
 import type { Explaining } from './explaining.js';
-import type { Wording } from './wording.js';
-import { howItEnded, provesNothing, showStep, VERIFY } from './wording.js';
+import { howItEnded, provesNothing, showStep, VERIFY, type Wording } from './wording.js';
 
 type AnyMention = Mention<Stored<RunRecord>>;
 
@@ -126,7 +121,7 @@ export function noPassWording(
   const weak = newestRun(mentions.filter(isWeak));
   if (weak) return say('weak', `has only weak ${weak.record.type} evidence (${idOf(weak)}), and needs ${type}`);
   const unreported = newestRun(
-    atHead.filter(({ run }) => run.record.check?.cause === 'report' && isStandingFailure(facts, run)),
+    atHead.filter(({ run }) => run.record.check?.cause === 'report' && countsAsFailure(facts, run)),
   );
   if (unreported)
     return {

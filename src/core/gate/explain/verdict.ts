@@ -1,7 +1,6 @@
 import type { Background } from '../../model/evidence.js';
 import type { ExplainedReason, Judgement } from '../../model/judgement.js';
-import type { FormattedStep, StepScope } from '../../model/next-step.js';
-import { formatStep, stepText } from '../../model/next-step.js';
+import { type FormattedStep, formatStep, type StepScope, stepText } from '../../model/next-step.js';
 import { shortRefName } from '../../model/target.js';
 import type { FixLoop, Verdict } from '../../model/verdict.js';
 import { openPlans } from '../../plan/open-lines.js';
@@ -10,8 +9,7 @@ import type { Decision } from '../decide.js';
 import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { isWaiver } from '../rules/lines.js';
-import type { Result } from '../rules/result.js';
-import { holds } from '../rules/result.js';
+import { holds, type Result } from '../rules/result.js';
 import { startExplaining } from './explaining.js';
 import { fixLoopOf, handOver } from './fix-loop.js';
 import { explainLine, landedView } from './lines.js';

@@ -5,15 +5,13 @@ import { idOf } from '../../model/record-ids.js';
 import { oldestFirst } from '../../model/records.js';
 import type { ApprovalView, CheckView, FindingView, GuardView, ReviewView } from '../../model/verdict.js';
 import { joinAll, unique } from '../../util/collections.js';
-import type { Facts } from '../facts/facts.js';
-import { factsOf, isTrusted } from '../facts/facts.js';
+import { type Facts, factsOf, isTrusted } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import type { Review } from '../facts/reviews.js';
 import { runsOfCommand } from '../facts/runs.js';
 import { failuresOfCheck, passOfCheck } from '../rules/checks.js';
 import { guardRuns, judgeFinding, runOfGuard } from '../rules/guards.js';
-import type { Result } from '../rules/result.js';
-import { applied } from '../rules/result.js';
+import { applied, type Result } from '../rules/result.js';
 import { isCurrentReview, reviewsOfChange } from '../rules/reviews.js';
 
 export function checkViews(facts: Facts): CheckView[] {

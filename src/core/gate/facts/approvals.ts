@@ -1,8 +1,7 @@
 import { signersOf } from '../../model/change.js';
 import type { GateInput } from '../../model/evidence.js';
 import { requiredSigners } from '../../model/record-kinds.js';
-import type { ApprovalRecord, Stored, Subject } from '../../model/records.js';
-import { isIntact, ofKind } from '../../model/records.js';
+import { type ApprovalRecord, isIntact, ofKind, type Stored, type Subject } from '../../model/records.js';
 import { groupBy } from '../../util/collections.js';
 
 export type Approval = Stored<ApprovalRecord>;

@@ -1,9 +1,7 @@
 import type { Change } from '../../model/change.js';
 import type { Evidence } from '../../model/evidence.js';
-import type { Line, Plan, Risk } from '../../model/plan.js';
-import { linesOf, requiredMarks } from '../../model/plan.js';
-import type { PromisedLine } from '../../model/records.js';
-import { ofKind } from '../../model/records.js';
+import { type Line, linesOf, type Plan, type Risk, requiredMarks } from '../../model/plan.js';
+import { ofKind, type PromisedLine } from '../../model/records.js';
 import { isDerived } from '../../plan/ids.js';
 import { areSameLines, newPlans, promisedLine } from '../../plan/open-lines.js';
 import { groupBy, indexBy, unique } from '../../util/collections.js';
@@ -74,24 +72,24 @@ function promisedVersions(change: Change, { slugs, records }: Evidence): Version
 }
 
 /**
- * Pairs each promised line with the line that carries it on. No line carries on two:
- * else deleting AC-2 and renumbering AC-3 into its place would pass for a rewording.
+ * Pairs each promised line with the line that succeeds it. No line succeeds two. Otherwise,
+ * deleting AC-2 and renumbering AC-3 into its place would pass for a rewording.
  */
 function pair(
   promised: readonly PromisedLine[],
-  heirs: readonly Line[],
+  successors: readonly Line[],
   relatives: readonly PromisedLine[],
   isLanded: (line: Line) => boolean,
 ): Map<PromisedLine, Line> {
   const sameText = groupBy(relatives, (line) => line.textHash);
   const sameId = groupBy(relatives, (line) => line.id);
-  const byKey = indexBy(heirs, (line) => [
+  const byKey = indexBy(successors, (line) => [
     line.hash,
     line.textHash,
     line.id,
     ...(isDerived(line.id) && !isLanded(line) ? [DERIVED] : []),
   ]);
-  const likenesses: ((line: PromisedLine) => string[])[] = [
+  const matchers: ((line: PromisedLine) => string[])[] = [
     (line) => [line.hash],
     (line) => [line.textHash],
     (line) => [line.id],
@@ -105,25 +103,29 @@ function pair(
   ];
   const pairs = new Map<PromisedLine, Line>();
   const taken = new Set<Line>();
-  for (const keysOf of likenesses) {
+  for (const keysOf of matchers) {
     for (const line of promised.filter((candidate) => !pairs.has(candidate))) {
-      const heir = keysOf(line)
+      const successor = keysOf(line)
         .flatMap((key) => byKey.get(key) ?? [])
         .find((candidate) => !taken.has(candidate));
-      if (!heir) continue;
-      pairs.set(line, heir);
-      taken.add(heir);
+      if (!successor) continue;
+      pairs.set(line, successor);
+      taken.add(successor);
     }
   }
   return pairs;
 }
 
-function whatShrank(promised: PromisedLine, heir: Line | undefined, text: string | undefined): string | undefined {
-  if (!heir) return `was removed${text ? ` ("${text}")` : ''}`;
-  const dropped = promised.types.filter((type) => !(heir.types as string[]).includes(type));
+function whatWasLost(
+  promised: PromisedLine,
+  successor: Line | undefined,
+  text: string | undefined,
+): string | undefined {
+  if (!successor) return `was removed${text ? ` ("${text}")` : ''}`;
+  const dropped = promised.types.filter((type) => !(successor.types as string[]).includes(type));
   const losses = [
     ...(dropped.length > 0 ? [`no longer requires ${dropped.join(', ')}`] : []),
-    ...(heir.unchanged && !promised.unchanged ? ['is now marked unchanged'] : []),
+    ...(successor.unchanged && !promised.unchanged ? ['is now marked unchanged'] : []),
   ];
   return losses.length > 0 ? losses.join(' and ') : undefined;
 }
@@ -133,16 +135,16 @@ export const RISK_ID = 'risk';
 
 function loweredRisks(versions: readonly Version[], change: Change): BrokenPromise[] {
   const lowered = versions.flatMap(({ plan, risk }) => {
-    const heir = change.plans.find(({ slug }) => slug === plan) ?? newPlans(change)[0];
-    return heir && requiredMarks(risk).length > requiredMarks(heir.risk).length ? [{ heir, risk }] : [];
+    const successor = change.plans.find(({ slug }) => slug === plan) ?? newPlans(change)[0];
+    return successor && requiredMarks(risk).length > requiredMarks(successor.risk).length ? [{ successor, risk }] : [];
   });
   return Array.from(
-    groupBy(lowered, ({ heir }) => heir.slug),
+    groupBy(lowered, ({ successor }) => successor.slug),
     ([plan, drops]) => ({
       plan,
       id: RISK_ID,
-      what: `was lowered from ${drops[0]?.risk} to ${drops[0]?.heir.risk ?? 'none'}`,
-      changes: unique(drops.map(({ heir, risk }) => digestOf({ plan, from: risk, to: heir.risk ?? null }))),
+      what: `was lowered from ${drops[0]?.risk} to ${drops[0]?.successor.risk ?? 'none'}`,
+      changes: unique(drops.map(({ successor, risk }) => digestOf({ plan, from: risk, to: successor.risk ?? null }))),
     }),
   );
 }
@@ -164,16 +166,16 @@ export function brokenPromises(change: Change, evidence: Evidence): BrokenPromis
     const promisedTexts = new Set(lines.map((line) => line.textHash));
     const moved = movable.filter((line) => line.plan !== plan && promisedTexts.has(line.textHash));
     const relatives = versions.filter((version) => version.plan === plan).flatMap((version) => version.lines);
-    const heirs = pair(lines, unique([...own, ...moved]), relatives, (line) => !open.has(line));
+    const successors = pair(lines, unique([...own, ...moved]), relatives, (line) => !open.has(line));
     for (const line of lines) {
-      const heir = heirs.get(line);
-      const what = whatShrank(line, heir, texts[line.id]);
+      const successor = successors.get(line);
+      const what = whatWasLost(line, successor, texts[line.id]);
       if (!what) continue;
-      const subject = { plan: heir?.plan ?? plan, id: heir?.id ?? line.id };
+      const subject = { plan: successor?.plan ?? plan, id: successor?.id ?? line.id };
       const key = `${subject.id} ${subject.plan}`;
       const changes = unique([
         ...(found.get(key)?.changes ?? []),
-        digestOf({ from: line.hash, to: heir?.hash ?? null }),
+        digestOf({ from: line.hash, to: successor?.hash ?? null }),
       ]);
       found.set(key, { ...subject, what, changes });
     }

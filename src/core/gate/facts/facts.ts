@@ -1,26 +1,17 @@
-import type { NamedCheck } from '../../model/checks.js';
-import { checksOf } from '../../model/checks.js';
+import { checksOf, type NamedCheck } from '../../model/checks.js';
 import type { GateInput } from '../../model/evidence.js';
 import type { EvidenceType } from '../../model/evidence-types.js';
-import type { Line } from '../../model/plan.js';
-import { linesOf, qualifiedId } from '../../model/plan.js';
+import { type Line, linesOf, qualifiedId } from '../../model/plan.js';
 import { signerListOf } from '../../model/record-kinds.js';
-import type { Comparison, Stored } from '../../model/records.js';
-import { newest } from '../../model/records.js';
+import { type Comparison, newest, type Stored } from '../../model/records.js';
 import { comparisonOf } from '../../plan/comparison.js';
 import { lineNamer } from '../../plan/ids.js';
-import type { ApprovalFinder } from './approvals.js';
-import { approvalFinder, isSigned, preferring } from './approvals.js';
-import type { LineMatcher } from './line-identity.js';
-import { lineMatcher } from './line-identity.js';
-import type { LineFacts } from './lines.js';
-import { indexLines } from './lines.js';
-import type { EffectivePolicy } from './policy.js';
-import { effectivePolicy } from './policy.js';
-import type { Review } from './reviews.js';
-import { standingReviews } from './reviews.js';
-import type { Run, RunIndex } from './runs.js';
-import { indexRuns, runsOfCommand } from './runs.js';
+import { type ApprovalFinder, approvalFinder, isSigned, preferring } from './approvals.js';
+import { type LineMatcher, lineMatcher } from './line-identity.js';
+import { indexLines, type LineFacts } from './lines.js';
+import { type EffectivePolicy, effectivePolicy } from './policy.js';
+import { currentReviews, type Review } from './reviews.js';
+import { indexRuns, type Run, type RunIndex, runsOfCommand } from './runs.js';
 
 export interface CheckFacts extends NamedCheck {
   /** False for a check that the change adds beside a trusted one of its type: it must pass, and proves no line. */
@@ -52,7 +43,7 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
   const { policy, edit, editApprovals } = effective;
   const comparison = comparisonOf(change, policy);
   const runs = indexRuns(input, policy, comparison, approvalsOf);
-  const [reviews, matchLines] = [standingReviews(input), lineMatcher(input)];
+  const [reviews, matchLines] = [currentReviews(input), lineMatcher(input)];
   const refOf = lineNamer(linesOf(change.plans));
   const lines = indexLines(input, policy, { runs, reviews, matchLines, refOf });
 

@@ -1,7 +1,6 @@
 import type { GateInput } from '../../model/evidence.js';
 import type { Line } from '../../model/plan.js';
-import type { LineRef, RunRecord, Stored } from '../../model/records.js';
-import { ofKind } from '../../model/records.js';
+import { type LineRef, ofKind, type RunRecord, type Stored } from '../../model/records.js';
 import { groupBy, joinAll, memoised, unique } from '../../util/collections.js';
 import type { Run } from './runs.js';
 

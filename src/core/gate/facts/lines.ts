@@ -1,16 +1,12 @@
 import type { GateInput } from '../../model/evidence.js';
-import type { Line } from '../../model/plan.js';
-import { linesOf } from '../../model/plan.js';
+import { type Line, linesOf } from '../../model/plan.js';
 import type { Policy } from '../../model/policy.js';
 import type { LineRef, LineTests } from '../../model/records.js';
-import type { LineMapping } from '../../model/test-map.js';
-import { mappingDigest } from '../../model/test-map.js';
-import type { NamedCapture } from '../../plan/captures.js';
-import { captureOf, isCaptured } from '../../plan/captures.js';
+import { type LineMapping, mappingDigest } from '../../model/test-map.js';
+import { captureOf, isCaptured, type NamedCapture } from '../../plan/captures.js';
 import { lineMappings } from '../../plan/line-mappings.js';
 import { groupBy } from '../../util/collections.js';
-import type { LineMatcher, Mention } from './line-identity.js';
-import { mentionFinder } from './line-identity.js';
+import { type LineMatcher, type Mention, mentionFinder } from './line-identity.js';
 import type { Review } from './reviews.js';
 import type { Run, RunIndex } from './runs.js';
 

@@ -1,9 +1,7 @@
 import type { GateInput } from '../../model/evidence.js';
 import type { Policy } from '../../model/policy.js';
-import type { Approval } from './approvals.js';
-import { approvalFinder, isSigned } from './approvals.js';
-import type { PolicyChange } from './policy-change.js';
-import { policyChangeOf, policyInForce } from './policy-change.js';
+import { type Approval, approvalFinder, isSigned } from './approvals.js';
+import { type PolicyChange, policyChangeOf, policyInForce } from './policy-change.js';
 
 export interface EffectivePolicy {
   policy: Policy;

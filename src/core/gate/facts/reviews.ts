@@ -1,6 +1,5 @@
 import type { GateInput } from '../../model/evidence.js';
-import type { ReviewRecord, Stored } from '../../model/records.js';
-import { ofKind } from '../../model/records.js';
+import { ofKind, type ReviewRecord, type Stored } from '../../model/records.js';
 import { indexBy } from '../../util/collections.js';
 import { isSigned } from './approvals.js';
 
@@ -10,7 +9,7 @@ export interface Review extends Stored<ReviewRecord> {
 }
 
 /** The reviews that their reviewers have not replaced. Anyone can object, but taking that back needs a signature. */
-export function standingReviews(input: GateInput): Review[] {
+export function currentReviews(input: GateInput): Review[] {
   const all = ofKind(input.evidence.records, 'review');
   const successors = indexBy(all, ({ record }) => record.replaces.map((name) => `${record.reviewer} ${name}`));
   return all.flatMap((review) => {

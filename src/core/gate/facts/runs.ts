@@ -1,11 +1,9 @@
 import { bindsTo } from '../../model/binding.js';
 import type { GateInput } from '../../model/evidence.js';
 import type { Policy } from '../../model/policy.js';
-import type { Comparison, Head, RunRecord, Stored } from '../../model/records.js';
-import { isIntact, ofKind } from '../../model/records.js';
+import { type Comparison, type Head, isIntact, ofKind, type RunRecord, type Stored } from '../../model/records.js';
 import { groupBy } from '../../util/collections.js';
-import type { Approval, ApprovalFinder } from './approvals.js';
-import { isSigned } from './approvals.js';
+import { type Approval, type ApprovalFinder, isSigned } from './approvals.js';
 
 /** `carried`: it was recorded at another commit of the same content, and policy lets that count. */
 export type Binding = 'exact' | 'carried' | undefined;

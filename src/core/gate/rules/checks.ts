@@ -1,17 +1,13 @@
-import type { NamedCheck } from '../../model/checks.js';
-import { isSkipped } from '../../model/checks.js';
+import { isSkipped, type NamedCheck } from '../../model/checks.js';
 import { failingKeys } from '../../model/line-tests.js';
 import { oldestFirst } from '../../model/records.js';
 import { isPresent } from '../../util/collections.js';
 import { preferring } from '../facts/approvals.js';
-import type { Facts } from '../facts/facts.js';
-import { bestRun, isTrusted } from '../facts/facts.js';
-import type { Run } from '../facts/runs.js';
-import { runsOfCommand } from '../facts/runs.js';
-import { isStandingFailure } from './failures.js';
+import { bestRun, type Facts, isTrusted } from '../facts/facts.js';
+import { type Run, runsOfCommand } from '../facts/runs.js';
+import { countsAsFailure } from './failures.js';
 import { damagedAmong } from './passes.js';
-import type { Result } from './result.js';
-import { isUnmet, liftedBy, metBy, unmet } from './result.js';
+import { isUnmet, liftedBy, metBy, type Result, unmet } from './result.js';
 
 /** A check's own pass at this head or, if policy allows it, an ad hoc run in its place. In CI the check itself must run. */
 export function passOfCheck(facts: Facts, check: NamedCheck): Run | undefined {
@@ -25,7 +21,7 @@ export function passOfCheck(facts: Facts, check: NamedCheck): Run | undefined {
 }
 
 export function failuresOfCheck(facts: Facts, check: NamedCheck): Run[] {
-  return oldestFirst(runsOfCommand(facts.runs, check.digest).filter((run) => isStandingFailure(facts, run)));
+  return oldestFirst(runsOfCommand(facts.runs, check.digest).filter((run) => countsAsFailure(facts, run)));
 }
 
 /** The keys of a run's failed tests that belong to a line. That line fails for them, so the check need not. */

@@ -1,17 +1,13 @@
 import { hasFailingTest } from '../../model/line-tests.js';
 import { oldestFirst } from '../../model/records.js';
 import { groupBy, unique } from '../../util/collections.js';
-import type { Facts } from '../facts/facts.js';
-import { hasCheck } from '../facts/facts.js';
-import type { LineFacts, TestResults } from '../facts/lines.js';
-import { usableCapture } from '../facts/lines.js';
-import type { Run } from '../facts/runs.js';
-import { passOfSameCommand, runsOfCommand } from '../facts/runs.js';
-import type { Result } from './result.js';
-import { liftedBy, unmet } from './result.js';
+import { type Facts, hasCheck } from '../facts/facts.js';
+import { type LineFacts, type TestResults, usableCapture } from '../facts/lines.js';
+import { passOfSameCommand, type Run, runsOfCommand } from '../facts/runs.js';
+import { liftedBy, type Result, unmet } from './result.js';
 
 /** Rule 2: whether a run is a failure that counts against the target's content, unless an approval sets it aside. */
-export function isStandingFailure(facts: Facts, { record, isExcused }: Run): boolean {
+export function countsAsFailure(facts: Facts, { record, isExcused }: Run): boolean {
   const { outcome, check, capture, type } = record;
   if (outcome !== 'failed' || isExcused) return false;
   if (capture) return facts.openLines.some((about) => usableCapture(about)?.digest === capture);
@@ -27,7 +23,7 @@ export function runFailures(facts: Facts, about: LineFacts): Result[] {
   const repeats = own.flatMap(({ record }) => (record.outcome === 'passed' ? runsOfCommand(runs, record.command) : []));
   // If named tests failed, or none was reported, each line has a result of its own.
   const failsEveryLine = (run: Run): boolean =>
-    isStandingFailure(facts, run) && (run.record.check?.cause ?? 'ending') === 'ending';
+    countsAsFailure(facts, run) && (run.record.check?.cause ?? 'ending') === 'ending';
   return oldestFirst(unique([...own, ...repeats]).filter(failsEveryLine)).map((failure) => {
     const pass = passOfSameCommand(runs, failure);
     const problem = { code: pass ? 'flaky' : 'failed', kind: 'run-failed', failure, pass } as const;

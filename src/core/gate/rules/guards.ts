@@ -2,17 +2,14 @@ import type { Change } from '../../model/change.js';
 import type { GuardRules } from '../../model/guard-rules.js';
 import type { GuardFinding, GuardName } from '../../model/guards.js';
 import type { Policy } from '../../model/policy.js';
-import type { GuardRecord, Stored } from '../../model/records.js';
-import { isIntact, ofKind, oldestFirst } from '../../model/records.js';
+import { type GuardRecord, isIntact, ofKind, oldestFirst, type Stored } from '../../model/records.js';
 import { newPlans, openPlans } from '../../plan/open-lines.js';
 import { isPresent, unique } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
 import { preferring } from '../facts/approvals.js';
-import type { Facts } from '../facts/facts.js';
-import { isTrusted } from '../facts/facts.js';
+import { type Facts, isTrusted } from '../facts/facts.js';
 import { bindingOf, wasNotRunByThisJob } from '../facts/runs.js';
-import type { Result } from './result.js';
-import { liftedBy, metBy, unmet } from './result.js';
+import { liftedBy, metBy, type Result, unmet } from './result.js';
 
 export function guardRulesOf(change: Change, policy: Policy): GuardRules {
   // Use the scope of the plans that this change adds. If it adds none, use that of the plans that it edits.

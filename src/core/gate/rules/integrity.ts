@@ -1,10 +1,8 @@
 import { RECORD_KINDS } from '../../model/record-kinds.js';
-import type { Damage, Stored } from '../../model/records.js';
-import { isIntact } from '../../model/records.js';
+import { type Damage, isIntact, type Stored } from '../../model/records.js';
 import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
-import type { Problem, Result } from './result.js';
-import { applied, liftedBy, unmet } from './result.js';
+import { applied, liftedBy, type Problem, type Result, unmet } from './result.js';
 
 /** Rule 6: a damaged record may be hiding a failure or a blocker, so it fails the change until it is restored or approved. */
 function unlessExcused(facts: Facts, about: LineFacts | undefined, name: string, problem: Problem): Result {

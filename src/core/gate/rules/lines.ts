@@ -5,16 +5,14 @@ import { requiredMarks } from '../../model/plan.js';
 import { REASONS, reasonKind } from '../../model/reasons.js';
 import { openPlans } from '../../plan/open-lines.js';
 import { joinAll } from '../../util/collections.js';
-import type { Facts } from '../facts/facts.js';
-import { provingChecks } from '../facts/facts.js';
+import { type Facts, provingChecks } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { bindingOf } from '../facts/runs.js';
 import { runFailures, testFailures } from './failures.js';
 import { lineDamage } from './integrity.js';
 import { landedTests, proveByTests } from './named-tests.js';
 import { findPass, noPass, provenBy } from './passes.js';
-import type { Result } from './result.js';
-import { holds, liftedBy, unmet } from './result.js';
+import { holds, liftedBy, type Result, unmet } from './result.js';
 import { lineReviews } from './reviews.js';
 import { withOtherRepositories } from './set.js';
 

@@ -3,15 +3,13 @@ import type { LineTests } from '../../model/records.js';
 import { groupBy, isPresent, joinAll } from '../../util/collections.js';
 import { canonicalJson } from '../../util/digest.js';
 import { preferring } from '../facts/approvals.js';
-import type { CheckFacts, Facts } from '../facts/facts.js';
-import { bestRun, isTrusted, provingChecks } from '../facts/facts.js';
+import { bestRun, type CheckFacts, type Facts, isTrusted, provingChecks } from '../facts/facts.js';
 import type { LineFacts, TestResults } from '../facts/lines.js';
 import type { Run } from '../facts/runs.js';
 import { testFailures } from './failures.js';
 import { provenBy } from './passes.js';
 import { redBefore } from './red-before.js';
-import type { Problem, Result } from './result.js';
-import { met, unmet } from './result.js';
+import { met, type Problem, type Result, unmet } from './result.js';
 
 /**
  * What a check's runs at this head found for this very line and mapping. Every run counts, in no order: a test that

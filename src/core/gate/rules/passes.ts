@@ -1,16 +1,12 @@
 import type { EvidenceType } from '../../model/evidence-types.js';
-import type { RunRecord, Stored } from '../../model/records.js';
-import { isIntact, newest } from '../../model/records.js';
+import { isIntact, newest, type RunRecord, type Stored } from '../../model/records.js';
 import { isCaptured } from '../../plan/captures.js';
 import { preferring } from '../facts/approvals.js';
-import type { Facts } from '../facts/facts.js';
-import { bestRun, hasCheck, provingChecks } from '../facts/facts.js';
+import { bestRun, type Facts, hasCheck, provingChecks } from '../facts/facts.js';
 import type { Mention } from '../facts/line-identity.js';
-import type { LineFacts } from '../facts/lines.js';
-import { usableCapture } from '../facts/lines.js';
+import { type LineFacts, usableCapture } from '../facts/lines.js';
 import type { Run } from '../facts/runs.js';
-import type { Result } from './result.js';
-import { metBy, unmet } from './result.js';
+import { metBy, type Result, unmet } from './result.js';
 
 /** Rule 4: whether a run from this source can satisfy its type for a line. */
 export function accepts(facts: Facts, about: LineFacts, record: RunRecord): boolean {

@@ -6,8 +6,7 @@ import { openPlans } from '../../plan/open-lines.js';
 import { globMatcher } from '../../util/globs.js';
 import type { Facts } from '../facts/facts.js';
 import { effectivePolicy } from '../facts/policy.js';
-import type { Result } from './result.js';
-import { applied, liftedBy, unmet } from './result.js';
+import { applied, liftedBy, type Result, unmet } from './result.js';
 
 /** Rule 9: an empty plan is no pass, and a change needs an open line unless all that it edits is exempt. */
 export function changeHasPlan({ change, policy }: Pick<Facts, 'change' | 'policy'>): Result[] {

@@ -1,10 +1,7 @@
-import type { Approval } from '../facts/approvals.js';
-import { preferring } from '../facts/approvals.js';
+import { type Approval, preferring } from '../facts/approvals.js';
 import { brokenPromises } from '../facts/broken-promises.js';
-import type { Facts } from '../facts/facts.js';
-import { isTrusted } from '../facts/facts.js';
-import type { Result } from './result.js';
-import { applied, liftedBy, unmet } from './result.js';
+import { type Facts, isTrusted } from '../facts/facts.js';
+import { applied, liftedBy, type Result, unmet } from './result.js';
 
 /** Rule 7: removing or weakening a promised line, or lowering a plan's risk, needs an approval. */
 export function promisesAreKept(facts: Facts): Result[] {

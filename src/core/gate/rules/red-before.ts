@@ -7,8 +7,7 @@ import type { Mention } from '../facts/line-identity.js';
 import type { LineFacts, TestResults } from '../facts/lines.js';
 import type { Run } from '../facts/runs.js';
 import { damagedAmong } from './passes.js';
-import type { Problem, Result } from './result.js';
-import { holds, met, metBy, unmet } from './result.js';
+import { holds, met, metBy, type Problem, type Result, unmet } from './result.js';
 
 export interface ResultsAtBase extends TestResults {
   /** It is intact, and of this very wording and mapping. Any other run can only show that a test passed there. */

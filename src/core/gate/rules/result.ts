@@ -9,8 +9,7 @@ import type { BlockerView, Criterion, RepositoryProof } from '../../model/verdic
 import { joinAll } from '../../util/collections.js';
 import type { Approval } from '../facts/approvals.js';
 import type { BrokenPromise } from '../facts/broken-promises.js';
-import type { Facts } from '../facts/facts.js';
-import { isTrusted } from '../facts/facts.js';
+import { type Facts, isTrusted } from '../facts/facts.js';
 import type { LineFacts, TestResults } from '../facts/lines.js';
 import type { Review } from '../facts/reviews.js';
 import type { Run } from '../facts/runs.js';

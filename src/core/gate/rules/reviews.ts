@@ -1,14 +1,12 @@
 import { ASPECTS, isIntact, oldestFirst } from '../../model/records.js';
 import { isPresent } from '../../util/collections.js';
 import { preferring } from '../facts/approvals.js';
-import type { Facts } from '../facts/facts.js';
-import { isTrusted } from '../facts/facts.js';
+import { type Facts, isTrusted } from '../facts/facts.js';
 import type { Mention } from '../facts/line-identity.js';
 import type { LineFacts } from '../facts/lines.js';
 import type { Review } from '../facts/reviews.js';
 import { bindingOf } from '../facts/runs.js';
-import type { Result } from './result.js';
-import { isUnmet, liftedBy, metBy, unmet } from './result.js';
+import { isUnmet, liftedBy, metBy, type Result, unmet } from './result.js';
 
 /** Of any commit of the change. Otherwise the smallest edit would get rid of an objection. */
 export function reviewsOfChange({ reviews, evidence }: Facts): Review[] {

@@ -1,16 +1,13 @@
 import type { GateInput, SetEvidence } from '../../model/evidence.js';
-import type { SetRecord, Stored } from '../../model/records.js';
-import { ofKind } from '../../model/records.js';
+import { ofKind, type SetRecord, type Stored } from '../../model/records.js';
 import type { RepositoryProof } from '../../model/verdict.js';
 import { groupBy } from '../../util/collections.js';
 import { isSigned } from '../facts/approvals.js';
-import type { Facts } from '../facts/facts.js';
-import { hasCheck } from '../facts/facts.js';
+import { type Facts, hasCheck } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { signedPolicy } from '../facts/policy.js';
 import { bindingOf } from '../facts/runs.js';
-import type { Result } from './result.js';
-import { unmet } from './result.js';
+import { type Result, unmet } from './result.js';
 
 /** Whether a result says only that the line has no test in this repository, and never had one. */
 export function hasNoTestHere(facts: Facts, { line: about, needs, problem, status }: Result): boolean {

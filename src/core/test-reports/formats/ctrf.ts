@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
+import { list, maybe, shaped, text } from '../json-schemas.js';
 import { testAt } from '../naming.js';
 import type { Report, TestResult } from '../report.js';
-import { list, maybe, shaped, text } from '../shape.js';
 
 const test = z.object({
   name: text,

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import { list, maybe, shaped, text } from '../json-schemas.js';
 import type { Report, TestResult, TestStatus } from '../report.js';
-import { list, maybe, shaped, text } from '../shape.js';
 
 const outcome = { result: maybe(z.object({ status: text, error_message: maybe(text) })) };
 const hooks = list(z.object(outcome));

@@ -32,7 +32,7 @@ function eventOf(row: string): Event | undefined {
   return row.startsWith('{') ? (jsonIfAny(row) as Event | undefined) : undefined;
 }
 
-/** A command's output for people: each event of `go test -json` gives way to what it printed, and any other row stays. */
+/** Makes output readable: each event of `go test -json` is replaced by what it printed, and other lines stay. */
 export function withoutGoEvents(output: string): string {
   return output.replace(/^\{"(?:Time|ImportPath|Action)":.*\n?/gm, (row) => {
     const event = eventOf(row);

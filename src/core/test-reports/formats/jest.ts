@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { list, maybe, shaped, text } from '../json-schemas.js';
 import {
   EXPECTED_TO_FAIL,
   hasFailed,
@@ -7,7 +8,6 @@ import {
   type TestResult,
   type TestStatus,
 } from '../report.js';
-import { list, maybe, shaped, text } from '../shape.js';
 
 const assertion = z.object({
   title: text,

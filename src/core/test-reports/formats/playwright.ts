@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import { list, maybe, shaped, text } from '../json-schemas.js';
 import { EXPECTED_TO_FAIL, type Report, type TestResult, type TestStatus } from '../report.js';
-import { list, maybe, shaped, text } from '../shape.js';
 
 const error = z.object({ message: maybe(text), location: maybe(z.object({ file: text })) });
 const result = z.object({

@@ -73,7 +73,7 @@ function readPoints(rows: readonly string[]): Point[] {
   };
   const adopt = (parent: Point | undefined, depth: number): void => {
     const [below] = levels.splice(depth + 1);
-    // Without a plan they are rows of somebody's output that happen to start with "ok".
+    // Without a plan line, they are ordinary output that happens to start with "ok".
     if (!parent || below?.planned === undefined) return;
     assertComplete(below);
     Object.assign(parent, { children: below.points, isSuite: true });

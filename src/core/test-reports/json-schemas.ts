@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { ReportProblem } from './report.js';
 
 export const text = z.string();
-/** Runners leave a field out, or write null, as they please. */
+/** Runners may leave out any field, or write null. */
 export const maybe = z.nullish;
 export const list = <T extends z.ZodMiniType>(item: T) => z.nullish(z.array(item));
 

@@ -4,14 +4,14 @@ import type { Repo } from '../../git/repo.js';
 import { diffTrees } from '../../git/tree-diff.js';
 import type { CommandResult } from '../../process/run-command.js';
 
-export interface Aftermath {
+export interface FileEffects {
   /** Files of the judged content that the run edited or deleted. */
   changed: string[];
   /** New files that git does not ignore. */
   leftovers: string[];
 }
 
-export async function aftermathOf(repo: Repo, treeBefore: string, treeAfter: string): Promise<Aftermath> {
+export async function fileEffectsOf(repo: Repo, treeBefore: string, treeAfter: string): Promise<FileEffects> {
   const changes = await diffTrees(repo.objects, treeBefore, treeAfter);
   return {
     changed: changes.filter(({ before }) => before).map(({ path }) => path),
