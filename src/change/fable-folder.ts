@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 import { FABLE_DIR, OUT_DIR, PLANS_DIR } from '../core/model/paths.js';
 import type { Repo } from '../git/repo.js';
 
@@ -11,7 +11,7 @@ export function ensureFableFolder(root: string): void {
   for (const folder of [FABLE_DIR, PLANS_DIR, OUT_DIR]) {
     const stats = lstatSync(join(root, folder), { throwIfNoEntry: false });
     if (stats && !stats.isDirectory())
-      throw new FableError('bad-input', `${folder} is there, but is not a plain folder.`, `move ${folder} away`);
+      throw badInput(`${folder} is there, but is not a plain folder.`, `move ${folder} away`);
     mkdirSync(join(root, folder), { recursive: true });
   }
   if (!existsSync(join(root, IGNORE_PATH))) writeFileSync(join(root, IGNORE_PATH), '/out/\n');
@@ -21,18 +21,10 @@ export function ensureFableFolder(root: string): void {
 export async function assertTrackable(repo: Repo, path: string): Promise<void> {
   const entries = await repo.git.fields(['ls-files', '-z', '-t', '--', FABLE_DIR]);
   if (entries.some((entry) => entry.startsWith('S ') && !existsSync(join(repo.root, entry.slice(2))))) {
-    throw new FableError(
-      'bad-input',
-      `${FABLE_DIR}/ is outside this sparse checkout.`,
-      `git sparse-checkout add ${FABLE_DIR}`,
-    );
+    throw badInput(`${FABLE_DIR}/ is outside this sparse checkout.`, `git sparse-checkout add ${FABLE_DIR}`);
   }
   const result = await repo.git.attempt(['check-ignore', '--verbose', '-z', '--stdin'], `${path}\0`);
   const [source, row, pattern] = result.stdout.toString().split('\0');
   if (!result.ok || !pattern || pattern.startsWith('!')) return;
-  throw new FableError(
-    'bad-input',
-    `git ignores ${path}, but it must be tracked.`,
-    `remove "${pattern}" from ${source} (line ${row})`,
-  );
+  throw badInput(`git ignores ${path}, but it must be tracked.`, `remove "${pattern}" from ${source} (line ${row})`);
 }

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { parseJsonFile } from '../core/config/json-file.js';
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 import { acceptanceSchema } from '../core/specs/acceptance.js';
 import { sha256 } from '../core/util/digest.js';
 import { LIMITS } from '../core/util/limits.js';
@@ -61,17 +61,12 @@ export interface OldWorkspace
 
 export function readOldWorkspace(directory: string): OldWorkspace {
   if (FOLDERS.every((name) => existsSync(join(directory, name, 'acceptance.json'))))
-    throw new FableError(
-      'bad-input',
-      `${directory} has two workspaces.`,
-      `name one at a time: git fable import ${FOLDERS[0]}`,
-    );
+    throw badInput(`${directory} has two workspaces.`, `name one at a time: git fable import ${FOLDERS[0]}`);
   const folder = [...FOLDERS.map((name) => join(directory, name)), directory].find((path) =>
     existsSync(join(path, 'acceptance.json')),
   );
   if (!folder)
-    throw new FableError(
-      'bad-input',
+    throw badInput(
       `There is no ${FOLDERS.join(' or ')} workspace in ${directory}.`,
       'git fable import <the folder that has one>',
     );

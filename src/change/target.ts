@@ -1,4 +1,4 @@
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 import { FABLE_DIR } from '../core/model/paths.js';
 import type { Target } from '../core/model/target.js';
 import { requireCommit } from '../git/history.js';
@@ -31,7 +31,7 @@ async function targetOf(
 
 export async function loadTarget(repo: Repo, { commit, staged }: TargetOptions, retention: Retention): Promise<Target> {
   if (commit !== undefined && staged) {
-    throw new FableError('bad-input', '--commit and --staged name two different things to judge.', 'give one of them');
+    throw badInput('--commit and --staged name two different things to judge.', 'give one of them');
   }
   if (commit !== undefined) return targetOf(repo, 'commit', await requireCommit(repo, commit));
   const [snapshot, head] = await Promise.all([

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { FableError } from '../core/model/errors.js';
+import { badInput, type FableError } from '../core/model/errors.js';
 import type { Stored } from '../core/model/records.js';
 import { writeCommit } from '../git/fast-import.js';
 import { deleteRefs, swapRef } from '../git/refs.js';
@@ -30,11 +30,7 @@ function bundlesAt(path: string): string[] {
     : [];
   if (stats?.isFile()) return [path];
   if (names.length > 0) return names.map((name) => join(path, name));
-  throw new FableError(
-    'bad-input',
-    `There is no bundle at ${path}.`,
-    'give --from what earlier jobs wrote with --save',
-  );
+  throw badInput(`There is no bundle at ${path}.`, 'give --from what earlier jobs wrote with --save');
 }
 
 /**
@@ -43,8 +39,7 @@ function bundlesAt(path: string): string[] {
 export async function loadBundles(repo: Repo, paths: readonly string[]): Promise<Stored[]> {
   const runs: Stored[] = [];
   for (const file of paths.flatMap(bundlesAt)) {
-    const refuse = (problem: string): FableError =>
-      new FableError('bad-input', `${file} ${problem}.`, 'run the job that writes it again');
+    const refuse = (problem: string): FableError => badInput(`${file} ${problem}.`, 'run the job that writes it again');
     const commit = /^[0-9a-f]+/.exec((await repo.git.textIfAny(['bundle', 'unbundle', file])) ?? '')?.[0];
     const stated = commit && (await repo.objects.commitIfAny(commit));
     if (!stated || stated.parents.length > 0) throw refuse('is not a bundle that git fable ci --save wrote');

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { branchName } from '../core/config/value-schemas.js';
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 import { isZeroId } from '../core/model/target.js';
 import type { Environment } from '../git/git.js';
 
@@ -52,11 +52,7 @@ function readEvent(path: string | undefined): z.infer<typeof eventSchema> {
   try {
     return eventSchema.parse(path ? JSON.parse(readFileSync(path, 'utf8')) : {});
   } catch {
-    throw new FableError(
-      'bad-input',
-      'The event in GITHUB_EVENT_PATH cannot be read.',
-      'git fable ci --head <commit> --base <branch>',
-    );
+    throw badInput('The event in GITHUB_EVENT_PATH cannot be read.', 'git fable ci --head <commit> --base <branch>');
   }
 }
 
@@ -84,11 +80,7 @@ function githubChange(env: Environment): Omit<Pipeline, 'provider' | 'event'> {
   if (group) return { head: group.head_sha, headRef: group.head_ref, landedOn: group.base_sha };
   // GITHUB_SHA would be the merge commit, which nobody wrote.
   if (env.GITHUB_EVENT_NAME?.startsWith('pull_request'))
-    throw new FableError(
-      'bad-input',
-      'The event names no pull request.',
-      'git fable ci --head <commit> --base <branch>',
-    );
+    throw badInput('The event names no pull request.', 'git fable ci --head <commit> --base <branch>');
   const pushed = /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1];
   return {
     head: after ?? env.GITHUB_SHA,

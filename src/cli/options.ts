@@ -1,38 +1,12 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { spanOf } from '../core/util/time-span.js';
+import type { FableCommand } from './command.js';
 
-/** Each command's examples, for its help, the command reference and the man page. */
-export const EXAMPLES = new Map<Command, string[]>();
-
-export function withExamples(command: Command, examples: string[]): Command {
-  EXAMPLES.set(command, examples);
-  return command.addHelpText('after', () => `\nExample:\n${examples.map((example) => `  ${example}`).join('\n')}`);
-}
-
-/** A command that only groups others shows the first example of each. */
-export function addGroupExamples({ commands }: Command): void {
-  for (const group of commands.filter((command) => !EXAMPLES.has(command))) {
-    addGroupExamples(group);
-    withExamples(
-      group,
-      group.commands.flatMap((child) => EXAMPLES.get(child)?.[0] ?? []),
-    );
-  }
-}
-
-/** Starts a command that reports. */
-export function define(parent: Command, usage: string, description: string, examples: string[]): Command {
-  return withExamples(
-    parent.command(usage).description(description).option('--json', 'print the result as JSON'),
-    examples,
-  );
-}
-
-export function withBase(command: Command): Command {
+export function withBase(command: FableCommand): FableCommand {
   return command.option('--base <rev>', 'compare with this revision in place of the base branch');
 }
 
-export function withScope(command: Command): Command {
+export function withScope(command: FableCommand): FableCommand {
   return withBase(
     command
       .option('--commit <rev>', 'judge a commit, with its own plans and config')
@@ -40,7 +14,7 @@ export function withScope(command: Command): Command {
   );
 }
 
-export function withSigning(command: Command): Command {
+export function withSigning(command: FableCommand): FableCommand {
   return command
     .option('--sign', 'sign with your SSH key (default: where policy names signers and a key is set up)')
     .option('--no-sign', 'do not sign');

@@ -1,6 +1,6 @@
-import { Command, CommanderError } from 'commander';
-import { FableError } from '../core/model/errors.js';
-import { addGroupExamples } from './options.js';
+import { type Command, CommanderError } from 'commander';
+import { badInput } from '../core/model/errors.js';
+import { FableCommand } from './command.js';
 import { runAsProcess } from './run.js';
 import { EXIT } from './terminal.js';
 
@@ -16,9 +16,9 @@ function helpCommandFor(program: Command, args: readonly string[]): string {
   return ['git fable help', ...words].join(' ');
 }
 
-export function emptyProgram(): Command {
+export function emptyProgram(): FableCommand {
   // Usage errors are thrown, so that they are printed, and exit, like every other error.
-  return new Command('git fable')
+  return new FableCommand('git fable')
     .version(PACKAGE_VERSION)
     .helpCommand(false)
     .configureOutput({ outputError: () => {} })
@@ -34,7 +34,7 @@ export function runProgram(program: Command): Promise<void> {
     } catch (error) {
       if (!(error instanceof CommanderError)) throw error;
       if (!/^commander\.(?:help|version)/.test(error.code)) {
-        throw new FableError('bad-input', error.message.replace(/^error: /, ''), helpCommandFor(program, args));
+        throw badInput(error.message.replace(/^error: /, ''), helpCommandFor(program, args));
       }
       process.exitCode = error.exitCode === 0 ? EXIT.pass : EXIT.cannotJudge;
     }
@@ -42,9 +42,8 @@ export function runProgram(program: Command): Promise<void> {
 }
 
 /** Runs a program of the commands that one file of `commands/` adds. */
-export function runPart(addCommands: (program: Command) => void): Promise<void> {
+export function runPart(addCommands: (program: FableCommand) => void): Promise<void> {
   const program = emptyProgram();
   addCommands(program);
-  addGroupExamples(program);
-  return runProgram(program);
+  return runProgram(program.addGroupExamples());
 }

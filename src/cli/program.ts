@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { FableCommand } from './command.js';
 import { addAcrossCommands } from './commands/across.js';
 import { addEvidenceCommand } from './commands/add-evidence.js';
 import { addAgentCommands } from './commands/agents.js';
@@ -15,13 +15,11 @@ import { addPlanCommands } from './commands/plan.js';
 import { addReadCommands } from './commands/read.js';
 import { addShareCommands } from './commands/share.js';
 import { addVerifyCommands } from './commands/verify.js';
-import { addGroupExamples } from './options.js';
 import { emptyProgram } from './parse.js';
 
-export function createProgram(): Command {
+export function createProgram(): FableCommand {
   const program = emptyProgram()
     .description('Answers "is this change done?" from evidence stored in git itself.')
-
     .addHelpText(
       'after',
       '\nExample:\n  git fable init && git fable plan "Fix the login redirect"\n\nExit codes: 0 pass, 1 not verified, 2 could not judge or bad input.\nStart with: git fable help guide',
@@ -50,6 +48,5 @@ export function createProgram(): Command {
   addCompletionCommand(program);
   program.commandsGroup('Agents:');
   addAgentCommands(program);
-  addGroupExamples(program);
-  return program;
+  return program.addGroupExamples();
 }

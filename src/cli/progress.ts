@@ -31,7 +31,6 @@ export function progressWatcher(live: boolean): Watcher {
         warn(
           tail
             .split('\n')
-
             .map((row) => style.dim(`  │ ${clip(row, 300)}`))
             .join('\n'),
         );

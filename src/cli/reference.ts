@@ -1,8 +1,7 @@
-import type { Command } from 'commander';
 import * as z from 'zod/mini';
 import { configSchema } from '../core/config/config-schema.js';
+import type { FableCommand } from './command.js';
 import { TOPICS } from './commands/help.js';
-import { EXAMPLES } from './options.js';
 import { createProgram } from './program.js';
 
 // Generated at build time from the program itself, so that none of these can drift from it.
@@ -15,7 +14,7 @@ interface Entry {
   examples: string[];
 }
 
-function entriesOf(command: Command, path: string[]): Entry[] {
+function entriesOf(command: FableCommand, path: string[]): Entry[] {
   if (command.commands.length > 0)
     return command.commands.flatMap((child) => entriesOf(child, [...path, child.name()]));
   const options = command.options.map(({ flags, description }): [string, string] => [flags, description]);
@@ -26,7 +25,7 @@ function entriesOf(command: Command, path: string[]): Entry[] {
       usage: `git fable ${name} ${command.usage()}`,
       description: command.description(),
       options,
-      examples: EXAMPLES.get(command) ?? [],
+      examples: command.exampleLines,
     },
   ];
 }

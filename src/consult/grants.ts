@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
-import { FableError } from '../core/model/errors.js';
+import { badInput, type FableError } from '../core/model/errors.js';
 import { withHome } from '../process/home.js';
 import { isInside } from '../process/paths.js';
 import { profileEnvironment, type Settings, settingsPath, stateFolder } from './settings.js';
@@ -50,8 +50,7 @@ export function credentialPlaces({ profiles }: Settings): string[] {
 
 /** The real path of something that an agent may read. It refuses a credential, or a folder that contains one. */
 export function grantable(cwd: string, given: string, credentials: readonly string[]): string {
-  const refuse = (problem: string, next: string): FableError =>
-    new FableError('bad-input', `${given} ${problem}.`, next);
+  const refuse = (problem: string, next: string): FableError => badInput(`${given} ${problem}.`, next);
   const path = real(resolve(cwd, withHome(given)));
   const holdsKeys = KEY_FOLDERS.some((name) => path.split(/[/\\]/).includes(name) || existsSync(join(path, name)));
   if (holdsKeys || credentials.some((place) => isInside(place, path) || isInside(path, place)))

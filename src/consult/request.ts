@@ -1,5 +1,5 @@
 import { EFFORTS, type Effort, ROLES, type Role } from '../core/model/consultation.js';
-import { FableError } from '../core/model/errors.js';
+import { badInput, type FableError } from '../core/model/errors.js';
 import { assertTimeout, checkedText } from '../core/model/input-checks.js';
 import { findSecrets, secretValuesOf } from '../core/secrets/find.js';
 import { isOneOf } from '../core/util/collections.js';
@@ -45,7 +45,7 @@ export interface ConsultRequest {
 }
 
 const USAGE = 'git fable consult <role> --brief "<what to look at>"';
-const refuse = (message: string, next = USAGE): FableError => new FableError('bad-input', message, next);
+const refuse = (message: string, next = USAGE): FableError => badInput(message, next);
 
 export async function checkedRequest(options: ConsultOptions): Promise<ConsultRequest> {
   assertNotConsulted('consult');

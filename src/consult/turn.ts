@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 import { LIMITS } from '../core/util/limits.js';
 import type { Repo } from '../git/repo.js';
 import { CONSULTED } from '../process/consulted.js';
@@ -40,8 +40,7 @@ export class Consultation {
       repository: repo.root,
       pid: process.pid,
     };
-    if (!saveTurn(id, turn, true))
-      throw new FableError('bad-input', `Another call has just resumed ${id}.`, 'wait for its answer');
+    if (!saveTurn(id, turn, true)) throw badInput(`Another call has just resumed ${id}.`, 'wait for its answer');
     this.id = id;
     options.onNote?.(`Consulting ${model} (${profile.name}, ${effort} effort${armed ? ', armed' : ''}): ${id}`);
 

@@ -1,4 +1,4 @@
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 import { type Commit, MODE, type Objects } from './objects.js';
 import { diffTrees } from './tree-diff.js';
 
@@ -32,8 +32,7 @@ export async function findCommit(repo: Commits, revision: string): Promise<Commi
 
 export async function requireCommit(repo: Commits, revision: string): Promise<Commit> {
   const commit = await findCommit(repo, revision);
-  if (!commit)
-    throw new FableError('bad-input', `"${revision}" is not a commit of this repository.`, 'git log --oneline');
+  if (!commit) throw badInput(`"${revision}" is not a commit of this repository.`, 'git log --oneline');
   return commit;
 }
 

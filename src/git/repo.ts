@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { FableError } from '../core/model/errors.js';
+import { badInput, FableError } from '../core/model/errors.js';
 import { readSettings, type Settings } from './config.js';
 import { type Environment, Git, gitFailure } from './git.js';
 import type { History } from './history.js';
@@ -74,7 +74,7 @@ export class Repo {
   }
 
   static async find(cwd: string, env: Environment = process.env): Promise<Repo | undefined> {
-    if (!existsSync(cwd)) throw new FableError('bad-input', `The folder ${cwd} does not exist.`, 'name one that does');
+    if (!existsSync(cwd)) throw badInput(`The folder ${cwd} does not exist.`, 'name one that does');
     const found = await Git.at(cwd, env).attempt(LOCATE);
     if (!found.ok && /not a git repository \(or any/.test(found.stderr)) return undefined;
     if (!found.ok) throw gitFailure(LOCATE, found.stderr);

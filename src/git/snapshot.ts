@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, mkdtempSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 import { OUT_DIR } from '../core/model/paths.js';
 import { detachedEnvironment } from './environment.js';
 import { type Git, gitFailure, withConfig } from './git.js';
@@ -102,9 +102,5 @@ export async function snapshotIndex(repo: Repo, retention: Retention): Promise<s
   const result = await onIndexCopy(repo, retention).attempt(args);
   if (result.ok) return result.stdout.toString().trim();
   if (!/unmerged/.test(result.stderr)) throw gitFailure(args, result.stderr);
-  throw new FableError(
-    'bad-input',
-    'The index has unresolved conflicts.',
-    'resolve them, and mark each with: git add <file>',
-  );
+  throw badInput('The index has unresolved conflicts.', 'resolve them, and mark each with: git add <file>');
 }

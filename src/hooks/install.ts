@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 import { type HookName, isOurHook, KEPT_SUFFIX } from '../core/model/hook-files.js';
 import { shellWord } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
@@ -36,8 +36,7 @@ const scriptAt = (path: string): string =>
 export async function hooksFolder(repo: Repo): Promise<string> {
   const folder = resolve(repo.git.cwd, await repo.git.text(['rev-parse', '--git-path', 'hooks']));
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() !== false) return folder;
-  throw new FableError(
-    'bad-input',
+  throw badInput(
     `Hooks are switched off: core.hooksPath is ${folder}, which is not a folder.`,
     'git config --unset core.hooksPath',
   );
@@ -72,11 +71,7 @@ export function installHookFiles(folder: string, names: readonly HookName[], opt
   for (const { path, state } of states) {
     const kept = path + KEPT_SUFFIX;
     if (state !== 'foreign' || !exists(kept) || scriptAt(kept) === scriptAt(path)) continue;
-    throw new FableError(
-      'bad-input',
-      `Both ${path} and ${kept} hold a hook that is not ours.`,
-      `merge them, then: rm ${shellWord(kept)}`,
-    );
+    throw badInput(`Both ${path} and ${kept} hold a hook that is not ours.`, `merge them, then: rm ${shellWord(kept)}`);
   }
   mkdirSync(folder, { recursive: true });
   for (const { name, path, state } of states) {

@@ -1,4 +1,4 @@
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 import { isZeroId } from '../core/model/target.js';
 import { clip } from '../core/util/phrases.js';
 
@@ -20,8 +20,7 @@ function parseRows(hook: string, input: string, pattern: RegExp): RefUpdate[] {
     .map((row) => {
       const { next, ref, previous } = pattern.exec(row)?.groups ?? {};
       if (next && ref && previous) return { ref, next: unlessZero(next), previous: unlessZero(previous) };
-      throw new FableError(
-        'bad-input',
+      throw badInput(
         `The ${hook} hook was given "${clip(row, 80)}", which is not a ref update.`,
         'git fable hooks install',
       );

@@ -1,13 +1,9 @@
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 
 /** Set for an agent that `consult` has started. */
 export const CONSULTED = 'GIT_FABLE_CONSULTATION';
 
 export function assertNotConsulted(command: string): void {
   if (process.env[CONSULTED])
-    throw new FableError(
-      'bad-input',
-      `An agent that is being consulted may not run ${command}.`,
-      'say in your answer what is needed',
-    );
+    throw badInput(`An agent that is being consulted may not run ${command}.`, 'say in your answer what is needed');
 }

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { FableError, systemCode } from '../core/model/errors.js';
+import { badInput, FableError, systemCode } from '../core/model/errors.js';
 import { MIB } from '../core/util/limits.js';
 import { byteSize, clip } from '../core/util/phrases.js';
 import { cwdOf, type Where } from './paths.js';
@@ -33,7 +33,7 @@ function readPipe(path: string, mostBytes: number): Buffer {
 /** A file that the user named, refused unread if it is past a limit. */
 export function readUserFile(where: Where, name: string, rules: FileRules): Buffer {
   const { mostBytes, subject = clip(name, 200), next = 'name a file that can be read' } = rules;
-  const refuse = (problem: string): FableError => new FableError('bad-input', `${subject} ${problem}.`, next);
+  const refuse = (problem: string): FableError => badInput(`${subject} ${problem}.`, next);
   const path = resolve(cwdOf(where), name);
   let bytes: Buffer | undefined;
   try {

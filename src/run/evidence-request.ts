@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { FableError } from '../core/model/errors.js';
+import { badInput, type FableError } from '../core/model/errors.js';
 import { CHECK_TYPES, EVIDENCE_TYPES, type EvidenceType, OUTPUT_TYPES } from '../core/model/evidence-types.js';
 import { assertTimeout, checkedText } from '../core/model/input-checks.js';
 import { CONFIG_PATH } from '../core/model/paths.js';
@@ -45,8 +45,7 @@ export function checkedRequest(options: EvidenceOptions): EvidenceRequest {
   const { type, command, exitCode, artifactPath, timeoutSeconds, criteria } = options;
   const usage = (flags: string): string =>
     `git fable add-evidence -c ${shellWord(criteria[0] ?? 'AC-1')} -t ${isOneOf(EVIDENCE_TYPES, type) ? type : 'test'} ${flags}`;
-  const refuse = (message: string, flags = '--command "<command>"'): FableError =>
-    new FableError('bad-input', message, usage(flags));
+  const refuse = (message: string, flags = '--command "<command>"'): FableError => badInput(message, usage(flags));
 
   if (!isOneOf(EVIDENCE_TYPES, type))
     throw refuse(`Unknown evidence type "${clip(type, 40)}". The types are ${EVIDENCE_TYPES.join(', ')}.`);
@@ -98,7 +97,7 @@ export async function readArtifactFile(
   const subject = `The artifact "${path}"`;
   const next = `give --artifact-path the file that holds the ${type} evidence`;
   const nextIfTooLarge = `give a smaller file, or raise limits.artifactBytes in ${CONFIG_PATH}`;
-  const refuse = (problem: string): FableError => new FableError('bad-input', `${subject} ${problem}.`, next);
+  const refuse = (problem: string): FableError => badInput(`${subject} ${problem}.`, next);
 
   const bytes = readUserFile({ cwd }, path, { mostBytes: maxBytes, subject, next, nextIfTooLarge });
   const mime = await mimeOf(bytes, basename(path));

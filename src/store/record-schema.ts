@@ -26,8 +26,12 @@ const textsByKey = z.optional(z.record(text, text));
 const artifacts = z.array(
   z.object({ role: text, sha256: digest, size: count, mime: text, cutBytes: z.optional(count), line: maybeText }),
 );
-const attempt = { nonce: text, at: text, artifacts };
 const line = { id: lineId, hash: digest, textHash: text };
+
+const stamped = <K extends string, F extends z.core.$ZodShape>(kind: K, fields: F) =>
+  z.object({ kind: z.literal(kind), nonce: text, at: text, artifacts, ...fields });
+const subjectOf = <T extends string, F extends z.core.$ZodShape>(type: T, fields: F) =>
+  z.object({ type: z.literal(type), label: text, ...fields });
 
 const head = z.object({
   commit: oid,
@@ -53,45 +57,21 @@ const lineTests = () => {
 
 const subject = () =>
   z.discriminatedUnion('type', [
-    z.object({ type: z.literal('promise'), plan: slug, label: text, changes: texts }),
-    z.object({ type: z.literal('replan'), plan: slug, label: text, changes: texts }),
-    z.object({
-      type: z.literal('line'),
-      plan: slug,
-      label: text,
-      hash: digest,
-      codes: texts,
-      head,
-      testFiles: maybeText,
-    }),
-    z.object({
-      type: z.literal('attempt'),
-      label: text,
-      record: digest,
-      supersedes: texts,
-      content: oid,
-      plans: z.array(slug),
-    }),
-    z.object({ type: z.literal('unchanged'), plan: slug, label: text, hash: digest }),
-    z.object({
-      type: z.literal('finding'),
-      label: text,
-      key: digest,
-      plans: z.array(slug),
-      base: z.optional(oid),
-      expires: maybeText,
-    }),
-    z.object({ type: z.literal('review'), plan: slug, label: text, reviews: texts }),
-    z.object({ type: z.literal('policy'), label: text, change: digest }),
+    subjectOf('promise', { plan: slug, changes: texts }),
+    subjectOf('replan', { plan: slug, changes: texts }),
+    subjectOf('line', { plan: slug, hash: digest, codes: texts, head, testFiles: maybeText }),
+    subjectOf('attempt', { record: digest, supersedes: texts, content: oid, plans: z.array(slug) }),
+    subjectOf('unchanged', { plan: slug, hash: digest }),
+    subjectOf('finding', { key: digest, plans: z.array(slug), base: z.optional(oid), expires: maybeText }),
+    subjectOf('review', { plan: slug, reviews: texts }),
+    subjectOf('policy', { change: digest }),
   ]);
 
 // Built on first use: most checks meet two of the kinds, and building a schema costs start-up time.
 const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableRecord, { kind: K }>> } = {
   run: () => {
     const tests = lineTests();
-    return z.object({
-      kind: z.literal('run'),
-      ...attempt,
+    return stamped('run', {
       head,
       type: z.enum(EVIDENCE_TYPES),
       provenance: z.enum(PROVENANCES),
@@ -128,16 +108,13 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       lines: z.array(z.object({ ...line, types: texts, unchanged: z.boolean() })),
       artifacts,
     }),
-  blocker: () =>
-    z.object({ kind: z.literal('blocker'), ...attempt, plan: slug, planId: maybeText, branchHash: maybeText }),
-  resolution: () => z.object({ kind: z.literal('resolution'), ...attempt, plan: slug, blocker: digest }),
-  note: () => z.object({ kind: z.literal('note'), ...attempt, plan: slug, line: z.optional(lineId) }),
+  blocker: () => stamped('blocker', { plan: slug, planId: maybeText, branchHash: maybeText }),
+  resolution: () => stamped('resolution', { plan: slug, blocker: digest }),
+  note: () => stamped('note', { plan: slug, line: z.optional(lineId) }),
   signature: () => z.object({ kind: z.literal('signature'), record: digest, signature: text, artifacts }),
-  purge: () => z.object({ kind: z.literal('purge'), ...attempt, purged: z.array(digest), byAge: z.boolean() }),
+  purge: () => stamped('purge', { purged: z.array(digest), byAge: z.boolean() }),
   guard: () =>
-    z.object({
-      kind: z.literal('guard'),
-      ...attempt,
+    stamped('guard', {
       head,
       plans: z.array(slug),
       guards: z.array(z.enum(GUARDS)),
@@ -146,26 +123,11 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       findings: z.array(z.object({ key: digest, guard: z.enum(GUARDS), rule: text, line: count, past: flag })),
     }),
   set: () =>
-    z.object({
-      kind: z.literal('set'),
-      ...attempt,
-      head,
-      lines: z.array(z.object({ hash: digest, repository: text, commit: text, state: text })),
-    }),
+    stamped('set', { head, lines: z.array(z.object({ hash: digest, repository: text, commit: text, state: text })) }),
   verification: () =>
-    z.object({
-      kind: z.literal('verification'),
-      ...attempt,
-      head,
-      plans: z.array(slug),
-      passed: z.boolean(),
-      sequence: count,
-      codes: texts,
-    }),
+    stamped('verification', { head, plans: z.array(slug), passed: z.boolean(), sequence: count, codes: texts }),
   review: () =>
-    z.object({
-      kind: z.literal('review'),
-      ...attempt,
+    stamped('review', {
       head,
       plan: slug,
       line: z.optional(z.object({ plan: slug, ...line })),
@@ -175,7 +137,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       reviewer: text,
       replaces: texts,
     }),
-  approval: () => z.object({ kind: z.literal('approval'), ...attempt, subject: subject() }),
+  approval: () => stamped('approval', { subject: subject() }),
 };
 
 export function isKnownKind(kind: string): kind is FableRecord['kind'] {

@@ -1,6 +1,6 @@
 import { namePrefixOf, onlyMatch, startingAs } from '../core/model/record-ids.js';
 import type { ArtifactRef, Damage, FableRecord, Stored } from '../core/model/records.js';
-import { groupBy, joinAll, unique } from '../core/util/collections.js';
+import { groupBy, unique } from '../core/util/collections.js';
 import { sha256 } from '../core/util/digest.js';
 import { LIMITS } from '../core/util/limits.js';
 import type { Ref } from '../git/object-reader.js';
@@ -104,7 +104,7 @@ export class Store {
     const copiesOf = async (folder: string): Promise<{ path: string; oid: string }[]> => {
       const entries = await Promise.all(this.roots.map((root) => this.objects.entryAt(root, folder)));
       const trees = unique(entries.flatMap((entry) => (entry?.mode === MODE.tree ? [entry.oid] : [])));
-      return joinAll(await Promise.all(trees.map((tree) => this.objects.filesBelow(folder, tree))), (files) => files);
+      return (await Promise.all(trees.map((tree) => this.objects.filesBelow(folder, tree)))).flat();
     };
     // Where stores disagree about a path the local one decides, so that damage to it shows.
     const byPath = new Map<string, Filed>();
@@ -141,7 +141,7 @@ export class Store {
       .map((name) => crossCheck(name, byName.get(name) ?? [], this.parsed, wasListed));
     const refsOf = ({ artifacts }: FableRecord): ArtifactRef[] =>
       depth === 'all' ? artifacts : artifacts.filter(({ role }) => role === depth);
-    const inspected = await this.artifacts.inspect(joinAll(checked, ({ record }) => record && refsOf(record)));
+    const inspected = await this.artifacts.inspect(checked.flatMap(({ record }) => (record ? refsOf(record) : [])));
     const loaded: Loaded = { records: [], damage: [] };
     for (const { name, record, damage } of checked) {
       if (damage) loaded.damage.push(damage);

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { FableError, messageOf } from '../core/model/errors.js';
+import { badInput, FableError, messageOf } from '../core/model/errors.js';
 import { clip } from '../core/util/phrases.js';
 import { openIsomorphicReader } from '../git/isomorphic-reader.js';
 import { Objects } from '../git/objects.js';
@@ -23,8 +23,7 @@ function parseUrl(
 ): { url: string; username: string; password: string | undefined } {
   const url = /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
   if (!url)
-    throw new FableError(
-      'bad-input',
+    throw badInput(
       `"${clip(text, 80)}" is not an http or https URL.`,
       'git-fable check --url https://<host>/<repository>.git --commit <branch>',
     );
@@ -106,8 +105,7 @@ export async function openMirror(gitdir: string, address: string, token: string 
       const oid = tracked(revision) ?? (other && (await fetchRef(other.ref))) ?? (await resolve(revision));
       const commit = oid === undefined ? undefined : await objects.peeled(oid);
       if (commit) return commit.oid;
-      throw new FableError(
-        'bad-input',
+      throw badInput(
         `"${clip(revision, 80)}" is not a ref of ${url} or a commit of its branches.`,
         'name a branch, a tag, a whole ref or a commit',
       );

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { FableError } from '../core/model/errors.js';
+import { badInput, FableError } from '../core/model/errors.js';
 import { listSome, shellWord } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
 import { sharingSettings } from './settings.js';
@@ -38,7 +38,7 @@ export async function chooseRemote(
     if (names.includes(asked)) return remoteAt(repo, asked, asked);
     const isLocation = !asked.startsWith('-') && (asked.includes(':') || existsSync(resolve(repo.git.cwd, asked)));
     if (isLocation) return remoteAt(repo, asked, undefined);
-    throw new FableError('bad-input', `"${asked}" is not a remote of this repository.`, 'git remote -v');
+    throw badInput(`"${asked}" is not a remote of this repository.`, 'git remote -v');
   }
   const pushKeys = verb === 'push' ? [`branch.${branch}.pushRemote`, 'remote.pushDefault'] : [];
   const configured = await Promise.all([...pushKeys, `branch.${branch}.remote`].map((key) => repo.config(key)));

@@ -4,7 +4,7 @@ import { withBorrowedLines } from '../change/borrowed.js';
 import { type Case, caseAt } from '../change/case.js';
 import { locateChange } from '../change/load-change.js';
 import type { Member } from '../core/config/set.js';
-import { asFableError, FableError } from '../core/model/errors.js';
+import { asFableError, badInput, FableError } from '../core/model/errors.js';
 import { SET_PATH } from '../core/model/paths.js';
 import { openPlans } from '../core/plan/open-lines.js';
 import { shellWord } from '../core/util/phrases.js';
@@ -71,8 +71,7 @@ async function memberCase(home: Case, member: Member, repo: Repo): Promise<Membe
   // A local branch that is only behind what has been fetched is not the current head.
   const head = local && !(fetched && (await isAncestor(repo, local.oid, fetched.oid))) ? local : fetched;
   if (!head)
-    throw new FableError(
-      'bad-input',
+    throw badInput(
       `it has no branch ${shellWord(member.branch)}.`,
       `create or push that branch, or name another in ${SET_PATH}`,
     );

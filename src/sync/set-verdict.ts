@@ -4,7 +4,7 @@ import { loadBackground } from '../change/load-background.js';
 import { recorderFor } from '../change/record/recording.js';
 import type { Member } from '../core/config/set.js';
 import { memberProofs } from '../core/gate/index.js';
-import { FableError } from '../core/model/errors.js';
+import { badInput } from '../core/model/errors.js';
 import type { Judgement } from '../core/model/judgement.js';
 import { SET_PATH } from '../core/model/paths.js';
 import type { SetRecord } from '../core/model/records.js';
@@ -43,7 +43,7 @@ export async function membersOf({
   change,
 }: Case): Promise<{ home: Pick<Member, 'name' | 'tier'>; others: Member[] }> {
   const members = await position.files.set(change.target.tree);
-  if (!members) throw new FableError('bad-input', `There is no ${SET_PATH}.`, 'git fable help sets');
+  if (!members) throw badInput(`There is no ${SET_PATH}.`, 'git fable help sets');
   const areHome = await Promise.all(members.map((member) => isHome(repo, member)));
   return {
     home: members[areHome.indexOf(true)] ?? {

@@ -1,5 +1,5 @@
 import { factsOf, type LineFacts, lineFacts, type Review, reviewsOfChange } from '../../core/gate/index.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { startingAs } from '../../core/model/record-ids.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
@@ -37,7 +37,7 @@ const USAGE = 'git fable review -c AC-1 -v supports -n "<what was checked>"';
 
 function oneOf<T extends string>(values: readonly T[], value: string | undefined, flag: string): T {
   if (value !== undefined && isOneOf(values, value)) return value;
-  throw new FableError('bad-input', `${flag} must be one of: ${values.join(', ')}.`, USAGE);
+  throw badInput(`${flag} must be one of: ${values.join(', ')}.`, USAGE);
 }
 
 /** The run that a review is of. Only support needs one. */
@@ -51,7 +51,7 @@ function reviewedRun({ line, mentions }: LineFacts, asked: string | undefined, i
     asked === undefined
       ? `${line.id} has no evidence at this head to review.`
       : `"${clip(asked, 60)}" is not evidence of ${line.id} at this head.`;
-  throw new FableError('bad-input', message, 'git fable status --verbose');
+  throw badInput(message, 'git fable status --verbose');
 }
 
 /**
@@ -66,11 +66,7 @@ export async function reviewCase(
   const { repo, change } = current;
   const { criterion, withdraw } = options;
   if ((criterion === undefined) === (options.aspect === undefined) || (withdraw && options.verdict !== undefined)) {
-    throw new FableError(
-      'bad-input',
-      'Give one of --criterion and --aspect, and one of --verdict and --withdraw.',
-      USAGE,
-    );
+    throw badInput('Give one of --criterion and --aspect, and one of --verdict and --withdraw.', USAGE);
   }
   const verdict = withdraw ? 'withdrawn' : oneOf(REVIEW_VERDICTS, options.verdict, '--verdict');
   const text =
@@ -82,7 +78,7 @@ export async function reviewCase(
   const facts = factsOf(current);
   const line = criterion === undefined ? undefined : findLine(change, criterion);
   if (line && !change.openLines.includes(line))
-    throw new FableError('bad-input', `${line.id} has landed, and is not a line of this change.`, 'git fable status');
+    throw badInput(`${line.id} has landed, and is not a line of this change.`, 'git fable status');
   const aspect = line ? undefined : oneOf(ASPECTS, options.aspect?.replace('behavior', 'behaviour'), '--aspect');
   const earlier = line
     ? lineFacts(facts, line).reviews
@@ -94,11 +90,7 @@ export async function reviewCase(
     record.reviewer === reviewer && !(record.verdict === 'does-not-support' && keeps(record));
   const replaces = earlier.filter(isReplaced).map((review) => review.name);
   if (withdraw && replaces.length === 0)
-    throw new FableError(
-      'bad-input',
-      `${clip(name, 60)} (${clip(kind, 20)}) has no review of that to withdraw.`,
-      'git fable log',
-    );
+    throw badInput(`${clip(name, 60)} (${clip(kind, 20)}) has no review of that to withdraw.`, 'git fable log');
 
   const plan = findPlan(change, line?.plan);
   const fields = {

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import type { Scope } from '../../change/session.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { Style } from '../../core/render/style.js';
@@ -6,7 +5,8 @@ import { describeApproval } from '../../core/render/verdict.js';
 import { clip, plural, shortOid } from '../../core/util/phrases.js';
 import type { ReleasedChange } from '../../workflows/judge/release.js';
 import type { SetVerifyOptions } from '../../workflows/judge/set.js';
-import { define, withScope, withSigning } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
@@ -31,25 +31,17 @@ function changeRows(change: ReleasedChange, style: Style): string[] {
 }
 
 /** The commands that judge more than one repository, or more than one change. */
-export function addAcrossCommands(program: Command): void {
+export function addAcrossCommands(program: FableCommand): void {
   const set = program.command('set').description('Judge one plan across the repositories of .fable/set.json.');
-  withScope(
-    define(set, 'check', "Pass only if each line's tests pass in every repository that names one, at its own head.", [
-      'git fable set check',
-    ]),
-  ).action(async (flags: Scope & JsonFlag) =>
-    presentVerdict(flags, await (await import('../../workflows/judge/set.js')).setCheck(flags)),
-  );
-  withSigning(
-    withScope(
-      define(
-        set,
-        'verify [repository...]',
-        "Run the repositories' test checks for the plan's lines, then judge the set.",
-        ['git fable set verify', 'git fable set verify ios'],
-      ),
-    ),
-  )
+  define(set, 'check', [withScope])
+    .description("Pass only if each line's tests pass in every repository that names one, at its own head.")
+    .examples('git fable set check')
+    .action(async (flags: Scope & JsonFlag) =>
+      presentVerdict(flags, await (await import('../../workflows/judge/set.js')).setCheck(flags)),
+    );
+  define(set, 'verify [repository...]', [withScope, withSigning])
+    .description("Run the repositories' test checks for the plan's lines, then judge the set.")
+    .examples('git fable set verify', 'git fable set verify ios')
     .option('--rerun', 'run what is proven already too')
     .option('--verbose', "show the commands' output as they run")
     .action(async (repositories: string[], flags: SetVerifyOptions & JsonFlag & { verbose?: boolean }) => {
@@ -64,21 +56,19 @@ export function addAcrossCommands(program: Command): void {
     });
 
   const release = program.command('release').description('Judge the changes of a release.');
-  define(
-    release,
-    'check <from..to>',
-    'List every change of a range, and pass only if each was verified as it landed.',
-    ['git fable release check v1.4.0..HEAD'],
-  ).action(async (range: string, flags: JsonFlag) => {
-    const result = await (await import('../../workflows/judge/release.js')).releaseCheck({ range });
-    const { allowed, changes, from, to, next } = result;
-    const failing = changes.filter(({ state }) => state === 'moved' || state === 'unverified').length;
-    present(flags, result, (style) => [
-      style.bold(allowed ? style.green('PASS') : style.red('FAIL')),
-      ...changes.flatMap((change) => changeRows(change, style)),
-      `${style.bold(`${plural(changes.length, 'change')}, ${failing} not verified as landed`)} ${style.dim(`in ${shortOid(from)}..${shortOid(to)}`)}`,
-      next !== null && nextRow(style, next),
-    ]);
-    process.exitCode = allowed ? EXIT.pass : EXIT.notVerified;
-  });
+  define(release, 'check <from..to>')
+    .description('List every change of a range, and pass only if each was verified as it landed.')
+    .examples('git fable release check v1.4.0..HEAD')
+    .action(async (range: string, flags: JsonFlag) => {
+      const result = await (await import('../../workflows/judge/release.js')).releaseCheck({ range });
+      const { allowed, changes, from, to, next } = result;
+      const failing = changes.filter(({ state }) => state === 'moved' || state === 'unverified').length;
+      present(flags, result, (style) => [
+        style.bold(allowed ? style.green('PASS') : style.red('FAIL')),
+        ...changes.flatMap((change) => changeRows(change, style)),
+        `${style.bold(`${plural(changes.length, 'change')}, ${failing} not verified as landed`)} ${style.dim(`in ${shortOid(from)}..${shortOid(to)}`)}`,
+        next !== null && nextRow(style, next),
+      ]);
+      process.exitCode = allowed ? EXIT.pass : EXIT.notVerified;
+    });
 }

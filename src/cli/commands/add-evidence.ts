@@ -1,12 +1,12 @@
-import type { Command } from 'commander';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { EVIDENCE_TYPES } from '../../core/model/evidence-types.js';
 import { mainArtifact } from '../../core/model/record-view.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { Style } from '../../core/render/style.js';
 import { byteSize, listSome, shellWord } from '../../core/util/phrases.js';
 import type { EvidenceResult } from '../../workflows/prove/add-evidence.js';
-import { define, repeatable, seconds, wholeNumber, withBase, withSigning } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { repeatable, seconds, wholeNumber, withBase, withSigning } from '../options.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
 
 interface Flags extends JsonFlag {
@@ -58,17 +58,14 @@ function evidenceRows(result: EvidenceResult, style: Style): (string | false)[] 
   ];
 }
 
-export function addEvidenceCommand(program: Command): void {
-  const command = define(
-    program,
-    'add-evidence [program...]',
-    'Run a command, or take a file or a summary, and record it as evidence for lines.',
-    [
+export function addEvidenceCommand(program: FableCommand): void {
+  const command = define(program, 'add-evidence [program...]')
+    .description('Run a command, or take a file or a summary, and record it as evidence for lines.')
+    .examples(
       'git fable add-evidence -c AC-1 -t test --command "npm test"',
       'git fable add-evidence -c AC-1 -t test --expect-fail -- node repro.js',
       'git fable add-evidence -c AC-2 -t screenshot --artifact-path .fable/out/login.png',
-    ],
-  )
+    )
     .usage('-c <id> -t <type> [options] [-- program args...]')
     .requiredOption('-c, --criterion <id>', 'the line that it proves (repeatable)', repeatable)
     .requiredOption('-t, --type <type>', EVIDENCE_TYPES.join(', '))
@@ -82,11 +79,7 @@ export function addEvidenceCommand(program: Command): void {
   withSigning(withBase(command)).action(async (argv: string[], flags: Flags) => {
     // Without the dashes a stray word, such as a second id, would be run as a program.
     if (argv.length > 0 && (flags.command !== undefined || process.argv.at(-argv.length - 1) !== '--')) {
-      throw new FableError(
-        'bad-input',
-        `Unexpected argument "${argv[0]}".`,
-        'give the command once: as --command "<line>", or after --',
-      );
+      throw badInput(`Unexpected argument "${argv[0]}".`, 'give the command once: as --command "<line>", or after --');
     }
     const { addEvidence } = await import('../../workflows/prove/add-evidence.js');
     const result = await interruptibly((signal) =>

@@ -1,4 +1,4 @@
-import { Argument, type Command, Option } from 'commander';
+import { Argument, Option } from 'commander';
 import type { ConsultOptions } from '../../consult/request.js';
 import { HARNESSES, type Harness } from '../../core/model/agent-files.js';
 import { EFFORTS, ROLES } from '../../core/model/consultation.js';
@@ -11,7 +11,8 @@ import { listSome } from '../../core/util/phrases.js';
 import { decodeLoosely } from '../../core/util/text.js';
 import type { AgentOptions, AgentResult } from '../../workflows/agents/agent-install.js';
 import type { FixOptions } from '../../workflows/agents/fix.js';
-import { define, seconds, withBase, withExamples } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { seconds, withBase } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, interruptibly, type JsonFlag, present, readStandardInput, say, warn } from '../terminal.js';
 
@@ -29,7 +30,7 @@ function setUpRows({ files, notes, dry_run }: AgentResult, style: Style): string
   ];
 }
 
-function withAgentChoice(command: Command): Command {
+function withAgentChoice(command: FableCommand): FableCommand {
   return command
     .option('--profile <name>', 'default: the eligible one with most headroom')
     .option('--model <model>', "one of the profile's allow-list (default: its first)")
@@ -37,33 +38,32 @@ function withAgentChoice(command: Command): Command {
     .option('--timeout <seconds>', 'end the agent after this long (default: 3600)', seconds);
 }
 
-function addSetUpCommands(program: Command): void {
+function addSetUpCommands(program: FableCommand): void {
   const agent = program
     .command('agent')
     .description('Set a coding agent up, so that it cannot say "done" without proof.');
   const workflows = () => import('../../workflows/agents/agent-install.js');
-  define(
-    agent,
-    'install <harness>',
-    `Merge the skill, the MCP server and the hooks into the settings of: ${HARNESSES.join(', ')}.`,
-    ['git fable agent install claude --pre-edit', 'git fable agent install codex --dry-run'],
-  )
+  define(agent, 'install <harness>')
+    .description(`Merge the skill, the MCP server and the hooks into the settings of: ${HARNESSES.join(', ')}.`)
+    .examples('git fable agent install claude --pre-edit', 'git fable agent install codex --dry-run')
     .option('--pre-edit', 'also refuse edits before there is a plan, and outside its scope')
     .option('--dry-run', 'say what would change')
     .action(async (harness: string, flags: AgentOptions & JsonFlag) => {
       const result = await (await workflows()).installAgent({ ...flags, harness });
       present(flags, result, (style) => setUpRows(result, style));
     });
-  define(agent, 'uninstall <harness>', 'Take them out again, and leave the rest of those settings.', [
-    'git fable agent uninstall claude',
-  ])
+  define(agent, 'uninstall <harness>')
+    .description('Take them out again, and leave the rest of those settings.')
+    .examples('git fable agent uninstall claude')
     .option('--dry-run', 'say what would change')
     .action(async (harness: string, flags: AgentOptions & JsonFlag) => {
       const result = await (await workflows()).uninstallAgent({ ...flags, harness });
       present(flags, result, (style) => setUpRows(result, style));
     });
 
-  withExamples(agent.command('hook'), ['echo {} | git fable agent hook stop --harness claude'])
+  agent
+    .command('hook')
+    .examples('echo {} | git fable agent hook stop --harness claude')
     .description("What the installed hooks run. It reads the harness's JSON, and answers in its protocol.")
     .addArgument(new Argument('<event>').choices(['stop', 'pre-edit']))
     .addOption(new Option('--harness <harness>', 'whose protocol to speak').choices(HARNESSES).default('generic'))
@@ -84,7 +84,9 @@ function addSetUpCommands(program: Command): void {
       process.exitCode = exitCode;
     });
 
-  withExamples(program.command('mcp'), ['git fable mcp'])
+  program
+    .command('mcp')
+    .examples('git fable mcp')
     .description('Serve the Model Context Protocol on standard input and output.')
     .action(async () => {
       const { serve } = await import('../../mcp/server.js');
@@ -92,17 +94,15 @@ function addSetUpCommands(program: Command): void {
     });
 }
 
-export function addAgentCommands(program: Command): void {
+export function addAgentCommands(program: FableCommand): void {
   addSetUpCommands(program);
 
-  withAgentChoice(
-    withBase(
-      define(program, 'consult <role>', `Ask one of your own agent CLIs for one turn, as: ${ROLES.join(', ')}.`, [
-        'git fable consult adversarial_review --brief "Can the redirect still loop?"',
-        'git fable consult implement --confirmed --resume <id> --brief "Make that fix"',
-      ]),
-    ),
-  )
+  define(program, 'consult <role>', [withBase, withAgentChoice])
+    .description(`Ask one of your own agent CLIs for one turn, as: ${ROLES.join(', ')}.`)
+    .examples(
+      'git fable consult adversarial_review --brief "Can the redirect still loop?"',
+      'git fable consult implement --confirmed --resume <id> --brief "Make that fix"',
+    )
     .requiredOption('--brief <text>', 'what it is to do (- reads standard input)')
     .option('--material <path...>', 'further files and folders that it may read')
     .option('--target-repo <dir>', 'default: this repository')
@@ -124,28 +124,20 @@ export function addAgentCommands(program: Command): void {
       process.exitCode = result.failure ? failed : result.supports === false ? EXIT.notVerified : EXIT.pass;
     });
 
-  define(
-    program,
-    'headroom',
-    "Show each profile's usage and cooldown, and which one consult would pick. It starts no agent.",
-    ['git fable headroom'],
-  )
+  define(program, 'headroom')
+    .description("Show each profile's usage and cooldown, and which one consult would pick. It starts no agent.")
+    .examples('git fable headroom')
     .option('--model <model>', "default: each profile's first")
     .action(async (flags: JsonFlag & { model?: string }) => {
       const result = await (await import('../../workflows/agents/consult.js')).headroom(flags);
       present(flags, result, (style) => renderHeadroom(result, style));
     });
 
-  withAgentChoice(
-    withBase(
-      define(
-        program,
-        'fix',
-        'Have an agent fix a failing change, and verify again, until it passes or needs a person. It commits nothing.',
-        ['git fable fix --confirmed'],
-      ),
-    ),
-  )
+  define(program, 'fix', [withBase, withAgentChoice])
+    .description(
+      'Have an agent fix a failing change, and verify again, until it passes or needs a person. It commits nothing.',
+    )
+    .examples('git fable fix --confirmed')
     .option('--confirmed', 'let the agent edit files and run commands')
     .action(async (flags: FixOptions & Timed) => {
       const { fix } = await import('../../workflows/agents/fix.js');
@@ -161,10 +153,7 @@ export function addAgentCommands(program: Command): void {
         ]),
         style.bold(oneLine(message)),
       ]);
-      const codes = { passed: EXIT.pass, interrupted: EXIT.interrupted, 'agent-failed': EXIT.cannotJudge } as Record<
-        string,
-        number
-      >;
-      process.exitCode = codes[outcome] ?? EXIT.notVerified;
+      const failed = outcome === 'agent-failed' ? EXIT.cannotJudge : EXIT.notVerified;
+      process.exitCode = outcome === 'passed' ? EXIT.pass : outcome === 'interrupted' ? EXIT.interrupted : failed;
     });
 }

@@ -1,21 +1,19 @@
-import type { Command } from 'commander';
 import type { Scope } from '../../change/session.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { define, withBase, withScope } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { withBase, withScope } from '../options.js';
 import { type JsonFlag, nextRow, present } from '../terminal.js';
 
 const workflows = () => import('../../workflows/plan/blocker.js');
 
 const SHARING = 'Other clones learn of it with your next push, or: git fable push --evidence-only';
 
-export function addBlockerCommands(program: Command): void {
+export function addBlockerCommands(program: FableCommand): void {
   const blocker = program.command('blocker').description('Add, resolve and list what blocks a plan.');
 
-  withBase(
-    define(blocker, 'add <text...>', "Block the change's plan until this is resolved.", [
-      'git fable blocker add "Waiting for staging keys"',
-    ]),
-  )
+  define(blocker, 'add <text...>', [withBase])
+    .description("Block the change's plan until this is resolved.")
+    .examples('git fable blocker add "Waiting for staging keys"')
     .option('--plan <slug>', 'the plan to block, where the change has several')
     .action(async (words: string[], flags: JsonFlag) => {
       const added = await (await workflows()).addBlocker({ ...flags, text: words.join(' ') });
@@ -26,9 +24,9 @@ export function addBlockerCommands(program: Command): void {
       ]);
     });
 
-  withBase(
-    define(blocker, 'resolve <id>', 'Record that a blocker is gone.', ['git fable blocker resolve BL-3fa9c01b22']),
-  )
+  define(blocker, 'resolve <id>', [withBase])
+    .description('Record that a blocker is gone.')
+    .examples('git fable blocker resolve BL-3fa9c01b22')
     .option('--reason <text>', 'how it was resolved')
     .action(async (id: string, flags: JsonFlag) => {
       const resolved = await (await workflows()).resolveBlocker({ ...flags, id });
@@ -39,17 +37,18 @@ export function addBlockerCommands(program: Command): void {
       ]);
     });
 
-  withScope(
-    define(blocker, 'list', "List the change's blockers, open and resolved.", ['git fable blocker list']),
-  ).action(async (flags: Scope & JsonFlag) => {
-    const blockers = await (await workflows()).listBlockers(flags);
-    present(flags, { blockers }, (style) =>
-      blockers.length === 0
-        ? 'No blockers.'
-        : blockers.map(
-            ({ id, resolved, description }) =>
-              `${style.bold(id)}  ${resolved ? style.green('resolved') : style.red('open    ')}  ${oneLine(description)}`,
-          ),
-    );
-  });
+  define(blocker, 'list', [withScope])
+    .description("List the change's blockers, open and resolved.")
+    .examples('git fable blocker list')
+    .action(async (flags: Scope & JsonFlag) => {
+      const blockers = await (await workflows()).listBlockers(flags);
+      present(flags, { blockers }, (style) =>
+        blockers.length === 0
+          ? 'No blockers.'
+          : blockers.map(
+              ({ id, resolved, description }) =>
+                `${style.bold(id)}  ${resolved ? style.green('resolved') : style.red('open    ')}  ${oneLine(description)}`,
+            ),
+      );
+    });
 }

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { Command } from 'commander';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { Style } from '../../core/render/style.js';
 import { renderCheck } from '../../core/render/verdict.js';
 import { plural } from '../../core/util/phrases.js';
 import type { CiOptions, CiResult } from '../../workflows/share/ci.js';
-import { define, repeatable, withSigning } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { repeatable, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, interruptibly, type JsonFlag, present, warn } from '../terminal.js';
 
@@ -29,15 +29,15 @@ function resultRows(
   ];
 }
 
-export function addCiCommand(program: Command): void {
-  withSigning(
-    define(program, 'ci', 'In a pipeline: verify the change afresh, push the evidence, and post the verdict.', [
+export function addCiCommand(program: FableCommand): void {
+  define(program, 'ci', [withSigning])
+    .description('In a pipeline: verify the change afresh, push the evidence, and post the verdict.')
+    .examples(
       'git fable ci',
       'git fable ci --head "$COMMIT" --base origin/main',
       'git fable ci --check unit --save .fable/out/unit.bundle',
       'git fable ci --from .fable/out --sign',
-    ]),
-  )
+    )
     .option('--head <rev>', "the change's tip (default: what GitHub or GitLab says, else HEAD)")
     .option('--base <rev>', 'the branch that it is to land on')
     .option('--remote <name>', 'where the branches and the evidence are (default: origin)')

@@ -5,7 +5,7 @@ import { EVIDENCE_TYPES } from '../../core/model/evidence-types.js';
 import { GUARDS } from '../../core/model/guards.js';
 import { ASPECTS, REVIEW_VERDICTS } from '../../core/model/records.js';
 import type { Verdict } from '../../core/model/verdict.js';
-import { withExamples } from '../options.js';
+import type { FableCommand } from '../command.js';
 import { say } from '../terminal.js';
 import { TOPICS } from './help.js';
 
@@ -67,7 +67,7 @@ function valuesOf(taker: { name(): string; argChoices?: string[] } | undefined):
 }
 
 /** What the last of the words after `git fable` can become. */
-async function candidates(program: Command, words: readonly string[]): Promise<readonly string[]> {
+async function candidates(program: FableCommand, words: readonly string[]): Promise<readonly string[]> {
   const [typed, current = ''] = [words.slice(0, -1), words.at(-1)];
   const command = typed.reduce(
     (parent, word) => parent.commands.find((child) => child.name() === word) ?? parent,
@@ -83,11 +83,13 @@ async function candidates(program: Command, words: readonly string[]): Promise<r
   return [...new Set([...names(asked), ...(await valuesOf(command.registeredArguments[0]))])];
 }
 
-export function addCompletionCommand(program: Command): void {
-  withExamples(program.command('completion'), [
-    'eval "$(git fable completion bash)"    # in ~/.bashrc; the same with zsh in ~/.zshrc',
-    'git fable completion fish | source     # in ~/.config/fish/config.fish',
-  ])
+export function addCompletionCommand(program: FableCommand): void {
+  program
+    .command('completion')
+    .examples(
+      'eval "$(git fable completion bash)"    # in ~/.bashrc; the same with zsh in ~/.zshrc',
+      'git fable completion fish | source     # in ~/.config/fish/config.fish',
+    )
     .description("Print the completion script for bash, zsh or fish. In bash it needs git's own completion.")
     .addArgument(new Argument('<shell>').choices(Object.keys(SCRIPTS)))
     .argument('[words...]', 'for that script: the words to complete')

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import type { Scope } from '../../change/session.js';
 import { GUARDS } from '../../core/model/guards.js';
 import { findingRows, nextForFindings } from '../../core/render/guards.js';
@@ -6,34 +5,33 @@ import { oneLine } from '../../core/render/plain-text.js';
 import { describeApproval } from '../../core/render/verdict.js';
 import { plural, shortOid } from '../../core/util/phrases.js';
 import type { SmokeOptions } from '../../workflows/prove/smoke.js';
-import { define, seconds, withScope } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { seconds, withScope } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 
-export function addGuardCommands(program: Command): void {
-  withScope(
-    define(
-      program,
-      'guard [guard...]',
+export function addGuardCommands(program: FableCommand): void {
+  define(program, 'guard [guard...]', [withScope])
+    .description(
       `Examine the change with guards (${GUARDS.join(', ')}). Default: the configured ones. Records nothing.`,
-      ['git fable guard', 'git fable guard secret --staged'],
-    ),
-  ).action(async (guards: string[], flags: Scope & JsonFlag) => {
-    const result = await (await import('../../workflows/prove/guard.js')).guard({ ...flags, guards });
-    const { findings, approvals, notes, base, passed } = result;
-    present(flags, result, (style) => [
-      ...findingRows(findings, style),
-      ...approvals.map((approval) => `${style.yellow('Approved:')} ${oneLine(describeApproval(approval))}`),
-      result.guards.length > 0 &&
-        `${style.bold(passed ? 'No finding' : plural(findings.length, 'finding'))} ${style.dim(`by ${result.guards.join(', ')}${base ? `, against ${shortOid(base)}` : ''}`)}`,
-      ...notes.map((note) => style.dim(`Note: ${oneLine(note)}`)),
-      !passed && nextRow(style, nextForFindings(findings, flags)),
-    ]);
-    process.exitCode = passed ? EXIT.pass : EXIT.notVerified;
-  });
+    )
+    .examples('git fable guard', 'git fable guard secret --staged')
+    .action(async (guards: string[], flags: Scope & JsonFlag) => {
+      const result = await (await import('../../workflows/prove/guard.js')).guard({ ...flags, guards });
+      const { findings, approvals, notes, base, passed } = result;
+      present(flags, result, (style) => [
+        ...findingRows(findings, style),
+        ...approvals.map((approval) => `${style.yellow('Approved:')} ${oneLine(describeApproval(approval))}`),
+        result.guards.length > 0 &&
+          `${style.bold(passed ? 'No finding' : plural(findings.length, 'finding'))} ${style.dim(`by ${result.guards.join(', ')}${base ? `, against ${shortOid(base)}` : ''}`)}`,
+        ...notes.map((note) => style.dim(`Note: ${oneLine(note)}`)),
+        !passed && nextRow(style, nextForFindings(findings, flags)),
+      ]);
+      process.exitCode = passed ? EXIT.pass : EXIT.notVerified;
+    });
 
-  define(program, 'smoke', 'Check each route of a running app, once. Records nothing, and needs no repository.', [
-    'git fable smoke --url http://localhost:3000 --routes smoke.json',
-  ])
+  define(program, 'smoke')
+    .description('Check each route of a running app, once. Records nothing, and needs no repository.')
+    .examples('git fable smoke --url http://localhost:3000 --routes smoke.json')
     .requiredOption('--url <url>', 'where the app answers')
     .option('--routes <file>', 'a JSON array of {path, status, jsonPath, equals, maxMs}')
     .option('--wait <seconds>', 'how long to retry while the app is not answering (default: 10)', seconds)

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { clip } from '../../core/util/phrases.js';
 import { readPackageFile } from '../../process/package-files.js';
-import { withExamples } from '../options.js';
+import type { FableCommand } from '../command.js';
 
 /** The pages of the manual that `git fable help` prints. */
 export const TOPICS = [
@@ -30,8 +30,10 @@ export const TOPICS = [
   'performance',
 ];
 
-export function addHelpCommand(program: Command): void {
-  withExamples(program.command('help [topic...]'), ['git fable help guide', 'git fable help hooks install'])
+export function addHelpCommand(program: FableCommand): void {
+  program
+    .command('help [topic...]')
+    .examples('git fable help guide', 'git fable help hooks install')
     .description(`Show the help of a command, or a page of the manual: ${TOPICS.join(', ')}.`)
     .action((words: string[]) => {
       const [first = ''] = words;
@@ -42,11 +44,7 @@ export function addHelpCommand(program: Command): void {
       );
       const page = TOPICS.includes(first) ? readPackageFile(`docs/${first}.md`) : undefined;
       if (!command && !page)
-        throw new FableError(
-          'bad-input',
-          `There is no command or page "${clip(words.join(' '), 60)}".`,
-          'git fable help',
-        );
+        throw badInput(`There is no command or page "${clip(words.join(' '), 60)}".`, 'git fable help');
       command?.outputHelp();
       if (page) process.stdout.write(command ? `\n${page}` : page);
     });

@@ -1,5 +1,4 @@
-import type { Command } from 'commander';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { findingRows, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { renderCheck, tally } from '../../core/render/verdict.js';
@@ -9,7 +8,8 @@ import type { Gated } from '../../hooks/branch-gate.js';
 import type { HookState } from '../../hooks/install.js';
 import type { HookOptions, HooksResult, InstallOptions } from '../../workflows/share/hooks.js';
 import type { PrePushResult } from '../../workflows/share/pre-push.js';
-import { define, repeatable, withExamples } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { repeatable } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present, readStandardInput, renderError, styleOf, warn } from '../terminal.js';
 
 const workflows = () => import('../../workflows/share/hooks.js');
@@ -85,34 +85,32 @@ function prePushRows({
 
 const hookInput = async (): Promise<string> => (await readStandardInput(LIMITS.hookInputBytes)).toString();
 
-function addRunCommands(hooks: Command): void {
+function addRunCommands(hooks: FableCommand): void {
   const run = hooks.command('run').description('What the hook scripts call.');
 
-  withExamples(run.command('pre-push [remote] [url]'), ['git fable hooks run pre-push "$@"'])
+  run
+    .command('pre-push [remote] [url]')
+    .examples('git fable hooks run pre-push "$@"')
     .description('Gate the branches that git lists on standard input, then publish the evidence.')
     .option('--warn', 'never refuse')
     .action(async (named: string | undefined, _url: string | undefined, flags: { warn?: boolean }) => {
       const remote = named ?? process.env.PRE_COMMIT_REMOTE_NAME;
       if (remote === undefined)
-        throw new FableError(
-          'bad-input',
-          'No remote is named: this command is for a hook to call.',
-          'git fable hooks install',
-        );
+        throw badInput('No remote is named: this command is for a hook to call.', 'git fable hooks install');
       const input = named === undefined ? undefined : await hookInput();
       const result = await (await import('../../workflows/share/pre-push.js')).runPrePush({ ...flags, remote, input });
       for (const row of prePushRows(result)) warn(row);
       process.exitCode = result.refused ? EXIT.notVerified : EXIT.pass;
     });
 
-  withExamples(run.command('pre-receive'), ['git fable hooks run pre-receive'])
+  run
+    .command('pre-receive')
+    .examples('git fable hooks run pre-receive')
     .description('On a server: keep the evidence append-only, and gate the branches that git lists on standard input.')
     .action(async () => {
       const { branches, storeError, refused } = await (
         await import('../../workflows/share/pre-receive.js')
-      ).runPreReceive({
-        input: await hookInput(),
-      });
+      ).runPreReceive({ input: await hookInput() });
       for (const row of branches.flatMap((gated) => describeBranch(withPushStep(gated), false))) warn(row);
       if (storeError) warn(renderError(storeError));
       if (refused)
@@ -120,7 +118,9 @@ function addRunCommands(hooks: Command): void {
       process.exitCode = refused ? EXIT.notVerified : EXIT.pass;
     });
 
-  withExamples(run.command('pre-commit'), ['git fable hooks run pre-commit --strict'])
+  run
+    .command('pre-commit')
+    .examples('git fable hooks run pre-commit --strict')
     .description('Check that the staged plans and config are well formed, and run the guards on what is staged.')
     .option('--strict', 'run the whole gate on what is staged')
     .action(async (flags: { strict?: boolean }) => {
@@ -144,13 +144,12 @@ function addRunCommands(hooks: Command): void {
     });
 }
 
-export function addHookCommands(program: Command): void {
+export function addHookCommands(program: FableCommand): void {
   const hooks = program.command('hooks').description('Install, remove and inspect the git hooks.');
 
-  define(hooks, 'install', 'Install pre-push and pre-commit, keeping the hooks that are there.', [
-    'git fable hooks install',
-    'git fable hooks install --warn',
-  ])
+  define(hooks, 'install')
+    .description('Install pre-push and pre-commit, keeping the hooks that are there.')
+    .examples('git fable hooks install', 'git fable hooks install --warn')
     .option('--warn', 'pre-push reports and publishes, and never refuses')
     .option('--strict', 'pre-commit runs the whole gate on what is staged')
     .option('--server', 'install pre-receive, in a bare repository')
@@ -164,7 +163,9 @@ export function addHookCommands(program: Command): void {
       ]);
     });
 
-  define(hooks, 'uninstall', 'Remove them, and put back the hooks that were there.', ['git fable hooks uninstall'])
+  define(hooks, 'uninstall')
+    .description('Remove them, and put back the hooks that were there.')
+    .examples('git fable hooks uninstall')
     .option('--server', 'in a bare repository')
     .action(async (flags: HookOptions & JsonFlag) => {
       const result = await (await workflows()).uninstallHooks(flags);
@@ -179,16 +180,17 @@ export function addHookCommands(program: Command): void {
       );
     });
 
-  define(hooks, 'status', 'Say which hooks are installed.', ['git fable hooks status']).action(
-    async (flags: JsonFlag) => {
+  define(hooks, 'status')
+    .description('Say which hooks are installed.')
+    .examples('git fable hooks status')
+    .action(async (flags: JsonFlag) => {
       const result = await (await workflows()).hooksStatus();
       const isComplete = result.hooks.every(({ state }) => state === 'installed');
       present(flags, result, (style) => [
         ...hookRows(result),
         !isComplete && nextRow(style, 'git fable hooks install'),
       ]);
-    },
-  );
+    });
 
   addRunCommands(hooks);
 }

@@ -1,20 +1,16 @@
-import type { Command } from 'commander';
 import { oneLine } from '../../core/render/plain-text.js';
 import { plural } from '../../core/util/phrases.js';
 import type { ImportOptions, OldCommand } from '../../workflows/plan/import.js';
-import { define } from '../options.js';
+import { define, type FableCommand } from '../command.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present, warn } from '../terminal.js';
 
 const commandRow = ({ criterion, type, command }: OldCommand): string =>
   `  ${oneLine(`${criterion} ${type}: ${command}`)}`;
 
-export function addImportCommand(program: Command): void {
-  define(
-    program,
-    'import [dir]',
-    'Take over a .fable-verify or .agent-audits workspace. Its records become history, never proof.',
-    ['git fable import', 'git fable import --rerun'],
-  )
+export function addImportCommand(program: FableCommand): void {
+  define(program, 'import [dir]')
+    .description('Take over a .fable-verify or .agent-audits workspace. Its records become history, never proof.')
+    .examples('git fable import', 'git fable import --rerun')
     .option('--rerun', 'list the commands that passed there, and run them again here')
     .option('--skip-damaged', 'import entries whose artifact is damaged, without it')
     .action(async (directory: string | undefined, flags: ImportOptions & JsonFlag) => {

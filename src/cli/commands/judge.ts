@@ -1,28 +1,24 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { ReviewOptions } from '../../change/record/review.js';
 import type { Scope } from '../../change/session.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { renderLedger } from '../../core/render/records.js';
 import { renderStatus } from '../../core/render/verdict.js';
-import { define, withScope, withSigning } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { withScope, withSigning } from '../options.js';
 import { type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
 const check = async (scope: Scope) => (await import('../../workflows/judge/check.js')).check(scope);
 
-export function addJudgeCommands(program: Command): void {
-  withScope(
-    define(
-      program,
-      'check',
-      'Pass only if every open line is proven for what is on disk. Runs nothing and writes nothing.',
-      [
-        'git fable check',
-        'git fable check --commit HEAD --json',
-        'git-fable check --url https://example.com/app.git --commit my-branch',
-      ],
-    ),
-  )
+export function addJudgeCommands(program: FableCommand): void {
+  define(program, 'check', [withScope])
+    .description('Pass only if every open line is proven for what is on disk. Runs nothing and writes nothing.')
+    .examples(
+      'git fable check',
+      'git fable check --commit HEAD --json',
+      'git-fable check --url https://example.com/app.git --commit my-branch',
+    )
     .addOption(
       new Option(
         '--url <url>',
@@ -38,31 +34,24 @@ export function addJudgeCommands(program: Command): void {
       ),
     );
 
-  withScope(
-    define(program, 'status', 'Show the goal, the lines and what is missing. Exits with 0 whatever the verdict.', [
-      'git fable status --verbose',
-    ]),
-  )
+  define(program, 'status', [withScope])
+    .description('Show the goal, the lines and what is missing. Exits with 0 whatever the verdict.')
+    .examples('git fable status --verbose')
     .option('--verbose', 'add the proof and next command of each line, and the landed lines')
     .action(async (flags: Scope & JsonFlag & { verbose?: boolean }) => {
       const verdict = await check(flags);
       present(flags, verdict, (style) => renderStatus(verdict, style, flags.verbose === true));
     });
 
-  withSigning(
-    withScope(
-      define(
-        program,
-        'approve <subject>',
-        'Make an exception for a line, "policy", "risk", a finding, a review or a failed attempt. Every verdict that relies on it lists it.',
-        [
-          'git fable approve AC-3 --reason "Moved to the next release"',
-          'git fable approve EV-3fa9c01b22 --reason "The disk was full"',
-          'git fable approve GF-77d0b12c4e --reason "Skipped until the API is back" --expires 14d',
-        ],
-      ),
-    ),
-  )
+  define(program, 'approve <subject>', [withScope, withSigning])
+    .description(
+      'Make an exception for a line, "policy", "risk", a finding, a review or a failed attempt. Every verdict that relies on it lists it.',
+    )
+    .examples(
+      'git fable approve AC-3 --reason "Moved to the next release"',
+      'git fable approve EV-3fa9c01b22 --reason "The disk was full"',
+      'git fable approve GF-77d0b12c4e --reason "Skipped until the API is back" --expires 14d',
+    )
     .requiredOption('--reason <text>', 'why the exception is right')
     .option('--expires <when>', 'for a finding: its last day (2027-01-31), or a span such as 30d')
     .action(async (subject: string, flags: Scope & JsonFlag & { reason: string }) => {
@@ -73,19 +62,12 @@ export function addJudgeCommands(program: Command): void {
       ]);
     });
 
-  withSigning(
-    withScope(
-      define(
-        program,
-        'review',
-        "Record an opinion of a line's evidence, or of the whole change. It never stands in for a run.",
-        [
-          'git fable review -c AC-1 -v supports -n "The test follows the real redirect"',
-          'git fable review --aspect safety -v does-not-support -n "The migration locks the table"',
-        ],
-      ),
-    ),
-  )
+  define(program, 'review', [withScope, withSigning])
+    .description("Record an opinion of a line's evidence, or of the whole change. It never stands in for a run.")
+    .examples(
+      'git fable review -c AC-1 -v supports -n "The test follows the real redirect"',
+      'git fable review --aspect safety -v does-not-support -n "The migration locks the table"',
+    )
     .option('-c, --criterion <line>', 'the line')
     .option('-e, --evidence <id>', "the run that was looked at (default: the line's latest at this head)")
     .option('--aspect <aspect>', 'in place of a line: intent, behaviour or safety')
@@ -102,14 +84,15 @@ export function addJudgeCommands(program: Command): void {
       ]);
     });
 
-  define(program, 'sign <id...>', 'Sign records that are stored already, with your SSH key.', [
-    'git fable sign AP-3fa9c01b22',
-  ]).action(async (ids: string[], flags: JsonFlag) => {
-    const signed = await (await import('../../workflows/judge/sign.js')).signRecords({ ids });
-    present(flags, { signed }, (style) => [
-      'Signed:',
-      renderLedger(signed, style),
-      nextRow(style, 'git fable push --evidence-only'),
-    ]);
-  });
+  define(program, 'sign <id...>')
+    .description('Sign records that are stored already, with your SSH key.')
+    .examples('git fable sign AP-3fa9c01b22')
+    .action(async (ids: string[], flags: JsonFlag) => {
+      const signed = await (await import('../../workflows/judge/sign.js')).signRecords({ ids });
+      present(flags, { signed }, (style) => [
+        'Signed:',
+        renderLedger(signed, style),
+        nextRow(style, 'git fable push --evidence-only'),
+      ]);
+    });
 }

@@ -1,9 +1,10 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { oneLine } from '../../core/render/plain-text.js';
 import { listSome, plural } from '../../core/util/phrases.js';
 import { spanOf, startsWithDay } from '../../core/util/time-span.js';
 import type { PurgeOptions } from '../../workflows/keep/purge.js';
-import { define, withSigning } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { withSigning } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 
 const MOST_PROBLEMS = 50;
@@ -17,15 +18,10 @@ function timeAgo(value: string): Date {
   return time;
 }
 
-export function addKeepCommands(program: Command): void {
-  withSigning(
-    define(
-      program,
-      'purge [artifact...]',
-      "Remove artifacts, named by SHA-256 or by a record's id, from the store and its history.",
-      ['git fable purge 53c234e5e8 --reason "It holds a password" --push', 'git fable purge --older-than 90d'],
-    ),
-  )
+export function addKeepCommands(program: FableCommand): void {
+  define(program, 'purge [artifact...]', [withSigning])
+    .description("Remove artifacts, named by SHA-256 or by a record's id, from the store and its history.")
+    .examples('git fable purge 53c234e5e8 --reason "It holds a password" --push', 'git fable purge --older-than 90d')
     .option('--reason <text>', 'why')
     .option('--older-than <age>', 'drop the output, files and reports of records older than this', timeAgo)
     .option('--push [remote]', "also replace a remote's store, with a lease")
@@ -47,7 +43,9 @@ export function addKeepCommands(program: Command): void {
       ]);
     });
 
-  define(program, 'fsck', 'Verify every path, hash, record and signature of the store.', ['git fable fsck'])
+  define(program, 'fsck')
+    .description('Verify every path, hash, record and signature of the store.')
+    .examples('git fable fsck')
     .option('--repair', 'first take back what the reflog has, and drop stray files')
     .action(async (flags: JsonFlag & { repair?: boolean }) => {
       const result = await (await import('../../workflows/keep/fsck.js')).fsck(flags);
@@ -61,17 +59,18 @@ export function addKeepCommands(program: Command): void {
       process.exitCode = result.ok ? EXIT.pass : EXIT.notVerified;
     });
 
-  define(program, 'doctor', 'Check versions, hooks, refspecs, config, base and unpushed evidence.', [
-    'git fable doctor',
-  ]).action(async (flags: JsonFlag) => {
-    const result = await (await import('../../workflows/keep/doctor.js')).doctor();
-    present(flags, result, (style) => {
-      const marks = { ok: style.green('✓'), warning: style.yellow('!'), problem: style.red('✗') };
-      return result.checks.flatMap(({ name, status, message, next }) => [
-        `${marks[status]} ${name}: ${oneLine(message)}`,
-        next && `  ${nextRow(style, next)}`,
-      ]);
+  define(program, 'doctor')
+    .description('Check versions, hooks, refspecs, config, base and unpushed evidence.')
+    .examples('git fable doctor')
+    .action(async (flags: JsonFlag) => {
+      const result = await (await import('../../workflows/keep/doctor.js')).doctor();
+      present(flags, result, (style) => {
+        const marks = { ok: style.green('✓'), warning: style.yellow('!'), problem: style.red('✗') };
+        return result.checks.flatMap(({ name, status, message, next }) => [
+          `${marks[status]} ${name}: ${oneLine(message)}`,
+          next && `  ${nextRow(style, next)}`,
+        ]);
+      });
+      process.exitCode = result.ok ? EXIT.pass : EXIT.notVerified;
     });
-    process.exitCode = result.ok ? EXIT.pass : EXIT.notVerified;
-  });
 }

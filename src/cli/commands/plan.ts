@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { GUARDS } from '../../core/model/guards.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import { oneLine } from '../../core/render/plain-text.js';
@@ -8,7 +7,8 @@ import { LIMITS } from '../../core/util/limits.js';
 import { decodeLoosely } from '../../core/util/text.js';
 import type { InitOptions, InitResult } from '../../workflows/plan/init.js';
 import type { PlanResult } from '../../workflows/plan/plan.js';
-import { define, repeatable } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { repeatable } from '../options.js';
 import { type JsonFlag, nextRow, present, readStandardInput } from '../terminal.js';
 
 function planRows(result: PlanResult, style: Style): (string | false)[] {
@@ -57,8 +57,10 @@ function detectionRows({ setup, checks, notes }: InitResult): string[] {
   ];
 }
 
-export function addPlanCommands(program: Command): void {
-  define(program, 'init', 'Set this repository up. Outside one, it runs git init itself.', ['git fable init'])
+export function addPlanCommands(program: FableCommand): void {
+  define(program, 'init')
+    .description('Set this repository up. Outside one, it runs git init itself.')
+    .examples('git fable init')
     .option('--force', 'write a new config; plans and evidence are kept')
     .option('--no-detect', 'configure no checks')
     .action(async (flags: InitOptions & JsonFlag) => {
@@ -77,15 +79,12 @@ export function addPlanCommands(program: Command): void {
       ]);
     });
 
-  define(
-    program,
-    'plan [goal...]',
-    'Write the acceptance lines for a goal, taken from the arguments, standard input or .fable/goal.md.',
-    [
+  define(program, 'plan [goal...]')
+    .description('Write the acceptance lines for a goal, taken from the arguments, standard input or .fable/goal.md.')
+    .examples(
       'git fable plan "Fix the login redirect"',
       'git fable plan "Explain lockouts" --scenario "The login page says why. {test, screenshot}"',
-    ],
-  )
+    )
     .option('--scenario <text>', 'a real line, in place of a template (repeatable)', repeatable)
     .option('--force', "replace this change's plan")
     .option('--new', 'start another plan beside it')

@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
-import type { Command } from 'commander';
 import type { Scope } from '../../change/session.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput, FableError } from '../../core/model/errors.js';
 import { approveCommand } from '../../core/model/next-step.js';
 import { isText } from '../../core/model/record-view.js';
 import { oneLine, programOutput } from '../../core/render/plain-text.js';
@@ -10,7 +9,8 @@ import { withoutGoEvents } from '../../core/test-reports/formats/go.js';
 import { plural } from '../../core/util/phrases.js';
 import { decodeLoosely } from '../../core/util/text.js';
 import type { Shown } from '../../workflows/read/show.js';
-import { define, withScope } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { withScope } from '../options.js';
 import { type JsonFlag, nextRow, present } from '../terminal.js';
 import { addReportCommand } from './report.js';
 
@@ -23,17 +23,15 @@ function writeArtifact({ record, artifact }: Shown, output: string): void {
   if (!artifact && record.problems.length > 0) {
     throw new FableError('store', `${record.id} is damaged: ${record.problems.join('; ')}.`, 'git fable fsck');
   }
-  if (!artifact)
-    throw new FableError('bad-input', `${record.id} has no file or output to write.`, `git fable show ${record.id}`);
+  if (!artifact) throw badInput(`${record.id} has no file or output to write.`, `git fable show ${record.id}`);
   if (output === '-') process.stdout.write(artifact.bytes);
   else writeFileSync(output, artifact.bytes);
 }
 
-export function addReadCommands(program: Command): void {
-  define(program, 'show <id>', 'Show a record, its integrity and its output.', [
-    'git fable show EV-3fa9c01b22',
-    'git fable show EV-3fa9c01b22 --output .fable/out/login.png',
-  ])
+export function addReadCommands(program: FableCommand): void {
+  define(program, 'show <id>')
+    .description('Show a record, its integrity and its output.')
+    .examples('git fable show EV-3fa9c01b22', 'git fable show EV-3fa9c01b22 --output .fable/out/login.png')
     .option('-o, --output <file>', 'write the artifact out, byte for byte (- for standard output)')
     .option('--artifact <role>', 'which artifact, by role or SHA-256 (default: the file, else the output)')
     .action(async (id: string, flags: JsonFlag & { output?: string; artifact?: string }) => {
@@ -58,12 +56,9 @@ export function addReadCommands(program: Command): void {
       ]);
     });
 
-  withScope(
-    define(program, 'log [line-or-plan]', "List every attempt and event of a line or plan (default: the change's).", [
-      'git fable log AC-1',
-      'git fable log --add "Ruled out the cache"',
-    ]),
-  )
+  define(program, 'log [line-or-plan]', [withScope])
+    .description("List every attempt and event of a line or plan (default: the change's).")
+    .examples('git fable log AC-1', 'git fable log --add "Ruled out the cache"')
     .option('--add <text>', 'write a work note')
     .action(async (subject: string | undefined, flags: Scope & JsonFlag & { add?: string }) => {
       const { addNote, readLedger } = await import('../../workflows/read/log.js');
@@ -79,13 +74,14 @@ export function addReadCommands(program: Command): void {
   addReportCommand(program);
 
   const notes = program.command('notes').description('Export verdicts as git notes.');
-  define(notes, 'export [rev-or-range]', "Write each commit's verdict to refs/notes/fable (default: HEAD).", [
-    'git fable notes export main..HEAD',
-  ]).action(async (revisions: string | undefined, flags: JsonFlag) => {
-    const result = await (await import('../../workflows/read/notes.js')).exportNotes({ revisions });
-    present(flags, result, (style) => [
-      `Exported ${plural(result.commits, 'verdict')}: ${plural(result.changed, 'note')} changed.`,
-      nextRow(style, 'git log --notes=fable'),
-    ]);
-  });
+  define(notes, 'export [rev-or-range]')
+    .description("Write each commit's verdict to refs/notes/fable (default: HEAD).")
+    .examples('git fable notes export main..HEAD')
+    .action(async (revisions: string | undefined, flags: JsonFlag) => {
+      const result = await (await import('../../workflows/read/notes.js')).exportNotes({ revisions });
+      present(flags, result, (style) => [
+        `Exported ${plural(result.commits, 'verdict')}: ${plural(result.changed, 'note')} changed.`,
+        nextRow(style, 'git log --notes=fable'),
+      ]);
+    });
 }

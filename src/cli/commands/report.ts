@@ -1,8 +1,9 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import { oneLine } from '../../core/render/plain-text.js';
 import { shortOid } from '../../core/util/phrases.js';
 import type { ReportOptions } from '../../workflows/read/report.js';
-import { define, withScope } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { withScope } from '../options.js';
 import { EXIT, type JsonFlag, nextRow, present, warn } from '../terminal.js';
 
 async function validate(flags: ReportOptions & JsonFlag, file: string): Promise<void> {
@@ -24,20 +25,17 @@ async function validate(flags: ReportOptions & JsonFlag, file: string): Promise<
   process.exitCode = valid ? EXIT.pass : EXIT.notVerified;
 }
 
-export function addReportCommand(program: Command): void {
-  withScope(
-    define(
-      program,
-      'report',
+export function addReportCommand(program: FableCommand): void {
+  define(program, 'report', [withScope])
+    .description(
       'Write the verdict and its proof as Markdown, a page for reviewers, a Prove record or an in-toto Statement.',
-      [
-        'git fable report --output -',
-        'git fable report --open',
-        'git fable report --format prove',
-        'git fable report --validate .fable/out/prove.md',
-      ],
-    ),
-  )
+    )
+    .examples(
+      'git fable report --output -',
+      'git fable report --open',
+      'git fable report --format prove',
+      'git fable report --validate .fable/out/prove.md',
+    )
     .option('-o, --output <file>', 'where to write it (default: in .fable/out/; - for standard output)')
     .addOption(
       new Option('--format <format>', 'markdown, html, prove or in-toto').choices([

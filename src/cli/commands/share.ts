@@ -1,8 +1,7 @@
-import type { Command } from 'commander';
 import { oneLine, programOutput } from '../../core/render/plain-text.js';
 import { plural } from '../../core/util/phrases.js';
 import type { PushResult } from '../../workflows/share/push-fetch.js';
-import { define } from '../options.js';
+import { define, type FableCommand } from '../command.js';
 import { EXIT, type JsonFlag, present, warn } from '../terminal.js';
 
 const workflows = () => import('../../workflows/share/push-fetch.js');
@@ -12,11 +11,10 @@ function describePush({ pushed, branch, pushed_records, remote }: PushResult): s
   return `Pushed ${branch ? `${branch} and ` : ''}${plural(pushed_records, 'new record')} to ${remote}.`;
 }
 
-export function addShareCommands(program: Command): void {
-  define(program, 'push [remote] [branch]', 'Push a branch and the evidence together, atomically. Never forces.', [
-    'git fable push',
-    'git fable push origin --evidence-only',
-  ])
+export function addShareCommands(program: FableCommand): void {
+  define(program, 'push [remote] [branch]')
+    .description('Push a branch and the evidence together, atomically. Never forces.')
+    .examples('git fable push', 'git fable push origin --evidence-only')
     .option('--evidence-only', 'push no branch')
     .option('--notes', "also export the tip's verdict, and publish the notes")
     .action(
@@ -28,7 +26,9 @@ export function addShareCommands(program: Command): void {
       },
     );
 
-  define(program, 'fetch [remote]', "Add a remote's evidence to this clone's.", ['git fable fetch'])
+  define(program, 'fetch [remote]')
+    .description("Add a remote's evidence to this clone's.")
+    .examples('git fable fetch')
     .option('--notes', 'also merge its notes')
     .action(async (remote: string | undefined, flags: JsonFlag) => {
       const result = await (await workflows()).fetch({ ...flags, remote });

@@ -1,25 +1,20 @@
-import type { Command } from 'commander';
 import { MAP_PATH } from '../../core/model/paths.js';
 import { renderCriteria } from '../../core/render/criteria.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { MapOptions } from '../../workflows/prove/map.js';
 import type { VerifyOptions } from '../../workflows/prove/verify.js';
-import { define, repeatable, wholeNumber, withScope, withSigning } from '../options.js';
+import { define, type FableCommand } from '../command.js';
+import { repeatable, wholeNumber, withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
-export function addVerifyCommands(program: Command): void {
-  withSigning(
-    withScope(
-      define(
-        program,
-        'verify',
-        'Run the configured checks in a clean workspace, show each new test red on the base, record it all, and judge.',
-        ['git fable verify', 'git fable verify --check unit --repeat 10'],
-      ),
-    ),
-  )
+export function addVerifyCommands(program: FableCommand): void {
+  define(program, 'verify', [withScope, withSigning])
+    .description(
+      'Run the configured checks in a clean workspace, show each new test red on the base, record it all, and judge.',
+    )
+    .examples('git fable verify', 'git fable verify --check unit --repeat 10')
     .option('--check <name>', 'run only this check or capture (repeatable)', repeatable)
     .option('--rerun', 'run what is proven already too, from a fresh setup')
     .option('--repeat <n>', 'run each check this many times, to find flakes', wholeNumber)
@@ -35,9 +30,9 @@ export function addVerifyCommands(program: Command): void {
       });
     });
 
-  define(program, 'map <line>', "Name a test for a line, where the test's name does not carry the id.", [
-    'git fable map AC-1 --test "redirects once" --file test/login.js',
-  ])
+  define(program, 'map <line>')
+    .description("Name a test for a line, where the test's name does not carry the id.")
+    .examples('git fable map AC-1 --test "redirects once" --file test/login.js')
     .option('--test <name>', "a test's, or an enclosing group's, whole name")
     .option('--file <file>', 'the file that the test is in')
     .option(
@@ -56,9 +51,9 @@ export function addVerifyCommands(program: Command): void {
       ]);
     });
 
-  define(program, 'criteria', 'Map the tests of reports to lines. Records nothing, and needs no repository.', [
-    'git fable criteria --report junit.xml --plan plan.md',
-  ])
+  define(program, 'criteria')
+    .description('Map the tests of reports to lines. Records nothing, and needs no repository.')
+    .examples('git fable criteria --report junit.xml --plan plan.md')
     .requiredOption('--report <file...>', 'reports, or globs of them')
     .option('--plan <file>', "default: the change's open lines, else the ids that the tests carry")
     .option('--require-test-files', 'every test file that the map or a Test Plan table names must be seen in a report')

@@ -1,4 +1,4 @@
-import { FableError } from '../model/errors.js';
+import { badInput, type FableError } from '../model/errors.js';
 
 /**
  * How to add our part to one of an agent's files, and how to remove it. Undefined means that the file does not exist.
@@ -20,11 +20,7 @@ export function markedBlock(path: string, what: string, [start, end]: [string, s
     const [from, to] = [text.indexOf(start), text.indexOf(end)];
     if (from < 0 && to < 0) return undefined;
     if (from < 0 || to < from)
-      throw new FableError(
-        'bad-input',
-        `${path} has only one of our two marks.`,
-        `put back or delete "${start}" and "${end}"`,
-      );
+      throw badInput(`${path} has only one of our two marks.`, `put back or delete "${start}" and "${end}"`);
     return [text.slice(0, from), text.slice(to + end.length).replace(/^\r?\n/, '')];
   };
   return {
@@ -71,7 +67,7 @@ async function jsonEditor(path: string, source: string) {
     eol: text.includes('\r\n') ? '\r\n' : '\n',
   };
   const refuse = (problem: string): FableError =>
-    new FableError('bad-input', `${path} ${problem}, so nothing was changed.`, `fix ${path}`);
+    badInput(`${path} ${problem}, so nothing was changed.`, `fix ${path}`);
   const root = (): unknown => {
     const errors: Parameters<typeof parse>[1] = [];
     const value: unknown = parse(text, errors, { allowTrailingComma: true });

@@ -1,5 +1,5 @@
 import type { Harness } from '../model/agent-files.js';
-import { FableError } from '../model/errors.js';
+import { badInput } from '../model/errors.js';
 import { type FileEdit, jsonEntries, markedBlock, wholeFile } from './file-edits.js';
 
 export interface Kit {
@@ -49,8 +49,7 @@ function codexServer(): FileEdit {
       if (/^\s*\[mcp_servers\."?git-fable"?\]/m.test(text)) return text;
       const merged = await block.add(text);
       if (await isToml(merged)) return merged;
-      throw new FableError(
-        'bad-input',
+      throw badInput(
         `${block.path} would not be valid TOML with a table [mcp_servers.git-fable], so nothing was changed.`,
         'fix it, or write its servers as tables, and install again',
       );

@@ -1,4 +1,4 @@
-import { FableError } from '../model/errors.js';
+import { badInput, type FableError } from '../model/errors.js';
 import type { Background } from '../model/evidence.js';
 import { approveCommand, type StepScope } from '../model/next-step.js';
 import { qualifiedId } from '../model/plan.js';
@@ -29,7 +29,7 @@ export interface Exception {
 }
 
 function nothingToApprove(message: string): FableError {
-  return new FableError('bad-input', `Nothing to approve: ${message}.`, 'git fable check');
+  return badInput(`Nothing to approve: ${message}.`, 'git fable check');
 }
 
 function openProblems<K extends Problem['kind']>(results: readonly Result[], kind: K): Extract<Problem, { kind: K }>[] {
@@ -76,7 +76,7 @@ function lineException(explaining: Explaining, about: LineFacts, results: readon
   if (hard) {
     const next = hard.runs[0] && isFailure(hard) ? approveCommand(hard.runs[0], explaining.scope) : hard.next;
     const message = `${id} is ${hard.code}, which approving the line does not lift. It needs a fresh pass.`;
-    throw new FableError('bad-input', message, next);
+    throw badInput(message, next);
   }
   const shown = unique(reasons.map(({ code }) => code));
   // The rules look for their own codes, and version 0.1.0 looks for those that were shown.
@@ -166,7 +166,7 @@ export function exceptionFor(
     .filter((promise) => (isRisk ? promise.id === RISK_ID : address && isAt(address, promise)));
   if (broken && another && !isRisk) {
     const message = `${broken.id} was removed or weakened in more than one plan.`;
-    throw new FableError('bad-input', message, approveCommand(qualifiedId(broken), scope));
+    throw badInput(message, approveCommand(qualifiedId(broken), scope));
   }
   if (broken) return promiseException(broken);
   if (isRisk) throw nothingToApprove('no plan has lowered its risk');
@@ -184,8 +184,7 @@ export function exceptionFor(
   );
   if (objection) return reviewException([objection], idOf(objection));
   if (prefix) return attemptException(facts, prefix, asked);
-  throw new FableError(
-    'bad-input',
+  throw badInput(
     `"${clip(asked, 60)}" is not a line (AC-3), an attempt (EV-…), a finding (GF-…), a review (RV-…), "policy" or "risk".`,
     'git fable check',
   );

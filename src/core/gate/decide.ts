@@ -1,5 +1,4 @@
 import type { GateInput } from '../model/evidence.js';
-import { joinAll } from '../util/collections.js';
 import { type Facts, factsOf } from './facts/facts.js';
 import { checksHavePassed } from './rules/checks.js';
 import { guardsAreClear } from './rules/guards.js';
@@ -34,7 +33,7 @@ export interface Decision {
 /** The gate: it passes a change only if every obligation is met or approved. */
 export function decide(input: GateInput): Decision {
   const facts = factsOf(input);
-  const results = joinAll(RULES, (rule) => rule(facts));
+  const results = RULES.flatMap((rule) => rule(facts));
   const lacksEvidence = results.some((result) => result.needs && !holds(result));
   return { facts, results, allowed: results.every(holds), lacksEvidence };
 }

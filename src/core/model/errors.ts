@@ -35,6 +35,10 @@ export class FableError extends Error {
   }
 }
 
+export function badInput(message: string, next: string): FableError {
+  return new FableError('bad-input', message, next);
+}
+
 /** The store was written by a later version, which is not damage. */
 export class NewerStoreError extends FableError {
   constructor(message: string) {

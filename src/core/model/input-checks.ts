@@ -1,9 +1,9 @@
 import { LIMITS } from '../util/limits.js';
-import { FableError } from './errors.js';
+import { badInput, FableError } from './errors.js';
 
 /** A user's free text, which must say something and stay within the limit. */
 export function checkedText(text: string | undefined, what: string, usage: string): string {
-  if (text === undefined || text.trim() === '') throw new FableError('bad-input', `The ${what} is empty.`, usage);
+  if (text === undefined || text.trim() === '') throw badInput(`The ${what} is empty.`, usage);
   if (text.length <= LIMITS.textCharacters) return text.trim();
   throw new FableError(
     'too-large',
@@ -14,5 +14,5 @@ export function checkedText(text: string | undefined, what: string, usage: strin
 
 export function assertTimeout(seconds: number | undefined, usage: string): void {
   if (seconds !== undefined && !(seconds > 0 && seconds <= LIMITS.timeoutSeconds))
-    throw new FableError('bad-input', `--timeout must be above 0 and at most ${LIMITS.timeoutSeconds} seconds.`, usage);
+    throw badInput(`--timeout must be above 0 and at most ${LIMITS.timeoutSeconds} seconds.`, usage);
 }

@@ -1,4 +1,3 @@
-import { joinAll } from '../util/collections.js';
 import type { EvidenceType } from './evidence-types.js';
 
 export interface TestHint {
@@ -74,5 +73,5 @@ export function qualifiedId(line: { plan: string; id: string }): string {
 }
 
 export function linesOf(plans: readonly Plan[]): Line[] {
-  return joinAll(plans, ({ lines }) => lines);
+  return plans.flatMap(({ lines }) => lines);
 }

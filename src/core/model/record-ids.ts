@@ -1,5 +1,5 @@
 import { clip } from '../util/phrases.js';
-import { FableError } from './errors.js';
+import { badInput } from './errors.js';
 import { RECORD_KINDS } from './record-kinds.js';
 import type { FableRecord, Stored } from './records.js';
 
@@ -22,7 +22,7 @@ export function namePrefixOf(id: string): string | undefined {
 export function onlyMatch(asked: string, names: Iterable<string>): string | undefined {
   const [name, rival] = new Set(names);
   if (rival === undefined) return name;
-  throw new FableError('bad-input', `"${clip(asked, 70)}" is the start of more than one id.`, 'give more of the id');
+  throw badInput(`"${clip(asked, 70)}" is the start of more than one id.`, 'give more of the id');
 }
 
 /** Those of some records whose id starts with what was asked. */

@@ -1,4 +1,4 @@
-import { FableError } from '../model/errors.js';
+import { badInput, FableError } from '../model/errors.js';
 import { LIMITS } from '../util/limits.js';
 import { clip } from '../util/phrases.js';
 import { foldSpace } from './normal-text.js';
@@ -54,8 +54,7 @@ function checkedScenario(source: string): string {
   const text = foldSpace(source.replace(/\p{Cc}/gu, ' ')).replace(/^(?:[-*] )?AC-\d+:\s*/i, '');
   const scenario = parseScenario([{ code: false, text }]);
   if (typeof scenario !== 'string') return text;
-  throw new FableError(
-    'bad-input',
+  throw badInput(
     `The scenario "${clip(text, 60)}": ${scenario}.`,
     'git fable plan "<goal>" --scenario "<what must be true> {test}"',
   );

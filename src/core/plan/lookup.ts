@@ -1,5 +1,5 @@
 import type { Change } from '../model/change.js';
-import { FableError } from '../model/errors.js';
+import { badInput } from '../model/errors.js';
 import { type Line, linesOf, type Plan, qualifiedId } from '../model/plan.js';
 import { clip, listSome } from '../util/phrases.js';
 import { idNumber, isAt, isDerived, parseAddress } from './ids.js';
@@ -16,14 +16,9 @@ export function findLine({ plans, openLines }: Change, asked: string): Line {
   const [line, rival] = open.length > 0 ? open : matches;
   if (line && !rival) return line;
   if (line) {
-    throw new FableError(
-      'bad-input',
-      `${line.id} is in more than one plan.`,
-      `name one of: ${matches.map(qualifiedId).join(', ')}`,
-    );
+    throw badInput(`${line.id} is in more than one plan.`, `name one of: ${matches.map(qualifiedId).join(', ')}`);
   }
-  if (all.length === 0)
-    throw new FableError('bad-input', `Unknown line "${clip(asked, 60)}": there is no plan.`, PLAN_FIRST);
+  if (all.length === 0) throw badInput(`Unknown line "${clip(asked, 60)}": there is no plan.`, PLAN_FIRST);
   const known =
     openLines.length > 0
       ? ` The open lines are ${listSome(
@@ -31,7 +26,7 @@ export function findLine({ plans, openLines }: Change, asked: string): Line {
           8,
         )}.`
       : '';
-  throw new FableError('bad-input', `Unknown line "${clip(asked, 60)}".${known}`, 'git fable status');
+  throw badInput(`Unknown line "${clip(asked, 60)}".${known}`, 'git fable status');
 }
 
 export function highestNumber({ lines }: Plan): number {
@@ -48,6 +43,6 @@ export function findPlan(change: Change, slug: string | undefined): Plan {
   const plan =
     slug === undefined ? latestPlan(openPlans(change)) : change.plans.find((candidate) => candidate.slug === slug);
   if (plan) return plan;
-  if (slug === undefined) throw new FableError('bad-input', 'This change has no plan.', PLAN_FIRST);
-  throw new FableError('bad-input', `There is no line or plan "${clip(slug, 60)}".`, 'git fable status');
+  if (slug === undefined) throw badInput('This change has no plan.', PLAN_FIRST);
+  throw badInput(`There is no line or plan "${clip(slug, 60)}".`, 'git fable status');
 }

@@ -3,16 +3,6 @@ export function unique<T>(items: Iterable<T>): T[] {
   return Array.isArray(items) && items.length < 2 ? items.slice() : [...new Set(items)];
 }
 
-/** `flatMap`, for what is done for each of thousands of lines: V8's own is several times slower. */
-export function joinAll<T, U>(items: readonly T[], partOf: (item: T) => readonly U[] | undefined): U[] {
-  const all: U[] = [];
-  items.forEach((item) => {
-    const part = partOf(item);
-    if (part) for (let at = 0; at < part.length; at++) all.push(part[at] as U);
-  });
-  return all;
-}
-
 /** Groups items by a key. One that has none is left out. */
 export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string | undefined): Map<string, T[]> {
   const groups = new Map<string, T[]>();

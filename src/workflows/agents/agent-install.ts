@@ -17,7 +17,7 @@ import { inRepo } from '../../change/session.js';
 import type { FileEdit } from '../../core/agents/file-edits.js';
 import { editsFor, instructions, type Kit } from '../../core/agents/harnesses.js';
 import { HARNESSES, type Harness } from '../../core/model/agent-files.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { FABLE_DIR } from '../../core/model/paths.js';
 import { isOneOf } from '../../core/util/collections.js';
 import { clip } from '../../core/util/phrases.js';
@@ -49,7 +49,7 @@ const NOTES: Partial<Record<Harness, string>> = {
 
 function harnessNamed(name: string): Harness {
   if (isOneOf(HARNESSES, name)) return name;
-  throw new FableError('bad-input', `There is no harness "${clip(name, 40)}".`, `name one of: ${HARNESSES.join(', ')}`);
+  throw badInput(`There is no harness "${clip(name, 40)}".`, `name one of: ${HARNESSES.join(', ')}`);
 }
 
 function readText(root: string, path: string): string | undefined {
@@ -57,16 +57,15 @@ function readText(root: string, path: string): string | undefined {
   while (!lstatSync(nearest, { throwIfNoEntry: false })) nearest = dirname(nearest);
   // A link could lead to the user's own global settings.
   if (!existsSync(nearest) || !isInside(root, realpathSync.native(nearest)))
-    throw new FableError(
-      'bad-input',
+    throw badInput(
       `${path} leads nowhere, or out of the repository.`,
       'replace that link, or set the agent up by hand: git fable help agents',
     );
   if (nearest === join(root, path) && !statSync(nearest).isFile())
-    throw new FableError('bad-input', `${path} is no file, so nothing was changed.`, `move ${path} away`);
+    throw badInput(`${path} is no file, so nothing was changed.`, `move ${path} away`);
   const bytes = nearest === join(root, path) ? readFileSync(nearest) : undefined;
   if (bytes && (!isUtf8(bytes) || bytes.includes(0)))
-    throw new FableError('bad-input', `${path} is not UTF-8, so nothing was changed.`, 'save it as UTF-8');
+    throw badInput(`${path} is not UTF-8, so nothing was changed.`, 'save it as UTF-8');
   return bytes?.toString();
 }
 
@@ -106,8 +105,7 @@ export async function installAgent(options: AgentOptions): Promise<AgentResult> 
   const { preEdit = false, dryRun = false } = options;
   const harness = harnessNamed(options.harness);
   if (preEdit && harness !== 'claude' && harness !== 'opencode')
-    throw new FableError(
-      'bad-input',
+    throw badInput(
       `There is no pre-edit hook for ${harness}: only claude and opencode have one.`,
       `git fable agent install ${harness}`,
     );

@@ -10,7 +10,7 @@ import { isReview } from '../../consult/roles.js';
 import { loadSettings, type Profile, type Settings } from '../../consult/settings.js';
 import { Consultation } from '../../consult/turn.js';
 import type { ConsultResult, FailureKind, Headroom } from '../../core/model/consultation.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { findPlan } from '../../core/plan/lookup.js';
 import { clip } from '../../core/util/phrases.js';
 import { Repo } from '../../git/repo.js';
@@ -35,15 +35,13 @@ function candidatesOf(settings: Settings, room: Headroom, wanted: string | undef
 function assertListed({ profiles }: Settings, profile: string | undefined, model: string | undefined): void {
   const chosen = profiles.filter(({ name }) => (profile ?? name) === name);
   if (profile !== undefined && chosen.length === 0)
-    throw new FableError(
-      'bad-input',
+    throw badInput(
       `There is no profile "${clip(profile, 64)}".`,
       `name one of: ${profiles.map(({ name }) => name).join(', ')}`,
     );
   const allowed = [...new Set(chosen.flatMap(({ models }) => models))];
   if (model !== undefined && !allowed.includes(model))
-    throw new FableError(
-      'bad-input',
+    throw badInput(
       `The model "${clip(model, 80)}" is not on the allow-list.`,
       `give --model one of: ${allowed.join(', ')}`,
     );

@@ -6,7 +6,7 @@ import type { ConsultOptions } from '../../consult/request.js';
 import { loadSettings } from '../../consult/settings.js';
 import { signedPolicy } from '../../core/gate/index.js';
 import type { ConsultResult } from '../../core/model/consultation.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { describeFinding } from '../../core/model/guards.js';
 import type { ExplainedReason, Judgement } from '../../core/model/judgement.js';
 import { isFablePath } from '../../core/model/paths.js';
@@ -105,11 +105,7 @@ async function editsOfAttempt(
 export async function fix(options: FixOptions = {}): Promise<FixResult> {
   const { cwd, base, signal, onNote } = options;
   if (!options.confirmed)
-    throw new FableError(
-      'bad-input',
-      'fix lets an agent edit your files and run commands.',
-      'git fable fix --confirmed',
-    );
+    throw badInput('fix lets an agent edit your files and run commands.', 'git fable fix --confirmed');
   const policy = await inCase({ cwd, base }, async (current) => {
     loadSettings(current.repo.root);
     return signedPolicy(current);

@@ -3,7 +3,7 @@ import { loadBackground } from '../../change/load-background.js';
 import { recordEvent } from '../../change/record/recording.js';
 import { inCase, type Scope } from '../../change/session.js';
 import { decide, type Exception, exceptionFor, factsOf, guardRuns, recordedFindings } from '../../core/gate/index.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { describeFinding, findingId, GUARDS, keyPrefixOf } from '../../core/model/guards.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { approveCommand } from '../../core/model/next-step.js';
@@ -32,11 +32,7 @@ function expiryOf(text: string): string {
   const isReal = moment.getUTCFullYear() <= 9999 && (span !== undefined || startsWithDay(day ?? ''));
   if (isReal && moment.getTime() > Date.now()) return moment.toISOString();
   const problem = isReal ? 'has passed' : 'is not a date such as 2027-01-31, or a span such as 30d';
-  throw new FableError(
-    'bad-input',
-    `--expires "${clip(text, 40)}" ${problem}.`,
-    'give a later date, as in: --expires 30d',
-  );
+  throw badInput(`--expires "${clip(text, 40)}" ${problem}.`, 'give a later date, as in: --expires 30d');
 }
 
 /** The guards run again, so that a finding from `guard` or pre-commit can be approved before any `verify`. */
@@ -55,7 +51,7 @@ async function findingException(current: Case, prefix: string, expires: string |
     return findingException(await openCase(current.repo, { staged: true }), prefix, expires);
   if (!finding) {
     const next = 'git fable guard';
-    throw new FableError('bad-input', `Nothing to approve: the change has no finding GF-${prefix}.`, next);
+    throw badInput(`Nothing to approve: the change has no finding GF-${prefix}.`, next);
   }
   const plans = openPlans(change).map(({ slug }) => slug);
   const subject: Subject = {
@@ -78,11 +74,7 @@ export async function approve(options: ApproveOptions): Promise<RecordView> {
   const text = checkedText(options.reason, 'reason', approveCommand(options.subject));
   const key = keyPrefixOf(options.subject);
   if (options.expires !== undefined && key === undefined)
-    throw new FableError(
-      'bad-input',
-      "Only the approval of a guard's finding (GF-…) can expire.",
-      approveCommand(options.subject),
-    );
+    throw badInput("Only the approval of a guard's finding (GF-…) can expire.", approveCommand(options.subject));
   const expires = options.expires === undefined ? undefined : expiryOf(options.expires);
   return inCase(options, async (current) => {
     const { subject, explanation } = key

@@ -3,7 +3,7 @@ import { FableFiles } from '../../change/fable-files.js';
 import { runsAt, runsBasedOn } from '../../change/recorded-base.js';
 import { inRepo } from '../../change/session.js';
 import { recordedSet } from '../../core/gate/index.js';
-import { asFableError, FableError } from '../../core/model/errors.js';
+import { asFableError, badInput, FableError } from '../../core/model/errors.js';
 import { isFailure, REASONS } from '../../core/model/reasons.js';
 import type { ApprovalView, Verdict } from '../../core/model/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
@@ -191,8 +191,7 @@ export function releaseCheck(options: Where & { range: string }): Promise<Releas
   const [, fromName, toName] = /^(.*?[^.])\.\.(?!\.)(.*)$/.exec(options.range) ?? [];
   return inRepo(options, async (repo) => {
     const usage = 'git fable release check <last release>..HEAD';
-    if (fromName === undefined)
-      throw new FableError('bad-input', `"${clip(options.range, 80)}" is not of the form FROM..TO.`, usage);
+    if (fromName === undefined) throw badInput(`"${clip(options.range, 80)}" is not of the form FROM..TO.`, usage);
     const [from, to] = [(await requireCommit(repo, fromName)).oid, (await requireCommit(repo, toName || 'HEAD')).oid];
     if (!(await isAncestor(repo, from, to))) {
       if (repo.places.shallow)
@@ -201,7 +200,7 @@ export function releaseCheck(options: Where & { range: string }): Promise<Releas
           `This shallow clone does not reach back to ${fromName}.`,
           'git fetch --unshallow',
         );
-      throw new FableError('bad-input', `${shortOid(from)} is not an ancestor of ${shortOid(to)}.`, usage);
+      throw badInput(`${shortOid(from)} is not an ancestor of ${shortOid(to)}.`, usage);
     }
     // Today's branches say nothing about how these changes landed.
     const refs = await listRefs(repo.git, ['refs/fable/']);

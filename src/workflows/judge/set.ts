@@ -1,7 +1,7 @@
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase, type Scope } from '../../change/session.js';
 import { provingChecks } from '../../core/gate/index.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { clip } from '../../core/util/phrases.js';
 import { type RunOptions, Verification } from '../../run/verification.js';
 import type { Signing } from '../../store/recorder.js';
@@ -28,11 +28,7 @@ export async function setVerify(options: SetVerifyOptions = {}): Promise<SetVerd
     const names = [home, ...others].map(({ name }) => name);
     const unknown = asked.find((name) => !names.includes(name));
     if (unknown !== undefined)
-      throw new FableError(
-        'bad-input',
-        `The set has no repository "${clip(unknown, 64)}".`,
-        `name any of: ${names.join(', ')}`,
-      );
+      throw badInput(`The set has no repository "${clip(unknown, 64)}".`, `name any of: ${names.join(', ')}`);
     for (const member of others.filter(({ name }) => asked.length === 0 || asked.includes(name))) {
       if (signal?.aborted) break;
       await inMember(current, member, true, async ({ open, remote }) => {

@@ -1,5 +1,5 @@
 import { inRepo } from '../../change/session.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput, FableError } from '../../core/model/errors.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
 import { clip } from '../../core/util/phrases.js';
 import { assertNotConsulted } from '../../process/consulted.js';
@@ -16,12 +16,7 @@ export async function signRecords(options: Where & { ids: readonly string[] }): 
     for (const id of options.ids) {
       const name = await store.recordNamed(id);
       const { records: [stored] = [], damage = [] } = name ? await store.loadNamed(name) : {};
-      if (!stored)
-        throw new FableError(
-          'bad-input',
-          `"${clip(id, 60)}" does not name one record of this clone.`,
-          'git fable fetch',
-        );
+      if (!stored) throw badInput(`"${clip(id, 60)}" does not name one record of this clone.`, 'git fable fetch');
       const view = viewOf(stored, damage);
       if (view.integrity !== 'ok')
         throw new FableError('store', `${id} is damaged: ${view.problems.join('; ')}.`, 'git fable fsck');

@@ -2,7 +2,7 @@ import { openCase } from '../../change/case.js';
 import { userName } from '../../change/record/plan-records.js';
 import { inRepo } from '../../change/session.js';
 import { signersOf } from '../../core/model/change.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput, FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { requiredSigners } from '../../core/model/record-kinds.js';
@@ -45,8 +45,7 @@ async function named(store: Store, asked: string): Promise<string[]> {
   const isId = /^[a-z]{2}-/i.test(asked);
   const hash = await (isId ? store.recordNamed(asked) : store.artifactNamed(asked));
   if (!hash)
-    throw new FableError(
-      'bad-input',
+    throw badInput(
       `There is no artifact or record "${clip(asked, 70)}" in this clone.`,
       'git fable show <id> lists the artifacts of a record',
     );
@@ -122,9 +121,8 @@ export async function purge(options: PurgeOptions): Promise<PurgeResult> {
   assertNotConsulted('purge');
   const { artifacts = [], olderThan, push } = options;
   const hasSubject = artifacts.length > 0 || olderThan !== undefined;
-  if (artifacts.length > 0 && olderThan)
-    throw new FableError('bad-input', 'Give artifacts or --older-than, not both.', USAGE);
-  if (!hasSubject && !push) throw new FableError('bad-input', 'No artifact is named.', USAGE);
+  if (artifacts.length > 0 && olderThan) throw badInput('Give artifacts or --older-than, not both.', USAGE);
+  if (!hasSubject && !push) throw badInput('No artifact is named.', USAGE);
   const text = hasSubject
     ? checkedText(options.reason ?? (olderThan && `Older than ${olderThan.toISOString()}`), 'reason', USAGE)
     : undefined;

@@ -1,7 +1,7 @@
 import { recordEvent } from '../../change/record/recording.js';
 import { inCase, type Scope } from '../../change/session.js';
 import { blockersOf } from '../../core/gate/index.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { idOf, startingAs } from '../../core/model/record-ids.js';
 import { type BlockerRecord, ofKind, type ResolutionRecord } from '../../core/model/records.js';
@@ -19,8 +19,7 @@ export async function addBlocker(options: Scope & { text: string; plan?: string 
     const { base, branch } = current.change;
     const isFreshBranch = base.mode === 'landed' && branch !== undefined && !`/${base.ref}`.endsWith(`/${branch}`);
     if (isFreshBranch || !current.evidence.slugs.includes(plan.slug)) {
-      throw new FableError(
-        'bad-input',
+      throw badInput(
         `The plan ${plan.slug} has landed, and this change has no plan of its own to block.`,
         'git fable plan "<goal>"',
       );
@@ -56,11 +55,7 @@ export async function resolveBlocker(
     const [blocker, rival] = startingAs(options.id, ofKind(evidence.records, 'blocker'));
     const view = blocker && !rival ? blockersOf(evidence).find(({ id }) => id === idOf(blocker)) : undefined;
     if (!blocker || !view) {
-      throw new FableError(
-        'bad-input',
-        `"${clip(options.id, 60)}" does not name one blocker of this change.`,
-        'git fable blocker list',
-      );
+      throw badInput(`"${clip(options.id, 60)}" does not name one blocker of this change.`, 'git fable blocker list');
     }
     if (!view.resolved) {
       const fields = { kind: 'resolution', ...stamp(), plan: blocker.record.plan, blocker: blocker.name } as const;

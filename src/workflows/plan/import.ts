@@ -7,7 +7,7 @@ import { plansOnAllBranches } from '../../change/plan-survey.js';
 import { planDrafts } from '../../change/record/plan-records.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase } from '../../change/session.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import type { Line, Plan } from '../../core/model/plan.js';
 import type { BlockerRecord, NoteRecord, ResolutionRecord } from '../../core/model/records.js';
 import { composePlan, parseGoal, slugFor } from '../../core/plan/compose.js';
@@ -196,8 +196,7 @@ export async function importWorkspace(options: ImportOptions = {}): Promise<Impo
     const old = readOldWorkspace(
       options.directory === undefined ? repo.root : resolve(cwdOf(options), options.directory),
     );
-    if (old.criteria.length === 0)
-      throw new FableError('bad-input', 'The workspace has no criteria.', 'git fable plan "<goal>"');
+    if (old.criteria.length === 0) throw badInput('The workspace has no criteria.', 'git fable plan "<goal>"');
     const artifacts = old.evidence.map((entry) =>
       oldArtifact(old, entry, change.policies.proposed.limits.artifactBytes),
     );
@@ -205,8 +204,7 @@ export async function importWorkspace(options: ImportOptions = {}): Promise<Impo
       typeof artifacts[index] === 'string' ? [`${id}: ${artifact_path} ${artifacts[index]}`] : [],
     );
     if (damaged.length > 0 && !options.skipDamaged)
-      throw new FableError(
-        'bad-input',
+      throw badInput(
         `Some artifacts are damaged: ${listSome(damaged, 5)}.`,
         'restore them, or leave them out with --skip-damaged',
       );

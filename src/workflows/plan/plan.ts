@@ -9,7 +9,7 @@ import { recorderFor } from '../../change/record/recording.js';
 import { inCase } from '../../change/session.js';
 import { signedPolicy } from '../../core/gate/index.js';
 import { checksOf } from '../../core/model/checks.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { CONFIG_PATH, GOAL_PATH, isFablePath } from '../../core/model/paths.js';
 import type { Plan } from '../../core/model/plan.js';
 import { idOf } from '../../core/model/record-ids.js';
@@ -64,11 +64,7 @@ function goalOf(options: PlanOptions, root: string): Goal {
   const goal =
     parseGoal(options.goal ?? '') ?? (existsSync(file) ? parseGoal(decodeLoosely(readFileSync(file))) : undefined);
   if (goal) return goal;
-  throw new FableError(
-    'bad-input',
-    `There is no goal: none was given, piped in or written in ${GOAL_PATH}.`,
-    'git fable plan "<goal>"',
-  );
+  throw badInput(`There is no goal: none was given, piped in or written in ${GOAL_PATH}.`, 'git fable plan "<goal>"');
 }
 
 /** With no remote only the newest plan is judged, so a second plan would hide an unproven first. */
@@ -81,8 +77,7 @@ async function assertMayStartAnother(current: Case, plan: Plan): Promise<void> {
     const hashes = new Set(committed.criteria.map((criterion) => criterion.line_hash));
     if (committed.allowed && plan.lines.length > 0 && plan.lines.every(({ hash }) => hashes.has(hash))) return;
   }
-  throw new FableError(
-    'bad-input',
+  throw badInput(
     `The plan "${plan.goal}" does not pass yet, and on a base branch with no remote a new plan would hide it.`,
     'git fable check (or replace it: git fable plan --force "<goal>")',
   );
@@ -112,8 +107,7 @@ function firstNumber({ evidence }: Case, everywhere: readonly Plan[], replaced: 
 }
 
 export async function createPlan(options: PlanOptions = {}): Promise<PlanResult> {
-  if (options.force && options.new)
-    throw new FableError('bad-input', '--force replaces the plan and --new adds one.', 'give one of them');
+  if (options.force && options.new) throw badInput('--force replaces the plan and --new adds one.', 'give one of them');
   return inCase({ cwd: options.cwd }, async (current) => {
     const { repo, change } = current;
     const goal = goalOf(options, repo.root);
@@ -124,8 +118,7 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
 
     const replaced = options.force ? standing : undefined;
     if (replaced && !isFablePath(replaced.path))
-      throw new FableError(
-        'bad-input',
+      throw badInput(
         `${replaced.path} is another tool's spec, which is never rewritten.`,
         'edit it, or add a plan beside it with --new',
       );

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { loadChange, locateChange } from '../../change/load-change.js';
 import { parseTestMap } from '../../core/config/test-map.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput, FableError } from '../../core/model/errors.js';
 import { MAP_PATH } from '../../core/model/paths.js';
 import { type Line, linesOf } from '../../core/model/plan.js';
 import type { TestMap } from '../../core/model/test-map.js';
@@ -76,8 +76,7 @@ async function fromChange(cwd: string): Promise<PlanLines | undefined> {
 /** Maps the tests of reports to lines. It records nothing, and needs no repository. */
 export async function criteria(options: CriteriaOptions): Promise<CriteriaResult> {
   const cwd = cwdOf(options);
-  if (options.reports.length === 0)
-    throw new FableError('bad-input', 'No report is named.', 'git fable criteria --report <file>');
+  if (options.reports.length === 0) throw badInput('No report is named.', 'git fable criteria --report <file>');
   const set = readReports(await reportFiles(cwd, options.reports));
   if (set.problems.length > 0)
     throw new FableError(

@@ -1,7 +1,7 @@
 import { type Case, withFreshFindings } from '../../change/case.js';
 import { inCase, type Scope } from '../../change/session.js';
 import { explainFindings, landedNote, signedPolicy } from '../../core/gate/index.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { GUARDS, type GuardName } from '../../core/model/guards.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import type { ApprovalView, FindingView } from '../../core/model/verdict.js';
@@ -28,7 +28,7 @@ export interface GuardResult {
 
 function guardNamed(name: string): GuardName {
   if (isOneOf(GUARDS, name)) return name;
-  throw new FableError('bad-input', `There is no guard "${clip(name, 40)}".`, `name any of: ${GUARDS.join(', ')}`);
+  throw badInput(`There is no guard "${clip(name, 40)}".`, `name any of: ${GUARDS.join(', ')}`);
 }
 
 export async function guardCase(current: Case, named: readonly GuardName[] = []): Promise<GuardResult> {

@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { assertTrackable } from '../../change/fable-folder.js';
 import { inCase } from '../../change/session.js';
 import { parseTestMap } from '../../core/config/test-map.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { MAP_PATH } from '../../core/model/paths.js';
 import { linesOf } from '../../core/model/plan.js';
@@ -40,8 +40,7 @@ function fromRoot(root: string, cwd: string, path: string): string {
     isInside(root, candidate),
   );
   const found = candidates.find((candidate) => existsSync(candidate)) ?? candidates[0];
-  if (found === undefined)
-    throw new FableError('bad-input', `"${path}" is outside the repository.`, 'give a path inside it');
+  if (found === undefined) throw badInput(`"${path}" is outside the repository.`, 'give a path inside it');
   return portablePath(relative(root, found));
 }
 
@@ -65,7 +64,7 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
   const { remove = false } = options;
   const isPlaceholder = options.test === '<its name>' && !remove;
   if (isPlaceholder || (options.test === undefined && (options.file !== undefined || !options.code?.length)))
-    throw new FableError('bad-input', 'No test is named.', usage);
+    throw badInput('No test is named.', usage);
   const name = options.test === undefined ? undefined : checkedText(options.test, "test's name", usage);
 
   return inCase({ cwd: options.cwd }, async ({ repo, change }) => {
@@ -74,7 +73,7 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
     const ref = lineNamer(linesOf(change.plans))(line);
     const file = options.file === undefined ? undefined : fromRoot(root, cwdOf(options), options.file);
     if (file !== undefined && !remove && !statSync(join(root, file), { throwIfNoEntry: false })?.isFile()) {
-      throw new FableError('bad-input', `There is no file "${clip(file, 200)}".`, usage);
+      throw badInput(`There is no file "${clip(file, 200)}".`, usage);
     }
     await assertTrackable(repo, MAP_PATH);
 
@@ -92,8 +91,7 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
     const paths = (options.code ?? []).map((glob) => fromRoot(root, cwdOf(options), glob));
     const { tests, code } = edited(before, name === undefined ? undefined : { name, file }, paths, remove);
     const changed = JSON.stringify([tests, code]) !== JSON.stringify([before.tests ?? [], before.code ?? []]);
-    if (remove && !changed)
-      throw new FableError('bad-input', `The map has no such row for ${ref}.`, `look at ${MAP_PATH}`);
+    if (remove && !changed) throw badInput(`The map has no such row for ${ref}.`, `look at ${MAP_PATH}`);
 
     if (tests.length + code.length === 0) delete map[key];
     else map[key] = { tests: tests.length > 0 ? tests : undefined, code: code.length > 0 ? code : undefined };

@@ -1,5 +1,5 @@
 import { parseRoutes } from '../../core/config/routes.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { clip } from '../../core/util/phrases.js';
 import type { Where } from '../../process/paths.js';
@@ -26,7 +26,7 @@ export async function smoke(options: SmokeOptions): Promise<SmokeResult> {
   const { url, routes: file, wait = 10 } = options;
   if (!/^https?:\/\/[^\s?#]+$/i.test(url) || !URL.canParse(url)) {
     const usage = 'git fable smoke --url http://localhost:3000 --routes <file>';
-    throw new FableError('bad-input', `"${clip(url, 80)}" is not an http or https URL without a query.`, usage);
+    throw badInput(`"${clip(url, 80)}" is not an http or https URL without a query.`, usage);
   }
   const routes =
     file === undefined ? [] : parseRoutes(file, readUserFile(options, file, { mostBytes: LIMITS.jsonFileBytes }));

@@ -3,7 +3,7 @@ import { countAttempt } from '../../change/record/attempts.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase, inRepo, type Scope } from '../../change/session.js';
 import type { Facts } from '../../core/gate/index.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import type { Judgement } from '../../core/model/judgement.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
@@ -28,8 +28,7 @@ export function chooser(facts: Facts, asked: readonly string[] | undefined): (na
   const known = configuredNames(facts);
   const unknown = asked?.find((name) => !known.includes(name));
   if (unknown === undefined) return (name) => !asked?.length || asked.includes(name);
-  throw new FableError(
-    'bad-input',
+  throw badInput(
     `The policy in force has no check "${clip(unknown, 64)}".`,
     known.length > 0 ? `give --check one of: ${known.join(', ')}` : 'git fable help config',
   );
@@ -43,7 +42,7 @@ export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
 export async function verifyAndJudge(options: VerifyOptions): Promise<Judgement> {
   const { cwd, commit, staged, base, repeat } = options;
   if (repeat !== undefined && !(Number.isInteger(repeat) && repeat >= 1 && repeat <= LIMITS.repeats)) {
-    throw new FableError('bad-input', `--repeat must be from 1 to ${LIMITS.repeats}.`, 'git fable verify --repeat 10');
+    throw badInput(`--repeat must be from 1 to ${LIMITS.repeats}.`, 'git fable verify --repeat 10');
   }
   const judged = await inRepo(options, async (repo) => {
     const current = await openCase(repo, { commit, staged, base }, 'keep');

@@ -1,6 +1,6 @@
 import { openCase, verdictOf } from '../../change/case.js';
 import { inRepo } from '../../change/session.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput, FableError } from '../../core/model/errors.js';
 import { renderNote } from '../../core/render/note.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { clip } from '../../core/util/phrases.js';
@@ -45,11 +45,7 @@ async function commitsOf(repo: Repo, revisions: string): Promise<string[]> {
     '--',
   ]);
   if (listed === undefined)
-    throw new FableError(
-      'bad-input',
-      `"${clip(revisions, 80)}" is not a range of this repository.`,
-      'git log --oneline',
-    );
+    throw badInput(`"${clip(revisions, 80)}" is not a range of this repository.`, 'git log --oneline');
   const commits = listed.split('\n').filter(Boolean);
   if (commits.length <= LIMITS.notes) return commits;
   throw new FableError(

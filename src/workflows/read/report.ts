@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { type Case, judgeCase } from '../../change/case.js';
 import { proveText, reportInputOf } from '../../change/report/report-input.js';
 import { inCase, type Scope } from '../../change/session.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import type { Judgement } from '../../core/model/judgement.js';
 import { CONFIG_PATH, MAP_PATH, OUT_DIR } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
@@ -88,7 +88,7 @@ export async function writeReportOf(
 export async function writeReport(options: ReportOptions = {}): Promise<ReportResult> {
   const { format } = options;
   if (format === 'prove' && options.staged)
-    throw new FableError('bad-input', 'A Prove record is of a commit, and what is staged is none yet.', 'git commit');
+    throw badInput('A Prove record is of a commit, and what is staged is none yet.', 'git commit');
   const commit = options.commit ?? (format === 'prove' ? 'HEAD' : undefined);
   return inCase({ ...options, commit }, async (current) => {
     // A Prove record must come out the same from this one store.

@@ -1,5 +1,5 @@
 import { inRepo } from '../../change/session.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput, FableError } from '../../core/model/errors.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact, type RecordView, viewOf } from '../../core/model/record-view.js';
 import { describeDamage, ofKind } from '../../core/model/records.js';
@@ -37,8 +37,7 @@ async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions):
   const name = await store.recordNamed(id);
   if (!name) {
     const address = parseAddress(id);
-    throw new FableError(
-      'bad-input',
+    throw badInput(
       `There is no record "${clip(id, 60)}" in this clone.`,
       address ? `git fable log ${address.id}` : "git fable log (or, for another clone's: git fable fetch)",
     );
@@ -60,8 +59,7 @@ async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions):
       ? mainArtifact(artifacts)
       : artifacts.find(({ role, sha256 }) => role === asked || (asked.length >= 4 && sha256.startsWith(asked)));
   if (asked !== undefined && !ref) {
-    throw new FableError(
-      'bad-input',
+    throw badInput(
       `${id} has no artifact "${clip(asked, 60)}".`,
       `give --artifact one of: ${artifacts.map(({ role }) => role).join(', ')}`,
     );

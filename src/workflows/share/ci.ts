@@ -7,7 +7,7 @@ import { completeCheckout } from '../../ci/checkout.js';
 import { gitEnvironment, withheldVariables } from '../../ci/credentials.js';
 import { type Pipeline, pipelineOf } from '../../ci/environment.js';
 import { appendStepSummary, GitHubClient, type Posting } from '../../ci/github.js';
-import { FableError, messageOf } from '../../core/model/errors.js';
+import { badInput, FableError, messageOf } from '../../core/model/errors.js';
 import { SET_PATH } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import {
@@ -222,11 +222,7 @@ async function viewsOfError(repo: Repo, { head, shape }: Job, error: unknown): P
 /** The one step that a pipeline needs: it verifies the change afresh, whatever its author recorded, and publishes the result. */
 export async function ci(options: CiOptions = {}): Promise<CiResult> {
   if (options.from && (options.checks || options.save !== undefined))
-    throw new FableError(
-      'bad-input',
-      '--from runs nothing, so it goes with neither --check nor --save.',
-      'git fable help ci',
-    );
+    throw badInput('--from runs nothing, so it goes with neither --check nor --save.', 'git fable help ci');
   const pipeline = pipelineOf(process.env, options.head !== undefined);
   const partial = options.checks !== undefined || options.save !== undefined;
   const nothing = {

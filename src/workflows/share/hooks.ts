@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { inRepo } from '../../change/session.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { CLIENT_HOOKS, type HookName } from '../../core/model/hook-files.js';
 import type { Repo } from '../../git/repo.js';
 import { type HookState, hookStates, hooksFolder, installHookFiles, uninstallHookFiles } from '../../hooks/install.js';
@@ -81,8 +81,7 @@ function atSite(options: HookOptions, work: (site: Site) => Promise<HooksResult>
   return inRepo(options, async (repo) => {
     const { root } = repo.places;
     if (options.server && root)
-      throw new FableError(
-        'bad-input',
+      throw badInput(
         '--server is for a bare repository, and this one has a checkout.',
         'run it in the repository that is pushed to',
       );
@@ -101,14 +100,9 @@ export function installHooks(options: InstallOptions = {}): Promise<HooksResult>
   return atSite(options, async (site) => {
     const { repo, folder, root, manager, names } = site;
     const { server, warn, strict, branches } = options;
-    if (!root && !server)
-      throw new FableError('bad-input', 'This is a bare repository.', 'git fable hooks install --server');
+    if (!root && !server) throw badInput('This is a bare repository.', 'git fable hooks install --server');
     if (server ? warn || strict : branches)
-      throw new FableError(
-        'bad-input',
-        '--branch is for a server, and --warn and --strict are for a clone.',
-        'git fable help sharing',
-      );
+      throw badInput('--branch is for a server, and --warn and --strict are for a clone.', 'git fable help sharing');
     const flags = { 'pre-push': warn ? '--warn' : '', 'pre-commit': strict ? '--strict' : '', 'pre-receive': '' };
     if (root && manager === 'husky') for (const name of names) installBlock(huskyScript(root, name), name, flags);
     else if (manager !== 'lefthook') installHookFiles(folder, names, flags);

@@ -1,6 +1,6 @@
 import { FableFiles } from '../../change/fable-files.js';
 import { inRepo } from '../../change/session.js';
-import { asFableError, FableError } from '../../core/model/errors.js';
+import { asFableError, badInput, FableError } from '../../core/model/errors.js';
 import { DEFAULT_POLICY, type Policy } from '../../core/model/policy.js';
 import { isPresent, unique } from '../../core/util/collections.js';
 import { globMatcher } from '../../core/util/globs.js';
@@ -118,8 +118,7 @@ export async function runPreReceive(options: Where & { input: string }): Promise
       if (!gated.includes(branch) && !isListed(branch) && !movesBase) continue;
       const oid = heads.find(({ name }) => name === ref)?.oid;
       const tip = oid ? { name: `refs/remotes/${branch}`, oid } : undefined;
-      const error = new FableError(
-        'bad-input',
+      const error = badInput(
         `${branch} is gated, and deleting it would delete its policy.`,
         'delete it on the server itself',
       );

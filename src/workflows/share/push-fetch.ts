@@ -1,5 +1,5 @@
 import { inRepo } from '../../change/session.js';
-import { FableError } from '../../core/model/errors.js';
+import { badInput } from '../../core/model/errors.js';
 import { clip } from '../../core/util/phrases.js';
 import type { Where } from '../../process/paths.js';
 import { fetchEvidence } from '../../sync/fetch.js';
@@ -55,15 +55,14 @@ export function fetch(options: Pick<PushOptions, 'cwd' | 'remote' | 'notes'> = {
 export function push(options: PushOptions = {}): Promise<PushResult> {
   return inRepo(options, async (repo) => {
     if (options.evidenceOnly && options.branch !== undefined) {
-      throw new FableError('bad-input', '--evidence-only pushes no branch, but one is named.', 'give one of them');
+      throw badInput('--evidence-only pushes no branch, but one is named.', 'give one of them');
     }
     const asked = options.branch === 'HEAD' ? undefined : options.branch;
     const candidate = asked ?? (await repo.currentBranch());
     const exists =
       candidate !== undefined &&
       (await repo.git.attempt(['show-ref', '--verify', '--quiet', `refs/heads/${candidate}`])).ok;
-    if (asked !== undefined && !exists)
-      throw new FableError('bad-input', `There is no branch "${clip(asked, 80)}".`, 'git branch');
+    if (asked !== undefined && !exists) throw badInput(`There is no branch "${clip(asked, 80)}".`, 'git branch');
 
     const remote = await chooseRemote(repo, options.remote, 'push', candidate);
     const name = exists && !options.evidenceOnly ? candidate : undefined;

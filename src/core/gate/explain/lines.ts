@@ -7,7 +7,7 @@ import { strengthOf } from '../../model/record-view.js';
 import { oldestFirst, type RunRecord, type Stored } from '../../model/records.js';
 import type { Criterion, LandedLine, Proof, Reason, RepositoryPlace, RepositoryProof } from '../../model/verdict.js';
 import { withoutLineName } from '../../model/verdict.js';
-import { isPresent, joinAll, unique } from '../../util/collections.js';
+import { isPresent, unique } from '../../util/collections.js';
 import { globMatcher } from '../../util/globs.js';
 import { type Facts, factsOf, hasCheck } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
@@ -62,7 +62,7 @@ export function explainLine(
   const { line, ref } = about;
   const reasons = lineReasons(explaining, about, results);
   const proving = results.filter(({ status, proof }) => status === 'met' && proof);
-  const passes = unique(joinAll(proving, ({ runs }) => runs));
+  const passes = unique(proving.flatMap(({ runs }) => runs));
   const red = results.find((result) => result.status === 'met' && result.red);
   const against = results.filter((result) => !result.proof && !result.red && (!holds(result) || isWaiver(result)));
   const state = stateOf(reasons[0]);
@@ -78,9 +78,9 @@ export function explainLine(
     status: state === 'verified' ? 'passed' : isBlocked ? 'blocked' : 'pending',
     state,
     waived: state === 'verified' && results.some(isWaiver),
-    evidence: unique(passes.concat(joinAll(against, ({ runs }) => runs))).map(idOf),
+    evidence: unique(passes.concat(against.flatMap(({ runs }) => runs))).map(idOf),
     proof: passes.map(proofOf),
-    tests: joinAll(proving, ({ proof }) => proof?.tests),
+    tests: proving.flatMap(({ proof }) => proof?.tests ?? []),
     red: red?.red ?? null,
     before: reproductions(explaining, about)
       .concat(red?.runs ?? [])

@@ -4,7 +4,7 @@ import { type FormattedStep, formatStep, type StepScope, stepText } from '../../
 import { shortRefName } from '../../model/target.js';
 import type { FixLoop, Verdict } from '../../model/verdict.js';
 import { openPlans } from '../../plan/open-lines.js';
-import { joinAll, memo } from '../../util/collections.js';
+import { memo } from '../../util/collections.js';
 import type { Decision } from '../decide.js';
 import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
@@ -43,7 +43,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
   const reasons = allReasons(
     explaining,
     ofChange,
-    joinAll(lines, (line) => line.reasons),
+    lines.flatMap((line) => line.reasons),
   );
   const plans = openPlans(facts.change).map(({ slug, path, goal, risk }) => ({ slug, path, goal, risk: risk ?? null }));
   const findings = findingViews(ofChange);

@@ -4,7 +4,7 @@ import { findingId } from '../../model/guards.js';
 import { idOf } from '../../model/record-ids.js';
 import { oldestFirst } from '../../model/records.js';
 import type { ApprovalView, CheckView, FindingView, GuardView, ReviewView } from '../../model/verdict.js';
-import { joinAll, unique } from '../../util/collections.js';
+import { unique } from '../../util/collections.js';
 import { type Facts, factsOf, isTrusted } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import type { Review } from '../facts/reviews.js';
@@ -47,7 +47,7 @@ export function guardViews(facts: Facts, findings: readonly FindingView[]): Guar
 
 /** The approvals that some results rely on. */
 export function approvalViews({ evidence }: Facts, results: readonly Result[]): ApprovalView[] {
-  return oldestFirst(unique(joinAll(results, ({ approvals }) => approvals))).map((approval) => ({
+  return oldestFirst(unique(results.flatMap(({ approvals }) => approvals))).map((approval) => ({
     id: idOf(approval),
     kind: approval.record.subject.type,
     subject: approval.record.subject.label,

@@ -1,7 +1,7 @@
 import type { GateInput } from '../../model/evidence.js';
 import type { Line } from '../../model/plan.js';
 import { type LineRef, ofKind, type RunRecord, type Stored } from '../../model/records.js';
-import { groupBy, joinAll, memoised, unique } from '../../util/collections.js';
+import { groupBy, memoised, unique } from '../../util/collections.js';
 import type { Run } from './runs.js';
 
 /** A line as it was at some time. */
@@ -32,7 +32,7 @@ export function lineMatcher({ change, evidence }: GateInput): LineMatcher {
   ];
   // A line may have been reworded at one time and renumbered at another.
   const formsLike = byIdOrText(
-    joinAll(versions, ({ lines }) => lines),
+    versions.flatMap(({ lines }) => lines),
     (form) => form,
   );
   const earlierFormsOf = memoised((line: Line) =>
@@ -64,7 +64,7 @@ export function mentionFinder<R extends Stored<RunRecord>>(
   runs: readonly R[],
 ): (line: Line) => readonly Mention<R>[] {
   return matchLines(
-    joinAll(runs, (run) => run.record.lines.map((entry) => ({ run, entry }))),
+    runs.flatMap((run) => run.record.lines.map((entry) => ({ run, entry }))),
     ({ entry }) => entry,
   );
 }

@@ -4,7 +4,6 @@ import type { EvidenceType } from '../../model/evidence-types.js';
 import { requiredMarks } from '../../model/plan.js';
 import { REASONS, reasonKind } from '../../model/reasons.js';
 import { openPlans } from '../../plan/open-lines.js';
-import { joinAll } from '../../util/collections.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { bindingOf } from '../facts/runs.js';
@@ -56,8 +55,8 @@ const OBJECTIONS = [lineDamage, runFailures, testFailures, unchangedMark, lineRe
 
 export function judgeLine(facts: Facts, about: LineFacts): Result[] {
   const own = about.isOpen
-    ? joinAll(OBJECTIONS, (rule) => rule(facts, about)).concat(
-        joinAll(about.line.types, (type) => proveType(facts, about, type)),
+    ? OBJECTIONS.flatMap((rule) => rule(facts, about)).concat(
+        about.line.types.flatMap((type) => proveType(facts, about, type)),
       )
     : landedTests(facts, about);
   return withOtherRepositories(facts, about, own).map((result) => withWaiver(facts, about, result));
@@ -80,6 +79,6 @@ function riskMarks(facts: Facts, ofLines: readonly Result[]): Result[] {
 }
 
 export function linesAreProven(facts: Facts): Result[] {
-  const results = joinAll([...facts.openLines, ...facts.landedLines], (about) => judgeLine(facts, about));
+  const results = [...facts.openLines, ...facts.landedLines].flatMap((about) => judgeLine(facts, about));
   return results.concat(riskMarks(facts, results));
 }

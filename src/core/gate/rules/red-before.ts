@@ -1,6 +1,6 @@
 import { failingKeys, passingKeys } from '../../model/line-tests.js';
 import { isIntact, newest } from '../../model/records.js';
-import { joinAll, unique } from '../../util/collections.js';
+import { unique } from '../../util/collections.js';
 import { preferring } from '../facts/approvals.js';
 import type { Facts } from '../facts/facts.js';
 import type { Mention } from '../facts/line-identity.js';
@@ -64,10 +64,10 @@ export function redBefore(facts: Facts, about: LineFacts, green: readonly TestRe
   const reds: Result[] = [];
   for (const { run: greenRun, tests: now } of green) {
     const pool = resultsAtBase(about, greenRun);
-    const passed = new Set(joinAll(pool, ({ tests }) => passingKeys(tests)));
+    const passed = new Set(pool.flatMap(({ tests }) => passingKeys(tests)));
     if (now.passed.every((key) => passed.has(key))) continue;
     // A run that an approval set aside is not in the pool, so this rests on that approval too.
-    const excuses = joinAll(mentionsAtBase(about, greenRun), ({ run }) => run.excuses);
+    const excuses = mentionsAtBase(about, greenRun).flatMap(({ run }) => run.excuses);
     for (const { run, tests, canProve } of pool) {
       // What fails there may have another name: a parent that never got to its subtests, a hook, or a computed title.
       const red = tests.failed.some((key) => !passed.has(key)) ? 'assertion' : tests.loadFailure && 'load-failure';
