@@ -39,8 +39,10 @@ export interface ResolvedBase extends Base {
   newest: string | undefined;
   /** The target is on the local base branch but not on the remote one, so it is compared with the remote one. */
   isMergedLocally?: boolean;
-  /** The tip of the base branch that a push replaces. Edits of policy are counted from it. */
-  replaced?: string;
+  /** The push replaces the tip of the base branch. */
+  replacesTip?: boolean;
+  /** Edits of policy are counted from this commit, if it is not the base. */
+  policyStart?: string;
 }
 
 export interface BaseInputs {
@@ -84,20 +86,20 @@ async function newestPlanBase({ repo, files, target }: BaseInputs, mode: Base['m
   return { commit: base, mode, ref: undefined, authorities: base ? [base] : [], newest: slug };
 }
 
-/** A commit that has landed keeps the base that it was verified against. If it has no runs, its newest plan is judged. */
-async function landedBase(inputs: BaseInputs, head: string, ref: string): Promise<ResolvedBase> {
+/**
+ * A commit that has landed keeps the base that it was verified against. Anyone can record a run with any `--base`,
+ * so that base must not close a line of the newest plan, or change the policy that the plan started under.
+ */
+async function landedBase(inputs: BaseInputs, oid: string, ref: string): Promise<ResolvedBase> {
   const { repo, files, refs } = inputs;
-  const byPlan = { ...(await newestPlanBase(inputs, 'landed')), ref };
-  const recorded = await findRecordedBase(
-    repo,
-    files,
-    await Store.open(repo.objects, refs),
-    await repo.objects.commit(head),
-  );
-  if (!recorded || recorded === byPlan.commit) return byPlan;
-  // A run against an old base must not be a way back to an old policy.
-  const isOlder = byPlan.commit !== null && (await isAncestor(repo, recorded, byPlan.commit));
-  return { ...byPlan, commit: recorded, authorities: isOlder ? byPlan.authorities : [recorded], newest: undefined };
+  const [byPlan, head] = [{ ...(await newestPlanBase(inputs, 'landed')), ref }, await repo.objects.commit(oid)];
+  const commit = await findRecordedBase(repo, files, await Store.open(repo.objects, refs), head);
+  if (!commit || !byPlan.commit || commit === byPlan.commit) return byPlan;
+  const common = await repo.history.mergeBase(commit, byPlan.commit);
+  if (common === commit) return { ...byPlan, commit };
+  if (common === byPlan.commit) return { ...byPlan, commit, policyStart: byPlan.commit };
+  // The base branch was merged into the work, so its side of the merge is not the first parent.
+  return head.parents.includes(commit) ? { ...byPlan, commit, authorities: [commit], newest: undefined } : byPlan;
 }
 
 /**
@@ -188,6 +190,11 @@ export async function resolveBase(inputs: BaseInputs, options: BaseOptions): Pro
   // A forced push must not be a way back to an earlier policy.
   const replaced = isOwnBranch ? options.destination?.tip?.oid : undefined;
   return replaced
-    ? { ...base, authorities: [replaced, options.destination?.fallback].filter(isPresent), replaced }
+    ? {
+        ...base,
+        authorities: [replaced, options.destination?.fallback].filter(isPresent),
+        replacesTip: true,
+        policyStart: replaced,
+      }
     : base;
 }

@@ -63,7 +63,7 @@ export async function locateChange(repo: Repo, options: ChangeOptions, retention
 
 async function loadPolicies({ repo, files, target, base, trusted }: Position): Promise<Policies> {
   const own = await files.policy(target.tree);
-  const start = base.replaced ?? base.commit;
+  const start = base.policyStart ?? base.commit;
   const atBase = start ? await files.pastPolicy(start) : undefined;
   // A branch from before adoption that brings no config has not touched policy.
   const proposed = own ?? (atBase ? DEFAULT_POLICY : (trusted ?? DEFAULT_POLICY));

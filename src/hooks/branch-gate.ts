@@ -38,14 +38,15 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
   }
   const { files, target, base, baseTree, trusted } = position;
   const baseIsAdopted =
-    baseTree && !base.replaced && !options.destination?.isGated
+    baseTree && !base.replacesTip && !options.destination?.isGated
       ? await files.isAdopted(baseTree)
       : trusted !== undefined;
   if (!baseIsAdopted && !(await files.isAdopted(target.tree))) return { branch };
   // Another name for a commit that the remote's base branch has already brings no change.
   const tracking = `refs/remotes/${remote}/`;
   const isOnRemoteBase = options.destination?.isGated || (remote !== undefined && base.ref?.startsWith(tracking));
-  if (base.mode === 'landed' && !base.replaced && isOnRemoteBase && base.ref !== tracking + branch) return { branch };
+  if (base.mode === 'landed' && !base.replacesTip && isOnRemoteBase && base.ref !== tracking + branch)
+    return { branch };
   const policy = trusted ?? (await files.policy(target.tree).catch(() => undefined)) ?? DEFAULT_POLICY;
   if (!options.destination?.isGated && globMatcher(policy.exemptBranches)(branch)) return { branch, exempt: true };
   try {

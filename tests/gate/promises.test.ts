@@ -142,17 +142,43 @@ describe("a plan's identity", () => {
 
   test('a plan with the same slug and another id binds nothing, for as long as it is on another branch', () => {
     const box = blocked().commit();
-    const text = box.read(LOGIN);
+    const text = box.read(LOGIN).replace('Login works', 'Logout works');
     box.git('switch', '-qc', 'other', 'main');
     expect(codesOf(changeId(box.write({ [LOGIN]: text })).check())).toEqual(['missing']);
     box.git('branch', '-qD', 'work');
     expect(codesOf(box.check())).toEqual(['missing', 'blocked']);
   });
 
+  test('a new id sheds nothing while the plan keeps a line, though its earlier state is on another branch', () => {
+    const box = blocked().commit();
+    box.git('switch', '-qc', 'other');
+    expect(codesOf(changeId(box).commit('--amend').check())).toContain('blocked');
+  });
+
+  test('a copy of a plan keeps its blocker when the original is deleted', () => {
+    const box = blocked();
+    box.write({ '.fable/plans/copy.md': box.read(LOGIN) }).record('copy/AC-1', 'true');
+    box.remove(LOGIN);
+    expect(codesOf(box.check())).toContain('blocked');
+  });
+
+  test('an abandoned plan does not bind later work that has the same title', () => {
+    const box = blocked().commit();
+    box.git('switch', '-q', 'main');
+    box.git('branch', '-qD', 'work');
+    box.write({ 'later.txt': '' }).commit().git('switch', '-qc', 'later');
+    box.ok('plan', 'Fix login', '--scenario', 'Logout works.');
+    expect(codesOf(box.check())).toEqual(['missing']);
+  });
+
   test('an uncommitted plan in another worktree is on another branch too', () => {
     const box = blocked();
     box.git('worktree', 'add', '-qb', 'other', '../other', 'main');
-    expect(codesOf(changeId(box.in('../other').write({ [LOGIN]: box.read(LOGIN) })).check())).toEqual(['missing']);
+    expect(
+      codesOf(
+        changeId(box.in('../other').write({ [LOGIN]: box.read(LOGIN).replace('Login works', 'Logout works') })).check(),
+      ),
+    ).toEqual(['missing']);
   });
 });
 

@@ -59,6 +59,30 @@ test('a run against an old base does not bring back the policy of that time', ()
   expect(box.check()).toMatchObject({ base: start, criteria: [{ state: 'ad-hoc' }] });
 });
 
+test('a run against a later base closes no line of a landed plan, and hides no edit of policy', () => {
+  const box = Sandbox.adopted();
+  box.addRemote();
+  box
+    .configure({ exempt: ['**'] })
+    .plan('AC-1: One.', 'AC-2: Two.')
+    .write({ 'app.txt': 'half' })
+    .commit();
+  box.plan('AC-1: One, reworded.', 'AC-2: Two.').write({ 'app.txt': 'fixed' }).commit();
+  box.record('AC-1', 'true', 'test', '--base', 'HEAD~');
+  box.git('push', '-q');
+  expect(box.check().reasons).toMatchObject([{ code: 'policy-changed' }, { code: 'missing', scenario: 'AC-2' }]);
+});
+
+test('a landed commit whose only line is waived keeps the run of its guards', () => {
+  const box = Sandbox.adopted({ config: { guards: ['control'] } });
+  box.addRemote();
+  box.write({ 'app.txt': 'fixed' }).commit().plan('AC-1: One.').commit();
+  verify(box);
+  box.ok('approve', 'AC-1', '--reason', 'No device');
+  box.git('push', '-q');
+  expect(box.check().verdict).toBe('PASS');
+});
+
 test('the first push of a base branch names the plans that were not judged', () => {
   const box = twoChanges();
   box.git('switch', '-q', 'main');

@@ -45,7 +45,7 @@ test('a missing browser is named, leaves the line unverified, and no other pictu
 
 test("a capture command's image and video are stored, and a text file is no image", () => {
   const command =
-    'cp "$(cat app.txt).png" $FABLE_CAPTURE_DIR/a.png && printf "\\032E\\337\\243\\0" > $FABLE_CAPTURE_DIR/a.webm';
+    'cp "$(cat app.txt).png" $FABLE_CAPTURE_DIR/a.png && printf "\\032E\\337\\243\\207B\\202\\204webm\\0" > $FABLE_CAPTURE_DIR/a.webm';
   const box = captured({ command }, ['AC-1: It shows. {screenshot}'], { 'fixed.png': PNG, 'broken.png': 'BM text' });
   expect(verify(box).allowed).toBe(true);
   const stored = runsOf(box).map(({ run, artifacts }) => [

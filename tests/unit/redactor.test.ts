@@ -62,6 +62,7 @@ test.each([
   const withValue = new Redactor({ MY_TOKEN: 'größe-пароль-7' }, { home: '/home/me', checkouts: [] });
   expect(await withValue.bytes(encode(`a ${TOKEN} in /home/me/x\n`))).toEqual(encode('a [redacted] in [home]/x\n'));
   expect(await withValue.bytes(encode('is größe-пароль-7.'))).toEqual(encode('is [redacted].'));
+  expect(await redactor.bytes(encode(`トークンは${TOKEN}です`))).toEqual(encode('トークンは[redacted]です'));
   const cyrillic = new Redactor({ MY_TOKEN: 'пароль-секрет' }, { home: '/home/me', checkouts: [] });
   expect((await cyrillic.bytes(encode('is пароль-секрет.'))).includes(encode('оль-сек'))).toBe(false);
 });

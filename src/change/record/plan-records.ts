@@ -3,7 +3,7 @@ import { ofKind, type PlanRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { branchHashOf } from '../../core/plan/identity.js';
 import { textHash } from '../../core/plan/line-hash.js';
-import { areSameLines, promisedLine } from '../../core/plan/open-lines.js';
+import { areSameLines, newPlans, promisedLine } from '../../core/plan/open-lines.js';
 import type { Repo } from '../../git/repo.js';
 import type { Draft } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';
@@ -22,11 +22,13 @@ export function planDrafts(
   const onFile = ofKind(evidence.records, 'plan').filter(
     ({ artifactProblems, purged }) => purged || artifactProblems.length === 0,
   );
-  const aliases = evidence.slugs.filter((slug) => !change.plans.some((plan) => plan.slug === slug)).sort();
-
+  const formerSlugs = evidence.slugs.filter((slug) => !change.plans.some((plan) => plan.slug === slug));
   const branchHash = branchHashOf(change);
 
   const drafts = plans.flatMap(({ id: planId, slug, goal, risk, lines }) => {
+    // A copy of a plan has its id, and keeps its obligations if the original is deleted later.
+    const originals = newPlans(change).filter((other) => planId && other.id === planId && other.slug !== slug);
+    const aliases = [...formerSlugs, ...originals.map((other) => other.slug)].sort();
     const isOnFile = onFile.some(
       ({ record }) =>
         record.plan === slug &&

@@ -29,11 +29,12 @@ function isRecordOf(recorded: PlanRecord, plan: Plan): boolean {
 
 /** Whether a plan that is recorded under another slug may have been renamed to this one, or deleted and planned again. */
 export function mayHaveBecome(recorded: PlanRecord, plan: Plan, change: Change): boolean {
-  if (isRecordOf(recorded, plan) || recorded.goalHash === textHash(plan.goal)) return true;
-  const shared = sharedLines(recorded, plan);
-  return (
-    shared > 0 && (!plan.id || !recorded.planId || shared === recorded.lines.length || isOfThisBranch(recorded, change))
-  );
+  const [shared, hasSameGoal] = [sharedLines(recorded, plan), recorded.goalHash === textHash(plan.goal)];
+  // A title such as "Update dependencies" is used again and again, so it counts only for work that started here.
+  const startedHere = [change.base.commit, ...change.history.commits].includes(recorded.commit);
+  if (isRecordOf(recorded, plan) || (hasSameGoal && (startedHere || isOfThisBranch(recorded, change)))) return true;
+  const lacksId = !plan.id || !recorded.planId;
+  return shared > 0 && (lacksId || hasSameGoal || shared === recorded.lines.length || isOfThisBranch(recorded, change));
 }
 
 /** The records of one plan have the same key. Without an id, that holds for one branch only. */
@@ -53,7 +54,7 @@ export function doubtfulPlans(records: readonly Stored[], change: Change): Map<s
   const isCertain = ({ record }: Stored<PlanRecord>): boolean =>
     isOfThisBranch(record, change) ||
     change.history.commits.includes(record.commit) ||
-    versions.some((plan) => isRecordOf(record, plan));
+    versions.some((plan) => isRecordOf(record, plan) || (plan.slug === record.plan && sharedLines(record, plan) > 0));
   return new Map([...groupBy(ofKind(records, 'plan'), planKey)].filter(([, group]) => !group.some(isCertain)));
 }
 

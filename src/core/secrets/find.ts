@@ -100,9 +100,11 @@ export function occurrences(text: string, needle: string): Range[] {
 
 /** Where the secrets in a text are. The ranges may overlap. */
 export async function findSecrets(text: string, values: readonly string[]): Promise<Range[]> {
+  // The rules want a word boundary before a key, and a letter of another script must count as one.
+  const masked = text.replace(/[\x80-\uffff]/g, '\x80');
   const own = OWN_RULES.flatMap((rule) =>
-    Array.from(text.matchAll(rule), (match) => match.indices?.slice(1).find(Boolean) ?? ([0, 0] as const)),
+    Array.from(masked.matchAll(rule), (match) => match.indices?.slice(1).find(Boolean) ?? ([0, 0] as const)),
   );
-  const preset = (await presetSecrets(text)).map(({ range }) => range);
+  const preset = (await presetSecrets(masked)).map(({ range }) => range);
   return [...own, ...preset, ...values.flatMap((value) => occurrences(text, value))];
 }

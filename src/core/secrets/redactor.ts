@@ -10,14 +10,16 @@ interface Replacement {
   mark: string;
 }
 
-/** Bytes are scanned as Latin-1 text. This is how a text looks there: as UTF-8, and as the low bytes of UTF-16. */
-const byteForms = (text: string): string[] =>
-  unique([Buffer.from(text).toString('latin1'), Buffer.from(text, 'latin1').toString('latin1')]);
+/** Bytes are scanned as UTF-16 and as Latin-1. This is how a text looks in the first, and its UTF-8 in the second. */
+const byteForms = (text: string): string[] => unique([text, Buffer.from(text).toString('latin1')]);
 
-function everySecondByte(bytes: Buffer, first: number): string {
-  const half = Buffer.alloc((bytes.length - first + 1) >> 1);
-  for (let at = 0; at < half.length; at++) half[at] = bytes[first + 2 * at] ?? 0;
-  return half.toString('latin1');
+/** The four ways to read bytes as UTF-16, each with the offset of its first character's low byte. */
+function utf16Readings(bytes: Buffer): { text: string; first: number }[] {
+  return [0, 1].flatMap((offset) => {
+    const pairs = bytes.subarray(offset, bytes.length - ((bytes.length - offset) % 2));
+    const bigEndian = { text: Buffer.from(pairs).swap16().toString('utf16le'), first: offset + 1 };
+    return [{ text: pairs.toString('utf16le'), first: offset }, bigEndian];
+  });
 }
 
 function replaced(bytes: Buffer, found: Replacement[], from = 0, to = bytes.length): Buffer {
@@ -96,9 +98,9 @@ export class Redactor {
    */
   async bytes(bytes: Buffer, from = 0, to = bytes.length): Promise<Buffer> {
     let found = await this.find(bytes.toString('latin1'));
-    // Output can mix encodings, so none is assumed. In UTF-16 of either byte order, a secret is in every second byte.
-    for (const first of bytes.includes(0) ? [0, 1] : []) {
-      const wide = (await this.find(everySecondByte(bytes, first))).map(({ start, end, mark }) => ({
+    // Output can mix encodings, so none is assumed.
+    for (const { text, first } of bytes.includes(0) ? utf16Readings(bytes) : []) {
+      const wide = (await this.find(text)).map(({ start, end, mark }) => ({
         start: first + 2 * start,
         end: first + 2 * end - 1,
         mark: [...mark].join('\0'),

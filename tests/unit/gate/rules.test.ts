@@ -113,6 +113,15 @@ describe('signatures', () => {
     expect(scene.check().verdict).toBe('PASS');
   });
 
+  test('an unsigned approval does not set a pass at the base aside, even if a signer then waives the line', () => {
+    const scene = Scene.change(undefined, { config: { ...UNIT_CHECK, signers: { approvals: [SIGNER] } } });
+    scene.runSuite({ 'AC-1': 'passed' });
+    scene.approve(scene.runSuite({ 'AC-1': 'passed' }, { atBase: true }));
+    scene.signs = true;
+    scene.approve('AC-1');
+    expect(statesOf(scene.check())).toEqual(['untrusted']);
+  });
+
   test('an unsigned approval of a free edit of policy does not fail a change that passes without it', () => {
     const signers = { approvals: [SIGNER] };
     const scene = Scene.change(['AC-1: Holds. {lint}'], { config: { signers, checks: { old: { type: 'smoke' } } } });

@@ -48,7 +48,8 @@ export function guardRuns(facts: Facts): Stored<GuardRecord>[] {
     const isOutdated = seen.size !== scanned.length && record.findings.some(({ past }) => past);
     return record.inputs === inputs && scanned.every((content) => seen.has(content)) && !isOutdated;
   });
-  return oldestFirst(current);
+  // A guard's record does not name its base, so a landed commit with no run may have had another one.
+  return oldestFirst(current.length === 0 && facts.change.base.mode === 'landed' ? bound : current);
 }
 
 export function recordedFindings(runs: readonly Stored<GuardRecord>[]): GuardFinding[] {

@@ -69,7 +69,7 @@ export function proveByTests(facts: Facts, about: LineFacts): Result[] | undefin
   const names = green.flatMap(({ run, tests }) =>
     tests.passed.map((key) => run.details.tests?.[key]).filter(isPresent),
   );
-  return [provenBy(facts, about, 'test', runsOf(green), names), redBefore(facts, about, green)];
+  return [provenBy(facts, about, 'test', runsOf(green), names), ...redBefore(facts, about, green)];
 }
 
 /** A landed line that had a named test needs it green. Any other is only listed, and has no result. */

@@ -59,24 +59,27 @@ function passedAtBase(about: LineFacts, { run, tests: { passed: keys } }: TestRe
 }
 
 /** Rule 5: one of the tests that pass now must fail at the base, every time that it ran there. */
-export function redBefore(facts: Facts, about: LineFacts, green: readonly TestResults[]): Result {
-  if (!needsRed(facts, about)) return met(about, { red: about.line.unchanged ? 'exempt' : 'waived' });
+export function redBefore(facts: Facts, about: LineFacts, green: readonly TestResults[]): Result[] {
+  if (!needsRed(facts, about)) return [met(about, { red: about.line.unchanged ? 'exempt' : 'waived' })];
   const reds: Result[] = [];
   for (const { run: greenRun, tests: now } of green) {
     const pool = resultsAtBase(about, greenRun);
     const passed = new Set(pool.flatMap(({ tests }) => passingKeys(tests)));
     if (now.passed.every((key) => passed.has(key))) continue;
-    // A run that an approval set aside is not in the pool, so this rests on that approval too.
-    const excuses = mentionsAtBase(about, greenRun).flatMap(({ run }) => run.excuses);
+
     for (const { run, tests, canProve } of pool) {
       // What fails there may have another name: a parent that never got to its subtests, a hook, or a computed title.
       const red = tests.failed.some((key) => !passed.has(key)) ? 'assertion' : tests.loadFailure && 'load-failure';
       const otherwise = { code: 'no-red', kind: 'not-red', attempt: undefined } as const;
-      if (canProve && red) reds.push(metBy(facts, about, [run, ...excuses], otherwise, { runs: [run], red }));
+      if (canProve && red) reds.push(metBy(facts, about, [run], otherwise, { runs: [run], red }));
     }
   }
   const [best] = preferring(preferring(reds, holds), ({ red }) => red === 'assertion');
-  if (best) return best;
-  const passes = green.flatMap((results) => passedAtBase(about, results));
-  return preferring(passes, ({ problem }) => problem?.code === 'flaky')[0] ?? notRed(about, green);
+  const passes = best ? [] : green.flatMap((results) => passedAtBase(about, results));
+  // The runs that approvals set aside were left out above, so the result needs those approvals to be signed.
+  const excuses = green.flatMap(({ run }) => mentionsAtBase(about, run)).flatMap(({ run }) => run.excuses);
+  return [
+    best ?? preferring(passes, ({ problem }) => problem?.code === 'flaky')[0] ?? notRed(about, green),
+    metBy(facts, about, excuses, { code: 'untrusted', kind: 'not-red', attempt: undefined }),
+  ];
 }
