@@ -143,7 +143,7 @@ const results = await Promise.all([
   ),
   build({
     ...commonJs,
-    entryPoints: ['src/cli/reference.ts'],
+    entryPoints: ['bin/build/reference.ts'],
     outfile: 'dist/reference.cjs',
     plugins: [lazyLibraries, lazyParts],
   }),

@@ -20,9 +20,8 @@ export function ensureFableFolder(root: string): void {
 /** A plan or config that git ignores, or leaves out of a sparse checkout, would never reach a commit. */
 export async function assertTrackable(repo: Repo, path: string): Promise<void> {
   const entries = await repo.git.fields(['ls-files', '-z', '-t', '--', FABLE_DIR]);
-  if (entries.some((entry) => entry.startsWith('S ') && !existsSync(join(repo.root, entry.slice(2))))) {
+  if (entries.some((entry) => entry.startsWith('S ') && !existsSync(join(repo.root, entry.slice(2)))))
     throw badInput(`${FABLE_DIR}/ is outside this sparse checkout.`, `git sparse-checkout add ${FABLE_DIR}`);
-  }
   const result = await repo.git.attempt(['check-ignore', '--verbose', '-z', '--stdin'], `${path}\0`);
   const [source, row, pattern] = result.stdout.toString().split('\0');
   if (!result.ok || !pattern || pattern.startsWith('!')) return;

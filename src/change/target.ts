@@ -30,9 +30,8 @@ async function targetOf(
 }
 
 export async function loadTarget(repo: Repo, { commit, staged }: TargetOptions, retention: Retention): Promise<Target> {
-  if (commit !== undefined && staged) {
+  if (commit !== undefined && staged)
     throw badInput('--commit and --staged name two different things to judge.', 'give one of them');
-  }
   if (commit !== undefined) return targetOf(repo, 'commit', await requireCommit(repo, commit));
   const [snapshot, head] = await Promise.all([
     (staged ? snapshotIndex : snapshotDisk)(repo, retention),

@@ -33,9 +33,8 @@ export function runProgram(program: Command): Promise<void> {
       await program.parseAsync(args, { from: 'user' });
     } catch (error) {
       if (!(error instanceof CommanderError)) throw error;
-      if (!/^commander\.(?:help|version)/.test(error.code)) {
+      if (!/^commander\.(?:help|version)/.test(error.code))
         throw badInput(error.message.replace(/^error: /, ''), helpCommandFor(program, args));
-      }
       process.exitCode = error.exitCode === 0 ? EXIT.pass : EXIT.cannotJudge;
     }
   });

@@ -12,13 +12,12 @@ function commonDirOf(directory: string): string {
   const dotGit = join(directory, '.git');
   const link = /^gitdir: (.*)/.exec(readIfThere(dotGit) ?? '')?.[1];
   const gitDir = link ? resolve(directory, link) : fs.existsSync(dotGit) ? dotGit : directory;
-  if (readIfThere(join(gitDir, 'HEAD')) === undefined) {
+  if (readIfThere(join(gitDir, 'HEAD')) === undefined)
     throw new FableError(
       'no-repository',
       `${directory} is not the root of a git repository.`,
       'give the path of its root',
     );
-  }
   return resolve(gitDir, readIfThere(join(gitDir, 'commondir'))?.trim() ?? '.');
 }
 
@@ -35,13 +34,12 @@ function unsupportedFeature(gitdir: string): string | undefined {
 export async function openIsomorphicReader(directory: string): Promise<ObjectReader> {
   const gitdir = commonDirOf(directory);
   const unsupported = unsupportedFeature(gitdir);
-  if (unsupported) {
+  if (unsupported)
     throw new FableError(
       'git',
       `isomorphic-git cannot read a repository with ${unsupported}.`,
       'use the native reader',
     );
-  }
   const git = await import('isomorphic-git');
   const repository = { fs, gitdir, cache: {} };
   // One read at a time: each opens files, and a store is read thousands of objects at once.

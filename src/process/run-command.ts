@@ -162,15 +162,13 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   if (stoppedAs === 'timed-out') return ended(stoppedAs, `timed out after ${timeoutSeconds} s`);
   if (stoppedAs) return ended(stoppedAs, 'was interrupted');
   if (result.signal) return ended('killed', `was killed by ${result.signal}`);
-  if (exitCode === undefined) {
+  if (exitCode === undefined)
     return ended('not-started', `could not start (${result.code === 'ENOENT' ? 'command not found' : result.code})`);
-  }
   // The code alone is not enough: a test suite can exit with 127 too.
   const shellCodes = windows ? [1, 9009] : [126, 127];
   const complaint = lastError.split('\n').findLast((row) => SHELL_COULD_NOT_START.test(row));
-  if (shellCodes.includes(exitCode) && complaint && (!windows || complaint.includes('not recognized'))) {
+  if (shellCodes.includes(exitCode) && complaint && (!windows || complaint.includes('not recognized')))
     return ended('not-started', `could not start (${complaint.trim()})`);
-  }
   const unparsed =
     exitCode === 2 &&
     typeof command === 'string' &&

@@ -65,22 +65,19 @@ export function checkedRequest(options: EvidenceOptions): EvidenceRequest {
   if (timeoutSeconds !== undefined && !toRun) throw refuse('--timeout needs a command that git fable runs.');
   if (options.expectFail && !command)
     throw refuse('--expect-fail needs a command.', '--expect-fail --command "<command>"');
-  if (command && artifactPath !== undefined && exitCode === undefined) {
+  if (command && artifactPath !== undefined && exitCode === undefined)
     throw refuse(
       'With --artifact-path the command is not run, so --exit-code must say how it ended.',
       '--command "<command>" --artifact-path <file> --exit-code <n>',
     );
-  }
   if (isOneOf(CHECK_TYPES, type) && !command)
     throw refuse(`${type} evidence needs a command: a file or a summary alone proves nothing.`);
-  if (isOneOf(OUTPUT_TYPES, type) && !toRun && artifactPath === undefined) {
+  if (isOneOf(OUTPUT_TYPES, type) && !toRun && artifactPath === undefined)
     throw refuse(`${type} evidence needs a command's output or a file: a summary alone proves nothing.`);
-  }
   if (type === 'screenshot' && artifactPath === undefined)
     throw refuse('screenshot evidence needs an image file.', '--artifact-path <image>');
-  if (!command && artifactPath === undefined && summary === undefined) {
+  if (!command && artifactPath === undefined && summary === undefined)
     throw refuse(`${type} evidence needs a summary, a file or a command.`, '--summary "<text>"');
-  }
   return { type, commandLine, toRun, summary };
 }
 

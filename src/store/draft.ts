@@ -50,13 +50,12 @@ export function draft<R extends FableRecord>(
   });
   const record = { ...fields, artifacts } as R;
   const bytes = encodeRecord(record);
-  if (bytes.length > LIMITS.recordBytes) {
+  if (bytes.length > LIMITS.recordBytes)
     throw new FableError(
       'too-large',
       `The record is larger than the limit of ${byteSize(LIMITS.recordBytes)}.`,
       'split the run into smaller ones',
     );
-  }
   const name = sha256(bytes);
   for (const path of recordPaths(name, record)) files.set(path, bytes);
   return { name, record, details: details ?? {}, artifactProblems: [], files };

@@ -81,13 +81,12 @@ export async function pushEvidence(repo: Repo, remote: Remote, options: PushOpti
   let { theirs, holdsPurged } = options.fetched ?? (await fetchEvidence(repo, destination));
 
   for (let attempt = 0, stalls = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    if (holdsPurged && !options.withLease) {
+    if (holdsPurged && !options.withLease)
       throw new FableError(
         'remote',
         `${remote.label} still holds artifacts that have been purged here.`,
         `git fable purge --push ${shellWord(remote.label)}`,
       );
-    }
     const tip = await storeTip(repo);
     const evidence = tip === theirs ? undefined : tip;
     if (!evidence && !branch) return { refused: false, sentRecords: 0, messages: '' };
@@ -108,7 +107,7 @@ export async function pushEvidence(repo: Repo, remote: Remote, options: PushOpti
 
     const ofBranch = branch && rejection(result, `refs/heads/${branch.name}`);
     const ofEvidence = rejection(result, remote.ref);
-    if (branch && ofBranch && /fetch first|non-fast-forward/.test(ofBranch)) {
+    if (branch && ofBranch && /fetch first|non-fast-forward/.test(ofBranch))
       throw refusal(
         remote,
         branch.name,
@@ -116,7 +115,6 @@ export async function pushEvidence(repo: Repo, remote: Remote, options: PushOpti
         result,
         `git pull --rebase ${shellWord(remote.label)} ${shellWord(branch.name)} (or, if you rewrote them: git push --force-with-lease)`,
       );
-    }
     if (!ofBranch && !ofEvidence) {
       if (branch && result.exitCode === 1) return { refused: true, sentRecords: 0, messages: result.stderr };
       throw new FableError(

@@ -65,9 +65,8 @@ export async function reviewCase(
 ): Promise<RecordView> {
   const { repo, change } = current;
   const { criterion, withdraw } = options;
-  if ((criterion === undefined) === (options.aspect === undefined) || (withdraw && options.verdict !== undefined)) {
+  if ((criterion === undefined) === (options.aspect === undefined) || (withdraw && options.verdict !== undefined))
     throw badInput('Give one of --criterion and --aspect, and one of --verdict and --withdraw.', USAGE);
-  }
   const verdict = withdraw ? 'withdrawn' : oneOf(REVIEW_VERDICTS, options.verdict, '--verdict');
   const text =
     withdraw && options.notes === undefined ? undefined : checkedText(options.notes, 'text of --notes', USAGE);

@@ -78,9 +78,8 @@ export function addEvidenceCommand(program: FableCommand): void {
 
   withSigning(withBase(command)).action(async (argv: string[], flags: Flags) => {
     // Without the dashes a stray word, such as a second id, would be run as a program.
-    if (argv.length > 0 && (flags.command !== undefined || process.argv.at(-argv.length - 1) !== '--')) {
+    if (argv.length > 0 && (flags.command !== undefined || process.argv.at(-argv.length - 1) !== '--'))
       throw badInput(`Unexpected argument "${argv[0]}".`, 'give the command once: as --command "<line>", or after --');
-    }
     const { addEvidence } = await import('../../workflows/prove/add-evidence.js');
     const result = await interruptibly((signal) =>
       addEvidence({

@@ -20,9 +20,8 @@ function textOf({ artifact }: Shown): string | null {
 }
 
 function writeArtifact({ record, artifact }: Shown, output: string): void {
-  if (!artifact && record.problems.length > 0) {
+  if (!artifact && record.problems.length > 0)
     throw new FableError('store', `${record.id} is damaged: ${record.problems.join('; ')}.`, 'git fable fsck');
-  }
   if (!artifact) throw badInput(`${record.id} has no file or output to write.`, `git fable show ${record.id}`);
   if (output === '-') process.stdout.write(artifact.bytes);
   else writeFileSync(output, artifact.bytes);

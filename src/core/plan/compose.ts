@@ -13,13 +13,12 @@ export interface Goal {
 
 /** Takes a goal as typed, piped or kept in a file, where a `# Goal` heading may stand above it. */
 export function parseGoal(source: string): Goal | undefined {
-  if (source.length > LIMITS.textCharacters) {
+  if (source.length > LIMITS.textCharacters)
     throw new FableError(
       'too-large',
       `The goal is longer than the limit of ${LIMITS.textCharacters} characters.`,
       'git fable plan "<a shorter goal>"',
     );
-  }
   const rows = source
     .replace(/<!--.*?-->/gs, '')
     .replace(/[^\P{Cc}\r\n]/gu, ' ')
@@ -63,9 +62,8 @@ function checkedScenario(source: string): string {
 /** The rest of a long goal stays text: quoted, or fenced where a row of it could be taken for an acceptance line. */
 function quoteBody(body: readonly string[]): string[] {
   if (body.length === 0) return [];
-  if (!body.some((row) => /AC/i.test(row) && ID_LIKE.test(row.replace(/^[\W\d]*(?:x\])?/i, '')))) {
+  if (!body.some((row) => /AC/i.test(row) && ID_LIKE.test(row.replace(/^[\W\d]*(?:x\])?/i, ''))))
     return [...body.map((row) => `> ${row}`.trimEnd()), ''];
-  }
   const fence = '~'.repeat(body.reduce((most, row) => Math.max(most, (/~+/.exec(row)?.[0].length ?? 0) + 1), 3));
   return [fence, ...body, fence, ''];
 }

@@ -15,9 +15,8 @@ export function findLine({ plans, openLines }: Change, asked: string): Line {
   const open = matches.filter((line) => openLines.includes(line));
   const [line, rival] = open.length > 0 ? open : matches;
   if (line && !rival) return line;
-  if (line) {
+  if (line)
     throw badInput(`${line.id} is in more than one plan.`, `name one of: ${matches.map(qualifiedId).join(', ')}`);
-  }
   if (all.length === 0) throw badInput(`Unknown line "${clip(asked, 60)}": there is no plan.`, PLAN_FIRST);
   const known =
     openLines.length > 0

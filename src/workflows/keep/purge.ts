@@ -104,13 +104,12 @@ async function recordPurge(
   const recorder = await Recorder.open(repo, store, policies, options);
   const fields = { kind: 'purge', ...stamp(), purged, byAge: olderThan !== undefined } as const;
   const allowed = policies ? requiredSigners(signersOf(policies), { ...fields, artifacts: [] }) : [];
-  if (allowed.length > 0 && options.sign !== false && !(await recorder.signsAsOneOf(allowed))) {
+  if (allowed.length > 0 && options.sign !== false && !(await recorder.signsAsOneOf(allowed)))
     throw new FableError(
       'signature',
       'Policy names who may purge, and no key of theirs is set up here. A server would refuse this purge, and every later push of evidence with it.',
       'have a trusted signer purge it, then: git fable fetch (or purge it here all the same, with --no-sign)',
     );
-  }
   const made = await recorder.draft<PurgeRecord>(fields, { text, by: await userName(repo), again: fields.nonce });
   await recorder.append([made]);
   return { id: idOf(made), purged };

@@ -18,12 +18,11 @@ export async function addBlocker(options: Scope & { text: string; plan?: string 
     const plan = findPlan(current.change, options.plan);
     const { base, branch } = current.change;
     const isFreshBranch = base.mode === 'landed' && branch !== undefined && !`/${base.ref}`.endsWith(`/${branch}`);
-    if (isFreshBranch || !current.evidence.slugs.includes(plan.slug)) {
+    if (isFreshBranch || !current.evidence.slugs.includes(plan.slug))
       throw badInput(
         `The plan ${plan.slug} has landed, and this change has no plan of its own to block.`,
         'git fable plan "<goal>"',
       );
-    }
     const fields = {
       kind: 'blocker',
       ...stamp(),
@@ -54,9 +53,8 @@ export async function resolveBlocker(
     const { evidence } = current;
     const [blocker, rival] = startingAs(options.id, ofKind(evidence.records, 'blocker'));
     const view = blocker && !rival ? blockersOf(evidence).find(({ id }) => id === idOf(blocker)) : undefined;
-    if (!blocker || !view) {
+    if (!blocker || !view)
       throw badInput(`"${clip(options.id, 60)}" does not name one blocker of this change.`, 'git fable blocker list');
-    }
     if (!view.resolved) {
       const fields = { kind: 'resolution', ...stamp(), plan: blocker.record.plan, blocker: blocker.name } as const;
       await recordEvent<ResolutionRecord>(current, { fields, details: { text }, plans: [] });

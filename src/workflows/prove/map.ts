@@ -72,9 +72,8 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
     const line = findLine(change, options.line);
     const ref = lineNamer(linesOf(change.plans))(line);
     const file = options.file === undefined ? undefined : fromRoot(root, cwdOf(options), options.file);
-    if (file !== undefined && !remove && !statSync(join(root, file), { throwIfNoEntry: false })?.isFile()) {
+    if (file !== undefined && !remove && !statSync(join(root, file), { throwIfNoEntry: false })?.isFile())
       throw badInput(`There is no file "${clip(file, 200)}".`, usage);
-    }
     await assertTrackable(repo, MAP_PATH);
 
     const path = join(root, MAP_PATH);

@@ -41,9 +41,8 @@ export async function verify(options: VerifyOptions = {}): Promise<Verdict> {
 
 export async function verifyAndJudge(options: VerifyOptions): Promise<Judgement> {
   const { cwd, commit, staged, base, repeat } = options;
-  if (repeat !== undefined && !(Number.isInteger(repeat) && repeat >= 1 && repeat <= LIMITS.repeats)) {
+  if (repeat !== undefined && !(Number.isInteger(repeat) && repeat >= 1 && repeat <= LIMITS.repeats))
     throw badInput(`--repeat must be from 1 to ${LIMITS.repeats}.`, 'git fable verify --repeat 10');
-  }
   const judged = await inRepo(options, async (repo) => {
     const current = await openCase(repo, { commit, staged, base }, 'keep');
     const verification = new Verification(current, await recorderFor(current, options), options);

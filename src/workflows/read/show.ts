@@ -58,12 +58,11 @@ async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions):
     asked === undefined
       ? mainArtifact(artifacts)
       : artifacts.find(({ role, sha256 }) => role === asked || (asked.length >= 4 && sha256.startsWith(asked)));
-  if (asked !== undefined && !ref) {
+  if (asked !== undefined && !ref)
     throw badInput(
       `${id} has no artifact "${clip(asked, 60)}".`,
       `give --artifact one of: ${artifacts.map(({ role }) => role).join(', ')}`,
     );
-  }
   const bytes = ref && (await store.artifacts.bytes(ref));
   const view = viewOf(stored, damage);
   const record =

@@ -54,9 +54,8 @@ export function fetch(options: Pick<PushOptions, 'cwd' | 'remote' | 'notes'> = {
 /** Pushes a branch and the evidence atomically. Gating is the pre-push hook's job. */
 export function push(options: PushOptions = {}): Promise<PushResult> {
   return inRepo(options, async (repo) => {
-    if (options.evidenceOnly && options.branch !== undefined) {
+    if (options.evidenceOnly && options.branch !== undefined)
       throw badInput('--evidence-only pushes no branch, but one is named.', 'give one of them');
-    }
     const asked = options.branch === 'HEAD' ? undefined : options.branch;
     const candidate = asked ?? (await repo.currentBranch());
     const exists =

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { configSchema } from '../core/config/config-schema.js';
-import type { FableCommand } from './command.js';
-import { TOPICS } from './commands/help.js';
-import { createProgram } from './program.js';
+import type { FableCommand } from '../../src/cli/command.js';
+import { TOPICS } from '../../src/cli/commands/help.js';
+import { createProgram } from '../../src/cli/program.js';
+import { configSchema } from '../../src/core/config/config-schema.js';
 
 // Generated at build time from the program itself, so that none of these can drift from it.
 
