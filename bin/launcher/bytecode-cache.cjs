@@ -59,10 +59,10 @@ function ifPossible(work) {
 }
 
 /** Returns undefined if the cache can be neither read nor written. */
-exports.compileWithCache = (source, filename) => {
+exports.compileWithCache = (source, filename, fileBytes) => {
   const folder = ifPossible(() => join(cacheFolder(), 'bytecode'));
   const runtime = [process.version, process.platform, process.arch, process.execArgv, process.env.NODE_OPTIONS];
-  const key = sha256(JSON.stringify([runtime, filename]), source).toString('hex');
+  const key = sha256(JSON.stringify([runtime, filename]), fileBytes).toString('hex');
   return (
     ifPossible(() => new Script(source, { filename, cachedData: read(join(folder, key), key) })) ??
     ifPossible(() => compileAndWrite(source, filename, folder, key))

@@ -9,8 +9,9 @@ const loaded = new Map();
 function loadBundle(name, { usesCache }) {
   if (loaded.has(name)) return loaded.get(name);
   const filename = join(__dirname, '..', '..', 'dist', name);
-  const source = `(function (require, __filename, module, exports) {${readFileSync(filename, 'utf8')}\n})`;
-  const script = (usesCache && compileWithCache(source, filename)) || new Script(source, { filename });
+  const bytes = readFileSync(filename);
+  const source = `(function (require, __filename, module, exports) {${bytes}\n})`;
+  const script = (usesCache && compileWithCache(source, filename, bytes)) || new Script(source, { filename });
   const bundle = { exports: {} };
   const load = (id) => (id.startsWith('./') ? loadBundle(id.slice('./'.length), { usesCache }) : require(id));
   script.runInThisContext()(load, filename, bundle, bundle.exports);

@@ -1,4 +1,5 @@
 import type { GateInput } from '../model/evidence.js';
+import { flatMap } from '../util/collections.js';
 import { type Facts, factsOf } from './facts/facts.js';
 import { checksHavePassed } from './rules/checks.js';
 import { guardsAreClear } from './rules/guards.js';
@@ -33,7 +34,7 @@ export interface Decision {
 /** The gate: it passes a change only if every obligation is met or approved. */
 export function decide(input: GateInput): Decision {
   const facts = factsOf(input);
-  const results = RULES.flatMap((rule) => rule(facts));
+  const results = flatMap(RULES, (rule) => rule(facts));
   const lacksEvidence = results.some((result) => result.needs && !holds(result));
   return { facts, results, allowed: results.every(holds), lacksEvidence };
 }

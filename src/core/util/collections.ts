@@ -53,3 +53,10 @@ export function isOneOf<T extends string>(values: readonly T[], value: string): 
 export function uniqueByName<T extends { name: string }>(items: readonly T[]): T[] {
   return [...new Map(items.map((item) => [item.name, item])).values()];
 }
+
+/** The same as `items.flatMap`, which in V8 is several times slower. The gate calls this for every line. */
+export function flatMap<T, U>(items: readonly T[], make: (item: T) => readonly U[]): U[] {
+  const all: U[] = [];
+  for (const item of items) for (const made of make(item)) all.push(made);
+  return all;
+}

@@ -31,8 +31,33 @@ function proofOf(run: Run): Proof {
 
 /** The runs that showed the fault before the change. */
 function reproductions({ earlierMentionsOf }: Explaining, { line, mentions }: LineFacts): Stored<RunRecord>[] {
-  const all = [...mentions, ...earlierMentionsOf(line)].filter(({ run }) => run.record.outcome === 'reproduced');
-  return oldestFirst(unique(all.map(({ run }) => run)));
+  const all = new Set<Stored<RunRecord>>();
+  for (const some of [mentions, earlierMentionsOf(line)])
+    for (const { run } of some) if (run.record.outcome === 'reproduced') all.add(run);
+  return all.size > 0 ? oldestFirst([...all]) : [];
+}
+
+/** What a line's results come to. One loop, because a verdict can have thousands of lines. */
+function summarise(results: readonly Result[]): {
+  passes: Run[];
+  tests: string[];
+  red: Result | undefined;
+  /** The runs that speak against the line. */
+  against: Run[];
+  isWaived: boolean;
+} {
+  const summary: ReturnType<typeof summarise> = { passes: [], tests: [], red: undefined, against: [], isWaived: false };
+  for (const result of results) {
+    const isWaived = result.approvals.length > 0 && isWaiver(result);
+    summary.isWaived ||= isWaived;
+    if (result.status === 'met' && result.proof) {
+      summary.passes = unique(summary.passes.concat(result.runs));
+      summary.tests = summary.tests.concat(result.proof.tests);
+    } else if (result.status === 'met' && result.red) summary.red ??= result;
+    else if (!result.proof && !result.red && (isWaived || !holds(result)))
+      summary.against = summary.against.concat(result.runs);
+  }
+  return summary;
 }
 
 /** What each repository of the set says of a line, this one first if it takes part. */
@@ -61,10 +86,7 @@ export function explainLine(
 ): ExplainedLine {
   const { line, ref } = about;
   const reasons = lineReasons(explaining, about, results);
-  const proving = results.filter(({ status, proof }) => status === 'met' && proof);
-  const passes = unique(proving.flatMap(({ runs }) => runs));
-  const red = results.find((result) => result.status === 'met' && result.red);
-  const against = results.filter((result) => !result.proof && !result.red && (!holds(result) || isWaiver(result)));
+  const { passes, tests, red, against, isWaived } = summarise(results);
   const state = stateOf(reasons[0]);
   const criterion: Criterion = {
     id: line.id,
@@ -77,16 +99,17 @@ export function explainLine(
     line_hash: line.hash,
     status: state === 'verified' ? 'passed' : isBlocked ? 'blocked' : 'pending',
     state,
-    waived: state === 'verified' && results.some(isWaiver),
-    evidence: unique(passes.concat(against.flatMap(({ runs }) => runs))).map(idOf),
+    waived: state === 'verified' && isWaived,
+    evidence: unique(passes.concat(against)).map(idOf),
     proof: passes.map(proofOf),
-    tests: proving.flatMap(({ proof }) => proof?.tests ?? []),
+    tests,
     red: red?.red ?? null,
     before: reproductions(explaining, about)
       .concat(red?.runs ?? [])
       .map(idOf),
   };
   if (explaining.facts.evidence.set) criterion.repositories = repositoriesOf(explaining, about, results, criterion);
+  if (reasons.length === 0 && results.every(holds)) return { criterion, reasons, needs: [] };
   const lacking = [...reasons, ...results.filter((result) => !holds(result))];
   const needs = unique(lacking.map(({ needs }) => needs).filter(isPresent));
   return { criterion, reasons, needs };

@@ -4,6 +4,7 @@ import type { EvidenceType } from '../../model/evidence-types.js';
 import { requiredMarks } from '../../model/plan.js';
 import { REASONS, reasonKind } from '../../model/reasons.js';
 import { openPlans } from '../../plan/open-lines.js';
+import { flatMap } from '../../util/collections.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { bindingOf } from '../facts/runs.js';
@@ -55,8 +56,8 @@ const OBJECTIONS = [lineDamage, runFailures, testFailures, unchangedMark, lineRe
 
 export function judgeLine(facts: Facts, about: LineFacts): Result[] {
   const own = about.isOpen
-    ? OBJECTIONS.flatMap((rule) => rule(facts, about)).concat(
-        about.line.types.flatMap((type) => proveType(facts, about, type)),
+    ? flatMap(OBJECTIONS, (rule) => rule(facts, about)).concat(
+        flatMap(about.line.types, (type) => proveType(facts, about, type)),
       )
     : landedTests(facts, about);
   return withOtherRepositories(facts, about, own).map((result) => withWaiver(facts, about, result));
@@ -79,6 +80,6 @@ function riskMarks(facts: Facts, ofLines: readonly Result[]): Result[] {
 }
 
 export function linesAreProven(facts: Facts): Result[] {
-  const results = [...facts.openLines, ...facts.landedLines].flatMap((about) => judgeLine(facts, about));
+  const results = flatMap([...facts.openLines, ...facts.landedLines], (about) => judgeLine(facts, about));
   return results.concat(riskMarks(facts, results));
 }

@@ -1,6 +1,6 @@
 import { hasFailingTest, hasRun } from '../../model/line-tests.js';
 import type { LineTests } from '../../model/records.js';
-import { groupBy, isPresent } from '../../util/collections.js';
+import { flatMap, groupBy, isPresent } from '../../util/collections.js';
 import { canonicalJson } from '../../util/digest.js';
 import { preferring } from '../facts/approvals.js';
 import { bestRun, type CheckFacts, type Facts, isTrusted, provingChecks } from '../facts/facts.js';
@@ -56,7 +56,7 @@ const runsOf = (results: readonly TestResults[]): Run[] => results.map(({ run })
 /** An open line's named tests must be green now and red before. Undefined until the test checks have run for it. */
 export function proveByTests(facts: Facts, about: LineFacts): Result[] | undefined {
   const byCheck = provingChecks(facts, 'test').map((check) => resultsOfCheck(facts, about, check));
-  const results = byCheck.flat();
+  const results = flatMap(byCheck, (some) => some);
   if (results.length === 0) return undefined;
   const problem = mappingProblem(about, results);
   // Its tests may be in a check that has not run yet.
@@ -66,7 +66,7 @@ export function proveByTests(facts: Facts, about: LineFacts): Result[] | undefin
   if (results.some(({ tests }) => hasFailingTest(tests))) return [];
 
   const green = results.filter(({ tests }) => tests.passed.length > 0);
-  const names = green.flatMap(({ run, tests }) =>
+  const names = flatMap(green, ({ run, tests }) =>
     tests.passed.map((key) => run.details.tests?.[key]).filter(isPresent),
   );
   return [provenBy(facts, about, 'test', runsOf(green), names), ...redBefore(facts, about, green)];

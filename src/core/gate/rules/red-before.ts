@@ -1,6 +1,6 @@
 import { failingKeys, passingKeys } from '../../model/line-tests.js';
 import { isIntact, newest } from '../../model/records.js';
-import { unique } from '../../util/collections.js';
+import { flatMap, unique } from '../../util/collections.js';
 import { preferring } from '../facts/approvals.js';
 import type { Facts } from '../facts/facts.js';
 import type { Mention } from '../facts/line-identity.js';
@@ -64,7 +64,7 @@ export function redBefore(facts: Facts, about: LineFacts, green: readonly TestRe
   const reds: Result[] = [];
   for (const { run: greenRun, tests: now } of green) {
     const pool = resultsAtBase(about, greenRun);
-    const passed = new Set(pool.flatMap(({ tests }) => passingKeys(tests)));
+    const passed = new Set(flatMap(pool, ({ tests }) => passingKeys(tests)));
     if (now.passed.every((key) => passed.has(key))) continue;
 
     for (const { run, tests, canProve } of pool) {
@@ -75,9 +75,9 @@ export function redBefore(facts: Facts, about: LineFacts, green: readonly TestRe
     }
   }
   const [best] = preferring(preferring(reds, holds), ({ red }) => red === 'assertion');
-  const passes = best ? [] : green.flatMap((results) => passedAtBase(about, results));
+  const passes = best ? [] : flatMap(green, (results) => passedAtBase(about, results));
   // The runs that approvals set aside were left out above, so the result needs those approvals to be signed.
-  const excuses = green.flatMap(({ run }) => mentionsAtBase(about, run)).flatMap(({ run }) => run.excuses);
+  const excuses = flatMap(green, ({ run }) => flatMap(mentionsAtBase(about, run), (atBase) => atBase.run.excuses));
   return [
     best ?? preferring(passes, ({ problem }) => problem?.code === 'flaky')[0] ?? notRed(about, green),
     metBy(facts, about, excuses, { code: 'untrusted', kind: 'not-red', attempt: undefined }),

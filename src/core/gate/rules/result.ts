@@ -6,6 +6,7 @@ import type { LineCode, ReasonCode } from '../../model/reasons.js';
 import type { Aspect, Damage, LineTests, Stored } from '../../model/records.js';
 import type { MapRow } from '../../model/test-map.js';
 import type { BlockerView, Criterion, RepositoryProof } from '../../model/verdict.js';
+import { flatMap } from '../../util/collections.js';
 import type { Approval } from '../facts/approvals.js';
 import type { BrokenPromise } from '../facts/broken-promises.js';
 import { type Facts, isTrusted } from '../facts/facts.js';
@@ -104,7 +105,7 @@ export function metBy(
   otherwise: Problem,
   extras: Extras = {},
 ): Result {
-  const unsigned = records.flatMap(facts.unsignedBehind);
+  const unsigned = flatMap(records, facts.unsignedBehind);
   return unsigned.length === 0 ? met(line, extras) : { ...resultOf(line, 'unsigned', otherwise, extras), unsigned };
 }
 
