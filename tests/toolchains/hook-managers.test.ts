@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
+import { findProgram } from '../../src/process/find-program.js';
 import { Sandbox } from '../support/sandbox.js';
 
 function managed(files) {
@@ -45,7 +46,8 @@ test('husky: on first adoption our blocks need no plan', () => {
   expect(box.check().nothing_to_prove).toBe(true);
 });
 
-test('lefthook: the printed snippet works', () => {
+// lefthook is not a dev dependency: its npm package installs a hook and a config file into this checkout.
+test.skipIf(!findProgram('lefthook'))('lefthook: the printed snippet works', () => {
   const { box, remote } = managed({ 'lefthook.yml': '' });
   const { snippet } = box.json('hooks', 'install');
   expect(box.has('.git/hooks/pre-push')).toBe(false);
