@@ -7,6 +7,7 @@ import type { FableCommand } from '../command.js';
 /** The pages of the manual that `git fable help` prints. */
 export const TOPICS = [
   'guide',
+  'glossary',
   'plans',
   'verify',
   'guards',
@@ -27,6 +28,7 @@ export const TOPICS = [
   'commands',
   'store-format',
   'architecture',
+  'contributing',
   'performance',
 ];
 
