@@ -1,6 +1,5 @@
 import { expect, test, vi } from 'vitest';
 import commandParts from '../../bin/launcher/command-bundles.cjs';
-import { EXAMPLES } from '../../src/cli/options.js';
 import { createProgram } from '../../src/cli/program.js';
 import { findProgram } from '../../src/process/find-program.js';
 import { Sandbox } from '../support/sandbox.js';
@@ -12,7 +11,7 @@ test('every help has an example, whose flags exist', () => {
     const known = [command, ...below(command)].flatMap(({ options }) =>
       options.flatMap(({ long, short }) => [long, short]),
     );
-    const examples = EXAMPLES.get(command) ?? [];
+    const examples = command.exampleLines;
     const flags = examples.flatMap(
       (example) => example.replace(/.*git.fable|"[^"]*"|'[^']*'| -- .*/g, '').match(/(?<= )--?[a-z][\w-]*/g) ?? [],
     );
