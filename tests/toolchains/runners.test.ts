@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { detect } from '../../src/core/toolchains/detect.js';
-import { holds } from '../../src/run/red/load-failures.js';
+import { mentionsLine } from '../../src/run/red/load-failures.js';
 import { dependencyKey } from '../../src/run/workspace/dependencies.js';
 import { Sandbox, statesOf } from '../support/sandbox.js';
 import { verify } from '../support/suites.js';
@@ -190,7 +190,7 @@ test.each([
   ['a.test.js', "describe('add', () => it('takes (2)'))", 'add > takes (2)', true],
   ['a.test.js', "describe('add all', () => it('takes two'))", 'add > takes two', false],
 ])('%s with %s holds the name %s: %s', (path, text, name, isHeld) => {
-  expect(holds({ path, text, ids: new Set() }, { id: 'AC-2' }, [{ name }])).toBe(isHeld);
+  expect(mentionsLine({ path, text, ids: new Set() }, { id: 'AC-2' }, [{ name }])).toBe(isHeld);
 });
 
 test('when tape dies in one test, only that one is red', () => {
