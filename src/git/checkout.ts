@@ -1,7 +1,19 @@
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ChangedFile } from '../core/model/change.js';
 import { zeroIdLike } from '../core/model/target.js';
+import { digestOf } from '../core/util/digest.js';
 import { detachedEnvironment } from './environment.js';
 import { type Git, withConfig } from './git.js';
 import type { Ref } from './object-reader.js';
@@ -37,6 +49,31 @@ export async function overlayTree(repo: Repo, base: string, files: readonly Chan
   return git.text(withConfig(PLAIN_CHECKOUT, 'write-tree'));
 }
 
+/** All that decides how a tree's blobs are written as files. */
+async function conversionKey(repo: Repo, files: readonly TreeEntry[]): Promise<string> {
+  const { git, places } = repo;
+  const [settings, usersFile] = await Promise.all([
+    git.textIfAny(['config', '-z', '--get-regexp', '^(filter|lfs)\\.|^core\\.(eol|symlinks)$']),
+    git.textIfAny(['config', '--type=path', 'core.attributesFile']),
+  ]);
+  const outside = [
+    join(places.commonDir, 'info/attributes'),
+    usersFile ?? join(git.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/attributes'),
+  ];
+  return digestOf([
+    settings,
+    git.env.GIT_LFS_SKIP_SMUDGE,
+    outside.map((path) => existsSync(path) && readFileSync(path, 'latin1')),
+    files.filter(({ name }) => /(?:^|\/)\.(?:gitattributes|lfsconfig)$/.test(name)),
+  ]);
+}
+
+function isSameFile(...paths: [string, string]): boolean {
+  const [a, b] = paths.map((path) => (existsSync(path) ? lstatSync(path) : undefined));
+  if (!a?.isFile() || a.mode !== b?.mode || a.size !== b.size) return false;
+  return readFileSync(paths[0]).equals(readFileSync(paths[1]));
+}
+
 /**
  * A second checkout of a repository, with an index of its own. It is not one of the repository's worktrees,
  * so nothing done in it can move the user's branches or shows in `git worktree list`.
@@ -57,8 +94,28 @@ export class Checkout {
   /** Makes the folder hold exactly a tree, and untracked files that match `kept` (gitignore patterns). */
   async reset(tree: string, kept: readonly string[]): Promise<void> {
     rmSync(join(this.root, '.git'), { recursive: true, force: true });
+    const clean = ['clean', '-ffdxq', ...kept.map((pattern) => `--exclude=${pattern}`)];
+    // A .gitattributes that a run left would change how the files are written.
+    if (existsSync(this.indexPath)) await this.run(...clean);
     await this.run('read-tree', '--reset', '-u', tree);
-    await this.run('clean', '-ffdxq', ...kept.map((pattern) => `--exclude=${pattern}`));
+    await this.run(...clean);
+  }
+
+  /**
+   * git rewrites a file only when its blob changes, though attributes and filters decide its bytes too.
+   * This forgets the files that might be written differently now, so that the next `reset` writes them again.
+   */
+  async dropOutdatedFiles(files: readonly TreeEntry[]): Promise<void> {
+    const keyPath = `${this.indexPath}-conversions`;
+    const key = await conversionKey(this.repo, files);
+    if (!existsSync(this.indexPath)) return writeFileSync(keyPath, key);
+    const isSame = existsSync(keyPath) && readFileSync(keyPath, 'utf8') === key;
+    // What a filter's program does can change unseen. Git LFS writes exactly the content that its pointer names.
+    const paths = isSame ? [':(exclude,attr:!filter)', ':(exclude,attr:filter=lfs)'] : [];
+    const outdated = await this.git.bytes(withConfig(PLAIN_CHECKOUT, 'ls-files', '-z', '--', '.', ...paths));
+    if (outdated.length > 0)
+      await this.git.bytes(withConfig(PLAIN_CHECKOUT, 'update-index', '-z', '--force-remove', '--stdin'), outdated);
+    writeFileSync(keyPath, key);
   }
 
   /** Fills each submodule from the user's copy of it. Returns those that the user has not checked out. */
@@ -102,8 +159,16 @@ export class Checkout {
   }
 
   /** The files of the tree that have been edited or deleted. */
-  changedFiles(): Promise<string[]> {
-    return this.run('ls-files', '-z', '--modified', '--deduplicate');
+  async changedFiles(): Promise<string[]> {
+    const listed = await this.run('ls-files', '-z', '--modified', '--deduplicate');
+    if (listed.length === 0) return [];
+    // git also lists a file that it would merely store differently now, such as one committed with CRLF.
+    const originals = mkdtempSync(join(this.repo.scratch(), 'originals-'));
+    await this.git.attempt(
+      withConfig(PLAIN_CHECKOUT, 'checkout-index', '-z', '--stdin', `--prefix=${originals}/`),
+      listed.map((path) => `${path}\0`),
+    );
+    return listed.filter((path) => !isSameFile(join(this.root, path), join(originals, path)));
   }
 
   /** What is in the folder and not in the tree, apart from `kept`. A new folder stands for all that it holds. */

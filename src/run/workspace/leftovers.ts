@@ -1,7 +1,11 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { isFablePath } from '../../core/model/paths.js';
 import type { Outcome } from '../../core/model/records.js';
+import { LIMITS } from '../../core/util/limits.js';
+import { objectId } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
-import { diffTrees } from '../../git/tree-diff.js';
+import { diffTrees, type FileChange } from '../../git/tree-diff.js';
 import type { CommandResult } from '../../process/run-command.js';
 
 export interface FileEffects {
@@ -11,10 +15,18 @@ export interface FileEffects {
   leftovers: string[];
 }
 
+/** A file that was only touched gets a new blob if git wants to renormalise its line ends. */
+function isAsStored({ root, places }: Repo, { path, before, after }: FileChange): boolean {
+  const stats =
+    after && after.mode === before?.mode ? lstatSync(join(root, path), { throwIfNoEntry: false }) : undefined;
+  if (!stats?.isFile() || stats.size > LIMITS.reportBytes) return false;
+  return objectId('blob', readFileSync(join(root, path)), places.oidLength) === before?.oid;
+}
+
 export async function fileEffectsOf(repo: Repo, treeBefore: string, treeAfter: string): Promise<FileEffects> {
   const changes = await diffTrees(repo.objects, treeBefore, treeAfter);
   return {
-    changed: changes.filter(({ before }) => before).map(({ path }) => path),
+    changed: changes.filter((change) => change.before && !isAsStored(repo, change)).map(({ path }) => path),
     leftovers: changes.filter(({ before, path }) => !before && !isFablePath(path)).map(({ path }) => path),
   };
 }
