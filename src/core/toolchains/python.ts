@@ -52,13 +52,16 @@ export async function detectPython(project: Project): Promise<Found> {
   if (!isMentioned && !hasTests) return { checks: [], notes: [] };
 
   const { setup, pytest } = await launcherOf(project);
-  // Without this an installed copy of the package, or a link to the user's checkout, would be what is tested.
+  // Without this a package that is not installed would not be found.
   const paths = [
     ...(files.some((file) => /^src\/.*\.py$/.test(file)) ? ['src'] : []),
     ...(pytest === 'pytest' ? ['.'] : []),
   ];
-  const pythonPath =
-    paths.length > 0 && !/^\s*pythonpath\s*=/m.test(settings) ? ` -o "pythonpath=${paths.join(' ')}"` : '';
+  // The option replaces the project's own setting, so it repeats that.
+  const setting = /^\s*pythonpath\s*=\s*(\[[^\]]*|.*(?:\n[ \t]+\S.*)*)/m.exec(settings)?.[1] ?? '';
+  const own: string[] = setting.replace(/#.*/g, '').match(/[\w./-]+/g) ?? [];
+  const added = paths.filter((path) => !own.some((each) => each.replace(/^\.\/|\/$/g, '') === path));
+  const pythonPath = added.length > 0 ? ` -o "pythonpath=${[...own, ...added].join(' ')}"` : '';
   const command = `${pytest}${pythonPath} --continue-on-collection-errors --junitxml=${REPORT}`;
   return {
     setup,
