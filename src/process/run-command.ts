@@ -178,3 +178,18 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   if (noModule) return ended('not-started', `could not start (${noModule})`);
   return ended('exited', `exited with ${exitCode}`);
 }
+
+/** What a short helper program prints. It is empty if the program fails. */
+export async function outputOf(argv: readonly string[], cwd: string, env: CommandOptions['env']): Promise<string> {
+  const { execa } = await import('execa');
+  const [file = '', ...args] = argv;
+  const { failed, stdout } = await execa(file, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    stdin: 'ignore',
+    reject: false,
+    timeout: 60_000,
+  });
+  return failed ? '' : stdout;
+}

@@ -12,6 +12,7 @@ import { type CommandResult, notRun } from '../../process/run-command.js';
 import type { NewArtifact } from '../../store/draft.js';
 import { mediaArtifact } from '../../store/media.js';
 import type { Execution } from '../checks/execute-check.js';
+import { unstarted } from '../checks/execute-check.js';
 import { findFiles } from '../checks/report-files.js';
 import { outputArtifact } from '../output.js';
 import { outcomeOfEnding } from '../workspace/leftovers.js';
@@ -153,6 +154,8 @@ export async function executeCapture(
     output: output.result(),
     durationMs: Math.round(performance.now() - started),
   };
+  const escaped = workspace.takeEscape();
+  if (escaped && outcome !== 'interrupted') return unstarted({ outcome: 'not-started', explanation: escaped, result });
   const nothing = { cause: undefined, tests: undefined, blindFormat: undefined };
   return {
     ...nothing,

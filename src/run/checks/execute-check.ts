@@ -35,6 +35,7 @@ export interface Execution {
 
 const STANDARD_OUTPUT = 'its standard output';
 
+/** An attempt that says nothing about the tree, for or against it. */
 export function unstarted({ outcome, explanation, result }: SetupFailure): Execution {
   const nothing = { cause: undefined, tests: undefined, blindFormat: undefined, tainted: false };
   return { ...nothing, outcome, explanation, result, artifacts: [outputArtifact(result.output)] };
@@ -101,6 +102,8 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
   const { outcome, result } = await (check.type === 'smoke'
     ? (await import('../app/smoke-check.js')).runSmokeCheck(workspace, check, policy)
     : runCommand());
+  const escaped = workspace.takeEscape();
+  if (escaped && outcome !== 'interrupted') return unstarted({ outcome: 'not-started', explanation: escaped, result });
   const changed = (await workspace.changedFiles()).filter((path) => !oldReports.includes(path));
   const execution: Execution = {
     outcome,

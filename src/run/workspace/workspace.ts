@@ -2,12 +2,15 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { basename, join } from 'node:path';
 import { OUT_DIR } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
+import { unique } from '../../core/util/collections.js';
 import { listSome } from '../../core/util/phrases.js';
 import { Checkout, listFiles } from '../../git/checkout.js';
 import type { Ref } from '../../git/object-reader.js';
 import type { TreeEntry } from '../../git/objects.js';
+import { MODE } from '../../git/objects.js';
 import { listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
+import { checkoutRoots } from '../../git/worktrees.js';
 import {
   type Command,
   type CommandOptions,
@@ -17,7 +20,8 @@ import {
 } from '../../process/run-command.js';
 import { lastLines } from '../output.js';
 import { dependencyKey } from './dependencies.js';
-import { workspaceEnvironment } from './environment.js';
+import { Isolation } from './isolation/isolation.js';
+import { WaysBack } from './isolation/ways-back.js';
 import { ignorePattern, outcomeOfEnding } from './leftovers.js';
 import { Slot } from './slots.js';
 
@@ -61,6 +65,9 @@ export class Workspace {
   /** What `setup` made outside the dependency folders. It stays between the checks of this one `verify`. */
   private setupOutputs: string[] = [];
   private isUsed = false;
+  private isolation!: Isolation;
+  /** The tree's links into a checkout, which lead into the workspace instead. */
+  private repointed: string[] = [];
 
   constructor(
     private readonly repo: Repo,
@@ -85,11 +92,14 @@ export class Workspace {
     const state = !fresh && existsSync(statePath) ? readFileSync(statePath, 'utf8') : '';
     const { setup, keep } = this.policy;
     // With no setup, what is in those folders was put there by an earlier run's tests.
-    const absent = await this.reset(setup !== undefined && state.startsWith(key) ? keep : []);
+    const isWarm = setup !== undefined && state.startsWith(key);
+    await this.checkout.dropOutdatedFiles(this.files);
+    const absent = await this.reset(isWarm ? keep : []);
     if (absent.length > 0)
       this.watcher.onNote?.(
         `Left empty, because this clone has not checked them out: the submodules ${listSome(absent)}`,
       );
+    await this.isolate(isWarm);
     if (setup === undefined || state === `${key} complete`) return undefined;
 
     rmSync(statePath, { force: true });
@@ -98,7 +108,8 @@ export class Workspace {
     const [made, outside] = await Promise.all([this.checkout.untrackedFiles(), this.checkout.untrackedFiles(keep)]);
     this.setupOutputs = outside.map(ignorePattern);
     // A setup that also builds something, or whose effect is elsewhere, must run every time.
-    writeFileSync(statePath, `${key} ${made.length > 0 && outside.length === 0 ? 'complete' : 'partial'}`);
+    const isComplete = made.length > 0 && outside.length === 0 && !this.isolation.hasInstalled();
+    writeFileSync(statePath, `${key} ${isComplete ? 'complete' : 'partial'}`);
     return undefined;
   }
 
@@ -106,6 +117,7 @@ export class Workspace {
   async tidy(): Promise<void> {
     if (this.isUsed) await this.reset([...this.policy.keep, ...this.setupOutputs]);
     this.isUsed = true;
+    this.repointLinks();
   }
 
   async run(
@@ -115,10 +127,10 @@ export class Workspace {
   ): Promise<CommandResult> {
     const { echo, signal, onStart } = this.watcher;
     if (typeof command === 'string') await onStart?.({ name, where: this.source.where, command });
-    return runCommand(command, {
+    return runCommand(typeof command === 'string' ? this.isolation.command(command) : command, {
       ...options,
       cwd: this.root,
-      env: { ...workspaceEnvironment(this.repo.places.root, this.root, this.watcher.withheld), ...options.env },
+      env: { ...this.isolation.env, ...options.env },
       limits: this.policy.limits,
       strictPipeline: true,
       echo,
@@ -127,20 +139,40 @@ export class Workspace {
     });
   }
 
-  changedFiles(): Promise<string[]> {
-    return this.checkout.changedFiles();
+  async changedFiles(): Promise<string[]> {
+    return (await this.checkout.changedFiles()).filter((path) => !this.repointed.includes(path));
+  }
+
+  /** Why the last command proves nothing about this tree, if it used the user's checkout. */
+  takeEscape(): string | undefined {
+    return this.isolation.takeEscape();
   }
 
   close(): void {
     this.slot.release();
   }
 
+  private async isolate(keepsInstalled: boolean): Promise<void> {
+    const { setup, checks } = this.policy;
+    const names = this.files.map(({ name }) => name);
+    const ways = new WaysBack(await checkoutRoots(this.repo), this.root, this.slot.folder, names);
+    const commands = [setup ?? '', ...Object.values(checks).map(({ command }) => command)].join('\n');
+    this.isolation = await Isolation.of(ways, { setup, commands }, { withheld: this.watcher.withheld, keepsInstalled });
+  }
+
+  private repointLinks(): void {
+    const links = this.files.filter(({ mode }) => mode === MODE.symlink).map(({ name }) => name);
+    this.repointed = unique([...this.repointed, ...this.isolation.repointLinks(links)]);
+  }
+
   private async runSetup(command: string): Promise<SetupFailure | undefined> {
+    this.repointLinks();
     const result = await this.run('setup', command, { timeoutSeconds: this.policy.timeout });
     const ending = outcomeOfEnding(result);
     const changed = ending === 'passed' ? await this.changedFiles() : [];
-    const ok = ending === 'passed' && changed.length === 0;
-    const summary = ok ? 'done' : changed.length > 0 ? `changed ${listSome(changed)}` : result.description;
+    const escaped = this.takeEscape();
+    const ok = ending === 'passed' && changed.length === 0 && !escaped;
+    const summary = ok ? 'done' : changed.length > 0 ? `changed ${listSome(changed)}` : (escaped ?? result.description);
     await this.watcher.onEnd?.(
       { name: 'setup', where: this.source.where },
       { summary, ok, durationMs: result.durationMs, excerpt: lastLines(result.output) },

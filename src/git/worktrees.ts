@@ -1,0 +1,11 @@
+import { unique } from '../core/util/collections.js';
+import type { Repo } from './repo.js';
+
+/** The root of every checkout of a repository. */
+export async function checkoutRoots({ git, places }: Repo): Promise<string[]> {
+  const rows = await git.fields(['worktree', 'list', '--porcelain', '-z']);
+  const listed = rows.flatMap((row, at) =>
+    row.startsWith('worktree ') && rows[at + 1] !== 'bare' ? [row.slice('worktree '.length)] : [],
+  );
+  return unique([...(places.root ? [places.root] : []), ...listed]);
+}

@@ -1,0 +1,16 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readPackageFile } from '../../../process/package-files.js';
+import type { Measures, Site } from './site.js';
+
+/** Node's ways back are links, which are redirected. Every Node process reports what it loads through any other. */
+export function isolateNode({ ways, env, scratch, escapeLog }: Site): Measures {
+  if (!ways.files.some((file) => /\.[cm]?[jt]sx?$/.test(file))) return {};
+  const watcher = join(scratch, 'watch-loads.cjs');
+  writeFileSync(watcher, readPackageFile('hooks/isolation/watch-loads.cjs'));
+  writeFileSync(
+    join(scratch, 'watch-loads.json'),
+    JSON.stringify({ roots: ways.roots, own: ways.ownFolder, escapeLog }),
+  );
+  return { env: { NODE_OPTIONS: `--require ${JSON.stringify(watcher)} ${env.NODE_OPTIONS ?? ''}`.trim() } };
+}
