@@ -1,7 +1,7 @@
 // Every test file gets a HOME, a git config and a PATH of its own, in this process and in all that it starts.
 
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { afterAll, inject } from 'vitest';
 
@@ -22,9 +22,11 @@ writeFileSync(
 );
 
 const inherited =
-  /^(GIT_|GITHUB_|GITLAB_|GH_|CI_|BROWSER$|XDG_|npm_|NODE_EXTRA_CA_CERTS$|NODE_OPTIONS$|NO_COLOR$|FORCE_COLOR$|CI$)/;
+  /^(GIT_|GITHUB_|GITLAB_|GH_|CI_|CARGO_|CONDA_|VIRTUAL_ENV$|BROWSER$|XDG_|npm_|NODE_EXTRA_CA_CERTS$|NODE_OPTIONS$|NO_COLOR$|FORCE_COLOR$|CI$)/;
 for (const name of Object.keys(process.env)) if (inherited.test(name)) delete process.env[name];
 Object.assign(process.env, {
+  // rustup would look for its compilers in the new HOME.
+  RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
   FABLE_TEST_SCRATCH: scratch,
   HOME: home,
   PATH: join(home, 'bin') + delimiter + process.env.PATH,

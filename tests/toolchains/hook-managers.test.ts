@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { findProgram } from '../../src/process/find-program.js';
 import { Sandbox } from '../support/sandbox.js';
+import { lacks } from '../support/tools.js';
 
 function managed(files) {
   const box = Sandbox.adopted({ files });
@@ -47,7 +47,7 @@ test('husky: on first adoption our blocks need no plan', () => {
 });
 
 // lefthook is not a dev dependency: its npm package installs a hook and a config file into this checkout.
-test.skipIf(!findProgram('lefthook'))('lefthook: the printed snippet works', () => {
+test.skipIf(lacks('lefthook version'))('lefthook: the printed snippet works', () => {
   const { box, remote } = managed({ 'lefthook.yml': '' });
   const { snippet } = box.json('hooks', 'install');
   expect(box.has('.git/hooks/pre-push')).toBe(false);
