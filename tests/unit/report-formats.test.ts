@@ -61,7 +61,7 @@ describe('formats', () => {
     ],
     [
       'TAP: tape names its tests in comments',
-      'TAP version 13\n# one\nok 1 equal\nnot ok 2 equal\n# SKIP two\n# three\nok 3 x\n\n1..3\n# tests 3\n',
+      'TAP version 13\n# one\nok 1 equal\nnot ok 2 equal\n# SKIP two\n# three\nok 3 x\n\n1..3\n# tests 3\n# pass  2\n',
       ['passed one > equal', 'failed one > equal', 'skipped two', 'passed three > x'],
     ],
     [

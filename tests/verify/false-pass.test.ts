@@ -1,7 +1,7 @@
 // The ways in which other tools give PASS without the work, each under a real node:test check.
 import { expect, test } from 'vitest';
 import { codesOf, PLAN, planText, Sandbox, scratchFolder, statesOf } from '../support/sandbox.js';
-import { NODE_TEST, verify } from '../support/suites.js';
+import { NODE_TEST, provable, verify } from '../support/suites.js';
 
 const [BROKEN, FIXED] = ['exports.add = (a, b) => a - b;\n', 'exports.add = (a, b) => a + b;\n'];
 const testFile = (body) =>
@@ -158,4 +158,17 @@ test('old evidence, and old tests, after a replan', () => {
   const box = verified();
   box.ok('plan', '--force', 'Work', '--scenario', 'It divides.');
   expect([box.check().verdict, statesOf(verify(box))]).toEqual(['FAIL', ['unmapped']]);
+});
+
+test.each([
+  [1, 'failed'],
+  [0, 'verified'],
+])('a pending scenario fails its line if the runner is strict: exit code %s gives %s', (code, state) => {
+  const scenario = (name, status) => ({ name: `AC-1 ${name}`, steps: [{ result: { status } }] });
+  const report = (status) => JSON.stringify([{ elements: [scenario('a', status), scenario('b', 'pending')] }]);
+  const command = `grep -q fixed app.txt || { cat red.json; exit 1; }; cat green.json; exit ${code}`;
+  const files = { 'red.json': report('failed'), 'green.json': report('passed') };
+  expect(statesOf(verify(provable({ files, config: { checks: { unit: { type: 'test', command } } } })))).toEqual([
+    state,
+  ]);
 });

@@ -24,11 +24,11 @@ export function mergeAttempts(attempts: readonly TestResult[]): TestResult[] {
   return [...tests.values()];
 }
 
-/** Go lists a parent beside its subtests. It counts only when it failed and none of them did. */
+/** Go and Deno list a parent beside its subtests. It counts only when it failed and none of them did. */
 export function withoutParents(tests: readonly TestResult[]): TestResult[] {
   const hasFailedChild = new Map<string, boolean>();
   for (const test of tests) {
-    for (let depth = 2; depth <= test.groups.length; depth++) {
+    for (let depth = 1; depth <= test.groups.length; depth++) {
       const key = pathKey(test.file, test.groups.slice(0, depth));
       hasFailedChild.set(key, hasFailedChild.get(key) || hasFailed(test));
     }

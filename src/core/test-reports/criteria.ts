@@ -77,6 +77,8 @@ function judgeMapped(
   }
   if (tests.length > 0 && having('passed').length === 0)
     return ['NOT PASSING', `${quoted(tests)} did not run (skipped or todo)`];
+  const pending = tests.filter(({ isPending }) => isPending);
+  if (pending.length > 0) return ['NOT PASSING', `${quoted(pending)} has a pending step`];
   const idle = rows.find((match) => match.tests.length > 0 && match.tests.every(({ status }) => status === 'skipped'));
   if (idle) return ['NOT PASSING', `the map names "${idle.row.name}", which was skipped`];
   return unreportedFiles.length > 0 ? ['TEST FILE NOT REPORTED', filesReason] : ['PASS', null];

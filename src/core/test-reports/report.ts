@@ -22,6 +22,8 @@ export interface TestResult {
   isGo?: boolean | undefined;
   /** One assertion of the test that its groups name, as tape reports them. Its own name is a message, and can vary. */
   isAssertion?: boolean | undefined;
+  /** It is skipped as unfinished, which a strict runner counts as a failure. Its report does not say whether it was strict. */
+  isPending?: boolean | undefined;
   /** Why a reported pass may be false. Such a test proves nothing in `verify`. */
   doubt?: string | undefined;
   message?: string | undefined;
@@ -63,6 +65,10 @@ export function totalsOf(tests: readonly TestResult[]): Totals {
   for (const { status } of tests) totals[status]++;
   return totals;
 }
+
+/** The words that runners have for an outcome that fails their run. */
+export const FAILING_WORD =
+  /^(?:fail(?:ed|ure)?|error(?:ed)?|broken|undefined|ambiguous|timed? ?out|aborted|crashed|disconnected|notrunnable)$/i;
 
 export function hasFailed({ status }: TestResult): boolean {
   return status === 'failed' || status === 'flaky';

@@ -14,6 +14,7 @@ import { lastLines, outputArtifact } from '../output.js';
 import { outcomeOfEnding } from '../workspace/leftovers.js';
 import type { SetupFailure, Workspace } from '../workspace/workspace.js';
 import type { AttachmentSource } from './attachments.js';
+import { withoutPrintedComments } from './printed-comments.js';
 import { collectReports, deleteReports } from './report-files.js';
 
 /** One attempt at one check. */
@@ -125,7 +126,14 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
         : { files: [output], problems: [] };
     const { reports, problems: unreadable } = readReports(found.files);
     const problems = [...found.problems, ...unreadable];
-    const tests = reports.flatMap((report) => report.tests).map((test) => relocated(test, root));
+    const reported = reports.flatMap((report) => report.tests).map((test) => relocated(test, root));
+    const tests = withoutPrintedComments(
+      reported,
+      root,
+      workspace.files.map(({ name }) => name),
+    );
+    // Only a runner that is not strict can end well with a pending test.
+    for (const test of tests) if (test.isPending && outcome === 'failed') test.status = 'failed';
     const stored = found.files.filter((file) => file !== output && file.bytes.length <= policy.limits.artifactBytes);
     Object.assign(execution, endingOfSuite(result, tests, problems));
     execution.tests = problems.length === 0 ? tests : undefined;

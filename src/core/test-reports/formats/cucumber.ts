@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { list, maybe, shaped, text } from '../json-schemas.js';
 import type { Report, TestResult, TestStatus } from '../report.js';
+import { FAILING_WORD } from '../report.js';
 
 const outcome = { result: maybe(z.object({ status: text, error_message: maybe(text) })) };
 const hooks = list(z.object(outcome));
@@ -18,7 +19,7 @@ function outcomesOf({ before, steps, after }: Element): Outcome[] {
 
 function statusOf(outcomes: readonly Outcome[], hasSteps: boolean): TestStatus {
   const statuses = outcomes.map(({ result }) => result?.status.toLowerCase());
-  if (statuses.some((status) => status === 'failed' || status === 'ambiguous')) return 'failed';
+  if (statuses.some((status = '') => FAILING_WORD.test(status))) return 'failed';
   return hasSteps && statuses.every((status) => status === 'passed') ? 'passed' : 'skipped';
 }
 
@@ -37,6 +38,9 @@ export function readCucumberJson(value: unknown): Report {
           groups: feature ? [feature] : [],
           file: uri?.replace(/^(?:file|classpath):/, ''),
           status,
+          isPending:
+            (status === 'skipped' && outcomes.some(({ result }) => /^pending$/i.test(result?.status ?? ''))) ||
+            undefined,
           message,
         },
       ];

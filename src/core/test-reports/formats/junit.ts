@@ -1,11 +1,11 @@
 import { goTest, mergeAttempts, withoutParents } from '../attempts.js';
 import { isFileName, testAt } from '../naming.js';
 import type { Report, TestResult } from '../report.js';
+import { FAILING_WORD } from '../report.js';
 import { type Attributes, walkXml } from '../xml.js';
 
 const MESSAGE_LENGTH = 2000;
-const NOT_RUN = /^(?:not ?run|disabled|skip(?:ped)?|ignored|pending|todo|suppressed|undefined|untested)$/i;
-const FAILED = /^(?:fail(?:ed|ure)?|error(?:ed)?)$/i;
+const NOT_RUN = /^(?:not ?run|disabled|skip(?:ped)?|ignored|pending|todo|suppressed|untested)$/i;
 const JEST_TODO = 'jest-junit writes it.todo as a pass, and its suite holds one: use jest --json';
 const NODE_EMPTY_GROUP =
   "Node's JUnit writes an empty describe as a pass, and this report holds one: use --test-reporter=tap";
@@ -22,7 +22,7 @@ function startTest(suites: readonly Suite[], attributes: Attributes): TestResult
   // jest-junit repeats the name as the class, and Node calls every class "test".
   const className = classname.trim() === name.trim() || classname === 'test' ? [] : [classname];
   const said = (pattern: RegExp): boolean => pattern.test(status) || pattern.test(result);
-  const stated = said(FAILED) ? 'failed' : said(NOT_RUN) ? 'skipped' : 'passed';
+  const stated = said(FAILING_WORD) ? 'failed' : said(NOT_RUN) ? 'skipped' : 'passed';
   return isGo
     ? goTest(classname, name, stated)
     : testAt([...suites.map((suite) => suite.name), ...className, name], stated, undefined, file);
@@ -38,7 +38,7 @@ export function readJunit(source: string): Report {
   const suites: Suite[] = [];
   let test: TestResult | undefined;
   let failure: TestResult | undefined;
-  let [isJest, isGo, isTodo, showsRetries] = [false, false, false, false];
+  let [isJest, isTodo, showsRetries] = [false, false, false];
 
   const noteChild = (current: TestResult, name: string, { message = '', type }: Attributes): void => {
     if (name === 'failure' || name === 'error') {
@@ -63,7 +63,6 @@ export function readJunit(source: string): Report {
       else if (name === 'testcase') {
         test = startTest(suites, attributes);
         isJest ||= attributes.classname === attributes.name && attributes.name?.startsWith(' ') === true;
-        isGo ||= /^Test\S*\//.test(attributes.name ?? '');
       } else if (name === 'testsuite') {
         suites.push({ name: attributes.name ?? '', claimed: Number(attributes.tests), firstTest: tests.length });
         showsRetries ||= /surefire/.test(attributes['xsi:noNamespaceSchemaLocation'] ?? '');
@@ -109,6 +108,5 @@ export function readJunit(source: string): Report {
       }
     },
   });
-  const merged = mergeAttempts(tests);
-  return { format: 'junit', tests: isGo ? withoutParents(merged) : merged, showsRetries };
+  return { format: 'junit', tests: withoutParents(mergeAttempts(tests)), showsRetries };
 }

@@ -8,6 +8,8 @@ interface Point {
   status: TestStatus;
   /** The comment that tape puts above a test's assertions. */
   heading: string | undefined;
+  /** tape prints a skipped test as a heading with no point. */
+  isOnlyHeading?: boolean;
   isSuite: boolean;
   diagnostics: string;
   children: Point[];
@@ -23,6 +25,8 @@ interface Level {
 const POINT = /^(not )?ok(?=\s|$)\s*(?:\d+(?=\s|$))?\s*(-(?:\s|$))?(.*)$/;
 const DIRECTIVE = /(?:^|\s)#\s*(?:skip|todo)/i;
 const TIME = /(?:^|\s)#\s*time=[\d.]+\w*/;
+/** How tape ends its output. Only there does a comment name the test of the points below it. */
+const TAPE_SUMMARY = /^1\.\.\d+\n# tests \d+\n# pass +\d+$/;
 const INDENT = 4;
 const MOST_DEPTH = 200;
 
@@ -79,14 +83,18 @@ function readPoints(rows: readonly string[]): Point[] {
     Object.assign(parent, { children: below.points, isSuite: true });
   };
   let openBraces = 0;
+  let heading: string | undefined;
+  let isTape = false;
   const endStream = (): void => {
     if (openBraces > 0 || levels.slice(1).some((level) => level?.planned !== undefined))
       throw new ReportProblem('is cut off inside a group');
     assertComplete(levelAt(0));
-    for (const point of levelAt(0).points) all.push(point);
-    levels.length = 0;
+    for (const point of levelAt(0).points) {
+      if (isTape) all.push(point);
+      else if (!point.isOnlyHeading) all.push({ ...point, heading: undefined });
+    }
+    [levels.length, heading, isTape] = [0, undefined, false];
   };
-  let heading: string | undefined;
 
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at] ?? '';
@@ -103,7 +111,7 @@ function readPoints(rows: readonly string[]): Point[] {
         not !== undefined,
         opensBrace ? rest.slice(0, -1) : rest,
         rows.slice(at + 2, end).join('\n'),
-        dash ? undefined : heading,
+        dash || depth > 0 ? undefined : heading,
       );
       adopt(parsed, depth);
       levelAt(depth).points.push(parsed);
@@ -113,17 +121,19 @@ function readPoints(rows: readonly string[]): Point[] {
     } else if (text === '}' && openBraces > 0 && levels[depth + 1]) {
       openBraces--;
       adopt(levels[depth]?.points.at(-1), depth);
-    } else if (/^1\.\.\d+(?:\s|$)/.test(text)) levelAt(depth).planned = Number.parseInt(text.slice(3), 10);
-    else if (/^Bail out!/i.test(text)) throw new ReportProblem(`ends early: ${clip(text, 100)}`);
+    } else if (/^1\.\.\d+(?:\s|$)/.test(text)) {
+      levelAt(depth).planned = Number.parseInt(text.slice(3), 10);
+      isTape ||= TAPE_SUMMARY.test(rows.slice(at, at + 3).join('\n'));
+    } else if (/^Bail out!/i.test(text)) throw new ReportProblem(`ends early: ${clip(text, 100)}`);
     else if (/^TAP version \d+$/.test(row) && levels[0]) endStream();
     else if (row.startsWith('# ')) {
       heading = row.startsWith('# Subtest') ? undefined : text.slice(2);
-      // tape prints a skipped test as a heading with no point.
       const skipped =
         levels[0]?.planned === undefined &&
         !/^\s*(?:not )?ok\b/.test(rows[at + 1] ?? '') &&
         /^SKIP (.+)/.exec(heading ?? '')?.[1];
-      if (skipped) levelAt(0).points.push({ ...pointOf(false, skipped, '', undefined), status: 'skipped' });
+      if (skipped)
+        levelAt(0).points.push({ ...pointOf(false, skipped, '', undefined), status: 'skipped', isOnlyHeading: true });
     }
   }
   endStream();
@@ -155,7 +165,7 @@ export function readCrashedTape(source: string): TestResult[] | undefined {
   if (!/^TAP version \d+\r?\n# (?!Subtest)/m.test(source) || /^(?:1\.\.\d|# Subtest)/m.test(source)) return undefined;
   const count = (source.match(/^(?:not )?ok\b/gm)?.length ?? 0) + 1;
   try {
-    return readTap(`${source}\nnot ok ${count} threw\n1..${count}\n`).tests;
+    return readTap(`${source}\nnot ok ${count} threw\n1..${count}\n# tests ${count}\n# pass 0\n`).tests;
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { hasFailed, type Report, type TestResult, type TestStatus } from '../report.js';
+import { FAILING_WORD, hasFailed, type Report, type TestResult, type TestStatus } from '../report.js';
 import { walkXml } from '../xml.js';
 
 interface Result {
@@ -10,7 +10,7 @@ interface Result {
 function statusOf(outcome = ''): TestStatus {
   if (outcome === 'Passed') return 'passed';
   // An outcome of Error is the schema's default, and is left out.
-  return ['Failed', 'Error', 'Timeout', 'Aborted', ''].includes(outcome) ? 'failed' : 'skipped';
+  return outcome === '' || FAILING_WORD.test(outcome) ? 'failed' : 'skipped';
 }
 
 export function readTrx(source: string): Report {
