@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { detect } from '../../src/core/toolchains/detect.js';
-import { mentionsLine } from '../../src/run/red/load-failures.js';
+import { hasUnloadedTest } from '../../src/run/red/load-failures.js';
 import { dependencyKey } from '../../src/run/workspace/dependencies.js';
 import { Sandbox, statesOf } from '../support/sandbox.js';
 import { verify } from '../support/suites.js';
@@ -188,7 +188,9 @@ test.each([
   ['a.test.js', "describe('add', () => it('takes (2)'))", 'add > takes (2)', true],
   ['a.test.js', "describe('add all', () => it('takes two'))", 'add > takes two', false],
 ])('%s with %s holds the name %s: %s', (path, text, name, isHeld) => {
-  expect(mentionsLine({ path, text, ids: new Set() }, { id: 'AC-2' }, [{ name }])).toBe(isHeld);
+  expect(hasUnloadedTest([{ path, text, ids: new Set(), declared: new Set() }], { id: 'AC-2' }, [{ name }])).toBe(
+    isHeld,
+  );
 });
 
 test('when tape dies in one test, only that one is red', () => {
@@ -202,6 +204,33 @@ test('when tape dies in one test, only that one is red', () => {
     'test/a.js': `const test = require('tape');\n${tests.join('\n')}`,
   });
   expect(statesOf(verify(box))).toEqual(['already-passing', 'verified', 'no-red']);
+});
+
+test.each([
+  ['a comment', '// See also AC-1.'],
+  ['a block comment', "/*\ntest('AC-1 old', () => {});\n*/"],
+  ['a string', "const note = 'see AC-1';"],
+  ['a skipped test', "test.skip('AC-1 later', () => {});"],
+])('an id in %s of a file that does not load makes nothing red', (_, mention) => {
+  const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}' });
+  initialised(box, LINK_PACKAGES);
+  box.plan('AC-1: One.', 'AC-2: Two.').write({
+    'add.js': 'module.exports = (a, b) => a + b;',
+    'test/add.js': `const test = require('tape');\nconst add = require('../add');\n${mention}\ntest('AC-2', (t) => { t.equal(add(1, 2), 3); t.end(); });`,
+    'test/login.js': "require('tape')('AC-1', (t) => { t.pass(); t.end(); });",
+  });
+  expect(statesOf(verify(box))).toEqual(['already-passing', 'verified']);
+});
+
+test("what a tape test prints as a comment is no test's name", () => {
+  const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}', 'code.js': '' });
+  initialised(box, LINK_PACKAGES);
+  const isFixed = "t.ok(require('../code.js').fixed)";
+  box.plan('AC-1: One.', 'AC-2: Two.', 'AC-3: Three.').write({
+    'code.js': 'exports.fixed = true;',
+    'test/a.js': `require('tape')('AC-1', (t) => { ${isFixed}; t.comment('AC-2 is to come'); ${isFixed}; console.log('# AC-3 too'); ${isFixed}; t.end(); });`,
+  });
+  expect(statesOf(verify(box))).toEqual(['verified', 'unmapped', 'unmapped']);
 });
 
 const manifest = (fields) => ({ 'package.json': JSON.stringify(fields) });

@@ -85,3 +85,19 @@ export function parseSource(path: string, text: string | undefined): Source | un
   const bounded = text.replace(/^.{100000}.*/gm, blanked);
   return language === 'js' ? javascript(path, bounded) : byPattern(language, bounded);
 }
+
+/** The comments of most other languages. */
+const ANY_COMMENT = /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|(?:^|[ \t])(?:\/\/|#(?!\[)|--[ \t]).*/gm;
+
+/** A source file's text, with its comments blank. */
+export function withoutComments(path: string, text: string): string {
+  const source = parseSource(path, text);
+  if (!source) return text.replace(ANY_COMMENT, blanked);
+  let copied = 0;
+  const parts = source.comments.map((comment) => {
+    const before = source.text.slice(copied, comment.at);
+    copied = comment.at + comment.text.length;
+    return before + blanked(comment.text);
+  });
+  return parts.join('') + source.text.slice(copied);
+}

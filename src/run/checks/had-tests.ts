@@ -3,17 +3,10 @@ import { FABLE_DIR } from '../../core/model/paths.js';
 import type { Line } from '../../core/model/plan.js';
 import { ofKind } from '../../core/model/records.js';
 import { lineMappings } from '../../core/plan/line-mappings.js';
-import { tokensIn } from '../../core/test-reports/tokens.js';
+import { declaredIds } from '../../core/test-reports/declared-ids.js';
 import { unique } from '../../core/util/collections.js';
 import { withConfig } from '../../git/git.js';
 import { FOLDERS } from '../../store/layout.js';
-
-// Up to the end of a title or a name: an id in a comment, or in a test's body, names no test.
-const DECLARATIONS = [
-  /^\s*(?:await\s+)?(?:\w+\.)?(?:it|test|tape|describe|context|suite|specify|Run)(?:\.(?!skip|todo)\w+)*[\s(]+(["'`]).*?\1/,
-  /^\s*(?:async\s+|pub(?:lic)?\s+)*(?:def\s+test|func\s+Test|class\s+Test|fn\s+|void\s+)\w*/,
-  /^\s*(?:Scenario(?: Outline)?:|@DisplayName\().*/,
-];
 
 async function idsDeclaredIn({ repo }: Case, tree: string): Promise<Set<string>> {
   const plain = { 'grep.lineNumber': 'false', 'grep.column': 'false', 'submodule.recurse': 'false' };
@@ -31,11 +24,7 @@ async function idsDeclaredIn({ repo }: Case, tree: string): Promise<Set<string>>
     `:!${FABLE_DIR}`,
     ':!*.md',
   ];
-  const rows = (await repo.git.attempt(withConfig(plain, ...search))).stdout.toString().split('\n');
-  const declared = rows.flatMap((row) =>
-    DECLARATIONS.flatMap((pattern) => pattern.exec(row.slice(0, 1000))?.[0] ?? []),
-  );
-  return new Set(declared.flatMap(tokensIn).map(({ id }) => id));
+  return declaredIds((await repo.git.attempt(withConfig(plain, ...search))).stdout.toString());
 }
 
 /**

@@ -7,7 +7,7 @@ import { listSome } from '../../core/util/phrases.js';
 import type { Draft } from '../../store/draft.js';
 import { attachedBy, type CheckAttempt, runDraft } from '../checks/check-records.js';
 import { Tally } from '../checks/line-tests.js';
-import { canBeLeftOut, mentionsLine, unloadedFiles, withCrashedTests } from './load-failures.js';
+import { canBeLeftOut, hasUnloadedTest, testFilesOf, withCrashedTests } from './load-failures.js';
 
 function noting(attempt: CheckAttempt, leftOut: readonly string[]): CheckAttempt {
   if (leftOut.length === 0) return attempt;
@@ -41,10 +41,9 @@ export async function baseRun(
 
   const tally = new Tally(facts, execution.tests ?? [], files);
   const overlay = overlayOf(facts.change, facts.policy).filter(({ path }) => !leftOut.includes(path));
-  const unloaded = await unloadedFiles(current.repo, execution, overlay);
+  const testFiles = await testFilesOf(current.repo, execution, overlay);
   const results = lines.map((line) => {
-    const loadFailure =
-      unloaded.some((file) => mentionsLine(file, line, lineFacts(facts, line).mapping.rows)) || undefined;
+    const loadFailure = hasUnloadedTest(testFiles, line, lineFacts(facts, line).mapping.rows) || undefined;
     return { line, tests: { ...tally.of(line), loadFailure } };
   });
   const isRed = results.some(({ tests }) => tests.failed.length > 0 || tests.loadFailure);
@@ -56,7 +55,7 @@ export async function baseRun(
   return {
     draft: await runDraft(attempt, tally, fields, await attachedBy(attempt, tally, lines)),
     undecided: results.flatMap(({ line, tests }) => (isDecided(tests) || tests.skipped > 0 ? [] : [line])),
-    blockingFiles: unloaded.filter(canBeLeftOut).map(({ path }) => path),
+    blockingFiles: testFiles.filter(canBeLeftOut).map(({ path }) => path),
   };
 }
 

@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
+import { languageOf, withoutComments } from '../../core/guards/languages.js';
 import type { ChangedFile } from '../../core/model/change.js';
 import type { Line } from '../../core/model/plan.js';
 import type { MapRow } from '../../core/model/test-map.js';
+import { declaredIds } from '../../core/test-reports/declared-ids.js';
 import { readCrashedTape } from '../../core/test-reports/formats/tap.js';
 import { asGoName, isInFile } from '../../core/test-reports/naming.js';
 import { tokensIn } from '../../core/test-reports/tokens.js';
@@ -38,31 +40,38 @@ function didNotLoad({ tests, result }: Execution, path: string): boolean {
   return tests.some((test) => test.loadFailure && (isInFile(test, path) ?? pointsInto(test.message ?? '', path)));
 }
 
-/** A test file that failed to load at the base. */
-export interface UnloadedFile {
+/** One of the change's test files, without its comments. */
+export interface TestFile {
   path: string;
   text: string;
+  /** Every id in it, and those that are in the name of a test. */
   ids: ReadonlySet<string>;
+  declared: ReadonlySet<string>;
+  isLoaded: boolean;
 }
 
-export function unloadedFiles(
+/** The test files that were laid over the base. It is empty if all of them loaded. */
+export async function testFilesOf(
   repo: Repo,
   execution: Execution,
   overlay: readonly ChangedFile[],
-): Promise<UnloadedFile[]> {
-  return Promise.all(
-    overlay.flatMap(({ path, now }) => {
-      if (!now || !didNotLoad(execution, path)) return [];
-      return repo.objects.reader.read(now.oid, LARGEST_TEST_FILE).then((blob) => {
-        const text = decodeLoosely(blob?.bytes ?? new Uint8Array());
-        return { path, text, ids: new Set(tokensIn(text).map(({ id }) => id)) };
-      });
-    }),
+): Promise<TestFile[]> {
+  const files = overlay.flatMap(({ path, now }) =>
+    now ? [{ path, oid: now.oid, isLoaded: !didNotLoad(execution, path) }] : [],
   );
+  if (files.every(({ isLoaded }) => isLoaded)) return [];
+  const read: TestFile[] = [];
+  for (const { path, oid, isLoaded } of files) {
+    if (isLoaded && !hasTestName(path) && !languageOf(path)) continue;
+    const blob = await repo.objects.reader.read(oid, LARGEST_TEST_FILE);
+    const text = withoutComments(path, decodeLoosely(blob?.bytes ?? new Uint8Array()));
+    read.push({ path, text, ids: new Set(tokensIn(text).map(({ id }) => id)), declared: declaredIds(text), isLoaded });
+  }
+  return read;
 }
 
 /** Whether a file has a test's name, whole. A row may give a test's path, whose parts stand apart in its file. */
-function containsName({ path, text }: UnloadedFile, name: string): boolean {
+function containsName({ path, text }: TestFile, name: string): boolean {
   const has = (pattern: string): boolean => new RegExp(pattern, 'u').test(text);
   if (has(`(?<![\\p{L}\\p{N}_])${escapeRegExp(name)}(?![\\p{L}\\p{N}_])`)) return true;
   const isGo = path.endsWith('.go');
@@ -76,14 +85,22 @@ function containsName({ path, text }: UnloadedFile, name: string): boolean {
   });
 }
 
-/** Whether a file has a line's id, or a name that the map gives it. */
-export function mentionsLine(file: UnloadedFile, line: Line, rows: readonly MapRow[]): boolean {
-  return (
-    file.ids.has(line.id) || rows.some((row) => (row.file ?? file.path) === file.path && containsName(file, row.name))
-  );
+/**
+ * Whether a test of a line is in a file that did not load. A file that has the id elsewhere than in a test's name may
+ * compute its names, or may only speak of another file's test. So it counts only if no other file has the id.
+ */
+export function hasUnloadedTest(files: readonly TestFile[], { id }: Line, rows: readonly MapRow[]): boolean {
+  const isElsewhere = files.some(({ isLoaded, ids }) => isLoaded && ids.has(id));
+  const hasTest = (file: TestFile): boolean =>
+    file.declared.has(id) ||
+    (file.ids.has(id) && !isElsewhere) ||
+    rows.some((row) => (row.file ?? file.path) === file.path && containsName(file, row.name));
+  return files.some((file) => !file.isLoaded && hasTest(file));
 }
 
+const hasTestName = (path: string): boolean => /(?:[._-](?:test|spec|cy)|(?:^|\/)test_[^/]*|Tests?)\.\w+$/.test(path);
+
 /** Whether the other tests can be run without a file. Without a helper they would fail for the lack of it. */
-export function canBeLeftOut({ path, ids }: UnloadedFile): boolean {
-  return ids.size > 0 || /(?:[._-](?:test|spec|cy)|(?:^|\/)test_[^/]*|Tests?)\.\w+$/.test(path);
+export function canBeLeftOut({ path, ids, isLoaded }: TestFile): boolean {
+  return !isLoaded && (ids.size > 0 || hasTestName(path));
 }
