@@ -1,7 +1,9 @@
 import { messageOf } from '../model/errors.js';
 import { MARKS } from '../model/plan.js';
 import { normalId } from '../plan/ids.js';
-import { isOneOf } from '../util/collections.js';
+import { foldSpace } from '../plan/normal-text.js';
+import { isOneOf, unique } from '../util/collections.js';
+import { escapeRegExp } from '../util/text.js';
 import { type Scenario, type Spec, withOwnMarks } from './scenario.js';
 
 type Gherkin = typeof import('@cucumber/gherkin');
@@ -14,24 +16,32 @@ const tableText = (rows: readonly NonNullable<Step['dataTable']>['rows'][number]
   rows.map(({ cells }) => `| ${cells.map(({ value }) => value).join(' | ')} |`).join(' ');
 
 function stepText({ keyword, text, docString, dataTable }: Step): string {
-  return [keyword.trim(), text, docString && `\n${docString.content}\n`, dataTable && tableText(dataTable.rows)]
+  return [
+    keyword.trim(),
+    text,
+    docString?.mediaType,
+    docString && `\n${docString.content}\n`,
+    dataTable && tableText(dataTable.rows),
+  ]
     .filter(Boolean)
     .join(' ');
 }
 
-/** A scenario means its background's steps and its examples too. */
+/** A scenario means its rule, its background, its examples and what describes each of them too. */
 function scenariosIn(
   children: readonly Child[],
   path: string,
-  within: { names: string[]; steps: readonly Step[]; tags: Tags },
+  within: { names: string[]; steps: readonly Step[]; tags: Tags; notes: string[] },
 ): Scenario[] {
   const steps = [...within.steps, ...children.flatMap(({ background }) => background?.steps ?? [])];
+  const notes = [...within.notes, ...children.map(({ background }) => background?.description ?? '')];
   return children.flatMap(({ rule, scenario }): Scenario[] => {
     if (rule)
       return scenariosIn(rule.children, path, {
         names: [...within.names, rule.name],
         steps,
         tags: [...within.tags, ...rule.tags],
+        notes: [...notes, rule.name, rule.description],
       });
     if (!scenario) return [];
     const { text: name, id, braces } = withOwnMarks(scenario.name);
@@ -41,11 +51,17 @@ function scenariosIn(
     const examples = scenario.examples.map(
       ({ tableHeader, tableBody }) => `Examples: ${tableText([tableHeader ?? [], tableBody].flat())}`,
     );
+    const described = [
+      ...notes,
+      scenario.description,
+      ...scenario.examples.flatMap((each) => [each.name, each.description]),
+    ];
+    const about = described.map(foldSpace).filter(Boolean).join('; ');
     return [
       {
         lineNumber: scenario.location.line,
         id: scenario.tags.map((tag) => normalId(tag.name.slice(1))).find(Boolean) ?? id,
-        text: `${name}: ${[...[...steps, ...scenario.steps].map(stepText), ...examples].join('; ')}`,
+        text: `${name}: ${[...[...steps, ...scenario.steps].map(stepText), ...examples].join('; ')}${about && ` (${about})`}`,
         key: [...within.names, name].join('\n'),
         braces: braces ?? ['test', ...marks].join(),
         hint: { name: scenario.name, file: path, isImplied: true },
@@ -54,14 +70,35 @@ function scenariosIn(
   });
 }
 
+/** Gherkin takes a step for a description if a no-break space follows its keyword. */
+function withPlainKeywords(source: string, dialects: Gherkin['dialects']): string {
+  if (!source.includes('\u00a0')) return source;
+  const keywords = Object.values(dialects).flatMap(({ given, when, then, and, but }) => [
+    ...given,
+    ...when,
+    ...then,
+    ...and,
+    ...but,
+  ]);
+  const spaced = unique(keywords.filter((keyword) => keyword.endsWith(' '))).sort((a, b) => b.length - a.length);
+  const step = new RegExp(
+    `^[ \\t\\u00a0]*(?:${spaced.map(escapeRegExp).join('|').replaceAll(' ', '[ \\u00a0]')})`,
+    'gm',
+  );
+  return source.replace(step, (start) => start.replaceAll('\u00a0', ' '));
+}
+
 export async function readGherkin(source: string, path: string): Promise<Spec> {
-  const { AstBuilder, GherkinClassicTokenMatcher, Parser } = await import('@cucumber/gherkin');
+  const { AstBuilder, dialects, GherkinClassicTokenMatcher, GherkinInMarkdownTokenMatcher, Parser } = await import(
+    '@cucumber/gherkin'
+  );
   try {
-    const { feature } = new Parser(new AstBuilder(() => ''), new GherkinClassicTokenMatcher()).parse(source);
+    const matcher = path.endsWith('.md') ? new GherkinInMarkdownTokenMatcher() : new GherkinClassicTokenMatcher();
+    const { feature } = new Parser(new AstBuilder(() => ''), matcher).parse(withPlainKeywords(source, dialects));
     return {
       goal: feature?.name,
       scenarios: feature
-        ? scenariosIn(feature.children, path, { names: [feature.name], steps: [], tags: feature.tags })
+        ? scenariosIn(feature.children, path, { names: [feature.name], steps: [], tags: feature.tags, notes: [] })
         : [],
     };
   } catch (error) {

@@ -2,20 +2,25 @@ import type { Plan } from '../model/plan.js';
 import type { Source } from '../model/policy.js';
 import { type PlanProblem, scanPlan } from '../plan/parse.js';
 import { LIMITS } from '../util/limits.js';
-import { decodeText } from '../util/text.js';
+import { decodeLoosely, decodeText } from '../util/text.js';
 import { readAcceptance } from './acceptance.js';
 import { readGherkin } from './gherkin.js';
-import { readKiro, readOpenSpec, readSpecKit } from './markdown-specs.js';
+import { readKiro, readSpecKit } from './markdown-specs.js';
+import { readOpenSpec } from './openspec.js';
 import { linesOfSpec, type Spec } from './scenario.js';
+import { unreadRows } from './unread.js';
 
 type Format = NonNullable<Source['format']>;
 
 function formatOf(path: string, text: string): Format {
   if (path.endsWith('.json')) return 'fable-verify';
-  if (path.endsWith('.feature')) return 'gherkin';
+  if (/\.feature(?:\.md)?$/i.test(path)) return 'gherkin';
   if (/^#+\s*(?:Scenario:|Requirement:|(?:ADDED|MODIFIED|REMOVED|RENAMED) Requirements)/m.test(text)) return 'openspec';
-  if (/Acceptance Scenarios|^\s*[-*] \*\*FR-\d/im.test(text)) return 'spec-kit';
-  return /^#+\s*Requirement \d/m.test(text) || path.endsWith('requirements.md') ? 'kiro' : 'prove';
+  if (/Acceptance Scenarios|^[ \t]*[-*] \*\*FR-\d/im.test(text)) return 'spec-kit';
+  if (/(?:^|\/)openspec\/.*spec\.md$/.test(path)) return 'openspec';
+  return /^#+\s*Requirement \d/m.test(text) || /requirements\.md$|(?:^|\/)\.kiro\/.*bugfix\.md$/.test(path)
+    ? 'kiro'
+    : 'prove';
 }
 
 const READERS: Record<
@@ -29,22 +34,32 @@ const READERS: Record<
   kiro: (text, { slug }) => readKiro(text, slug),
 };
 
+function textOf(bytes: Uint8Array): string | undefined {
+  // A feature file can state its encoding, as XML does.
+  const stated = /^\s*#\s*encoding\s*:\s*(iso-8859-(?:[1-9]|1[013-6])|windows-125[0-8]|koi8-[ru])\s*$/im.exec(
+    decodeLoosely(bytes.subarray(0, 200)),
+  )?.[1];
+  return (stated ? decodeLoosely(bytes, stated) : decodeText(bytes))?.normalize('NFC').replace(/\r\n?/g, '\n');
+}
+
 /** Reads another tool's file as a plan, as far as it can be read. Its slug is its path. */
 export async function scanSource(
   path: string,
   bytes: Uint8Array,
   stated: Format | undefined,
-): Promise<{ plan: Plan; problems: PlanProblem[] }> {
+): Promise<{ plan: Plan; problems: PlanProblem[]; unread: number[] }> {
   const slug = path
     .normalize('NFC')
     .replace(/^\.|\.\w+$/g, '')
     .replaceAll('/', '-');
-  const text = bytes.length <= LIMITS.planBytes ? decodeText(bytes)?.normalize('NFC') : undefined;
+  const text = bytes.length <= LIMITS.planBytes ? textOf(bytes) : undefined;
   const format = text === undefined ? 'prove' : (stated ?? formatOf(path, text));
   // Prove's format is the same as ours, and our parser also refuses a file that is too large or is not text.
   const own = scanPlan(`${slug}.md`, format === 'prove' ? bytes : new Uint8Array());
-  if (format === 'prove') return { ...own, plan: { ...own.plan, path } };
+  if (format === 'prove') return { ...own, plan: { ...own.plan, path }, unread: [] };
   const spec = await READERS[format](text ?? '', { path, slug });
   const { lines, problems } = linesOfSpec(slug, spec);
-  return { plan: { ...own.plan, path, goal: spec.goal || slug, lines }, problems };
+  const unread =
+    format === 'fable-verify' ? [] : unreadRows(text ?? '', spec, format === 'gherkin' && !path.endsWith('.md'));
+  return { plan: { ...own.plan, path, goal: spec.goal || slug, lines }, problems, unread };
 }

@@ -23,6 +23,8 @@ export interface Spec {
   goal: string | undefined;
   scenarios: Scenario[];
   problems?: PlanProblem[];
+  /** The rows that promise nothing on purpose: from the first number up to the second. */
+  withdrawn?: [number, number][];
 }
 
 export const plainText = (text: string): string => stripBold(foldSpace(text));
