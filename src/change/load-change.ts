@@ -139,6 +139,7 @@ export async function loadChange(position: Position): Promise<Change> {
     plans,
     basePlans,
     openLines,
+    sourceGaps: files.sources.isEmpty ? undefined : await files.sources.gapsOf(target.tree, baseTree),
     map,
     baseMap,
     policies,

@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { scanSource } from '../../src/core/specs/read.js';
 import { codesOf, PLAN, statesOf } from '../support/sandbox.js';
@@ -155,4 +156,25 @@ describe('the gate', () => {
     });
     expect(codesOf(verify(box))).toEqual([]);
   });
+});
+
+it('the verdict and doctor name what "sources" did not read', () => {
+  const box = Sandbox.change(undefined, {
+    config: { sources: ['features/**/*.feature', 'spces/*.md'] },
+    files: {
+      'features/empty.feature': '# To do\n',
+      'features/partly.feature': 'Feature: A\n  Given a step\n  Scenario: B\n    Given b\n',
+    },
+  });
+  symlinkSync('empty.feature', box.path('features/link.feature'));
+  const notes = [
+    'No file matches these "sources": spces/*.md.',
+    'No line was read from these files of "sources": features/empty.feature.',
+    'This text looks like a scenario, but no line holds it: features/partly.feature (row 2).',
+    'These links or submodules under "sources" were not followed: features/link.feature.',
+  ];
+  expect(box.check().notes).toEqual(notes);
+  expect(box.json('doctor').checks).toContainEqual(
+    expect.objectContaining({ status: 'warning', message: notes.join(' ') }),
+  );
 });

@@ -139,7 +139,7 @@ test('doctor names each fault with a command that fixes it', () => {
   for (const { next } of faults()) box.must('sh', ['-c', next]);
   expect(faults()).toEqual([]);
   box.configure({ sources: ['features/*.feature'] });
-  expect(faults()).toMatchObject([{ status: 'warning', message: expect.stringContaining('finds no scenario') }]);
+  expect(faults()).toMatchObject([{ status: 'warning', message: expect.stringContaining('No file matches') }]);
   box.write({ 'features/a.feature': 'Feature: A\n  Scenario: B\n    Then c\n' });
   expect(faults()).toEqual([]);
   expect(box.configure({ base: 'gone', typo: 1 }).fable('doctor').stdout).toContain('unknown key "typo"');

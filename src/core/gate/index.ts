@@ -3,7 +3,7 @@ export { type Exception, exceptionFor } from './approval-subjects.js';
 export { type Decision, decide } from './decide.js';
 export { failedInARow, highestSequence } from './explain/fix-loop.js';
 export { memberProofs } from './explain/lines.js';
-export { landedNote } from './explain/notes.js';
+export { landedNote, sourceNotes } from './explain/notes.js';
 export { explain } from './explain/verdict.js';
 export { explainFindings } from './explain/views.js';
 export { isSigned } from './facts/approvals.js';

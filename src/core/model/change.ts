@@ -31,6 +31,14 @@ export interface ChangedFile {
   now: { mode: string; oid: string } | undefined;
 }
 
+/** What `sources` names, and no line stands for. */
+export interface SourceGaps {
+  idleGlobs: string[];
+  links: string[];
+  emptyFiles: string[];
+  unreadText: { path: string; rows: number[] }[];
+}
+
 /** Everything that git says about a change. */
 export interface Change {
   target: Target;
@@ -45,6 +53,7 @@ export interface Change {
   basePlans: Plan[];
   /** The lines added or edited since the base. */
   openLines: Line[];
+  sourceGaps?: SourceGaps | undefined;
   map: TestMap;
   baseMap: TestMap;
   policies: Policies;

@@ -1,9 +1,9 @@
 import { loadChange, locateChange } from '../../change/load-change.js';
+import { sourceNotes } from '../../core/gate/index.js';
 import { asFableError } from '../../core/model/errors.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import { DEFAULT_POLICY } from '../../core/model/policy.js';
 import { shortRefName } from '../../core/model/target.js';
-import { globMatcher } from '../../core/util/globs.js';
 import { plural, shellWord, shortOid } from '../../core/util/phrases.js';
 import { Git } from '../../git/git.js';
 import { listRefs } from '../../git/refs.js';
@@ -77,11 +77,12 @@ async function refspecs(repo: Repo): Promise<Result> {
 
 async function config(repo: Repo): Promise<Result> {
   const position = await locateChange(repo, {}, 'discard');
-  const { adopted, plans } = await loadChange(position);
+  const change = await loadChange(position);
+  const { adopted, plans } = change;
   if (!adopted) return warning('there is no .fable/', 'git fable init');
-  const { sources = [], checks, guards } = (await position.files.policy(position.target.tree)) ?? DEFAULT_POLICY;
-  const idle = sources.find(({ path: glob }) => !plans.map(({ path }) => path).some(globMatcher([glob])));
-  if (idle) return warning(`the source "${idle.path}" finds no scenario`, `correct "sources" in ${CONFIG_PATH}`);
+  const { checks, guards } = (await position.files.policy(position.target.tree)) ?? DEFAULT_POLICY;
+  const gaps = sourceNotes(change);
+  if (gaps.length > 0) return warning(gaps.join(' '), `correct those files, or "sources" in ${CONFIG_PATH}`);
   const counts = [
     plural(Object.keys(checks).length, 'check'),
     plural(guards.length, 'guard'),

@@ -1,3 +1,4 @@
+import type { Change } from '../../model/change.js';
 import { isSkipped } from '../../model/checks.js';
 import { linesOf } from '../../model/plan.js';
 import { idOf } from '../../model/record-ids.js';
@@ -7,7 +8,7 @@ import { mappingDigest } from '../../model/test-map.js';
 import { type Criterion, repositoryLabel } from '../../model/verdict.js';
 import { isAt, parseAddress } from '../../plan/ids.js';
 import { lineMappings } from '../../plan/line-mappings.js';
-import { groupBy, unique } from '../../util/collections.js';
+import { groupBy, isPresent, unique } from '../../util/collections.js';
 import { listSome, shortOid } from '../../util/phrases.js';
 import { type CheckFacts, type Facts, isTrusted } from '../facts/facts.js';
 import { passOfSameCommand } from '../facts/runs.js';
@@ -66,6 +67,19 @@ const LINE_NOTES: [note: string, isTrueOf: (criterion: Criterion) => boolean][] 
 
 function listing(note: string, items: readonly string[], most?: number): string | undefined {
   return items.length > 0 ? `${note}: ${listSome(items, most)}.` : undefined;
+}
+
+export function sourceNotes({ sourceGaps: gaps }: Change): string[] {
+  if (!gaps) return [];
+  const unread = gaps.unreadText.map(
+    ({ path, rows }) => `${path} (${rows.length > 1 ? 'rows' : 'row'} ${listSome(rows.map(String))})`,
+  );
+  return [
+    listing('No file matches these "sources"', gaps.idleGlobs, 20),
+    listing('No line was read from these files of "sources"', gaps.emptyFiles, 20),
+    listing('This text looks like a scenario, but no line holds it', unread, 20),
+    listing('These links or submodules under "sources" were not followed', gaps.links, 20),
+  ].filter(isPresent);
 }
 
 function mapNotes({ change, landedLines }: Facts): (string | undefined)[] {
@@ -134,6 +148,7 @@ export function notesOf(explaining: Explaining, criteria: readonly Criterion[]):
       'An added check proves no line until it has landed or "policy" is approved',
       namesOf((check) => !check.provesLines),
     ),
+    ...sourceNotes(facts.change),
     ...mapNotes(facts),
     criteria.length > 0 &&
       base.commit === null &&
