@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { scanSource } from '../../src/core/specs/read.js';
-import { codesOf, PLAN, statesOf } from '../support/sandbox.js';
+import { codesOf, PLAN, Sandbox, statesOf } from '../support/sandbox.js';
 import { FIXED, provable, suite, verify } from '../support/suites.js';
 
 const FEATURE = `Feature: Login
