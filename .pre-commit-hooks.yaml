@@ -3,6 +3,7 @@
   description: Checks that the staged plans, config and map are well formed. Needs git-fable on PATH.
   entry: git-fable hooks run pre-commit
   language: system
+  minimum_pre_commit_version: "3.2.0"
   stages: [pre-commit]
   always_run: true
   pass_filenames: false
@@ -11,6 +12,7 @@
   description: Gates the first pushed branch, then publishes the evidence. Needs git-fable on PATH.
   entry: git-fable hooks run pre-push
   language: system
+  minimum_pre_commit_version: "3.2.0"
   stages: [pre-push]
   always_run: true
   pass_filenames: false

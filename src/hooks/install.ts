@@ -1,16 +1,16 @@
 import {
   chmodSync,
+  existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
-  readFileSync,
   renameSync,
   rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { badInput } from '../core/model/errors.js';
 import { type HookName, isOurHook, KEPT_SUFFIX } from '../core/model/hook-files.js';
 import { shellWord } from '../core/util/phrases.js';
@@ -18,20 +18,21 @@ import type { Repo } from '../git/repo.js';
 import { isExecutable } from '../process/find-program.js';
 import { readPackageFile } from '../process/package-files.js';
 import { chainedPath } from './managers.js';
+import { type HookFlags, OUTDATED, scriptAt } from './scripts.js';
 
 export interface HookState {
   name: HookName;
   path: string;
-  /** `foreign`: somebody else's hook is there, and ours is not. `disabled`: ours is there, but not executable. */
+  /** `foreign`: somebody else's hook is there, and ours is not. `disabled`: ours is there, but git will not run it. */
   state: 'installed' | 'disabled' | 'foreign' | 'absent';
   options: string;
   /** The hook that was there before ours, and still runs. */
   kept: string | null;
+  /** Why git will not run it, or what is outdated about it. */
+  problem: string | null;
 }
 
 const exists = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-const scriptAt = (path: string): string =>
-  statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'latin1') : '';
 
 export async function hooksFolder(repo: Repo): Promise<string> {
   const folder = resolve(repo.git.cwd, await repo.git.text(['rev-parse', '--git-path', 'hooks']));
@@ -42,17 +43,34 @@ export async function hooksFolder(repo: Repo): Promise<string> {
   );
 }
 
+function scriptFor(name: HookName, options: string): string {
+  return readPackageFile(`hooks/${name}`)
+    .replaceAll('\r\n', '\n')
+    .replace(/^options=$/m, `options=${options}`);
+}
+
+/** The hooks that our script runs first. It may have had another name when it took their place. */
+export function keptHooks(folder: string, name: HookName): string[] {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names.filter((file) => file.startsWith(name) && file.endsWith(KEPT_SUFFIX)).map((file) => join(folder, file));
+}
+
 function stateOf(folder: string, name: HookName): HookState {
-  const path = chainedPath(join(folder, name));
-  const script = scriptAt(path);
-  if (!isOurHook(script)) return { name, path, state: exists(path) ? 'foreign' : 'absent', options: '', kept: null };
+  const started = join(folder, name);
+  const path = chainedPath(started);
+  const script = scriptAt(path).replaceAll('\r\n', '\n');
+  if (!isOurHook(script))
+    return { name, path, state: exists(path) ? 'foreign' : 'absent', options: '', kept: null, problem: null };
   const options = /^options=(.*)$/m.exec(script)?.[1] ?? '';
+  const kept = keptHooks(folder, name);
+  const idle = [started, path].find((file) => !isExecutable(file));
   return {
     name,
     path,
-    state: isExecutable(path) ? 'installed' : 'disabled',
+    state: idle ? 'disabled' : 'installed',
     options,
-    kept: exists(path + KEPT_SUFFIX) ? path + KEPT_SUFFIX : null,
+    kept: kept.find((file) => file === path + KEPT_SUFFIX) ?? kept[0] ?? null,
+    problem: idle ? `${basename(idle)} is not executable` : script === scriptFor(name, options) ? null : OUTDATED,
   };
 }
 
@@ -60,13 +78,7 @@ export function hookStates(folder: string, names: readonly HookName[]): HookStat
   return names.map((name) => stateOf(folder, name));
 }
 
-/** Dispatchers such as husky's choose their work by their own file name, which moving them aside changes. */
-function shellToSourceWith(script: string): string {
-  const shell = /^#!\s*([\w/ .-]*\b(?:ba|da|k)?sh(?: -[a-z]+)?)\s*$/m.exec(script.split('\n', 1)[0] ?? '')?.[1];
-  return shell && /\$\{?0/.test(script) && !script.includes('BASH_SOURCE') ? `'${shell}'` : '';
-}
-
-export function installHookFiles(folder: string, names: readonly HookName[], options: Record<HookName, string>): void {
+export function installHookFiles(folder: string, names: readonly HookName[], options: HookFlags): void {
   const states = hookStates(folder, names);
   for (const { path, state } of states) {
     const kept = path + KEPT_SUFFIX;
@@ -75,19 +87,14 @@ export function installHookFiles(folder: string, names: readonly HookName[], opt
   }
   mkdirSync(folder, { recursive: true });
   for (const { name, path, state } of states) {
-    const script = readPackageFile(`hooks/${name}`)
-      .replaceAll('\r\n', '\n')
-      .replace(/^options=$/m, `options=${options[name]}`)
-      .replace(
-        /^kept_shell=$/m,
-        `kept_shell=${shellToSourceWith(scriptAt(state === 'foreign' ? path : path + KEPT_SUFFIX))}`,
-      );
     // Written beside its place first, so that a full disk cannot leave the old hook switched off.
     const staged = `${path}.fable-new`;
-    writeFileSync(staged, script);
+    rmSync(staged, { force: true });
+    writeFileSync(staged, scriptFor(name, options[name]));
     chmodSync(staged, 0o755);
     if (state === 'foreign') renameSync(path, path + KEPT_SUFFIX);
     renameSync(staged, path);
+    if (!isExecutable(join(folder, name))) chmodSync(join(folder, name), 0o755);
   }
 }
 

@@ -222,7 +222,8 @@ describe('installing', () => {
   test('says so when the program is missing', () => {
     const { box } = hooked();
     const bin = scratchFolder('bin');
-    for (const program of ['git', 'cat']) symlinkSync(box.must('which', [program]).stdout.trim(), `${bin}/${program}`);
+    for (const program of ['git', 'sh', 'cat', 'dirname'])
+      symlinkSync(box.must('which', [program]).stdout.trim(), `${bin}/${program}`);
     box.env = { PATH: bin };
     for (const args of [
       ['push', 'origin', 'work'],

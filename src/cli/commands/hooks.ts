@@ -1,4 +1,5 @@
 import { badInput } from '../../core/model/errors.js';
+import { HOW_TO_INSTALL } from '../../core/model/hook-files.js';
 import { findingRows, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { renderCheck, tally } from '../../core/render/verdict.js';
@@ -16,20 +17,21 @@ const workflows = () => import('../../workflows/share/hooks.js');
 
 const STATES: Record<HookState['state'], string> = {
   installed: 'installed',
-  disabled: 'not running (the file is not executable)',
+  disabled: 'not running',
   foreign: 'not installed (another hook is there)',
   absent: 'not installed',
 };
 
-function hookRows({ folder, manager, hooks, snippet, program_found }: HooksResult): (string | false)[] {
+function hookRows({ folder, manager, hooks, snippet, program_found, cautions }: HooksResult): (string | false)[] {
   return [
     `Hooks in ${oneLine(folder)}${manager ? `, managed by ${manager}` : ''}`,
     ...hooks.map(
-      ({ name, state, options, kept }) =>
-        `  ${name}: ${STATES[state]}${options && ` with ${oneLine(options)}`}${kept ? '; the hook that was there runs first' : ''}`,
+      ({ name, state, options, kept, problem }) =>
+        `  ${name}: ${STATES[state]}${options && ` with ${oneLine(options)}`}${kept ? '; the hook that was there runs first' : ''}${problem ? ` (${oneLine(problem)})` : ''}`,
     ),
+    ...cautions.map(oneLine),
     snippet !== null && `\nAdd this to lefthook.yml, then run: lefthook install\n\n${snippet}`,
-    !program_found && 'git-fable is not on PATH, so the hooks will refuse until it is: npm install -g git-fable',
+    !program_found && `git-fable is not on PATH, so the hooks will refuse until it is: ${HOW_TO_INSTALL}`,
   ];
 }
 
@@ -66,6 +68,7 @@ function prePushRows({
   publication,
   publishedRecords,
   syncError,
+  lacksLfs,
   remote,
 }: PrePushResult): string[] {
   const rows = [
@@ -75,6 +78,8 @@ function prePushRows({
     publication === 'unknown' &&
       !refused &&
       `git fable: cannot tell whether this is a dry run. Publish the evidence with: git fable push ${oneLine(shellWord(remote))} --evidence-only`,
+    lacksLfs &&
+      'git fable: this repository has Git LFS objects, and none was uploaded, because git-lfs is not on PATH.',
     syncError !== undefined && `git fable: the evidence was not published.\n${renderError(syncError)}`,
     refused &&
       `git fable: push refused.${isUnverified ? '' : ' To push the branch without its evidence: git push --no-verify'}`,
@@ -93,12 +98,21 @@ function addRunCommands(hooks: FableCommand): void {
     .examples('git fable hooks run pre-push "$@"')
     .description('Gate the branches that git lists on standard input, then publish the evidence.')
     .option('--warn', 'never refuse')
-    .action(async (named: string | undefined, _url: string | undefined, flags: { warn?: boolean }) => {
+    .action(async (named: string | undefined, url: string | undefined, flags: { warn?: boolean }) => {
       const remote = named ?? process.env.PRE_COMMIT_REMOTE_NAME;
+      // As after `pre-commit run --hook-stage pre-push`.
+      if (remote === undefined && process.env.PRE_COMMIT)
+        return warn('git fable: nothing is being pushed, so nothing was judged.');
       if (remote === undefined)
         throw badInput('No remote is named: this command is for a hook to call.', 'git fable hooks install');
       const input = named === undefined ? undefined : await hookInput();
-      const result = await (await import('../../workflows/share/pre-push.js')).runPrePush({ ...flags, remote, input });
+      const result = await (await import('../../workflows/share/pre-push.js')).runPrePush({
+        ...flags,
+        remote,
+        url,
+        input,
+        onProgress: (chunk) => process.stderr.write(chunk),
+      });
       for (const row of prePushRows(result)) warn(row);
       process.exitCode = result.refused ? EXIT.notVerified : EXIT.pass;
     });
@@ -185,7 +199,7 @@ export function addHookCommands(program: FableCommand): void {
     .examples('git fable hooks status')
     .action(async (flags: JsonFlag) => {
       const result = await (await workflows()).hooksStatus();
-      const isComplete = result.hooks.every(({ state }) => state === 'installed');
+      const isComplete = result.hooks.every(({ state, problem }) => state === 'installed' && !problem);
       present(flags, result, (style) => [
         ...hookRows(result),
         !isComplete && nextRow(style, 'git fable hooks install'),

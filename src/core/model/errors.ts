@@ -42,7 +42,7 @@ export function badInput(message: string, next: string): FableError {
 /** The store was written by a later version, which is not damage. */
 export class NewerStoreError extends FableError {
   constructor(message: string) {
-    super('store', message, 'npm install -g git-fable@latest');
+    super('store', message, 'upgrade git fable: install it again from a newer clone, as its README says');
   }
 }
 

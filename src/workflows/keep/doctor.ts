@@ -1,6 +1,7 @@
 import { loadChange, locateChange } from '../../change/load-change.js';
 import { sourceNotes } from '../../core/gate/index.js';
 import { asFableError } from '../../core/model/errors.js';
+import { HOW_TO_INSTALL } from '../../core/model/hook-files.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import { DEFAULT_POLICY } from '../../core/model/policy.js';
 import { shortRefName } from '../../core/model/target.js';
@@ -41,15 +42,15 @@ function version(program: string, found: string, major: number, minor: number): 
 
 async function hooks(where: Where): Promise<Result> {
   const { hooks: states, program_found, manager } = await hooksStatus(where);
-  const absent = states.filter(({ state }) => state !== 'installed').map(({ name }) => name);
-  if (absent.length > 0)
-    return warning(
-      `not installed: ${absent.join(', ')}`,
-      `git fable hooks install${absent.includes('pre-receive') ? ' --server' : ''}`,
-    );
+  const faults = states.flatMap(({ name, state, problem: why }) => {
+    if (state === 'installed') return why ? [`${name} runs, but ${why}`] : [];
+    return [why ? `${name} does not run, because ${why}` : `${name} is not installed`];
+  });
+  const isServer = states.some(({ name }) => name === 'pre-receive');
+  if (faults.length > 0) return warning(faults.join('; '), `git fable hooks install${isServer ? ' --server' : ''}`);
   return program_found
     ? ok(`installed${manager ? `, with ${manager}` : ''}`)
-    : problem('they cannot find git-fable on PATH', 'npm install -g git-fable');
+    : problem('they cannot find git-fable on PATH', HOW_TO_INSTALL);
 }
 
 async function refspecs(repo: Repo): Promise<Result> {

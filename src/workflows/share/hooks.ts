@@ -1,21 +1,15 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { inRepo } from '../../change/session.js';
 import { badInput } from '../../core/model/errors.js';
-import { CLIENT_HOOKS, type HookName } from '../../core/model/hook-files.js';
-import type { Repo } from '../../git/repo.js';
-import { type HookState, hookStates, hooksFolder, installHookFiles, uninstallHookFiles } from '../../hooks/install.js';
-import {
-  blockOptions,
-  huskyScript,
-  installBlock,
-  lefthookRuns,
-  lefthookSnippet,
-  type Manager,
-  managerOf,
-  removeBlock,
-} from '../../hooks/managers.js';
+import { unique, uniqueByName } from '../../core/util/collections.js';
+import { blockIn, huskyRuns, installBlock, removeBlock } from '../../hooks/husky.js';
+import { type HookState, installHookFiles, uninstallHookFiles } from '../../hooks/install.js';
+import { lefthookSnippet, type Manager } from '../../hooks/managers.js';
+import type { HookFlags } from '../../hooks/scripts.js';
+import { cautionsAt, type HookSite, hookSiteOf, statesAt } from '../../hooks/site.js';
 import { findProgram, isExecutable } from '../../process/find-program.js';
 import type { Where } from '../../process/paths.js';
+import { writeInside } from '../../process/write-file.js';
 import { setEvidenceRefspecs } from '../../sync/refspec.js';
 
 export interface HookOptions extends Where {
@@ -42,42 +36,30 @@ export interface HooksResult {
   program_found: boolean;
   /** The remotes whose fetch refspec for evidence was added or removed. */
   changed_remotes: string[];
-}
-
-interface Site {
-  repo: Repo;
-  folder: string;
-  /** Undefined on a server. */
-  root: string | undefined;
-  manager: Manager | undefined;
-  names: readonly HookName[];
+  /** What can stop the hooks later. */
+  cautions: string[];
 }
 
 const GATED_BRANCH = 'fable.gatedBranch';
 
-function statesAt({ folder, root, manager, names }: Site): HookState[] {
-  return hookStates(folder, names).map((own): HookState => {
-    if (!root || own.state === 'installed') return own;
-    const path = manager === 'husky' ? huskyScript(root, own.name) : own.path;
-    const options =
-      manager === 'husky'
-        ? blockOptions(path, own.name)
-        : manager === 'lefthook' && own.state === 'foreign' && lefthookRuns(root, own.name)
-          ? ''
-          : undefined;
-    return options === undefined ? own : { name: own.name, path, state: 'installed', options, kept: null };
-  });
-}
-
-function resultOf(site: Site, more: Partial<HooksResult> = {}): HooksResult {
+function resultOf(site: HookSite, more: Partial<HooksResult> = {}): HooksResult {
   const { folder, root, manager = null } = site;
   const found =
     findProgram('git-fable') !== undefined ||
     (root !== undefined && isExecutable(join(root, 'node_modules/.bin/git-fable')));
-  return { folder, manager, hooks: statesAt(site), snippet: null, program_found: found, changed_remotes: [], ...more };
+  return {
+    folder,
+    manager,
+    hooks: statesAt(site),
+    snippet: null,
+    program_found: found,
+    changed_remotes: [],
+    cautions: [],
+    ...more,
+  };
 }
 
-function atSite(options: HookOptions, work: (site: Site) => Promise<HooksResult>): Promise<HooksResult> {
+function atSite(options: HookOptions, work: (site: HookSite) => Promise<HooksResult>): Promise<HooksResult> {
   return inRepo(options, async (repo) => {
     const { root } = repo.places;
     if (options.server && root)
@@ -85,32 +67,36 @@ function atSite(options: HookOptions, work: (site: Site) => Promise<HooksResult>
         '--server is for a bare repository, and this one has a checkout.',
         'run it in the repository that is pushed to',
       );
-    const folder = await hooksFolder(repo);
-    return work({
-      repo,
-      folder,
-      root,
-      manager: root ? managerOf(root, folder) : undefined,
-      names: root ? CLIENT_HOOKS : ['pre-receive'],
-    });
+    return work(await hookSiteOf(repo));
   });
+}
+
+/** Until husky is installed in this worktree, git would not reach the blocks, so our own scripts stand in for them. */
+function installWithHusky({ repo: { root }, folder, names }: HookSite, husky: string, flags: HookFlags): void {
+  for (const name of names) installBlock(root, join(husky, name), name, flags);
+  const unreached = names.filter((name) => !huskyRuns(husky, folder, name));
+  if (unreached.length === 0) return;
+  if (dirname(folder) === husky) writeInside(root, join(folder, '.gitignore'), '*');
+  installHookFiles(folder, unreached, flags);
 }
 
 export function installHooks(options: InstallOptions = {}): Promise<HooksResult> {
   return atSite(options, async (site) => {
-    const { repo, folder, root, manager, names } = site;
+    const { repo, folder, root, manager, husky, names } = site;
     const { server, warn, strict, branches } = options;
     if (!root && !server) throw badInput('This is a bare repository.', 'git fable hooks install --server');
     if (server ? warn || strict : branches)
       throw badInput('--branch is for a server, and --warn and --strict are for a clone.', 'git fable help sharing');
     const flags = { 'pre-push': warn ? '--warn' : '', 'pre-commit': strict ? '--strict' : '', 'pre-receive': '' };
-    if (root && manager === 'husky') for (const name of names) installBlock(huskyScript(root, name), name, flags);
+    if (root && husky) installWithHusky(site, husky, flags);
     else if (manager !== 'lefthook') installHookFiles(folder, names, flags);
     if (branches) await repo.git.attempt(['config', '--unset-all', GATED_BRANCH]);
     for (const branch of branches ?? []) await repo.git.text(['config', '--add', GATED_BRANCH, branch]);
-    const isManual = manager === 'lefthook' && statesAt(site).some(({ state }) => state !== 'installed');
+    const isManual =
+      manager === 'lefthook' && statesAt(site).some(({ state }) => state === 'absent' || state === 'foreign');
     return resultOf(site, {
       snippet: isManual ? lefthookSnippet(flags) : null,
+      cautions: cautionsAt(site),
       changed_remotes: server ? [] : await setEvidenceRefspecs(repo, true),
     });
   });
@@ -119,12 +105,17 @@ export function installHooks(options: InstallOptions = {}): Promise<HooksResult>
 /** `hooks` lists those that were removed. */
 export function uninstallHooks(options: HookOptions = {}): Promise<HooksResult> {
   return atSite(options, async (site) => {
-    const { repo, folder, root, manager, names } = site;
-    const files = uninstallHookFiles(folder, names);
-    const blocks = manager === 'husky' ? statesAt(site).filter(({ state }) => state === 'installed') : [];
-    for (const { path } of blocks) removeBlock(path);
+    const { repo, folder, root, husky, names } = site;
+    // Scripts that stood in for husky's stay in .git/hooks after it has been installed.
+    const folders = unique([folder, ...(husky ? [join(repo.places.commonDir, 'hooks')] : [])]);
+    const files = folders.flatMap((each) => uninstallHookFiles(each, names));
+    const blocks = husky ? statesAt(site).filter(({ path, name }) => blockIn(path, name)) : [];
+    for (const { path } of blocks) removeBlock(repo.root, path);
     if (!root) await repo.git.attempt(['config', '--unset-all', GATED_BRANCH]);
-    return resultOf(site, { hooks: [...files, ...blocks], changed_remotes: await setEvidenceRefspecs(repo, false) });
+    return resultOf(site, {
+      hooks: uniqueByName([...files, ...blocks]),
+      changed_remotes: await setEvidenceRefspecs(repo, false),
+    });
   });
 }
 

@@ -6,6 +6,7 @@ import { findCommit } from '../../git/history.js';
 import type { Repo } from '../../git/repo.js';
 import { type Gated, gate, isRefusal, withUncommittedHint } from '../../hooks/branch-gate.js';
 import { isDryRunPush } from '../../hooks/dry-run.js';
+import { uploadLfsObjects } from '../../hooks/lfs.js';
 import { parsePushInput, type RefUpdate } from '../../hooks/push-input.js';
 import type { Where } from '../../process/paths.js';
 import { storeTip } from '../../store/advance.js';
@@ -22,6 +23,8 @@ export interface PrePushResult {
   publication: 'published' | 'dry-run' | 'unknown' | 'none';
   publishedRecords: number;
   syncError: FableError | undefined;
+  /** The repository has Git LFS objects, and git-lfs is not there to upload them. */
+  lacksLfs: boolean;
 }
 
 async function gatePush(repo: Repo, remote: Remote, { ref, next, previous }: RefUpdate): Promise<Gated> {
@@ -50,7 +53,13 @@ async function inputFromPreCommit(repo: Repo): Promise<string> {
 
 /** Gates every pushed branch tip as a commit, then publishes the evidence. It runs no test. */
 export async function runPrePush(
-  options: Where & { remote: string; input: string | undefined; warn?: boolean | undefined },
+  options: Where & {
+    remote: string;
+    url?: string | undefined;
+    input: string | undefined;
+    warn?: boolean | undefined;
+    onProgress?: (chunk: Buffer) => void;
+  },
 ): Promise<PrePushResult> {
   return inRepo(options, async (repo) => {
     const updates = parsePushInput(options.input ?? (await inputFromPreCommit(repo)));
@@ -78,6 +87,15 @@ export async function runPrePush(
     const branches: Gated[] = [];
     for (const tip of tips) branches.push(await gatePush(repo, remote, tip));
     const isUnverified = branches.some((gated) => isRefusal(gated, true));
+    const goesAhead = options.warn || (!isUnverified && !syncError);
+    const lacksLfs =
+      Boolean(options.input && goesAhead && !dryRun) &&
+      !(await uploadLfsObjects(
+        repo,
+        [options.remote, options.url ?? options.remote],
+        options.input ?? '',
+        options.onProgress,
+      ));
     const pushed =
       fetched && (options.warn || !isUnverified)
         ? await pushEvidence(repo, remote, { fetched }).catch(noteFailure)
@@ -101,6 +119,7 @@ export async function runPrePush(
       publication: pushed ? 'published' : withheld,
       publishedRecords: pushed?.sentRecords ?? 0,
       syncError,
+      lacksLfs,
     };
   });
 }
