@@ -1,5 +1,8 @@
 import { oneLine } from './plain-text.js';
 
+/** A forge notifies whom `@name` mentions, and links `#123` both ways. Only a zero-width space stops that. */
+const FORGE_REFERENCE = /(?<![\p{L}\p{N}])(?:@(?=\w)|(?:!|GH-)(?=\d))|#(?=\d)/giu;
+
 /** Somebody's text as Markdown that renders as that text, in a paragraph or a table cell, and as nothing else. */
 export function escapeMarkdown(text: string): string {
   return oneLine(text)
@@ -7,8 +10,9 @@ export function escapeMarkdown(text: string): string {
     .replaceAll('&', '&amp;')
     .replaceAll('<', '&lt;')
     .replaceAll('>', '&gt;')
+    .replace(FORGE_REFERENCE, '$&&#8203;')
     .trim()
-    .replace(/^([#+=-])/, '\\$1')
+    .replace(/^([#+=/-])/, '\\$1')
     .replace(/^(\d+)([.)] )/, '$1\\$2');
 }
 

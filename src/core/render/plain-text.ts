@@ -4,6 +4,9 @@ import { stripVTControlCharacters } from 'node:util';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
 const UNSAFE = /[\0-\x1f\x7f-\x9f\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
 
+/** CI systems obey rows of a log such as `##vso[task.complete]`, `##[error]` and `::error::`. Escaping one sign stops that. */
+const CI_COMMAND = /(?<=#)#(?=[a-z]{0,10}\[)|:(?=:[\w-]{1,40}(?:::| .{0,1000}::))(?<=^\s*:)/gim;
+
 function escaped(character: string): string {
   const code = character.charCodeAt(0).toString(16);
   return code.length <= 2 ? `\\x${code.padStart(2, '0')}` : `\\u${code.padStart(4, '0')}`;
@@ -11,14 +14,18 @@ function escaped(character: string): string {
 
 /** Somebody's text on one line, unable to move the cursor or forge a row. */
 export function oneLine(text: string): string {
-  return text.replace(/[\t\n\r]+/g, ' ').replace(UNSAFE, escaped);
+  return text
+    .replace(/[\t\n\r]+/g, ' ')
+    .replace(UNSAFE, escaped)
+    .replace(CI_COMMAND, escaped);
 }
 
 /** The same for text whose line ends and tabs are kept. */
 export function manyLines(text: string): string {
   return text
     .replace(/\r\n/g, '\n')
-    .replace(UNSAFE, (character) => ('\n\t'.includes(character) ? character : escaped(character)));
+    .replace(UNSAFE, (character) => ('\n\t'.includes(character) ? character : escaped(character)))
+    .replace(CI_COMMAND, escaped);
 }
 
 /** A program's output without its escape sequences, and with any other control character made visible. */
@@ -28,7 +35,7 @@ export function programOutput(text: string): string {
 
 export function safeJson(value: unknown): string {
   const unicodeEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value, null, 2).replace(UNSAFE, (character) =>
-    character === '\n' ? character : unicodeEscape(character),
-  );
+  return JSON.stringify(value, null, 2)
+    .replace(UNSAFE, (character) => (character === '\n' ? character : unicodeEscape(character)))
+    .replace(CI_COMMAND, unicodeEscape);
 }
