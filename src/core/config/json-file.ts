@@ -26,7 +26,9 @@ function describeIssue(issue: Issue): string {
         ? `${subject} must be at least ${issue.minimum}`
         : `${subject} must not be empty`;
     case 'too_big':
-      return `${subject} must be at most ${issue.maximum}`;
+      return issue.origin === 'number'
+        ? `${subject} must be at most ${issue.maximum}`
+        : `${subject} must have at most ${issue.maximum} ${issue.origin === 'string' ? 'characters' : 'entries'}`;
     case 'invalid_union': {
       // If a key can have several forms, report the problem of the form whose type matches.
       const meant = issue.errors.flat().find((inner) => inner.code !== 'invalid_type' || inner.path.length > 0);
