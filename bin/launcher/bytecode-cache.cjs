@@ -4,7 +4,7 @@ const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
-const { cacheFolder } = require('../../dist/cache-folder.cjs');
+const { cacheFolder, makeFolder } = require('../../dist/cache-folder.cjs');
 
 const CHECKSUM_BYTES = 32;
 const KEPT_MS = 30 * 24 * 3600 * 1000;
@@ -38,7 +38,7 @@ function removeOldFiles(folder) {
 }
 
 function compileAndWrite(source, filename, folder, key) {
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeFolder(folder, 0o700);
   // The folder may be inside a checkout, where it must not become part of the change.
   fs.writeFileSync(join(folder, '.gitignore'), '*\n');
   const script = compileAll(source, filename);

@@ -1,8 +1,9 @@
-import { existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { badInput } from '../core/model/errors.js';
 import { FABLE_DIR, OUT_DIR, PLANS_DIR } from '../core/model/paths.js';
 import type { Repo } from '../git/repo.js';
+import { writeInside } from '../process/write-file.js';
 
 export const IGNORE_PATH = `${FABLE_DIR}/.gitignore`;
 
@@ -14,7 +15,7 @@ export function ensureFableFolder(root: string): void {
       throw badInput(`${folder} is there, but is not a plain folder.`, `move ${folder} away`);
     mkdirSync(join(root, folder), { recursive: true });
   }
-  if (!existsSync(join(root, IGNORE_PATH))) writeFileSync(join(root, IGNORE_PATH), '/out/\n');
+  if (!existsSync(join(root, IGNORE_PATH))) writeInside(root, join(root, IGNORE_PATH), '/out/\n');
 }
 
 /** A plan or config that git ignores, or leaves out of a sparse checkout, would never reach a commit. */

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { badInput, type FableError } from '../core/model/errors.js';
 import type { Stored } from '../core/model/records.js';
 import { writeCommit } from '../git/fast-import.js';
 import { deleteRefs, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
+import { makeFolder } from '../process/make-folder.js';
+import { refuseLinkOut } from '../process/write-file.js';
 import { contentsOf } from '../store/append.js';
 import type { Draft } from '../store/draft.js';
 import { EVIDENCE_REF, FORMAT_PATH } from '../store/layout.js';
@@ -16,7 +18,8 @@ import { unionInto } from '../store/union.js';
 export async function saveBundle(repo: Repo, drafts: readonly Draft[], file: string): Promise<void> {
   const commit = await writeCommit(repo.git, { message: 'Runs of one job', parents: [], ...contentsOf(repo, drafts) });
   const ref = `refs/fable/tmp/${randomUUID()}`;
-  mkdirSync(dirname(file), { recursive: true });
+  refuseLinkOut(repo.places.root, file, true);
+  makeFolder(dirname(file));
   await swapRef(repo.git, ref, commit, undefined, 'Bundle');
   await repo.git.bytes(['bundle', 'create', '--quiet', file, ref]).finally(() => deleteRefs(repo.git, [ref]));
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Role } from '../core/model/consultation.js';
 import { systemCode } from '../core/model/errors.js';
+import { makeFolder } from '../process/make-folder.js';
 import { stateFolder } from './settings.js';
 
 // Calls at the same time share this state with no lock: each fact is a file of its own, which appears whole or not at all.
@@ -36,7 +37,7 @@ export function cooldownEnd(profile: string): number | undefined {
 
 export function startCooldown(profile: string, end: number): void {
   const folder = cooldowns(profile);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeFolder(folder, 0o700);
   writeFileSync(join(folder, String(Math.ceil(end))), '');
   for (const name of readdirSync(folder).filter((other) => Number(other) < Date.now()))
     rmSync(join(folder, name), { force: true });
@@ -57,7 +58,7 @@ export function turnsOf(id: string): Turn[] {
 export function saveTurn(id: string, turn: Turn, isNew: boolean): boolean {
   const path = join(consultationFolder(id), `turn-${turn.number}.json`);
   const draft = `${path}.${randomUUID()}`;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  makeFolder(dirname(path), 0o700);
   writeFileSync(draft, JSON.stringify(turn));
   try {
     (isNew ? linkSync : renameSync)(draft, path);

@@ -2,7 +2,6 @@ import {
   chmodSync,
   existsSync,
   lstatSync,
-  mkdirSync,
   readdirSync,
   renameSync,
   rmdirSync,
@@ -16,6 +15,7 @@ import { type HookName, isOurHook, KEPT_SUFFIX } from '../core/model/hook-files.
 import { shellWord } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
 import { isExecutable } from '../process/find-program.js';
+import { makeFolder } from '../process/make-folder.js';
 import { readPackageFile } from '../process/package-files.js';
 import { chainedPath } from './managers.js';
 import { type HookFlags, OUTDATED, scriptAt } from './scripts.js';
@@ -85,7 +85,7 @@ export function installHookFiles(folder: string, names: readonly HookName[], opt
     if (state !== 'foreign' || !exists(kept) || scriptAt(kept) === scriptAt(path)) continue;
     throw badInput(`Both ${path} and ${kept} hold a hook that is not ours.`, `merge them, then: rm ${shellWord(kept)}`);
   }
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   for (const { name, path, state } of states) {
     // Written beside its place first, so that a full disk cannot leave the old hook switched off.
     const staged = `${path}.fable-new`;

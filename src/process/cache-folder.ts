@@ -1,6 +1,9 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 
+// The launcher loads only this module.
+export { makeFolder } from './make-folder.js';
+
 /** It holds the workspaces, and the launcher's bytecode. Deleting it loses nothing. */
 export function cacheFolder(): string {
   const { GIT_FABLE_CACHE, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;

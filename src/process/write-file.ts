@@ -1,7 +1,9 @@
-import { lstatSync, mkdirSync, readlinkSync, type WriteFileOptions, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { chmodSync, existsSync, lstatSync, readlinkSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { badInput } from '../core/model/errors.js';
 import { shellWord } from '../core/util/phrases.js';
+import { makeFolder } from './make-folder.js';
 import { foldersUpFrom, isInside, realPath } from './paths.js';
 
 const isLink = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
@@ -20,13 +22,12 @@ function landingOf(path: string, hops = 0): string {
 export function refuseLinkOut(root: string | undefined, path: string, anyLink = false): void {
   if (root === undefined) return;
   const realRoot = realPath(root);
-  const link = foldersUpFrom(resolve(path)).findLast(
-    (each) => isLink(each) && isInside(realRoot, realPath(dirname(each))),
-  );
+  const isInCheckout = (place: string): boolean =>
+    isInside(realRoot, place) && !/(?:^|[\\/])\.git(?:[\\/]|$)/i.test(relative(realRoot, place));
+  const link = foldersUpFrom(resolve(path)).findLast((each) => isLink(each) && isInCheckout(realPath(dirname(each))));
   if (link === undefined) return;
   const landing = landingOf(resolve(path));
-  if (!anyLink && isInside(realRoot, landing) && !/(?:^|[\\/])\.git(?:[\\/]|$)/i.test(relative(realRoot, landing)))
-    return;
+  if (!anyLink && isInCheckout(landing)) return;
   const shown = relative(realRoot, join(realPath(dirname(link)), basename(link)));
   throw badInput(
     `${shown} is a link, and writing through it would change ${landing}.`,
@@ -34,20 +35,24 @@ export function refuseLinkOut(root: string | undefined, path: string, anyLink = 
   );
 }
 
-/** Writes one of the project's own files, and makes its folder. */
-export function writeInside(
-  root: string | undefined,
-  path: string,
-  content: string | Uint8Array,
-  options?: WriteFileOptions,
-): void {
+/** Writes one of the project's own files, and makes its folder. A write that fails leaves the file as it was. */
+export function writeInside(root: string | undefined, path: string, content: string | Uint8Array): void {
   refuseLinkOut(root, path);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, content, options);
+  const file = landingOf(resolve(path));
+  const staged = `${file}.${randomUUID()}`;
+  makeFolder(dirname(file));
+  try {
+    writeFileSync(staged, content, { flag: 'wx' });
+    if (existsSync(file)) chmodSync(staged, statSync(file).mode);
+    renameSync(staged, file);
+  } finally {
+    rmSync(staged, { force: true });
+  }
 }
 
-/** The same for something that we generate. It must not replace a source file by way of a link. */
+/** Writes something that we generate, perhaps to a device or a pipe. It must not replace a source file by way of a link. */
 export function writeOutput(root: string | undefined, path: string, content: string | Uint8Array): void {
   refuseLinkOut(root, path, true);
-  writeInside(root, path, content);
+  makeFolder(dirname(path));
+  writeFileSync(path, content);
 }

@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import type { Scope } from '../../change/session.js';
 import { badInput, FableError } from '../../core/model/errors.js';
 import { approveCommand } from '../../core/model/next-step.js';
@@ -19,12 +18,12 @@ function textOf({ artifact }: Shown): string | null {
   return artifact && isText(artifact) ? decodeLoosely(artifact.bytes) : null;
 }
 
-function writeArtifact({ record, artifact }: Shown, output: string): void {
+async function writeArtifact({ record, artifact }: Shown, output: string): Promise<void> {
   if (!artifact && record.problems.length > 0)
     throw new FableError('store', `${record.id} is damaged: ${record.problems.join('; ')}.`, 'git fable fsck');
   if (!artifact) throw badInput(`${record.id} has no file or output to write.`, `git fable show ${record.id}`);
   if (output === '-') process.stdout.write(artifact.bytes);
-  else writeFileSync(output, artifact.bytes);
+  else await (await import('../../workflows/read/show.js')).saveArtifact(output, artifact.bytes);
 }
 
 export function addReadCommands(program: FableCommand): void {
@@ -35,7 +34,7 @@ export function addReadCommands(program: FableCommand): void {
     .option('--artifact <role>', 'which artifact, by role or SHA-256 (default: the file, else the output)')
     .action(async (id: string, flags: JsonFlag & { output?: string; artifact?: string }) => {
       const shown = await (await import('../../workflows/read/show.js')).show({ id, artifact: flags.artifact });
-      if (flags.output !== undefined) writeArtifact(shown, flags.output);
+      if (flags.output !== undefined) await writeArtifact(shown, flags.output);
       if (flags.output === '-') return;
       const text = flags.output === undefined ? textOf(shown) : null;
       present(flags, { ...shown.record, output: text }, (style) => [

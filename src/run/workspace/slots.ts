@@ -15,6 +15,7 @@ import { sha256 } from '../../core/util/digest.js';
 import type { Repo } from '../../git/repo.js';
 import { isAlive } from '../../process/ancestors.js';
 import { cacheFolder } from '../../process/cache-folder.js';
+import { makeFolder } from '../../process/make-folder.js';
 import { isInside } from '../../process/paths.js';
 
 const UNUSED_MS = 30 * 24 * 3600 * 1000;
@@ -26,7 +27,7 @@ function folderFor(repo: Repo): string {
   const uncached = (): string => realpathSync.native(mkdtempSync(join(repo.scratch(), 'workspaces-')));
   if (repo.isTemporary || (repo.places.root && isInside(repo.places.root, cache))) return uncached();
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    makeFolder(folder, 0o700);
     utimesSync(folder, new Date(), new Date());
   } catch {
     return uncached();

@@ -18,6 +18,7 @@ import {
   type Echo,
   runCommand,
 } from '../../process/run-command.js';
+import { refuseLinkOut } from '../../process/write-file.js';
 import { lastLines } from '../output.js';
 import { dependencyKey } from './dependencies.js';
 import { Isolation } from './isolation/isolation.js';
@@ -186,6 +187,7 @@ export class Workspace {
     await this.checkout.reset(this.source.tree, kept);
     const absent = await this.checkout.fillSubmodules(this.files);
     this.checkout.attachRepository(this.source.head, this.refs);
+    refuseLinkOut(this.root, join(this.root, OUT_DIR));
     mkdirSync(join(this.root, OUT_DIR), { recursive: true });
     return absent;
   }

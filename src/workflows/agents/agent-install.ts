@@ -1,16 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { agentKit } from '../../change/agent-kit.js';
 import { inRepo } from '../../change/session.js';
@@ -23,6 +12,7 @@ import { isOneOf } from '../../core/util/collections.js';
 import { clip } from '../../core/util/phrases.js';
 import { findProgram } from '../../process/find-program.js';
 import { isInside, type Where } from '../../process/paths.js';
+import { refuseLinkOut, writeInside } from '../../process/write-file.js';
 
 export interface AgentOptions extends Where {
   harness: string;
@@ -63,6 +53,7 @@ function readText(root: string, path: string): string | undefined {
     );
   if (nearest === join(root, path) && !statSync(nearest).isFile())
     throw badInput(`${path} is no file, so nothing was changed.`, `move ${path} away`);
+  refuseLinkOut(root, join(root, path));
   const bytes = nearest === join(root, path) ? readFileSync(nearest) : undefined;
   if (bytes && (!isUtf8(bytes) || bytes.includes(0)))
     throw badInput(`${path} is not UTF-8, so nothing was changed.`, 'save it as UTF-8');
@@ -87,8 +78,7 @@ async function apply(
   for (const { path, text } of dryRun ? [] : files.filter(({ action }) => action !== 'unchanged')) {
     const file = join(root, path);
     if (text !== null) {
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, text);
+      writeInside(root, file, text);
       continue;
     }
     rmSync(file);

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readFileSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { assertTrackable, ensureFableFolder, IGNORE_PATH } from '../../change/fable-folder.js';
 import { inRepo } from '../../change/session.js';
@@ -13,6 +13,7 @@ import { Git } from '../../git/git.js';
 import { Repo } from '../../git/repo.js';
 import { cwdOf, type Where } from '../../process/paths.js';
 import { runCommand } from '../../process/run-command.js';
+import { refuseLinkOut, writeInside, writeOutput } from '../../process/write-file.js';
 
 export interface InitOptions extends Where {
   /** Write a new config. Plans and evidence are kept. */
@@ -71,12 +72,13 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     const hadConfig = existsSync(config);
     const initialized = !hadConfig || options.force === true;
     const backup = hadConfig && initialized ? `${OUT_DIR}/config.before-init.json` : null;
+    if (initialized) refuseLinkOut(root, config);
     if (backup) rmSync(join(root, IGNORE_PATH), { force: true });
     ensureFableFolder(root);
-    if (backup) copyFileSync(config, join(root, backup));
+    if (backup) writeOutput(root, join(root, backup), readFileSync(config));
     const found: Found =
       initialized && options.detect !== false ? await detect(await projectIn(repo)) : { checks: [], notes: [] };
-    if (initialized) writeFileSync(config, configText(found));
+    if (initialized) writeInside(root, config, configText(found));
     return { root, created_repository: !existing, initialized, backup, ...found, setup: found.setup ?? null };
   });
 }

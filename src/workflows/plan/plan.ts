@@ -22,6 +22,7 @@ import { parsePlan } from '../../core/plan/parse.js';
 import { type TemplateName, templateFor, templateScenarios } from '../../core/plan/templates.js';
 import { decodeLoosely } from '../../core/util/text.js';
 import type { Where } from '../../process/paths.js';
+import { refuseLinkOut, writeInside } from '../../process/write-file.js';
 
 export interface PlanOptions extends Where {
   /** Default: the text of `.fable/goal.md`. */
@@ -137,11 +138,14 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
     const plan = parsePlan(fileName, Buffer.from(source));
     await assertTrackable(repo, plan.path);
     ensureFableFolder(repo.root);
+    const file = join(repo.root, plan.path);
+    refuseLinkOut(repo.root, file);
 
     const recorder = await recorderFor(current);
     const replacement = replaced && (await replacementDrafts(recorder, current, replaced, plan));
     await recorder.append(replacement?.drafts ?? []);
-    writeFileSync(join(repo.root, plan.path), source, { flag: replaced?.path === plan.path ? 'w' : 'wx' });
+    if (replaced?.path === plan.path) writeInside(repo.root, file, source);
+    else writeFileSync(file, source, { flag: 'wx' });
     if (replaced && replaced.path !== plan.path) rmSync(join(repo.root, replaced.path), { force: true });
     const approval = replacement?.approval ? idOf(replacement.approval) : null;
     return {

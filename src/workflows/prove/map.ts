@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { assertTrackable } from '../../change/fable-folder.js';
 import { inCase } from '../../change/session.js';
@@ -14,6 +14,7 @@ import { findLine } from '../../core/plan/lookup.js';
 import { unique } from '../../core/util/collections.js';
 import { clip, shellWord } from '../../core/util/phrases.js';
 import { cwdOf, isInside, type Where } from '../../process/paths.js';
+import { writeInside } from '../../process/write-file.js';
 
 export interface MapOptions extends Where {
   line: string;
@@ -94,7 +95,7 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
 
     if (tests.length + code.length === 0) delete map[key];
     else map[key] = { tests: tests.length > 0 ? tests : undefined, code: code.length > 0 ? code : undefined };
-    if (changed) writeFileSync(path, `${JSON.stringify(map, null, 2)}\n`);
+    if (changed) writeInside(root, path, `${JSON.stringify(map, null, 2)}\n`);
     return { line: ref, changed, tests, code };
   });
 }

@@ -1,4 +1,3 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Case, judgeCase } from '../../change/case.js';
 import { proveText, reportInputOf } from '../../change/report/report-input.js';
@@ -10,6 +9,7 @@ import type { Verdict } from '../../core/model/verdict.js';
 import { renderInToto } from '../../core/render/in-toto.js';
 import { type FinalVerdict, finalVerdict, renderReport } from '../../core/render/report.js';
 import { cwdOf } from '../../process/paths.js';
+import { writeOutput } from '../../process/write-file.js';
 import { redactorFor } from '../../store/recorder.js';
 
 export interface ReportOptions extends Scope {
@@ -77,10 +77,10 @@ export async function writeReportOf(
         ? join(current.repo.root, OUT_DIR, file)
         : resolve(cwdOf(options), output);
   if (path) {
-    mkdirSync(dirname(path), { recursive: true });
+    const { root } = current.repo.places;
     // The folder ignores itself, so that a report is never part of a commit whatever `.fable/` holds.
-    if (output === undefined) writeFileSync(join(dirname(path), '.gitignore'), '*\n');
-    writeFileSync(path, text);
+    if (output === undefined) writeOutput(root, join(dirname(path), '.gitignore'), '*\n');
+    writeOutput(root, path, text);
   }
   return { path, final_verdict: finalVerdict(verdict), text, verdict };
 }

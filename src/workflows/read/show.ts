@@ -8,6 +8,7 @@ import { clip } from '../../core/util/phrases.js';
 import { openIsomorphicReader } from '../../git/isomorphic-reader.js';
 import { Objects } from '../../git/objects.js';
 import { cwdOf, type Where } from '../../process/paths.js';
+import { writeOutput } from '../../process/write-file.js';
 import { FOLDERS } from '../../store/layout.js';
 import { Store } from '../../store/store.js';
 
@@ -77,4 +78,8 @@ export async function show(options: ShowOptions): Promise<Shown> {
   if (options.reader === 'isomorphic-git')
     return showFrom(new Objects(await openIsomorphicReader(cwdOf(options))), options);
   return inRepo(options, (repo) => showFrom(repo.objects, options));
+}
+
+export function saveArtifact(path: string, bytes: Uint8Array): Promise<void> {
+  return inRepo({}, async (repo) => writeOutput(repo.places.root, path, bytes));
 }

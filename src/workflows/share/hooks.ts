@@ -9,7 +9,7 @@ import type { HookFlags } from '../../hooks/scripts.js';
 import { cautionsAt, type HookSite, hookSiteOf, statesAt } from '../../hooks/site.js';
 import { findProgram, isExecutable } from '../../process/find-program.js';
 import type { Where } from '../../process/paths.js';
-import { writeInside } from '../../process/write-file.js';
+import { refuseLinkOut, writeInside } from '../../process/write-file.js';
 import { setEvidenceRefspecs } from '../../sync/refspec.js';
 
 export interface HookOptions extends Where {
@@ -88,6 +88,7 @@ export function installHooks(options: InstallOptions = {}): Promise<HooksResult>
     if (server ? warn || strict : branches)
       throw badInput('--branch is for a server, and --warn and --strict are for a clone.', 'git fable help sharing');
     const flags = { 'pre-push': warn ? '--warn' : '', 'pre-commit': strict ? '--strict' : '', 'pre-receive': '' };
+    refuseLinkOut(root, folder);
     if (root && husky) installWithHusky(site, husky, flags);
     else if (manager !== 'lefthook') installHookFiles(folder, names, flags);
     if (branches) await repo.git.attempt(['config', '--unset-all', GATED_BRANCH]);
