@@ -1,5 +1,6 @@
 import { FableError, messageOf, systemCode } from '../core/model/errors.js';
 import { safeJson } from '../core/render/plain-text.js';
+import { wasInterrupted } from './interrupts.js';
 import { EXIT, renderError, say, warn } from './terminal.js';
 
 function describeFailure(error: unknown): { code: string; message: string; next: string } {
@@ -27,11 +28,17 @@ async function withoutSecrets<T extends { message: string; next: string }>(failu
 
 /** Runs a command as this process's whole job: any failure becomes a message and exit code 2. */
 export async function runAsProcess(command: (args: string[]) => Promise<void>): Promise<void> {
-  // A reader that goes away (`| head`) must not stop a run from being recorded, nor change the exit code.
-  process.stdout.on('error', () => {});
-  // Should the work ever be dropped half-way, Node's own exit code, 0, would be a PASS.
+  let writeError: Error | undefined;
+  // A failed write must not stop a run from being recorded. A reader that goes away (`| head`) changes no exit code.
+  process.stdout.on('error', (error) => {
+    if (systemCode(error) !== 'EPIPE') writeError ??= error;
+  });
+  process.stderr.on('error', () => {});
   process.on('exit', () => {
-    process.exitCode ??= EXIT.cannotJudge;
+    if (writeError) warn(renderError(describeFailure(writeError)));
+    // Should the work ever be dropped half-way, Node's own exit code, 0, would be a PASS.
+    if (writeError || process.exitCode === undefined) process.exitCode = EXIT.cannotJudge;
+    if (wasInterrupted()) process.exitCode = EXIT.interrupted;
   });
   const args = process.argv.slice(2);
   try {

@@ -63,16 +63,3 @@ export async function readStandardInput(mostBytes: number): Promise<Buffer> {
   }
   return Buffer.concat(chunks);
 }
-
-/** Turns Ctrl-C into an abort, so that the running command is ended and its attempt recorded. */
-export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const controller = new AbortController();
-  const abort = (): void => controller.abort();
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-  for (const signal of signals) process.on(signal, abort);
-  try {
-    return await work(controller.signal);
-  } finally {
-    for (const signal of signals) process.off(signal, abort);
-  }
-}

@@ -97,7 +97,7 @@ export class Checkout {
     const clean = ['clean', '-ffdxq', ...kept.map((pattern) => `--exclude=${pattern}`)];
     // A .gitattributes that a run left would change how the files are written.
     if (existsSync(this.indexPath)) await this.run(...clean);
-    await this.run('read-tree', '--reset', '-u', tree);
+    await this.git.stoppable().bytes(withConfig(PLAIN_CHECKOUT, 'read-tree', '--reset', '-u', tree));
     await this.run(...clean);
   }
 

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
 import { FableError, messageOf, systemCode } from '../core/model/errors.js';
+import { wasStopped } from './signals.js';
 
 export type Environment = Record<string, string | undefined>;
 export type GitInput = string | Uint8Array | readonly (string | Uint8Array)[];
@@ -21,6 +22,13 @@ const NEUTRAL: Environment = {
   GIT_NOGLOB_PATHSPECS: undefined,
   GIT_ICASE_PATHSPECS: undefined,
 };
+
+/** Ctrl-C reaches our git processes too. One that it ends is started again, so that a finished run is still recorded. */
+export const MOST_STARTS = 20;
+
+export function stoppedFailure(): FableError {
+  return new FableError('git', 'git was stopped before it had finished.', 'run the command again');
+}
 
 export function withConfig(settings: Record<string, string>, ...args: string[]): string[] {
   return [...Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]), ...args];
@@ -47,6 +55,7 @@ export class Git {
   private constructor(
     readonly cwd: string,
     readonly env: Environment,
+    private readonly mostStarts = MOST_STARTS,
   ) {}
 
   static at(cwd: string, env: Environment = process.env): Git {
@@ -54,16 +63,21 @@ export class Git {
   }
 
   in(cwd: string): Git {
-    return new Git(cwd, this.env);
+    return new Git(cwd, this.env, this.mostStarts);
   }
 
   with(env: Environment): Git {
-    return new Git(this.cwd, { ...this.env, ...env });
+    return new Git(this.cwd, { ...this.env, ...env }, this.mostStarts);
+  }
+
+  /** For commands that can take long, and that no record waits for: Ctrl-C ends them. */
+  stoppable(): Git {
+    return new Git(this.cwd, this.env, 1);
   }
 
   /** For commands that run the user's own hooks and helpers, which expect the user's environment. */
   asUser(): Git {
-    return this.with({
+    return this.stoppable().with({
       ...Object.fromEntries(Object.keys(NEUTRAL).map((name) => [name, process.env[name]])),
       LANGUAGE: 'C',
     });
@@ -81,7 +95,21 @@ export class Git {
   }
 
   /** With `onOutput`, standard output goes there and is not held. */
-  attempt(args: readonly string[], input?: GitInput, onOutput?: (chunk: Buffer) => void): Promise<GitResult> {
+  async attempt(args: readonly string[], input?: GitInput, onOutput?: (chunk: Buffer) => void): Promise<GitResult> {
+    // What has been handed on cannot be taken back.
+    for (let left = onOutput ? 1 : this.mostStarts; left > 0; left--) {
+      const result = await this.runOnce(args, input, onOutput);
+      if (result) return result;
+    }
+    throw stoppedFailure();
+  }
+
+  /** Undefined if git was stopped, which is neither a yes nor a no. */
+  private runOnce(
+    args: readonly string[],
+    input?: GitInput,
+    onOutput?: (chunk: Buffer) => void,
+  ): Promise<GitResult | undefined> {
     return new Promise((resolve, reject) => {
       const child =
         input === undefined
@@ -92,13 +120,17 @@ export class Git {
       child.stdout.on('data', onOutput ?? ((chunk: Buffer) => stdout.push(chunk)));
       child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
       child.on('error', (error) => reject(startFailure(error)));
-      child.on('close', (exitCode) =>
-        resolve({
-          ok: exitCode === 0,
-          exitCode,
-          stdout: Buffer.concat(stdout),
-          stderr: Buffer.concat(stderr).toString(),
-        }),
+      child.on('close', (exitCode, signal) =>
+        resolve(
+          wasStopped(exitCode, signal)
+            ? undefined
+            : {
+                ok: exitCode === 0,
+                exitCode,
+                stdout: Buffer.concat(stdout),
+                stderr: Buffer.concat(stderr).toString(),
+              },
+        ),
       );
       if (input === undefined || !child.stdin) return;
       child.stdin.cork();

@@ -1,7 +1,8 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { type Git, startFailure } from './git.js';
+import { type Git, MOST_STARTS, startFailure, stoppedFailure } from './git.js';
 import type { GitObject, ObjectReader, Ref, Visitor, Wanted } from './object-reader.js';
 import { listRefs } from './refs.js';
+import { wasStopped } from './signals.js';
 
 interface Request {
   name: string;
@@ -19,6 +20,7 @@ export class NativeReader implements ObjectReader {
   private requests: Request[] = [];
   private answered = 0;
   private sent = 0;
+  private stops = 0;
   private closed = false;
   private header = '';
   private body: { object: GitObject; received: number } | undefined;
@@ -74,20 +76,23 @@ export class NativeReader implements ObjectReader {
     const child = this.git.start(['cat-file', '--batch']);
     child.stderr.resume();
     child.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
-    child.on('error', (error) => {
-      for (const request of this.requests.splice(0).slice(this.answered)) request.reject(startFailure(error));
-      this.answered = this.sent = 0;
-    });
-    child.on('close', () => this.recover());
+    child.on('error', (error) => this.rejectAll(startFailure(error)));
+    child.on('close', (exitCode, signal) => this.recover(wasStopped(exitCode, signal)));
     return child;
   }
 
-  /** git dies on a corrupt object: that one is unreadable, and a new process takes the rest. */
-  private recover(): void {
+  private rejectAll(error: unknown): void {
+    for (const request of this.requests.splice(0).slice(this.answered)) request.reject(error);
+    this.answered = this.sent = 0;
+  }
+
+  /** git dies on a corrupt object, and only then is that one unreadable. A new process takes the rest. */
+  private recover(stopped: boolean): void {
     this.child = undefined;
     this.header = '';
     this.body = undefined;
-    if (this.answered < this.sent) this.answer(undefined);
+    if (stopped && ++this.stops >= MOST_STARTS) this.rejectAll(stoppedFailure());
+    if (!stopped && this.answered < this.sent) this.answer(undefined);
     this.sent = this.answered;
     this.send();
   }

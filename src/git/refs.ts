@@ -17,6 +17,11 @@ export async function listRefs(git: Git, patterns: readonly string[]): Promise<R
   });
 }
 
+/** The value of exactly this ref. As a revision, its name could also mean a tag or branch that is called so. */
+export async function refValue(git: Git, ref: string): Promise<string | undefined> {
+  return (await listRefs(git, [ref])).find(({ name }) => name === ref)?.oid;
+}
+
 /** The object that a ref or revision names; undefined where it names none. */
 export function resolveName(git: Git, name: string): Promise<string | undefined> {
   return git.textIfAny(['rev-parse', '--verify', '--quiet', name]);

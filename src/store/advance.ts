@@ -4,14 +4,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FableError } from '../core/model/errors.js';
 import { shellWord } from '../core/util/phrases.js';
 import { gitFailure } from '../git/git.js';
-import { resolveName, swapRef } from '../git/refs.js';
+import { refValue, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { EVIDENCE_REF } from './layout.js';
 
 const MOST_ATTEMPTS = 500;
 /** git holds a ref's lock for milliseconds. */
 const STALE_LOCK_MS = 10_000;
-const LOST_RACE = /but expected|reference already exists|File exists|cannot lock references/;
+/** To another writer, or to a `git gc --prune=now` that took the new commit before a ref named it. */
+const LOST_RACE = /but expected|nonexistent object|reference already exists|File exists|cannot lock references/;
 
 /** Refuses when a git that died has left the store locked. Taking the lock away is the user's call. */
 export function assertNotLocked(repo: Repo): void {
@@ -43,7 +44,7 @@ export function assertCanRecord(repo: Repo): void {
 }
 
 export function storeTip(repo: Repo): Promise<string | undefined> {
-  return resolveName(repo.git, EVIDENCE_REF);
+  return refValue(repo.git, EVIDENCE_REF);
 }
 
 export function backOff(attempt: number): Promise<void> {
@@ -60,8 +61,7 @@ export async function advanceStore(
   build: (tip: string | undefined) => Promise<string>,
 ): Promise<string> {
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    // The reader saves a process. It cannot tell an absent ref from a broken one, which a retry must.
-    const tip = attempt === 0 ? (await repo.objects.reader.read(EVIDENCE_REF, 0))?.oid : await storeTip(repo);
+    const tip = await storeTip(repo);
     const next = await build(tip);
     if (next === tip) return next;
     const swap = await swapRef(repo.git, EVIDENCE_REF, next, tip, why);

@@ -1,3 +1,4 @@
+import { asFableError } from '../core/model/errors.js';
 import { idOf } from '../core/model/record-ids.js';
 import { unique } from '../core/util/collections.js';
 import { writeCommit } from '../git/fast-import.js';
@@ -27,12 +28,9 @@ export async function append(repo: Repo, drafts: readonly Draft[]): Promise<void
 
   await advanceStore(repo, message, async (tip) => {
     if (tip) await storeRoot(repo.objects, tip, EVIDENCE_REF);
-    const commit = await writeCommit(repo.git, { message, parents: tip ? [tip] : [], ...contents });
-    // A retry finds the blobs written.
-    contents.blobs = [];
-    return commit;
+    return writeCommit(repo.git, { message, parents: tip ? [tip] : [], ...contents });
   });
   // Nothing else that we run packs the loose objects. The record is safe whether or not this works.
-  if (!collected.has(repo)) await repo.git.attempt(['gc', '--auto', '--quiet']);
+  if (!collected.has(repo)) await repo.git.stoppable().attempt(['gc', '--auto', '--quiet']).catch(asFableError);
   collected.add(repo);
 }

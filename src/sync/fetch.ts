@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { FableError } from '../core/model/errors.js';
 import { withConfig } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
-import { DURABLE, deleteRefs, forgetReflog, listRefs, resolveName, swapRef } from '../git/refs.js';
+import { DURABLE, deleteRefs, forgetReflog, listRefs, refValue, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { assertNotLocked } from '../store/advance.js';
 import { trackingRef } from '../store/layout.js';
@@ -58,7 +58,7 @@ async function fetchMissingObjects(repo: Repo, remote: Remote, commit: string): 
 export async function moveTrackingRef(repo: Repo, remote: Remote, next: string): Promise<void> {
   if (!remote.name) return;
   const ref = trackingRef(remote.name);
-  const previous = await resolveName(repo.git, ref);
+  const previous = await refValue(repo.git, ref);
   if (previous === next) return;
   // The remote was rewound. What a plain `git fetch` brought from it earlier may be nowhere else by now.
   const wasRewound = previous !== undefined && !(await isAncestor(repo, previous, next).catch(() => true));

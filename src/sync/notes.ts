@@ -3,7 +3,7 @@ import { writeCommit } from '../git/fast-import.js';
 import { gitFailure } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
 import { objectId } from '../git/objects.js';
-import { resolveName, swapRef } from '../git/refs.js';
+import { refValue, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
 import { backOff } from '../store/advance.js';
@@ -40,7 +40,7 @@ export async function updateNotes(
 ): Promise<number> {
   const incoming = await notesAt(repo, theirs);
   for (let attempt = 0; ; attempt++) {
-    const ours = await resolveName(repo.git, NOTES_REF);
+    const ours = await refValue(repo.git, NOTES_REF);
     const isContained = !theirs || (ours !== undefined && (await isAncestor(repo, theirs, ours)));
     const existing = await notesAt(repo, ours);
     const wanted = new Map(isContained ? [] : Array.from(incoming, ([commit, { oid }]) => [commit, oid]));
@@ -87,7 +87,7 @@ export async function pushNotes(repo: Repo, remote: Remote, write: NoteWriter): 
   let refused: { theirs: string | undefined; why: string; times: number } | undefined;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const theirs = await fetchNotes(repo, destination, write);
-    const ours = await resolveName(repo.git, NOTES_REF);
+    const ours = await refValue(repo.git, NOTES_REF);
     if (!ours || ours === theirs) return;
     // The remote refused several times and did not move, so this is not a lost race.
     if (refused && refused.theirs === theirs && refused.times >= 3) break;

@@ -6,9 +6,10 @@ import { clip, plural, shortOid } from '../../core/util/phrases.js';
 import type { ReleasedChange } from '../../workflows/judge/release.js';
 import type { SetVerifyOptions } from '../../workflows/judge/set.js';
 import { define, type FableCommand } from '../command.js';
+import { interruptibly } from '../interrupts.js';
 import { withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
-import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
 const VIA = { commit: '', merge: ', merged', content: ', by its content' };
@@ -51,7 +52,6 @@ export function addAcrossCommands(program: FableCommand): void {
           flags,
           await setVerify({ ...flags, repositories, ...progressWatcher(flags.verbose === true), signal }),
         );
-        if (signal.aborted) process.exitCode = EXIT.interrupted;
       });
     });
 

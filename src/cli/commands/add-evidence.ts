@@ -6,8 +6,9 @@ import type { Style } from '../../core/render/style.js';
 import { byteSize, listSome, shellWord } from '../../core/util/phrases.js';
 import type { EvidenceResult } from '../../workflows/prove/add-evidence.js';
 import { define, type FableCommand } from '../command.js';
+import { interruptibly } from '../interrupts.js';
 import { repeatable, seconds, wholeNumber, withBase, withSigning } from '../options.js';
-import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 
 interface Flags extends JsonFlag {
   criterion: string[];

@@ -12,9 +12,10 @@ import { decodeLoosely } from '../../core/util/text.js';
 import type { AgentOptions, AgentResult } from '../../workflows/agents/agent-install.js';
 import type { FixOptions } from '../../workflows/agents/fix.js';
 import { define, type FableCommand } from '../command.js';
+import { interruptibly, untilStopped } from '../interrupts.js';
 import { seconds, withBase } from '../options.js';
 import { progressWatcher } from '../progress.js';
-import { EXIT, interruptibly, type JsonFlag, present, readStandardInput, say, warn } from '../terminal.js';
+import { EXIT, type JsonFlag, present, readStandardInput, say, warn } from '../terminal.js';
 
 type Timed = JsonFlag & { timeout?: number };
 
@@ -90,7 +91,7 @@ function addSetUpCommands(program: FableCommand): void {
     .description('Serve the Model Context Protocol on standard input and output.')
     .action(async () => {
       const { serve } = await import('../../mcp/server.js');
-      await interruptibly((signal) => serve(program.version() ?? '', signal));
+      await untilStopped((signal) => serve(program.version() ?? '', signal));
     });
 }
 

@@ -5,9 +5,10 @@ import { renderCheck } from '../../core/render/verdict.js';
 import { plural } from '../../core/util/phrases.js';
 import type { CiOptions, CiResult } from '../../workflows/share/ci.js';
 import { define, type FableCommand } from '../command.js';
+import { interruptibly } from '../interrupts.js';
 import { repeatable, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
-import { EXIT, interruptibly, type JsonFlag, present, warn } from '../terminal.js';
+import { EXIT, type JsonFlag, present, warn } from '../terminal.js';
 
 function resultRows(
   { passed, verdict, partial, check_runs, posted, pushed_records, warnings }: CiResult,
@@ -56,7 +57,7 @@ export function addCiCommand(program: FableCommand): void {
         const result = await ci({ ...flags, checks: flags.check, ...progressWatcher(false), signal });
         const { verdict, ...rest } = result;
         present(flags, { ...verdict, ci: rest }, (style) => resultRows(result, style));
-        process.exitCode = signal.aborted ? EXIT.interrupted : result.passed ? EXIT.pass : EXIT.notVerified;
+        process.exitCode = result.passed ? EXIT.pass : EXIT.notVerified;
       });
     });
 }

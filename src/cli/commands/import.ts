@@ -2,7 +2,8 @@ import { oneLine } from '../../core/render/plain-text.js';
 import { plural } from '../../core/util/phrases.js';
 import type { ImportOptions, OldCommand } from '../../workflows/plan/import.js';
 import { define, type FableCommand } from '../command.js';
-import { EXIT, interruptibly, type JsonFlag, nextRow, present, warn } from '../terminal.js';
+import { interruptibly } from '../interrupts.js';
+import { EXIT, type JsonFlag, nextRow, present, warn } from '../terminal.js';
 
 const commandRow = ({ criterion, type, command }: OldCommand): string =>
   `  ${oneLine(`${criterion} ${type}: ${command}`)}`;

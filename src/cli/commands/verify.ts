@@ -4,9 +4,10 @@ import { oneLine } from '../../core/render/plain-text.js';
 import type { MapOptions } from '../../workflows/prove/map.js';
 import type { VerifyOptions } from '../../workflows/prove/verify.js';
 import { define, type FableCommand } from '../command.js';
+import { interruptibly } from '../interrupts.js';
 import { repeatable, wholeNumber, withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
-import { EXIT, interruptibly, type JsonFlag, nextRow, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
 export function addVerifyCommands(program: FableCommand): void {
@@ -26,7 +27,6 @@ export function addVerifyCommands(program: FableCommand): void {
           flags,
           await verify({ ...flags, checks: flags.check, ...progressWatcher(flags.verbose === true), signal }),
         );
-        if (signal.aborted) process.exitCode = EXIT.interrupted;
       });
     });
 
