@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { candidatesIn } from '../../src/core/guards/secret-patterns.js';
 import { Redactor } from '../../src/core/secrets/redactor.js';
 
 const TOKEN = ['ghp', 'q7Zk'.repeat(9)].join('_');
@@ -65,4 +66,34 @@ test.each([
   expect(await redactor.bytes(encode(`トークンは${TOKEN}です`))).toEqual(encode('トークンは[redacted]です'));
   const cyrillic = new Redactor({ MY_TOKEN: 'пароль-секрет' }, { home: '/home/me', checkouts: [] });
   expect((await cyrillic.bytes(encode('is пароль-секрет.'))).includes(encode('оль-сек'))).toBe(false);
+});
+
+const RANDOM = 'q7Zk2LmW9xTb4Rc8Vn1Hd';
+const shownWith = (name, value) => new Redactor({ [name]: value }, { home: '', checkouts: [] }).text(`is ${value}`);
+
+test.each(['SSHPASS', 'DBPASS', 'STOREPASS', 'DB_PASS_PROD', 'DBPWD', 'ADMIN_PW', 'TS_AUTHKEY', 'NEXT_PUBLIC_SECRET'])(
+  'the value of %s is redacted',
+  async (name) => expect(await shownWith(name, RANDOM)).toBe('is [redacted]'),
+);
+
+test.each([
+  ...['SSH_ASKPASS', 'CACHE_BYPASS', 'OLDPWD', 'PWD'].map((name) => [name, RANDOM]),
+  ...['VAPID_PUBLIC_KEY', 'NEXT_PUBLIC_API_KEY', 'CAPTCHA_SITE_KEY', 'SIGNING_KEY_ID'].map((name) => [name, RANDOM]),
+  ['STRIPE_KEY', `pk_live_${RANDOM}`],
+  ['GPG_KEY', '7169605F62C751356D054A26A821E680E5FA6305'],
+])('the value of %s is no secret', async (name, value) => expect(await shownWith(name, value)).toBe(`is ${value}`));
+
+test('in a text, a public name excuses only what could be public', async () => {
+  const open = `PUBLIC_API_KEY=${RANDOM} apiKey: "pk_live_${RANDOM}"`;
+  expect(await redactor.text(`${open} PUBLIC_TOKEN=${TOKEN} SSHPASS=hunter22 sshpass -p hunter22`)).toBe(
+    `${open} PUBLIC_TOKEN=[redacted] SSHPASS=[redacted] sshpass -p [redacted]`,
+  );
+});
+
+test('the secret guard finds no secret in a key that is public by design', async () => {
+  const google = `apiKey: "${'AIza'}${RANDOM}${RANDOM.slice(7)}"`;
+  const found = async (text) => (await candidatesIn(text)).length > 0;
+  expect(await found(`${google}, authDomain: "shop.firebaseapp.com"`)).toBe(false);
+  expect(await found(`apiKey = "pk_live_${RANDOM}"\nNEXT_PUBLIC_MAP_TOKEN=${RANDOM}`)).toBe(false);
+  expect([await found(google), await found(`NEXT_PUBLIC_TOKEN=${TOKEN}`)]).toEqual([true, true]);
 });

@@ -1,4 +1,5 @@
 import { presetSecrets } from '../secrets/find.js';
+import { isPublicAt } from '../secrets/names.js';
 
 export interface Candidate {
   start: number;
@@ -26,7 +27,7 @@ const FORMATS: [string, RegExp][] = [
 ];
 
 const NAME =
-  '(?:secret|(?<!(?:page|next|continuation|csrf|cursor|sync)_?)token|passw(?:or)?d|_pass|passphrase|credentials?|(?:api|access|private|signing|secret|encryption|auth)[_-]?key)';
+  '(?:secret|(?<!(?:page|next|continuation|csrf|cursor|sync)_?)token|passw(?:or)?d|_pass|sshpass|passphrase|credentials?|(?:api|access|private|signing|secret|encryption|auth)[_-]?key)';
 const QUOTED = String.raw`["'\x60]([^"'\x60\s]{16,500})["'\x60]`;
 const BARE = String.raw`([\w+/=~!@#%^*-]{16,500})(?![\w.(])`;
 const guess = (kind: string, pattern: string): [string, RegExp] => [kind, new RegExp(pattern, 'dgim')];
@@ -97,5 +98,5 @@ export async function candidatesIn(text: string): Promise<Candidate[]> {
     ...matches(FORMATS, false),
     ...fromPreset,
     ...matches(GUESSES, true).filter(({ value }) => looksRandom(value)),
-  ];
+  ].filter(({ start, value }) => !isPublicAt(text, start, start + value.length));
 }

@@ -1,14 +1,13 @@
+import { isPublic, isPublicAt, isSecretName, SECRET_WORD } from './names.js';
 export type Range = readonly [start: number, end: number];
-
-const SECRET_WORD =
-  '(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|signing|secret)[_-]?key)';
 
 /** What secretlint's preset leaves out. The first group that matches is the secret. */
 const OWN_RULES = [
   new RegExp(`${SECRET_WORD}\\\\?["']?[ \\t]{0,3}[:=][ \\t]{0,3}\\\\?["']([^"'\\\\\\s]{8,500})`, 'gid'),
   new RegExp(`${SECRET_WORD}: \\x1b\\[\\d{1,2}m["']([^"'\\s]{8,500})`, 'gid'),
-  /(?:TOKEN|SECRET|PASSWORD|API_KEY)=(?:"(?!\$)([^"\n]{6,500})|'([^'\n]{6,500})|([^\s"'$\\<]{6,500}))/dg,
+  /(?:TOKEN|SECRET|PASSWORD|API_KEY|SSHPASS|_PASS|_PWD)=(?:"(?!\$)([^"\n]{6,500})|'([^'\n]{6,500})|([^\s"'$\\<]{6,500}))/dg,
   / (?:-u|--user) [^\s:]{1,100}:([^\s$"']{6,500})/dg,
+  /\bsshpass -p ?["']?([^\s$"']{4,500})/dg,
   // Unquoted, it needs a digit and no call: `token = readToken()` is code.
   new RegExp(
     `(?:${SECRET_WORD}[ \\t]{0,3}[:=][ \\t]{0,3}|--${SECRET_WORD} )(?=[^\\s"'&]{0,500}\\d)([\\w+/=.~!@#%^*-]{8,500})(?![\\w(])`,
@@ -21,8 +20,6 @@ const OWN_RULES = [
   // Also a key that is cut off, or has something in front of each row, as in a diff.
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----END )[\w+/=\s\\:,"'#>|.-]){0,20000}(?:-----END [A-Z ]{0,40}-----)?)/dg,
 ];
-
-const SECRET_NAME = new RegExp(`${SECRET_WORD}|(?:^|_)(?:key|pass|pat|auth|dsn)$|_pwd$`, 'i');
 
 /** A variable with such a name can still be a switch, a count, or where the secret is kept. */
 function isPlainValue(name: string, value: string): boolean {
@@ -47,7 +44,7 @@ const XML_ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '
 /** The values of secret-looking variables, in the spellings that output and reports give them. */
 export function secretValuesOf(env: Record<string, string | undefined>): string[] {
   const values = Object.entries(env).flatMap(([name, value = '']) =>
-    SECRET_NAME.test(name) && !isPlainValue(name, value) ? [value] : [],
+    isSecretName(name) && !isPublic(name, value) && !isPlainValue(name, value) ? [value] : [],
   );
   const spellings = values.flatMap((value) => [
     value,
@@ -106,5 +103,6 @@ export async function findSecrets(text: string, values: readonly string[]): Prom
     Array.from(masked.matchAll(rule), (match) => match.indices?.slice(1).find(Boolean) ?? ([0, 0] as const)),
   );
   const preset = (await presetSecrets(masked)).map(({ range }) => range);
-  return [...own, ...preset, ...values.flatMap((value) => occurrences(text, value))];
+  const found = [...own, ...preset].filter(([start, end]) => !isPublicAt(masked, start, end));
+  return [...found, ...values.flatMap((value) => occurrences(text, value))];
 }
