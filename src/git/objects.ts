@@ -54,7 +54,11 @@ function eachEntry(
 }
 
 function unreadable(type: string, oid: string): FableError {
-  return new FableError('git', `The ${type} ${oid} is missing or cannot be read.`, 'git fsck');
+  return new FableError(
+    'git',
+    `The ${type} ${oid} is missing or cannot be read.`,
+    'git fsck (or, if it is part of the evidence: git fable fsck --repair)',
+  );
 }
 
 /** Trees and commits over an `ObjectReader`. Each is read once. */
@@ -102,7 +106,12 @@ export class Objects {
   tree(oid: string): Promise<Map<string, TreeEntry>> {
     return memo(this.trees, oid, async () => {
       const entries = new Map<string, TreeEntry>();
-      eachEntry(await this.treeBytes(oid), oid.length, (entry) => entries.set(entry.name, entry));
+      const bytes = await this.treeBytes(oid).catch((error: unknown) => {
+        // A repair or a fetch may bring it back.
+        this.trees.delete(oid);
+        throw error;
+      });
+      eachEntry(bytes, oid.length, (entry) => entries.set(entry.name, entry));
       return entries;
     });
   }

@@ -1,4 +1,6 @@
-import { type Git, type GitResult, withConfig } from './git.js';
+import { FableError } from '../core/model/errors.js';
+import { unique } from '../core/util/collections.js';
+import { type Git, type GitResult, gitFailure, withConfig } from './git.js';
 import type { Ref } from './object-reader.js';
 
 export interface RefInfo extends Ref {
@@ -10,7 +12,12 @@ export interface RefInfo extends Ref {
 
 export async function listRefs(git: Git, patterns: readonly string[]): Promise<RefInfo[]> {
   const format = '--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)%00%(upstream)';
-  const rows = (await git.text(['for-each-ref', format, ...patterns])).split('\n').filter(Boolean);
+  const { ok, stdout, stderr } = await git.attempt(['for-each-ref', format, ...patterns]);
+  if (!ok) throw gitFailure(['for-each-ref'], stderr);
+  // Taken for absent, the store would hide its failures.
+  if (/ignoring broken ref refs\/fable\/evidence$/m.test(stderr))
+    throw new FableError('store', 'The file of the ref refs/fable/evidence is damaged.', 'git fable fsck --repair');
+  const rows = stdout.toString().split('\n').filter(Boolean);
   return rows.map((row) => {
     const [name = '', oid = '', head, symref, upstream] = row.split('\0');
     return { name, oid, current: head === '*', symref: symref || undefined, upstream: upstream || undefined };
@@ -54,6 +61,13 @@ export async function deleteRefs(git: Git, names: readonly string[]): Promise<vo
     ['update-ref', '-z', '--stdin'],
     names.map((name) => `delete ${name}\0\0`),
   );
+}
+
+/** The last values of a ref, newest first, also where their objects are gone. */
+export async function reflogValues(git: Git, ref: string, most: number): Promise<string[]> {
+  // git answers until it comes to an entry that is not there.
+  const { stdout } = await git.attempt(['rev-parse', ...Array.from({ length: most }, (_, at) => `${ref}@{${at}}`)]);
+  return unique(stdout.toString().match(/^[0-9a-f]{40,64}$/gm) ?? []);
 }
 
 /** A reflog keeps every value that a ref has had, and with it all that those hold. */

@@ -12,7 +12,7 @@ const fileOf = (entry: TreeEntry | undefined): TreeEntry | undefined => (entry?.
 
 /** The files that differ between two trees (undefined: an empty one). It reads only the folders that differ. */
 export async function diffTrees(
-  objects: Objects,
+  objects: Pick<Objects, 'tree'>,
   from: string | undefined,
   to: string | undefined,
 ): Promise<FileChange[]> {

@@ -3,7 +3,7 @@ import type { Objects } from '../git/objects.js';
 import { EVIDENCE_REF, FORMAT_PATH, FORMAT_VERSION } from './layout.js';
 
 function recovery(where: string): string {
-  if (where === EVIDENCE_REF) return `find its last good value with: git reflog ${EVIDENCE_REF}`;
+  if (where === EVIDENCE_REF) return 'git fable fsck --repair';
   if (where.startsWith('refs/')) return `git update-ref -d ${where}`;
   return `restore ${EVIDENCE_REF} there from a clone that has an intact copy`;
 }

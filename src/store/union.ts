@@ -1,3 +1,4 @@
+import { asFableError, NewerStoreError } from '../core/model/errors.js';
 import { memo, unique } from '../core/util/collections.js';
 import { sha256 } from '../core/util/digest.js';
 import { LIMITS } from '../core/util/limits.js';
@@ -5,13 +6,14 @@ import { clip } from '../core/util/phrases.js';
 import { writeCommit } from '../git/fast-import.js';
 import { isAncestor } from '../git/history.js';
 import { MODE, type Objects, type TreeEntry } from '../git/objects.js';
-import { deleteRefs, forgetReflog, listRefs } from '../git/refs.js';
+import { deleteRefs, forgetReflog } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
-import { advanceStore } from './advance.js';
+import { advanceStore, storeTip } from './advance.js';
 import { isWellFormed } from './decode.js';
 import { malformedStore, storeRoot } from './format.js';
-import { EVIDENCE_REF, FORMAT_PATH, isTrackingRef, parseStorePath } from './layout.js';
+import { EVIDENCE_REF, FORMAT_PATH, parseStorePath } from './layout.js';
+import { holdersOfPurged, isCopyOfStore } from './purge-holders.js';
 import { purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
 
 /** Says what is wrong with a file of a store, reading each blob once. */
@@ -110,19 +112,30 @@ export async function unionInto(repo: Repo, theirs: string, where: string): Prom
     const parents = [...(keptOurs ? [keptOurs] : []), ...(needsTheirs ? [theirs] : [])];
     return writeCommit(git, { message: 'Union', parents, tree: ourRoot, removed: ourStale, blobs: [], files: gains });
   });
-  if (wasRewritten) await forgetPurged(repo, tip);
+  if (wasRewritten) await forgetPurged(repo);
   return { tip, ...union };
 }
 
-/** Drops what else of ours keeps a purged artifact alive: the reflog, and tracking refs from before the purge. */
-async function forgetPurged(repo: Repo, tip: string): Promise<void> {
-  const { git, objects } = repo;
-  const purged = purgedPaths((await purgesIn(objects, [(await objects.commit(tip)).tree])).values());
-  for (const { name, oid } of (await listRefs(git, ['refs/fable/'])).filter((ref) => isTrackingRef(ref.name))) {
-    if ((await purgedPathsIn(objects, (await objects.commit(oid)).tree, purged)).length > 0) {
-      await unionInto(repo, oid, name);
-      await deleteRefs(git, [name]);
-    } else await forgetReflog(git, name);
+/** Drops what else of ours keeps a purged artifact alive: refs from before the purge, and reflogs. */
+async function forgetPurged(repo: Repo): Promise<void> {
+  const holders = await holdersOfPurged(repo);
+  for (const { name, oid } of holders.refs.filter(({ name }) => isCopyOfStore(name))) {
+    // It may have records that are nowhere else. One that is malformed has nothing that we would read.
+    await unionInto(repo, oid, name).catch((error: unknown) => {
+      if (asFableError(error).code !== 'store' || error instanceof NewerStoreError) throw error;
+    });
+    await deleteRefs(repo.git, [name]);
   }
-  await forgetReflog(git, EVIDENCE_REF);
+  if (!holders.inReflogs && holders.refs.length === 0) return;
+  for (const { name } of holders.stores)
+    if (name === EVIDENCE_REF || isCopyOfStore(name)) await forgetReflog(repo.git, name);
+}
+
+/** Does whatever is left to do of every purge, so that it also finishes one that was interrupted. */
+export async function finishPurges(repo: Repo): Promise<void> {
+  const tip = await storeTip(repo);
+  if (!tip) return;
+  // A union leaves out whatever is purged, so one with itself rewrites the store.
+  await unionInto(repo, tip, EVIDENCE_REF);
+  await forgetPurged(repo);
 }

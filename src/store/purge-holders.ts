@@ -1,0 +1,57 @@
+import { listSome, shellWord } from '../core/util/phrases.js';
+import { listRefs, type RefInfo } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { EVIDENCE_REF, FORMAT_PATH } from './layout.js';
+import { purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
+
+/** What keeps purged artifacts from being collected. */
+export interface Holders {
+  refs: RefInfo[];
+  /** A reflog, or the detached HEAD of a worktree. */
+  inReflogs: boolean;
+  /** Every ref that names a store, with purged artifacts or without. */
+  stores: RefInfo[];
+}
+
+/** A ref that a fetch made, or a command that was killed. Any other is the user's, and is never deleted. */
+export function isCopyOfStore(ref: string): boolean {
+  return ref !== EVIDENCE_REF && /^refs\/(?:fable|remotes)\//.test(ref);
+}
+
+/** Searches all that `git gc` starts from. */
+export async function holdersOfPurged({ git, objects }: Repo): Promise<Holders> {
+  const refs = (await listRefs(git, [])).filter(({ symref }) => !symref);
+  const tip = refs.find(({ name }) => name === EVIDENCE_REF)?.oid;
+  const purged = purgedPaths((await purgesIn(objects, tip ? [(await objects.commit(tip)).tree] : [])).values());
+  if (purged.size === 0) return { refs: [], inReflogs: false, stores: [] };
+
+  const starts = await git.text(['rev-list', '--no-walk', '--ignore-missing', '--all', '--reflog']);
+  const candidates = [...new Set([...starts.split('\n'), ...refs.map(({ oid }) => oid)])];
+  // A partial clone must not fetch the tree of every tag to answer this.
+  const answers = await git.with({ GIT_NO_LAZY_FETCH: '1' }).text(
+    ['cat-file', '--batch-check=%(objecttype)'],
+    candidates.map((oid) => `${oid}:${FORMAT_PATH}\n`),
+  );
+  const types = answers.split('\n');
+  const stores = new Set(candidates.filter((_, at) => types[at] === 'blob'));
+  const holding = new Set<string>();
+  for (const oid of stores) {
+    const tree = (await objects.peeled(oid))?.tree;
+    if (tree && (await purgedPathsIn(objects, tree, purged).catch(() => [])).length > 0) holding.add(oid);
+  }
+  const named = refs.filter(({ oid }) => holding.has(oid));
+  const peeled = await Promise.all(named.map(({ oid }) => objects.peeled(oid)));
+  for (const oid of [...named, ...peeled].map((each) => each?.oid ?? '')) holding.delete(oid);
+  return { refs: named, inReflogs: holding.size > 0, stores: refs.filter(({ oid }) => stores.has(oid)) };
+}
+
+/** Undefined if nothing holds them. */
+export function describeHolders({ refs, inReflogs }: Holders): string | undefined {
+  const places = [...refs.map(({ name }) => name), ...(inReflogs ? ['a reflog'] : [])];
+  return places.length > 0 ? `purged artifacts are still reachable from ${listSome(places)}` : undefined;
+}
+
+/** What the user must do about a holder that is not ours to drop. */
+export function releaseStep({ refs: [ref] }: Holders): string {
+  return ref ? `git update-ref -d ${shellWord(ref.name)}` : 'git reflog expire --expire-unreachable=now --all';
+}
