@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { newKey, withKey } from '../support/keys.js';
 import { codesOf, idIn, keepRefsInFiles, REF, Sandbox } from '../support/sandbox.js';
+import { interruptedAt } from '../support/signals.js';
 
 keepRefsInFiles();
 
@@ -43,6 +44,58 @@ describe('purge', () => {
     expect(box.check()).toMatchObject({ verdict: 'PASS', criteria: [{ evidence: [own] }] });
     leak(clone);
     expect([holds(clone), clone.fable('push').code, clone.fable('fsck').code]).toEqual([false, 0, 0]);
+  });
+
+  test.each([
+    ['fast-import', 'INT'],
+    ['-m Union', 'KILL'],
+    ['update-ref -z', 'INT'],
+    ['reflog expire', 'INT'],
+    ['push --porcelain', 'TERM'],
+  ])('that is ended at git %s by SIG%s is finished by the same command', async (words, signal) => {
+    const { box, remote } = shared();
+    const hash = box.json('show', leak(box)).artifacts[1].sha256.slice(0, 8);
+    box.ok('push');
+    const args = ['purge', hash, '--reason', 'A leak', '--push'];
+    expect((await interruptedAt(box, words, args, { signal })).code).not.toBe(0);
+    box.ok(...args);
+    expect([holds(box), holds(remote), box.fable('fsck').code]).toEqual([false, false, 0]);
+  });
+
+  test('leaves nothing in a leftover ref, or in the reflog of an evidence branch', () => {
+    const box = Sandbox.change(undefined, { config: { remoteRef: 'refs/heads/fable-evidence' } });
+    const remote = box.addRemote();
+    const id = leak(box);
+    box.ok('push');
+    const pushed = box.tip();
+    const onlyThere = box.prove();
+    box.git('update-ref', `refs/fable/incoming/${Date.now()}-x/ref`, REF);
+    box.git('update-ref', REF, pushed);
+    box.ok('purge', id, '--reason', 'A leak', '--push');
+    expect([holds(box), holds(remote), box.json('show', onlyThere).code]).toEqual([false, false, 0]);
+  });
+
+  test("fails, and fsck too, while a ref of the user's holds the bytes", () => {
+    const box = Sandbox.change();
+    const id = leak(box);
+    box.git('tag', '-am', 'Backup', 'backup', REF);
+    const held = expect.stringContaining('still reachable from refs/tags/backup');
+    expect(box.fable('purge', id, '--reason', 'A leak')).toMatchObject({ code: 2, stderr: held });
+    expect(box.json('fsck', '--repair')).toMatchObject({
+      code: 1,
+      problems: [held],
+      recovery: ['git update-ref -d refs/tags/backup'],
+    });
+    box.git('tag', '-d', 'backup');
+    box.ok('purge', id, '--reason', 'A leak');
+    expect(holds(box)).toBe(false);
+  });
+
+  test('fsck finds what an interrupted one left in the reflog, and --repair finishes it', async () => {
+    const box = Sandbox.change();
+    await interruptedAt(box, 'reflog expire', ['purge', leak(box), '--reason', 'A leak']);
+    expect(box.json('fsck').problems).toEqual(['purged artifacts are still reachable from a reflog']);
+    expect([box.fable('fsck', '--repair').code, holds(box)]).toEqual([0, false]);
   });
 
   test('launders no failure, and needs no force for what was never pushed', () => {

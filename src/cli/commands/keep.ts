@@ -33,8 +33,8 @@ export function addKeepCommands(program: FableCommand): void {
           ? `Purged ${plural(purged.length, 'artifact')} (${id}): ${listSome(purged.map((hash) => hash.slice(0, 10)))}.`
           : 'There was nothing new to purge.',
         remote && `${oneLine(remote)} has the purged store. Other clones drop them at their next git fable fetch.`,
-        id &&
-          'Their bytes stay on disk until git gc --prune=now, here and wherever they were fetched. Revoke any secret that was pushed.',
+        (id || artifacts.length > 0) &&
+          'Purged bytes stay on disk until git gc --prune=now, here and wherever they were fetched. Run that while nothing else writes to the repository. Revoke any secret that was pushed.',
         id &&
           artifacts.some((asked) => /^EV-/i.test(asked)) &&
           'The command line and test names are kept, in the details artifact: git fable show gives its hash.',
@@ -46,12 +46,13 @@ export function addKeepCommands(program: FableCommand): void {
   define(program, 'fsck')
     .description('Verify every path, hash, record and signature of the store.')
     .examples('git fable fsck')
-    .option('--repair', 'first take back what the reflog has, and drop stray files')
+    .option('--repair', 'first take back what the reflog or a remote has, and drop stray files')
     .action(async (flags: JsonFlag & { repair?: boolean }) => {
       const result = await (await import('../../workflows/keep/fsck.js')).fsck(flags);
       const { records, artifacts, signatures, problems } = result;
       present(flags, result, (style) => [
         ...problems.slice(0, MOST_PROBLEMS).map((problem) => `${style.red('✗')} ${oneLine(problem)}`),
+        ...result.lost.slice(0, MOST_PROBLEMS).map((what) => `${style.yellow('!')} Lost: ${what}`),
         `${plural(records, 'record')}, ${plural(artifacts, 'artifact')}, ${plural(signatures, 'signature')}: ${result.ok ? style.green('ok') : style.red(plural(problems.length, 'problem'))}`,
         `Second reading, through isomorphic-git: ${oneLine(result.second_reading)}`,
         ...result.recovery.map((step) => nextRow(style, step)),

@@ -4,7 +4,7 @@ import { inRepo } from '../../change/session.js';
 import { signersOf } from '../../core/model/change.js';
 import { badInput, FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
-import { idOf } from '../../core/model/record-ids.js';
+import { idOf, startingAs } from '../../core/model/record-ids.js';
 import { requiredSigners } from '../../core/model/record-kinds.js';
 import { ofKind, type PurgeRecord, type RunRecord } from '../../core/model/records.js';
 import { unique } from '../../core/util/collections.js';
@@ -13,12 +13,11 @@ import { clip } from '../../core/util/phrases.js';
 import type { Repo } from '../../git/repo.js';
 import { assertNotConsulted } from '../../process/consulted.js';
 import type { Where } from '../../process/paths.js';
-import { storeTip } from '../../store/advance.js';
 import { stamp } from '../../store/draft.js';
-import { EVIDENCE_REF } from '../../store/layout.js';
+import { describeHolders, holdersOfPurged, releaseStep } from '../../store/purge-holders.js';
 import { Recorder, type Signing } from '../../store/recorder.js';
 import { Store } from '../../store/store.js';
-import { unionInto } from '../../store/union.js';
+import { finishPurges } from '../../store/union.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { pushEvidence } from '../../sync/push.js';
 import { atPushUrl, chooseRemote } from '../../sync/remote.js';
@@ -43,7 +42,13 @@ const USAGE = 'git fable purge <artifact> --reason "<why>"';
 
 async function named(store: Store, asked: string): Promise<string[]> {
   const isId = /^[a-z]{2}-/i.test(asked);
-  const hash = await (isId ? store.recordNamed(asked) : store.artifactNamed(asked));
+  // An interrupted purge is run again with the same words.
+  const purgedBefore = async (): Promise<string | undefined> =>
+    startingAs(
+      asked,
+      Array.from((await store.artifacts.purged()).keys(), (name) => ({ name })),
+    )[0]?.name;
+  const hash = isId ? await store.recordNamed(asked) : ((await store.artifactNamed(asked)) ?? (await purgedBefore()));
   if (!hash)
     throw badInput(
       `There is no artifact or record "${clip(asked, 70)}" in this clone.`,
@@ -115,6 +120,17 @@ async function recordPurge(
   return { id: idOf(made), purged };
 }
 
+async function assertUnreachable(repo: Repo): Promise<void> {
+  const holders = await holdersOfPurged(repo);
+  const problem = describeHolders(holders);
+  if (problem)
+    throw new FableError(
+      'store',
+      `The purge is recorded, but ${problem}.`,
+      `${releaseStep(holders)}, then run the command again`,
+    );
+}
+
 /** Removes artifacts from the store and its history. Every record stays, and with it every outcome. */
 export async function purge(options: PurgeOptions): Promise<PurgeResult> {
   assertNotConsulted('purge');
@@ -132,10 +148,13 @@ export async function purge(options: PurgeOptions): Promise<PurgeResult> {
       : undefined;
     if (remote) await fetchEvidence(repo, await atPushUrl(repo, remote));
     const result = text === undefined ? { id: null, purged: [] } : await recordPurge(repo, options, text);
-    // A union leaves out whatever is purged, so one with itself rewrites the store. After a kill the next one does.
-    const tip = await storeTip(repo);
-    if (tip) await unionInto(repo, tip, EVIDENCE_REF);
-    if (remote) await pushEvidence(repo, remote, { withLease: true });
+    await finishPurges(repo);
+    if (remote) {
+      await pushEvidence(repo, remote, { withLease: true });
+      // git logs a pushed branch's old value.
+      await finishPurges(repo);
+    }
+    await assertUnreachable(repo);
     return { ...result, pushed_to: remote?.label ?? null };
   });
 }
