@@ -25,7 +25,7 @@ runs:
     - name: Build git fable
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: npm ci --ignore-scripts --no-audit --no-fund && node bin/build/build.mjs
+      run: node bin/build/prepare.mjs
     - name: git fable ci
       shell: bash
       env:

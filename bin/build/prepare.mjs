@@ -1,12 +1,19 @@
-// `npm install -g <git URL>` runs this without the dev dependencies that the build needs.
+// npm runs this before it packs or installs the project, perhaps without the dev dependencies that the build needs.
 import { execSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 
-if (!existsSync('node_modules/esbuild')) {
-  // With npm's settings for the global install passed on, this one would go there too.
+const jsonAt = (path) => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : {});
+const locked = jsonAt('package-lock.json').packages;
+const isInstalled = (name) =>
+  jsonAt(`node_modules/${name}/package.json`).version === locked[`node_modules/${name}`]?.version;
+
+if (!Object.keys(locked[''].devDependencies).every(isInstalled)) {
+  // With npm's settings for the outer command passed on, this one would be global or a dry run too.
   const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^npm_config_(global|prefix|location)$/i.test(name)),
+    Object.entries(process.env).filter(([name]) => !/^npm_config_(global|prefix|location|dry_run)$/i.test(name)),
   );
-  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { env, stdio: ['ignore', 2, 2] });
+  // Only the test runner asks for a newer Node than the product does.
+  const flags = '--include=dev --include=optional --engine-strict=false --ignore-scripts --no-audit --no-fund';
+  execSync(`npm ci ${flags}`, { env, stdio: ['ignore', 2, 2] });
 }
 await import('./build.mjs');

@@ -3,7 +3,8 @@ fable:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
-    - npm install -g --install-links "$GIT_FABLE_SOURCE" # a git URL or a tarball of git-fable
+    - git clone --depth 1 "$GIT_FABLE_SOURCE" /tmp/git-fable # the URL of git fable's repository
+    - (cd /tmp/git-fable && npm install -g "./$(npm pack --loglevel=error)")
     - git fable ci --no-push --page proof.html
   artifacts:
     when: always
