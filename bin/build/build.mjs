@@ -168,5 +168,6 @@ for (const [path, text] of Object.entries(generated)) {
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licenceNotices(inputs));
 
-// This checks the types as it writes the library's declarations.
-process.exitCode = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' }).status ?? 1;
+// This checks the types as it writes the library's declarations. Before 20.10, Node cannot start bin/tsc, which has no extension.
+process.exitCode =
+  spawnSync(process.execPath, ['node_modules/typescript/lib/tsc.js'], { stdio: 'inherit' }).status ?? 1;
