@@ -7,7 +7,7 @@ import os
 import sys
 from importlib.machinery import PathFinder, SourceFileLoader
 
-from git_fable_settings import ESCAPE_LOG, OWN, ROOTS, WORKSPACE
+from git_fable_settings import ESCAPE_LOG, NO_BYTECODE, OWN, ROOTS, WORKSPACE
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 # The interpreter and its packages may be inside the checkout, and are not the project.
@@ -128,6 +128,21 @@ def files_of(info):
         return []
 
 
+def isolating_flag(words):
+    """The option, if there is one, that makes Python ignore PYTHONPATH."""
+    for before, word in zip(["", *words], words):
+        if before in ("-W", "-X") or word[:2] in ("-W", "-X", "--"):
+            continue
+        if not word.startswith("-"):
+            return None
+        letters = word.partition("c")[0].partition("m")[0]
+        if "I" in letters or "E" in letters:
+            return word
+        if letters != word:
+            return None
+    return None
+
+
 def follow_children():
     """A child that is given an environment of its own must be redirected too."""
     import subprocess
@@ -140,8 +155,9 @@ def follow_children():
         if len(more) < 10 and HERE not in str(search_path):
             options["env"] = {**env, "PYTHONPATH": os.pathsep.join(filter(None, [HERE, search_path]))}
         words = [str(word) for word in args] if isinstance(args, (list, tuple)) else []
-        if words[:1] == [sys.executable] and words[1:2] in (["-I"], ["-E"]) and not is_inside(OWN, sys.prefix):
-            log("unwatched", " ".join(words[:2]))
+        flag = isolating_flag(words[1:]) if words[:1] == [sys.executable] else None
+        if flag and not is_inside(OWN, sys.prefix):
+            log("unwatched", words[0] + " " + flag)
         start(self, args, *more, **options)
 
     subprocess.Popen.__init__ = init
@@ -156,6 +172,11 @@ def redirect():
             watch(finder)
     if not is_first:
         return
+
+    # Only a Python that is not watched has to leave its bytecode where git fable looks.
+    if is_inside(OWN, getattr(sys, "pycache_prefix", None) or ""):
+        sys.pycache_prefix = None
+    sys.dont_write_bytecode = sys.dont_write_bytecode or NO_BYTECODE == "yes"
 
     get_data = SourceFileLoader.get_data
 

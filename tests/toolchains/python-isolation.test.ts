@@ -153,3 +153,22 @@ describe.skipIf(lacks('python3 -c "import pytest, pip, setuptools.command.bdist_
     expectTheCopyIsTested(made);
   });
 });
+
+describe.skipIf(lacks('python3 -c "import pytest, pip, setuptools.command.bdist_wheel"'))(
+  'a Python that is not watched',
+  () => {
+    const script = { 'test.sh': `. "$1/bin/activate"\nexport PYTHONPATH=.\nexec ${PYTEST}\n` };
+    test.each([
+      ['a script activates it, and sets PYTHONPATH', { command: 'sh test.sh $ENV', files: script }],
+      ['the check starts it with -I', { command: `$ENV/bin/${PYTEST.replace('-m', '-W error -I -m')}` }],
+      [
+        'a test starts it with -I after another option',
+        { command: `$ENV/bin/${PYTEST}`, test: childTest('[sys.executable, "-W", "error", "-I", "-m", "greet.cli"]') },
+      ],
+    ])('proves nothing: %s', (_, options) => {
+      const { allowed, checks, issues } = verify(project(options).box);
+      expect([allowed, checks[0].state]).toEqual([false, 'missing']);
+      expect(issues.join()).toContain('your checkout');
+    });
+  },
+);

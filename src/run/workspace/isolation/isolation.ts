@@ -96,7 +96,8 @@ export class Isolation {
   /** Why what ran since the last call proves nothing, as the rest of a sentence that starts with "it". */
   takeEscape(): string | undefined {
     const { escapeLog, ways } = this.site;
-    const rows = unique(textIfAny(escapeLog).split('\n')).map((row) => row.split('\t'));
+    const loads = this.measures.flatMap((each) => each.takeLoads?.() ?? []).map((path) => `checkout\t${path}`);
+    const rows = unique([...textIfAny(escapeLog).split('\n'), ...loads]).map((row) => row.split('\t'));
     rmSync(escapeLog, { force: true });
     const logged = Object.entries(ESCAPES).flatMap(([kind, explain]) => {
       const paths = rows

@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { shellWord } from '../../../core/util/phrases.js';
 import { jsonIfAny } from '../../../core/util/text.js';
 import type { Environment } from '../../../git/git.js';
@@ -8,6 +8,7 @@ import { readPackageFile } from '../../../process/package-files.js';
 import { isInside } from '../../../process/paths.js';
 import { outputOf } from '../../../process/run-command.js';
 import { foldersOf, prepended } from './environment.js';
+import { textIfAny } from './manifests.js';
 import type { Measures, Site } from './site.js';
 
 const MANIFEST = /(?:^|\/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|requirements[^/]*\.txt)$/;
@@ -20,12 +21,18 @@ interface Layer {
   mirrored: string[];
 }
 
-function writeHelpers({ ways, scratch, escapeLog }: Site): string {
+function writeHelpers({ ways, env, scratch, escapeLog }: Site): string {
   const folder = join(scratch, 'python');
   mkdirSync(folder);
   for (const name of ['sitecustomize.py', 'git_fable_imports.py', 'make_environment.py'])
     writeFileSync(join(folder, name), readPackageFile(`hooks/isolation/${name}`));
-  const settings = { ROOTS: ways.roots, WORKSPACE: ways.workspace, OWN: ways.ownFolder, ESCAPE_LOG: escapeLog };
+  const settings = {
+    ROOTS: ways.roots,
+    WORKSPACE: ways.workspace,
+    OWN: ways.ownFolder,
+    ESCAPE_LOG: escapeLog,
+    NO_BYTECODE: env.PYTHONDONTWRITEBYTECODE ? 'yes' : 'no',
+  };
   const rows = Object.entries(settings).map(([name, value]) => `${name} = ${JSON.stringify(value)}\n`);
   writeFileSync(join(folder, 'git_fable_settings.py'), rows.join(''));
   return folder;
@@ -73,6 +80,39 @@ const OWN_POETRY_ENVIRONMENT: Environment = {
 };
 
 /**
+ * A script can start a Python of its own choice, with a PYTHONPATH of its own. The helpers never reach that one,
+ * but its bytecode shows which files it imported.
+ */
+function takeUnwatchedLoads({ ways }: Site, bytecode: string): string[] {
+  const names = existsSync(bytecode) ? readdirSync(bytecode, { recursive: true, encoding: 'utf8' }) : [];
+  const sources = names.flatMap((name) =>
+    name.endsWith('.pyc') ? [resolve('/', name.replace(/\.[^/\\]*$/, '.py'))] : [],
+  );
+  // Python would also take the bytecode of a file that has been replaced within the same second.
+  for (const name of names.filter((each) => each.endsWith('.pyc'))) {
+    const path = resolve('/', name);
+    if (isInside(ways.workspace, path) || ways.withinCheckout(path) !== undefined) rmSync(join(bytecode, name));
+  }
+  return sources.filter((path) => ways.files.includes(ways.withinCheckout(path) ?? ''));
+}
+
+/** With -I or -E, a Python that is named by its path ignores every variable. */
+async function unwatchable({ ways, env, commands }: Site, helpers: string): Promise<string | undefined> {
+  const scripts = ways.files.filter(
+    (file) => (file.endsWith('.sh') && commands.includes(basename(file))) || file === 'Makefile',
+  );
+  const text = [commands, ...scripts.map((file) => textIfAny(join(ways.workspace, file)))].join('\n');
+  for (const [call, python = ''] of text.matchAll(
+    /(?<![^\s"'])(\/[^\s"']*\/python[\d.]*)["']?(?: -[WX] ?\S+| -[bBdOqsSuv]+)* -[bBdOqsSuv]*[IE]/g,
+  )) {
+    const asked = [python, '-c', 'import git_fable_imports as i; print(i.leads_back())'];
+    if ((await outputOf(asked, ways.workspace, { ...env, PYTHONPATH: helpers })).includes('True'))
+      return `runs ${call}, which would import your checkout and not the copy under test. Let the check find python on PATH`;
+  }
+  return undefined;
+}
+
+/**
  * An editable install imports from the checkout. The helpers redirect that: PYTHONPATH takes them to any Python, and
  * the layer takes them to the usual one even where a test or a Makefile replaces PYTHONPATH.
  */
@@ -80,10 +120,15 @@ export async function isolatePython(site: Site): Promise<Measures> {
   if (!site.ways.files.some((file) => file.endsWith('.py') || MANIFEST.test(file))) return {};
   const helpers = writeHelpers(site);
   const layer = await layerOver(site, helpers);
+  const bytecode = join(site.scratch, 'bytecode');
   return {
     ...layer,
+    escape: await unwatchable(site, helpers),
+    takeLoads: () => takeUnwatchedLoads(site, bytecode),
     env: {
       ...layer.env,
+      PYTHONPYCACHEPREFIX: bytecode,
+      PYTHONDONTWRITEBYTECODE: undefined,
       ...(/\bpoetry\b[^;&|\n]* (?:install|sync)\b/.test(site.commands) && OWN_POETRY_ENVIRONMENT),
       PYTHONPATH: prepended(helpers, site.env.PYTHONPATH),
     },

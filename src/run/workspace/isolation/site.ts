@@ -25,6 +25,8 @@ export interface Measures {
   command?(command: string): string;
   /** Whether commands have installed something into `installed`. */
   hasInstalled?(): boolean;
+  /** The checkout's files that were loaded since the last call, and that the escape log does not have. */
+  takeLoads?(): string[];
   /** A way back that cannot be closed, as the rest of a sentence that starts with "it". */
   escape?: string | undefined;
 }
