@@ -16,6 +16,17 @@ async function isUploadedByAnotherHook(repo: Repo): Promise<boolean> {
   );
 }
 
+async function needsUploader(repo: Repo): Promise<boolean> {
+  const objects = resolve(repo.places.commonDir, (await repo.config('lfs.storage')) ?? 'lfs', 'objects');
+  return existsSync(objects) && readdirSync(objects).length > 0 && !(await isUploadedByAnotherHook(repo));
+}
+
+/** Once our hook is gone, Git LFS needs its own. It returns a caution if it cannot have that. */
+export async function handBackToLfs(repo: Repo): Promise<string[]> {
+  if (!(await needsUploader(repo)) || (await repo.git.asUser().attempt(['lfs', 'update'])).ok) return [];
+  return ['No hook uploads the Git LFS objects now. Next: git lfs update --manual'];
+}
+
 /**
  * Git LFS installs its pre-push only where there is none, so where ours came first, ours must do its work.
  * Returns false if there are objects that it could not upload, because git-lfs is not installed.
@@ -26,8 +37,7 @@ export async function uploadLfsObjects(
   input: string,
   onProgress?: (chunk: Buffer) => void,
 ): Promise<boolean> {
-  const objects = resolve(repo.places.commonDir, (await repo.config('lfs.storage')) ?? 'lfs', 'objects');
-  if (!existsSync(objects) || readdirSync(objects).length === 0 || (await isUploadedByAnotherHook(repo))) return true;
+  if (!(await needsUploader(repo))) return true;
   const git = repo.git.asUser();
   if (!(await git.attempt(['lfs', 'version'])).ok) return false;
   const { ok, stderr } = await git.attempt(['lfs', 'pre-push', ...remote], input, onProgress);

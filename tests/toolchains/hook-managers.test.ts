@@ -149,6 +149,13 @@ describe.skipIf(lacks('git lfs version'))('Git LFS', () => {
     expect(remote.must('find', ['lfs/objects', '-type', 'f', '-exec', 'cat', '{}', '+']).stdout).toBe('payload\n');
   });
 
+  test('it still uploads after our hooks are taken out', () => {
+    const { box, remote } = withAsset('after');
+    box.ok('hooks', 'uninstall');
+    box.git('push', 'origin', 'work');
+    expect(remote.must('find', ['lfs/objects', '-type', 'f', '-exec', 'cat', '{}', '+']).stdout).toBe('payload\n');
+  });
+
   test('an upload that fails stops the push, even with --warn', () => {
     const { box, remote } = withAsset('after', '--warn');
     remote.write({ lfs: 'not a folder' });

@@ -188,9 +188,12 @@ export function addHookCommands(program: FableCommand): void {
           ? result.manager === 'lefthook'
             ? 'Remove the git-fable commands from lefthook.yml.'
             : 'No git fable hook is installed.'
-          : result.hooks.map(
-              ({ name, kept }) => `Removed ${name}${kept ? ', and put back the hook that was there' : ''}.`,
-            ),
+          : [
+              ...result.hooks.map(
+                ({ name, kept }) => `Removed ${name}${kept ? ', and put back the hook that was there' : ''}.`,
+              ),
+              ...result.cautions,
+            ],
       );
     });
 

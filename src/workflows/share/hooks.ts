@@ -4,6 +4,7 @@ import { badInput } from '../../core/model/errors.js';
 import { unique, uniqueByName } from '../../core/util/collections.js';
 import { blockIn, huskyRuns, installBlock, removeBlock } from '../../hooks/husky.js';
 import { type HookState, installHookFiles, uninstallHookFiles } from '../../hooks/install.js';
+import { handBackToLfs } from '../../hooks/lfs.js';
 import { lefthookSnippet, type Manager } from '../../hooks/managers.js';
 import type { HookFlags } from '../../hooks/scripts.js';
 import { cautionsAt, type HookSite, hookSiteOf, statesAt } from '../../hooks/site.js';
@@ -115,6 +116,7 @@ export function uninstallHooks(options: HookOptions = {}): Promise<HooksResult> 
     if (!root) await repo.git.attempt(['config', '--unset-all', GATED_BRANCH]);
     return resultOf(site, {
       hooks: uniqueByName([...files, ...blocks]),
+      cautions: root && files.length + blocks.length > 0 ? await handBackToLfs(repo) : [],
       changed_remotes: await setEvidenceRefspecs(repo, false),
     });
   });
