@@ -71,13 +71,31 @@ test.each([
 const RANDOM = 'q7Zk2LmW9xTb4Rc8Vn1Hd';
 const shownWith = (name, value) => new Redactor({ [name]: value }, { home: '', checkouts: [] }).text(`is ${value}`);
 
-test.each(['SSHPASS', 'DBPASS', 'STOREPASS', 'DB_PASS_PROD', 'DBPWD', 'ADMIN_PW', 'TS_AUTHKEY', 'NEXT_PUBLIC_SECRET'])(
-  'the value of %s is redacted',
-  async (name) => expect(await shownWith(name, RANDOM)).toBe('is [redacted]'),
-);
+test.each([
+  'SSHPASS',
+  'DBPASS',
+  'STOREPASS',
+  'DB_PASS_PROD',
+  'DBPWD',
+  'ADMIN_PW',
+  'TS_AUTHKEY',
+  'NEXT_PUBLIC_SECRET',
+  'DB_PSW',
+  'STRIPE_KEY_LIVE',
+  'SMTP_PASS2',
+  'WALLET_PRIVKEY',
+  'DOCKER_AUTH_CONFIG',
+  'BW_SESSION',
+  'GH_PUBLIC_TOKEN',
+  'PUBLICATION_TOKEN',
+  'AUTHORIZATION',
+  'OPENAI_KEY2',
+])('the value of %s is redacted', async (name) => expect(await shownWith(name, RANDOM)).toBe('is [redacted]'));
 
 test.each([
-  ...['SSH_ASKPASS', 'CACHE_BYPASS', 'OLDPWD', 'PWD'].map((name) => [name, RANDOM]),
+  ...['SSH_ASKPASS', 'CACHE_BYPASS', 'OLDPWD', 'PWD', 'SECRET_NAME', 'TOKEN_URL', 'SORT_KEY', 'SSH_AUTH_SOCK'].map(
+    (name) => [name, RANDOM],
+  ),
   ...['VAPID_PUBLIC_KEY', 'NEXT_PUBLIC_API_KEY', 'CAPTCHA_SITE_KEY', 'SIGNING_KEY_ID'].map((name) => [name, RANDOM]),
   ['STRIPE_KEY', `pk_live_${RANDOM}`],
   ['GPG_KEY', '7169605F62C751356D054A26A821E680E5FA6305'],

@@ -3,16 +3,20 @@ export const SECRET_WORD =
 
 const SECRET_NAMES = [
   SECRET_WORD,
-  '(?:^|_)(?:key|pat|auth|dsn|pw|psk|jwt|creds|cookie|passcode|mnemonic|webhook(?:_url)?|connection_?string)$',
+  '(?:^|_)(?:key|pass|psw|pw|auth|authorization|creds)\\d*(?:_|$)|^(?:bw|op)_session',
+  '(?:^|_)(?:pat|dsn|psk|jwt|cookie|passcode|mnemonic|webhook(?:_url)?|connection_?string)$',
   // Tools also join the word on, as in SSHPASS, DBPWD and MASTERKEY.
-  '(?<!ask|by|com|sur|multi)pass$|_pass_|(?<!^|old)pwd$|(?:auth|master|license|ssh|app)key$',
+  '(?<!ask|by|com|sur|multi)pass$|(?<!^|old)pwd$|(?:auth|master|license|priv|ssh|app)key$',
 ];
 const SECRET_NAME = new RegExp(SECRET_NAMES.join('|'), 'i');
+/** These speak of a secret, and hold none. */
+const ABOUT_A_SECRET =
+  /_(?:name|type|mode|method|provider|domain|host|sock|endpoint|issuer|audience|algorithm|prefix|user(?:name)?)$|(?:token|auth)_ur[il]$|tokeni[sz]er/i;
 
-export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
 
 const PUBLIC_NAME =
-  /(?:^|[_.-])(?:public|pub(?=[_-]?key)|publishable|anon(?=[_-]?key))|(?:site|cache|project|partition|idempotency|search[_-]?(?:only[_-]?)?api)[_-]?key$|(?:key|client|tenant|project|account)[_-]?id$|fingerprint$/i;
+  /^(?:next|nuxt|expo)_public_|(?:^|[_.-])(?:public|pub|publishable|anon)[_-]?(?:api[_-]?)?key|(?:site|cache|project|partition|sort|issue|idempotency|search[_-]?(?:only[_-]?)?api)[_-]?key$|(?:key|client|tenant|project|account)[_-]?id$|fingerprint$/i;
 const PUBLIC_VALUE =
   /^(?:pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|ssh-(?:rsa|ed25519) |ecdsa-sha2-|-----BEGIN [A-Z ]*(?:PUBLIC KEY|CERTIFICATE))/;
 
