@@ -43,8 +43,19 @@ export function assertCanRecord(repo: Repo): void {
   assertNotLocked(repo);
 }
 
-export function storeTip(repo: Repo): Promise<string | undefined> {
-  return refValue(repo.git, EVIDENCE_REF);
+export async function storeTip(repo: Repo): Promise<string | undefined> {
+  const tip = await refValue(repo.git, EVIDENCE_REF);
+  const has = (path: string): boolean =>
+    Boolean(statSync(join(repo.places.commonDir, path), { throwIfNoEntry: false })?.size);
+  // git deletes a reflog with its ref. A first writer has the reflog a moment sooner, and holds the lock until then.
+  if (tip || !has(`logs/${EVIDENCE_REF}`) || has(`${EVIDENCE_REF}.lock`)) return tip;
+  const written = await refValue(repo.git, EVIDENCE_REF);
+  if (written) return written;
+  throw new FableError(
+    'store',
+    `The ref ${EVIDENCE_REF} is gone, though its reflog is there.`,
+    'git fable fsck --repair',
+  );
 }
 
 export function backOff(attempt: number): Promise<void> {

@@ -47,11 +47,13 @@ export async function holdersOfPurged({ git, objects }: Repo): Promise<Holders> 
 
 /** Undefined if nothing holds them. */
 export function describeHolders({ refs, inReflogs }: Holders): string | undefined {
-  const places = [...refs.map(({ name }) => name), ...(inReflogs ? ['a reflog'] : [])];
+  const places = [...refs.map(({ name }) => name), ...(inReflogs ? ["a reflog or a worktree's HEAD"] : [])];
   return places.length > 0 ? `purged artifacts are still reachable from ${listSome(places)}` : undefined;
 }
 
 /** What the user must do about a holder that is not ours to drop. */
 export function releaseStep({ refs: [ref] }: Holders): string {
-  return ref ? `git update-ref -d ${shellWord(ref.name)}` : 'git reflog expire --expire-unreachable=now --all';
+  return ref
+    ? `git update-ref -d ${shellWord(ref.name)}`
+    : 'remove any worktree that has the store checked out (git worktree list), or else: git reflog expire --expire-unreachable=now --all';
 }

@@ -1,12 +1,14 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { asFableError, FableError, NewerStoreError } from '../core/model/errors.js';
 import { unique } from '../core/util/collections.js';
 import { writeCommit } from '../git/fast-import.js';
 import type { TreeEntry } from '../git/objects.js';
+import { MODE } from '../git/objects.js';
 import { deleteRefs, listRefs, reflogValues } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
+import { writeOutput } from '../process/write-file.js';
 import { advanceStore, storeTip } from './advance.js';
 import { contentsOf } from './append.js';
 import { decodeRecord } from './decode.js';
@@ -32,12 +34,33 @@ async function isWholeStore(repo: Repo, commit: string): Promise<boolean> {
   return !(root instanceof FableError) && hasAllObjects(repo, commit);
 }
 
-/** A crash can leave the ref's file empty. git then neither reads nor updates it, nor shows its reflog. */
+/** A crash can leave the ref's file empty, or lose it. git then neither reads nor updates it, nor shows its reflog. */
 function restoreRefFile({ places }: Repo): void {
   const [file, log] = [join(places.commonDir, EVIDENCE_REF), join(places.commonDir, 'logs', EVIDENCE_REF)];
   const last = existsSync(log) && [...readFileSync(log, 'latin1').matchAll(/^[0-9a-f]+ ([0-9a-f]+) /gm)].at(-1)?.[1];
-  if (last) writeFileSync(file, `${last}\n`);
+  if (last) writeOutput(undefined, file, `${last}\n`);
   else rmSync(file, { force: true });
+}
+
+/** git does not fetch or write an object while it has a file for it, however damaged. */
+async function setCorruptObjectsAside({ objects, places }: Repo, commits: readonly string[]): Promise<void> {
+  const seen = new Set<string>();
+  const visit = async (oid: string, type: 'commit' | 'tree' | 'blob'): Promise<void> => {
+    if (seen.has(oid)) return;
+    seen.add(oid);
+    const file = join(places.objectsDir, oid.slice(0, 2), oid.slice(2));
+    if (type === 'blob' && !existsSync(file)) return;
+    if (!(await objects.reader.read(oid, 0))) {
+      if (existsSync(file)) renameSync(file, join(places.commonDir, `corrupt-object-${oid}`));
+    } else if (type === 'commit') {
+      const tree = (await objects.commitIfAny(oid))?.tree;
+      if (tree) await visit(tree, 'tree');
+    } else if (type === 'tree') {
+      const entries = [...(await objects.tree(oid)).values()];
+      await Promise.all(entries.map((entry) => visit(entry.oid, entry.mode === MODE.tree ? 'tree' : 'blob')));
+    }
+  };
+  for (const commit of commits) await visit(commit, 'commit');
 }
 
 /** What was found of some stores that have lost objects. */
@@ -116,6 +139,7 @@ export async function repairLocally(repo: Repo): Promise<Salvage | undefined> {
   if (!tip) return undefined;
   const tracking = (await listRefs(git, ['refs/fable/'])).filter(({ name }) => isTrackingRef(name));
   const values = unique([...(await earlierValues(repo)), ...tracking.map(({ oid }) => oid)]);
+  await setCorruptObjectsAside(repo, [tip, ...values]);
   const salvaged = (await isWholeStore(repo, tip)) ? undefined : await rebuild(repo, tip, values);
 
   for (const { name, oid } of tracking) if (!(await isWholeStore(repo, oid))) await deleteRefs(git, [name]);

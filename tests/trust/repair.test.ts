@@ -67,3 +67,20 @@ test.each([
   expect(box.json('check')).toMatchObject({ code: 2, error: { next: 'git fable fsck --repair' } });
   expect([box.fable('fsck').code, box.fable('fsck', '--repair').code, box.storePaths()]).toEqual([1, 0, all]);
 });
+
+test('a ref whose file is gone is not started afresh', () => {
+  const { box, all } = stored();
+  box.remove(`.git/${REF}`);
+  expect([box.record().code, box.fable('fsck').code, box.fable('fsck', '--repair').code]).toEqual([2, 1, 0]);
+  expect(box.storePaths()).toEqual(all);
+});
+
+test.each(['the tip', 'a record'])('a cut-off file of %s is replaced from a remote', (part) => {
+  const { box, all } = stored();
+  box.ok('push', '--evidence-only');
+  const oid = box.git('rev-parse', PARTS[part](box));
+  lose(box, oid);
+  box.write({ [`.git/objects/${oid.slice(0, 2)}/${oid.slice(2)}`]: 'x' });
+  expect([box.fable('fsck', '--repair').code, box.storePaths()]).toEqual([0, all]);
+  expectUsable(box);
+});

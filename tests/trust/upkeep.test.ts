@@ -94,8 +94,22 @@ describe('purge', () => {
   test('fsck finds what an interrupted one left in the reflog, and --repair finishes it', async () => {
     const box = Sandbox.change();
     await interruptedAt(box, 'reflog expire', ['purge', leak(box), '--reason', 'A leak']);
-    expect(box.json('fsck').problems).toEqual(['purged artifacts are still reachable from a reflog']);
+    expect(box.json('fsck').problems).toEqual([
+      "purged artifacts are still reachable from a reflog or a worktree's HEAD",
+    ]);
     expect([box.fable('fsck', '--repair').code, holds(box)]).toEqual([0, false]);
+  });
+
+  test('fails while another ref of the remote holds the bytes', () => {
+    const box = Sandbox.change();
+    const remote = box.addRemote();
+    const id = leak(box);
+    box.ok('push');
+    box.git('push', '-q', '--mirror', 'origin');
+    const { error } = box.json('purge', id, '--reason', 'A leak', '--push');
+    expect(error.next).toBe('git push origin :refs/fable/remotes/origin/evidence');
+    box.must('sh', ['-c', error.next]);
+    expect([box.fable('purge', '--push').code, holds(remote), holds(box)]).toEqual([0, false, false]);
   });
 
   test('launders no failure, and needs no force for what was never pushed', () => {

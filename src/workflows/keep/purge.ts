@@ -21,6 +21,7 @@ import { finishPurges } from '../../store/union.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { pushEvidence } from '../../sync/push.js';
 import { atPushUrl, chooseRemote } from '../../sync/remote.js';
+import { strayRefsFailure, strayRefsWithPurged } from '../../sync/stray-stores.js';
 
 export interface PurgeOptions extends Where, Signing {
   /** An artifact's SHA-256, or its start; or a record's id, for its output, files and reports. */
@@ -150,9 +151,11 @@ export async function purge(options: PurgeOptions): Promise<PurgeResult> {
     const result = text === undefined ? { id: null, purged: [] } : await recordPurge(repo, options, text);
     await finishPurges(repo);
     if (remote) {
+      const strays = await strayRefsWithPurged(repo, remote);
       await pushEvidence(repo, remote, { withLease: true });
       // git logs a pushed branch's old value.
       await finishPurges(repo);
+      if (strays.length > 0) throw strayRefsFailure(remote, strays);
     }
     await assertUnreachable(repo);
     return { ...result, pushed_to: remote?.label ?? null };
