@@ -53,6 +53,6 @@ export function writeInside(root: string | undefined, path: string, content: str
 /** Writes something that we generate, perhaps to a device or a pipe. It must not replace a source file by way of a link. */
 export function writeOutput(root: string | undefined, path: string, content: string | Uint8Array): void {
   refuseLinkOut(root, path, true);
-  makeFolder(dirname(path));
-  writeFileSync(path, content);
+  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(path, content);
+  else writeInside(root, path, content);
 }

@@ -23,6 +23,7 @@ describe('a link in the checkout', () => {
     ['.fable/map.json', 'absent', ['map', 'AC-1', '--test', 'x']],
     ['AGENTS.md', 'file', ['agent', 'install', 'generic']],
     ['.githooks', '.', ['hooks', 'install']],
+    ['page.html', 'file', ['ci', '--page', 'page.html']],
     ['runs.bundle', 'absent', ['ci', '--save', 'runs.bundle']],
   ])('%s to an outside %s is not followed by %j', (path, target, args) => {
     const outside = new Sandbox().write({ file: '{}' });
@@ -46,6 +47,17 @@ describe('a link in the checkout', () => {
     box.ok('agent', 'install', 'generic');
     expect(box.read('docs/rules.md')).toMatch(/^#!rules\n.*git fable/s);
     expect(statSync(box.path('docs/rules.md')).mode & 0o777).toBe(0o755);
+  });
+
+  test.each([
+    ['.fable/out/r.tap', '.fable/out/r.tap', 'r.tap'],
+    ['results/r.tap', 'results', '.'],
+  ])('does not lead the report %s out of the workspace', (report, link, target) => {
+    const outside = new Sandbox().write({ 'r.tap': 'precious' });
+    const command = `mkdir -p results; ./run-tests > ${report}`;
+    const box = provable({ config: { checks: { unit: { type: 'test', command, reports: [report] } } } });
+    linked(box, link, outside.path(target)).git('add', '-f', link);
+    expect([verify(box.commit()).allowed, outside.read('r.tap')]).toEqual([true, 'precious']);
   });
 
   test('that is committed makes no folder outside the workspace', () => {

@@ -86,7 +86,7 @@ function endingOfSuite(result: CommandResult, tests: readonly TestResult[], prob
 export async function executeCheck(workspace: Workspace, check: NamedCheck, policy: Policy): Promise<Execution> {
   const { root } = workspace;
   await workspace.tidy();
-  const oldReports = await deleteReports(root, check.reports);
+  const oldReports = await deleteReports(root, check.reports, workspace.links);
   const readsOutput = check.type === 'test' && check.reports.length === 0;
   const chunks: Buffer[] = [];
   let printed = 0;

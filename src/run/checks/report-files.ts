@@ -1,9 +1,12 @@
 import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { OUT_DIR } from '../../core/model/paths.js';
+import { portablePath } from '../../core/plan/line-mappings.js';
 import { type ReportFile, TOO_LARGE } from '../../core/test-reports/read.js';
 import { unique } from '../../core/util/collections.js';
+import { globMatcher } from '../../core/util/globs.js';
 import { LIMITS } from '../../core/util/limits.js';
-import { isInside } from '../../process/paths.js';
+import { isInside, realPath } from '../../process/paths.js';
 
 export async function findFiles(cwd: string, pattern: string): Promise<string[]> {
   const { glob } = await import('tinyglobby');
@@ -19,8 +22,18 @@ async function findInside(root: string, pattern: string): Promise<string[]> {
 }
 
 /** Deletes what a check's report globs match, a committed report included, and returns the names. */
-export async function deleteReports(root: string, patterns: readonly string[]): Promise<string[]> {
-  const names = (await Promise.all(patterns.map((pattern) => findInside(root, pattern)))).flat();
+export async function deleteReports(
+  root: string,
+  patterns: readonly string[],
+  links: readonly string[],
+): Promise<string[]> {
+  // The runner would write its report through such a link.
+  const isReport = globMatcher([...patterns, `${OUT_DIR}/`]);
+  const isOnTheWay = (link: string): boolean =>
+    patterns.some((pattern) => portablePath(pattern).startsWith(`${link}/`)) &&
+    !isInside(root, realPath(join(root, link)));
+  const found = await Promise.all(patterns.map((pattern) => findInside(root, pattern)));
+  const names = [...found.flat(), ...links.filter((link) => isReport(link) || isOnTheWay(link))];
   for (const name of names) rmSync(join(root, name), { force: true });
   return names;
 }

@@ -82,6 +82,10 @@ export class Workspace {
     this.checkout = new Checkout(repo, this.root, join(this.slot.folder, `index-${basename(this.root)}`));
   }
 
+  get links(): string[] {
+    return this.files.filter(({ mode }) => mode === MODE.symlink).map(({ name }) => name);
+  }
+
   async prepare(fresh: boolean): Promise<SetupFailure | undefined> {
     const { git } = this.repo;
     [this.files, this.refs] = await Promise.all([
@@ -162,8 +166,7 @@ export class Workspace {
   }
 
   private repointLinks(): void {
-    const links = this.files.filter(({ mode }) => mode === MODE.symlink).map(({ name }) => name);
-    this.repointed = unique([...this.repointed, ...this.isolation.repointLinks(links)]);
+    this.repointed = unique([...this.repointed, ...this.isolation.repointLinks(this.links)]);
   }
 
   private async runSetup(command: string): Promise<SetupFailure | undefined> {

@@ -64,6 +64,8 @@ export interface CiResult {
 
 /** One `git fable ci`. */
 class Job {
+  /** It ends the job, but only after the evidence and the verdict are out. */
+  pageError: unknown;
   readonly warnings: string[] = [];
   head: string | undefined;
   remote: Remote | undefined;
@@ -184,7 +186,7 @@ class Job {
 async function judge(
   current: Case,
   options: CiOptions,
-  warnings: string[],
+  job: Job,
 ): Promise<{ verdict: Verdict; views: CheckRunView[] }> {
   const { change } = current;
   const judgement = await judgeWithAnySet(current);
@@ -198,7 +200,9 @@ async function judge(
   );
   if (options.page !== undefined) {
     const page = writeReportOf(current, judgement, { cwd: options.cwd, format: 'html', output: options.page });
-    await page.catch((error: unknown) => warnings.push(`The proof page was not written: ${messageOf(error)}`));
+    await page.catch((error: unknown) => {
+      job.pageError = error;
+    });
   }
   return {
     verdict,
@@ -240,18 +244,17 @@ export async function ci(options: CiOptions = {}): Promise<CiResult> {
   const job = new Job(options, pipeline);
   const inRepo = async <T>(work: (repo: Repo) => Promise<T>): Promise<T> => using(await Repo.open(cwd, env), work);
   const redactor = redactorFor(undefined);
+  let result: CiResult;
   try {
     await inRepo((repo) => job.prepare(repo));
     // Opened again, for it may be shallow no longer.
-    return await inRepo(async (repo) => {
+    result = await inRepo(async (repo) => {
       await job.open(repo, new Set());
       const { names, allPassed } = await job.runOrLoadChecks(repo);
       const current = await job.open(repo, names);
       const shape = shapeCheckRun(partial ? [] : await mapProblems(current));
       job.shape = shape;
-      const judged = partial
-        ? { verdict: await verdictOf(current), views: [] }
-        : await judge(current, options, job.warnings);
+      const judged = partial ? { verdict: await verdictOf(current), views: [] } : await judge(current, options, job);
       const { verdict, views } = await redactor.data({ ...judged, views: partial ? [] : [shape, ...judged.views] });
       const pushed = await job.push(repo);
       const posted = partial ? [] : await job.publish(views);
@@ -275,4 +278,6 @@ export async function ci(options: CiOptions = {}): Promise<CiResult> {
     });
     throw error;
   }
+  if (job.pageError) throw job.pageError;
+  return result;
 }
