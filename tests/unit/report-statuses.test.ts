@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { withoutComments } from '../../src/core/guards/languages.js';
 import { mapCriteria } from '../../src/core/test-reports/criteria.js';
 import { readReports } from '../../src/core/test-reports/read.js';
 import { tokensIn } from '../../src/core/test-reports/tokens.js';
+import { withoutComments } from '../../src/core/toolchains/syntax/lookup.js';
+import { readerFor } from '../support/sources.js';
 
 function statuses(report) {
   const bytes = Buffer.from(typeof report === 'string' ? report : JSON.stringify(report));
@@ -64,6 +65,9 @@ test.each([
   ['a.py', 'def test_ac_1(): # AC-2\n  "# AC-3"'],
   ['a.rb', 'it "AC-1" do # AC-2\n  a("#AC-3")'],
   ['a.kt', 'fun `AC-1`() /* AC-2\nAC-4 */ { "AC-3" } // AC-5'],
-])('the comments of %s are left out', (path, text) => {
-  expect(tokensIn(withoutComments(path, text)).map(({ id }) => id)).toEqual(['AC-1', 'AC-3']);
+])('the comments of %s are left out', async (path, text) => {
+  expect(tokensIn(withoutComments((await readerFor(path)).read(path, text))).map(({ id }) => id)).toEqual([
+    'AC-1',
+    'AC-3',
+  ]);
 });

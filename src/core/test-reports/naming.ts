@@ -52,7 +52,7 @@ export function isInFile(test: TestResult, file: string): boolean | undefined {
 }
 
 /** Every name that a map row can call a test by: its own, a group's, or their whole path. */
-export function namesOf({ name, groups, hasFlatGroups }: TestResult): string[] {
+export function namesOf({ name, groups, hasFlatGroups, aliases = [] }: TestResult): string[] {
   const path = [...groups, name];
   const names = path.flatMap((part, index) => {
     const tail = path.slice(index);
@@ -68,6 +68,7 @@ export function namesOf({ name, groups, hasFlatGroups }: TestResult): string[] {
   });
   const words = hasFlatGroups ? (groups[0]?.split(' ', 40) ?? []) : [];
   names.push(
+    ...aliases,
     ...words.flatMap((_, from) => words.slice(from).map((__, count) => words.slice(from, from + count + 1).join(' '))),
   );
   // `test_add[1-2]` and `adds(int)` are cases of one function.

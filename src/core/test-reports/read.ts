@@ -11,12 +11,14 @@ import { readJunit } from './formats/junit.js';
 import { readLibtest } from './formats/libtest.js';
 import { readMochaJson } from './formats/mocha.js';
 import { readPlaywrightJson } from './formats/playwright.js';
+import { readRspecJson } from './formats/rspec.js';
 import { readTap } from './formats/tap.js';
 import { readTrx } from './formats/trx.js';
+import { readUnittest } from './formats/unittest.js';
 import { type Report, ReportProblem } from './report.js';
 
 const UNKNOWN =
-  'is not a test report of a known format (JUnit, TRX, TAP, CTRF, cargo test, or the JSON of Jest, Vitest, Mocha, Playwright, Cucumber or go test)';
+  'is not a test report of a known format (JUnit, TRX, TAP, CTRF, cargo test, unittest, or the JSON of Jest, Vitest, Mocha, RSpec, Playwright, Cucumber or go test)';
 /** How many lines that start like JSON are tried, when a report is mixed with other output. */
 const MOST_JSON_STARTS = 20;
 
@@ -37,6 +39,7 @@ function jsonReader(value: unknown): ((value: unknown) => Report) | undefined {
       : undefined;
   if (has(value, 'testResults')) return readJestJson;
   if (has(value, 'passes', 'failures', 'stats')) return readMochaJson;
+  if (has(value, 'examples', 'summary')) return readRspecJson;
   if (has(value, 'suites', 'config')) return readPlaywrightJson;
   return has(value, 'results') && has((value as { results: unknown }).results, 'tests') ? readCtrf : undefined;
 }
@@ -81,6 +84,7 @@ function recognise(text: string): Report {
     if (/^\{.*"Action": ?"/m.test(text.slice(0, 1_000_000))) return readGoJson(text);
     if (/^TAP version \d+\r?$/m.test(text)) return readTap(text);
     if (/^running \d+ tests?\r?$/m.test(text)) return readLibtest(text);
+    if (/^-{70}\r?\nRan \d+ tests? in /m.test(text)) return readUnittest(text);
     const embedded = whole === undefined ? readEmbeddedJson(text) : undefined;
     if (embedded) return embedded;
     if (/^(?:1\.\.\d+(?:\s|$)|(?:not )?ok \d|Bail out!)/m.test(text)) return readTap(text);

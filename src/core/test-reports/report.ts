@@ -14,6 +14,8 @@ export interface TestResult {
   groups: string[];
   file?: string | undefined;
   status: TestStatus;
+  /** Other names that a map row can call it by. */
+  aliases?: string[] | undefined;
   /** This stands for a file, or a package, that did not load, or failed outside its tests. */
   loadFailure?: boolean | undefined;
   /** Its nested groups come as one string, so any sequence of its words may be a group. */
@@ -40,7 +42,9 @@ export type ReportFormat =
   | 'cucumber-json'
   | 'ctrf'
   | 'trx'
-  | 'libtest';
+  | 'libtest'
+  | 'rspec-json'
+  | 'unittest';
 
 export interface Report {
   format: ReportFormat;

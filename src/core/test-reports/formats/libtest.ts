@@ -1,6 +1,42 @@
+import { groupBy } from '../../util/collections.js';
 import { type Report, ReportProblem, type TestResult } from '../report.js';
 
 const STATUSES = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' } as const;
+
+/** At the base, the target's doctests stand in a module of this name, which is no part of theirs. */
+export const DOCTEST_HOLDER = 'git_fable_doctests';
+
+/** The item that a doctest documents. Undefined for any other test. */
+export const doctestItemOf = (name: string): string | undefined => /^(.*) \(doctest(?: \d+)?\)$/.exec(name)?.[1];
+
+/** cargo names a doctest by its row, which any edit above it changes. Here it has its item's name, and its place among that item's. */
+function withDoctestNames(tests: readonly TestResult[]): TestResult[] {
+  const parsed = tests.map((test) => {
+    const reported = [...test.groups, test.name].join('::');
+    const [, file, item = '', row] = /^(.+?\.(?:rs|md)) - (.*?) ?\(line (\d+)\)/.exec(reported) ?? [];
+    const path = item
+      .replace(/<.*>/, '')
+      .split('::')
+      .filter((part) => part !== '' && part !== DOCTEST_HOLDER);
+    return { test, reported, file, path, row: Number(row) };
+  });
+  const byItem = groupBy(
+    parsed.toSorted((a, b) => (a.row || 0) - (b.row || 0)),
+    ({ file, path }) => file && `${file} ${path}`,
+  );
+  for (const group of byItem.values())
+    for (const [at, { test, reported, file = '', path }] of group.entries()) {
+      const item = path.at(-1) ?? /([^/\\]*)\.\w+$/.exec(file)?.[1] ?? '';
+      const aliases = [reported, reported.split('::').at(-1) ?? '', item, path.join('::'), path.slice(-2).join('::')];
+      Object.assign(test, {
+        name: `${item} (doctest${at > 0 ? ` ${at + 1}` : ''})`,
+        groups: path.slice(0, -1),
+        file,
+        aliases,
+      });
+    }
+  return [...tests];
+}
 
 /** The plain output of `cargo test`: stable Rust writes no other. */
 export function readLibtest(source: string): Report {
@@ -25,5 +61,5 @@ export function readLibtest(source: string): Report {
   }
   if (isRunning || tests.length !== expected)
     throw new ReportProblem(`is cut off or garbled: it announces ${expected} tests and has ${tests.length}`);
-  return { format: 'libtest', tests, showsRetries: true };
+  return { format: 'libtest', tests: withDoctestNames(tests), showsRetries: true };
 }
