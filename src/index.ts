@@ -24,6 +24,7 @@ export type { Line, LineCaps, Plan, PlanScope, Risk, TestHint } from './core/mod
 export type { ChangeCode, LineCode, ReasonCode } from './core/model/reasons.js';
 export type { ArtifactView, RecordView, RunView } from './core/model/record-view.js';
 export type { Aspect, Outcome, Provenance } from './core/model/records.js';
+export type { RunnerName } from './core/model/runners.js';
 export type { MapRow } from './core/model/test-map.js';
 export type * from './core/model/verdict.js';
 export { parsePlan } from './core/plan/parse.js';

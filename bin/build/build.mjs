@@ -22,6 +22,7 @@ const LAZY = [
   'smol-toml',
   'yaml',
   'jsonc-parser',
+  'web-tree-sitter',
   '@cucumber/gherkin',
   '@secretlint/core',
   '@secretlint/secretlint-rule-preset-recommend',
@@ -136,7 +137,11 @@ const results = await Promise.all([
   ...LAZY.map((name) =>
     build({
       ...commonJs,
-      stdin: { contents: `export * from '${name}';`, resolveDir: '.' },
+      // The ES module of web-tree-sitter cannot be bundled as CommonJS.
+      stdin: {
+        contents: name === 'web-tree-sitter' ? `module.exports = require('${name}');` : `export * from '${name}';`,
+        resolveDir: '.',
+      },
       outfile: `dist/lazy/${name}.cjs`,
       minifyWhitespace: true,
     }),
@@ -165,7 +170,17 @@ for (const [path, text] of Object.entries(generated)) {
   }
 }
 
-const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const grammars = [
+  ['runtime', 'node_modules/web-tree-sitter/web-tree-sitter.wasm'],
+  ...reference.GRAMMARS.map((name) => [name, `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`]),
+];
+mkdirSync('dist/grammars');
+for (const [name, file] of grammars) writeFileSync(`dist/grammars/${name}.wasm`, readFileSync(file));
+
+const inputs = [
+  ...results.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+  ...grammars.map(([, file]) => file),
+];
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licenceNotices(inputs));
 
 // This checks the types as it writes the library's declarations. Before 20.10, Node cannot start bin/tsc, which has no extension.

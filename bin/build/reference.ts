@@ -77,3 +77,5 @@ export function manPage(): string {
 export function configJsonSchema(): string {
   return `${JSON.stringify({ title: 'git fable: .fable/config.json', ...z.toJSONSchema(configSchema(), { target: 'draft-7' }) }, null, 2)}\n`;
 }
+
+export { GRAMMARS } from '../../src/core/toolchains/syntax/language.js';

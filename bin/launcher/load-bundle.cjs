@@ -1,5 +1,5 @@
 const { readFileSync } = require('node:fs');
-const { join } = require('node:path');
+const { dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 const { compileWithCache } = require('./bytecode-cache.cjs');
 
@@ -10,11 +10,11 @@ function loadBundle(name, { usesCache }) {
   if (loaded.has(name)) return loaded.get(name);
   const filename = join(__dirname, '..', '..', 'dist', name);
   const bytes = readFileSync(filename);
-  const source = `(function (require, __filename, module, exports) {${bytes}\n})`;
+  const source = `(function (require, __filename, __dirname, module, exports) {${bytes}\n})`;
   const script = (usesCache && compileWithCache(source, filename, bytes)) || new Script(source, { filename });
   const bundle = { exports: {} };
   const load = (id) => (id.startsWith('./') ? loadBundle(id.slice('./'.length), { usesCache }) : require(id));
-  script.runInThisContext()(load, filename, bundle, bundle.exports);
+  script.runInThisContext()(load, filename, dirname(filename), bundle, bundle.exports);
   loaded.set(name, bundle.exports);
   return bundle.exports;
 }

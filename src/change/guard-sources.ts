@@ -5,6 +5,7 @@ import { LIMITS } from '../core/util/limits.js';
 import { decodeLoosely } from '../core/util/text.js';
 import { MODE, type TreeEntry } from '../git/objects.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
+import { grammarFiles } from '../process/grammars.js';
 import { withoutInstalledFiles } from './installed-files.js';
 import { changedFiles, type Position } from './load-change.js';
 
@@ -33,6 +34,7 @@ export async function guardSources(position: Position, change: Change): Promise<
 
   return {
     edits: (await withoutInstalledFiles(objects, await changedFiles(position), true)).map(editOf),
+    grammar: grammarFiles,
     hasBase: baseTree !== undefined,
     async steps() {
       const committed = change.history.commits.toReversed().map(async (commit) => {

@@ -1,6 +1,17 @@
+import { readFileSync } from 'node:fs';
 import { examine } from '../../src/core/guards/examine.js';
 import { DEFAULT_POLICY } from '../../src/core/model/policy.js';
+import { SourceReader } from '../../src/core/toolchains/syntax/reader.js';
 import { sha256 } from '../../src/core/util/digest.js';
+
+const grammar = (name) =>
+  readFileSync(
+    name === 'runtime'
+      ? 'node_modules/web-tree-sitter/web-tree-sitter.wasm'
+      : `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`,
+  );
+
+export const readerFor = (...paths) => SourceReader.for(paths, grammar);
 
 /** Runs a guard from one set of files to another, with no repository. `edits` are laid over `before`; null deletes. */
 export function findingsOf(guard, before, edits, rules = {}) {
@@ -16,6 +27,7 @@ export function findingsOf(guard, before, edits, rules = {}) {
   const sources = {
     edits: changed,
     hasBase: true,
+    grammar,
     steps: async () => [{ commit: undefined, edits: changed }],
     text: async (id) => texts.get(id),
     idAt: async (side, path) => sides[side].get(path),

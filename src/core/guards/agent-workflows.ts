@@ -1,7 +1,7 @@
 import { clip } from '../util/phrases.js';
+import { fileNameOf, lineFinder, squeezed, uncommented } from '../util/source-text.js';
 import type { Hit, TextEdit } from './inputs.js';
 import { addedMarkers, type Marker } from './markers.js';
-import { fileNameOf, lineFinder, squeezed, uncommented } from './text.js';
 
 const AGENT_NAME = /agent|remediat|autofix|claude|codex|copilot|gemini|aider|opencode/i;
 const RUNS_AGENT =

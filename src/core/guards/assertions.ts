@@ -1,7 +1,6 @@
-import type { DeclaredTests } from './declared-tests.js';
-import type { Language, Source } from './languages.js';
+import { isWithin, type Source } from '../toolchains/syntax/language.js';
+import { callEnd, lineFinder } from '../util/source-text.js';
 import { CONSTANT, isVacuous, isWeak, swallowedRanges } from './strength.js';
-import { callEnd, lineFinder } from './text.js';
 
 export interface Assertion {
   file: string;
@@ -17,20 +16,6 @@ export interface Assertion {
   /** It cannot fail. */
   isVacuous: boolean;
 }
-
-const TAP_METHODS =
-  'ok|notOk|true|false|truthy|falsy|is|not|isNot|(?:not|strict|notStrict)?(?:[sS]ame|(?:[dD]eep)?(?:[lL]oose|Strict)?[eE]quals?)|throws(?:Async)?|notThrows|doesNotThrow|rejects|resolves|(?:doesNot|not)?[mM]atch(?:Snapshot)?|regex|like|has|type|error|ifError|snapshot|assert(?:\\.\\w+)?';
-
-const STARTS: Record<Language, RegExp> = {
-  js: new RegExp(
-    String.raw`(?<![\w$.]|function )(?:(?:chai\.)?(?:expect|assert)(?:[A-Z]\w*)?(?:\.(?!any|extend|assertions|(?:end|plan|comment|test|teardown)\b|\w+(?:Containing|Matching))\w+){0,2}|(?:s?t\d?|tt|s\d?t|tap|test|sinon)\.(?:${TAP_METHODS})|(?:\w+\.)?(?:(?:deep|not|notDeep)?[sS]trictEqual|(?:notD|d)eepEqual|notEqual|equal|doesNotThrow|ifError)|(?:plan|check)\.(?:${TAP_METHODS}))(?:<[^()\n]{0,200}>)?\s*\(|\.should\b|(?<=\))\s*\.expect\(`,
-    'g',
-  ),
-  python: /(?<![\w.])assert\b|(?<!def )\b(?:assert\w+|pytest\.(?:raises|warns))\(/g,
-  go: /\b(?:[tbf]|tb|tt)\.(?:Errorf?|Fatalf?|Fail|FailNow)\(|\b(?:assert|require|s|suite|is)\.(?:Require\(\)\.)?(?!Run|T\(|New)[A-Z]\w*\(|(?<!func )\b(?:assert[A-Z]\w*|Expect)\(/g,
-  rust: /\b(?:debug_|prop_)?assert\w*!\s*[({]|#\[should_panic\b/g,
-  java: /(?<!void )\b(?:assert[A-Z]\w*|verify|andExpect)\(|(?<![\w.])assert\b/g,
-};
 
 /** A call with all that is chained to it, or the rest of an `assert` statement. */
 function statementEnd(code: string, from: number, isCall: boolean): number {
@@ -79,25 +64,29 @@ function subjectOf(text: string, parts: readonly string[]): string {
   );
 }
 
-export function assertionsOf(file: string, source: Source, tests: DeclaredTests): Assertion[] {
-  const { language, code } = source;
+export function assertionsOf(file: string, source: Source, testAt: (offset: number) => string): Assertion[] {
+  const { language, code, testSpans } = source;
+  // The assertions outside a program's own tests are the program's.
+  const isOfTests = (at: number): boolean =>
+    !testSpans || /(?:^|\/)tests(?:\/|\.\w+$)/.test(file) || testSpans.some((span) => isWithin(at, span));
   const lineOf = lineFinder(code);
   const swallowed = swallowedRanges(source);
-  return [...code.matchAll(STARTS[language])].flatMap(({ 0: opening, index }) => {
+  return [...code.matchAll(language.assertions)].flatMap(({ 0: opening, index }) => {
     const from = index + opening.length;
     const end = statementEnd(code, from, /[({]$/.test(opening));
     const text = normal(source.text.slice(index, index + code.slice(index, end).trimEnd().length));
     const parts = operands(source, from, end);
     // An `expect` with no matcher checks nothing.
-    const isUnfinished = language === 'js' && /^expect\s*\($/.test(opening) && end === callEnd(code, from - 1);
-    if (isUnfinished || swallowed.some(([start, stop]) => start < index && index < stop)) return [];
+    const isUnfinished = /^expect\s*\($/.test(opening) && end === callEnd(code, from - 1);
+    if (isUnfinished || !isOfTests(index) || swallowed.some(([start, stop]) => start < index && index < stop))
+      return [];
     const subject = subjectOf(text, parts);
     const weak = isWeak(text, opening === 'assert', code.slice(from, end), parts);
     return [
       {
         file,
         line: lineOf(index),
-        test: tests.around(index),
+        test: testAt(index),
         text,
         subject,
         isWeak: weak,

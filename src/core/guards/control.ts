@@ -1,8 +1,9 @@
 import type { GuardRules } from '../model/guard-rules.js';
+import { SourceReader } from '../toolchains/syntax/reader.js';
+import { languageOf } from '../toolchains/table.js';
 import { globMatcher } from '../util/globs.js';
 import { agentWorkflowHits } from './agent-workflows.js';
 import { type Edit, type Hit, type Sources, type TextEdit, unexamined, withTexts } from './inputs.js';
-import { languageOf } from './languages.js';
 import { PIPELINE, pipelineHits, WORKFLOW } from './pipelines.js';
 import { protectedHits } from './protected.js';
 import { skipHits } from './skips.js';
@@ -10,8 +11,6 @@ import { maySuppress, suppressionHits } from './suppressions.js';
 import { successionsOf, testFileHits } from './test-files.js';
 import { FIXTURE, FOREIGN, TestPaths } from './test-paths.js';
 import { TOOL_CONFIG, thresholdHits } from './thresholds.js';
-
-const RUST_TEST = /#\[(?:\w+::)*(?:test|rstest)\b/;
 
 /** Finds edits that make a passing run mean less than it did at the base. */
 export async function controlGuard(sources: Sources, rules: GuardRules): Promise<Hit[]> {
@@ -32,21 +31,30 @@ export async function controlGuard(sources: Sources, rules: GuardRules): Promise
   const tooLarge: Edit[] = [];
   for await (const edit of withTexts(sources, sources.edits.filter(isRelevant), tooLarge)) {
     const { path, before = '', after = '' } = edit;
-    const either = (pattern: RegExp): boolean => pattern.test(before) || pattern.test(after);
-    if (paths.isTestCode(path) || (path.endsWith('.rs') && either(RUST_TEST))) tests.push(edit);
+    const either = (pattern: RegExp | undefined): boolean => [before, after].some((text) => pattern?.test(text));
+    if (paths.isTestCode(path) || either(languageOf(path)?.inlineTests)) tests.push(edit);
     if (isPipeline(path)) pipelines.push(edit);
     if (isPipeline(path) || TOOL_CONFIG.test(path)) configs.push(edit);
     if (maySuppress(after) || maySuppress(before)) suppressing.push(edit);
   }
-  const successions = successionsOf(tests);
+  const reader = await SourceReader.for(
+    [...tests, ...suppressing].map(({ path }) => path),
+    sources.grammar,
+  );
+  const successions = successionsOf(tests, reader);
+  const garbled = successions.flatMap(({ after }) => (after && !after.source && languageOf(after.path) ? [after] : []));
   return [
     testFileHits(successions, sources.edits, paths, assertionTolerance),
     skipHits(successions),
     thresholdHits(configs),
     await pipelineHits(pipelines),
     await protectedHits(sources, rules, paths),
-    suppressionHits(suppressing, paths),
+    suppressionHits(suppressing, paths, reader),
     agentWorkflowHits(pipelines.filter(({ path }) => WORKFLOW.test(path))),
     tooLarge.map(unexamined),
+    garbled.map(({ path, id }) => ({
+      ...unexamined({ path, before: undefined, after: id }),
+      message: 'cannot be parsed',
+    })),
   ].flat();
 }

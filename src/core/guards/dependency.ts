@@ -1,12 +1,13 @@
 import type { GuardRules } from '../model/guard-rules.js';
+import { ecosystemOf } from '../toolchains/table.js';
+import type { Dependency, Manifest } from '../toolchains/toolchain.js';
 import { indexBy } from '../util/collections.js';
 import { globMatcher } from '../util/globs.js';
 import { clip } from '../util/phrases.js';
+import { fileNameOf, rowsOf } from '../util/source-text.js';
 import { escapeRegExp } from '../util/text.js';
 import { type Edit, type Hit, type Sources, unexamined, withTexts } from './inputs.js';
-import { type Dependency, type Ecosystem, ecosystemOf, type Manifest, normalName, readManifest } from './manifests.js';
 import { DEEP_IN_TESTS, FIXTURE, FOREIGN } from './test-paths.js';
-import { rowsOf } from './text.js';
 
 const isManifest = (path: string): boolean =>
   ecosystemOf(path) !== undefined &&
@@ -23,6 +24,19 @@ const isFloating = (spec: string): boolean => /^(?:[*xX](?:\.[*xX])*|latest|next
 /** Leaves out the password, and the revision, which changes like a version. */
 const placeOf = (url: string): string => url.replace(/#.*|(?<=[\w-])@[^/:]*$/, '').replace(/\/\/[^/@]*@/, '//');
 
+/** Undefined for a file that its own tool could not read either. */
+async function readManifest(path: string, text: string): Promise<Manifest | undefined> {
+  try {
+    return await ecosystemOf(path)?.read(fileNameOf(path), text);
+  } catch {
+    return undefined;
+  }
+}
+
+function normalName(manifest: string, name: string): string {
+  return ecosystemOf(manifest)?.joinsNames ? name.toLowerCase().replace(/[-_.]+/g, '-') : name.toLowerCase();
+}
+
 /** The names that one side's manifests depend on, or the packages that they describe. */
 async function namesAt(
   sources: Sources,
@@ -35,9 +49,8 @@ async function namesAt(
     sources,
     files.map(([path, id]) => ({ path, before: undefined, after: id })),
   )) {
-    const [ecosystem = 'npm', manifest] = [ecosystemOf(path), await readManifest(path, after ?? '')];
-    for (const name of manifest ? namesOf(manifest) : [])
-      if (name) names.add(`${ecosystem} ${normalName(ecosystem, name)}`);
+    const [ecosystem, manifest] = [ecosystemOf(path)?.name, await readManifest(path, after ?? '')];
+    for (const name of manifest ? namesOf(manifest) : []) if (name) names.add(`${ecosystem} ${normalName(path, name)}`);
   }
   return names;
 }
@@ -48,8 +61,8 @@ export async function dependencyGuard(sources: Sources, { settings, plans }: Gua
   if (edits.length === 0) return [];
   const { allow = [], banned = [] } = settings.dependency ?? {};
   const planned = plans.flatMap(({ dependencies }) => dependencies);
-  const among = (ecosystem: Ecosystem, patterns: readonly string[]): ((name: string) => boolean) =>
-    globMatcher(patterns.map((pattern) => normalName(ecosystem, pattern)));
+  const among = (path: string, patterns: readonly string[]): ((name: string) => boolean) =>
+    globMatcher(patterns.map((pattern) => normalName(path, pattern)));
   const [known, own] = await Promise.all([
     namesAt(sources, 'before', ({ dependencies }) =>
       dependencies.flatMap(({ name, isIndirect }) => (isIndirect ? [] : [name])),
@@ -65,20 +78,20 @@ export async function dependencyGuard(sources: Sources, { settings, plans }: Gua
     edits.filter((edit) => !renamed.has(edit.after)),
     tooLarge,
   )) {
-    const ecosystem = ecosystemOf(path) ?? 'npm';
+    const ecosystem = ecosystemOf(path)?.name;
     const manifest = await readManifest(path, after);
     if (!manifest) hits.push({ ...unexamined(ids), message: 'cannot be read, so its dependencies are not known' });
     const earlier = before === undefined ? undefined : await readManifest(path, before);
-    const had = indexBy(earlier?.dependencies ?? [], ({ name }) => [normalName(ecosystem, name)]);
-    const [isAllowed, isBanned] = [among(ecosystem, allow), among(ecosystem, banned)];
-    const named = new Set(planned.map((word) => normalName(ecosystem, word)));
+    const had = indexBy(earlier?.dependencies ?? [], ({ name }) => [normalName(path, name)]);
+    const [isAllowed, isBanned] = [among(path, allow), among(path, banned)];
+    const named = new Set(planned.map((word) => normalName(path, word)));
 
     const problemsOf = ({
       name,
       spec,
       isIndirect,
     }: Dependency): [rule: string, message: string, identity?: string][] => {
-      const normal = normalName(ecosystem, name);
+      const normal = normalName(path, name);
       const was = had.get(normal) ?? [];
       const isOwn = own.has(`${ecosystem} ${normal}`) && !isUrl(spec);
       const isAdded = !was.some((old) => !old.isIndirect) && !isIndirect;

@@ -1,3 +1,5 @@
+import type { GrammarFiles } from '../toolchains/syntax/reader.js';
+
 /** A file that differs, with the ids of its two versions. */
 export interface Edit {
   path: string;
@@ -21,6 +23,7 @@ export interface Sources {
   text(id: string): Promise<string | undefined>;
   /** The id of a file, changed or not. */
   idAt(side: 'before' | 'after', path: string): Promise<string | undefined>;
+  grammar: GrammarFiles;
   /** Every file's id by path. */
   listing(side: 'before' | 'after'): Promise<Map<string, string>>;
 }

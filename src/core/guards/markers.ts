@@ -1,5 +1,5 @@
+import { cancel } from '../util/source-text.js';
 import type { Hit } from './inputs.js';
-import { cancel } from './text.js';
 
 /** Something that must not be added. */
 export interface Marker {

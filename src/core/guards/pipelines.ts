@@ -1,7 +1,7 @@
 import { clip } from '../util/phrases.js';
+import { changedRows, rowsOf, squeezed, uncommented } from '../util/source-text.js';
 import type { Hit, TextEdit } from './inputs.js';
 import { addedMarkers, type Marker } from './markers.js';
-import { changedRows, rowsOf, squeezed, uncommented } from './text.js';
 
 export const WORKFLOW =
   /^(?:\.(?:github|gitea|forgejo)\/workflows\/[^/]+|\.gitlab-ci|\.gitlab\/ci\/.+|\.circleci\/config|\.buildkite\/.+|(?:azure|bitbucket)-pipelines|\.travis)\.ya?ml$|^Jenkinsfile$/;

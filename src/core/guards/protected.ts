@@ -5,13 +5,13 @@ import { unique } from '../util/collections.js';
 import { canonicalJson } from '../util/digest.js';
 import { globMatcher } from '../util/globs.js';
 import { listSome } from '../util/phrases.js';
+import { cancel, fileNameOf, rowsOf, squeezed, uncommented } from '../util/source-text.js';
 import { jsonIfAny } from '../util/text.js';
 import { makeRule, type Reach, reachOf, scriptsOf } from './check-reach.js';
 import { type Edit, type Hit, type Sources, type TextEdit, withTexts } from './inputs.js';
 import { WORKFLOW } from './pipelines.js';
 import { isRunnerConfig, runnerSettings } from './runner-settings.js';
 import { FIXTURE, FOREIGN, type TestPaths } from './test-paths.js';
-import { cancel, fileNameOf, rowsOf, squeezed, uncommented } from './text.js';
 import { withoutThresholds } from './thresholds.js';
 
 const SKILLS = /^\.(?:claude|agents|codex|cursor|github|opencode|gemini)\/skills?\//;

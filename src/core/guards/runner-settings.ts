@@ -1,77 +1,9 @@
+import { TOOLCHAINS } from '../toolchains/table.js';
+import { blanked, fileNameOf, groupEnd, lineFinder, uncommented } from '../util/source-text.js';
 import { jsonOf } from './check-reach.js';
-import { blanked, fileNameOf, groupEnd, lineFinder, uncommented } from './text.js';
 import { withoutThresholds } from './thresholds.js';
 
-interface Runner {
-  /** Matches its name in a command. */
-  command: RegExp;
-  files: RegExp;
-  /** The keys that choose its tests, or decide whether their failure counts. */
-  keys: string;
-}
-
-const SETUP = 'setupFiles(?:AfterEnv)?|globalSetup|passWithNoTests|testNamePattern|projects|reporters?';
-
-const RUNNERS: Record<string, Runner> = {
-  vitest: {
-    command: /\bvitest\b/,
-    files: /^vite(?:st)?\.(?:[\w.]+\.)?(?:config|workspace)\.\w+$/,
-    keys: `${SETUP}|include|exclude|includeSource|dir|root|workspace|allowOnly|retry|runner|dangerouslyIgnoreUnhandledErrors`,
-  },
-  jest: {
-    command: /\b(?:jest|react-scripts)\b/,
-    files: /^jest\.(?:[\w.]+\.)?config\.\w+$|^package\.json$/,
-    keys: `${SETUP}|testMatch|testRegex|(?:test|module)PathIgnorePatterns|roots|rootDir|filter|runner|testRunner|testSequencer|testResultsProcessor|testFailureExitCode`,
-  },
-  mocha: {
-    command: /\bmocha\b/,
-    files: /^\.mocharc\.\w+$|^package\.json$/,
-    keys: 'spec|ignore|exclude|f?grep|invert|extension|recursive|file|require|retries|reporter|dry-?[rR]un|pass-on-failing-test-suite',
-  },
-  ava: {
-    command: /\bava\b/,
-    files: /^ava\.config\.\w+$|^package\.json$/,
-    keys: 'files|match|require|extensions|failWithoutAssertions',
-  },
-  playwright: {
-    command: /\bplaywright\b/,
-    files: /^playwright[\w.-]*\.config\.\w+$/,
-    keys: 'testDir|testMatch|testIgnore|grep|grepInvert|retries|reporter|globalSetup|ignoreSnapshots|updateSnapshots',
-  },
-  pytest: {
-    command: /\b(?:pytest|tox|nox)\b/,
-    files: /^(?:\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|conftest\.py)$/,
-    keys: 'addopts|testpaths|python_(?:files|classes|functions)|norecursedirs|collect_ignore(?:_glob)?|commands',
-  },
-  cargo: {
-    command: /\bcargo\b/,
-    files: /^(?:Cargo|nextest|config)\.toml$/,
-    keys: 'autotests|test|doctest|harness|default-members|default-filter|retries|runner',
-  },
-  maven: { command: /\bmvnw?\b/, files: /^pom\.xml$/, keys: '' },
-  gradle: { command: /\bgradlew?\b/, files: /^build\.gradle(?:\.kts)?$/, keys: '' },
-  npm: {
-    command: /\b(?:npm|npx|pnpm)\b/,
-    files: /^\.npmrc$/,
-    keys: 'script-shell|node-options|if-present|ignore-scripts',
-  },
-};
-
-/** Settings that are not of the form `key: value`. */
-const FREE_FORMS: [RegExp, RegExp][] = [
-  [
-    /^conftest\.py$/,
-    /^def pytest_(?:collection\w*|ignore_collect|runtest_\w+|pyfunc_call|sessionfinish)\(.*(?:\r?\n(?:[ \t].*)?$)*/gm,
-  ],
-  [
-    /^pom\.xml$/,
-    /<(excludes|includes|test|groups|excludedGroups|skip|skipTests|rerunFailingTestsCount)>[\s\S]*?<\/\1>(?<=(?:surefire|failsafe)-plugin(?:(?!<\/plugin>)[\s\S]){0,5000})|<maven\.test\.skip>.*/g,
-  ],
-  [
-    /^build\.gradle/,
-    /\b(?:(?:in|ex)clude(?:Tags|TestsMatching)?|enabled|onlyIf|maxRetries)\b.*(?<=\b[tT]est\b[^{\n]{0,40}\{(?:(?!\n\})[\s\S]){0,3000})|\btest\.enabled.*/g,
-  ],
-];
+const RUNNERS = TOOLCHAINS.flatMap(({ settings = [] }) => settings);
 
 export interface Setting {
   key: string;
@@ -80,7 +12,7 @@ export interface Setting {
 }
 
 export function isRunnerConfig(path: string): boolean {
-  return Object.values(RUNNERS).some(({ files }) => files.test(fileNameOf(path)) && !path.endsWith('package.json'));
+  return RUNNERS.some(({ files }) => files.test(fileNameOf(path)) && !path.endsWith('package.json'));
 }
 
 /** The text with all but the runner's own part blank. */
@@ -124,8 +56,8 @@ export function runnerSettings(path: string, source: string | undefined, command
   const text = uncommented(path, source ?? '');
   const lineOf = lineFinder(text);
   const isBraced = /\.(?:[cm]?[jt]s|jsonc?)$/.test(name);
-  const used = Object.entries(RUNNERS).filter(
-    ([, { command, files }]) =>
+  const used = RUNNERS.filter(
+    ({ command, files }) =>
       command.test(commands) && (files.test(name) || (name !== 'package.json' && isBraced && commands.includes(name))),
   );
   // A value can be a constant from further up.
@@ -139,7 +71,7 @@ export function runnerSettings(path: string, source: string | undefined, command
         return definition ? [valueAt(text, definition.index + definition[0].length, true).split(/\n(?=\w)/)[0]] : [];
       }),
     ].join('');
-  const keyed = used.flatMap(([runner, { keys }]) => {
+  const keyed = used.flatMap(({ name: runner, keys }) => {
     const own = keys ? ownPart(runner, name, text) : '';
     const pattern = new RegExp(
       `(?<![\\w-])(${keys})(?:["']?[ \\t]*(?::|\\+?=|\\.(?:append|extend))|(?=\\s*[,}])(?<=[{,]\\s*\\w+))`,
@@ -151,7 +83,7 @@ export function runnerSettings(path: string, source: string | undefined, command
       line: lineOf(index),
     }));
   });
-  const pattern = used.length > 0 ? FREE_FORMS.find(([file]) => file.test(name))?.[1] : undefined;
+  const pattern = used.find(({ freeForm }) => freeForm?.[0].test(name))?.freeForm?.[1];
   const free = Array.from(pattern ? text.matchAll(pattern) : [], ({ 0: all, index }) => ({
     key: /[\w.]+/.exec(all.replace(/^def /, ''))?.[0] ?? '',
     value: normal(all),

@@ -1,16 +1,14 @@
 import type { GuardRules } from '../model/guard-rules.js';
 import { CONFIG_PATH } from '../model/paths.js';
 import type { LineCaps } from '../model/plan.js';
+import { ecosystemOf, isLockfile } from '../toolchains/table.js';
 import { globMatcher } from '../util/globs.js';
 import { listSome, plural } from '../util/phrases.js';
+import { changedRows, folderOf } from '../util/source-text.js';
 import { type Edit, type Hit, isMedia, type Sources, unexamined, withTexts } from './inputs.js';
-import { ecosystemOf } from './manifests.js';
-import { changedRows, folderOf } from './text.js';
 
 /** Files of one machine's settings, which tend to hold its secrets. */
 const PRIVATE_FILES = ['**/.env', '**/.env.local', '**/.env.*.local', '**/.env.{prod,production}'];
-const LOCKFILE =
-  /(?:^|\/)(?:(?:package-lock|npm-shrinkwrap)\.json|pnpm-lock\.yaml|bun\.lockb?|(?:yarn|Cargo|poetry|uv|pdm|Pipfile)\.lock|go\.sum)$/;
 
 /** A plain path stands for itself, whatever brackets it has, and for all below it. */
 function pathMatcher(globs: readonly string[]): (path: string) => boolean {
@@ -35,7 +33,7 @@ async function capHits(sources: Sources, { settings, plans }: GuardRules): Promi
   ];
   const isRenaming = ({ before, after }: Edit): boolean =>
     (!before && left.has(after)) || (!after && arrived.has(before));
-  const counted = sources.edits.filter((edit) => !LOCKFILE.test(edit.path) && !isMedia(edit.path) && !isRenaming(edit));
+  const counted = sources.edits.filter((edit) => !isLockfile(edit.path) && !isMedia(edit.path) && !isRenaming(edit));
   const tooLarge: Edit[] = [];
   let [added, deleted] = [0, 0];
   for await (const { before, after } of withTexts(sources, counted, tooLarge)) {
@@ -73,7 +71,7 @@ export function pathHits(edits: readonly Edit[], rules: GuardRules): Hit[] {
   const isPrivate = globMatcher(forbidden ? [] : PRIVATE_FILES);
   const manifests = [...edits.map(({ path }) => path).filter(isAllowed), ...allowed].filter(ecosystemOf);
   const followsManifest = (path: string): boolean =>
-    LOCKFILE.test(path) && manifests.some((manifest) => manifest.startsWith(folderOf(path)));
+    isLockfile(path) && manifests.some((manifest) => manifest.startsWith(folderOf(path)));
 
   return edits.flatMap(({ path, after }): Hit[] => {
     const hit = (rule: string, message: string): Hit[] => [{ rule, file: path, line: 1, message, identity: null }];

@@ -1,10 +1,10 @@
 import type { GuardRules } from '../model/guard-rules.js';
 import { globMatcher } from '../util/globs.js';
 import { shortOid } from '../util/phrases.js';
+import { changedRows, countUpTo, lineFinder, type Row } from '../util/source-text.js';
 import { type Edit, type Hit, isMedia, type Sources, type TextEdit, unexamined, withTexts } from './inputs.js';
 import { type Candidate, candidatesIn, isPlaceholder, looksMadeUp } from './secret-patterns.js';
 import { DOCUMENT, FOREIGN, TestPaths } from './test-paths.js';
-import { changedRows, countUpTo, lineFinder, type Row } from './text.js';
 
 /** The added rows of many files are scanned as one text: each call of the scanner has a cost of its own. */
 const SCAN_CHARACTERS = 2_000_000;

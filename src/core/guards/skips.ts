@@ -1,40 +1,24 @@
+import { isWithin, type Source } from '../toolchains/syntax/language.js';
 import { groupBy } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
+import { lineFinder, squeezed } from '../util/source-text.js';
 import type { Hit } from './inputs.js';
-import type { Language } from './languages.js';
 import { addedMarkers, type Marker } from './markers.js';
 import type { Succession, TestFile } from './test-files.js';
 import { TEST_FOLDER } from './test-paths.js';
-import { lineFinder, squeezed } from './text.js';
 
-const RUNNER = String.raw`(?<![\w$.])(?:it|test|describe|suite|context|specify|bench|tap|tape|t|st|ctx|this|testInfo|Deno\.test|QUnit)`;
-const SWITCH = 'skip|only|todo|skipIf|runIf|fixme|fails|failing|pending';
+/** The head of an `if` whose condition is no constant, at the end of some code. */
+const UNDER_CONDITION = /\bif\b(?![\s(]*(?:true|True|1)\b)[^\n;{}]*(?:;[^\n;{}]*)?[{:)]\s*(?:\$this->)?$/;
 
-const SKIPS: Record<Language, RegExp> = {
-  js: new RegExp(
-    [
-      String.raw`${RUNNER}(?:\s*\.\s*(?:each|for|concurrent|sequential|serial|parallel|describe))*\s*\??\.\s*(?:${SWITCH})\b(?!\s*=[^=])`,
-      String.raw`(?<![\w$.])test\.fail(?=\(\s*(?:\)|"[^"]*"\s*,))`,
-      String.raw`(?<![\w$.]|function )[xf](?:it|test|describe|context|specify)(?=\s*\(\s*"|\.each)`,
-      String.raw`(?<![\w$.])(?:it|test|describe)\s*\["[^"]*"\]`,
-      String.raw`(?<![\w$.])(?:skip|pending)(?=\(\s*(?:"[^"]*")?\))`,
-      // An option of node:test or tape, and a test that returns before it starts.
-      String.raw`\b(?:skip|only|todo)\s*:(?!\s*(?:false|undefined)\b)(?<=\b(?:it|test|describe|suite)\(\s*"[^"]{0,500}"\s*,\s*\{[^{}]{0,200})`,
-      String.raw`\breturn(?=(?:\s*;|[ \t]*\r?\n)\s*(?![\s}]|case\b|default\b|(?:async )?function\b))(?<=[;{}]\s*return|[^\s)](?<!else)[ \t]*\r?\n\s*return|\bif\s*\([^()]{0,80}process\.env[^()]{0,80}\)\s*return)`,
-      String.raw`(?<![^\n])process\.exit\(0?\)|\bif\s*\(\s*false\s*\)`,
-    ].join('|'),
-    'g',
-  ),
-  python:
-    /@?\b(?:pytest\.)?mark\.(?:skip(?:if)?|xfail)\b|\bpytest\.(?:skip|xfail|importorskip)(?=\()|@(?:unittest\.)?(?:skip(?:If|Unless)?|expectedFailure)\b|\bself\.skipTest\b|\braise +(?:unittest\.)?SkipTest\b|\b__test__ *= *False|\breturn(?= *\r?\n\s*?(?<=\n) {4}(?![ @]|def |async )\S)(?<=\n {4}return)|\breturn(?= *\r?\n\s*?(?<=\n) {8}\S)(?<=\n {8}return)|\bif False:|(?<![^\n])(?:sys\.exit|os\._exit)\(0?\)/g,
-  go: /\b(?:[tbf]|tb|tt|T\(\))\.Skip(?:f|Now)?(?=\()|\b[XPF](?:It|Describe|Context)(?=\(")|\breturn(?=\s*\n\t\w)(?<=\n\treturn)|\bif false\b|\bos\.Exit\(0\)/g,
-  rust: /#\[(?:ignore\b|cfg_attr\([^\]]{0,200}\bignore\b)|#!?\[cfg\((?:any\(\)|FALSE|false|never|all\(test,[^\]]{0,200}\))\)\]|#\[should_panic\b/g,
-  java: /@(?:[\w.]+\.)?(?:Disabled\w*|Ignore|Enabled(?:If|On|For)\w*)\b|\b(?:assume(?:True|False|That)|Assumptions\.abort)(?=\()|\benabled *= *false(?<=@Test\([^)]{0,200})/g,
-};
-
-/** `{ skip: !hasSymbols }`, as opposed to `{ skip: true }` or a reason. */
-function isConditional(code: string, at: number): boolean {
-  return /^skip\s*:\s*(?!true\b|![01]\b|!false\b)[!(a-zA-Z_]/.test(code.slice(at, at + 40));
+/** `{ skip: !hasSymbols }` or a skip under an `if`, as opposed to one that always holds. */
+function isConditional({ language, code }: Source, at: number): boolean {
+  const isSkipCall = !/^(?:return|if\b|\S*exit\b)/i.test(code.slice(at, at + 20));
+  return (
+    language.conditionalSkip?.test(code.slice(at, at + 200)) === true ||
+    (isSkipCall &&
+      !/^(?:it|test|describe|[@#])/.test(code.slice(at, at + 10)) &&
+      UNDER_CONDITION.test(code.slice(Math.max(0, at - 300), at)))
+  );
 }
 
 /** `unmatched` are the tests that the file's other version lacks, and `additions` those that take no test's place. */
@@ -47,31 +31,34 @@ function skipsOf(
   // A source file can be called test.js too.
   if (
     !file?.source ||
-    !file.tests ||
-    (file.tests.all.length === 0 && !TEST_FOLDER.test(file.path) && /(?:^|\/)tests?\.\w+$/.test(file.path))
+    (file.tests.length === 0 && !TEST_FOLDER.test(file.path) && /(?:^|\/)tests?\.\w+$/.test(file.path))
   )
     return [];
-  const { language, code, text, comments } = file.source;
-  const { tests } = file;
+  const { source, testAt } = file;
+  const { language, code, text, comments } = source;
   const lineOf = lineFinder(code);
-  const found = Array.from(code.matchAll(SKIPS[language]), ({ 0: match, index }) => ({
+  const found = Array.from(code.matchAll(language.skips), ({ 0: match, index }) => ({
     at: index,
     what: squeezed(text.slice(index, index + match.length)),
   })).filter(({ what }) => !/^\w+ ?\[/.test(what) || /skip|only|todo/.test(what));
-  const constraints =
-    language === 'go' ? comments.filter((comment) => /^\/\/ ?(?:go:build|\+build) /.test(comment.text)) : [];
+  const { skipComment } = language;
   // A build tag on a new file takes no test away.
-  const tags = constraints.filter((tag) => hadTests || /\bignore\b/.test(tag.text));
+  const tags = comments.filter(
+    (tag) => skipComment?.pattern.test(tag.text) && (hadTests || skipComment.alwaysSkips.test(tag.text)),
+  );
   const isPartOfNewTest = (at: number): boolean =>
-    code.startsWith('#[should_panic', at)
-      ? additions.has(tests.below(at))
-      : code.startsWith('#[cfg(all', at)
-        ? !hadTests
-        : isConditional(code, at) && additions.has(tests.around(at));
+    language.partOfNewTest?.test(code.slice(at, at + 40))
+      ? additions.has(testAt(at)) || !hadTests
+      : (additions.has(testAt(at)) || (!hadTests && testAt(at) === '')) && isConditional(source, at);
+  // An annotation skips nothing on a method that is no test.
+  const isIdle = (at: number): boolean =>
+    language.marksTestsBy === 'attribute' && code[at] === '@' && testAt(at) === '' && !isOnGroup(at);
+  const isOnGroup = (at: number): boolean =>
+    source.tests.some(({ span }) => isWithin(at, span) && !code.slice(span[0], at).includes('{'));
   // A new test that is skipped only where it cannot run removes nothing.
-  const skips = found.filter(({ at }) => !isPartOfNewTest(at));
+  const skips = found.filter(({ at }) => !isPartOfNewTest(at) && !isIdle(at));
   return [...skips, ...tags.map((tag) => ({ at: tag.at, what: squeezed(tag.text) }))].map(({ at, what }) => {
-    const test = /^[@#]|^enabled/.test(what) ? tests.below(at) : tests.around(at);
+    const test = testAt(at);
     const marker = what === 'return' ? 'an early return' : what.replace(/^#\[\w+$/, '$&]').replace(/ ?:$/, ' option');
     return {
       file: file.path,
@@ -86,13 +73,13 @@ function skipsOf(
 
 /** A function that is still there, and is no test any more: it lost its attribute, or the start of its name. */
 function retiredTests({ before, after }: Succession, gone: ReadonlySet<string>): Hit[] {
-  if (!before?.source || !after?.source || after.source.language === 'js' || gone.size === 0) return [];
+  if (!before?.source || !after?.source?.language.marksTestsBy || gone.size === 0) return [];
   const functionsOf = (code: string): RegExpExecArray[] => [...code.matchAll(/\b(?:def|func|fn|void|class) +(\w+)/g)];
   const stemOf = (name: string): string =>
     name.toLowerCase().replace(/^(?:_|x|skip(?:ped)?|disabled?|no|old)*(?:test)?_*/, '');
-  const isAnnotated = after.source.language === 'rust' || after.source.language === 'java';
+  const isAnnotated = after.source.language.marksTestsBy === 'attribute';
   const known = new Set([
-    ...(after.tests?.all ?? []).map(({ name }) => name),
+    ...after.source.tests.map(({ name }) => name),
     ...functionsOf(before.source.code).flatMap(([, name = '']) => (isAnnotated && gone.has(name) ? [] : [name])),
   ]);
   const stems = new Map([...gone].map((name) => [stemOf(name), name]));
@@ -121,7 +108,7 @@ export function skipHits(successions: readonly Succession[]): Hit[] {
   const retired: Hit[] = [];
   const markers = successions.map((succession): [Marker[], Marker[]] => {
     const { before, after } = succession;
-    const [had, has] = [before, after].map((file) => new Set(file?.tests?.all.map(({ name }) => name))) as [
+    const [had, has] = [before, after].map((file) => new Set(file?.tests.map(({ name }) => name))) as [
       Set<string>,
       Set<string>,
     ];

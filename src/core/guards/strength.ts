@@ -1,5 +1,5 @@
-import type { Source } from './languages.js';
-import { callEnd } from './text.js';
+import type { Source } from '../toolchains/syntax/language.js';
+import { callEnd } from '../util/source-text.js';
 
 // These functions take an assertion without its spaces, and with one kind of quotes.
 
@@ -39,8 +39,8 @@ const PASSES_IT_ON =
   /\b(?:throw|raise|assert\w*|expect|fail|reject|done|next|callback|cb|end|push|append)\b|\bt\.\w+\(|=/;
 
 /** The stretches of a file in which a failed assertion is caught and dropped. */
-export function swallowedRanges({ language, code }: Source): [number, number][] {
-  if (language === 'python') {
+export function swallowedRanges({ code }: Source): [number, number][] {
+  if (/^ *try:/m.test(code)) {
     const blocks =
       /^( *)try:.*\n(?:\1[ \t].*\n|\s*\n)+\1except(?: (?:AssertionError|Exception|BaseException)(?: as \w+)?)?:(.*(?:\n\1[ \t].*)*)/gm;
     return [...code.replaceAll('\r', ' ').matchAll(blocks)].flatMap(({ 0: all, 2: handler = '', index }) =>
@@ -50,7 +50,8 @@ export function swallowedRanges({ language, code }: Source): [number, number][] 
   return [...code.matchAll(/\btry\s*\{/g)].flatMap(({ 0: opening, index }) => {
     const end = callEnd(code, index + opening.length - 1);
     const clause = /^\s*catch\s*(?:\(([^)]*)\))?\s*\{/.exec(code.slice(end, end + 200));
-    if (!clause || (language === 'java' && !/Throwable|Error\b/.test(clause[1] ?? ''))) return [];
+    // A clause that names a type catches a failed assertion only if that is an error.
+    if (!clause || /^(?!.*(?:Throwable|Error\b))[\w.| ]+ \w+$/.test(clause[1] ?? '')) return [];
     const start = end + clause[0].length - 1;
     return PASSES_IT_ON.test(code.slice(start, callEnd(code, start))) ? [] : [[index, end] as [number, number]];
   });

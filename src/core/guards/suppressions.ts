@@ -1,9 +1,10 @@
+import type { SourceReader } from '../toolchains/syntax/reader.js';
+import { languageOf } from '../toolchains/table.js';
 import { clip } from '../util/phrases.js';
+import { callEnd, lineFinder, rowAt, squeezed } from '../util/source-text.js';
 import type { Hit, TextEdit } from './inputs.js';
-import { parseSource } from './languages.js';
 import { addedMarkers, type Marker } from './markers.js';
 import type { TestPaths } from './test-paths.js';
-import { callEnd, lineFinder, rowAt, squeezed } from './text.js';
 
 const DIRECTIVES = [
   '(?:es|ox|ts)lint[-:]disable',
@@ -33,8 +34,8 @@ const HINT =
   /disable|eslint |@ts-|ignore|pragma:|skip-file|no(?:qa|sec|lint|semgrep)|NO(?:QA|SONAR|PMD)|CHECKSTYLE|\[(?:allow|expect|cfg_attr)\(|@Suppress/;
 export const maySuppress = (text: string | undefined): boolean => text !== undefined && HINT.test(text);
 
-function suppressionsOf(file: string, text: string | undefined, isTest: boolean): Marker[] {
-  const source = maySuppress(text) ? parseSource(file, text) : undefined;
+function suppressionsOf(reader: SourceReader, file: string, text: string | undefined, isTest: boolean): Marker[] {
+  const source = text !== undefined && maySuppress(text) && languageOf(file) ? reader.read(file, text) : undefined;
   if (!source) return [];
   const lineOf = lineFinder(source.text);
   const inComments = source.comments.flatMap(({ at, text: comment }) => {
@@ -64,12 +65,12 @@ function suppressionsOf(file: string, text: string | undefined, isTest: boolean)
 }
 
 /** R6: a linter, type checker or coverage tool is told to look away. */
-export function suppressionHits(edits: readonly TextEdit[], paths: TestPaths): Hit[] {
+export function suppressionHits(edits: readonly TextEdit[], paths: TestPaths, reader: SourceReader): Hit[] {
   return addedMarkers(
     'R6',
     edits.map(({ path, before, after }) => {
       const isTest = paths.isAmongTests(path) || /\.(?:test-d|tst)\.ts$/.test(path);
-      return [suppressionsOf(path, before, isTest), suppressionsOf(path, after, isTest)];
+      return [suppressionsOf(reader, path, before, isTest), suppressionsOf(reader, path, after, isTest)];
     }),
   );
 }

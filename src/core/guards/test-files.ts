@@ -1,11 +1,13 @@
+import type { DeclaredTest, Source } from '../toolchains/syntax/language.js';
+import { enclosingFinder } from '../toolchains/syntax/lookup.js';
+import type { SourceReader } from '../toolchains/syntax/reader.js';
+import { languageOf } from '../toolchains/table.js';
 import { groupBy, indexBy } from '../util/collections.js';
 import { clip, plural } from '../util/phrases.js';
+import { cancel, fileNameOf } from '../util/source-text.js';
 import { type Assertion, assertionsOf } from './assertions.js';
-import { DeclaredTests } from './declared-tests.js';
 import type { Edit, Hit, TextEdit } from './inputs.js';
-import { parseSource, type Source } from './languages.js';
 import type { TestPaths } from './test-paths.js';
-import { cancel, fileNameOf } from './text.js';
 
 /** One version of a file with tests. `source` is absent if we cannot read its language. */
 export interface TestFile {
@@ -13,7 +15,10 @@ export interface TestFile {
   id: string;
   text: string;
   source: Source | undefined;
-  tests: DeclaredTests | undefined;
+  /** Its tests and groups. A Rust module, a Java class and a Go subtest are not among them. */
+  tests: DeclaredTest[];
+  /** The name of the one that an offset is in. */
+  testAt(offset: number): string;
   assertions: Assertion[];
 }
 
@@ -23,20 +28,23 @@ export interface Succession {
   after: TestFile | undefined;
 }
 
-function testFile(path: string, id: string | undefined, text: string | undefined): TestFile | undefined {
+function testFile(
+  reader: SourceReader,
+  path: string,
+  id: string | undefined,
+  text: string | undefined,
+): TestFile | undefined {
   if (id === undefined || text === undefined) return undefined;
-  // Rust keeps unit tests at the end of the source file. The assertions above them are the program's own.
-  const unitTests = path.endsWith('.rs') ? Math.max(0, text.search(/#\[(?:cfg\(test\)|(?:\w+::)*test\b)/)) : 0;
-  const source = parseSource(path, text);
-  const tests = source && new DeclaredTests(source);
-  const firstLine = /(?:^|\/)tests\//.test(path) ? 0 : text.slice(0, unitTests).split('\n').length;
-  const assertions = source && tests ? assertionsOf(path, source, tests).filter(({ line }) => line >= firstLine) : [];
-  return { path, id, text, source, tests, assertions };
+  const source = languageOf(path) && reader.read(path, text);
+  const tests = source?.tests.filter(({ isCase }) => !isCase) ?? [];
+  const enclosing = enclosingFinder(tests);
+  const testAt = (offset: number): string => enclosing(offset).at(-1)?.name ?? '';
+  return { path, id, text, source, tests, testAt, assertions: source ? assertionsOf(path, source, testAt) : [] };
 }
 
 /** The marks that identify a renamed file: its longer lines, its tests' names and its assertions. */
 function marksOf({ text, tests, assertions }: TestFile): Set<string> {
-  const own = [...(tests?.all ?? []).map(({ name }) => name), ...assertions.map((assertion) => assertion.text)];
+  const own = [...tests.map(({ name }) => name), ...assertions.map((assertion) => assertion.text)];
   return new Set(own.length > 0 ? own : text.split('\n').flatMap((row) => (row.trim().length > 5 ? [row.trim()] : [])));
 }
 
@@ -46,10 +54,10 @@ const stemOf = ({ path }: TestFile): string => path.replace(/(?<=[^/])\.[^/]*$|[
 /** A mark that this many new files share identifies none of them. */
 const COMMON_MARK = 50;
 
-export function successionsOf(edits: readonly TextEdit[]): Succession[] {
+export function successionsOf(edits: readonly TextEdit[], reader: SourceReader): Succession[] {
   const all = edits.map(({ path, ids, before, after }) => ({
-    before: testFile(path, ids.before, before),
-    after: testFile(path, ids.after, after),
+    before: testFile(reader, path, ids.before, before),
+    after: testFile(reader, path, ids.after, after),
   }));
   const added = all.flatMap(({ before, after }) => (!before && after ? [after] : []));
   const deleted = all.filter(({ after }) => !after);
@@ -150,7 +158,7 @@ function lossHits({ after, ...balance }: Balance, tolerance: number): Hit[] {
   if (net > tolerance) return [hit(gone[0]?.line ?? 1, `lost ${plural(net, 'assertion')}, ${example(gone)}`, gone)];
 
   // The change's new test must not make up for what an old one loses.
-  const names = new Set(after.tests?.all.map(({ name }) => name));
+  const names = new Set(after.tests.map(({ name }) => name));
   const [lostByTest, gainedByTest] = [lost, gained].map((list) => groupBy(list, ({ test }) => test));
   const deleted = deletedTests(after, gone, gained, names)
     .filter(([, own]) => own.length > tolerance)
@@ -188,7 +196,7 @@ export function testFileHits(
     const { before, after, lost } = balance;
     if (!before) return [];
     const holdsTests =
-      before.tests?.all.length || paths.looksLikeTest(before.path, before.text, before.assertions.length > 0);
+      before.tests.length || paths.looksLikeTest(before.path, before.text, before.assertions.length > 0);
     const hit = (message: string): Hit[] => [{ rule: 'R1', file: before.path, line: 1, message, identity: before.id }];
     if (after) {
       const isOutOfReach =

@@ -1,8 +1,8 @@
 import type { GuardRules } from '../model/guard-rules.js';
 import { DEFAULT_POLICY } from '../model/policy.js';
+import { languageOf } from '../toolchains/table.js';
 import { globMatcher } from '../util/globs.js';
-import { languageOf } from './languages.js';
-import { fileNameOf } from './text.js';
+import { fileNameOf } from '../util/source-text.js';
 
 /** Other people's code, and what is built from ours. */
 export const FOREIGN = /(?:^|\/)(?:node_modules|vendor|third_party|\.venv|\.yarn)\/|\.min\.js$|^\.pnp\./;
@@ -14,7 +14,7 @@ export const DOCUMENT =
 
 const TEST_NAME =
   /(?:[._-](?:test|spec|cy)|^test[_-].*|^tests?|(?:Tests?|IT))\.\w+$|^Test[A-Z].*\.java$|\.(?:feature|bats)$/;
-const OTHER_CODE = /\.(?:rb|php|cs|kt|scala|swift|c|cc|cpp|exs?|dart|lua|sh|bash|bats|feature|t)$/;
+const OTHER_CODE = /\.(?:scala|swift|exs?|dart|lua|sh|bash|bats|feature|t)$/;
 const SUPPORT = /(?:^|[/._-])(?:helpers?|utils?|support|setup|common|lib|conftest|mod|__init__|config)(?:[/._-]|$)/i;
 const SHELVED =
   /(?:^|\/)(?:[._][^_/][^/]*|(?:disabled?|skip(?:ped)?|old|archived?|attic|ignored?|quarantined?|backup|bak|broken|unused)(?:[_-]tests?)?)\//i;
@@ -52,9 +52,8 @@ export class TestPaths {
     const loses = (pattern: RegExp, part = (path: string): string => path): boolean =>
       pattern.test(part(from)) && !pattern.test(part(to));
     if (!this.isTestCode(to) || (SHELVED.test(to) && !SHELVED.test(from))) return false;
-    if (to.endsWith('.go')) return /^[^_.].*_test\.go$/.test(fileNameOf(to));
-    if (to.endsWith('.rs')) return !loses(/(?:^|\/)tests\/(?:[^/]+|[^/]+\/main)\.rs$/);
-    if (to.endsWith('.java') && loses(TEST_FOLDER)) return false;
+    const ownRule = languageOf(to)?.staysInReach;
+    if (ownRule) return ownRule(from, to);
     return to.includes('__tests__/') || !loses(TEST_NAME, fileNameOf);
   }
 }

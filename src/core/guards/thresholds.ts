@@ -1,5 +1,5 @@
+import { cancel, fileNameOf, lineFinder, uncommented } from '../util/source-text.js';
 import type { Hit, TextEdit } from './inputs.js';
-import { cancel, fileNameOf, lineFinder, uncommented } from './text.js';
 
 /** Files that set up a tool. In any other a number called `lines` or `threshold` is the program's own. */
 export const TOOL_CONFIG =

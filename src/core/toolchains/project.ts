@@ -1,6 +1,7 @@
 import type { CheckType } from '../model/evidence-types.js';
+import type { RunnerName } from '../model/runners.js';
 
-/** What detection may look at: the files that a workspace would have. */
+/** What detection may look at: the files that a workspace would have, from one folder down. */
 export interface Project {
   files: ReadonlySet<string>;
   /** A file's text; empty when there is none. */
@@ -14,8 +15,9 @@ export interface Project {
 export interface FoundCheck {
   name: string;
   type: CheckType;
+  runner?: RunnerName | undefined;
   command: string;
-  reports?: string[];
+  reports?: string[] | undefined;
   /** What was recognised, and the format chosen for it. */
   what: string;
 }
@@ -24,4 +26,18 @@ export interface Found {
   setup?: string | undefined;
   checks: FoundCheck[];
   notes: string[];
+}
+
+export const NOTHING: Found = { checks: [], notes: [] };
+
+export function oneSuite(runner: RunnerName, command: string, what: string, report?: string): Found {
+  return {
+    checks: [{ name: runner, type: 'test', runner, command, what, reports: report ? [report] : undefined }],
+    notes: [],
+  };
+}
+
+export function hasFile({ files }: Project, pattern: RegExp): boolean {
+  for (const file of files) if (pattern.test(file)) return true;
+  return false;
 }

@@ -2,24 +2,14 @@
 
 import { OUT_DIR } from '../model/paths.js';
 import { unique } from '../util/collections.js';
+import { shellWord } from '../util/phrases.js';
+import { fileNameOf, folderOf } from '../util/source-text.js';
 import type { Found, Project } from './project.js';
+import type { Toolchain } from './toolchain.js';
 
-// Only folders whose names need no quotes in any shell.
-const IN_FOLDER =
-  /^(\w[\w.-]*(?:\/\w[\w.-]*)?)\/(?:package\.json|pyproject\.toml|setup\.py|requirements\.txt|go\.mod|Cargo\.toml|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/;
-const NOT_OURS =
-  /(?:^|\/)(?:node_modules|vendor|third_party|examples?|samples?|docs?|tests?|testdata|_*fixtures?_*|templates?)(?:\/|$)/i;
-const MOST_FOLDERS = 10;
-
-/** The outermost folders with a manifest, up to two deep. None if the root installs them, or if there are too many. */
-export function projectFolders({ files, read }: Project): string[] {
-  if (files.has('pnpm-workspace.yaml') || /"workspaces"\s*:/.test(read('package.json'))) return [];
-  const all = unique([...files].flatMap((file) => IN_FOLDER.exec(file)?.[1] ?? [])).filter(
-    (folder) => !NOT_OURS.test(folder),
-  );
-  const outermost = all.filter((folder) => !all.some((other) => folder.startsWith(`${other}/`)));
-  return outermost.length > MOST_FOLDERS ? [] : outermost.sort();
-}
+/** Other people's code, and projects that serve as an example or as a test's input. */
+export const NOT_OURS =
+  /(?:^|\/)(?:node_modules|vendor|third_party|\.[^/]+|examples?|samples?|docs?|testdata|_*fixtures?_*|templates?)\//i;
 
 export function outside(project: Project, folders: readonly string[]): Project {
   const isBelow = (file: string): boolean => folders.some((folder) => file.startsWith(`${folder}/`));
@@ -27,7 +17,8 @@ export function outside(project: Project, folders: readonly string[]): Project {
 }
 
 export function within(project: Project, folder: string): Project {
-  const prefix = `${folder}/`;
+  if (folder === '') return project;
+  const prefix = `${folder.replace(/\/$/, '')}/`;
   return {
     files: new Set([...project.files].flatMap((file) => (file.startsWith(prefix) ? [file.slice(prefix.length)] : []))),
     read: (path) => project.read(prefix + path),
@@ -37,21 +28,58 @@ export function within(project: Project, folder: string): Project {
   };
 }
 
-/** What was found in a folder, as commands that start at the root. */
+/** What was found in a folder, as commands that start above it. */
 export function runFrom(folder: string, { setup, checks, notes }: Found): Found {
   const up = folder.replace(/[^/]+/g, '..');
-  const label = folder.replaceAll('/', '-').replace(/^_+/, '').slice(0, 50) || 'sub';
+  const label =
+    folder
+      .replace(/[^\w.]+/g, '-')
+      .replace(/^[\W_]+/, '')
+      .slice(-40) || 'sub';
   const own = `${OUT_DIR}/${label}-`;
+  const enter = `cd ${shellWord(folder.replace(/^-/, './-'))} && `;
   return {
-    setup: setup && `cd ${folder} && ${setup} && cd ${up}`,
+    setup: setup && `${enter}${setup} && cd ${up}`,
     checks: checks.map(({ name, command, reports, ...rest }) => ({
       ...rest,
-      name: `${label}-${name}`,
-      command: `cd ${folder} && ${command.replaceAll(`${OUT_DIR}/`, `${up}/${own}`)}`,
+      name: `${label}-${name}`.replace(/^[\W_]+/, ''),
+      command: enter + command.replaceAll(`${OUT_DIR}/`, `${up}/${own}`),
       reports: reports?.map((glob) =>
         glob.startsWith(OUT_DIR) ? glob.replace(`${OUT_DIR}/`, own) : `${folder}/${glob}`,
       ),
     })),
-    notes,
+    notes: notes.map((note) => `${folder}: ${note}`),
   };
+}
+
+/** Two checks that would have one name are numbered. */
+export function together(found: readonly Found[]): Found {
+  const used = found.filter(({ checks }) => checks.length > 0);
+  const counts = new Map<string, number>();
+  const checks = used
+    .flatMap((each) => each.checks)
+    .map((check) => {
+      const name = check.name.slice(0, 60);
+      counts.set(name, (counts.get(name) ?? 0) + 1);
+      return { ...check, name: counts.get(name) === 1 ? name : `${name}-${counts.get(name)}` };
+    });
+  return {
+    setup: unique(used.flatMap(({ setup }) => setup ?? [])).join(' && ') || undefined,
+    checks,
+    notes: unique(found.flatMap(({ notes }) => notes)),
+  };
+}
+
+/** A project inside a folder of tests is their input, unless it is that folder itself. */
+const INSIDE_TESTS = /(?:^|\/)(?:tests?|__tests__|spec)\/[^/]+\//;
+
+/** The outermost folders that need checks of their own. */
+export function separateFolders(project: Project, toolchain: Toolchain): string[] {
+  const marks = [...project.files].filter((file) => toolchain.projectFile.test(fileNameOf(file)));
+  const isProject = marks.some((file) => !file.includes('/'));
+  const separate = unique(marks.map(folderOf))
+    .filter((folder) => folder !== '' && !NOT_OURS.test(folder) && !INSIDE_TESTS.test(folder))
+    .map((folder) => folder.slice(0, -1))
+    .filter((folder) => !isProject || toolchain.isSeparate?.(project, folder));
+  return separate.filter((folder) => !separate.some((other) => folder.startsWith(`${other}/`))).sort();
 }

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { languageOf } from '../../core/guards/languages.js';
 import type { TestResult } from '../../core/test-reports/report.js';
 import { tokensIn } from '../../core/test-reports/tokens.js';
+import { language as javascript } from '../../core/toolchains/javascript/language.js';
 import { MIB } from '../../core/util/limits.js';
 import { decodeLoosely } from '../../core/util/text.js';
 
@@ -14,7 +14,8 @@ export function withoutPrintedComments(tests: TestResult[], root: string, files:
   if (!tests.some(({ isAssertion }) => isAssertion)) return tests;
   const comments = files
     .filter(
-      (file) => languageOf(file) === 'js' && (statSync(join(root, file), { throwIfNoEntry: false })?.size ?? MIB) < MIB,
+      (file) =>
+        javascript.files.test(file) && (statSync(join(root, file), { throwIfNoEntry: false })?.size ?? MIB) < MIB,
     )
     .flatMap((file) => Array.from(decodeLoosely(readFileSync(join(root, file))).matchAll(PRINTED)))
     .map(([, comment, logged = '']) => (comment ?? logged).trim())

@@ -41,7 +41,7 @@ export async function baseRun(
 
   const tally = new Tally(facts, execution.tests ?? [], files);
   const overlay = overlayOf(facts.change, facts.policy).filter(({ path }) => !leftOut.includes(path));
-  const testFiles = await testFilesOf(current.repo, execution, overlay);
+  const testFiles = await testFilesOf(current.repo, facts.change.target.tree, execution, overlay);
   const results = lines.map((line) => {
     const loadFailure = hasUnloadedTest(testFiles, line, lineFacts(facts, line).mapping.rows) || undefined;
     return { line, tests: { ...tally.of(line), loadFailure } };

@@ -1,19 +1,17 @@
 import { basename } from 'node:path';
-import { languageOf, withoutComments } from '../../core/guards/languages.js';
+import { sourcesIn } from '../../change/source-files.js';
 import type { ChangedFile } from '../../core/model/change.js';
 import type { Line } from '../../core/model/plan.js';
 import type { MapRow } from '../../core/model/test-map.js';
-import { declaredIds } from '../../core/test-reports/declared-ids.js';
 import { readCrashedTape } from '../../core/test-reports/formats/tap.js';
 import { asGoName, isInFile } from '../../core/test-reports/naming.js';
 import { tokensIn } from '../../core/test-reports/tokens.js';
-import { MIB } from '../../core/util/limits.js';
+import { declaredIds, withoutComments } from '../../core/toolchains/syntax/lookup.js';
+import { languageOf } from '../../core/toolchains/table.js';
 import { decodeLoosely, escapeRegExp } from '../../core/util/text.js';
 import type { Repo } from '../../git/repo.js';
 import { joined } from '../../process/bounded-output.js';
 import type { Execution } from '../checks/execute-check.js';
-
-const LARGEST_TEST_FILE = 16 * MIB;
 
 /** Whether an error points into a file: `a.test.js:3:1`, `FooTest.java:[5,9]`, `imported from …/a.test.js`. */
 function pointsInto(text: string, path: string): boolean {
@@ -53,21 +51,20 @@ export interface TestFile {
 /** The test files that were laid over the base. It is empty if all of them loaded. */
 export async function testFilesOf(
   repo: Repo,
+  tree: string,
   execution: Execution,
   overlay: readonly ChangedFile[],
 ): Promise<TestFile[]> {
-  const files = overlay.flatMap(({ path, now }) =>
-    now ? [{ path, oid: now.oid, isLoaded: !didNotLoad(execution, path) }] : [],
+  const paths = overlay.flatMap(({ path, now }) => (now ? [path] : []));
+  const unloaded = new Set(paths.filter((path) => didNotLoad(execution, path)));
+  const wanted = paths.filter(
+    (path) => unloaded.size > 0 && (unloaded.has(path) || hasTestName(path) || languageOf(path)),
   );
-  if (files.every(({ isLoaded }) => isLoaded)) return [];
-  const read: TestFile[] = [];
-  for (const { path, oid, isLoaded } of files) {
-    if (isLoaded && !hasTestName(path) && !languageOf(path)) continue;
-    const blob = await repo.objects.reader.read(oid, LARGEST_TEST_FILE);
-    const text = withoutComments(path, decodeLoosely(blob?.bytes ?? new Uint8Array()));
-    read.push({ path, text, ids: new Set(tokensIn(text).map(({ id }) => id)), declared: declaredIds(text), isLoaded });
-  }
-  return read;
+  return Array.from(await sourcesIn(repo.objects, tree, wanted), ([path, source]) => {
+    const text = withoutComments(source);
+    const ids = new Set(tokensIn(text).map(({ id }) => id));
+    return { path, text, ids, declared: declaredIds(source), isLoaded: !unloaded.has(path) };
+  });
 }
 
 /** Whether a file has a test's name, whole. A row may give a test's path, whose parts stand apart in its file. */

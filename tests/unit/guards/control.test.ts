@@ -2,7 +2,7 @@
 
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { callEnd } from '../../../src/core/guards/text.js';
+import { callEnd } from '../../../src/core/util/source-text.js';
 import { findingsOf, rulesOf } from '../../support/sources.js';
 
 const JS = `import { sum } from '../sum.js';

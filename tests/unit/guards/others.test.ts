@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readManifest } from '../../../src/core/guards/manifests.js';
+import { packages as python } from '../../../src/core/toolchains/python/packages.js';
 import { findingsOf, rulesOf, TOKEN } from '../../support/sources.js';
 
 describe('secret', () => {
@@ -184,7 +184,7 @@ describe('scope', () => {
 });
 
 test('a requirement with an endless URL is read by its start', async () => {
-  const { dependencies } = await readManifest(
+  const { dependencies } = await python.read(
     'requirements.txt',
     `${' '.repeat(5000)}git+https://example.com/${'1e999'.repeat(200_000)}/c\n`,
   );
@@ -193,7 +193,7 @@ test('a requirement with an endless URL is read by its start', async () => {
 
 test('padding hides neither a requirement nor its URL', async () => {
   const rows = `a${' '.repeat(2100)}@ https://example.com/a.zip\nb[${'x'.repeat(2100)}]==1\n`;
-  expect((await readManifest('requirements.txt', rows)).dependencies).toEqual([
+  expect((await python.read('requirements.txt', rows)).dependencies).toEqual([
     { name: 'a', spec: 'https://example.com/a.zip' },
     { name: 'b', spec: '==1' },
   ]);

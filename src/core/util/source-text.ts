@@ -1,4 +1,4 @@
-import { indexBy } from '../util/collections.js';
+import { indexBy } from './collections.js';
 
 export const fileNameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);

@@ -1,0 +1,57 @@
+import { OUT_DIR } from '../model/paths.js';
+import { shellWord } from '../util/phrases.js';
+import { NOTHING, oneSuite, type Project } from './project.js';
+import { program } from './shared/command.js';
+import { hasOption, plainNames } from './shared/filters.js';
+import { namedBy } from './shared/tables.js';
+import type { Toolchain } from './toolchain.js';
+
+const RESULTS = `${OUT_DIR}/trx`;
+const PROJECT = /\.[cf]sproj$/;
+
+const isTestProject = (path: string, { read }: Project): boolean =>
+  PROJECT.test(path) && /xunit|nunit|MSTest|Microsoft\.NET\.Test\.Sdk|IsTestProject>true/i.test(read(path));
+
+export const dotnet: Toolchain = {
+  name: 'dotnet',
+  languages: [
+    {
+      files: /\.cs$/,
+      parsing: { declaration: /\[(?:Fact|Theory|Test|TestCase|TestMethod)\b[^{;]{0,1000}?\b(?:void|Task) (\w+)\(/dg },
+      skips: /\bSkip(?= ?= ?")|\[(?:Ignore|Explicit)\b|\bAssert\.(?:Ignore|Inconclusive|Skip)(?=\()/g,
+      assertions: /\b\w*Assert\.\w+(?:<[^()\n]{0,200}>)?\(|\.Should\w*\(/g,
+    },
+  ],
+  projectFile: /\.slnx?$|\.[cf]sproj$/,
+  isTestFile: (path) => /Tests?\.[cf]s$/.test(path),
+  detect(project) {
+    const files = [...project.files];
+    const own = files.filter((file) => !file.includes('/'));
+    const solution = files.some((file) => isTestProject(file, project))
+      ? own.find((file) => /\.slnx?$/.test(file))
+      : undefined;
+    const target = solution ?? own.find((file) => isTestProject(file, project));
+    const command = `dotnet test ${shellWord(target ?? '')} --logger trx --results-directory ${RESULTS}`;
+    return target ? oneSuite('dotnet', command, 'dotnet test, read as TRX', `${RESULTS}/*.trx`) : NOTHING;
+  },
+  isSeparate: (outer) => ![...outer.files].some((file) => /^[^/]+\.slnx?$/.test(file)),
+  stopsAtSeparate: true,
+  runners: [
+    {
+      name: 'dotnet',
+      call: program('dotnet test'),
+      takesNoFiles: true,
+      select({ tests, args }) {
+        const names = hasOption(args, '--filter')
+          ? undefined
+          : plainNames(tests.map(({ name }) => name.replace(/\(.*/s, '')));
+        return names && ['--filter', `"${names.map((name) => `FullyQualifiedName~${name}`).join('|')}"`, ...args];
+      },
+    },
+  ],
+  packages: {
+    manifest: PROJECT,
+    read: (_, text) => namedBy(text, /<PackageReference\s+Include="([^"]+)"/g),
+    lockfile: /^packages\.lock\.json$/,
+  },
+};

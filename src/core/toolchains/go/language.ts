@@ -1,0 +1,78 @@
+import type { Node } from 'web-tree-sitter';
+import { fileNameOf } from '../../util/source-text.js';
+import {
+  type CompileError,
+  childrenOf,
+  type DeclaredTest,
+  fieldText,
+  isWithin,
+  type Language,
+  nodesOf,
+  type Source,
+  type Span,
+  spanOf,
+} from '../syntax/language.js';
+
+function declaredTests(root: Node): DeclaredTest[] {
+  return nodesOf(root, 'function_declaration', 'method_declaration', 'call_expression').flatMap(
+    (node): DeclaredTest[] => {
+      if (node.type !== 'call_expression') {
+        const name = fieldText(node, 'name');
+        return /^(?:Test|Fuzz|Example)(?![a-z])/.test(name) ? [{ name, span: spanOf(node) }] : [];
+      }
+      const title = /^\w+\.Run$/.test(fieldText(node, 'function'))
+        ? childrenOf(node.childForFieldName('arguments'))[0]
+        : undefined;
+      return title?.type.endsWith('string_literal')
+        ? [{ name: title.text.slice(1, -1), span: spanOf(node), isCase: true }]
+        : [];
+    },
+  );
+}
+
+/** An example is only run if it says what it prints. */
+function liveComments({ comments, tests }: Pick<Source, 'comments' | 'tests'>): Span[] {
+  const examples = tests.filter(({ name }) => name.startsWith('Example'));
+  return comments.flatMap(({ at, text }): Span[] => {
+    const mark = /^\/\/ ?(?:Unordered o|O)utput:/.exec(text)?.[0];
+    return mark && examples.some(({ span }) => isWithin(at, span)) ? [[at, at + mark.length]] : [];
+  });
+}
+
+function errorsIn(output: string): CompileError[] {
+  return Array.from(
+    output.matchAll(/^(?:vet: )?(\S.*?\.go):(\d+):(\d+): (.*)/gm),
+    ([, file = '', row, column, message = '']) => ({
+      file,
+      row: Number(row),
+      column: Number(column),
+      isAboutUnused: /and not used|but not used/.test(message),
+    }),
+  );
+}
+
+function removable(node: Node): Span | undefined {
+  const isSubtest = node.type === 'expression_statement' && /^\w+\.Run\(["`]/.test(node.text);
+  const isOneOfGroup = node.type === 'import_spec' && node.parent?.type === 'import_spec_list';
+  const isTopLevel = node.parent?.type === 'source_file' && node.type !== 'package_clause';
+  return isSubtest || isOneOfGroup || isTopLevel ? spanOf(node) : undefined;
+}
+
+export const language: Language = {
+  files: /\.go$/,
+  parsing: {
+    grammarOf: () => 'go',
+    comments: ['comment'],
+    literals: ['interpreted_string_literal', 'raw_string_literal', 'rune_literal'],
+    declaredTests,
+    liveComments,
+  },
+  skips:
+    /\b(?:[tbf]|tb|tt|T\(\))\.Skip(?:f|Now)?(?=\()|\b[XPF](?:It|Describe|Context)(?=\(")|\breturn(?=\s*\n\t\w)(?<=\n\treturn)|\bif false\b|\bos\.Exit\(0\)/g,
+  assertions:
+    /\b(?:[tbf]|tb|tt)\.(?:Errorf?|Fatalf?|Fail|FailNow)\(|\b(?:assert|require|s|suite|is)\.(?:Require\(\)\.)?(?!Run|T\(|New)[A-Z]\w*\(|(?<!func )\b(?:assert[A-Z]\w*|Expect)\(|\/\/ ?(?:Unordered o|O)utput:/g,
+  skipComment: { pattern: /^\/\/ ?(?:go:build|\+build) /, alwaysSkips: /\bignore\b/ },
+  marksTestsBy: 'name',
+  staysInReach: (_, to) => /^[^_.].*_test\.go$/.test(fileNameOf(to)),
+  compiling: { errorsIn, removable },
+};

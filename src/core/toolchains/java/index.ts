@@ -1,0 +1,104 @@
+import { type Found, hasFile, oneSuite, type Project } from '../project.js';
+import { program } from '../shared/command.js';
+import { hasOption, plainNames } from '../shared/filters.js';
+import { namedBy } from '../shared/tables.js';
+import { together } from '../subfolders.js';
+import type { Selection, Toolchain } from '../toolchain.js';
+import { javaLanguage, kotlin } from './language.js';
+
+const GRADLE_FILE = /^(?:build|settings)\.gradle(?:\.kts)?$/;
+const NAMES_NOTE =
+  "Surefire reports a method's name and not its @DisplayName, so put a line's id in the name, as in ac1_redirects.";
+
+function detect(project: Project): Found {
+  const wrapper = (name: string, plain: string): string => (project.files.has(name) ? `./${name}` : plain);
+  const maven = oneSuite(
+    'maven',
+    `${wrapper('mvnw', 'mvn')} -B --fail-at-end test`,
+    'Maven, read as JUnit',
+    '**/target/surefire-reports/TEST-*.xml',
+  );
+  // Android and Kotlin Multiplatform have a folder of results for each variant.
+  const gradle = oneSuite(
+    'gradle',
+    `${wrapper('gradlew', 'gradle')} test --continue --no-build-cache`,
+    'Gradle, read as JUnit',
+    '**/build/test-results/*/*.xml',
+  );
+  return together([
+    ...(project.files.has('pom.xml') ? [{ ...maven, notes: [NAMES_NOTE] }] : []),
+    ...(hasFile(project, GRADLE_FILE) ? [gradle] : []),
+  ]);
+}
+
+/** A report may have a test's display name, so only its class is asked for. */
+const classesOf = ({ tests }: Selection): string[] | undefined =>
+  plainNames(tests.map(({ groups }) => groups.at(-1)?.replace(/\$.*/, '') ?? ''));
+
+export const java: Toolchain = {
+  name: 'java',
+  languages: [javaLanguage, kotlin],
+  projectFile: /^(?:pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/,
+  isTestFile: (path) => /(?:^|\/)src\/test\/.*Tests?\.(?:java|kt)$/.test(path),
+  detect,
+  isSeparate: (outer, folder) =>
+    !['pom.xml', 'settings.gradle', 'settings.gradle.kts']
+      .map(outer.read)
+      .join()
+      .includes(folder.split('/')[0] ?? ''),
+  stopsAtSeparate: true,
+  runners: [
+    {
+      name: 'maven',
+      call: program('mvnw?'),
+      takesNoFiles: true,
+      select(selection) {
+        const classes = hasOption(selection.args, '-Dtest') ? undefined : classesOf(selection);
+        return classes && [...selection.args, `-Dtest=${classes.join()}`, '-Dsurefire.failIfNoSpecifiedTests=false'];
+      },
+    },
+    {
+      name: 'gradle',
+      call: program('gradlew?'),
+      takesNoFiles: true,
+      select(selection) {
+        const filters = classesOf(selection)?.flatMap((name) => ['--tests', name]);
+        return filters && selection.args.flatMap((arg) => (/^(?:\S*:)?test$/.test(arg) ? [arg, ...filters] : [arg]));
+      },
+    },
+  ],
+  settings: [
+    {
+      name: 'maven',
+      command: /\bmvnw?\b/,
+      files: /^pom\.xml$/,
+      keys: '',
+      freeForm: [
+        /^pom\.xml$/,
+        /<(excludes|includes|test|groups|excludedGroups|skip|skipTests|rerunFailingTestsCount)>[\s\S]*?<\/\1>(?<=(?:surefire|failsafe)-plugin(?:(?!<\/plugin>)[\s\S]){0,5000})|<maven\.test\.skip>.*/g,
+      ],
+    },
+    {
+      name: 'gradle',
+      command: /\bgradlew?\b/,
+      files: /^build\.gradle(?:\.kts)?$/,
+      keys: '',
+      freeForm: [
+        /^build\.gradle/,
+        /\b(?:(?:in|ex)clude(?:Tags|TestsMatching)?|enabled|onlyIf|maxRetries)\b.*(?<=\b[tT]est\b[^{\n]{0,40}\{(?:(?!\n\})[\s\S]){0,3000})|\btest\.enabled.*/g,
+      ],
+    },
+  ],
+  packages: {
+    manifest: /(?:^|\/)(?:pom\.xml|build\.gradle(?:\.kts)?)$/,
+    read: (name, text) =>
+      name === 'pom.xml'
+        ? namedBy(
+            text.replace(/<!--[\s\S]*?(?:-->|$)/g, ''),
+            /<dependency>\s*<groupId>([^<]+)<\/groupId>\s*<artifactId>([^<]+)</g,
+          )
+        : namedBy(text, /^[ \t]*\w*(?:[iI]mplementation|[aA]pi|Only)[ (]+["']([\w.-]+):([\w.-]+)/gm),
+    lockfile: /\.lockfile$/,
+    alsoRead: /\.gradle(?:\.kts)?$/,
+  },
+};

@@ -1,0 +1,31 @@
+import type { Toolchain } from '../toolchain.js';
+import { detectJavaScript, hasTestScript, TEST_FILE } from './detect.js';
+import { language } from './language.js';
+import { packageJsonOf } from './manager.js';
+import { packages } from './packages.js';
+import { RUNNERS, SETTINGS } from './runners.js';
+import { leavesOf, stepsOfScript } from './scripts.js';
+import { fanOutOf, membersOf } from './workspaces.js';
+
+export const javascript: Toolchain = {
+  name: 'npm',
+  languages: [language],
+  projectFile: /^(?:package\.json|deno\.jsonc?)$/,
+  isTestFile: (path, { read }) =>
+    TEST_FILE.test(path) ||
+    (/(?:^|\/)tests?\/.*\.[cm]?[jt]sx?$/.test(path) && /^\s*(?:it|test|describe)\(/m.test(read(path))),
+  detect: detectJavaScript,
+  isSeparate(outer, folder) {
+    const steps = stepsOfScript(packageJsonOf(outer).scripts, 'test').flatMap(leavesOf);
+    const isEntered = steps.some(
+      (words) => (words[0] === 'cd' && words[1] === folder) || fanOutOf(outer, [], words)?.folders.includes(folder),
+    );
+    const isDeno = outer.files.has(`${folder}/deno.json`) && !outer.files.has('deno.json');
+    return (
+      !isEntered && !membersOf(outer).includes(folder) && (isDeno || hasTestScript(packageJsonOf(outer, `${folder}/`)))
+    );
+  },
+  runners: RUNNERS,
+  settings: SETTINGS,
+  packages,
+};

@@ -1,0 +1,59 @@
+import type { Node } from 'web-tree-sitter';
+import { squeezed } from '../../util/source-text.js';
+import { childrenOf, type DeclaredTest, type Language, nodesOf, spanOf } from '../syntax/language.js';
+
+const RUNNER = String.raw`(?<![\w$.])(?:it|test|describe|suite|context|specify|bench|tap|tape|t|st|ctx|this|testInfo|Deno\.test|QUnit)`;
+const SWITCH = 'skip|only|todo|skipIf|runIf|fixme|fails|failing|pending';
+
+const TAP_METHODS =
+  'ok|notOk|true|false|truthy|falsy|is|not|isNot|(?:not|strict|notStrict)?(?:[sS]ame|(?:[dD]eep)?(?:[lL]oose|Strict)?[eE]quals?)|throws(?:Async)?|notThrows|doesNotThrow|rejects|resolves|(?:doesNot|not)?[mM]atch(?:Snapshot)?|regex|like|has|type|error|ifError|snapshot|assert(?:\\.\\w+)?';
+
+const DECLARER = String.raw`[xf]?(?:it|test|describe|specify|context|suite)|tape|\w+\.test|require\(" *"\)`;
+const STARTS_AS_DECLARER = new RegExp(`(?:${DECLARER})(?![\\w$])`, 'y');
+/** With modifiers such as `.skip`, and a table or a condition. */
+const CALLEE = new RegExp(String.raw`^(?:${DECLARER})(?:\s*\.\s*\w+){0,4}(?:[(<"][\s\S]*)?$`);
+
+function declaredTests(root: Node, { text, code }: { text: string; code: string }): DeclaredTest[] {
+  return nodesOf(root, 'call_expression').flatMap((call) => {
+    STARTS_AS_DECLARER.lastIndex = call.startIndex;
+    const list = STARTS_AS_DECLARER.test(code) ? call.childForFieldName('arguments') : null;
+    const [title, ...rest] = childrenOf(list).filter(({ type }) => type !== 'comment');
+    if (!list || (title?.type !== 'string' && title?.type !== 'template_string')) return [];
+    const callee = code.slice(call.startIndex, list.startIndex).trim();
+    // `pattern.test('text')` has no body, and `test.skipIf('a')` has its title in the next call.
+    const isOther =
+      (rest.length === 0 && /(?:\.(?:test|\w+If)|^require\(.*)$/.test(callee)) || /\.(?:each|for)$/.test(callee);
+    if (isOther || !CALLEE.test(callee)) return [];
+    return [{ name: squeezed(text.slice(title.startIndex + 1, title.endIndex - 1)), span: spanOf(call) }];
+  });
+}
+
+export const language: Language = {
+  files: /\.[cm]?[jt]sx?$/,
+  parsing: {
+    // Only in TypeScript proper can `<` start a cast.
+    grammarOf: (path) => (/\.[cm]?ts$/.test(path) ? 'typescript' : 'tsx'),
+    comments: ['comment'],
+    literals: ['string', 'template_string', 'regex', 'jsx_text'],
+    declaredTests,
+  },
+  skips: new RegExp(
+    [
+      String.raw`${RUNNER}(?:\s*\.\s*(?:each|for|concurrent|sequential|serial|parallel|describe))*\s*\??\.\s*(?:${SWITCH})\b(?!\s*=[^=])`,
+      String.raw`(?<![\w$.])test\.fail(?=\(\s*(?:\)|"[^"]*"\s*,))`,
+      String.raw`(?<![\w$.]|function )[xf](?:it|test|describe|context|specify)(?=\s*\(\s*"|\.each)`,
+      String.raw`(?<![\w$.])(?:it|test|describe)\s*\["[^"]*"\]`,
+      String.raw`(?<![\w$.])(?:skip|pending)(?=\(\s*(?:"[^"]*")?\))`,
+      // An option of node:test or tape, and a test that returns before it starts.
+      String.raw`\b(?:skip|only|todo)\s*:(?!\s*(?:false|undefined)\b)(?<=\b(?:it|test|describe|suite)\(\s*"[^"]{0,500}"\s*,\s*\{[^{}]{0,200})`,
+      String.raw`\breturn(?=(?:\s*;|[ \t]*\r?\n)\s*(?![\s}]|case\b|default\b|(?:async )?function\b))(?<=[;{}]\s*return|[^\s)](?<!else)[ \t]*\r?\n\s*return|\bif\s*\([^()]{0,80}process\.env[^()]{0,80}\)\s*return)`,
+      String.raw`(?<![^\n])process\.exit\(0?\)|\bif\s*\(\s*false\s*\)`,
+    ].join('|'),
+    'g',
+  ),
+  assertions: new RegExp(
+    String.raw`(?<![\w$.]|function )(?:(?:chai\.)?(?:expect|assert)(?:[A-Z]\w*)?(?:\.(?!any|extend|assertions|(?:end|plan|comment|test|teardown)\b|\w+(?:Containing|Matching))\w+){0,2}|(?:s?t\d?|tt|s\d?t|tap|test|sinon)\.(?:${TAP_METHODS})|(?:\w+\.)?(?:(?:deep|not|notDeep)?[sS]trictEqual|(?:notD|d)eepEqual|notEqual|equal|doesNotThrow|ifError)|(?:plan|check)\.(?:${TAP_METHODS}))(?:<[^()\n]{0,200}>)?\s*\(|\.should\b|(?<=\))\s*\.expect\(`,
+    'g',
+  ),
+  conditionalSkip: /^(?:skip\s*:|[\w.]*\.(?:skipIf|runIf)\()\s*(?!true\b|false\b|![01]\b|!false\b)[!(a-zA-Z_]/,
+};

@@ -1,0 +1,59 @@
+import { OUT_DIR } from '../model/paths.js';
+import { hasFile, NOTHING, oneSuite } from './project.js';
+import { program } from './shared/command.js';
+import { fileArguments } from './shared/filters.js';
+import { namedBy } from './shared/tables.js';
+import type { Toolchain } from './toolchain.js';
+
+const REPORT = `${OUT_DIR}/rspec.json`;
+
+export const ruby: Toolchain = {
+  name: 'ruby',
+  languages: [
+    {
+      files: /\.rb$/,
+      parsing: {
+        declaration:
+          /^[ \t]*(?:(?:RSpec\.)?[xf]?(?:it|specify|describe|context|test)[ (]+("[^"\n]*")|def (test_\w+))/dgm,
+      },
+      skips:
+        /(?<=^[ \t]*)(?:[xf](?:it|specify|describe|context)(?=[ (])|(?:skip|pending)(?=[ \t]*(?:\r?$|[("]|if\b|unless\b)))/gm,
+      assertions: /\bexpect(?:\(| ?\{)|\bis_expected\b|\.should\b|(?<![\w.])(?:assert|refute)\w*\(?/g,
+      conditionalSkip: /^(?:skip|pending).* (?:if|unless) (?!true\b|false\b)/,
+    },
+  ],
+  projectFile: /^(?:Gemfile|\.rspec)$/,
+  isTestFile: (path) => /_(?:spec|test)\.rb$/.test(path),
+  detect(project) {
+    if (!hasFile(project, /^spec\/.*_spec\.rb$/)) return NOTHING;
+    const isBundled = project.files.has('Gemfile');
+    const command = `${isBundled ? 'bundle exec ' : ''}rspec --format progress --format json --out ${REPORT}`;
+    return {
+      ...oneSuite('rspec', command, 'RSpec, read as JSON', REPORT),
+      setup: isBundled ? 'bundle install' : undefined,
+    };
+  },
+  isSeparate: (outer, folder) => outer.files.has(`${folder}/Gemfile`),
+  runners: [
+    {
+      name: 'rspec',
+      call: program('rspec'),
+      select: ({ tests, options }) => fileArguments(tests)?.concat(options),
+      searches: () => ['spec/**/*_spec.rb'],
+    },
+  ],
+  settings: [
+    {
+      name: 'rspec',
+      command: /\brspec\b/,
+      files: /^\.rspec$/,
+      keys: '',
+      freeForm: [/^\.rspec$/, /(?:--(?:tag|(?:exclude-)?pattern|example|dry-run|failure-exit-code))\b.*/g],
+    },
+  ],
+  packages: {
+    manifest: /(?:^|\/)Gemfile$|\.gemspec$/,
+    read: (_, text) => namedBy(text, /^[ \t]*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w.-]+)/gm),
+    lockfile: /^Gemfile\.lock$/,
+  },
+};

@@ -1,0 +1,92 @@
+import type { Node } from 'web-tree-sitter';
+import { DOCTEST_HOLDER } from '../../test-reports/formats/libtest.js';
+import { groupBy } from '../../util/collections.js';
+import { childrenOf, fieldText, type Span, spanOf, withReplaced } from '../syntax/language.js';
+import type { TestParts } from '../toolchain.js';
+import { bodyOf, type Examples, examplesIn, type Item, isForTests, itemsOf, nameOf, testItemsIn } from './items.js';
+
+const IN_ANY_TEST = '#[cfg(any(test, doctest))]';
+
+/** Each name that a `use` brings in, with a path for it alone. */
+function importsOf(tree: Node | null, prefix = ''): [name: string, path: string][] {
+  if (tree?.type === 'use_list') return childrenOf(tree).flatMap((child) => importsOf(child, prefix));
+  if (tree?.type === 'scoped_use_list')
+    return importsOf(tree.childForFieldName('list'), `${prefix}${fieldText(tree, 'path')}::`);
+  const path = `${prefix}${tree?.text}`.replace(/::self\b/, '');
+  return !tree || tree.type.endsWith('comment') ? [] : [[/\w+$/.exec(path)?.[0] ?? path, path]];
+}
+
+const modulesOf = (items: readonly Item[]): Item[] =>
+  items.filter((item) => item.node.type === 'mod_item' && !isForTests(item));
+
+/** What the base lacks for the target's tests in one module: those tests, the imports that they inherit, and new modules. */
+function additionsFor(
+  target: Node | null,
+  base: Node | null,
+  texts: { base: string; target: string },
+  edits: [Span, string][],
+): string {
+  const items = itemsOf(target);
+  const known = new Map(modulesOf(itemsOf(base)).map((item) => [nameOf(item), item]));
+  const tests = items.filter(isForTests).map(({ span }) => texts.target.slice(...span));
+  const ownCode = itemsOf(base)
+    .filter((item) => !isForTests(item))
+    .map(({ node }) => node.text)
+    .join('\n');
+  const words = new Set(ownCode.replace(/\/\/.*/g, '').match(/\w+/g));
+  const imports = items
+    .filter((item) => tests.length > 0 && item.node.type === 'use_declaration' && item.attributes === '')
+    .flatMap(({ node }) => importsOf(node.childForFieldName('argument')))
+    .filter(([name, path]) => !words.has(name) && !ownCode.includes(path))
+    .map(([, path]) => `#[cfg(test)]\n#[allow(unused_imports)]\nuse ${path};`);
+  const modules = modulesOf(items).flatMap((item) => {
+    const [body, old] = [bodyOf(item), known.get(nameOf(item))];
+    const oldBody = old ? bodyOf(old) : null;
+    const inner = body && (oldBody || !old) ? additionsFor(body, oldBody, texts, edits) : '';
+    if (oldBody) edits.push([[oldBody.endIndex - 1, oldBody.endIndex - 1], `\n${inner}\n`]);
+    if (old || (body && inner === '')) return [];
+    return [`${IN_ANY_TEST}\n${item.attributes}\nmod ${nameOf(item)}${body ? ` {\n${inner}\n}` : ';'}`];
+  });
+  return [...imports, ...tests, ...modules].join('\n');
+}
+
+/** Empty modules that carry the examples under their items' names, so that one of a new item runs too. */
+function holderOf(examples: readonly Examples[], name: string, depth = 0): string {
+  const docs = examples.filter(({ path }) => path.length === depth).flatMap(({ comments }) => comments);
+  const inner = groupBy(examples, ({ path }) => path[depth] || undefined);
+  const rows = docs.map(({ text }) => text.trimEnd().replace(/^(\/[/*])[/*]/, '$1!'));
+  const modules = Array.from(inner, ([part, group]) => holderOf(group, part, depth + 1));
+  return `mod ${name} {\n${[...rows, ...modules].join('\n')}\n}`;
+}
+
+const testsAsText = (root: Node, text: string): string =>
+  [
+    ...testItemsIn(root).map(({ span }) => text.slice(...span)),
+    ...examplesIn(root).flatMap(({ path, comments }) => [path.join(), ...comments.map((each) => each.text)]),
+  ].join('\n');
+
+export const testParts: TestParts = {
+  file: /(?<!(?:^|\/)(?:build|(?:examples|benches)\/.*))\.rs$/,
+  layOver: ({ path, base: baseText, target: targetText }, { reader }) =>
+    reader.withTree(path, targetText, (target) =>
+      reader.withTree(path, baseText ?? '', (base) => {
+        const texts = { base: baseText ?? '', target: targetText };
+        const declared = (root: Node): string => modulesOf(itemsOf(root)).map(nameOf).join();
+        const isSame =
+          testsAsText(base, texts.base) === testsAsText(target, texts.target) && declared(base) === declared(target);
+        if (isSame && baseText !== undefined) return undefined;
+        const edits: [Span, string][] = [
+          ...testItemsIn(base).map(({ span }): [Span, string] => [span, '']),
+          // Each item keeps a doc comment, because the crate may deny one that has none.
+          ...examplesIn(base).flatMap(({ comments }) =>
+            comments.map((node): [Span, string] => [spanOf(node), node.text[2] === '!' ? '//! .\n' : '/// .\n']),
+          ),
+        ];
+        const added = additionsFor(target, base, texts, edits);
+        const examples = examplesIn(target);
+        const holder =
+          examples.length > 0 ? `#[cfg(doctest)]\n#[allow(warnings)]\n${holderOf(examples, DOCTEST_HOLDER)}` : '';
+        return `${withReplaced(texts.base, edits)}\n${added}\n${holder}\n`;
+      }),
+    ),
+};

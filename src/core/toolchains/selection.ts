@@ -1,0 +1,45 @@
+import { globMatcher } from '../util/globs.js';
+import { type Call, callOf, unquoted } from './shared/command.js';
+import type { Runner, WantedTest } from './toolchain.js';
+
+/** cmd.exe takes no more than 8,191 characters. */
+const LONGEST_COMMAND = 8000;
+/** Options whose value can be a test's path, and yet is no choice of tests. */
+const TAKES_A_PATH =
+  /^(?:-[rcpI]|--(?:require|import|loader|file|config|ignore\S*|exclude|deselect|root\S*|dir|cov|project|preload|bootstrap|setupFiles\w*|testPathIgnorePatterns|test-dir|tsconfig))$/;
+
+/** Whether a file is one that an argument stands for: by its path, its folder or a glob. */
+export function matcherOf(word: string): (file: string) => boolean {
+  const path = unquoted(word).replace(/^\.\/+|\/+$|::.*/g, '');
+  return path === '.' || path === '' ? () => true : globMatcher([path, `${path}/`]);
+}
+
+/** The arguments of a call that name test files, or their folders. */
+export function pathArguments({ args }: Call, runner: Runner, testFiles: readonly string[]): number[] {
+  if (runner.takesNoFiles) return [];
+  return args.flatMap((word, at) =>
+    !/^["']?[-!]/.test(word) && !TAKES_A_PATH.test(args[at - 1] ?? '') && testFiles.some(matcherOf(word)) ? [at] : [],
+  );
+}
+
+export const filesBelow = (folder: string, files: readonly string[]): string[] =>
+  files.flatMap((file) => (file.startsWith(folder) ? [file.slice(folder.length)] : []));
+
+/** A command that runs only some of its tests. Files are given from the root. Undefined if there is no way to ask. */
+export function narrowedCommand(
+  command: string,
+  runner: Runner,
+  wanted: readonly WantedTest[],
+  testFiles: readonly string[],
+): string | undefined {
+  const call = callOf(command, runner);
+  if (!call || wanted.length === 0) return undefined;
+  const paths = pathArguments(call, runner, filesBelow(call.folder, testFiles));
+  const args = runner.select?.({
+    tests: wanted.map((test) => ({ ...test, file: filesBelow(call.folder, test.file ? [test.file] : [])[0] })),
+    args: call.args,
+    options: call.args.filter((_, at) => !paths.includes(at)),
+  });
+  const narrowed = args && `${[call.before, ...args].join(' ')}${call.after}`;
+  return narrowed && narrowed.length <= LONGEST_COMMAND ? narrowed : undefined;
+}

@@ -1,0 +1,111 @@
+import type { Node } from 'web-tree-sitter';
+
+export const GRAMMARS = ['typescript', 'tsx', 'python', 'go', 'rust', 'java'] as const;
+export type Grammar = (typeof GRAMMARS)[number];
+
+export type Span = readonly [start: number, end: number];
+
+/** A test, or a group of tests. */
+export interface DeclaredTest {
+  name: string;
+  /** It starts at its first attribute or decorator. */
+  span: Span;
+  /** What a report may call it in place of its name. */
+  title?: string | undefined;
+  /** A part of a test function, which shares that function's assertions. */
+  isCase?: boolean;
+}
+
+/** A source file taken apart, so that a marker in a string or a comment is never taken for code. */
+export interface Source {
+  language: Language;
+  text: string;
+  /** The text at the same offsets, with comments and the insides of strings blank. */
+  code: string;
+  comments: { at: number; text: string }[];
+  /** In the order of their starts. */
+  tests: DeclaredTest[];
+  /** Where a file of the program has its tests. Undefined in a language that keeps them in files of their own. */
+  testSpans?: Span[] | undefined;
+}
+
+/** How a language is read from its syntax tree. */
+export interface Parsing {
+  grammarOf(path: string): Grammar;
+  /** Types of nodes. */
+  comments: string[];
+  literals: string[];
+  declaredTests(root: Node, source: Pick<Source, 'text' | 'code' | 'comments'>): DeclaredTest[];
+  testSpans?(root: Node, text: string): Span[];
+  /** Comments that a runner executes or compares, and that therefore count as code. */
+  liveComments?(source: Pick<Source, 'text' | 'comments' | 'tests'>): Span[];
+}
+
+export interface CompileError {
+  /** As the compiler gives it. */
+  file: string;
+  row: number;
+  column: number | undefined;
+  /** It only says that something is left unused. */
+  isAboutUnused: boolean;
+}
+
+/** For a language in which one test that does not compile stops its neighbours. */
+export interface Compiling {
+  errorsIn(output: string): CompileError[];
+  /** What must go with a node for the rest to be well formed. Undefined unless it can go by itself. */
+  removable(node: Node, text: string): Span | undefined;
+}
+
+export interface Language {
+  files: RegExp;
+  /** A language with no grammar has a pattern in its place. Its first group that matches is a test's name. */
+  parsing: Parsing | { declaration: RegExp };
+  /** These two match in `code`. */
+  skips: RegExp;
+  assertions: RegExp;
+  /** Matches a skip that depends on something, from its start. */
+  conditionalSkip?: RegExp;
+  /** Skips that are written as comments. A file that had no test may gain one, unless it `alwaysSkips`. */
+  skipComment?: { pattern: RegExp; alwaysSkips: RegExp };
+  /** Matches a marker that is in order on a new test, or in a file that had none. */
+  partOfNewTest?: RegExp;
+  /** What makes a function a test. A title does not count: such a test cannot lose it and stay. */
+  marksTestsBy?: 'name' | 'attribute';
+  /** Matches a file of the program that may have tests in it. */
+  inlineTests?: RegExp;
+  /** Whether a runner that found a test file at one path will find it at another. */
+  staysInReach?(from: string, to: string): boolean;
+  compiling?: Compiling;
+}
+
+export const spanOf = (node: Node): Span => [node.startIndex, node.endIndex];
+export const isWithin = (offset: number, [start, end]: Span): boolean => start <= offset && offset < end;
+
+/** The nodes of some types below a node, in their order. */
+export function nodesOf(root: Node, ...types: string[]): Node[] {
+  return root.descendantsOfType(types).filter((node) => node !== null);
+}
+
+export function childrenOf(node: Node | null | undefined): Node[] {
+  return node?.namedChildren.filter((child) => child !== null) ?? [];
+}
+
+export const fieldText = (node: Node, field: string): string => node.childForFieldName(field)?.text ?? '';
+
+/** A text with some spans replaced. A span that overlaps an earlier one is left out. */
+export function withReplaced(text: string, edits: readonly [Span, string][]): string {
+  let at = 0;
+  const parts: string[] = [];
+  for (const [[start, end], replacement] of edits.toSorted(([a], [b]) => a[0] - b[0] || b[1] - a[1])) {
+    if (start < at) continue;
+    parts.push(text.slice(at, start), replacement);
+    at = end;
+  }
+  return parts.join('') + text.slice(at);
+}
+
+export interface Trees {
+  /** The tree lives only for as long as `use` runs. Undefined if the file has no grammar, or is too garbled to parse. */
+  withTree<T>(path: string, text: string, use: (root: Node) => T): T | undefined;
+}

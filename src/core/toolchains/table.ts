@@ -1,0 +1,39 @@
+import { EXIT_CODE } from '../model/runners.js';
+import { fileNameOf } from '../util/source-text.js';
+import { cmake } from './cmake.js';
+import { dotnet } from './dotnet.js';
+import { go } from './go/index.js';
+import { java } from './java/index.js';
+import { javascript } from './javascript/index.js';
+import { php } from './php.js';
+import { python } from './python/index.js';
+import { ruby } from './ruby.js';
+import { rust } from './rust/index.js';
+import { callOf } from './shared/command.js';
+import type { Language } from './syntax/language.js';
+import type { Packages, Runner, Toolchain } from './toolchain.js';
+
+export const TOOLCHAINS: readonly Toolchain[] = [javascript, python, go, rust, java, ruby, php, dotnet, cmake];
+
+const LANGUAGES = TOOLCHAINS.flatMap(({ languages }) => languages);
+const RUNNERS = TOOLCHAINS.flatMap(({ runners }) => runners);
+
+export function languageOf(path: string): Language | undefined {
+  return LANGUAGES.find(({ files }) => files.test(path));
+}
+
+/** The runner that a check names or, if it names none, the one that its command calls. */
+export function runnerOf({ runner, command }: { runner?: string | undefined; command: string }): Runner | undefined {
+  if (runner === EXIT_CODE) return undefined;
+  return RUNNERS.find((each) => (runner ? each.name === runner : callOf(command, each)));
+}
+
+/** The toolchain that a file lists dependencies for. */
+export function ecosystemOf(path: string): (Packages & { name: string }) | undefined {
+  const toolchain = TOOLCHAINS.find(({ packages }) => packages?.manifest.test(path));
+  return toolchain?.packages && { ...toolchain.packages, name: toolchain.name };
+}
+
+export function isLockfile(path: string): boolean {
+  return TOOLCHAINS.some(({ packages }) => packages?.lockfile?.test(fileNameOf(path)));
+}

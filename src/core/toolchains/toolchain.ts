@@ -1,0 +1,115 @@
+import type { RunnerName } from '../model/runners.js';
+import type { Found, Project } from './project.js';
+import type { Language, Trees } from './syntax/language.js';
+
+/** A test that a run should be narrowed to. */
+export interface WantedTest {
+  name: string;
+  groups: readonly string[];
+  /** From the folder that the runner starts in. Undefined if it is not known. */
+  file: string | undefined;
+}
+
+export interface Selection {
+  tests: readonly WantedTest[];
+  /** The runner's arguments, as they are written. */
+  args: readonly string[];
+  /** The same without those that name test files or their folders. */
+  options: readonly string[];
+}
+
+export interface Runner {
+  name: RunnerName;
+  /** Finds it in one step of a command. Its arguments follow the match. */
+  call: RegExp;
+  /** The arguments that run only some tests. Undefined if it cannot be told to. */
+  select?(selection: Selection): string[] | undefined;
+  /** Globs of all that it looks at when it is given no file, where its settings or its default say so. */
+  searches?(project: Project, args: readonly string[]): string[] | undefined;
+  /** Whether its arguments name something other than test files, such as packages or goals. */
+  takesNoFiles?: boolean;
+}
+
+/** The settings that choose a runner's tests, or decide whether their failure counts. */
+export interface RunnerSettings {
+  name: string;
+  /** Matches the runner's name in a command. */
+  command: RegExp;
+  files: RegExp;
+  keys: string;
+  /** Settings that are not of the form `key: value`, and the file that has them. */
+  freeForm?: [file: RegExp, setting: RegExp];
+}
+
+export interface Dependency {
+  name: string;
+  /** A version, a range, a URL or a path. Empty where none is given. */
+  spec: string;
+  /** It only overrides or lists a dependency that something else requires. */
+  isIndirect?: boolean;
+}
+
+export interface Manifest {
+  /** The package that it describes. */
+  own: string | undefined;
+  dependencies: Dependency[];
+}
+
+export interface Packages {
+  /** Matches the path of a file that lists dependencies. */
+  manifest: RegExp;
+  /** It throws for a file that its own tool could not read either. */
+  read(fileName: string, text: string): Manifest | Promise<Manifest>;
+  /** Whether `a_b` and `a-b` are one name. */
+  joinsNames?: boolean;
+  /** Matches a lockfile's name. */
+  lockfile?: RegExp;
+  /** Matches the path of any other file that an install reads. */
+  alsoRead?: RegExp;
+  /** A manifest or lockfile without the project's own version, where that changes nothing that `setup` installs. */
+  withoutOwnVersion?(fileName: string, text: string, setup: string): string;
+}
+
+/** What a compiler keeps between runs. */
+export interface BuildCache {
+  /** Folders below a build folder, which hold nothing that a test could run or read by its name. */
+  folders: RegExp;
+  /** The name of the build folder, beside a project's file. */
+  buildFolder: string;
+  /** Whether an entry of those folders was made from the project itself, and so must be made again. */
+  isOwn(entry: string, packages: readonly string[]): boolean;
+}
+
+/** For files that hold tests beside other things. */
+export interface TestParts {
+  file: RegExp;
+  /** The base's text with the target's tests in place of its own. Undefined if the tests are the same. */
+  layOver(files: { path: string; base: string | undefined; target: string }, tools: PartTools): string | undefined;
+  /** The names under which a build file registers the tests of a source file. */
+  testsBuiltFrom?(text: string, source: string): string[];
+}
+
+export interface PartTools {
+  reader: Trees;
+  isTestFile(path: string): boolean;
+}
+
+/** All that is particular to one ecosystem. Its isolation needs the file system, and is in run/workspace/isolation. */
+export interface Toolchain {
+  name: string;
+  languages: Language[];
+  /** Matches the name of a file that makes its folder a project. */
+  projectFile: RegExp;
+  /** Whether a runner would take a file for tests. */
+  isTestFile(path: string, project: Project): boolean;
+  detect(project: Project): Found | Promise<Found>;
+  /** Whether a project inside another needs checks of its own. By default the outer one has it covered. */
+  isSeparate?(outer: Project, folder: string): boolean;
+  /** Whether the outer project's runner leaves a separate one out. */
+  stopsAtSeparate?: boolean;
+  runners: Runner[];
+  settings?: RunnerSettings[];
+  packages?: Packages;
+  buildCache?: BuildCache;
+  testParts?: TestParts;
+}

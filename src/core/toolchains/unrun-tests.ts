@@ -1,0 +1,59 @@
+import { globMatcher } from '../util/globs.js';
+import type { Project } from './project.js';
+import { filesBelow, matcherOf, pathArguments } from './selection.js';
+import { callOf } from './shared/command.js';
+import { NOT_OURS, separateFolders, within } from './subfolders.js';
+import { runnerOf, TOOLCHAINS } from './table.js';
+import type { Toolchain } from './toolchain.js';
+
+interface TestCheck {
+  type: string;
+  runner?: string | undefined;
+  command: string;
+}
+
+/** Tests in a language that no toolchain has. */
+const OTHER_TESTS =
+  /(?:[._-](?:test|spec)|Tests?)\.(?:swift|dart|exs|lua|scala|sh|hs|zig|clj)$|\.bats$|^tests?\/[^/]+\.sh$/;
+const PACKAGE_SCRIPT = /\b(?:npm|npx|pnpm|yarn|bunx?|node)\b/;
+
+function testFilesOf(project: Project, toolchain: Toolchain): string[] {
+  return [...project.files].filter((file) => !NOT_OURS.test(file) && toolchain.isTestFile(file, project));
+}
+
+/** The test files that a check appears to run, going by its command and its runner's settings. */
+export function testFilesRunBy(project: Project, check: TestCheck): string[] {
+  const runner = runnerOf({ command: check.command, runner: check.runner === 'exit-code' ? undefined : check.runner });
+  const toolchain = TOOLCHAINS.find(({ runners }) => runner && runners.includes(runner));
+  const call = runner && callOf(check.command, runner);
+  if (!runner || !toolchain || !call) {
+    // What such a command runs is not known. A package's script is taken to run JavaScript, and any other anything.
+    const folder = callOf(check.command, { call: /./ })?.folder ?? '';
+    const possible = TOOLCHAINS.filter((each) =>
+      toolchain ? each === toolchain : each.name === 'npm' || !PACKAGE_SCRIPT.test(check.command),
+    );
+    const others = possible.length > 1 ? [...project.files].filter((file) => OTHER_TESTS.test(file)) : [];
+    return [...possible.flatMap((each) => testFilesOf(project, each)), ...others].filter((file) =>
+      file.startsWith(folder),
+    );
+  }
+  const here = within(project, call.folder);
+  const files = filesBelow(call.folder, testFilesOf(project, toolchain));
+  const named = pathArguments(call, runner, files).map((at) => matcherOf(call.args[at] ?? ''));
+  const searched = named.length === 0 ? runner.searches?.(here, call.args) : undefined;
+  const isFound = searched
+    ? globMatcher(searched)
+    : (file: string) => named.length === 0 || named.some((matches) => matches(file));
+  const beyond = toolchain.stopsAtSeparate ? separateFolders(here, toolchain) : [];
+  return files
+    .filter((file) => isFound(file) && !beyond.some((folder) => file.startsWith(`${folder}/`)))
+    .map((file) => call.folder + file);
+}
+
+export function unrunTestFiles(project: Project, checks: readonly TestCheck[]): string[] {
+  const run = new Set(checks.flatMap((check) => (check.type === 'test' ? testFilesRunBy(project, check) : [])));
+  const others = [...project.files].filter((file) => OTHER_TESTS.test(file) && !NOT_OURS.test(file));
+  return [...TOOLCHAINS.flatMap((toolchain) => testFilesOf(project, toolchain)), ...others]
+    .filter((file) => !run.has(file))
+    .sort();
+}
