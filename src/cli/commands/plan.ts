@@ -1,5 +1,6 @@
 import { GUARDS } from '../../core/model/guards.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
+import { EXIT_CODE } from '../../core/model/runners.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { Style } from '../../core/render/style.js';
 import { unique } from '../../core/util/collections.js';
@@ -40,20 +41,37 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
   ];
 }
 
-function detectionRows({ setup, checks, notes }: InitResult): string[] {
-  if (checks.length === 0)
-    return [
-      'It found no test runner, so evidence is recorded by hand and no guard is on. Once there is one: git fable init --force',
-      ...notes,
-    ];
-  const types = unique(checks.map(({ type }) => type)).join(', ');
+function suggestionRows({ suggested_check }: InitResult): string[] {
+  if (!suggested_check) return [];
+  return [
+    `It found no test runner, so test evidence is recorded by hand. If there are tests, fill this in and add it to ${CONFIG_PATH}:`,
+    `  ${suggested_check}`,
+    `For a suite with no report, put "runner": "${EXIT_CODE}" in place of "reports". It must then pass, and it proves no line.`,
+  ];
+}
+
+function detectionRows(result: InitResult): string[] {
+  const { setup, checks, notes } = result;
+  const types = unique(checks.flatMap(({ type, runner }) => (runner === EXIT_CODE ? [] : [type]))).join(', ');
   return [
     'It configures these for git fable verify:',
     ...(setup ? [`  setup: ${oneLine(setup)}`] : []),
-    ...checks.map(({ name, what, command }) => `  ${name} (${what}): ${oneLine(command)}`),
+    ...checks.map(({ name, what, command }) => oneLine(`  ${name} (${what}): ${command}`)),
     `  guards: ${GUARDS.join(', ')} (git fable help guards)`,
-    `Only these checks count as ${types} evidence.`,
-    ...notes,
+    ...(types ? [`Only these checks count as ${types} evidence.`] : []),
+    ...suggestionRows(result),
+    ...notes.map(oneLine),
+  ];
+}
+
+function upgradeRows({ added, notes }: InitResult, style: Style): string[] {
+  if (added.length === 0) return [`${CONFIG_PATH} is up to date.`, ...notes.map(oneLine)];
+  return [
+    `Added to ${CONFIG_PATH}:`,
+    ...added.map((addition) => `  ${oneLine(addition)}`),
+    'The whole team, CI and any server hook must upgrade git fable: an older one refuses this config.',
+    ...notes.map(oneLine),
+    nextRow(style, 'git fable approve policy --reason "Upgrade the config", then commit it'),
   ];
 }
 
@@ -62,19 +80,21 @@ export function addPlanCommands(program: FableCommand): void {
     .description('Set this repository up. Outside one, it runs git init itself.')
     .examples('git fable init')
     .option('--force', 'write a new config; plans and evidence are kept')
-    .option('--no-detect', 'configure no checks')
+    .option('--upgrade', "add this version's defaults to the config, and keep your edits")
+    .option('--no-detect', 'write an empty config')
     .action(async (flags: InitOptions & JsonFlag) => {
       const result = await (await import('../../workflows/plan/init.js')).init(flags);
       const root = oneLine(result.root);
+      if (flags.upgrade && !result.initialized) return present(flags, result, (style) => upgradeRows(result, style));
       present(flags, result, (style) => [
         result.created_repository && 'This folder was not in a git repository, so git init was run.',
         result.initialized
           ? `Initialized git fable in ${root}: ${CONFIG_PATH}`
           : `git fable is already initialized in ${root}.`,
         result.backup && `The old config is in ${result.backup}.`,
-        ...(result.initialized
-          ? detectionRows(result)
-          : ['To look for test runners again, and write a new config: git fable init --force']),
+        ...(result.initialized && flags.detect !== false ? detectionRows(result) : []),
+        !result.initialized &&
+          'To add new defaults: git fable init --upgrade. To write a new config: git fable init --force',
         nextRow(style, 'git fable hooks install, then: git fable plan "<goal>"'),
       ]);
     });

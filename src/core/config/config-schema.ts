@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { CHECK_TYPES } from '../model/evidence-types.js';
 import { GUARDS } from '../model/guards.js';
 import { REMOTE_REF, SOURCE_FORMATS } from '../model/policy.js';
+import { RUNNER_NAMES } from '../model/runners.js';
 import { LIMITS } from '../util/limits.js';
 import { routePath, routesSchema } from './routes.js';
 import { branchName, seconds } from './value-schemas.js';
@@ -66,6 +67,10 @@ const guardSettings = () =>
 export const checkSchema = () =>
   z.strictObject({
     type: z.enum(CHECK_TYPES).check(z.describe('The evidence type that the check gives.')),
+    runner: key(
+      z.enum(RUNNER_NAMES),
+      'The runner that a test check starts, so that the base runs only the tests in question. With "exit-code", no report is read and the check proves no line.',
+    ),
     command: key(text(), 'A shell command, run from the root. Every check but a smoke check has one.'),
     start: key(text(), "A smoke check's shell command that starts the app, and runs until it is stopped."),
     ...appKeys(),
@@ -76,6 +81,10 @@ export const checkSchema = () =>
     reports: key(
       z.array(innerPath()),
       'Globs of the reports that a test check writes. Without them its standard output is read.',
+    ),
+    paths: key(
+      z.array(innerPath().check(z.regex(/^(?!.*\{[^}]*\/)/, 'must have no slash inside braces'))).check(z.minLength(1)),
+      'The files, folders or globs that the check reads. Other files are absent from its workspace.',
     ),
     timeout: key(seconds(), 'Seconds after which it is ended, and has failed.'),
   });
@@ -127,6 +136,13 @@ const KEYS = {
     key(
       globs(),
       'Gitignore patterns of the dependency folders that a workspace keeps between runs, in place of the defaults.',
+    ),
+  ignoredFiles: () =>
+    key(z.array(innerPath()), 'Ignored files, folders or globs, such as .env, that are copied into each workspace.'),
+  reuse: () =>
+    key(
+      z.boolean(),
+      'Lets verify record a pass from an earlier run of the same files, and start nothing. Default: false.',
     ),
   guards: () => key(z.array(z.enum(GUARDS)), 'The guards that verify and pre-commit run, and that check requires.'),
   guardSettings: () => key(guardSettings(), 'Settings of the guards, by name.'),

@@ -2,6 +2,7 @@ import type * as z from 'zod/mini';
 import { isSkipped } from '../model/checks.js';
 import { CONFIG_PATH } from '../model/paths.js';
 import { type Check, DEFAULT_POLICY, type Policy } from '../model/policy.js';
+import { EXIT_CODE } from '../model/runners.js';
 import { type checkSchema, configSchema } from './config-schema.js';
 import { badFile, parseJsonFile } from './json-file.js';
 
@@ -18,6 +19,9 @@ function checkOf(name: string, { start, command, ...rest }: z.infer<ReturnType<t
         ? `is a smoke check, which has "start" and "routes", and no "${stray}"`
         : `has "${stray}", which only a smoke check can`,
     );
+  if (rest.runner && rest.type !== 'test') throw refuse('has "runner", which only a test check can');
+  if (rest.runner === EXIT_CODE && rest.reports?.length)
+    throw refuse(`has "reports", which are not read when its "runner" is "${EXIT_CODE}"`);
   const check = { reports: [], ...rest, command: start ?? command ?? '' };
   if (check.command === '' && !isSkipped(check))
     throw badFile(CONFIG_PATH, `"checks.${name}.${isSmoke ? 'start' : 'command'}" must be a string`, 'config');

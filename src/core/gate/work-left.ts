@@ -1,5 +1,6 @@
 import { bindsTo, isOnTopOf } from '../model/binding.js';
 import type { Change } from '../model/change.js';
+import { isJudgedByExitCode } from '../model/checks.js';
 import { isDecided } from '../model/line-tests.js';
 import type { Line } from '../model/plan.js';
 import { isIntact, newest, type Stored } from '../model/records.js';
@@ -15,7 +16,9 @@ import { needsRed, resultsAtBase } from './rules/red-before.js';
 
 /** A pass of a check at this head that covers every line as it is now, so that another run would add nothing. */
 export function currentPass(facts: Facts, check: CheckFacts): Run | undefined {
-  const lines = [...facts.lines.values()].filter(({ line }) => line.types.includes(check.type));
+  const lines = [...facts.lines.values()].filter(
+    ({ line }) => line.types.includes(check.type) && !isJudgedByExitCode(check),
+  );
   const covers = (run: Run, about: LineFacts): boolean => {
     const mapping = check.type === 'test' ? about.mappingDigest : undefined;
     const isOfLine = ({ run: other, entry }: Mention): boolean =>

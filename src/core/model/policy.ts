@@ -1,6 +1,7 @@
 import { MIB } from '../util/limits.js';
 import type { CheckType } from './evidence-types.js';
 import type { GuardName, GuardSettings } from './guards.js';
+import type { RunnerName } from './runners.js';
 
 /** One request of a smoke check, and what must come back. */
 export interface Route {
@@ -25,6 +26,10 @@ export interface App {
 
 export interface Check extends Omit<App, 'start'> {
   type: CheckType;
+  /** Lets the base run only the tests in question. */
+  runner?: RunnerName | undefined;
+  /** All that it reads. Other files are absent from its workspace. */
+  paths?: string[] | undefined;
   /** For a smoke check, the command that starts the app. */
   command: string;
   /** A smoke check's routes, or the file that has them. */
@@ -65,6 +70,10 @@ export interface Policy {
   timeout: number;
   tests: string[];
   keep: string[];
+  /** Files that git ignores, and that are copied from the checkout into every workspace. */
+  ignoredFiles: string[] | undefined;
+  /** Whether `verify` may record a pass again for another commit, in place of running it. */
+  reuse: boolean | undefined;
   guards: GuardName[];
   guardSettings: GuardSettings | undefined;
   /** Which supporting reviews are needed. */
@@ -109,6 +118,8 @@ export const DEFAULT_POLICY: Policy = {
   timeout: 1800,
   tests: TEST_FILES,
   keep: ['node_modules', '.venv', 'venv', '*.egg-info', 'vendor', '.bundle', '.yarn', '.pnp.*'],
+  ignoredFiles: undefined,
+  reuse: undefined,
   guards: [],
   guardSettings: undefined,
   review: undefined,

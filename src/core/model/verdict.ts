@@ -113,7 +113,7 @@ export interface CheckView {
 export interface GuardView {
   name: GuardName;
   state: 'passed' | 'failed' | 'missing';
-  /** Also null if the change has no open line, because `check` then runs the guards itself. */
+  /** Also null if `check` ran the guards itself, as it does with no open line or no check. */
   evidence: string | null;
 }
 

@@ -27,3 +27,21 @@ export function unrunNotes(project: Project, checks: Parameters<typeof unrunTest
   const files = unrunTestFiles(project, checks);
   return files.length > 0 ? [`No check runs these test files: ${listSome(files, 10)}.`] : [];
 }
+
+/** How projects that no toolchain knows usually run their tests. */
+const USUAL_COMMANDS: [file: string, mark: RegExp, command: string][] = [
+  ['Makefile', /^test *:/m, 'make test'],
+  ['Makefile', /^check *:/m, 'make check'],
+  ['justfile', /^test\b/m, 'just test'],
+  ['Rakefile', /\btest/i, 'rake test'],
+  ['mix.exs', /./, 'mix test'],
+  ['Package.swift', /./, 'swift test'],
+  ['pubspec.yaml', /./, 'dart test'],
+  ['build.sbt', /./, 'sbt test'],
+  ['build.zig', /./, 'zig build test'],
+];
+
+export function checkToFillIn({ read }: Project): string {
+  const command = USUAL_COMMANDS.find(([file, mark]) => mark.test(read(file)))?.[2] ?? '<runs your tests>';
+  return `"checks": { "unit": { "type": "test", "command": "${command}", "reports": ["<the report that it writes>"] } }`;
+}

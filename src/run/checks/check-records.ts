@@ -1,6 +1,7 @@
 import type { Case } from '../../change/case.js';
 import { type CaptureWork, type Facts, lineFacts, usableCapture } from '../../core/gate/index.js';
 import type { NamedCheck } from '../../core/model/checks.js';
+import { isJudgedByExitCode, reportsTests } from '../../core/model/checks.js';
 import { hasRun } from '../../core/model/line-tests.js';
 import { type Line, linesOf } from '../../core/model/plan.js';
 import { type LineTests, lineRef, type RunRecord } from '../../core/model/records.js';
@@ -91,8 +92,8 @@ export async function targetDrafts(attempt: CheckAttempt): Promise<Draft<RunReco
   const { current, facts, check, execution, files } = attempt;
   const { cause, blindFormat, tests } = execution;
   const open = facts.change.openLines;
-  const own = open.filter(({ types }) => types.includes(check.type));
-  if (check.type !== 'test')
+  const own = open.filter(({ types }) => types.includes(check.type) && !isJudgedByExitCode(check));
+  if (!reportsTests(check))
     return [await runDraft(attempt, undefined, { lines: own.map(lineRef), check: { digest: check.digest, cause } })];
 
   const tally = new Tally(facts, tests ?? [], files);

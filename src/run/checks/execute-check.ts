@@ -1,7 +1,9 @@
 import { dirname, relative } from 'node:path';
 import type { NamedCheck } from '../../core/model/checks.js';
+import { reportsTests } from '../../core/model/checks.js';
 import type { Policy } from '../../core/model/policy.js';
 import type { CheckRun, Outcome } from '../../core/model/records.js';
+import { EXIT_CODE } from '../../core/model/runners.js';
 import { type ReportFile, readReports, TOO_LARGE } from '../../core/test-reports/read.js';
 import { failureText, fullName, hasFailed, type TestResult, totalsOf } from '../../core/test-reports/report.js';
 import { unique } from '../../core/util/collections.js';
@@ -87,7 +89,7 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
   const { root } = workspace;
   await workspace.tidy();
   const oldReports = await deleteReports(root, check.reports, workspace.links);
-  const readsOutput = check.type === 'test' && check.reports.length === 0;
+  const readsOutput = reportsTests(check) && check.reports.length === 0;
   const chunks: Buffer[] = [];
   let printed = 0;
   const runCommand = async (): Promise<{ outcome: Outcome; result: CommandResult }> => {
@@ -117,7 +119,7 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
     artifacts: [outputArtifact(result.output)],
   };
 
-  if (check.type === 'test' && (outcome === 'passed' || outcome === 'failed')) {
+  if (reportsTests(check) && (outcome === 'passed' || outcome === 'failed')) {
     const output: ReportFile = { name: STANDARD_OUTPUT, bytes: Buffer.concat(chunks.splice(0)) };
     const found = !readsOutput
       ? await collectReports(root, check.reports)
@@ -125,7 +127,9 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
         ? { files: [], problems: [`${STANDARD_OUTPUT} ${TOO_LARGE}`] }
         : { files: [output], problems: [] };
     const { reports, problems: unreadable } = readReports(found.files);
-    const problems = [...found.problems, ...unreadable];
+    const advice =
+      readsOutput && outcome === 'passed' ? `. For a suite with no report, set "runner": "${EXIT_CODE}"` : '';
+    const problems = [...found.problems, ...unreadable.map((problem) => problem + advice)];
     const reported = reports.flatMap((report) => report.tests).map((test) => relocated(test, root));
     const tests = withoutPrintedComments(
       reported,

@@ -1,23 +1,27 @@
-import { existsSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { assertTrackable, ensureFableFolder, IGNORE_PATH } from '../../change/fable-folder.js';
+import { projectIn } from '../../change/project.js';
 import { inRepo } from '../../change/session.js';
-import { GUARDS } from '../../core/model/guards.js';
+import { parseConfig } from '../../core/config/config.js';
+import { newConfig, upgraded } from '../../core/config/defaults.js';
+import { indentOf, jsonText } from '../../core/config/json-text.js';
+import { badInput } from '../../core/model/errors.js';
 import { CONFIG_PATH, OUT_DIR } from '../../core/model/paths.js';
-import { DEFAULT_POLICY } from '../../core/model/policy.js';
-import { detect } from '../../core/toolchains/detect.js';
-import type { Found, FoundCheck, Project } from '../../core/toolchains/project.js';
-import { LIMITS } from '../../core/util/limits.js';
+import { checkToFillIn, detect, unrunNotes } from '../../core/toolchains/detect.js';
+import type { FoundCheck } from '../../core/toolchains/project.js';
+import { NOTHING } from '../../core/toolchains/project.js';
 import { decodeLoosely } from '../../core/util/text.js';
 import { Git } from '../../git/git.js';
 import { Repo } from '../../git/repo.js';
 import { cwdOf, type Where } from '../../process/paths.js';
-import { runCommand } from '../../process/run-command.js';
 import { refuseLinkOut, writeInside, writeOutput } from '../../process/write-file.js';
 
 export interface InitOptions extends Where {
   /** Write a new config. Plans and evidence are kept. */
   force?: boolean | undefined;
+  /** Add the keys that a new config would have to the one that is there. */
+  upgrade?: boolean | undefined;
   /** Look for test runners and scripts, and configure them as checks. Default: true. */
   detect?: boolean | undefined;
 }
@@ -32,36 +36,29 @@ export interface InitResult {
   setup: string | null;
   /** The checks that were detected and configured. */
   checks: FoundCheck[];
+  /** What `upgrade` added to the config. */
+  added: string[];
+  /** A check to fill in, where no test runner was found. */
+  suggested_check: string | null;
   notes: string[];
 }
 
-async function projectIn(repo: Repo): Promise<Project> {
-  const { root } = repo;
-  const files = new Set(await repo.git.fields(['ls-files', '-z', '--cached', '--others', '--exclude-standard']));
-  const statOf = (path: string): Stats | undefined => statSync(join(root, path), { throwIfNoEntry: false });
-  const isReadable = (stats: Stats | undefined): boolean =>
-    stats?.isFile() === true && stats.size <= LIMITS.jsonFileBytes;
-  const probe = {
-    cwd: root,
-    env: process.env,
-    limits: DEFAULT_POLICY.limits,
-    strictPipeline: false,
-    timeoutSeconds: 10,
-  };
-  return {
-    files,
-    read: (path) => (files.has(path) && isReadable(statOf(path)) ? decodeLoosely(readFileSync(join(root, path))) : ''),
-    hasFolder: (path) => statOf(path)?.isDirectory() === true,
-    works: async (argv) => (await runCommand(argv, probe)).exitCode === 0,
-  };
-}
+const textOf = (path: string): string => (existsSync(path) ? decodeLoosely(readFileSync(path)) : '');
 
-function configText({ setup, checks }: Found): string {
-  const entries = checks.map(({ name, type, command, reports }) => [name, { type, command, reports }]);
-  return `${JSON.stringify(checks.length === 0 ? {} : { setup, checks: Object.fromEntries(entries), guards: GUARDS }, null, 2)}\n`;
+async function upgrade(repo: Repo): Promise<Pick<InitResult, 'added' | 'notes'>> {
+  const path = join(repo.root, CONFIG_PATH);
+  refuseLinkOut(repo.root, path);
+  const { checks } = parseConfig(readFileSync(path));
+  const text = textOf(path);
+  const { config, added } = upgraded(JSON.parse(text));
+  const rows = jsonText(config, indentOf(text));
+  if (added.length > 0) writeInside(repo.root, path, text.includes('\r\n') ? rows.replaceAll('\n', '\r\n') : rows);
+  return { added, notes: unrunNotes(await projectIn(repo), Object.values(checks)) };
 }
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
+  if (options.upgrade && options.force)
+    throw badInput('--upgrade keeps the config, and --force replaces it.', 'give one of them');
   const existing = await Repo.find(cwdOf(options));
   if (!existing) await Git.at(cwdOf(options)).text(['init', '--quiet']);
 
@@ -76,9 +73,20 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     if (backup) rmSync(join(root, IGNORE_PATH), { force: true });
     ensureFableFolder(root);
     if (backup) writeOutput(root, join(root, backup), readFileSync(config));
-    const found: Found =
-      initialized && options.detect !== false ? await detect(await projectIn(repo)) : { checks: [], notes: [] };
-    if (initialized) writeInside(root, config, configText(found));
-    return { root, created_repository: !existing, initialized, backup, ...found, setup: found.setup ?? null };
+    const project = initialized && options.detect !== false ? await projectIn(repo) : undefined;
+    const found = project ? await detect(project) : NOTHING;
+    const indent = indentOf(project?.read('package.json') ?? '');
+    if (initialized) writeInside(root, config, jsonText(project ? newConfig(found) : {}, indent));
+    return {
+      root,
+      created_repository: !existing,
+      initialized,
+      backup,
+      ...found,
+      setup: found.setup ?? null,
+      added: [],
+      suggested_check: project && !found.checks.some(({ type }) => type === 'test') ? checkToFillIn(project) : null,
+      ...(options.upgrade && !initialized && (await upgrade(repo))),
+    };
   });
 }

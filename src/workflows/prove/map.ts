@@ -2,10 +2,11 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { assertTrackable } from '../../change/fable-folder.js';
 import { inCase } from '../../change/session.js';
+import { indentOf, jsonText } from '../../core/config/json-text.js';
 import { parseTestMap } from '../../core/config/test-map.js';
 import { badInput } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
-import { MAP_PATH } from '../../core/model/paths.js';
+import { CONFIG_PATH, MAP_PATH } from '../../core/model/paths.js';
 import { linesOf } from '../../core/model/plan.js';
 import type { MapEntry, MapRow } from '../../core/model/test-map.js';
 import { lineNamer, parseAddress } from '../../core/plan/ids.js';
@@ -95,7 +96,8 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
 
     if (tests.length + code.length === 0) delete map[key];
     else map[key] = { tests: tests.length > 0 ? tests : undefined, code: code.length > 0 ? code : undefined };
-    if (changed) writeInside(root, path, `${JSON.stringify(map, null, 2)}\n`);
+    const model = [path, join(root, CONFIG_PATH)].find(existsSync);
+    if (changed) writeInside(root, path, jsonText(map, model && indentOf(readFileSync(model, 'utf8'))));
     return { line: ref, changed, tests, code };
   });
 }

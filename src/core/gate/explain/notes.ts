@@ -1,5 +1,5 @@
 import type { Change } from '../../model/change.js';
-import { isSkipped } from '../../model/checks.js';
+import { isJudgedByExitCode, isSkipped } from '../../model/checks.js';
 import { linesOf } from '../../model/plan.js';
 import { idOf } from '../../model/record-ids.js';
 import { isIntact, type RunRecord, type Stored } from '../../model/records.js';
@@ -146,7 +146,7 @@ export function notesOf(explaining: Explaining, criteria: readonly Criterion[]):
     ...(criteria.length > 0 ? setNotes(facts) : []),
     listing(
       'An added check proves no line until it has landed or "policy" is approved',
-      namesOf((check) => !check.provesLines),
+      namesOf((check) => !check.provesLines && !isJudgedByExitCode(check)),
     ),
     ...sourceNotes(facts.change),
     ...mapNotes(facts),

@@ -1,4 +1,4 @@
-import { checksOf, type NamedCheck } from '../../model/checks.js';
+import { checksOf, isJudgedByExitCode, type NamedCheck } from '../../model/checks.js';
 import type { GateInput } from '../../model/evidence.js';
 import type { EvidenceType } from '../../model/evidence-types.js';
 import { type Line, linesOf, qualifiedId } from '../../model/plan.js';
@@ -14,7 +14,7 @@ import { currentReviews, type Review } from './reviews.js';
 import { indexRuns, type Run, type RunIndex, runsOfCommand } from './runs.js';
 
 export interface CheckFacts extends NamedCheck {
-  /** False for a check that the change adds beside a trusted one of its type: it must pass, and proves no line. */
+  /** False for a suite with no report, and for a check that the change adds beside a trusted one of its type. */
   provesLines: boolean;
   /** Its usable runs whose results can be believed: it passed, or only named tests failed. */
   results: readonly Run[];
@@ -51,7 +51,7 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     isUsable && (record.outcome === 'passed' || (record.outcome === 'failed' && record.check?.cause === 'tests'));
   const checks = checksOf(policy).map((check) => ({
     ...check,
-    provesLines: editApprovals.length > 0 || !edit?.unprovenChecks.includes(check.name),
+    provesLines: !isJudgedByExitCode(check) && (editApprovals.length > 0 || !edit?.unprovenChecks.includes(check.name)),
     results: runsOfCommand(runs, check.digest).filter(isBelievable),
   }));
 
@@ -101,7 +101,7 @@ export function isTrusted(facts: Facts, record: Stored): boolean {
 }
 
 export function hasCheck({ checks }: Facts, type: EvidenceType): boolean {
-  return checks.some((check) => check.type === type);
+  return checks.some((check) => check.type === type && !isJudgedByExitCode(check));
 }
 
 export function provingChecks({ checks }: Facts, type: EvidenceType): CheckFacts[] {

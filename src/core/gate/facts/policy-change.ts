@@ -1,4 +1,5 @@
 import type { Policies } from '../../model/change.js';
+import { isJudgedByExitCode } from '../../model/checks.js';
 import type { Check, Policy } from '../../model/policy.js';
 import { unique } from '../../util/collections.js';
 import { canonicalJson, digestOf } from '../../util/digest.js';
@@ -17,7 +18,7 @@ const checkOf = ({ checks }: Policy, name: string): Check | undefined =>
   Object.hasOwn(checks, name) ? checks[name] : undefined;
 
 /** Settings that mean nothing until there is a check, and so are free to come with the first one. */
-const CHECK_SETTINGS: (keyof Policy)[] = ['setup', 'timeout', 'tests', 'keep'];
+const CHECK_SETTINGS: (keyof Policy)[] = ['setup', 'timeout', 'tests', 'keep', 'ignoredFiles', 'reuse'];
 
 function changedSettings(before: Policy, after: Policy): (keyof Policy)[] {
   return (Object.keys(after) as (keyof Policy)[]).filter(
@@ -37,6 +38,7 @@ function freeSettings({ trusted, proposed }: Policies, before: Policy): (keyof P
   );
   return [
     ...firsts,
+    ...(proposed.reuse ? [] : (['reuse'] as const)),
     ...(keepsSources ? (['sources'] as const) : []),
     ...(Object.keys({ ...trusted.checks, ...before.checks }).length === 0 ? CHECK_SETTINGS : []),
   ];
@@ -57,7 +59,9 @@ export function policyChangeOf(policies: Policies): PolicyChange | undefined {
   const checks = changedChecks(before, proposed);
   const isAdded = (name: string): boolean =>
     !checkOf(before, name) && (!checkOf(trusted, name) || same(checkOf(trusted, name), checkOf(proposed, name)));
-  const knownTypes = new Set(Object.values(trusted.checks).map((check) => check.type));
+  const knownTypes = new Set(
+    Object.values(trusted.checks).flatMap((check) => (isJudgedByExitCode(check) ? [] : [check.type])),
+  );
   return {
     restricted: [
       ...changedSettings(before, proposed).filter((key) => !free.includes(key)),

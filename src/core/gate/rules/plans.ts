@@ -5,7 +5,9 @@ import type { BlockerView } from '../../model/verdict.js';
 import { openPlans } from '../../plan/open-lines.js';
 import { globMatcher } from '../../util/globs.js';
 import type { Facts } from '../facts/facts.js';
+import { factsOf } from '../facts/facts.js';
 import { effectivePolicy } from '../facts/policy.js';
+import { guardRuns, runOfGuard } from './guards.js';
 import { applied, liftedBy, type Result, unmet } from './result.js';
 
 /** Rule 9: an empty plan is no pass, and a change needs an open line unless all that it edits is exempt. */
@@ -19,13 +21,19 @@ export function changeHasPlan({ change, policy }: Pick<Facts, 'change' | 'policy
   return paths.length === 0 ? [] : [unmet(undefined, { code: 'no-plan', kind: 'unplanned-edits', paths })];
 }
 
-/** A change with nothing to prove has no `verify` to record its guards, so `check` must run them itself. */
+/** With no check, or nothing to prove, there may be no `verify` to record the guards. So `check` runs them itself. */
 export function needsFreshFindings(input: GateInput): boolean {
   const { change } = input;
   const { trusted, proposed } = change.policies;
-  if (change.openLines.length > 0 || change.base.mode === 'landed') return false;
   if (trusted.guards.length + proposed.guards.length === 0) return false;
-  return changeHasPlan({ change, policy: effectivePolicy(input).policy }).length === 0;
+  if (change.openLines.length === 0)
+    return (
+      change.base.mode !== 'landed' && changeHasPlan({ change, policy: effectivePolicy(input).policy }).length === 0
+    );
+  if (Object.keys({ ...trusted.checks, ...proposed.checks }).length > 0) return false;
+  const facts = factsOf(input);
+  const runs = guardRuns(facts);
+  return facts.policy.guards.some((name) => !runOfGuard(facts, runs, name));
 }
 
 export function policyEditIsApproved(facts: Facts): Result[] {
