@@ -11,6 +11,7 @@ import type { Repo } from '../git/repo.js';
 import type { Retention } from '../git/snapshot.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
 import { type BaseOptions, branchOf, type ResolvedBase, resolveBase } from './base.js';
+import { inputKeysOf } from './check-paths.js';
 import { FableFiles } from './fable-files.js';
 import { withoutInstalledFiles } from './installed-files.js';
 import { contentOf, loadTarget, type TargetOptions, tipsUnder } from './target.js';
@@ -145,6 +146,7 @@ export async function loadChange(position: Position): Promise<Change> {
     policies,
     history,
     baseContent,
+    inputKeys: await inputKeysOf(repo.objects, target.tree, policies),
     changedFiles: changed.map(({ path, after }) => ({ path, now: after && { mode: after.mode, oid: after.oid } })),
     unplannedPaths: unplanned.map(({ path }) => path),
   };

@@ -1,11 +1,12 @@
 import { policyChangeOf } from '../core/gate/index.js';
 import { bindsTo } from '../core/model/binding.js';
-import { type Change, namesSigners, signersOf } from '../core/model/change.js';
+import { type Change, namesSigners, ranOnTargetsFiles, signersOf } from '../core/model/change.js';
 import type { Evidence } from '../core/model/evidence.js';
 import type { GuardFinding } from '../core/model/guards.js';
 import type { Plan } from '../core/model/plan.js';
 import { requiredSigners } from '../core/model/record-kinds.js';
-import { ofKind, type Stored } from '../core/model/records.js';
+import { ofKind, type RunRecord, type Stored } from '../core/model/records.js';
+import { claimsTheSame } from '../core/model/reuse.js';
 import { headOf } from '../core/model/target.js';
 import { doubtfulPlans, mayHaveBecome, ownRecords } from '../core/plan/identity.js';
 import { newPlans, touchedSlugs } from '../core/plan/open-lines.js';
@@ -72,6 +73,20 @@ async function loadRuns(store: Store, { target }: Change): Promise<Loaded> {
   return origins.length === 0 ? here : merged([await store.load(unique(origins).map(FOLDERS.commit)), here]);
 }
 
+/** The runs that checks with `paths` had on the same files in other contents, and the approvals of those that failed. */
+async function loadRunsByInputs(store: Store, { inputKeys }: Change): Promise<Loaded> {
+  const runs = await store.load(Array.from(inputKeys?.values() ?? [], FOLDERS.inputs));
+  const failures = ofKind(runs.records, 'run').filter(({ record }) => record.outcome === 'failed');
+  const beside = await store.load(failures.map(({ record }) => FOLDERS.content(record.head.content)));
+  return merged([runs, { records: ofKind(beside.records, 'approval'), damage: [] }]);
+}
+
+/** The record whose signature counts for a run. A reused one never has its own. */
+function signedFor({ name, record }: Stored<RunRecord>, runs: readonly Stored<RunRecord>[]): string | undefined {
+  if (!record.reusedFrom) return name;
+  return runs.find((source) => source.name === record.reusedFrom && claimsTheSame(record, source.record))?.name;
+}
+
 async function loadSigners(
   { repo, store, change }: EvidenceSource,
   records: readonly Stored[],
@@ -79,9 +94,13 @@ async function loadSigners(
   if (!namesSigners(change.policies)) return new Map();
   const { trustedSignerOf } = await import('../store/signatures.js');
   const signers = new Map<string, string>();
-  for (const { name, record } of records) {
-    if (record.kind === 'run' && !record.red && record.head.content !== change.target.content) continue;
-    const principal = await trustedSignerOf(repo, store, name, requiredSigners(signersOf(change.policies), record));
+  const runs = ofKind(records, 'run');
+  for (const stored of records) {
+    const { name, record } = stored;
+    if (record.kind === 'run' && !record.red && !ranOnTargetsFiles(change, record)) continue;
+    const signed = record.kind === 'run' ? signedFor({ ...stored, record }, runs) : name;
+    const principal =
+      signed && (await trustedSignerOf(repo, store, signed, requiredSigners(signersOf(change.policies), record)));
     if (principal !== undefined) signers.set(name, principal);
   }
   return signers;
@@ -91,13 +110,20 @@ async function loadSigners(
 export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
   const { store, change } = source;
   const policyChange = policyChangeOf(change.policies);
-  const [plans, runs, policy] = await Promise.all([
+  const [plans, runs, byInputs, policy] = await Promise.all([
     loadPlanRecords(source),
     loadRuns(store, change),
+    loadRunsByInputs(store, change),
     store.load(policyChange ? [FOLDERS.policy(policyChange.digest)] : []),
   ]);
   const found = ofKind(runs.records, 'guard').flatMap(({ record }) => record.findings);
-  const loaded = merged([plans, runs, policy, await store.load(found.map(({ key }) => FOLDERS.finding(key)))]);
+  const loaded = merged([
+    plans,
+    runs,
+    byInputs,
+    policy,
+    await store.load(found.map(({ key }) => FOLDERS.finding(key))),
+  ]);
   return { ...loaded, signers: await loadSigners(source, loaded.records), slugs: plans.slugs };
 }
 

@@ -8,33 +8,39 @@ export function progressWatcher(live: boolean): Watcher {
   const style = styleOf(process.stderr);
   const label = ({ name, where }: Omit<Step, 'command'>): string =>
     style.bold(where === 'base' ? `${name} on the base` : name);
+  const running = new Map<string, number>();
   let ticker: NodeJS.Timeout | undefined;
+  const clearRow = (): void => void (ticker && process.stderr.write('\x1b[2K'));
+  const say = (text: string): void => {
+    clearRow();
+    warn(text);
+  };
+  const tick = (): void => {
+    const times = Array.from(running, ([name, started]) => `${name} ${Math.round((Date.now() - started) / 1000)} s`);
+    clearRow();
+    if (times.length > 0) process.stderr.write(`  ${clip(times.join(', '), (process.stderr.columns || 80) - 4)}\r`);
+  };
   return {
     echo: live ? { stdout: process.stderr, stderr: process.stderr } : undefined,
-    onNote: (note) => warn(style.dim(`· ${oneLine(note)}`)),
+    onNote: (note) => say(style.dim(`· ${oneLine(note)}`)),
     onStart(step) {
-      warn(`▸ ${label(step)}: ${style.dim(oneLine(clip(step.command, 200)))}`);
-      const started = Date.now();
-      clearInterval(ticker);
-      if (live || !process.stderr.isTTY) return;
-      ticker = setInterval(
-        () => process.stderr.write(`  ${Math.round((Date.now() - started) / 1000)} s\r`),
-        1000,
-      ).unref();
+      say(`▸ ${label(step)}: ${style.dim(oneLine(clip(step.command, 200)))}`);
+      running.set(step.name, Date.now());
+      if (!live && process.stderr.isTTY) ticker ??= setInterval(tick, 1000).unref();
     },
     onEnd(step, { summary, ok, durationMs, excerpt }) {
-      clearInterval(ticker);
+      running.delete(step.name);
       // A suite that passes on the base is no fault of the command's, and the verdict explains it.
       const isExplained = ok || live || (step.where === 'base' && step.name !== 'setup');
       const tail = isExplained ? '' : programOutput(excerpt).trimEnd();
       if (tail !== '')
-        warn(
+        say(
           tail
             .split('\n')
             .map((row) => style.dim(`  │ ${clip(row, 300)}`))
             .join('\n'),
         );
-      warn(
+      say(
         `${ok ? style.green('✓') : style.red('✗')} ${label(step)}: ${oneLine(clip(summary, 400))} ${style.dim(`${(durationMs / 1000).toFixed(1)} s`)}`,
       );
     },

@@ -49,6 +49,11 @@ export async function overlayTree(repo: Repo, base: string, files: readonly Chan
   return git.text(withConfig(PLAIN_CHECKOUT, 'write-tree'));
 }
 
+export async function writeBlob(repo: Repo, text: string): Promise<NonNullable<ChangedFile['now']>> {
+  const oid = await repo.git.bytes(['hash-object', '-w', '--no-filters', '--stdin'], Buffer.from(text));
+  return { mode: MODE.file, oid: oid.toString().trim() };
+}
+
 /** All that decides how a tree's blobs are written as files. */
 async function conversionKey(repo: Repo, files: readonly TreeEntry[]): Promise<string> {
   const { git, places } = repo;
@@ -181,6 +186,17 @@ export class Checkout {
       '--no-empty-directory',
       ...kept.map((pattern) => `--exclude=${pattern}`),
     );
+  }
+
+  /** The untracked files and folders that match `kept`. */
+  async keptFiles(kept: readonly string[]): Promise<string[]> {
+    const excludes = kept.map((pattern) => `--exclude=${pattern}`);
+    const listed =
+      kept.length > 0 ? await this.run('ls-files', '-z', '--others', '--ignored', '--directory', ...excludes) : [];
+    // git also lists a new folder that holds nothing else.
+    return listed
+      .filter((path, at) => !(path.endsWith('/') && listed[at + 1]?.startsWith(path)))
+      .map((path) => path.replace(/\/$/, ''));
   }
 
   private run(...args: string[]): Promise<string[]> {

@@ -13,6 +13,8 @@ export interface NewArtifact {
   mime: string;
   cutBytes?: number | undefined;
   line?: string | undefined;
+  /** It comes out of the store, so it needs no second scan. */
+  isRedacted?: boolean | undefined;
   /** What its maker called it. It goes into the details. */
   name?: string | undefined;
 }

@@ -35,6 +35,8 @@ export const FOLDERS = {
   commit: (commit: string): string => `commits/${fanned(commit)}`,
   /** Runs on a content, and the approvals of those that failed. */
   content: (content: string): string => `contents/${fanned(content)}`,
+  /** The runs of checks with `paths`, by the files there. Reused ones are left out, so that it does not grow with each commit. */
+  inputs: (key: string): string => `inputs/${fanned(key)}`,
   /** What belongs to a plan whatever the commit. */
   plan: (slug: string): string => `plans/${encodeSlug(slug)}`,
   /** Every run of a plan. */
@@ -81,6 +83,7 @@ function foldersOf(name: string, record: FableRecord): string[] {
       return [
         ...record.lines.map((line) => `${atCommit}/${line.hash}`),
         FOLDERS.content(record.head.content),
+        ...(record.inputs && !record.reusedFrom ? [FOLDERS.inputs(record.inputs)] : []),
         ...ledgers,
         ...(record.outcome === 'failed' ? plans.map(FOLDERS.failures) : []),
         ...(record.outcome === 'reproduced' ? plans.map(FOLDERS.plan) : []),
@@ -130,4 +133,13 @@ export function parseStorePath(path: string): { kind: 'record' | 'artifact'; sha
 
 export function lineHashIn(path: string): string | undefined {
   return path.startsWith('commits/') ? path.split('/')[3] : undefined;
+}
+
+/** The first release would misread some runs as plain ones. They are stored under this kind, for which it asks for an upgrade. */
+export const EXTENDED_RUN = 'extended-run';
+
+export function storedKindOf(record: FableRecord): string {
+  const isExtended =
+    record.kind === 'run' && (record.reusedFrom || record.inputs || record.ignored || record.testParts);
+  return isExtended ? EXTENDED_RUN : record.kind;
 }

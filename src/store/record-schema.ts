@@ -92,6 +92,10 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       command: maybeText,
       exitCode: z.optional(count),
       durationMs: z.optional(count),
+      reusedFrom: z.optional(digest),
+      inputs: z.optional(digest),
+      ignored: z.optional(z.object({ key: digest, after: z.array(digest) })),
+      testParts: flag,
     });
   },
   plan: () =>
@@ -158,6 +162,8 @@ const details = (): z.ZodMiniType<Details> =>
     doubt: maybeText,
     files: textsByKey,
     messages: textsByKey,
+    advice: maybeText,
+    ignored: textsByKey,
   });
 
 type Shape = FableRecord['kind'] | 'details';

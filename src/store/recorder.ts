@@ -5,6 +5,7 @@ import { FableError } from '../core/model/errors.js';
 import { idOf } from '../core/model/record-ids.js';
 import { signerListOf } from '../core/model/record-kinds.js';
 import type { Details, FableRecord, SignatureRecord } from '../core/model/records.js';
+import { sourceNameOf } from '../core/model/reuse.js';
 import { Redactor } from '../core/secrets/redactor.js';
 import { sha256 } from '../core/util/digest.js';
 import type { Repo } from '../git/repo.js';
@@ -89,7 +90,7 @@ export class Recorder {
 
   /** A record is stored even when it cannot be signed. That error comes afterwards. */
   async append(drafts: readonly Draft[]): Promise<void> {
-    const signable = drafts.filter(({ record }) => signerListOf(record) !== 'nobody');
+    const signable = drafts.filter(({ record }) => signerListOf(record) !== 'nobody' && !sourceNameOf(record));
     const signatures = await this.signatures(signable.map(({ name }) => name)).catch((error: FableError) => error);
     await append(this.repo, [...drafts, ...(Array.isArray(signatures) ? signatures : [])]);
     if (Array.isArray(signatures)) return;
@@ -110,7 +111,9 @@ export class Recorder {
   private async redacted(attachment: Attachment): Promise<NewArtifact> {
     if (!('output' in attachment)) {
       const isMedia = /^(?:image\/(?!svg)|video\/|application\/(?:pdf|g?zip))/.test(attachment.mime);
-      return isMedia ? attachment : { ...attachment, bytes: await this.redactor.bytes(attachment.bytes) };
+      return isMedia || attachment.isRedacted
+        ? attachment
+        : { ...attachment, bytes: await this.redactor.bytes(attachment.bytes) };
     }
     const { head, tail, keptHead, keptTail, cutBytes } = attachment.output;
     if (cutBytes === 0) return { role: 'output', bytes: await this.redactor.bytes(head), mime: plainMime(head) };

@@ -6,7 +6,7 @@ import { plural } from '../../core/util/phrases.js';
 import type { CiOptions, CiResult } from '../../workflows/share/ci.js';
 import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
-import { repeatable, withSigning } from '../options.js';
+import { repeatable, wholeNumber, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, type JsonFlag, present, warn } from '../terminal.js';
 
@@ -43,6 +43,7 @@ export function addCiCommand(program: FableCommand): void {
     .option('--base <rev>', 'the branch that it is to land on')
     .option('--remote <name>', 'where the branches and the evidence are (default: origin)')
     .option('--check <name>', 'run only this check or capture, and judge only it (repeatable)', repeatable)
+    .option('--jobs <n>', 'run up to this many checks at once, test checks too', wholeNumber)
     .option('--save <file>', "write this job's runs to a bundle for a later job, and publish nothing")
     .option('--from <path...>', "take the runs from these bundles or folders, and run none of the change's code")
     .option('--page <file>', 'write the proof page')

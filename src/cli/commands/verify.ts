@@ -19,6 +19,7 @@ export function addVerifyCommands(program: FableCommand): void {
     .option('--check <name>', 'run only this check or capture (repeatable)', repeatable)
     .option('--rerun', 'run what is proven already too, from a fresh setup')
     .option('--repeat <n>', 'run each check this many times, to find flakes', wholeNumber)
+    .option('--jobs <n>', 'run up to this many checks at once, test checks too', wholeNumber)
     .option('--verbose', "show the commands' output as they run")
     .action(async (flags: VerifyOptions & JsonFlag & { check?: string[]; verbose?: boolean }) => {
       const { verify } = await import('../../workflows/prove/verify.js');

@@ -145,7 +145,7 @@ function attemptException(facts: Facts, prefix: string, asked: string): Exceptio
       label,
       record: name,
       supersedes,
-      content: change.target.content,
+      content: runs.onTarget.find(isIt)?.record.head.content ?? change.target.content,
       plans: evidence.slugs,
     },
     explanation: `the ${what} ${label} is set aside`,

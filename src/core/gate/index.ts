@@ -20,4 +20,13 @@ export { blockersOf, needsFreshFindings } from './rules/plans.js';
 export { holds } from './rules/result.js';
 export { changeReviews, reviewsOfChange } from './rules/reviews.js';
 export { recordedSet } from './rules/set.js';
-export { type CaptureWork, captureAtBase, captureWork, currentPass, redWork, wouldGoStale } from './work-left.js';
+export {
+  type CaptureWork,
+  captureAtBase,
+  captureWork,
+  currentPass,
+  type RedWork,
+  redWork,
+  reusablePasses,
+  wouldGoStale,
+} from './work-left.js';

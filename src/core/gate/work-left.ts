@@ -3,13 +3,18 @@ import type { Change } from '../model/change.js';
 import { isJudgedByExitCode } from '../model/checks.js';
 import { isDecided } from '../model/line-tests.js';
 import type { Line } from '../model/plan.js';
-import { isIntact, newest, type Stored } from '../model/records.js';
+import { isIntact, newest, oldestFirst, type Stored } from '../model/records.js';
+import { isOriginalPass } from '../model/reuse.js';
 import { CAPTURED_TYPES, type NamedCapture } from '../plan/captures.js';
 import { memo } from '../util/collections.js';
+import { preferring } from './facts/approvals.js';
 import type { CheckFacts, Facts } from './facts/facts.js';
+import { isTrusted } from './facts/facts.js';
 import type { Mention } from './facts/line-identity.js';
 import { type LineFacts, usableCapture } from './facts/lines.js';
 import type { Run } from './facts/runs.js';
+import { runsOfCommand } from './facts/runs.js';
+import { countsAsFailure } from './rules/failures.js';
 import { resultsOfCheck } from './rules/named-tests.js';
 import { findPass } from './rules/passes.js';
 import { needsRed, resultsAtBase } from './rules/red-before.js';
@@ -34,15 +39,29 @@ export function currentPass(facts: Facts, check: CheckFacts): Run | undefined {
   return check.results.find((run) => isPass(run) && lines.every((about) => covers(run, about)));
 }
 
-/** The lines that a check shows green and that need red before, and whether all of them have been run at this base. */
-export function redWork(facts: Facts, check: CheckFacts): { lines: Line[]; done: boolean } {
-  const work = facts.openLines.flatMap((about) => {
-    const green = resultsOfCheck(facts, about, check).find(({ tests }) => tests.passed.length > 0);
+/** The passes of a check or a capture that may be recorded again for this head, the best first. A failure rules them all out. */
+export function reusablePasses(facts: Facts, command: string): Run[] {
+  const runs = runsOfCommand(facts.runs, command);
+  if (!facts.policy.reuse || facts.options.ciRunNames || runs.some((run) => countsAsFailure(facts, run))) return [];
+  const passes = runs.filter((run) => isOriginalPass(run.record) && isIntact(run) && !run.isSuperseded);
+  return oldestFirst(preferring(passes, (run) => isTrusted(facts, run))).reverse();
+}
+
+/** A line that a check shows green, and that needs red before. */
+export interface RedWork {
+  line: Line;
+  green: Run;
+  /** The runs at this base that showed something of it. */
+  decidedBy: Run[];
+}
+
+export function redWork(facts: Facts, check: CheckFacts): RedWork[] {
+  return facts.openLines.flatMap((about) => {
+    const green = resultsOfCheck(facts, about, check).find(({ tests }) => tests.passed.length > 0)?.run;
     if (!green || !needsRed(facts, about)) return [];
-    const done = resultsAtBase(about, green.run).some(({ canProve, tests }) => canProve && isDecided(tests));
-    return [{ line: about.line, done }];
+    const decided = resultsAtBase(about, green).filter(({ canProve, tests }) => canProve && isDecided(tests));
+    return [{ line: about.line, green, decidedBy: decided.map(({ run }) => run) }];
   });
-  return { lines: work.map(({ line }) => line), done: work.every(({ done }) => done) };
 }
 
 /** One capture, for all the lines that need one type from it. */

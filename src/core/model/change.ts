@@ -1,5 +1,6 @@
 import type { Line, Plan } from './plan.js';
 import type { Policy } from './policy.js';
+import type { RunRecord } from './records.js';
 import type { Base, Target } from './target.js';
 import type { TestMap } from './test-map.js';
 
@@ -59,6 +60,8 @@ export interface Change {
   policies: Policies;
   history: History;
   baseContent: string | undefined;
+  /** For the `paths` of each check that has them: a digest of the target's files there. */
+  inputKeys?: ReadonlyMap<string, string> | undefined;
   /** What differs from the base outside `.fable/`. Listed only when there is a check or a map to need it. */
   changedFiles: ChangedFile[];
   /** The changed paths outside `.fable/`, less what our installers wrote on first adoption. Listed only when no line is open. */
@@ -75,4 +78,12 @@ export function signersOf({ trusted }: Policies): Policy['signers'] {
 export function namesSigners(policies: Policies): boolean {
   const { runs, approvals } = signersOf(policies);
   return runs.length + approvals.length > 0;
+}
+
+export const nameOfPaths = (paths: readonly string[]): string => paths.join('\0');
+
+/** Whether a run was on the target's content or, for a check with `paths`, on the same files there. */
+export function ranOnTargetsFiles({ target, inputKeys }: Change, { head, inputs, reusedFrom }: RunRecord): boolean {
+  if (inputs === undefined) return head.content === target.content;
+  return [...(inputKeys?.values() ?? [])].includes(inputs) && (!reusedFrom || head.content === target.content);
 }

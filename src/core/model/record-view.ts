@@ -33,6 +33,10 @@ export interface RunView {
   commit: string | null;
   uncommitted: boolean;
   content: string;
+  /** Nothing ran for this record: it repeats that run. */
+  reused_from?: string;
+  /** The ignored files that were copied into its workspace. */
+  ignored_files?: string[];
 }
 
 /** A record as `show`, `log` and reports give it. */
@@ -95,6 +99,10 @@ function aboutWhat(record: FableRecord): Pick<RecordView, 'plans' | 'subjects'> 
   }
 }
 
+export function reuseView({ reusedFrom }: RunRecord): Pick<RunView, 'reused_from'> {
+  return reusedFrom ? { reused_from: recordId(reusedFrom, 'run') } : {};
+}
+
 function runView({ record, details }: Stored<RunRecord>): RunView {
   const { type, outcome, provenance, head } = record;
   return {
@@ -111,6 +119,8 @@ function runView({ record, details }: Stored<RunRecord>): RunView {
     commit: isZeroId(head.commit) ? null : head.commit,
     uncommitted: head.uncommitted !== undefined,
     content: head.content,
+    ...reuseView(record),
+    ...(details.ignored && { ignored_files: Object.values(details.ignored) }),
   };
 }
 

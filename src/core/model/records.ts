@@ -55,6 +55,10 @@ export interface Details {
   /** The files and messages of a guard's findings, by key; or the names of a run's files, by SHA-256. */
   files?: Record<string, string>;
   messages?: Record<string, string>;
+  /** What may mend a failure, as a sentence. */
+  advice?: string;
+  /** The paths of the ignored files that a run had, by position. */
+  ignored?: Record<string, string>;
   /** A salt, so that this hash differs from that of a copy that was purged for its age. */
   again?: string;
 }
@@ -121,6 +125,14 @@ export interface Comparison {
   testFiles: string;
 }
 
+/** The ignored files that were copied into a run's workspace. */
+export interface IgnoredFilesRef {
+  /** A slow hash of their names and bytes. */
+  key: string;
+  /** The failures that were known when it started, and that had other ignored files. */
+  after: string[];
+}
+
 export interface RunRecord extends Stamped {
   kind: 'run';
   head: Head;
@@ -138,6 +150,13 @@ export interface RunRecord extends Stamped {
   command?: string;
   exitCode?: number;
   durationMs?: number;
+  /** Nothing ran for this record. It repeats the pass with this name for another commit. */
+  reusedFrom?: string;
+  /** For a check with `paths`: a digest of the files there. Its runs pool by this, and not by their content. */
+  inputs?: string;
+  ignored?: IgnoredFilesRef;
+  /** At the base: the tests inside source or build files were laid over too, so it holds for `head`'s content only. */
+  testParts?: boolean;
 }
 
 export interface PromisedLine {

@@ -23,6 +23,8 @@ export interface Proof {
   strength: 'strong' | 'weak';
   /** Taken on another commit of the same content, under `"binding": "content"`. */
   carried: boolean;
+  /** Nothing ran for this record: it repeats that run of the same files. */
+  reused_from?: string;
 }
 
 /** One repository of a set, at the commit that was read. */
@@ -108,6 +110,9 @@ export interface CheckView {
   /** `missing`: it has no pass at this head. `skipped`: a smoke check with no route. */
   state: 'passed' | 'failed' | 'missing' | 'skipped';
   evidence: string | null;
+  reused_from?: string;
+  /** The ignored files that its run had. */
+  ignored_files?: string[];
 }
 
 export interface GuardView {

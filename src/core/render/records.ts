@@ -3,7 +3,8 @@ import { byteSize, clip, listSome, shortOid } from '../util/phrases.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
 
-export function outcomeLabel({ outcome, at_base }: RunView): string {
+export function outcomeLabel({ outcome, at_base, reused_from }: RunView): string {
+  if (reused_from) return `${outcome} (reused from ${reused_from})`;
   if (at_base && outcome === 'passed') return 'captured on the base';
   if (at_base)
     return `${outcome === 'reproduced' ? 'red' : outcome === 'not-reproduced' ? 'not red' : outcome} on the base`;
@@ -46,6 +47,7 @@ export function renderRecord(view: RecordView, style: Style): string {
     ['Check', run?.check],
     ['Command', run?.command],
     ['Folder', run?.directory],
+    ['Copied in', run?.ignored_files?.join(', ')],
     ['Exit code', run?.exit_code?.toString()],
     [run ? 'Ending' : view.kind === 'approval' ? 'Covers' : 'Result', view.explanation],
     [run ? 'Summary' : view.kind === 'approval' ? 'Reason' : 'Text', view.text],

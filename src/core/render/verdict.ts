@@ -65,8 +65,8 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
         .flatMap((reason) => [withoutLineName(reason), ...(verbose ? [`next: ${reason.next}`] : [])]),
       ...(verbose
         ? proof.map(
-            ({ id, type, provenance, strength, carried }) =>
-              `${type}: ${id} (${provenance}, ${strength}${carried ? ', carried' : ''})`,
+            ({ id, type, provenance, strength, carried, reused_from }) =>
+              `${type}: ${id} (${provenance}, ${strength}${carried ? ', carried' : ''}${reused_from ? `, reused from ${reused_from}` : ''})`,
           )
         : []),
       ...(criterion.repositories?.length ? [repositoriesOf(criterion)] : []),

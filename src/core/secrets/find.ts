@@ -41,12 +41,12 @@ function base64Cores(value: string): string[] {
 
 const XML_ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;' };
 
-/** The values of secret-looking variables, in the spellings that output and reports give them. */
-export function secretValuesOf(env: Record<string, string | undefined>): string[] {
+/** The values of secret-looking variables and some others, in the spellings that output and reports give them. */
+export function secretValuesOf(env: Record<string, string | undefined>, others: readonly string[] = []): string[] {
   const values = Object.entries(env).flatMap(([name, value = '']) =>
     isSecretName(name) && !isPublic(name, value) && !isPlainValue(name, value) ? [value] : [],
   );
-  const spellings = values.flatMap((value) => [
+  const spellings = [...values, ...others].flatMap((value) => [
     value,
     JSON.stringify(value).slice(1, -1),
     encodeURIComponent(Buffer.from(value).toString()),

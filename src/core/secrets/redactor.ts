@@ -2,7 +2,7 @@ import type { Details } from '../model/records.js';
 import { unique } from '../util/collections.js';
 import { findSecrets, occurrences, secretValuesOf } from './find.js';
 
-const REDACTED = '[redacted]';
+export const REDACTED = '[redacted]';
 
 interface Replacement {
   start: number;
@@ -41,8 +41,9 @@ export class Redactor {
   constructor(
     private readonly env: Record<string, string | undefined>,
     private readonly places: { home: string; checkouts: readonly string[] },
+    private readonly secrets: readonly string[] = [],
   ) {
-    this.values = secretValuesOf(env).flatMap(byteForms);
+    this.values = secretValuesOf(env, secrets).flatMap(byteForms);
     const marked = [...places.checkouts.map((path) => [path, '[repo]'] as const), [places.home, '[home]'] as const];
     this.paths = marked
       .filter(([path]) => path.length > 3)
@@ -53,7 +54,11 @@ export class Redactor {
   }
 
   withCheckout(path: string): Redactor {
-    return new Redactor(this.env, { ...this.places, checkouts: [path, ...this.places.checkouts] });
+    return new Redactor(this.env, { ...this.places, checkouts: [path, ...this.places.checkouts] }, this.secrets);
+  }
+
+  withSecrets(values: readonly string[]): Redactor {
+    return new Redactor(this.env, this.places, [...this.secrets, ...values]);
   }
 
   async text(text: string): Promise<string> {

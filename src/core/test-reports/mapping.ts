@@ -23,6 +23,9 @@ export interface Mapped {
 const isReal = (test: TestResult): boolean =>
   !test.loadFailure && !(test.file !== undefined && isFileName(test.name) && test.groups.length === 0);
 
+/** cargo's name for a doctest ends in its row, which is no part of what a map row means. */
+const normal = (name: string): string => name.normalize('NFC').replace(/^(\S+\.(?:rs|md) - .*)\(line \d+\).*/, '$1');
+
 /** Finds each line's tests among those of a run. */
 export class TestIndex {
   private readonly byToken: Map<string, TestResult[]>;
@@ -38,10 +41,10 @@ export class TestIndex {
         return plan === undefined ? id : `${plan}/${id}`;
       }),
     );
-    const wanted = new Set(rows.flatMap(({ name }) => name?.normalize('NFC') ?? []));
+    const wanted = new Set(rows.flatMap(({ name }) => (name === undefined ? [] : [normal(name)])));
     const asGo = groupBy(wanted, asGoName);
     this.byName = indexBy(wanted.size === 0 ? [] : real, (test) => {
-      const names = namesOf(test).map((name) => name.normalize('NFC'));
+      const names = namesOf(test).map((name) => normal(name));
       return test.isGo
         ? names.flatMap((name) => asGo.get(asGoName(name)) ?? [])
         : names.filter((name) => wanted.has(name));
@@ -55,14 +58,14 @@ export class TestIndex {
 
   find(line: { plan: string; id: string }, { rows, sharedId, hints = [] }: LineMapping): Mapped {
     const matches = rows.map((row): RowMatch => {
-      const named = this.byName.get(row.name.normalize('NFC')) ?? [];
+      const named = this.byName.get(normal(row.name)) ?? [];
       const tests = named.filter((test) => row.file === undefined || isInFile(test, row.file) !== false);
       return { row, tests, elsewhere: tests.length < named.length };
     });
     const bare = this.byToken.get(line.id) ?? [];
     const qualified = this.byToken.get(`${line.plan}/${line.id}`) ?? [];
     const hinted = hints.flatMap(({ name = '', file, needsFile }) =>
-      (this.byName.get(name.normalize('NFC')) ?? []).filter(
+      (this.byName.get(normal(name)) ?? []).filter(
         (test) => file === undefined || (isInFile(test, file) ?? !needsFile),
       ),
     );

@@ -26,6 +26,12 @@ export interface TestResult {
   isAssertion?: boolean | undefined;
   /** It is skipped as unfinished, which a strict runner counts as a failure. Its report does not say whether it was strict. */
   isPending?: boolean | undefined;
+  /** It was still running when its process died, perhaps by another test's fault. */
+  isCutOff?: boolean | undefined;
+  /** It failed because it does not compile. */
+  isUnbuilt?: boolean | undefined;
+  /** Set on a stored result, whose name may have been redacted since. */
+  key?: string | undefined;
   /** Why a reported pass may be false. Such a test proves nothing in `verify`. */
   doubt?: string | undefined;
   message?: string | undefined;

@@ -84,6 +84,7 @@ const testParts: TestParts = {
     for (const [at, text] of added) edits.push([[at, at], text]);
     return edits.length > 0 ? withReplaced(base, edits) : undefined;
   },
+  standIn: { file: /\.(?:c|cc|cpp|cxx)$/, text: 'int main(void) { return 0; }\n' },
   testsBuiltFrom(text, source) {
     const commands = commandsOf(text);
     const programs = commands.filter(

@@ -37,3 +37,9 @@ export function ecosystemOf(path: string): (Packages & { name: string }) | undef
 export function isLockfile(path: string): boolean {
   return TOOLCHAINS.some(({ packages }) => packages?.lockfile?.test(fileNameOf(path)));
 }
+
+/** The toolchains that a check may use: its runner's or, if that is not known, all. */
+export function toolchainsOf(check: Parameters<typeof runnerOf>[0]): readonly Toolchain[] {
+  const runner = runnerOf(check);
+  return TOOLCHAINS.filter(({ runners }) => !runner || runners.includes(runner));
+}

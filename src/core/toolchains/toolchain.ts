@@ -72,12 +72,10 @@ export interface Packages {
 
 /** What a compiler keeps between runs. */
 export interface BuildCache {
-  /** Folders below a build folder, which hold nothing that a test could run or read by its name. */
-  folders: RegExp;
-  /** The name of the build folder, beside a project's file. */
-  buildFolder: string;
-  /** Whether an entry of those folders was made from the project itself, and so must be made again. */
-  isOwn(entry: string, packages: readonly string[]): boolean;
+  /** From a project's folder. They hold nothing that a test could run or read by its name. */
+  folders: string[];
+  /** Whether a path in those folders was made from the project itself, and so must be made again. */
+  isOwn(path: string, packages: readonly string[]): boolean;
 }
 
 /** For files that hold tests beside other things. */
@@ -85,6 +83,8 @@ export interface TestParts {
   file: RegExp;
   /** The base's text with the target's tests in place of its own. Undefined if the tests are the same. */
   layOver(files: { path: string; base: string | undefined; target: string }, tools: PartTools): string | undefined;
+  /** A source file that builds and tests nothing. It takes the place of one that the build file needs and that does not compile. */
+  standIn?: { file: RegExp; text: string };
   /** The names under which a build file registers the tests of a source file. */
   testsBuiltFrom?(text: string, source: string): string[];
 }

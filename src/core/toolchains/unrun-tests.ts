@@ -1,9 +1,10 @@
 import { globMatcher } from '../util/globs.js';
+import { fileNameOf, folderOf } from '../util/source-text.js';
 import type { Project } from './project.js';
 import { filesBelow, matcherOf, pathArguments } from './selection.js';
 import { callOf } from './shared/command.js';
 import { NOT_OURS, separateFolders, within } from './subfolders.js';
-import { runnerOf, TOOLCHAINS } from './table.js';
+import { runnerOf, TOOLCHAINS, toolchainsOf } from './table.js';
 import type { Toolchain } from './toolchain.js';
 
 interface TestCheck {
@@ -56,4 +57,29 @@ export function unrunTestFiles(project: Project, checks: readonly TestCheck[]): 
   return [...TOOLCHAINS.flatMap((toolchain) => testFilesOf(project, toolchain)), ...others]
     .filter((file) => !run.has(file))
     .sort();
+}
+
+/** What a check's `paths` keep out of its workspace, though its runner would read it. */
+export function leftOutBy(
+  project: Project,
+  check: TestCheck,
+  isKept: (path: string) => boolean,
+): { tests: string[]; settings: string[] } {
+  const folder = callOf(check.command, runnerOf(check) ?? { call: /./ })?.folder ?? '';
+  const tests = check.type === 'test' ? testFilesRunBy(project, check) : [];
+  const folders = new Set([folder, ...tests.filter(isKept).map(folderOf)]);
+  const isSetting = (name: string): boolean =>
+    name === '.gitattributes' ||
+    toolchainsOf(check).some(
+      ({ projectFile, packages, settings = [] }) =>
+        projectFile.test(name) ||
+        packages?.lockfile?.test(name) ||
+        packages?.alsoRead?.test(name) ||
+        settings.some(({ command, files }) => command.test(check.command) && files.test(name)),
+    );
+  const settings = [...project.files].filter(
+    (file) =>
+      !isKept(file) && isSetting(fileNameOf(file)) && [...folders].some((each) => each.startsWith(folderOf(file))),
+  );
+  return { tests: tests.filter((file) => !isKept(file)), settings };
 }

@@ -20,6 +20,11 @@ export const LIMITS = {
   repositories: 100,
   releaseCommits: 10_000,
   filesPerLine: 20,
+  ignoredFiles: 100,
+  ignoredFileBytes: 64 * MIB,
+  /** Every output is searched for each of them. */
+  ignoredValues: 5000,
+  jobs: 64,
   responseBytes: 16 * MIB,
   /** The most that `limits.artifactBytes` can be raised to: an artifact is held in memory while it is hashed. */
   artifactBytes: 1024 * MIB,

@@ -1,15 +1,17 @@
 import type { Case } from '../../change/case.js';
 import { type CaptureWork, type Facts, lineFacts, usableCapture } from '../../core/gate/index.js';
+import { nameOfPaths } from '../../core/model/change.js';
 import type { NamedCheck } from '../../core/model/checks.js';
 import { isJudgedByExitCode, reportsTests } from '../../core/model/checks.js';
 import { hasRun } from '../../core/model/line-tests.js';
 import { type Line, linesOf } from '../../core/model/plan.js';
-import { type LineTests, lineRef, type RunRecord } from '../../core/model/records.js';
+import { type Details, type LineTests, lineRef, type RunRecord, type Stored } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { isCaptured } from '../../core/plan/captures.js';
 import { digestOf } from '../../core/util/digest.js';
 import { type Draft, type NewArtifact, stamp } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';
+import type { IgnoredFiles } from '../workspace/ignored-files.js';
 import { attachmentsOf } from './attachments.js';
 import type { Execution } from './execute-check.js';
 import { linesThatHadTests } from './had-tests.js';
@@ -23,31 +25,61 @@ export interface CheckAttempt {
   check: NamedCheck;
   execution: Execution;
   files: ReadonlySet<string>;
+  ignored: IgnoredFiles | undefined;
+  /** The run that it repeats. If there is one, nothing was executed. */
+  source?: Stored<RunRecord> | undefined;
 }
 
+/** What a check's record and a capture's have in common. */
+function commonFields({
+  facts,
+  execution,
+  ignored,
+  source,
+}: Omit<CheckAttempt, 'check'>): Omit<RunRecord, 'type' | 'lines' | 'artifacts'> {
+  return {
+    kind: 'run',
+    ...stamp(),
+    ...(source && { at: source.record.at, reusedFrom: source.name }),
+    head: headOf(facts.change.target),
+    provenance: 'configured',
+    outcome: execution.outcome,
+    durationMs: execution.result.durationMs,
+    against: facts.comparison,
+    ignored: ignored && { key: ignored.key, after: ignored.after },
+  };
+}
+
+const pathsOf = (ignored: IgnoredFiles | undefined): Details['ignored'] =>
+  ignored?.files.length ? Object.fromEntries(ignored.files.map(({ path }) => path).entries()) : undefined;
+
 export function runDraft(
-  { recorder, facts, check, execution }: CheckAttempt,
+  attempt: CheckAttempt,
   tally: Tally | undefined,
   fields: Pick<RunRecord, 'lines' | 'check'> & Partial<RunRecord>,
   attached: readonly NewArtifact[] = [],
 ): Promise<Draft<RunRecord>> {
-  const { outcome, result, explanation, artifacts } = execution;
+  const { recorder, facts, check, execution, ignored } = attempt;
+  const { result, explanation, artifacts } = execution;
   const record = {
-    kind: 'run',
-    ...stamp(),
-    head: headOf(facts.change.target),
+    ...commonFields(attempt),
     type: check.type,
-    provenance: 'configured',
-    outcome,
     command: check.digest,
     exitCode: result.exitCode,
-    durationMs: result.durationMs,
-    against: facts.comparison,
+    inputs: check.paths && !fields.red ? facts.change.inputKeys?.get(nameOfPaths(check.paths)) : undefined,
     ...fields,
-  } as const;
+  };
   return recorder.draft<RunRecord>(
     record,
-    { check: check.name, command: check.command, explanation, tests: tally?.names, doubt: tally?.doubt },
+    {
+      check: check.name,
+      command: check.command,
+      explanation,
+      tests: tally?.names,
+      doubt: tally?.doubt,
+      advice: execution.advice,
+      ignored: pathsOf(ignored),
+    },
     [...artifacts, ...attached],
   );
 }
@@ -131,26 +163,24 @@ export async function targetDrafts(attempt: CheckAttempt): Promise<Draft<RunReco
   return Promise.all([run, ...picturesOf(attempt, tally, attached)]);
 }
 
+/** What shows that two runs are of one capture. */
+export const commandOfCapture = ({ type, capture }: CaptureWork): string => digestOf([type, capture.digest]);
+
 /** The record of a capture. At the base it is only the picture of before, and proves nothing. */
 export function captureDraft(
-  { recorder, facts, execution }: Omit<CheckAttempt, 'check'>,
+  attempt: Omit<CheckAttempt, 'check'>,
   work: CaptureWork,
   isBase: boolean,
 ): Promise<Draft<RunRecord>> {
   const { name, digest, command, start } = work.capture;
-  const { outcome, result, explanation, artifacts } = execution;
+  const { explanation, artifacts } = attempt.execution;
   const record = {
-    kind: 'run',
-    ...stamp(),
-    head: headOf(facts.change.target),
+    ...commonFields(attempt),
     type: work.type,
-    provenance: 'configured',
-    outcome,
     lines: work.lines.map(lineRef),
     capture: digest,
-    durationMs: result.durationMs,
-    against: facts.comparison,
-    ...(isBase ? { red: true } : { command: digestOf([work.type, digest]) }),
-  } as const;
-  return recorder.draft<RunRecord>(record, { check: name, command: command ?? start, explanation }, artifacts);
+    ...(isBase ? { red: true } : { command: commandOfCapture(work) }),
+  };
+  const details = { check: name, command: command ?? start, explanation, ignored: pathsOf(attempt.ignored) };
+  return attempt.recorder.draft<RunRecord>(record, details, artifacts);
 }

@@ -18,6 +18,7 @@ import type { SetupFailure, Workspace } from '../workspace/workspace.js';
 import type { AttachmentSource } from './attachments.js';
 import { withoutPrintedComments } from './printed-comments.js';
 import { collectReports, deleteReports } from './report-files.js';
+import { resultsArtifact } from './stored-results.js';
 
 /** One attempt at one check. */
 export interface Execution {
@@ -25,6 +26,8 @@ export interface Execution {
   cause: CheckRun['cause'];
   /** The rest of a sentence that starts with "it". */
   explanation: string;
+  /** What may mend a failure, as a sentence. */
+  advice?: string | undefined;
   result: CommandResult;
   /** Undefined unless every report could be read. */
   tests: TestResult[] | undefined;
@@ -147,6 +150,8 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
       mostBytes: policy.limits.artifactBytes,
     };
     execution.blindFormat = reports.find(({ showsRetries }) => !showsRetries)?.format;
+    const results = (policy.reuse || check.runner) && execution.tests && resultsArtifact(execution.tests);
+    if (results && results.bytes.length <= policy.limits.artifactBytes) execution.artifacts.push(results);
     for (const { name, bytes } of stored)
       execution.artifacts.push({ role: 'report', bytes, mime: plainMime(bytes, name) });
   }

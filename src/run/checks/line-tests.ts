@@ -10,8 +10,8 @@ const NAMES_PER_LINE = 5;
 const NAMED_FAILURES = 200;
 
 /** The same for one test at the base and at the target, with nothing of its name in it. */
-function keyOf(test: TestResult): string {
-  return sha256(`${test.file ?? ''}\0${titleOf(test)}`).slice(0, 12);
+export function keyOf(test: TestResult): string {
+  return test.key ?? sha256(`${test.file ?? ''}\0${titleOf(test)}`).slice(0, 12);
 }
 
 const statusOf = ({ status, doubt }: TestResult): TestStatus => (status === 'passed' && doubt ? 'skipped' : status);

@@ -1,69 +1,103 @@
 import { lineFacts } from '../../core/gate/index.js';
-import { isDecided } from '../../core/model/line-tests.js';
 import type { Line } from '../../core/model/plan.js';
-import { lineRef, type RunRecord } from '../../core/model/records.js';
-import { overlayOf } from '../../core/plan/comparison.js';
+import { type LineTests, lineRef, type RunRecord } from '../../core/model/records.js';
+import type { TestResult } from '../../core/test-reports/report.js';
+import { unique } from '../../core/util/collections.js';
 import { listSome } from '../../core/util/phrases.js';
 import type { Draft } from '../../store/draft.js';
 import { attachedBy, type CheckAttempt, runDraft } from '../checks/check-records.js';
-import { Tally } from '../checks/line-tests.js';
-import { canBeLeftOut, hasUnloadedTest, testFilesOf, withCrashedTests } from './load-failures.js';
+import { keyOf, type Tally } from '../checks/line-tests.js';
+import type { BaseTree } from './base-tree.js';
+import { hasUnloadedTest, type TestFile } from './load-failures.js';
 
-function noting(attempt: CheckAttempt, leftOut: readonly string[]): CheckAttempt {
-  if (leftOut.length === 0) return attempt;
-  const explanation = `${attempt.execution.explanation}, without the change's ${listSome(leftOut)}, which did not load`;
-  return { ...attempt, execution: { ...attempt.execution, explanation } };
+/** What one run at the base showed of one line. */
+export interface LineAtBase {
+  line: Line;
+  tests: LineTests;
 }
 
-export interface BaseRun {
-  draft: Draft<RunRecord>;
-  /** The lines whose tests did not run, and the files that may have stopped them by not loading. */
-  undecided: Line[];
-  blockingFiles: string[];
+export const isRed = ({ failed, loadFailure }: LineTests): boolean => failed.length > 0 || loadFailure === true;
+
+/** A test that was cut off is red only if no test of another line, or of none, can have ended its process. */
+export function resultsAtBase(
+  { facts, execution }: CheckAttempt,
+  tally: Tally,
+  lines: readonly Line[],
+  unloaded: readonly TestFile[],
+): LineAtBase[] {
+  const failures = (execution.tests ?? []).filter(({ status }) => status === 'failed');
+  return lines.map((line) => {
+    const own = tally.mapped(line).tests;
+    const hasOtherCulprit = ({ groups }: TestResult): boolean =>
+      failures.some((other) => other.groups[0] === groups[0] && !own.includes(other));
+    const notByAssertion = own.filter((test) => test.isUnbuilt || (test.isCutOff && hasOtherCulprit(test))).map(keyOf);
+    const tests = tally.of(line);
+    const loadFailure =
+      own.some(({ isUnbuilt }) => isUnbuilt) || hasUnloadedTest(unloaded, line, lineFacts(facts, line).mapping.rows);
+    return {
+      line,
+      tests: {
+        ...tests,
+        failed: tests.failed.filter((key) => !notByAssertion.includes(key)),
+        loadFailure: loadFailure || undefined,
+      },
+    };
+  });
+}
+
+function noting(attempt: CheckAttempt, { leftOut, unbuilt }: BaseTree): CheckAttempt {
+  const { execution } = attempt;
+  const explanation = [
+    unbuilt.length > 0 && !execution.tests && execution.cause === 'report' ? 'had no test left' : execution.explanation,
+    leftOut.length > 0 && `without the change's ${listSome(leftOut)}, which did not load`,
+    unbuilt.length > 0 &&
+      `without the tests in ${listSome(unique(unbuilt.map(({ path }) => path)))} that do not compile there`,
+  ];
+  return { ...attempt, execution: { ...execution, explanation: explanation.filter(Boolean).join(', ') } };
+}
+
+const commonFields = ({ check }: CheckAttempt, { withParts }: BaseTree) =>
+  ({
+    red: true,
+    command: undefined,
+    check: { digest: check.digest },
+    testParts: withParts.size > 0 || undefined,
+  }) as const;
+
+/** The record of an attempt at the base that says nothing of any test. */
+export function voidDraft(attempt: CheckAttempt, tree: BaseTree, lines: readonly Line[]): Promise<Draft<RunRecord>> {
+  const { outcome } = attempt.execution;
+  const fields = {
+    outcome: outcome === 'passed' || outcome === 'failed' ? 'changed-files' : outcome,
+    lines: lines.map(lineRef),
+  } as const;
+  return runDraft(noting(attempt, tree), undefined, { ...commonFields(attempt, tree), ...fields });
 }
 
 /** The record of a check's run on the base with the target's tests. Here a failure is the wanted result. */
-export async function baseRun(
-  given: CheckAttempt,
-  lines: readonly Line[],
-  leftOut: readonly string[],
-): Promise<BaseRun> {
-  const attempt = noting(given, leftOut);
-  const { current, facts, check, files } = attempt;
-  const execution = withCrashedTests(attempt.execution);
-  const common = { red: true, command: undefined, check: { digest: check.digest } };
-  const ran = execution.outcome === 'passed' || execution.outcome === 'failed';
-  if (!ran || execution.tainted) {
-    const outcome = ran ? 'changed-files' : execution.outcome;
-    const draft = await runDraft(attempt, undefined, { ...common, outcome, lines: lines.map(lineRef) });
-    return { draft, undecided: [], blockingFiles: [] };
-  }
-
-  const tally = new Tally(facts, execution.tests ?? [], files);
-  const overlay = overlayOf(facts.change, facts.policy).filter(({ path }) => !leftOut.includes(path));
-  const testFiles = await testFilesOf(current.repo, facts.change.target.tree, execution, overlay);
-  const results = lines.map((line) => {
-    const loadFailure = hasUnloadedTest(testFiles, line, lineFacts(facts, line).mapping.rows) || undefined;
-    return { line, tests: { ...tally.of(line), loadFailure } };
-  });
-  const isRed = results.some(({ tests }) => tests.failed.length > 0 || tests.loadFailure);
+export async function baseDraft(
+  attempt: CheckAttempt,
+  tree: BaseTree,
+  tally: Tally,
+  results: readonly LineAtBase[],
+): Promise<Draft<RunRecord>> {
   const fields = {
-    ...common,
+    ...commonFields(attempt, tree),
     lines: results.map(({ line, tests }) => ({ ...lineRef(line), tests })),
-    outcome: isRed ? 'reproduced' : execution.tests ? 'not-reproduced' : 'empty',
+    outcome: results.some(({ tests }) => isRed(tests))
+      ? 'reproduced'
+      : attempt.execution.tests
+        ? 'not-reproduced'
+        : 'empty',
   } as const;
-  return {
-    draft: await runDraft(attempt, tally, fields, await attachedBy(attempt, tally, lines)),
-    undecided: results.flatMap(({ line, tests }) => (isDecided(tests) || tests.skipped > 0 ? [] : [line])),
-    blockingFiles: testFiles.filter(canBeLeftOut).map(({ path }) => path),
-  };
-}
-
-/** The lines that have tests in a run, all of which passed. */
-export function passingLines({ facts, execution, files }: CheckAttempt, lines: readonly Line[]): Line[] {
-  const tally = new Tally(facts, execution.tests ?? [], files);
-  return lines.filter((line) => {
-    const { passed, failed, flaky } = tally.of(line);
-    return passed.length > 0 && failed.length + flaky.length === 0;
-  });
+  return runDraft(
+    noting(attempt, tree),
+    tally,
+    fields,
+    await attachedBy(
+      attempt,
+      tally,
+      results.map(({ line }) => line),
+    ),
+  );
 }

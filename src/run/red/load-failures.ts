@@ -1,13 +1,12 @@
-import { basename } from 'node:path';
-import { sourcesIn } from '../../change/source-files.js';
-import type { ChangedFile } from '../../core/model/change.js';
+import { basename, posix } from 'node:path';
+import { sourcesIn, textIn } from '../../change/source-files.js';
 import type { Line } from '../../core/model/plan.js';
 import type { MapRow } from '../../core/model/test-map.js';
 import { readCrashedTape } from '../../core/test-reports/formats/tap.js';
 import { asGoName, isInFile } from '../../core/test-reports/naming.js';
 import { tokensIn } from '../../core/test-reports/tokens.js';
 import { declaredIds, withoutComments } from '../../core/toolchains/syntax/lookup.js';
-import { languageOf } from '../../core/toolchains/table.js';
+import { languageOf, TOOLCHAINS } from '../../core/toolchains/table.js';
 import { decodeLoosely, escapeRegExp } from '../../core/util/text.js';
 import type { Repo } from '../../git/repo.js';
 import { joined } from '../../process/bounded-output.js';
@@ -16,17 +15,18 @@ import type { Execution } from '../checks/execute-check.js';
 /** Whether an error points into a file: `a.test.js:3:1`, `FooTest.java:[5,9]`, `imported from …/a.test.js`. */
 function pointsInto(text: string, path: string): boolean {
   const literal = (name: string): string => escapeRegExp(name).replaceAll('/', '[/\\\\]');
-  // Go names a file from its package's folder.
+  // Go names a file from its package's folder, and a linker by its name alone.
   const file = `(?<![\\w.-])${literal(path.endsWith('.go') ? basename(path) : path)}`;
-  return new RegExp(`${file}(?::\\[?\\d|\\(\\d|", line \\d)|imported from .*${file}(?![\\w.])`).test(text);
+  const unlinked = `(?<![\\w.-])${literal(basename(path))}(?::\\(\\.text|\\.o(?:bj)?\\b.*(?:in function|unresolved))`;
+  // A C compiler points into a file for a warning too.
+  return new RegExp(
+    `${unlinked}|${file}(?![:\\d]+ (?:warning|note):)(?::\\[?\\d|\\(\\d|", line \\d)|imported from .*${file}(?![\\w.])`,
+  ).test(text);
 }
 
 /** A run that died in the middle of its tests did load them: those before the crash have results of their own. */
-export function withCrashedTests(execution: Execution): Execution {
-  const { tests, result } = execution;
-  return tests || result.ending !== 'exited'
-    ? execution
-    : { ...execution, tests: readCrashedTape(decodeLoosely(joined(result.output))) };
+export function testsBeforeCrash({ result }: Execution): Execution['tests'] {
+  return result.ending === 'exited' ? readCrashedTape(decodeLoosely(joined(result.output))) : undefined;
 }
 
 function didNotLoad({ tests, result }: Execution, path: string): boolean {
@@ -48,23 +48,48 @@ export interface TestFile {
   isLoaded: boolean;
 }
 
+/** Test code that was taken out because it does not compile at the base. */
+export function unbuiltCode(path: string, text: string): TestFile {
+  return { path, text, ids: new Set(tokensIn(text).map(({ id }) => id)), declared: new Set(), isLoaded: false };
+}
+
+/** The names under which a tree's build files register the tests of a source file. */
+async function registeredNames(repo: Repo, tree: string, path: string): Promise<string[]> {
+  const names: string[] = [];
+  const folders = path.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'));
+  for (const { testParts } of TOOLCHAINS.filter((each) => each.testParts?.standIn?.file.test(path)))
+    for (const folder of folders)
+      for (const { name } of folder
+        ? await repo.objects.folderAt(tree, folder)
+        : (await repo.objects.tree(tree)).values()) {
+        const text = testParts?.file.test(name) && (await textIn(repo.objects, tree, posix.join(folder, name)));
+        names.push(...((text && testParts?.testsBuiltFrom?.(text, path)) || []));
+      }
+  return names;
+}
+
 /** The test files that were laid over the base. It is empty if all of them loaded. */
 export async function testFilesOf(
   repo: Repo,
   tree: string,
   execution: Execution,
-  overlay: readonly ChangedFile[],
+  paths: readonly string[],
 ): Promise<TestFile[]> {
-  const paths = overlay.flatMap(({ path, now }) => (now ? [path] : []));
   const unloaded = new Set(paths.filter((path) => didNotLoad(execution, path)));
   const wanted = paths.filter(
     (path) => unloaded.size > 0 && (unloaded.has(path) || hasTestName(path) || languageOf(path)),
   );
-  return Array.from(await sourcesIn(repo.objects, tree, wanted), ([path, source]) => {
-    const text = withoutComments(source);
-    const ids = new Set(tokensIn(text).map(({ id }) => id));
-    return { path, text, ids, declared: declaredIds(source), isLoaded: !unloaded.has(path) };
-  });
+  const files: TestFile[] = [];
+  for (const [path, source] of await sourcesIn(repo.objects, tree, wanted)) {
+    const registered = (await registeredNames(repo, tree, path)).map((name) => `"${name}"`).join('\n');
+    const declared = new Set([...declaredIds(source), ...tokensIn(registered).map(({ id }) => id)]);
+    files.push({
+      ...unbuiltCode(path, `${withoutComments(source)}\n${registered}`),
+      declared,
+      isLoaded: !unloaded.has(path),
+    });
+  }
+  return files;
 }
 
 /** Whether a file has a test's name, whole. A row may give a test's path, whose parts stand apart in its file. */

@@ -1,22 +1,31 @@
 import { isFablePath } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
-import { digestOf } from '../../core/util/digest.js';
+import { isLockfile, TOOLCHAINS } from '../../core/toolchains/table.js';
+import { digestOf, sha256 } from '../../core/util/digest.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { commandWords } from '../../core/util/shell-words.js';
+import { fileNameOf } from '../../core/util/source-text.js';
 import type { Objects, TreeEntry } from '../../git/objects.js';
+import type { IgnoredFile } from './ignored-files.js';
 
 /** Lockfiles, manifests and whatever else an install reads. */
-const DEPENDENCY_FILE = new RegExp(
-  [
-    /(?:^|\/)(?:package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-(?:lock|workspace)\.yaml|\.npmrc|\.yarnrc(?:\.yml)?)$/,
-    /(?:^|\/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:requirements|constraints)[^/]*(?:\/[^/]+)?\.(?:txt|in))$/,
-    /(?:^|\/)(?:go\.(?:mod|sum|work)|Cargo\.toml|Gemfile|composer\.json|pom\.xml)$/,
-    /\.(?:lockb?|lockfile|gradle(?:\.kts)?|gemspec|prisma)$/,
-    /(?:^|\/)patches\//,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-);
+export function isDependencyFile(path: string): boolean {
+  return (
+    /\.lock$|(?:^|\/)patches\//.test(path) ||
+    isLockfile(path) ||
+    TOOLCHAINS.some(({ packages }) => packages?.manifest.test(path) || packages?.alsoRead?.test(path))
+  );
+}
+
+/** What stands for a file in the key. The project's own version is left out of it, so that a release reinstalls nothing. */
+async function installedPartOf(objects: Objects, { name, oid }: TreeEntry, setup: string): Promise<string> {
+  const withoutVersion = TOOLCHAINS.find(
+    ({ packages }) => packages?.manifest.test(name) || packages?.lockfile?.test(fileNameOf(name)),
+  )?.packages?.withoutOwnVersion;
+  const blob = withoutVersion && (await objects.reader.read(oid, LIMITS.guardedFileBytes));
+  if (!withoutVersion || !blob?.bytes.length) return oid;
+  return sha256(withoutVersion(fileNameOf(name), blob.bytes.toString('latin1'), setup));
+}
 
 /** Install scripts that read only what the key covers anyway. */
 const HARMLESS_SCRIPT = /^(?:husky(?: install)?|lefthook install|patch-package|prisma generate)$/;
@@ -46,6 +55,7 @@ export async function dependencyKey(
   objects: Objects,
   { setup = '', keep }: Policy,
   files: readonly TreeEntry[],
+  ignored: readonly IgnoredFile[] = [],
 ): Promise<string> {
   const named = commandWords(setup.replace(INSTALL_IN_FOLDER, ''))
     .flat()
@@ -56,13 +66,16 @@ export async function dependencyKey(
   const isNamed = (path: string): boolean =>
     named.some((word) => path === word || (word !== 'test' && path.startsWith(`${word}/`)));
   const everything = setup !== '' && (await installReadsSources(objects, setup, files));
-  const inputs = files.filter(({ name }) =>
-    everything ? !isFablePath(name) : isNamed(name) || DEPENDENCY_FILE.test(name),
-  );
+  const isInput = (name: string): boolean =>
+    everything ? !isFablePath(name) : isNamed(name) || isDependencyFile(name);
+  const inputs = files
+    .filter(({ name }) => setup !== '' && isInput(name))
+    .map(async (file) => `${everything ? file.oid : await installedPartOf(objects, file, setup)} ${file.name}`);
   return digestOf({
     setup,
     keep,
-    inputs: inputs.map(({ name, oid }) => `${oid} ${name}`),
+    inputs: await Promise.all(inputs),
+    ignored: ignored.filter(({ path }) => isInput(path)).map(({ path, bytes }) => `${sha256(bytes)} ${path}`),
     node: process.versions.modules,
   });
 }

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { OUT_DIR } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
 import { unique } from '../../core/util/collections.js';
+import { digestOf } from '../../core/util/digest.js';
 import { listSome } from '../../core/util/phrases.js';
 import { Checkout, listFiles } from '../../git/checkout.js';
 import type { Ref } from '../../git/object-reader.js';
@@ -11,6 +12,8 @@ import { MODE } from '../../git/objects.js';
 import { listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { checkoutRoots } from '../../git/worktrees.js';
+import { labelled } from '../../process/labelled-echo.js';
+import { isInside, realPath } from '../../process/paths.js';
 import {
   type Command,
   type CommandOptions,
@@ -20,7 +23,10 @@ import {
 } from '../../process/run-command.js';
 import { refuseLinkOut } from '../../process/write-file.js';
 import { lastLines } from '../output.js';
+import { BuildCaches } from './build-cache.js';
+import { copyFolders } from './copy-folders.js';
 import { dependencyKey } from './dependencies.js';
+import { type IgnoredFile, placeIgnoredFiles } from './ignored-files.js';
 import { Isolation } from './isolation/isolation.js';
 import { WaysBack } from './isolation/ways-back.js';
 import { ignorePattern, outcomeOfEnding } from './leftovers.js';
@@ -36,6 +42,8 @@ export interface Step {
 /** How a caller follows a `verify`, and stops it. */
 export interface Watcher {
   echo?: Echo | undefined;
+  /** Starts each echoed row with its command's name. */
+  labelsOutput?: boolean | undefined;
   signal?: AbortSignal | undefined;
   onStart?: ((step: Step) => unknown) | undefined;
   onEnd?:
@@ -56,13 +64,25 @@ export interface SetupFailure {
   result: CommandResult;
 }
 
-/** A clean copy of one tree, outside the user's checkout. Only its dependency folders outlive a run. */
+/** What a workspace is for. It keeps its dependency folders between trees, so each role has one of its own. */
+export interface Role {
+  where: Step['where'];
+  /** The commit that its own repository is at. */
+  head: string | undefined;
+  paths: readonly string[] | undefined;
+}
+
+/** A clean copy of one tree, outside the user's checkout. Only its dependency folders and build caches outlive a run. */
 export class Workspace {
   readonly root: string;
   files: TreeEntry[] = [];
+  private tree = '';
   private readonly slot: Slot;
   private readonly checkout: Checkout;
   private refs: Ref[] = [];
+  private caches!: BuildCaches;
+  /** The key of its dependency folders, if they are all that `setup` made. Only then can they be copied. */
+  completeKey: string | undefined;
   /** What `setup` made outside the dependency folders. It stays between the checks of this one `verify`. */
   private setupOutputs: string[] = [];
   private isUsed = false;
@@ -73,10 +93,11 @@ export class Workspace {
   constructor(
     private readonly repo: Repo,
     private readonly policy: Policy,
-    private readonly source: { where: Step['where']; tree: string; head: string | undefined },
+    readonly role: Role,
     private readonly watcher: Watcher,
+    private readonly ignoredFiles: readonly IgnoredFile[],
   ) {
-    this.slot = Slot.take(repo, source.where);
+    this.slot = Slot.take(repo, role.paths ? `${role.where}-${digestOf(role.paths).slice(0, 8)}` : role.where);
     // Tools name things after the project's folder, so it keeps its name.
     this.root = join(this.slot.folder, 'tree', basename(repo.places.root ?? 'repository'));
     this.checkout = new Checkout(repo, this.root, join(this.slot.folder, `index-${basename(this.root)}`));
@@ -86,41 +107,57 @@ export class Workspace {
     return this.files.filter(({ mode }) => mode === MODE.symlink).map(({ name }) => name);
   }
 
-  async prepare(fresh: boolean): Promise<SetupFailure | undefined> {
-    const { git } = this.repo;
+  /** What it lacks is copied from a `donor` that has it, where that is safe. Nothing may run in those meanwhile. */
+  async prepare(tree: string, fresh: boolean, donors: readonly Workspace[]): Promise<SetupFailure | undefined> {
+    const { git, objects } = this.repo;
+    Object.assign(this, { tree, isUsed: false, setupOutputs: [], completeKey: undefined });
     [this.files, this.refs] = await Promise.all([
-      listFiles(git, this.source.tree),
+      listFiles(git, tree),
       listRefs(git, ['refs/heads/', 'refs/tags/', 'refs/remotes/']),
     ]);
+    this.caches = new BuildCaches(
+      this.root,
+      this.files.map(({ name }) => name),
+    );
     const statePath = join(this.slot.folder, `dependencies-${basename(this.root)}`);
-    const key = await dependencyKey(this.repo.objects, this.policy, this.files);
+    const key = await dependencyKey(objects, this.policy, this.files, this.copiedFiles());
     const state = !fresh && existsSync(statePath) ? readFileSync(statePath, 'utf8') : '';
     const { setup, keep } = this.policy;
     // With no setup, what is in those folders was put there by an earlier run's tests.
     const isWarm = setup !== undefined && state.startsWith(key);
+    if (!isWarm) rmSync(statePath, { force: true });
     await this.checkout.dropOutdatedFiles(this.files);
-    const absent = await this.reset(isWarm ? keep : []);
+    const absent = await this.reset([...(isWarm ? keep : []), ...(fresh ? [] : this.cachePatterns())]);
     if (absent.length > 0)
       this.watcher.onNote?.(
         `Left empty, because this clone has not checked them out: the submodules ${listSome(absent)}`,
       );
+    await this.takeBuildCaches(donors);
     await this.isolate(isWarm);
-    if (setup === undefined || state === `${key} complete`) return undefined;
+    if (setup === undefined) return undefined;
 
-    rmSync(statePath, { force: true });
-    const failure = await this.runSetup(setup);
-    if (failure) return failure;
-    const [made, outside] = await Promise.all([this.checkout.untrackedFiles(), this.checkout.untrackedFiles(keep)]);
-    this.setupOutputs = outside.map(ignorePattern);
-    // A setup that also builds something, or whose effect is elsewhere, must run every time.
-    const isComplete = made.length > 0 && outside.length === 0 && !this.isolation.hasInstalled();
+    let isComplete = state === `${key} complete` || (!isWarm && (await this.takeDependencies(donors, key)));
+    if (!isComplete) {
+      rmSync(statePath, { force: true });
+      const failure = await this.runSetup(setup);
+      if (failure) return failure;
+      const ours = [...this.cachePatterns(), ...this.copiedFiles().map(({ path }) => ignorePattern(path))];
+      const [made, outside] = await Promise.all([
+        this.checkout.untrackedFiles(ours),
+        this.checkout.untrackedFiles([...keep, ...ours]),
+      ]);
+      this.setupOutputs = outside.map(ignorePattern);
+      // A setup that also builds something, or whose effect is elsewhere, must run every time.
+      isComplete = made.length > 0 && outside.length === 0 && !this.isolation.hasInstalled();
+    }
     writeFileSync(statePath, `${key} ${isComplete ? 'complete' : 'partial'}`);
+    if (isComplete) this.completeKey = key;
     return undefined;
   }
 
   /** Undoes what the last check did, so that no check depends on another having run. */
   async tidy(): Promise<void> {
-    if (this.isUsed) await this.reset([...this.policy.keep, ...this.setupOutputs]);
+    if (this.isUsed) await this.reset([...this.policy.keep, ...this.setupOutputs, ...this.cachePatterns()]);
     this.isUsed = true;
     this.repointLinks();
   }
@@ -131,14 +168,14 @@ export class Workspace {
     options: Pick<CommandOptions, 'timeoutSeconds' | 'onStdout' | 'stop'> & { env?: Record<string, string> },
   ): Promise<CommandResult> {
     const { echo, signal, onStart } = this.watcher;
-    if (typeof command === 'string') await onStart?.({ name, where: this.source.where, command });
+    if (typeof command === 'string') await onStart?.({ name, where: this.role.where, command });
     return runCommand(typeof command === 'string' ? this.isolation.command(command) : command, {
       ...options,
       cwd: this.root,
       env: { ...this.isolation.env, ...options.env },
       limits: this.policy.limits,
       strictPipeline: true,
-      echo,
+      echo: echo && this.watcher.labelsOutput ? labelled(echo, name) : echo,
       signal,
       onStart: (pid) => this.slot.claimFor(pid),
     });
@@ -154,7 +191,36 @@ export class Workspace {
   }
 
   close(): void {
+    for (const { path } of this.copiedFiles())
+      if (isInside(this.root, realPath(dirname(join(this.root, path)))))
+        rmSync(join(this.root, path), { force: true, recursive: true });
     this.slot.release();
+  }
+
+  /** A tree's own file is never replaced. */
+  private copiedFiles(): IgnoredFile[] {
+    return this.ignoredFiles.filter(({ path }) => !this.files.some(({ name }) => name === path));
+  }
+
+  private cachePatterns(): string[] {
+    return this.caches.folders().map(ignorePattern);
+  }
+
+  private async takeBuildCaches(donors: readonly Workspace[]): Promise<void> {
+    const donor = this.caches.folders().length === 0 && donors.find(({ caches }) => caches.folders().length > 0);
+    if (donor) await copyFolders(donor.root, this.root, donor.caches.folders(), { signal: this.watcher.signal });
+    await this.caches.dropOwnPackages();
+  }
+
+  /** Dependencies that hold their workspace's path, as a virtual environment does, would run the other one's code. */
+  private async takeDependencies(donors: readonly Workspace[], key: string): Promise<boolean> {
+    const donor = donors.find(({ completeKey }) => completeKey === key);
+    const paths = (await donor?.checkout.keptFiles(this.policy.keep)) ?? [];
+    const rules = {
+      forbidden: donor && relative(dirname(dirname(donor.slot.folder)), donor.slot.folder),
+      signal: this.watcher.signal,
+    };
+    return donor !== undefined && paths.length > 0 && copyFolders(donor.root, this.root, paths, rules);
   }
 
   private async isolate(keepsInstalled: boolean): Promise<void> {
@@ -178,7 +244,7 @@ export class Workspace {
     const ok = ending === 'passed' && changed.length === 0 && !escaped;
     const summary = ok ? 'done' : changed.length > 0 ? `changed ${listSome(changed)}` : (escaped ?? result.description);
     await this.watcher.onEnd?.(
-      { name: 'setup', where: this.source.where },
+      { name: 'setup', where: this.role.where },
       { summary, ok, durationMs: result.durationMs, excerpt: lastLines(result.output) },
     );
     if (ok) return undefined;
@@ -187,11 +253,12 @@ export class Workspace {
   }
 
   private async reset(kept: readonly string[]): Promise<string[]> {
-    await this.checkout.reset(this.source.tree, kept);
+    await this.checkout.reset(this.tree, kept);
     const absent = await this.checkout.fillSubmodules(this.files);
-    this.checkout.attachRepository(this.source.head, this.refs);
+    this.checkout.attachRepository(this.role.head, this.refs);
     refuseLinkOut(this.root, join(this.root, OUT_DIR));
     mkdirSync(join(this.root, OUT_DIR), { recursive: true });
+    placeIgnoredFiles(this.root, this.copiedFiles());
     return absent;
   }
 }

@@ -20,6 +20,9 @@ export async function signRecords(options: Where & { ids: readonly string[] }): 
       const view = viewOf(stored, damage);
       if (view.integrity !== 'ok')
         throw new FableError('store', `${id} is damaged: ${view.problems.join('; ')}.`, 'git fable fsck');
+      const source = view.run?.reused_from;
+      if (source)
+        throw badInput(`${id} only repeats ${source}, and is never signed in its place.`, `git fable sign ${source}`);
       views.push(view);
     }
     const recorder = await Recorder.open(repo, store, undefined, { sign: true });

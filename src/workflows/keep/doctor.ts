@@ -1,11 +1,16 @@
+import { entriesAt, isAmong } from '../../change/check-paths.js';
 import { loadChange, locateChange } from '../../change/load-change.js';
+import { projectIn } from '../../change/project.js';
 import { sourceNotes } from '../../core/gate/index.js';
+import { checksOf } from '../../core/model/checks.js';
 import { asFableError } from '../../core/model/errors.js';
 import { HOW_TO_INSTALL } from '../../core/model/hook-files.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import { DEFAULT_POLICY } from '../../core/model/policy.js';
 import { shortRefName } from '../../core/model/target.js';
-import { plural, shellWord, shortOid } from '../../core/util/phrases.js';
+import { unrunNotes } from '../../core/toolchains/detect.js';
+import { leftOutBy } from '../../core/toolchains/unrun-tests.js';
+import { listSome, plural, shellWord, shortOid } from '../../core/util/phrases.js';
 import { Git } from '../../git/git.js';
 import { listRefs } from '../../git/refs.js';
 import { Repo, using } from '../../git/repo.js';
@@ -92,6 +97,25 @@ async function config(repo: Repo): Promise<Result> {
   return ok(`well formed: ${counts.join(', ')}`);
 }
 
+async function tests(repo: Repo): Promise<Result> {
+  const { files, target } = await locateChange(repo, {}, 'discard');
+  const checks = checksOf((await files.policy(target.tree)) ?? DEFAULT_POLICY);
+  const project = await projectIn(repo);
+  const gaps = unrunNotes(project, checks);
+  for (const { paths, ...check } of checks) {
+    if (!paths) continue;
+    const { tests: left, settings } = leftOutBy(
+      project,
+      check,
+      isAmong(await entriesAt(repo.objects, target.tree, paths)),
+    );
+    for (const [what, list] of Object.entries({ 'test files': left, settings }))
+      if (list.length > 0) gaps.push(`The "paths" of ${check.name} leave out these ${what}: ${listSome(list, 10)}.`);
+  }
+  if (gaps.length === 0) return ok('no test file was found that the checks leave out');
+  return warning(gaps.join(' '), checks.length > 0 ? `edit the checks in ${CONFIG_PATH}` : 'git fable init --force');
+}
+
 async function base(repo: Repo): Promise<Result> {
   const { commit, ref = '', mode } = (await locateChange(repo, {}, 'discard')).base;
   return ok(
@@ -138,7 +162,7 @@ export async function doctor(where: Where = {}): Promise<{ ok: boolean; checks: 
   await look('repository', async () =>
     using(await Repo.open(cwdOf(where)), async (repo) => {
       await look('hooks', () => hooks(where));
-      const examinations = repo.places.root ? { refspecs, base, config, evidence } : { evidence };
+      const examinations = repo.places.root ? { refspecs, base, config, tests, evidence } : { evidence };
       for (const [name, examine] of Object.entries(examinations)) await look(name, () => examine(repo));
       return ok(repo.places.root ?? repo.places.commonDir);
     }),

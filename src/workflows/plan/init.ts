@@ -4,11 +4,11 @@ import { assertTrackable, ensureFableFolder, IGNORE_PATH } from '../../change/fa
 import { projectIn } from '../../change/project.js';
 import { inRepo } from '../../change/session.js';
 import { parseConfig } from '../../core/config/config.js';
-import { newConfig, upgraded } from '../../core/config/defaults.js';
 import { indentOf, jsonText } from '../../core/config/json-text.js';
 import { badInput } from '../../core/model/errors.js';
 import { CONFIG_PATH, OUT_DIR } from '../../core/model/paths.js';
 import { checkToFillIn, detect, unrunNotes } from '../../core/toolchains/detect.js';
+import { newConfig, upgraded } from '../../core/toolchains/new-config.js';
 import type { FoundCheck } from '../../core/toolchains/project.js';
 import { NOTHING } from '../../core/toolchains/project.js';
 import { decodeLoosely } from '../../core/util/text.js';

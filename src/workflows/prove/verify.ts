@@ -9,7 +9,8 @@ import { CONFIG_PATH } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { clip } from '../../core/util/phrases.js';
-import { type RunOptions, Verification } from '../../run/verification.js';
+import type { RunOptions } from '../../run/tasks.js';
+import { Verification } from '../../run/verification.js';
 import { assertCanRecord } from '../../store/advance.js';
 import type { Signing } from '../../store/recorder.js';
 

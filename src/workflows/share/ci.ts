@@ -35,6 +35,8 @@ export interface CiOptions extends Where, Watcher, Signing {
   head?: string | undefined;
   base?: string | undefined;
   remote?: string | undefined;
+  /** How many checks may run at once. */
+  jobs?: number | undefined;
   /** Run only these checks and captures, and answer only for them. */
   checks?: readonly string[] | undefined;
   /** Write this job's runs to a bundle for a later job, and publish nothing. */

@@ -16,7 +16,7 @@ function checkFailed({ runs }: Facts, { check, failure, tests }: ProblemOf<'chec
   const what = tests.length > 0 ? `${testNames(failure, tests)} failed` : `it ${howItEnded(failure)}`;
   return {
     summary: `The check ${check.name} ${pass ? `is flaky: it passed (${idOf(pass)}) and ` : ''}failed (${idOf(failure)}) on this content: ${what}`,
-    detail: AFTER_FAILURE,
+    detail: failure.details.advice ?? AFTER_FAILURE,
     step: showStep(failure),
   };
 }

@@ -92,7 +92,11 @@ export function lineWording(explaining: Explaining, about: LineFacts, problem: P
       return { summary, detail: AFTER_FAILURE, step: showStep(failure) };
     }
     case 'tests-failed':
-      return { summary: testsFailed(problem), detail: AFTER_FAILURE, step: showStep(problem.failure) };
+      return {
+        summary: testsFailed(problem),
+        detail: problem.failure.details.advice ?? AFTER_FAILURE,
+        step: showStep(problem.failure),
+      };
     case 'flaky-at-base':
       return {
         summary: `a test both failed (${idOf(problem.failure)}) and passed (${idOf(problem.pass)}) at the base, so its failure shows nothing`,

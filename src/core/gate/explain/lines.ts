@@ -3,7 +3,7 @@ import type { EvidenceType } from '../../model/evidence-types.js';
 import type { ExplainedReason } from '../../model/judgement.js';
 import type { LineCode } from '../../model/reasons.js';
 import { idOf } from '../../model/record-ids.js';
-import { strengthOf } from '../../model/record-view.js';
+import { reuseView, strengthOf } from '../../model/record-view.js';
 import { oldestFirst, type RunRecord, type Stored } from '../../model/records.js';
 import type { Criterion, LandedLine, Proof, Reason, RepositoryPlace, RepositoryProof } from '../../model/verdict.js';
 import { withoutLineName } from '../../model/verdict.js';
@@ -26,7 +26,14 @@ export interface ExplainedLine {
 
 function proofOf(run: Run): Proof {
   const { type, provenance } = run.record;
-  return { id: idOf(run), type, provenance, strength: strengthOf(run.record), carried: run.binding === 'carried' };
+  return {
+    id: idOf(run),
+    type,
+    provenance,
+    strength: strengthOf(run.record),
+    carried: run.binding === 'carried',
+    ...reuseView(run.record),
+  };
 }
 
 /** The runs that showed the fault before the change. */

@@ -5,7 +5,7 @@ import { idOf } from '../../model/record-ids.js';
 import { isIntact, type RunRecord, type Stored } from '../../model/records.js';
 import { type Base, shortRefName } from '../../model/target.js';
 import { mappingDigest } from '../../model/test-map.js';
-import { type Criterion, repositoryLabel } from '../../model/verdict.js';
+import { type CheckView, type Criterion, repositoryLabel } from '../../model/verdict.js';
 import { isAt, parseAddress } from '../../plan/ids.js';
 import { lineMappings } from '../../plan/line-mappings.js';
 import { groupBy, isPresent, unique } from '../../util/collections.js';
@@ -100,13 +100,16 @@ function mapNotes({ change, landedLines }: Facts): (string | undefined)[] {
   ];
 }
 
-function runNotes({ runs }: Facts, criteria: readonly Criterion[]): (string | false)[] {
+function runNotes({ runs, change }: Facts, criteria: readonly Criterion[]): (string | false)[] {
   const shown = new Set(runs.onTarget.every(isIntact) ? [] : criteria.flatMap(({ evidence }) => evidence));
   return runs.onTarget.flatMap((run) => [
     run.record.outcome === 'reproduced' &&
       passOfSameCommand(runs, run) !== undefined &&
       `The reproduction ${idOf(run)} failed on the same content that its command passed on.`,
-    !isIntact(run) && !shown.has(idOf(run)) && `${provesNothing(run)}.`,
+    !isIntact(run) &&
+      run.record.head.content === change.target.content &&
+      !shown.has(idOf(run)) &&
+      `${provesNothing(run)}.`,
   ]);
 }
 
@@ -122,7 +125,11 @@ function setNotes({ policy, evidence: { set } }: Facts): string[] {
 }
 
 /** What a reader of the verdict should know, though it decides nothing. */
-export function notesOf(explaining: Explaining, criteria: readonly Criterion[]): string[] {
+export function notesOf(
+  explaining: Explaining,
+  criteria: readonly Criterion[],
+  checks: readonly CheckView[],
+): string[] {
   const { facts } = explaining;
   const { base } = facts.change;
   const hidingRetries = facts.runs.onTarget
@@ -137,6 +144,20 @@ export function notesOf(explaining: Explaining, criteria: readonly Criterion[]):
         criteria.filter(isTrueOf).map(({ ref }) => ref),
         5,
       ),
+    ),
+    listing(
+      'Reused from an earlier run of the same files',
+      checks.flatMap(({ name, reused_from }) => (reused_from ? [`${name} (${reused_from})`] : [])),
+      5,
+    ),
+    listing(
+      'The runs had these ignored files, which are not stored',
+      unique(checks.flatMap(({ ignored_files = [] }) => ignored_files)),
+      20,
+    ),
+    listing(
+      'These runs failed with other ignored files, and no longer count',
+      facts.runs.withOtherIgnoredFiles.map(idOf),
     ),
     listing('A test that passed only on a retry would not show in the report format of', unique(hidingRetries)),
     listing(

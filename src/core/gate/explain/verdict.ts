@@ -46,6 +46,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     lines.flatMap((line) => line.reasons),
   );
   const plans = openPlans(facts.change).map(({ slug, path, goal, risk }) => ({ slug, path, goal, risk: risk ?? null }));
+  const checks = checkViews(facts);
   const findings = findingViews(ofChange);
   const loop = allowed ? null : fixLoopOf(background.verifications, facts.policy);
   const next = firstStep(facts, reasons, loop);
@@ -67,7 +68,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     landed: facts.landedLines
       .filter((about) => !hasProblem(about))
       .map((about) => landedView(facts, about, byLine.get(about)?.some(({ proof }) => proof) ?? false)),
-    checks: checkViews(facts),
+    checks,
     guards: guardViews(facts, findings),
     findings,
     reviews: reviewViews(facts),
@@ -85,7 +86,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
       .map(({ criterion, needs }) => ({ id: criterion.ref, types: needs })),
     blockers,
     approvals: approvalViews(facts, results),
-    notes: notesOf(explaining, criteria),
+    notes: notesOf(explaining, criteria, checks),
     next: next ? stepText(next) : null,
   };
   return { verdict, reasons, next, unjudgedPlansNote: unjudgedPlansNote(facts) };

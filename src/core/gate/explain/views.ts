@@ -2,6 +2,7 @@ import { isSkipped } from '../../model/checks.js';
 import type { GateInput } from '../../model/evidence.js';
 import { findingId } from '../../model/guards.js';
 import { idOf } from '../../model/record-ids.js';
+import { reuseView } from '../../model/record-view.js';
 import { oldestFirst } from '../../model/records.js';
 import type { ApprovalView, CheckView, FindingView, GuardView, ReviewView } from '../../model/verdict.js';
 import { unique } from '../../util/collections.js';
@@ -23,7 +24,14 @@ export function checkViews(facts: Facts): CheckView[] {
     );
     const state = failure ? 'failed' : pass ? 'passed' : isSkipped(check) || foundNoRoute ? 'skipped' : 'missing';
     const run = failure ?? pass;
-    return { name: check.name, type: check.type, state, evidence: run ? idOf(run) : null };
+    return {
+      name: check.name,
+      type: check.type,
+      state,
+      evidence: run ? idOf(run) : null,
+      ...(run && reuseView(run.record)),
+      ...(run?.details.ignored && { ignored_files: Object.values(run.details.ignored) }),
+    };
   });
 }
 

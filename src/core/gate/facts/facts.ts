@@ -4,6 +4,7 @@ import type { EvidenceType } from '../../model/evidence-types.js';
 import { type Line, linesOf, qualifiedId } from '../../model/plan.js';
 import { signerListOf } from '../../model/record-kinds.js';
 import { type Comparison, newest, type Stored } from '../../model/records.js';
+import { sourceNameOf } from '../../model/reuse.js';
 import { comparisonOf } from '../../plan/comparison.js';
 import { lineNamer } from '../../plan/ids.js';
 import { type ApprovalFinder, approvalFinder, isSigned, preferring } from './approvals.js';
@@ -59,7 +60,10 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
   const unsignedPolicy = editApprovals.filter((approval) => !isSigned(input, approval));
   const unsignedBehind = (stored: Stored): readonly Stored[] => {
     const ofPolicy = signerListOf(stored.record) === 'runs' ? unsignedPolicy : [];
-    return isSigned(input, stored) ? ofPolicy : [stored, ...ofPolicy];
+    if (isSigned(input, stored)) return ofPolicy;
+    const source =
+      sourceNameOf(stored.record) && runs.onTarget.find(({ name }) => name === sourceNameOf(stored.record));
+    return [source && !isSigned(input, source) ? source : stored, ...ofPolicy];
   };
 
   const all = [...lines.values()];

@@ -1,7 +1,9 @@
 import { bindsTo } from '../../model/binding.js';
+import { ranOnTargetsFiles } from '../../model/change.js';
 import type { GateInput } from '../../model/evidence.js';
 import type { Policy } from '../../model/policy.js';
 import { type Comparison, type Head, isIntact, ofKind, type RunRecord, type Stored } from '../../model/records.js';
+import { isOriginalPass, repeats } from '../../model/reuse.js';
 import { groupBy } from '../../util/collections.js';
 import { type Approval, type ApprovalFinder, isSigned } from './approvals.js';
 
@@ -24,8 +26,10 @@ export interface Run extends Stored<RunRecord> {
 }
 
 export interface RunIndex {
-  /** The runs on the target's content, at any commit. */
+  /** The runs on the target's files, at any commit. */
   onTarget: Run[];
+  /** The failures that a later pass with other ignored files has replaced. They are not among `onTarget`. */
+  withOtherIgnoredFiles: Stored<RunRecord>[];
   /** The runs on this base with these test files. */
   atBase: Run[];
   /** The runs on the target's content, by the digest of their command or check. */
@@ -47,6 +51,22 @@ export function wasNotRunByThisJob({ options }: GateInput, { name, record }: Sto
   return isConfigured && options.ciRunNames?.has(name) === false;
 }
 
+/**
+ * Ignored files are part of what ran, and a check cannot see which ones are current. So a failure stands until a run
+ * that knew of it passes with other ones. A failure beside a pass with the same ones is flaky, and always stands.
+ */
+function failedWithOtherIgnoredFiles(input: GateInput, runs: readonly Stored<RunRecord>[]): Stored<RunRecord>[] {
+  const withFiles = runs.filter(({ record }) => record.ignored);
+  return withFiles.filter(({ name, record: { outcome, command, ignored } }) => {
+    if (outcome !== 'failed') return false;
+    const passes = withFiles.filter(({ record }) => record.command === command && isOriginalPass(record));
+    return (
+      passes.every(({ record }) => record.ignored?.key !== ignored?.key) &&
+      passes.some((pass) => pass.record.ignored?.after.includes(name) && isSigned(input, pass))
+    );
+  });
+}
+
 export function indexRuns(
   input: GateInput,
   policy: Policy,
@@ -55,12 +75,17 @@ export function indexRuns(
 ): RunIndex {
   const { change, evidence } = input;
   const runs = ofKind(evidence.records, 'run');
-  const onTarget = runs.filter(({ record }) => !record.red && record.head.content === change.target.content);
+  const pooled = runs.filter(({ record }) => !record.red && ranOnTargetsFiles(change, record));
+  const withOtherIgnoredFiles = failedWithOtherIgnoredFiles(input, pooled);
+  const onTarget = pooled.filter((run) => !withOtherIgnoredFiles.includes(run));
   const atBase = runs.filter(
-    ({ record: { red, against } }) =>
-      red && comparison && against?.base === comparison.base && against.testFiles === comparison.testFiles,
+    ({ record: { red, against, testParts, head } }) =>
+      red &&
+      comparison &&
+      against?.base === comparison.base &&
+      against.testFiles === comparison.testFiles &&
+      (!testParts || head.content === change.target.content),
   );
-
   const excusable = [...onTarget, ...atBase, ...evidence.damage, ...evidence.records.filter((one) => !isIntact(one))];
   const excuses = new Map(
     excusable.map(({ name }) => [name, approvalsOf('attempt', ({ record }) => record === name)] as const),
@@ -69,6 +94,17 @@ export function indexRuns(
     [...excuses.values()].flat().flatMap(({ record: { subject } }) => [subject.record, ...subject.supersedes]),
   );
 
+  const hasSoundSource = ({ record }: Stored<RunRecord>): boolean => {
+    const source = onTarget.find(({ name }) => name === record.reusedFrom);
+    const isAllowed = policy.reuse === true && !input.options.ciRunNames;
+    return (
+      isAllowed &&
+      source !== undefined &&
+      repeats(record, source.record) &&
+      isIntact(source) &&
+      !superseded.has(source.name)
+    );
+  };
   const classify = (stored: Stored<RunRecord>): Run => {
     const own = excuses.get(stored.name) ?? [];
     const binding = bindingOf(input, policy, stored.record.head);
@@ -80,12 +116,18 @@ export function indexRuns(
       excuses: own,
       isExcused: own.some((approval) => isSigned(input, approval)),
       isSuperseded,
-      isUsable: binding !== undefined && isIntact(stored) && !isForeign && !isSuperseded,
+      isUsable:
+        binding !== undefined &&
+        isIntact(stored) &&
+        !isForeign &&
+        !isSuperseded &&
+        (!stored.record.reusedFrom || hasSoundSource(stored)),
     };
   };
   const classified = onTarget.map(classify);
   return {
     onTarget: classified,
+    withOtherIgnoredFiles,
     atBase: atBase.map(classify),
     byCommand: groupBy(classified, ({ record }) => record.command),
     hasFailure: onTarget.some(({ record }) => record.outcome === 'failed'),

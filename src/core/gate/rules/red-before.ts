@@ -18,8 +18,13 @@ export function needsRed({ change }: Facts, { line }: LineFacts): boolean {
   return !line.unchanged && change.base.commit !== null && !change.borrowed;
 }
 
-const mentionsAtBase = ({ baseMentions }: LineFacts, green: Run): Mention[] =>
-  baseMentions.filter(({ run }) => run.record.check?.digest === green.record.check?.digest);
+/** A run with the target's test parts outranks one without: there, a test of the same name was the base's own. */
+function mentionsAtBase({ baseMentions }: LineFacts, { record: green }: Run): readonly Mention[] {
+  const alike = baseMentions.filter(
+    ({ run: { record } }) => record.check?.digest === green.check?.digest && record.ignored?.key === green.ignored?.key,
+  );
+  return preferring(alike, ({ run }) => run.record.testParts === true);
+}
 
 /** What the check of a green run found for a line on this base, with these test files. */
 export function resultsAtBase(about: LineFacts, green: Run): ResultsAtBase[] {

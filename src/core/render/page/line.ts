@@ -85,10 +85,11 @@ function attempts({ detail, mostAttempts }: LineView): Part {
 
 function tags({ evidence_required, attributes, unchanged, proof, before }: Criterion): Part {
   const marks = Object.entries(attributes).map(([key, value]) => (value === 'true' ? key : `${key}=${value}`));
-  const doubts = proof.flatMap(({ provenance, strength, carried }) => [
+  const doubts = proof.flatMap(({ provenance, strength, carried, reused_from }) => [
     provenance !== 'configured' && provenance.replace('-', ' '),
     strength === 'weak' && 'weak',
     carried && 'carried',
+    reused_from !== undefined && 'reused',
   ]);
   const isRedToGreen = before.length > 0 && proof.some(({ type }) => type === 'test');
   return [

@@ -48,8 +48,8 @@ export function readGoJson(source: string): Report {
     attempts.push({ name, groups: [], status: 'failed', loadFailure: true, message: buildOutput });
   };
 
-  const end = (name: string, state: Package, test: string, how: TestStatus): void => {
-    attempts.push(goTest(name, test, how, how === 'failed' ? state.running.get(test) : undefined));
+  const end = (name: string, state: Package, test: string, how: TestStatus, isCutOff?: true): void => {
+    attempts.push({ ...goTest(name, test, how, how === 'failed' ? state.running.get(test) : undefined), isCutOff });
     state.hasFailure ||= how === 'failed';
     state.running.delete(test);
   };
@@ -81,7 +81,7 @@ export function readGoJson(source: string): Report {
       state.ended &&= event.Action !== 'run';
     } else if (status) {
       // After a panic or a timeout the tests that were running get no ending of their own.
-      if (status === 'failed') for (const test of [...state.running.keys()]) end(name, state, test, 'failed');
+      if (status === 'failed') for (const test of [...state.running.keys()]) end(name, state, test, 'failed', true);
       if (status === 'failed' && !state.hasFailure) failToLoad(name);
       state.ended = true;
     }

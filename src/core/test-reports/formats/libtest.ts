@@ -12,12 +12,14 @@ export const doctestItemOf = (name: string): string | undefined => /^(.*) \(doct
 /** cargo names a doctest by its row, which any edit above it changes. Here it has its item's name, and its place among that item's. */
 function withDoctestNames(tests: readonly TestResult[]): TestResult[] {
   const parsed = tests.map((test) => {
-    const reported = [...test.groups, test.name].join('::');
+    const reported = [...test.groups, test.name]
+      .join('::')
+      .replace(new RegExp(`(?:::)?${DOCTEST_HOLDER}(?:(?<=- \\w+)::|(?<=- \\w+) )?`), '');
     const [, file, item = '', row] = /^(.+?\.(?:rs|md)) - (.*?) ?\(line (\d+)\)/.exec(reported) ?? [];
     const path = item
       .replace(/<.*>/, '')
       .split('::')
-      .filter((part) => part !== '' && part !== DOCTEST_HOLDER);
+      .filter((part) => part !== '');
     return { test, reported, file, path, row: Number(row) };
   });
   const byItem = groupBy(
@@ -38,9 +40,16 @@ function withDoctestNames(tests: readonly TestResult[]): TestResult[] {
   return [...tests];
 }
 
+/** What each failed test printed, by its whole name. */
+function failureTexts(source: string): Map<string, string> {
+  const parts = source.split(/^(?:---- (.+) stdout ----|failures:)\r?$/m);
+  return new Map(parts.flatMap((name, at) => (at % 2 === 1 && name ? [[name, parts[at + 1] ?? '']] : [])));
+}
+
 /** The plain output of `cargo test`: stable Rust writes no other. */
 export function readLibtest(source: string): Report {
   const tests: TestResult[] = [];
+  const texts = failureTexts(source);
   let expected = 0;
   let isRunning = false;
   let inFailures = false;
@@ -56,7 +65,15 @@ export function readLibtest(source: string): Report {
     else if (row === 'failures:') inFailures = true;
     else if (path && isRunning && !inFailures) {
       const groups = path.split('::');
-      tests.push({ name: groups.pop() ?? '', groups, status: STATUSES[word as keyof typeof STATUSES] });
+      const message = word === 'FAILED' ? texts.get(path.replace(/ - compile(?: fail)?$/, '')) : undefined;
+      const isUnbuilt = message?.includes("\nCouldn't compile the test.") || undefined;
+      tests.push({
+        name: groups.pop() ?? '',
+        groups,
+        status: STATUSES[word as keyof typeof STATUSES],
+        message,
+        isUnbuilt,
+      });
     }
   }
   if (isRunning || tests.length !== expected)

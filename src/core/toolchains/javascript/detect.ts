@@ -18,7 +18,7 @@ export function hasTestScript({ scripts }: PackageJson): boolean {
   );
 }
 
-/** With no test script, the dependencies or the test files may still show a runner. */
+/** Where no test script names a runner, the dependencies or the test files may still show a runner. */
 function guessed(here: Package, manifest: PackageJson): Found[] {
   const { project } = here;
   const texts = [...project.files]
@@ -96,7 +96,9 @@ function testChecks(project: Project, manifest: PackageJson, manager: Manager): 
   const folders = rootCoversAll ? [] : members.filter((folder) => !reached.has(folder));
   const ofRest = ofMembers(project, manager, { folders, script: 'test', command: ['test'] }, []);
   const found = [...ofRoot, ofRest];
-  if (hasTestScript(manifest) || (ofRest.checks.length > 0 && !hasFile(here.project, TEST_FILE))) return found;
+  const hasRunner = found.some(({ checks }) => checks.some(({ runner }) => runner && runner !== 'exit-code'));
+  if ((hasTestScript(manifest) && hasRunner) || (ofRest.checks.length > 0 && !hasFile(here.project, TEST_FILE)))
+    return found;
   return [...guessed({ project: ofRest.checks.length > 0 ? here.project : project, manager }, manifest), ...found];
 }
 

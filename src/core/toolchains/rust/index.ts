@@ -93,11 +93,12 @@ export const rust: Toolchain = {
       ),
   },
   buildCache: {
-    buildFolder: 'target',
-    folders: /^(?:deps|build|\.fingerprint|incremental)$/,
+    folders: ['debug', 'release'].flatMap((profile) =>
+      ['deps', 'build', '.fingerprint', 'incremental'].map((name) => `target/${profile}/${name}`),
+    ),
     // Cargo goes by file times, and does not see every file that a build script or a macro reads.
-    isOwn: (entry, packages) =>
-      packages.includes(/^(?:\.fingerprint|build)\/(.+)-[0-9a-f]{16}$/.exec(entry)?.[1] ?? ''),
+    isOwn: (path, packages) =>
+      packages.includes(/\/(?:\.fingerprint|build)\/([^/]+)-[0-9a-f]{16}$/.exec(path)?.[1] ?? ''),
   },
   testParts,
 };

@@ -1,6 +1,6 @@
 import { GUARDS } from '../model/guards.js';
-import type { Found } from '../toolchains/project.js';
-import { runnerOf } from '../toolchains/table.js';
+import type { Found } from './project.js';
+import { runnerOf } from './table.js';
 
 /** A config as its file has it, once it is known to be valid. */
 export interface ConfigFile {

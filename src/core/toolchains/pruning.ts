@@ -1,0 +1,56 @@
+// Where one test that does not compile stops its neighbours, it is taken out, so that they run and stand on their own.
+import type { Node } from 'web-tree-sitter';
+import { blanked } from '../util/source-text.js';
+import { type CompileError, isWithin, type Span, withReplaced } from './syntax/language.js';
+import { enclosingFinder, withoutComments } from './syntax/lookup.js';
+import type { SourceReader } from './syntax/reader.js';
+
+export interface Pruned {
+  /** Every row keeps its number. */
+  text: string;
+  /** The code that needs what the base lacks, with the names of the tests around it. */
+  unbuilt: string;
+}
+
+/** A file without the test code that some errors are in. Undefined if none of them is in code that can go. */
+export function pruned(
+  reader: SourceReader,
+  file: { path: string; text: string; isAllTests: boolean },
+  errors: readonly CompileError[],
+): Pruned | undefined {
+  const { path, text, isAllTests } = file;
+  const source = reader.read(path, text);
+  const compiling = source?.language.compiling;
+  if (!source || !compiling) return undefined;
+  const rowStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1), text.length + 1];
+  const spanAt = (root: Node, { row, column = 1 }: CompileError): Span | undefined => {
+    // A column may count bytes, so it can lie past the end of its row.
+    const offset = Math.min((rowStarts[row - 1] ?? text.length) + column - 1, (rowStarts[row] ?? 0) - 2);
+    if (offset < 0 || !(isAllTests || source.testSpans?.some((span) => isWithin(offset, span)))) return undefined;
+    for (let node = root.descendantForIndex(offset); node; node = node.parent) {
+      const span = compiling.removable(node, text);
+      if (span) return span;
+    }
+    return undefined;
+  };
+  const removals = reader.withTree(path, text, (root) =>
+    errors.flatMap((error) => {
+      const span = spanAt(root, error);
+      return span ? [{ span, isBlamed: !error.isAboutUnused }] : [];
+    }),
+  );
+  // What is left unused may be used again once the real errors are gone, or may go with them.
+  const chosen = removals?.some(({ isBlamed }) => isBlamed) ? removals.filter(({ isBlamed }) => isBlamed) : removals;
+  if (!chosen?.length) return undefined;
+  const [code, testsAround] = [withoutComments(source), enclosingFinder(source.tests)];
+  const unbuilt = chosen
+    .filter(({ isBlamed }) => isBlamed)
+    .flatMap(({ span }) => [...testsAround(span[0]).map(({ name }) => `"${name}"`), code.slice(...span)]);
+  return {
+    text: withReplaced(
+      text,
+      chosen.map(({ span }) => [span, blanked(text.slice(...span))]),
+    ),
+    unbuilt: unbuilt.join('\n'),
+  };
+}

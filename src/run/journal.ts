@@ -1,0 +1,62 @@
+import type { Case } from '../change/case.js';
+import { planDrafts } from '../change/record/plan-records.js';
+import { type Facts, factsOf, isSigned, wouldGoStale } from '../core/gate/index.js';
+import type { Stored } from '../core/model/records.js';
+import { openPlans } from '../core/plan/open-lines.js';
+import type { Draft } from '../store/draft.js';
+import type { Recorder } from '../store/recorder.js';
+
+/** The case as one `verify` sees it, which grows with each thing that it records. */
+export class Journal {
+  current: Case;
+  facts: Facts;
+  readonly made: Draft[] = [];
+  private recording: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    /** With all its records, also those that this `verify` does not rely on. */
+    readonly opened: Case,
+    readonly recorder: Recorder,
+  ) {
+    this.current = opened;
+    // A signer runs again whatever is unsigned. Without a key, that would add nothing.
+    this.facts = this.without(
+      (stored) => (recorder.signs && !isSigned(opened, stored)) || wouldGoStale(stored, opened.change),
+    );
+  }
+
+  /** Goes on as if some records were not there, so that their work is done again. */
+  without(isLeftOut: (stored: Stored) => boolean): Facts {
+    const { evidence } = this.current;
+    this.current = {
+      ...this.current,
+      evidence: { ...evidence, records: evidence.records.filter((stored) => !isLeftOut(stored)) },
+    };
+    this.facts = factsOf(this.current);
+    return this.facts;
+  }
+
+  /** Checks end in any order, and the store takes one append at a time. */
+  record(drafts: readonly Draft[]): Promise<void> {
+    const recorded = this.recording.then(() => this.append(drafts));
+    this.recording = recorded.catch(() => undefined);
+    return recorded;
+  }
+
+  private async append(drafts: readonly Draft[]): Promise<void> {
+    if (drafts.length === 0) return;
+    const { change, evidence, options } = this.current;
+    // A plan that is borrowed from another repository is recorded there.
+    const plans = change.borrowed ? [] : openPlans(change);
+    const all = [...drafts, ...(await planDrafts(this.recorder, this.current, plans, true))];
+    await this.recorder.append(all);
+    this.made.push(...all);
+    const ciRunNames = options.ciRunNames && new Set([...options.ciRunNames, ...all.map(({ name }) => name)]);
+    this.current = {
+      ...this.current,
+      evidence: { ...evidence, records: [...evidence.records, ...all] },
+      options: { ...options, ciRunNames },
+    };
+    this.facts = factsOf(this.current);
+  }
+}

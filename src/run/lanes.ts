@@ -1,0 +1,39 @@
+import { availableParallelism } from 'node:os';
+import { badInput } from '../core/model/errors.js';
+import type { Policy } from '../core/model/policy.js';
+import { groupBy } from '../core/util/collections.js';
+import { LIMITS } from '../core/util/limits.js';
+
+export interface Task {
+  /** Tasks of one name never overlap. */
+  name: string;
+  /** Tests and apps may share a port or a database. */
+  mayShareThings: boolean;
+  run(): Promise<void>;
+}
+
+export function assertJobs(jobs: number | undefined): void {
+  if (jobs !== undefined && !(Number.isInteger(jobs) && jobs >= 1 && jobs <= LIMITS.jobs))
+    throw badInput(`--jobs must be from 1 to ${LIMITS.jobs}.`, 'give --jobs 2');
+}
+
+/** A config that names no runner is older than parallel checks, and its `setup` may not bear running twice. */
+export function defaultJobs({ checks }: Policy): number {
+  const namesRunner = Object.values(checks).some(({ runner }) => runner);
+  // A runner uses several cores by itself, and a test that times out on a busy machine is a failure on record.
+  return namesRunner ? Math.min(4, Math.max(1, Math.floor(availableParallelism() / 2))) : 1;
+}
+
+/** Runs some tasks, `jobs` at a time. After an error it starts no more, and waits for those that are running. */
+export async function runInLanes(tasks: readonly Task[], jobs: number, keepsTestsApart: boolean): Promise<void> {
+  const chainOf = ({ name, mayShareThings }: Task): string =>
+    jobs === 1 || (keepsTestsApart && mayShareThings) ? '' : name;
+  const chains = [...groupBy(tasks, chainOf).values()];
+  const errors: unknown[] = [];
+  const lane = async (): Promise<void> => {
+    for (let chain = chains.shift(); chain; chain = chains.shift())
+      for (const task of chain) if (errors.length === 0) await task.run().catch((error) => errors.push(error));
+  };
+  await Promise.all(Array.from({ length: jobs }, lane));
+  if (errors.length > 0) throw errors[0];
+}

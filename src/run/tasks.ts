@@ -1,0 +1,186 @@
+import type { CheckFacts } from '../core/gate/index.js';
+import {
+  captureWork,
+  currentPass,
+  type Facts,
+  factsOf,
+  isSigned,
+  provingChecks,
+  type RedWork,
+  redWork,
+  reusablePasses,
+} from '../core/gate/index.js';
+import { isSkipped, type NamedCheck } from '../core/model/checks.js';
+import { idOf } from '../core/model/record-ids.js';
+import { overlayOf } from '../core/plan/comparison.js';
+import type { TestResult } from '../core/test-reports/report.js';
+import { listFiles, overlayTree } from '../git/checkout.js';
+import { targetDrafts } from './checks/check-records.js';
+import { excerptOf, unstarted } from './checks/execute-check.js';
+import { adviceOnMissingFiles } from './checks/missing-files.js';
+import { storedResults } from './checks/stored-results.js';
+import { captureJob, checkJob, type Job, type TargetJob } from './jobs.js';
+import type { Journal } from './journal.js';
+import type { Task } from './lanes.js';
+import { BaseTree } from './red/base-tree.js';
+import { type Attempter, RedSearch } from './red/search.js';
+import { replayed, wouldCount } from './reuse.js';
+import type { IgnoredFiles } from './workspace/ignored-files.js';
+import { type Place, treeOfPaths, type WorkspacePool } from './workspace/pool.js';
+import type { Watcher } from './workspace/workspace.js';
+
+export interface RunOptions extends Watcher {
+  /** Run what is proven already too, from a fresh `setup`. */
+  rerun?: boolean | undefined;
+  /** Run each check this many times on the target, to find flakes. */
+  repeat?: number | undefined;
+  /** How many checks may run at once. If it is given, test checks run beside each other too. */
+  jobs?: number | undefined;
+}
+
+/** The runs that a change still needs, as tasks. Each records what it finds. */
+export class Tasks {
+  /** The evidence as it was found, with the runs that no longer count for this head. */
+  private storedFacts: Facts | undefined;
+  /** The tests of the runs that it has recorded, by their records' names. */
+  private readonly testsOf = new Map<string, TestResult[]>();
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly pool: WorkspacePool,
+    private readonly ignored: IgnoredFiles | undefined,
+    private readonly options: RunOptions,
+  ) {}
+
+  async targetTasks(isChosen: (name: string) => boolean): Promise<Task[]> {
+    const { rerun, repeat } = this.options;
+    const { tree } = this.journal.current.change.target;
+    const checks = this.journal.facts.checks.filter((check) => isChosen(check.name) && this.isDue(check));
+    const captures = captureWork(this.journal.facts).filter(
+      (work) => isChosen(work.capture.name) && (rerun || !work.isTaken),
+    );
+    const tasks: Task[] = [];
+    for (const job of [
+      ...checks.map((check) => checkJob(this.journal.facts.policy, check, targetDrafts)),
+      ...captures.map((work) => captureJob(this.journal.current.repo, this.journal.facts.policy, work, false)),
+    ]) {
+      if (!rerun && repeat === undefined && (await this.reuse(job))) continue;
+      const run = async (): Promise<void> => {
+        const times = checks.some(({ digest }) => digest === job.command) ? (repeat ?? 1) : 1;
+        for (let count = 0; count < times && (await this.runJob({ where: 'target', tree }, job)); ) count++;
+      };
+      tasks.push({ ...job, run });
+    }
+    return tasks;
+  }
+
+  baseTasks(isChosen: (name: string) => boolean): Task[] {
+    const { repo, position, change } = this.journal.current;
+    const { baseTree } = position;
+    if (!baseTree) return [];
+    const reds = provingChecks(this.journal.facts, 'test')
+      .filter(({ name }) => isChosen(name))
+      .map((check) => ({ name: check.name, mayShareThings: true, run: () => this.showRed(check, baseTree) }));
+    const befores = captureWork(this.journal.facts)
+      .filter(
+        ({ capture, isTaken, hasBefore }) => isChosen(capture.name) && isTaken && (this.options.rerun || !hasBefore),
+      )
+      .map((work) => captureJob(this.journal.current.repo, this.journal.facts.policy, work, true))
+      .map((job) => ({
+        ...job,
+        run: async (): Promise<void> => {
+          await this.runJob(
+            { where: 'base', tree: await overlayTree(repo, baseTree, overlayOf(change, this.journal.facts.policy)) },
+            job,
+          );
+        },
+      }));
+    return [...reds, ...befores];
+  }
+
+  private async showRed({ name }: NamedCheck, baseTree: string): Promise<void> {
+    const { options } = this;
+    const { current, facts } = this.journal;
+    const check = facts.checks.find((each) => each.name === name);
+    const work = check ? redWork(facts, check) : [];
+    const green = work[0]?.green;
+    if (!check || !green || options.signal?.aborted) return;
+    const base = await BaseTree.of(current, facts.policy, check, baseTree);
+    const isDone = ({ decidedBy }: RedWork): boolean =>
+      decidedBy.some(({ record }) => record.testParts || base.withParts.size === 0);
+    const lines = work.filter((each) => options.rerun || !isDone(each)).map(({ line }) => line);
+    if (lines.length === 0) return;
+    const attempt: Attempter = async (place, narrowed, toDrafts) => {
+      const label = place.where === 'target' ? `${name} (trial)` : name;
+      await this.runJob(place, checkJob(facts.policy, { ...narrowed, name: label }, toDrafts));
+    };
+    const search = new RedSearch({ current, facts, attempt, signal: options.signal }, check, base, lines);
+    await search.run(this.testsOf.get(green.name) ?? (await storedResults(current.store, green.record))?.tests);
+  }
+
+  private isDue(check: CheckFacts): boolean {
+    const { rerun, repeat, onNote } = this.options;
+    const pass = rerun || repeat !== undefined ? undefined : currentPass(this.journal.facts, check);
+    if (isSkipped(check)) onNote?.(`${check.name}: SKIPPED, because no routes are configured`);
+    else if (pass) onNote?.(`${check.name} has passed here already (${idOf(pass)}); --rerun runs it again`);
+    return !pass && !isSkipped(check);
+  }
+
+  /** Records an earlier pass of the same files again, if there is one. */
+  private async reuse(job: TargetJob): Promise<boolean> {
+    const { ignored } = this;
+    const { current, recorder, facts, opened } = this.journal;
+    if (!facts.policy.reuse) return false;
+    this.storedFacts ??= factsOf(opened);
+    const sources = reusablePasses(this.storedFacts, job.command).filter(
+      (pass) => pass.record.ignored?.key === ignored?.key && (!recorder.signs || isSigned(opened, pass)),
+    );
+    for (const source of sources) {
+      const execution = await replayed(current, facts, source, job.reportsTests);
+      if (!execution) continue;
+      const tree = await treeOfPaths(current.repo, current.change.target.tree, job.paths);
+      const files = new Set((await listFiles(current.repo.git, tree)).map(({ name }) => name));
+      const [draft] = await job.drafts({ current, recorder, facts, execution, files, ignored, source });
+      if (!draft || !wouldCount(facts, draft, source)) continue;
+      if (execution.tests) this.testsOf.set(draft.name, execution.tests);
+      await this.journal.record([draft]);
+      this.options.onNote?.(
+        `${job.name} is reused from ${idOf(source)}, which passed on the same files (${idOf(draft)}); --rerun runs it again`,
+      );
+      return true;
+    }
+    return false;
+  }
+
+  /** False if it could not start. */
+  private async runJob({ where, tree }: Pick<Place, 'where' | 'tree'>, job: Job): Promise<boolean> {
+    const { signal, onEnd } = this.options;
+    if (signal?.aborted) return false;
+    const { repo, change } = this.journal.current;
+    const head = (where === 'base' ? change.base.commit : change.target.commit?.oid) ?? undefined;
+    return this.pool.use({ where, tree, head, paths: job.paths }, async (workspace, failure) => {
+      const execution = failure ? unstarted(failure) : await job.execute(workspace);
+      const hasFailed = where === 'target' && (execution.outcome === 'failed' || execution.outcome === 'not-started');
+      if (hasFailed) execution.advice = await adviceOnMissingFiles(repo, workspace.root, execution);
+      const { ignored } = this;
+      const { current, recorder, facts } = this.journal;
+      const files = new Set(workspace.files.map(({ name }) => name));
+      const drafts = await job.drafts({ current, recorder, facts, execution, files, ignored });
+      await this.journal.record(drafts);
+      const [run] = drafts;
+      if (run && execution.tests) this.testsOf.set(run.name, execution.tests);
+      if (failure) return false;
+      const { outcome } = run?.record ?? execution;
+      await onEnd?.(
+        { name: job.name, where },
+        {
+          summary: `${run?.details.explanation ?? execution.explanation} (${run ? idOf(run) : 'not recorded'})${execution.advice ? `. ${execution.advice}` : ''}`,
+          ok: outcome === 'passed' || outcome === 'reproduced',
+          durationMs: execution.result.durationMs,
+          excerpt: run ? excerptOf(execution) : '',
+        },
+      );
+      return true;
+    });
+  }
+}

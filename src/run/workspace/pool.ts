@@ -1,0 +1,113 @@
+import { entriesAt, isAmong } from '../../change/check-paths.js';
+import { nameOfPaths } from '../../core/model/change.js';
+import type { Policy } from '../../core/model/policy.js';
+import { listFiles, overlayTree } from '../../git/checkout.js';
+import { emptyTreeId } from '../../git/objects.js';
+import type { Repo } from '../../git/repo.js';
+import type { IgnoredFile } from './ignored-files.js';
+import { type Role, type SetupFailure, type Watcher, Workspace } from './workspace.js';
+
+export interface Place extends Role {
+  tree: string;
+}
+
+interface Member {
+  workspace: Workspace;
+  /** The whole tree that it was last prepared for, and how that ended. */
+  tree?: string;
+  failure?: SetupFailure | undefined;
+  state: 'free' | 'taken' | 'running';
+}
+
+/** A tree with nothing but the files that a check's `paths` name. */
+export async function treeOfPaths(repo: Repo, tree: string, paths: readonly string[] | undefined): Promise<string> {
+  if (!paths) return tree;
+  const isWanted = isAmong(await entriesAt(repo.objects, tree, paths));
+  const files = (await listFiles(repo.git, tree)).filter(({ name }) => isWanted(name));
+  return overlayTree(
+    repo,
+    emptyTreeId(tree.length),
+    files.map(({ name, mode, oid }) => ({ path: name, now: { mode, oid } })),
+  );
+}
+
+const roleName = ({ where, paths = [] }: Role): string => `${where} ${nameOfPaths(paths)}`;
+
+/** The workspaces of one `verify`. A command has one to itself for as long as it runs. */
+export class WorkspacePool {
+  private readonly members: Member[] = [];
+  /** Workspaces are prepared one at a time, so that the second can copy what the first installed. */
+  private preparing: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly repo: Repo,
+    private readonly policy: Policy,
+    private readonly watcher: Watcher,
+    private readonly options: { fresh: boolean; ignoredFiles: readonly IgnoredFile[]; onOpen(root: string): void },
+  ) {}
+
+  async use<T>(
+    place: Place,
+    work: (workspace: Workspace, failure: SetupFailure | undefined) => Promise<T>,
+  ): Promise<T> {
+    const member = this.take(place);
+    try {
+      if (member.tree !== place.tree) {
+        const prepared = this.preparing.then(() => this.prepare(member, place));
+        this.preparing = prepared.catch(() => undefined);
+        await prepared;
+      }
+      // Another workspace may be copying from this one.
+      for (let last: unknown; last !== this.preparing; ) {
+        last = this.preparing;
+        await last;
+      }
+      member.state = 'running';
+      return await work(member.workspace, member.failure);
+    } finally {
+      member.state = 'free';
+    }
+  }
+
+  close(): void {
+    for (const { workspace } of this.members.splice(0)) workspace.close();
+  }
+
+  private take(place: Place): Member {
+    const free = this.members.filter(
+      ({ state, workspace }) => state === 'free' && roleName(workspace.role) === roleName(place),
+    );
+    let member = free.find(({ tree }) => tree === place.tree) ?? free[0];
+    if (!member) {
+      member = {
+        workspace: new Workspace(this.repo, this.policy, place, this.watcher, this.options.ignoredFiles),
+        state: 'free',
+      };
+      this.members.push(member);
+      this.options.onOpen(member.workspace.root);
+    }
+    member.state = 'taken';
+    return member;
+  }
+
+  private async prepare(member: Member, place: Place): Promise<void> {
+    const others = this.members.filter((other) => other !== member && other.tree !== undefined);
+    // A setup that has failed on these very files is not tried again.
+    const failed = others.find(
+      ({ tree, failure, workspace }) => failure && tree === place.tree && roleName(workspace.role) === roleName(place),
+    );
+    const donors = others.filter(
+      ({ state, failure, workspace }) => state !== 'running' && !failure && workspace.role.where === 'target',
+    );
+    const fresh = this.options.fresh && member.tree === undefined;
+    member.tree = undefined;
+    member.failure =
+      failed?.failure ??
+      (await member.workspace.prepare(
+        await treeOfPaths(this.repo, place.tree, place.paths),
+        fresh,
+        donors.map(({ workspace }) => workspace),
+      ));
+    member.tree = place.tree;
+  }
+}
