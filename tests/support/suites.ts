@@ -53,3 +53,17 @@ export function tally() {
   const box = new Sandbox(scratchFolder('tally')).write({ rows: '' });
   return { path: join(box.dir, 'rows'), rows: () => box.read('rows').split('\n').filter(Boolean) };
 }
+
+/** Runs `init` in a new repository, commits, and starts a branch. Returns what `init` printed. */
+export function initialised(box, setup?) {
+  box.git('init', '-q');
+  const { stdout } = box.ok('init');
+  box
+    .configure({ ...JSON.parse(box.read('.fable/config.json')), ...(setup && { setup }) })
+    .commit()
+    .git('switch', '-qc', 'work');
+  return stdout;
+}
+
+/** The runs at the base, oldest first. */
+export const baseRuns = (box) => box.json('log').entries.filter(({ run }) => run?.at_base);

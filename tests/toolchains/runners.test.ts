@@ -1,25 +1,10 @@
 import { cpSync, readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { hasUnloadedTest } from '../../src/run/red/load-failures.js';
 import { dependencyKey } from '../../src/run/workspace/dependencies.js';
 import { Sandbox, statesOf } from '../support/sandbox.js';
-import { verify } from '../support/suites.js';
-import { lacks } from '../support/tools.js';
-
-// In place of an install, which would need a registry: links to this project's own packages.
-const LINK_PACKAGES = `mkdir -p node_modules/.bin && for name in vitest tape; do ln -s "${resolve('node_modules')}/$name" node_modules; ln -s "${resolve('node_modules/.bin')}/$name" node_modules/.bin; done`;
-
-function initialised(box, setup?) {
-  box.git('init', '-q');
-  const { stdout } = box.ok('init');
-  box
-    .configure({ ...JSON.parse(box.read('.fable/config.json')), setup })
-    .commit()
-    .git('switch', '-qc', 'work');
-  return stdout;
-}
+import { initialised, verify } from '../support/suites.js';
+import { LINK_PACKAGES } from '../support/tools.js';
 
 test.each([
   ['vitest', 'vitest', "import { describe, test } from 'vitest';", LINK_PACKAGES],
@@ -118,24 +103,6 @@ test('a helper that does not load is never left out, for the tests would fail wi
     'test/b.js': "require('tape')('AC-1', async (t) => t.ok(globalThis.isReady));",
   });
   expect(statesOf(verify(box))).toEqual(['no-red']);
-});
-
-test.skipIf(lacks('go version'))('go, in a subfolder: a fix beside a new function', () => {
-  const goTest = (name, row, condition) =>
-    `package shop\nimport "testing"\nfunc ${name}(t *testing.T) { t.Run("${row}", func(t *testing.T) { if !(${condition}) { t.Fail() } }) }\n`;
-  const box = new Sandbox().write({
-    'api/go.mod': 'module shop\n',
-    'api/price.go': 'package shop\nconst Price = 1\n',
-  });
-  box.env = { GOCACHE: join(tmpdir(), 'fable-test-go-cache'), GOTOOLCHAIN: 'local', GOFLAGS: '-vet=off' };
-  initialised(box);
-  box.plan('AC-1: The price is two.', 'AC-2: There is tax.').ok('map', 'AC-2', '--test', 'TestTax/is one');
-  box.write({
-    'api/price.go': 'package shop\nconst Price = 2\nconst Tax = 1\n',
-    'api/price_test.go': goTest('TestPrice', 'AC-1 is two', 'Price == 2'),
-    'api/tax_test.go': goTest('TestTax', 'is one', 'Tax == 1'),
-  });
-  expect(verify(box)).toMatchObject({ allowed: true, criteria: [{ red: 'assertion' }, { red: 'load-failure' }] });
 });
 
 test('a project in a subfolder has its own report', () => {

@@ -27,6 +27,9 @@ export function pruned(
     // A column may count bytes, so it can lie past the end of its row.
     const offset = Math.min((rowStarts[row - 1] ?? text.length) + column - 1, (rowStarts[row] ?? 0) - 2);
     if (offset < 0 || !(isAllTests || source.testSpans?.some((span) => isWithin(offset, span)))) return undefined;
+    // A doctest is compiled by itself, and stops no other.
+    if (source.comments.some(({ at, text: comment }) => isWithin(offset, [at, at + comment.length + 1])))
+      return undefined;
     for (let node = root.descendantForIndex(offset); node; node = node.parent) {
       const span = compiling.removable(node, text);
       if (span) return span;

@@ -1,0 +1,18 @@
+import { createRequire } from 'node:module';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { jsonText } from '../../src/core/config/json-text.js';
+import { PACKAGES } from '../support/tools.js';
+
+test('our JSON files are as Prettier would write them', async () => {
+  const { format } = createRequire(`${PACKAGES}/`)('prettier');
+  const texts = fc.array(fc.string({ maxLength: 30 }), { maxLength: 5 });
+  const rows = fc.array(fc.record({ name: fc.string() }), { maxLength: 2 });
+  const config = fc.record({ guards: texts, checks: fc.record({ unit: fc.record({ reports: texts, tests: rows }) }) });
+  await fc.assert(
+    fc.asyncProperty(config, fc.boolean(), async (value, useTabs) => {
+      const text = jsonText(value, useTabs ? '\t' : undefined);
+      expect([await format(text, { parser: 'json', useTabs }), JSON.parse(text)]).toEqual([text, value]);
+    }),
+  );
+});
