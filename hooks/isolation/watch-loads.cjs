@@ -3,7 +3,8 @@
 const fs = require('node:fs');
 const { sep } = require('node:path');
 const { fileURLToPath } = require('node:url');
-const { roots, own, escapeLog } = require('./watch-loads.json');
+// Deno obeys NODE_OPTIONS too, but it loads modules in another way, and lets no file be read unasked.
+const { roots, own, escapeLog } = process.versions.deno ? {} : require('./watch-loads.json');
 
 const { appendFileSync } = fs;
 const realPath = fs.realpathSync.native;
@@ -14,7 +15,7 @@ const seen = new Set();
 function note(file) {
   try {
     const path = file instanceof URL ? fileURLToPath(file) : file;
-    if (typeof path !== 'string' || !SOURCE.test(path) || seen.has(path)) return;
+    if (!roots || typeof path !== 'string' || !SOURCE.test(path) || seen.has(path)) return;
     seen.add(path);
     const real = realPath(path);
     const root = !real.startsWith(own + sep) && roots.find((each) => real.startsWith(each + sep));

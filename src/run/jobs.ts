@@ -20,8 +20,12 @@ export interface Job {
 export interface TargetJob extends Job {
   command: string;
   reportsTests: boolean;
+  readsFableFolder: boolean;
   mayShareThings: boolean;
 }
+
+/** `.fable/` is no part of a content, so the same content does not mean the same files there. */
+const namesFableFile = (...settings: unknown[]): boolean => /\.fable(?![/\\]+out\b)/.test(JSON.stringify(settings));
 
 export function checkJob(
   policy: Policy,
@@ -33,6 +37,7 @@ export function checkJob(
     paths: check.paths,
     command: check.digest,
     reportsTests: reportsTests(check),
+    readsFableFolder: namesFableFile(policy.setup, check.command, check.routes),
     mayShareThings: check.type === 'test' || check.type === 'smoke',
     execute: (workspace) => executeCheck(workspace, check, policy),
     drafts: (attempt) => toDrafts({ ...attempt, check }),
@@ -44,6 +49,7 @@ export function captureJob(repo: Repo, policy: Policy, work: CaptureWork, isBase
     name: `capture ${work.capture.name}`,
     command: commandOfCapture(work),
     reportsTests: false,
+    readsFableFolder: namesFableFile(policy.setup, work.capture.command, work.capture.start),
     mayShareThings: true,
     execute: async (workspace) =>
       (await import('./app/capture.js')).executeCapture(repo, workspace, work, policy, isBase),

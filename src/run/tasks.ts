@@ -130,7 +130,7 @@ export class Tasks {
   private async reuse(job: TargetJob): Promise<boolean> {
     const { ignored } = this;
     const { current, recorder, facts, opened } = this.journal;
-    if (!facts.policy.reuse) return false;
+    if (!facts.policy.reuse || job.readsFableFolder) return false;
     this.storedFacts ??= factsOf(opened);
     const sources = reusablePasses(this.storedFacts, job.command).filter(
       (pass) => pass.record.ignored?.key === ignored?.key && (!recorder.signs || isSigned(opened, pass)),

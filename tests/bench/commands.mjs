@@ -31,6 +31,37 @@ export function warmVerify() {
   );
 }
 
+export function slowSuite() {
+  const repo = repository('slow-suite');
+  const testFile = (name, body) => `require('node:test')('${name}', async () => { ${body} });\n`;
+  const wait = 'await require("node:timers/promises").setTimeout(500);';
+  for (let n = 0; n < 1000; n++) repo.write(`source-${n}.txt`, `${n}\n`);
+  for (let n = 0; n < 50; n++) repo.write(`test/old-${n}.test.js`, testFile(`old ${n}`, wait));
+  repo.write('package.json', JSON.stringify({ scripts: { test: 'node --test --test-concurrency=1' } }));
+  repo.write('app.js', 'module.exports = 0;\n');
+  repo.fable('init');
+  repo.commit();
+  repo.git('switch', '-qc', 'change');
+  repo.fable('plan', 'Count', '--scenario', 'It counts.');
+  let edits = 0;
+  const verify = () => {
+    repo.write('app.js', `module.exports = ${++edits};\n`);
+    repo.write(
+      'test/app.test.js',
+      testFile('AC-1', `${wait} require('node:assert').equal(require('../app.js'), ${edits});`),
+    );
+    repo.commit();
+    repo.fable('verify');
+  };
+  verify();
+  const [suite, time] = compare(3, () => repo.node('--test', '--test-concurrency=1'), verify);
+  const reword = () => repo.git('commit', '--amend', '-qm', `Reworded ${++edits}`);
+  const [, reworded] = compare(11, reword, () => repo.fable('verify'));
+  console.log(
+    `warm verify, a suite of ${(suite / 1000).toFixed(1)} s: ${(time / suite).toFixed(2)}× the suite, and ${reworded.toFixed(0)} ms after a reword`,
+  );
+}
+
 export function largeReports() {
   const repo = repository('reports');
   const names = Array.from(

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { mapCriteria } from '../../src/core/test-reports/criteria.js';
-import { readReports } from '../../src/core/test-reports/read.js';
+import { readReport, readReports } from '../../src/core/test-reports/read.js';
 import { tokensIn } from '../../src/core/test-reports/tokens.js';
 import { withoutComments } from '../../src/core/toolchains/syntax/lookup.js';
 import { readerFor } from '../support/sources.js';
@@ -69,5 +69,31 @@ test.each([
   expect(tokensIn(withoutComments((await readerFor(path)).read(path, text))).map(({ id }) => id)).toEqual([
     'AC-1',
     'AC-3',
+  ]);
+});
+
+test.each([
+  [
+    'Bun',
+    '<testsuite name="h.test.ts"><testcase name="(unhandled error)" file="h.test.ts"><failure/></testcase></testsuite>',
+    'h.test.ts',
+  ],
+  [
+    'AVA',
+    'TAP version 13\nnot ok 1 - Error: gone\nnot ok 2 - test/h.js exited with a non-zero exit code: 1\nok 3 - old\n1..1\n',
+    'test/h.js',
+  ],
+  [
+    'RSpec',
+    JSON.stringify({
+      messages: ['An error occurred while loading ./spec/h_spec.rb. - Did you mean?\n rspec ./spec/a_spec.rb'],
+      examples: [],
+      summary: { errors_outside_of_examples_count: 1 },
+    }),
+    'spec/h_spec.rb',
+  ],
+])('%s says which file did not load', (_, text, file) => {
+  expect(readReport(Buffer.from(text)).tests.filter(({ loadFailure }) => loadFailure)).toMatchObject([
+    { file, status: 'failed' },
   ]);
 });

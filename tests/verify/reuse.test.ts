@@ -61,6 +61,15 @@ test('without the key, nothing is reused, and a reused record counts for nothing
   expect([verify(box).verdict, count()]).toEqual(['PASS', 3]);
 });
 
+test('a check that names a file in .fable/ is never reused', () => {
+  const { box } = counted({
+    check: { command: 'sh .fable/first.sh && ./run-tests' },
+    files: { '.fable/first.sh': 'true' },
+  });
+  verify(box);
+  expect(verify(box.write({ '.fable/first.sh': 'false' }).commit()).verdict).toBe('FAIL');
+});
+
 test('a pass from before an approved failure is not reused as the fresh one', () => {
   const flag = tally();
   const { box, count } = counted({ rows: [`AC-1 works :: ${FIXED}`, `other :: test ! -s ${flag.path}`] });

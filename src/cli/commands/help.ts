@@ -10,6 +10,8 @@ export const TOPICS = [
   'glossary',
   'plans',
   'verify',
+  'toolchains',
+  'workspace',
   'guards',
   'smoke',
   'captures',

@@ -23,9 +23,10 @@ export function pruned(
   const compiling = source?.language.compiling;
   if (!source || !compiling) return undefined;
   const rowStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1), text.length + 1];
-  const spanAt = (root: Node, { row, column = 1 }: CompileError): Span | undefined => {
+  const spanAt = (root: Node, { row, column }: CompileError): Span | undefined => {
     // A column may count bytes, so it can lie past the end of its row.
-    const offset = Math.min((rowStarts[row - 1] ?? text.length) + column - 1, (rowStarts[row] ?? 0) - 2);
+    const [start = text.length, next = 0] = rowStarts.slice(row - 1, row + 1);
+    const offset = Math.min(start + (column ? column - 1 : text.slice(start, next).search(/\S/)), next - 2);
     if (offset < 0 || !(isAllTests || source.testSpans?.some((span) => isWithin(offset, span)))) return undefined;
     // A doctest is compiled by itself, and stops no other.
     if (source.comments.some(({ at, text: comment }) => isWithin(offset, [at, at + comment.length + 1])))

@@ -7,6 +7,7 @@ import type { RunRecord } from '../../core/model/records.js';
 import type { TestResult } from '../../core/test-reports/report.js';
 import { unique } from '../../core/util/collections.js';
 import { globMatcher } from '../../core/util/globs.js';
+import { listSome } from '../../core/util/phrases.js';
 import { listFiles } from '../../git/checkout.js';
 import type { Draft } from '../../store/draft.js';
 import type { CheckAttempt } from '../checks/check-records.js';
@@ -92,7 +93,10 @@ export class RedSearch {
       if (!command || this.tried.has(tree + command)) continue;
       this.tried.add(tree + command);
       if (!lines) return { command, lines: pending };
-      const passing = await this.trial(this.context.facts.change.target.tree, command);
+      // Without the code that does not compile at the base, some of these tests would not be there.
+      const target =
+        this.base.unbuilt.length > 0 ? this.context.facts.change.target.tree : await this.base.writeTarget();
+      const passing = await this.trial(target, command);
       if (lines.every((line) => passing(line).length > 0 && this.hasAllWanted(line, passing(line))))
         return { command, lines };
     }
@@ -154,6 +158,8 @@ export class RedSearch {
       .filter(({ path, now }) => now && !base.leftOut.includes(path))
       .map(({ path }) => path);
     const testFiles = await testFilesOf(current.repo, tree, execution, laidOver);
+    const unloaded = testFiles.flatMap(({ path, isLoaded }) => (isLoaded ? [] : [path]));
+    if (!execution.tests && unloaded.length > 0) execution.explanation = `could not load ${listSome(unloaded)}`;
     const found = resultsAtBase(attempt, tally, lines, [...testFiles, ...base.unbuilt]);
     const results = await this.confirmed(found, trialTree, command);
     const draft = await baseDraft(attempt, base, tally, results);

@@ -101,3 +101,61 @@ test.each([
   });
   expect([found.setup, found.checks.map(({ command }) => command)]).toEqual([setup, commands]);
 });
+
+const foundIn = (files) =>
+  detect({
+    files: new Set(Object.keys(files)),
+    read: (path) => files[path] ?? '',
+    hasFolder: () => false,
+    works: async () => true,
+  });
+const commandsIn = async (files) => (await foundIn(files)).checks.map(({ type, command }) => `${type}: ${command}`);
+
+test.each([
+  [
+    'dotenv -e .env.test -- vitest --coverage',
+    [/^test: npx --no-install dotenv -e \.env\.test -- vitest run --coverage /],
+  ],
+  [
+    'node --env-file=.env.test --test --test-name-pattern=fast',
+    [/^test: node --env-file=\.env\.test --test .*pattern=fast/],
+  ],
+  ['c8 --check-coverage --lines 90 mocha', [/^test: npx --no-install c8 --check-coverage --lines 90 mocha /]],
+  ['xo && ava && tsd', [/^lint: .* xo$/, /^test: .* ava --tap$/, /^typecheck: .* tsd$/]],
+  ['eslint --fix . && jest -u', [/^lint: npx --no-install eslint \.$/, /^test: (?!.* -u)/]],
+  ['prettier --write . && jest', [/^lint: .*prettier --check \.$/, /^test: /]],
+])('the test script "%s" keeps all that it does, and rewrites nothing', async (script, expected) => {
+  expect(await commandsIn(manifest({ scripts: { test: script } }))).toEqual(
+    expected.map((each) => expect.stringMatching(each)),
+  );
+});
+
+test.each([
+  [{ '.yarnrc.yml': '', 'yarn.lock': '', ...manifest({ scripts: { test: 'node --test' } }) }, /yarn node --test/],
+  [
+    { 'uv.lock': '', 'test_a.py': '', 'pyproject.toml': '[project.optional-dependencies]\ntests = ["pytest"]' },
+    /uv run --frozen --extra tests /,
+  ],
+  [
+    { ...manifest({ workspaces: ['libs/*'] }), 'libs/a/package.json': '{"scripts": {"test": "jest"}}' },
+    /cd libs\/a && npx --no-install jest/,
+  ],
+  [{ 'go.mod': '', 'sub/go.mod': '', 'sub/a_test.go': '' }, /cd sub && go test/],
+  [
+    { 'Cargo.toml': '[workspace]\nexclude = ["x"]', 'x/Cargo.toml': '', 'x/src/lib.rs': '#[test]' },
+    /cd x && cargo test/,
+  ],
+  [manifest({ scripts: { test: 'bun test' } }), /bun test --reporter=junit/],
+  [{ 'deno.json': '{}', 'a_test.ts': '' }, /deno test --junit-path/],
+  [{ Gemfile: '', 'spec/a_spec.rb': '' }, /bundle exec rspec/],
+  [{ 'phpunit.xml': '' }, /phpunit --log-junit/],
+  [{ 'A.sln': '', 'T/T.csproj': '<PackageReference Include="Microsoft.NET.Test.Sdk" />' }, /dotnet test A\.sln/],
+  [{ 'manage.py': 'import django', 'app/tests.py': '' }, /manage\.py test/],
+])('init finds the tests of %j', async (files, command) => {
+  expect(await commandsIn(files)).toContainEqual(expect.stringMatching(command));
+});
+
+test('init says which tests it did not find a runner for', async () => {
+  const { notes } = await foundIn({ 'go.mod': '', 'a_test.go': '', 'test/a.bats': '' });
+  expect(notes).toEqual(['No check runs these test files: test/a.bats.']);
+});

@@ -46,7 +46,9 @@ export function readJunit(source: string): Report {
       if (isTodo) return;
       current.status = 'failed';
       current.message ??= message.slice(0, MESSAGE_LENGTH);
-      current.loadFailure ||= message === 'collection failure' || isFileName(current.name) || undefined;
+      // In turn, these are the words of pytest and of Bun.
+      const isUnloaded = message === 'collection failure' || current.name === '(unhandled error)';
+      current.loadFailure ||= isUnloaded || isFileName(current.name) || undefined;
       failure = current;
     } else if (name === 'skipped' && (current.status !== 'failed' || type === 'todo')) {
       current.status = 'skipped';

@@ -32,7 +32,7 @@ export function readRspecJson(value: unknown): Report {
     ? (messages ?? ['']).filter((message) => !/^(?:No examples|Run options)/.test(message))
     : [];
   const unloaded = errors.map((message): TestResult => {
-    const file = /while loading (?:\.\/)?(.+?)\.?$/m.exec(message)?.[1];
+    const file = /while loading (?:\.\/)?(.+?)\.?(?: - Did you mean\?)?$/m.exec(message)?.[1];
     return {
       name: file ?? 'an error outside the examples',
       groups: [],

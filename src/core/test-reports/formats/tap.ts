@@ -27,14 +27,18 @@ const DIRECTIVE = /(?:^|\s)#\s*(?:skip|todo)/i;
 const TIME = /(?:^|\s)#\s*time=[\d.]+\w*/;
 /** How tape ends its output. Only there does a comment name the test of the points below it. */
 const TAPE_SUMMARY = /^1\.\.\d+\n# tests \d+\n# pass +\d+$/;
+/** AVA reports a file that crashed in further points, which its plan does not count. */
+const AVA_CRASH = / exited with a non-zero exit code: \d+$/;
 const INDENT = 4;
 const MOST_DEPTH = 200;
 
 const indentOf = (row: string): number => row.length - row.trimStart().length;
 
-function assertComplete({ count, planned }: Level): void {
+function assertComplete({ count, planned, points }: Level): void {
   if (planned === undefined) throw new ReportProblem('is cut off: it has no plan (1..N)');
-  if (planned !== count) throw new ReportProblem(`is cut off or garbled: it plans ${planned} tests and has ${count}`);
+  const hasCrash = count > planned && points.some(({ name, status }) => status === 'failed' && AVA_CRASH.test(name));
+  if (planned !== count && !hasCrash)
+    throw new ReportProblem(`is cut off or garbled: it plans ${planned} tests and has ${count}`);
 }
 
 /** The last row of the YAML block that follows a point; the point's own row if there is none. */
@@ -142,7 +146,11 @@ function readPoints(rows: readonly string[]): Point[] {
 
 function collect(points: readonly Point[], path: readonly string[], skipped: boolean, into: TestResult[]): void {
   for (const { name, status, heading, isSuite, diagnostics, children } of points) {
-    const here = [...path, ...(heading === undefined ? [] : [heading]), name];
+    const here = [
+      ...path,
+      ...(heading === undefined ? [] : [heading]),
+      status === 'failed' ? name.replace(AVA_CRASH, '') : name,
+    ];
     const start = into.length;
     collect(children, here, skipped || status === 'skipped', into);
     // A group counts as a test only for a failure of its own, such as one in a hook.

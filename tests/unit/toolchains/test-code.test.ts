@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest';
+import { valuesIn } from '../../../src/core/secrets/settings-values.js';
+import { pruned } from '../../../src/core/toolchains/pruning.js';
+import { testParts } from '../../../src/core/toolchains/rust/test-parts.js';
+import { declaredIds } from '../../../src/core/toolchains/syntax/lookup.js';
+import { readerFor } from '../../support/sources.js';
+
+test.each([
+  [
+    'a.test.tsx',
+    "// it('AC-2', f)\nconst a = <p>it('AC-3', f)</p>;\nit.skip('AC-4', f);\nit.each([1])(\n  'AC-1 %s', f);",
+  ],
+  [
+    'test_a.py',
+    '"""\ndef test_ac_2(): pass\n"""\ndef helper_ac_3(): pass\nclass TestA:\n    async def test_ac_1(self): pass\n',
+  ],
+  [
+    'a_test.go',
+    'package a\n// func TestAC2(t *testing.T) {}\nfunc TestA(t *testing.T) { t.Run("AC-1", f); log("AC-3") }',
+  ],
+  ['a.rs', 'fn ac_2() {}\n#[tokio::test]\nasync fn ac_1() {}'],
+  ['ATest.java', 'class ATest { void ac2() {}\n @Test @DisplayName("AC-1 works") void works() {} }'],
+])('%s declares AC-1, and no other id', async (path, text) => {
+  expect([...declaredIds((await readerFor(path)).read(path, text))]).toEqual(['AC-1']);
+});
+
+test("Rust's test parts bring none of the change's code to the base", async () => {
+  const target =
+    'use std::fmt;\nfn a() -> i32 { 222 }\nfn b() {}\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn new_one() {}\n}\n';
+  const base = 'fn a() -> i32 { 111 }\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn old_one() {}\n}\n';
+  const tools = { reader: await readerFor('a.rs') };
+  const text = testParts.layOver({ path: 'a.rs', base, target }, tools);
+  expect(text.match(/111|222|fn b|old_one|new_one|std::fmt/g)).toEqual(['111', 'std::fmt', 'new_one']);
+  expect(testParts.layOver({ path: 'a.rs', base, target: base.replace('111', '222') }, tools)).toBeUndefined();
+});
+
+test.each([
+  ['ATest.java', 'class ATest {\n  @Test void a() { gone(); }\n  @Test void b() {}\n}', true, /void a/, /void b/],
+  ['a.rs', '#[test]\nfn a() { gone() }\n#[test]\nfn b() {}', false, /fn a/, /fn b/],
+])('in %s, an error with no column takes out one test', async (path, text, isAllTests, gone, stays) => {
+  const rest = pruned(await readerFor(path), { path, text, isAllTests }, [{ row: 2 }]);
+  expect([gone.test(rest.text), stays.test(rest.text), gone.test(rest.unbuilt), stays.test(rest.unbuilt)]).toEqual([
+    false,
+    true,
+    true,
+    false,
+  ]);
+});
+
+test("an error in the base's own code takes nothing out", async () => {
+  const file = { path: 'a.rs', text: 'fn a() { gone() }\n#[test]\nfn b() {}', isAllTests: false };
+  expect(pruned(await readerFor('a.rs'), file, [{ row: 1, column: 10 }])).toBeUndefined();
+});
+
+test.each([
+  ['export NAME="two words" # why\r\nB=1', 'two words'],
+  ['NAME=bare-value # why', 'bare-value'],
+  ['{"a": 1, "b": {"c": "in-one-row"}}', 'in-one-row'],
+  ["db:\n  name: 'in-yaml'", 'in-yaml'],
+  ['URL=postgres://me:in-a-url@host/db', 'in-a-url'],
+  ['PIN=1234', 'PIN=1234'],
+])('the ignored file %j has the value %s', (text, value) => {
+  expect(valuesIn(text)).toContain(value);
+});
