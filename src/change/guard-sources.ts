@@ -1,13 +1,15 @@
 import type { Edit, Sources } from '../core/guards/inputs.js';
 import type { Change } from '../core/model/change.js';
 import { memo } from '../core/util/collections.js';
-import { LIMITS } from '../core/util/limits.js';
+import { LIMITS, MIB } from '../core/util/limits.js';
 import { decodeLoosely } from '../core/util/text.js';
 import { MODE, type TreeEntry } from '../git/objects.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
 import { grammarFiles } from '../process/grammars.js';
 import { withoutInstalledFiles } from './installed-files.js';
 import { changedFiles, type Position } from './load-change.js';
+
+const MOST_KEPT_BYTES = 64 * MIB;
 
 const blobOf = (entry: TreeEntry | undefined): string | undefined =>
   entry && entry.mode !== MODE.submodule && entry.mode !== MODE.tree ? entry.oid : undefined;
@@ -23,6 +25,19 @@ export async function guardSources(position: Position, change: Change): Promise<
   const trees = { before: baseTree, after: target.tree };
   const listings = new Map<string, Promise<Map<string, string>>>();
 
+  // Several guards read the same files.
+  const texts = new Map<string, Promise<string | undefined>>();
+  let keptBytes = 0;
+  const readText = (id: string): Promise<string | undefined> => {
+    const text = objects.blob(id, LIMITS.guardedFileBytes).then((bytes) => {
+      keptBytes += bytes.length;
+      if (keptBytes > MOST_KEPT_BYTES) texts.delete(id);
+      // NUL bytes between the letters of a secret must not hide it.
+      return bytes.length > LIMITS.guardedFileBytes ? undefined : decodeLoosely(bytes).replaceAll('\0', '');
+    });
+    texts.set(id, text);
+    return text;
+  };
   /** For a merge, this lists only what none of its parents has. */
   const stepOf = async (parents: readonly (string | undefined)[], tree: string): Promise<Edit[]> => {
     const [first = [], ...others] = await Promise.all(
@@ -47,11 +62,7 @@ export async function guardSources(position: Position, change: Change): Promise<
         : [];
       return [...(await Promise.all(committed)), ...uncommitted];
     },
-    async text(id) {
-      const bytes = await objects.blob(id, LIMITS.guardedFileBytes);
-      // NUL bytes between the letters of a secret must not hide it.
-      return bytes.length > LIMITS.guardedFileBytes ? undefined : decodeLoosely(bytes).replaceAll('\0', '');
-    },
+    text: (id) => texts.get(id) ?? readText(id),
     async idAt(side, path) {
       const tree = trees[side];
       return tree && blobOf(await objects.entryAt(tree, path));

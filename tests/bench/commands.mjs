@@ -36,7 +36,7 @@ export function slowSuite() {
   const testFile = (name, body) => `require('node:test')('${name}', async () => { ${body} });\n`;
   const wait = 'await require("node:timers/promises").setTimeout(500);';
   for (let n = 0; n < 1000; n++) repo.write(`source-${n}.txt`, `${n}\n`);
-  for (let n = 0; n < 50; n++) repo.write(`test/old-${n}.test.js`, testFile(`old ${n}`, wait));
+  for (let n = 0; n < 56; n++) repo.write(`test/old-${n}.test.js`, testFile(`old ${n}`, wait));
   repo.write('package.json', JSON.stringify({ scripts: { test: 'node --test --test-concurrency=1' } }));
   repo.write('app.js', 'module.exports = 0;\n');
   repo.fable('init');

@@ -23,8 +23,9 @@ export async function examine(
   const findings: GuardFinding[] = [];
   // Equal findings are numbered, so that approving one does not lift the next.
   const counts = new Map<string, number>();
-  for (const guard of guards) {
-    const hits = await GUARD[guard](sources, rules);
+  // One guard works while another waits for git.
+  const results = await Promise.all(guards.map(async (guard) => ({ guard, hits: await GUARD[guard](sources, rules) })));
+  for (const { guard, hits } of results) {
     hits.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
     for (const { identity, ...hit } of hits) {
       const digest = digestOf([guard, hit.rule, hit.file, identity]);

@@ -7,27 +7,24 @@ import {
   fieldText,
   isWithin,
   type Language,
-  nodesOf,
   type Source,
   type Span,
   spanOf,
 } from '../syntax/language.js';
 
-function declaredTests(root: Node): DeclaredTest[] {
-  return nodesOf(root, 'function_declaration', 'method_declaration', 'call_expression').flatMap(
-    (node): DeclaredTest[] => {
-      if (node.type !== 'call_expression') {
-        const name = fieldText(node, 'name');
-        return /^(?:Test|Fuzz|Example)(?![a-z])/.test(name) ? [{ name, span: spanOf(node) }] : [];
-      }
-      const title = /^\w+\.Run$/.test(fieldText(node, 'function'))
-        ? childrenOf(node.childForFieldName('arguments'))[0]
-        : undefined;
-      return title?.type.endsWith('string_literal')
-        ? [{ name: title.text.slice(1, -1), span: spanOf(node), isCase: true }]
-        : [];
-    },
-  );
+function declaredTests(nodes: Node[]): DeclaredTest[] {
+  return nodes.flatMap((node): DeclaredTest[] => {
+    if (node.type !== 'call_expression') {
+      const name = fieldText(node, 'name');
+      return /^(?:Test|Fuzz|Example)(?![a-z])/.test(name) ? [{ name, span: spanOf(node) }] : [];
+    }
+    const title = /^\w+\.Run$/.test(fieldText(node, 'function'))
+      ? childrenOf(node.childForFieldName('arguments'))[0]
+      : undefined;
+    return title?.type.endsWith('string_literal')
+      ? [{ name: title.text.slice(1, -1), span: spanOf(node), isCase: true }]
+      : [];
+  });
 }
 
 /** An example is only run if it says what it prints. */
@@ -64,6 +61,7 @@ export const language: Language = {
     grammarOf: () => 'go',
     comments: ['comment'],
     literals: ['interpreted_string_literal', 'raw_string_literal', 'rune_literal'],
+    declarations: ['function_declaration', 'method_declaration', 'call_expression'],
     declaredTests,
     liveComments,
   },

@@ -5,15 +5,14 @@ import {
   type DeclaredTest,
   fieldText,
   type Language,
-  nodesOf,
   type Span,
   spanOf,
 } from '../syntax/language.js';
 
 const TEST_ANNOTATION = /@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b/;
 
-function declaredTests(root: Node): DeclaredTest[] {
-  return nodesOf(root, 'method_declaration', 'class_declaration').flatMap((node) => {
+function declaredTests(nodes: Node[]): DeclaredTest[] {
+  return nodes.flatMap((node) => {
     const modifiers = childrenOf(node).find(({ type }) => type === 'modifiers')?.text ?? '';
     const isClass = node.type === 'class_declaration';
     if (!TEST_ANNOTATION.test(isClass ? node.text : modifiers)) return [];
@@ -54,6 +53,7 @@ export const javaLanguage: Language = {
     grammarOf: () => 'java',
     comments: ['line_comment', 'block_comment'],
     literals: ['string_literal', 'character_literal'],
+    declarations: ['method_declaration', 'class_declaration'],
     declaredTests,
   },
   ...markers,

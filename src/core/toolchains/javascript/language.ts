@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { squeezed } from '../../util/source-text.js';
-import { childrenOf, type DeclaredTest, type Language, nodesOf, spanOf } from '../syntax/language.js';
+import { childrenOf, type DeclaredTest, type Language, spanOf } from '../syntax/language.js';
 
 const RUNNER = String.raw`(?<![\w$.])(?:it|test|describe|suite|context|specify|bench|tap|tape|t|st|ctx|this|testInfo|Deno\.test|QUnit)`;
 const SWITCH = 'skip|only|todo|skipIf|runIf|fixme|fails|failing|pending';
@@ -13,16 +13,19 @@ const STARTS_AS_DECLARER = new RegExp(`(?:${DECLARER})(?![\\w$])`, 'y');
 /** With modifiers such as `.skip`, and a table or a condition. */
 const CALLEE = new RegExp(String.raw`^(?:${DECLARER})(?:\s*\.\s*\w+){0,4}(?:[(<"][\s\S]*)?$`);
 
-function declaredTests(root: Node, { text, code }: { text: string; code: string }): DeclaredTest[] {
-  return nodesOf(root, 'call_expression').flatMap((call) => {
+function declaredTests(calls: Node[], { text, code }: { text: string; code: string }): DeclaredTest[] {
+  return calls.flatMap((call) => {
     STARTS_AS_DECLARER.lastIndex = call.startIndex;
-    const list = STARTS_AS_DECLARER.test(code) ? call.childForFieldName('arguments') : null;
-    const [title, ...rest] = childrenOf(list).filter(({ type }) => type !== 'comment');
-    if (!list || (title?.type !== 'string' && title?.type !== 'template_string')) return [];
+    const list = STARTS_AS_DECLARER.test(code) ? call.lastChild : null;
+    let title = list?.firstNamedChild;
+    while (title && text[title.startIndex] === '/' && title.type === 'comment') title = title.nextNamedSibling;
+    if (!list || code[list.startIndex] !== '(' || !title?.type.endsWith('string')) return [];
     const callee = code.slice(call.startIndex, list.startIndex).trim();
     // `pattern.test('text')` has no body, and `test.skipIf('a')` has its title in the next call.
     const isOther =
-      (rest.length === 0 && /(?:\.(?:test|\w+If)|^require\(.*)$/.test(callee)) || /\.(?:each|for)$/.test(callee);
+      (/(?:\.(?:test|\w+If)|^require\(.*)$/.test(callee) &&
+        childrenOf(list).filter(({ type }) => type !== 'comment').length === 1) ||
+      /\.(?:each|for)$/.test(callee);
     if (isOther || !CALLEE.test(callee)) return [];
     return [{ name: squeezed(text.slice(title.startIndex + 1, title.endIndex - 1)), span: spanOf(call) }];
   });
@@ -35,6 +38,7 @@ export const language: Language = {
     grammarOf: (path) => (/\.[cm]?ts$/.test(path) ? 'typescript' : 'tsx'),
     comments: ['comment'],
     literals: ['string', 'template_string', 'regex', 'jsx_text'],
+    declarations: ['call_expression'],
     declaredTests,
   },
   skips: new RegExp(

@@ -1,8 +1,8 @@
 import type { Node } from 'web-tree-sitter';
-import { childrenOf, type DeclaredTest, fieldText, type Language, nodesOf, spanOf } from '../syntax/language.js';
+import { childrenOf, type DeclaredTest, fieldText, type Language, spanOf } from '../syntax/language.js';
 
-function declaredTests(root: Node): DeclaredTest[] {
-  return nodesOf(root, 'function_definition', 'class_definition').flatMap((node) => {
+function declaredTests(nodes: Node[]): DeclaredTest[] {
+  return nodes.flatMap((node) => {
     const name = fieldText(node, 'name');
     const isCase = childrenOf(node.childForFieldName('superclasses')).some(({ text }) => text.endsWith('TestCase'));
     const whole = node.parent?.type === 'decorated_definition' ? node.parent : node;
@@ -12,7 +12,13 @@ function declaredTests(root: Node): DeclaredTest[] {
 
 export const language: Language = {
   files: /\.pyi?$/,
-  parsing: { grammarOf: () => 'python', comments: ['comment'], literals: ['string'], declaredTests },
+  parsing: {
+    grammarOf: () => 'python',
+    comments: ['comment'],
+    literals: ['string'],
+    declarations: ['function_definition', 'class_definition'],
+    declaredTests,
+  },
   skips:
     /@?\b(?:pytest\.)?mark\.(?:skip(?:if)?|xfail)\b|\bpytest\.(?:skip|xfail|importorskip)(?=\()|@(?:unittest\.)?(?:skip(?:If|Unless)?|expectedFailure)\b|\bself\.skipTest\b|\braise +(?:unittest\.)?SkipTest\b|\b__test__ *= *False|\breturn(?= *\r?\n\s*?(?<=\n) {4}(?![ @]|def |async )\S)(?<=\n {4}return)|\breturn(?= *\r?\n\s*?(?<=\n) {8}\S)(?<=\n {8}return)|\bif False:|(?<![^\n])(?:sys\.exit|os\._exit)\(0?\)/g,
   assertions: /(?<![\w.])assert\b|(?<!def )\b(?:assert\w+|pytest\.(?:raises|warns))\(/g,

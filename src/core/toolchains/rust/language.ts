@@ -67,7 +67,9 @@ export const language: Language = {
     grammarOf: () => 'rust',
     comments: ['line_comment', 'block_comment'],
     literals: ['string_literal', 'raw_string_literal', 'char_literal'],
-    declaredTests: (root, { text, code }) => [...testsIn(root, code), ...doctestsOf(root, text)],
+    declarations: ['source_file'],
+    declaredTests: (roots, { text, code }) =>
+      roots.flatMap((root) => [...testsIn(root, code), ...doctestsOf(root, text)]),
     testSpans: (root, text) => [...testItemsIn(root), ...doctestsOf(root, text)].map(({ span }) => span),
     liveComments: ({ tests }: Pick<Source, 'tests'>) =>
       tests.filter(({ name }) => name.endsWith(DOCTEST.trim())).map(({ span }) => span),

@@ -35,7 +35,9 @@ export interface Parsing {
   /** Types of nodes. */
   comments: string[];
   literals: string[];
-  declaredTests(root: Node, source: Pick<Source, 'text' | 'code' | 'comments'>): DeclaredTest[];
+  /** What may declare a test. One walk finds all three kinds, because a walk costs a third of a parse. */
+  declarations: string[];
+  declaredTests(nodes: Node[], source: Pick<Source, 'text' | 'code' | 'comments'>): DeclaredTest[];
   testSpans?(root: Node, text: string): Span[];
   /** Comments that a runner executes or compares, and that therefore count as code. */
   liveComments?(source: Pick<Source, 'text' | 'comments' | 'tests'>): Span[];

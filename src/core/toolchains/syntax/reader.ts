@@ -15,15 +15,18 @@ import {
 } from './language.js';
 
 /** Gives the WebAssembly of a grammar, or of the parser itself. */
-export type GrammarFiles = (name: Grammar | 'runtime') => Uint8Array;
+export type GrammarFiles = (name: Grammar | 'runtime', hasMuchToParse: boolean) => Uint8Array;
 
 /** The parser reports its progress every 100 steps. Real code takes less than one step for each character. */
 const MOST_STEPS_PER_CHARACTER = 10;
 
+const ALWAYS_QUICK = 2000;
+const MANY_FILES = 100;
+
 let runtime: Promise<typeof import('web-tree-sitter')> | undefined;
 const parsers = new Map<Grammar, Promise<Parser>>();
 
-function parserFor(grammar: Grammar, files: GrammarFiles): Promise<Parser> {
+function parserFor(grammar: Grammar, files: (name: Grammar | 'runtime') => Uint8Array): Promise<Parser> {
   runtime ??= import('web-tree-sitter').then(async (library) => {
     await library.Parser.init({ wasmBinary: files('runtime'), locateFile: (name: string) => name } as object);
     return library;
@@ -38,10 +41,10 @@ const hollow = (literal: string): string =>
   literal.length < 2 ? blanked(literal) : `"${blanked(literal.slice(1, -1))}"`;
 
 /** The code inside a template's `${…}` stays. */
-function literalEdits(node: Node, text: string): [Span, string][] {
+function literalEdits(node: Node, type: string, text: string): [Span, string][] {
   const [start, end] = spanOf(node);
   const literal = text.slice(start, end);
-  if (node.type === 'jsx_text') return [[[start, end], blanked(literal)]];
+  if (type === 'jsx_text') return [[[start, end], blanked(literal)]];
   if (!literal.startsWith('`') || !literal.includes('${')) return [[[start, end], hollow(literal)]];
   const holes = node.namedChildren.filter((child) => child?.type === 'template_substitution') as Node[];
   const edges = [start, ...holes.flatMap((hole) => [hole.startIndex + 2, hole.endIndex - 1]), end];
@@ -53,14 +56,21 @@ function literalEdits(node: Node, text: string): [Span, string][] {
 
 function fromTree(language: Language, parsing: Parsing, root: Node, text: string): Source {
   const comments: Source['comments'] = [];
-  const edits = nodesOf(root, ...parsing.comments, ...parsing.literals).flatMap((node): [Span, string][] => {
-    if (!parsing.comments.includes(node.type)) return literalEdits(node, text);
+  const declarations: Node[] = [];
+  const types = [...parsing.comments, ...parsing.literals, ...parsing.declarations];
+  const edits = nodesOf(root, ...types).flatMap((node): [Span, string][] => {
+    const { type } = node;
+    if (parsing.declarations.includes(type)) {
+      declarations.push(node);
+      return [];
+    }
+    if (!parsing.comments.includes(type)) return literalEdits(node, type, text);
     const span = spanOf(node);
     comments.push({ at: span[0], text: text.slice(...span).trimEnd() });
     return [[span, blanked(text.slice(...span))]];
   });
   const code = withReplaced(text, edits);
-  const tests = parsing.declaredTests(root, { text, code, comments }).sort((a, b) => a.span[0] - b.span[0]);
+  const tests = parsing.declaredTests(declarations, { text, code, comments }).sort((a, b) => a.span[0] - b.span[0]);
   const live = parsing.liveComments?.({ text, comments, tests }) ?? [];
   return {
     language,
@@ -114,7 +124,8 @@ export class SourceReader implements Trees {
       return parsing && 'grammarOf' in parsing ? [parsing.grammarOf(path)] : [];
     });
     const loaded = new Map<Grammar, Parser>();
-    for (const grammar of unique(grammars)) loaded.set(grammar, await parserFor(grammar, files));
+    for (const grammar of unique(grammars))
+      loaded.set(grammar, await parserFor(grammar, (name) => files(name, grammars.length > MANY_FILES)));
     return new SourceReader(loaded);
   }
 
@@ -122,7 +133,11 @@ export class SourceReader implements Trees {
     const parsing = languageOf(path)?.parsing;
     const parser = parsing && 'grammarOf' in parsing ? this.loaded.get(parsing.grammarOf(path)) : undefined;
     let reportsLeft = 100 + (text.length * MOST_STEPS_PER_CHARACTER) / 100;
-    const tree = parser?.parse(text, null, { progressCallback: () => --reportsLeft < 0 });
+    const tree = parser?.parse(
+      text,
+      null,
+      text.length > ALWAYS_QUICK ? { progressCallback: () => --reportsLeft < 0 } : {},
+    );
     if (!tree) return void parser?.reset();
     try {
       return use(tree.rootNode);
