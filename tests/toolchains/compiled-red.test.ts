@@ -132,12 +132,10 @@ mod tests {
       { 'build.rs': counting('own'), 'src/lib.rs': 'pub const N: i32 = 0;\n' },
       `[dependencies]\ndep = { path = "${dependency.dir}" }\n`,
     );
-    box
-      .plan('AC-1: One.')
-      .write({
-        'src/lib.rs': 'pub const N: i32 = 1;\n',
-        'tests/n.rs': '#[test]\nfn ac_1() { assert_eq!(calc::N, 1); }\n',
-      });
+    box.plan('AC-1: One.').write({
+      'src/lib.rs': 'pub const N: i32 = 1;\n',
+      'tests/n.rs': '#[test]\nfn ac_1() { assert_eq!(calc::N, 1); }\n',
+    });
     expect(verify(box).verdict).toBe('PASS');
     expect(verify(box.write({ 'notes.txt': '' })).verdict).toBe('PASS');
     expect(builds.rows().sort()).toEqual(['dep', 'own', 'own', 'own']);
