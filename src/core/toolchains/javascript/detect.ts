@@ -7,7 +7,7 @@ import { outside, runFrom, together, within } from '../subfolders.js';
 import { type Manager, managerOf, type PackageJson, packageJsonOf } from './manager.js';
 import { RUNNERS } from './runners.js';
 import { checksOfScript, commandOf, type Package, suiteOf } from './script-checks.js';
-import { stepsOfScript } from './scripts.js';
+import { hidesRewriting, leavesOf, rewrites, stepsOfScript } from './scripts.js';
 import { type FanOut, fanOutOf, membersOf } from './workspaces.js';
 
 export const TEST_FILE = /(?:[._-](?:test|spec)|(?:^|\/)(?:__tests__\/[^/]+|test-[^/]+|test))\.[cm]?[jt]sx?$/;
@@ -108,12 +108,28 @@ const SCRIPTS: [CheckType, string[]][] = [
   ['typecheck', ['typecheck', 'type-check', 'check-types', 'check:types', 'tsc']],
 ];
 
-function otherChecks({ scripts }: PackageJson, manager: Manager, known: readonly FoundCheck[]): Found {
+/** Whether a step runs a script of the workspace's packages that rewrites files. */
+function rewritesElsewhere(project: Project, words: readonly string[]): boolean {
+  const { folders = [], script = '' } = fanOutOf(project, membersOf(project), words) ?? {};
+  const steps = folders.flatMap((folder) => stepsOfScript(packageJsonOf(project, `${folder}/`).scripts, script));
+  return steps.some((step) => hidesRewriting(step) || leavesOf(step).some(rewrites));
+}
+
+function otherChecks(
+  project: Project,
+  { scripts }: PackageJson,
+  manager: Manager,
+  known: readonly FoundCheck[],
+): Found {
   const notes: string[] = [];
   const checks = SCRIPTS.flatMap(([type, names]): FoundCheck[] => {
     const name = names.find((each) => Object.hasOwn(scripts, each));
     if (!name) return [];
     const step = { words: [...manager.run.split(' '), name], called: { name, steps: stepsOfScript(scripts, name) } };
+    if (leavesOf(step).some((words) => rewritesElsewhere(project, words))) {
+      notes.push(`"${step.words.join(' ')}" rewrites files in a package, so no check runs it.`);
+      return [];
+    }
     const command = commandOf(step, manager, notes);
     const isKnown = known.some(
       (check) => check.type === type && (check.command.endsWith(command) || check.command.endsWith(` ${name}`)),
@@ -138,6 +154,6 @@ export async function detectJavaScript(project: Project): Promise<Found> {
   const isBroken = jsonIfAny(project.read('package.json') || '{}') === undefined;
   const notes = isBroken ? ['package.json is not valid JSON, so nothing was read from it.'] : [];
   const tests = together(testChecks(project, manifest, manager));
-  const found = together([tests, otherChecks(manifest, manager, tests.checks), { checks: [], notes }]);
+  const found = together([tests, otherChecks(project, manifest, manager, tests.checks), { checks: [], notes }]);
   return { ...found, setup: manager.setup };
 }

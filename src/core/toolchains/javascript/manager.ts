@@ -62,8 +62,14 @@ const OF_THE_SYSTEM =
 
 /** One step of a script as a command that works outside the script, where the packages' programs are not on PATH. */
 export function standalone(words: readonly string[], { exec, node }: Manager): string {
-  const at = words.findIndex((word) => !/^\w+=/.test(word));
+  const isWrapper = (word: string, index: number): boolean =>
+    /^(?:\w+=|(?:env|time|timeout)$)/.test(word) || (words[index - 1] === 'timeout' && /^\d/.test(word));
+  const at = words.findIndex((word, index) => !isWrapper(word, index));
   const name = words[at] ?? '';
-  const start = name === 'node' ? node : at < 0 || OF_THE_SYSTEM.test(name) ? name : `${exec} ${name}`;
+  const start =
+    name === 'node' ? node : at < 0 || /^-/.test(name) || OF_THE_SYSTEM.test(name) ? name : `${exec} ${name}`;
+  // A shell script finds the packages' programs only as npm would show them to it.
+  if (/^(?:(?:ba|z)?sh|make|xvfb-run|\S+\.sh)$/.test(name))
+    return ['PATH="$PWD/node_modules/.bin:$PATH"', ...words].join(' ');
   return words.map((word, index) => (index === at ? start : word)).join(' ');
 }

@@ -5,7 +5,7 @@ import type { Found, FoundCheck, Project } from '../project.js';
 import { callOf, stepsOf } from '../shared/command.js';
 import { type Manager, standalone } from './manager.js';
 import { RUNNERS, reportOf, type ScriptRunner } from './runners.js';
-import { leavesOf, type ScriptStep, withoutRewriting } from './scripts.js';
+import { hidesRewriting, leavesOf, type ScriptStep, withoutRewriting } from './scripts.js';
 
 export interface Package {
   project: Project;
@@ -33,6 +33,10 @@ function examinationOf(step: ScriptStep): CheckType | undefined {
 
 /** A step as a command of its own. A script that would rewrite files is spelled out, in a form that only reports. */
 export function commandOf(step: ScriptStep, manager: Manager, notes: string[]): string {
+  if (hidesRewriting(step)) {
+    notes.push(`"${step.words.join(' ')}" rewrites files, so no check runs it.`);
+    return '';
+  }
   const leaves = leavesOf(step);
   const safe = leaves.map(withoutRewriting);
   const isSame = safe.every((words, at) => words?.join(' ') === leaves[at]?.join(' '));
@@ -50,12 +54,16 @@ export function suiteOf(
   words: readonly string[],
   name: string,
   { project, manager }: Package,
+  /** The folder that earlier steps have entered. */
+  folder = '',
 ): FoundCheck {
   const call = callOf(words.join(' '), runner);
   const strip = (text: string): string => (runner.replaced ? text.replace(runner.replaced, '') : text);
   const own = strip(call?.args.map((arg) => ` ${arg}`).join('') ?? '');
   const start = strip(call?.before ?? '').replace(/(?<=vitest(?:\.mjs)?)$/, ' run');
-  const command = standalone(stepsOf(start)[0]?.words ?? [], manager) + runner.withReport(own, reportOf(name), project);
+  const command =
+    standalone(stepsOf(start)[0]?.words ?? [], manager) +
+    runner.withReport(own, folder.replace(/[^/]+/g, '..') + reportOf(name), project);
   const reports = runner.extension ? [`${reportOf(name)}.${runner.extension}`] : undefined;
   return {
     name,
@@ -87,13 +95,21 @@ export function checksOfScript(steps: readonly ScriptStep[], here: Package): Fou
   const before: string[] = [];
   let [suites, unclaimed] = [0, 0];
   let last: FoundCheck | undefined;
-  for (const step of opened(steps, here)) {
+  const all = opened(steps, here);
+  const lastSuite = all.findLastIndex((step) => !step.called && runnerIn(step.words));
+  for (const [at, step] of all.entries()) {
     const runner = step.called ? undefined : runnerIn(step.words);
     const type = runner ? undefined : examinationOf(step);
     const others = type || step.called ? undefined : here.elsewhere?.(step.words, before);
     if (others) found.push(others);
     else if (runner) {
-      last = suiteOf(runner, step.words, ++suites === 1 ? 'unit' : `suite-${suites}`, here);
+      last = suiteOf(
+        runner,
+        step.words,
+        ++suites === 1 ? 'unit' : `suite-${suites}`,
+        here,
+        callOf([...before, 'x'].join(' && '), { call: /./ })?.folder,
+      );
       own.checks.push(Object.assign(last, { command: [...before, last.command].join(' && ') }));
     } else {
       const command = commandOf(step, here.manager, own.notes);
@@ -105,11 +121,11 @@ export function checksOfScript(steps: readonly ScriptStep[], here: Package): Fou
           command: [...before, command].join(' && '),
           what: 'a step of the test script',
         });
-      else if (last && !/^(?:cd|export)$|build/.test(step.called?.name ?? step.words[0] ?? ''))
+      else if (last && at > lastSuite && !/^(?:cd|export)$|build/.test(step.called?.name ?? step.words[0] ?? ''))
         last.command += ` && ${command}`;
       else {
         before.push(command);
-        unclaimed++;
+        if (step.words[0] !== 'cd') unclaimed++;
       }
     }
     if (others || runner) unclaimed = 0;

@@ -1,5 +1,5 @@
 import { globMatcher } from '../../util/globs.js';
-import { stepsOf, unquoted } from '../shared/command.js';
+import { callOf, stepsOf, unquoted } from '../shared/command.js';
 import type { PackageJson } from './manager.js';
 
 type Scripts = PackageJson['scripts'];
@@ -8,6 +8,8 @@ type Scripts = PackageJson['scripts'];
 export interface ScriptStep {
   words: string[];
   called?: { name: string; steps: ScriptStep[] };
+  /** For a script that cannot be taken apart, and so is called whole: the commands in it. */
+  holds?: string[][];
 }
 
 const MOST_DEPTH = 6;
@@ -35,37 +37,77 @@ function callsOf(words: readonly string[], scripts: Scripts): { names: string[];
   return { names: [name], args: args.filter((arg, at) => at > 0 || arg !== '--') };
 }
 
+/** A pipe into a formatter of TAP, or a last word that hides the failure. Neither belongs in a check. */
+const DECORATION =
+  /\s*\|\s*(?:tap[-_]?\w[\w-]*|faucet|tee|cat|tnyan|pino-pretty)\b[^&|;]*|\s*\|\|\s*(?:true|exit \d|:)\s*$/g;
+
+/** Whether a script is more than commands joined by `&&`, or needs the variables that npm sets. */
+function isOpaque(script: string): boolean {
+  return (
+    /\$\{?npm_/.test(script) ||
+    stepsOf(script).some(
+      ({ joiner, words: [first = ''] }) =>
+        !/^(?:&&|)$/.test(joiner) || /^(?:[({!]|(?:if|for|while|case|until)$)/.test(first),
+    )
+  );
+}
+
+/** A script's commands. A folder that it enters is left again, because each script starts where the package is. */
+function commandsOf(script: string, isCalled: boolean): string[][] {
+  const commands = stepsOf(script).map(({ words }) => words);
+  const [[cd, folder = ''] = [], ...rest] = commands;
+  if (cd === 'cd' && rest.length > 0 && rest.every(([tool = '']) => /^(?:npm|pnpm|yarn)$/.test(tool)))
+    return rest.map(([tool = '', ...args]) => [
+      tool,
+      { npm: '--prefix', pnpm: '--dir', yarn: '--cwd' }[tool] ?? '',
+      folder,
+      ...args,
+    ]);
+  const entered = callOf(`${script} && x`, { call: /./ })?.folder ?? '';
+  return isCalled && entered !== '' ? [...commands, ['cd', entered.replace(/[^/]+/g, '..').slice(0, -1)]] : commands;
+}
+
 /** The steps of a script with its pre and post scripts. What only formats its output or hides its failure is left out. */
 export function stepsOfScript(scripts: Scripts, name: string, args: readonly string[] = [], depth = 0): ScriptStep[] {
-  return [`pre${name}`, name, `post${name}`].flatMap((part) => {
-    const script = Object.hasOwn(scripts, part) ? [scripts[part], ...(part === name ? args : [])].join(' ') : '';
-    return stepsOf(script)
-      .filter(({ joiner }) => joiner !== '|' && joiner !== '||')
-      .flatMap(({ words }): ScriptStep[] => {
-        const at = Math.max(
-          0,
-          words.findIndex((word) => !/^\w+=|^cross-env$/.test(word)),
-        );
-        const calls = depth < MOST_DEPTH ? callsOf(words.slice(at), scripts) : undefined;
-        const withVariables = (step: ScriptStep): ScriptStep =>
-          at === 0
-            ? step
-            : {
-                words: [...words.slice(0, at), ...step.words],
-                called: step.called && { ...step.called, steps: step.called.steps.map(withVariables) },
-              };
-        return (
-          calls?.names.map((called) =>
-            withVariables({
-              words:
-                calls.names.length === 1 && /^(?:npm|pnpm|yarn|bun|node)$/.test(words[at] ?? '')
-                  ? words.slice(at)
-                  : ['npm', 'run', called],
-              called: { name: called, steps: stepsOfScript(scripts, called, calls.args, depth + 1) },
-            }),
-          ) ?? [{ words }]
-        );
-      });
+  const parts = [`pre${name}`, name, `post${name}`].map((part) =>
+    Object.hasOwn(scripts, part)
+      ? [scripts[part], ...(part === name ? args : [])].join(' ').replace(DECORATION, '')
+      : '',
+  );
+  if (parts.some(isOpaque))
+    return [
+      {
+        words: ['npm', 'run', name, ...(args.length > 0 ? ['--', ...args] : [])],
+        holds: parts.flatMap(stepsOf).map(({ words }) => words),
+      },
+    ];
+  return parts.flatMap((script, position) => {
+    return commandsOf(script, depth > 0 || parts.slice(position + 1).some(Boolean)).flatMap((words): ScriptStep[] => {
+      const at = Math.max(
+        0,
+        words.findIndex((word) => !/^\w+=|^cross-env$/.test(word)),
+      );
+      const calls = depth < MOST_DEPTH ? callsOf(words.slice(at), scripts) : undefined;
+      const withVariables = (step: ScriptStep): ScriptStep =>
+        at === 0
+          ? step
+          : {
+              ...step,
+              words: [...words.slice(0, at), ...step.words],
+              called: step.called && { ...step.called, steps: step.called.steps.map(withVariables) },
+            };
+      return (
+        calls?.names.map((called) =>
+          withVariables({
+            words:
+              calls.names.length === 1 && /^(?:npm|pnpm|yarn|bun|node)$/.test(words[at] ?? '')
+                ? words.slice(at)
+                : ['npm', 'run', called],
+            called: { name: called, steps: stepsOfScript(scripts, called, calls.args, depth + 1) },
+          }),
+        ) ?? [{ words }]
+      );
+    });
   });
 }
 
@@ -79,7 +121,8 @@ const REWRITES =
 /** The same step as one that only reports. Undefined if it has no such form. */
 export function withoutRewriting(words: readonly string[]): string[] | undefined {
   const has = (...names: string[]): boolean => words.some((word) => names.includes(word));
-  if (has('prettier')) return words.map((word) => (word === '--write' || word === '-w' ? '--check' : word));
+  if (has('prettier'))
+    return words.map((word) => (/^(?:--write(?:=true)?|-[lc]?w[lc]?)$/.test(word) ? '--check' : word));
   if (has('dprint') && has('fmt')) return words.map((word) => (word === 'fmt' ? 'check' : word));
   if ((has('oxfmt', 'sort-package-json') || (has('deno', 'cargo') && has('fmt'))) && !has('--check'))
     return [...words.filter((word) => !REWRITES.test(word)), '--check'];
@@ -87,3 +130,10 @@ export function withoutRewriting(words: readonly string[]): string[] | undefined
     return undefined;
   return words.filter((word) => !REWRITES.test(word));
 }
+
+/** Whether a step, or anything that it calls, rewrites files in a way that cannot be turned off from outside. */
+export function hidesRewriting({ holds = [], called }: ScriptStep): boolean {
+  return holds.some(rewrites) || (called?.steps.some(hidesRewriting) ?? false);
+}
+
+export const rewrites = (words: readonly string[]): boolean => withoutRewriting(words)?.join(' ') !== words.join(' ');

@@ -68,10 +68,12 @@ export function fanOutOf(project: Project, members: readonly string[], step: rea
     .filter((folder) => project.files.has(`${folder}/package.json`));
   const folders = [...new Set([...members, ...named])].filter(
     (folder) =>
-      (wanted.length === 0 || wanted.some((filter) => matches(filter, folder))) &&
+      // Dots bring in a package's dependencies or dependents, which may be any of the others.
+      (wanted.length === 0 || wanted.some((filter) => filter.includes('...') || matches(filter, folder))) &&
       !unwanted.some((filter) => matches(filter, folder)),
   );
-  if (folders.length === 0) return undefined;
+  const hasSeveralTasks = words.includes('turbo') && rest.length > 1 && !words.includes('--');
+  if (folders.length === 0 || hasSeveralTasks) return undefined;
   return rest[0] === 'exec'
     ? { folders, script: undefined, command: rest.slice(1) }
     : { folders, script: rest[0], command: rest };
