@@ -2,7 +2,22 @@ import { unique } from '../util/collections.js';
 
 /** Anything shorter, such as `test` or `3000`, is all over a run's output. */
 const SHORTEST = 6;
-const VALUE = /^[^=:]*[=:][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s#{[](?:[^#]|(?<! )#)*))/g;
+/** A quoted text that is not a key. */
+const QUOTED = /(["'`])((?:(?!\1)[^\\]|\\.)*)\1(\s*:)?/g;
+
+/** A row's value, whole and in every part that a program might take from it. */
+function valuesOfRow(row: string): string[] {
+  const value = row.replace(/^- +|^[^=:]*[=:]\s*/, '');
+  const quoted = Array.from(row.matchAll(QUOTED), ([, , text = '', isKey]) => (isKey ? '' : text));
+  const bare = value.replace(QUOTED, ' ');
+  const wholes = [...quoted, bare.replace(/\s+#.*/, ''), bare.replace(/#.*/, '')];
+  return [
+    value,
+    ...wholes,
+    ...wholes.flatMap((text) => [...text.split(/\\n|[,;&]/), ...text.split(/\\n|[\s,;&=:@#?]/)]),
+    ...bare.split('=').map((_, at, parts) => parts.slice(at).join('=')),
+  ];
+}
 
 /** The values of a file of settings, such as `.env`, JSON or YAML. Each row counts whole too, which covers short values. */
 export function valuesIn(text: string): string[] {
@@ -10,13 +25,10 @@ export function valuesIn(text: string): string[] {
     .split(/[\r\n]+/)
     .map((row) => row.trim())
     .filter((row) => /\w/.test(row));
-  const values = rows.flatMap((row) => [
-    row,
-    ...Array.from(row.matchAll(VALUE), ([, double, single, bare = '']) => double ?? single ?? bare.trim()),
-    ...Array.from(
-      row.matchAll(/"\s*:\s*"((?:[^"\\]|\\.)*)"|:\/\/[^\s/:@]*:([^\s@]+)@/g),
-      ([, quoted, password = '']) => quoted ?? password,
-    ),
-  ]);
-  return unique(values.flatMap((value) => [value, ...value.split('\\n')])).filter((value) => value.length >= SHORTEST);
+  const values = rows
+    .flatMap((row) => (row.startsWith('#') ? [row] : [row, ...valuesOfRow(row)]))
+    .map((value) => value.trim());
+  // A runner escapes a backslash, and its report escapes that again.
+  const spellings = values.flatMap((value) => [value, value.replaceAll('\\\\', '\\'), value.replaceAll('\\', '\\\\')]);
+  return unique(spellings).filter((value) => value.length >= SHORTEST && /\w/.test(value));
 }
