@@ -34,9 +34,13 @@ const INSTALL = String.raw`(?:npm (?:ci|install)|(?:pnpm|yarn|bun|poetry|\.venv/
 /** A folder that is entered only to run a package manager is no input: its manifests are. */
 const INSTALL_IN_FOLDER = new RegExp(String.raw`\bcd \S+ (?=(?:&& ${INSTALL})+(?:&& cd \.\.|$))`, 'g');
 
+const RUNS_A_SCRIPT =
+  /\b(?:(?:npm|pnpm|yarn|bun) (?:run|exec)|npx|make)\b(?! (?:--no-install )?(?:prisma generate|playwright install))/;
+
 /** Whether an install runs the project's own code, or copies it. What it leaves could then be the code of an earlier run. */
 async function installReadsSources(objects: Objects, setup: string, files: readonly TreeEntry[]): Promise<boolean> {
   if (/\binstall\b[^&;|]*(?<!-e|--editable) \.(?=[\s[]|$)/.test(setup)) return true;
+  if (RUNS_A_SCRIPT.test(setup)) return true;
   const manifests = files.filter(({ name }) => /(?:^|\/)package\.json$/.test(name));
   const texts = await Promise.all(
     manifests.map(async ({ oid }) => (await objects.reader.read(oid, LIMITS.jsonFileBytes))?.bytes.toString() ?? ''),

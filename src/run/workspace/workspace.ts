@@ -182,7 +182,9 @@ export class Workspace {
   }
 
   async changedFiles(): Promise<string[]> {
-    return (await this.checkout.changedFiles()).filter((path) => !this.repointed.includes(path));
+    // Cargo adds what the target's tests depend on to the base's lockfile.
+    const isCompleted = (path: string): boolean => this.role.where === 'base' && basename(path) === 'Cargo.lock';
+    return (await this.checkout.changedFiles()).filter((path) => !this.repointed.includes(path) && !isCompleted(path));
   }
 
   /** Why the last command proves nothing about this tree, if it used the user's checkout. */
