@@ -37,6 +37,8 @@ interface Statement {
   text: string;
   span: Span;
   isOfTests: boolean;
+  /** The variable that it sets, if that is all it does. */
+  sets: string | undefined;
 }
 
 const ABOUT_TESTS = /(?<![a-z])(?:c|g|google)?test(?:s|ing)?(?![a-z])/i;
@@ -57,7 +59,12 @@ function statementsOf(path: string, text: string, { isTestFile }: PartTools): St
     if (depth > 0) continue;
     const block = commands.slice(from, at + 1);
     const whole: Span = [block[0]?.span[0] ?? 0, span[1]];
-    statements.push({ text: text.slice(...whole), span: whole, isOfTests: block.some(isOfTests) });
+    statements.push({
+      text: text.slice(...whole),
+      span: whole,
+      isOfTests: block.some(isOfTests),
+      sets: block.length === 1 ? block[0]?.args[{ set: 0, list: 1, file: 1 }[name] ?? -1] : undefined,
+    });
     from = at + 1;
   }
   return statements;
@@ -68,6 +75,16 @@ const testParts: TestParts = {
   layOver({ path, base, target }, tools) {
     if (base === undefined) return undefined;
     const [olds, news] = [statementsOf(path, base, tools), statementsOf(path, target, tools)];
+    // A variable belongs to the tests if they use it, and nothing else of the base does.
+    const uses = (statements: readonly Statement[], name: string | undefined): boolean =>
+      statements.some(({ text }) => text.includes(`\${${name}}`));
+    const ofProgram = olds.filter(({ isOfTests, sets }) => !isOfTests && !sets);
+    for (const statement of [...news.toReversed(), ...olds])
+      statement.isOfTests ||=
+        uses(
+          news.filter(({ isOfTests }) => isOfTests),
+          statement.sets,
+        ) && !uses(ofProgram, statement.sets);
     const placeOf = new Map(olds.map(({ text, span }) => [squeezed(text), span[0]]));
     const stays = new Set(news.map(({ text }) => squeezed(text)));
     const edits = olds
