@@ -3,6 +3,7 @@ export type { Scope } from './change/session.js';
 export type { Posting } from './ci/github.js';
 export type { ConsultOptions } from './consult/request.js';
 export type { Harness } from './core/model/agent-files.js';
+export type { ChangeKind } from './core/model/change-kinds.js';
 export type {
   AgentReview,
   ConsultResult,
@@ -20,13 +21,14 @@ export type { CheckType } from './core/model/evidence-types.js';
 export { EVIDENCE_TYPES, type EvidenceType } from './core/model/evidence-types.js';
 export type { FindingText, GuardName } from './core/model/guards.js';
 export type { HookName } from './core/model/hook-files.js';
-export type { Line, LineCaps, Plan, PlanScope, Risk, TestHint } from './core/model/plan.js';
+export type { Line, LineCaps, LineTest, Plan, PlanScope, Risk, TestHint } from './core/model/plan.js';
 export type { ChangeCode, LineCode, ReasonCode } from './core/model/reasons.js';
 export type { ArtifactView, RecordView, RunView } from './core/model/record-view.js';
 export type { Aspect, Outcome, Provenance } from './core/model/records.js';
 export type { RunnerName } from './core/model/runners.js';
 export type { MapRow } from './core/model/test-map.js';
 export type * from './core/model/verdict.js';
+export type { Warning } from './core/model/verdict.js';
 export { parsePlan } from './core/plan/parse.js';
 export type { TemplateName } from './core/plan/templates.js';
 export type { Annotation, CheckRunView } from './core/render/github-checks.js';

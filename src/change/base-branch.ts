@@ -1,8 +1,9 @@
 import { FableError } from '../core/model/errors.js';
 import { isPresent, unique } from '../core/util/collections.js';
+import { globMatcher } from '../core/util/globs.js';
 import { shellWord } from '../core/util/phrases.js';
 import type { Ref } from '../git/object-reader.js';
-import { branchNameOf, type RefInfo } from '../git/refs.js';
+import { branchNameOf, listRefs, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import type { FableFiles } from './fable-files.js';
 
@@ -11,6 +12,8 @@ export interface BaseBranch {
   local: Ref | undefined;
   /** Its remote-tracking refs, its upstream first. */
   remote: Ref[];
+  /** The remote's other branches that changes land on, such as those of releases. */
+  others?: Ref[];
 }
 
 const REMOTE_BRANCH = /^refs\/remotes\/([^/]+)\/(.+)$/;
@@ -109,6 +112,32 @@ export async function findBaseBranch(
     const theirs = theirTip && (await files.pastPolicy(theirTip.oid));
     if (typeof theirs === 'object' && theirs.base === proposed) return named;
   }
-  if (configured !== undefined) return requireBranch(repo, refs, configured);
+  if (configured !== undefined) {
+    const main = await requireBranch(repo, refs, configured);
+    const isOther = globMatcher((typeof policy === 'object' && policy.otherBases) || []);
+    const remote = REMOTE_BRANCH.exec(main.remote[0]?.name ?? '')?.[1];
+    const others = refs.filter(
+      ({ name, symref }) => !symref && REMOTE_BRANCH.exec(name)?.[1] === remote && isOther(branchNameOf(name) ?? ''),
+    );
+    const own = others.find(({ name }) => branchNameOf(name) === judgedBranch);
+    return own && judgedBranch ? { name: judgedBranch, local: undefined, remote: [own] } : { ...main, others };
+  }
   return standard ?? onlyBranch(repo, refs);
+}
+
+const RELEASE_BRANCH =
+  /^(?:(?:releases?|stable|maint(?:enance)?|support)[/-](?=v?\d)|v?(?=\d+(?:\.\d+)*(?:\.x|-stable)$))/;
+
+/** The default branch and globs of the remote's release branches, for `base`. Undefined if it has none. */
+export async function basesSeen(repo: Repo): Promise<string[] | undefined> {
+  const refs = await listRefs(repo.git, ['refs/heads/', 'refs/remotes/']);
+  const globs = refs.flatMap(({ name }) => {
+    const branch = REMOTE_BRANCH.exec(name)?.[2] ?? '';
+    const start = RELEASE_BRANCH.exec(branch)?.[0];
+    return start === undefined
+      ? []
+      : [start.length > 1 ? `${start}*` : `${start}[0-9]*${/\.x$|-stable$/.exec(branch)?.[0]}`];
+  });
+  const main = defaultBranch(refs)?.name;
+  return main && globs.length > 0 ? [main, ...unique(globs)] : undefined;
 }

@@ -1,16 +1,18 @@
+import { infersFromChange } from '../core/model/change-kinds.js';
 import { FableError } from '../core/model/errors.js';
 import { type Base, shortRefName, type Target } from '../core/model/target.js';
 import { isPresent, unique } from '../core/util/collections.js';
 import { shortOid } from '../core/util/phrases.js';
 import { findCommit, isAncestor, shortLine } from '../git/history.js';
 import type { Ref } from '../git/object-reader.js';
+import type { Commit } from '../git/objects.js';
 import type { RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { Store } from '../store/store.js';
 import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
 import type { FableFiles } from './fable-files.js';
 import { findNewestPlan } from './newest-plan.js';
-import { findRecordedBase } from './recorded-base.js';
+import { findRecordedBase, findSurveyedBase, runsAt } from './recorded-base.js';
 import { tipsUnder } from './target.js';
 
 export interface BaseOptions {
@@ -19,6 +21,11 @@ export interface BaseOptions {
   destination?: Destination | undefined;
   /** The tip of the base branch just before the target landed. It gives both the base and the policy. */
   landedOn?: string | undefined;
+  /** A branch that the target stands on. It may give the base, and never the policy. */
+  stackedOn?: Ref | undefined;
+  ignoresStack?: boolean | undefined;
+  /** The target's branch, if that is not the one that is checked out. */
+  branch?: string | undefined;
 }
 
 /** In a push: the branch that the target is going to. */
@@ -86,14 +93,50 @@ async function newestPlanBase({ repo, files, target }: BaseInputs, mode: Base['m
   return { commit: base, mode, ref: undefined, authorities: base ? [base] : [], newest: slug };
 }
 
+async function takesUnplanned({ files }: BaseInputs, tree: string): Promise<boolean> {
+  const policy = await files.policy(tree).catch(() => undefined);
+  return policy !== undefined && infersFromChange(policy);
+}
+
+const baseAt = (commit: string, mode: Base['mode'], ref?: string): ResolvedBase => ({
+  commit,
+  mode,
+  ref,
+  authorities: [commit],
+  newest: undefined,
+});
+
+/** With no plan anywhere, and nothing to compare with, the change is the uncommitted work or else the last commit. */
+async function unsharedBase(inputs: BaseInputs): Promise<ResolvedBase> {
+  const { files, target } = inputs;
+  const start = target.uncommitted ? target.commit?.oid : target.commit?.parents[0];
+  const isUnplanned =
+    start && (await takesUnplanned(inputs, target.tree)) && (await files.pastPlans(target.tree)).length === 0;
+  return isUnplanned && (await inputs.repo.objects.commitIfAny(start))
+    ? baseAt(start, 'unshared')
+    : newestPlanBase(inputs, 'unshared');
+}
+
+/** A landed commit that no run of a plan is for starts where it was surveyed from, or else at its parent. */
+async function unplannedBase(inputs: BaseInputs, store: Store, head: Commit): Promise<string | undefined> {
+  const { repo, files } = inputs;
+  const parent = head.parents[0] && (await repo.objects.commitIfAny(head.parents[0]));
+  if (!parent || !(await takesUnplanned(inputs, parent.tree))) return undefined;
+  if ((await runsAt(repo, files, store, head)).length > 0) return undefined;
+  return (await findSurveyedBase(repo, store, head)) ?? parent.oid;
+}
+
 /**
  * A commit that has landed keeps the base that it was verified against. Anyone can record a run with any `--base`,
  * so that base must not close a line of the newest plan, or change the policy that the plan started under.
  */
 async function landedBase(inputs: BaseInputs, oid: string, ref: string): Promise<ResolvedBase> {
   const { repo, files, refs } = inputs;
-  const [byPlan, head] = [{ ...(await newestPlanBase(inputs, 'landed')), ref }, await repo.objects.commit(oid)];
-  const commit = await findRecordedBase(repo, files, await Store.open(repo.objects, refs), head);
+  const [store, head] = await Promise.all([Store.open(repo.objects, refs), repo.objects.commit(oid)]);
+  const unplanned = await unplannedBase(inputs, store, head);
+  if (unplanned) return baseAt(unplanned, 'landed', ref);
+  const byPlan = { ...(await newestPlanBase(inputs, 'landed')), ref };
+  const commit = await findRecordedBase(repo, files, store, head);
   if (!commit || !byPlan.commit || commit === byPlan.commit) return byPlan;
   const common = await repo.history.mergeBase(commit, byPlan.commit);
   if (common === commit) return { ...byPlan, commit };
@@ -158,9 +201,13 @@ async function namedBase(
   return { ...base, authorities: [...(found ? tipsOf(found) : []).map((tip) => tip.oid), ...base.authorities] };
 }
 
-export function branchOf(refs: readonly RefInfo[], target: Target, { destination }: BaseOptions): string | undefined {
+export function branchOf(
+  refs: readonly RefInfo[],
+  target: Target,
+  { destination, branch }: BaseOptions,
+): string | undefined {
   const current = refs.find((ref) => ref.current && ref.oid === target.commit?.oid);
-  return destination?.branch ?? (current && shortRefName(current.name));
+  return destination?.branch ?? branch ?? (current && shortRefName(current.name));
 }
 
 export async function resolveBase(inputs: BaseInputs, options: BaseOptions): Promise<ResolvedBase> {
@@ -175,18 +222,26 @@ export async function resolveBase(inputs: BaseInputs, options: BaseOptions): Pro
     if (branch.name !== judgedBranch)
       return options.destination && branch.remote.length > 0 ? { ...branch, local: undefined } : branch;
     const tip = options.destination?.tip;
-    return { ...branch, local: undefined, remote: tip ? [tip] : branch.remote };
+    // What another remote's base branch has, such as a fork's upstream, is not the pusher's own.
+    const elsewhere = options.destination?.isGated ? [] : branch.remote.filter(({ name }) => name !== tip?.name);
+    return { ...branch, local: undefined, others: [], remote: tip ? [tip, ...elsewhere] : branch.remote };
   };
   if (options.landedOn) return baseAmong(inputs, [{ name: shortOid(options.landedOn), oid: options.landedOn }], false);
   if (options.base !== undefined) return namedBase(inputs, options.base, findBranch);
 
   const gatedTip = options.destination?.isGated ? options.destination.tip : undefined;
   const branch =
-    gatedTip && judgedBranch ? { name: judgedBranch, local: undefined, remote: [gatedTip] } : await findBranch();
+    gatedTip && judgedBranch
+      ? { name: judgedBranch, local: undefined, remote: [gatedTip], others: [] }
+      : await findBranch();
   const tips = branch ? tipsOf(branch) : [];
-  if (tips.length === 0) return newestPlanBase(inputs, 'unshared');
+  if (tips.length === 0) return unsharedBase(inputs);
   const isOwnBranch = branch?.name === judgedBranch;
-  const base = await baseAmong(inputs, tips, isOwnBranch);
+  const base = await baseAmong(inputs, [...tips, ...(branch?.others ?? [])], isOwnBranch);
+  if (options.stackedOn && !isOwnBranch) {
+    const nearer = await baseAmong(inputs, [...tips, ...(branch?.others ?? []), options.stackedOn], false);
+    return { ...nearer, authorities: base.authorities, policyStart: base.commit ?? undefined };
+  }
   // A forced push must not be a way back to an earlier policy.
   const replaced = isOwnBranch ? options.destination?.tip?.oid : undefined;
   return replaced

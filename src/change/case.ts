@@ -1,4 +1,13 @@
-import { type Decision, decide, explain, guardRulesOf, needsFreshFindings, signedPolicy } from '../core/gate/index.js';
+import {
+  type Decision,
+  decide,
+  explain,
+  factsOf,
+  guardRulesOf,
+  needsFreshFindings,
+  needsFreshSurvey,
+  signedPolicy,
+} from '../core/gate/index.js';
 import type { Change } from '../core/model/change.js';
 import type { GateInput } from '../core/model/evidence.js';
 import type { GuardName } from '../core/model/guards.js';
@@ -6,6 +15,7 @@ import type { Judgement } from '../core/model/judgement.js';
 import type { StepScope } from '../core/model/next-step.js';
 import type { Verdict } from '../core/model/verdict.js';
 import { shortOid } from '../core/util/phrases.js';
+import { branchNameOf } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import type { Retention } from '../git/snapshot.js';
 import { Store } from '../store/store.js';
@@ -13,6 +23,8 @@ import { guardSources } from './guard-sources.js';
 import { loadBackground } from './load-background.js';
 import { type ChangeOptions, loadChange, locateChange, type Position } from './load-change.js';
 import { type EvidenceSource, loadEvidence, withFindings } from './load-evidence.js';
+import { rememberedBase } from './stack.js';
+import { surveyDiff } from './survey.js';
 
 /** A change with its evidence, and the repository that they were read from. */
 export interface Case extends GateInput, EvidenceSource {
@@ -32,7 +44,36 @@ export async function openCase(
   options: ChangeOptions = {},
   retention: Retention = 'discard',
 ): Promise<Case> {
-  return caseAt(await locateChange(repo, options, retention));
+  return caseAt(await locate(repo, options, retention));
+}
+
+/** A branch that is stacked on another is judged from there, for as long as what it stands on passes. */
+export async function locate(
+  repo: Repo,
+  options: ChangeOptions,
+  retention: Retention,
+  above: readonly string[] = [],
+): Promise<Position> {
+  const position = await locateChange(repo, options, retention);
+  const { branch, base, refs } = position;
+  const isChosen =
+    options.base !== undefined ||
+    options.landedOn !== undefined ||
+    options.destination?.isGated ||
+    options.ignoresStack;
+  const name =
+    branch && !isChosen && base.mode === 'fork' && !above.includes(branch) ? rememberedBase(repo, branch) : undefined;
+  const tip = refs.find((ref) => ref.name === name);
+  if (!tip || !branch) return position;
+  const stacked = await locateChange(repo, { ...options, stackedOn: tip }, retention);
+  const { commit } = stacked.base;
+  if (!commit || commit === base.commit || stacked.base.mode !== 'fork') return position;
+  const destination = options.destination && { branch: branchNameOf(tip.name) ?? '', tip: undefined };
+  const below = await locate(repo, { commit, destination, branch: branchNameOf(tip.name) }, 'discard', [
+    ...above,
+    branch,
+  ]);
+  return (await decideCase(await caseAt(below))).allowed ? stacked : position;
 }
 
 /** Makes the case's next steps repeat the flags that the user gave. A revision such as HEAD~1 may move, so it is resolved. */
@@ -40,8 +81,19 @@ export function withStepScope(current: Case, { commit, staged, base }: StepScope
   return { ...current, scope: { commit: commit && shortOid(current.change.target.commit?.oid ?? ''), staged, base } };
 }
 
+/** Reads the diff, unless that is done or a record says what it shows. */
+async function surveyed(current: Case): Promise<Case> {
+  const { position, change, evidence } = current;
+  if (evidence.freshSurvey || !needsFreshSurvey(current)) return current;
+  return {
+    ...current,
+    evidence: { ...evidence, freshSurvey: await surveyDiff(position, change, factsOf(current).policy) },
+  };
+}
+
 /** Runs guards over a change, under the policy in force, and adds their findings to its evidence. */
-export async function withFreshFindings(current: Case, guards?: readonly GuardName[]): Promise<Case> {
+export async function withFreshFindings(given: Case, guards?: readonly GuardName[]): Promise<Case> {
+  const current = await surveyed(given);
   const { position, change } = current;
   const policy = signedPolicy(current);
   const { examine } = await import('../core/guards/examine.js');
@@ -53,7 +105,8 @@ export async function withFreshFindings(current: Case, guards?: readonly GuardNa
   return { ...current, evidence: await withFindings(current, findings) };
 }
 
-export async function decideCase(current: Case): Promise<Decision> {
+export async function decideCase(given: Case): Promise<Decision> {
+  const current = await surveyed(given);
   return decide(needsFreshFindings(current) ? await withFreshFindings(current) : current);
 }
 

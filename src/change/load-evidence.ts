@@ -1,6 +1,7 @@
 import { policyChangeOf } from '../core/gate/index.js';
 import { bindsTo } from '../core/model/binding.js';
 import { type Change, namesSigners, ranOnTargetsFiles, signersOf } from '../core/model/change.js';
+import { infersFromChange, slugOfTests } from '../core/model/change-kinds.js';
 import type { Evidence } from '../core/model/evidence.js';
 import type { GuardFinding } from '../core/model/guards.js';
 import type { Plan } from '../core/model/plan.js';
@@ -8,7 +9,7 @@ import { requiredSigners } from '../core/model/record-kinds.js';
 import { ofKind, type RunRecord, type Stored } from '../core/model/records.js';
 import { claimsTheSame } from '../core/model/reuse.js';
 import { headOf } from '../core/model/target.js';
-import { doubtfulPlans, mayHaveBecome, ownRecords } from '../core/plan/identity.js';
+import { branchHashOf, doubtfulPlans, mayHaveBecome, ownRecords } from '../core/plan/identity.js';
 import { newPlans, touchedSlugs } from '../core/plan/open-lines.js';
 import { unique, uniqueByName } from '../core/util/collections.js';
 import type { Repo } from '../git/repo.js';
@@ -42,6 +43,21 @@ async function loadFormerPlans({ store, change }: EvidenceSource, loaded: Loaded
   return ofKind(records, 'plan').filter(({ record }) => added.some((plan) => mayHaveBecome(record, plan, change)));
 }
 
+/** The plans that were recorded on this change, and deleted before any commit had them. Dropping one must not give another kind. */
+async function loadDroppedPlans({ store, change }: EvidenceSource): Promise<Stored[]> {
+  if (change.openLines.length > 0 || change.base.mode === 'landed' || !infersFromChange(change.policies.trusted))
+    return [];
+  const present = new Set([...change.plans, ...change.basePlans].map(({ slug }) => slug));
+  const absent = (await store.planSlugs()).filter((slug) => !present.has(slug));
+  const { records } = await store.load(absent.map(FOLDERS.plan), 'none');
+  const [commits, branchHash] = [new Set(change.history.commits), branchHashOf(change)];
+  return ofKind(records, 'plan').filter(
+    ({ record }) =>
+      commits.has(record.commit) ||
+      (record.commit === change.base.commit && branchHash !== undefined && record.branchHash === branchHash),
+  );
+}
+
 /** The records of the change's plans, under every slug that those have had. */
 async function loadPlanRecords(source: EvidenceSource): Promise<Loaded & { slugs: string[] }> {
   const { store, change, position } = source;
@@ -53,7 +69,7 @@ async function loadPlanRecords(source: EvidenceSource): Promise<Loaded & { slugs
   };
   let slugs = touchedSlugs(change);
   let loaded = await store.load(slugs.map(FOLDERS.plan));
-  const former = await keepOwn(await loadFormerPlans(source, loaded));
+  const former = await keepOwn([...(await loadFormerPlans(source, loaded)), ...(await loadDroppedPlans(source))]);
   for (;;) {
     const records = await keepOwn(loaded.records);
     const named = ofKind([...records, ...former], 'plan').flatMap(({ record }) => [record.plan, ...record.aliases]);
@@ -114,7 +130,11 @@ export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
     loadPlanRecords(source),
     loadRuns(store, change),
     loadRunsByInputs(store, change),
-    store.load(policyChange ? [FOLDERS.policy(policyChange.digest)] : []),
+    store.load([
+      FOLDERS.knownFailures,
+      ...(policyChange ? [FOLDERS.policy(policyChange.digest)] : []),
+      ...(change.baseContent ? [FOLDERS.plan(slugOfTests(change.baseContent))] : []),
+    ]),
   ]);
   const found = ofKind(runs.records, 'guard').flatMap(({ record }) => record.findings);
   const loaded = merged([

@@ -66,3 +66,20 @@ export async function findRecordedBase(
   }
   return furthest;
 }
+
+/** The contents of the bases that a commit's content was surveyed from. */
+export async function surveyedBases(repo: Repo, store: Store, { tree }: Commit): Promise<Set<string>> {
+  const { records } = await store.load([FOLDERS.content(await contentOf(repo, tree))], 'none');
+  return new Set(ofKind(records, 'survey').map(({ record }) => record.base));
+}
+
+/** The furthest of a commit's first parents that it was surveyed from. */
+export async function findSurveyedBase(repo: Repo, store: Store, head: Commit): Promise<string | undefined> {
+  const wanted = await surveyedBases(repo, store, head);
+  let [commit, furthest]: [Commit | undefined, string | undefined] = [head, undefined];
+  for (let count = 0; commit && wanted.size > 0 && count < MOST_ANCESTORS; count++) {
+    commit = commit.parents[0] ? await repo.objects.commitIfAny(commit.parents[0]) : undefined;
+    if (commit && wanted.delete(await contentOf(repo, commit.tree))) furthest = commit.oid;
+  }
+  return furthest;
+}

@@ -1,6 +1,6 @@
-import { type Case, caseAt, decideCase, explainCase, withStepScope } from '../change/case.js';
+import { type Case, caseAt, decideCase, explainCase, locate, withStepScope } from '../change/case.js';
 import { FableFiles } from '../change/fable-files.js';
-import { type ChangeOptions, locateChange, type Position } from '../change/load-change.js';
+import type { ChangeOptions, Position } from '../change/load-change.js';
 import { loadTarget } from '../change/target.js';
 import { asFableError, FableError } from '../core/model/errors.js';
 import type { StepScope } from '../core/model/next-step.js';
@@ -30,7 +30,7 @@ async function scopeOf({ repo }: Case, { commit, staged, destination }: ChangeOp
 export async function gate(repo: Repo, branch: string, options: ChangeOptions, remote?: string): Promise<Gated> {
   let position: Position;
   try {
-    position = await locateChange(repo, options, 'discard');
+    position = await locate(repo, options, 'discard');
   } catch (error) {
     // If the base cannot be found, a branch that does not use git fable still goes through.
     const adopted = await new FableFiles(repo).isAdopted((await loadTarget(repo, options, 'discard')).tree);
@@ -46,6 +46,14 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
   const tracking = `refs/remotes/${remote}/`;
   const isOnRemoteBase = options.destination?.isGated || (remote !== undefined && base.ref?.startsWith(tracking));
   if (base.mode === 'landed' && !base.replacesTip && isOnRemoteBase && base.ref !== tracking + branch)
+    return { branch };
+  // Nor does bringing a fork, or a second remote, up to the base branch of another.
+  if (
+    base.mode === 'landed' &&
+    remote !== undefined &&
+    base.ref?.startsWith('refs/remotes/') &&
+    !base.ref.startsWith(tracking)
+  )
     return { branch };
   const policy = trusted ?? (await files.policy(target.tree).catch(() => undefined)) ?? DEFAULT_POLICY;
   if (!options.destination?.isGated && globMatcher(policy.exemptBranches)(branch)) return { branch, exempt: true };

@@ -14,6 +14,8 @@ export const verdict = z.looseObject({
   reasons: z.array(
     z.looseObject({ code: z.string(), scenario: z.string().nullable(), message: z.string(), next: z.string() }),
   ),
+  change_kind: z.string().nullable(),
+  warnings: z.array(z.looseObject({ code: z.string(), scenario: z.string().nullable(), message: z.string() })),
   notes: texts,
   next: z.string().nullable(),
 });

@@ -96,6 +96,7 @@ export const TOOLS: Record<string, Tool> = {
     input: {
       ...scope,
       checks: z.array(z.string()).optional().describe('Only these checks.'),
+      refactor: flag('Claim that a change with no plan and no new test leaves the behaviour as it was.'),
       rerun: flag('Run what is proven already too.'),
     },
     output: results.verdict,

@@ -1,7 +1,7 @@
 import type { CaptureWork } from '../core/gate/index.js';
 import { type NamedCheck, reportsTests } from '../core/model/checks.js';
 import type { Policy } from '../core/model/policy.js';
-import type { RunRecord } from '../core/model/records.js';
+import type { FableRecord, RunRecord } from '../core/model/records.js';
 import type { Repo } from '../git/repo.js';
 import type { Draft } from '../store/draft.js';
 import { type CheckAttempt, captureDraft, commandOfCapture } from './checks/check-records.js';
@@ -9,11 +9,11 @@ import { type Execution, executeCheck } from './checks/execute-check.js';
 import type { Workspace } from './workspace/workspace.js';
 
 /** A check or a capture. The first of its drafts is the run itself. */
-export interface Job {
+export interface Job<R extends FableRecord = RunRecord> {
   name: string;
   paths?: readonly string[] | undefined;
   execute(workspace: Workspace): Promise<Execution>;
-  drafts(attempt: Omit<CheckAttempt, 'check'>): Promise<Draft<RunRecord>[]>;
+  drafts(attempt: Omit<CheckAttempt, 'check'>): Promise<Draft<R>[]>;
 }
 
 /** A job on the target, which an earlier pass of the same `command` may stand for. */

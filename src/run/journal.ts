@@ -1,16 +1,20 @@
 import type { Case } from '../change/case.js';
 import { planDrafts } from '../change/record/plan-records.js';
 import { type Facts, factsOf, isSigned, wouldGoStale } from '../core/gate/index.js';
-import type { Stored } from '../core/model/records.js';
+import type { Survey } from '../core/model/evidence.js';
+import type { RunRecord, Stored } from '../core/model/records.js';
 import { openPlans } from '../core/plan/open-lines.js';
+import type { TestResult } from '../core/test-reports/report.js';
 import type { Draft } from '../store/draft.js';
 import type { Recorder } from '../store/recorder.js';
+import { storedResults } from './checks/stored-results.js';
 
 /** The case as one `verify` sees it, which grows with each thing that it records. */
 export class Journal {
   current: Case;
   facts: Facts;
   readonly made: Draft[] = [];
+  private readonly tests = new Map<string, TestResult[]>();
   private recording: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -18,7 +22,7 @@ export class Journal {
     readonly opened: Case,
     readonly recorder: Recorder,
   ) {
-    this.current = opened;
+    this.current = { ...opened, evidence: { ...opened.evidence, reuseSources: opened.evidence.records } };
     // A signer runs again whatever is unsigned. Without a key, that would add nothing.
     this.facts = this.without(
       (stored) => (recorder.signs && !isSigned(opened, stored)) || wouldGoStale(stored, opened.change),
@@ -34,6 +38,24 @@ export class Journal {
     };
     this.facts = factsOf(this.current);
     return this.facts;
+  }
+
+  /** Goes on with what is known of the change so far, before that is recorded. */
+  assume(freshSurvey: Survey | undefined): Facts {
+    this.current = { ...this.current, evidence: { ...this.current.evidence, freshSurvey } };
+    this.facts = factsOf(this.current);
+    return this.facts;
+  }
+
+  noteTests(runName: string, tests: TestResult[]): void {
+    this.tests.set(runName, tests);
+  }
+
+  /** All the tests of a run, if it is one of this `verify` or has them stored. */
+  async testsOf({ name, record }: Stored<RunRecord>): Promise<TestResult[] | undefined> {
+    const tests = this.tests.get(name) ?? (await storedResults(this.current.store, record))?.tests;
+    if (tests) this.noteTests(name, tests);
+    return tests;
   }
 
   /** Checks end in any order, and the store takes one append at a time. */

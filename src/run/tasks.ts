@@ -5,20 +5,21 @@ import {
   type Facts,
   factsOf,
   isSigned,
+  type LineFacts,
   provingChecks,
   type RedWork,
   redWork,
   reusablePasses,
 } from '../core/gate/index.js';
-import { isSkipped, type NamedCheck } from '../core/model/checks.js';
+import { isSkipped } from '../core/model/checks.js';
 import { idOf } from '../core/model/record-ids.js';
+import type { ChallengeRecord, RunRecord } from '../core/model/records.js';
 import { overlayOf } from '../core/plan/comparison.js';
-import type { TestResult } from '../core/test-reports/report.js';
+import { hasFailed } from '../core/test-reports/report.js';
 import { listFiles, overlayTree } from '../git/checkout.js';
 import { targetDrafts } from './checks/check-records.js';
 import { excerptOf, unstarted } from './checks/execute-check.js';
 import { adviceOnMissingFiles } from './checks/missing-files.js';
-import { storedResults } from './checks/stored-results.js';
 import { captureJob, checkJob, type Job, type TargetJob } from './jobs.js';
 import type { Journal } from './journal.js';
 import type { Task } from './lanes.js';
@@ -36,15 +37,14 @@ export interface RunOptions extends Watcher {
   repeat?: number | undefined;
   /** How many checks may run at once. If it is given, test checks run beside each other too. */
   jobs?: number | undefined;
+  /** Claim that a change with no plan leaves the behaviour as it was. */
+  refactor?: boolean | undefined;
 }
 
 /** The runs that a change still needs, as tasks. Each records what it finds. */
 export class Tasks {
   /** The evidence as it was found, with the runs that no longer count for this head. */
   private storedFacts: Facts | undefined;
-  /** The tests of the runs that it has recorded, by their records' names. */
-  private readonly testsOf = new Map<string, TestResult[]>();
-
   constructor(
     private readonly journal: Journal,
     private readonly pool: WorkspacePool,
@@ -78,9 +78,6 @@ export class Tasks {
     const { repo, position, change } = this.journal.current;
     const { baseTree } = position;
     if (!baseTree) return [];
-    const reds = provingChecks(this.journal.facts, 'test')
-      .filter(({ name }) => isChosen(name))
-      .map((check) => ({ name: check.name, mayShareThings: true, run: () => this.showRed(check, baseTree) }));
     const befores = captureWork(this.journal.facts)
       .filter(
         ({ capture, isTaken, hasBefore }) => isChosen(capture.name) && isTaken && (this.options.rerun || !hasBefore),
@@ -95,16 +92,37 @@ export class Tasks {
           );
         },
       }));
-    return [...reds, ...befores];
+    return [
+      ...this.redTasks(
+        isChosen,
+        this.journal.facts.openLines.filter(({ line }) => !line.test),
+      ),
+      ...befores,
+    ];
   }
 
-  private async showRed({ name }: NamedCheck, baseTree: string): Promise<void> {
+  redTasks(isChosen: (name: string) => boolean, lines: readonly LineFacts[]): Task[] {
+    const { facts, current } = this.journal;
+    const { baseTree } = current.position;
+    return provingChecks(facts, 'test').flatMap((check) =>
+      baseTree && isChosen(check.name)
+        ? [{ name: check.name, mayShareThings: true, run: () => this.showRed(facts, check, lines, baseTree) }]
+        : [],
+    );
+  }
+
+  private async showRed(
+    facts: Facts,
+    check: CheckFacts,
+    wanted: readonly LineFacts[],
+    baseTree: string,
+  ): Promise<void> {
     const { options } = this;
-    const { current, facts } = this.journal;
-    const check = facts.checks.find((each) => each.name === name);
-    const work = check ? redWork(facts, check) : [];
+    const { current } = this.journal;
+    const { name } = check;
+    const work = redWork(facts, check, wanted);
     const green = work[0]?.green;
-    if (!check || !green || options.signal?.aborted) return;
+    if (!green || options.signal?.aborted) return;
     const base = await BaseTree.of(current, facts.policy, check, baseTree);
     const isDone = ({ decidedBy }: RedWork): boolean =>
       decidedBy.some(({ record }) => record.testParts || base.withParts.size === 0);
@@ -115,7 +133,7 @@ export class Tasks {
       await this.runJob(place, checkJob(facts.policy, { ...narrowed, name: label }, toDrafts));
     };
     const search = new RedSearch({ current, facts, attempt, signal: options.signal }, check, base, lines);
-    await search.run(this.testsOf.get(green.name) ?? (await storedResults(current.store, green.record))?.tests);
+    await search.run(await this.journal.testsOf(green));
   }
 
   private isDue(check: CheckFacts): boolean {
@@ -142,7 +160,7 @@ export class Tasks {
       const files = new Set((await listFiles(current.repo.git, tree)).map(({ name }) => name));
       const [draft] = await job.drafts({ current, recorder, facts, execution, files, ignored, source });
       if (!draft || !wouldCount(facts, draft, source)) continue;
-      if (execution.tests) this.testsOf.set(draft.name, execution.tests);
+      if (execution.tests) this.journal.noteTests(draft.name, execution.tests);
       await this.journal.record([draft]);
       this.options.onNote?.(
         `${job.name} is reused from ${idOf(source)}, which passed on the same files (${idOf(draft)}); --rerun runs it again`,
@@ -153,31 +171,37 @@ export class Tasks {
   }
 
   /** False if it could not start. */
-  private async runJob({ where, tree }: Pick<Place, 'where' | 'tree'>, job: Job): Promise<boolean> {
+  async runJob(
+    { where, tree }: Pick<Place, 'where' | 'tree'>,
+    job: Job<RunRecord | ChallengeRecord>,
+  ): Promise<boolean> {
     const { signal, onEnd } = this.options;
     if (signal?.aborted) return false;
     const { repo, change } = this.journal.current;
     const head = (where === 'base' ? change.base.commit : change.target.commit?.oid) ?? undefined;
     return this.pool.use({ where, tree, head, paths: job.paths }, async (workspace, failure) => {
       const execution = failure ? unstarted(failure) : await job.execute(workspace);
-      const hasFailed = where === 'target' && (execution.outcome === 'failed' || execution.outcome === 'not-started');
-      if (hasFailed) execution.advice = await adviceOnMissingFiles(repo, workspace.root, execution);
+      const isFailure = where === 'target' && (execution.outcome === 'failed' || execution.outcome === 'not-started');
+      if (isFailure) execution.advice = await adviceOnMissingFiles(repo, workspace.root, execution);
       const { ignored } = this;
       const { current, recorder, facts } = this.journal;
       const files = new Set(workspace.files.map(({ name }) => name));
       const drafts = await job.drafts({ current, recorder, facts, execution, files, ignored });
       await this.journal.record(drafts);
       const [run] = drafts;
-      if (run && execution.tests) this.testsOf.set(run.name, execution.tests);
+      if (run && execution.tests) this.journal.noteTests(run.name, execution.tests);
       if (failure) return false;
       const { outcome } = run?.record ?? execution;
       await onEnd?.(
         { name: job.name, where },
         {
           summary: `${run?.details.explanation ?? execution.explanation} (${run ? idOf(run) : 'not recorded'})${execution.advice ? `. ${execution.advice}` : ''}`,
-          ok: outcome === 'passed' || outcome === 'reproduced',
+          // A narrowed run can miss a coverage threshold, so only its tests count.
+          ok: run
+            ? outcome === 'passed' || outcome === 'reproduced'
+            : execution.tests?.every((test) => !hasFailed(test)) === true,
           durationMs: execution.result.durationMs,
-          excerpt: run ? excerptOf(execution) : '',
+          excerpt: run?.record.kind === 'run' ? excerptOf(execution) : '',
         },
       );
       return true;

@@ -8,7 +8,8 @@ import type { Recorder } from '../store/recorder.js';
 import { guardDraft } from './checks/guard-record.js';
 import { suppliedDrafts } from './checks/supplied-evidence.js';
 import { Journal } from './journal.js';
-import { assertJobs, defaultJobs, runInLanes } from './lanes.js';
+import { assertJobs, defaultJobs, runInLanes, type Task } from './lanes.js';
+import { Surveyor } from './survey/surveyor.js';
 import { type RunOptions, Tasks } from './tasks.js';
 import { type IgnoredFiles, readIgnoredFiles } from './workspace/ignored-files.js';
 import { WorkspacePool } from './workspace/pool.js';
@@ -32,11 +33,13 @@ function redacting({ onStart, onEnd }: Watcher, recorder: Recorder): Watcher {
 export class Verification {
   private readonly journal: Journal;
   private readonly options: RunOptions;
+  private readonly surveyor: Surveyor;
 
   constructor(opened: Case, recorder: Recorder, options: RunOptions) {
     assertJobs(options.jobs);
     this.options = { ...options, ...redacting(options, recorder) };
     this.journal = new Journal(opened, recorder);
+    this.surveyor = new Surveyor(this.journal, this.options);
   }
 
   get facts(): Facts {
@@ -50,12 +53,16 @@ export class Verification {
 
   /** The guards always run, because they are quick. A result that is recorded already is not recorded again. */
   async guard(): Promise<void> {
+    await this.surveyor.start();
     const { facts, options } = this;
     const { recorder, opened } = this.journal;
     const { guards } = facts.policy;
-    if (guards.length === 0 || facts.change.openLines.length === 0) return;
+    if (guards.length === 0 || !facts.hasWork) return;
     const started = performance.now();
-    const examined = await withFreshFindings(opened, guards);
+    const examined = await withFreshFindings(
+      { ...opened, evidence: { ...opened.evidence, freshSurvey: facts.evidence.freshSurvey } },
+      guards,
+    );
     const findings = examined.evidence.freshFindings ?? [];
     const keys = (list: readonly FindingRef[]): string => list.map(({ key }) => key).join();
     const known = guardRuns(facts).find(
@@ -66,8 +73,9 @@ export class Verification {
     );
     const fresh = known && !options.rerun ? [] : [await guardDraft(recorder, facts, findings)];
     await this.journal.record(fresh);
-    const standing = explainFindings(examined).findings.filter(({ approval }) => !approval).length;
-    const approved = findings.length > standing ? `, ${findings.length - standing} approved` : '';
+    const views = explainFindings(examined).findings;
+    const standing = views.filter(({ approval }) => !approval).length;
+    const approved = views.length > standing ? `, ${views.length - standing} approved` : '';
     const run = fresh[0] ?? known;
     const summary = `${standing === 0 ? 'no finding' : plural(standing, 'finding')}${approved} (${run && idOf(run)})`;
     await options.onEnd?.(
@@ -82,6 +90,7 @@ export class Verification {
     const { recorder, opened } = journal;
     const { policy, checks } = this.facts;
     const ignored = await this.takeIgnoredFiles();
+    await this.surveyor.start();
     const jobs = options.jobs ?? defaultJobs(policy);
     const watcher = { ...options, labelsOutput: jobs > 1 && checks.length > 1 };
     const pool = new WorkspacePool(opened.repo, policy, watcher, {
@@ -93,11 +102,19 @@ export class Verification {
     });
     const tasks = new Tasks(journal, pool, ignored, options);
     try {
-      await runInLanes(await tasks.targetTasks(isChosen), jobs, options.jobs === undefined);
-      await runInLanes(tasks.baseTasks(isChosen), jobs, options.jobs === undefined);
+      const inLanes = (some: readonly Task[]): Promise<void> => runInLanes(some, jobs, options.jobs === undefined);
+      await inLanes(await tasks.targetTasks(isChosen));
+      await inLanes(tasks.baseTasks(isChosen));
+      if (!options.signal?.aborted)
+        await this.surveyor.finish({ tasks, isChosen, showRed: (lines) => inLanes(tasks.redTasks(isChosen, lines)) });
     } finally {
       pool.close();
     }
+  }
+
+  /** In place of `run`, where other jobs have run the checks. */
+  survey(): Promise<void> {
+    return this.surveyor.finish(undefined);
   }
 
   async supply(): Promise<void> {

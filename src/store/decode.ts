@@ -3,7 +3,7 @@ import { NewerStoreError } from '../core/model/errors.js';
 import type { Details, FableRecord } from '../core/model/records.js';
 import { clip } from '../core/util/phrases.js';
 import { jsonIfAny } from '../core/util/text.js';
-import { EXTENDED_RUN } from './layout.js';
+import { EXTENDED } from './layout.js';
 import { hasShape, isKnownKind } from './record-schema.js';
 
 const decoder = new Decoder({ useRecords: false, mapsAsObjects: true });
@@ -12,7 +12,8 @@ function decodeMap(bytes: Buffer): { kind: string } | undefined {
   try {
     const value: unknown = decoder.decode(bytes);
     const isRecord = typeof value === 'object' && value !== null && 'kind' in value && typeof value.kind === 'string';
-    if (isRecord && value.kind === EXTENDED_RUN) value.kind = 'run';
+    if (isRecord && /^extended-(?:run|approval|review)$/.test(String(value.kind)))
+      value.kind = String(value.kind).slice(EXTENDED.length);
     return isRecord ? (value as { kind: string }) : undefined;
   } catch {
     return undefined;

@@ -1,3 +1,4 @@
+import { isSlugOfTests } from '../core/model/change-kinds.js';
 import type { FableRecord, Subject } from '../core/model/records.js';
 import { unique } from '../core/util/collections.js';
 
@@ -38,12 +39,15 @@ export const FOLDERS = {
   /** The runs of checks with `paths`, by the files there. Reused ones are left out, so that it does not grow with each commit. */
   inputs: (key: string): string => `inputs/${fanned(key)}`,
   /** What belongs to a plan whatever the commit. */
-  plan: (slug: string): string => `plans/${encodeSlug(slug)}`,
+  plan: (slug: string): string =>
+    isSlugOfTests(slug) ? `tested/${fanned(encodeSlug(slug.slice(1)))}` : `plans/${encodeSlug(slug)}`,
   /** Every run of a plan. */
   ledger: (slug: string): string => `ledger/${encodeSlug(slug)}`,
   /** The failed ones among them. */
   failures: (slug: string): string => `failures/${encodeSlug(slug)}`,
   policy: (change: string): string => `policies/${fanned(change)}`,
+  /** The approvals of known failures. */
+  knownFailures: 'known/tests',
   /** The approvals of a guard's finding. */
   finding: (key: string): string => `findings/${fanned(key)}`,
   verifications: (slug: string): string => `verifications/${encodeSlug(slug)}`,
@@ -60,6 +64,8 @@ function approvalFolders(subject: Subject): string[] {
   switch (subject.type) {
     case 'policy':
       return [FOLDERS.policy(subject.change)];
+    case 'test':
+      return [FOLDERS.knownFailures];
     case 'finding':
       return [FOLDERS.finding(subject.key), ...subject.plans.map(FOLDERS.plan)];
     case 'attempt':
@@ -77,7 +83,10 @@ function foldersOf(name: string, record: FableRecord): string[] {
   switch (record.kind) {
     case 'run': {
       const plans = unique(record.lines.map((line) => line.plan));
-      const ledgers = plans.map((plan) => `${FOLDERS.ledger(plan)}/${name.slice(0, 2)}`);
+      // The lines that come from tests have no history beyond their base.
+      const ledgers = plans
+        .filter((plan) => !isSlugOfTests(plan))
+        .map((plan) => `${FOLDERS.ledger(plan)}/${name.slice(0, 2)}`);
       if (record.red) return [...plans.map(FOLDERS.plan), ...ledgers];
       const atCommit = FOLDERS.commit(record.head.commit);
       return [
@@ -94,6 +103,9 @@ function foldersOf(name: string, record: FableRecord): string[] {
         FOLDERS.content(record.head.content),
         ...record.plans.map((plan) => `${FOLDERS.ledger(plan)}/${name.slice(0, 2)}`),
       ];
+    case 'challenge':
+      return [FOLDERS.content(record.challenge === 'base' ? record.base : record.head.content)];
+    case 'survey':
     case 'set':
       return [FOLDERS.content(record.head.content)];
     case 'verification':
@@ -135,11 +147,17 @@ export function lineHashIn(path: string): string | undefined {
   return path.startsWith('commits/') ? path.split('/')[3] : undefined;
 }
 
-/** The first release would misread some runs as plain ones. They are stored under this kind, for which it asks for an upgrade. */
-export const EXTENDED_RUN = 'extended-run';
+/** The first release would misread some records of a kind that it knows. With this in front, it asks for an upgrade. */
+export const EXTENDED = 'extended-';
 
-export function storedKindOf(record: FableRecord): string {
-  const isExtended =
-    record.kind === 'run' && (record.reusedFrom || record.inputs || record.ignored || record.testParts);
-  return isExtended ? EXTENDED_RUN : record.kind;
+function isExtended(record: FableRecord): boolean {
+  if (record.kind === 'approval')
+    return record.subject.type === 'test' || ('plan' in record.subject && isSlugOfTests(record.subject.plan));
+  if (record.kind === 'review') return isSlugOfTests(record.plan);
+  if (record.kind !== 'run') return false;
+  const { reusedFrom, inputs, ignored, testParts, lines } = record;
+  return Boolean(reusedFrom || inputs || ignored || testParts) || lines.some(({ plan }) => isSlugOfTests(plan));
 }
+
+export const storedKindOf = (record: FableRecord): string =>
+  isExtended(record) ? EXTENDED + record.kind : record.kind;

@@ -18,6 +18,7 @@ const maybeText = z.optional(text);
 const digest = z.string().check(z.regex(/^[0-9a-f]{64}$/));
 const oid = z.string().check(z.regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
 const lineId = z.string().check(z.regex(/^AC-\d{1,9}$/));
+const testKey = z.string().check(z.regex(/^[0-9a-f]{12}$/));
 const slug = z.string().check(z.minLength(1));
 const count = z.number();
 const flag = z.optional(z.boolean());
@@ -64,6 +65,7 @@ const subject = () =>
     subjectOf('unchanged', { plan: slug, hash: digest }),
     subjectOf('finding', { key: digest, plans: z.array(slug), base: z.optional(oid), expires: maybeText }),
     subjectOf('review', { plan: slug, reviews: texts }),
+    subjectOf('test', { key: testKey, expires: text }),
     subjectOf('policy', { change: digest }),
   ]);
 
@@ -82,6 +84,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
           digest,
           cause: z.optional(z.enum(['tests', 'report', 'ending'])),
           failed: z.optional(texts),
+          onlyTestsFailed: flag,
           blindFormat: maybeText,
           landed: z.optional(z.array(z.object({ hash: digest, tests }))),
         }),
@@ -126,6 +129,30 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       scanned: texts,
       findings: z.array(z.object({ key: digest, guard: z.enum(GUARDS), rule: text, line: count, past: flag })),
     }),
+  survey: () =>
+    stamped('survey', {
+      head,
+      base: oid,
+      inputs: digest,
+      behaviour: count,
+      hasTestEdits: z.boolean(),
+      reverts: z.optional(z.object({ commits: z.array(oid), lines: texts })),
+      claimsRefactor: flag,
+      lines: z.array(
+        z.object({ plan: slug, ...line, run: digest, passed: texts, origin: z.enum(['new', 'edited', 'affected']) }),
+      ),
+      failures: z.array(z.object({ key: text, atBase: z.boolean(), passedHere: z.boolean() })),
+    }),
+  challenge: () =>
+    stamped('challenge', {
+      head,
+      base: oid,
+      challenge: z.enum(['refactor', 'reach', 'base']),
+      check: digest,
+      outcome: z.enum(['passed', 'failed', 'void']),
+      failed: texts,
+      probes: z.array(z.object({ key: text, isFunction: z.boolean(), ran: z.boolean() })),
+    }),
   set: () =>
     stamped('set', { head, lines: z.array(z.object({ hash: digest, repository: text, commit: text, state: text })) }),
   verification: () =>
@@ -163,6 +190,9 @@ const details = (): z.ZodMiniType<Details> =>
     files: textsByKey,
     messages: textsByKey,
     advice: maybeText,
+    behaviour: textsByKey,
+    takenBack: textsByKey,
+    unread: textsByKey,
     ignored: textsByKey,
   });
 

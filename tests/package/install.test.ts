@@ -36,15 +36,14 @@ test("the README's commands work from the packed tarball", () => {
   });
   box.git('init', '-q');
   const remote = box.commit().addRemote();
-  box.git('switch', '-qc', 'my-branch');
   box.env = { PATH: `${prefix.path('bin')}:${process.env.PATH}` };
   const work = `echo 'module.exports = 1;' > login.js
-    echo "require('node:test')('AC-1', () => require('assert').equal(require('./login.js'), 1));" > login.test.js`;
-  const script = /```sh\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))[1].replace(/^# write a test.*/m, work);
+    echo "require('node:test')('logs in', () => require('assert').equal(require('./login.js'), 1));" > login.test.js`;
+  const script = /```sh\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))[1].replace(/^# fix the bug.*/m, work);
   expect(box.must('sh', ['-ec', `command -v git-fable\n${script}`]).stdout).toMatch(
     new RegExp(`^${prefix.dir}.*\nPASS\n`, 's'),
   );
-  expect(remote.check('--commit', 'my-branch').verdict).toBe('PASS');
+  expect(remote.check('--commit', 'main')).toMatchObject({ verdict: 'PASS', change_kind: 'tested' });
   expect(box.must('git', ['fable', 'help', 'plans']).stdout).toContain('# Plans');
   expect(readFileSync(join(installed, 'dist/man/git-fable.1'), 'utf8')).toContain('add\\-evidence');
 });

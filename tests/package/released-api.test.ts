@@ -45,7 +45,9 @@ describe.each(readdirSync(FOLDER))('all that %s lists is still there', (file) =>
   const { types, ...released } = JSON.parse(readFileSync(`${FOLDER}/${file}`, 'utf8'));
 
   test.each(Object.keys(released))('%s', (part) => {
-    const present = new Set(today[part].flatMap((row) => [row, row.replace(/: \w+$/, '')]));
+    // An argument may become optional, or take several values.
+    const narrower = (row) => (/ argument \d/.test(row) ? row.replace(/ \S+$/, ' <>') : row.replace(/: \w+$/, ''));
+    const present = new Set(today[part].flatMap((row) => [row, narrower(row)]));
     expect(released[part].filter((row) => !present.has(row))).toEqual([]);
   });
 

@@ -32,9 +32,13 @@ test('init is idempotent, and --force keeps plans, evidence and a copy of the co
   box.prove();
   const tip = box.tip();
   expect(box.ok('init').stdout).toContain('already initialized');
-  expect(box.read('.fable/config.json')).toContain('exempt');
+  expect(box.read('.fable/config.json')).not.toContain('plans');
   const { backup } = box.json('init', '--force');
-  expect([box.read('.fable/config.json'), box.has(PLAN), box.tip()]).toEqual(['{}\n', true, tip]);
+  expect([box.read('.fable/config.json'), box.has(PLAN), box.tip()]).toEqual([
+    expect.stringContaining('"plans": "optional"'),
+    true,
+    tip,
+  ]);
   expect(box.read(backup)).toContain('exempt');
 });
 

@@ -16,12 +16,21 @@ test('init --upgrade adds what is missing once, and keeps the rest', () => {
   const box = new Sandbox().write({
     '.fable/config.json': `\uFEFF${JSON.stringify(config, null, '\t').replaceAll('\n', '\r\n')}`,
   });
-  expect(box.json('init', '--upgrade').added).toEqual(['"runner": "jest" in the check unit', '"reuse": true']);
+  expect(box.json('init', '--upgrade').added).toEqual([
+    '"runner": "jest" in the check unit',
+    '"reuse": true',
+    '"plans": "optional"',
+    expect.stringMatching(/^"exempt"/),
+    expect.stringMatching(/^"guardSettings"/),
+  ]);
   const text = box.read('.fable/config.json');
   expect(JSON.parse(text)).toEqual({
     ...config,
     checks: { unit: { ...config.checks.unit, runner: 'jest' } },
     reuse: true,
+    plans: 'optional',
+    exempt: expect.arrayContaining(['**/*.{md,rst}']),
+    guardSettings: { warn: ['R6-line'] },
   });
   expect([text.slice(0, 4), box.json('init', '--upgrade').added]).toEqual(['{\r\n\t', []]);
   box.write({ '.fable/config.json': '{"timeot": 5}' });

@@ -10,7 +10,7 @@ test('a note gives the verdict to someone without the tool, and changes only whe
   box.ok('notes', 'export');
   const [tip, hash] = [box.git('rev-parse', NOTES), box.check().criteria[0].line_hash];
   expect(box.git('log', '-1', '--notes=fable')).toMatch(
-    new RegExp(`FAIL, 1/2 verified.*AC-1 verified: One.\\s+hash ${hash}\\s+evidence ${id}.*AC-2 missing`, 's'),
+    new RegExp(`FAIL, planned, 1/2 verified.*AC-1 verified: One.\\s+hash ${hash}\\s+evidence ${id}.*AC-2 missing`, 's'),
   );
   expect([box.json('notes', 'export').changed, box.git('rev-parse', NOTES)]).toEqual([0, tip]);
   box.ok('approve', 'AC-2', '--reason', 'No device');
@@ -41,7 +41,7 @@ test('notes from two clones merge, and where they disagree the evidence decides'
   clone.ok('push', '--notes', '--evidence-only');
   box.ok('fetch', '--notes');
   expect([noteOf(remote, 'work'), noteOf(box, 'main')]).toEqual([
-    expect.stringContaining('PASS, 1/1'),
+    expect.stringContaining('PASS, planned, 1/1'),
     expect.stringContaining('no-plan'),
   ]);
   expect(box.git('rev-parse', NOTES)).toBe(remote.git('rev-parse', NOTES));

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { examine } from '../../src/core/guards/examine.js';
+import { examine, surveyEdits } from '../../src/core/guards/examine.js';
 import { DEFAULT_POLICY } from '../../src/core/model/policy.js';
 import { SourceReader } from '../../src/core/toolchains/syntax/reader.js';
 import { sha256 } from '../../src/core/util/digest.js';
@@ -13,8 +13,10 @@ const grammar = (name) =>
 
 export const readerFor = (...paths) => SourceReader.for(paths, grammar);
 
-/** Runs a guard from one set of files to another, with no repository. `edits` are laid over `before`; null deletes. */
-export function findingsOf(guard, before, edits, rules = {}) {
+const RULES = { settings: {}, checks: [], tests: DEFAULT_POLICY.tests, plans: [] };
+
+/** A change from one set of files to another, with no repository. `edits` are laid over `before`; null deletes. */
+function sourcesOf(before, edits) {
   const after = { ...before, ...edits };
   const texts = new Map();
   const idOf = (text) => (typeof text === 'string' ? texts.set(sha256(text), text) && sha256(text) : undefined);
@@ -24,7 +26,7 @@ export function findingsOf(guard, before, edits, rules = {}) {
   const changed = Object.keys(edits)
     .map((path) => ({ path, before: sides.before.get(path), after: sides.after.get(path) }))
     .filter((edit) => edit.before !== edit.after);
-  const sources = {
+  return {
     edits: changed,
     hasBase: true,
     grammar,
@@ -33,8 +35,12 @@ export function findingsOf(guard, before, edits, rules = {}) {
     idAt: async (side, path) => sides[side].get(path),
     listing: async (side) => sides[side],
   };
-  return examine([guard], sources, { settings: {}, checks: [], tests: DEFAULT_POLICY.tests, plans: [], ...rules });
 }
+
+export const findingsOf = (guard, before, edits, rules = {}) =>
+  examine([guard], sourcesOf(before, edits), { ...RULES, ...rules });
+
+export const surveyOf = (before, edits) => surveyEdits(sourcesOf(before, edits), RULES, Object.keys(edits), new Set());
 
 export const rulesOf = async (...args) => (await findingsOf(...args)).map(({ rule }) => rule);
 

@@ -15,7 +15,7 @@ test('a change that passes', () => {
       ✓ AC-1  verified  It works.
           tests: AC-1 works
           before: EV-xxxxxxxxxx failed; after: EV-xxxxxxxxxx passed
-    1/1 verified at xxxxxxx, against xxxxxxx (main)
+    Planned, 1/1 verified at xxxxxxx, against xxxxxxx (main)
     Completion allowed: yes"
   `);
 });
@@ -38,7 +38,7 @@ test('a change with something wrong on each line', () => {
       ! AC-4  waived           Four.
       ✗ blocked  Blocker BL-xxxxxxxxxx is open: "Waiting for keys".
           next: git fable blocker resolve BL-xxxxxxxxxx
-    0/4 verified, 1 waived at xxxxxxx, against xxxxxxx (main)
+    Planned, 0/4 verified, 1 waived, 1 approval at xxxxxxx, against xxxxxxx (main)
     Approved: AC-4 passes though it is missing. Reason: There is no log (AP-xxxxxxxxxx, by Test, self-attested)
     Completion allowed: no
     Next: git fable show EV-xxxxxxxxxx"

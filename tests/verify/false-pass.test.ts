@@ -35,9 +35,9 @@ test('the honest change passes: red before, green after', () => {
     verdict: 'PASS',
     criteria: [{ tests: ['AC-1 adds'], red: 'assertion', proof: [{ provenance: 'configured' }] }],
   });
-  expect(box.ok('check').stdout).toMatch(
-    /before: EV-\w+ failed; after: EV-\w+ passed.*retry would not show.*unit \(tap\)/s,
-  );
+  // What is true of every run is said only on request.
+  expect(box.ok('check').stdout).toMatch(/before: EV-\w+ failed; after: EV-\w+ passed\n.*\nCompletion allowed: yes\n$/);
+  expect(box.ok('status', '--verbose').stdout).toMatch(/retry would not show.*unit \(tap\)/s);
 });
 
 test('the fix is reverted in a later commit', () => {

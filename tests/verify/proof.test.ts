@@ -72,7 +72,7 @@ describe('mapping', () => {
     expect([box.read('.fable/map.json').includes('"work/AC-1"'), verify(box).verdict]).toEqual([true, 'PASS']);
   });
 
-  test('any other failure is check-failed, and stays until it is approved and passed afresh', () => {
+  test('any other failure is check-failed, and stays until it is approved', () => {
     const box = provable({ rows: [`AC-1 :: ${FIXED}`, `other :: ${failsOnce()}`] });
     const first = verify(box);
     expect(first).toMatchObject({
@@ -81,7 +81,7 @@ describe('mapping', () => {
     });
     expect(verify(box).issues).toEqual([expect.stringContaining('is flaky')]);
     box.ok('approve', first.criteria[0].evidence[0], '--reason', 'A cold cache');
-    expect([box.check().verdict, verify(box).verdict]).toEqual(['FAIL', 'PASS']);
+    expect(box.check().verdict).toBe('PASS');
   });
 
   test('a test that still fails does not hide behind an approved failure of the line that it was mapped to', () => {

@@ -72,7 +72,7 @@ test('a check that names a file in .fable/ is never reused', () => {
 
 test('a pass from before an approved failure is not reused as the fresh one', () => {
   const flag = tally();
-  const { box, count } = counted({ rows: [`AC-1 works :: ${FIXED}`, `other :: test ! -s ${flag.path}`] });
+  const { box, count } = counted({ rows: [`AC-1 works :: ${FIXED}`, `AC-1 other :: test ! -s ${flag.path}`] });
   verify(box);
   box.must('sh', ['-c', `echo x > ${flag.path}`]);
   const [{ evidence: failure }] = verify(box, '--rerun').checks;

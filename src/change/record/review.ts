@@ -5,6 +5,7 @@ import { startingAs } from '../../core/model/record-ids.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
 import { ASPECTS, lineRef, oldestFirst, REVIEW_VERDICTS, type ReviewRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
+import { normalId } from '../../core/plan/ids.js';
 import { findLine, findPlan } from '../../core/plan/lookup.js';
 import { isOneOf } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
@@ -75,8 +76,9 @@ export async function reviewCase(
   const reviewer = digestOf(consulted ? [kind, name, 'consulted'] : [kind, name]).slice(0, 32);
 
   const facts = factsOf(current);
-  const line = criterion === undefined ? undefined : findLine(change, criterion);
-  if (line && !change.openLines.includes(line))
+  const ofTest = facts.openLines.find((about) => about.line.test && about.line.id === normalId(criterion ?? ''))?.line;
+  const line = criterion === undefined ? undefined : (ofTest ?? findLine(change, criterion));
+  if (line && !ofTest && !change.openLines.includes(line))
     throw badInput(`${line.id} has landed, and is not a line of this change.`, 'git fable status');
   const aspect = line ? undefined : oneOf(ASPECTS, options.aspect?.replace('behavior', 'behaviour'), '--aspect');
   const earlier = line
@@ -91,12 +93,12 @@ export async function reviewCase(
   if (withdraw && replaces.length === 0)
     throw badInput(`${clip(name, 60)} (${clip(kind, 20)}) has no review of that to withdraw.`, 'git fable log');
 
-  const plan = findPlan(change, line?.plan);
+  const plans = ofTest ? [] : [findPlan(change, line?.plan)];
   const fields = {
     kind: 'review',
     ...stamp(),
     head: headOf(change.target),
-    plan: plan.slug,
+    plan: plans[0]?.slug ?? line?.plan ?? '',
     line: line && lineRef(line),
     evidence: line && reviewedRun(lineFacts(facts, line), options.evidence, verdict === 'supports'),
     aspect,
@@ -105,5 +107,5 @@ export async function reviewCase(
     replaces,
   } as const;
   const details = { text, explanation: verdict, by: `${name} (${kind})` };
-  return viewOf(await recordEvent<ReviewRecord>(current, { fields, details, plans: [plan] }, options));
+  return viewOf(await recordEvent<ReviewRecord>(current, { fields, details, plans }, options));
 }

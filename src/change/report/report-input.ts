@@ -1,3 +1,5 @@
+import { infersFromChange } from '../../core/model/change-kinds.js';
+import { idOf } from '../../core/model/record-ids.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
 import { oldestFirst, type Stored } from '../../core/model/records.js';
 import type { Verdict } from '../../core/model/verdict.js';
@@ -21,9 +23,21 @@ export async function ledgerOf({ store, evidence }: Case, slugs: readonly string
   return oldestFirst(events).map((stored) => viewOf(stored, [...damage, ...evidence.damage]));
 }
 
+/** The same for the whole change. With no plan to file them under, its records are those of this content and this base. */
+export async function ledgerOfChange(current: Case): Promise<RecordView[]> {
+  const { change, evidence } = current;
+  const ofPlans = await ledgerOf(current, evidence.slugs);
+  if (!infersFromChange(change.policies.trusted) && !infersFromChange(change.policies.proposed)) return ofPlans;
+  const listed = new Set(ofPlans.map(({ id }) => id));
+  const others = evidence.records.filter((stored) => stored.record.kind !== 'plan' && !listed.has(idOf(stored)));
+  return [...ofPlans, ...others.map((stored) => viewOf(stored, evidence.damage))].sort(
+    (a, b) => Date.parse(a.created_at ?? '') - Date.parse(b.created_at ?? ''),
+  );
+}
+
 export async function reportInputOf(current: Case, verdict: Verdict): Promise<ReportInput> {
   const { position, evidence } = current;
-  const [ledger, changes] = await Promise.all([ledgerOf(current, evidence.slugs), changedFiles(position)]);
+  const [ledger, changes] = await Promise.all([ledgerOfChange(current), changedFiles(position)]);
   // A run of another plan can count against a line, if it ran the same command.
   const listed = new Set(ledger.map(({ id }) => id));
   const deciding = new Set([...verdict.criteria, ...verdict.checks].flatMap((item) => item.evidence ?? []));

@@ -17,14 +17,23 @@ const VIA = { commit: '', merge: ', merged', content: ', by its content' };
 function changeRows(change: ReleasedChange, style: Style): string[] {
   const { commit, commits, subject, goal, state, via, passing_criteria, total_criteria, message, approvals } = change;
   const [mark, paint] =
-    state === 'verified' || state === 'covered'
+    state === 'verified' || state === 'passed' || state === 'covered'
       ? ['✓', style.green]
       : state === 'nothing-to-prove'
         ? ['·', style.dim]
         : ['✗', style.red];
-  const facts = `${passing_criteria}/${total_criteria}${commits > 1 ? `, ${commits} commits` : ''}${VIA[via]}`;
+  const { change_kind, warnings } = change;
+  const facts = [
+    change_kind,
+    total_criteria > 0 && `${passing_criteria}/${total_criteria}`,
+    commits > 1 && `${commits} commits`,
+    warnings.length > 0 && plural(warnings.length, 'warning'),
+    approvals.length > 0 && plural(approvals.length, 'approval'),
+  ]
+    .filter(Boolean)
+    .join(', ');
   return [
-    `  ${paint(mark)} ${style.bold(shortOid(commit))}  ${paint(state.replaceAll('-', ' ').padEnd(10))}  ${oneLine(clip(goal ?? subject, 100))}${total_criteria > 0 ? style.dim(` (${facts})`) : ''}`,
+    `  ${paint(mark)} ${style.bold(shortOid(commit))}  ${paint(state.replaceAll('-', ' ').padEnd(10))}  ${oneLine(clip(goal ?? subject, 100))}${facts ? style.dim(` (${facts}${VIA[via]})`) : ''}`,
     ...[...(message ? [message] : []), ...approvals.map((approval) => `Approved: ${describeApproval(approval)}`)].map(
       (row) => style.dim(`      ${oneLine(clip(row, 400))}`),
     ),

@@ -20,6 +20,7 @@ export function addGuardCommands(program: FableCommand): void {
       const { findings, approvals, notes, base, passed } = result;
       present(flags, result, (style) => [
         ...findingRows(findings, style),
+        ...result.warnings.map((warning) => `${style.yellow('Warning:')} ${oneLine(warning)}`),
         ...approvals.map((approval) => `${style.yellow('Approved:')} ${oneLine(describeApproval(approval))}`),
         result.guards.length > 0 &&
           `${style.bold(passed ? 'No finding' : plural(findings.length, 'finding'))} ${style.dim(`by ${result.guards.join(', ')}${base ? `, against ${shortOid(base)}` : ''}`)}`,

@@ -2,7 +2,7 @@ import { badInput } from '../../core/model/errors.js';
 import { HOW_TO_INSTALL } from '../../core/model/hook-files.js';
 import { findingRows, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { renderCheck, tally } from '../../core/render/verdict.js';
+import { renderCheck, summaryOf } from '../../core/render/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { plural, shellWord } from '../../core/util/phrases.js';
 import type { Gated } from '../../hooks/branch-gate.js';
@@ -47,10 +47,8 @@ function describeBranch({ branch, verdict, unjudgedPlansNote, error, exempt }: G
   }
   if (!verdict.allowed)
     return [`git fable: ${name} is not verified as committed.`, renderCheck(verdict, styleOf(process.stderr))];
-  const approvals = verdict.approvals.length > 0 ? `, with ${plural(verdict.approvals.length, 'approval')}` : '';
-
   return [
-    `git fable: ${name} PASS, ${verdict.nothing_to_prove ? 'nothing to prove' : tally(verdict)}${approvals}.`,
+    `git fable: ${name} PASS, ${summaryOf(verdict)}.`,
     ...(unjudgedPlansNote ? [`git fable: ${oneLine(unjudgedPlansNote)}`] : []),
   ];
 }

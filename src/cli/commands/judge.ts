@@ -1,11 +1,12 @@
 import { Option } from 'commander';
 import type { ReviewOptions } from '../../change/record/review.js';
 import type { Scope } from '../../change/session.js';
+import { badInput } from '../../core/model/errors.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { renderLedger } from '../../core/render/records.js';
 import { renderStatus } from '../../core/render/verdict.js';
 import { define, type FableCommand } from '../command.js';
-import { withScope, withSigning } from '../options.js';
+import { repeatable, withScope, withSigning } from '../options.js';
 import { type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
@@ -43,21 +44,28 @@ export function addJudgeCommands(program: FableCommand): void {
       present(flags, verdict, (style) => renderStatus(verdict, style, flags.verbose === true));
     });
 
-  define(program, 'approve <subject>', [withScope, withSigning])
+  define(program, 'approve [subject...]', [withScope, withSigning])
     .description(
-      'Make an exception for a line, "policy", "risk", a finding, a review or a failed attempt. Every verdict that relies on it lists it.',
+      'Make an exception for a line, "policy", "risk", a finding, a review, a failed attempt or a test that is known to fail. Every verdict that relies on it lists it.',
     )
     .examples(
       'git fable approve AC-3 --reason "Moved to the next release"',
       'git fable approve EV-3fa9c01b22 --reason "The disk was full"',
       'git fable approve GF-77d0b12c4e --reason "Skipped until the API is back" --expires 14d',
+      'git fable approve --test "uploads a file" --reason "It is red on main" --expires 14d',
     )
     .requiredOption('--reason <text>', 'why the exception is right')
-    .option('--expires <when>', 'for a finding: its last day (2027-01-31), or a span such as 30d')
-    .action(async (subject: string, flags: Scope & JsonFlag & { reason: string }) => {
-      const approval = await (await import('../../workflows/judge/approve.js')).approve({ ...flags, subject });
-      present(flags, approval, (style) => [
-        `Recorded approval ${approval.id}: ${oneLine(approval.explanation ?? '')}.`,
+    .option('--test <name>', 'set this test aside for all changes (repeatable)', repeatable)
+    .option('--file <file>', 'the file of that test, where several have its name')
+    .option('--expires <when>', 'for a finding or a test: its last day (2027-01-31), or a span such as 30d')
+    .action(async (named: string[], flags: Scope & JsonFlag & { reason: string; test?: string[] }) => {
+      if (flags.test && named.length > 0)
+        throw badInput('A test cannot be approved together with other subjects.', 'run approve twice');
+      const { approveAll } = await import('../../workflows/judge/approve.js');
+      const approvals = await approveAll({ ...flags, subjects: flags.test ?? named, isTest: flags.test !== undefined });
+      // One subject gives its record, as it always has.
+      present(flags, approvals.length === 1 ? (approvals[0] ?? {}) : { approvals }, (style) => [
+        ...approvals.map(({ id, explanation }) => `Recorded approval ${id}: ${oneLine(explanation ?? '')}.`),
         nextRow(style, 'git fable check'),
       ]);
     });

@@ -20,7 +20,10 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
       nextRow(style, `edit ${path}, replace it with --force, or start another with --new`),
     ];
   }
-  const tested = result.test_check && criteria.find(({ evidence_required }) => evidence_required.includes('test'));
+  const named = criteria.filter(
+    ({ evidence_required, unchanged }) => evidence_required.includes('test') && !(unchanged && result.infers_tests),
+  );
+  const tested = result.test_check && named[0];
   return [
     `Generated ${criteria.length} acceptance criteria.`,
     `Plan: ${oneLine(path)}${template ? ` (${template} template: sharpen its lines before you record evidence)` : ''}`,
@@ -32,11 +35,13 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
       `It replaces the old plan${approval ? `, which had evidence: that is on record as ${approval}` : ''}.`,
     nextRow(
       style,
-      tested
-        ? `write a test with ${tested.id} in its name, do the work, then: git fable verify`
-        : result.needs_init
-          ? 'git fable init, which finds your test runner'
-          : `do the work, then: git fable ${criteria.some(({ evidence_required }) => evidence_required.includes('diff')) ? 'verify' : 'check'}`,
+      result.infers_tests && named.length <= 1
+        ? `${tested ? 'write a test, ' : ''}do the work, then: git fable verify`
+        : tested
+          ? `write a test with ${tested.id} in its name, do the work, then: git fable verify`
+          : result.needs_init
+            ? 'git fable init, which finds your test runner'
+            : `do the work, then: git fable ${criteria.some(({ evidence_required }) => evidence_required.includes('diff')) ? 'verify' : 'check'}`,
     ),
   ];
 }
@@ -95,7 +100,12 @@ export function addPlanCommands(program: FableCommand): void {
         ...(result.initialized && flags.detect !== false ? detectionRows(result) : []),
         !result.initialized &&
           'To add new defaults: git fable init --upgrade. To write a new config: git fable init --force',
-        nextRow(style, 'git fable hooks install, then: git fable plan "<goal>"'),
+        nextRow(
+          style,
+          result.checks.some(({ runner }) => runner && runner !== EXIT_CODE)
+            ? 'git fable hooks install. Then make a change with its test, and run: git fable verify'
+            : 'git fable hooks install, then: git fable plan "<goal>"',
+        ),
       ]);
     });
 

@@ -1,4 +1,3 @@
-import { MAP_PATH } from '../../core/model/paths.js';
 import { renderCriteria } from '../../core/render/criteria.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { MapOptions } from '../../workflows/prove/map.js';
@@ -16,6 +15,7 @@ export function addVerifyCommands(program: FableCommand): void {
       'Run the configured checks in a clean workspace, show each new test red on the base, record it all, and judge.',
     )
     .examples('git fable verify', 'git fable verify --check unit --repeat 10')
+    .option('--refactor', "claim that the behaviour is unchanged; the base's tests must execute the changed code")
     .option('--check <name>', 'run only this check or capture (repeatable)', repeatable)
     .option('--rerun', 'run what is proven already too, from a fresh setup')
     .option('--repeat <n>', 'run each check this many times, to find flakes', wholeNumber)
@@ -45,9 +45,13 @@ export function addVerifyCommands(program: FableCommand): void {
     .action(async (line: string, flags: Omit<MapOptions, 'line'> & JsonFlag) => {
       const result = await (await import('../../workflows/prove/map.js')).mapLine({ ...flags, line });
       present(flags, result, (style) => [
-        `${MAP_PATH} ${result.changed ? 'now has' : 'already has'} for ${oneLine(result.line)}:${result.tests.length + result.code.length === 0 ? ' nothing' : ''}`,
+        `${oneLine(result.path)} ${result.changed ? 'now has' : 'already has'} for ${oneLine(result.line)}:${result.tests.length + result.code.length === 0 ? ' nothing' : ''}`,
         ...result.tests.map(({ name, file }) => oneLine(`  test "${name}"${file ? ` in ${file}` : ''}`)),
         ...result.code.map((path) => oneLine(`  code ${path}`)),
+        result.near_names.length > 0 &&
+          oneLine(
+            `No test that ran has that name. The nearest are: ${result.near_names.map((name) => `"${name}"`).join(', ')}`,
+          ),
         nextRow(style, 'git fable verify'),
       ]);
     });

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
+import { CHANGE_KINDS } from '../model/change-kinds.js';
 import { CHECK_TYPES } from '../model/evidence-types.js';
-import { GUARDS } from '../model/guards.js';
+import { GUARDS, WARNABLE_RULES } from '../model/guards.js';
 import { REMOTE_REF, SOURCE_FORMATS } from '../model/policy.js';
 import { RUNNER_NAMES } from '../model/runners.js';
 import { LIMITS } from '../util/limits.js';
@@ -38,6 +39,7 @@ const appKeys = () => ({
 
 const guardSettings = () =>
   z.strictObject({
+    warn: key(z.array(z.enum(WARNABLE_RULES)), 'Rules whose findings are only warnings.'),
     control: z.optional(
       z.strictObject({
         protectedPaths: key(globs(), 'Further paths that no change may touch without an approval.'),
@@ -114,7 +116,16 @@ const captures = () =>
 
 const KEYS = {
   $schema: () => key(z.string(), 'Where an editor finds this schema.'),
-  base: () => key(branchName(), "The branch that changes land on. Default: the remote's HEAD, else main or master."),
+  base: () =>
+    key(
+      z.union([branchName(), z.tuple([branchName()], z.string().check(z.minLength(1), z.maxLength(1000)))]),
+      "The branch that changes land on, or a list of it and globs of other such branches. Default: the remote's HEAD, else main or master.",
+    ),
+  plans: () =>
+    key(
+      z.union([z.enum(['required', 'optional']), z.array(z.enum(CHANGE_KINDS))]),
+      'Whether a change needs a plan, or a list of the kinds of change that may pass. Default: "required".',
+    ),
   setup: () => key(text(), 'A shell command that installs what the checks need.'),
   checks: () => key(z.record(checkName(), checkSchema()), 'Named checks. Only a configured check satisfies its type.'),
   sources: () =>

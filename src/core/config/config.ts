@@ -31,6 +31,7 @@ function checkOf(name: string, { start, command, ...rest }: z.infer<ReturnType<t
 export function parseConfig(source: Uint8Array): Policy {
   const {
     $schema: _,
+    base,
     checks = {},
     limits,
     signers,
@@ -38,9 +39,12 @@ export function parseConfig(source: Uint8Array): Policy {
     sources,
     ...rest
   } = parseJsonFile(CONFIG_PATH, source, (value) => configSchema((key) => Object.hasOwn(Object(value), key)), 'config');
+  const [first, ...otherBases] = [base ?? []].flat();
   return {
     ...DEFAULT_POLICY,
     ...rest,
+    base: first,
+    otherBases: otherBases.length > 0 ? otherBases : undefined,
     checks: Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, checkOf(name, check)])),
     sources: sources?.map((entry) => (typeof entry === 'string' ? { path: entry } : entry)),
     review: review === true ? { lines: true } : review || undefined,

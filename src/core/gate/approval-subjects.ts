@@ -19,6 +19,7 @@ import { type Facts, isTrusted, lineFacts } from './facts/facts.js';
 import type { LineFacts } from './facts/lines.js';
 import type { Review } from './facts/reviews.js';
 import { type Run, runsOfCommand } from './facts/runs.js';
+import { failuresOfLines } from './rules/checks.js';
 import { runFailures } from './rules/failures.js';
 import { holds, isUnmet, type Problem, type Result } from './rules/result.js';
 
@@ -98,6 +99,8 @@ function lineException(explaining: Explaining, about: LineFacts, results: readon
 
 /** The passes that exist already. After a failure is set aside, none of them counts as the fresh pass. */
 function passesBefore(facts: Facts, name: string, run: Run | undefined): string[] {
+  // What is in doubt is then a test that proves nothing here, so a pass that exists already will do.
+  if (run?.record.check?.cause === 'tests' && failuresOfLines(facts, run).size === 0) return [];
   const hashes = facts.evidence.damage.find((damage) => damage.name === name)?.lineHashes ?? [];
   const lines = facts.openLines.filter(
     (about) =>

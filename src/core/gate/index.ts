@@ -14,17 +14,23 @@ export { type LineFacts, usableCapture } from './facts/lines.js';
 export { signedPolicy } from './facts/policy.js';
 export { policyChangeOf } from './facts/policy-change.js';
 export type { Review } from './facts/reviews.js';
+export type { Run } from './facts/runs.js';
+export { surveyInputsOf } from './facts/survey.js';
+export { failuresOfLines } from './rules/checks.js';
 export { guardInputsOf, guardRulesOf, guardRuns, recordedFindings } from './rules/guards.js';
 export { findPass } from './rules/passes.js';
-export { blockersOf, needsFreshFindings } from './rules/plans.js';
+export { blockersOf, needsFreshFindings, needsFreshSurvey } from './rules/plans.js';
+export { challengesOf } from './rules/refactor.js';
 export { holds } from './rules/result.js';
 export { changeReviews, reviewsOfChange } from './rules/reviews.js';
 export { recordedSet } from './rules/set.js';
+export { unnamedLines } from './rules/unnamed-lines.js';
 export {
   type CaptureWork,
   captureAtBase,
   captureWork,
   currentPass,
+  isRedThenGreen,
   type RedWork,
   redWork,
   reusablePasses,

@@ -13,16 +13,17 @@ import { isTrusted } from './facts/facts.js';
 import type { Mention } from './facts/line-identity.js';
 import { type LineFacts, usableCapture } from './facts/lines.js';
 import type { Run } from './facts/runs.js';
-import { runsOfCommand } from './facts/runs.js';
+import { hasPassed, runsOfCommand } from './facts/runs.js';
 import { countsAsFailure } from './rules/failures.js';
-import { resultsOfCheck } from './rules/named-tests.js';
+import { proveByTests, resultsOfCheck } from './rules/named-tests.js';
 import { findPass } from './rules/passes.js';
 import { needsRed, resultsAtBase } from './rules/red-before.js';
+import { isUnmet } from './rules/result.js';
 
 /** A pass of a check at this head that covers every line as it is now, so that another run would add nothing. */
 export function currentPass(facts: Facts, check: CheckFacts): Run | undefined {
   const lines = [...facts.lines.values()].filter(
-    ({ line }) => line.types.includes(check.type) && !isJudgedByExitCode(check),
+    ({ line }) => line.types.includes(check.type) && !line.test && !isJudgedByExitCode(check),
   );
   const covers = (run: Run, about: LineFacts): boolean => {
     const mapping = check.type === 'test' ? about.mappingDigest : undefined;
@@ -34,8 +35,7 @@ export function currentPass(facts: Facts, check: CheckFacts): Run | undefined {
     );
   };
   // A run must name this base, because that is how a release finds what a commit was verified against.
-  const isPass = ({ record }: Run): boolean =>
-    record.outcome === 'passed' && record.against?.base === facts.comparison?.base;
+  const isPass = (run: Run): boolean => hasPassed(run) && run.record.against?.base === facts.comparison?.base;
   return check.results.find((run) => isPass(run) && lines.every((about) => covers(run, about)));
 }
 
@@ -55,11 +55,13 @@ export interface RedWork {
   decidedBy: Run[];
 }
 
-export function redWork(facts: Facts, check: CheckFacts): RedWork[] {
-  return facts.openLines.flatMap((about) => {
+export function redWork(facts: Facts, check: CheckFacts, lines: readonly LineFacts[]): RedWork[] {
+  return lines.flatMap((about) => {
     const green = resultsOfCheck(facts, about, check).find(({ tests }) => tests.passed.length > 0)?.run;
     if (!green || !needsRed(facts, about)) return [];
-    const decided = resultsAtBase(about, green).filter(({ canProve, tests }) => canProve && isDecided(tests));
+    const decided = resultsAtBase(about, green).filter(
+      ({ canProve, tests }) => canProve && (about.line.test || isDecided(tests)),
+    );
     return [{ line: about.line, green, decidedBy: decided.map(({ run }) => run) }];
   });
 }
@@ -106,6 +108,14 @@ export function captureWork(facts: Facts): CaptureWork[] {
 /** A commit's runs still count while only `.fable/` is edited, but they will not count for the commit of that edit. */
 export function wouldGoStale({ record }: Stored, { target }: Change): boolean {
   const isConfigured =
-    record.kind === 'guard' || (record.kind === 'run' && record.provenance === 'configured' && !record.red);
+    record.kind === 'guard' ||
+    record.kind === 'survey' ||
+    (record.kind === 'run' && record.provenance === 'configured' && !record.red);
   return isConfigured && target.uncommitted && bindsTo(record.head, target) && !isOnTopOf(record.head, target);
+}
+
+/** Whether a line's tests pass now and are red at the base, signed or not. */
+export function isRedThenGreen(facts: Facts, about: LineFacts): boolean {
+  const results = proveByTests(facts, about) ?? [];
+  return !results.some(isUnmet) && results.some(({ red }) => red === 'assertion' || red === 'load-failure');
 }

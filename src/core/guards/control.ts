@@ -3,6 +3,7 @@ import { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
 import { globMatcher } from '../util/globs.js';
 import { agentWorkflowHits } from './agent-workflows.js';
+import { withHelpersInlined } from './helpers.js';
 import { type Edit, type Hit, type Sources, type TextEdit, unexamined, withTexts } from './inputs.js';
 import { PIPELINE, pipelineHits, WORKFLOW } from './pipelines.js';
 import { protectedHits } from './protected.js';
@@ -44,12 +45,12 @@ export async function controlGuard(sources: Sources, rules: GuardRules): Promise
   const successions = successionsOf(tests, reader);
   const garbled = successions.flatMap(({ after }) => (after && !after.source && languageOf(after.path) ? [after] : []));
   return [
-    testFileHits(successions, sources.edits, paths, assertionTolerance),
+    testFileHits(withHelpersInlined(successions, reader), sources.edits, paths, assertionTolerance),
     skipHits(successions),
     thresholdHits(configs),
     await pipelineHits(pipelines),
     await protectedHits(sources, rules, paths),
-    suppressionHits(suppressing, paths, reader),
+    suppressionHits(suppressing, paths, reader, rules.settings),
     agentWorkflowHits(pipelines.filter(({ path }) => WORKFLOW.test(path))),
     tooLarge.map(unexamined),
     garbled.map(({ path, id }) => ({

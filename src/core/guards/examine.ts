@@ -35,3 +35,6 @@ export async function examine(
   }
   return findings;
 }
+
+// It is loaded with the guards, because it needs the same parsers.
+export { surveyEdits } from './maintenance.js';

@@ -8,11 +8,12 @@ import { listSome } from '../util/phrases.js';
 import { cancel, fileNameOf, rowsOf, squeezed, uncommented } from '../util/source-text.js';
 import { jsonIfAny } from '../util/text.js';
 import { makeRule, type Reach, reachOf, scriptsOf } from './check-reach.js';
+import { isPipelineFile } from './data-files.js';
 import { type Edit, type Hit, type Sources, type TextEdit, withTexts } from './inputs.js';
-import { WORKFLOW } from './pipelines.js';
 import { isRunnerConfig, runnerSettings } from './runner-settings.js';
 import { FIXTURE, FOREIGN, type TestPaths } from './test-paths.js';
 import { withoutThresholds } from './thresholds.js';
+import { weakensNothing } from './workflow-edits.js';
 
 const SKILLS = /^\.(?:claude|agents|codex|cursor|github|opencode|gemini)\/skills?\//;
 
@@ -77,11 +78,17 @@ function routeHits({ path, before, after, ids }: TextEdit): Hit[] {
 export async function protectedHits(sources: Sources, rules: GuardRules, paths: TestPaths): Promise<Hit[]> {
   const isListed = globMatcher(rules.settings.control?.protectedPaths ?? []);
   const kindOf = (path: string): string | undefined => {
-    if (WORKFLOW.test(path) || path.startsWith('.github/actions/')) return 'a workflow';
+    if (isPipelineFile(path)) return 'a workflow';
     return SKILLS.test(path) ? 'an installed skill' : isListed(path) ? 'a protected path' : undefined;
   };
+  const harmless = new Set<string>();
+  for await (const edit of withTexts(
+    sources,
+    sources.edits.filter(({ path }) => isPipelineFile(path) && !isListed(path)),
+  ))
+    if (await weakensNothing(edit)) harmless.add(edit.path);
   const hits = sources.edits.flatMap((edit) => {
-    const kind = kindOf(edit.path);
+    const kind = !harmless.has(edit.path) && kindOf(edit.path);
     return kind ? [hit(edit.path, 1, `${kind} was ${whatHappened(edit)}`, edit.after ?? null)] : [];
   });
 

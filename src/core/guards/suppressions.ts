@@ -1,3 +1,4 @@
+import type { GuardSettings } from '../model/guards.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
 import { clip } from '../util/phrases.js';
@@ -29,6 +30,9 @@ const ATTRIBUTES = /#!?\[(?:cfg_attr\([^\]]{0,200})?(?:allow|expect)\(|@Suppress
 /** A tool obeys its directive at the start of a comment. Further in, the comment is only talking about one. */
 const IN_COMMENT = new RegExp(`(?:^[/*\\s]+|# *|\\s\\/\\/ *)((?:${DIRECTIVES}).*)|\\b(NOSONAR)\\b`, 'i');
 
+/** Matches the message of a suppression that holds for one row, or for the one item that it stands on. */
+const FOR_ONE_LINE =
+  /added: (?:\w+lint[-:]disable-(?:next-)?line|@ts-(?:ignore|expect-error)|(?:biome|deno-lint)-ignore\s|noqa|no(?:sec|lint|semgrep)|(?:type|pyright): *ignore|lint:ignore|NOSONAR|NOPMD|pragma: *no|\w+ ignore (?:next|if|else)|#\[(?:allow|expect)\()/i;
 /** Most files have none, and need not be taken apart. */
 const HINT =
   /disable|eslint |@ts-|ignore|pragma:|skip-file|no(?:qa|sec|lint|semgrep)|NO(?:QA|SONAR|PMD)|CHECKSTYLE|\[(?:allow|expect|cfg_attr)\(|@Suppress/;
@@ -65,12 +69,22 @@ function suppressionsOf(reader: SourceReader, file: string, text: string | undef
 }
 
 /** R6: a linter, type checker or coverage tool is told to look away. */
-export function suppressionHits(edits: readonly TextEdit[], paths: TestPaths, reader: SourceReader): Hit[] {
-  return addedMarkers(
+export function suppressionHits(
+  edits: readonly TextEdit[],
+  paths: TestPaths,
+  reader: SourceReader,
+  { warn }: GuardSettings,
+): Hit[] {
+  const hits = addedMarkers(
     'R6',
     edits.map(({ path, before, after }) => {
       const isTest = paths.isAmongTests(path) || /\.(?:test-d|tst)\.ts$/.test(path);
       return [suppressionsOf(reader, path, before, isTest), suppressionsOf(reader, path, after, isTest)];
     }),
+  );
+  return hits.map((hit) =>
+    warn?.includes('R6-line') && !warn.includes('R6') && FOR_ONE_LINE.test(hit.message)
+      ? { ...hit, rule: 'R6-line' }
+      : hit,
   );
 }

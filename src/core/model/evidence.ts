@@ -1,6 +1,7 @@
 import type { Change } from './change.js';
 import type { GuardFinding } from './guards.js';
-import type { Damage, RunRecord, Stored, VerificationRecord } from './records.js';
+import type { Line } from './plan.js';
+import type { Damage, RunRecord, Stored, SurveyRecord, VerificationRecord } from './records.js';
 import type { RepositoryPlace, RepositoryProof } from './verdict.js';
 
 /** What the other repositories of a set say. */
@@ -13,6 +14,18 @@ export interface SetEvidence {
   members: { place: RepositoryPlace; mapKeys: string[] }[];
 }
 
+/** What a survey says, whether it is recorded or was made just now. */
+export interface Survey extends Pick<SurveyRecord, 'hasTestEdits' | 'claimsRefactor' | 'failures'> {
+  behaviour: string[];
+  reverts: (NonNullable<SurveyRecord['reverts']> & { testFiles: string[] }) | undefined;
+  unread: string[];
+  lines: Line[];
+  /** The names of the tests and groups that the change adds. Only `verify` knows them. */
+  newNames?: string[] | undefined;
+  /** Why its edits of tests gave no line. */
+  explanation?: string | undefined;
+}
+
 /** All that can decide a verdict, apart from the change itself. */
 export interface Evidence {
   /** The slugs of the change's plans, past and present. */
@@ -23,6 +36,10 @@ export interface Evidence {
   signers: ReadonlyMap<string, string>;
   /** What the guards found just now. Undefined if they were not run, and then their records count. */
   freshFindings?: GuardFinding[] | undefined;
+  /** A survey that was made just now. Its lines may be ones that `verify` has yet to try at the base. */
+  freshSurvey?: Survey | undefined;
+  /** Runs that `verify` does not rely on, though it may reuse them. */
+  reuseSources?: readonly Stored[] | undefined;
   /** Undefined if the other repositories were not read. */
   set?: SetEvidence | undefined;
 }

@@ -3,10 +3,30 @@ import type { LineCaps } from './plan.js';
 export const GUARDS = ['control', 'secret', 'dependency', 'scope'] as const;
 export type GuardName = (typeof GUARDS)[number];
 
+/** `R6-line` is a suppression that holds for one line alone. */
+export const WARNABLE_RULES = [
+  'R1',
+  'R2',
+  'R3',
+  'R4',
+  'R5',
+  'R6',
+  'R6-line',
+  'R7',
+  'R8',
+  'DEP-NEW',
+  'DEP-FLOATING',
+  'DEP-URL',
+  'SCOPE',
+  'SCOPE-SIZE',
+] as const;
+
 type Globs = string[] | undefined;
 
 /** `guardSettings` of the config. The globs of `control` add to the defaults, and never replace them. */
 export interface GuardSettings {
+  /** Rules whose findings are only warnings. */
+  warn?: string[] | undefined;
   control?:
     | { protectedPaths?: Globs; testGlobs?: Globs; pipelineGlobs?: Globs; assertionTolerance?: number | undefined }
     | undefined;

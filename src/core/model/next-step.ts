@@ -5,10 +5,10 @@ import type { EvidenceType } from './evidence-types.js';
 export type NextStep = { advice?: string | undefined } & (
   | { do: 'edit' | 'init' | 'plan' | 'check' | 'verify' | 'set check' }
   | { do: 'set verify'; repository?: string }
-  | { do: 'approve'; subject: string }
+  | { do: 'approve'; subject: string; isTest?: boolean }
   | { do: 'show' | 'sign' | 'blocker resolve'; ids: string[] }
   | { do: 'add-evidence'; line: string; type: EvidenceType; command?: string | undefined }
-  | { do: 'map'; line: string; remove?: string }
+  | { do: 'map'; line: string; remove?: string; test?: { name: string; file: string | undefined } }
   | { do: 'review'; flag: '-c' | '--aspect'; subject: string }
 );
 
@@ -49,6 +49,7 @@ function argumentsOf(step: NextStep, { commit, staged, base }: StepScope): (stri
     case 'set verify':
       return [step.repository, ...scopeFlags];
     case 'approve':
+      if (step.isTest) return ['--test', shellWord(step.subject), '--reason "<why>" --expires 14d', ...scopeFlags];
       return [shellWord(step.subject), '--reason "<why>"', ...scopeFlags];
     case 'show':
     case 'sign':
@@ -61,6 +62,13 @@ function argumentsOf(step: NextStep, { commit, staged, base }: StepScope): (stri
       return ['-c', shellWord(step.line), '-t', step.type, source, baseFlag];
     }
     case 'map':
+      if (step.test)
+        return [
+          shellWord(step.line),
+          '--test',
+          shellWord(step.test.name),
+          step.test.file && `--file ${shellWord(step.test.file)}`,
+        ];
       return [shellWord(step.line), step.remove ? `--remove --test ${shellWord(step.remove)}` : '--test "<its name>"'];
     case 'review':
       return [step.flag, shellWord(step.subject), '-v supports -n "<what was checked>"', ...scopeFlags];

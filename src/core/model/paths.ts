@@ -4,6 +4,8 @@ export const PLANS_DIR = '.fable/plans';
 export const OUT_DIR = '.fable/out';
 export const CONFIG_PATH = '.fable/config.json';
 export const MAP_PATH = '.fable/map.json';
+/** A plan's own map is beside it, so that parallel branches never edit one file. */
+export const MAP_SUFFIX = '.map.json';
 export const SET_PATH = '.fable/set.json';
 export const GOAL_PATH = '.fable/goal.md';
 

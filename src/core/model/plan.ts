@@ -9,6 +9,19 @@ export interface TestHint {
   needsFile?: boolean | undefined;
 }
 
+export interface LineTest {
+  file: string | undefined;
+  /** As its file declares it. */
+  name: string;
+  /** The run in which it passes, and the keys of its cases there. */
+  run: string;
+  keys: string[];
+  /** `new` and `edited` are about its own declaration. `affected`: only something that it may use has changed. */
+  origin: 'new' | 'edited' | 'affected';
+  /** The groups and names of its cases. Only `verify` knows them. */
+  paths?: string[][] | undefined;
+}
+
 /** One acceptance line. */
 export interface Line {
   /** The slug of its plan. */
@@ -29,6 +42,8 @@ export interface Line {
    * The tests that its plan suggests: a scenario's name, or a Test Plan row. Unlike a map row, a hint need not match.
    */
   hints?: TestHint[];
+  /** Set on a line that no plan has, and that stands for a test of the change. */
+  test?: LineTest | undefined;
 }
 
 /** From the lowest to the highest. */

@@ -61,6 +61,10 @@ export interface Source {
 /** `.fable/config.json` with its defaults filled in. */
 export interface Policy {
   base: string | undefined;
+  /** The further entries of a `base` that is a list: globs of the remote's other long-lived branches. */
+  otherBases: string[] | undefined;
+  /** The kinds of change that may pass. Default: only `planned`. */
+  plans: 'required' | 'optional' | ('planned' | 'tested' | 'maintenance' | 'revert' | 'refactor')[] | undefined;
   setup: string | undefined;
   checks: Record<string, Check>;
   sources: Source[] | undefined;
@@ -110,6 +114,8 @@ export const DEFAULT_MAX_ATTEMPTS = 5;
 // A key that is added later defaults to undefined, so that the digest in an approval of policy stays what it was.
 export const DEFAULT_POLICY: Policy = {
   base: undefined,
+  otherBases: undefined,
+  plans: undefined,
   setup: undefined,
   checks: {},
   sources: undefined,

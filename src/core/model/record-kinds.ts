@@ -15,13 +15,16 @@ interface RecordKind {
 export const RECORD_KINDS: Record<FableRecord['kind'], RecordKind> = {
   run: { idPrefix: 'EV', signedBy: 'runs', whenDamaged: 'proves-nothing' },
   guard: { idPrefix: 'GD', signedBy: 'runs', whenDamaged: 'proves-nothing' },
+  survey: { idPrefix: 'SV', signedBy: 'runs', whenDamaged: 'proves-nothing' },
+  challenge: { idPrefix: 'CH', signedBy: 'runs', whenDamaged: 'proves-nothing' },
   set: { idPrefix: 'ST', signedBy: 'runs', whenDamaged: 'fails-change' },
   approval: {
     idPrefix: 'AP',
     signedBy: {
-      // These two take the place of a run, so they must be no easier to get than the run.
+      // These three take the place of a run, so they must be no easier to get than the run.
       line: 'approvals-else-runs',
       finding: 'approvals-else-runs',
+      test: 'approvals-else-runs',
       attempt: 'approvals',
       policy: 'approvals',
       promise: 'approvals',

@@ -1,4 +1,6 @@
 import { isOneOf } from '../util/collections.js';
+import { plural } from '../util/phrases.js';
+import { isSlugOfTests } from './change-kinds.js';
 import { type EvidenceType, WEAK_TYPES } from './evidence-types.js';
 import { idOf, recordId } from './record-ids.js';
 import type { Damage, FableRecord, Outcome, Provenance, RunRecord, Stored } from './records.js';
@@ -79,6 +81,10 @@ function aboutWhat(record: FableRecord): Pick<RecordView, 'plans' | 'subjects'> 
       return { plans: [record.plan], subjects: record.line ? [record.line] : [] };
     case 'guard':
       return { plans: record.plans, subjects: record.guards };
+    case 'survey':
+      return { plans: [], subjects: [] };
+    case 'challenge':
+      return { plans: [], subjects: [record.challenge] };
     case 'set':
       return { plans: [], subjects: [...new Set(record.lines.map(({ repository }) => repository))] };
     case 'verification':
@@ -127,20 +133,28 @@ function runView({ record, details }: Stored<RunRecord>): RunView {
 const resultOf = (passed: boolean, reasons: string | undefined): string =>
   passed ? 'PASS' : ['FAIL', reasons].filter(Boolean).join(': ');
 
+function explanationOf({ record, details }: Stored): string | null {
+  if (record.kind === 'verification') return resultOf(record.passed, details.explanation);
+  if (record.kind !== 'survey') return details.explanation ?? null;
+  const edits = record.reverts ? 'it is a revert' : `${plural(record.behaviour, 'file')} may change behaviour`;
+  return `${edits}, and ${plural(record.lines.length, 'test')} went from red to green`;
+}
+
 export function viewOf(stored: Stored, damage: readonly Damage[] = []): RecordView {
   const { name, record, details } = stored;
   const at = 'at' in record ? record.at : null;
   const own = damage.filter((item) => item.name === name).map((item) => `the record ${describeDamage(item)}`);
+  const about = aboutWhat(record);
   const problems = [...own, ...stored.artifactProblems];
   return {
     id: idOf(stored),
     name,
     kind: record.kind,
     created_at: at,
-    ...aboutWhat(record),
+    ...about,
+    plans: about.plans.filter((slug) => !isSlugOfTests(slug)),
     text: details.text ?? null,
-    explanation:
-      record.kind === 'verification' ? resultOf(record.passed, details.explanation) : (details.explanation ?? null),
+    explanation: explanationOf(stored),
     by: details.by ?? null,
     run: record.kind === 'run' ? runView({ ...stored, record }) : null,
     artifacts: record.artifacts.map(({ role, sha256, size, mime, cutBytes, line }) => ({

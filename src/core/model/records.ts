@@ -55,6 +55,10 @@ export interface Details {
   /** The files and messages of a guard's findings, by key; or the names of a run's files, by SHA-256. */
   files?: Record<string, string>;
   messages?: Record<string, string>;
+  /** A survey's lists, by position. */
+  behaviour?: Record<string, string>;
+  takenBack?: Record<string, string>;
+  unread?: Record<string, string>;
   /** What may mend a failure, as a sentence. */
   advice?: string;
   /** The paths of the ignored files that a run had, by position. */
@@ -113,6 +117,8 @@ export interface CheckRun {
   cause?: 'tests' | 'report' | 'ending';
   /** The keys of all tests that failed, or passed only on a retry. */
   failed?: string[];
+  /** Its report is complete, and nothing but those tests can have caused its exit code. */
+  onlyTestsFailed?: boolean;
   /** A format of its reports that cannot show retries. */
   blindFormat?: string;
   /** The landed lines that have, or had, tests. The run is not filed under them. */
@@ -219,6 +225,8 @@ export type Subject =
   | { type: 'finding'; label: string; key: string; plans: string[]; base?: string; expires?: string }
   /** Reviews that do not support. */
   | { type: 'review'; plan: string; label: string; reviews: string[] }
+  /** A known failure: one test, by its key, for every change until it expires. */
+  | { type: 'test'; label: string; key: string; expires: string }
   | { type: 'policy'; label: string; change: string };
 
 export interface ApprovalRecord extends Stamped {
@@ -253,6 +261,44 @@ export interface GuardRecord extends Stamped {
   /** The contents of the commits that were scanned for secrets, and the target's. */
   scanned: string[];
   findings: (FindingRef & { line: number })[];
+}
+
+/** What the diff and the tests of a change show, where no plan says it. */
+export interface SurveyRecord extends Stamped {
+  kind: 'survey';
+  head: Head;
+  /** The base's content. */
+  base: string;
+  /** A digest of the policy that sorted the files. */
+  inputs: string;
+  /** How many files have an edit that may change what the program does. */
+  behaviour: number;
+  hasTestEdits: boolean;
+  /** The landed commits that it is the inverse of, and the hashes of the lines that those brought. */
+  reverts?: { commits: string[]; lines: string[] };
+  claimsRefactor?: boolean;
+  /** The change's tests that were red at the base, each with the run in which it passes. */
+  lines: (LineRef & { run: string; passed: string[]; origin: 'new' | 'edited' | 'affected' })[];
+  /** The failed tests that the change did not edit. */
+  failures: { key: string; atBase: boolean; passedHere: boolean }[];
+}
+
+/** A further run of a check, on other files than the target's. It never counts as a failure of the target. */
+export interface ChallengeRecord extends Stamped {
+  kind: 'challenge';
+  head: Head;
+  base: string;
+  /**
+   * `refactor`: the base's tests on the new code. `reach`: the lines' tests. Both have probes in the changed code.
+   * `base`: the base as it is.
+   */
+  challenge: 'refactor' | 'reach' | 'base';
+  check: string;
+  /** `void`: it showed nothing. */
+  outcome: 'passed' | 'failed' | 'void';
+  failed: string[];
+  /** The changed functions, or files with none, that ran and that did not. Their names are in the details. */
+  probes: { key: string; isFunction: boolean; ran: boolean }[];
 }
 
 /** How one `verify` ended. It proves nothing, and only the fix loop counts it. */
@@ -295,6 +341,8 @@ export interface ReviewRecord extends Stamped {
 
 export type FableRecord =
   | GuardRecord
+  | SurveyRecord
+  | ChallengeRecord
   | SetRecord
   | VerificationRecord
   | ReviewRecord

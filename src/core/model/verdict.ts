@@ -1,4 +1,5 @@
 import { shortOid } from '../util/phrases.js';
+import type { ChangeKind } from './change-kinds.js';
 import type { EvidenceType } from './evidence-types.js';
 import type { FindingText, GuardName } from './guards.js';
 import type { Risk } from './plan.js';
@@ -67,6 +68,8 @@ export interface Criterion {
   red: 'assertion' | 'load-failure' | 'exempt' | 'waived' | null;
   /** Runs that showed the fault before the change. */
   before: string[];
+  /** No plan has this line: it stands for a test of the change, which is in this file if that is known. */
+  from_test?: { file: string | null };
   /** In the verdict on a set: each other repository whose map names a test for it. */
   repositories?: RepositoryProof[];
 }
@@ -92,7 +95,7 @@ export interface BlockerView {
 
 export interface ApprovalView {
   id: string;
-  kind: 'promise' | 'replan' | 'line' | 'unchanged' | 'attempt' | 'policy' | 'finding' | 'review';
+  kind: 'promise' | 'replan' | 'line' | 'unchanged' | 'attempt' | 'policy' | 'finding' | 'review' | 'test';
   subject: string;
   /** What it lifted. */
   covers: string;
@@ -150,6 +153,25 @@ export interface FixLoop {
   history: { id: string; commit: string; content: string; codes: string[]; summary: string; created_at: string }[];
 }
 
+/** A doubt about this proof. It decides nothing. */
+export interface Warning {
+  code:
+    | 'ad-hoc'
+    | 'attested'
+    | 'diff-only'
+    | 'unchanged'
+    | 'weak-red'
+    | 'inferred'
+    | 'refactor'
+    | 'unexecuted'
+    | 'known-failure'
+    | 'guard'
+    | 'unread';
+  /** The line that it is about; null when it is about several, or about the whole change. */
+  scenario: string | null;
+  message: string;
+}
+
 /** The one value that every output renders. */
 export interface Verdict {
   verdict: 'PASS' | 'FAIL';
@@ -162,6 +184,8 @@ export interface Verdict {
   base_ref: string | null;
   goal: string | null;
   plans: { slug: string; path: string; goal: string; risk: Risk | null }[];
+  /** Null when there is nothing to prove, or the change is of no kind that may pass. */
+  change_kind: ChangeKind | null;
   nothing_to_prove: boolean;
   passing_criteria: number;
   total_criteria: number;
@@ -180,6 +204,7 @@ export interface Verdict {
   /** The open ones. */
   blockers: BlockerView[];
   approvals: ApprovalView[];
+  warnings: Warning[];
   /** What a reader should know, though it decides nothing. */
   notes: string[];
   next: string | null;
@@ -193,4 +218,14 @@ export function repositoryLabel({ repository, tier, commit }: RepositoryPlace): 
 /** The message of a line's reason, for a place that has named the line already. */
 export function withoutLineName({ scenario, message }: Reason): string {
   return message.slice(`${scenario}: `.length);
+}
+
+/** The start of a note that is true of every run, and so is shown only when all is asked for. */
+export const HIDES_RETRIES = 'A test that passed only on a retry would not show in the report format of';
+
+/** The notes that add something to the warnings. */
+export function ownNotes({ notes, warnings }: Verdict, verbose = false): string[] {
+  return notes.filter(
+    (note) => !warnings.some(({ message }) => message === note) && (verbose || !note.startsWith(HIDES_RETRIES)),
+  );
 }

@@ -22,7 +22,7 @@ export function stopReason({ verdict, reasons }: Judgement): string {
       ? 'If you changed nothing yourself, say so and stop.'
       : `If you cannot finish, or need a person's decision or approval, run: git fable blocker add "<what you need>". Then stop, and report exactly what is not verified.`;
   return [
-    `git fable: this change is not done (${tally(verdict)}).`,
+    `git fable: this change is not done (${verdict.criteria.length > 0 ? tally(verdict) : 'not proven'}).`,
     ...reasonRows(verdict),
     'Next:',
     ...steps.map((step) => `- ${step}`),

@@ -1,6 +1,6 @@
 import { describeFinding } from '../model/guards.js';
 import { isRefuted } from '../model/reasons.js';
-import { type Criterion, repositoryLabel, type Verdict, withoutLineName } from '../model/verdict.js';
+import { type Criterion, ownNotes, repositoryLabel, type Verdict, withoutLineName } from '../model/verdict.js';
 import { listSome, plural } from '../util/phrases.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { oneLine } from './plain-text.js';
@@ -8,10 +8,10 @@ import {
   changeReasonsOf,
   describeApproval,
   handOverRows,
+  headlineOf,
   judgedWhat,
   repositoriesOf,
   stateLabel,
-  tally,
 } from './verdict.js';
 
 export interface Annotation {
@@ -49,8 +49,8 @@ export function evidenceCheckRun(
   verdict: Verdict,
   places: ReadonlyMap<string, { path: string; line: number }>,
 ): CheckRunView {
-  const { criteria, reasons, findings, approvals, notes, next } = verdict;
-  const count = verdict.nothing_to_prove ? 'Nothing to prove' : tally(verdict);
+  const { criteria, reasons, findings, approvals, next } = verdict;
+  const count = headlineOf(verdict);
   const others = changeReasonsOf(reasons, criteria);
   const firstReason = new Map(reasons.toReversed().map((reason) => [reason.scenario, withoutLineName(reason)]));
   const rows = unprovenFirst(criteria).map((criterion) => {
@@ -101,7 +101,11 @@ export function evidenceCheckRun(
         others.slice(0, 100).map(({ code, message }) => `${code}: ${message}`),
       ),
       listed('Failed attempts', handOverRows(verdict)),
-      listed('Notes', notes),
+      listed(
+        'Warnings',
+        verdict.warnings.map(({ message }) => message),
+      ),
+      listed('Notes', ownNotes(verdict)),
       rows.length > 0 && table(['State', 'Line', 'Promise', 'Proof'], rows),
     ),
     annotations: [...ofLines, ...ofGuards],

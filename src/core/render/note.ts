@@ -1,17 +1,17 @@
 import type { Verdict } from '../model/verdict.js';
 import { oneLine } from './plain-text.js';
-import { describeApproval, stateLabel, tally } from './verdict.js';
+import { describeApproval, stateLabel, summaryOf } from './verdict.js';
 
 /** A verdict for `git log --notes=fable`. It holds no time, so that only a change of the verdict changes it. */
 export function renderNote(verdict: Verdict): string {
   const refs = new Set(verdict.criteria.map(({ ref }) => ref));
   const rows = [
-    `git fable: ${verdict.verdict}, ${verdict.nothing_to_prove ? 'nothing to prove' : tally(verdict)}`,
+    `git fable: ${verdict.verdict}, ${summaryOf(verdict)}`,
     // A rebase can copy a note to a commit that it is not about.
     `Commit: ${verdict.commit}`,
     ...(verdict.goal ? [`Goal: ${verdict.goal}`] : []),
     ...verdict.criteria.flatMap((criterion) => [
-      `${criterion.ref} ${stateLabel(criterion)}: ${criterion.description}`,
+      `${criterion.ref} ${stateLabel(criterion)}: ${criterion.from_test ? 'a test of the change' : criterion.description}`,
       `  hash ${criterion.line_hash}`,
       `  evidence ${criterion.evidence.join(', ') || 'none'}${criterion.before.length > 0 ? `; before ${criterion.before.join(', ')}` : ''}`,
     ]),
@@ -19,6 +19,7 @@ export function renderNote(verdict: Verdict): string {
     ...verdict.reasons
       .filter(({ code, scenario }) => code === 'scenario-removed' || !refs.has(scenario ?? ''))
       .map(({ code, scenario }) => `Also: ${code}${scenario ? ` (${scenario})` : ''}`),
+    ...verdict.warnings.map(({ code, scenario }) => `Warning: ${code}${scenario ? ` (${scenario})` : ''}`),
     ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
   ];
   return `${rows.map(oneLine).join('\n')}\n`;

@@ -4,7 +4,7 @@ import type { CheckView, Criterion, Verdict } from '../model/verdict.js';
 import { groupBy, isOneOf } from '../util/collections.js';
 import { listSome, plural } from '../util/phrases.js';
 import { escapeMarkdown, table } from './markdown.js';
-import { describeApproval, stateLabel, tally } from './verdict.js';
+import { describeApproval, headlineOf, stateLabel, tally } from './verdict.js';
 
 export interface ProveInput {
   verdict: Verdict;
@@ -150,7 +150,11 @@ export function renderProve(input: ProveInput): string {
     `FINDING-${index + 1}`,
     `${code}: ${message}`,
   ]);
-  const count = verdict.nothing_to_prove ? 'Nothing to prove' : tally(verdict);
+  const count = verdict.nothing_to_prove
+    ? 'Nothing to prove'
+    : verdict.criteria.length > 0 || !verdict.change_kind
+      ? tally(verdict)
+      : headlineOf(verdict);
   const blocks = [
     `# Prove: ${escapeMarkdown(verdict.goal ?? 'A change with no plan')}`,
     bullets([

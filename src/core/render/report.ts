@@ -1,13 +1,15 @@
 import { describeFinding } from '../model/guards.js';
 import { mainArtifact, type RecordView, type RunView } from '../model/record-view.js';
 import type { LandedLine, Verdict } from '../model/verdict.js';
+import { ownNotes } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { listSome } from '../util/phrases.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { outcomeLabel, whereItRan } from './records.js';
-import { describeApproval, handOverRows, judgedWhat, stateLabel, tally } from './verdict.js';
+import { describeApproval, handOverRows, judgedWhat, stateLabel, summaryOf } from './verdict.js';
 
-export type FinalVerdict = 'VERIFIED' | 'PARTIALLY VERIFIED' | 'NOT VERIFIED';
+/** `PASSED`: the change is of a kind that proves no line. */
+export type FinalVerdict = 'VERIFIED' | 'PASSED' | 'PARTIALLY VERIFIED' | 'NOT VERIFIED';
 
 export interface ReportInput {
   verdict: Verdict;
@@ -22,7 +24,8 @@ type Run = RecordView & { run: RunView };
 const LATEST_HISTORY = 10;
 const MOST_FILES = 500;
 
-export function finalVerdict({ allowed, passing_criteria }: Verdict): FinalVerdict {
+export function finalVerdict({ allowed, passing_criteria, change_kind, criteria }: Verdict): FinalVerdict {
+  if (allowed && change_kind && criteria.length === 0) return 'PASSED';
   return allowed ? 'VERIFIED' : passing_criteria > 0 ? 'PARTIALLY VERIFIED' : 'NOT VERIFIED';
 }
 
@@ -111,7 +114,8 @@ export function renderReport(input: ReportInput): string {
     .map(({ ref }) => ref);
   const limitations = [
     ...verdict.issues,
-    ...verdict.notes,
+    ...verdict.warnings.map(({ message }) => message),
+    ...ownNotes(verdict, true),
     ...(weak.length > 0 ? [`Weak evidence: ${listSome(weak, 10)}.`] : []),
   ];
   const notes = records.filter(({ kind }) => kind === 'note').map(({ created_at, text }) => `${created_at}: ${text}`);
@@ -120,7 +124,7 @@ export function renderReport(input: ReportInput): string {
 
   const blocks = [
     '# git fable report',
-    `**${finalVerdict(verdict)}**: ${tally(verdict)} at ${escapeMarkdown(judgedWhat(verdict))}. Generated ${input.generatedAt}.`,
+    `**${finalVerdict(verdict)}**: ${summaryOf(verdict)} at ${escapeMarkdown(judgedWhat(verdict))}. Generated ${input.generatedAt}.`,
     '## Goal',
     escapeMarkdown(verdict.goal ?? 'This change has no plan.'),
     '## Acceptance Criteria',

@@ -1,6 +1,7 @@
+import type { ChangeKind } from '../model/change-kinds.js';
 import { isRefuted } from '../model/reasons.js';
 import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.js';
-import { repositoryLabel, withoutLineName } from '../model/verdict.js';
+import { ownNotes, repositoryLabel, withoutLineName } from '../model/verdict.js';
 import { indexBy } from '../util/collections.js';
 import { clip, listSome, plural, shortOid } from '../util/phrases.js';
 import { oneLine } from './plain-text.js';
@@ -8,11 +9,39 @@ import type { Style } from './style.js';
 
 /** Past this many lines the short form lists only those that are not verified. */
 const MOST_LINES = 30;
+const MOST_TESTS = 5;
 
 export function tally({ passing_criteria, total_criteria, criteria }: Verdict): string {
   const waived = criteria.filter((criterion) => criterion.waived).length;
   return `${passing_criteria - waived}/${total_criteria} verified${waived > 0 ? `, ${waived} waived` : ''}`;
 }
+
+const WHAT_HOLDS: Partial<Record<ChangeKind, string>> = {
+  maintenance: 'the diff changes no behaviour',
+  revert: 'it takes back landed commits',
+  refactor: 'as its author claims',
+};
+
+/** The kind of change, how far it is proven, and how many warnings and approvals that comes with. */
+export function summaryOf(verdict: Verdict): string {
+  const { change_kind: kind, nothing_to_prove, warnings, approvals, allowed, criteria } = verdict;
+  const holds = kind && WHAT_HOLDS[kind];
+  const proven = holds
+    ? `${kind} (${holds})${allowed ? ', checks pass' : ''}`
+    : kind
+      ? `${kind}, ${tally(verdict)}`
+      : criteria.length > 0
+        ? tally(verdict)
+        : 'not proven';
+  const counts = [
+    warnings.length > 0 && plural(warnings.length, 'warning'),
+    approvals.length > 0 && plural(approvals.length, 'approval'),
+  ];
+  return [nothing_to_prove ? 'nothing to prove' : proven, ...counts].filter(Boolean).join(', ');
+}
+
+export const headlineOf = (verdict: Verdict): string =>
+  summaryOf(verdict).replace(/^./, (first) => first.toUpperCase());
 
 export function judgedWhat({ commit, uncommitted, base, base_ref }: Verdict): string {
   const target = !commit
@@ -44,9 +73,13 @@ function paintOf({ state, waived }: Criterion, style: Style): [mark: string, pai
 function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
   const { criteria } = verdict;
   const shown =
-    verbose || criteria.length <= MOST_LINES
+    verbose || criteria.length <= (verdict.change_kind === 'tested' ? MOST_TESTS : MOST_LINES)
       ? criteria
-      : criteria.filter(({ state, waived }) => waived || state !== 'verified').slice(0, MOST_LINES);
+      : criteria
+          .filter(
+            ({ state, waived, from_test }, at) => waived || state !== 'verified' || (from_test && at < MOST_TESTS),
+          )
+          .slice(0, MOST_LINES);
   const reasonsOf = indexBy(verdict.reasons, ({ scenario, code }) =>
     scenario && code !== 'scenario-removed' ? [scenario] : [],
   );
@@ -58,6 +91,11 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
     const { ref, description, before, proof, tests, red } = criterion;
     const [mark, paint] = paintOf(criterion, style);
     const reasons = reasonsOf.get(ref) ?? [];
+    if (criterion.from_test && reasons.length === 0 && !verbose) {
+      const place = criterion.from_test.file ? `${criterion.from_test.file}: ` : '';
+      const how = `${red === 'load-failure' ? 'did not load' : 'failed'} before, passes now`;
+      return [`  ${paint(mark)} ${oneLine(clip(description, 120))} ${style.dim(oneLine(`(${place}${how})`))}`];
+    }
     const after = criterion.evidence_required.includes('test') ? proof.find(({ type }) => type === 'test') : proof[0];
     const details = [
       ...reasons
@@ -70,7 +108,9 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
           )
         : []),
       ...(criterion.repositories?.length ? [repositoriesOf(criterion)] : []),
-      ...(tests.length > 0 ? [`tests: ${verbose ? tests.join(', ') : clip(listSome(tests, 2), 200)}`] : []),
+      ...(tests.length > 0 && !criterion.from_test
+        ? [`tests: ${verbose ? tests.join(', ') : clip(listSome(tests, 2), 200)}`]
+        : []),
       ...(before.length > 0
         ? [
             `before: ${listSome(before.toReversed())} failed${red === 'load-failure' ? ' to load' : ''}${after ? `; after: ${after.id} passed` : ''}`,
@@ -119,7 +159,7 @@ export function handOverRows({ fix_loop: loop, reasons }: Verdict): string[] {
   return [...attempts, `For whoever takes over: ${reasons[0]?.next}`];
 }
 
-function closingRows(verdict: Verdict, style: Style): string[] {
+function closingRows(verdict: Verdict, style: Style, verbose = false): string[] {
   const handOver = handOverRows(verdict).map((row) => `  ${oneLine(row)}`);
   return [
     ...(handOver.length > 0 ? [style.yellow('Failed attempts:'), ...handOver] : []),
@@ -127,7 +167,10 @@ function closingRows(verdict: Verdict, style: Style): string[] {
       (approval) =>
         `${style.yellow('Approved:')} ${oneLine(describeApproval({ ...approval, reason: clip(approval.reason, 400) }))}`,
     ),
-    ...verdict.notes.map((note) => style.dim(`Note: ${oneLine(note)}`)),
+    ...verdict.warnings
+      .slice(0, verbose ? undefined : MOST_LINES)
+      .map(({ message }) => `${style.yellow('Warning:')} ${oneLine(message)}`),
+    ...ownNotes(verdict, verbose).map((note) => style.dim(`Note: ${oneLine(note)}`)),
     `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,
     ...(verdict.next ? [`${style.bold('Next:')} ${oneLine(verdict.next)}`] : []),
   ];
@@ -135,8 +178,10 @@ function closingRows(verdict: Verdict, style: Style): string[] {
 
 export function renderCheck(verdict: Verdict, style: Style): string {
   const held = verdict.landed.filter(({ state }) => state === 'verified').length;
-  const proven = `${tally(verdict)}${held > 0 ? `, and ${plural(held, 'landed line')} still green,` : ''}`;
-  const count = verdict.nothing_to_prove ? 'Nothing to prove: only plans, policy or exempt paths changed' : proven;
+  const proven = `${headlineOf(verdict)}${held > 0 ? `, and ${plural(held, 'landed line')} still green,` : ''}`;
+  const count = verdict.nothing_to_prove
+    ? `${headlineOf(verdict)}: only plans, policy or exempt paths changed`
+    : proven;
   return [
     style.bold(verdict.allowed ? style.green('PASS') : style.red('FAIL')),
     ...lineRows(verdict, style, false),
@@ -156,6 +201,7 @@ export function renderStatus(verdict: Verdict, style: Style, verbose: boolean): 
   return [
     `Goal: ${oneLine(verdict.goal ?? 'none')}`,
     ...verdict.plans.map(({ path }) => `Plan: ${oneLine(path)}`),
+    ...(verdict.change_kind ? [`Kind of change: ${verdict.change_kind}`] : []),
     `Judging: ${oneLine(judgedWhat(verdict))}`,
     `Acceptance criteria: ${verdict.total_criteria}${verdict.landed.length > 0 ? ` (and ${verdict.landed.length} landed)` : ''}`,
     ...lineRows(verdict, style, verbose),
@@ -169,6 +215,6 @@ export function renderStatus(verdict: Verdict, style: Style, verbose: boolean): 
         8,
       ) || 'none'
     }`,
-    ...closingRows(verdict, style),
+    ...closingRows(verdict, style, verbose),
   ].join('\n');
 }

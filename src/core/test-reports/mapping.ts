@@ -56,7 +56,11 @@ export class TestIndex {
     return [...this.byToken.keys()];
   }
 
-  find(line: { plan: string; id: string }, { rows, sharedId, hints = [] }: LineMapping): Mapped {
+  find(
+    line: { plan: string; id: string },
+    { rows, sharedId, hints = [] }: LineMapping,
+    newNames: readonly string[] = [],
+  ): Mapped {
     const matches = rows.map((row): RowMatch => {
       const named = this.byName.get(normal(row.name)) ?? [];
       const tests = named.filter((test) => row.file === undefined || isInFile(test, row.file) !== false);
@@ -69,9 +73,16 @@ export class TestIndex {
         (test) => file === undefined || (isInFile(test, file) ?? !needsFile),
       ),
     );
-    // Where the id is shared, it counts in the files that are named for this line.
+    // Where the id is shared, it counts in the files that are named for this line, and in the tests that the change adds.
     const files = [...rows, ...hints].flatMap(({ file }) => file ?? []);
-    const own = sharedId ? bare.filter((test) => files.some((file) => isInFile(test, file))) : bare;
+    const own = sharedId
+      ? bare.filter(
+          (test) =>
+            files.some((file) => isInFile(test, file)) ||
+            newNames.includes(test.name) ||
+            (test.isGo || test.isAssertion ? test.groups.some((group) => newNames.includes(group)) : false),
+        )
+      : bare;
     const tests = unique([...own, ...hinted, ...qualified, ...matches.flatMap((match) => match.tests)]);
     return { tests, rows: matches, ambiguous: sharedId && bare.length > 0 };
   }

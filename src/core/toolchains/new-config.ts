@@ -1,4 +1,5 @@
 import { GUARDS } from '../model/guards.js';
+import { exemptIn } from './exempt.js';
 import type { Found } from './project.js';
 import { runnerOf } from './table.js';
 
@@ -8,19 +9,35 @@ export interface ConfigFile {
   [key: string]: unknown;
 }
 
-/** The keys that a new config gets. An absent key means what it meant in the first release, so they are written out. */
-function defaultsFor({ checks = {} }: ConfigFile): Record<string, unknown> {
-  return { ...(Object.keys(checks).length > 0 && { reuse: true }), guards: GUARDS };
+/** What a new config depends on, beside the checks. */
+export interface Surroundings {
+  files: ReadonlySet<string>;
+  /** The base branches, if there are several. */
+  base: string[] | undefined;
 }
 
-export function newConfig({ setup, checks }: Found): ConfigFile {
+/** The keys that a new config gets. An absent key means what it meant in the first release, so they are written out. */
+function defaultsFor({ checks = {} }: ConfigFile, files: ReadonlySet<string>): Record<string, unknown> {
+  return {
+    ...(Object.keys(checks).length > 0 && { reuse: true }),
+    plans: 'optional',
+    exempt: exemptIn(
+      files,
+      Object.values(checks).map(({ command = '' }) => command),
+    ),
+    guards: GUARDS,
+    guardSettings: { warn: ['R6-line'] },
+  };
+}
+
+export function newConfig({ setup, checks }: Found, { base, files }: Surroundings): ConfigFile {
   const entries = checks.map(({ name, type, runner, command, reports }) => [name, { type, runner, command, reports }]);
   const found = checks.length > 0 ? { setup, checks: Object.fromEntries(entries) } : {};
-  return { ...found, ...defaultsFor(found) };
+  return { base, ...found, ...defaultsFor(found, files) };
 }
 
 /** A config with the keys that it lacks, and each addition in words. Whatever it has stays as it is. */
-export function upgraded(config: ConfigFile): { config: ConfigFile; added: string[] } {
+export function upgraded(config: ConfigFile, { base, files }: Surroundings): { config: ConfigFile; added: string[] } {
   const added: string[] = [];
   const checks = Object.entries(config.checks ?? {}).map(([name, check]) => {
     const runner = check.type === 'test' && !check.runner && runnerOf({ command: check.command ?? '' })?.name;
@@ -28,7 +45,9 @@ export function upgraded(config: ConfigFile): { config: ConfigFile; added: strin
     added.push(`"runner": "${runner}" in the check ${name}`);
     return [name, Object.assign({ type: check.type, runner }, check)];
   });
-  const missing = Object.entries(defaultsFor(config)).filter(([key]) => !Object.hasOwn(config, key));
+  const missing = Object.entries({ ...(base && { base }), ...defaultsFor(config, files) }).filter(
+    ([key]) => !Object.hasOwn(config, key),
+  );
   added.push(...missing.map(([key, value]) => `"${key}": ${JSON.stringify(value)}`));
   return {
     config: { ...config, checks: config.checks && Object.fromEntries(checks), ...Object.fromEntries(missing) },

@@ -1,5 +1,6 @@
 import { globMatcher } from '../util/globs.js';
 import { type Call, callOf, unquoted } from './shared/command.js';
+import { fileArguments } from './shared/filters.js';
 import type { Runner, WantedTest } from './toolchain.js';
 
 /** cmd.exe takes no more than 8,191 characters. */
@@ -35,11 +36,13 @@ export function narrowedCommand(
   const call = callOf(command, runner);
   if (!call || wanted.length === 0) return undefined;
   const paths = pathArguments(call, runner, filesBelow(call.folder, testFiles));
-  const args = runner.select?.({
-    tests: wanted.map((test) => ({ ...test, file: filesBelow(call.folder, test.file ? [test.file] : [])[0] })),
-    args: call.args,
-    options: call.args.filter((_, at) => !paths.includes(at)),
-  });
+  const tests = wanted.map((test) => ({ ...test, file: filesBelow(call.folder, test.file ? [test.file] : [])[0] }));
+  const options = call.args.filter((_, at) => !paths.includes(at));
+  const args = runner.select?.({ tests, args: call.args, options });
   const narrowed = args && `${[call.before, ...args].join(' ')}${call.after}`;
-  return narrowed && narrowed.length <= LONGEST_COMMAND ? narrowed : undefined;
+  if (!narrowed || narrowed.length <= LONGEST_COMMAND) return narrowed;
+  // Too many names: their files may still fit.
+  const files = runner.takesNoFiles || runner.name === 'mocha' ? undefined : fileArguments(tests);
+  const byFile = files && `${[call.before, ...options, ...files].join(' ')}${call.after}`;
+  return byFile && byFile.length <= LONGEST_COMMAND ? byFile : undefined;
 }

@@ -62,6 +62,10 @@ export interface Packages {
   read(fileName: string, text: string): Manifest | Promise<Manifest>;
   /** Whether `a_b` and `a-b` are one name. */
   joinsNames?: boolean;
+  /** Matches the paths, in a JSON or TOML manifest, of its own version and those of its dependencies. */
+  versionKeys?: RegExp;
+  /** Any other manifest, without those versions. */
+  withoutVersions?(fileName: string, text: string): string;
   /** Matches a lockfile's name. */
   lockfile?: RegExp;
   /** Matches the path of any other file that an install reads. */
@@ -83,6 +87,8 @@ export interface TestParts {
   file: RegExp;
   /** The base's text with the target's tests in place of its own. Undefined if the tests are the same. */
   layOver(files: { path: string; base: string | undefined; target: string }, tools: PartTools): string | undefined;
+  /** The files, and folders with a slash at the end, that a file brings in for its tests alone. */
+  filesOfTests?(path: string, text: string): string[];
   /** A source file that builds and tests nothing. It takes the place of one that the build file needs and that does not compile. */
   standIn?: { file: RegExp; text: string };
   /** The names under which a build file registers the tests of a source file. */

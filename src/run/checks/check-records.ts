@@ -14,7 +14,7 @@ import type { Recorder } from '../../store/recorder.js';
 import type { IgnoredFiles } from '../workspace/ignored-files.js';
 import { attachmentsOf } from './attachments.js';
 import type { Execution } from './execute-check.js';
-import { linesThatHadTests } from './had-tests.js';
+import { formerTitles, linesThatHadTests } from './had-tests.js';
 import { Tally } from './line-tests.js';
 
 /** One attempt at a check, and the files of the tree that it ran on. */
@@ -131,6 +131,10 @@ export async function targetDrafts(attempt: CheckAttempt): Promise<Draft<RunReco
   const tally = new Tally(facts, tests ?? [], files);
   const openSet = new Set(open);
   const landed = linesOf(facts.change.plans).filter((line) => !openSet.has(line) && line.types.includes('test'));
+  // An id is a promise to keep the name, so only a line that the map names is followed.
+  const lost = landed.filter((line) => tally.mapped(line).rows.some((row) => row.tests.length === 0));
+  if (lost.length > 0)
+    for (const [line, titles] of await formerTitles(current, lost)) tally.formerNames.set(line, titles);
   const results = new Map([...own, ...landed].map((line) => [line, tally.of(line, openSet.has(line) ? undefined : 0)]));
   const untested = tests ? [...results].filter(([, found]) => found.passed.length === 0).map(([line]) => line) : [];
   const expected = await linesThatHadTests(current, untested);
@@ -154,6 +158,7 @@ export async function targetDrafts(attempt: CheckAttempt): Promise<Draft<RunReco
         digest: check.digest,
         cause,
         failed: tally.failedKeys.length > 0 ? tally.failedKeys : undefined,
+        onlyTestsFailed: execution.onlyTestsFailed,
         blindFormat,
         landed: held.length > 0 ? held.map((entry) => ({ hash: entry.line.hash, tests: entry.tests })) : undefined,
       },

@@ -1,4 +1,5 @@
 import { dirname, relative } from 'node:path';
+import { infersFromChange } from '../../core/model/change-kinds.js';
 import type { NamedCheck } from '../../core/model/checks.js';
 import { reportsTests } from '../../core/model/checks.js';
 import type { Policy } from '../../core/model/policy.js';
@@ -16,6 +17,7 @@ import { lastLines, outputArtifact } from '../output.js';
 import { outcomeOfEnding } from '../workspace/leftovers.js';
 import type { SetupFailure, Workspace } from '../workspace/workspace.js';
 import type { AttachmentSource } from './attachments.js';
+import { onlyTestsFailed } from './failure-cause.js';
 import { withoutPrintedComments } from './printed-comments.js';
 import { collectReports, deleteReports } from './report-files.js';
 import { resultsArtifact } from './stored-results.js';
@@ -26,6 +28,7 @@ export interface Execution {
   cause: CheckRun['cause'];
   /** The rest of a sentence that starts with "it". */
   explanation: string;
+  onlyTestsFailed?: true | undefined;
   /** What may mend a failure, as a sentence. */
   advice?: string | undefined;
   result: CommandResult;
@@ -144,13 +147,16 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
     const stored = found.files.filter((file) => file !== output && file.bytes.length <= policy.limits.artifactBytes);
     Object.assign(execution, endingOfSuite(result, tests, problems));
     execution.tests = problems.length === 0 ? tests : undefined;
+    execution.onlyTestsFailed =
+      (execution.cause === 'tests' && onlyTestsFailed(workspace, check, result, tests)) || undefined;
     execution.attachmentSource = {
       root,
       folders: unique([...found.files.map(({ name }) => dirname(name)), '.']),
       mostBytes: policy.limits.artifactBytes,
     };
     execution.blindFormat = reports.find(({ showsRetries }) => !showsRetries)?.format;
-    const results = (policy.reuse || check.runner) && execution.tests && resultsArtifact(execution.tests);
+    const results =
+      (policy.reuse || check.runner || infersFromChange(policy)) && execution.tests && resultsArtifact(execution.tests);
     if (results && results.bytes.length <= policy.limits.artifactBytes) execution.artifacts.push(results);
     for (const { name, bytes } of stored)
       execution.artifacts.push({ role: 'report', bytes, mime: plainMime(bytes, name) });

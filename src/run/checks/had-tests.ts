@@ -2,7 +2,7 @@ import type { Case } from '../../change/case.js';
 import { sourcesIn } from '../../change/source-files.js';
 import { FABLE_DIR } from '../../core/model/paths.js';
 import type { Line } from '../../core/model/plan.js';
-import { ofKind } from '../../core/model/records.js';
+import { ofKind, oldestFirst } from '../../core/model/records.js';
 import { lineMappings } from '../../core/plan/line-mappings.js';
 import { declaredIds } from '../../core/toolchains/syntax/lookup.js';
 import { isLockfile } from '../../core/toolchains/table.js';
@@ -45,4 +45,20 @@ export async function linesThatHadTests(current: Case, lines: readonly Line[]): 
   return new Set(
     landed.filter((line) => wereRed.has(line.hash) || declared.has(line.id) || mappingOf(line).rows.length > 0),
   );
+}
+
+/** The titles of the tests that were red before some landed lines, as far as this clone has those runs. */
+export async function formerTitles({ store }: Case, lines: readonly Line[]): Promise<Map<Line, string[]>> {
+  const { records } = await store.load(unique(lines.map(({ plan }) => FOLDERS.plan(plan))), 'details');
+  const reds = oldestFirst(ofKind(records, 'run')).filter(({ record }) => record.red);
+  const titlesOf = ({ hash }: Line): string[] =>
+    reds
+      .map(
+        ({ record, details }) =>
+          record.lines
+            .find((entry) => entry.hash === hash)
+            ?.tests?.failed.flatMap((key) => details.tests?.[key] ?? []) ?? [],
+      )
+      .findLast((titles) => titles.length > 0) ?? [];
+  return new Map(lines.map((line) => [line, titlesOf(line)]));
 }

@@ -1,8 +1,9 @@
 import { type Facts, lineFacts } from '../../core/gate/index.js';
-import type { Line } from '../../core/model/plan.js';
+import type { Line, LineTest } from '../../core/model/plan.js';
 import type { LineTests } from '../../core/model/records.js';
 import { type Mapped, TestIndex } from '../../core/test-reports/mapping.js';
-import { hasFailed, type TestResult, type TestStatus, titleOf } from '../../core/test-reports/report.js';
+import { fullName, hasFailed, type TestResult, type TestStatus, titleOf } from '../../core/test-reports/report.js';
+import { groupBy, unique } from '../../core/util/collections.js';
 import { sha256 } from '../../core/util/digest.js';
 import { clip } from '../../core/util/phrases.js';
 
@@ -22,11 +23,15 @@ export class Tally {
   readonly names: Record<string, string> = {};
   readonly failedKeys: string[];
   doubt: string | undefined;
+  /** For landed lines that have lost their tests: the titles of those that once proved them. */
+  readonly formerNames = new Map<Line, string[]>();
   private readonly index: TestIndex;
+  private byKey: Map<string, TestResult[]> | undefined;
+  private failedParents: Map<string, TestResult[]> | undefined;
 
   constructor(
     private readonly facts: Facts,
-    tests: readonly TestResult[],
+    private readonly tests: readonly TestResult[],
     /** The files of the tree that ran: a row that names any other file names nothing. */
     private readonly files: ReadonlySet<string>,
   ) {
@@ -41,9 +46,47 @@ export class Tally {
   }
 
   mapped(line: Line): Mapped {
-    const { rows, sharedId, hints } = lineFacts(this.facts, line).mapping;
+    if (line.test) return { tests: this.casesOf(line.test), rows: [], ambiguous: false };
+    const { mapping, isOpen } = lineFacts(this.facts, line);
+    const { rows, sharedId, hints } = mapping;
     const possible = rows.map((row) => (row.file === undefined || this.files.has(row.file) ? row : { name: '\0' }));
-    return this.index.find(line, { rows: possible, sharedId, hints });
+    const found = this.index.find(line, { rows: possible, sharedId, hints }, this.facts.survey?.newNames);
+    if (isOpen || (found.tests.length > 0 && found.rows.every(({ tests }) => tests.length > 0))) return found;
+    const former = this.byLeafNames(this.formerNames.get(line) ?? []);
+    const followed = found.rows.map((match, at) =>
+      match.tests.length > 0 ? match : { ...match, tests: this.followed(line, rows[at]?.name ?? '') ?? former },
+    );
+    return { ...found, rows: followed, tests: unique([...found.tests, ...followed.flatMap(({ tests }) => tests)]) };
+  }
+
+  /** A landed line's test in another file, or in a renamed group. It must be clear which test that is. */
+  private followed(line: Line, name: string): TestResult[] | undefined {
+    const named = this.index.find({ ...line, id: '' }, { rows: [{ name }], sharedId: false }).tests;
+    const moved = unique(named.map(({ file }) => file)).length === 1 ? named : this.byLeafNames([name]);
+    return moved.length > 0 ? moved : undefined;
+  }
+
+  /** The tests whose own names end some titles. None unless there is exactly one for each. */
+  private byLeafNames(titles: readonly string[]): TestResult[] {
+    const found = titles.map((title) =>
+      this.tests.filter(({ name, loadFailure }) => !loadFailure && name === title.split(/ > |::/).at(-1)),
+    );
+    return found.every((tests) => tests.length === 1) ? found.flat() : [];
+  }
+
+  /** At the base, a parent can fail before it gets to the cases that it has on the target. */
+  private casesOf({ keys, paths = [] }: LineTest): TestResult[] {
+    this.byKey ??= groupBy(this.tests, keyOf);
+    this.failedParents ??= groupBy(this.tests, (test) =>
+      hasFailed(test) && !test.loadFailure ? fullName(test) : undefined,
+    );
+    const parents = unique(
+      paths.flatMap((path) => path.slice(1).map((_, depth) => path.slice(0, depth + 1).join(' > '))),
+    );
+    return [
+      ...keys.flatMap((key) => this.byKey?.get(key) ?? []),
+      ...parents.flatMap((title) => this.failedParents?.get(title) ?? []),
+    ];
   }
 
   of(line: Line, namesWanted = NAMES_PER_LINE): LineTests {

@@ -10,8 +10,9 @@ import { pruned } from '../../core/toolchains/pruning.js';
 import { callOf } from '../../core/toolchains/shared/command.js';
 import { runnerOf, toolchainsOf } from '../../core/toolchains/table.js';
 import type { TestParts } from '../../core/toolchains/toolchain.js';
-import { groupBy, isPresent } from '../../core/util/collections.js';
+import { groupBy, isPresent, unique } from '../../core/util/collections.js';
 import { globMatcher } from '../../core/util/globs.js';
+import { folderOf } from '../../core/util/source-text.js';
 import { decodeLoosely } from '../../core/util/text.js';
 import { overlayTree, writeBlob } from '../../git/checkout.js';
 import { MODE } from '../../git/objects.js';
@@ -39,6 +40,8 @@ export class BaseTree {
   /** The other files that have the target's test parts. */
   readonly withParts = new Map<string, TestParts>();
   private readonly edits = new Map<string, ChangedFile['now']>();
+  /** Source files that only a test build has. */
+  private readonly helpers = new Set<string>();
   private readonly isTestFile: (path: string) => boolean;
   private readonly testParts: TestParts[];
 
@@ -103,7 +106,7 @@ export class BaseTree {
     let hasPruned = false;
     for (const [path, own] of byFile) {
       const text = (await textIn(repo.objects, tree, path)) ?? '';
-      const rest = pruned(reader, { path, text, isAllTests: this.isTestFile(path) }, own);
+      const rest = pruned(reader, { path, text, isAllTests: this.isTestFile(path) || this.helpers.has(path) }, own);
       if (!rest) continue;
       this.edits.set(path, await writeBlob(repo, rest.text));
       if (rest.unbuilt) this.unbuilt.push(unbuiltCode(path, rest.unbuilt));
@@ -123,11 +126,23 @@ export class BaseTree {
       return parts && now && now.mode !== MODE.symlink && !this.isWhole(path) ? [{ path, parts }] : [];
     });
     const tools = { reader: await readerFor(mixed.map(({ path }) => path)), isTestFile: this.isTestFile };
+    const helpers: string[] = [];
+    for (const { path, parts } of mixed)
+      for (const declarer of unique([
+        path,
+        ...['lib.rs', 'main.rs', 'mod.rs'].map((name) => folderOf(path) + name),
+        `${folderOf(path).slice(0, -1)}.rs`,
+      ]))
+        helpers.push(
+          ...(parts.filesOfTests?.(declarer, (await textIn(repo.objects, change.target.tree, declarer)) ?? '') ?? []),
+        );
     for (const { path, parts } of mixed) {
       const [base, target = ''] = await Promise.all(
         [this.base, change.target.tree].map((tree) => textIn(repo.objects, tree, path)),
       );
-      const text = parts.layOver({ path, base, target }, tools);
+      const isHelper = helpers.some((each) => path === each || (each.endsWith('/') && path.startsWith(each)));
+      if (isHelper) this.helpers.add(path);
+      const text = isHelper ? target : parts.layOver({ path, base, target }, tools);
       if (text === undefined) continue;
       this.edits.set(path, await writeBlob(repo, text));
       this.withParts.set(path, parts);

@@ -111,7 +111,13 @@ function containsName({ path, text }: TestFile, name: string): boolean {
  * Whether a test of a line is in a file that did not load. A file that has the id elsewhere than in a test's name may
  * compute its names, or may only speak of another file's test. So it counts only if no other file has the id.
  */
-export function hasUnloadedTest(files: readonly TestFile[], { id }: Line, rows: readonly MapRow[]): boolean {
+export function hasUnloadedTest(files: readonly TestFile[], { id, test }: Line, rows: readonly MapRow[]): boolean {
+  // That an old test's file does not load says nothing about that test.
+  if (test)
+    return (
+      test.origin !== 'affected' &&
+      files.some((file) => !file.isLoaded && file.path === test.file && containsName(file, test.name))
+    );
   const isElsewhere = files.some(({ isLoaded, ids }) => isLoaded && ids.has(id));
   const hasTest = (file: TestFile): boolean =>
     file.declared.has(id) ||

@@ -57,13 +57,15 @@ export class RedSearch {
 
   async run(greenTests: readonly TestResult[] | undefined): Promise<void> {
     const { attempt, signal } = this.context;
+    // Tests that are only affected are many, and are red only by an assertion, so they are not chased far.
+    const mostRounds = this.pending.every(({ test }) => test?.origin === 'affected') ? 4 : MOST_ROUNDS;
     if (greenTests) await this.learnWanted(greenTests);
-    for (let count = 1; count <= MOST_ROUNDS && this.pending.length > 0; count++) {
+    for (let count = 1; count <= mostRounds && this.pending.length > 0; count++) {
       const tree = await this.base.write();
       const round = await this.nextRound(tree);
       if (!round || signal?.aborted) return;
       await attempt({ where: 'base', tree }, { ...this.check, command: round.command }, (made) =>
-        this.judge(made, tree, round, count === MOST_ROUNDS),
+        this.judge(made, tree, round, count === mostRounds),
       );
     }
   }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type Case, judgeCase, openCase } from '../../change/case.js';
 import { guardRulesOf, signedPolicy } from '../../core/gate/index.js';
+import { infersFromChange } from '../../core/model/change-kinds.js';
 import { FableError, messageOf, messageWithNext } from '../../core/model/errors.js';
 import type { Judgement } from '../../core/model/judgement.js';
 import { FABLE_DIR, isFablePath } from '../../core/model/paths.js';
@@ -87,7 +88,11 @@ async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer &
   if (verdict.reasons.every(({ awaits_signer }) => awaits_signer))
     return notice(`It is waiting for someone else: ${verdict.next}`);
   // The edits may be the user's own, and the agent only answering a question.
-  if (verdict.plans.length === 0 && options.wasSentBack && verdict.reasons.every(({ code }) => code === 'no-plan'))
+  if (
+    verdict.plans.length === 0 &&
+    options.wasSentBack &&
+    verdict.reasons.every(({ code }) => code === 'no-plan' || code === 'check-missing')
+  )
     return notice('The change has no plan.');
   return { refusal: stopReason(judgement), state: [target.tree, target.commit?.oid, await storeTip(repo)] };
 }
@@ -120,7 +125,9 @@ async function judgeEdit(repo: Repo, paths: readonly string[]): Promise<HookAnsw
   const isExempt = globMatcher(policy.exempt);
   const code = paths.filter((path) => !position.files.sources.covers(path));
   const unplanned =
-    change.base.mode === 'landed' || change.openLines.length === 0 ? code.find((path) => !isExempt(path)) : undefined;
+    !infersFromChange(policy) && (change.base.mode === 'landed' || change.openLines.length === 0)
+      ? code.find((path) => !isExempt(path))
+      : undefined;
   if (unplanned !== undefined)
     return {
       refusal: `git fable: there is no plan for this change yet, so ${unplanned} may not be edited.\nNext: git fable plan "<goal>" --scenario "<what must be true>"`,

@@ -1,27 +1,37 @@
-import { type Case, openCase, withFreshFindings } from '../../change/case.js';
+import { type Case, decideCase, openCase, withFreshFindings } from '../../change/case.js';
 import { loadBackground } from '../../change/load-background.js';
 import { recordEvent } from '../../change/record/recording.js';
 import { inCase, type Scope } from '../../change/session.js';
-import { decide, type Exception, exceptionFor, factsOf, guardRuns, recordedFindings } from '../../core/gate/index.js';
+import { type Exception, exceptionFor, factsOf, guardRuns, recordedFindings } from '../../core/gate/index.js';
 import { badInput } from '../../core/model/errors.js';
 import { describeFinding, findingId, GUARDS, keyPrefixOf } from '../../core/model/guards.js';
 import { checkedText } from '../../core/model/input-checks.js';
-import { approveCommand } from '../../core/model/next-step.js';
+import { formatStep, stepText } from '../../core/model/next-step.js';
 import { onlyMatch } from '../../core/model/record-ids.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
 import type { ApprovalRecord, Subject } from '../../core/model/records.js';
+import { portablePath } from '../../core/plan/line-mappings.js';
 import { openPlans } from '../../core/plan/open-lines.js';
-import { clip } from '../../core/util/phrases.js';
+import { isInFile } from '../../core/test-reports/naming.js';
+import { hasFailed, titleOf } from '../../core/test-reports/report.js';
+import { unique } from '../../core/util/collections.js';
+import { clip, listSome } from '../../core/util/phrases.js';
 import { spanOf, startsWithDay } from '../../core/util/time-span.js';
 import { assertNotConsulted } from '../../process/consulted.js';
+import { keyOf } from '../../run/checks/line-tests.js';
+import { storedResults } from '../../run/checks/stored-results.js';
 import { stamp } from '../../store/draft.js';
 import type { Signing } from '../../store/recorder.js';
 
 export interface ApproveOptions extends Scope, Signing {
   /** A line (`AC-3`), `policy`, `risk`, a finding (`GF-…`), a review (`RV-…`), or a failed or damaged attempt (`EV-…`). */
   subject: string;
+  /** The subject is a test's name. That test is set aside as a known failure, until `expires`. */
+  isTest?: boolean | undefined;
+  /** The file of that test, where several have its name. */
+  file?: string | undefined;
   reason: string;
-  /** For a finding: its last day (`2027-01-31`, in UTC), a time with its zone, or a span such as `30d`. */
+  /** For a finding or a test: its last day (`2027-01-31`, in UTC), a time with its zone, or a span such as `30d`. */
   expires?: string | undefined;
 }
 
@@ -68,23 +78,88 @@ async function findingException(current: Case, prefix: string, expires: string |
   };
 }
 
+/** A test that has failed on this content. Its key binds the approval to its file and name. */
+async function testException(
+  current: Case,
+  { subject: name, file }: ApproveOptions,
+  expires: string,
+): Promise<Exception> {
+  const runs = factsOf(current).runs.onTarget.filter(({ record }) => record.check?.failed);
+  const results = await Promise.all(runs.map(({ record }) => storedResults(current.store, record)));
+  const failed = new Map(
+    results.flatMap((each) => each?.tests.filter(hasFailed) ?? []).map((test) => [keyOf(test), test]),
+  );
+  const matches = [...failed].filter(
+    ([, test]) =>
+      [titleOf(test), clip(titleOf(test), 300), test.name].includes(name) &&
+      (file === undefined || isInFile(test, portablePath(file)) !== false),
+  );
+  const [[key, test] = [], rival] = matches;
+  if (!key || !test) {
+    const names = listSome(
+      [...failed.values()].map((each) => `"${titleOf(each)}"`),
+      5,
+    );
+    throw badInput(
+      `Nothing to approve: no test "${clip(name, 200)}" has failed on this content.${names && ` These have: ${names}.`}`,
+      'git fable verify',
+    );
+  }
+  if (rival)
+    throw badInput(
+      `More than one failed test is called "${clip(name, 200)}".`,
+      'give its whole name, or its file with --file',
+    );
+  return {
+    subject: { type: 'test', label: `test ${key}`, key, expires },
+    explanation: `the test "${clip(titleOf(test), 300)}"${test.file ? ` in ${test.file}` : ''} is set aside until ${expires.slice(0, 10)}`,
+  };
+}
+
 /** Records an exception, bound to exactly what stands against its subject now. */
 export async function approve(options: ApproveOptions): Promise<RecordView> {
+  return (await approveAll({ ...options, subjects: [options.subject] }))[0] as RecordView;
+}
+
+/** The same for several subjects. If one of them cannot be approved, none is. */
+export async function approveAll(
+  options: Omit<ApproveOptions, 'subject'> & { subjects: readonly string[] },
+): Promise<RecordView[]> {
   assertNotConsulted('approve');
-  const text = checkedText(options.reason, 'reason', approveCommand(options.subject));
-  const key = keyPrefixOf(options.subject);
-  if (options.expires !== undefined && key === undefined)
-    throw badInput("Only the approval of a guard's finding (GF-…) can expire.", approveCommand(options.subject));
+  const { subjects, isTest } = options;
+  const [first] = subjects;
+  if (first === undefined) throw badInput('Nothing is named to approve.', 'git fable check');
+  const usage = stepText(formatStep({ do: 'approve', subject: first, isTest: isTest === true }));
+  const text = checkedText(options.reason, 'reason', usage);
+  if (options.expires !== undefined && !isTest && subjects.some((subject) => keyPrefixOf(subject) === undefined))
+    throw badInput("Only the approval of a guard's finding (GF-…) or of a test can expire.", usage);
   const expires = options.expires === undefined ? undefined : expiryOf(options.expires);
+  if (isTest && !expires) throw badInput('A test is set aside only for a time, so --test needs --expires.', usage);
   return inCase(options, async (current) => {
-    const { subject, explanation } = key
-      ? await findingException(current, key, expires)
-      : exceptionFor(decide(current), await loadBackground(current, { ledger: true }), options.subject, current.scope);
-    const slugs = 'plan' in subject ? [subject.plan] : subject.type === 'finding' ? subject.plans : [];
-    const plans = current.change.plans.filter(({ slug }) => slugs.includes(slug));
-    const fields = { kind: 'approval', ...stamp(), subject } as const;
-    return viewOf(
-      await recordEvent<ApprovalRecord>(current, { fields, details: { text, explanation }, plans }, options),
-    );
+    const exceptions: Exception[] = [];
+    for (const subject of unique(subjects)) {
+      const key = keyPrefixOf(subject);
+      if (isTest && expires) exceptions.push(await testException(current, { ...options, subject }, expires));
+      else if (key) exceptions.push(await findingException(current, key, expires));
+      else
+        exceptions.push(
+          exceptionFor(
+            await decideCase(current),
+            await loadBackground(current, { ledger: true }),
+            subject,
+            current.scope,
+          ),
+        );
+    }
+    const views: RecordView[] = [];
+    for (const { subject, explanation } of exceptions) {
+      const slugs = 'plan' in subject ? [subject.plan] : subject.type === 'finding' ? subject.plans : [];
+      const plans = current.change.plans.filter(({ slug }) => slugs.includes(slug));
+      const fields = { kind: 'approval', ...stamp(), subject } as const;
+      views.push(
+        viewOf(await recordEvent<ApprovalRecord>(current, { fields, details: { text, explanation }, plans }, options)),
+      );
+    }
+    return views;
   });
 }

@@ -1,11 +1,13 @@
 import { openCase, verdictOf } from '../../change/case.js';
 import { FableFiles } from '../../change/fable-files.js';
-import { runsAt, runsBasedOn } from '../../change/recorded-base.js';
+import { runsAt, runsBasedOn, surveyedBases } from '../../change/recorded-base.js';
 import { inRepo } from '../../change/session.js';
+import { contentOf } from '../../change/target.js';
 import { recordedSet } from '../../core/gate/index.js';
+import { type ChangeKind, infersFromChange } from '../../core/model/change-kinds.js';
 import { asFableError, badInput, FableError } from '../../core/model/errors.js';
 import { isFailure, REASONS } from '../../core/model/reasons.js';
-import type { ApprovalView, Verdict } from '../../core/model/verdict.js';
+import type { ApprovalView, Verdict, Warning } from '../../core/model/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { clip, shellWord, shortOid } from '../../core/util/phrases.js';
 import { withConfig } from '../../git/git.js';
@@ -23,14 +25,16 @@ export interface ReleasedChange {
   commits: number;
   subject: string;
   goal: string | null;
-  /** `moved`: it was verified, but not as it landed. `covered`: a later commit was verified from before it. */
-  state: 'verified' | 'nothing-to-prove' | 'covered' | 'moved' | 'unverified';
+  /** `moved`: it was verified, but not as it landed. `covered`: a later commit was verified from before it. `passed`: it proves no line, and is of a kind that needs none. */
+  state: 'verified' | 'passed' | 'nothing-to-prove' | 'covered' | 'moved' | 'unverified';
   /** `content`: a squash or a rebase, whose content is a verified head's. */
   via: 'commit' | 'merge' | 'content';
   passing_criteria: number;
   total_criteria: number;
   message: string | null;
   approvals: ApprovalView[];
+  change_kind: ChangeKind | null;
+  warnings: Warning[];
 }
 
 export interface ReleaseResult {
@@ -45,12 +49,24 @@ export interface ReleaseResult {
 
 type Judged = Omit<ReleasedChange, 'commit' | 'commits' | 'subject'> & { plans: number; failure: string | undefined };
 
-const isAccepted = ({ state }: Judged): boolean => state === 'verified' || state === 'nothing-to-prove';
+const isAccepted = ({ state }: Judged): boolean => isProven({ state }) || state === 'nothing-to-prove';
+
+function isProven({ state }: Pick<Judged, 'state'>): boolean {
+  return state === 'verified' || state === 'passed';
+}
 
 function judgedFrom(verdict: Verdict, via: Judged['via']): Judged {
   const { allowed, nothing_to_prove, goal, passing_criteria, total_criteria, approvals, criteria, reasons } = verdict;
   const moved = reasons.find(({ code }) => REASONS[code].meaning === 'outdated');
-  const state = allowed ? (nothing_to_prove ? 'nothing-to-prove' : 'verified') : moved ? 'moved' : 'unverified';
+  const state = allowed
+    ? nothing_to_prove
+      ? 'nothing-to-prove'
+      : criteria.length > 0
+        ? 'verified'
+        : 'passed'
+    : moved
+      ? 'moved'
+      : 'unverified';
   const isCarried = criteria.some(({ proof }) => proof.some(({ carried }) => carried));
   const message = (moved ?? reasons[0])?.message ?? null;
   return {
@@ -61,6 +77,8 @@ function judgedFrom(verdict: Verdict, via: Judged['via']): Judged {
     total_criteria,
     message,
     approvals,
+    change_kind: verdict.change_kind,
+    warnings: verdict.warnings,
     plans: verdict.plans.length,
     failure: reasons.find(isFailure)?.message,
   };
@@ -95,6 +113,8 @@ class Release {
         total_criteria: 0,
         message,
         approvals: [],
+        change_kind: null,
+        warnings: [],
         plans: 0,
         failure: undefined,
       };
@@ -106,11 +126,13 @@ class Release {
     const { repo } = this;
     const files = new FableFiles(repo);
     let runs = await runsAt(repo, files, this.store, commit);
+    const surveyed = await surveyedBases(repo, this.store, commit);
     const bases: string[] = [];
     for (const oid of earlier) {
-      if (runs.length === 0) break;
-      const based = await runsBasedOn(repo, files, runs, await repo.objects.commit(oid));
-      if (based.length > 0) bases.push(oid);
+      if (runs.length + surveyed.size === 0) break;
+      const candidate = await repo.objects.commit(oid);
+      const based = await runsBasedOn(repo, files, runs, candidate);
+      if (surveyed.delete(await contentOf(repo, candidate.tree)) || based.length > 0) bases.push(oid);
       runs = runs.filter((run) => !based.includes(run));
     }
     return bases;
@@ -137,7 +159,7 @@ class Release {
     const [parent = '', branch] = commit.parents;
     const own = await this.judge(commit.oid, parent, 'commit');
     let result = { judged: own, commits: 1, covers: 0 };
-    const merged = branch && own.state !== 'verified' ? await this.judge(branch, parent, 'merge') : undefined;
+    const merged = branch && !isProven(own) ? await this.judge(branch, parent, 'merge') : undefined;
     if (merged && isAccepted(merged)) {
       const edited = 'Its branch was verified, but the merge holds edits of its own, such as resolved conflicts.';
       if (own.failure)
@@ -151,12 +173,12 @@ class Release {
 
     for (const start of (await this.basesOf(commit, earlier)).filter((base) => base !== parent)) {
       const judged = await this.judge(commit.oid, start, 'commit');
-      if (judged.state !== 'verified') continue;
+      if (!isProven(judged)) continue;
       const commits = earlier.indexOf(start) + 1;
       const spanned = await Promise.all(
         [commit.oid, ...earlier.slice(0, commits - 1)].map((oid) => this.repo.objects.commit(oid)),
       );
-      const isOneChange = judged.plans === 1 && spanned.every(({ parents }) => parents.length === 1);
+      const isOneChange = judged.plans <= 1 && spanned.every(({ parents }) => parents.length === 1);
       if (isOneChange && result.commits === 1) result = { ...result, judged, commits };
       else result.covers = commits;
     }
@@ -225,7 +247,15 @@ export function releaseCheck(options: Where & { range: string }): Promise<Releas
     }
     const allowed = changes.every(({ state }) => state !== 'moved' && state !== 'unverified');
     const verify = `git fable verify --commit ${shellWord(toName || 'HEAD')} --base ${shellWord(fromName)}`;
-    const hasLines = !allowed && (await release.judge(to, from, 'commit')).plans > 0;
+    const whole = allowed ? undefined : await release.judge(to, from, 'commit');
+    const hasLines =
+      whole &&
+      (whole.plans > 0 ||
+        infersFromChange(
+          (await new FableFiles(repo).policy((await repo.objects.commit(to)).tree).catch(() => undefined)) ?? {
+            plans: undefined,
+          },
+        ));
     const cure = hasLines ? 'verify the release commit' : 'commit a plan that says what these changes must do, then';
     return {
       verdict: allowed ? 'PASS' : 'FAIL',

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { basesSeen } from '../../change/base-branch.js';
 import { assertTrackable, ensureFableFolder, IGNORE_PATH } from '../../change/fable-folder.js';
 import { projectIn } from '../../change/project.js';
 import { inRepo } from '../../change/session.js';
@@ -50,10 +51,11 @@ async function upgrade(repo: Repo): Promise<Pick<InitResult, 'added' | 'notes'>>
   refuseLinkOut(repo.root, path);
   const { checks } = parseConfig(readFileSync(path));
   const text = textOf(path);
-  const { config, added } = upgraded(JSON.parse(text));
+  const project = await projectIn(repo);
+  const { config, added } = upgraded(JSON.parse(text), { files: project.files, base: await basesSeen(repo) });
   const rows = jsonText(config, indentOf(text));
   if (added.length > 0) writeInside(repo.root, path, text.includes('\r\n') ? rows.replaceAll('\n', '\r\n') : rows);
-  return { added, notes: unrunNotes(await projectIn(repo), Object.values(checks)) };
+  return { added, notes: unrunNotes(project, Object.values(checks)) };
 }
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
@@ -76,7 +78,12 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     const project = initialized && options.detect !== false ? await projectIn(repo) : undefined;
     const found = project ? await detect(project) : NOTHING;
     const indent = indentOf(project?.read('package.json') ?? '');
-    if (initialized) writeInside(root, config, jsonText(project ? newConfig(found) : {}, indent));
+    if (initialized)
+      writeInside(
+        root,
+        config,
+        jsonText(project ? newConfig(found, { files: project.files, base: await basesSeen(repo) }) : {}, indent),
+      );
     return {
       root,
       created_repository: !existing,

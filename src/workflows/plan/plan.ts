@@ -8,6 +8,7 @@ import { replacementDrafts } from '../../change/record/plan-replacement.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase } from '../../change/session.js';
 import { signedPolicy } from '../../core/gate/index.js';
+import { infersFromChange } from '../../core/model/change-kinds.js';
 import { checksOf } from '../../core/model/checks.js';
 import { badInput } from '../../core/model/errors.js';
 import { CONFIG_PATH, GOAL_PATH, isFablePath } from '../../core/model/paths.js';
@@ -46,6 +47,8 @@ export interface PlanResult {
   approval: string | null;
   /** A test check is configured, so each `test` line needs a test that carries its id. */
   test_check: boolean;
+  /** Policy lets the change's tests meet a line that none of them names. */
+  infers_tests: boolean;
   /** `init` has not written a config yet. */
   needs_init: boolean;
 }
@@ -57,7 +60,18 @@ function resultOf(outcome: PlanResult['outcome'], { slug, path, goal, lines }: P
     evidence_required: types,
     unchanged,
   }));
-  return { outcome, slug, path, goal, template: null, criteria, approval: null, test_check: false, needs_init: false };
+  return {
+    outcome,
+    slug,
+    path,
+    goal,
+    template: null,
+    criteria,
+    approval: null,
+    test_check: false,
+    infers_tests: false,
+    needs_init: false,
+  };
 }
 
 function goalOf(options: PlanOptions, root: string): Goal {
@@ -153,6 +167,7 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
       template,
       approval,
       test_check: hasTestCheck,
+      infers_tests: hasTestCheck && infersFromChange(signedPolicy(current)),
       needs_init: !existsSync(join(repo.root, CONFIG_PATH)),
     };
   });

@@ -23,6 +23,8 @@ export interface GuardResult {
   /** Those that an approval lifts. */
   approved: FindingView[];
   approvals: ApprovalView[];
+  /** The findings of the rules that policy makes warnings. */
+  warnings: string[];
   notes: string[];
 }
 
@@ -34,9 +36,11 @@ function guardNamed(name: string): GuardName {
 export async function guardCase(current: Case, named: readonly GuardName[] = []): Promise<GuardResult> {
   const { repo, change } = current;
   const guards = unique(named.length > 0 ? named : signedPolicy(current).guards);
-  const { findings: views, approvals } = explainFindings(
-    guards.length > 0 ? await withFreshFindings(current, guards) : current,
-  );
+  const {
+    findings: views,
+    approvals,
+    warnings,
+  } = explainFindings(guards.length > 0 ? await withFreshFindings(current, guards) : current);
   // A message can quote a row, and a row can hold a secret.
   const all = await redactorFor(repo).data(views);
   const findings = all.filter(({ approval }) => approval === null);
@@ -56,6 +60,7 @@ export async function guardCase(current: Case, named: readonly GuardName[] = [])
     findings,
     approved: all.filter(({ approval }) => approval !== null),
     approvals,
+    warnings: await redactorFor(repo).data(warnings),
     notes,
   };
 }

@@ -1,21 +1,26 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import type { Case } from '../../change/case.js';
 import { assertTrackable } from '../../change/fable-folder.js';
 import { inCase } from '../../change/session.js';
 import { indentOf, jsonText } from '../../core/config/json-text.js';
 import { parseTestMap } from '../../core/config/test-map.js';
+import { factsOf, signedPolicy } from '../../core/gate/index.js';
+import { infersFromChange } from '../../core/model/change-kinds.js';
 import { badInput } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
-import { CONFIG_PATH, MAP_PATH } from '../../core/model/paths.js';
+import { CONFIG_PATH, MAP_PATH, MAP_SUFFIX, PLANS_DIR } from '../../core/model/paths.js';
 import { linesOf } from '../../core/model/plan.js';
-import type { MapEntry, MapRow } from '../../core/model/test-map.js';
+import type { MapEntry, MapRow, TestMap } from '../../core/model/test-map.js';
 import { lineNamer, parseAddress } from '../../core/plan/ids.js';
 import { portablePath } from '../../core/plan/line-mappings.js';
 import { findLine } from '../../core/plan/lookup.js';
+import { TestIndex } from '../../core/test-reports/mapping.js';
 import { unique } from '../../core/util/collections.js';
 import { clip, shellWord } from '../../core/util/phrases.js';
 import { cwdOf, isInside, type Where } from '../../process/paths.js';
 import { writeInside } from '../../process/write-file.js';
+import { storedResults } from '../../run/checks/stored-results.js';
 
 export interface MapOptions extends Where {
   line: string;
@@ -30,6 +35,10 @@ export interface MapOptions extends Where {
 }
 
 export interface MapResult {
+  /** The file that holds the line's rows. */
+  path: string;
+  /** If no test that has run has this name, the nearest ones. */
+  near_names: string[];
   line: string;
   changed: boolean;
   tests: MapRow[];
@@ -60,7 +69,30 @@ function edited(
   return { tests: !row || isThere ? tests : [...others, row], code: unique([...code, ...paths]) };
 }
 
-/** Names a test, or code, for a line in `.fable/map.json`. */
+/** If the tests have run on this content and none has the name, those that come closest. */
+async function nearNames(current: Case, name: string): Promise<string[]> {
+  const runs = factsOf(current).runs.onTarget.filter(({ record }) => record.check);
+  const tests = (await Promise.all(runs.map(({ record }) => storedResults(current.store, record)))).flatMap(
+    (each) => each?.tests ?? [],
+  );
+  if (
+    new TestIndex(tests, [], [{ name }]).find({ plan: '', id: '' }, { rows: [{ name }], sharedId: false }).tests
+      .length > 0
+  )
+    return [];
+  const pairsOf = (text: string): Set<string> =>
+    new Set([...text.toLowerCase()].map((_, at, all) => all.slice(at, at + 2).join('')));
+  const wanted = pairsOf(name);
+  const likeness = (other: string): number =>
+    [...pairsOf(other)].filter((pair) => wanted.has(pair)).length / (wanted.size + pairsOf(other).size);
+  return unique(tests.map((test) => (test.isAssertion ? (test.groups.at(-1) ?? '') : test.name)))
+    .map((other) => ({ other, score: likeness(other) }))
+    .sort((a, b) => b.score - a.score)
+    .slice(0, 3)
+    .map(({ other }) => other);
+}
+
+/** Names a test, or code, for a line in the map. */
 export async function mapLine(options: MapOptions): Promise<MapResult> {
   const usage = `git fable map ${shellWord(options.line)} --test "<its name>" [--file <file>]`;
   const { remove = false } = options;
@@ -69,17 +101,16 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
     throw badInput('No test is named.', usage);
   const name = options.test === undefined ? undefined : checkedText(options.test, "test's name", usage);
 
-  return inCase({ cwd: options.cwd }, async ({ repo, change }) => {
+  return inCase({ cwd: options.cwd }, async (current) => {
+    const { repo, change } = current;
     const { root } = repo;
     const line = findLine(change, options.line);
     const ref = lineNamer(linesOf(change.plans))(line);
     const file = options.file === undefined ? undefined : fromRoot(root, cwdOf(options), options.file);
     if (file !== undefined && !remove && !statSync(join(root, file), { throwIfNoEntry: false })?.isFile())
       throw badInput(`There is no file "${clip(file, 200)}".`, usage);
-    await assertTrackable(repo, MAP_PATH);
-
-    const path = join(root, MAP_PATH);
-    const map = existsSync(path) ? parseTestMap(readFileSync(path)) : {};
+    const read = (from: string): TestMap =>
+      existsSync(join(root, from)) ? parseTestMap(readFileSync(join(root, from)), from) : {};
     const isOwn = (key: string): boolean => {
       const address = parseAddress(key);
       return (
@@ -87,17 +118,32 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
         (address.plan === undefined ? ref === line.id || !change.openLines.includes(line) : address.plan === line.plan)
       );
     };
-    const key = Object.keys(map).find(isOwn) ?? ref;
+    // A line keeps its rows where they are. The first release reads the shared map alone.
+    const ownPath = `${PLANS_DIR}/${line.plan}${MAP_SUFFIX}`;
+    const isBesidePlan =
+      Object.hasOwn(read(ownPath), line.id) ||
+      (infersFromChange(signedPolicy(current)) && !Object.keys(read(MAP_PATH)).some(isOwn));
+    const mapPath = isBesidePlan ? ownPath : MAP_PATH;
+    await assertTrackable(repo, mapPath);
+    const [path, map] = [join(root, mapPath), read(mapPath)];
+    const key = isBesidePlan ? line.id : (Object.keys(map).find(isOwn) ?? ref);
     const before = map[key] ?? {};
     const paths = (options.code ?? []).map((glob) => fromRoot(root, cwdOf(options), glob));
     const { tests, code } = edited(before, name === undefined ? undefined : { name, file }, paths, remove);
     const changed = JSON.stringify([tests, code]) !== JSON.stringify([before.tests ?? [], before.code ?? []]);
-    if (remove && !changed) throw badInput(`The map has no such row for ${ref}.`, `look at ${MAP_PATH}`);
+    if (remove && !changed) throw badInput(`The map has no such row for ${ref}.`, `look at ${mapPath}`);
 
     if (tests.length + code.length === 0) delete map[key];
     else map[key] = { tests: tests.length > 0 ? tests : undefined, code: code.length > 0 ? code : undefined };
     const model = [path, join(root, CONFIG_PATH)].find(existsSync);
     if (changed) writeInside(root, path, jsonText(map, model && indentOf(readFileSync(model, 'utf8'))));
-    return { line: ref, changed, tests, code };
+    return {
+      line: ref,
+      changed,
+      tests,
+      code,
+      path: mapPath,
+      near_names: name && !remove ? await nearNames(current, name) : [],
+    };
   });
 }

@@ -2,7 +2,9 @@ import { judgeCase, openCase } from '../../change/case.js';
 import { countAttempt } from '../../change/record/attempts.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase, inRepo, type Scope } from '../../change/session.js';
+import { rememberBase } from '../../change/stack.js';
 import type { Facts } from '../../core/gate/index.js';
+import { allowsKind } from '../../core/model/change-kinds.js';
 import { badInput } from '../../core/model/errors.js';
 import type { Judgement } from '../../core/model/judgement.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
@@ -49,6 +51,12 @@ export async function verifyAndJudge(options: VerifyOptions): Promise<Judgement>
     const verification = new Verification(current, await recorderFor(current, options), options);
     const isChosen = chooser(verification.facts, options.checks);
     assertCanRecord(repo);
+    if (options.refactor && !allowsKind(verification.facts.policy, 'refactor'))
+      throw badInput(
+        'Policy lets no change pass as a refactor.',
+        `git fable plan "<goal>", or set "plans" in ${CONFIG_PATH}`,
+      );
+    if (base !== undefined && commit === undefined) rememberBase(current.position, base);
     if (configuredNames(verification.facts).length === 0)
       options.onNote?.(
         `No check is configured in ${CONFIG_PATH}, so only diff evidence can be supplied. To look for a test runner: git fable init --force`,

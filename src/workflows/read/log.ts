@@ -1,6 +1,6 @@
 import type { Case } from '../../change/case.js';
 import { recordEvent } from '../../change/record/recording.js';
-import { ledgerOf } from '../../change/report/report-input.js';
+import { ledgerOf, ledgerOfChange } from '../../change/report/report-input.js';
 import { inCase, type Scope } from '../../change/session.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
@@ -25,7 +25,7 @@ export function readLedger(options: LedgerOptions = {}): Promise<RecordView[]> {
   return inCase(options, async (current) => {
     const { change, evidence, store } = current;
     const { subject } = options;
-    if (subject === undefined) return ledgerOf(current, evidence.slugs);
+    if (subject === undefined) return ledgerOfChange(current);
     const address = parseAddress(subject);
     if (!address) {
       const slug = (await store.planSlugs()).includes(subject) ? subject : findPlan(change, subject).slug;

@@ -99,7 +99,7 @@ class Job {
     const base = this.options.base ?? (baseBranch && `${this.remote?.name ?? 'origin'}/${baseBranch}`);
     // After a forced push the old tip may be gone, and then the newest plan is judged.
     const known = base === undefined && landedOn ? (await findCommit(repo, landedOn))?.oid : undefined;
-    const current = await openCase(repo, { commit: this.head, base, landedOn: known }, 'keep');
+    const current = await openCase(repo, { commit: this.head, base, landedOn: known, ignoresStack: true }, 'keep');
     this.hasLanded = current.change.base.mode === 'landed';
     return { ...current, options: { ...current.options, ciRunNames } };
   }
@@ -132,7 +132,7 @@ class Job {
     const isChosen = chooser(verification.facts, checks);
     const isPartial = save !== undefined || checks !== undefined;
     if (!isPartial) await verification.guard();
-    if (!from) await verification.run(isChosen);
+    await (from ? verification.survey() : verification.run(isChosen));
     if (!isPartial) await verification.supply();
     if (save !== undefined) await saveBundle(repo, verification.made, resolve(cwd, save));
     const allPassed = verification.made.every(

@@ -108,7 +108,7 @@ export async function runPreReceive(options: Where & { input: string }): Promise
       : [];
     const refs = [...heads, ...asDefault, ...(evidence ? [{ name: EVIDENCE_REF, oid: evidence }] : [])];
 
-    const isListed = globMatcher([...policy.gatedBranches, ...listed]);
+    const isListed = globMatcher([...policy.gatedBranches, ...(policy.otherBases ?? []), ...listed]);
     const branches: Gated[] = [];
     for (const { ref, next } of updates.filter((update) => update.ref.startsWith(HEADS) && update !== arriving)) {
       const branch = ref.slice(HEADS.length);

@@ -7,17 +7,19 @@ import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { passOfSameCommand, runsOfCommand } from '../facts/runs.js';
 import type { ChangeProblem } from '../rules/result.js';
-import { AFTER_FAILURE, howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording } from './wording.js';
+import { noTestCheck, notARefactor, untestedEdits } from './kind-problems.js';
+import { afterFailedTests } from './old-failures.js';
+import { howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording } from './wording.js';
 
 type ProblemOf<K extends ChangeProblem['kind']> = Extract<ChangeProblem, { kind: K }>;
 
-function checkFailed({ runs }: Facts, { check, failure, tests }: ProblemOf<'check-failed'>): Wording {
+function checkFailed(facts: Facts, { check, failure, tests }: ProblemOf<'check-failed'>): Wording {
+  const { runs } = facts;
   const pass = passOfSameCommand(runs, failure);
   const what = tests.length > 0 ? `${testNames(failure, tests)} failed` : `it ${howItEnded(failure)}`;
   return {
     summary: `The check ${check.name} ${pass ? `is flaky: it passed (${idOf(pass)}) and ` : ''}failed (${idOf(failure)}) on this content: ${what}`,
-    detail: failure.details.advice ?? AFTER_FAILURE,
-    step: showStep(failure),
+    ...afterFailedTests(facts, failure, tests),
   };
 }
 
@@ -78,6 +80,21 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Line
         summary: `No acceptance line was added or edited, and the change touches ${listSome(problem.paths)}`,
         step: { do: 'plan' },
       };
+    case 'untested-edits':
+      return untestedEdits(facts);
+    case 'no-test-check':
+      return noTestCheck(facts);
+    case 'review-needs-plan':
+      return { summary: 'Policy asks for a review of the whole change, which needs a plan', step: { do: 'plan' } };
+    case 'not-surveyed':
+      return { summary: "The change's tests have not been tried at the base", step: VERIFY };
+    case 'not-a-refactor': {
+      const wording = notARefactor(problem);
+      return {
+        ...wording,
+        summary: `${about ? 'it is marked unchanged' : 'It is claimed as a refactor'}, but ${wording.summary}`,
+      };
+    }
     case 'policy-edit': {
       const keys = problem.keys.map((key) => (key === 'set' ? `the repositories of ${SET_PATH}` : key));
       return {

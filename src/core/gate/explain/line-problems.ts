@@ -1,13 +1,17 @@
+import { failingKeys } from '../../model/line-tests.js';
+import { formatStep } from '../../model/next-step.js';
 import { CONFIG_PATH } from '../../model/paths.js';
 import { isFailure } from '../../model/reasons.js';
 import { idOf } from '../../model/record-ids.js';
 import { isIntact } from '../../model/records.js';
 import { repositoryLabel } from '../../model/verdict.js';
+import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import type { LineProblem, Problem } from '../rules/result.js';
 import { changeWording } from './change-problems.js';
 import type { Explaining } from './explaining.js';
 import { noPassWording } from './no-pass.js';
+import { afterFailedTests } from './old-failures.js';
 import { AFTER_FAILURE, howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording } from './wording.js';
 
 type ProblemOf<K extends LineProblem['kind']> = Extract<LineProblem, { kind: K }>;
@@ -63,6 +67,21 @@ function notRed({ attempt }: ProblemOf<'not-red'>): Wording {
   };
 }
 
+/** Offers the change's tests that were red and are green, each as a command to paste. */
+function withCandidates({ testLines }: Facts, { ref, isOpen }: LineFacts, wording: Wording): Wording {
+  const steps = testLines
+    .slice(0, 8)
+    .flatMap(({ line: { test } }) => (test ? [{ do: 'map', line: ref, test } as const] : []));
+  const [first] = steps;
+  if (!isOpen || !first || wording.step.do !== 'map') return wording;
+  const commands = steps.map((step) => formatStep(step).command);
+  return {
+    ...wording,
+    detail: `These were red before and are green now, so name its own: ${commands.join('; ')}`,
+    step: steps.length === 1 ? first : wording.step,
+  };
+}
+
 /** Says so if the line's tests are missing only since it landed. */
 function sinceLanding({ isOpen }: LineFacts, wording: Wording): Wording {
   return isOpen ? wording : { ...wording, summary: `it landed with a named test, and now ${wording.summary}` };
@@ -76,7 +95,7 @@ export function lineWording(explaining: Explaining, about: LineFacts, problem: P
     case 'mapped-test-not-run':
       return sinceLanding(about, rowNotRun(about, problem));
     case 'no-test-ran':
-      return sinceLanding(about, noTestRan(about, problem));
+      return sinceLanding(about, withCandidates(explaining.facts, about, noTestRan(about, problem)));
     case 'map-changed':
       return { summary: 'its part of the map changed since the tests ran', step: VERIFY };
     case 'smoke-without-routes':
@@ -94,8 +113,7 @@ export function lineWording(explaining: Explaining, about: LineFacts, problem: P
     case 'tests-failed':
       return {
         summary: testsFailed(problem),
-        detail: problem.failure.details.advice ?? AFTER_FAILURE,
-        step: showStep(problem.failure),
+        ...afterFailedTests(explaining.facts, problem.failure, about.isOpen ? [] : failingKeys(problem.tests)),
       };
     case 'flaky-at-base':
       return {

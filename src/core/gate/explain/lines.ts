@@ -115,6 +115,8 @@ export function explainLine(
       .concat(red?.runs ?? [])
       .map(idOf),
   };
+  if (line.test)
+    Object.assign(criterion, { plan: '', tests: [line.text], from_test: { file: line.test.file ?? null } });
   if (explaining.facts.evidence.set) criterion.repositories = repositoriesOf(explaining, about, results, criterion);
   if (reasons.length === 0 && results.every(holds)) return { criterion, reasons, needs: [] };
   const lacking = [...reasons, ...results.filter((result) => !holds(result))];

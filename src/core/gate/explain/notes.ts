@@ -5,7 +5,7 @@ import { idOf } from '../../model/record-ids.js';
 import { isIntact, type RunRecord, type Stored } from '../../model/records.js';
 import { type Base, shortRefName } from '../../model/target.js';
 import { mappingDigest } from '../../model/test-map.js';
-import { type CheckView, type Criterion, repositoryLabel } from '../../model/verdict.js';
+import { type CheckView, type Criterion, HIDES_RETRIES, repositoryLabel } from '../../model/verdict.js';
 import { isAt, parseAddress } from '../../plan/ids.js';
 import { lineMappings } from '../../plan/line-mappings.js';
 import { groupBy, isPresent, unique } from '../../util/collections.js';
@@ -13,12 +13,13 @@ import { listSome, shortOid } from '../../util/phrases.js';
 import { type CheckFacts, type Facts, isTrusted } from '../facts/facts.js';
 import { passOfSameCommand } from '../facts/runs.js';
 import type { Explaining } from './explaining.js';
+import { lineWarnings } from './warnings.js';
 import { provesNothing } from './wording.js';
 
 /** Even a whitespace edit is new content, and so clears a flaky result. That is why earlier ones stay in view. */
 function earlierFlakes({ facts: { evidence, change }, background }: Explaining): Stored<RunRecord>[] {
-  const repeats = groupBy(background.earlierRuns, ({ record: { command, head } }) =>
-    command && head.content !== change.target.content ? `${command} ${head.content}` : undefined,
+  const repeats = groupBy(background.earlierRuns, ({ record: { command, head, ignored } }) =>
+    command && head.content !== change.target.content ? `${command} ${head.content} ${ignored?.key}` : undefined,
   );
   return [...repeats.values()].flatMap((runs) => {
     const failure = runs.find(
@@ -42,28 +43,6 @@ export function unjudgedPlansNote({ change, landedLines }: Facts): string | unde
   const plans = listSome(unique(landedLines.map(({ line }) => line.plan)));
   return `With no remote base to compare with, only the newest plan is judged. Taken as landed, proven or not: ${plans}.`;
 }
-
-/** Each note lists the lines that it is true of. */
-const LINE_NOTES: [note: string, isTrueOf: (criterion: Criterion) => boolean][] = [
-  [
-    'Ad hoc evidence, from commands that the author chose',
-    ({ proof }) => proof.some((run) => run.provenance === 'ad-hoc'),
-  ],
-  [
-    'Attested evidence, which git fable did not see happen',
-    ({ proof }) => proof.some((run) => run.provenance === 'attested'),
-  ],
-  ['Carried from another commit of the same content', ({ proof }) => proof.some((run) => run.carried)],
-  [
-    'Proven only by a diff, so a reader must judge whether it does what they say',
-    ({ proof, evidence_required }) => proof.length > 0 && evidence_required.join() === 'diff',
-  ],
-  ['Marked unchanged, so never shown to fail before', ({ unchanged }) => unchanged],
-  [
-    'Weaker red, because the test file did not load at the base and no assertion ran',
-    ({ red }) => red === 'load-failure',
-  ],
-];
 
 function listing(note: string, items: readonly string[], most?: number): string | undefined {
   return items.length > 0 ? `${note}: ${listSome(items, most)}.` : undefined;
@@ -113,6 +92,21 @@ function runNotes({ runs, change }: Facts, criteria: readonly Criterion[]): (str
   ]);
 }
 
+function revertNotes({ kind, survey, change }: Facts): (string | undefined)[] {
+  if (kind !== 'revert' || !survey?.reverts) return [];
+  const { commits, lines, testFiles } = survey.reverts;
+  const taken = linesOf(change.basePlans).filter(({ hash }) => lines.includes(hash));
+  return [
+    listing('It reverts', commits.map(shortOid), 10),
+    listing(
+      'It takes back these lines',
+      taken.map(({ id, text }) => `${id} ("${text}")`),
+      10,
+    ),
+    listing('It takes back the tests that came with them in', testFiles, 10),
+  ];
+}
+
 function setNotes({ policy, evidence: { set } }: Facts): string[] {
   if (!set) return policy.set ? ['The other repositories of the set were not read: git fable set check'] : [];
   const withProof = new Set([...set.proofs.values()].flat().map(({ repository }) => repository));
@@ -138,13 +132,14 @@ export function notesOf(
   const namesOf = (matches: (check: CheckFacts) => boolean): string[] =>
     facts.checks.filter(matches).map(({ name }) => name);
   return [
-    ...LINE_NOTES.map(([note, isTrueOf]) =>
-      listing(
-        note,
-        criteria.filter(isTrueOf).map(({ ref }) => ref),
-        5,
-      ),
+    // These are warnings now. Programs that were written for the first release look for them here.
+    ...lineWarnings(criteria).map(({ message }) => message),
+    listing(
+      'Carried from another commit of the same content',
+      criteria.filter(({ proof }) => proof.some((run) => run.carried)).map(({ ref }) => ref),
+      5,
     ),
+    ...revertNotes(facts),
     listing(
       'Reused from an earlier run of the same files',
       checks.flatMap(({ name, reused_from }) => (reused_from ? [`${name} (${reused_from})`] : [])),
@@ -159,7 +154,7 @@ export function notesOf(
       'These runs failed with other ignored files, and no longer count',
       facts.runs.withOtherIgnoredFiles.map(idOf),
     ),
-    listing('A test that passed only on a retry would not show in the report format of', unique(hidingRetries)),
+    listing(HIDES_RETRIES, unique(hidingRetries)),
     listing(
       'SKIPPED, because no routes are configured',
       namesOf(isSkipped).map((name) => `the smoke check ${name}`),

@@ -89,6 +89,7 @@ export function lineReasons(explaining: Explaining, about: LineFacts, results: r
 
 function namesOfUnsignedRuns({ problem }: Result): string[] {
   if (problem?.kind === 'check-not-passed') return [`the check ${problem.check.name}`];
+  if (problem?.kind === 'not-surveyed') return ["the change's survey"];
   return problem?.kind === 'guards-not-run' ? problem.guards.map((name) => `the guard ${name}`) : [];
 }
 
@@ -114,7 +115,18 @@ export function allReasons(
   ofChange: readonly Result[],
   ofLines: readonly ExplainedReason[],
 ): ExplainedReason[] {
-  const unmet = reasonsFor(explaining, ofChange.filter(isUnmet));
+  const unmetResults = ofChange.filter(isUnmet);
+  const isAboutCheck = ({ problem }: Result): boolean =>
+    problem?.kind === 'check-failed' || problem?.kind === 'check-not-passed';
+  // Until the checks pass, the change's tests cannot have been tried.
+  const awaitsChecks = ({ problem }: Result): boolean =>
+    problem?.kind === 'not-surveyed' ||
+    (problem?.kind === 'not-a-refactor' && problem.why === 'not-run') ||
+    (problem?.kind === 'untested-edits' && explaining.facts.survey?.hasTestEdits === true);
+  const unmet = reasonsFor(
+    explaining,
+    unmetResults.some(isAboutCheck) ? unmetResults.filter((result) => !awaitsChecks(result)) : unmetResults,
+  );
   // A check that failed says more than the lines that it left unproven. A check that has not run says less.
   const hasNotRun = ({ step }: ExplainedReason): boolean => step.do === 'verify' && !step.advice;
   const rest = unmet.filter((reason) => !hasNotRun(reason)).sort(bySeriousness);

@@ -16,6 +16,7 @@ import { explainLine, landedView } from './lines.js';
 import { mayBeUnfetched, notesOf, unjudgedPlansNote } from './notes.js';
 import { allReasons } from './reasons.js';
 import { approvalViews, checkViews, findingViews, guardViews, reviewViews } from './views.js';
+import { warningsOf } from './warnings.js';
 
 function firstStep(facts: Facts, reasons: readonly ExplainedReason[], loop: FixLoop | null): FormattedStep | undefined {
   if (loop?.stop) return formatStep({ do: 'edit', advice: handOver(loop) });
@@ -61,7 +62,8 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     base_ref: base.ref ? shortRefName(base.ref) : null,
     goal: plans.map((plan) => plan.goal).join('; ') || null,
     plans,
-    nothing_to_prove: allowed && criteria.length === 0,
+    change_kind: facts.kind ?? null,
+    nothing_to_prove: allowed && criteria.length === 0 && !facts.hasWork,
     passing_criteria: criteria.filter(({ status }) => status === 'passed').length,
     total_criteria: criteria.length,
     criteria,
@@ -86,6 +88,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
       .map(({ criterion, needs }) => ({ id: criterion.ref, types: needs })),
     blockers,
     approvals: approvalViews(facts, results),
+    warnings: warningsOf(facts, results, criteria),
     notes: notesOf(explaining, criteria, checks),
     next: next ? stepText(next) : null,
   };

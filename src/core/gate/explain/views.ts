@@ -1,6 +1,6 @@
 import { isSkipped } from '../../model/checks.js';
 import type { GateInput } from '../../model/evidence.js';
-import { findingId } from '../../model/guards.js';
+import { describeFinding, findingId } from '../../model/guards.js';
 import { idOf } from '../../model/record-ids.js';
 import { reuseView } from '../../model/record-view.js';
 import { oldestFirst } from '../../model/records.js';
@@ -11,7 +11,7 @@ import type { LineFacts } from '../facts/lines.js';
 import type { Review } from '../facts/reviews.js';
 import { runsOfCommand } from '../facts/runs.js';
 import { failuresOfCheck, passOfCheck } from '../rules/checks.js';
-import { guardRuns, judgeFinding, runOfGuard } from '../rules/guards.js';
+import { guardRuns, isOnlyWarning, judgeFinding, runOfGuard, standsAgainst } from '../rules/guards.js';
 import { applied, type Result } from '../rules/result.js';
 import { isCurrentReview, reviewsOfChange } from '../rules/reviews.js';
 
@@ -87,11 +87,20 @@ export function reviewViews(facts: Facts): ReviewView[] {
 }
 
 /** Some findings of the guards, outside a verdict: with the approvals that lift them or that changed the policy. */
-export function explainFindings(input: GateInput): { findings: FindingView[]; approvals: ApprovalView[] } {
+export function explainFindings(input: GateInput): {
+  findings: FindingView[];
+  approvals: ApprovalView[];
+  warnings: string[];
+} {
   const facts = factsOf(input);
-  const results = (input.evidence.freshFindings ?? []).map((finding) => judgeFinding(facts, finding));
+  const results = (input.evidence.freshFindings ?? [])
+    .filter((finding) => standsAgainst(facts, finding))
+    .map((finding) => judgeFinding(facts, finding));
   return {
     findings: findingViews(results),
+    warnings: (input.evidence.freshFindings ?? [])
+      .filter((finding) => isOnlyWarning(facts, finding))
+      .map(describeFinding),
     approvals: approvalViews(facts, [applied(facts, facts.editApprovals), ...results]),
   };
 }

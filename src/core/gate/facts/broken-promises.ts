@@ -150,7 +150,11 @@ function loweredRisks(versions: readonly Version[], change: Change): BrokenPromi
 }
 
 /** Rule 7: what has been removed or weakened since it landed, or since its plan's first evidence. */
-export function brokenPromises(change: Change, evidence: Evidence): BrokenPromise[] {
+export function brokenPromises(
+  change: Change,
+  evidence: Evidence,
+  takenBack: ReadonlySet<string> = new Set(),
+): BrokenPromise[] {
   const versions = promisedVersions(change, evidence);
   const plans = new Map(change.plans.map((plan) => [plan.slug, plan]));
   const renamedLines = newPlans(change).flatMap((plan) => plan.lines);
@@ -170,7 +174,7 @@ export function brokenPromises(change: Change, evidence: Evidence): BrokenPromis
     for (const line of lines) {
       const successor = successors.get(line);
       const what = whatWasLost(line, successor, texts[line.id]);
-      if (!what) continue;
+      if (!what || takenBack.has(line.hash)) continue;
       const subject = { plan: successor?.plan ?? plan, id: successor?.id ?? line.id };
       const key = `${subject.id} ${subject.plan}`;
       const changes = unique([

@@ -1,18 +1,23 @@
+import { type ChangeKind, infersFromChange } from '../../model/change-kinds.js';
 import { checksOf, isJudgedByExitCode, type NamedCheck } from '../../model/checks.js';
-import type { GateInput } from '../../model/evidence.js';
+import type { GateInput, Survey } from '../../model/evidence.js';
 import type { EvidenceType } from '../../model/evidence-types.js';
+import { hasRun } from '../../model/line-tests.js';
 import { type Line, linesOf, qualifiedId } from '../../model/plan.js';
 import { signerListOf } from '../../model/record-kinds.js';
-import { type Comparison, newest, type Stored } from '../../model/records.js';
+import { type Comparison, newest, type Stored, type SurveyRecord } from '../../model/records.js';
 import { sourceNameOf } from '../../model/reuse.js';
 import { comparisonOf } from '../../plan/comparison.js';
+import { unexemptPaths } from '../../plan/exemptions.js';
 import { lineNamer } from '../../plan/ids.js';
 import { type ApprovalFinder, approvalFinder, isSigned, preferring } from './approvals.js';
+import { type KnownFailures, knownFailuresOf } from './known-failures.js';
 import { type LineMatcher, lineMatcher } from './line-identity.js';
 import { indexLines, type LineFacts } from './lines.js';
 import { type EffectivePolicy, effectivePolicy } from './policy.js';
 import { currentReviews, type Review } from './reviews.js';
 import { indexRuns, type Run, type RunIndex, runsOfCommand } from './runs.js';
+import { surveyOf, surveyRecords, unplannedKindOf } from './survey.js';
 
 export interface CheckFacts extends NamedCheck {
   /** False for a suite with no report, and for a check that the change adds beside a trusted one of its type. */
@@ -30,6 +35,14 @@ export interface Facts extends GateInput, EffectivePolicy {
   lines: ReadonlyMap<Line, LineFacts>;
   openLines: readonly LineFacts[];
   landedLines: readonly LineFacts[];
+  /** The lines that stand for the change's tests. They are among the open lines only if the change is `tested`. */
+  testLines: readonly LineFacts[];
+  /** Whether the checks must pass: a line is open, or plans are optional and more than exempt files changed. */
+  hasWork: boolean;
+  kind: ChangeKind | undefined;
+  survey: Survey | undefined;
+  surveyRecords: readonly Stored<SurveyRecord>[];
+  knownFailures: KnownFailures;
   /** What commands call a line: its id, with its plan if two plans share the id. */
   refOf(line: { plan: string; id: string }): string;
   reviews: readonly Review[];
@@ -43,10 +56,20 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
   const { change, evidence, options } = input;
   const { policy, edit, editApprovals } = effective;
   const comparison = comparisonOf(change, policy);
-  const runs = indexRuns(input, policy, comparison, approvalsOf);
+  const surveys = surveyRecords(input, policy);
+  const survey = surveyOf(input, surveys);
+  const known = knownFailuresOf(input, approvalsOf, survey);
+  const runs = indexRuns(input, policy, comparison, approvalsOf, known);
   const [reviews, matchLines] = [currentReviews(input), lineMatcher(input)];
   const refOf = lineNamer(linesOf(change.plans));
-  const lines = indexLines(input, policy, { runs, reviews, matchLines, refOf });
+  const lines = indexLines(input, policy, {
+    runs,
+    reviews,
+    matchLines,
+    refOf,
+    testLines: (infersFromChange(policy) && survey?.lines) || [],
+    known,
+  });
 
   const isBelievable = ({ isUsable, record }: Run): boolean =>
     isUsable && (record.outcome === 'passed' || (record.outcome === 'failed' && record.check?.cause === 'tests'));
@@ -67,6 +90,13 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
   };
 
   const all = [...lines.values()];
+  const testLines = all.filter(
+    ({ line, testResults }) => line.test && testResults.some(({ run, tests }) => run.isUsable && hasRun(tests)),
+  );
+  const isPlanned = change.openLines.length > 0;
+  const hasWork = isPlanned || (infersFromChange(policy) && change.adopted && unexemptPaths(change, policy).length > 0);
+  const kind = isPlanned ? 'planned' : hasWork ? unplannedKindOf(policy, survey, testLines.length > 0) : undefined;
+  const takenBack = new Set(kind === 'revert' ? survey?.reverts?.lines : []);
   return {
     change,
     evidence,
@@ -76,8 +106,14 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     checks,
     runs,
     lines,
-    openLines: all.filter(({ isOpen }) => isOpen),
-    landedLines: all.filter(({ isOpen }) => !isOpen),
+    openLines: kind === 'tested' ? testLines : all.filter(({ isOpen, line }) => isOpen && !line.test),
+    landedLines: all.filter(({ isOpen, line }) => !isOpen && !takenBack.has(line.hash)),
+    testLines,
+    hasWork,
+    kind,
+    survey,
+    surveyRecords: surveys,
+    knownFailures: known,
     refOf,
     reviews,
     approvalsOf,

@@ -1,11 +1,14 @@
 import type { GateInput } from '../../model/evidence.js';
+import { failingKeys } from '../../model/line-tests.js';
 import { type Line, linesOf } from '../../model/plan.js';
 import type { Policy } from '../../model/policy.js';
 import type { LineRef, LineTests } from '../../model/records.js';
+import { lineRef } from '../../model/records.js';
 import { type LineMapping, mappingDigest } from '../../model/test-map.js';
 import { captureOf, isCaptured, type NamedCapture } from '../../plan/captures.js';
 import { lineMappings } from '../../plan/line-mappings.js';
-import { groupBy } from '../../util/collections.js';
+import { groupBy, unique } from '../../util/collections.js';
+import type { KnownFailures } from './known-failures.js';
 import { type LineMatcher, type Mention, mentionFinder } from './line-identity.js';
 import type { Review } from './reviews.js';
 import type { Run, RunIndex } from './runs.js';
@@ -34,6 +37,27 @@ export interface LineFacts {
   reviews: readonly Review[];
 }
 
+/** A run is made before its tests are known to be lines, so a survey says which of its tests are whose. */
+function mentionsOfTest(forms: readonly Line[], runs: readonly Run[]): Mention[] {
+  const keys = unique(forms.flatMap(({ test }) => test?.keys ?? []));
+  return runs.flatMap((run) => {
+    const failed = keys.filter((key) => run.record.check?.failed?.includes(key));
+    const passed =
+      forms.find(({ test }) => test?.run === run.name)?.test?.keys.filter((key) => !failed.includes(key)) ?? [];
+    const tests = { mapping: '', passed, failed, flaky: [], skipped: 0 };
+    return forms[0] && passed.length + failed.length > 0 ? [{ run, entry: { ...lineRef(forms[0]), tests } }] : [];
+  });
+}
+
+/** A test that is set aside proves no open line. A landed line is not failed by it. */
+function withoutKnownFailures(tests: LineTests, { approvals, mayFail }: KnownFailures, isOpen: boolean): LineTests {
+  if (approvals.size === 0) return tests;
+  if (isOpen) return { ...tests, passed: tests.passed.filter((key) => !approvals.has(key)) };
+  const stands = (key: string): boolean => !mayFail(key);
+  const passed = [...tests.passed, ...failingKeys(tests).filter(mayFail)];
+  return { ...tests, passed, failed: tests.failed.filter(stands), flaky: tests.flaky.filter(stands) };
+}
+
 export function indexLines(
   { change }: GateInput,
   policy: Policy,
@@ -42,7 +66,16 @@ export function indexLines(
     reviews,
     matchLines,
     refOf,
-  }: { runs: RunIndex; reviews: readonly Review[]; matchLines: LineMatcher; refOf: (line: Line) => string },
+    testLines,
+    known,
+  }: {
+    runs: RunIndex;
+    reviews: readonly Review[];
+    matchLines: LineMatcher;
+    refOf: (line: Line) => string;
+    testLines: readonly Line[];
+    known: KnownFailures;
+  },
 ): Map<Line, LineFacts> {
   const [lines, open] = [linesOf(change.plans), new Set(change.openLines)];
   const mappingOf = lineMappings(change.map, lines, (line) => open.has(line));
@@ -60,15 +93,23 @@ export function indexLines(
   );
 
   const index = new Map<Line, LineFacts>();
-  for (const line of lines) {
-    const [mapping, mentions] = [mappingOf(line), mentionsOf(line)];
+  const cases = groupBy(testLines, ({ hash }) => hash);
+  for (const line of [...lines, ...Array.from(cases.values(), ([first]) => first as Line)]) {
+    const mapping = mappingOf(line);
+    const found = line.test ? mentionsOfTest(cases.get(line.hash) ?? [], runs.onTarget) : mentionsOf(line);
+    const isOpen = line.test !== undefined || open.has(line);
+    const counted = (tests: LineTests): LineTests => withoutKnownFailures(tests, known, isOpen);
+    const mentions =
+      known.approvals.size === 0
+        ? found
+        : found.map(({ run, entry }) => ({ run, entry: { ...entry, tests: entry.tests && counted(entry.tests) } }));
     const testResults: TestResults[] = [];
     for (const { run, entry } of mentions) if (entry.tests) testResults.push({ run, tests: entry.tests });
-    for (const results of asLanded.get(line.hash) ?? []) testResults.push(results);
+    for (const { run, tests } of asLanded.get(line.hash) ?? []) testResults.push({ run, tests: counted(tests) });
     index.set(line, {
       line,
       ref: refOf(line),
-      isOpen: open.has(line),
+      isOpen,
       mapping,
       mappingDigest: mappingDigest(mapping),
       capture: line.types.some(isCaptured) ? captureOf(policy, line) : undefined,

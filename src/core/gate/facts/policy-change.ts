@@ -1,4 +1,5 @@
 import type { Policies } from '../../model/change.js';
+import { allowsKind, CHANGE_KINDS, infersFromChange } from '../../model/change-kinds.js';
 import { isJudgedByExitCode } from '../../model/checks.js';
 import type { Check, Policy } from '../../model/policy.js';
 import { unique } from '../../util/collections.js';
@@ -38,6 +39,10 @@ function freeSettings({ trusted, proposed }: Policies, before: Policy): (keyof P
   );
   return [
     ...firsts,
+    ...(CHANGE_KINDS.every((kind) => allowsKind(before, kind) || !allowsKind(proposed, kind)) &&
+    (infersFromChange(before) || !infersFromChange(proposed))
+      ? (['plans'] as const)
+      : []),
     ...(proposed.reuse ? [] : (['reuse'] as const)),
     ...(keepsSources ? (['sources'] as const) : []),
     ...(Object.keys({ ...trusted.checks, ...before.checks }).length === 0 ? CHECK_SETTINGS : []),

@@ -2,10 +2,12 @@ import { bindsTo } from '../../model/binding.js';
 import { ranOnTargetsFiles } from '../../model/change.js';
 import type { GateInput } from '../../model/evidence.js';
 import type { Policy } from '../../model/policy.js';
+import { signerListOf } from '../../model/record-kinds.js';
 import { type Comparison, type Head, isIntact, ofKind, type RunRecord, type Stored } from '../../model/records.js';
 import { isOriginalPass, repeats } from '../../model/reuse.js';
 import { groupBy } from '../../util/collections.js';
 import { type Approval, type ApprovalFinder, isSigned } from './approvals.js';
+import type { KnownFailures } from './known-failures.js';
 
 /** `carried`: it was recorded at another commit of the same content, and policy lets that count. */
 export type Binding = 'exact' | 'carried' | undefined;
@@ -21,6 +23,8 @@ export interface Run extends Stored<RunRecord> {
   isExcused: boolean;
   /** It is set aside, or it was there before a failure was. Either way it is not the fresh pass that is needed. */
   isSuperseded: boolean;
+  /** It failed for known failures alone, which these approvals cover. It then counts as a pass of its check. */
+  knownFailures: readonly Approval[];
   /** It can prove something: it is intact, it is for this head, and nothing above rules it out. */
   isUsable: boolean;
 }
@@ -47,7 +51,10 @@ export function bindingOf({ change, options }: GateInput, policy: Policy, head: 
 }
 
 export function wasNotRunByThisJob({ options }: GateInput, { name, record }: Stored): boolean {
-  const isConfigured = record.kind === 'guard' || (record.kind === 'run' && record.provenance === 'configured');
+  const isConfigured =
+    record.kind === 'run'
+      ? record.provenance === 'configured'
+      : signerListOf(record) === 'runs' && record.kind !== 'set';
   return isConfigured && options.ciRunNames?.has(name) === false;
 }
 
@@ -67,11 +74,23 @@ function failedWithOtherIgnoredFiles(input: GateInput, runs: readonly Stored<Run
   });
 }
 
+function approvalsOfFailures({ outcome, check, red }: RunRecord, known: KnownFailures): readonly Approval[] {
+  const failed =
+    outcome === 'failed' && !red && check?.cause === 'tests' && check.onlyTestsFailed ? (check.failed ?? []) : [];
+  return failed.every(known.mayFail) ? failed.flatMap((key) => known.approvals.get(key) ?? []) : [];
+}
+
+/** Whether a run of a check is as good as a pass. */
+export function hasPassed({ record, knownFailures }: Run): boolean {
+  return record.outcome === 'passed' || knownFailures.length > 0;
+}
+
 export function indexRuns(
   input: GateInput,
   policy: Policy,
   comparison: Comparison | undefined,
   approvalsOf: ApprovalFinder,
+  known: KnownFailures,
 ): RunIndex {
   const { change, evidence } = input;
   const runs = ofKind(evidence.records, 'run');
@@ -94,8 +113,14 @@ export function indexRuns(
     [...excuses.values()].flat().flatMap(({ record: { subject } }) => [subject.record, ...subject.supersedes]),
   );
 
+  const sources = [
+    ...onTarget,
+    ...ofKind(evidence.reuseSources ?? [], 'run').filter(
+      ({ record }) => !record.red && ranOnTargetsFiles(change, record),
+    ),
+  ];
   const hasSoundSource = ({ record }: Stored<RunRecord>): boolean => {
-    const source = onTarget.find(({ name }) => name === record.reusedFrom);
+    const source = sources.find(({ name }) => name === record.reusedFrom);
     const isAllowed = policy.reuse === true && !input.options.ciRunNames;
     return (
       isAllowed &&
@@ -114,6 +139,7 @@ export function indexRuns(
       binding,
       wasNotRunByThisJob: isForeign,
       excuses: own,
+      knownFailures: approvalsOfFailures(stored.record, known),
       isExcused: own.some((approval) => isSigned(input, approval)),
       isSuperseded,
       isUsable:
@@ -142,5 +168,7 @@ export function runsOfCommand({ byCommand }: RunIndex, digest: string | undefine
 
 /** A pass of the same command as a failure, which makes that failure flaky. */
 export function passOfSameCommand(index: RunIndex, { record }: Run): Run | undefined {
-  return runsOfCommand(index, record.command).find((run) => run.record.outcome === 'passed');
+  return runsOfCommand(index, record.command).find(
+    (run) => run.record.outcome === 'passed' && run.record.ignored?.key === record.ignored?.key,
+  );
 }

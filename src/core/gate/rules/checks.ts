@@ -4,14 +4,14 @@ import { oldestFirst } from '../../model/records.js';
 import { isPresent } from '../../util/collections.js';
 import { preferring } from '../facts/approvals.js';
 import { bestRun, type Facts, isTrusted } from '../facts/facts.js';
-import { type Run, runsOfCommand } from '../facts/runs.js';
+import { hasPassed, type Run, runsOfCommand } from '../facts/runs.js';
 import { countsAsFailure } from './failures.js';
 import { damagedAmong } from './passes.js';
-import { isUnmet, liftedBy, metBy, type Result, unmet } from './result.js';
+import { applied, isUnmet, liftedBy, metBy, type Result, unmet } from './result.js';
 
 /** A check's own pass at this head or, if policy allows it, an ad hoc run in its place. In CI the check itself must run. */
 export function passOfCheck(facts: Facts, check: NamedCheck): Run | undefined {
-  const isPass = ({ record, isUsable }: Run): boolean => record.outcome === 'passed' && isUsable;
+  const isPass = (run: Run): boolean => hasPassed(run) && run.isUsable;
   const allowsAdHoc = facts.policy.adHoc && !facts.options.ciRunNames;
   const adHoc = facts.runs.onTarget.filter(
     ({ record }) => allowsAdHoc && record.type === check.type && record.provenance === 'ad-hoc',
@@ -25,8 +25,8 @@ export function failuresOfCheck(facts: Facts, check: NamedCheck): Run[] {
 }
 
 /** The keys of a run's failed tests that belong to a line. That line fails for them, so the check need not. */
-function failuresOfLines({ lines }: Facts, failure: Run): Set<string> {
-  const judged = [...lines.values()].filter(({ isOpen, line }) => isOpen || line.types.includes('test'));
+export function failuresOfLines({ openLines, landedLines }: Facts, failure: Run): Set<string> {
+  const judged = [...openLines, ...landedLines.filter(({ line }) => line.types.includes('test'))];
   const results = judged.flatMap(({ testResults }) => testResults.filter(({ run }) => run === failure));
   return new Set(results.flatMap(({ tests }) => failingKeys(tests)));
 }
@@ -47,8 +47,7 @@ function judgeCheck(facts: Facts, check: NamedCheck): Result[] {
   });
   // One failure of a check is enough to report.
   const reported = preferring(results, isUnmet).slice(-1);
-  if (failures.some(({ excuses }) => excuses.length === 0) || facts.openLines.length === 0 || isSkipped(check))
-    return reported;
+  if (failures.some(({ excuses }) => excuses.length === 0) || !facts.hasWork || isSkipped(check)) return reported;
 
   const pass = passOfCheck(facts, check);
   const passes = runsOfCommand(facts.runs, check.digest).filter(
@@ -62,5 +61,20 @@ function judgeCheck(facts: Facts, check: NamedCheck): Result[] {
 
 /** Every configured check must have passed at this head, and must not have failed on this content. */
 export function checksHavePassed(facts: Facts): Result[] {
-  return facts.checks.flatMap((check) => judgeCheck(facts, check));
+  const known = facts.checks.flatMap((check) =>
+    runsOfCommand(facts.runs, check.digest)
+      .filter(({ knownFailures }) => knownFailures.length > 0)
+      .map((failure) => {
+        const problem = {
+          code: 'check-failed',
+          kind: 'check-failed',
+          check,
+          failure,
+          tests: failure.record.check?.failed ?? [],
+        } as const;
+        return metBy(facts, undefined, [...failure.knownFailures, ...facts.surveyRecords], problem);
+      }),
+  );
+  const listed = applied(facts, facts.hasWork ? [...facts.knownFailures.approvals.values()].flat() : []);
+  return [...facts.checks.flatMap((check) => judgeCheck(facts, check)), ...known, listed];
 }

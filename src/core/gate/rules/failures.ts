@@ -7,9 +7,9 @@ import { passOfSameCommand, type Run, runsOfCommand } from '../facts/runs.js';
 import { liftedBy, type Result, unmet } from './result.js';
 
 /** Rule 2: whether a run is a failure that counts against the target's content, unless an approval sets it aside. */
-export function countsAsFailure(facts: Facts, { record, isExcused }: Run): boolean {
+export function countsAsFailure(facts: Facts, { record, isExcused, knownFailures }: Run): boolean {
   const { outcome, check, capture, type } = record;
-  if (outcome !== 'failed' || isExcused) return false;
+  if (outcome !== 'failed' || isExcused || knownFailures.length > 0) return false;
   if (capture) return facts.openLines.some((about) => usableCapture(about)?.digest === capture);
   if (check) return facts.checks.some(({ digest }) => digest === check.digest);
   return facts.policy.adHoc || !hasCheck(facts, type);

@@ -88,16 +88,33 @@ export function runOfGuard(
   return preferring(own, (run) => isTrusted(facts, run)).at(-1);
 }
 
+export function findingsOf(facts: Facts, runs = guardRuns(facts)): GuardFinding[] {
+  return (facts.evidence.freshFindings ?? recordedFindings(runs)).filter(({ guard }) =>
+    facts.policy.guards.includes(guard),
+  );
+}
+
+export function isOnlyWarning({ policy }: Facts, { rule }: GuardFinding): boolean {
+  return policy.guardSettings?.warn?.includes(rule) ?? false;
+}
+
+/** A revert may take along the tests that came with the code that it takes back. */
+export function standsAgainst(facts: Facts, finding: GuardFinding): boolean {
+  const isTakenBack =
+    facts.kind === 'revert' && /^R[18]$/.test(finding.rule) && facts.survey?.reverts?.testFiles.includes(finding.file);
+  return !isTakenBack && !isOnlyWarning(facts, finding);
+}
+
 /** Every configured guard must have run at this head, and each finding needs an approval. Any record's findings count. */
 export function guardsAreClear(facts: Facts): Result[] {
   const { policy, evidence } = facts;
   if (policy.guards.length === 0) return [];
   const runs = guardRuns(facts);
-  const findings = (evidence.freshFindings ?? recordedFindings(runs)).filter(({ guard }) =>
-    policy.guards.includes(guard),
-  );
-  const results = findings.map((finding) => judgeFinding(facts, finding));
-  if (evidence.freshFindings || facts.openLines.length === 0) return results;
+  const findings = findingsOf(facts, runs);
+  const results = findings
+    .filter((finding) => standsAgainst(facts, finding))
+    .map((finding) => judgeFinding(facts, finding));
+  if (evidence.freshFindings || !facts.hasWork) return results;
 
   const ran = policy.guards.map((name) => runOfGuard(facts, runs, name));
   const guards = policy.guards.filter((_, index) => !ran[index] || !isTrusted(facts, ran[index]));

@@ -10,18 +10,19 @@ import type { LineFacts } from '../facts/lines.js';
 import { bindingOf } from '../facts/runs.js';
 import { runFailures, testFailures } from './failures.js';
 import { lineDamage } from './integrity.js';
-import { landedTests, proveByTests } from './named-tests.js';
+import { landedTests } from './named-tests.js';
 import { findPass, noPass, provenBy } from './passes.js';
 import { holds, liftedBy, type Result, unmet } from './result.js';
 import { lineReviews } from './reviews.js';
 import { withOtherRepositories } from './set.js';
+import { proveByAnyTests } from './unnamed-lines.js';
 
 /** A line needs a pass of each type that it asks for. */
 function proveType(facts: Facts, about: LineFacts, type: EvidenceType): Result[] {
   const smokeChecks = type === 'smoke' ? provingChecks(facts, type) : [];
   if (smokeChecks.length > 0 && smokeChecks.every(isSkipped))
     return [unmet(about, { code: 'skipped', kind: 'smoke-without-routes' }, { needs: type })];
-  const byTests = type === 'test' ? proveByTests(facts, about) : undefined;
+  const byTests = type === 'test' ? proveByAnyTests(facts, about) : undefined;
   if (byTests?.every(holds)) return byTests;
   const pass = findPass(facts, about, type);
   return pass ? [provenBy(facts, about, type, [pass])] : (byTests ?? [noPass(facts, about, type)]);

@@ -80,7 +80,7 @@ export function landedTests(facts: Facts, about: LineFacts): Result[] {
   const byCheck = provingChecks(facts, 'test').map(({ results }) =>
     preferring(results, (run) => isTrusted(facts, run)),
   );
-  if (byCheck.length === 0 || facts.openLines.length === 0 || byCheck.some((runs) => runs.length === 0)) return [];
+  if (byCheck.length === 0 || !facts.hasWork || byCheck.some((runs) => runs.length === 0)) return [];
 
   const seen = about.testResults.filter(({ run }) => byCheck.some((runs) => runs.includes(run)));
   const hadTest = seen.some(({ tests }) => tests.expected || tests.passed.length > 0);

@@ -1,24 +1,55 @@
+import { infersFromChange } from '../../model/change-kinds.js';
 import type { Evidence, GateInput } from '../../model/evidence.js';
 import { idOf } from '../../model/record-ids.js';
 import { ofKind, oldestFirst } from '../../model/records.js';
 import type { BlockerView } from '../../model/verdict.js';
+import { unexemptPaths } from '../../plan/exemptions.js';
 import { openPlans } from '../../plan/open-lines.js';
-import { globMatcher } from '../../util/globs.js';
 import type { Facts } from '../facts/facts.js';
-import { factsOf } from '../facts/facts.js';
-import { effectivePolicy } from '../facts/policy.js';
+import { factsOf, isTrusted } from '../facts/facts.js';
 import { guardRuns, runOfGuard } from './guards.js';
-import { applied, liftedBy, type Result, unmet } from './result.js';
+import { refactorProof } from './refactor.js';
+import { applied, liftedBy, metBy, type Result, unmet } from './result.js';
 
-/** Rule 9: an empty plan is no pass, and a change needs an open line unless all that it edits is exempt. */
-export function changeHasPlan({ change, policy }: Pick<Facts, 'change' | 'policy'>): Result[] {
+/** A change with no open line must be of a kind that needs none. */
+function changeHasKind(facts: Facts): Result {
+  const { kind, survey, surveyRecords, checks, policy, evidence } = facts;
+  const refuse = (problem: 'untested-edits' | 'no-test-check' | 'review-needs-plan'): Result =>
+    unmet(undefined, { code: 'no-plan', kind: problem });
+  const notSurveyed = { code: 'check-missing', kind: 'not-surveyed' } as const;
+  if (!checks.some(({ type }) => type === 'test')) return refuse('no-test-check');
+  if (policy.review?.change) return refuse('review-needs-plan');
+  if (!kind)
+    return !survey || (survey.hasTestEdits && surveyRecords.length === 0)
+      ? unmet(undefined, notSurveyed)
+      : refuse('untested-edits');
+  if (kind !== 'refactor')
+    return metBy(facts, undefined, evidence.freshSurvey && kind !== 'tested' ? [] : surveyRecords, notSurveyed);
+  const proof = refactorProof(facts);
+  if (Array.isArray(proof)) return metBy(facts, undefined, proof, notSurveyed);
+  return unmet(undefined, { code: proof.why === 'not-run' ? 'check-missing' : 'no-plan', ...proof });
+}
+
+/** Rule 9: an empty plan is no pass, and a change needs an open line or a kind, unless all that it edits is exempt. */
+export function changeHasPlan(facts: Facts): Result[] {
+  const { change, policy } = facts;
   const empty = openPlans(change).filter((plan) => plan.lines.length === 0);
   if (empty.length > 0) return empty.map(({ path }) => unmet(undefined, { code: 'no-plan', kind: 'empty-plan', path }));
   if (change.openLines.length > 0) return [];
   if (!change.adopted) return [unmet(undefined, { code: 'no-plan', kind: 'not-adopted' })];
-  const isExempt = globMatcher(policy.exempt);
-  const paths = change.unplannedPaths.filter((path) => !isExempt(path));
+  if (facts.hasWork) return [changeHasKind(facts)];
+  const paths = unexemptPaths(change, policy);
   return paths.length === 0 ? [] : [unmet(undefined, { code: 'no-plan', kind: 'unplanned-edits', paths })];
+}
+
+/** With no record that counts, `check` reads the diff itself. */
+export function needsFreshSurvey(input: GateInput): boolean {
+  const { change } = input;
+  const { trusted, proposed } = change.policies;
+  if (change.openLines.length > 0 || change.baseContent === undefined || ![trusted, proposed].some(infersFromChange))
+    return false;
+  const facts = factsOf(input);
+  return facts.hasWork && !facts.surveyRecords.some((stored) => isTrusted(facts, stored));
 }
 
 /** With no check, or nothing to prove, there may be no `verify` to record the guards. So `check` runs them itself. */
@@ -26,12 +57,10 @@ export function needsFreshFindings(input: GateInput): boolean {
   const { change } = input;
   const { trusted, proposed } = change.policies;
   if (trusted.guards.length + proposed.guards.length === 0) return false;
-  if (change.openLines.length === 0)
-    return (
-      change.base.mode !== 'landed' && changeHasPlan({ change, policy: effectivePolicy(input).policy }).length === 0
-    );
-  if (Object.keys({ ...trusted.checks, ...proposed.checks }).length > 0) return false;
+  const isPlanned = change.openLines.length > 0;
+  if (isPlanned && Object.keys({ ...trusted.checks, ...proposed.checks }).length > 0) return false;
   const facts = factsOf(input);
+  if (!facts.hasWork) return change.base.mode !== 'landed' && changeHasPlan(facts).length === 0;
   const runs = guardRuns(facts);
   return facts.policy.guards.some((name) => !runOfGuard(facts, runs, name));
 }

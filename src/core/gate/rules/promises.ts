@@ -11,7 +11,8 @@ export function promisesAreKept(facts: Facts): Result[] {
     const replans = facts.approvalsOf('replan', (subject) => isOurs(subject) && covers(subject));
     return preferring<Approval>([...replans, ...facts.approvalsOf('promise', covers)], (one) => isTrusted(facts, one));
   };
-  const results = brokenPromises(facts.change, facts.evidence).map((broken) => {
+  const takenBack = new Set(facts.kind === 'revert' ? facts.survey?.reverts?.lines : []);
+  const results = brokenPromises(facts.change, facts.evidence, takenBack).map((broken) => {
     const result = unmet(undefined, { code: 'scenario-removed', kind: 'broken-promise', broken });
     const approvals = broken.changes.map(approvalsOf);
     return approvals.every((some) => some.length > 0) ? liftedBy(facts, result, approvals.flat()) : result;

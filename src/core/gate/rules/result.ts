@@ -3,7 +3,7 @@ import type { EvidenceType } from '../../model/evidence-types.js';
 import type { GuardFinding, GuardName } from '../../model/guards.js';
 import type { Line, Mark, Plan } from '../../model/plan.js';
 import type { LineCode, ReasonCode } from '../../model/reasons.js';
-import type { Aspect, Damage, LineTests, Stored } from '../../model/records.js';
+import type { Aspect, ChallengeRecord, Damage, LineTests, Stored } from '../../model/records.js';
 import type { MapRow } from '../../model/test-map.js';
 import type { BlockerView, Criterion, RepositoryProof } from '../../model/verdict.js';
 import { flatMap } from '../../util/collections.js';
@@ -17,6 +17,13 @@ import type { Run } from '../facts/runs.js';
 /** Why an obligation is not met, as data. `kind` tells explain/ which sentence to write. */
 export type Problem = LineProblem | ChangeProblem;
 
+/** Why the base's tests do not show that the behaviour is unchanged. */
+export type RefactorProblem = {
+  kind: 'not-a-refactor';
+  why: 'not-run' | 'void' | 'old-tests-fail' | 'nothing-executed';
+  challenge: Stored<ChallengeRecord> | undefined;
+};
+
 export type LineProblem = { code: LineCode } & (
   | { kind: 'line-unreviewed' }
   | { kind: 'unchanged-unapproved' }
@@ -27,6 +34,7 @@ export type LineProblem = { code: LineCode } & (
   | { kind: 'mapped-test-not-run'; row: MapRow }
   | { kind: 'no-test-ran'; results: readonly TestResults[] }
   | { kind: 'map-changed' }
+  | RefactorProblem
   | { kind: 'flaky-at-base'; failure: Run; pass: Run }
   | { kind: 'passed-at-base'; pass: Run; tests: string[] }
   | { kind: 'not-red'; attempt: Run | undefined }
@@ -38,6 +46,8 @@ export type ChangeProblem = { code: ReasonCode } & (
   | { kind: 'empty-plan'; path: string }
   | { kind: 'not-adopted' }
   | { kind: 'unplanned-edits'; paths: string[] }
+  | { kind: 'untested-edits' | 'not-surveyed' | 'no-test-check' | 'review-needs-plan' }
+  | RefactorProblem
   | { kind: 'policy-edit'; keys: string[] }
   | { kind: 'broken-promise'; broken: BrokenPromise }
   | { kind: 'risk-unproven'; plan: Plan; mark: Mark; waivedLine: Line | undefined }
@@ -67,7 +77,7 @@ export interface Result {
   /** The evidence type that it asks for, if it asks for one. */
   needs?: EvidenceType | undefined;
   /** `runs` are what proves the line. */
-  proof?: { tests: string[] } | undefined;
+  proof?: { tests: string[]; by?: 'inference' | 'refactor' } | undefined;
   /** How red before was met. `runs` are then runs at the base. */
   red?: NonNullable<Criterion['red']> | undefined;
 }

@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto';
 import { mainArtifact, type RecordView } from '../../model/record-view.js';
 import { ASPECTS } from '../../model/records.js';
 import type { Verdict } from '../../model/verdict.js';
+import { ownNotes } from '../../model/verdict.js';
 import { groupBy, indexBy, isOneOf } from '../../util/collections.js';
 import { byteSize, listSome, plural, shortOid } from '../../util/phrases.js';
 import { outcomeLabel, whereItRan } from '../records.js';
-import { changeReasonsOf, handOverRows, stateLabel, tally } from '../verdict.js';
+import { changeReasonsOf, handOverRows, headlineOf, stateLabel, tally } from '../verdict.js';
 import { html, Markup, type Part } from './html.js';
 import type { PageInput } from './input.js';
 import { renderLine } from './line.js';
@@ -59,7 +60,7 @@ function header({ verdict, next, branch, generatedAt }: PageInput): Markup {
     ['Written', `${timeOf({ created_at: generatedAt })} UTC`],
   ];
   return html`<header class="${kind}">
-    <h1><span class="verdict">${light(kind)}${verdict.verdict}</span> <span>${verdict.nothing_to_prove ? 'Nothing to prove' : tally(verdict)}</span></h1>
+    <h1><span class="verdict">${light(kind)}${verdict.verdict}</span> <span>${headlineOf(verdict)}</span></h1>
     <p class="goal">${withCode(verdict.goal ?? 'This change has no plan.')}</p>
     ${meter(verdict)}
     <dl>${facts.map(([label, value]) => value && html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>
@@ -95,7 +96,7 @@ function lines(input: PageInput): Part {
     html`<label><input type="checkbox" id="unproven"> Only the ${unproven.length} not verified</label>`;
   return (
     criteria.length > 0 &&
-    html`<section id="lines"><div class="title"><h2>What was promised</h2>${filter}</div><ul class="rows">${items}</ul></section>`
+    html`<section id="lines"><div class="title"><h2>${input.verdict.change_kind === 'tested' ? 'What its tests show' : 'What was promised'}</h2>${filter}</div><ul class="rows">${items}</ul></section>`
   );
 }
 
@@ -121,10 +122,14 @@ function recordRow(view: RecordView, text: string | undefined): Markup {
 }
 
 function verdictSections({ verdict }: PageInput): Part {
-  const { checks, guards, findings, approvals, reviews, landed, notes } = verdict;
+  const { checks, guards, findings, approvals, reviews, landed, warnings } = verdict;
   const controls = [...checks, ...guards.map((guard) => ({ ...guard, type: 'guard' }))];
   const held = landed.filter(({ state }) => state === 'verified').length;
   return [
+    section(
+      'Warnings',
+      warnings.map(({ message }) => message),
+    ),
     controls.length > 0 &&
       html`<section><h2>Checks and guards</h2><ul class="controls">${controls.map(
         ({ name, type, state, evidence }) =>
@@ -155,7 +160,7 @@ function verdictSections({ verdict }: PageInput): Part {
         ),
     ),
     section('Worth knowing', [
-      ...notes,
+      ...ownNotes(verdict, true),
       ...landed.flatMap(({ id, description, touched, state }) =>
         touched.length > 0
           ? [

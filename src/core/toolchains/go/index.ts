@@ -57,6 +57,12 @@ export const go: Toolchain = {
   packages: {
     manifest: /(?:^|\/)go\.mod$/,
     read: (_, text) => goModule(text),
+    // The indirect requirements are what a lockfile holds elsewhere.
+    withoutVersions: (_, text) =>
+      text
+        .replace(/^(?!.*=>).*\/\/ indirect\r?$|^require \(\r?$|^\)\r?$/gm, '')
+        .replace(/ v\d\S*/g, '')
+        .replace(/\s+/g, ' '),
     lockfile: /^go\.sum$/,
     alsoRead: /(?:^|\/)go\.work$/,
   },

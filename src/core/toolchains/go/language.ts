@@ -1,10 +1,13 @@
 import type { Node } from 'web-tree-sitter';
 import { fileNameOf } from '../../util/source-text.js';
 import {
+  atStartOfBody,
   type CompileError,
   childrenOf,
   type DeclaredTest,
+  type Functions,
   fieldText,
+  insertion,
   isWithin,
   type Language,
   type Source,
@@ -48,12 +51,33 @@ function errorsIn(output: string): CompileError[] {
   );
 }
 
-function removable(node: Node): Span | undefined {
+function removable(node: Node, text: string): Span | undefined {
+  const isRowOfTable =
+    node.type === 'literal_element' && node.parent?.type === 'literal_value' && node.text.startsWith('{');
+  if (isRowOfTable)
+    return [
+      node.startIndex,
+      node.endIndex + (/^\s*,/.exec(text.slice(node.endIndex, node.endIndex + 200))?.[0].length ?? 0),
+    ];
   const isSubtest = node.type === 'expression_statement' && /^\w+\.Run\(["`]/.test(node.text);
   const isOneOfGroup = node.type === 'import_spec' && node.parent?.type === 'import_spec_list';
   const isTopLevel = node.parent?.type === 'source_file' && node.type !== 'package_clause';
   return isSubtest || isOneOfGroup || isTopLevel ? spanOf(node) : undefined;
 }
+
+const functions: Functions = {
+  types: ['function_declaration', 'method_declaration'],
+  nameOf: (node) => fieldText(node, 'name'),
+  probe: (node, { path, number }) =>
+    atStartOfBody(node, `fableProbe${number}.Do(func() { _ = fableOs.Mkdir(${path}, 0777) });`),
+  support: (root, numbers) => [
+    insertion(
+      childrenOf(root).find(({ type }) => type === 'package_clause')?.endIndex ?? 0,
+      '; import (fableOs "os"; fableSync "sync")',
+    ),
+    insertion(root.endIndex, `\nvar ${numbers.map((number) => `fableProbe${number}`).join()} fableSync.Once\n`),
+  ],
+};
 
 export const language: Language = {
   files: /\.go$/,
@@ -64,6 +88,8 @@ export const language: Language = {
     declarations: ['function_declaration', 'method_declaration', 'call_expression'],
     declaredTests,
     liveComments,
+    layout: { readsComments: /^import "C"/m },
+    functions,
   },
   skips:
     /\b(?:[tbf]|tb|tt|T\(\))\.Skip(?:f|Now)?(?=\()|\b[XPF](?:It|Describe|Context)(?=\(")|\breturn(?=\s*\n\t\w)(?<=\n\treturn)|\bif false\b|\bos\.Exit\(0\)/g,

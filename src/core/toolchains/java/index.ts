@@ -98,6 +98,8 @@ export const java: Toolchain = {
             /<dependency>\s*<groupId>([^<]+)<\/groupId>\s*<artifactId>([^<]+)</g,
           )
         : namedBy(text, /^[ \t]*\w*(?:[iI]mplementation|[aA]pi|Only)[ (]+["']([\w.-]+):([\w.-]+)/gm),
+    withoutVersions: (_, text) =>
+      text.replace(/(<(?:[\w.-]+\.)?version>|["'][\w.-]+:[\w.-]+:|^version ?= ?["'])\d[\w.-]*/gm, '$1'),
     lockfile: /\.lockfile$/,
     alsoRead: /\.gradle(?:\.kts)?$/,
   },

@@ -1,9 +1,12 @@
 import type { Node } from 'web-tree-sitter';
 import {
+  atStartOfBody,
   type CompileError,
   childrenOf,
   type DeclaredTest,
+  type Functions,
   fieldText,
+  insertion,
   type Language,
   type Span,
   spanOf,
@@ -40,6 +43,18 @@ function removable(node: Node): Span | undefined {
   return isMember || node.type === 'import_declaration' ? spanOf(node) : undefined;
 }
 
+const functions: Functions = {
+  types: ['method_declaration', 'constructor_declaration'],
+  nameOf: (node) => fieldText(node, 'name'),
+  probe(node, { path }) {
+    const statement = `new java.io.File(${path}).mkdir();`;
+    const call = childrenOf(node.childForFieldName('body')).find(
+      ({ type }) => type === 'explicit_constructor_invocation',
+    );
+    return call ? [insertion(call.endIndex, statement)] : atStartOfBody(node, statement);
+  },
+};
+
 const markers = {
   skips:
     /@(?:[\w.]+\.)?(?:Disabled\w*|Ignore|Enabled(?:If|On|For)\w*)\b|\b(?:assume(?:True|False|That)|Assumptions\.abort)(?=\()|\benabled *= *false(?<=@Test\([^)]{0,200})/g,
@@ -55,6 +70,8 @@ export const javaLanguage: Language = {
     literals: ['string_literal', 'character_literal'],
     declarations: ['method_declaration', 'class_declaration'],
     declaredTests,
+    layout: {},
+    functions,
   },
   ...markers,
   marksTestsBy: 'attribute',

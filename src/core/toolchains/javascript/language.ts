@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { squeezed } from '../../util/source-text.js';
 import { childrenOf, type DeclaredTest, type Language, spanOf } from '../syntax/language.js';
+import { functions, layout } from './code.js';
 
 const RUNNER = String.raw`(?<![\w$.])(?:it|test|describe|suite|context|specify|bench|tap|tape|t|st|ctx|this|testInfo|Deno\.test|QUnit)`;
 const SWITCH = 'skip|only|todo|skipIf|runIf|fixme|fails|failing|pending';
@@ -8,7 +9,9 @@ const SWITCH = 'skip|only|todo|skipIf|runIf|fixme|fails|failing|pending';
 const TAP_METHODS =
   'ok|notOk|true|false|truthy|falsy|is|not|isNot|(?:not|strict|notStrict)?(?:[sS]ame|(?:[dD]eep)?(?:[lL]oose|Strict)?[eE]quals?)|throws(?:Async)?|notThrows|doesNotThrow|rejects|resolves|(?:doesNot|not)?[mM]atch(?:Snapshot)?|regex|like|has|type|error|ifError|snapshot|assert(?:\\.\\w+)?';
 
-const DECLARER = String.raw`[xf]?(?:it|test|describe|specify|context|suite)|tape|\w+\.test|require\(" *"\)`;
+/** Such as `(isWindows ? test.skip : test)`. */
+const CHOSEN = String.raw`\([^?\n]{1,200}\?\s*(?:it|test|describe)(?:\.skip)?\s*:\s*(?:it|test|describe)(?:\.skip)?\s*\)`;
+const DECLARER = String.raw`[xf]?(?:it|test|describe|specify|context|suite)|tape|\w+\.test|require\(" *"\)|${CHOSEN}`;
 const STARTS_AS_DECLARER = new RegExp(`(?:${DECLARER})(?![\\w$])`, 'y');
 /** With modifiers such as `.skip`, and a table or a condition. */
 const CALLEE = new RegExp(String.raw`^(?:${DECLARER})(?:\s*\.\s*\w+){0,4}(?:[(<"][\s\S]*)?$`);
@@ -40,6 +43,8 @@ export const language: Language = {
     literals: ['string', 'template_string', 'regex', 'jsx_text'],
     declarations: ['call_expression'],
     declaredTests,
+    layout,
+    functions,
   },
   skips: new RegExp(
     [
@@ -59,5 +64,6 @@ export const language: Language = {
     String.raw`(?<![\w$.]|function )(?:(?:chai\.)?(?:expect|assert)(?:[A-Z]\w*)?(?:\.(?!any|extend|assertions|(?:end|plan|comment|test|teardown)\b|\w+(?:Containing|Matching))\w+){0,2}|(?:s?t\d?|tt|s\d?t|tap|test|sinon)\.(?:${TAP_METHODS})|(?:\w+\.)?(?:(?:deep|not|notDeep)?[sS]trictEqual|(?:notD|d)eepEqual|notEqual|equal|doesNotThrow|ifError)|(?:plan|check)\.(?:${TAP_METHODS}))(?:<[^()\n]{0,200}>)?\s*\(|\.should\b|(?<=\))\s*\.expect\(`,
     'g',
   ),
-  conditionalSkip: /^(?:skip\s*:|[\w.]*\.(?:skipIf|runIf)\()\s*(?!true\b|false\b|![01]\b|!false\b)[!(a-zA-Z_]/,
+  conditionalSkip:
+    /^(?:skip\s*:|[\w.]*\.(?:skipIf|runIf)\()\s*(?!true\b|false\b|![01]\b|!false\b)[!(a-zA-Z_]|^\w+\.skip\s*(?::\s*\w+\s*)?\)\s*\(/,
 };

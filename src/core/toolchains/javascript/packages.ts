@@ -32,6 +32,8 @@ function withoutOwnVersion(fileName: string, text: string): string {
 export const packages: Packages = {
   manifest: /(?:^|\/)package\.json$/,
   read: (_, text) => npm(text),
+  versionKeys:
+    /^(?:version|packageManager|(?:(?:dev|peer|optional)D|d)ependencies\/.+|(?:pnpm\/)?overrides\/.+|resolutions\/.+)$/,
   lockfile: /^(?:(?:package-lock|npm-shrinkwrap)\.json|pnpm-lock\.yaml|bun\.lockb?|(?:yarn|deno)\.lock)$/,
   alsoRead: /(?:^|\/)(?:pnpm-workspace\.yaml|\.npmrc|\.yarnrc(?:\.yml)?|deno\.jsonc?)$|\.prisma$/,
   withoutOwnVersion,

@@ -1,5 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { childrenOf, type DeclaredTest, fieldText, type Language, spanOf } from '../syntax/language.js';
+import { functions, layout } from './code.js';
 
 function declaredTests(nodes: Node[]): DeclaredTest[] {
   return nodes.flatMap((node) => {
@@ -18,6 +19,8 @@ export const language: Language = {
     literals: ['string'],
     declarations: ['function_definition', 'class_definition'],
     declaredTests,
+    layout,
+    functions,
   },
   skips:
     /@?\b(?:pytest\.)?mark\.(?:skip(?:if)?|xfail)\b|\bpytest\.(?:skip|xfail|importorskip)(?=\()|@(?:unittest\.)?(?:skip(?:If|Unless)?|expectedFailure)\b|\bself\.skipTest\b|\braise +(?:unittest\.)?SkipTest\b|\b__test__ *= *False|\breturn(?= *\r?\n\s*?(?<=\n) {4}(?![ @]|def |async )\S)(?<=\n {4}return)|\breturn(?= *\r?\n\s*?(?<=\n) {8}\S)(?<=\n {8}return)|\bif False:|(?<![^\n])(?:sys\.exit|os\._exit)\(0?\)/g,

@@ -1,5 +1,14 @@
 import { groupEnd } from '../../util/source-text.js';
-import { at, indirect, parseToml, textAt, tomlEntries, valuesAt, withoutTomlVersion } from '../shared/tables.js';
+import {
+  at,
+  indirect,
+  parseToml,
+  textAt,
+  tomlEntries,
+  valuesAt,
+  withoutNumbers,
+  withoutTomlVersion,
+} from '../shared/tables.js';
 import type { Dependency, Manifest, Packages } from '../toolchain.js';
 
 /** The patterns below take quadratic time in a line's length, so they read only its start, without padding. */
@@ -90,6 +99,14 @@ export const packages: Packages = {
     /(?:^|\/)(?:pyproject\.toml|Pipfile|setup\.(?:py|cfg))$|(?:requirements[^/]*|requirements\/[^/]+)\.(?:txt|in)$/,
   read,
   joinsNames: true,
+  versionKeys:
+    /^(?:project|tool\/poetry)\/version$|^(?:project\/(?:optional-)?dependencies|dependency-groups|build-system\/requires|tool\/(?:uv|pdm)\/dev-dependencies)\/|^tool\/poetry\/(?:.*\/)?(?:dev-)?dependencies\/(?!python$)[^/]+(?:\/version)?$/,
+  withoutVersions: (name, text) =>
+    name.startsWith('setup.')
+      ? text.replace(/^(\s*version ?= ?["']?)\d[\w.+-]*/m, '$1')
+      : withoutNumbers(text.replace(/(?:^|\s)#.*|\s*\\\r?\n\s*--hash=\S+/g, ''))
+          .replace(/\s+/g, ' ')
+          .trim(),
   lockfile: /^(?:poetry|uv|pdm|Pipfile)\.lock$/,
   alsoRead: /(?:^|\/)constraints[^/]*(?:\/[^/]+)?\.(?:txt|in)$/,
   // These install the project itself, and with it a version that its tests can read. `uv run` renews that by itself.

@@ -84,6 +84,7 @@ export const rust: Toolchain = {
     manifest: /(?:^|\/)Cargo\.toml$/,
     read: (_, text) => readManifest(text),
     joinsNames: true,
+    versionKeys: /^(?:workspace\/)?package\/version$|(?:^|\/)(?:dev-|build-)?dependencies\/[^/]+(?:\/version)?$/,
     lockfile: /^Cargo\.lock$/,
     withoutOwnVersion: (_, text) =>
       withoutTomlVersion(

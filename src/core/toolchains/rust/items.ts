@@ -77,6 +77,6 @@ export function examplesIn(body: Node, path: readonly string[] = []): Examples[]
 /** The items that only a test build has, however deep they are. */
 export function testItemsIn(body: Node | null): Item[] {
   return itemsOf(body).flatMap((item) =>
-    isForTests(item) ? [item] : item.node.type === 'mod_item' ? testItemsIn(bodyOf(item)) : [],
+    isForTests(item) ? [item] : /^(?:mod|impl)_item$/.test(item.node.type) ? testItemsIn(bodyOf(item)) : [],
   );
 }

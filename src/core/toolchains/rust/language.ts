@@ -1,5 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import type { CompileError, DeclaredTest, Language, Source, Span } from '../syntax/language.js';
+import { atStartOfBody, childrenOf, type Functions, fieldText } from '../syntax/language.js';
 import { bodyOf, examplesIn, isTestFunction, itemsOf, nameOf, testItemsIn } from './items.js';
 
 const DOCTEST = ' (doctest)';
@@ -61,6 +62,21 @@ function removable(node: Node, text: string): Span | undefined {
     : undefined;
 }
 
+const functions: Functions = {
+  types: ['function_item'],
+  nameOf: (node) => fieldText(node, 'name'),
+  probe(node, { path }) {
+    const isConstant = childrenOf(node).some(
+      ({ type, text }) => type === 'function_modifiers' && text.includes('const'),
+    );
+    const once = 'static ONCE: std::sync::Once = std::sync::Once::new();';
+    const make = `ONCE.call_once(|| { let _ = std::fs::create_dir(${path}); });`;
+    return isConstant
+      ? []
+      : atStartOfBody(node, `#[allow(warnings, unused_extern_crates)] { extern crate std; ${once} ${make} }`);
+  },
+};
+
 export const language: Language = {
   files: /\.rs$/,
   parsing: {
@@ -70,6 +86,12 @@ export const language: Language = {
     declarations: ['source_file'],
     declaredTests: (roots, { text, code }) =>
       roots.flatMap((root) => [...testsIn(root, code), ...doctestsOf(root, text)]),
+    // These crates turn doc comments into a command's help, or into messages.
+    layout: {
+      readsComments:
+        /\b(?:clap|structopt|argh|bpaf|displaydoc|schemars|utoipa|JsonSchema|ToSchema)\b|derive\([^)]*\b(?:Parser|Args|Subcommand|ValueEnum)\b/,
+    },
+    functions,
     testSpans: (root, text) => [...testItemsIn(root), ...doctestsOf(root, text)].map(({ span }) => span),
     liveComments: ({ tests }: Pick<Source, 'tests'>) =>
       tests.filter(({ name }) => name.endsWith(DOCTEST.trim())).map(({ span }) => span),

@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { DOCTEST_HOLDER } from '../../test-reports/formats/libtest.js';
 import { groupBy } from '../../util/collections.js';
+import { folderOf, squeezed } from '../../util/source-text.js';
 import { childrenOf, fieldText, type Span, spanOf, withReplaced } from '../syntax/language.js';
 import type { TestParts } from '../toolchain.js';
 import { bodyOf, type Examples, examplesIn, type Item, isForTests, itemsOf, nameOf, testItemsIn } from './items.js';
@@ -47,7 +48,16 @@ function additionsFor(
     if (old || (body && inner === '')) return [];
     return [`${IN_ANY_TEST}\n${item.attributes}\nmod ${nameOf(item)}${body ? ` {\n${inner}\n}` : ';'}`];
   });
-  return [...imports, ...tests, ...modules].join('\n');
+  const methods = items.flatMap((item) => {
+    const body = item.node.type === 'impl_item' && !isForTests(item) ? bodyOf(item) : null;
+    const own = itemsOf(body)
+      .filter(isForTests)
+      .map(({ span }) => texts.target.slice(...span));
+    return body && own.length > 0
+      ? [`#[cfg(test)]\n${texts.target.slice(item.node.startIndex, body.startIndex)}{\n${own.join('\n')}\n}`]
+      : [];
+  });
+  return [...imports, ...tests, ...methods, ...modules].join('\n');
 }
 
 /** Empty modules that carry the examples under their items' names, so that one of a new item runs too. */
@@ -65,28 +75,49 @@ const testsAsText = (root: Node, text: string): string =>
     ...examplesIn(root).flatMap(({ path, comments }) => [path.join(), ...comments.map((each) => each.text)]),
   ].join('\n');
 
+const isOfTests = (table: string): boolean => /^\[(?:target\..*\.)?dev-dependencies\b|^\[\[test\]\]/.test(table);
+
+/** The base's manifest, with what the target's tests depend on. */
+function withDevDependencies(base: string | undefined, target: string): string | undefined {
+  const [olds, news] = [base ?? '', target].map((text) => text.split(/^(?=\[)/m)) as [string[], string[]];
+  const wanted = news.filter(isOfTests).join('\n');
+  if (base === undefined || squeezed(olds.filter(isOfTests).join('\n')) === squeezed(wanted)) return undefined;
+  return `${olds.filter((table) => !isOfTests(table)).join('')}\n${wanted}`;
+}
+
 export const testParts: TestParts = {
-  file: /(?<!(?:^|\/)(?:build|(?:examples|benches)\/.*))\.rs$/,
+  file: /(?<!(?:^|\/)(?:build|(?:examples|benches)\/.*))\.rs$|(?:^|\/)Cargo\.toml$/,
+  filesOfTests(path, text) {
+    const folder = /(?:^|\/)(?:lib|main|mod)\.rs$/.test(path) ? folderOf(path) : path.replace(/\.rs$/, '/');
+    const names = Array.from(
+      text.matchAll(/#\[cfg\(test\)\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\(\w+\))? )?mod (\w+);/g),
+      ([, name]) => folder + name,
+    );
+    return names.flatMap((name) => [`${name}.rs`, `${name}/`]);
+  },
   layOver: ({ path, base: baseText, target: targetText }, { reader }) =>
-    reader.withTree(path, targetText, (target) =>
-      reader.withTree(path, baseText ?? '', (base) => {
-        const texts = { base: baseText ?? '', target: targetText };
-        const declared = (root: Node): string => modulesOf(itemsOf(root)).map(nameOf).join();
-        const isSame =
-          testsAsText(base, texts.base) === testsAsText(target, texts.target) && declared(base) === declared(target);
-        if (isSame && baseText !== undefined) return undefined;
-        const edits: [Span, string][] = [
-          ...testItemsIn(base).map(({ span }): [Span, string] => [span, '']),
-          // Each item keeps a doc comment, because the crate may deny one that has none.
-          ...examplesIn(base).flatMap(({ comments }) =>
-            comments.map((node): [Span, string] => [spanOf(node), node.text[2] === '!' ? '//! .\n' : '/// .\n']),
-          ),
-        ];
-        const added = additionsFor(target, base, texts, edits);
-        const examples = examplesIn(target);
-        const holder =
-          examples.length > 0 ? `#[cfg(doctest)]\n#[allow(warnings)]\n${holderOf(examples, DOCTEST_HOLDER)}` : '';
-        return `${withReplaced(texts.base, edits)}\n${added}\n${holder}\n`;
-      }),
-    ),
+    path.endsWith('.toml')
+      ? withDevDependencies(baseText, targetText)
+      : reader.withTree(path, targetText, (target) =>
+          reader.withTree(path, baseText ?? '', (base) => {
+            const texts = { base: baseText ?? '', target: targetText };
+            const declared = (root: Node): string => modulesOf(itemsOf(root)).map(nameOf).join();
+            const isSame =
+              testsAsText(base, texts.base) === testsAsText(target, texts.target) &&
+              declared(base) === declared(target);
+            if (isSame && baseText !== undefined) return undefined;
+            const edits: [Span, string][] = [
+              ...testItemsIn(base).map(({ span }): [Span, string] => [span, '']),
+              // Each item keeps a doc comment, because the crate may deny one that has none.
+              ...examplesIn(base).flatMap(({ comments }) =>
+                comments.map((node): [Span, string] => [spanOf(node), node.text[2] === '!' ? '//! .\n' : '/// .\n']),
+              ),
+            ];
+            const added = additionsFor(target, base, texts, edits);
+            const examples = examplesIn(target);
+            const holder =
+              examples.length > 0 ? `#[cfg(doctest)]\n#[allow(warnings)]\n${holderOf(examples, DOCTEST_HOLDER)}` : '';
+            return `${withReplaced(texts.base, edits)}\n${added}\n${holder}\n`;
+          }),
+        ),
 };

@@ -40,3 +40,11 @@ export function withoutTomlVersion(text: string, isOwn: (table: string) => boole
     .map((table) => (isOwn(table) ? table.replace(/^version\s*=.*/m, '') : table))
     .join('');
 }
+
+/** A version, a range or a requirement without its numbers. A URL keeps them, because they choose its source. */
+export function withoutNumbers(text: string): string {
+  return text.replace(
+    /\S*:\/\/\S*|(?:^[~^]?|(?<=:)[~^]?|(?:[~^<>=!,|]|(?<=\w)@|\s-\s)[~^<>=!,|\s]*)v?\d[\w.*+-]*/g,
+    (match) => (match.includes('://') ? match : ''),
+  );
+}

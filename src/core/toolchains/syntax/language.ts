@@ -29,6 +29,31 @@ export interface Source {
   testSpans?: Span[] | undefined;
 }
 
+/** What can change in a file while the program stays the same. Whatever is not named here counts. */
+export interface Layout {
+  /** Gives the test for nodes that do nothing, such as a type that is erased. */
+  idleIn?(text: string, root: Node): (node: Node) => boolean;
+  /** The node that another one only wraps. */
+  inside?(node: Node, text: string): Node | null | undefined;
+  /** A string in one spelling. */
+  plainString?(literal: string): string;
+  /** Matches a file whose comments are read by the program, or by its compiler. */
+  readsComments?: RegExp;
+}
+
+/** How a run is made to show which functions it executes. */
+export interface Functions {
+  types: string[];
+  /** Undefined for a function that has none, which is then a part of the code around it. */
+  nameOf(node: Node): string | undefined;
+  /** Edits that make a function create the folder `mark` when it first runs. None if it cannot. */
+  probe(node: Node, mark: { path: string; number: number }, file: { path: string; text: string }): [Span, string][];
+  /** What a file needs once it has probes. */
+  support?(root: Node, numbers: readonly number[]): [Span, string][];
+  /** The same as `probe`, as a last statement of the file. Absent where a file runs no code by itself. */
+  probeOfFile?(mark: { path: string; number: number }, path: string): string;
+}
+
 /** How a language is read from its syntax tree. */
 export interface Parsing {
   grammarOf(path: string): Grammar;
@@ -39,6 +64,8 @@ export interface Parsing {
   declarations: string[];
   declaredTests(nodes: Node[], source: Pick<Source, 'text' | 'code' | 'comments'>): DeclaredTest[];
   testSpans?(root: Node, text: string): Span[];
+  layout: Layout;
+  functions: Functions;
   /** Comments that a runner executes or compares, and that therefore count as code. */
   liveComments?(source: Pick<Source, 'text' | 'comments' | 'tests'>): Span[];
 }
@@ -110,4 +137,12 @@ export function withReplaced(text: string, edits: readonly [Span, string][]): st
 export interface Trees {
   /** The tree lives only for as long as `use` runs. Undefined if the file has no grammar, or is too garbled to parse. */
   withTree<T>(path: string, text: string, use: (root: Node) => T): T | undefined;
+}
+
+export const insertion = (at: number, text: string): [Span, string] => [[at, at], text];
+
+/** Puts a statement first in a function whose body is in braces. */
+export function atStartOfBody(node: Node, statement: string): [Span, string][] {
+  const body = node.childForFieldName('body');
+  return body ? [insertion(body.startIndex + 1, statement)] : [];
 }

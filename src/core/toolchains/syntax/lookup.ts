@@ -1,6 +1,6 @@
 import { tokensIn } from '../../test-reports/tokens.js';
 import { blanked, countUpTo } from '../../util/source-text.js';
-import { type DeclaredTest, isWithin, type Source, withReplaced } from './language.js';
+import { type DeclaredTest, isWithin, type Source, type Span, withReplaced } from './language.js';
 
 /** Finds the tests and groups that an offset is in, outermost first. */
 export function enclosingFinder(tests: readonly DeclaredTest[]): (offset: number) => DeclaredTest[] {
@@ -36,4 +36,19 @@ export function declaredIds({ tests, code }: Source): Set<string> {
     .filter(({ span: [start] }) => !STARTS_AS_SKIPPED.test(code.slice(start, start + 100)))
     .flatMap(({ name, title = '' }) => [name, title]);
   return new Set(names.flatMap(tokensIn).map(({ id }) => id));
+}
+
+/** The text of each span without the spans inside it. They come in the order of their starts. */
+export function ownTexts(text: string, spans: readonly Span[]): string[] {
+  return spans.map(([start, end], at) => {
+    const parts: string[] = [];
+    let from = start;
+    for (let next = at + 1; (spans[next]?.[0] ?? end) < end; next++) {
+      const [innerStart, innerEnd] = spans[next] as Span;
+      if (innerStart < from) continue;
+      parts.push(text.slice(from, innerStart));
+      from = innerEnd;
+    }
+    return parts.join('') + text.slice(from, end);
+  });
 }

@@ -1,0 +1,99 @@
+import { describeFinding } from '../../model/guards.js';
+import type { Criterion, Warning } from '../../model/verdict.js';
+import { unique } from '../../util/collections.js';
+import { listSome } from '../../util/phrases.js';
+import type { Facts } from '../facts/facts.js';
+import { findingsOf, isOnlyWarning } from '../rules/guards.js';
+import { challengesOf, reachOf } from '../rules/refactor.js';
+import type { Result } from '../rules/result.js';
+import { testNames } from './wording.js';
+
+/** Each lists the lines that it is true of. */
+const OF_LINES: [code: Warning['code'], message: string, isTrueOf: (criterion: Criterion) => boolean][] = [
+  [
+    'ad-hoc',
+    'Ad hoc evidence, from commands that the author chose',
+    ({ proof }) => proof.some((run) => run.provenance === 'ad-hoc'),
+  ],
+  [
+    'attested',
+    'Attested evidence, which git fable did not see happen',
+    ({ proof }) => proof.some((run) => run.provenance === 'attested'),
+  ],
+  [
+    'diff-only',
+    'Proven only by a diff, so a reader must judge whether it does what they say',
+    ({ proof, evidence_required }) => proof.length > 0 && evidence_required.join() === 'diff',
+  ],
+  ['unchanged', 'Marked unchanged, so never shown to fail before', ({ unchanged }) => unchanged],
+  [
+    'weak-red',
+    'Weaker red, because the test file did not load at the base and no assertion ran',
+    ({ red }) => red === 'load-failure',
+  ],
+];
+
+function listing(code: Warning['code'], message: string, lines: readonly Criterion[]): Warning[] {
+  const names = lines.map(({ ref, from_test, description }) => (from_test ? `"${description}"` : ref));
+  const scenario = lines.length === 1 ? (lines[0]?.ref ?? null) : null;
+  return lines.length > 0
+    ? [{ code, scenario, message: `${message}: ${listSome(names, lines[0]?.from_test ? 2 : 5)}.` }]
+    : [];
+}
+
+export function lineWarnings(criteria: readonly Criterion[]): Warning[] {
+  return OF_LINES.flatMap(([code, message, isTrueOf]) => listing(code, message, criteria.filter(isTrueOf)));
+}
+
+const ofChange = (code: Warning['code'], message: string): Warning => ({
+  code,
+  scenario: null,
+  message: `${message}.`,
+});
+
+function reachWarnings(facts: Facts, isRefactor: boolean): Warning[] {
+  if (!isRefactor && facts.kind !== 'tested') return [];
+  const challenges = challengesOf(facts, isRefactor ? 'refactor' : 'reach').filter(
+    ({ record }) => record.outcome === 'passed',
+  );
+  const { missed } = reachOf(challenges);
+  const probed = new Set(challenges.flatMap(({ details }) => Object.values(details.files ?? {})));
+  const unseen = facts.survey?.behaviour.filter((path) => !probed.has(path)) ?? [];
+  const gaps = [
+    missed.length > 0 && `${isRefactor ? 'No test executes' : 'Its tests do not execute'} ${listSome(missed, 5)}`,
+    unseen.length > 0 && `It is not known whether a test uses ${listSome(unseen, 5)}`,
+  ].filter((gap) => gap !== false);
+  if (!isRefactor) return gaps.length > 0 ? [ofChange('unexecuted', gaps.join('. '))] : [];
+  return [
+    ofChange(
+      'refactor',
+      ["That the behaviour is unchanged is the author's claim, which only the base's tests support", ...gaps].join(
+        '. ',
+      ),
+    ),
+  ];
+}
+
+/** The doubts about this proof. What is true of every run is no warning. */
+export function warningsOf(facts: Facts, results: readonly Result[], criteria: readonly Criterion[]): Warning[] {
+  const provenBy = (how: string): Criterion[] => {
+    const hashes = new Set(results.flatMap(({ proof, line }) => (proof?.by === how && line ? [line.line.hash] : [])));
+    return criteria.filter(({ line_hash }) => hashes.has(line_hash));
+  };
+  const asRefactor = new Set(facts.survey?.behaviour.length ? provenBy('refactor') : []);
+  const setAside = facts.runs.onTarget.filter(({ knownFailures }) => knownFailures.length > 0);
+  const names = unique(setAside.map((run) => testNames(run, run.record.check?.failed ?? [])));
+  const warned = facts.policy.guardSettings?.warn
+    ? findingsOf(facts).filter((finding) => isOnlyWarning(facts, finding))
+    : [];
+  const unread = facts.policy.guards.includes('control') ? (facts.survey?.unread ?? []) : [];
+  return [
+    // A line that is met as a refactor has that warning, which says more.
+    ...lineWarnings(criteria.filter((criterion) => !asRefactor.has(criterion))),
+    ...listing('inferred', 'No test names it, so its tests are inferred to be the new ones', provenBy('inference')),
+    ...reachWarnings(facts, facts.kind === 'refactor' || asRefactor.size > 0),
+    ...(names.length > 0 ? [ofChange('known-failure', `Failed, and set aside: ${names.join(', ')}`)] : []),
+    ...warned.map((finding) => ofChange('guard', describeFinding(finding))),
+    ...(unread.length > 0 ? [ofChange('unread', `No guard can read the tests in ${listSome(unread, 5)}`)] : []),
+  ];
+}

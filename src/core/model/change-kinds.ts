@@ -1,0 +1,17 @@
+import type { Policy } from './policy.js';
+
+export const CHANGE_KINDS = ['planned', 'tested', 'maintenance', 'revert', 'refactor'] as const;
+export type ChangeKind = (typeof CHANGE_KINDS)[number];
+
+/** Whether policy lets the change's own tests and diff speak for it. */
+export function infersFromChange({ plans }: Pick<Policy, 'plans'>): boolean {
+  return plans !== undefined && plans !== 'required';
+}
+
+export function allowsKind({ plans }: Pick<Policy, 'plans'>, kind: ChangeKind): boolean {
+  return kind === 'planned' || plans === 'optional' || (Array.isArray(plans) && plans.includes(kind));
+}
+
+/** What stands for a plan's slug in the lines that come from tests. No file's name has a slash. */
+export const slugOfTests = (baseContent: string): string => `/${baseContent}`;
+export const isSlugOfTests = (slug: string): boolean => slug.startsWith('/');

@@ -1,0 +1,32 @@
+import { globMatcher } from '../util/globs.js';
+
+const ALWAYS = ['**/*.{md,rst}', '{LICENSE,CHANGE}*', '.github/**', '.gitignore'];
+
+/** What is no part of the program: pages, benchmarks, and the settings of other tools. A linter's are exempt only if no check runs it. */
+const WHERE_PRESENT: [glob: string, linter?: RegExp][] = [
+  ['docs/**'],
+  ['{bench,benches,benchmark,benchmarks}/**'],
+  ['**/*.bench.*'],
+  ['.{vscode,idea,devcontainer}/**'],
+  ['.editorconfig'],
+  ['.{mailmap,git-blame-ignore-revs}'],
+  ['{AUTHORS,CONTRIBUTORS,CODEOWNERS}'],
+  ['.readthedocs.*'],
+  ['.bumpversion.*'],
+  ['{,.}renovate.json*'],
+  ['.pre-commit-config.yaml', /pre-commit/],
+  ['.flake8', /flake8|lint/],
+  ['.golangci.*', /lint/],
+];
+
+/** `exempt` for a new config. It names only what the project has, and no folder that is a package itself. */
+export function exemptIn(files: ReadonlySet<string>, commands: readonly string[]): string[] {
+  const paths = [...files];
+  const isOwnProject = (path: string): boolean =>
+    /\/(?:package\.json|go\.mod|Cargo\.toml|pyproject\.toml|__init__\.py)$/.test(path);
+  const present = WHERE_PRESENT.filter(([glob, linter]) => {
+    const matches = paths.filter(globMatcher([glob]));
+    return matches.length > 0 && !matches.some(isOwnProject) && !commands.some((command) => linter?.test(command));
+  });
+  return [...ALWAYS, ...present.map(([glob]) => glob)];
+}

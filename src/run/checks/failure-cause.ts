@@ -1,0 +1,50 @@
+import { join } from 'node:path';
+import type { NamedCheck } from '../../core/model/checks.js';
+import { hasFailed, type TestResult } from '../../core/test-reports/report.js';
+import { callOf } from '../../core/toolchains/shared/command.js';
+import { runnerOf, toolchainsOf } from '../../core/toolchains/table.js';
+import { fileNameOf, folderOf } from '../../core/util/source-text.js';
+import { decodeLoosely } from '../../core/util/text.js';
+import { joined } from '../../process/bounded-output.js';
+import type { CommandResult } from '../../process/run-command.js';
+import { textIfAny } from '../workspace/isolation/manifests.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+const STOPS_EARLY = /\bbail\b|(?<!no-)fail-?fast|maxfail|exitfirst|stop-on|max-failures|(?:^|[\s"'])-[xb](?![\w-])/i;
+const MEASURES_COVERAGE = /\b(?:c8|nyc|coverage)\b|--cov/;
+const OTHER_TROUBLE =
+  /unhandled (?:errors?|rejections?)|uncaught|threshold|% Stmts|^panic:|^error: could not compile|stopping after|Required test coverage|asynchronous activity|errors? occurred outside/im;
+/** The exit code that failed tests give, for the runners that go on after one. Mocha's is their number. */
+const EXIT_CODES: Record<string, number> = { cargo: 101, ctest: 8 };
+const UNKNOWN_ENDINGS = /^(?:maven|gradle|dotnet)$/;
+
+/** Whether a run's report is complete, and nothing but its failed tests can have caused its exit code. */
+export function onlyTestsFailed(
+  { root, files }: Workspace,
+  check: NamedCheck,
+  result: CommandResult,
+  tests: readonly TestResult[],
+): boolean {
+  const runner = runnerOf(check);
+  const call = runner && callOf(check.command, runner);
+  // A step that follows the runner has not run.
+  if (!runner || !call || call.after.trim() !== '' || UNKNOWN_ENDINGS.test(runner.name)) return false;
+  const settings = toolchainsOf(check)
+    .flatMap((toolchain) => toolchain.settings ?? [])
+    .filter(({ command }) => command.test(check.command));
+  const texts = files
+    .filter(
+      ({ name }) =>
+        call.folder.startsWith(folderOf(name)) && settings.some((each) => each.files.test(fileNameOf(name))),
+    )
+    .map(({ name }) => textIfAny(join(root, name)).replace(/"scripts": *\{(?:"(?:[^"\\]|\\.)*"|[^"}])*\}/, ''));
+  const exitCode = runner.name === 'mocha' ? tests.filter(hasFailed).length : (EXIT_CODES[runner.name] ?? 1);
+  return (
+    result.exitCode === exitCode &&
+    (runner.name !== 'cargo' || call.args.includes('--no-fail-fast')) &&
+    ![check.command, ...texts].some((text) => STOPS_EARLY.test(text)) &&
+    !MEASURES_COVERAGE.test(check.command) &&
+    !OTHER_TROUBLE.test(decodeLoosely(joined(result.output))) &&
+    !tests.some(({ loadFailure, isCutOff }) => loadFailure || isCutOff)
+  );
+}
