@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { detect } from '../../../src/core/toolchains/detect.js';
+import { exemptIn } from '../../../src/core/toolchains/exempt.js';
 
 const manifest = (fields) => ({ 'package.json': JSON.stringify(fields) });
 
@@ -158,4 +159,10 @@ test.each([
 test('init says which tests it did not find a runner for', async () => {
   const { notes } = await foundIn({ 'go.mod': '', 'a_test.go': '', 'test/a.bats': '' });
   expect(notes).toEqual(['No check runs these test files: test/a.bats.']);
+});
+
+test('a new config exempts the pages and tool settings that the project has, but no package and no linter of a check', () => {
+  const added = (files, commands = []) => exemptIn(new Set(files), commands).slice(exemptIn(new Set(), []).length);
+  expect(added(['docs/conf.py', '.flake8', '.npmrc', 'src/a.py'])).toEqual(['docs/**', '.flake8']);
+  expect(added(['docs/package.json', '.flake8'], ['flake8 .'])).toEqual([]);
 });
