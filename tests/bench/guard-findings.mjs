@@ -1,6 +1,6 @@
 // Replays the guards over real changes, and prints every finding for someone to read.
-//   node tests/bench/replay.mjs .              each commit of a repository, against its parent
-//   node tests/bench/replay.mjs qs@6.15.0 …    the 21 releases of each npm package up to that version, one against the next
+//   node tests/bench/guard-findings.mjs .              each commit of a repository, against its parent
+//   node tests/bench/guard-findings.mjs qs@6.15.0 …    the 21 releases of each npm package up to that version, one against the next
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
