@@ -45,12 +45,13 @@ async function installReadsSources(objects: Objects, setup: string, files: reado
   const texts = await Promise.all(
     manifests.map(async ({ oid }) => (await objects.reader.read(oid, LIMITS.jsonFileBytes))?.bytes.toString() ?? ''),
   );
+  const runsScripts = !setup.split(/[&;|\n]+/).every((step) => /^\s*cd |\s--ignore-scripts(?:\s|$)/.test(step));
   return texts.some((text) => {
     const scripts = Array.from(
       text.matchAll(/"(?:(?:pre|post)?install|prepare)"\s*:\s*"([^"]*)/g),
       ([, script = '']) => script,
     );
-    return /:\s*"file:/.test(text) || scripts.some((script) => !HARMLESS_SCRIPT.test(script));
+    return /:\s*"file:/.test(text) || (runsScripts && scripts.some((script) => !HARMLESS_SCRIPT.test(script)));
   });
 }
 
