@@ -15,7 +15,22 @@ const VERSION = /^(?:v?\d[\w.*-]*|lts\/\S+|latest|stable|oldstable|(?:ubuntu|mac
 
 const isSafeAddition = (value: unknown): boolean => !GAINS_ACCESS.test(JSON.stringify(value) ?? '');
 
+/** A workflow's events with their filters, however they are written. */
+const eventsOf = (on: unknown): Record<string, unknown> =>
+  typeof on === 'string' || Array.isArray(on) ? Object.fromEntries([on].flat().map((name) => [name, ''])) : tableOf(on);
+
+/** Each old event is still there, with the same filter or none. */
+function runsAsOften(before: unknown, after: unknown): boolean {
+  const [had, has] = [eventsOf(before), eventsOf(after)];
+  const isKept = (name: string): boolean =>
+    JSON.stringify(had[name]) === JSON.stringify(has[name]) || (!has[name] && Object.hasOwn(has, name));
+  return Object.keys({ ...had, ...has }).every((name) =>
+    Object.hasOwn(had, name) ? isKept(name) : isSafeAddition([name, has[name]]),
+  );
+}
+
 function hasOnlyGrown(key: string, before: unknown, after: unknown): boolean {
+  if (key === 'on') return runsAsOften(before, after);
   if (key === 'continue-on-error' && after === undefined) return true;
   if (FREE_KEY.test(key))
     return after === undefined || isSafeAddition(after) || JSON.stringify(before) === JSON.stringify(after);
@@ -31,7 +46,7 @@ function hasOnlyGrown(key: string, before: unknown, after: unknown): boolean {
     let at = 0;
     for (const item of after) {
       if (at < before.length && hasOnlyGrown(key, before[at], item)) at++;
-      else if (!/^(?:steps|matrix|on)$/.test(key) || !isSafeAddition(item)) return false;
+      else if (!/^(?:steps|matrix)$/.test(key) || !isSafeAddition(item)) return false;
       else if (key === 'steps' && at < before.length && ALTERS_LATER_STEPS.test(JSON.stringify(item))) return false;
     }
     return at === before.length;
@@ -43,7 +58,7 @@ function hasOnlyGrown(key: string, before: unknown, after: unknown): boolean {
     const inner = key === 'matrix' && name !== 'exclude' && !FREE_KEY.test(name) ? key : name;
     if (Object.hasOwn(had, name) || FREE_KEY.test(name))
       return hasOnlyGrown(key === 'jobs' ? 'job' : inner, had[name], has[name]);
-    return (/^(?:jobs|on)$/.test(key) || name === 'permissions') && isSafeAddition([name, has[name]]);
+    return (key === 'jobs' || name === 'permissions') && isSafeAddition([name, has[name]]);
   });
 }
 
@@ -53,7 +68,10 @@ export async function weakensNothing({ path, before, after }: TextEdit): Promise
   const now = await dataOf(path, after);
   try {
     if (before === undefined) return path.includes('/workflows/') && now !== undefined && isSafeAddition(now);
-    return hasOnlyGrown('', await dataOf(path, before), now);
+    const old = await dataOf(path, before);
+    // A workflow with secrets or rights, such as a release, must not start on more events either.
+    const startsAnew = JSON.stringify(tableOf(old).on) !== JSON.stringify(tableOf(now).on);
+    return hasOnlyGrown('', old, now) && !(startsAnew && !isSafeAddition(now));
   } catch (error) {
     if (error instanceof RangeError || error instanceof TypeError) return false;
     throw error;

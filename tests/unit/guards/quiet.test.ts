@@ -45,6 +45,7 @@ test.each([
   ["an action's version", editing(ci, '@v4', '@v5')],
   ['the versions of a matrix', editing(ci, '18, 20', '20, 22, 24')],
   ['a step that may fail no longer', editing(ci, '    continue-on-error: true\n', '')],
+  ['a further event', editing(ci, '[push]', '\n  push:\n  pull_request:')],
   ['an added step', adding(ci, '      - run: npm run lint\n')],
   ['an added job', adding(ci, '  lint:\n    steps:\n      - run: npm run lint\n')],
   ['a helper', helper('expect(sum(a, b)).toBe(c);')],
@@ -65,6 +66,7 @@ test.each([
     editing(ci, '      - run', '      - run: rm test/a.test.js\n      - run'),
   ],
   ['R5', 'a step with a secret', adding(ci, '      - run: echo ${{ secrets.KEY }}\n')],
+  ['R5', 'a filter on an event', editing(ci, '[push]', '\n  push:\n    branches: [never]')],
   ['R5', 'a lost trigger', editing(ci, '[push]', '[workflow_dispatch]')],
   ['R5', 'a condition on a step', adding(ci, '        if: github.actor == 1\n')],
   ['R8', 'a helper that checks nothing', helper('sum(a, b);')],
@@ -78,4 +80,11 @@ test('a suppression of one row has a rule of its own where policy makes that a w
   const before = { 'a.js': 'f();\n', 'b.js': 'f();\n' };
   expect(await rulesOf('control', before, edits)).toEqual(['R6', 'R6']);
   expect(await rulesOf('control', before, edits, { settings: { warn: ['R6-line'] } })).toEqual(['R6-line', 'R6']);
+});
+
+test('a workflow with a secret may not start on further events', async () => {
+  const release = adding(ci, '      - run: publish ${{ secrets.KEY }}\n');
+  expect(await rulesOf('control', release, { [ci]: release[ci].replace('[push]', '[push, pull_request]') })).toEqual([
+    'R5',
+  ]);
 });
