@@ -107,8 +107,7 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Line
       const ref = facts.refOf(broken);
       return {
         summary: `${ref} of ${shellWord(broken.plan)} ${clip(broken.what, 300)} after it was promised`,
-        detail: 'Put it back, or approve that',
-        step: { do: 'approve', subject: ref },
+        step: { do: 'approve', subject: ref, advice: 'put it back, or' },
       };
     }
     case 'risk-unproven':

@@ -1,5 +1,5 @@
 import { failingKeys } from '../../model/line-tests.js';
-import { formatStep } from '../../model/next-step.js';
+import { approveCommand, formatStep } from '../../model/next-step.js';
 import { CONFIG_PATH } from '../../model/paths.js';
 import { isFailure } from '../../model/reasons.js';
 import { idOf } from '../../model/record-ids.js';
@@ -124,9 +124,8 @@ export function lineWording(explaining: Explaining, about: LineFacts, problem: P
     case 'passed-at-base':
       return {
         summary: `${testNames(problem.pass, problem.tests)} passed at the base too (${idOf(problem.pass)})`,
-        detail:
-          'Does the product already do this? Then approve the line; if not, write a test that checks the new behaviour',
-        step: approve,
+        detail: `Does the product already do this? Then approve the line: ${approveCommand(about.ref)}`,
+        step: { do: 'verify', advice: 'write a test that fails without the change, then' },
       };
     case 'not-red':
       return notRed(problem);

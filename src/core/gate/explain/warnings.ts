@@ -1,6 +1,6 @@
 import { describeFinding } from '../../model/guards.js';
 import type { Criterion, Warning } from '../../model/verdict.js';
-import { unique } from '../../util/collections.js';
+import { groupBy, unique } from '../../util/collections.js';
 import { listSome } from '../../util/phrases.js';
 import type { Facts } from '../facts/facts.js';
 import { findingsOf, isOnlyWarning } from '../rules/guards.js';
@@ -93,7 +93,15 @@ export function warningsOf(facts: Facts, results: readonly Result[], criteria: r
     ...listing('inferred', 'No test names it, so its tests are inferred to be the new ones', provenBy('inference')),
     ...reachWarnings(facts, facts.kind === 'refactor' || asRefactor.size > 0),
     ...(names.length > 0 ? [ofChange('known-failure', `Failed, and set aside: ${names.join(', ')}`)] : []),
-    ...warned.map((finding) => ofChange('guard', describeFinding(finding))),
+    ...Array.from(groupBy(warned, ({ rule }) => rule).values(), (same) =>
+      ofChange(
+        'guard',
+        listSome(
+          same.map((finding, at) => (at === 0 ? describeFinding(finding) : `${finding.file}:${finding.line}`)),
+          10,
+        ),
+      ),
+    ),
     ...(unread.length > 0 ? [ofChange('unread', `No guard can read the tests in ${listSome(unread, 5)}`)] : []),
   ];
 }

@@ -66,7 +66,12 @@ export function readJunit(source: string): Report {
         test = startTest(suites, attributes);
         isJest ||= attributes.classname === attributes.name && attributes.name?.startsWith(' ') === true;
       } else if (name === 'testsuite') {
-        suites.push({ name: attributes.name ?? '', claimed: Number(attributes.tests), firstTest: tests.length });
+        // CTest calls its one suite "(empty)".
+        suites.push({
+          name: attributes.name?.replace(/^\(empty\)$/, '') ?? '',
+          claimed: Number(attributes.tests),
+          firstTest: tests.length,
+        });
         showsRetries ||= /surefire/.test(attributes['xsi:noNamespaceSchemaLocation'] ?? '');
       } else if (name === 'testsuites') isJest = attributes.name === 'jest tests';
       else if ((name === 'error' || name === 'failure') && suites.length > 0) {
