@@ -124,6 +124,13 @@ test.each([
   ['c8 --check-coverage --lines 90 mocha', [/^test: npx --no-install c8 --check-coverage --lines 90 mocha /]],
   ['xo && ava && tsd', [/^lint: .* xo$/, /^test: .* ava --tap$/, /^typecheck: .* tsd$/]],
   ['eslint --fix . && jest -u', [/^lint: npx --no-install eslint \.$/, /^test: (?!.* -u)/]],
+  ['prettier -lw . && jest', [/^lint: .*prettier --check \.$/, /^test: /]],
+  ['node --test | tap-spec', [/^test: node --test --test-reporter=tap$/]],
+  ['timeout 60 jest', [/^test: timeout 60 npx --no-install jest /]],
+  [
+    'node --test && node seed.js && mocha',
+    [/^test: node --test \S+$/, /^test: node seed\.js && npx --no-install mocha /],
+  ],
   ['prettier --write . && jest', [/^lint: .*prettier --check \.$/, /^test: /]],
 ])('the test script "%s" keeps all that it does, and rewrites nothing', async (script, expected) => {
   expect(await commandsIn(manifest({ scripts: { test: script } }))).toEqual(
@@ -154,6 +161,26 @@ test.each([
   [{ 'manage.py': 'import django', 'app/tests.py': '' }, /manage\.py test/],
 ])('init finds the tests of %j', async (files, command) => {
   expect(await commandsIn(files)).toContainEqual(expect.stringMatching(command));
+});
+
+test.each([
+  'find test -name "*.js" | xargs -n1 node',
+  'node server.js & node --test; kill $!',
+  'node --test; node other.js',
+  'node check.js $npm_package_version && node --test',
+])('the test script "%s" cannot be taken apart, so it is called whole', async (script) => {
+  expect(await commandsIn(manifest({ scripts: { test: script } }))).toContainEqual(
+    expect.stringMatching(/^test: npm (?:run )?test$/),
+  );
+});
+
+test('a folder that one script enters is not where the next one starts', async () => {
+  const scripts = { test: 'npm run web && npm run api', web: 'cd web && node --test', api: 'mocha' };
+  expect((await commandsIn(manifest({ scripts })))[1]).toMatch(/^test: cd web && cd \.\. && npx --no-install mocha /);
+});
+
+test('a script that rewrites files out of reach is no check', async () => {
+  expect(await commandsIn(manifest({ scripts: { lint: 'git ls-files | xargs eslint --fix' } }))).toEqual([]);
 });
 
 test('init says which tests it did not find a runner for', async () => {

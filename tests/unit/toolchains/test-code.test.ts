@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { valuesIn } from '../../../src/core/secrets/settings-values.js';
+import { cmake } from '../../../src/core/toolchains/cmake.js';
 import { pruned } from '../../../src/core/toolchains/pruning.js';
 import { testParts } from '../../../src/core/toolchains/rust/test-parts.js';
 import { declaredIds } from '../../../src/core/toolchains/syntax/lookup.js';
@@ -61,4 +62,35 @@ test.each([
   ['PIN=1234', 'PIN=1234'],
 ])('the ignored file %j has the value %s', (text, value) => {
   expect(valuesIn(text)).toContain(value);
+});
+
+test("Rust's test-only methods and dev-dependencies go to the base, and other dependencies do not", async () => {
+  const tools = { reader: await readerFor('a.rs') };
+  const base = 'impl A {\n  fn a() -> i32 { 111 }\n}\n';
+  const target = 'impl A {\n  fn a() -> i32 { 222 }\n  #[cfg(test)]\n  fn sample() {}\n}\n';
+  expect(testParts.layOver({ path: 'a.rs', base, target }, tools).match(/111|222|sample/g)).toEqual(['111', 'sample']);
+  const manifests = {
+    base: '[dependencies]\na = "1"\n',
+    target: '[dependencies]\na = "2"\n[dev-dependencies]\nb = "3"\n',
+  };
+  expect(testParts.layOver({ path: 'Cargo.toml', ...manifests }, tools).match(/"\d"/g)).toEqual(['"1"', '"3"']);
+});
+
+test.each([
+  'CONN=Server=db;User=sa;Pwd=the-value;',
+  'A=`the-value`',
+  'A=the-value#why',
+  'KEYS=the-first,the-value',
+  '//registry.example.com/:_authToken=the-value',
+  'keys:\n  - the-value',
+  '{"keys":["the-value"]}',
+])('a part of %j is redacted by itself', (text) => {
+  expect(valuesIn(text)).toContain('the-value');
+});
+
+test("a variable that only CMake's tests use goes to the base with them", async () => {
+  const base = 'add_executable(cli main.c)\nenable_testing()\n';
+  const target = `set(FLAGS -O2)\n${base}set(DATA data)\nadd_test(NAME opens COMMAND cli \${DATA})\n`;
+  const text = cmake.testParts.layOver({ path: 'CMakeLists.txt', base, target }, { isTestFile: () => false });
+  expect(text.match(/set\(\w+|add_test/g)).toEqual(['set(DATA', 'add_test']);
 });
