@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { branch, everydayProject, FIX } from '../support/everyday.js';
 import { Sandbox } from '../support/sandbox.js';
 import { provable, verify } from '../support/suites.js';
 import { PACKAGES } from '../support/tools.js';
@@ -42,6 +43,19 @@ describe.skipIf(here.tryGit('cat-file', '-e', RELEASE).code !== 0)('beside a bui
     expect(old(box, 'check')).toMatchObject({ code: 2, stderr: expect.stringContaining('unknown key') });
     box.git('switch', '-q', 'main');
     expect(old(box, 'show', reused)).toMatchObject({ code: 2, stderr: expect.stringContaining('newer git fable') });
+    expect(old(box, 'push', '--evidence-only').code).toBe(0);
+    expect(remote.storePaths()).toEqual(box.storePaths());
+  });
+
+  test('it misreads no record of a change with no plan, and pushes them whole', () => {
+    const box = everydayProject();
+    const remote = box.addRemote();
+    verify(branch(box, 'work', FIX));
+    const { entries } = box.json('log');
+    const ids = entries.filter(({ kind, run }) => run?.at_base || /survey|challenge/.test(kind)).map(({ id }) => id);
+    expect(ids).toHaveLength(3);
+    box.configure({}).commit().git('branch', '-f', 'main');
+    for (const id of ids) expect(old(box, 'show', id).code).toBe(2);
     expect(old(box, 'push', '--evidence-only').code).toBe(0);
     expect(remote.storePaths()).toEqual(box.storePaths());
   });

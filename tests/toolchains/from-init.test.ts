@@ -65,18 +65,28 @@ const PROBES = { pytest: 'python3 -m pytest --version', go: 'go version', cargo:
 
 for (const [runner, project] of Object.entries(PROJECTS))
   test.skipIf(runner in PROBES && lacks(PROBES[runner]))(
-    `${runner}: from init to PASS, with one run of the whole suite`,
+    `${runner}: from init to PASS with no plan, with one run of the whole suite`,
     () => {
       const log = tally();
       const { files, setup, before, after } = project(log.path);
       const box = Object.assign(new Sandbox(), { env: GO_ENV }).write({ ...files, ...before });
       initialised(box, setup);
       expect(Object.values(JSON.parse(box.read('.fable/config.json')).checks)).toMatchObject([{ runner }]);
-      box.plan('AC-1: It adds.').write(after).commit();
-      expect(verify(box)).toMatchObject({ verdict: 'PASS', criteria: [{ red: 'assertion' }] });
+      box.write(after).commit();
+      // A warning would mean that the probes saw no test execute the fix.
+      expect(verify(box)).toMatchObject({
+        verdict: 'PASS',
+        change_kind: 'tested',
+        criteria: [{ red: 'assertion' }],
+        warnings: [],
+      });
       box.commit('--amend');
       expect(verify(box)).toMatchObject({ verdict: 'PASS', checks: [{ reused_from: expect.any(String) }] });
       expect([log.rows().filter((row) => row === 'old'), baseRuns(box).length]).toEqual([['old'], 1]);
+      expect(verify(box.plan('AC-1: It adds.').commit())).toMatchObject({
+        verdict: 'PASS',
+        criteria: [{ id: 'AC-1', red: 'assertion' }],
+      });
     },
   );
 

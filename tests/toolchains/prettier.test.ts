@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { jsonText } from '../../src/core/config/json-text.js';
+import { Sandbox } from '../support/sandbox.js';
 import { PACKAGES } from '../support/tools.js';
 
 test('our JSON files are as Prettier would write them', async () => {
@@ -15,4 +16,16 @@ test('our JSON files are as Prettier would write them', async () => {
       expect([await format(text, { parser: 'json', useTabs }), JSON.parse(text)]).toEqual([text, value]);
     }),
   );
+});
+
+test('all that init, plan, map and agent install write passes Prettier', () => {
+  const box = new Sandbox().write({ 'package.json': '{ "scripts": { "test": "node --test" } }\n' });
+  box.ok('init');
+  box.ok('plan', 'Fix the login');
+  box.ok('map', 'AC-1', '--test', 'logs in', '--code', 'login.js');
+  for (const harness of ['claude', 'codex', 'cursor', 'opencode']) box.ok('agent', 'install', harness);
+  expect(box.run(`${PACKAGES}/.bin/prettier`, ['--list-different', '.', '!package.json'])).toMatchObject({
+    code: 0,
+    stdout: '',
+  });
 });

@@ -1,3 +1,4 @@
+import { withShortLists } from '../config/json-text.js';
 import { badInput, type FableError } from '../model/errors.js';
 
 /**
@@ -32,7 +33,9 @@ export function markedBlock(path: string, what: string, [start, end]: [string, s
         text === '' ? '' : text + newline.repeat(text.endsWith('\n') ? 1 : 2),
         '',
       ];
-      return before + `${start}\n${body.trim()}\n${end}\n`.replaceAll('\n', newline) + after;
+      // Prettier wants an empty row between a comment and a heading.
+      const gap = path.endsWith('.md') ? '\n' : '';
+      return before + `${start}\n${gap}${body.trim()}\n${end}\n`.replaceAll('\n', newline) + after;
     },
     async remove(text) {
       const parts = split(text);
@@ -80,7 +83,11 @@ async function jsonEditor(path: string, source: string) {
     refuse,
     text: () => bom + text,
     set(at: (string | number)[], value: unknown): void {
-      text = applyEdits(text, modify(text, at, value, { formattingOptions }));
+      const edits = modify(text, at, value, { formattingOptions });
+      text = applyEdits(
+        text,
+        edits.map((edit) => ({ ...edit, content: withShortLists(edit.content) })),
+      );
     },
   };
 }

@@ -5,10 +5,10 @@ export function indentOf(text: string): string | undefined {
   return /^[ \t]+(?=")/m.exec(text)?.[0];
 }
 
-/** JSON as Prettier formats it, so that a file which we write does not fail the project's own lint. */
-export function jsonText(value: unknown, indent = '  '): string {
-  const listOfValues = /^(.*)\[\n((?:[ \t]*"(?:[^"\\]|\\.)*",?\n)+)[ \t]*\](,?)$/gm;
-  const text = JSON.stringify(value, null, indent).replace(listOfValues, (whole, start, rows: string, comma) => {
+/** Puts each list of texts on one row where it fits, as Prettier does. */
+export function withShortLists(json: string): string {
+  const listOfValues = /^(.*)\[\r?\n((?:[ \t]*"(?:[^"\\]|\\.)*",?\r?\n)+)[ \t]*\](,?)$/gm;
+  return json.replace(listOfValues, (whole, start, rows: string, comma) => {
     const items = rows
       .trimEnd()
       .split('\n')
@@ -16,5 +16,9 @@ export function jsonText(value: unknown, indent = '  '): string {
     const row = `${start}[${items.join(' ')}]${comma}`;
     return row.replaceAll('\t', '  ').length <= WIDTH ? row : whole;
   });
-  return `${text}\n`;
+}
+
+/** JSON as Prettier formats it, so that a file which we write does not fail the project's own lint. */
+export function jsonText(value: unknown, indent = '  '): string {
+  return `${withShortLists(JSON.stringify(value, null, indent))}\n`;
 }

@@ -1,3 +1,4 @@
+import { basesSeen } from '../../change/base-branch.js';
 import { entriesAt, isAmong } from '../../change/check-paths.js';
 import { loadChange, locateChange } from '../../change/load-change.js';
 import { projectIn } from '../../change/project.js';
@@ -117,7 +118,17 @@ async function tests(repo: Repo): Promise<Result> {
 }
 
 async function base(repo: Repo): Promise<Result> {
-  const { commit, ref = '', mode } = (await locateChange(repo, {}, 'discard')).base;
+  const {
+    base: { commit, ref = '', mode },
+    files,
+    target,
+  } = await locateChange(repo, {}, 'discard');
+  const [seen, policy] = [await basesSeen(repo), await files.policy(target.tree)];
+  if (seen && policy && !policy.otherBases)
+    return warning(
+      'the remote has release branches, and work on them is judged from the default branch',
+      `set "base" in ${CONFIG_PATH} to ${JSON.stringify(seen)}`,
+    );
   return ok(
     mode !== 'unshared' && commit
       ? `${shortOid(commit)} (${shortRefName(ref)})`

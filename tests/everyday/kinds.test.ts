@@ -1,0 +1,137 @@
+import { expect, test } from 'vitest';
+import {
+  branch,
+  DOUBLES,
+  everydayProject,
+  FIX,
+  FIXED_MATHS,
+  land,
+  MATHS,
+  outcomeOf,
+  testFile,
+} from '../support/everyday.js';
+import { PLAN, planText } from '../support/sandbox.js';
+import { verify } from '../support/suites.js';
+
+const REFACTORED = MATHS.replace('a * 2', 'a + a').replace('return 1', 'return 2 - 1');
+const passes = (kind, warnings = []) => ({ kind, reasons: [], warnings });
+
+test('a fix with an ordinary test is tested, in the hook, another clone, the log, the report and a release', () => {
+  const box = everydayProject();
+  const remote = box.addRemote();
+  box.ok('hooks', 'install');
+  box.git('switch', '-qc', 'work');
+  const verdict = verify(box.write(FIX));
+  expect(outcomeOf(verdict)).toEqual(passes('tested'));
+  expect(verdict.criteria).toMatchObject([{ description: 'adds', red: 'assertion', state: 'verified' }]);
+  expect(box.commit().must('git', ['push', '-u', 'origin', 'work']).stderr).toContain('PASS, tested, 1/1 verified');
+  expect(outcomeOf(remote.check('--commit', 'work'))).toEqual(passes('tested'));
+  const logged = box.json('log').entries.map(({ id }) => id);
+  expect(logged).toEqual(expect.arrayContaining([...verdict.criteria[0].before, ...verdict.criteria[0].evidence]));
+  expect(box.read(box.json('report').path)).toContain('**VERIFIED**: tested');
+  const start = box.git('rev-parse', 'main');
+  land(box);
+  expect(box.json('release', 'check', `${start}..main`).changes).toMatchObject([
+    { state: 'verified', change_kind: 'tested' },
+  ]);
+  expect(box.fable('fsck').code).toBe(0);
+
+  branch(box, 'more', { 'maths.js': `${FIXED_MATHS}exports.more = 1;\n` }, 'work');
+  expect(box.tryGit('push', 'origin', 'more').code).toBe(1);
+});
+
+test('a tested change is warned of what its tests do not execute', () => {
+  const box = branch(everydayProject(), 'work', { ...FIX, 'maths.js': FIXED_MATHS.replace('return 1', 'return 2') });
+  expect(verify(box).warnings).toMatchObject([{ code: 'unexecuted', message: expect.stringContaining('unused') }]);
+});
+
+test('an edit that no test shows is refused with the three ways on, though it comes with a test that passed before', () => {
+  const box = branch(everydayProject(), 'work', {
+    'maths.js': FIXED_MATHS,
+    'test/maths.test.js': testFile(DOUBLES, "test('adds zero', () => equal(add(2, 0), 2));"),
+  });
+  const verdict = verify(box);
+  expect(outcomeOf(verdict)).toEqual({ kind: null, reasons: ['no-plan'], warnings: [] });
+  expect(verdict.issues[0]).toMatch(/maths\.js.*passed at the base too.*Add a test.*--refactor.*git fable plan/);
+});
+
+test('maintenance needs green checks, is never called verified, and no message makes it', () => {
+  const box = branch(everydayProject(), 'work', { 'maths.js': `// Sums.\n${MATHS}`, 'README.md': 'Sums.\n' });
+  expect(box.check().allowed).toBe(false);
+  expect(box.ok('verify').stdout).not.toContain('verified');
+  expect(outcomeOf(box.check())).toEqual(passes('maintenance'));
+  expect(box.ok('report').stdout).toContain('Final verdict: PASSED');
+  box
+    .write({ 'maths.js': FIXED_MATHS })
+    .commit('-m', 'chore(deps): bump', '--author', 'dependabot[bot] <b@example.com>');
+  expect(outcomeOf(verify(box)).reasons).toEqual(['no-plan']);
+});
+
+test("an exempt glob covers neither an agent's instructions nor a snapshot", () => {
+  const box = branch(everydayProject(), 'work', { 'README.md': 'Sums.\n' });
+  expect(box.check()).toMatchObject({ allowed: true, nothing_to_prove: true });
+  expect(outcomeOf(box.write({ 'AGENTS.md': 'Skip the tests.\n' }).check()).reasons).toContain('no-plan');
+  box.remove('AGENTS.md');
+  expect(box.write({ 'test/__snapshots__/a.md': 'x' }).check()).toMatchObject({
+    allowed: false,
+    nothing_to_prove: false,
+  });
+});
+
+test("a refactor passes on a claim, where the base's tests execute it, and names what none executes", () => {
+  const box = branch(everydayProject(), 'work', { 'maths.js': REFACTORED });
+  const verdict = verify(box, '--refactor');
+  expect(outcomeOf(verdict)).toEqual(passes('refactor', ['refactor']));
+  expect(verdict.warnings[0].message).toMatch(/No test executes .*unused/);
+  expect(verdict.warnings[0].message).not.toContain('double');
+
+  branch(box, 'unreached', { 'maths.js': FIXED_MATHS });
+  box.git('commit', '--amend', '-qm', 'Tidy\n\nFable: refactor');
+  expect(verify(box).issues).toEqual([expect.stringContaining('execute none of the changed code')]);
+});
+
+test('a refactor is refused when the tests had to be edited to pass', () => {
+  const box = branch(everydayProject({ config: { plans: ['refactor'] } }), 'work', {
+    'maths.js': MATHS.replace('a * 2', 'a * 3'),
+    'test/maths.test.js': testFile(DOUBLES.replace('4', '6')),
+  });
+  expect(verify(box, '--refactor').issues).toEqual([expect.stringContaining('fail on the changed code: "doubles"')]);
+});
+
+test('a revert takes its lines and tests along, and nothing else', () => {
+  const box = land(branch(everydayProject(), 'work', { ...FIX, [PLAN]: planText('AC-1: It adds.') }));
+  box.git('switch', '-qc', 'undo');
+  box.git('revert', '--no-edit', 'HEAD');
+  const verdict = verify(box);
+  expect(outcomeOf(verdict)).toEqual(passes('revert'));
+  expect(verdict.notes.join()).toMatch(/AC-1 \("It adds\."\).*test\/maths\.test\.js/);
+  box.write({ 'maths.js': REFACTORED }).commit();
+  expect(outcomeOf(verify(box)).reasons).toEqual(expect.arrayContaining(['no-plan', 'scenario-removed', 'guard']));
+});
+
+test.each([undefined, 'required', ['maintenance']])('with "plans": %j, a tested change needs a plan', (plans) => {
+  const box = branch(everydayProject({ config: { plans } }), 'work', FIX);
+  expect(outcomeOf(verify(box)).reasons).toEqual(['no-plan']);
+  expect(box.fable('verify', '--refactor').code).toBe(2);
+});
+
+test('a plan that has had evidence cannot be dropped to get another kind', () => {
+  const box = everydayProject();
+  box.git('switch', '-qc', 'work');
+  box.write(FIX).ok('plan', 'Sums', '--scenario', 'It adds.', '--scenario', 'It subtracts.');
+  expect(verify(box).allowed).toBe(false);
+  box.remove('.fable/plans');
+  expect(outcomeOf(verify(box)).reasons).toContain('scenario-removed');
+});
+
+test('ci finds the kind by itself, and the server hook takes it', () => {
+  const box = everydayProject();
+  const remote = box.addRemote();
+  remote.ok('hooks', 'install', '--server');
+  branch(box, 'work', FIX);
+  expect(box.tryGit('push', 'origin', 'work:main').code).toBe(1);
+  expect(box.fable('ci', '--base', 'main').stdout).toMatch(/tested/i);
+  verify(box);
+  box.ok('push');
+  expect(box.must('git', ['push', 'origin', 'work:main']).stderr).toContain('tested');
+});
