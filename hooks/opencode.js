@@ -1,16 +1,21 @@
 // git fable for OpenCode. Remove it with: git fable agent uninstall opencode
+// prettier-ignore
 import { spawnSync } from 'node:child_process';
 
+// prettier-ignore
 const PRE_EDIT = false;
+// prettier-ignore
 const EDITING_TOOLS = ['edit', 'write', 'multiedit', 'patch', 'apply_patch'];
 
 /** Why the agent may not go on, if it may not. */
+// prettier-ignore
 function objection(event, input) {
   const args = ['fable', 'agent', 'hook', event, '--harness', 'opencode'];
   const { status, stderr } = spawnSync('git', args, { input: JSON.stringify(input), encoding: 'utf8' });
   return status === 2 ? stderr : undefined;
 }
 
+// prettier-ignore
 export const GitFable = async ({ client, directory }) => {
   const sentBack = new Set();
   const stopped = new Set();
