@@ -140,7 +140,10 @@ export class Tasks {
     const { rerun, repeat, onNote } = this.options;
     const pass = rerun || repeat !== undefined ? undefined : currentPass(this.journal.facts, check);
     if (isSkipped(check)) onNote?.(`${check.name}: SKIPPED, because no routes are configured`);
-    else if (pass) onNote?.(`${check.name} has passed here already (${idOf(pass)}); --rerun runs it again`);
+    else if (pass)
+      onNote?.(
+        `${check.name} has ${pass.record.outcome === 'passed' ? 'passed' : 'run'} here already (${idOf(pass)}); --rerun runs it again`,
+      );
     return !pass && !isSkipped(check);
   }
 

@@ -1,5 +1,15 @@
 import { expect, test } from 'vitest';
-import { branch, DOUBLES, everydayProject, FIX, FIXED_MATHS, MATHS, outcomeOf, testFile } from '../support/everyday.js';
+import {
+  ADDS,
+  branch,
+  DOUBLES,
+  everydayProject,
+  FIX,
+  FIXED_MATHS,
+  MATHS,
+  outcomeOf,
+  testFile,
+} from '../support/everyday.js';
 import { scratchFolder } from '../support/sandbox.js';
 import { verify } from '../support/suites.js';
 
@@ -77,4 +87,28 @@ test('approve takes several subjects, and records none if one is wrong', () => {
   expect(box.json('guard').findings).toHaveLength(2);
   box.ok('approve', ...ids, '--reason', 'Meant');
   expect(box.json('guard').passed).toBe(true);
+});
+
+test.each([
+  ['a namesake', "test('doubles', () => equal(1, 2));", 'doubles'],
+  [
+    'the test around it',
+    "test('all', async (t) => { await t.test('font', () => equal(1, 2)); equal(double(3), 6); });",
+    'all > font',
+  ],
+])('a known failure does not hide a new failure of %s', (_, row, name) => {
+  const box = everydayProject({ files: { 'test/old.test.js': testFile(row) } });
+  branch(box, 'work', { ...FIX, 'maths.js': FIXED_MATHS.replace('a * 2', name === 'doubles' ? 'a * 3' : 'a * a') });
+  expect(verify(box).next).not.toContain('approve');
+  expect(setAside(box, name, '--expires', '7d').code).toBe(0);
+  expect(outcomeOf(verify(box)).reasons).toContain('check-failed');
+});
+
+test('a test that is set aside proves no fix, and the verdict says so', () => {
+  const box = everydayProject({ files: { 'test/maths.test.js': testFile(ADDS) } });
+  verify(branch(box, 'first', { 'maths.js': `// Sums.\n${MATHS}` }));
+  setAside(box, 'adds', '--expires', '7d');
+  branch(box, 'fix', { 'maths.js': FIXED_MATHS, 'test/maths.test.js': testFile(ADDS.replace('2, 3', '1, 4')) });
+  expect(verify(box).issues).toEqual([expect.stringContaining('"adds" is set aside')]);
+  expect(verify(box.write({ 'test/maths.test.js': testFile(ADDS.replace('adds', 'sums')) })).allowed).toBe(true);
 });

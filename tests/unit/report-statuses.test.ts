@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { mapCriteria } from '../../src/core/test-reports/criteria.js';
+import { readGoJson } from '../../src/core/test-reports/formats/go.js';
 import { readReport, readReports } from '../../src/core/test-reports/read.js';
 import { tokensIn } from '../../src/core/test-reports/tokens.js';
 import { withoutComments } from '../../src/core/toolchains/syntax/lookup.js';
@@ -96,4 +97,20 @@ test.each([
   expect(readReport(Buffer.from(text)).tests.filter(({ loadFailure }) => loadFailure)).toMatchObject([
     { file, status: 'failed' },
   ]);
+});
+
+test.each([
+  ['', undefined],
+  ['    a_test.go:9: wrong\n', true],
+])('a Go subtest is marked if the test around it has a message of its own: %j', (Output, isMarked) => {
+  const events = [
+    { Action: 'run', Test: 'TestAll' },
+    { Action: 'run', Test: 'TestAll/font' },
+    { Action: 'fail', Test: 'TestAll/font' },
+    { Action: 'output', Test: 'TestAll', Output },
+    { Action: 'fail', Test: 'TestAll' },
+    { Action: 'fail' },
+  ];
+  const { tests } = readGoJson(events.map((event) => JSON.stringify({ Package: 'a', ...event })).join('\n'));
+  expect(tests.map(({ hasFailedParent }) => hasFailedParent)).toEqual([isMarked]);
 });

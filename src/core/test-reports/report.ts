@@ -28,6 +28,8 @@ export interface TestResult {
   isPending?: boolean | undefined;
   /** It was still running when its process died, perhaps by another test's fault. */
   isCutOff?: boolean | undefined;
+  /** The test around it seems to have failed by itself too, which the report does not list apart. */
+  hasFailedParent?: boolean | undefined;
   /** It failed because it does not compile. */
   isUnbuilt?: boolean | undefined;
   /** Set on a stored result, whose name may have been redacted since. */

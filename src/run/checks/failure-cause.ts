@@ -9,14 +9,25 @@ import { joined } from '../../process/bounded-output.js';
 import type { CommandResult } from '../../process/run-command.js';
 import { textIfAny } from '../workspace/isolation/manifests.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { keyOf, sharedKeys } from './line-tests.js';
 
 const STOPS_EARLY = /\bbail\b|(?<!no-)fail-?fast|maxfail|exitfirst|stop-on|max-failures|(?:^|[\s"'])-[xb](?![\w-])/i;
 const MEASURES_COVERAGE = /\b(?:c8|nyc|coverage)\b|--cov/;
 const OTHER_TROUBLE =
-  /unhandled (?:errors?|rejections?)|uncaught|threshold|% Stmts|^panic:|^error: could not compile|stopping after|Required test coverage|asynchronous activity|errors? occurred outside/im;
+  /unhandled (?:errors?|rejections?)|uncaught|threshold|% Stmts|^panic:|^error: could not compile|stopping after|Required test coverage|asynchronous activity|errors? occurred outside|"(?:before|after) (?:all|each)" hook/im;
 /** The exit code that failed tests give, for the runners that go on after one. Mocha's is their number. */
 const EXIT_CODES: Record<string, number> = { cargo: 101, ctest: 8 };
 const UNKNOWN_ENDINGS = /^(?:maven|gradle|dotnet)$/;
+
+/** A file of settings without what it has for other tools. */
+function partFor(runner: string, path: string, text: string): string {
+  if (!/(?:pyproject\.toml|setup\.cfg|tox\.ini)$/.test(path))
+    return text.replace(/"scripts": *\{(?:"(?:[^"\\]|\\.)*"|[^"}])*\}/, '');
+  return text
+    .split(/^(?=\[)/m)
+    .filter((section) => section.split('\n', 1)[0]?.includes(runner))
+    .join('');
+}
 
 /** Whether a run's report is complete, and nothing but its failed tests can have caused its exit code. */
 export function onlyTestsFailed(
@@ -37,7 +48,8 @@ export function onlyTestsFailed(
       ({ name }) =>
         call.folder.startsWith(folderOf(name)) && settings.some((each) => each.files.test(fileNameOf(name))),
     )
-    .map(({ name }) => textIfAny(join(root, name)).replace(/"scripts": *\{(?:"(?:[^"\\]|\\.)*"|[^"}])*\}/, ''));
+    .map(({ name }) => partFor(runner.name, name, textIfAny(join(root, name))));
+  const shared = sharedKeys(tests);
   const exitCode = runner.name === 'mocha' ? tests.filter(hasFailed).length : (EXIT_CODES[runner.name] ?? 1);
   return (
     result.exitCode === exitCode &&
@@ -45,6 +57,7 @@ export function onlyTestsFailed(
     ![check.command, ...texts].some((text) => STOPS_EARLY.test(text)) &&
     !MEASURES_COVERAGE.test(check.command) &&
     !OTHER_TROUBLE.test(decodeLoosely(joined(result.output))) &&
-    !tests.some(({ loadFailure, isCutOff }) => loadFailure || isCutOff)
+    !tests.some(({ loadFailure, isCutOff, hasFailedParent }) => loadFailure || isCutOff || hasFailedParent) &&
+    !tests.some((test) => hasFailed(test) && shared.has(keyOf(test)))
   );
 }

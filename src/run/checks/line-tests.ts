@@ -15,6 +15,11 @@ export function keyOf(test: TestResult): string {
   return test.key ?? sha256(`${test.file ?? ''}\0${titleOf(test)}`).slice(0, 12);
 }
 
+/** The keys that several tests of one report have, as namesakes do where it gives no files. */
+export function sharedKeys(tests: readonly TestResult[]): Set<string> {
+  return new Set([...groupBy(tests, keyOf)].flatMap(([key, same]) => (same.length > 1 ? [key] : [])));
+}
+
 const statusOf = ({ status, doubt }: TestResult): TestStatus => (status === 'passed' && doubt ? 'skipped' : status);
 
 /** Turns the tests of one run into what its record says of each line. */

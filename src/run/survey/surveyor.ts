@@ -23,7 +23,7 @@ import { plural } from '../../core/util/phrases.js';
 import { stamp } from '../../store/draft.js';
 import { FOLDERS } from '../../store/layout.js';
 import { Challenges } from '../challenges/challenges.js';
-import { keyOf } from '../checks/line-tests.js';
+import { keyOf, sharedKeys } from '../checks/line-tests.js';
 import type { Journal } from '../journal.js';
 import type { RunOptions, Tasks } from '../tasks.js';
 import { linesOfTests, touchedTestsOf } from './test-lines.js';
@@ -127,13 +127,16 @@ export class Surveyor {
       const red = new Set(tried.testLines.filter((about) => isRedThenGreen(tried, about)).map(({ line }) => line.hash));
       this.survey = { ...survey, lines: candidates.filter(({ hash }) => red.has(hash)) };
       if (red.size > 0) return void journal.assume(this.survey);
-      explanation ??= this.whyNotRed(tried.testLines);
+      explanation ??= this.whyNotRed(candidates, tried.testLines);
     }
     this.survey = { ...survey, explanation };
     journal.assume(this.survey);
   }
 
-  private whyNotRed(lines: readonly LineFacts[]): string {
+  private whyNotRed(candidates: readonly Line[], lines: readonly LineFacts[]): string {
+    const { approvals } = this.journal.facts.knownFailures;
+    const setAside = candidates.find(({ test }) => test?.keys.some((key) => approvals.has(key)));
+    if (setAside) return `"${setAside.text}" is set aside as a known failure, so it proves nothing under that name`;
     const passes = lines.filter(({ baseMentions }) => baseMentions.some(({ entry }) => entry.tests?.passed.length));
     const tests = lines.length === 1 ? `"${lines[0]?.line.text}"` : `its ${plural(lines.length, 'test')}`;
     if (passes.length === lines.length) return `${tests} passed at the base too`;
@@ -185,7 +188,10 @@ export class Surveyor {
             .map((test) => [keyOf(test), test]),
         ).values(),
       ];
-      const old = failed.filter((test) => !ofLines.has(keyOf(test)) && !this.touched?.of(test));
+      const shared = new Set(results.flatMap((tests) => [...sharedKeys(tests)]));
+      const old = failed.filter(
+        (test) => !ofLines.has(keyOf(test)) && !shared.has(keyOf(test)) && !this.touched?.of(test),
+      );
       const passed = new Set(
         results.flat().flatMap((test) => (test.status === 'passed' || test.status === 'flaky' ? [keyOf(test)] : [])),
       );

@@ -1,3 +1,4 @@
+import { memo } from '../../util/collections.js';
 import { jsonIfAny } from '../../util/text.js';
 import { goTest, mergeAttempts, withoutParents } from '../attempts.js';
 import { type Report, ReportProblem, type TestResult, type TestStatus } from '../report.js';
@@ -14,6 +15,8 @@ interface Package {
   hasFailure: boolean;
   /** The output so far of each test that has started and not ended. */
   running: Map<string, string>;
+  /** The failed subtests of each test. */
+  failedBelow: Map<string, TestResult[]>;
 }
 
 const ENDINGS = new Map<unknown, TestStatus>([
@@ -49,7 +52,17 @@ export function readGoJson(source: string): Report {
   };
 
   const end = (name: string, state: Package, test: string, how: TestStatus, isCutOff?: true): void => {
-    attempts.push({ ...goTest(name, test, how, how === 'failed' ? state.running.get(test) : undefined), isCutOff });
+    const result: TestResult = {
+      ...goTest(name, test, how, how === 'failed' ? state.running.get(test) : undefined),
+      isCutOff,
+    };
+    attempts.push(result);
+    if (how === 'failed') {
+      const hasOwnMessage = /^\s+\S+\.go:\d+:/m.test(state.running.get(test) ?? '');
+      for (const child of hasOwnMessage ? (state.failedBelow.get(test) ?? []) : []) child.hasFailedParent = true;
+      for (const { index } of test.matchAll(/\//g))
+        memo(state.failedBelow, test.slice(0, index), () => []).push(result);
+    }
     state.hasFailure ||= how === 'failed';
     state.running.delete(test);
   };
@@ -68,7 +81,12 @@ export function readGoJson(source: string): Report {
     if (event.Action === undefined) continue;
 
     const name = String(event.Package ?? '');
-    const state = packages.get(name) ?? { ended: false, hasFailure: false, running: new Map<string, string>() };
+    const state: Package = packages.get(name) ?? {
+      ended: false,
+      hasFailure: false,
+      running: new Map(),
+      failedBelow: new Map(),
+    };
     packages.set(name, state);
     const status = ENDINGS.get(event.Action);
 

@@ -153,6 +153,8 @@ function collect(points: readonly Point[], path: readonly string[], skipped: boo
     ];
     const start = into.length;
     collect(children, here, skipped || status === 'skipped', into);
+    if (isSuite && status === 'failed' && !/failureType: '?subtestsFailed/.test(diagnostics))
+      for (const child of into.slice(start).filter(hasFailed)) child.hasFailedParent = true;
     // A group counts as a test only for a failure of its own, such as one in a hook.
     if (isSuite && (status !== 'failed' || into.slice(start).some(hasFailed))) continue;
     const test = testAt(here, skipped ? 'skipped' : status, diagnostics || undefined);
