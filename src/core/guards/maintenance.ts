@@ -1,5 +1,7 @@
 // Which edits leave the program as it was. Only the diff decides, and any doubt makes an edit one of behaviour.
+
 import type { GuardRules } from '../model/guard-rules.js';
+import { DEFAULT_POLICY } from '../model/policy.js';
 import { essenceOf } from '../toolchains/syntax/essence.js';
 import { SourceReader } from '../toolchains/syntax/reader.js';
 import { ecosystemOf, isLockfile, languageOf } from '../toolchains/table.js';
@@ -34,8 +36,41 @@ function sourcesIn(text: string): Set<string> {
   return new Set([...places, ...swaps]);
 }
 
-async function isMaintenance(reader: SourceReader, { path, before, after }: TextEdit): Promise<boolean> {
-  if (/\.d\.[cm]?ts$/.test(path)) return true;
+const VERSION_CONSTANT =
+  /^((?:export |pub )?(?:const |var |static )?(__version__|VERSION|[Vv]ersion)\b[^=\n]{0,30}= *["'])(\d+\.\d+\.\d[\w.+-]*)(?=["'];?\r?$)/gm;
+
+/** A constant holds the project's own version if its name or its file's says so, or if a changed manifest has that version. */
+function withoutOwnVersion(path: string, text: string, versions: ReadonlySet<string>): string {
+  return text.replace(VERSION_CONSTANT, (whole, start, name, value) =>
+    name === '__version__' || /^_?version\./i.test(fileNameOf(path)) || versions.has(value) ? start : whole,
+  );
+}
+
+/** The versions that the changed manifests give the project, before and after. */
+async function ownVersions(sources: Sources): Promise<Set<string>> {
+  const versions = new Set<string>();
+  for await (const { before, after } of withTexts(
+    sources,
+    sources.edits.filter(({ path }) => ecosystemOf(path) && !isLockfile(path)),
+  ))
+    for (const text of [before, after]) versions.add(/\bversion"? *[:=] *["']([^"']+)/.exec(text ?? '')?.[1] ?? '');
+  return versions;
+}
+
+/** The default globs also match source, such as `api_spec.py` or `app/fixtures/`. These match nothing else. */
+const SURELY_TEST =
+  /(?:^|\/)(?:tests?|e2e|cypress|testdata|step_definitions|spec|__\w+__|[^/]*\.Tests)\/|\.(?:test|spec|cy)\.|_test\.go$|(?:^|\/)conftest\.py$|\.feature$/;
+
+function declaresTests(reader: SourceReader, { path, before, after }: TextEdit): boolean {
+  return [before, after].some((text) => text !== undefined && reader.read(path, text)?.tests.length);
+}
+
+async function isMaintenance(
+  reader: SourceReader,
+  { path, before, after }: TextEdit,
+  versions: ReadonlySet<string>,
+): Promise<boolean> {
+  if (/\.d\.[cm]?ts$/.test(path) && !/\bconst\s+enum\b/.test(`${before}${after}`)) return true;
   const isSource = languageOf(path) !== undefined;
   // A new file, or a deleted one, that holds nothing but types.
   if (before === undefined || after === undefined)
@@ -53,7 +88,7 @@ async function isMaintenance(reader: SourceReader, { path, before, after }: Text
   };
   if (DATA_FILE.test(path)) return isSame((text) => dataWithoutVersions(path, text));
   if (withoutVersions && (await isSame((text) => withoutVersions(fileNameOf(path), text)))) return true;
-  return isSource && isSame((text) => essenceOf(reader, path, text));
+  return isSource && isSame((text) => essenceOf(reader, path, withoutOwnVersion(path, text, versions)));
 }
 
 export interface EditSurvey {
@@ -73,7 +108,9 @@ export async function surveyEdits(
   unusual: ReadonlySet<string>,
 ): Promise<EditSurvey> {
   const [isTest, testPaths] = [globMatcher(rules.tests), new TestPaths(rules)];
-  const others = new Set(paths.filter((path) => !isTest(path)));
+  const isGuess = rules.tests.join() === DEFAULT_POLICY.tests.join();
+  const others = new Set(paths.filter((path) => !isTest(path) || (isGuess && !SURELY_TEST.test(path))));
+  const versions = await ownVersions(sources);
   const edits = sources.edits.filter(({ path }) => others.has(path) && !unusual.has(path));
   const reader = await SourceReader.for(
     edits.map(({ path }) => path),
@@ -82,7 +119,8 @@ export async function surveyEdits(
   let found = 0;
   for await (const edit of withTexts(sources, edits)) {
     const isRead = edit.ids.before === undefined || edit.before !== undefined;
-    if (isRead && (await isMaintenance(reader, edit))) others.delete(edit.path);
+    if (isRead && ((isTest(edit.path) && declaresTests(reader, edit)) || (await isMaintenance(reader, edit, versions))))
+      others.delete(edit.path);
     else if (++found >= ENOUGH) break;
   }
   const changed = sources.edits.map(({ path }) => path);

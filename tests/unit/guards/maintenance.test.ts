@@ -29,6 +29,8 @@ test.each([
     'def f(a):\n    """Why."""\n    return g(\n        a, "x",\n    )  # So.\n',
   ],
   ['a.py', '__version__ = "1.0.0"\n', '__version__ = "1.1.0"\n'],
+  ['test_a.py', 'def test_a():\n  assert a(1)\n', 'def test_a():\n  assert a(2)\n'],
+  ['version.go', 'package a\nconst Version = "1.0.0"\n', 'package a\nconst Version = "1.1.0"\n'],
   ['a.go', 'package a\nfunc F() int { return 1 }\n', 'package a\n\n// F is one.\nfunc F() int {\n\treturn 1\n}\n'],
   ['src/lib.rs', 'pub fn a() -> i32 { 1 }', '/// One.\npub fn a() -> i32 {\n    1\n}\n'],
   ['src/lib.rs', rust('true'), rust('a() == 1')],
@@ -92,6 +94,12 @@ test.each([
   ],
   ['src/lib.rs', '#[cfg(not(test))]\nfn a() { b(1) }', '#[cfg(not(test))]\nfn a() { b(2) }'],
   ['src/lib.rs', '#[cfg(any(test, unix))]\nfn a() { b(1) }', '#[cfg(any(test, unix))]\nfn a() { b(2) }'],
+  ['a.d.ts', 'declare const enum A { B = 1 }', 'declare const enum A { B = 2 }'],
+  ['a.ts', 'export declare const enum A { B = 1 }', 'export declare const enum A { B = 2 }'],
+  ['download.js', "const version = '18.0.0';\n", "const version = '4.0.0';\n"],
+  ['usage.py', '"""--n=N  [default: 1]"""\n', '"""--n=N  [default: 9]"""\n'],
+  ['shop/api_spec.py', 'LIMIT = 1\n', 'LIMIT = 2\n'],
+  ['shop/fixtures/prices.json', '[1]', '[2]'],
   ['a.rb', 'a = 1', 'a  = 1'],
   ['package.json', manifest(), manifest({ version: '2.0.0', scripts: { start: 'node --max=2 .' } })],
   ['package.json', manifest(), manifest({ dependencies: { a: '^1.0.0', b: '^1.0.0' } })],
@@ -116,6 +124,11 @@ test('an edit of source beside a version bump is behaviour', async () => {
     { 'package.json': manifest({ version: '1.0.1' }), 'a.js': 'f(2);' },
   );
   expect(survey.behaviour).toEqual(['a.js']);
+});
+
+test("a constant that follows the manifest's version is maintenance", async () => {
+  const files = (version) => ({ 'package.json': manifest({ version }), 'a.js': `const VERSION = '${version}';\n` });
+  expect((await surveyOf(files('1.0.0'), files('1.0.1'))).behaviour).toEqual([]);
 });
 
 test('changed tests in a language that no guard reads are named', async () => {

@@ -10,6 +10,8 @@ const hasDecorators = (root: Node): boolean => root.descendantsOfType('decorator
 
 function isErased(node: Node, text: string): boolean {
   const { type, startIndex } = node;
+  // The compiler copies such values into the code that uses them.
+  if (/^(?:export_statement|ambient_declaration)$/.test(type) && /\bconst\s+enum\b/.test(node.text)) return false;
   if (type === 'export_statement' && ERASED.test(node.childForFieldName('declaration')?.type ?? '')) return true;
   if (/^(?:im|ex)port_(?:statement|specifier)$/.test(type))
     return /^(?:(?:im|ex)port\s+)?type\s+(?!from\b|as\b|,)[\w{*]/.test(text.slice(startIndex, startIndex + 100));

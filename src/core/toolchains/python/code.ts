@@ -13,7 +13,8 @@ const PLAIN_DECORATORS =
 export const layout: Layout = {
   idleIn: (text) => (node) => {
     if (node.type === 'line_continuation') return true;
-    if (!isDocstring(node) || /__doc__|\bgetdoc\b/.test(text)) return false;
+    // docopt reads options and their defaults from a docstring, perhaps in another file.
+    if (!isDocstring(node) || /__doc__|\bgetdoc\b/.test(text) || /\[default: /i.test(node.text)) return false;
     const owner = node.parent?.parent?.parent;
     return owner?.type !== 'decorated_definition' || PLAIN_DECORATORS.test(owner.text.slice(0, 1000));
   },

@@ -6,9 +6,6 @@ import type { SourceReader } from './reader.js';
 /** A comment that a compiler, a bundler, a runner or a linter obeys. */
 const DIRECTIVE =
   /^#!|^\/\/(?:go:|export |line |extern |nolint|lint:)|\+build |<reference |<amd-|sourceMappingURL|[@#]__[A-Z_]+__|webpack[A-Z]\w*:|@(?:jsx\w*|flow|ts-\w+|vite-ignore|(?:vitest|jest)-environment|refresh|license|preserve)\b|-\*- ?coding|^# ?(?:type|pyright|mypy|pylint|ruff|flake8|fmt|isort|cython|pragma|coding): ?|\bno(?:qa|sec|semgrep)\b|NOSONAR|(?:es|ox|ts)lint[- :]|-ignore\b|\b(?:istanbul|c8|v8) ignore|^# \/\/\/ /;
-/** The project's own version, in a constant. */
-const OWN_VERSION =
-  /^(?:export |pub )?(?:const |var |static )?(?:__version__|VERSION|[Vv]ersion)\b[^=\n]{0,30}= *["'](?=\d+\.\d+\.\d[\w.+-]*["'];?\r?$)/gm;
 /** In these, a last comma changes the meaning. */
 const COMMA_COUNTS = /^(?:subscript|token_tree\w*|tuple_type|tuple_pattern|tuple_struct_pattern)$/;
 
@@ -31,7 +28,6 @@ export function essenceOf(reader: SourceReader, path: string, text: string): str
   if (!parsing || !('grammarOf' in parsing)) return undefined;
   const { layout, comments, literals } = parsing;
   const keepsComments = layout.readsComments?.test(text) === true;
-  const versions = Array.from(text.matchAll(OWN_VERSION), ({ 0: start, index }) => index + start.length - 1);
   return reader.withTree(path, text, (root) => {
     if (root.hasError) return undefined;
     const tests: Span[] =
@@ -52,8 +48,7 @@ export function essenceOf(reader: SourceReader, path: string, text: string): str
       else if (comments.includes(type)) {
         if (keepsComments || DIRECTIVE.test(node.text)) words.push(node.text.trim());
       } else if (isIdle?.(node) || isTrailingComma(node, parent, text)) continue;
-      else if (literals.includes(type))
-        words.push(versions.includes(startIndex) ? 'version' : (layout.plainString?.(node.text) ?? node.text));
+      else if (literals.includes(type)) words.push(layout.plainString?.(node.text) ?? node.text);
       else if (node.childCount === 0 && parent !== '') words.push(node.text);
       else {
         words.push(`${type.replace('optional_parameter', 'required_parameter')}(`);
