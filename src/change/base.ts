@@ -7,6 +7,7 @@ import { findCommit, isAncestor, shortLine } from '../git/history.js';
 import type { Ref } from '../git/object-reader.js';
 import type { Commit } from '../git/objects.js';
 import type { RefInfo } from '../git/refs.js';
+import { branchNameOf } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { Store } from '../store/store.js';
 import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
@@ -223,7 +224,9 @@ export async function resolveBase(inputs: BaseInputs, options: BaseOptions): Pro
       return options.destination && branch.remote.length > 0 ? { ...branch, local: undefined } : branch;
     const tip = options.destination?.tip;
     // What another remote's base branch has, such as a fork's upstream, is not the pusher's own.
-    const elsewhere = options.destination?.isGated ? [] : branch.remote.filter(({ name }) => name !== tip?.name);
+    const elsewhere = options.destination?.isGated
+      ? []
+      : branch.remote.filter(({ name }) => name !== tip?.name && branchNameOf(name) === branch.name);
     return { ...branch, local: undefined, others: [], remote: tip ? [tip, ...elsewhere] : branch.remote };
   };
   if (options.landedOn) return baseAmong(inputs, [{ name: shortOid(options.landedOn), oid: options.landedOn }], false);

@@ -13,6 +13,7 @@ import type { GateInput } from '../core/model/evidence.js';
 import type { GuardName } from '../core/model/guards.js';
 import type { Judgement } from '../core/model/judgement.js';
 import type { StepScope } from '../core/model/next-step.js';
+import { shortRefName } from '../core/model/target.js';
 import type { Verdict } from '../core/model/verdict.js';
 import { shortOid } from '../core/util/phrases.js';
 import { branchNameOf } from '../git/refs.js';
@@ -73,7 +74,8 @@ export async function locate(
     ...above,
     branch,
   ]);
-  return (await decideCase(await caseAt(below))).allowed ? stacked : position;
+  if ((await decideCase(await caseAt(below))).allowed) return stacked;
+  return { ...position, base: { ...base, unverifiedBelow: shortRefName(tip.name) } };
 }
 
 /** Makes the case's next steps repeat the flags that the user gave. A revision such as HEAD~1 may move, so it is resolved. */

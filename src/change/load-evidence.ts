@@ -51,8 +51,16 @@ async function loadDroppedPlans({ store, change }: EvidenceSource): Promise<Stor
   const absent = (await store.planSlugs()).filter((slug) => !present.has(slug));
   const { records } = await store.load(absent.map(FOLDERS.plan), 'none');
   const [commits, branchHash] = [new Set(change.history.commits), branchHashOf(change)];
+  // A squash on a renamed branch leaves only the content as it was.
+  const here = ofKind((await store.load([FOLDERS.content(change.target.content)], 'none')).records, 'run');
+  const ranHere = new Set(
+    here.flatMap(({ record }) =>
+      record.against?.base === change.baseContent ? record.lines.map(({ plan }) => plan) : [],
+    ),
+  );
   return ofKind(records, 'plan').filter(
     ({ record }) =>
+      ranHere.has(record.plan) ||
       commits.has(record.commit) ||
       (record.commit === change.base.commit && branchHash !== undefined && record.branchHash === branchHash),
   );

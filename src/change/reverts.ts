@@ -81,6 +81,7 @@ export async function revertsOf(
   position: Position,
   ownCommits: readonly string[],
   isTest: (path: string) => boolean,
+  isExempt: (path: string) => boolean,
 ): Promise<Survey['reverts']> {
   const { repo, base, files } = position;
   const changes = await changedFiles(position);
@@ -112,7 +113,7 @@ export async function revertsOf(
     const hashesAt = async ({ tree }: Commit): Promise<string[]> =>
       linesOf(await files.pastPlans(tree)).map(({ hash }) => hash);
     const lines: string[] = [];
-    const withCode = commits.filter((each) => each.changes.some(({ path }) => !isTest(path)));
+    const withCode = commits.filter((each) => each.changes.some(({ path }) => !isTest(path) && !isExempt(path)));
     for (const { commit, parent } of withCode) {
       const had = new Set(await hashesAt(parent));
       lines.push(...(await hashesAt(commit)).filter((hash) => !had.has(hash)));

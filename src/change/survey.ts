@@ -39,6 +39,8 @@ export async function surveyDiff(position: Position, change: Change, policy: Pol
     paths.filter((path) => !isExempt(path)),
     new Set(unusual.map(({ path }) => path)),
   );
-  const reverts = isPlanned ? undefined : await revertsOf(position, change.history.commits, globMatcher(policy.tests));
+  const reverts = isPlanned
+    ? undefined
+    : await revertsOf(position, change.history.commits, globMatcher(policy.tests), isExempt);
   return { ...edits, reverts, claimsRefactor: await hasRefactorTrailer(position), lines: [], failures: [] };
 }

@@ -47,7 +47,10 @@ test('a stacked branch is judged from its base once that passes, and ci takes th
   const lower = branch(box, 'lower', FIX).git('rev-parse', 'HEAD');
   branch(box, 'upper', { 'maths.js': `// Sums.\n${FIXED_MATHS}` }, 'lower');
   expect(verify(box, '--base', 'lower').change_kind).toBe('maintenance');
-  expect(box.tryGit('push', 'origin', 'upper').code).toBe(1);
+  expect(box.tryGit('push', 'origin', 'upper')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('verify --commit lower'),
+  });
   verify(box, '--commit', 'lower');
   expect(box.check()).toMatchObject({ allowed: true, base: lower });
   expect(box.tryGit('push', 'origin', 'upper').code).toBe(0);
@@ -65,4 +68,12 @@ test('landed commits go to a second remote, and new ones on top of them do not',
   box.ok('hooks', 'install');
   expect(box.tryGit('push', 'fork', 'main').code).toBe(0);
   expect(box.write(UNTESTED).commit().tryGit('push', 'fork', 'main').code).toBe(1);
+});
+
+test('a push to the base branch is judged from its old tip, whatever the local branch tracks', () => {
+  const box = everydayProject();
+  box.addRemote();
+  box.write(UNTESTED).commit().git('push', '-qu', 'origin', 'main:other');
+  box.ok('hooks', 'install');
+  expect(box.write({ 'NEWS.md': 'More.' }).commit().tryGit('push', 'origin', 'main').code).toBe(1);
 });

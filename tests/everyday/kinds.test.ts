@@ -109,6 +109,18 @@ test('a revert takes its lines and tests along, and nothing else', () => {
   expect(outcomeOf(verify(box)).reasons).toEqual(expect.arrayContaining(['no-plan', 'scenario-removed', 'guard']));
 });
 
+test('a revert of tests that came with no code is a finding', () => {
+  const box = land(
+    branch(everydayProject(), 'work', {
+      'test/more.test.js': testFile("test('zero', () => equal(add(1, 0), 1));"),
+      'NEWS.md': 'More.',
+    }),
+  );
+  box.git('switch', '-qc', 'undo');
+  box.git('revert', '--no-edit', 'HEAD');
+  expect(outcomeOf(verify(box)).reasons).toEqual(['guard']);
+});
+
 test.each([undefined, 'required', ['maintenance']])('with "plans": %j, a tested change needs a plan', (plans) => {
   const box = branch(everydayProject({ config: { plans } }), 'work', FIX);
   expect(outcomeOf(verify(box)).reasons).toEqual(['no-plan']);
@@ -121,6 +133,8 @@ test('a plan that has had evidence cannot be dropped to get another kind', () =>
   box.write(FIX).ok('plan', 'Sums', '--scenario', 'It adds.', '--scenario', 'It subtracts.');
   expect(verify(box).allowed).toBe(false);
   box.remove('.fable/plans');
+  expect(outcomeOf(box.check()).reasons).toContain('scenario-removed');
+  box.commit().git('branch', '-m', 'renamed');
   expect(outcomeOf(verify(box)).reasons).toContain('scenario-removed');
 });
 

@@ -11,6 +11,8 @@ export interface Target {
 }
 
 export interface Base {
+  /** The branch that this one is stacked on, if that is not the base because it does not pass. */
+  unverifiedBelow?: string | undefined;
   /** Null for a root commit, or before the first commit. */
   commit: string | null;
   /**

@@ -8,6 +8,9 @@ import { reachOf } from '../rules/refactor.js';
 import type { RefactorProblem } from '../rules/result.js';
 import { showStep, VERIFY, type Wording } from './wording.js';
 
+/** The claim of a refactor needs changed code in which a test can be seen to run. */
+const CAN_BE_PROBED = /\.(?:[cm]?[jt]sx?|py|go|rs|java)$/;
+
 export function untestedEdits({ survey, policy, change }: Facts): Wording {
   const paths = survey?.behaviour.length ? survey.behaviour : unexemptPaths(change, policy);
   if (!survey || survey.reverts || survey.behaviour.length === 0 || !allowsKind(policy, 'tested'))
@@ -15,9 +18,13 @@ export function untestedEdits({ survey, policy, change }: Facts): Wording {
       summary: `Policy asks for a plan for a change of this kind, which edits ${listSome(paths)}`,
       step: { do: 'plan' },
     };
+  const present = new Set(change.changedFiles.flatMap(({ path, now }) => (now ? [path] : [])));
+  const hasCode = paths.some((path) => present.has(path) && CAN_BE_PROBED.test(path));
   const ways = [
     'Add a test that fails without the change',
-    ...(allowsKind(policy, 'refactor') ? ['or, if it changes no behaviour, run git fable verify --refactor'] : []),
+    ...(allowsKind(policy, 'refactor') && hasCode
+      ? ['or, if it changes no behaviour, run git fable verify --refactor']
+      : []),
     'or say what it does with git fable plan',
   ];
   return {

@@ -1,4 +1,5 @@
 import type { Change } from '../../model/change.js';
+import { infersFromChange } from '../../model/change-kinds.js';
 import { isJudgedByExitCode, isSkipped } from '../../model/checks.js';
 import { linesOf } from '../../model/plan.js';
 import { idOf } from '../../model/record-ids.js';
@@ -9,7 +10,7 @@ import { type CheckView, type Criterion, HIDES_RETRIES, repositoryLabel } from '
 import { isAt, parseAddress } from '../../plan/ids.js';
 import { lineMappings } from '../../plan/line-mappings.js';
 import { groupBy, isPresent, unique } from '../../util/collections.js';
-import { listSome, shortOid } from '../../util/phrases.js';
+import { listSome, shellWord, shortOid } from '../../util/phrases.js';
 import { type CheckFacts, type Facts, isTrusted } from '../facts/facts.js';
 import { passOfSameCommand } from '../facts/runs.js';
 import type { Explaining } from './explaining.js';
@@ -38,7 +39,9 @@ export function landedNote({ ref = '' }: Base): string {
   return `This commit is on ${shortRefName(ref)} already, so the change starts at the base that its runs recorded, or else at its newest plan.`;
 }
 
-export function unjudgedPlansNote({ change, landedLines }: Facts): string | undefined {
+export function unjudgedPlansNote({ change, landedLines, policy }: Facts): string | undefined {
+  if (change.base.mode === 'unshared' && change.base.commit && change.plans.length === 0 && infersFromChange(policy))
+    return `With no remote base to compare with, only ${change.target.uncommitted ? 'the uncommitted work' : 'the last commit'} is judged.`;
   if (change.base.mode !== 'unshared' || landedLines.length === 0) return undefined;
   const plans = listSome(unique(landedLines.map(({ line }) => line.plan)));
   return `With no remote base to compare with, only the newest plan is judged. Taken as landed, proven or not: ${plans}.`;
@@ -140,6 +143,8 @@ export function notesOf(
       5,
     ),
     ...revertNotes(facts),
+    base.unverifiedBelow &&
+      `This branch is stacked on ${base.unverifiedBelow}, which does not pass, so both are judged together. First: git fable verify --commit ${shellWord(base.unverifiedBelow)}`,
     listing(
       'Reused from an earlier run of the same files',
       checks.flatMap(({ name, reused_from }) => (reused_from ? [`${name} (${reused_from})`] : [])),

@@ -3,8 +3,9 @@ import type { Criterion, Warning } from '../../model/verdict.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { listSome } from '../../util/phrases.js';
 import type { Facts } from '../facts/facts.js';
+import { hasPassed } from '../facts/runs.js';
 import { findingsOf, isOnlyWarning } from '../rules/guards.js';
-import { challengesOf, reachOf } from '../rules/refactor.js';
+import { challengesOf, reachOf, refactorProof } from '../rules/refactor.js';
 import type { Result } from '../rules/result.js';
 import { testNames } from './wording.js';
 
@@ -52,6 +53,9 @@ const ofChange = (code: Warning['code'], message: string): Warning => ({
 });
 
 function reachWarnings(facts: Facts, isRefactor: boolean): Warning[] {
+  // The reasons say why there is no proof to doubt.
+  if (facts.kind === 'refactor' && !Array.isArray(refactorProof(facts))) return [];
+  if (facts.checks.some(({ results }) => results.length > 0 && !results.some(hasPassed))) return [];
   if (!isRefactor && facts.kind !== 'tested') return [];
   const challenges = challengesOf(facts, isRefactor ? 'refactor' : 'reach').filter(
     ({ record }) => record.outcome === 'passed',

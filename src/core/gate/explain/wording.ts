@@ -19,7 +19,7 @@ export interface Wording {
 }
 
 export const VERIFY: NextStep = { do: 'verify' };
-export const AFTER_FAILURE = 'Change the code, or approve that attempt and run again';
+export const AFTER_FAILURE = 'Change the code. Only if it was not the cause, approve that attempt and run again';
 
 export function showStep(run: Stored): NextStep {
   return { do: 'show', ids: [idOf(run)] };

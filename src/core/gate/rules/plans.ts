@@ -16,11 +16,12 @@ function changeHasKind(facts: Facts): Result {
   const { kind, survey, surveyRecords, checks, policy, evidence } = facts;
   const refuse = (problem: 'untested-edits' | 'no-test-check' | 'review-needs-plan'): Result =>
     unmet(undefined, { code: 'no-plan', kind: problem });
+  const wasClaimed = ofKind(evidence.records, 'survey').some(({ record }) => record.claimsRefactor);
   const notSurveyed = { code: 'check-missing', kind: 'not-surveyed' } as const;
   if (!checks.some(({ type }) => type === 'test')) return refuse('no-test-check');
   if (policy.review?.change) return refuse('review-needs-plan');
   if (!kind)
-    return !survey || (survey.hasTestEdits && surveyRecords.length === 0)
+    return !survey || ((survey.hasTestEdits || wasClaimed) && surveyRecords.length === 0)
       ? unmet(undefined, notSurveyed)
       : refuse('untested-edits');
   if (kind !== 'refactor')
