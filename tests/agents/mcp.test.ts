@@ -2,6 +2,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, it, onTestFinished } from 'vitest';
 import { withAgent } from '../support/agents.js';
+import { everydayProject, MATHS } from '../support/everyday.js';
 import { BIN, isRunning, PLAN, until } from '../support/sandbox.js';
 import { provable, tally } from '../support/suites.js';
 
@@ -70,4 +71,14 @@ it('ends the checks when a verify is cancelled, and goes on serving', async () =
   await cancelled;
   await until(() => !pids.rows().some(isRunning));
   expect((await value('check')).verdict).toBe('FAIL');
+});
+
+it('passes a change with no plan, and gives its kind and warnings', async () => {
+  const { value } = await connect(everydayProject().write({ 'maths.js': MATHS.replace('a * 2', 'a + a') }));
+  expect(await value('verify')).toMatchObject({ verdict: 'FAIL', change_kind: null });
+  expect(await value('verify', { refactor: true })).toMatchObject({
+    verdict: 'PASS',
+    change_kind: 'refactor',
+    warnings: [{ code: 'refactor' }],
+  });
 });

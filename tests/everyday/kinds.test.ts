@@ -60,7 +60,9 @@ test('maintenance needs green checks, is never called verified, and no message m
   expect(box.check().allowed).toBe(false);
   expect(box.ok('verify').stdout).not.toContain('verified');
   expect(outcomeOf(box.check())).toEqual(passes('maintenance'));
-  expect(box.ok('report').stdout).toContain('Final verdict: PASSED');
+  const report = box.json('report');
+  expect(report.final_verdict).toBe('PASSED');
+  expect(box.read(report.path)).not.toContain('No run counts');
   box
     .write({ 'maths.js': FIXED_MATHS })
     .commit('-m', 'chore(deps): bump', '--author', 'dependabot[bot] <b@example.com>');

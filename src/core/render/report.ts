@@ -106,7 +106,10 @@ function describeTouch({ id, description, touched, state }: LandedLine): string 
 
 export function renderReport(input: ReportInput): string {
   const { verdict, records } = input;
-  const deciding = new Set(verdict.criteria.flatMap(({ evidence, before }) => [...evidence, ...before]));
+  const deciding = new Set([
+    ...verdict.criteria.flatMap(({ evidence, before }) => [...evidence, ...before]),
+    ...verdict.checks.flatMap(({ evidence }) => evidence ?? []),
+  ]);
   const runs = records.filter((view): view is Run => view.run !== null);
   const current = runs.filter(({ id }) => deciding.has(id));
   const weak = verdict.criteria
