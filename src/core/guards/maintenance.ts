@@ -37,7 +37,7 @@ function sourcesIn(text: string): Set<string> {
 }
 
 const VERSION_CONSTANT =
-  /^((?:export |pub )?(?:const |var |static )?(__version__|VERSION|[Vv]ersion)\b[^=\n]{0,30}= *["'])(\d+\.\d+\.\d[\w.+-]*)(?=["'];?\r?$)/gm;
+  /^((?:export |pub )?(?:const |var |static )?(__version__|VERSION|[Vv]ersion)\b[^=\n]{0,30}= *["'])(\d+\.\d+\.\d[\w.+-]*)(?=["'];?(?:[ \t]*(?:#|\/\/).*)?\r?$)/gm;
 
 /** A constant holds the project's own version if its name or its file's says so, or if a changed manifest has that version. */
 function withoutOwnVersion(path: string, text: string, versions: ReadonlySet<string>): string {

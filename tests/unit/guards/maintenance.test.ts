@@ -30,6 +30,7 @@ test.each([
   ],
   ['a.py', '__version__ = "1.0.0"\n', '__version__ = "1.1.0"\n'],
   ['test_a.py', 'def test_a():\n  assert a(1)\n', 'def test_a():\n  assert a(2)\n'],
+  ['a.py', '__version__ = "1.0.0"  # Set by a tool.\n', '__version__ = "1.1.0"  # Set by a tool.\n'],
   ['version.go', 'package a\nconst Version = "1.0.0"\n', 'package a\nconst Version = "1.1.0"\n'],
   ['a.go', 'package a\nfunc F() int { return 1 }\n', 'package a\n\n// F is one.\nfunc F() int {\n\treturn 1\n}\n'],
   ['src/lib.rs', 'pub fn a() -> i32 { 1 }', '/// One.\npub fn a() -> i32 {\n    1\n}\n'],
