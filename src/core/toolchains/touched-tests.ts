@@ -71,10 +71,13 @@ export class TouchedTests {
   private readonly addedRows: [path: string, text: string][];
   /** The files in which something changed that is outside their tests. */
   private readonly affectedFiles: Set<string>;
+  private readonly oldNames: Set<string>;
 
   /** `others` are the changed files among the tests that are not source code, such as snapshots. */
   constructor(files: readonly ChangedTests[], others: readonly string[], isTestFile: (path: string) => boolean) {
-    const oldBodies = new Set(files.flatMap(({ before }) => leavesOf(before).map(({ body }) => body)));
+    const olds = files.flatMap(({ before }) => leavesOf(before));
+    const oldBodies = new Set(olds.map(({ body }) => body));
+    this.oldNames = new Set(olds.map(({ test }) => test.name));
     const declarations = files.flatMap(({ path: file, before, after }) => {
       const titleOfLeaf = ({ test, groups }: ReturnType<typeof leavesOf>[number]): string =>
         [...groups, test.name].join(' > ');
@@ -148,7 +151,10 @@ export class TouchedTests {
       groups.every((group) => PLACEHOLDER.test(group) || title.includes(group)),
     );
     const found = inGroups.find(({ origin }) => origin !== 'affected') ?? inGroups[0];
-    if (found) return found.origin !== 'affected' || this.affectedFiles.has(found.file) ? found : undefined;
+    if (found)
+      return found.origin !== 'affected' || this.affectedFiles.has(found.file) || !this.oldNames.has(found.name)
+        ? found
+        : undefined;
 
     // A macro or a table makes this test.
     const word = new RegExp(`(?<![\\w-])${escapeRegExp(test.name.slice(0, 200))}(?![\\w-])`);

@@ -1,5 +1,5 @@
 import { type ChallengeRecord, isIntact, ofKind, type Stored } from '../../model/records.js';
-import { groupBy } from '../../util/collections.js';
+import { groupBy, unique } from '../../util/collections.js';
 import { preferring } from '../facts/approvals.js';
 import { type Facts, isTrusted, provingChecks } from '../facts/facts.js';
 import { wasNotRunByThisJob } from '../facts/runs.js';
@@ -29,8 +29,10 @@ export function reachOf(challenges: readonly Challenge[]): { hasRun: boolean; mi
   const hasFunctions = probes.some(({ isFunction }) => isFunction);
   return {
     hasRun: probes.some(({ ran, isFunction }) => ran && (isFunction || !hasFunctions)),
-    missed: [...groupBy(probes, ({ key }) => key).values()].flatMap((same) =>
-      same.some(({ ran }) => ran) ? [] : [same[0]?.name ?? '?'],
+    missed: unique(
+      [...groupBy(probes, ({ key }) => key).values()].flatMap((same) =>
+        same.some(({ ran }) => ran) ? [] : [same[0]?.name ?? '?'],
+      ),
     ),
   };
 }
