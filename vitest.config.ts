@@ -24,11 +24,14 @@ export default defineConfig({
         test: {
           name: 'program',
           include: ['tests/*/*.test.ts'],
-          exclude: ['tests/{unit,toolchains}/**'],
+          exclude: ['tests/{unit,toolchains,everyday}/**'],
           ...ofBuiltProgram,
         },
       },
-      { extends: true, test: { name: 'toolchains', include: ['tests/toolchains/*.test.ts'], ...ofBuiltProgram } },
+      {
+        extends: true,
+        test: { name: 'toolchains', include: ['tests/{toolchains,everyday}/*.test.ts'], ...ofBuiltProgram },
+      },
     ],
   },
 });

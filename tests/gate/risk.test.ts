@@ -9,7 +9,7 @@ test('high needs a proven rollback line, critical a rollout line too, and loweri
   state('high', 'test, rollback').prove();
   expect(box.check().allowed).toBe(true);
   expect(state('critical', 'test, rollback').check().issues).toEqual([expect.stringContaining('marked rollout')]);
-  expect(state('low', 'test, rollback').check().next).toMatch(/^git fable approve risk /);
+  expect(state('low', 'test, rollback').check().next).toMatch(/: git fable approve risk /);
   box.ok('approve', 'risk', '--reason', 'No migration after all');
   expect(box.check()).toMatchObject({ allowed: true, approvals: [{ covers: 'risk was lowered from high to low' }] });
   state('high', 'screenshot, test, rollback').ok('approve', 'AC-1', '--reason', 'Later');

@@ -46,7 +46,8 @@ describe.each(readdirSync(FOLDER))('all that %s lists is still there', (file) =>
 
   test.each(Object.keys(released))('%s', (part) => {
     // An argument may become optional, or take several values.
-    const narrower = (row) => (/ argument \d/.test(row) ? row.replace(/ \S+$/, ' <>') : row.replace(/: \w+$/, ''));
+    const narrower = (row) =>
+      / argument \d/.test(row) ? row.replace(/(?<=argument \d).*/, ' <>') : row.replace(/: \w+$/, '');
     const present = new Set(today[part].flatMap((row) => [row, narrower(row)]));
     expect(released[part].filter((row) => !present.has(row))).toEqual([]);
   });

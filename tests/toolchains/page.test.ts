@@ -46,7 +46,7 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
 
   test('it leads with the verdict, and gives each line a word and a shape as well as a colour', async () => {
     const page = await open(mixed);
-    expect(await page.locator('body').innerText()).toMatch(/^\W*FAIL\s+1\/4 verified/);
+    expect(await page.locator('body').innerText()).toMatch(/^\W*FAIL\s+Planned, 1\/4 verified, 1 warning, 1 approval/);
     expect(await page.locator('.line .state').allInnerTexts()).toEqual(['failed', 'flaky', 'stale', 'verified']);
     expect(await page.locator('.line summary > .light').allTextContents()).toEqual(['✕', '~', '', '✓']);
     expect(await page.locator('h2').allInnerTexts()).toEqual(

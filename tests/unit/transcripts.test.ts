@@ -29,7 +29,7 @@ test('a change with something wrong on each line', () => {
   expect(shown(scene)).toMatchInlineSnapshot(`
     "FAIL
       ✗ AC-1  failed           One.
-          "AC-1 breaks" failed (EV-xxxxxxxxxx). Change the code, or approve that attempt and run again.
+          "AC-1 breaks" failed (EV-xxxxxxxxxx). Change the code. Only if it was not the cause, approve that attempt and run again.
       ○ AC-2  already-passing  Two.
           "AC-2 is old" passed at the base too (EV-xxxxxxxxxx). Does the product already do this? Then approve the line: git fable approve AC-2 --reason "<why>".
           tests: AC-2 is old
