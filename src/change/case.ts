@@ -94,8 +94,7 @@ async function surveyed(current: Case): Promise<Case> {
 }
 
 /** Runs guards over a change, under the policy in force, and adds their findings to its evidence. */
-export async function withFreshFindings(given: Case, guards?: readonly GuardName[]): Promise<Case> {
-  const current = await surveyed(given);
+export async function withFreshFindings(current: Case, guards?: readonly GuardName[]): Promise<Case> {
   const { position, change } = current;
   const policy = signedPolicy(current);
   const { examine } = await import('../core/guards/examine.js');
@@ -104,7 +103,9 @@ export async function withFreshFindings(given: Case, guards?: readonly GuardName
     await guardSources(position, change),
     guardRulesOf(change, policy),
   );
-  return { ...current, evidence: await withFindings(current, findings) };
+  // Only a finding needs the survey, because a revert may take tests along.
+  const known = findings.length > 0 ? await surveyed(current) : current;
+  return { ...known, evidence: await withFindings(known, findings) };
 }
 
 export async function decideCase(given: Case): Promise<Decision> {
