@@ -1,5 +1,5 @@
 // JSON, TOML and YAML files as rows of data, so that two versions can be compared whatever their layout.
-import { parseToml, tableOf, withoutNumbers } from '../toolchains/shared/tables.js';
+import { parseToml, tableOf, withoutNumbers } from '../toolchains/common/tables.js';
 import { ecosystemOf } from '../toolchains/table.js';
 import { WORKFLOW } from './pipelines.js';
 

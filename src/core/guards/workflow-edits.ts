@@ -1,5 +1,5 @@
 // Most edits of a workflow raise a version or add a step. Neither makes a passing run mean less.
-import { tableOf } from '../toolchains/shared/tables.js';
+import { tableOf } from '../toolchains/common/tables.js';
 import { actionOf, dataOf } from './data-files.js';
 import type { TextEdit } from './inputs.js';
 

@@ -1,8 +1,8 @@
 import { OUT_DIR } from '../model/paths.js';
 import { blanked, fileNameOf, folderOf, groupEnd, squeezed } from '../util/source-text.js';
+import { program } from './common/command.js';
+import { anyOf, hasOption, titlePattern } from './common/filters.js';
 import { NOTHING, oneSuite } from './project.js';
-import { program } from './shared/command.js';
-import { anyOf, hasOption, titlePattern } from './shared/filters.js';
 import { type Span, withReplaced } from './syntax/language.js';
 import type { PartTools, TestParts, Toolchain } from './toolchain.js';
 

@@ -1,9 +1,9 @@
 import { OUT_DIR } from '../model/paths.js';
 import { shellWord } from '../util/phrases.js';
+import { program } from './common/command.js';
+import { hasOption, plainNames } from './common/filters.js';
+import { namedBy } from './common/tables.js';
 import { NOTHING, oneSuite, type Project } from './project.js';
-import { program } from './shared/command.js';
-import { hasOption, plainNames } from './shared/filters.js';
-import { namedBy } from './shared/tables.js';
 import type { Toolchain } from './toolchain.js';
 
 const RESULTS = `${OUT_DIR}/trx`;

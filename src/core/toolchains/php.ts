@@ -1,8 +1,8 @@
 import { OUT_DIR } from '../model/paths.js';
+import { program } from './common/command.js';
+import { anyOf, hasOption, titlePattern } from './common/filters.js';
+import { entriesAt, textAt } from './common/tables.js';
 import { hasFile, NOTHING, oneSuite } from './project.js';
-import { program } from './shared/command.js';
-import { anyOf, hasOption, titlePattern } from './shared/filters.js';
-import { entriesAt, textAt } from './shared/tables.js';
 import type { Toolchain } from './toolchain.js';
 
 const REPORT = `${OUT_DIR}/phpunit.xml`;

@@ -1,8 +1,8 @@
 import { OUT_DIR } from '../model/paths.js';
+import { program } from './common/command.js';
+import { fileArguments } from './common/filters.js';
+import { namedBy } from './common/tables.js';
 import { hasFile, NOTHING, oneSuite } from './project.js';
-import { program } from './shared/command.js';
-import { fileArguments } from './shared/filters.js';
-import { namedBy } from './shared/tables.js';
 import type { Toolchain } from './toolchain.js';
 
 const REPORT = `${OUT_DIR}/rspec.json`;

@@ -1,6 +1,6 @@
 import { globMatcher } from '../util/globs.js';
-import { type Call, callOf, unquoted } from './shared/command.js';
-import { fileArguments } from './shared/filters.js';
+import { type Call, callOf, unquoted } from './common/command.js';
+import { fileArguments } from './common/filters.js';
 import type { Runner, WantedTest } from './toolchain.js';
 
 /** cmd.exe takes no more than 8,191 characters. */

@@ -1,6 +1,7 @@
 import { EXIT_CODE } from '../model/runners.js';
 import { fileNameOf } from '../util/source-text.js';
 import { cmake } from './cmake.js';
+import { callOf } from './common/command.js';
 import { dotnet } from './dotnet.js';
 import { go } from './go/index.js';
 import { java } from './java/index.js';
@@ -9,7 +10,6 @@ import { php } from './php.js';
 import { python } from './python/index.js';
 import { ruby } from './ruby.js';
 import { rust } from './rust/index.js';
-import { callOf } from './shared/command.js';
 import type { Language } from './syntax/language.js';
 import type { Packages, Runner, Toolchain } from './toolchain.js';
 

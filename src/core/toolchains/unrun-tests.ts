@@ -1,8 +1,8 @@
 import { globMatcher } from '../util/globs.js';
 import { fileNameOf, folderOf } from '../util/source-text.js';
+import { callOf } from './common/command.js';
 import type { Project } from './project.js';
 import { filesBelow, matcherOf, pathArguments } from './selection.js';
-import { callOf } from './shared/command.js';
 import { NOT_OURS, separateFolders, within } from './subfolders.js';
 import { runnerOf, TOOLCHAINS, toolchainsOf } from './table.js';
 import type { Toolchain } from './toolchain.js';

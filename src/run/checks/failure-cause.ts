@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { NamedCheck } from '../../core/model/checks.js';
 import { hasFailed, type TestResult } from '../../core/test-reports/report.js';
-import { callOf } from '../../core/toolchains/shared/command.js';
+import { callOf } from '../../core/toolchains/common/command.js';
 import { runnerOf, toolchainsOf } from '../../core/toolchains/table.js';
 import { fileNameOf, folderOf } from '../../core/util/source-text.js';
 import { decodeLoosely } from '../../core/util/text.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { titlePattern } from '../../../src/core/toolchains/common/filters.js';
 import { narrowedCommand } from '../../../src/core/toolchains/selection.js';
-import { titlePattern } from '../../../src/core/toolchains/shared/filters.js';
 import { runnerOf } from '../../../src/core/toolchains/table.js';
 
 const FILES = ['web/test/a.test.js', 'web/test/b.test.js', 'web/test/setup.js', 'tests/test_a.py'];

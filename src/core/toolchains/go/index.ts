@@ -1,7 +1,7 @@
 import { unique } from '../../util/collections.js';
+import { program } from '../common/command.js';
+import { hasOption, plainNames, titlePattern } from '../common/filters.js';
 import { hasFile, NOTHING, oneSuite } from '../project.js';
-import { program } from '../shared/command.js';
-import { hasOption, plainNames, titlePattern } from '../shared/filters.js';
 import { within } from '../subfolders.js';
 import type { Dependency, Manifest, Selection, Toolchain } from '../toolchain.js';
 import { language } from './language.js';

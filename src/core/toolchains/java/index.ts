@@ -1,7 +1,7 @@
+import { program } from '../common/command.js';
+import { hasOption, plainNames } from '../common/filters.js';
+import { namedBy } from '../common/tables.js';
 import { type Found, hasFile, oneSuite, type Project } from '../project.js';
-import { program } from '../shared/command.js';
-import { hasOption, plainNames } from '../shared/filters.js';
-import { namedBy } from '../shared/tables.js';
 import { together } from '../subfolders.js';
 import type { Selection, Toolchain } from '../toolchain.js';
 import { javaLanguage, kotlin } from './language.js';

@@ -1,8 +1,8 @@
 import type { CheckType } from '../../model/evidence-types.js';
 import { shellWord } from '../../util/phrases.js';
 import { jsonIfAny } from '../../util/text.js';
+import { stepsOf } from '../common/command.js';
 import { type Found, type FoundCheck, hasFile, type Project } from '../project.js';
-import { stepsOf } from '../shared/command.js';
 import { outside, runFrom, together, within } from '../subfolders.js';
 import { type Manager, managerOf, type PackageJson, packageJsonOf } from './manager.js';
 import { RUNNERS } from './runners.js';

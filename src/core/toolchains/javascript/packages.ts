@@ -1,5 +1,5 @@
 import { jsonIfAny } from '../../util/text.js';
-import { entriesAt, indirect, tableOf, textAt } from '../shared/tables.js';
+import { entriesAt, indirect, tableOf, textAt } from '../common/tables.js';
 import type { Dependency, Manifest, Packages } from '../toolchain.js';
 
 function npmEntry([name, value]: [string, unknown]): Dependency[] {

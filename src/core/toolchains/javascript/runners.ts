@@ -1,7 +1,7 @@
 import { OUT_DIR } from '../../model/paths.js';
+import { program } from '../common/command.js';
+import { anyOf, fileArguments, hasOption, titlePattern } from '../common/filters.js';
 import { hasFile, type Project } from '../project.js';
-import { program } from '../shared/command.js';
-import { anyOf, fileArguments, hasOption, titlePattern } from '../shared/filters.js';
 import type { Runner, RunnerSettings, Selection } from '../toolchain.js';
 
 export interface ScriptRunner extends Runner {

@@ -1,5 +1,5 @@
 import { globMatcher } from '../../util/globs.js';
-import { callOf, stepsOf, unquoted } from '../shared/command.js';
+import { callOf, stepsOf, unquoted } from '../common/command.js';
 import type { PackageJson } from './manager.js';
 
 type Scripts = PackageJson['scripts'];

@@ -1,7 +1,7 @@
 import { globMatcher } from '../../util/globs.js';
 import { folderOf } from '../../util/source-text.js';
+import { unquoted } from '../common/command.js';
 import type { Project } from '../project.js';
-import { unquoted } from '../shared/command.js';
 import { packageJsonOf } from './manager.js';
 
 /** The folders of a workspace's packages. */

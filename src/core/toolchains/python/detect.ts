@@ -1,6 +1,6 @@
 import { OUT_DIR } from '../../model/paths.js';
+import { at, entriesAt, parseToml } from '../common/tables.js';
 import { type Found, hasFile, NOTHING, oneSuite, type Project } from '../project.js';
-import { at, entriesAt, parseToml } from '../shared/tables.js';
 import { NOT_OURS } from '../subfolders.js';
 
 const REPORT = `${OUT_DIR}/pytest.xml`;

@@ -1,6 +1,6 @@
+import { program } from '../common/command.js';
+import { fileArguments, hasOption, plainNames } from '../common/filters.js';
 import { hasFile } from '../project.js';
-import { program } from '../shared/command.js';
-import { fileArguments, hasOption, plainNames } from '../shared/filters.js';
 import { within } from '../subfolders.js';
 import type { Runner, Selection, Toolchain } from '../toolchain.js';
 import { detectPython, listedPaths, pytestSettings, TEST_FILE } from './detect.js';

@@ -8,7 +8,7 @@ import {
   valuesAt,
   withoutNumbers,
   withoutTomlVersion,
-} from '../shared/tables.js';
+} from '../common/tables.js';
 import type { Dependency, Manifest, Packages } from '../toolchain.js';
 
 /** The patterns below take quadratic time in a line's length, so they read only its start, without padding. */

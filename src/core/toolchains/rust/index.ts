@@ -1,8 +1,7 @@
 import { doctestItemOf } from '../../test-reports/formats/libtest.js';
 import { globMatcher } from '../../util/globs.js';
-import { NOTHING, oneSuite, type Project } from '../project.js';
-import { program } from '../shared/command.js';
-import { plainNames } from '../shared/filters.js';
+import { program } from '../common/command.js';
+import { plainNames } from '../common/filters.js';
 import {
   at,
   indirect,
@@ -13,7 +12,8 @@ import {
   tomlEntry,
   valuesAt,
   withoutTomlVersion,
-} from '../shared/tables.js';
+} from '../common/tables.js';
+import { NOTHING, oneSuite, type Project } from '../project.js';
 import { within } from '../subfolders.js';
 import type { Manifest, Selection, Toolchain } from '../toolchain.js';
 import { language } from './language.js';
