@@ -20,7 +20,7 @@ interface Landed {
   changes: FileChange[];
 }
 
-export async function messageOf({ objects }: Repo, oid: string): Promise<string> {
+export async function commitMessageOf({ objects }: Repo, oid: string): Promise<string> {
   const text = (await objects.reader.read(oid))?.bytes.toString() ?? '';
   return text.slice(text.indexOf('\n\n') + 2);
 }
@@ -92,7 +92,7 @@ export async function revertsOf(
 
   const named: Landed[] = [];
   for (const oid of ownCommits.slice(0, MOST_ANCESTORS).toReversed())
-    for (const [, name = ''] of (await messageOf(repo, oid)).matchAll(/\breverts commit ([0-9a-f]{40,64})/g)) {
+    for (const [, name = ''] of (await commitMessageOf(repo, oid)).matchAll(/\breverts commit ([0-9a-f]{40,64})/g)) {
       const each = await landed(repo, await repo.objects.commitIfAny(name));
       if (fits(each) && (await isAncestor(repo, name, base.commit))) named.push(each);
     }

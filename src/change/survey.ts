@@ -6,10 +6,10 @@ import { exemptionOf } from '../core/plan/exemptions.js';
 import { globMatcher } from '../core/util/globs.js';
 import { guardSources } from './guard-sources.js';
 import { changedFiles, type Position } from './load-change.js';
-import { messageOf, revertsOf } from './reverts.js';
+import { commitMessageOf, revertsOf } from './reverts.js';
 
 async function hasRefactorTrailer({ repo, target }: Position): Promise<boolean> {
-  const message = target.commit && !target.uncommitted ? await messageOf(repo, target.commit.oid) : '';
+  const message = target.commit && !target.uncommitted ? await commitMessageOf(repo, target.commit.oid) : '';
   return /^Fable: *refactor\s*$/im.test(
     message
       .trim()

@@ -71,7 +71,6 @@ async function isMaintenance(
   versions: ReadonlySet<string>,
 ): Promise<boolean> {
   if (/\.d\.[cm]?ts$/.test(path) && !/\bconst\s+enum\b/.test(`${before}${after}`)) return true;
-  const isSource = languageOf(path) !== undefined;
   // A new file, or a deleted one, that holds nothing but types.
   if (before === undefined || after === undefined)
     return /\.[cm]?ts$/.test(path) && essenceOf(reader, path, before ?? after ?? '') === essenceOf(reader, path, '');
@@ -88,7 +87,7 @@ async function isMaintenance(
   };
   if (DATA_FILE.test(path)) return isSame((text) => dataWithoutVersions(path, text));
   if (withoutVersions && (await isSame((text) => withoutVersions(fileNameOf(path), text)))) return true;
-  return isSource && isSame((text) => essenceOf(reader, path, withoutOwnVersion(path, text, versions)));
+  return isSame((text) => essenceOf(reader, path, withoutOwnVersion(path, text, versions)));
 }
 
 export interface EditSurvey {

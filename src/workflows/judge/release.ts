@@ -49,11 +49,8 @@ export interface ReleaseResult {
 
 type Judged = Omit<ReleasedChange, 'commit' | 'commits' | 'subject'> & { plans: number; failure: string | undefined };
 
-const isAccepted = ({ state }: Judged): boolean => isProven({ state }) || state === 'nothing-to-prove';
-
-function isProven({ state }: Pick<Judged, 'state'>): boolean {
-  return state === 'verified' || state === 'passed';
-}
+const isProven = ({ state }: Judged): boolean => state === 'verified' || state === 'passed';
+const isAccepted = (judged: Judged): boolean => isProven(judged) || judged.state === 'nothing-to-prove';
 
 function judgedFrom(verdict: Verdict, via: Judged['via']): Judged {
   const { allowed, nothing_to_prove, goal, passing_criteria, total_criteria, approvals, criteria, reasons } = verdict;
