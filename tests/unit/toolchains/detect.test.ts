@@ -31,7 +31,7 @@ test.each([
       'pnpm run type-check',
     ],
   ],
-  [{ 'test/a.mjs': "import test from 'node:test';" }, undefined, ['node --test --test-reporter=tap']],
+  [{ 'test/a.mjs': "import test from 'node:test';" }, undefined, ['node --test-reporter=tap --test']],
   [
     { 'tests/test_a.py': '', 'src/a.py': '' },
     undefined,
@@ -125,7 +125,7 @@ test.each([
   ['xo && ava && tsd', [/^lint: .* xo$/, /^test: .* ava --tap$/, /^typecheck: .* tsd$/]],
   ['eslint --fix . && jest -u', [/^lint: npx --no-install eslint \.$/, /^test: (?!.* -u)/]],
   ['prettier -lw . && jest', [/^lint: .*prettier --check \.$/, /^test: /]],
-  ['node --test | tap-spec', [/^test: node --test --test-reporter=tap$/]],
+  ['node --test | tap-spec', [/^test: node --test-reporter=tap --test$/]],
   ['timeout 60 jest', [/^test: timeout 60 npx --no-install jest /]],
   [
     'node --test && node seed.js && mocha',

@@ -10,6 +10,8 @@ export interface ScriptRunner extends Runner {
   start: string;
   /** The arguments of a script that ours replace, or that would rewrite files or wait for an edit. */
   replaced?: RegExp;
+  /** An option of ours that goes before the last word of its call, which then stays next to the test files. */
+  lastOption?: string;
   /** Our arguments, given the script's own. `report` has no extension. */
   withReport(args: string, report: string, project: Project): string;
   /** The extension of its report. Without one, it prints the report. */
@@ -94,7 +96,8 @@ export const RUNNERS: ScriptRunner[] = [
     start: 'node --test',
     call: program(String.raw`(?:node|tsx)(?: \S+)*? --test`),
     replaced: / --test-reporter(?:-destination)?[= ]\S+| (?:--watch|--test-update-snapshots)(?= |$)/g,
-    withReport: (args) => ` --test-reporter=tap${args}`,
+    lastOption: '--test-reporter=tap',
+    withReport: (args) => args,
     // Node 20 matches one level's own title, and runs a group that matches whole. Its options must come first.
     select: ({ tests, args, options }) => [
       `"--test-name-pattern=^${anyOf(tests.map(({ name, groups }) => titlePattern(groups[0] ?? name)))}$"`,

@@ -62,8 +62,9 @@ export function suiteOf(
   const own = strip(call?.args.map((arg) => ` ${arg}`).join('') ?? '');
   const start = strip(call?.before ?? '').replace(/(?<=vitest(?:\.mjs)?)$/, ' run');
   const command =
-    standalone(stepsOf(start)[0]?.words ?? [], manager) +
-    runner.withReport(own, folder.replace(/[^/]+/g, '..') + reportOf(name), project);
+    standalone(stepsOf(start)[0]?.words ?? [], manager).replace(/ \S+$/, (last) =>
+      runner.lastOption ? ` ${runner.lastOption}${last}` : last,
+    ) + runner.withReport(own, folder.replace(/[^/]+/g, '..') + reportOf(name), project);
   const reports = runner.extension ? [`${reportOf(name)}.${runner.extension}`] : undefined;
   return {
     name,
