@@ -1,19 +1,17 @@
 import type { Node } from 'web-tree-sitter';
 import { fileNameOf } from '../../util/source-text.js';
 import {
-  atStartOfBody,
   type CompileError,
   childrenOf,
   type DeclaredTest,
-  type Functions,
   fieldText,
-  insertion,
   isWithin,
   type Language,
   type Source,
   type Span,
   spanOf,
 } from '../syntax/language.js';
+import { functions } from './functions.js';
 
 function declaredTests(nodes: Node[]): DeclaredTest[] {
   return nodes.flatMap((node): DeclaredTest[] => {
@@ -64,20 +62,6 @@ function removable(node: Node, text: string): Span | undefined {
   const isTopLevel = node.parent?.type === 'source_file' && node.type !== 'package_clause';
   return isSubtest || isOneOfGroup || isTopLevel ? spanOf(node) : undefined;
 }
-
-const functions: Functions = {
-  types: ['function_declaration', 'method_declaration'],
-  nameOf: (node) => fieldText(node, 'name'),
-  probe: (node, { path, number }) =>
-    atStartOfBody(node, `fableProbe${number}.Do(func() { _ = fableOs.Mkdir(${path}, 0777) });`),
-  support: (root, numbers) => [
-    insertion(
-      childrenOf(root).find(({ type }) => type === 'package_clause')?.endIndex ?? 0,
-      '; import (fableOs "os"; fableSync "sync")',
-    ),
-    insertion(root.endIndex, `\nvar ${numbers.map((number) => `fableProbe${number}`).join()} fableSync.Once\n`),
-  ],
-};
 
 export const language: Language = {
   files: /\.go$/,

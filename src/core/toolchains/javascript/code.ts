@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { childrenOf, type Functions, fieldText, insertion, type Layout } from '../syntax/language.js';
+import type { Layout } from '../syntax/language.js';
 
 const ERASED =
   /^(?:type_annotation|type_predicate_annotation|asserts_annotation|type_alias_declaration|interface_declaration|type_parameters|type_arguments|function_signature|method_signature|abstract_method_signature|index_signature|ambient_declaration|implements_clause|override_modifier)$/;
@@ -42,47 +42,4 @@ export const layout: Layout = {
     return isPlain ? node.firstNamedChild : undefined;
   },
   plainString: (literal) => (/^(["'])[^"'\\]*\1$/.test(literal) ? `"${literal.slice(1, -1)}"` : literal),
-};
-
-function statement({ path: folder, number }: { path: string; number: number }, path: string): string {
-  const owner = /\.[cm]?tsx?$/.test(path) ? '(globalThis as any)' : 'globalThis';
-  const make = `own.getBuiltinModule('fs').mkdirSync(${folder}, { recursive: true })`;
-  return `;try { const own = ${owner}.process; if (!own.fableProbe${number}) { own.fableProbe${number} = 1; ${make}; } } catch {}`;
-}
-
-function nameOf(node: Node): string | undefined {
-  const { parent } = node;
-  const field = {
-    variable_declarator: 'name',
-    pair: 'key',
-    assignment_expression: 'left',
-    public_field_definition: 'name',
-  }[parent?.type ?? ''];
-  return (
-    fieldText(node, 'name') ||
-    (parent && field ? fieldText(parent, field) : parent?.type === 'export_statement' ? 'default' : undefined)
-  );
-}
-
-export const functions: Functions = {
-  types: [
-    'function_declaration',
-    'generator_function_declaration',
-    'function_expression',
-    'generator_function',
-    'arrow_function',
-    'method_definition',
-  ],
-  nameOf,
-  probe(node, mark, { path }) {
-    const body = node.childForFieldName('body');
-    if (!body) return [];
-    if (body.type !== 'statement_block')
-      return [insertion(body.startIndex, `{ ${statement(mark, path)} return (`), insertion(body.endIndex, '); }')];
-    const [first] = childrenOf(body);
-    // A directive and a call of `super` must stay first.
-    const staysFirst = first && /^(?:["']use |super\()/.test(first.text);
-    return [insertion(staysFirst ? first.endIndex : body.startIndex + 1, statement(mark, path))];
-  },
-  probeOfFile: statement,
 };

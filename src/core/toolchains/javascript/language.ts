@@ -1,7 +1,8 @@
 import type { Node } from 'web-tree-sitter';
 import { squeezed } from '../../util/source-text.js';
 import { childrenOf, type DeclaredTest, type Language, spanOf } from '../syntax/language.js';
-import { functions, layout } from './code.js';
+import { layout } from './code.js';
+import { functions } from './functions.js';
 
 const RUNNER = String.raw`(?<![\w$.])(?:it|test|describe|suite|context|specify|bench|tap|tape|t|st|ctx|this|testInfo|Deno\.test|QUnit)`;
 const SWITCH = 'skip|only|todo|skipIf|runIf|fixme|fails|failing|pending';

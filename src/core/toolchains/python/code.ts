@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
-import { childrenOf, type Functions, fieldText, insertion, type Layout } from '../syntax/language.js';
+import type { Layout } from '../syntax/language.js';
 
-function isDocstring(node: Node): boolean {
+export function isDocstring(node: Node): boolean {
   if (node.type !== 'expression_statement' || node.namedChildCount !== 1) return false;
   return node.firstNamedChild?.type === 'string' && /^[ru]?["']/i.test(node.text);
 }
@@ -21,21 +21,4 @@ export const layout: Layout = {
   inside: (node) =>
     node.type === 'parenthesized_expression' && node.namedChildCount === 1 ? node.firstNamedChild : undefined,
   plainString: (literal) => literal.replace(/^(\w*)'([^"'\\]*)'$/, '$1"$2"'),
-};
-
-const statement = ({ path, number }: { path: string; number: number }): string =>
-  `'_fable_probe${number}' in globals() or globals().update(_fable_probe${number}=__import__('os').makedirs(${path}, exist_ok=True))`;
-
-export const functions: Functions = {
-  types: ['function_definition'],
-  nameOf: (node) => fieldText(node, 'name'),
-  probe(node, mark, { text }) {
-    const first = childrenOf(node.childForFieldName('body')).find(
-      (child) => child.type !== 'comment' && !isDocstring(child),
-    );
-    if (!first) return [];
-    const indent = text.slice(text.lastIndexOf('\n', first.startIndex) + 1, first.startIndex);
-    return [insertion(first.startIndex, statement(mark) + (indent.trim() === '' ? `\n${indent}` : '; '))];
-  },
-  probeOfFile: statement,
 };

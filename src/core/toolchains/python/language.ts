@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { childrenOf, type DeclaredTest, fieldText, type Language, spanOf } from '../syntax/language.js';
-import { functions, layout } from './code.js';
+import { layout } from './code.js';
+import { functions } from './functions.js';
 
 function declaredTests(nodes: Node[]): DeclaredTest[] {
   return nodes.flatMap((node) => {

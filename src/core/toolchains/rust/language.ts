@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import type { CompileError, DeclaredTest, Language, Source, Span } from '../syntax/language.js';
-import { atStartOfBody, childrenOf, type Functions, fieldText } from '../syntax/language.js';
+import { functions } from './functions.js';
 import { bodyOf, examplesIn, isTestFunction, itemsOf, nameOf, testItemsIn } from './items.js';
 
 const DOCTEST = ' (doctest)';
@@ -61,21 +61,6 @@ function removable(node: Node, text: string): Span | undefined {
     ? itemsOf(parent).find(({ span }) => span[0] <= startIndex && endIndex <= span[1])?.span
     : undefined;
 }
-
-const functions: Functions = {
-  types: ['function_item'],
-  nameOf: (node) => fieldText(node, 'name'),
-  probe(node, { path }) {
-    const isConstant = childrenOf(node).some(
-      ({ type, text }) => type === 'function_modifiers' && text.includes('const'),
-    );
-    const once = 'static ONCE: std::sync::Once = std::sync::Once::new();';
-    const make = `ONCE.call_once(|| { let _ = std::fs::create_dir(${path}); });`;
-    return isConstant
-      ? []
-      : atStartOfBody(node, `#[allow(warnings, unused_extern_crates)] { extern crate std; ${once} ${make} }`);
-  },
-};
 
 export const language: Language = {
   files: /\.rs$/,

@@ -41,17 +41,45 @@ export interface Layout {
   readsComments?: RegExp;
 }
 
+export type TextEdit = [Span, string];
+
+/** A folder that some code creates when it first runs. `path` is a string literal. */
+export interface Mark {
+  path: string;
+  number: number;
+}
+
+export interface SourceFile {
+  path: string;
+  text: string;
+}
+
 /** How a run is made to show which functions it executes. */
 export interface Functions {
   types: string[];
   /** Undefined for a function that has none, which is then a part of the code around it. */
   nameOf(node: Node): string | undefined;
-  /** Edits that make a function create the folder `mark` when it first runs. None if it cannot. */
-  probe(node: Node, mark: { path: string; number: number }, file: { path: string; text: string }): [Span, string][];
+  /** Edits that make a function create a mark. None if it cannot. */
+  probe(node: Node, mark: Mark, file: SourceFile): TextEdit[];
   /** What a file needs once it has probes. */
-  support?(root: Node, numbers: readonly number[]): [Span, string][];
+  support?(root: Node, numbers: readonly number[]): TextEdit[];
   /** The same as `probe`, as a last statement of the file. Absent where a file runs no code by itself. */
-  probeOfFile?(mark: { path: string; number: number }, path: string): string;
+  probeOfFile?(mark: Mark, path: string): string;
+  alterations?: Alterations;
+}
+
+/** How code is altered for a challenge. */
+export interface Alterations {
+  /** The statements directly inside a node, if it holds any. */
+  statementsIn(node: Node): Node[];
+  probeStatement(node: Node, mark: Mark, file: SourceFile): TextEdit[];
+  /** Makes a function return at once. Its text stays, so that nothing becomes unused. None if its type has no empty value. */
+  empty(node: Node, file: SourceFile): TextEdit[];
+  /** Makes a function give a wrong value of the right type, and create a mark whenever it does. */
+  falsify(node: Node, returns: readonly Node[], mark: Mark, file: SourceFile): TextEdit[];
+  negated(condition: string): string;
+  /** A statement that is there, and never runs. */
+  disabled(statement: string): string;
 }
 
 /** How a language is read from its syntax tree. */
@@ -123,7 +151,7 @@ export function childrenOf(node: Node | null | undefined): Node[] {
 export const fieldText = (node: Node, field: string): string => node.childForFieldName(field)?.text ?? '';
 
 /** A text with some spans replaced. A span that overlaps an earlier one is left out. */
-export function withReplaced(text: string, edits: readonly [Span, string][]): string {
+export function withReplaced(text: string, edits: readonly TextEdit[]): string {
   let at = 0;
   const parts: string[] = [];
   for (const [[start, end], replacement] of edits.toSorted(([a], [b]) => a[0] - b[0] || b[1] - a[1])) {
@@ -139,10 +167,19 @@ export interface Trees {
   withTree<T>(path: string, text: string, use: (root: Node) => T): T | undefined;
 }
 
-export const insertion = (at: number, text: string): [Span, string] => [[at, at], text];
+export const insertion = (at: number, text: string): TextEdit => [[at, at], text];
 
 /** Puts a statement first in a function whose body is in braces. */
-export function atStartOfBody(node: Node, statement: string): [Span, string][] {
+export function atStartOfBody(node: Node, statement: string): TextEdit[] {
   const body = node.childForFieldName('body');
   return body ? [insertion(body.startIndex + 1, statement)] : [];
 }
+
+/** The statements of the languages that keep them in blocks. */
+export const statementsOf = (node: Node, holders: RegExp, statements: RegExp): Node[] =>
+  holders.test(node.type) ? childrenOf(node).filter(({ type }) => statements.test(type)) : [];
+
+export const wrapped = (node: Node, start: string, end: string): TextEdit[] => [
+  insertion(node.startIndex, start),
+  insertion(node.endIndex, end),
+];

@@ -1,92 +1,116 @@
-import type { Node } from 'web-tree-sitter';
-import { squeezed } from '../../util/source-text.js';
-import { languageOf } from '../table.js';
-import {
-  type Functions,
-  insertion,
-  isWithin,
-  nodesOf,
-  type Source,
-  type Span,
-  spanOf,
-  withReplaced,
-} from './language.js';
-import { ownTexts, withoutComments } from './lookup.js';
+import { type ChangedCode, type ChangedSource, firstRow, returnsOf, withChangedCode } from './changed-code.js';
+import { insertion, type Mark, type TextEdit, withReplaced } from './language.js';
 import type { SourceReader } from './reader.js';
 
 /** Some changed code, and the number of the folder that it makes when it runs. */
 export interface Probe {
   number: number;
-  /** Undefined for the code outside the file's functions. */
-  functionName: string | undefined;
+  /** `file` is the code outside the file's functions. */
+  kind: 'function' | 'statement' | 'file';
+  functionName?: string | undefined;
+  isAdded?: boolean;
+  rows: number[];
 }
 
-function functionsOf(
-  root: Node,
-  source: Source,
-  { types, nameOf }: Functions,
-): { node: Node; name: string; text: string }[] {
-  const named = nodesOf(root, ...types).flatMap((node) => {
-    const name = nameOf(node);
-    const isTest = source.testSpans?.some((span) => isWithin(node.startIndex, span));
-    return name === undefined || isTest ? [] : [{ node, name, span: spanOf(node) }];
-  });
-  const texts = ownTexts(
-    withoutComments(source),
-    named.map(({ span }) => span),
-  );
-  return named.map(({ node, name }, at) => ({ node, name, text: squeezed(`${name} ${texts[at]}`) }));
+export interface Marks {
+  first: number;
+  pathOf(number: number): string;
 }
 
-/**
- * A file in which each function that differs from `before` reports that it ran. If none differs, the file itself does.
- * Undefined if its language has no probes.
- */
-export function withProbes(
-  reader: SourceReader,
-  file: { path: string; before: string; text: string },
-  marks: { first: number; pathOf(number: number): string },
-): { text: string; probes: Probe[] } | undefined {
-  const { path, before, text } = file;
-  const parsing = languageOf(path)?.parsing;
-  const [old, source] = [reader.read(path, before), reader.read(path, text)];
-  if (!parsing || !('grammarOf' in parsing) || !old || !source) return undefined;
-  const { functions } = parsing;
-  const had = new Set(
-    reader.withTree(path, before, (root) => functionsOf(root, old, functions).map((each) => each.text)),
-  );
-  return reader.withTree(path, text, (root) => {
-    const all = functionsOf(root, source, functions);
-    const changed = all.filter((each) => !had.has(each.text));
-    const markOf = (number: number): { path: string; number: number } => ({
-      number,
-      path: JSON.stringify(marks.pathOf(number)),
+export interface Altered {
+  text: string;
+  probes: Probe[];
+  /** Some of the code in question could not be altered. */
+  isPartial?: boolean;
+}
+
+export type Alteration = (reader: SourceReader, file: ChangedSource, marks: Marks) => Altered | undefined;
+
+const MOST_STATEMENTS = 2000;
+
+/** Collects the edits of one file, and numbers their probes. */
+class Editor {
+  readonly probes: Probe[] = [];
+  private readonly edits: TextEdit[] = [];
+
+  constructor(private readonly marks: Marks) {}
+
+  add(probe: Omit<Probe, 'number'>, editsFor: (mark: Mark) => TextEdit[]): void {
+    const number = this.marks.first + this.probes.length;
+    const edits = editsFor({ number, path: JSON.stringify(this.marks.pathOf(number)) });
+    if (edits.length > 0) this.probes.push({ ...probe, number });
+    for (const edit of edits) this.edits.push(edit);
+  }
+
+  finish({ functions, root }: ChangedCode, text: string): Altered {
+    const numbers = this.probes.map(({ number }) => number);
+    const support = numbers.length > 0 ? (functions.support?.(root, numbers) ?? []) : [];
+    return { text: withReplaced(text, [...this.edits, ...support]), probes: this.probes };
+  }
+}
+
+/** Each changed function reports that it ran. If none changed, the file itself does. */
+export const withProbes =
+  ({ ofStatements }: { ofStatements: boolean }): Alteration =>
+  (reader, file, marks) =>
+    withChangedCode(reader, file, (code) => {
+      const { functions, all, changed } = code;
+      const [editor, added] = [new Editor(marks), new Set(code.added)];
+      for (const each of changed)
+        editor.add(
+          { kind: 'function', functionName: each.name, isAdded: added.has(each), rows: [firstRow(each.node)] },
+          (mark) => functions.probe(each.node, mark, file),
+        );
+      if (editor.probes.length === 0)
+        editor.add({ kind: 'file', rows: [] }, (mark) => {
+          const last = functions.probeOfFile?.(mark, file.path);
+          return last
+            ? [insertion(file.text.length, `\n${last}\n`)]
+            : all.flatMap(({ node }) => functions.probe(node, mark, file));
+        });
+      const statements = ofStatements ? code.statements().slice(0, Math.max(0, MOST_STATEMENTS - marks.first)) : [];
+      for (const { node, rows } of statements)
+        editor.add(
+          { kind: 'statement', rows },
+          (mark) => functions.alterations?.probeStatement(node, mark, file) ?? [],
+        );
+      return editor.finish(code, file.text);
     });
-    const edits: [Span, string][] = [];
-    const probes: Probe[] = [];
-    for (const { node, name } of changed) {
-      const number = marks.first + probes.length;
-      const own = functions.probe(node, markOf(number), file);
-      if (own.length > 0) probes.push({ number, functionName: name });
-      edits.push(...own);
-    }
-    if (probes.length === 0) {
-      const mark = markOf(marks.first);
-      const last = functions.probeOfFile?.(mark, path);
-      edits.push(
-        ...(last
-          ? [insertion(text.length, `\n${last}\n`)]
-          : all.flatMap(({ node }) => functions.probe(node, mark, file))),
-      );
-      if (edits.length === 0) return undefined;
-      probes.push({ number: marks.first, functionName: undefined });
-    }
-    edits.push(
-      ...(functions.support?.(
-        root,
-        probes.map(({ number }) => number),
-      ) ?? []),
-    );
-    return { text: withReplaced(text, edits), probes };
+
+/** Each added function returns at once. Its probe never fires: it only names the function. */
+export const withEmptied: Alteration = (reader, file, { first }) =>
+  withChangedCode(reader, file, ({ functions: { alterations }, added }) => {
+    const emptied = added
+      .map((each) => ({ ...each, edits: alterations?.empty(each.node, file) ?? [] }))
+      .filter(({ edits }) => edits.length > 0);
+    return {
+      isPartial: emptied.length < added.length,
+      text: withReplaced(
+        file.text,
+        emptied.flatMap(({ edits }) => edits),
+      ),
+      probes: emptied.map(
+        ({ node, name }, at): Probe => ({
+          number: first + at,
+          kind: 'function',
+          functionName: name,
+          isAdded: true,
+          rows: [firstRow(node)],
+        }),
+      ),
+    };
   });
-}
+
+/** Each added function does its work, and then returns a wrong value. Its probe fires when it does so. */
+export const withWrongValues: Alteration = (reader, file, marks) =>
+  withChangedCode(reader, file, (code) => {
+    const { functions } = code;
+    const editor = new Editor(marks);
+    // Inner functions come first, so that their brackets close first.
+    for (const { node, name } of code.added.toReversed())
+      editor.add(
+        { kind: 'function', functionName: name, isAdded: true, rows: [firstRow(node)] },
+        (mark) => functions.alterations?.falsify(node, returnsOf(node, functions), mark, file) ?? [],
+      );
+    return editor.finish(code, file.text);
+  });

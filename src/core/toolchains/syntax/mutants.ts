@@ -1,0 +1,96 @@
+import type { Node } from 'web-tree-sitter';
+import { squeezed } from '../../util/source-text.js';
+import { type ChangedSource, firstRow, lastRow, withChangedCode } from './changed-code.js';
+import { type Alterations, type Span, spanOf } from './language.js';
+import type { SourceReader } from './reader.js';
+
+/** One small fault, put into one row. */
+export interface Mutant {
+  row: number;
+  span: Span;
+  original: string;
+  replacement: string;
+  /** What it does, in words. */
+  change: string;
+  /** The assertion that would notice it. */
+  fix: string;
+  /** The lowest is tried first. */
+  rank: number;
+}
+
+const BOUNDARY = 'the result for a value exactly at the boundary';
+const BOTH_WAYS = 'the result when this condition holds, and when it does not';
+const ONE_SIDE = 'the result when only one side of this condition holds';
+const EXACT = 'the exact value that is computed here';
+
+const OPERATORS: [swaps: Record<string, string>, fix: string][] = [
+  [{ '<': '<=', '<=': '<', '>': '>=', '>=': '>' }, BOUNDARY],
+  [{ '&&': '||', '||': '&&', and: 'or', or: 'and' }, ONE_SIDE],
+  [{ '===': '!==', '!==': '===', '==': '!=', '!=': '==' }, BOTH_WAYS],
+  [{ '+': '-', '-': '+', '*': '/', '/': '*', '%': '*', '+=': '-=', '-=': '+=' }, EXACT],
+];
+const BOOLEANS: Record<string, string> = { true: 'false', false: 'true', True: 'False', False: 'True' };
+const HAS_OPERATOR =
+  /^(?:binary_|boolean_operator|comparison_operator|augmented_assignment|compound_assignment|assignment_statement)/;
+const LOGGING =
+  /^(?:await |defer |go )?(?:[\w.]*\b(?:console|_?log|_?logger|_?LOG|_?LOGGER|logging|slog|tracing|warnings)(?:\.|::)|(?:fmt\.F?Print\w*|e?print(?:ln)?!?|debug!?|trace!|info!|warn!|error!|dbg!)\()/;
+
+type Candidate = Pick<Mutant, 'replacement' | 'fix' | 'rank'> & { change?: string };
+
+function candidateOf(node: Node, isStatement: boolean, alterations: Alterations): Candidate | undefined {
+  const { type, parent } = node;
+  if (!node.isNamed && HAS_OPERATOR.test(parent?.type ?? '')) {
+    const rank = OPERATORS.findIndex(([swaps]) => Object.hasOwn(swaps, type));
+    const [swaps, fix = ''] = OPERATORS[rank] ?? [];
+    // Joined texts cannot be subtracted.
+    const joinsText = type.startsWith('+') && /["'`]/.test(parent?.text ?? '');
+    return swaps && !joinsText ? { replacement: swaps[type] ?? '', fix, rank } : undefined;
+  }
+  if (Object.hasOwn(BOOLEANS, node.childCount === 0 ? node.text : '') && !/string/.test(type))
+    return { replacement: BOOLEANS[node.text] ?? '', fix: 'what depends on this value', rank: 5 };
+  if (/^(?:number|integer|int_literal|integer_literal)$/.test(type) && /^(?:0|[1-9]\d{0,14})$/.test(node.text))
+    return { replacement: String(Number(node.text) + 1), fix: 'a result that depends on this exact number', rank: 6 };
+  if (/^if_/.test(parent?.type ?? '') && parent?.childForFieldName('condition')?.id === node.id && !/^let_/.test(type))
+    return { replacement: alterations.negated(node.text), change: 'the condition is negated', fix: BOTH_WAYS, rank: 4 };
+  const hasEffect = /^(?:expression_statement|assignment_statement|throw_statement|raise_statement)$/.test(type);
+  return isStatement && hasEffect && firstRow(node) === lastRow(node)
+    ? {
+        replacement: alterations.disabled(node.text),
+        change: 'the statement is left out',
+        fix: 'the effect of this statement',
+        rank: 7,
+      }
+    : undefined;
+}
+
+/** At most one mutant for each of some changed rows, and none in logging. */
+export function mutantsOf(reader: SourceReader, file: ChangedSource, rows: ReadonlySet<number>): Mutant[] {
+  const byRow = new Map<number, Mutant>();
+  withChangedCode(reader, file, ({ functions: { alterations }, statements }) => {
+    for (const statement of statements()) {
+      const own = statement.rows.filter((row) => rows.has(row));
+      const stack = own.length > 0 ? [statement.node] : [];
+      for (let node = stack.pop(); node && alterations; node = stack.pop()) {
+        if (
+          LOGGING.test(file.text.slice(node.startIndex, Math.min(node.endIndex, node.startIndex + 100))) ||
+          /type/.test(node.type)
+        )
+          continue;
+        const inner = new Set(alterations.statementsIn(node).map(({ id }) => id));
+        for (const child of node.children.toReversed()) if (child && !inner.has(child.id)) stack.push(child);
+        const row = firstRow(node);
+        const candidate = own.includes(row) ? candidateOf(node, node.id === statement.node.id, alterations) : undefined;
+        if (!candidate || candidate.rank >= (byRow.get(row)?.rank ?? Number.POSITIVE_INFINITY)) continue;
+        const original = squeezed(node.text);
+        byRow.set(row, {
+          change: `${original} becomes ${candidate.replacement}`,
+          ...candidate,
+          row,
+          span: spanOf(node),
+          original,
+        });
+      }
+    }
+  });
+  return [...byRow.values()].sort((a, b) => a.row - b.row);
+}
