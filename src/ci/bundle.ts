@@ -24,6 +24,8 @@ export async function saveBundle(repo: Repo, drafts: readonly Draft[], file: str
   await repo.git.bytes(['bundle', 'create', '--quiet', file, ref]).finally(() => deleteRefs(repo.git, [ref]));
 }
 
+const OF_A_JOB = ['run', 'challenge', 'survey', 'plan'];
+
 function bundlesAt(path: string): string[] {
   const stats = statSync(path, { throwIfNoEntry: false });
   const names = stats?.isDirectory()
@@ -37,7 +39,7 @@ function bundlesAt(path: string): string[] {
 }
 
 /**
- * Adds bundles to the store, and returns their runs. The tested code could have written one, so it may hold only runs.
+ * Adds bundles to the store, and returns their runs and challenges. The tested code could have written one, so it may hold only runs.
  */
 export async function loadBundles(repo: Repo, paths: readonly string[]): Promise<Stored[]> {
   const runs: Stored[] = [];
@@ -51,10 +53,14 @@ export async function loadBundles(repo: Repo, paths: readonly string[]): Promise
       (name) => name !== 'artifacts' && name !== FORMAT_PATH,
     );
     const { records, damage } = await store.load(folders);
-    if (damage.length > 0 || records.some(({ record }) => record.kind !== 'run' && record.kind !== 'plan'))
+    if (damage.length > 0 || records.some(({ record }) => !OF_A_JOB.includes(record.kind)))
       throw refuse('holds something other than whole runs');
     await unionInto(repo, stated.oid, file);
-    runs.push(...records.filter(({ record }) => record.kind === 'run' && record.provenance === 'configured'));
+    runs.push(
+      ...records.filter(
+        ({ record }) => record.kind === 'challenge' || (record.kind === 'run' && record.provenance === 'configured'),
+      ),
+    );
   }
   return runs;
 }

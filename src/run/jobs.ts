@@ -14,6 +14,8 @@ export interface Job<R extends FableRecord = RunRecord> {
   paths?: readonly string[] | undefined;
   execute(workspace: Workspace): Promise<Execution>;
   drafts(attempt: Omit<CheckAttempt, 'check'>): Promise<Draft<R>[]>;
+  /** How to report its end, where a failing test may be what is wanted. */
+  ending?(execution: Execution): { summary: string; ok: boolean };
 }
 
 /** A job on the target, which an earlier pass of the same `command` may stand for. */

@@ -13,7 +13,6 @@ import {
 } from '../core/gate/index.js';
 import { isSkipped } from '../core/model/checks.js';
 import { idOf } from '../core/model/record-ids.js';
-import type { ChallengeRecord, RunRecord } from '../core/model/records.js';
 import { overlayOf } from '../core/plan/comparison.js';
 import { hasFailed } from '../core/test-reports/report.js';
 import { listFiles, overlayTree } from '../git/checkout.js';
@@ -39,6 +38,8 @@ export interface RunOptions extends Watcher {
   jobs?: number | undefined;
   /** Claim that a change with no plan leaves the behaviour as it was. */
   refactor?: boolean | undefined;
+  /** Try mutants of the changed code too. */
+  mutants?: boolean | undefined;
 }
 
 /** The runs that a change still needs, as tasks. Each records what it finds. */
@@ -174,10 +175,7 @@ export class Tasks {
   }
 
   /** False if it could not start. */
-  async runJob(
-    { where, tree }: Pick<Place, 'where' | 'tree'>,
-    job: Job<RunRecord | ChallengeRecord>,
-  ): Promise<boolean> {
+  async runJob({ where, tree }: Pick<Place, 'where' | 'tree'>, job: Job): Promise<boolean> {
     const { signal, onEnd } = this.options;
     if (signal?.aborted) return false;
     const { repo, change } = this.journal.current;
@@ -203,6 +201,7 @@ export class Tasks {
           ok: run
             ? outcome === 'passed' || outcome === 'reproduced'
             : execution.tests?.every((test) => !hasFailed(test)) === true,
+          ...job.ending?.(execution),
           durationMs: execution.result.durationMs,
           excerpt: run?.record.kind === 'run' ? excerptOf(execution) : '',
         },

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { CHALLENGE_OUTCOMES, CHALLENGES } from '../core/model/challenges.js';
 import { EVIDENCE_TYPES } from '../core/model/evidence-types.js';
 import { GUARDS } from '../core/model/guards.js';
 import { RISKS } from '../core/model/plan.js';
@@ -41,9 +42,11 @@ const head = z.object({
   uncommitted: z.optional(z.object({ headTree: oid, headParents: z.array(oid) })),
 });
 
+const reaction = () => z.optional(z.enum(['green', 'red']));
+
 const lineTests = () => {
   const rows = z.optional(z.array(count));
-  const flags = { doubted: flag, ambiguous: flag, expected: flag, loadFailure: flag };
+  const flags = { doubted: flag, ambiguous: flag, expected: flag, loadFailure: flag, missingName: flag };
   return z.object({
     mapping: text,
     passed: texts,
@@ -147,11 +150,32 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
     stamped('challenge', {
       head,
       base: oid,
-      challenge: z.enum(['refactor', 'reach', 'base']),
+      challenge: z.enum([...CHALLENGES, 'refactor', 'base']),
       check: digest,
-      outcome: z.enum(['passed', 'failed', 'void']),
+      outcome: z.enum(CHALLENGE_OUTCOMES),
       failed: texts,
-      probes: z.array(z.object({ key: text, isFunction: z.boolean(), ran: z.boolean() })),
+      probes: z.array(
+        z.object({
+          key: text,
+          kind: z.enum(['function', 'statement', 'file']),
+          rows: z.array(count),
+          isAdded: flag,
+          ran: z.boolean(),
+          by: z.optional(z.array(count)),
+          ranInSuite: flag,
+        }),
+      ),
+      lines: z.optional(
+        z.array(z.object({ subject: digest, namesAdded: z.boolean(), emptied: reaction(), wrongValue: reaction() })),
+      ),
+      isPartial: flag,
+      broken: z.optional(
+        z.array(z.object({ key: text, digest, row: z.optional(count), successors: texts, isGuess: z.boolean() })),
+      ),
+      mutants: z.optional(
+        z.array(z.object({ key: text, row: count, state: z.enum(['killed', 'survived', 'unviable']) })),
+      ),
+      untried: z.optional(count),
     }),
   set: () =>
     stamped('set', { head, lines: z.array(z.object({ hash: digest, repository: text, commit: text, state: text })) }),
@@ -189,6 +213,10 @@ const details = (): z.ZodMiniType<Details> =>
     doubt: maybeText,
     files: textsByKey,
     messages: textsByKey,
+    before: textsByKey,
+    now: textsByKey,
+    fixes: textsByKey,
+    unmentioned: textsByKey,
     advice: maybeText,
     behaviour: textsByKey,
     takenBack: textsByKey,

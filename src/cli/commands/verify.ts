@@ -16,6 +16,7 @@ export function addVerifyCommands(program: FableCommand): void {
     )
     .examples('git fable verify', 'git fable verify --check unit --repeat 10')
     .option('--refactor', "claim that the behaviour is unchanged; the base's tests must execute the changed code")
+    .option('--mutants', 'also put small faults into the changed code, and show those that the tests miss')
     .option('--check <name>', 'run only this check or capture (repeatable)', repeatable)
     .option('--rerun', 'run what is proven already too, from a fresh setup')
     .option('--repeat <n>', 'run each check this many times, to find flakes', wholeNumber)

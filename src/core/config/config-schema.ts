@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { CHALLENGES } from '../model/challenges.js';
 import { CHANGE_KINDS } from '../model/change-kinds.js';
 import { CHECK_TYPES } from '../model/evidence-types.js';
 import { GUARDS, WARNABLE_RULES } from '../model/guards.js';
@@ -157,6 +158,11 @@ const KEYS = {
     ),
   guards: () => key(z.array(z.enum(GUARDS)), 'The guards that verify and pre-commit run, and that check requires.'),
   guardSettings: () => key(guardSettings(), 'Settings of the guards, by name.'),
+  challenges: () =>
+    key(
+      z.array(z.enum(CHALLENGES)),
+      'The further runs that try to make a proof fail. With "mutants", a mutant that survives fails the change.',
+    ),
   review: () =>
     key(
       z.union([z.boolean(), z.strictObject({ lines: z.optional(z.boolean()), change: z.optional(z.boolean()) })]),

@@ -11,6 +11,7 @@ import { findLine } from '../plan/lookup.js';
 import { unique } from '../util/collections.js';
 import { clip, listSome } from '../util/phrases.js';
 import type { Decision } from './decide.js';
+import { describeObjections } from './explain/challenge-problems.js';
 import { type Explaining, startExplaining } from './explain/explaining.js';
 import { reasonsFor } from './explain/reasons.js';
 import { isSigned } from './facts/approvals.js';
@@ -33,10 +34,10 @@ function nothingToApprove(message: string): FableError {
   return badInput(`Nothing to approve: ${message}.`, 'git fable check');
 }
 
-function openProblems<K extends Problem['kind']>(results: readonly Result[], kind: K): Extract<Problem, { kind: K }>[] {
+function openProblems<K extends Problem['kind']>(results: readonly Result[], kind: K): (Problem & { kind: K })[] {
   return results
     .map((result) => (holds(result) ? undefined : result.problem))
-    .filter((problem): problem is Extract<Problem, { kind: K }> => problem?.kind === kind);
+    .filter((problem): problem is Problem & { kind: K } => problem?.kind === kind);
 }
 
 function policyException(facts: Facts): Exception {
@@ -52,6 +53,17 @@ function policyException(facts: Facts): Exception {
 
 function promiseException({ plan, id, changes, what }: BrokenPromise): Exception {
   return { subject: { type: 'promise', plan, label: id, changes }, explanation: `${id} ${what}` };
+}
+
+/** An old test is a promise that the base made. The approval holds for as long as the same tests are changed in the same way. */
+function challengeException({ facts, results }: Decision, code: 'test-changed' | 'mutant-survived'): Exception {
+  const [problem] = openProblems(results, code === 'test-changed' ? 'old-tests-broken' : 'mutants-survived');
+  const plan = facts.openLines[0]?.line.plan;
+  if (!problem || plan === undefined) throw nothingToApprove(`the change is not ${code}`);
+  return {
+    subject: { type: 'promise', plan, label: code, changes: problem.found.map(({ digest }) => digest) },
+    explanation: describeObjections(problem),
+  };
 }
 
 function reviewException(reviews: readonly Review[], label: string): Exception {
@@ -156,12 +168,9 @@ function attemptException(facts: Facts, prefix: string, asked: string): Exceptio
 }
 
 /** The exception that `approve <asked>` makes, bound to exactly what is wrong now. */
-export function exceptionFor(
-  { facts, results }: Decision,
-  background: Background,
-  asked: string,
-  scope?: StepScope,
-): Exception {
+export function exceptionFor(decision: Decision, background: Background, asked: string, scope?: StepScope): Exception {
+  const { facts, results } = decision;
+  if (asked === 'test-changed' || asked === 'mutant-survived') return challengeException(decision, asked);
   if (asked.toLowerCase() === 'policy') return policyException(facts);
   const [address, prefix, isRisk] = [parseAddress(asked), namePrefixOf(asked), asked.toLowerCase() === RISK_ID];
   const [broken, another] = openProblems(results, 'broken-promise')
@@ -188,7 +197,7 @@ export function exceptionFor(
   if (objection) return reviewException([objection], idOf(objection));
   if (prefix) return attemptException(facts, prefix, asked);
   throw badInput(
-    `"${clip(asked, 60)}" is not a line (AC-3), an attempt (EV-…), a finding (GF-…), a review (RV-…), "policy" or "risk".`,
+    `"${clip(asked, 60)}" is not a line (AC-3), an attempt (EV-…), a finding (GF-…), a review (RV-…), "policy", "risk", "test-changed" or "mutant-survived".`,
     'git fable check',
   );
 }

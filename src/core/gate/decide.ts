@@ -1,6 +1,7 @@
 import type { GateInput } from '../model/evidence.js';
 import { flatMap } from '../util/collections.js';
 import { type Facts, factsOf } from './facts/facts.js';
+import { challengesAreMet } from './rules/challenges.js';
 import { checksHavePassed } from './rules/checks.js';
 import { guardsAreClear } from './rules/guards.js';
 import { recordsAreIntact } from './rules/integrity.js';
@@ -19,6 +20,7 @@ const RULES: readonly ((facts: Facts) => Result[])[] = [
   checksHavePassed,
   guardsAreClear,
   linesAreProven,
+  challengesAreMet,
   blockersAreResolved,
   changeReviews,
 ];

@@ -7,7 +7,7 @@ export { landedNote, sourceNotes } from './explain/notes.js';
 export { explain } from './explain/verdict.js';
 export { explainFindings } from './explain/views.js';
 export { isSigned } from './facts/approvals.js';
-export { brokenPromises } from './facts/broken-promises.js';
+export { brokenPromises, rewordings } from './facts/broken-promises.js';
 export { type CheckFacts, type Facts, factsOf, lineFacts, provingChecks } from './facts/facts.js';
 export type { Mention } from './facts/line-identity.js';
 export { type LineFacts, usableCapture } from './facts/lines.js';
@@ -16,6 +16,13 @@ export { policyChangeOf } from './facts/policy-change.js';
 export type { Review } from './facts/reviews.js';
 export type { Run } from './facts/runs.js';
 export { surveyInputsOf } from './facts/survey.js';
+export {
+  asksFor,
+  checksToChallenge,
+  currentChallenges,
+  type LineInCheck,
+  linesToChallenge,
+} from './rules/challenged-lines.js';
 export { failuresOfLines } from './rules/checks.js';
 export { guardInputsOf, guardRulesOf, guardRuns, recordedFindings } from './rules/guards.js';
 export { findPass } from './rules/passes.js';

@@ -18,7 +18,7 @@ import { countsAsFailure } from './rules/failures.js';
 import { proveByTests, resultsOfCheck } from './rules/named-tests.js';
 import { findPass } from './rules/passes.js';
 import { needsRed, resultsAtBase } from './rules/red-before.js';
-import { isUnmet } from './rules/result.js';
+import { isUnmet, showsRed } from './rules/result.js';
 
 /** A pass of a check at this head that covers every line as it is now, so that another run would add nothing. */
 export function currentPass(facts: Facts, check: CheckFacts): Run | undefined {
@@ -117,5 +117,5 @@ export function wouldGoStale({ record }: Stored, { target }: Change): boolean {
 /** Whether a line's tests pass now and are red at the base, signed or not. */
 export function isRedThenGreen(facts: Facts, about: LineFacts): boolean {
   const results = proveByTests(facts, about) ?? [];
-  return !results.some(isUnmet) && results.some(({ red }) => red === 'assertion' || red === 'load-failure');
+  return !results.some(isUnmet) && results.some(showsRed);
 }

@@ -22,6 +22,8 @@ export interface Survey extends Pick<SurveyRecord, 'hasTestEdits' | 'claimsRefac
   lines: Line[];
   /** The names of the tests and groups that the change adds. Only `verify` knows them. */
   newNames?: string[] | undefined;
+  /** The values of a line that its tests never mention, by a digest of the line and its tests. */
+  unmentioned?: Record<string, string> | undefined;
   /** Why its edits of tests gave no line. */
   explanation?: string | undefined;
 }
@@ -40,6 +42,8 @@ export interface Evidence {
   freshSurvey?: Survey | undefined;
   /** Runs that `verify` does not rely on, though it may reuse them. */
   reuseSources?: readonly Stored[] | undefined;
+  /** The failed runs of the change's plans, on any content. Only a line that was reworded needs them. */
+  earlierFailures?: readonly Stored<RunRecord>[] | undefined;
   /** Undefined if the other repositories were not read. */
   set?: SetEvidence | undefined;
 }

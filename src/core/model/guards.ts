@@ -14,12 +14,19 @@ export const WARNABLE_RULES = [
   'R6-line',
   'R7',
   'R8',
+  'FIT-LITERAL',
+  'FIT-RUNNER',
+  'FIT-EXIT',
+  'FIT-EQUAL',
   'DEP-NEW',
   'DEP-FLOATING',
   'DEP-URL',
   'SCOPE',
   'SCOPE-SIZE',
 ] as const;
+
+/** Its findings are always warnings. */
+export const STUB_RULE = 'STUB';
 
 type Globs = string[] | undefined;
 

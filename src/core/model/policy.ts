@@ -1,4 +1,5 @@
 import { MIB } from '../util/limits.js';
+import type { ChallengeName } from './challenges.js';
 import type { CheckType } from './evidence-types.js';
 import type { GuardName, GuardSettings } from './guards.js';
 import type { RunnerName } from './runners.js';
@@ -80,6 +81,8 @@ export interface Policy {
   reuse: boolean | undefined;
   guards: GuardName[];
   guardSettings: GuardSettings | undefined;
+  /** The further runs that a proof must stand. */
+  challenges: ChallengeName[] | undefined;
   /** Which supporting reviews are needed. */
   review: { lines?: boolean | undefined; change?: boolean | undefined } | undefined;
   maxAttempts: number | undefined;
@@ -128,6 +131,7 @@ export const DEFAULT_POLICY: Policy = {
   reuse: undefined,
   guards: [],
   guardSettings: undefined,
+  challenges: undefined,
   review: undefined,
   maxAttempts: undefined,
   exempt: [],

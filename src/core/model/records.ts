@@ -1,3 +1,4 @@
+import type { ChallengeFindings, ChallengeName } from './challenges.js';
 import type { EvidenceType } from './evidence-types.js';
 import type { FindingRef, GuardName } from './guards.js';
 import type { Risk } from './plan.js';
@@ -59,6 +60,12 @@ export interface Details {
   behaviour?: Record<string, string>;
   takenBack?: Record<string, string>;
   unread?: Record<string, string>;
+  /** By key: an old test or a mutated row before and now, and the assertion that would notice a mutant. */
+  before?: Record<string, string>;
+  now?: Record<string, string>;
+  fixes?: Record<string, string>;
+  /** The values of a line that its tests never mention, by a digest of the line and its tests. */
+  unmentioned?: Record<string, string>;
   /** What may mend a failure, as a sentence. */
   advice?: string;
   /** The paths of the ignored files that a run had, by position. */
@@ -109,6 +116,8 @@ export interface LineTests {
   expected?: boolean;
   /** At the base: a file that names it did not load. */
   loadFailure?: boolean;
+  /** At the base: each of its failures only says that a name is missing. */
+  missingName?: boolean;
 }
 
 export interface CheckRun {
@@ -284,21 +293,13 @@ export interface SurveyRecord extends Stamped {
 }
 
 /** A further run of a check, on other files than the target's. It never counts as a failure of the target. */
-export interface ChallengeRecord extends Stamped {
+export interface ChallengeRecord extends Stamped, ChallengeFindings {
   kind: 'challenge';
   head: Head;
   base: string;
-  /**
-   * `refactor`: the base's tests on the new code. `reach`: the lines' tests. Both have probes in the changed code.
-   * `base`: the base as it is.
-   */
-  challenge: 'refactor' | 'reach' | 'base';
+  /** Beside those that policy can name, `refactor` is the base's tests on the new code with probes, and `base` is the base as it is. */
+  challenge: ChallengeName | 'refactor' | 'base';
   check: string;
-  /** `void`: it showed nothing. */
-  outcome: 'passed' | 'failed' | 'void';
-  failed: string[];
-  /** The changed functions, or files with none, that ran and that did not. Their names are in the details. */
-  probes: { key: string; isFunction: boolean; ran: boolean }[];
 }
 
 /** How one `verify` ended. It proves nothing, and only the fix loop counts it. */

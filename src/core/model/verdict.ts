@@ -1,4 +1,5 @@
 import { shortOid } from '../util/phrases.js';
+import type { ChallengeName } from './challenges.js';
 import type { ChangeKind } from './change-kinds.js';
 import type { EvidenceType } from './evidence-types.js';
 import type { FindingText, GuardName } from './guards.js';
@@ -65,7 +66,7 @@ export interface Criterion {
   /** The named tests that prove it. If there are many, only the first few. */
   tests: string[];
   /** How a test of it failed at the base; `exempt` for an unchanged line, and `waived` where there is no base. */
-  red: 'assertion' | 'load-failure' | 'exempt' | 'waived' | null;
+  red: 'assertion' | 'missing-name' | 'load-failure' | 'exempt' | 'waived' | null;
   /** Runs that showed the fault before the change. */
   before: string[];
   /** No plan has this line: it stands for a test of the change, which is in this file if that is known. */
@@ -166,10 +167,64 @@ export interface Warning {
     | 'unexecuted'
     | 'known-failure'
     | 'guard'
-    | 'unread';
+    | 'unread'
+    | 'hollow'
+    | 'unreached'
+    | 'test-changed'
+    | 'unchallenged'
+    | 'stub'
+    | 'same-tests'
+    | 'unmentioned'
+    | 'reworded'
+    | 'dropped'
+    | 'blocker-resolved';
   /** The line that it is about; null when it is about several, or about the whole change. */
   scenario: string | null;
   message: string;
+}
+
+export interface ChallengeView {
+  name: ChallengeName;
+  check: string;
+  /** `held`: it found nothing against the proof. `found`: the reasons, warnings or gaps say what it found. */
+  state: 'held' | 'found' | 'nothing-to-try' | 'could-not-run' | 'missing';
+  summary: string;
+  evidence: string | null;
+  /** For `mutants`. */
+  mutants?: { killed: number; survived: number; unviable: number; untried: number };
+}
+
+/** A test of the base that fails on the new code, or has vanished. */
+export interface ChangedTest {
+  test: string;
+  file: string | null;
+  /** Where it starts on the target, if that is known. */
+  line: number | null;
+  /** The open line that has it among its tests. */
+  scenario: string | null;
+  before: string;
+  /** Null if it is gone. */
+  now: string | null;
+}
+
+/** A changed statement inside a function. */
+export interface ChangedStatement {
+  file: string;
+  lines: number[];
+  /** `other-tests`: only tests that belong to no open line execute it. */
+  state: 'executed' | 'other-tests' | 'not-executed';
+  /** The open lines whose tests execute it. Empty where that is not known. */
+  executed_by: string[];
+}
+
+/** A place in the changed code where a fault would go unnoticed. */
+export interface Gap {
+  kind: 'not-executed' | 'hollow' | 'mutant-survived';
+  file: string;
+  line: number;
+  message: string;
+  /** The test or assertion that would close it. */
+  fix: string;
 }
 
 /** The one value that every output renders. */
@@ -195,6 +250,10 @@ export interface Verdict {
   guards: GuardView[];
   /** Approved ones too. */
   findings: FindingView[];
+  challenges: ChallengeView[];
+  changed_tests: ChangedTest[];
+  changed_statements: ChangedStatement[];
+  gaps: Gap[];
   /** The reviews that count at this head. */
   reviews: ReviewView[];
   fix_loop: FixLoop | null;

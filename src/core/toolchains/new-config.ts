@@ -1,3 +1,4 @@
+import { DEFAULT_CHALLENGES } from '../model/challenges.js';
 import { GUARDS } from '../model/guards.js';
 import { exemptIn } from './exempt.js';
 import type { Found } from './project.js';
@@ -27,6 +28,7 @@ function defaultsFor({ checks = {} }: ConfigFile, files: ReadonlySet<string>): R
     ),
     guards: GUARDS,
     guardSettings: { warn: ['R6-line'] },
+    challenges: DEFAULT_CHALLENGES,
   };
 }
 

@@ -46,3 +46,19 @@ export function narrowedCommand(
   const byFile = files && `${[call.before, ...options, ...files].join(' ')}${call.after}`;
   return byFile && byFile.length <= LONGEST_COMMAND ? byFile : undefined;
 }
+
+/** A command that runs only some files, given from the root. Undefined if the runner takes none. */
+export function commandForFiles(
+  command: string,
+  runner: Runner,
+  files: readonly string[],
+  testFiles: readonly string[],
+): string | undefined {
+  const call = runner.takesNoFiles ? undefined : callOf(command, runner);
+  const own = call && filesBelow(call.folder, files);
+  const args = own?.length ? fileArguments(own.map((file) => ({ name: '', groups: [], file }))) : undefined;
+  if (!call || !args) return undefined;
+  const paths = pathArguments(call, runner, filesBelow(call.folder, testFiles));
+  const narrowed = `${[call.before, ...call.args.filter((_, at) => !paths.includes(at)), ...args].join(' ')}${call.after}`;
+  return narrowed.length <= LONGEST_COMMAND ? narrowed : undefined;
+}

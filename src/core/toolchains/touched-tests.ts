@@ -2,7 +2,7 @@ import type { LineTest } from '../model/plan.js';
 import { isInFile, namesOf } from '../test-reports/naming.js';
 import { type TestResult, titleOf } from '../test-reports/report.js';
 import { groupBy } from '../util/collections.js';
-import { changedRows, fileNameOf, squeezed } from '../util/source-text.js';
+import { changedRows, fileNameOf, lineFinder, squeezed } from '../util/source-text.js';
 import { escapeRegExp } from '../util/text.js';
 import { type DeclaredTest, type Source, withReplaced } from './syntax/language.js';
 import { enclosingFinder, withoutComments } from './syntax/lookup.js';
@@ -17,6 +17,10 @@ export interface ChangedTests {
 /** What a test of a report is, for the change. All cases of one table have the same `title`. */
 export interface Touch extends Pick<LineTest, 'file' | 'name' | 'origin'> {
   title: string;
+  /** Its text, and the same without its name and comments. Absent for a test that a macro or a table makes. */
+  code?: string | undefined;
+  body?: string;
+  row?: number;
 }
 
 interface Declaration extends Touch {
@@ -29,7 +33,7 @@ const PLACEHOLDER = /\$\{[^}]*\}|%[sdifjopO#$]|\$[\w.]+|\{\d*\}/;
 const IMPORT =
   /^\s*(?:import\b[^;]*?["'][^"'\n]*["']\)?;?|import\b.*|from \S+ import (?:\([^)]*\)|.*)|use [^;]*;|.*\brequire\(.*)$/gm;
 
-function leavesOf(source: Source | undefined): { test: DeclaredTest; groups: string[]; body: string }[] {
+export function leavesOf(source: Source | undefined): { test: DeclaredTest; groups: string[]; body: string }[] {
   const tests = source?.tests.filter(({ isCase }) => !isCase) ?? [];
   const [around, code] = [enclosingFinder(tests), source ? withoutComments(source) : ''];
   return tests
@@ -48,7 +52,7 @@ function leavesOf(source: Source | undefined): { test: DeclaredTest; groups: str
 }
 
 /** A file's test code, or with `withoutTests` only what its tests share, such as hooks, tables and helpers. */
-function testCodeOf(source: Source | undefined, isAllTests: boolean, withoutTests: boolean): string {
+export function testCodeOf(source: Source | undefined, isAllTests: boolean, withoutTests: boolean): string {
   if (!source) return '';
   const spans = withoutTests ? leavesOf(source).map(({ test }) => test.span) : [];
   const text = withReplaced(
@@ -60,6 +64,12 @@ function testCodeOf(source: Source | undefined, isAllTests: boolean, withoutTest
     '',
   );
 }
+
+/** The test file that a snapshot is named after: beside it, or beside its folder. */
+export const ownersOf = (path: string): string[] => {
+  const owner = path.replace(/\.(?:snap|snapshot|ambr)$/, '');
+  return owner === path ? [] : [owner, owner.replace(/__snapshots__\//, '')];
+};
 
 /** Tells which of a report's tests a change added or edited. Reports and sources name tests differently, so it goes by names. */
 export class TouchedTests {
@@ -74,13 +84,18 @@ export class TouchedTests {
   private readonly oldNames: Set<string>;
 
   /** `others` are the changed files among the tests that are not source code, such as snapshots. */
-  constructor(files: readonly ChangedTests[], others: readonly string[], isTestFile: (path: string) => boolean) {
+  constructor(
+    readonly files: readonly ChangedTests[],
+    readonly others: readonly string[],
+    private readonly isTestFile: (path: string) => boolean,
+  ) {
     const olds = files.flatMap(({ before }) => leavesOf(before));
     const oldBodies = new Set(olds.map(({ body }) => body));
     this.oldNames = new Set(olds.map(({ test }) => test.name));
     const declarations = files.flatMap(({ path: file, before, after }) => {
       const titleOfLeaf = ({ test, groups }: ReturnType<typeof leavesOf>[number]): string =>
         [...groups, test.name].join(' > ');
+      const rowOf = lineFinder(after?.text ?? '');
       const had = new Set(leavesOf(before).map(titleOfLeaf));
       return leavesOf(after).map((leaf): Declaration => {
         const { test, groups, body } = leaf;
@@ -95,6 +110,9 @@ export class TouchedTests {
           name: test.name,
           origin,
           title: titleOfLeaf(leaf),
+          code: after?.text.slice(...test.span),
+          body,
+          row: rowOf(test.span[0]),
           groups,
           reportedAs: test.title ?? reportedAs,
         };
@@ -128,6 +146,12 @@ export class TouchedTests {
       );
       return [path, rows.map(({ text }) => text).join('\n')];
     });
+  }
+
+  /** The same for the base's tests: `new` is then a test that is gone. */
+  reversed(): TouchedTests {
+    const files = this.files.map(({ path, before, after }) => ({ path, before: after, after: before }));
+    return new TouchedTests(files, this.others, this.isTestFile);
   }
 
   /** Undefined for a test that is in no changed file, or that nothing in its file has changed for. */

@@ -1,181 +1,168 @@
-import { type CheckFacts, challengesOf, isSigned } from '../../core/gate/index.js';
-import { type ChallengeRecord, isIntact, ofKind } from '../../core/model/records.js';
+import type { CheckFacts } from '../../core/gate/index.js';
+import type { ChallengeFindings, ProbeResult } from '../../core/model/challenges.js';
+import { type ChallengeRecord, type Details, isIntact, newest, ofKind, type Stored } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { hasFailed, type TestResult, titleOf } from '../../core/test-reports/report.js';
-import { unique } from '../../core/util/collections.js';
-import { sha256 } from '../../core/util/digest.js';
+import { digestOf } from '../../core/util/digest.js';
 import { globMatcher } from '../../core/util/globs.js';
 import { clip } from '../../core/util/phrases.js';
 import { listFiles } from '../../git/checkout.js';
-import { type Draft, stamp } from '../../store/draft.js';
-import { FOLDERS } from '../../store/layout.js';
+import { stamp } from '../../store/draft.js';
 import { type Execution, executeCheck } from '../checks/execute-check.js';
 import { keyOf } from '../checks/line-tests.js';
+import type { Job } from '../jobs.js';
 import type { Journal } from '../journal.js';
 import { outputArtifact } from '../output.js';
 import { Narrower } from '../red/wanted-tests.js';
-import type { Tasks } from '../tasks.js';
+import type { RunOptions, Tasks } from '../tasks.js';
 import type { Step } from '../workspace/workspace.js';
-import { type Probed, probed, withOldTests } from './trees.js';
+import type { PlacedProbe } from './trees.js';
 
-const NAMED_FAILURES = 200;
-/** A suite that cannot be narrowed runs again to show what its tests execute only if it is this quick. */
+/** A suite runs whole for a challenge only if it is this quick, or if nothing less will do. */
 const QUICK_MS = 5000;
+const NAMED_FAILURES = 200;
 
-const failedIn = ({ tests = [] }: Execution): TestResult[] => tests.filter(hasFailed);
+export const failedIn = ({ tests = [] }: Execution): TestResult[] => tests.filter(hasFailed);
 
-/** The further runs of a test check, on other files than the target's. None counts against the target. */
-export class Challenges {
+export const namesByKey = (tests: readonly TestResult[]): Record<string, string> =>
+  Object.fromEntries(tests.slice(0, NAMED_FAILURES).map((test) => [keyOf(test), clip(titleOf(test), 300)]));
+
+/** What a challenge has found, ready to be recorded. */
+export interface Finding {
+  fields: Pick<ChallengeFindings, 'outcome'> & Partial<ChallengeFindings>;
+  details: Details;
+  /** The run whose output is kept. */
+  execution?: Execution | undefined;
+}
+
+export const nothingFound = (
+  outcome: 'idle' | 'unsupported' | 'void',
+  explanation: string,
+  execution?: Execution,
+): Finding => ({
+  fields: { outcome },
+  details: { explanation },
+  execution,
+});
+
+/** The results of some probes, with their paths and names. */
+export function probeFindings(
+  probes: readonly PlacedProbe[],
+  resultOf: (probe: PlacedProbe) => Pick<ProbeResult, 'ran' | 'by' | 'ranInSuite'>,
+): { probes: ProbeResult[]; details: Details } {
+  const keyed = probes.map((probe) => ({ probe, key: digestOf([probe.path, probe.number]).slice(0, 12) }));
+  const nameOf = ({ path, functionName }: PlacedProbe): string =>
+    functionName ? `${clip(functionName, 80)} in ${path}` : path;
+  return {
+    probes: keyed.map(({ probe, key }) => ({
+      key,
+      kind: probe.kind,
+      rows: probe.rows,
+      isAdded: probe.isAdded || undefined,
+      ...resultOf(probe),
+    })),
+    details: {
+      files: Object.fromEntries(keyed.map(({ probe, key }) => [key, probe.path])),
+      messages: Object.fromEntries(
+        keyed.flatMap(({ probe, key }) => (probe.kind === 'statement' ? [] : [[key, nameOf(probe)]])),
+      ),
+    },
+  };
+}
+
+export interface Attempt {
+  /** What is special about it, to follow the check's name. */
+  how?: string;
+  where?: Step['where'];
+  tree: string;
+  command: string;
+  timeoutSeconds?: number;
+  ending?: Job['ending'];
+}
+
+class Interrupted extends Error {}
+
+/** Makes and records the further runs of one test check, on other files than the target's. None counts against the target. */
+export class Challenger {
+  /** The files of the tree that ran last. */
+  files: ReadonlySet<string> = new Set();
+  private narrowing: Promise<Narrower> | undefined;
+
   constructor(
-    private readonly journal: Journal,
+    readonly journal: Journal,
     private readonly tasks: Tasks,
-    private readonly check: CheckFacts,
-    private readonly rerun: boolean,
+    readonly check: CheckFacts,
+    /** All of the check's tests on the target. */
+    readonly tests: readonly TestResult[],
+    readonly options: RunOptions,
   ) {}
 
-  /** Runs the base's own tests on the new code, and notes what they execute of it. */
-  async refactor(paths: readonly string[]): Promise<void> {
-    const { current, facts } = this.journal;
-    if (this.isDone('refactor')) return;
-    const plain = await withOldTests(current, facts.policy);
-    const probes = await probed(current, plain, paths);
-    const known = new Set(this.check.results.flatMap(({ record }) => record.check?.failed ?? []));
-    const newFailures = (execution: Execution): TestResult[] =>
-      failedIn(execution).filter((test) => !known.has(keyOf(test)));
-    const hasPassed = (execution: Execution): boolean =>
-      execution.tests !== undefined && newFailures(execution).length === 0;
-    let first: Execution | undefined;
-    await this.run("with the base's tests", 'target', probes.tree, this.check.command, (execution) => {
-      first = execution;
-      // With the same tests, the run on the target has shown that they pass.
-      if (!hasPassed(execution) && plain !== facts.change.target.tree) return undefined;
-      return this.draft('refactor', execution, execution.tests ? 'passed' : 'void', [], probes);
-    });
-    if (!first || hasPassed(first) || plain === facts.change.target.tree) return;
-    // A probe can fail a test that reads source text, so the verdict comes from a run with none.
-    await this.run("with the base's tests and no probes", 'target', plain, this.check.command, (execution) => {
-      const outcome = hasPassed(execution)
-        ? first?.tests
-          ? 'passed'
-          : 'void'
-        : execution.outcome === 'failed'
-          ? 'failed'
-          : 'void';
-      return this.draft('refactor', execution, outcome, newFailures(execution), probes);
-    });
+  get suiteMs(): number {
+    const runs = this.journal.opened.evidence.records.concat(this.journal.made);
+    const own = ofKind(runs, 'run').filter(({ record }) => record.command === this.check.digest && record.durationMs);
+    return newest(own)?.record.durationMs ?? 0;
   }
 
-  /** Notes what some tests execute of the changed code. */
-  async reach(paths: readonly string[], tests: readonly TestResult[], all: readonly TestResult[]): Promise<void> {
-    const { current, facts } = this.journal;
-    if (this.isDone('reach')) return;
-    const isQuick =
-      tests.length === all.length || this.check.results.some(({ record }) => (record.durationMs ?? 0) < QUICK_MS);
-    const command = (await this.narrowed(tests, all)) ?? (isQuick ? this.check.command : undefined);
-    const probes = command && (await probed(current, facts.change.target.tree, paths));
-    if (!probes || probes.probes.length === 0) return;
-    await this.run('with probes', 'target', probes.tree, command, (execution) =>
-      this.draft(
-        'reach',
-        execution,
-        execution.tests?.some(({ status }) => status === 'passed') ? 'passed' : 'void',
-        [],
-        probes,
-      ),
-    );
+  get isQuick(): boolean {
+    return this.suiteMs < QUICK_MS;
   }
 
-  /** The keys of the tests that fail on the base as it is. The whole suite runs there only if one of `tests` fails alone. */
-  async failuresAtBase(tests: readonly TestResult[], all: readonly TestResult[]): Promise<string[]> {
-    const { baseTree } = this.journal.current.position;
-    const recorded = await this.recordedAtBase();
-    if (recorded || !baseTree) return recorded ?? [];
-    let failed = tests.map(keyOf);
-    const look = (execution: Execution): undefined => {
-      failed = failedIn(execution).map(keyOf);
-    };
-    const command = await this.narrowed(tests, all);
-    if (command) await this.run('', 'base', baseTree, command, look);
-    if (!tests.some((test) => failed.includes(keyOf(test)))) return [];
-    failed = [];
-    await this.run('', 'base', baseTree, this.check.command, (execution) => {
-      look(execution);
-      return this.draft(
-        'base',
-        execution,
-        !execution.tests ? 'void' : failed.length > 0 ? 'failed' : 'passed',
-        failedIn(execution),
-      );
-    });
-    return failed;
-  }
-
-  private async recordedAtBase(): Promise<string[] | undefined> {
-    const { current, made, recorder } = this.journal;
-    const { store, change, options } = current;
-    const stored =
-      this.rerun || recorder.signs || options.ciRunNames
-        ? []
-        : (await store.load([FOLDERS.content(change.baseContent ?? '')])).records;
-    const own = ofKind([...made, ...stored], 'challenge').filter(
-      ({ record }) => record.challenge === 'base' && record.check === this.check.digest && record.outcome !== 'void',
-    );
-    return own.length > 0 ? unique(own.filter(isIntact).flatMap(({ record }) => record.failed)) : undefined;
-  }
-
-  private isDone(sort: ChallengeRecord['challenge']): boolean {
-    const { facts, opened, recorder } = this.journal;
-    const counts = challengesOf(facts, sort, this.check.digest).filter(
-      (stored) => isIntact(stored) && (!recorder.signs || isSigned(opened, stored)),
-    );
-    return !this.rerun && counts.some(({ record }) => record.outcome !== 'void' || sort === 'reach');
-  }
-
-  private async narrowed(tests: readonly TestResult[], all: readonly TestResult[]): Promise<string | undefined> {
+  narrower(): Promise<Narrower> {
     const { current, facts } = this.journal;
     const isTest = globMatcher(facts.policy.tests);
-    const files = (await listFiles(current.repo.git, facts.change.target.tree)).map(({ name }) => name).filter(isTest);
     const edited = facts.change.changedFiles.flatMap(({ path, now }) => (now && isTest(path) ? [path] : []));
-    return new Narrower(current, this.check, { all: files, edited }, all.length).commandFor(tests);
+    this.narrowing ??= listFiles(current.repo.git, facts.change.target.tree).then(
+      (files) =>
+        new Narrower(
+          current,
+          this.check,
+          { all: files.map(({ name }) => name).filter(isTest), edited },
+          this.tests.length,
+        ),
+    );
+    return this.narrowing;
   }
 
-  private async run(
-    how: string,
-    where: Step['where'],
-    tree: string,
-    command: string,
-    toDraft: (execution: Execution) => Promise<Draft<ChallengeRecord>> | undefined,
-  ): Promise<void> {
-    const check = { ...this.check, command, name: where === 'base' ? this.check.name : `${this.check.name} (${how})` };
+  /** Whether some records make another run needless. One that showed nothing is tried again. */
+  isSettledBy(records: readonly Stored<ChallengeRecord>[]): boolean {
+    return !this.options.rerun && records.some((stored) => isIntact(stored) && stored.record.outcome !== 'void');
+  }
+
+  /** It throws `Interrupted` in place of a result that was cut short. */
+  async execute({ how, where = 'target', tree, command, timeoutSeconds, ending }: Attempt): Promise<Execution> {
+    const { name, paths, timeout } = this.check;
+    const check = { ...this.check, command, name: how ? `${name} (${how})` : name, timeout: timeoutSeconds ?? timeout };
+    let made: Execution | undefined;
     await this.tasks.runJob(
       { where, tree },
       {
         name: check.name,
-        paths: check.paths,
+        paths,
         execute: (workspace) => executeCheck(workspace, check, this.journal.facts.policy),
-        async drafts({ execution }) {
-          const draft = await toDraft(execution);
-          return draft ? [draft] : [];
+        drafts: async ({ execution, files }) => {
+          [made, this.files] = [execution, files];
+          return [];
         },
+        ending:
+          ending ?? (({ explanation, tests }) => ({ summary: explanation, ok: tests?.some(hasFailed) === false })),
       },
     );
+    if (!made || made.outcome === 'interrupted' || this.options.signal?.aborted) throw new Interrupted();
+    return made;
   }
 
-  private draft(
+  /** Records what `find` gives, unless it was interrupted. */
+  async attempt(
     challenge: ChallengeRecord['challenge'],
-    { explanation, result }: Execution,
-    outcome: ChallengeRecord['outcome'],
-    failed: readonly TestResult[],
-    probed?: Probed,
-  ): Promise<Draft<ChallengeRecord>> {
+    find: () => Promise<Finding | undefined>,
+  ): Promise<Finding | undefined> {
+    const finding = await find().catch((error: unknown) => {
+      if (!(error instanceof Interrupted)) throw error;
+    });
+    if (!finding) return undefined;
     const { recorder, facts } = this.journal;
-    const probes = (probed?.probes ?? []).map((probe) => ({
-      ...probe,
-      key: sha256(`${probe.path}\0${probe.number}`).slice(0, 12),
-    }));
-    const byKey = (text: (probe: (typeof probes)[number]) => string): Record<string, string> =>
-      Object.fromEntries(probes.map((probe) => [probe.key, text(probe)]));
-    return recorder.draft<ChallengeRecord>(
+    const { fields, details, execution } = finding;
+    const draft = await recorder.draft<ChallengeRecord>(
       {
         kind: 'challenge',
         ...stamp(),
@@ -183,24 +170,14 @@ export class Challenges {
         base: facts.change.baseContent ?? '',
         challenge,
         check: this.check.digest,
-        outcome,
-        failed: unique(failed.map(keyOf)),
-        probes: probes.map((probe) => ({
-          key: probe.key,
-          isFunction: probe.functionName !== undefined,
-          ran: probed?.hasFired(probe) === true,
-        })),
+        failed: [],
+        probes: [],
+        ...fields,
       },
-      {
-        check: this.check.name,
-        explanation,
-        tests: Object.fromEntries(
-          failed.slice(0, NAMED_FAILURES).map((test) => [keyOf(test), clip(titleOf(test), 300)]),
-        ),
-        files: byKey(({ path }) => path),
-        messages: byKey(({ path, functionName }) => (functionName ? `${clip(functionName, 80)} in ${path}` : path)),
-      },
-      [outputArtifact(result.output)],
+      { check: this.check.name, explanation: execution?.explanation, ...details },
+      execution ? [outputArtifact(execution.result.output)] : [],
     );
+    await this.journal.record([draft]);
+    return finding;
   }
 }

@@ -1,6 +1,7 @@
 import { lineFacts } from '../../core/gate/index.js';
 import type { Line } from '../../core/model/plan.js';
 import { type LineTests, lineRef, type RunRecord } from '../../core/model/records.js';
+import { lacksName } from '../../core/test-reports/missing-names.js';
 import type { TestResult } from '../../core/test-reports/report.js';
 import { unique } from '../../core/util/collections.js';
 import { listSome } from '../../core/util/phrases.js';
@@ -32,6 +33,7 @@ export function resultsAtBase(
       failures.some((other) => other.groups[0] === groups[0] && !own.includes(other));
     const notByAssertion = own.filter((test) => test.isUnbuilt || (test.isCutOff && hasOtherCulprit(test))).map(keyOf);
     const tests = tally.of(line);
+    const failed = own.filter(({ status }) => status === 'failed');
     const loadFailure =
       own.some(({ isUnbuilt }) => isUnbuilt) || hasUnloadedTest(unloaded, line, lineFacts(facts, line).mapping.rows);
     return {
@@ -40,6 +42,7 @@ export function resultsAtBase(
         ...tests,
         failed: tests.failed.filter((key) => !notByAssertion.includes(key)),
         loadFailure: loadFailure || undefined,
+        missingName: (failed.length > 0 && failed.every(lacksName)) || undefined,
       },
     };
   });

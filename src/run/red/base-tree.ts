@@ -1,35 +1,22 @@
-import { stripVTControlCharacters } from 'node:util';
 import type { Case } from '../../change/case.js';
 import { readerFor, textIn } from '../../change/source-files.js';
 import type { ChangedFile } from '../../core/model/change.js';
 import type { NamedCheck } from '../../core/model/checks.js';
 import type { Policy } from '../../core/model/policy.js';
 import { overlayOf } from '../../core/plan/comparison.js';
-import { withoutGoEvents } from '../../core/test-reports/formats/go.js';
-import { callOf } from '../../core/toolchains/common/command.js';
 import { pruned } from '../../core/toolchains/pruning.js';
-import { runnerOf, toolchainsOf } from '../../core/toolchains/table.js';
+import { toolchainsOf } from '../../core/toolchains/table.js';
 import type { TestParts } from '../../core/toolchains/toolchain.js';
-import { groupBy, isPresent, unique } from '../../core/util/collections.js';
+import { isPresent, unique } from '../../core/util/collections.js';
 import { globMatcher } from '../../core/util/globs.js';
 import { folderOf } from '../../core/util/source-text.js';
-import { decodeLoosely } from '../../core/util/text.js';
 import { overlayTree, writeBlob } from '../../git/checkout.js';
 import { MODE } from '../../git/objects.js';
-import { joined } from '../../process/bounded-output.js';
 import type { CheckAttempt } from '../checks/check-records.js';
+import { compileErrorsOf } from '../checks/compile-errors.js';
 import { type TestFile, unbuiltCode } from './load-failures.js';
 
 /** The rest are reported again in the next round. */
-const MOST_ERRORS = 500;
-
-/** The file of a tree that a compiler means. It may name it from its own folder, or by its whole path. */
-function fileMeant(named: string, folder: string, files: ReadonlySet<string>): string | undefined {
-  const path = named.replaceAll('\\', '/').replace(/^\.\//, '');
-  if (files.has(folder + path)) return folder + path;
-  const alike = [...files].filter((file) => `/${file}`.endsWith(`/${path}`) || path.endsWith(`/${file}`));
-  return alike.length === 1 ? alike[0] : undefined;
-}
 
 /** The base with the target's tests, less those that stop the others from running there. */
 export class BaseTree {
@@ -94,14 +81,7 @@ export class BaseTree {
   /** Takes out the test code that a run's compiler refused. False if there was none. */
   async prune(tree: string, { execution, files }: CheckAttempt): Promise<boolean> {
     const { repo } = this.current;
-    const compilers = toolchainsOf(this.check).flatMap(({ languages }) =>
-      languages.flatMap(({ compiling }) => compiling ?? []),
-    );
-    if (compilers.length === 0 || execution.outcome !== 'failed') return false;
-    const output = stripVTControlCharacters(withoutGoEvents(decodeLoosely(joined(execution.result.output))));
-    const folder = callOf(this.check.command, runnerOf(this.check) ?? { call: /./ })?.folder ?? '';
-    const errors = compilers.flatMap(({ errorsIn }) => errorsIn(output)).slice(0, MOST_ERRORS);
-    const byFile = groupBy(errors, ({ file }) => fileMeant(file, folder, files));
+    const byFile = compileErrorsOf(this.check, execution, files);
     const reader = await readerFor([...byFile.keys()]);
     let hasPruned = false;
     for (const [path, own] of byFile) {

@@ -3,7 +3,7 @@ import { sourcesIn } from '../../change/source-files.js';
 import type { NamedCheck } from '../../core/model/checks.js';
 import { isInFile } from '../../core/test-reports/naming.js';
 import type { TestResult } from '../../core/test-reports/report.js';
-import { narrowedCommand } from '../../core/toolchains/selection.js';
+import { commandForFiles, narrowedCommand } from '../../core/toolchains/selection.js';
 import { languageOf, runnerOf } from '../../core/toolchains/table.js';
 import { indexBy } from '../../core/util/collections.js';
 
@@ -33,6 +33,11 @@ export class Narrower {
       wanted.push({ name: path.at(-1) ?? '', groups: path.slice(0, -1), file });
     }
     return narrowedCommand(this.check.command, runner, wanted, this.testFiles.all);
+  }
+
+  commandForFiles(files: readonly string[]): string | undefined {
+    const runner = runnerOf(this.check);
+    return runner?.select && commandForFiles(this.check.command, runner, files, [...this.testFiles.all, ...files]);
   }
 
   /** A wrong guess does no harm: the trial on the target then lacks the test, and the whole command runs. */

@@ -1,6 +1,8 @@
 import { surveyDiff } from '../../change/survey.js';
 import {
+  asksFor,
   type CheckFacts,
+  challengesOf,
   failuresOfLines,
   isRedThenGreen,
   type LineFacts,
@@ -22,11 +24,15 @@ import { LIMITS } from '../../core/util/limits.js';
 import { plural } from '../../core/util/phrases.js';
 import { stamp } from '../../store/draft.js';
 import { FOLDERS } from '../../store/layout.js';
-import { Challenges } from '../challenges/challenges.js';
+import { failuresAtBase } from '../challenges/base-failures.js';
+import { Challenger } from '../challenges/challenger.js';
+import { challengeLines, challengeOldTests } from '../challenges/challenges.js';
+import { challengeRefactor } from '../challenges/refactor.js';
 import { keyOf, sharedKeys } from '../checks/line-tests.js';
 import type { Journal } from '../journal.js';
 import type { RunOptions, Tasks } from '../tasks.js';
 import { linesOfTests, touchedTestsOf } from './test-lines.js';
+import { unmentionedIn } from './unmentioned.js';
 
 /** How a `verify` that runs things does so. Without it, the survey goes by what is recorded. */
 export interface Runner {
@@ -52,7 +58,8 @@ export class Surveyor {
   /** Reads the diff. It comes before the guards, because a revert may take tests along. */
   async start(): Promise<void> {
     const { facts } = this.journal;
-    if (infersFromChange(facts.policy) && facts.hasWork) await this.readDiff();
+    const isWanted = infersFromChange(facts.policy) || facts.policy.challenges || this.options.mutants;
+    if (isWanted && facts.hasWork) await this.readDiff();
   }
 
   /** Follows the runs on the target, and records what it found. */
@@ -60,10 +67,12 @@ export class Surveyor {
     const failures = await this.oldFailures(runner);
     if (!this.survey) return;
     this.survey = { ...this.survey, failures };
-    if (infersFromChange(this.journal.assume(this.survey).policy)) {
-      await this.findLines(runner);
-      if (runner) await this.challenge(runner);
-    }
+    const { policy } = this.journal.assume(this.survey);
+    if (runner) await this.tryOldTests(runner);
+    if (infersFromChange(policy)) await this.findLines(runner);
+    if (runner) await this.challenge(runner);
+    if (policy.challenges && this.touched)
+      this.survey.unmentioned = await unmentionedIn(this.journal, this.touched, await this.latestRuns());
     if (!this.options.signal?.aborted) await this.record(this.survey);
   }
 
@@ -109,8 +118,9 @@ export class Surveyor {
       [touched.of(test)].find((touch) => touch && wanted(touch));
     const untouched = (test: TestResult): Touch | undefined =>
       touched.of(test) ? undefined : { file: test.file, name: test.name, origin: 'affected', title: titleOf(test) };
+    const ownOrBroken = this.ownOrBroken(touched, untouched);
     const stages = [
-      only(({ origin }) => origin !== 'affected'),
+      isPlanned ? only(({ origin }) => origin !== 'affected') : ownOrBroken,
       ...(isPlanned
         ? []
         : [only(({ origin }) => origin === 'affected'), ...(touched.hasSharedEdits ? [untouched] : [])]),
@@ -133,6 +143,25 @@ export class Surveyor {
     journal.assume(this.survey);
   }
 
+  /** An old test that the new code breaks, and that passes with the change's snapshots or helpers, is one of the change's own. */
+  private ownOrBroken(
+    touched: TouchedTests,
+    untouched: (test: TestResult) => Touch | undefined,
+  ): (test: TestResult) => Touch | undefined {
+    const records = challengesOf(this.journal.facts, 'old-tests');
+    const mended = new Set(
+      records.flatMap(({ record }) => record.broken ?? []).flatMap(({ successors }) => successors),
+    );
+    return (test) => {
+      const touch = touched.of(test);
+      return touch && touch.origin !== 'affected'
+        ? touch
+        : mended.has(keyOf(test))
+          ? (touch ?? untouched(test))
+          : undefined;
+    };
+  }
+
   private whyNotRed(candidates: readonly Line[], lines: readonly LineFacts[]): string {
     const { approvals } = this.journal.facts.knownFailures;
     const setAside = candidates.find(({ test }) => test?.keys.some((key) => approvals.has(key)));
@@ -144,22 +173,33 @@ export class Surveyor {
     return `nothing shows ${tests} failing at the base, where the check ${attempt?.details.explanation ?? 'has not run'}`;
   }
 
-  private async challenge({ tasks, isChosen }: Runner): Promise<void> {
-    const { facts } = this.journal;
-    const paths = this.survey?.behaviour ?? [];
-    const isClaimed = facts.kind === 'refactor' || unnamedLines(facts).some(({ line }) => line.unchanged);
-    const keys = new Set(facts.kind === 'tested' ? facts.testLines.flatMap(({ line }) => line.test?.keys ?? []) : []);
-    for (const { check, run, tests } of await this.latestRuns()) {
-      if (
-        paths.length === 0 ||
-        !isChosen(check.name) ||
-        (run.record.outcome !== 'passed' && run.knownFailures.length === 0)
+  /** One for each chosen test check that has passed. */
+  private async challengers({ tasks, isChosen }: Runner): Promise<Challenger[]> {
+    return (await this.latestRuns())
+      .filter(
+        ({ check, run }) => isChosen(check.name) && (run.record.outcome === 'passed' || run.knownFailures.length > 0),
       )
-        continue;
-      const challenges = new Challenges(this.journal, tasks, check, this.options.rerun === true);
-      const own = tests.filter((test) => keys.has(keyOf(test)));
-      if (isClaimed) await challenges.refactor(paths);
-      else if (own.length > 0) await challenges.reach(paths, own, tests);
+      .map(({ check, tests }) => new Challenger(this.journal, tasks, check, tests, this.options));
+  }
+
+  /** It comes before the search for lines, which needs to know the old tests that the change has mended. */
+  private async tryOldTests(runner: Runner): Promise<void> {
+    const { journal, touched, survey } = this;
+    const { kind } = journal.facts;
+    const mayBeTested = kind !== 'revert' && kind !== 'maintenance' && survey?.hasTestEdits;
+    if (!asksFor(journal.facts, 'old-tests') || !touched || !(kind === 'planned' || mayBeTested)) return;
+    for (const challenger of await this.challengers(runner))
+      await challengeOldTests(challenger, { touched, paths: survey?.behaviour ?? [] });
+  }
+
+  private async challenge(runner: Runner): Promise<void> {
+    const { journal, touched } = this;
+    const paths = this.survey?.behaviour ?? [];
+    const isClaimed =
+      journal.facts.kind === 'refactor' || unnamedLines(journal.facts).some(({ line }) => line.unchanged);
+    for (const challenger of await this.challengers(runner)) {
+      if (isClaimed && paths.length > 0) await challengeRefactor(challenger, paths);
+      if (touched) await challengeLines(challenger, { touched, paths });
     }
   }
 
@@ -196,11 +236,11 @@ export class Surveyor {
         results.flat().flatMap((test) => (test.status === 'passed' || test.status === 'flaky' ? [keyOf(test)] : [])),
       );
       const unknown = old.filter((test) => !passed.has(keyOf(test)));
-      const challenges =
-        runner?.isChosen(check.name) && new Challenges(journal, runner.tasks, check, this.options.rerun === true);
+      const challenger =
+        runner?.isChosen(check.name) && new Challenger(journal, runner.tasks, check, results[0] ?? [], this.options);
       const atBase =
-        challenges && unknown.length > 0
-          ? await challenges.failuresAtBase(unknown, results[0] ?? [])
+        challenger && unknown.length > 0
+          ? await failuresAtBase(challenger, unknown)
           : await this.broughtFailures(check);
       found.push(...old.map(keyOf).map((key) => ({ key, atBase: atBase.includes(key), passedHere: passed.has(key) })));
     }
@@ -219,6 +259,7 @@ export class Surveyor {
   private async record(survey: Survey): Promise<void> {
     const { facts, recorder } = this.journal;
     const { behaviour, hasTestEdits, reverts, claimsRefactor, failures, lines, unread, explanation } = survey;
+    const unmentioned = Object.keys(survey.unmentioned ?? {}).length > 0 ? survey.unmentioned : undefined;
     const findings = {
       base: facts.change.baseContent ?? '',
       inputs: surveyInputsOf(facts.policy),
@@ -233,7 +274,9 @@ export class Surveyor {
     };
     const isRecorded = facts.surveyRecords.some(
       ({ record, details }) =>
-        details.text === explanation && digestOf({ ...record, ...findings }) === digestOf(record),
+        details.text === explanation &&
+        Object.keys(unmentioned ?? {}).every((key) => details.unmentioned?.[key]) &&
+        digestOf({ ...record, ...findings }) === digestOf(record),
     );
     this.journal.assume(undefined);
     if (isRecorded && !this.options.rerun) return;
@@ -244,6 +287,7 @@ export class Surveyor {
       behaviour: listed(behaviour),
       takenBack: Object.fromEntries(reverts?.testFiles.entries() ?? []),
       unread: listed(unread),
+      unmentioned,
       lines: byId(({ text }) => text),
       files: byId(({ test }) => test?.file),
       tests: byId(({ test }) => test?.name),

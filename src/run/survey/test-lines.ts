@@ -7,18 +7,12 @@ import { derivedId } from '../../core/plan/ids.js';
 import { textHash } from '../../core/plan/line-hash.js';
 import { type TestResult, titleOf } from '../../core/test-reports/report.js';
 import { languageOf } from '../../core/toolchains/table.js';
-import { type Touch, TouchedTests } from '../../core/toolchains/touched-tests.js';
+import { ownersOf, type Touch, TouchedTests } from '../../core/toolchains/touched-tests.js';
 import { groupBy, unique } from '../../core/util/collections.js';
 import { sha256 } from '../../core/util/digest.js';
 import { globMatcher } from '../../core/util/globs.js';
 import { clip } from '../../core/util/phrases.js';
 import { keyOf } from '../checks/line-tests.js';
-
-/** The test file that a snapshot is named after: beside it, or beside its folder. */
-const ownersOf = (path: string): string[] => {
-  const owner = path.replace(/\.(?:snap|snapshot|ambr)$/, '');
-  return owner === path ? [] : [owner, owner.replace(/__snapshots__\//, '')];
-};
 
 export async function touchedTestsOf({ repo, position, change }: Case, policy: Policy): Promise<TouchedTests> {
   const isTestFile = globMatcher(policy.tests);

@@ -7,6 +7,7 @@ import { completeCheckout } from '../../ci/checkout.js';
 import { gitEnvironment, withheldVariables } from '../../ci/credentials.js';
 import { type Pipeline, pipelineOf } from '../../ci/environment.js';
 import { appendStepSummary, GitHubClient, type Posting } from '../../ci/github.js';
+import { factsOf } from '../../core/gate/index.js';
 import { badInput, FableError, messageOf } from '../../core/model/errors.js';
 import { SET_PATH } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
@@ -127,6 +128,7 @@ class Job {
     const verification = new Verification(current, recorder, {
       ...options,
       rerun: true,
+      mutants: factsOf(current).policy.challenges !== undefined,
       withheld: withheldVariables(process.env),
     });
     const isChosen = chooser(verification.facts, checks);

@@ -7,6 +7,7 @@ import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { passOfSameCommand, runsOfCommand } from '../facts/runs.js';
 import type { ChangeProblem } from '../rules/result.js';
+import { objectionWording } from './challenge-problems.js';
 import { noTestCheck, notARefactor, untestedEdits } from './kind-problems.js';
 import { afterFailedTests } from './old-failures.js';
 import { howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording } from './wording.js';
@@ -138,6 +139,11 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Line
       return guardFinding(facts, problem);
     case 'guards-not-run':
       return { summary: `The guards have not examined this head (${problem.guards.join(', ')})`, step: VERIFY };
+    case 'challenges-not-run':
+      return { summary: `The proof has not been challenged at this head (${problem.names.join(', ')})`, step: VERIFY };
+    case 'old-tests-broken':
+    case 'mutants-survived':
+      return objectionWording(facts, problem);
     case 'objection': {
       const { review } = problem;
       const { by = 'a reviewer', text = '' } = review.details;

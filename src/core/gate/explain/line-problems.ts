@@ -8,6 +8,7 @@ import { repositoryLabel } from '../../model/verdict.js';
 import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import type { LineProblem, Problem } from '../rules/result.js';
+import { challengeRefusal } from './challenge-problems.js';
 import { changeWording } from './change-problems.js';
 import type { Explaining } from './explaining.js';
 import { noPassWording } from './no-pass.js';
@@ -129,6 +130,9 @@ export function lineWording(explaining: Explaining, about: LineFacts, problem: P
       };
     case 'not-red':
       return notRed(problem);
+    case 'hollow':
+    case 'unreached':
+      return challengeRefusal(problem.kind, problem.records, about);
     case 'unchanged-unapproved':
       return { summary: 'it is marked unchanged, which a trusted signer must approve', step: approve };
     case 'line-unreviewed':

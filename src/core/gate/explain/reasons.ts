@@ -90,6 +90,7 @@ export function lineReasons(explaining: Explaining, about: LineFacts, results: r
 function namesOfUnsignedRuns({ problem }: Result): string[] {
   if (problem?.kind === 'check-not-passed') return [`the check ${problem.check.name}`];
   if (problem?.kind === 'not-surveyed') return ["the change's survey"];
+  if (problem?.kind === 'challenges-not-run') return ['the challenges'];
   return problem?.kind === 'guards-not-run' ? problem.guards.map((name) => `the guard ${name}`) : [];
 }
 
@@ -121,6 +122,7 @@ export function allReasons(
   // Until the checks pass, the change's tests cannot have been tried.
   const awaitsChecks = ({ problem }: Result): boolean =>
     problem?.kind === 'not-surveyed' ||
+    problem?.kind === 'challenges-not-run' ||
     (problem?.kind === 'not-a-refactor' && problem.why === 'not-run') ||
     (problem?.kind === 'untested-edits' && explaining.facts.survey?.hasTestEdits === true);
   const unmet = reasonsFor(

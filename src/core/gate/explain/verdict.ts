@@ -10,6 +10,7 @@ import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { isWaiver } from '../rules/lines.js';
 import { holds, type Result } from '../rules/result.js';
+import { challengeFields } from './challenge-views.js';
 import { startExplaining } from './explaining.js';
 import { fixLoopOf, handOver } from './fix-loop.js';
 import { explainLine, landedView } from './lines.js';
@@ -73,6 +74,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     checks,
     guards: guardViews(facts, findings),
     findings,
+    ...challengeFields(facts),
     reviews: reviewViews(facts),
     fix_loop: loop,
     reasons: reasons.map(({ code, scenario, message, next, awaits_signer }) => ({

@@ -32,6 +32,10 @@ function changedChecks(before: Policy, after: Policy): string[] {
   return names.filter((name) => !same(checkOf(before, name), checkOf(after, name)));
 }
 
+/** The key switches some rules on by being there, so even an empty list cannot go freely. */
+const keepsChallenges = ({ challenges: had }: Policy, { challenges: has }: Policy): boolean =>
+  had === undefined || (has !== undefined && had.every((name) => has.includes(name)));
+
 function freeSettings({ trusted, proposed }: Policies, before: Policy): (keyof Policy)[] {
   const keepsSources = (before.sources ?? []).every((source) => proposed.sources?.some((other) => same(source, other)));
   const firsts = (['captures', 'set'] as const).filter(
@@ -44,6 +48,7 @@ function freeSettings({ trusted, proposed }: Policies, before: Policy): (keyof P
       ? (['plans'] as const)
       : []),
     ...(proposed.reuse ? [] : (['reuse'] as const)),
+    ...(keepsChallenges(before, proposed) && keepsChallenges(trusted, proposed) ? (['challenges'] as const) : []),
     ...(keepsSources ? (['sources'] as const) : []),
     ...(Object.keys({ ...trusted.checks, ...before.checks }).length === 0 ? CHECK_SETTINGS : []),
   ];

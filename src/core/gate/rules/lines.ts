@@ -8,6 +8,7 @@ import { flatMap } from '../../util/collections.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { bindingOf } from '../facts/runs.js';
+import { lineChallenges } from './challenges.js';
 import { runFailures, testFailures } from './failures.js';
 import { lineDamage } from './integrity.js';
 import { landedTests } from './named-tests.js';
@@ -53,7 +54,7 @@ function withWaiver(facts: Facts, about: LineFacts, result: Result): Result {
 }
 
 /** All that can speak against an open line, whatever proves it. */
-const OBJECTIONS = [lineDamage, runFailures, testFailures, unchangedMark, lineReviews];
+const OBJECTIONS = [lineDamage, runFailures, testFailures, unchangedMark, lineReviews, lineChallenges];
 
 export function judgeLine(facts: Facts, about: LineFacts): Result[] {
   const own = about.isOpen

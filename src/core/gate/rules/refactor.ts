@@ -24,7 +24,13 @@ export function challengesOf(facts: Facts, sort: ChallengeRecord['challenge'], c
 /** Whether any changed code ran, and the names of what did not. A file's own code counts only where no function changed. */
 export function reachOf(challenges: readonly Challenge[]): { hasRun: boolean; missed: string[] } {
   const probes = challenges.flatMap(({ record, details }) =>
-    record.probes.map((probe) => ({ ...probe, name: details.messages?.[probe.key] ?? '?' })),
+    record.probes
+      .filter(({ kind }) => kind !== 'statement')
+      .map((probe) => ({
+        ...probe,
+        isFunction: probe.kind === 'function',
+        name: details.messages?.[probe.key] ?? '?',
+      })),
   );
   const hasFunctions = probes.some(({ isFunction }) => isFunction);
   return {

@@ -1,3 +1,4 @@
+import type { ChallengeName } from '../../model/challenges.js';
 import type { NamedCheck } from '../../model/checks.js';
 import type { EvidenceType } from '../../model/evidence-types.js';
 import type { GuardFinding, GuardName } from '../../model/guards.js';
@@ -38,8 +39,17 @@ export type LineProblem = { code: LineCode } & (
   | { kind: 'flaky-at-base'; failure: Run; pass: Run }
   | { kind: 'passed-at-base'; pass: Run; tests: string[] }
   | { kind: 'not-red'; attempt: Run | undefined }
+  | { kind: 'hollow' | 'unreached'; records: readonly Stored<ChallengeRecord>[] }
   | { kind: 'in-other-repository'; proof: RepositoryProof }
 );
+
+/** One old test or one mutant that stands against the change. */
+export interface Objection {
+  stored: Stored<ChallengeRecord>;
+  key: string;
+  /** What an approval names. */
+  digest: string;
+}
 
 /** A damaged record and an objection can also be about one line. */
 export type ChangeProblem = { code: ReasonCode } & (
@@ -58,6 +68,8 @@ export type ChangeProblem = { code: ReasonCode } & (
   | { kind: 'check-not-passed'; check: NamedCheck; damaged: Run | undefined }
   | { kind: 'guard-finding'; finding: GuardFinding }
   | { kind: 'guards-not-run'; guards: GuardName[] }
+  | { kind: 'challenges-not-run'; names: ChallengeName[] }
+  | { kind: 'old-tests-broken' | 'mutants-survived'; found: Objection[] }
   | { kind: 'objection'; review: Review }
   | { kind: 'aspects-unreviewed'; aspects: Aspect[] }
 );
@@ -88,6 +100,11 @@ const NONE: readonly never[] = [];
 
 export function holds({ status }: Result): boolean {
   return status === 'met' || status === 'approved';
+}
+
+/** Whether a result is a failure at the base that counts as red before. */
+export function showsRed({ red }: Result): boolean {
+  return red !== undefined && red !== 'exempt' && red !== 'waived';
 }
 
 export function isUnmet({ status }: Result): boolean {

@@ -20,9 +20,13 @@ function isUnnamed(results: readonly Result[] | undefined): boolean {
 }
 
 /** With a second `test` line, nothing says which test is whose. */
-function byInference(facts: Facts, about: LineFacts): Result[] | undefined {
+export function inferredTests(facts: Facts): LineFacts[] {
   const rivals = facts.openLines.filter(({ line }) => line.types.includes('test') && !line.unchanged);
-  const own = rivals.length === 1 ? facts.testLines.filter(({ line }) => line.test?.origin === 'new') : [];
+  return rivals.length === 1 ? facts.testLines.filter(({ line }) => line.test?.origin === 'new') : [];
+}
+
+function byInference(facts: Facts, about: LineFacts): Result[] | undefined {
+  const own = inferredTests(facts);
   const results = own.flatMap((test) => [...testFailures(facts, test), ...(proveByTests(facts, test) ?? [])]);
   if (results.length === 0) return undefined;
   const proof = { tests: own.map(({ line }) => line.text), by: 'inference' } as const;

@@ -10,6 +10,8 @@ import { light, lightOf, nextStep, output, runLink, runName, status, timeOf, wit
 
 export interface LineView {
   criterion: Criterion;
+  /** What the diff calls it. */
+  shortName: string;
   detail: LineDetail;
   reasons: ExplainedReason[];
   reviews: ReviewView[];
@@ -43,6 +45,7 @@ function pictures({ criterion: { ref }, detail: { before, after, attachments } }
 
 const RED_WORDS = {
   assertion: 'Its test failed at the base',
+  'missing-name': 'It failed at the base only because a name was missing there',
   'load-failure': 'Its test file did not load at the base, so no assertion ran',
   exempt: 'Marked unchanged, so it need not fail before',
   waived: 'There is no base to fail at',
@@ -106,7 +109,7 @@ export function renderLine(view: LineView): Markup {
   const state = stateLabel(criterion);
   const others = proof.filter(({ id, type }) => type !== 'test' && !detail.after.some(({ run }) => run === id));
   return html`<li class="line is-${lightOf(state)}"><details id="${ref}" ${isOpen && html`open`}>
-    <summary>${light(lightOf(state))}<span class="what"><b class="ref">${ref}</b> ${withCode(description)} <span class="tags">${tags(criterion)}</span></span> <span class="state ${lightOf(state)}">${state.replaceAll('-', ' ')}</span></summary>
+    <summary>${light(lightOf(state))}<span class="what"><b class="ref">${view.shortName}</b> ${withCode(description)} <span class="tags">${tags(criterion)}</span></span> <span class="state ${lightOf(state)}">${state.replaceAll('-', ' ')}</span></summary>
     <div class="body">
       ${reasons.map((reason) => html`<p class="why">${withoutLineName(reason).replace(/^\w/, (letter) => letter.toUpperCase())} ${nextStep(reason.step)}</p>`)}
       ${detail.failures.map(({ run, isAtBase, title, text }) => !isAtBase && html`<figure><figcaption><b>${title}</b> ${runLink(run)}</figcaption>${output(text, `The failure of ${ref}`)}</figure>`)}

@@ -1,0 +1,74 @@
+import { approveCommand, formatStep } from '../../model/next-step.js';
+import type { ChallengeRecord, Stored } from '../../model/records.js';
+import { unique } from '../../util/collections.js';
+import { clip, listSome, plural } from '../../util/phrases.js';
+import type { Facts } from '../facts/facts.js';
+import type { LineFacts } from '../facts/lines.js';
+import type { ChangeProblem, Objection } from '../rules/result.js';
+import type { Wording } from './wording.js';
+
+type Objections = ChangeProblem & { kind: 'old-tests-broken' | 'mutants-survived' };
+
+/** Such as `total in src/cart.js`. */
+export function functionNames(records: readonly Stored<ChallengeRecord>[]): string {
+  const names = records.flatMap(({ record, details }) =>
+    record.probes.flatMap(({ kind, key }) => (kind === 'function' ? [details.messages?.[key] ?? '?'] : [])),
+  );
+  return listSome(unique(names));
+}
+
+export const oldTestName = ({ stored, key }: Objection): string => `"${clip(stored.details.tests?.[key] ?? '?', 100)}"`;
+
+export function describeObjections({ kind, found }: Objections): string {
+  if (kind === 'old-tests-broken')
+    return `${plural(found.length, 'test of the base no longer passes', 'tests of the base no longer pass')}: ${listSome(found.map(oldTestName))}`;
+  const places = found.map(
+    ({ stored: { details, record }, key }) =>
+      `${details.files?.[key]}:${record.mutants?.find((each) => each.key === key)?.row} (${details.messages?.[key]})`,
+  );
+  return `${plural(found.length, 'mutant')} survived: ${listSome(places)}`;
+}
+
+export function challengeRefusal(
+  kind: 'hollow' | 'unreached',
+  records: readonly Stored<ChallengeRecord>[],
+  { ref }: LineFacts,
+): Wording {
+  const names = functionNames(records);
+  return {
+    summary:
+      kind === 'hollow'
+        ? `its tests still pass with the new code emptied (${names})`
+        : `its tests execute none of the changed functions (${names})`,
+    detail: `If no test can show it, approve the line: ${approveCommand(ref)}`,
+    step: { do: 'verify', advice: 'call that code in a test and assert what it gives or does, then' },
+  };
+}
+
+export function objectionWording({ kind, openLines }: Facts, problem: Objections): Wording {
+  const summary = describeObjections(problem);
+  const approval = approveCommand(problem.code);
+  if (problem.kind === 'mutants-survived')
+    return {
+      summary,
+      detail: `If they change nothing that matters: ${approval}`,
+      step: { do: 'verify', advice: 'add assertions that notice them, then' },
+    };
+  const [{ stored, key }] = problem.found as [Objection];
+  const isStillThere = stored.record.broken?.some((test) => test.key === key && test.successors.includes(key));
+  const line = openLines.length === 1 ? (openLines[0]?.ref ?? '') : '<line>';
+  const map = formatStep({
+    do: 'map',
+    line,
+    test: { name: stored.details.tests?.[key] ?? '', file: undefined },
+  }).command;
+  const ways =
+    kind === 'planned' && isStillThere
+      ? `name the test for the line that asks for it (${map}), or`
+      : 'a person can allow it:';
+  return {
+    summary: `${summary}. The change's edits of tests hide that`,
+    detail: `If the new behaviour is meant, ${ways} ${approval}`,
+    step: { do: 'verify', advice: 'put the old tests back and make them pass, then' },
+  };
+}

@@ -1,0 +1,143 @@
+import { CHALLENGES, type ChallengeName, type ProbeResult } from '../../model/challenges.js';
+import { idOf } from '../../model/record-ids.js';
+import { type ChallengeRecord, newest, type Stored } from '../../model/records.js';
+import type { ChallengeView, ChangedStatement, ChangedTest, Gap, Verdict } from '../../model/verdict.js';
+import { groupBy, unique } from '../../util/collections.js';
+import type { Facts } from '../facts/facts.js';
+import { asksFor, checksToChallenge, currentChallenges, linesToChallenge } from '../rules/challenged-lines.js';
+import { areAllGreen, changedOldTests, recordsOf, scrutinyOf, survivingMutants } from '../rules/challenges.js';
+
+function hasFound({
+  record: { lines = [], broken = [], mutants = [], probes, challenge },
+}: Stored<ChallengeRecord>): boolean {
+  return (
+    broken.length > 0 ||
+    mutants.some(({ state }) => state === 'survived') ||
+    lines.some(({ emptied }) => emptied === 'green') ||
+    (lines.length > 0 && lines.every(({ wrongValue }) => wrongValue === 'green')) ||
+    (challenge === 'reach' && probes.some(({ ran, ranInSuite }) => !ran && !ranInSuite))
+  );
+}
+
+function viewOf(name: ChallengeName, check: string, records: readonly Stored<ChallengeRecord>[]): ChallengeView {
+  const stored = records.find(hasFound) ?? newest(records);
+  if (!stored) return { name, check, state: 'missing', summary: 'It has not run at this head', evidence: null };
+  const { outcome, mutants, untried = 0 } = stored.record;
+  const count = (wanted: string): number => mutants?.filter(({ state }) => state === wanted).length ?? 0;
+  const hasNoResult = outcome === 'void' || outcome === 'unsupported';
+  return {
+    name,
+    check,
+    state: hasNoResult ? 'could-not-run' : outcome === 'idle' ? 'nothing-to-try' : hasFound(stored) ? 'found' : 'held',
+    summary: stored.details.explanation ?? '',
+    evidence: idOf(stored),
+    ...(mutants && {
+      mutants: { killed: count('killed'), survived: count('survived'), unviable: count('unviable'), untried },
+    }),
+  };
+}
+
+function challengeViews(facts: Facts): ChallengeView[] {
+  return CHALLENGES.flatMap((name) =>
+    checksToChallenge(facts, name).flatMap((check) => {
+      const isAsked = asksFor(facts, name);
+      const records = isAsked || name === 'mutants' ? currentChallenges(facts, name, check) : [];
+      return isAsked || records.length > 0 ? [viewOf(name, check.name, records)] : [];
+    }),
+  );
+}
+
+function changedTests(facts: Facts): ChangedTest[] {
+  return changedOldTests(facts).map(({ stored: { details }, key, claimedBy, test }) => ({
+    test: details.tests?.[key] ?? '?',
+    file: details.files?.[key] ?? null,
+    line: test.row ?? null,
+    scenario: claimedBy?.ref ?? null,
+    before: details.before?.[key] ?? '',
+    now: details.now?.[key] ?? null,
+  }));
+}
+
+function changedStatements(facts: Facts): ChangedStatement[] {
+  const probes = checksToChallenge(facts, 'reach').flatMap((check) => {
+    const refs = new Map(linesToChallenge(facts, check).map(({ subject, about }) => [subject, about.ref]));
+    return currentChallenges(facts, 'reach', check).flatMap(({ record, details }) =>
+      (record.outcome === 'passed' ? record.probes : [])
+        .filter(({ kind }) => kind === 'statement')
+        .map((probe) => ({
+          ...probe,
+          file: details.files?.[probe.key] ?? '?',
+          refs: probe.by?.flatMap((at) => refs.get(record.lines?.[at]?.subject ?? '') ?? []) ?? [],
+        })),
+    );
+  });
+  return Array.from(groupBy(probes, ({ key }) => key).values(), (same) => {
+    const [{ file, rows }] = same as [(typeof same)[number]];
+    const any = (field: keyof ProbeResult): boolean => same.some((probe) => probe[field]);
+    const state = any('ran') ? 'executed' : any('ranInSuite') ? 'other-tests' : 'not-executed';
+    return { file, lines: rows, state, executed_by: unique(same.flatMap(({ refs }) => refs)) };
+  });
+}
+
+/** Statements that follow each other are one gap. */
+function unexecutedGaps(statements: readonly ChangedStatement[]): Gap[] {
+  const runs: { file: string; first: number; last: number }[] = [];
+  for (const [at, { file, lines, state }] of statements.entries()) {
+    if (state !== 'not-executed') continue;
+    const [first = 1, last = first, open] = [lines[0], lines.at(-1), runs.at(-1)];
+    if (open?.file === file && statements[at - 1]?.state === state && first <= open.last + 3)
+      open.last = Math.max(last, open.last);
+    else runs.push({ file, first, last });
+  }
+  return runs.map(({ file, first, last }) => ({
+    kind: 'not-executed',
+    file,
+    line: first,
+    message: `No test of the change executes ${first === last ? 'this statement' : `rows ${first} to ${last}`}`,
+    fix: 'Add a test that gets here, and assert what it leads to',
+  }));
+}
+
+function hollowGaps(facts: Facts): Gap[] {
+  const { isHollow, wrongValue } = scrutinyOf(facts);
+  if (!isHollow && !areAllGreen(wrongValue)) return [];
+  const gaps = recordsOf(facts, 'hollow').flatMap(({ record, details }) =>
+    record.probes
+      .filter(({ ran }) => isHollow || ran)
+      .map(({ key, rows: [line = 1] }): [string, Gap] => [
+        key,
+        {
+          kind: 'hollow',
+          file: details.files?.[key] ?? '?',
+          line,
+          message: `The tests still pass when this function ${isHollow ? 'is emptied' : 'returns a wrong value'}`,
+          fix: isHollow ? 'Call it, and assert what it returns or does' : 'Assert the exact value that it returns',
+        },
+      ]),
+  );
+  return [...new Map(gaps).values()];
+}
+
+function mutantGaps(facts: Facts): Gap[] {
+  return survivingMutants(facts).map(({ stored: { details }, key, row }) => ({
+    kind: 'mutant-survived',
+    file: details.files?.[key] ?? '?',
+    line: row,
+    message: `The tests still pass when ${details.messages?.[key]}`,
+    fix: `Assert ${details.fixes?.[key]}`,
+  }));
+}
+
+export type ChallengeFields = Pick<Verdict, 'challenges' | 'changed_tests' | 'changed_statements' | 'gaps'>;
+
+export function challengeFields(facts: Facts): ChallengeFields {
+  if (!facts.evidence.records.some(({ record }) => record.kind === 'challenge') && !facts.policy.challenges)
+    return { challenges: [], changed_tests: [], changed_statements: [], gaps: [] };
+  const statements = changedStatements(facts);
+  return {
+    challenges: challengeViews(facts),
+    changed_tests: changedTests(facts),
+    changed_statements: statements,
+    gaps: [...hollowGaps(facts), ...mutantGaps(facts), ...unexecutedGaps(statements)],
+  };
+}

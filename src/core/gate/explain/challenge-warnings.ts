@@ -1,0 +1,92 @@
+import { DEFAULT_CHALLENGES } from '../../model/challenges.js';
+import type { Warning } from '../../model/verdict.js';
+import { groupBy, unique } from '../../util/collections.js';
+import { clip, listSome } from '../../util/phrases.js';
+import { squeezed } from '../../util/source-text.js';
+import { type Facts, provingChecks } from '../facts/facts.js';
+import type { LineFacts } from '../facts/lines.js';
+import { asksFor, linesInCheck } from '../rules/challenged-lines.js';
+import { areAllGreen, changedOldTests, recordsOf, scrutinyOf } from '../rules/challenges.js';
+import { functionNames, oldTestName } from './challenge-problems.js';
+
+function warning(code: Warning['code'], message: string, lines: readonly LineFacts[] = []): Warning {
+  const names = lines.map(({ ref, line }) => (line.test ? `"${line.text}"` : ref));
+  const list = lines.length > 0 ? `: ${listSome(names, lines[0]?.line.test ? 2 : 5)}` : '';
+  return { code, scenario: lines.length === 1 ? (lines[0]?.ref ?? null) : null, message: `${message}${list}.` };
+}
+
+function hollowWarnings(facts: Facts): Warning[] {
+  const { emptied, wrongValue, unreaching, isHollow, refusals } = scrutinyOf(facts);
+  if (refusals.length > 0) return [];
+  const green = [...emptied].flatMap(([about, reaction]) => (reaction === 'green' ? [about] : []));
+  const names = (name: 'hollow' | 'reach'): string => functionNames(recordsOf(facts, name));
+  const others = green.filter((about) => !unreaching.includes(about));
+  return [
+    unreaching.length > 0 &&
+      warning(
+        'unreached',
+        `Proven by tests that execute none of the changed functions (${names('reach')})`,
+        unreaching,
+      ),
+    others.length > 0 && warning('hollow', `Still green with the new code emptied (${names('hollow')})`, others),
+    !isHollow &&
+      areAllGreen(wrongValue) &&
+      warning('hollow', `The tests still pass when the new code returns wrong values (${names('hollow')})`),
+  ].filter((each) => each !== false);
+}
+
+/** A plan's line asks for the change of a test that it has. Nothing does where there is no plan, or the test was renamed. */
+function changedTestWarnings(facts: Facts): Warning[] {
+  const unasked = changedOldTests(facts).filter(
+    ({ claimedBy, test }) => claimedBy && (claimedBy.line.test || test.isGuess),
+  );
+  const described = unasked.map((each) => {
+    const [before, now] = (['before', 'now'] as const).map((side) =>
+      clip(squeezed(each.stored.details[side]?.[each.key] ?? ''), 80),
+    );
+    return unasked.length === 1 ? `${oldTestName(each)} had \`${before}\`, and now has \`${now}\`` : oldTestName(each);
+  });
+  return described.length > 0
+    ? [warning('test-changed', `The change alters what old tests expect: ${listSome(described)}`)]
+    : [];
+}
+
+function voidWarnings(facts: Facts): Warning[] {
+  return DEFAULT_CHALLENGES.filter((name) => asksFor(facts, name)).flatMap((name) => {
+    const stored = recordsOf(facts, name).find(({ record }) => record.outcome === 'void');
+    return stored
+      ? [warning('unchallenged', `The challenge ${name} showed nothing: ${stored.details.explanation}`)]
+      : [];
+  });
+}
+
+/** What the names and the text of a plan's tests show. */
+function testWarnings(facts: Facts): Warning[] {
+  const { kind, openLines, survey } = facts;
+  if (kind !== 'planned' || (openLines.length < 2 && !survey?.unmentioned)) return [];
+  const lines = provingChecks(facts, 'test').flatMap((check) => linesInCheck(facts, check));
+  const byLine = [...groupBy(lines, ({ about }) => (about.line.unchanged ? undefined : about.line.hash)).values()];
+  const twins = [...groupBy(byLine, (own) => own.flatMap(({ keys }) => keys).join()).values()].filter(
+    (same) => same.length > 1,
+  );
+  const unmentioned = byLine.flatMap((own) => {
+    const values = own.map(({ subject }) => survey?.unmentioned?.[subject]).find(Boolean);
+    return values && own[0] ? [{ about: own[0].about, values }] : [];
+  });
+  return [
+    ...twins.map((same) =>
+      warning('same-tests', 'Proven by the very same tests', unique(same.flat().map(({ about }) => about))),
+    ),
+    ...unmentioned.map(({ about, values }) => ({
+      ...warning('unmentioned', `${about.ref} says ${values}, which its tests never mention`),
+      scenario: about.ref,
+    })),
+  ];
+}
+
+export function challengeWarnings(facts: Facts): Warning[] {
+  const ofRuns = facts.policy.challenges
+    ? [...hollowWarnings(facts), ...changedTestWarnings(facts), ...voidWarnings(facts)]
+    : [];
+  return [...ofRuns, ...testWarnings(facts)];
+}

@@ -1,0 +1,48 @@
+import type { ChallengedLine } from '../../core/model/challenges.js';
+import { type Alteration, withEmptied, withWrongValues } from '../../core/toolchains/syntax/probes.js';
+import { isPresent } from '../../core/util/collections.js';
+import { listSome, plural } from '../../core/util/phrases.js';
+import { type Finding, nothingFound, probeFindings } from './challenger.js';
+import type { LineTrial } from './line-trial.js';
+import { type AlteredTree, alteredTree } from './trees.js';
+
+/** How each line's tests did, in the order of the lines. */
+export type HollowFinding = Finding & { reactions?: Pick<ChallengedLine, 'emptied' | 'wrongValue'>[] };
+
+/** Runs the lines' tests with the added functions emptied and, if they notice that, with wrong values. */
+export async function tryHollow(trial: LineTrial): Promise<HollowFinding> {
+  const { current, facts } = trial.challenger.journal;
+  const alter = (how: Alteration): Promise<AlteredTree> =>
+    alteredTree(current, facts.change.target.tree, trial.paths, how);
+  const emptied = await alter(withEmptied);
+  if (emptied.probes.length === 0)
+    return emptied.unaltered.length > 0
+      ? nothingFound('unsupported', `git fable cannot empty the new code of ${listSome(emptied.unaltered)}`)
+      : nothingFound('idle', 'the change adds no function');
+  const baseline = await trial.findBaseline();
+  if (!baseline) return trial.noBaseline();
+  const { execution, reactions } = await trial.tryOn('with the new functions emptied', emptied.tree, baseline);
+  if (!reactions.some(isPresent))
+    return nothingFound('void', `with the new functions emptied, the check ${execution.explanation}`, execution);
+  const wrong = reactions.includes('red') ? await alter(withWrongValues) : undefined;
+  const second = wrong?.probes.length ? await trial.tryOn('with wrong return values', wrong.tree, baseline) : undefined;
+  // If no value was made wrong, there was nothing to notice.
+  const falsified = new Set(
+    [...(wrong?.takeFired() ?? [])].map(({ path, rows, functionName }) => `${path} ${rows} ${functionName}`),
+  );
+  const { probes, details } = probeFindings(emptied.probes, ({ path, rows, functionName }) => ({
+    ran: falsified.has(`${path} ${rows} ${functionName}`),
+  }));
+  const noticing = reactions.filter((reaction) => reaction === 'red').length;
+  const isBlind = falsified.size > 0 && second?.reactions.every((reaction) => reaction === 'green');
+  const explanation = `${noticing} of ${plural(reactions.length, 'line')} failed with ${plural(probes.length, 'new function')} emptied${isBlind ? ', and none with wrong return values' : ''}`;
+  return {
+    fields: { outcome: 'passed', probes, isPartial: emptied.unaltered.length > 0 || undefined },
+    details: { ...details, explanation },
+    execution,
+    reactions: reactions.map((reaction, at) => ({
+      emptied: reaction,
+      wrongValue: falsified.size > 0 ? second?.reactions[at] : undefined,
+    })),
+  };
+}

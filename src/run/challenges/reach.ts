@@ -1,0 +1,87 @@
+import { withProbes } from '../../core/toolchains/syntax/probes.js';
+import { listSome, plural } from '../../core/util/phrases.js';
+import type { Execution } from '../checks/execute-check.js';
+import { type Finding, nothingFound, probeFindings } from './challenger.js';
+import type { LineTrial } from './line-trial.js';
+import { type AlteredTree, alteredTree, type PlacedProbe } from './trees.js';
+
+/** Each line's tests run by themselves, to show which line executes what, only if that takes no longer than this. */
+const timeToTellApart = (suiteMs: number): number => Math.max(4000, suiteMs / 10);
+
+async function firedByLine(
+  trial: LineTrial,
+  probed: AlteredTree,
+  durationMs: number,
+): Promise<Set<PlacedProbe>[] | undefined> {
+  const { challenger, lines, tests } = trial;
+  if (lines.length * durationMs > timeToTellApart(challenger.suiteMs)) return undefined;
+  const fired: Set<PlacedProbe>[] = [];
+  for (const [at, { about }] of lines.entries()) {
+    const command = await (await challenger.narrower()).commandFor(tests[at] ?? []);
+    const execution =
+      command && (await challenger.execute({ how: `with probes, for ${about.ref}`, tree: probed.tree, command }));
+    fired.push(probed.takeFired());
+    if (!execution || trial.reactionsIn(execution)[at] !== 'green') return undefined;
+  }
+  return fired;
+}
+
+/** Finds out which changed functions and statements the lines' tests execute. Without `inDetail` it makes one run, for functions. */
+export async function tryReach(trial: LineTrial, inDetail: boolean): Promise<Finding> {
+  const { challenger, lines, paths } = trial;
+  const { current, facts } = challenger.journal;
+  const probed = await alteredTree(current, facts.change.target.tree, paths, withProbes({ ofStatements: inDetail }));
+  const { tree, unaltered } = probed;
+  if (probed.probes.length === 0)
+    return unaltered.length > 0
+      ? nothingFound('unsupported', `git fable cannot see a test execute ${listSome(unaltered)}`)
+      : nothingFound('idle', 'the change edits no code that runs');
+  let execution: Execution | undefined;
+  for (const command of await trial.commands()) {
+    execution = await challenger.execute({ how: 'with probes', tree, command });
+    const fired = probed.takeFired();
+    if (!trial.accept(command, execution)) continue;
+    const isWhole = command === challenger.check.command;
+    const isExact = !isWhole || trial.isWholeSuite;
+    const mayDiffer = lines.length > 1 && inDetail && [...fired].some(({ kind }) => kind !== 'file');
+    const byLine = !isExact
+      ? undefined
+      : lines.length === 1
+        ? [fired]
+        : mayDiffer
+          ? await firedByLine(trial, probed, execution.result.durationMs)
+          : undefined;
+    let inSuite = isWhole ? fired : undefined;
+    if (
+      !inSuite &&
+      inDetail &&
+      challenger.isQuick &&
+      probed.probes.some((probe) => probe.kind !== 'file' && !fired.has(probe))
+    ) {
+      const whole = await challenger.execute({
+        how: 'with probes, all tests',
+        tree,
+        command: challenger.check.command,
+      });
+      inSuite = whole.tests && probed.takeFired();
+    }
+    const { probes, details } = probeFindings(probed.probes, (probe) => ({
+      ran: fired.has(probe),
+      by: byLine?.flatMap((own, at) => (own.has(probe) ? [at] : [])),
+      ranInSuite: inSuite?.has(probe),
+    }));
+    const kind = (['statement', 'function', 'file'] as const).find((each) =>
+      probes.some((probe) => probe.kind === each),
+    );
+    const counted = probes.filter((probe) => probe.kind === kind);
+    const explanation = `the ${isExact ? "lines' " : ''}tests execute ${counted.filter(({ ran }) => ran).length} of ${plural(counted.length, `changed ${kind}`)}`;
+    return {
+      fields: { outcome: 'passed', probes, isPartial: unaltered.length > 0 || undefined },
+      details: { ...details, explanation },
+      execution,
+    };
+  }
+  return execution
+    ? nothingFound('void', `with probes in the changed code, the check ${execution.explanation}`, execution)
+    : trial.noBaseline();
+}
