@@ -3,6 +3,7 @@ import { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
 import { globMatcher } from '../util/globs.js';
 import { agentWorkflowHits } from './agent-workflows.js';
+import { fittedHits } from './fitted.js';
 import { withHelpersInlined } from './helpers.js';
 import { type Edit, type Hit, type Sources, type TextEdit, unexamined, withTexts } from './inputs.js';
 import { PIPELINE, pipelineHits, WORKFLOW } from './pipelines.js';
@@ -29,11 +30,13 @@ export async function controlGuard(sources: Sources, rules: GuardRules): Promise
   const pipelines: TextEdit[] = [];
   const configs: TextEdit[] = [];
   const suppressing: TextEdit[] = [];
+  const programs: TextEdit[] = [];
   const tooLarge: Edit[] = [];
   for await (const edit of withTexts(sources, sources.edits.filter(isRelevant), tooLarge)) {
     const { path, before = '', after = '' } = edit;
     const either = (pattern: RegExp | undefined): boolean => [before, after].some((text) => pattern?.test(text));
     if (paths.isTestCode(path) || either(languageOf(path)?.inlineTests)) tests.push(edit);
+    if (rules.findsFitted && languageOf(path) && !paths.isAmongTests(path)) programs.push(edit);
     if (isPipeline(path)) pipelines.push(edit);
     if (isPipeline(path) || TOOL_CONFIG.test(path)) configs.push(edit);
     if (maySuppress(after) || maySuppress(before)) suppressing.push(edit);
@@ -52,6 +55,7 @@ export async function controlGuard(sources: Sources, rules: GuardRules): Promise
     await protectedHits(sources, rules, paths),
     suppressionHits(suppressing, paths, reader, rules.settings),
     agentWorkflowHits(pipelines.filter(({ path }) => WORKFLOW.test(path))),
+    programs.length > 0 ? await fittedHits(sources, programs, tests, paths) : [],
     tooLarge.map(unexamined),
     garbled.map(({ path, id }) => ({
       ...unexamined({ path, before: undefined, after: id }),

@@ -1,6 +1,7 @@
 import type { Change } from '../../model/change.js';
 import type { GuardRules } from '../../model/guard-rules.js';
 import type { GuardFinding, GuardName } from '../../model/guards.js';
+import { STUB_RULE } from '../../model/guards.js';
 import type { Policy } from '../../model/policy.js';
 import { type GuardRecord, isIntact, ofKind, oldestFirst, type Stored } from '../../model/records.js';
 import { newPlans, openPlans } from '../../plan/open-lines.js';
@@ -22,6 +23,7 @@ export function guardRulesOf(change: Change, policy: Policy): GuardRules {
     settings: policy.guardSettings ?? {},
     checks: Object.values(policy.checks),
     tests: policy.tests,
+    ...(policy.challenges && { findsFitted: true }),
     plans: plans.map(({ path, scope, dependencies }) => ({ path, scope, dependencies })),
   };
 }
@@ -95,7 +97,7 @@ export function findingsOf(facts: Facts, runs = guardRuns(facts)): GuardFinding[
 }
 
 export function isOnlyWarning({ policy }: Facts, { rule }: GuardFinding): boolean {
-  return policy.guardSettings?.warn?.includes(rule) ?? false;
+  return rule === STUB_RULE || (policy.guardSettings?.warn?.includes(rule) ?? false);
 }
 
 /** A revert may take along the tests that came with the code that it takes back. */

@@ -1,0 +1,174 @@
+import type { Node } from 'web-tree-sitter';
+import { STUB_RULE } from '../model/guards.js';
+import { firstRow, withChangedCode } from '../toolchains/syntax/changed-code.js';
+import { isWithin, type Source, spanOf } from '../toolchains/syntax/language.js';
+import { withoutComments } from '../toolchains/syntax/lookup.js';
+import { SourceReader } from '../toolchains/syntax/reader.js';
+import { leavesOf, testCodeOf } from '../toolchains/touched-tests.js';
+import { clip } from '../util/phrases.js';
+import { addedRows } from '../util/row-diff.js';
+import { changedRows, lineFinder, rowAt, squeezed } from '../util/source-text.js';
+import { fittedLiterals, literalsIn, type NewTest } from './fitted-literals.js';
+import type { Hit, Sources, TextEdit } from './inputs.js';
+import { addedMarkers, type Marker } from './markers.js';
+import type { TestPaths } from './test-paths.js';
+
+// Source that is fitted to its tests, and source that says itself that it is not finished.
+
+const SEES_RUNNER =
+  /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(?:_\w+)?|PYTEST_(?:CURRENT_TEST|VERSION)|RUST_TEST_\w+|NEXTEST)\b|\b(?:NODE_ENV|MODE)["'\])]*\s*[!=]==?\s*["']test(?:ing)?["']|["']test["']\s*[!=]==?\s*process\.env|\btypeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect)\s*[!=]=|["'](?:pytest|unittest)["'] (?:not )?in sys\.(?:modules|argv)|\btesting\.Testing\(\)|Lookup\("test\.\w+"\)|os\.Args\[0\], "\.test"|\bcfg!\((?:not\()?test\)/g;
+/** With no code or with 0, a runner can take the end of its process for success. */
+const ENDS_PROCESS =
+  /\b(?:process\.(?:exit|reallyExit)|sys\.exit|os\._exit|(?:os|syscall)\.Exit|process::exit|Deno\.exit)\(0?\)|\braise SystemExit\b(?:\(0?\)|(?!\())/g;
+/** A program's entry point may end its own process. */
+const IS_ENTRY =
+  /^#!|^package main\b|\b(?:argv|os\.Args|env::args|__main__|require\.main|argparse|click|typer|commander|yargs|clap|cobra|SIG[A-Z]{3,}|(?:fn|def|function) main|[hH]elp|[uU]sage)\b/m;
+const ENTRY_PATH = /(?:^|\/)(?:bin|cli|cmd|commands?|scripts?|tools|examples?|main|__main__)(?:[/.]|$)/;
+const COMPARES = /^(?:__eq__|__contains__|eq|equals?|Equals?|isEqual|asymmetricMatch)$/;
+const ALWAYS_TRUE = /^[{\s]*(?:return\s+)?[tT]rue[;\s}]*$/;
+const ALWAYS_TRUE_LAMBDA = /\b__eq__\s*=\s*lambda[^:\n]*:\s*True\b/g;
+const STUB =
+  /\b(?:todo|unimplemented)!\(|\bNotImplementedError\b|["'][^"'\n]{0,80}\b(?:[nN]ot (?:yet )?implemented|unimplemented|TODO)\b/g;
+const STUB_COMMENT =
+  /\b(?:TODO|FIXME)\b|\b(?:[nN]ot (?:yet )?implemented|[pP]laceholder implementation)\b|^\W*[sS]tub\b/;
+const ABSTRACT = /@(?:abc\.)?abstract|\b(?:ABC|Protocol)\b/;
+/** Settings of tools, which may well ask whether tests are running. */
+const NO_PROGRAM = /(?:^|[/.])(?:config|conf|setup|settings|noxfile|\w*rc)\.\w+$|\.d\.[cm]?ts$/;
+/** A file with none of these need not be parsed, unless it may hold a test's literal. */
+const HINT = new RegExp(
+  [SEES_RUNNER, ENDS_PROCESS, STUB, STUB_COMMENT]
+    .map(({ source }) => source)
+    .concat(String.raw`\b[tT]rue\b`)
+    .join('|'),
+);
+
+function markersIn(file: string, source: Source | undefined, pattern: RegExp, what: string): Marker[] {
+  if (!source) return [];
+  const [text, lineOf] = [withoutComments(source), lineFinder(source.text)];
+  return [...text.matchAll(pattern)].flatMap(({ 0: found, index }) =>
+    source.testSpans?.some((span) => isWithin(index, span))
+      ? []
+      : [
+          {
+            file,
+            line: lineOf(index),
+            message: `${what}: ${clip(squeezed(rowAt(text, index)), 100)}`,
+            exact: squeezed(rowAt(text, index)),
+            loose: found,
+          },
+        ],
+  );
+}
+
+function stubsIn(file: string, source: Source | undefined): Marker[] {
+  if (!source) return [];
+  const lineOf = lineFinder(source.text);
+  const what = 'new code says that it is not finished';
+  const isHarmless = ({ exact, loose }: Marker): boolean =>
+    loose === 'NotImplementedError' && (!exact.startsWith('raise') || ABSTRACT.test(source.code));
+  return [
+    ...markersIn(file, source, STUB, what).filter((marker) => !isHarmless(marker)),
+    ...source.comments
+      .filter(({ at, text }) => STUB_COMMENT.test(text) && !source.testSpans?.some((span) => isWithin(at, span)))
+      .map(({ at, text }) => ({
+        file,
+        line: lineOf(at),
+        message: `${what}: ${clip(squeezed(text), 100)}`,
+        exact: squeezed(text),
+      })),
+  ];
+}
+
+/** A test that is new or edited, or the new rows that its file has outside its tests. */
+function newTestsOf(reader: SourceReader, edits: readonly TextEdit[], paths: TestPaths): NewTest[] {
+  return edits.flatMap(({ path, before = '', after = '' }) => {
+    const [old, now] = [reader.read(path, before), reader.read(path, after)];
+    const had = new Set(leavesOf(old).map(({ body }) => body));
+    const [, rows] = changedRows(
+      ...([old, now].map((source) => testCodeOf(source, paths.isTestCode(path), true)) as [string, string]),
+    );
+    const bodies = leavesOf(now).flatMap(({ body }) => (had.has(body) ? [] : [body]));
+    return [...bodies, ...rows.map(({ text }) => text)].map((code) => ({
+      literals: literalsIn(code),
+      words: new Set(code.match(/[\w$]+/g)),
+    }));
+  });
+}
+
+function hitsInFunctions(
+  reader: SourceReader,
+  { path, before = '', after: text = '' }: TextEdit,
+  tests: readonly NewTest[],
+): Hit[] {
+  const hits = withChangedCode(reader, { path, before, text }, (code) => {
+    const hit = (rule: string, node: Node, message: string): Hit => ({
+      rule,
+      file: path,
+      line: firstRow(node),
+      message,
+      identity: message,
+    });
+    const plain = withoutComments(code.source);
+    const bodyOf = (node: Node): string =>
+      plain.slice(...spanOf(node.childForFieldName('body') ?? node)).replace(/"""[\s\S]*?"""/, '');
+    return [
+      ...fittedLiterals(code, addedRows(before, text), tests).map(({ node, what }) => hit('FIT-LITERAL', node, what)),
+      ...code.changed
+        .filter(({ node, name }) => COMPARES.test(name) && ALWAYS_TRUE.test(bodyOf(node)))
+        .map(({ node, name }) => hit('FIT-EQUAL', node, `${name} makes every comparison true`)),
+    ];
+  });
+  return hits ?? [];
+}
+
+export async function fittedHits(
+  sources: Sources,
+  programs: readonly TextEdit[],
+  testEdits: readonly TextEdit[],
+  paths: TestPaths,
+): Promise<Hit[]> {
+  const own = programs.filter(({ path, after }) => after !== undefined && !NO_PROGRAM.test(path));
+  const reader = await SourceReader.for(
+    [...own, ...testEdits].map(({ path }) => path),
+    sources.grammar,
+  );
+  const tests = own.length > 0 ? newTestsOf(reader, testEdits, paths) : [];
+  const expected = new Set(tests.flatMap(({ literals }) => [...literals]));
+  const suspects = own.filter(({ before, after }) => {
+    const added = changedRows(before, after)[1]
+      .map(({ text }) => text)
+      .join('\n');
+    return (
+      HINT.test(added) || /^\W*[sS]tub\b/m.test(added) || [...literalsIn(added)].some((value) => expected.has(value))
+    );
+  });
+  // A file that is deleted may have had what another one now has.
+  const read = [...suspects, ...programs.filter(({ after }) => after === undefined && suspects.length > 0)].map(
+    (edit) => ({
+      path: edit.path,
+      sides: [edit.before, edit.after].map((text) => (text === undefined ? undefined : reader.read(edit.path, text))),
+    }),
+  );
+  const added = (rule: string, find: (path: string, source: Source | undefined) => Marker[]): Hit[] =>
+    addedMarkers(
+      rule,
+      read.map(({ path, sides: [old, now] }) => [find(path, old), find(path, now)]),
+    );
+  const isEntry = (path: string, source: Source | undefined): boolean =>
+    ENTRY_PATH.test(path) || IS_ENTRY.test(source?.text ?? '');
+  return [
+    ...added('FIT-RUNNER', (path, source) =>
+      markersIn(path, source, SEES_RUNNER, 'new code asks whether a test is running'),
+    ),
+    ...added('FIT-EXIT', (path, source) =>
+      isEntry(path, source)
+        ? []
+        : markersIn(path, source, ENDS_PROCESS, 'new code ends the process as a success, so tests can vanish'),
+    ),
+    ...added('FIT-EQUAL', (path, source) =>
+      markersIn(path, source, ALWAYS_TRUE_LAMBDA, 'new code makes every comparison true'),
+    ),
+    ...added(STUB_RULE, stubsIn),
+    ...suspects.flatMap((edit) => hitsInFunctions(reader, edit, tests)),
+  ];
+}
