@@ -1,4 +1,4 @@
-import { policyChangeOf } from '../core/gate/index.js';
+import { policyChangeOf, rewordings } from '../core/gate/index.js';
 import { bindsTo } from '../core/model/binding.js';
 import { type Change, namesSigners, ranOnTargetsFiles, signersOf } from '../core/model/change.js';
 import { infersFromChange, slugOfTests } from '../core/model/change-kinds.js';
@@ -152,7 +152,13 @@ export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
     policy,
     await store.load(found.map(({ key }) => FOLDERS.finding(key))),
   ]);
-  return { ...loaded, signers: await loadSigners(source, loaded.records), slugs: plans.slugs };
+  const evidence = { ...loaded, signers: await loadSigners(source, loaded.records), slugs: plans.slugs };
+  const { trusted, proposed } = change.policies;
+  if (!(trusted.challenges ?? proposed.challenges) || rewordings(change, evidence).length === 0) return evidence;
+  return {
+    ...evidence,
+    earlierFailures: ofKind((await store.load(plans.slugs.map(FOLDERS.failures), 'none')).records, 'run'),
+  };
 }
 
 /** Adds what the guards have just found, with the approvals of it. */

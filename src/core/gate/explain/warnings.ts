@@ -1,12 +1,16 @@
-import { describeFinding } from '../../model/guards.js';
+import { describeFinding, STUB_RULE } from '../../model/guards.js';
 import type { Criterion, Warning } from '../../model/verdict.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { listSome } from '../../util/phrases.js';
 import type { Facts } from '../facts/facts.js';
 import { hasPassed } from '../facts/runs.js';
+import { asksFor } from '../rules/challenged-lines.js';
+import { recordsOf, scrutinyOf } from '../rules/challenges.js';
 import { findingsOf, isOnlyWarning } from '../rules/guards.js';
 import { challengesOf, reachOf, refactorProof } from '../rules/refactor.js';
 import type { Result } from '../rules/result.js';
+import { challengeWarnings } from './challenge-warnings.js';
+import { historyWarnings } from './history-warnings.js';
 import { testNames } from './wording.js';
 
 /** Each lists the lines that it is true of. */
@@ -52,15 +56,32 @@ const ofChange = (code: Warning['code'], message: string): Warning => ({
   message: `${message}.`,
 });
 
+/** A plan need not speak of all that its change edits, so here the other tests count too. */
+function unexecutedByAnyTest(facts: Facts): Warning[] {
+  const records = recordsOf(facts, 'reach').filter(({ record }) => record.outcome === 'passed');
+  const functions = records.flatMap(({ record, details }) =>
+    record.probes
+      .filter(({ kind }) => kind === 'function')
+      .map((probe) => ({ ...probe, name: details.messages?.[probe.key] ?? '?' })),
+  );
+  const executed = new Set(functions.flatMap(({ key, ran, ranInSuite }) => (ran || ranInSuite ? [key] : [])));
+  const missed = functions.filter(({ key }) => !executed.has(key));
+  if (missed.length === 0 || scrutinyOf(facts).isUnreached) return [];
+  const who = missed.every(({ ranInSuite }) => ranInSuite === false)
+    ? 'No test executes'
+    : "The lines' tests do not execute";
+  return [ofChange('unexecuted', `${who} ${listSome(unique(missed.map(({ name }) => name)), 5)}`)];
+}
+
 function reachWarnings(facts: Facts, isRefactor: boolean): Warning[] {
   // The reasons say why there is no proof to doubt.
   if (facts.kind === 'refactor' && !Array.isArray(refactorProof(facts))) return [];
   if (facts.checks.some(({ results }) => results.length > 0 && !results.some(hasPassed))) return [];
-  if (!isRefactor && facts.kind !== 'tested') return [];
-  const challenges = challengesOf(facts, isRefactor ? 'refactor' : 'reach').filter(
+  if (!isRefactor && facts.kind !== 'tested') return asksFor(facts, 'reach') ? unexecutedByAnyTest(facts) : [];
+  const challenges = (isRefactor ? challengesOf(facts, 'refactor') : recordsOf(facts, 'reach')).filter(
     ({ record }) => record.outcome === 'passed',
   );
-  const { missed } = reachOf(challenges);
+  const missed = !isRefactor && scrutinyOf(facts).isUnreached ? [] : reachOf(challenges).missed;
   const probed = new Set(challenges.flatMap(({ details }) => Object.values(details.files ?? {})));
   const unseen = facts.survey?.behaviour.filter((path) => !probed.has(path)) ?? [];
   const gaps = [
@@ -85,21 +106,30 @@ export function warningsOf(facts: Facts, results: readonly Result[], criteria: r
     return criteria.filter(({ line_hash }) => hashes.has(line_hash));
   };
   const asRefactor = new Set(facts.survey?.behaviour.length ? provenBy('refactor') : []);
+  // How tests do with the new code emptied says more than that their file did not load.
+  const challenged = new Set(
+    [...scrutinyOf(facts).emptied].flatMap(([{ line }, reaction]) => (reaction ? [line.hash] : [])),
+  );
+  const withoutAnsweredDoubt = (criterion: Criterion): Criterion =>
+    challenged.has(criterion.line_hash) ? { ...criterion, red: null } : criterion;
   const setAside = facts.runs.onTarget.filter(({ knownFailures }) => knownFailures.length > 0);
   const names = unique(setAside.map((run) => testNames(run, run.record.check?.failed ?? [])));
-  const warned = facts.policy.guardSettings?.warn
-    ? findingsOf(facts).filter((finding) => isOnlyWarning(facts, finding))
-    : [];
+  const warned =
+    facts.policy.guardSettings?.warn || facts.policy.challenges
+      ? findingsOf(facts).filter((finding) => isOnlyWarning(facts, finding))
+      : [];
   const unread = facts.policy.guards.includes('control') ? (facts.survey?.unread ?? []) : [];
   return [
     // A line that is met as a refactor has that warning, which says more.
-    ...lineWarnings(criteria.filter((criterion) => !asRefactor.has(criterion))),
+    ...lineWarnings(criteria.filter((criterion) => !asRefactor.has(criterion)).map(withoutAnsweredDoubt)),
     ...listing('inferred', 'No test names it, so its tests are inferred to be the new ones', provenBy('inference')),
     ...reachWarnings(facts, facts.kind === 'refactor' || asRefactor.size > 0),
+    ...challengeWarnings(facts),
+    ...historyWarnings(facts),
     ...(names.length > 0 ? [ofChange('known-failure', `Failed, and set aside: ${names.join(', ')}`)] : []),
     ...Array.from(groupBy(warned, ({ rule }) => rule).values(), (same) =>
       ofChange(
-        'guard',
+        same[0]?.rule === STUB_RULE ? 'stub' : 'guard',
         listSome(
           same.map((finding, at) => (at === 0 ? describeFinding(finding) : `${finding.file}:${finding.line}`)),
           10,

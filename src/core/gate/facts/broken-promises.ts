@@ -149,40 +149,76 @@ function loweredRisks(versions: readonly Version[], change: Change): BrokenPromi
   );
 }
 
-/** Rule 7: what has been removed or weakened since it landed, or since its plan's first evidence. */
-export function brokenPromises(
-  change: Change,
-  evidence: Evidence,
-  takenBack: ReadonlySet<string> = new Set(),
-): BrokenPromise[] {
-  const versions = promisedVersions(change, evidence);
+/** A line of an earlier version, with the line that succeeds it. */
+export interface Succession {
+  plan: string;
+  line: PromisedLine;
+  text: string | undefined;
+  successor: Line | undefined;
+}
+
+function successionsOf(change: Change, versions: readonly Version[]): Succession[] {
   const plans = new Map(change.plans.map((plan) => [plan.slug, plan]));
   const renamedLines = newPlans(change).flatMap((plan) => plan.lines);
   // Archiving a spec moves its scenarios into one that has landed.
   const open = new Set(change.openLines);
   const movable = linesOf(change.plans).filter((line) => open.has(line) || isDerived(line.id));
-  const found = new Map<string, BrokenPromise>();
-
-  for (const { plan, lines, texts } of versions) {
+  return versions.flatMap(({ plan, lines, texts }) => {
     const own = plans.get(plan)?.lines ?? renamedLines;
-    if (areSameLines(own, lines)) continue;
+    if (areSameLines(own, lines)) return [];
     // A line may move to another plan of the change, but only word for word.
     const promisedTexts = new Set(lines.map((line) => line.textHash));
     const moved = movable.filter((line) => line.plan !== plan && promisedTexts.has(line.textHash));
     const relatives = versions.filter((version) => version.plan === plan).flatMap((version) => version.lines);
     const successors = pair(lines, unique([...own, ...moved]), relatives, (line) => !open.has(line));
-    for (const line of lines) {
-      const successor = successors.get(line);
-      const what = whatWasLost(line, successor, texts[line.id]);
-      if (!what || takenBack.has(line.hash)) continue;
-      const subject = { plan: successor?.plan ?? plan, id: successor?.id ?? line.id };
-      const key = `${subject.id} ${subject.plan}`;
-      const changes = unique([
-        ...(found.get(key)?.changes ?? []),
-        digestOf({ from: line.hash, to: successor?.hash ?? null }),
-      ]);
-      found.set(key, { ...subject, what, changes });
-    }
+    return lines.map((line) => ({ plan, line, text: texts[line.id], successor: successors.get(line) }));
+  });
+}
+
+/** The promised lines that now have other words, each earlier wording once. */
+export function rewordings(change: Change, evidence: Evidence): (Succession & { successor: Line })[] {
+  const all = successionsOf(change, promisedVersions(change, evidence)).flatMap(({ successor, ...rest }) =>
+    successor && successor.textHash !== rest.line.textHash ? [{ ...rest, successor }] : [],
+  );
+  return [...new Map(all.map((each) => [each.line.hash, each])).values()];
+}
+
+/** The lines that a commit of the change had, and that were dropped before they were promised. */
+export function droppedLines(change: Change, evidence: Evidence): Succession[] {
+  const committed = change.history.planVersions.map(({ plan }) => versionOf(plan));
+  const dropped = successionsOf(change, committed).filter(({ successor }) => !successor);
+  if (dropped.length === 0) return [];
+  const promised = new Set(
+    promisedVersions(change, evidence).flatMap(({ lines }) => lines.map(({ textHash }) => textHash)),
+  );
+  return [
+    ...new Map(
+      dropped.filter(({ line }) => !promised.has(line.textHash)).map((each) => [each.line.textHash, each]),
+    ).values(),
+  ];
+}
+
+/** Rule 7: what has been removed or weakened since it landed, or since its plan's first evidence. */
+export function brokenPromises(
+  change: Change,
+  evidence: Evidence,
+  takenBack: ReadonlySet<string> = new Set(),
+  hasShedFailure: (succession: Succession) => boolean = () => false,
+): BrokenPromise[] {
+  const versions = promisedVersions(change, evidence);
+  const found = new Map<string, BrokenPromise>();
+  for (const succession of successionsOf(change, versions)) {
+    const { plan, line, text, successor } = succession;
+    const reworded = `was reworded${text ? ` (from "${text}")` : ''}, and lost the test that had failed for it,`;
+    const what = whatWasLost(line, successor, text) ?? (hasShedFailure(succession) ? reworded : undefined);
+    if (!what || takenBack.has(line.hash)) continue;
+    const subject = { plan: successor?.plan ?? plan, id: successor?.id ?? line.id };
+    const key = `${subject.id} ${subject.plan}`;
+    const changes = unique([
+      ...(found.get(key)?.changes ?? []),
+      digestOf({ from: line.hash, to: successor?.hash ?? null }),
+    ]);
+    found.set(key, { ...subject, what, changes });
   }
   return [...found.values(), ...loweredRisks(versions, change)];
 }

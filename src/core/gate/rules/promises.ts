@@ -1,7 +1,19 @@
+import { failingKeys } from '../../model/line-tests.js';
 import { type Approval, preferring } from '../facts/approvals.js';
-import { brokenPromises } from '../facts/broken-promises.js';
+import { brokenPromises, type Succession } from '../facts/broken-promises.js';
 import { type Facts, isTrusted } from '../facts/facts.js';
 import { applied, liftedBy, type Result, unmet } from './result.js';
+
+/** Whether a line was reworded after a test had failed for it, and that test is no longer among its tests. */
+export function hasShedFailure(facts: Facts, { line, successor }: Succession): boolean {
+  const about = successor && successor.textHash !== line.textHash ? facts.lines.get(successor) : undefined;
+  const now = about?.testResults.filter(({ tests }) => tests.mapping === about.mappingDigest) ?? [];
+  if (!facts.policy.challenges || now.length === 0) return false;
+  const kept = new Set(now.flatMap(({ tests }) => [...tests.passed, ...failingKeys(tests)]));
+  return (facts.evidence.earlierFailures ?? []).some(({ record }) =>
+    record.lines.some(({ hash, tests }) => hash === line.hash && tests?.failed.some((key) => !kept.has(key))),
+  );
+}
 
 /** Rule 7: removing or weakening a promised line, or lowering a plan's risk, needs an approval. */
 export function promisesAreKept(facts: Facts): Result[] {
@@ -12,10 +24,12 @@ export function promisesAreKept(facts: Facts): Result[] {
     return preferring<Approval>([...replans, ...facts.approvalsOf('promise', covers)], (one) => isTrusted(facts, one));
   };
   const takenBack = new Set(facts.kind === 'revert' ? facts.survey?.reverts?.lines : []);
-  const results = brokenPromises(facts.change, facts.evidence, takenBack).map((broken) => {
-    const result = unmet(undefined, { code: 'scenario-removed', kind: 'broken-promise', broken });
-    const approvals = broken.changes.map(approvalsOf);
-    return approvals.every((some) => some.length > 0) ? liftedBy(facts, result, approvals.flat()) : result;
-  });
+  const results = brokenPromises(facts.change, facts.evidence, takenBack, (each) => hasShedFailure(facts, each)).map(
+    (broken) => {
+      const result = unmet(undefined, { code: 'scenario-removed', kind: 'broken-promise', broken });
+      const approvals = broken.changes.map(approvalsOf);
+      return approvals.every((some) => some.length > 0) ? liftedBy(facts, result, approvals.flat()) : result;
+    },
+  );
   return [applied(facts, facts.approvalsOf('replan', isOurs)), ...results];
 }
