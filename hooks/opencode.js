@@ -7,12 +7,12 @@ const PRE_EDIT = false;
 // prettier-ignore
 const EDITING_TOOLS = ['edit', 'write', 'multiedit', 'patch', 'apply_patch'];
 
-/** Why the agent may not go on, if it may not. */
+/** Why the agent may not go on, or else what the person should know. */
 // prettier-ignore
-function objection(event, input) {
+function ask(event, input) {
   const args = ['fable', 'agent', 'hook', event, '--harness', 'opencode'];
   const { status, stderr } = spawnSync('git', args, { input: JSON.stringify(input), encoding: 'utf8' });
-  return status === 2 ? stderr : undefined;
+  return status === 2 ? { reason: stderr } : { notice: status === 0 ? stderr : '' };
 }
 
 // prettier-ignore
@@ -21,8 +21,10 @@ export const GitFable = async ({ client, directory }) => {
   const stopped = new Set();
   return {
     'tool.execute.before': async ({ tool }, { args }) => {
-      const reason =
-        PRE_EDIT && EDITING_TOOLS.includes(tool) && objection('pre-edit', { cwd: directory, tool_input: args });
+      // Denies approve, blocker resolve, plan --force, purge and sign, which are for a person.
+      const isOurs = `${tool} ${args?.command}`.includes('fable');
+      const event = isOurs ? 'pre-tool' : PRE_EDIT && EDITING_TOOLS.includes(tool) && 'pre-edit';
+      const reason = event && ask(event, { cwd: directory, tool_name: tool, tool_input: args }).reason;
       if (reason) throw new Error(reason);
     },
     // OpenCode cannot hold back a stop, so the agent is prompted again once it is idle.
@@ -30,7 +32,8 @@ export const GitFable = async ({ client, directory }) => {
       const id = event.properties?.sessionID;
       if (event.type === 'session.error') stopped.add(id);
       if (event.type !== 'session.idle' || stopped.delete(id)) return;
-      const reason = objection('stop', { cwd: directory, session_id: id, stop_hook_active: sentBack.delete(id) });
+      const { reason, notice } = ask('stop', { cwd: directory, session_id: id, stop_hook_active: sentBack.delete(id) });
+      if (notice) await client.tui?.showToast({ body: { message: notice, variant: 'warning' } });
       if (!reason) return;
       sentBack.add(id);
       await client.session.prompt({ path: { id }, body: { parts: [{ type: 'text', text: reason }] } });

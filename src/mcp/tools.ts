@@ -97,6 +97,7 @@ export const TOOLS: Record<string, Tool> = {
       ...scope,
       checks: z.array(z.string()).optional().describe('Only these checks.'),
       refactor: flag('Claim that a change with no plan and no new test leaves the behaviour as it was.'),
+      mutants: flag('Also put small faults into the changed code. `gaps` then has those that the tests miss.'),
       rerun: flag('Run what is proven already too.'),
     },
     output: results.verdict,
@@ -149,7 +150,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
   fable_blocker: tool({
     description:
-      'Say that something outside the code stops the work, or that you need a person. Or list the blockers, or resolve one that no longer holds.',
+      'Say that something outside the code stops the work, or that you need a person. Or list the blockers. Resolving one is for the person.',
     input: {
       ...where,
       action: z.enum(['add', 'list', 'resolve']),

@@ -1,5 +1,6 @@
 import { Argument, Option } from 'commander';
 import type { ConsultOptions } from '../../consult/request.js';
+import type { HookEvent } from '../../core/agents/protocols.js';
 import { HARNESSES, type Harness } from '../../core/model/agent-files.js';
 import { EFFORTS, ROLES } from '../../core/model/consultation.js';
 import { consultationFacts, renderConsultation, renderHeadroom } from '../../core/render/consult.js';
@@ -66,9 +67,9 @@ function addSetUpCommands(program: FableCommand): void {
     .command('hook')
     .examples('echo {} | git fable agent hook stop --harness claude')
     .description("What the installed hooks run. It reads the harness's JSON, and answers in its protocol.")
-    .addArgument(new Argument('<event>').choices(['stop', 'pre-edit']))
+    .addArgument(new Argument('<event>').choices(['stop', 'pre-edit', 'pre-tool'] satisfies HookEvent[]))
     .addOption(new Option('--harness <harness>', 'whose protocol to speak').choices(HARNESSES).default('generic'))
-    .action(async (event: 'stop' | 'pre-edit', { harness }: { harness: Harness }) => {
+    .action(async (event: HookEvent, { harness }: { harness: Harness }) => {
       const [{ hookOutput, parseHookInput }, hooks] = await Promise.all([
         import('../../core/agents/protocols.js'),
         import('../../workflows/agents/agent-hooks.js'),
@@ -78,7 +79,7 @@ function addSetUpCommands(program: FableCommand): void {
       );
       const answer = input.wasAborted
         ? {}
-        : await (event === 'stop' ? hooks.stopHook(input) : hooks.preEditHook(input));
+        : await { stop: hooks.stopHook, 'pre-edit': hooks.preEditHook, 'pre-tool': hooks.preToolHook }[event](input);
       const { stdout, stderr, exitCode } = hookOutput(harness, event, answer);
       if (stdout) say(stdout);
       if (stderr) warn(stderr);

@@ -1,6 +1,8 @@
 import type { Harness } from '../model/agent-files.js';
 import { badInput } from '../model/errors.js';
-import { type FileEdit, jsonEntries, markedBlock, wholeFile } from './file-edits.js';
+import { type FileEdit, type JsonEntry, jsonEntries, markedBlock, wholeFile } from './file-edits.js';
+import { BLOCKER_TOOL, PERSON_ONLY } from './person-only.js';
+import type { HookEvent } from './protocols.js';
 
 export interface Kit {
   /** The text of SKILL.md. */
@@ -12,19 +14,35 @@ export interface Kit {
   opencodeConfig: 'opencode.json' | 'opencode.jsonc';
 }
 
+const DENIALS = 'the denial of commands that are for people';
 const HOOK_SECONDS = 120;
 /** A `verify` or a consultation can take an hour. */
 const TOOL_SECONDS = 3700;
 const SERVER = { command: 'git', args: ['fable', 'mcp'] };
 
-const hookCommand = (event: 'stop' | 'pre-edit', harness: Harness): string =>
+const hookCommand = (event: HookEvent, harness: Harness): string =>
   `git fable agent hook ${event} --harness ${harness}`;
 
-function nestedHook(event: 'stop' | 'pre-edit', harness: Harness) {
+function nestedHook(event: HookEvent, harness: Harness, matcher?: string): JsonEntry {
   const hooks = [{ type: 'command', command: hookCommand(event, harness), timeout: HOOK_SECONDS }];
-  const value = event === 'stop' ? { hooks } : { matcher: 'Edit|Write|MultiEdit|NotebookEdit', hooks };
-  return { at: ['hooks', event === 'stop' ? 'Stop' : 'PreToolUse'], value, mark: `fable agent hook ${event}` };
+  return {
+    at: ['hooks', event === 'stop' ? 'Stop' : 'PreToolUse'],
+    value: { matcher, hooks },
+    mark: `fable agent hook ${event}`,
+  };
 }
+
+/** Claude Code matches these itself, so no hook has to start for each command. */
+const denyRules = (): JsonEntry[] =>
+  ['git fable', '*git-fable']
+    .flatMap((start) => PERSON_ONLY.map((command) => `Bash(${start} ${command.replace('--', '*--')}*)`))
+    .map((rule) => ({ at: ['permissions', 'deny'], value: rule, mark: JSON.stringify(rule) }));
+
+const cursorDenial = (event: string, matcher?: string): JsonEntry => ({
+  at: ['hooks', event],
+  value: { command: hookCommand('pre-tool', 'cursor'), matcher },
+  mark: 'fable agent hook pre-tool',
+});
 
 export function instructions({ skill }: Kit): FileEdit {
   const body = skill.replace(/^---\n.*?\n---\n/s, '').replace(/^#/gm, '##');
@@ -67,23 +85,40 @@ export function editsFor(harness: Harness, kit: Kit): FileEdit[] {
         jsonEntries('.mcp.json', 'the MCP server', [
           { at: ['mcpServers', 'git-fable'], value: { type: 'stdio', ...SERVER, timeout: TOOL_SECONDS * 1000 } },
         ]),
-        jsonEntries('.claude/settings.json', kit.preEdit ? 'the stop and pre-edit hooks' : 'the stop hook', [
-          nestedHook('stop', harness),
-          ...(kit.preEdit ? [nestedHook('pre-edit', harness)] : []),
-        ]),
+        jsonEntries(
+          '.claude/settings.json',
+          `the ${kit.preEdit ? 'stop and pre-edit hooks' : 'stop hook'}, and ${DENIALS}`,
+          [
+            nestedHook('stop', harness),
+            ...(kit.preEdit ? [nestedHook('pre-edit', harness, 'Edit|Write|MultiEdit|NotebookEdit')] : []),
+            nestedHook('pre-tool', harness, `mcp__git-fable__${BLOCKER_TOOL}`),
+            ...denyRules(),
+          ],
+        ),
       ];
     case 'codex':
-      return [codexServer(), jsonEntries('.codex/hooks.json', 'the stop hook', [nestedHook('stop', harness)])];
+      return [
+        codexServer(),
+        jsonEntries('.codex/hooks.json', `the stop hook, and ${DENIALS}`, [
+          nestedHook('stop', harness),
+          nestedHook('pre-tool', harness, `Bash|mcp__.*${BLOCKER_TOOL}`),
+        ]),
+      ];
     case 'cursor':
       return [
         jsonEntries('.cursor/mcp.json', 'the MCP server', [{ at: ['mcpServers', 'git-fable'], value: SERVER }]),
-        jsonEntries('.cursor/hooks.json', 'the stop hook', [
+        jsonEntries('.cursor/hooks.json', `the stop hook, and ${DENIALS}`, [
           { at: ['version'], value: 1, isScaffold: true },
           {
             at: ['hooks', 'stop'],
             value: { command: hookCommand('stop', harness), loop_limit: 8 },
             mark: 'fable agent hook stop',
           },
+          cursorDenial(
+            'beforeShellExecution',
+            `fable.*(${PERSON_ONLY.map((command) => command.replace(' ', '.*')).join('|')})`,
+          ),
+          cursorDenial('beforeMCPExecution'),
         ]),
       ];
     case 'opencode': {

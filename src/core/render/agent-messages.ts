@@ -3,7 +3,7 @@ import type { Verdict } from '../model/verdict.js';
 import { unique } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
 import { oneLine } from './plain-text.js';
-import { tally } from './verdict.js';
+import { describeApproval, summaryOf, tally } from './verdict.js';
 
 const MOST_REASONS = 15;
 
@@ -26,9 +26,22 @@ export function stopReason({ verdict, reasons }: Judgement): string {
     ...reasonRows(verdict),
     'Next:',
     ...steps.map((step) => `- ${step}`),
-    ...(reasons.some(({ step }) => step.do === 'approve')
+    ...(reasons.some(({ step, message }) => step.do === 'approve' || message.includes('git fable approve'))
       ? ['Only a person approves: never run git fable approve yourself.']
       : []),
     wayOut,
   ].join('\n');
+}
+
+/** What the person must know of a PASS that rests on a claim, a warning or an approval. Undefined for any other. */
+export function passNotice(verdict: Verdict): string | undefined {
+  const doubts = [
+    ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
+    ...verdict.warnings.map(({ message }) => `Warning: ${message}`),
+  ];
+  const rows = doubts.slice(0, MOST_REASONS).map((row) => `- ${oneLine(clip(row, 500))}`);
+  const rest = doubts.length > rows.length ? [`- and ${doubts.length - rows.length} more: git fable status`] : [];
+  return rows.length > 0
+    ? [`git fable: PASS (${summaryOf(verdict)}), which rests on this:`, ...rows, ...rest].join('\n')
+    : undefined;
 }

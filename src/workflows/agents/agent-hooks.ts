@@ -1,12 +1,14 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type Case, judgeCase, openCase } from '../../change/case.js';
+import { BLOCKER_TOOL, personOnlyIn } from '../../core/agents/person-only.js';
+import type { HookInput } from '../../core/agents/protocols.js';
 import { guardRulesOf, signedPolicy } from '../../core/gate/index.js';
 import { infersFromChange } from '../../core/model/change-kinds.js';
 import { FableError, messageOf, messageWithNext } from '../../core/model/errors.js';
 import type { Judgement } from '../../core/model/judgement.js';
 import { FABLE_DIR, isFablePath } from '../../core/model/paths.js';
-import { stopReason } from '../../core/render/agent-messages.js';
+import { passNotice, stopReason } from '../../core/render/agent-messages.js';
 import { tally } from '../../core/render/verdict.js';
 import { digestOf } from '../../core/util/digest.js';
 import { globMatcher } from '../../core/util/globs.js';
@@ -19,7 +21,7 @@ import { redactorFor } from '../../store/recorder.js';
 export interface HookAnswer {
   /** For the agent: why it may not. */
   refusal?: string;
-  /** For the person: the agent may stop, though the change is not verified. */
+  /** For the person: the agent may stop, though the change is not verified, or passes with doubts. */
   notice?: string;
 }
 
@@ -79,7 +81,8 @@ async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer &
   const judgement = await judgeForStop(current);
   const { verdict } = judgement;
   const notice = (why: string): HookAnswer => ({ notice: `git fable: NOT VERIFIED (${tally(verdict)}). ${why}` });
-  if (verdict.allowed) return {};
+  const doubts = verdict.allowed && passNotice(verdict);
+  if (verdict.allowed) return doubts ? { notice: doubts } : {};
   if (verdict.blockers[0]) return notice(`The agent stopped for a blocker: ${verdict.blockers[0].description}`);
   if (verdict.fix_loop?.stop)
     return notice(
@@ -170,4 +173,15 @@ export function preEditHook(options: Where & { files: readonly string[] }): Prom
       return tracked.every((path) => broken.includes(path)) ? {} : { refusal: describeError(error) };
     });
   });
+}
+
+/** Whether an agent may run a shell command or an MCP tool: not one that lifts its own stops. */
+export function preToolHook({ command, tool, action }: Pick<HookInput, 'command' | 'tool' | 'action'>): HookAnswer {
+  const found =
+    tool?.endsWith(BLOCKER_TOOL) && action === 'resolve' ? 'blocker resolve' : command && personOnlyIn(command);
+  return found
+    ? {
+        refusal: `git fable: only a person may run git fable ${found}.\nNext: fix the cause, or tell the person what you need and why, and stop.`,
+      }
+    : {};
 }
