@@ -90,11 +90,11 @@ export class GitHubClient {
     summary,
     annotations,
   }: CheckRunView): Promise<{ created: boolean; failed?: Reply }> {
-    const all = annotations.slice(0, LIMIT.annotations).map(({ path, line, title: heading, message }) => ({
+    const all = annotations.slice(0, LIMIT.annotations).map(({ path, line, title: heading, message, level }) => ({
       path,
       start_line: line,
       end_line: line,
-      annotation_level: 'failure',
+      annotation_level: level ?? 'failure',
       title: clipBytes(heading, LIMIT.titleCharacters),
       message: clipBytes(message, LIMIT.messageBytes),
     }));

@@ -11,6 +11,7 @@ import { indexBy, unique, uniqueByName } from '../../core/util/collections.js';
 import { redactorFor } from '../../store/recorder.js';
 import type { Case } from '../case.js';
 import { loadLedger } from '../load-background.js';
+import { pageDiffOf } from './page-diff.js';
 import { reportInputOf } from './report-input.js';
 import { BUDGET, Contents, SHOWN_TYPES } from './run-contents.js';
 
@@ -130,5 +131,6 @@ export async function pageInputOf(current: Case, judgement: Judgement): Promise<
   ]);
   // Records were redacted when they were stored, but the plan's text was not.
   const words = await redactorFor(repo).data({ ...judgement, files: report.files, branch: change.branch });
-  return { ...report, ...words, lines, outputs, current: currentIds };
+  const diff = await pageDiffOf(current, facts.policy, verdict);
+  return { ...report, ...words, diff, lines, outputs, current: currentIds };
 }

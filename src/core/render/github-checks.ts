@@ -1,7 +1,9 @@
 import { describeFinding } from '../model/guards.js';
 import { isRefuted } from '../model/reasons.js';
 import { type Criterion, ownNotes, repositoryLabel, type Verdict, withoutLineName } from '../model/verdict.js';
+import { groupBy } from '../util/collections.js';
 import { listSome, plural } from '../util/phrases.js';
+import { describeChangedTest, describeGap } from './challenges.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { oneLine } from './plain-text.js';
 import {
@@ -19,6 +21,8 @@ export interface Annotation {
   line: number;
   title: string;
   message: string;
+  /** Default: a failure. */
+  level?: 'notice' | 'warning';
 }
 
 /** One result for a forge to show. There is no third conclusion: a neutral one would satisfy a required check. */
@@ -42,6 +46,58 @@ function markOf({ state, waived }: Criterion): string {
   if (state === 'verified') return waived ? '⚠️' : '✅';
   if (state === 'flaky') return '🟠';
   return isRefuted(state) ? '❌' : '⚪';
+}
+
+const GAP_TITLES = { 'not-executed': 'Not executed', hollow: 'Not asserted', 'mutant-survived': 'A mutant survived' };
+
+function challengeAnnotations({ gaps, changed_tests, changed_statements }: Verdict): Annotation[] {
+  const executed = changed_statements.filter(({ state }) => state === 'executed');
+  return [
+    ...changed_tests.flatMap((test): Annotation[] =>
+      test.file
+        ? [
+            {
+              path: test.file,
+              line: test.line ?? 1,
+              title: 'An old test changed',
+              message: oneLine(describeChangedTest(test)),
+              level: 'warning',
+            },
+          ]
+        : [],
+    ),
+    ...gaps.map(
+      ({ kind, file, line, message, fix }): Annotation => ({
+        path: file,
+        line,
+        title: GAP_TITLES[kind],
+        message: oneLine(`${message}. ${fix}.`),
+        level: 'warning',
+      }),
+    ),
+    // One for each file, because one for each statement would bury the diff.
+    ...Array.from(
+      groupBy(executed, ({ file }) => file),
+      ([path, own]): Annotation => {
+        const byLines = groupBy(own, ({ executed_by }) => executed_by.join(', ') || "the change's tests");
+        const rows = Array.from(
+          byLines,
+          ([who, same]) =>
+            `By ${who}: rows ${listSome(
+              same.map(({ lines }) => String(lines[0])),
+              30,
+            )}`,
+        );
+        return {
+          path,
+          line: own[0]?.lines[0] ?? 1,
+          title: 'Executed',
+          message: rows.map(oneLine).join('\n'),
+          level: 'notice',
+        };
+      },
+    ),
+  ];
 }
 
 /** `places` gives the plan file and row of each line, by its hash. */
@@ -105,10 +161,19 @@ export function evidenceCheckRun(
         'Warnings',
         verdict.warnings.map(({ message }) => message),
       ),
+      listed('Changed old tests', verdict.changed_tests.slice(0, 50).map(describeChangedTest)),
+      listed('Gaps', verdict.gaps.slice(0, 50).map(describeGap)),
+      listed(
+        'Challenges',
+        verdict.challenges.map(
+          ({ name, check, state, summary }) =>
+            `${name} (${check})${state === 'could-not-run' ? ' could not run' : ''}: ${summary}`,
+        ),
+      ),
       listed('Notes', ownNotes(verdict)),
       rows.length > 0 && table(['State', 'Line', 'Promise', 'Proof'], rows),
     ),
-    annotations: [...ofLines, ...ofGuards],
+    annotations: [...ofLines, ...ofGuards, ...challengeAnnotations(verdict)],
   };
 }
 

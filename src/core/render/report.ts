@@ -69,7 +69,7 @@ function criteriaTable({ criteria }: Verdict): string {
     stateLabel(criterion),
     [...criterion.evidence_required, ...(criterion.unchanged ? ['unchanged'] : [])].join(', '),
     criterion.tests.join('; '),
-    `${criterion.before.join(', ')}${criterion.red === 'load-failure' ? ' (did not load)' : ''}`,
+    `${criterion.before.join(', ')}${criterion.red === 'load-failure' ? ' (did not load)' : criterion.red === 'missing-name' ? ' (only a missing name)' : ''}`,
     criterion.evidence.join(', '),
   ]);
   return rows.length === 0

@@ -4,6 +4,7 @@ import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.
 import { ownNotes, repositoryLabel, withoutLineName } from '../model/verdict.js';
 import { indexBy } from '../util/collections.js';
 import { clip, listSome, plural, shortOid } from '../util/phrases.js';
+import { challengeRows } from './challenges.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
 
@@ -93,7 +94,7 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
     const reasons = reasonsOf.get(ref) ?? [];
     if (criterion.from_test && reasons.length === 0 && !verbose) {
       const place = criterion.from_test.file ? `${criterion.from_test.file}: ` : '';
-      const how = `${red === 'load-failure' ? 'did not load' : 'failed'} before, passes now`;
+      const how = `${red === 'load-failure' ? 'did not load' : red === 'missing-name' ? 'lacked a name' : 'failed'} before, passes now`;
       return [`  ${paint(mark)} ${oneLine(clip(description, 120))} ${style.dim(oneLine(`(${place}${how})`))}`];
     }
     const after = criterion.evidence_required.includes('test') ? proof.find(({ type }) => type === 'test') : proof[0];
@@ -113,7 +114,7 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
         : []),
       ...(before.length > 0
         ? [
-            `before: ${listSome(before.toReversed())} failed${red === 'load-failure' ? ' to load' : ''}${after ? `; after: ${after.id} passed` : ''}`,
+            `before: ${listSome(before.toReversed())} failed${red === 'load-failure' ? ' to load' : red === 'missing-name' ? ' only for a missing name' : ''}${after ? `; after: ${after.id} passed` : ''}`,
           ]
         : []),
     ];
@@ -170,6 +171,7 @@ function closingRows(verdict: Verdict, style: Style, verbose = false): string[] 
     ...verdict.warnings
       .slice(0, verbose ? undefined : MOST_LINES)
       .map(({ message }) => `${style.yellow('Warning:')} ${oneLine(message)}`),
+    ...challengeRows(verdict, style, verbose),
     ...ownNotes(verdict, verbose).map((note) => style.dim(`Note: ${oneLine(note)}`)),
     `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,
     ...(verdict.next ? [`${style.bold('Next:')} ${oneLine(verdict.next)}`] : []),

@@ -1,5 +1,6 @@
 import type { Judgement } from '../../model/judgement.js';
 import type { RecordView } from '../../model/record-view.js';
+import type { DiffRow } from '../../util/row-diff.js';
 import type { ReportInput } from '../report.js';
 
 export interface Media {
@@ -30,8 +31,17 @@ export interface LineDetail {
   attachments: Media[];
 }
 
+export interface FileDiff {
+  path: string;
+  /** It is source of the program, and no test. */
+  isCode: boolean;
+  hunks: DiffRow[][];
+  rowsLeftOut: number;
+}
+
 export interface PageInput extends ReportInput, Judgement {
   branch: string | undefined;
+  diff: FileDiff[];
   /** By line hash. */
   lines: Map<string, LineDetail>;
   /** The ids of the runs of this content and this base. The rest are history. */

@@ -7,6 +7,7 @@ import { groupBy, indexBy, isOneOf } from '../../util/collections.js';
 import { byteSize, listSome, plural, shortOid } from '../../util/phrases.js';
 import { outcomeLabel, whereItRan } from '../records.js';
 import { changeReasonsOf, handOverRows, headlineOf, stateLabel, tally } from '../verdict.js';
+import { challengesSection, changedTestsSection, diffSection, reachSummary, shortNames } from './diff.js';
 import { html, Markup, type Part } from './html.js';
 import type { PageInput } from './input.js';
 import { renderLine } from './line.js';
@@ -63,6 +64,7 @@ function header({ verdict, next, branch, generatedAt }: PageInput): Markup {
     <h1><span class="verdict">${light(kind)}${verdict.verdict}</span> <span>${headlineOf(verdict)}</span></h1>
     <p class="goal">${withCode(verdict.goal ?? 'This change has no plan.')}</p>
     ${meter(verdict)}
+    ${reachSummary(verdict)}
     <dl>${facts.map(([label, value]) => value && html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>
     ${next && (!next.advice || verdict.fix_loop?.stop) && nextStep(next)}
   </header>`;
@@ -78,10 +80,12 @@ function lines(input: PageInput): Part {
     scenario && code !== 'scenario-removed' ? [scenario] : [],
   );
   const reviewsOf = groupBy(reviews, ({ subject }) => subject);
+  const names = shortNames(input.verdict);
   const mostAttempts = Math.max(3, Math.floor(MOST_ATTEMPT_ROWS / criteria.length));
   const items = [...unproven, ...rest].map((criterion) =>
     renderLine({
       criterion,
+      shortName: names.get(criterion.ref) ?? criterion.ref,
       detail: input.lines.get(criterion.line_hash) ?? NO_DETAIL,
       reasons: reasonsOf.get(criterion.ref) ?? [],
       reviews: reviewsOf.get(criterion.ref) ?? [],
@@ -121,15 +125,17 @@ function recordRow(view: RecordView, text: string | undefined): Markup {
     <div class="body" id="${id}"><dl>${facts.map(([label, value]) => value && html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>${text && output(text, `The output of ${id}`)}</div></details>`;
 }
 
+const warningsSection = ({ verdict }: PageInput): Part =>
+  html`<div id="warnings">${section(
+    'Warnings',
+    verdict.warnings.map(({ message }) => withCode(message)),
+  )}</div>`;
+
 function verdictSections({ verdict }: PageInput): Part {
-  const { checks, guards, findings, approvals, reviews, landed, warnings } = verdict;
+  const { checks, guards, findings, approvals, reviews, landed } = verdict;
   const controls = [...checks, ...guards.map((guard) => ({ ...guard, type: 'guard' }))];
   const held = landed.filter(({ state }) => state === 'verified').length;
   return [
-    section(
-      'Warnings',
-      warnings.map(({ message }) => message),
-    ),
     controls.length > 0 &&
       html`<section><h2>Checks and guards</h2><ul class="controls">${controls.map(
         ({ name, type, state, evidence }) =>
@@ -223,7 +229,7 @@ export function renderPage(input: PageInput): string {
     <link rel="icon" href="data:,">
     <title>${verdict.verdict} · ${tally(verdict)} · ${verdict.goal ?? 'git fable'}</title>
     <style>${new Markup(STYLES)}</style></head>
-    <body><main>${header(input)}${obstacles(input)}${lines(input)}${verdictSections(input)}${records(input)}</main>
+    <body><main>${header(input)}${obstacles(input)}${warningsSection(input)}${lines(input)}${changedTestsSection(input)}${diffSection(input)}${challengesSection(input)}${verdictSections(input)}${records(input)}</main>
     <footer>Written by git fable from the stored evidence. This page is a copy: to judge for yourself, run
       <code>git fable fetch &amp;&amp; git fable check${verdict.commit && !verdict.uncommitted && ` --commit ${shortOid(verdict.commit)}`}</code></footer>
     </body></html>

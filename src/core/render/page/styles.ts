@@ -104,6 +104,28 @@ img, video { display: block; max-width: 100%; margin-bottom: .4rem; border: 1px 
 .record dl div { display: grid; grid-template-columns: 6.5rem minmax(0, 1fr); }
 .files h2 { display: inline; }
 .files ul { margin-top: .5rem; font-size: .9rem; }
+.reach a { text-decoration: none; }
+.reach a:hover { text-decoration: underline; }
+#warnings .rows { border-left: 4px solid var(--amber); }
+#old-tests .pair { margin-top: .5rem; }
+#old-tests pre { padding: .2rem 0; border: 0; white-space: pre-wrap; }
+.diff { margin-bottom: .7rem; border: 1px solid var(--rule); border-radius: 10px; background: var(--card); overflow: hidden; }
+.diff > summary { padding: .55rem 1rem; font-size: .9rem; }
+.diff > summary code { padding: 0; background: none; font-weight: 600; }
+.counts { float: right; margin-left: .6rem; }
+.hunk { border-top: 1px solid var(--rule); }
+p.hunk { padding: .4rem 1rem; font-size: .85rem; }
+.row { display: grid; grid-template-columns: 2.9rem 1.1rem minmax(0, 1fr) auto; align-items: baseline; border-left: 4px solid transparent; font-size: .78rem; }
+.row code { padding: 0; border-radius: 0; background: none; white-space: pre-wrap; tab-size: 2; }
+.number, .sign { color: var(--muted); text-align: center; user-select: none; }
+.row.same code, .row.removed code { color: var(--muted); }
+.row.added { background: color-mix(in srgb, var(--link) 6%, transparent); }
+.row.removed { background: var(--sunk); }
+.row.removed code { text-decoration: line-through; text-decoration-color: color-mix(in srgb, var(--muted) 45%, transparent); }
+.row.marked { border-left-color: var(--tone); background: color-mix(in srgb, var(--tone) 9%, transparent); }
+.mark { padding: 0 .7rem; color: var(--tone); font-weight: 600; white-space: nowrap; }
+.gap { padding: .35rem 1rem .45rem 4rem; border-left: 4px solid var(--tone); background: color-mix(in srgb, var(--tone) 9%, transparent); font-size: .85rem; }
+.gap b { color: var(--tone); }
 #history section { margin-top: 3rem; padding-top: 1.5rem; border-top: 2px dashed var(--rule); }
 #history .rows { background: none; color: var(--muted); }
 footer { margin-top: 2.5rem; font-size: .85rem; }
@@ -111,7 +133,10 @@ footer { margin-top: 2.5rem; font-size: .85rem; }
 @media (max-width: 40rem) {
   body { padding: .75rem; }
   header { padding: 1rem; }
-  .line .body { padding-left: 1rem; }
+  .line .body, .gap { padding-left: 1rem; }
+  .row { grid-template-columns: 2rem .8rem minmax(0, 1fr); }
+  .row code { font-size: .74rem; }
+  .mark { grid-column: 3; text-align: right; }
   .pair { grid-template-columns: minmax(0, 1fr); }
   .line > details > summary { display: grid; grid-template-columns: auto 1fr auto; gap: .1rem .6rem; }
   .line > details > summary > .state { grid-area: 1 / 2; }

@@ -1,0 +1,83 @@
+import { isMedia } from '../../core/guards/inputs.js';
+import { isFablePath } from '../../core/model/paths.js';
+import type { Policy } from '../../core/model/policy.js';
+import type { Verdict } from '../../core/model/verdict.js';
+import type { FileDiff } from '../../core/render/page/input.js';
+import { isLockfile, languageOf } from '../../core/toolchains/table.js';
+import { globMatcher } from '../../core/util/globs.js';
+import { MIB } from '../../core/util/limits.js';
+import { clip } from '../../core/util/phrases.js';
+import { type DiffRow, diffRows } from '../../core/util/row-diff.js';
+import { rowsOf } from '../../core/util/source-text.js';
+import { redactorFor } from '../../store/recorder.js';
+import type { Case } from '../case.js';
+import { changedFiles } from '../load-change.js';
+import { textIn } from '../source-files.js';
+
+const MOST_FILES = 60;
+const MOST_ROWS = 4000;
+const CONTEXT = 3;
+const MOST_UNMARKED_ROWS = 400;
+
+/** The rows that differ, with a few around them, in groups. */
+function hunksOf(rows: readonly DiffRow[]): DiffRow[][] {
+  const hunks: DiffRow[][] = [];
+  let last = Number.NEGATIVE_INFINITY;
+  for (const [at, row] of rows.entries()) {
+    if (rows.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1).every(({ kind }) => kind === 'same')) continue;
+    if (at > last + 1) hunks.push([]);
+    hunks.at(-1)?.push({ ...row, text: clip(row.text, 400) });
+    last = at;
+  }
+  return hunks;
+}
+
+/** The change's diff, within the page's limits: first the files that have marks, and last the tests. */
+export async function pageDiffOf(
+  { repo, position, change }: Case,
+  policy: Policy,
+  verdict: Verdict,
+): Promise<FileDiff[]> {
+  const isTest = globMatcher(policy.tests);
+  const [withGaps, marked] = [verdict.gaps, verdict.changed_statements].map(
+    (some) => new Set(some.map(({ file }) => file)),
+  );
+  const rank = (path: string): number =>
+    withGaps?.has(path) ? 0 : marked?.has(path) ? 1 : isTest(path) ? 3 : languageOf(path) ? 2 : 4;
+  // The redactor may know less of a secret than the guard does.
+  const withSecrets = new Set(verdict.findings.flatMap(({ guard, file }) => (guard === 'secret' ? [file] : [])));
+  const paths = (await changedFiles(position))
+    .map(({ path }) => path)
+    .filter((path) => !isFablePath(path) && !isMedia(path) && !isLockfile(path) && !withSecrets.has(path))
+    .sort((a, b) => rank(a) - rank(b));
+  const redactor = redactorFor(repo);
+  const diffs: FileDiff[] = [];
+  let left = MOST_ROWS;
+  for (const path of paths.slice(0, MOST_FILES)) {
+    const [before = '', after = ''] = await Promise.all(
+      [position.baseTree, change.target.tree].map((tree) => tree && textIn(repo.objects, tree, path)),
+    );
+    if (left <= 0 || before.includes('\0') || after.includes('\0') || before.length + after.length > 2 * MIB) continue;
+    // A secret can span rows, and a row must keep its number.
+    const [old, now] = [await redactor.text(before), await redactor.text(after)];
+    if (rowsOf(now).length !== rowsOf(after).length) continue;
+    const hunks = hunksOf(diffRows(old, now));
+    const size = hunks.reduce((sum, { length }) => sum + length, 0);
+    const most = Math.min(left, rank(path) < 2 ? MOST_ROWS : MOST_UNMARKED_ROWS);
+    let room = most;
+    const shown = hunks.map((hunk) => {
+      const kept = hunk.slice(0, room);
+      room -= kept.length;
+      return kept;
+    });
+    left -= most - room;
+    if (size > 0)
+      diffs.push({
+        path,
+        isCode: rank(path) < 3,
+        hunks: shown.filter(({ length }) => length > 0),
+        rowsLeftOut: Math.max(0, size - most),
+      });
+  }
+  return diffs;
+}

@@ -1,0 +1,42 @@
+import type { ChangedTest, Gap, Verdict } from '../model/verdict.js';
+import { clip } from '../util/phrases.js';
+import { squeezed } from '../util/source-text.js';
+import { oneLine } from './plain-text.js';
+import type { Style } from './style.js';
+
+const MOST_ROWS = 5;
+
+export const describeGap = ({ file, line, message, fix }: Gap): string => `${file}:${line}: ${message}. ${fix}.`;
+
+export function describeChangedTest({ test, scenario, before, now }: ChangedTest): string {
+  const code = (text: string): string => `\`${clip(squeezed(text), 160)}\``;
+  return `"${test}"${scenario ? ` (${scenario})` : ''} had ${code(before)}, and ${now === null ? 'is gone' : `now has ${code(now)}`}.`;
+}
+
+/** What the challenges found beyond their reasons and warnings, and which of them could not run. */
+export function challengeRows(
+  { challenges, changed_tests, gaps, warnings }: Verdict,
+  style: Style,
+  verbose: boolean,
+): string[] {
+  const rows = (label: string, texts: readonly string[]): string[] => [
+    ...texts.slice(0, verbose ? undefined : MOST_ROWS).map((text) => `${style.yellow(label)} ${oneLine(text)}`),
+    ...(!verbose && texts.length > MOST_ROWS
+      ? [`  … and ${texts.length - MOST_ROWS} more: git fable status --verbose`]
+      : []),
+  ];
+  const isWarned = (summary: string): boolean => warnings.some(({ message }) => message.includes(summary));
+  const worthSaying = challenges.filter(
+    ({ name, state, summary }) =>
+      state !== 'missing' && (verbose || name === 'mutants' || (state === 'could-not-run' && !isWarned(summary))),
+  );
+  return [
+    ...rows('Changed test:', changed_tests.map(describeChangedTest)),
+    ...rows('Gap:', gaps.map(describeGap)),
+    ...worthSaying.map(({ name, check, state, summary }) =>
+      style.dim(
+        oneLine(`Challenge ${name} (${check})${state === 'could-not-run' ? ' could not run' : ''}: ${summary}.`),
+      ),
+    ),
+  ];
+}

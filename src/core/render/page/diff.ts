@@ -1,0 +1,149 @@
+import type { ChangedStatement, Gap, Verdict } from '../../model/verdict.js';
+import { groupBy, indexBy } from '../../util/collections.js';
+import { listSome, plural } from '../../util/phrases.js';
+import type { DiffRow } from '../../util/row-diff.js';
+import { describeGap } from '../challenges.js';
+import { html, Markup, type Part } from './html.js';
+import type { FileDiff, PageInput } from './input.js';
+import { output, section, status } from './parts.js';
+
+const STATE_WORDS = { executed: 'executed', 'other-tests': 'only other tests', 'not-executed': 'not executed' };
+const GAP_WORDS = { 'not-executed': 'Not executed', hollow: 'Not asserted', 'mutant-survived': 'A mutant survived' };
+
+/** A test's id says nothing to a reader, so the page numbers the tests in the order of their list. */
+export function shortNames({ criteria }: Verdict): Map<string, string> {
+  return new Map(criteria.map(({ ref, from_test }, at) => [ref, from_test ? `test ${at + 1}` : ref]));
+}
+
+interface Marks {
+  statements: ChangedStatement[];
+  gaps: Gap[];
+  names: Map<string, string>;
+}
+
+function rowMarkup(
+  { kind, row, text }: DiffRow,
+  statements: readonly ChangedStatement[],
+  gaps: readonly Gap[],
+  names: Marks['names'],
+): Markup {
+  // Of several statements in one row, the least proven speaks for it.
+  const [worst] = ['not-executed', 'other-tests', 'executed'].flatMap((wanted) =>
+    statements.filter(({ state }) => state === wanted),
+  );
+  const isPartly = worst?.state !== 'executed' && statements.some(({ state }) => state === 'executed');
+  const tone =
+    gaps.length > 0 || worst?.state === 'not-executed' ? 'flaky' : worst?.state === 'executed' ? 'verified' : 'open';
+  const who = listSome(worst?.executed_by.map((ref) => names.get(ref) ?? ref) ?? [], 2);
+  const label = worst?.lines[0] === row && (isPartly ? 'partly executed' : who ? `✓ ${who}` : STATE_WORDS[worst.state]);
+  const sign = { same: '', added: '+', removed: '−' }[kind];
+  return html`<div class="row ${kind}${(worst || gaps.length > 0) && ` marked ${tone}`}"><span class="number">${kind !== 'removed' && row}</span><span class="sign">${sign}</span><code>${text}</code>${label && html`<span class="mark">${label}</span>`}</div>${gaps.map(
+    ({ kind: what, message, fix }) =>
+      html`<p class="gap flaky"><b>${GAP_WORDS[what]}.</b> ${message}. <span class="muted">${fix}.</span></p>`,
+  )}`;
+}
+
+function fileMarkup({ path, isCode, hunks, rowsLeftOut }: FileDiff, { statements, gaps, names }: Marks): Markup {
+  const [byRow, gapsByRow] = [
+    indexBy(statements, ({ lines }) => lines.map(String)),
+    groupBy(gaps, ({ line }) => String(line)),
+  ];
+  const executed = statements.filter(({ state }) => state === 'executed').length;
+  const rowOf = (row: DiffRow): Markup => {
+    const key = row.kind === 'removed' ? '' : String(row.row);
+    return rowMarkup(row, byRow.get(key) ?? [], gapsByRow.get(key) ?? [], names);
+  };
+  return html`<details class="diff"${isCode && new Markup(' open')}><summary><code>${path}</code> <span class="counts">${statements.length > 0 && html`<span class="muted">${executed} of ${statements.length} executed</span>`} ${gaps.length > 0 && status('flaky', plural(gaps.length, 'gap'))}</span></summary>
+    ${hunks.map((hunk) => html`<div class="hunk">${hunk.map(rowOf)}</div>`)}${rowsLeftOut > 0 && html`<p class="muted hunk">${plural(rowsLeftOut, 'more row')} did not fit.</p>`}</details>`;
+}
+
+/** The change's diff, with what the tests show of each changed statement. */
+export function diffSection({ diff, verdict }: PageInput): Part {
+  const [statements, gaps] = [
+    groupBy(verdict.changed_statements, ({ file }) => file),
+    groupBy(verdict.gaps, ({ file }) => file),
+  ];
+  const names = shortNames(verdict);
+  const shown = new Set(diff.filter(({ rowsLeftOut }) => rowsLeftOut === 0).map(({ path }) => path));
+  const files = diff.map((file) =>
+    fileMarkup(file, { statements: statements.get(file.path) ?? [], gaps: gaps.get(file.path) ?? [], names }),
+  );
+  return [
+    diff.length > 0 &&
+      html`<section id="change"><h2>The change</h2>${statements.size > 0 && html`<p class="muted">Each changed statement in a function names the lines whose tests execute it.</p>`}${files}</section>`,
+    section(
+      'Gaps in code that did not fit',
+      verdict.gaps
+        .filter(({ file }) => !shown.has(file))
+        .slice(0, 100)
+        .map(describeGap),
+    ),
+  ];
+}
+
+export function changedTestsSection({ verdict }: PageInput): Part {
+  const names = shortNames(verdict);
+  const rows = verdict.changed_tests.slice(0, 100).map(
+    ({
+      test,
+      file,
+      scenario,
+      before,
+      now,
+    }) => html`<b>${test}</b> ${file && html`<code>${file}</code>`} <span class="muted">${scenario ? `is now a test of ${names.get(scenario) ?? scenario}` : 'belongs to no line'}</span>
+      <div class="pair"><div class="side open"><b>Before</b>${output(before, `${test}, before`)}</div><div class="side flaky"><b>Now</b>${now === null ? html`<p>It is gone.</p>` : output(now, `${test}, now`)}</div></div>`,
+  );
+  return html`<div id="old-tests">${section('Old tests that changed', rows, 'As the base has them, these no longer pass on the new code.')}</div>`;
+}
+
+/** How far the tests reach, in the page's header. */
+export function reachSummary({
+  changed_statements: statements,
+  gaps,
+  changed_tests,
+  warnings,
+  challenges,
+}: Verdict): Part {
+  const executed = statements.filter(({ state }) => state === 'executed').length;
+  const counts = challenges.flatMap(({ mutants }) => mutants ?? []);
+  const sum = (field: keyof (typeof counts)[number]): number => counts.reduce((total, each) => total + each[field], 0);
+  const tried = sum('killed') + sum('survived');
+  const item = (isGood: boolean, place: string, text: string): Markup =>
+    html`<a href="#${place}">${status(isGood ? 'verified' : 'flaky', text)}</a>`;
+  const items = [
+    statements.length > 0 &&
+      item(
+        executed === statements.length,
+        'change',
+        `${executed} of ${plural(statements.length, 'changed statement')} executed`,
+      ),
+    gaps.some(({ kind }) => kind === 'hollow') && item(false, 'change', 'New code is not asserted'),
+    tried > 0 &&
+      item(
+        sum('survived') === 0,
+        'change',
+        `${sum('killed')} of ${plural(tried, 'mutant')} noticed${sum('untried') > 0 ? `, ${sum('untried')} untried` : ''}`,
+      ),
+    changed_tests.length > 0 && item(false, 'old-tests', `${plural(changed_tests.length, 'old test')} changed`),
+    warnings.length > 0 && item(false, 'warnings', plural(warnings.length, 'warning')),
+  ];
+  return items.some(Boolean) && html`<p class="legend reach">${items}</p>`;
+}
+
+export function challengesSection({ verdict }: PageInput): Part {
+  const lights = {
+    held: 'verified',
+    found: 'flaky',
+    'nothing-to-try': 'open',
+    'could-not-run': 'open',
+    missing: 'open',
+  };
+  return section(
+    'Challenges',
+    verdict.challenges.map(
+      ({ name, check, state, summary }) =>
+        html`${status(lights[state], name)} <span class="muted">${check}</span> ${state === 'could-not-run' && 'could not run: '}${summary}.`,
+    ),
+    'Further runs that tried to make the proof fail.',
+  );
+}
