@@ -3,6 +3,7 @@ export type { Scope } from './change/session.js';
 export type { Posting } from './ci/github.js';
 export type { ConsultOptions } from './consult/request.js';
 export type { Harness } from './core/model/agent-files.js';
+export type { ChallengeName } from './core/model/challenges.js';
 export type { ChangeKind } from './core/model/change-kinds.js';
 export type {
   AgentReview,

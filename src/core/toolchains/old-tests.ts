@@ -2,6 +2,7 @@ import type { TestResult } from '../test-reports/report.js';
 import { titleOf } from '../test-reports/report.js';
 import { diffRows } from '../util/row-diff.js';
 import { squeezed } from '../util/source-text.js';
+import type { Source } from './syntax/language.js';
 import { withoutComments } from './syntax/lookup.js';
 import { type ChangedTests, leavesOf, type Touch, testCodeOf } from './touched-tests.js';
 
@@ -52,9 +53,30 @@ export function successorOf(
 const isSubsequence = (few: readonly string[], many: readonly string[]): boolean =>
   many.reduce((found, word) => found + Number(word === few[found]), 0) >= few.length;
 
-/** Whether a file only gained tests, and what those import. */
+/** Whether test code assigns to a member of something that its file imports, which lasts beyond that test. */
+export function replacesImport(source: Source, code = source.code): boolean {
+  const imported = new Set(
+    source.text
+      .match(/^.*\b(?:import|require)\b.*/gm)
+      ?.join()
+      .match(/\w+/g),
+  );
+  return [
+    ...code.matchAll(
+      /(?<![\w.])(\w+)(?:\.\w+)+ *=[^=>]|(?<![\w.])(?:setattr|Object\.(?:assign|defineProperty))\((\w+)/g,
+    ),
+  ].some(([, owner, first]) => imported.has(owner ?? first ?? ''));
+}
+
+/** Such a mock can stay in place for the tests after it. */
+const MOCKS = /(?<!\bt\.)\b(?:mock\.method|spyOn|stub|doMock)\(|\.start\(\)/;
+
+/** Whether a file only gained tests, and what those import, and none of them can have changed what the others see. */
 export function onlyGainedTests({ before, after }: ChangedTests, isAllTests: boolean): boolean {
   if (!before || !after) return false;
+  const had = new Set(leavesOf(before).map(({ body }) => body));
+  if (leavesOf(after).some(({ body }) => !had.has(body) && (MOCKS.test(body) || replacesImport(after, body))))
+    return false;
   const bodies = new Set(leavesOf(after).map(({ test, body }) => test.name + body));
   const [old = [], now = []] = [before, after].map((source) => withoutComments(source).match(/\w+/g) ?? []);
   const shared = (source: typeof before): string =>

@@ -2,7 +2,7 @@ import { readerFor, textIn } from '../../change/source-files.js';
 import type { BrokenTest } from '../../core/model/challenges.js';
 import { namesOf } from '../../core/test-reports/naming.js';
 import { hasFailed, type TestResult } from '../../core/test-reports/report.js';
-import { differenceOf, onlyGainedTests, successorOf } from '../../core/toolchains/old-tests.js';
+import { differenceOf, onlyGainedTests, replacesImport, successorOf } from '../../core/toolchains/old-tests.js';
 import { pruned } from '../../core/toolchains/pruning.js';
 import { languageOf } from '../../core/toolchains/table.js';
 import { leavesOf, ownersOf, type TouchedTests, testCodeOf } from '../../core/toolchains/touched-tests.js';
@@ -81,6 +81,8 @@ export class OldTests {
       const isAllTests = this.isTestFile(path);
       if (!before?.text) {
         if (LOADED_BY_ITSELF.test(path) || /^func (?:TestMain|init)\(/m.test(after?.code ?? '')) return undefined;
+        // Many runners load all files into one process.
+        if (this.challenger.isQuick && after && isAllTests && replacesImport(after)) return undefined;
       } else if (before.tests.length === 0) {
         if (isAllTests) return undefined;
       } else if (!onlyGainedTests(file, isAllTests)) files.push(path);
@@ -88,10 +90,10 @@ export class OldTests {
     return unique(files);
   }
 
-  /** Even a new test can hide a failure of an old one, so a quick suite runs whole. Undefined if nothing need run. */
+  /** Undefined if nothing need run. */
   private async command(): Promise<string | undefined> {
     const { challenger } = this;
-    const files = challenger.isQuick ? undefined : await this.filesInQuestion();
+    const files = await this.filesInQuestion();
     if (!files) return challenger.check.command;
     if (files.length === 0) return undefined;
     const narrower = await challenger.narrower();

@@ -52,12 +52,9 @@ export async function tryReach(trial: LineTrial, inDetail: boolean): Promise<Fin
           ? await firedByLine(trial, probed, execution.result.durationMs)
           : undefined;
     let inSuite = isWhole ? fired : undefined;
-    if (
-      !inSuite &&
-      inDetail &&
-      challenger.isQuick &&
-      probed.probes.some((probe) => probe.kind !== 'file' && !fired.has(probe))
-    ) {
+    // A plan need not speak of every function that its change edits, so only one that no test at all executes is in doubt.
+    const hasMissed = probed.probes.some((probe) => probe.kind === 'function' && !fired.has(probe));
+    if (!inSuite && inDetail && hasMissed && facts.kind === 'planned' && challenger.isQuick) {
       const whole = await challenger.execute({
         how: 'with probes, all tests',
         tree,

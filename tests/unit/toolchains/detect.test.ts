@@ -119,7 +119,7 @@ test.each([
   ],
   [
     'node --env-file=.env.test --test --test-name-pattern=fast',
-    [/^test: node --env-file=\.env\.test --test .*pattern=fast/],
+    [/^test: node --env-file=\.env\.test \S+ --test .*pattern=fast/],
   ],
   ['c8 --check-coverage --lines 90 mocha', [/^test: npx --no-install c8 --check-coverage --lines 90 mocha /]],
   ['xo && ava && tsd', [/^lint: .* xo$/, /^test: .* ava --tap$/, /^typecheck: .* tsd$/]],
@@ -129,7 +129,7 @@ test.each([
   ['timeout 60 jest', [/^test: timeout 60 npx --no-install jest /]],
   [
     'node --test && node seed.js && mocha',
-    [/^test: node --test \S+$/, /^test: node seed\.js && npx --no-install mocha /],
+    [/^test: node \S+ --test$/, /^test: node seed\.js && npx --no-install mocha /],
   ],
   ['prettier --write . && jest', [/^lint: .*prettier --check \.$/, /^test: /]],
 ])('the test script "%s" keeps all that it does, and rewrites nothing', async (script, expected) => {
