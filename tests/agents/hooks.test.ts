@@ -6,6 +6,19 @@ const hook = (box, event, harness, input = {}) =>
   box.run('git', ['fable', 'agent', 'hook', event, '--harness', harness], { input: JSON.stringify(input) });
 const stop = (box, input) => JSON.parse(hook(box, 'stop', 'claude', input).stdout || '{}');
 
+it('an agent may not lift its own stops, in any harness', () => {
+  const box = new Sandbox();
+  const command = 'git fable plan "Easier" --force';
+  const answer = (harness, input) => JSON.parse(hook(box, 'pre-tool', harness, input).stdout || '{}');
+  expect(answer('codex', { tool_input: { command } }).hookSpecificOutput.permissionDecision).toBe('deny');
+  expect(answer('cursor', { command }).permission).toBe('deny');
+  expect(answer('cursor', { tool_name: 'fable_blocker', tool_input: '{"action":"resolve"}' }).permission).toBe('deny');
+  expect(answer('claude', { tool_name: 'mcp__git-fable__fable_blocker', tool_input: { action: 'add' } })).toEqual({});
+  box.git('init', '-q');
+  box.ok('agent', 'install', 'claude');
+  expect(JSON.parse(box.read('.claude/settings.json')).permissions.deny).toContain('Bash(git fable plan *--force*)');
+});
+
 describe('the stop hook', () => {
   it("blocks in each harness's protocol until the change is verified", () => {
     const box = provable();

@@ -22,6 +22,7 @@ test('init --upgrade adds what is missing once, and keeps the rest', () => {
     '"plans": "optional"',
     expect.stringMatching(/^"exempt"/),
     expect.stringMatching(/^"guardSettings"/),
+    '"challenges": ["hollow","old-tests","reach"]',
   ]);
   const text = box.read('.fable/config.json');
   expect(JSON.parse(text)).toEqual({

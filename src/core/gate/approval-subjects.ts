@@ -183,7 +183,8 @@ export function exceptionFor(decision: Decision, background: Background, asked: 
   if (broken) return promiseException(broken);
   if (isRisk) throw nothingToApprove('no plan has lowered its risk');
   if (address) {
-    const about = lineFacts(facts, findLine(facts.change, asked));
+    const ofTest = facts.openLines.find(({ line }) => line.test && isAt(address, line));
+    const about = ofTest ?? lineFacts(facts, findLine(facts.change, asked));
     return lineException(
       startExplaining(facts, background, scope),
       about,

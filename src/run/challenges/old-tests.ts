@@ -229,7 +229,9 @@ export class OldTests {
   private async sharedEdits(): Promise<SharedEdit[]> {
     const { repo, position, change } = this.challenger.journal.current;
     const edits = this.touched.files.map(({ path, before, after }): SharedEdit => {
-      const [old = '', now = ''] = [before, after].map((source) => testCodeOf(source, this.isTestFile(path), true));
+      const [old = '', now = ''] = [before, after].map((source) =>
+        testCodeOf(source, this.isTestFile(path), true).replace(/^[\s;]+$/gm, ''),
+      );
       return {
         owners: before?.tests.length ? [path] : [],
         texts: [old, now],

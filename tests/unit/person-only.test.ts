@@ -1,0 +1,15 @@
+import { expect, test } from 'vitest';
+import { personOnlyIn } from '../../src/core/agents/person-only.js';
+
+test.each([
+  ['git fable approve AC-1 --reason x', 'approve'],
+  ['cd app && git -C . fable blocker resolve BL-1', 'blocker resolve'],
+  ['npx git-fable plan "A goal" --force', 'plan --force'],
+  ['bash -lc "git fable sign EV-1"', 'sign'],
+  ['git fable blocker add "git fable approve AC-1 is needed"', undefined],
+  ['git fable plan "approve orders" && git push --force', undefined],
+  ['git fable approve --help', undefined],
+  ['grep fable purge', undefined],
+])('the command for a person in: %s', (script, found) => {
+  expect(personOnlyIn(script)).toBe(found);
+});
