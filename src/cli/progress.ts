@@ -9,6 +9,7 @@ export function progressWatcher(live: boolean): Watcher {
   const label = ({ name, where }: Omit<Step, 'command'>): string =>
     style.bold(where === 'base' ? `${name} on the base` : name);
   const running = new Map<string, number>();
+  let lastCommand: string | undefined;
   let ticker: NodeJS.Timeout | undefined;
   const clearRow = (): void => void (ticker && process.stderr.write('\x1b[2K'));
   const say = (text: string): void => {
@@ -24,7 +25,10 @@ export function progressWatcher(live: boolean): Watcher {
     echo: live ? { stdout: process.stderr, stderr: process.stderr } : undefined,
     onNote: (note) => say(style.dim(`· ${oneLine(note)}`)),
     onStart(step) {
-      say(`▸ ${label(step)}: ${style.dim(oneLine(clip(step.command, 200)))}`);
+      say(
+        `▸ ${label(step)}: ${style.dim(step.command === lastCommand ? 'the same command' : oneLine(clip(step.command, 200)))}`,
+      );
+      lastCommand = step.command;
       running.set(step.name, Date.now());
       if (!live && process.stderr.isTTY) ticker ??= setInterval(tick, 1000).unref();
     },

@@ -31,7 +31,7 @@ interface Declaration extends Touch {
 
 const PLACEHOLDER = /\$\{[^}]*\}|%[sdifjopO#$]|\$[\w.]+|\{\d*\}/;
 const IMPORT =
-  /^\s*(?:import\b[^;]*?["'][^"'\n]*["']\)?;?|import\b.*|from \S+ import (?:\([^)]*\)|.*)|use [^;]*;|.*\brequire\(.*)$/gm;
+  /^[ \t]?(?:import\b[^;]*?["'][^"'\n]*["']\)?;?|import\b.*|from \S+ import (?:\([^)]*\)|.*)|use [^;]*;|.*\brequire\(.*)$/gm;
 
 export function leavesOf(source: Source | undefined): { test: DeclaredTest; groups: string[]; body: string }[] {
   const tests = source?.tests.filter(({ isCase }) => !isCase) ?? [];
@@ -59,10 +59,9 @@ export function testCodeOf(source: Source | undefined, isAllTests: boolean, with
     withoutComments(source),
     spans.map((span) => [span, ' '.repeat(span[1] - span[0])]),
   );
-  return (isAllTests ? text : (source.testSpans ?? []).map((span) => text.slice(...span)).join('\n')).replace(
-    IMPORT,
-    '',
-  );
+  const code = isAllTests ? text : (source.testSpans ?? []).map((span) => text.slice(...span)).join('\n');
+  // The tests have left very long blanks, over which IMPORT would take minutes.
+  return code.replace(/[ \t]{2,}/g, ' ').replace(IMPORT, '');
 }
 
 /** The test file that a snapshot is named after: beside it, or beside its folder. */

@@ -198,7 +198,11 @@ export class OldTests {
         : at < MOST_DESCRIBED
           ? successorOf({ test, touch }, fresh)
           : undefined;
-      const [was = '', is = ''] = [touch?.code, successor?.touch?.code];
+      // A new title is no change of what it expects.
+      const [was = '', is = ''] = [
+        touch?.code?.replace(touch.name, () => successor?.touch?.name ?? touch.name),
+        successor?.touch?.code,
+      ];
       const file = successor?.touch?.file ?? touch?.file ?? test.file;
       const [before, now] =
         was !== is && (is || !successor)

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mutantsOf } from '../../../src/core/toolchains/syntax/mutants.js';
 import { withEmptied, withProbes, withWrongValues } from '../../../src/core/toolchains/syntax/probes.js';
+import { testCodeOf } from '../../../src/core/toolchains/touched-tests.js';
 import { diffRows } from '../../../src/core/util/row-diff.js';
 import { readerFor } from '../../support/sources.js';
 
@@ -83,4 +84,12 @@ test('a diff gives both of its texts back', () => {
     }),
     { seed: 1 },
   );
+});
+
+test('what a file shares outside its tests stays small, however long they are', () => {
+  const source = reader.read(
+    'a.js',
+    `const a = require('a');\nconst n = 1;\ntest('long', () => {\n${'  check(n);\n'.repeat(20_000)}});`,
+  );
+  expect(testCodeOf(source, true, true).trim()).toBe('const n = 1;\n ;');
 });

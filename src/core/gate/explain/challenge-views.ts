@@ -138,6 +138,8 @@ export function challengeFields(facts: Facts): ChallengeFields {
     challenges: challengeViews(facts),
     changed_tests: changedTests(facts),
     changed_statements: statements,
-    gaps: [...hollowGaps(facts), ...mutantGaps(facts), ...unexecutedGaps(statements)],
+    gaps: [...hollowGaps(facts), ...mutantGaps(facts), ...unexecutedGaps(statements)].sort((a, b) =>
+      a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1,
+    ),
   };
 }

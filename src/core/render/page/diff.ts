@@ -131,6 +131,7 @@ export function reachSummary({
 }
 
 export function challengesSection({ verdict }: PageInput): Part {
+  const hasSeveralChecks = new Set(verdict.challenges.map(({ check }) => check)).size > 1;
   const lights = {
     held: 'verified',
     found: 'flaky',
@@ -142,7 +143,7 @@ export function challengesSection({ verdict }: PageInput): Part {
     'Challenges',
     verdict.challenges.map(
       ({ name, check, state, summary }) =>
-        html`${status(lights[state], name)} <span class="muted">${check}</span> ${state === 'could-not-run' && 'could not run: '}${summary}.`,
+        html`${status(lights[state], name)} ${hasSeveralChecks && html`<span class="muted">${check}:</span>`} ${state === 'could-not-run' && 'could not run: '}${summary}.`,
     ),
     'Further runs that tried to make the proof fail.',
   );
