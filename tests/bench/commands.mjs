@@ -48,7 +48,7 @@ export function slowSuite() {
     repo.write('app.js', `module.exports = ${++edits};\n`);
     repo.write(
       'test/app.test.js',
-      testFile('AC-1', `${wait} require('node:assert').equal(require('../app.js'), ${edits});`),
+      testFile('AC-1', `${wait} require('node:assert').equal(require('../app.js').count(1), ${edits});`),
     );
     repo.commit();
     repo.fable('verify');
