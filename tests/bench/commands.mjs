@@ -38,14 +38,15 @@ export function slowSuite() {
   for (let n = 0; n < 1000; n++) repo.write(`source-${n}.txt`, `${n}\n`);
   for (let n = 0; n < 56; n++) repo.write(`test/old-${n}.test.js`, testFile(`old ${n}`, wait));
   repo.write('package.json', JSON.stringify({ scripts: { test: 'node --test --test-concurrency=1' } }));
-  repo.write('app.js', 'module.exports = 0;\n');
+  repo.write('app.js', 'exports.name = 0;\n');
   repo.fable('init');
   repo.commit();
   repo.git('switch', '-qc', 'change');
   repo.fable('plan', 'Count', '--scenario', 'It counts.');
   let edits = 0;
   const verify = () => {
-    repo.write('app.js', `module.exports = ${++edits};\n`);
+    // A new function, so that every default challenge has work.
+    repo.write('app.js', `exports.count = (step) => {\n  return step * ${++edits};\n};\n`);
     repo.write(
       'test/app.test.js',
       testFile('AC-1', `${wait} require('node:assert').equal(require('../app.js').count(1), ${edits});`),
