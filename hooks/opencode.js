@@ -32,11 +32,17 @@ export const GitFable = async ({ client, directory }) => {
       const id = event.properties?.sessionID;
       if (event.type === 'session.error') stopped.add(id);
       if (event.type !== 'session.idle' || stopped.delete(id)) return;
+      // A subagent's session goes idle too, and an agent that only plans must not be set to work.
+      const { data: session } = await client.session.get?.({ path: { id } }) ?? {};
+      const { data: messages = [] } = await client.session.messages?.({ path: { id } }) ?? {};
+      const { agent, model } = messages.findLast(({ info }) => info.role === 'user')?.info ?? {};
+      if (session?.parentID || agent === 'plan' || messages.at(-1)?.info.error) return;
       const { reason, notice } = ask('stop', { cwd: directory, session_id: id, stop_hook_active: sentBack.delete(id) });
       if (notice) await client.tui?.showToast({ body: { message: notice, variant: 'warning' } });
       if (!reason) return;
       sentBack.add(id);
-      await client.session.prompt({ path: { id }, body: { parts: [{ type: 'text', text: reason }] } });
+      // A prompt that names no agent would switch the session to the default one.
+      await client.session.prompt({ path: { id }, body: { agent, model, parts: [{ type: 'text', text: reason }] } });
     },
   };
 };

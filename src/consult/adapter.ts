@@ -17,6 +17,7 @@ export interface Request {
   effort: Effort;
   armed: boolean;
   gitWrites: boolean;
+  userSettings?: boolean | undefined;
   /** The repository first. */
   directories: string[];
   /** An empty folder of the consultation's own, in which the program runs. */

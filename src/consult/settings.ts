@@ -20,6 +20,8 @@ const profileSchema = z.strictObject({
   env: z.optional(z.record(z.string(), z.string())),
   account: z.optional(z.union([z.string(), z.number()])),
   disabled: z.optional(z.boolean()),
+  /** Lets Claude Code read the user's own settings, which may be how it signs in. */
+  userSettings: z.optional(z.boolean()),
 });
 const settingsSchema = z.strictObject({
   profiles: z.record(plainName(), profileSchema),

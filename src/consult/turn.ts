@@ -70,6 +70,7 @@ export class Consultation {
       material: [...folders, ...copies],
       armed,
       gitWrites,
+      userSettings: profile.userSettings,
     };
 
     const answer = await launch({

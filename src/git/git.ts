@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
-import { FableError, messageOf, systemCode } from '../core/model/errors.js';
+import { FableError, IF_SANDBOXED, messageOf, systemCode } from '../core/model/errors.js';
 import { wasStopped } from './signals.js';
 
 export type Environment = Record<string, string | undefined>;
@@ -44,9 +44,11 @@ export function gitFailure(args: readonly string[], stderr: string): FableError 
   const verb = args.find((arg, at) => !arg.startsWith('-') && args[at - 1] !== '-c');
   const next = /No space left|Out of diskspace|quota exceeded/i.test(stderr)
     ? 'free some disk space, then run the command again'
-    : /Permission denied|Read-only file system|insufficient permission/i.test(stderr)
-      ? 'give this user access to the path that git names, then run the command again'
-      : 'fix the git error above, then run the command again';
+    : /Permission denied|Read-only file system|insufficient permission|Operation not permitted/i.test(stderr)
+      ? `give this user access to the path that git names, then run the command again. Or, ${IF_SANDBOXED}`
+      : /safe\.bareRepository/.test(stderr)
+        ? 'name the repository: git --git-dir=. fable …'
+        : 'fix the git error above, then run the command again';
   return new FableError('git', `git ${verb} failed: ${stderr.trim() || 'it gave no reason'}`, next);
 }
 

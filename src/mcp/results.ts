@@ -20,7 +20,12 @@ export const verdict = z.looseObject({
   next: z.string().nullable(),
 });
 
+export const verification = verdict.extend({
+  failures: z.array(z.object({ check: z.string(), summary: z.string(), message: z.string() })),
+});
+
 export const plan = z.looseObject({
+  next: z.string(),
   outcome: z.enum(['created', 'replaced', 'unchanged']),
   path: z.string(),
   goal: z.string(),

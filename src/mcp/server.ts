@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
@@ -49,6 +50,8 @@ function createServer(version: string, running: Set<AbortController>): McpServer
 
 /** Serves until the client goes or `signal` says so. What is running then is ended, and recorded as interrupted. */
 export async function serve(version: string, signal: AbortSignal): Promise<void> {
+  const project = process.env.GIT_FABLE_PROJECT;
+  if (project && existsSync(project)) process.chdir(project);
   const running = new Set<AbortController>();
   const handle = serveStdio(() => createServer(version, running));
   await new Promise((resolve) => {

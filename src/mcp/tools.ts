@@ -40,6 +40,9 @@ const ADDS = { ...READS, readOnlyHint: false, idempotentHint: false };
 /** It runs commands, and a command can do anything. */
 const RUNS = { ...ADDS, destructiveHint: true, openWorldHint: true };
 const MOST_OUTPUT = 30_000;
+const FEW_VARIABLES = 25;
+const REDUCED_ENVIRONMENT =
+  "The checks had only the few environment variables that your MCP client passes on. If a test needs another, ask the person to add it to this server's settings (env_vars in Codex).";
 
 const optional = (description: string) => z.string().optional().describe(description);
 const flag = (description: string) => z.boolean().optional().describe(description);
@@ -66,14 +69,8 @@ export const TOOLS: Record<string, Tool> = {
     async run(input) {
       const value = await createPlan(input);
       const lines = value.criteria.map(({ id, description }) => `${id}: ${description}`);
-      return {
-        value,
-        text: [
-          `${value.path} (${value.outcome})`,
-          ...lines,
-          'Give each test line a test with its id in the name, then call fable_verify.',
-        ].join('\n'),
-      };
+      const next = 'Give each test line a test with its id in the name, then call fable_verify.';
+      return { value: { ...value, next }, text: [`${value.path} (${value.outcome})`, ...lines, next].join('\n') };
     },
   }),
   fable_status: tool({
@@ -100,10 +97,10 @@ export const TOOLS: Record<string, Tool> = {
       mutants: flag('Also put small faults into the changed code. `gaps` then has those that the tests miss.'),
       rerun: flag('Run what is proven already too.'),
     },
-    output: results.verdict,
+    output: results.verification,
     annotations: RUNS,
     async run(input, { signal, progress }) {
-      const failures: string[] = [];
+      const failures: { check: string; summary: string; message: string }[] = [];
       const value = await verify({
         ...input,
         signal,
@@ -111,11 +108,15 @@ export const TOOLS: Record<string, Tool> = {
         onStart: ({ name, where: site }) => progress(`${name} on the ${site}`),
         onEnd({ name, where: site }, { summary, ok, excerpt }) {
           progress(`${name} on the ${site}: ${summary}`);
-          if (!ok && (site === 'target' || name === 'setup'))
-            failures.push(`${name}: ${summary}\n${programOutput(excerpt)}`);
+          // A challenge has no excerpt: the verdict says what it found.
+          if (!ok && excerpt !== '' && (site === 'target' || name === 'setup'))
+            failures.push({ check: name, summary, message: programOutput(excerpt) });
         },
       });
-      return { value, text: [renderCheck(value, PLAIN), ...failures].join('\n\n') };
+      if (failures.length > 0 && Object.keys(process.env).length < FEW_VARIABLES) value.notes.push(REDUCED_ENVIRONMENT);
+      const texts = failures.map(({ check: name, summary, message }) => `${name}: ${summary}\n${message}`);
+      // Some clients show the model only the structured value.
+      return { value: { ...value, failures }, text: [renderCheck(value, PLAIN), ...texts].join('\n\n') };
     },
   }),
   fable_add_evidence: tool({

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FableError } from '../core/model/errors.js';
+import { FableError, IF_SANDBOXED } from '../core/model/errors.js';
 import { shellWord } from '../core/util/phrases.js';
 import { gitFailure } from '../git/git.js';
 import { refValue, swapRef } from '../git/refs.js';
@@ -37,7 +37,7 @@ export function assertCanRecord(repo: Repo): void {
     throw new FableError(
       'store',
       `Nothing can be recorded, because ${objectsDir} is read-only.`,
-      'give this user access to it, or work in a clone',
+      `give this user access to it, or work in a clone. Or, ${IF_SANDBOXED}`,
     );
   }
   assertNotLocked(repo);
@@ -73,7 +73,11 @@ export async function advanceStore(
 ): Promise<string> {
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const tip = await storeTip(repo);
-    const next = await build(tip);
+    const next = await build(tip).catch((error: unknown) => {
+      // It names the cause better than git does.
+      assertCanRecord(repo);
+      throw error;
+    });
     if (next === tip) return next;
     const swap = await swapRef(repo.git, EVIDENCE_REF, next, tip, why);
     if (swap.ok) return next;

@@ -217,6 +217,8 @@ const details = (): z.ZodMiniType<Details> =>
     now: textsByKey,
     fixes: textsByKey,
     unmentioned: textsByKey,
+    variables: maybeText,
+    addedVariables: maybeText,
     advice: maybeText,
     behaviour: textsByKey,
     takenBack: textsByKey,

@@ -76,10 +76,9 @@ function addSetUpCommands(program: FableCommand): void {
       ]);
       const input = parseHookInput(
         process.stdin.isTTY ? '' : decodeLoosely(await readStandardInput(LIMITS.hookInputBytes)),
+        harness,
       );
-      const answer = input.wasAborted
-        ? {}
-        : await { stop: hooks.stopHook, 'pre-edit': hooks.preEditHook, 'pre-tool': hooks.preToolHook }[event](input);
+      const answer = await hooks.answerHook(event, input);
       const { stdout, stderr, exitCode } = hookOutput(harness, event, answer);
       if (stdout) say(stdout);
       if (stderr) warn(stderr);

@@ -41,7 +41,7 @@ function failureOf(
 }
 
 export const claude: Adapter = {
-  args({ id, model, effort, armed, gitWrites, directories, schema, resume }) {
+  args({ id, model, effort, armed, gitWrites, directories, schema, resume, userSettings }) {
     const denied = [
       'Read(//**/.env)',
       'Read(//**/.env.local)',
@@ -51,7 +51,7 @@ export const claude: Adapter = {
     return [
       ...['-p', '--output-format', 'stream-json', '--verbose', '--model', model, '--effort', effort],
       // With these, and an empty working directory, nothing of the reviewed branch configures its reviewer.
-      ...['--setting-sources', '', '--strict-mcp-config', '--permission-mode', 'dontAsk'],
+      ...['--setting-sources', userSettings ? 'user' : '', '--strict-mcp-config', '--permission-mode', 'dontAsk'],
       ...['--settings', JSON.stringify({ permissions: { blockReadsOutsideWorkingDirectories: true } })],
       ...[
         '--tools',

@@ -32,6 +32,22 @@ function nestedHook(event: HookEvent, harness: Harness, matcher?: string): JsonE
   };
 }
 
+function geminiHook(event: HookEvent, matcher?: string): JsonEntry {
+  const hooks = [{ type: 'command', command: hookCommand(event, 'gemini'), timeout: HOOK_SECONDS * 1000 }];
+  return {
+    at: ['hooks', event === 'stop' ? 'AfterAgent' : 'BeforeTool'],
+    value: { matcher, hooks },
+    mark: `fable agent hook ${event}`,
+  };
+}
+
+/** Copilot denies a tool on any failure of its hook, so a machine without git fable would have no tools at all. */
+function copilotHook(event: HookEvent): JsonEntry {
+  const command = `${hookCommand(event, 'copilot')}${event === 'stop' ? '' : '; exit 0'}`;
+  const value = { type: 'command', bash: command, powershell: command, timeoutSec: HOOK_SECONDS };
+  return { at: ['hooks', event === 'stop' ? 'agentStop' : 'preToolUse'], value, mark: `fable agent hook ${event}` };
+}
+
 /** Claude Code matches these itself, so no hook has to start for each command. */
 const denyRules = (): JsonEntry[] =>
   ['git fable', '*git-fable']
@@ -44,14 +60,31 @@ const cursorDenial = (event: string, matcher?: string): JsonEntry => ({
   mark: 'fable agent hook pre-tool',
 });
 
-export function instructions({ skill }: Kit): FileEdit {
+/** Claude Code has the skill in place of this, and Gemini CLI reads AGENTS.md only when it is set to. */
+export const readsAgentsFile = (harness: Harness): boolean => harness !== 'claude' && harness !== 'gemini';
+
+export function instructions({ skill }: Kit, path = 'AGENTS.md'): FileEdit {
   const body = skill.replace(/^---\n.*?\n---\n/s, '').replace(/^#/gm, '##');
-  return markedBlock('AGENTS.md', 'the instructions', ['<!-- git fable: start -->', '<!-- git fable: end -->'], body);
+  return markedBlock(path, 'the instructions', ['<!-- git fable: start -->', '<!-- git fable: end -->'], body);
 }
 
+/** Codex gives a server only a dozen variables, and those that are listed. These are what toolchains commonly need. */
+const CODEX_VARIABLES = [
+  'CI DATABASE_URL REDIS_URL DOCKER_HOST SSH_AUTH_SOCK XDG_CACHE_HOME XDG_CONFIG_HOME GIT_FABLE_CACHE',
+  'HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE NODE_EXTRA_CA_CERTS',
+  'NODE_ENV NODE_OPTIONS NODE_PATH NVM_DIR PNPM_HOME VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYTHONPATH',
+  'GOPATH GOROOT GOFLAGS GOPROXY GOPRIVATE CARGO_HOME RUSTUP_HOME RUSTFLAGS JAVA_HOME GEM_HOME DOTNET_ROOT',
+].map((row) => `  "${row.replaceAll(' ', '", "')}",`);
+
 function codexServer(): FileEdit {
-  const table = `[mcp_servers.git-fable]\ncommand = "git"\nargs = ["fable", "mcp"]\ntool_timeout_sec = ${TOOL_SECONDS}`;
-  const block = markedBlock('.codex/config.toml', 'the MCP server', ['# >>> git fable', '# <<< git fable'], table);
+  const plain = `[mcp_servers.git-fable]\ncommand = "git"\nargs = ["fable", "mcp"]\ntool_timeout_sec = ${TOOL_SECONDS}`;
+  const variables = ['# Add every variable that your tests need.', 'env_vars = [', ...CODEX_VARIABLES, ']'].join('\n');
+  const blockOf = (table: string): FileEdit =>
+    markedBlock('.codex/config.toml', 'the MCP server', ['# >>> git fable', '# <<< git fable'], table);
+  const block = blockOf(`${plain}\n${variables}`);
+  // The first release wrote no variables.
+  const isUnedited = async (text: string): Promise<boolean> =>
+    [await block.add(text), await blockOf(plain).add(text)].includes(text);
   const isToml = async (text: string): Promise<boolean> => {
     const { parse } = await import('smol-toml');
     try {
@@ -64,7 +97,7 @@ function codexServer(): FileEdit {
     ...block,
     // A table that is there stays as it is, whether it is the user's own or ours with their additions.
     async add(text = '') {
-      if (/^\s*\[mcp_servers\."?git-fable"?\]/m.test(text)) return text;
+      if (/^\s*\[mcp_servers\."?git-fable"?\]/m.test(text) && !(await isUnedited(text))) return text;
       const merged = await block.add(text);
       if (await isToml(merged)) return merged;
       throw badInput(
@@ -72,7 +105,7 @@ function codexServer(): FileEdit {
         'fix it, or write its servers as tables, and install again',
       );
     },
-    remove: async (text) => ((await block.add(text)) === text ? block.remove(text) : text),
+    remove: async (text) => ((await isUnedited(text)) ? block.remove(text) : text),
   };
 }
 
@@ -106,7 +139,10 @@ export function editsFor(harness: Harness, kit: Kit): FileEdit[] {
       ];
     case 'cursor':
       return [
-        jsonEntries('.cursor/mcp.json', 'the MCP server', [{ at: ['mcpServers', 'git-fable'], value: SERVER }]),
+        jsonEntries('.cursor/mcp.json', 'the MCP server', [
+          // Cursor can start a server in the home folder.
+          { at: ['mcpServers', 'git-fable'], value: { ...SERVER, env: { GIT_FABLE_PROJECT: `\${workspaceFolder}` } } },
+        ]),
         jsonEntries('.cursor/hooks.json', `the stop hook, and ${DENIALS}`, [
           { at: ['version'], value: 1, isScaffold: true },
           {
@@ -131,6 +167,29 @@ export function editsFor(harness: Harness, kit: Kit): FileEdit[] {
         { ...plugin, add: async (text) => kit.plugin.replace('PRE_EDIT = false', `PRE_EDIT = ${guardsEdits(text)}`) },
       ];
     }
+    case 'gemini':
+      return [
+        instructions(kit, 'GEMINI.md'),
+        jsonEntries('.gemini/settings.json', `the MCP server, the hooks, and ${DENIALS}`, [
+          { at: ['mcpServers', 'git-fable'], value: { ...SERVER, timeout: TOOL_SECONDS * 1000 } },
+          geminiHook('stop'),
+          geminiHook('pre-tool', `run_shell_command|.*${BLOCKER_TOOL}`),
+          ...(kit.preEdit ? [geminiHook('pre-edit', 'write_file|replace')] : []),
+        ]),
+      ];
+    case 'copilot':
+      return [
+        jsonEntries('.github/mcp.json', 'the MCP server', [
+          {
+            at: ['mcpServers', 'git-fable'],
+            value: { type: 'stdio', ...SERVER, tools: ['*'], timeout: TOOL_SECONDS * 1000 },
+          },
+        ]),
+        jsonEntries('.github/hooks/git-fable.json', `the hooks, and ${DENIALS}`, [
+          { at: ['version'], value: 1, isScaffold: true },
+          ...(['stop', 'pre-tool', ...(kit.preEdit ? (['pre-edit'] as const) : [])] as const).map(copilotHook),
+        ]),
+      ];
     case 'generic':
       return [];
   }

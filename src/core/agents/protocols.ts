@@ -5,15 +5,18 @@ import { jsonIfAny } from '../util/text.js';
 export type HookEvent = 'stop' | 'pre-edit' | 'pre-tool';
 
 export interface HookInput {
-  cwd: string | undefined;
+  /** Where the agent works. An editor can have several folders open. */
+  folders: string[];
   session: string | undefined;
-  wasSentBack: boolean;
-  /** The person stopped the agent, or it crashed. It must not be restarted. */
-  wasAborted: boolean;
+  /** Undefined where the harness does not say. */
+  wasSentBack: boolean | undefined;
+  /** The agent has not finished its own work: it was stopped, only plans, waits for a task, or is a subagent. */
+  isNotAnEnd: boolean;
+  /** The files that a tool is about to edit. */
   files: string[];
   /** The shell command that is about to run. */
   command: string | undefined;
-  /** The MCP tool that is about to run, and its `action`. */
+  /** The tool that is about to run and, for an MCP tool, its `action`. */
   tool: string | undefined;
   action: string | undefined;
 }
@@ -24,45 +27,120 @@ export interface HookOutput {
   exitCode: number;
 }
 
+/** Some harnesses ignore a hook's matcher, and show it every tool. */
+const EDITS = /edit|write|patch|replace|create|insert|delete|rename|move/i;
+
+/** Cursor spells a Windows path `/c:/Users`. */
+const asPath = (text: string): string => text.replace(/^\/(?=[A-Za-z]:[\\/])/, '');
+
 /** Reads a harness's input. Invalid fields are ignored, because a hook that crashes would stop nothing. */
-export function parseHookInput(text: string): HookInput {
+export function parseHookInput(text: string, harness: Harness): HookInput {
   const word = z.catch(z.optional(z.string()), undefined);
+  const words = z.catch(z.array(z.string()), []);
   const schema = z.object({
     cwd: word,
-    workspace_roots: z.catch(z.array(z.string()), []),
+    workspace_roots: words,
     session_id: word,
+    sessionId: word,
     conversation_id: word,
     status: word,
-    stop_hook_active: z.catch(z.boolean(), false),
+    permission_mode: word,
+    agent_id: word,
+    background_tasks: z.catch(z.array(z.object({ status: word })), []),
+    stop_hook_active: z.catch(z.optional(z.boolean()), undefined),
     loop_count: z.catch(z.number(), 0),
     command: word,
     tool_name: word,
+    toolName: word,
     tool_input: z.optional(z.unknown()),
+    toolArgs: z.optional(z.unknown()),
   });
-  const input = schema.safeParse(jsonIfAny(text)).data ?? schema.parse({});
   const toolSchema = z.object({
     file_path: word,
     filePath: word,
     notebook_path: word,
+    path: word,
+    files: words,
+    replacements: z.catch(z.array(z.object({ filePath: word })), []),
     patchText: word,
+    input: word,
     command: word,
     action: word,
   });
-  // Cursor gives a tool's input as JSON in a string.
-  const given = typeof input.tool_input === 'string' ? jsonIfAny(input.tool_input) : input.tool_input;
-  const { patchText = '', command, action, ...named } = toolSchema.safeParse(given).data ?? toolSchema.parse({});
-  const patched = Array.from(patchText.matchAll(/^\*\*\* (?:\w+ File|Move to): (.+)$/gm), ([, path]) => path);
+  // Cursor's CLI can send several byte order marks.
+  const input = schema.safeParse(jsonIfAny(text.replace(/^\uFEFF+/, ''))).data ?? schema.parse({});
+  const given = input.tool_input ?? input.toolArgs;
+  // Cursor and Copilot give a tool's input as JSON in a string.
+  const parsed = typeof given === 'string' ? (jsonIfAny(given) ?? { patchText: given }) : given;
+  const {
+    patchText,
+    input: patch,
+    command,
+    action,
+    files,
+    replacements,
+    ...named
+  } = toolSchema.safeParse(parsed).data ?? toolSchema.parse({});
+  const patched = Array.from(
+    (patchText ?? patch ?? '').matchAll(/^\*\*\* (?:\w+ File|Move to): (.+)$/gm),
+    ([, path]) => path,
+  );
+  const tool = input.tool_name ?? input.toolName;
+  const edited = [...Object.values(named), ...files, ...replacements.map(({ filePath }) => filePath), ...patched];
+  const isWaiting = input.background_tasks.some(
+    ({ status = '' }) => !/^(?:completed|failed|killed|stopped)$/.test(status),
+  );
   return {
-    cwd: input.cwd || input.workspace_roots[0],
-    session: input.session_id ?? input.conversation_id,
-    wasSentBack: input.stop_hook_active || input.loop_count > 0,
-    wasAborted: input.status === 'aborted' || input.status === 'error',
-    files: [...Object.values(named), ...patched].flatMap((path) => path || []),
+    folders: (input.cwd ? [input.cwd] : input.workspace_roots).map(asPath),
+    session: input.session_id ?? input.sessionId ?? input.conversation_id,
+    wasSentBack: input.loop_count > 0 || (input.stop_hook_active ?? (harness === 'copilot' ? undefined : false)),
+    isNotAnEnd:
+      /^(?:aborted|error)$/.test(input.status ?? '') ||
+      input.permission_mode === 'plan' ||
+      isWaiting ||
+      input.agent_id !== undefined,
+    files: tool === undefined || EDITS.test(tool) ? edited.flatMap((path) => (path ? asPath(path) : [])) : [],
     command: command ?? input.command,
-    tool: input.tool_name,
+    tool,
     action,
   };
 }
+
+interface Protocol {
+  goOn(reason: string): unknown;
+  deny(reason: string): unknown;
+  /** Whether it shows a `systemMessage` to the person. Otherwise a notice goes to its log of hooks. */
+  showsMessages: boolean;
+  /** It takes no output for an error. */
+  needsJson?: boolean;
+}
+
+const block = (reason: string): unknown => ({ decision: 'block', reason });
+const denial = (reason: string): object => ({ permissionDecision: 'deny', permissionDecisionReason: reason });
+const NESTED: Protocol = {
+  goOn: block,
+  deny: (reason) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...denial(reason) } }),
+  showsMessages: true,
+};
+
+/** The others answer by their exit code. */
+const PROTOCOLS: Partial<Record<Harness, Protocol>> = {
+  claude: NESTED,
+  codex: NESTED,
+  cursor: {
+    goOn: (reason) => ({ followup_message: reason }),
+    deny: (reason) => ({ permission: 'deny', agent_message: reason }),
+    showsMessages: false,
+    needsJson: true,
+  },
+  gemini: {
+    goOn: (reason) => ({ decision: 'deny', reason }),
+    deny: (reason) => ({ decision: 'deny', reason }),
+    showsMessages: true,
+    needsJson: true,
+  },
+  copilot: { goOn: block, deny: denial, showsMessages: false },
+};
 
 /** An answer in a harness's own protocol. It never says "allow", which would skip the user's own prompts. */
 export function hookOutput(
@@ -70,21 +148,13 @@ export function hookOutput(
   event: HookEvent,
   { refusal, notice }: { refusal?: string; notice?: string },
 ): HookOutput {
-  const json = (value: unknown): HookOutput => ({
-    stdout: value ? JSON.stringify(value) : '',
-    stderr: '',
-    exitCode: 0,
-  });
-  if (harness === 'generic' || harness === 'opencode')
-    return { stdout: '', stderr: refusal ?? notice ?? '', exitCode: refusal ? 2 : 0 };
-  if (harness === 'cursor') {
-    const answer = event === 'stop' ? { followup_message: refusal } : { permission: 'deny', agent_message: refusal };
-    // Its stop hook has no message for the person, so a notice can only go to its log of hooks.
-    return { ...json(refusal ? answer : {}), stderr: notice ?? '' };
-  }
-  if (!refusal) return json(notice && { systemMessage: notice });
-  if (event === 'stop') return json({ decision: 'block', reason: refusal });
-  return json({
-    hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: refusal },
-  });
+  const protocol = PROTOCOLS[harness];
+  if (!protocol) return { stdout: '', stderr: refusal ?? notice ?? '', exitCode: refusal ? 2 : 0 };
+  const { goOn, deny, showsMessages, needsJson } = protocol;
+  const answer = refusal
+    ? (event === 'stop' ? goOn : deny)(refusal)
+    : notice && showsMessages
+      ? { systemMessage: notice }
+      : needsJson && {};
+  return { stdout: answer ? JSON.stringify(answer) : '', stderr: (!showsMessages && notice) || '', exitCode: 0 };
 }

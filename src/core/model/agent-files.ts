@@ -1,8 +1,9 @@
-export const HARNESSES = ['claude', 'codex', 'cursor', 'opencode', 'generic'] as const;
+export const HARNESSES = ['claude', 'codex', 'cursor', 'opencode', 'gemini', 'copilot', 'generic'] as const;
 export type Harness = (typeof HARNESSES)[number];
 
 /** Where `agent install` may write. */
-export const AGENT_FILE = /^(?:AGENTS\.md|\.mcp\.json|opencode\.jsonc?|\.(?:claude|codex|cursor|opencode)\/.+)$/;
+export const AGENT_FILE =
+  /^(?:(?:AGENTS|GEMINI)\.md|(?:\.|\.github\/)mcp\.json|opencode\.jsonc?|\.(?:claude|codex|cursor|opencode|gemini|github\/hooks)\/.+)$/;
 
 /** How many of our hooks a harness's settings run. */
 export function countAgentHooks(text: string | undefined): number {

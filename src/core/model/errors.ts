@@ -35,6 +35,10 @@ export class FableError extends Error {
   }
 }
 
+/** An agent's sandbox often keeps `.git` read-only. */
+export const IF_SANDBOXED =
+  "in an agent's sandbox, use the git-fable MCP tools (such as fable_verify and fable_blocker), or ask to run the command with escalated permissions";
+
 export function badInput(message: string, next: string): FableError {
   return new FableError('bad-input', message, next);
 }

@@ -66,6 +66,9 @@ export interface Details {
   fixes?: Record<string, string>;
   /** The values of a line that its tests never mention, by a digest of the line and its tests. */
   unmentioned?: Record<string, string>;
+  /** Short hashes of the names of a run's environment variables, and the names of those that an earlier failure lacked. */
+  variables?: string;
+  addedVariables?: string;
   /** What may mend a failure, as a sentence. */
   advice?: string;
   /** The paths of the ignored files that a run had, by position. */

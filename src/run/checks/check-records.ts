@@ -3,6 +3,7 @@ import { type CaptureWork, type Facts, lineFacts, usableCapture } from '../../co
 import { nameOfPaths } from '../../core/model/change.js';
 import type { NamedCheck } from '../../core/model/checks.js';
 import { isJudgedByExitCode, reportsTests } from '../../core/model/checks.js';
+import { environmentDetails } from '../../core/model/environment.js';
 import { hasRun } from '../../core/model/line-tests.js';
 import { type Line, linesOf } from '../../core/model/plan.js';
 import { type Details, type LineTests, lineRef, type RunRecord, type Stored } from '../../core/model/records.js';
@@ -69,6 +70,7 @@ export function runDraft(
     inputs: check.paths && !fields.red ? facts.change.inputKeys?.get(nameOfPaths(check.paths)) : undefined,
     ...fields,
   };
+  const failures = facts.runs.byCommand.get(check.digest)?.filter((run) => run.record.outcome === 'failed') ?? [];
   return recorder.draft<RunRecord>(
     record,
     {
@@ -79,6 +81,7 @@ export function runDraft(
       doubt: tally?.doubt,
       advice: execution.advice,
       ignored: pathsOf(ignored),
+      ...(!fields.red && environmentDetails(Object.keys(process.env), failures)),
     },
     [...artifacts, ...attached],
   );

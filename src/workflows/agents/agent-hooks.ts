@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type Case, judgeCase, openCase } from '../../change/case.js';
 import { BLOCKER_TOOL, personOnlyIn } from '../../core/agents/person-only.js';
-import type { HookInput } from '../../core/agents/protocols.js';
+import type { HookEvent, HookInput } from '../../core/agents/protocols.js';
 import { guardRulesOf, signedPolicy } from '../../core/gate/index.js';
 import { infersFromChange } from '../../core/model/change-kinds.js';
 import { FableError, messageOf, messageWithNext } from '../../core/model/errors.js';
@@ -27,7 +27,7 @@ export interface HookAnswer {
 
 export interface StopOptions extends Where {
   session?: string | undefined;
-  /** The agent is going on because this hook sent it back. */
+  /** The agent is going on because this hook sent it back. Default: whether its last answer in this session did so. */
   wasSentBack?: boolean | undefined;
 }
 
@@ -49,19 +49,19 @@ async function inAdopted(cwd: string, work: (repo: Repo) => Promise<HookAnswer>)
   });
 }
 
-/** Counts the refusals in a row between which nothing happened. */
-function idleRounds(repo: Repo, { session, wasSentBack }: StopOptions, state: unknown): number {
-  const file = join(repo.places.gitDir, 'fable', 'stop-hook');
-  const digest = digestOf([session, state]);
-  const [known, count] = wasSentBack && existsSync(file) ? readFileSync(file, 'utf8').split(' ') : [];
-  const rounds = known === digest ? Number(count) + 1 : 0;
+const memoryOf = (repo: Repo): string => join(repo.places.gitDir, 'fable', 'stop-hook');
+
+/** What the hook last refused: a digest of the state, how often in a row, and a digest of the session. */
+const lastRefusal = (repo: Repo): string[] =>
+  existsSync(memoryOf(repo)) ? readFileSync(memoryOf(repo), 'utf8').split(' ') : [];
+
+function remember(repo: Repo, words: readonly (string | number)[]): void {
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, `${digest} ${rounds}`);
+    mkdirSync(dirname(memoryOf(repo)), { recursive: true });
+    writeFileSync(memoryOf(repo), words.join(' '));
   } catch {
     // Where it cannot count, the harness's own cap is what is left.
   }
-  return rounds;
 }
 
 /** Reading a set takes the network, so it is read only when nothing else would send the agent back. */
@@ -101,13 +101,20 @@ async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer &
 }
 
 /** Whether an agent may end its turn. A change that cannot be judged is not done either. */
-export function stopHook(options: StopOptions): Promise<HookAnswer> {
-  return inAdopted(cwdOf(options), async (repo) => {
-    const { state, ...answer } = await judgeStop(repo, options).catch((error: unknown) => ({
+export function stopHook(given: StopOptions): Promise<HookAnswer> {
+  return inAdopted(cwdOf(given), async (repo) => {
+    const [lastState, count, lastSession] = lastRefusal(repo);
+    const session = digestOf([given.session]);
+    const wasSentBack = given.wasSentBack ?? (given.session !== undefined && lastSession === session);
+    const { state, ...answer } = await judgeStop(repo, { ...given, wasSentBack }).catch((error: unknown) => ({
       refusal: describeError(error),
       state: messageOf(error),
     }));
-    if (answer.refusal === undefined || idleRounds(repo, options, state) < MOST_IDLE_ROUNDS) return answer;
+    const digest = digestOf([session, state]);
+    const idleRounds = wasSentBack && lastState === digest ? Number(count) + 1 : 0;
+    const refuses = answer.refusal !== undefined && idleRounds < MOST_IDLE_ROUNDS;
+    if (refuses || lastSession) remember(repo, refuses ? [digest, idleRounds, session] : []);
+    if (refuses || answer.refusal === undefined) return answer;
     return {
       notice: `git fable: NOT VERIFIED. The agent was sent back ${MOST_IDLE_ROUNDS} times, and changed nothing: git fable check`,
     };
@@ -176,7 +183,7 @@ export function preEditHook(options: Where & { files: readonly string[] }): Prom
 }
 
 /** Whether an agent may run a shell command or an MCP tool: not one that lifts its own stops. */
-export function preToolHook({ command, tool, action }: Pick<HookInput, 'command' | 'tool' | 'action'>): HookAnswer {
+function preToolHook({ command, tool, action }: Pick<HookInput, 'command' | 'tool' | 'action'>): HookAnswer {
   const found =
     tool?.endsWith(BLOCKER_TOOL) && action === 'resolve' ? 'blocker resolve' : command && personOnlyIn(command);
   return found
@@ -184,4 +191,18 @@ export function preToolHook({ command, tool, action }: Pick<HookInput, 'command'
         refusal: `git fable: only a person may run git fable ${found}.\nNext: fix the cause, or tell the person what you need and why, and stop.`,
       }
     : {};
+}
+
+/** Answers for each folder that the agent has open, until one refuses. If none of them is there, for the hook's own. */
+export async function answerHook(event: HookEvent, input: HookInput): Promise<HookAnswer> {
+  if (event === 'pre-tool') return preToolHook(input);
+  if (event === 'stop' ? input.isNotAnEnd : input.files.length === 0) return {};
+  const folders = input.folders.filter((folder) => existsSync(folder));
+  const notices: string[] = [];
+  for (const cwd of folders.length > 0 ? folders : [undefined]) {
+    const { refusal, notice } = await (event === 'stop' ? stopHook : preEditHook)({ ...input, cwd });
+    if (refusal) return { refusal: folders.length > 1 ? `In ${cwd}:\n${refusal}` : refusal };
+    if (notice) notices.push(notice);
+  }
+  return notices.length > 0 ? { notice: notices.join('\n') } : {};
 }

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { agentKit } from '../../change/agent-kit.js';
 import { inRepo } from '../../change/session.js';
 import type { FileEdit } from '../../core/agents/file-edits.js';
-import { editsFor, instructions, type Kit } from '../../core/agents/harnesses.js';
+import { editsFor, instructions, type Kit, readsAgentsFile } from '../../core/agents/harnesses.js';
 import { HARNESSES, type Harness } from '../../core/model/agent-files.js';
 import { badInput } from '../../core/model/errors.js';
 import { FABLE_DIR } from '../../core/model/paths.js';
@@ -31,7 +31,11 @@ export interface AgentResult {
 
 const NOTES: Partial<Record<Harness, string>> = {
   claude: "Claude Code asks once whether to use this project's MCP server.",
-  codex: 'Codex skips new hooks until you trust them with /hooks, and reads .codex/ only in a trusted project.',
+  codex:
+    'Codex skips new hooks until you trust them with /hooks, and reads .codex/ only in a trusted project. Add the variables that your tests need to env_vars in .codex/config.toml.',
+  gemini: 'Gemini CLI reads .gemini/ only in a trusted folder.',
+  copilot:
+    "Copilot's cloud agent takes its hooks from the default branch, and needs git fable installed by its setup steps.",
   opencode: 'OpenCode cannot hold back a stop, so the plugin prompts the agent again once it is idle.',
   generic:
     'For MCP, have the agent start: git fable mcp. As a stop hook: git fable agent hook stop (exit 2 means go on).',
@@ -94,16 +98,16 @@ const kitFor = (root: string, preEdit: boolean): Kit => agentKit(preEdit, exists
 export async function installAgent(options: AgentOptions): Promise<AgentResult> {
   const { preEdit = false, dryRun = false } = options;
   const harness = harnessNamed(options.harness);
-  if (preEdit && harness !== 'claude' && harness !== 'opencode')
+  if (preEdit && !['claude', 'opencode', 'gemini', 'copilot'].includes(harness))
     throw badInput(
-      `There is no pre-edit hook for ${harness}: only claude and opencode have one.`,
+      `There is no pre-edit hook for ${harness}: only claude, opencode, gemini and copilot have one.`,
       `git fable agent install ${harness}`,
     );
   return inRepo(options, async ({ root }) => {
     const kit = kitFor(root, preEdit);
     const files = await apply(
       root,
-      [...(harness === 'claude' ? [] : [instructions(kit)]), ...editsFor(harness, kit)],
+      [...(readsAgentsFile(harness) ? [instructions(kit)] : []), ...editsFor(harness, kit)],
       false,
       dryRun,
     );
@@ -123,13 +127,13 @@ export async function uninstallAgent(options: AgentOptions): Promise<AgentResult
   const harness = harnessNamed(options.harness);
   return inRepo(options, async ({ root }) => {
     const kit = kitFor(root, true);
-    const others = HARNESSES.filter((other) => other !== harness && other !== 'claude').flatMap((other) =>
+    const others = HARNESSES.filter((other) => other !== harness && readsAgentsFile(other)).flatMap((other) =>
       editsFor(other, kit),
     );
     const isShared = others.some(
       ({ path }) => existsSync(join(root, path)) && /git.fable/.test(readFileSync(join(root, path), 'utf8')),
     );
-    const keepsInstructions = harness === 'claude' || (isShared && harness !== 'generic');
+    const keepsInstructions = !readsAgentsFile(harness) || (isShared && harness !== 'generic');
     const files = await apply(
       root,
       [...(keepsInstructions ? [] : [instructions(kit)]), ...editsFor(harness, kit)],
@@ -141,7 +145,7 @@ export async function uninstallAgent(options: AgentOptions): Promise<AgentResult
       dry_run: dryRun,
       files,
       notes:
-        keepsInstructions && harness !== 'claude'
+        keepsInstructions && readsAgentsFile(harness)
           ? ['AGENTS.md keeps its section for the other agents that are set up.']
           : [],
     };

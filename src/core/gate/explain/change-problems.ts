@@ -10,7 +10,7 @@ import type { ChangeProblem } from '../rules/result.js';
 import { objectionWording } from './challenge-problems.js';
 import { noTestCheck, notARefactor, untestedEdits } from './kind-problems.js';
 import { afterFailedTests } from './old-failures.js';
-import { howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording } from './wording.js';
+import { howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording, withEnvironments } from './wording.js';
 
 type ProblemOf<K extends ChangeProblem['kind']> = Extract<ChangeProblem, { kind: K }>;
 
@@ -18,10 +18,11 @@ function checkFailed(facts: Facts, { check, failure, tests }: ProblemOf<'check-f
   const { runs } = facts;
   const pass = passOfSameCommand(runs, failure);
   const what = tests.length > 0 ? `${testNames(failure, tests)} failed` : `it ${howItEnded(failure)}`;
-  return {
+  const wording = {
     summary: `The check ${check.name} ${pass ? `is flaky: it passed (${idOf(pass)}) and ` : ''}failed (${idOf(failure)}) on this content: ${what}`,
     ...afterFailedTests(facts, failure, tests),
   };
+  return withEnvironments(wording, failure, pass);
 }
 
 function checkNotPassed({ runs }: Facts, { check: { name, digest }, damaged }: ProblemOf<'check-not-passed'>): Wording {

@@ -13,7 +13,16 @@ import { changeWording } from './change-problems.js';
 import type { Explaining } from './explaining.js';
 import { noPassWording } from './no-pass.js';
 import { afterFailedTests } from './old-failures.js';
-import { AFTER_FAILURE, howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording } from './wording.js';
+import {
+  AFTER_FAILURE,
+  howItEnded,
+  provesNothing,
+  showStep,
+  testNames,
+  VERIFY,
+  type Wording,
+  withEnvironments,
+} from './wording.js';
 
 type ProblemOf<K extends LineProblem['kind']> = Extract<LineProblem, { kind: K }>;
 
@@ -109,13 +118,17 @@ export function lineWording(explaining: Explaining, about: LineFacts, problem: P
       const summary = pass
         ? `one ${failure.record.type} command both failed (${idOf(failure)}) and passed (${idOf(pass)}) on this content`
         : `the ${failure.record.type} run ${idOf(failure)} failed on this content: it ${howItEnded(failure)}`;
-      return { summary, detail: AFTER_FAILURE, step: showStep(failure) };
+      return withEnvironments({ summary, detail: AFTER_FAILURE, step: showStep(failure) }, failure, pass);
     }
     case 'tests-failed':
-      return {
-        summary: testsFailed(problem),
-        ...afterFailedTests(explaining.facts, problem.failure, about.isOpen ? [] : failingKeys(problem.tests)),
-      };
+      return withEnvironments(
+        {
+          summary: testsFailed(problem),
+          ...afterFailedTests(explaining.facts, problem.failure, about.isOpen ? [] : failingKeys(problem.tests)),
+        },
+        problem.failure,
+        problem.pass,
+      );
     case 'flaky-at-base':
       return {
         summary: `a test both failed (${idOf(problem.failure)}) and passed (${idOf(problem.pass)}) at the base, so its failure shows nothing`,

@@ -1,3 +1,4 @@
+import { environmentDifference } from '../../model/environment.js';
 import type { NextStep } from '../../model/next-step.js';
 import type { ReasonCode } from '../../model/reasons.js';
 import { idOf } from '../../model/record-ids.js';
@@ -35,4 +36,10 @@ export function provesNothing(run: Stored): string {
 
 export function testNames({ details }: Run, keys: readonly string[]): string {
   return listSome(keys.map((key) => (details.tests?.[key] === undefined ? 'a test' : `"${details.tests[key]}"`)));
+}
+
+/** A failure beside a pass may come from its environment, and then the code is not what needs changing. */
+export function withEnvironments(wording: Wording, failure: Run, pass: Run | undefined): Wording {
+  const detail = pass && environmentDifference(failure.details, pass.details);
+  return detail ? { ...wording, detail, step: { do: 'approve', subject: idOf(failure) } } : wording;
 }
