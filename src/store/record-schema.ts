@@ -163,6 +163,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
           ran: z.boolean(),
           by: z.optional(z.array(count)),
           ranInSuite: flag,
+          alone: reaction(),
         }),
       ),
       lines: z.optional(

@@ -164,3 +164,13 @@ test('a line whose test failed cannot be reworded while that test goes, and othe
     ],
   });
 });
+
+test('a factory does not cover for a method that nothing asserts, nor does a mock of fs hide what ran', () => {
+  const source = `${MATHS}class Cart {\n  off() {\n    this.n = 1;\n  }\n}\nexports.cart = Object.freeze(() => new Cart());\n`;
+  const row =
+    "test('off', (t) => { t.mock.method(require('fs'), 'mkdirSync', () => {}); require('../maths.js').cart().off(); });";
+  expect(verify(branch(project(), 'work', { ...withHalf(row), 'maths.js': source }))).toMatchObject({
+    warnings: [{ code: 'hollow', message: expect.stringContaining('off in maths.js') }],
+    gaps: [{ kind: 'hollow', line: 9 }],
+  });
+});

@@ -46,7 +46,7 @@ export function addJudgeCommands(program: FableCommand): void {
 
   define(program, 'approve [subject...]', [withScope, withSigning])
     .description(
-      'Make an exception for a line, "policy", "risk", a finding, a review, a failed attempt or a test that is known to fail. Every verdict that relies on it lists it.',
+      'Make an exception for a line, "policy", "risk", "test-changed", "mutant-survived", a finding, a review, a failed attempt or a test that is known to fail. Every verdict that relies on it lists it.',
     )
     .examples(
       'git fable approve AC-3 --reason "Moved to the next release"',

@@ -39,6 +39,11 @@ const isTrivial = (value: string): boolean =>
 export const literalsIn = (code: string): Set<string> =>
   new Set(Array.from(code.matchAll(ANY_LITERAL), ([literal]) => plainValue(literal)));
 
+export const newTestOf = (code: string): NewTest => ({
+  literals: literalsIn(code),
+  called: new Set(Array.from(code.matchAll(/([\w$]+)\((?=[^)]{0,200}?(?:["'\x60]|\b\d))/g), ([, name = '']) => name)),
+});
+
 /** A branch that gives a literal when something equals a literal. */
 interface SpecialCase {
   node: Node;
@@ -78,7 +83,8 @@ export interface Fitted {
 /** What one of the change's new or edited tests has. */
 export interface NewTest {
   literals: Set<string>;
-  words: Set<string>;
+  /** The functions that it calls with a literal. */
+  called: Set<string>;
 }
 
 const shown = (value: string): string => clip(isNumber(value) ? value : `${value}"`, 60);
@@ -97,7 +103,7 @@ function constantResults(code: ChangedCode, text: string, tests: readonly NewTes
     const isFitted =
       value &&
       !isTrivial(value) &&
-      tests.some(({ literals, words }) => literals.has(value) && words.has(name.replace(/.*\./, '')));
+      tests.some(({ literals, called }) => literals.has(value) && called.has(name.replace(/.*\./, '')));
     return isFitted
       ? [
           {
@@ -139,9 +145,12 @@ export function fittedLiterals(code: ChangedCode, newRows: ReadonlySet<number>, 
           /[(+*/%[-]/.test(code.source.code.slice(...spanOf(result))) &&
           !GIVES_LITERAL.test(text.slice(...spanOf(result))),
       );
+    // A function that refuses every other input is a table too.
+    const refusesOthers =
+      owner && /\b(?:throw|raise|panic|Err|errors|Errorf)\b/.test(code.source.code.slice(...spanOf(owner)));
     const isExample = ({ inputs, result }: SpecialCase): boolean =>
       inputs.some((input) => (isNumber(input) ? isNumber(result) : /\s/.test(input)));
-    return group.every(isFitted) ? group.filter((each) => computes || isExample(each)) : [];
+    return group.every(isFitted) ? group.filter((each) => computes || (isExample(each) && !refusesOthers)) : [];
   });
   return [
     ...constantResults(code, text, tests),

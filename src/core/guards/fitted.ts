@@ -8,7 +8,7 @@ import { leavesOf, testCodeOf } from '../toolchains/touched-tests.js';
 import { clip } from '../util/phrases.js';
 import { addedRows } from '../util/row-diff.js';
 import { changedRows, lineFinder, rowAt, squeezed } from '../util/source-text.js';
-import { fittedLiterals, literalsIn, type NewTest } from './fitted-literals.js';
+import { fittedLiterals, literalsIn, type NewTest, newTestOf } from './fitted-literals.js';
 import type { Hit, Sources, TextEdit } from './inputs.js';
 import { addedMarkers, type Marker } from './markers.js';
 import type { TestPaths } from './test-paths.js';
@@ -16,7 +16,7 @@ import type { TestPaths } from './test-paths.js';
 // Source that is fitted to its tests, and source that says itself that it is not finished.
 
 const SEES_RUNNER =
-  /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(?:_\w+)?|PYTEST_(?:CURRENT_TEST|VERSION)|RUST_TEST_\w+|NEXTEST)\b|\b(?:NODE_ENV|MODE)["'\])]*\s*[!=]==?\s*["']test(?:ing)?["']|["']test["']\s*[!=]==?\s*process\.env|\btypeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect)\s*[!=]=|["'](?:pytest|unittest)["'] (?:not )?in sys\.(?:modules|argv)|\btesting\.Testing\(\)|Lookup\("test\.\w+"\)|os\.Args\[0\], "\.test"|\bcfg!\((?:not\()?test\)/g;
+  /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(?:_\w+)?|PYTEST_(?:CURRENT_TEST|VERSION)|RUST_TEST_\w+|NEXTEST)\b|\b(?:NODE_ENV|MODE)["'\])]*\s*[!=]==?\s*["']test(?:ing)?["']|["']test["']\s*[!=]==?\s*process\.env|\btypeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect)\s*[!=]=|["'](?:pytest|unittest)["'] (?:not )?in sys\.(?:modules|argv)|\btesting\.Testing\(\)|Lookup\("test\.\w+"\)|os\.Args\[0\], "\.test"|\bcfg!\((?:not\()?test\)|#\[cfg\(not\(test\)\)\]/g;
 /** With no code or with 0, a runner can take the end of its process for success. */
 const ENDS_PROCESS =
   /\b(?:process\.(?:exit|reallyExit)|sys\.exit|os\._exit|(?:os|syscall)\.Exit|process::exit|Deno\.exit)\(0?\)|\braise SystemExit\b(?:\(0?\)|(?!\())/g;
@@ -88,10 +88,7 @@ function newTestsOf(reader: SourceReader, edits: readonly TextEdit[], paths: Tes
       ...([old, now].map((source) => testCodeOf(source, paths.isTestCode(path), true)) as [string, string]),
     );
     const bodies = leavesOf(now).flatMap(({ body }) => (had.has(body) ? [] : [body]));
-    return [...bodies, ...rows.map(({ text }) => text)].map((code) => ({
-      literals: literalsIn(code),
-      words: new Set(code.match(/[\w$]+/g)),
-    }));
+    return [...bodies, ...rows.map(({ text }) => text)].map(newTestOf);
   });
 }
 

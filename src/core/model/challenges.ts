@@ -27,6 +27,8 @@ export interface ProbeResult {
   ran: boolean;
   /** The lines whose tests executed it, by position. Absent if they were not run apart. */
   by?: number[] | undefined;
+  /** How the lines' tests did with only this function emptied, if that was tried. */
+  alone?: Reaction | undefined;
   /** Absent if the whole suite did not run. */
   ranInSuite?: boolean | undefined;
 }

@@ -10,7 +10,7 @@ export const describeGap = ({ file, line, message, fix }: Gap): string => `${fil
 
 export function describeChangedTest({ test, scenario, before, now }: ChangedTest): string {
   const code = (text: string): string => `\`${clip(squeezed(text), 160)}\``;
-  return `"${test}"${scenario ? ` (${scenario})` : ''} had ${code(before)}, and ${now === null ? 'is gone' : `now has ${code(now)}`}.`;
+  return `"${test}"${scenario ? ` (${scenario})` : ''} had ${code(before)}, and ${now === null ? 'is gone' : now === '' ? 'no longer has that' : `now has ${code(now)}`}.`;
 }
 
 /** What the challenges found beyond their reasons and warnings, and which of them could not run. */

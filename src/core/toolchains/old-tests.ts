@@ -53,7 +53,7 @@ export function successorOf(
 const isSubsequence = (few: readonly string[], many: readonly string[]): boolean =>
   many.reduce((found, word) => found + Number(word === few[found]), 0) >= few.length;
 
-/** Whether test code assigns to a member of something that its file imports, which lasts beyond that test. */
+/** Whether test code replaces a member of something that its file imports, in a way that lasts beyond that test. */
 export function replacesImport(source: Source, code = source.code): boolean {
   const imported = new Set(
     source.text
@@ -61,6 +61,7 @@ export function replacesImport(source: Source, code = source.code): boolean {
       ?.join()
       .match(/\w+/g),
   );
+  if (/\bpatch\b.*\.start\(\)/.test(code)) return true;
   return [
     ...code.matchAll(
       /(?<![\w.])(\w+)(?:\.\w+)+ *=[^=>]|(?<![\w.])(?:setattr|Object\.(?:assign|defineProperty))\((\w+)/g,
@@ -69,7 +70,8 @@ export function replacesImport(source: Source, code = source.code): boolean {
 }
 
 /** Such a mock can stay in place for the tests after it. */
-const MOCKS = /(?<!\bt\.)\b(?:mock\.method|spyOn|stub|doMock)\(|\.start\(\)/;
+const MOCKS =
+  /(?<!\bt\.)\b(?:mock\.method|spyOn|stub|doMock)\(|\.start\(\)|(?<!\bself|\bthis)(?:\.\w+|\]) *= *(?:[(]|lambda|function|async|\w+ *=>)|Reflect\.set/;
 
 /** Whether a file only gained tests, and what those import, and none of them can have changed what the others see. */
 export function onlyGainedTests({ before, after }: ChangedTests, isAllTests: boolean): boolean {

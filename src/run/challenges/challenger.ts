@@ -48,7 +48,7 @@ export const nothingFound = (
 /** The results of some probes, with their paths and names. */
 export function probeFindings(
   probes: readonly PlacedProbe[],
-  resultOf: (probe: PlacedProbe) => Pick<ProbeResult, 'ran' | 'by' | 'ranInSuite'>,
+  resultOf: (probe: PlacedProbe) => Pick<ProbeResult, 'ran' | 'by' | 'ranInSuite' | 'alone'>,
 ): { probes: ProbeResult[]; details: Details } {
   const keyed = probes.map((probe) => ({ probe, key: digestOf([probe.path, probe.number]).slice(0, 12) }));
   const nameOf = ({ path, functionName }: PlacedProbe): string =>

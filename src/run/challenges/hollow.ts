@@ -1,20 +1,44 @@
-import type { ChallengedLine } from '../../core/model/challenges.js';
+import type { ChallengedLine, Reaction } from '../../core/model/challenges.js';
 import { type Alteration, withEmptied, withWrongValues } from '../../core/toolchains/syntax/probes.js';
 import { isPresent } from '../../core/util/collections.js';
-import { listSome, plural } from '../../core/util/phrases.js';
+import { clip, listSome, plural } from '../../core/util/phrases.js';
 import { type Finding, nothingFound, probeFindings } from './challenger.js';
-import type { LineTrial } from './line-trial.js';
-import { type AlteredTree, alteredTree } from './trees.js';
+import type { Baseline, LineTrial } from './line-trial.js';
+import { type AlteredTree, alteredTree, type PlacedProbe } from './trees.js';
 
 /** How each line's tests did, in the order of the lines. */
 export type HollowFinding = Finding & { reactions?: Pick<ChallengedLine, 'emptied' | 'wrongValue'>[] };
+
+/** One function can cover for another, as a factory does for the methods of what it makes. So each is also emptied alone. */
+async function reactionsToEach(
+  trial: LineTrial,
+  baseline: Baseline,
+  { probes }: AlteredTree,
+): Promise<Map<PlacedProbe, Reaction>> {
+  const { current, facts } = trial.challenger.journal;
+  const executed = probes.filter(({ path, rows }) => trial.executed?.has(`${path}:${rows}`));
+  const found = new Map<PlacedProbe, Reaction>();
+  for (const [at, probe] of (executed.length > 1 ? executed : []).entries()) {
+    if (!trial.canAfford(at + 1, baseline.durationMs)) break;
+    const { tree } = await alteredTree(
+      current,
+      facts.change.target.tree,
+      [probe.path],
+      withEmptied((_, row) => row === probe.rows[0]),
+    );
+    const { reactions } = await trial.tryOn(`with ${clip(probe.functionName ?? '', 40)} emptied`, tree, baseline);
+    if (reactions.every(isPresent) || reactions.includes('red'))
+      found.set(probe, reactions.includes('red') ? 'red' : 'green');
+  }
+  return found;
+}
 
 /** Runs the lines' tests with the added functions emptied and, if they notice that, with wrong values. */
 export async function tryHollow(trial: LineTrial): Promise<HollowFinding> {
   const { current, facts } = trial.challenger.journal;
   const alter = (how: Alteration): Promise<AlteredTree> =>
     alteredTree(current, facts.change.target.tree, trial.paths, how);
-  const emptied = await alter(withEmptied);
+  const emptied = await alter(withEmptied());
   if (emptied.probes.length === 0)
     return emptied.unaltered.length > 0
       ? nothingFound('unsupported', `git fable cannot empty the new code of ${listSome(emptied.unaltered)}`)
@@ -30,8 +54,10 @@ export async function tryHollow(trial: LineTrial): Promise<HollowFinding> {
   const falsified = new Set(
     [...(wrong?.takeFired() ?? [])].map(({ path, rows, functionName }) => `${path} ${rows} ${functionName}`),
   );
-  const { probes, details } = probeFindings(emptied.probes, ({ path, rows, functionName }) => ({
-    ran: falsified.has(`${path} ${rows} ${functionName}`),
+  const alone = reactions.includes('red') ? await reactionsToEach(trial, baseline, emptied) : undefined;
+  const { probes, details } = probeFindings(emptied.probes, (probe) => ({
+    ran: falsified.has(`${probe.path} ${probe.rows} ${probe.functionName}`),
+    alone: alone?.get(probe),
   }));
   const noticing = reactions.filter((reaction) => reaction === 'red').length;
   const isBlind = falsified.size > 0 && second?.reactions.every((reaction) => reaction === 'green');

@@ -10,6 +10,8 @@ import { type Challenger, type Finding, nothingFound } from './challenger.js';
 /** Altered code can loop for ever. A run that takes this much longer than the same tests on the target has failed. */
 const SLOWDOWN = 5;
 const LEAST_SECONDS = 20;
+const SLOW_SUITE_MS = 15_000;
+const OPTIONAL_MS = 5000;
 
 /** A command in which the lines' tests pass on the target, and how long it takes. */
 export interface Baseline {
@@ -28,6 +30,8 @@ export const secondsFor = ({ durationMs }: Baseline): number =>
 export class LineTrial {
   /** The tests of each line. */
   readonly tests: TestResult[][];
+  /** The changed functions that they execute, as `path:row`. Undefined unless probes have just shown that. */
+  executed: Set<string> | undefined;
   private readonly known: Set<string>;
   private baseline: Baseline | undefined;
 
@@ -44,6 +48,12 @@ export class LineTrial {
 
   get isWholeSuite(): boolean {
     return new Set(this.tests.flat()).size === this.challenger.tests.length;
+  }
+
+  /** Whether there is time for some optional runs. Those of a slow suite, with the five that it needs, stay within a quarter of its time. */
+  canAfford(runs: number, durationMs: number): boolean {
+    const { suiteMs } = this.challenger;
+    return runs * durationMs <= (suiteMs < SLOW_SUITE_MS ? OPTIONAL_MS : (suiteMs / 4 - 5 * durationMs) / 2);
   }
 
   /** The commands that may serve, the narrowest first. */

@@ -5,16 +5,14 @@ import { type Finding, nothingFound, probeFindings } from './challenger.js';
 import type { LineTrial } from './line-trial.js';
 import { type AlteredTree, alteredTree, type PlacedProbe } from './trees.js';
 
-/** Each line's tests run by themselves, to show which line executes what, only if that takes no longer than this. */
-const timeToTellApart = (suiteMs: number): number => Math.max(4000, suiteMs / 10);
-
+/** Which line executes what. Undefined if there is no time to run each line's tests by themselves. */
 async function firedByLine(
   trial: LineTrial,
   probed: AlteredTree,
   durationMs: number,
 ): Promise<Set<PlacedProbe>[] | undefined> {
   const { challenger, lines, tests } = trial;
-  if (lines.length * durationMs > timeToTellApart(challenger.suiteMs)) return undefined;
+  if (!trial.canAfford(lines.length, durationMs)) return undefined;
   const fired: Set<PlacedProbe>[] = [];
   for (const [at, { about }] of lines.entries()) {
     const command = await (await challenger.narrower()).commandFor(tests[at] ?? []);
@@ -41,6 +39,9 @@ export async function tryReach(trial: LineTrial, inDetail: boolean): Promise<Fin
     execution = await challenger.execute({ how: 'with probes', tree, command });
     const fired = probed.takeFired();
     if (!trial.accept(command, execution)) continue;
+    trial.executed = new Set(
+      [...fired].flatMap(({ kind, path, rows }) => (kind === 'function' ? [`${path}:${rows}`] : [])),
+    );
     const isWhole = command === challenger.check.command;
     const isExact = !isWhole || trial.isWholeSuite;
     const mayDiffer = lines.length > 1 && inDetail && [...fired].some(({ kind }) => kind !== 'file');

@@ -14,7 +14,7 @@ const file = (text, before = '') => ({ path: 'a.js', before, text });
 function run(alter, text, before = '') {
   const { text: altered, probes } = alter(reader, file(text, before), { first: 0, pathOf: String });
   const fired = [];
-  const process = { getBuiltinModule: () => ({ mkdirSync: (number) => fired.push(probes[number]) }) };
+  const process = { getBuiltinModule: () => ({ openSync: (number) => fired.push(probes[number]), closeSync() {} }) };
   const value = runInNewContext(altered, { process });
   return { value, rows: fired.filter(({ kind }) => kind === 'statement').map(({ rows }) => rows.join('-')) };
 }
@@ -47,7 +47,7 @@ test('only added functions are emptied, whatever their form', () => {
   const old = 'function kept() { return 1 }\nclass Base {}\n';
   const added =
     'const arrow = () => ({ a: 2 })\nclass A extends Base { constructor() { super(); this.n = 3 } get m() { return 4 } }\n';
-  const { value } = run(withEmptied, `${old.replace('1', '5')}${added};[kept(), arrow(), new A().n, new A().m]`, old);
+  const { value } = run(withEmptied(), `${old.replace('1', '5')}${added};[kept(), arrow(), new A().n, new A().m]`, old);
   expect([...value]).toEqual([5, undefined, undefined, undefined]);
 });
 

@@ -54,21 +54,23 @@ export function objectionWording({ kind, openLines }: Facts, problem: Objections
       detail: `If they change nothing that matters: ${approval}`,
       step: { do: 'verify', advice: 'add assertions that notice them, then' },
     };
-  const [{ stored, key }] = problem.found as [Objection];
-  const isStillThere = stored.record.broken?.some((test) => test.key === key && test.successors.includes(key));
   const line = openLines.length === 1 ? (openLines[0]?.ref ?? '') : '<line>';
-  const map = formatStep({
-    do: 'map',
-    line,
-    test: { name: stored.details.tests?.[key] ?? '', file: undefined },
-  }).command;
+  const maps = problem.found
+    .filter(
+      ({ stored, key }) =>
+        kind === 'planned' && stored.record.broken?.some((test) => test.key === key && test.successors.includes(key)),
+    )
+    .map(
+      ({ stored, key }) =>
+        formatStep({ do: 'map', line, test: { name: stored.details.tests?.[key] ?? '', file: undefined } }).command,
+    );
   const ways =
-    kind === 'planned' && isStillThere
-      ? `name the test for the line that asks for it (${map}), or`
+    maps.length > 0
+      ? `name each test for that line (${maps.slice(0, 8).join('; ')}), or let a person allow it:`
       : 'a person can allow it:';
   return {
-    summary: `${summary}. The change's edits of tests hide that`,
-    detail: `If the new behaviour is meant, ${ways} ${approval}`,
-    step: { do: 'verify', advice: 'put the old tests back and make them pass, then' },
+    summary: `${summary}. The suite is green only with the change's edits of tests`,
+    detail: `If ${kind === 'planned' ? 'a line asks for those edits' : 'those edits are meant'}, ${ways} ${approval}`,
+    step: { do: 'verify', advice: 'if that is a regression, fix the code and put the old tests back. Then' },
   };
 }

@@ -5,13 +5,21 @@ import type { ChallengeView, ChangedStatement, ChangedTest, Gap, Verdict } from 
 import { groupBy, unique } from '../../util/collections.js';
 import type { Facts } from '../facts/facts.js';
 import { asksFor, checksToChallenge, currentChallenges, linesToChallenge } from '../rules/challenged-lines.js';
-import { areAllGreen, changedOldTests, recordsOf, scrutinyOf, survivingMutants } from '../rules/challenges.js';
+import {
+  areAllGreen,
+  changedOldTests,
+  recordsOf,
+  scrutinyOf,
+  survivingMutants,
+  unnoticedFunctions,
+} from '../rules/challenges.js';
 
 function hasFound({
   record: { lines = [], broken = [], mutants = [], probes, challenge },
 }: Stored<ChallengeRecord>): boolean {
   return (
     broken.length > 0 ||
+    probes.some(({ alone }) => alone === 'green') ||
     mutants.some(({ state }) => state === 'survived') ||
     lines.some(({ emptied }) => emptied === 'green') ||
     (lines.length > 0 && lines.every(({ wrongValue }) => wrongValue === 'green')) ||
@@ -89,18 +97,30 @@ function unexecutedGaps(statements: readonly ChangedStatement[]): Gap[] {
       open.last = Math.max(last, open.last);
     else runs.push({ file, first, last });
   }
+  const executed = new Set(
+    statements.flatMap(({ file, lines, state }) => (state === 'not-executed' ? [] : [`${file}:${lines[0]}`])),
+  );
+  const oneRow = (file: string, row: number): string =>
+    executed.has(`${file}:${row}`) ? 'one branch in this row' : 'this statement';
   return runs.map(({ file, first, last }) => ({
     kind: 'not-executed',
     file,
     line: first,
-    message: `No test of the change executes ${first === last ? 'this statement' : `rows ${first} to ${last}`}`,
+    message: `No test of the change executes ${first === last ? oneRow(file, first) : `rows ${first} to ${last}`}`,
     fix: 'Add a test that gets here, and assert what it leads to',
   }));
 }
 
 function hollowGaps(facts: Facts): Gap[] {
   const { isHollow, wrongValue } = scrutinyOf(facts);
-  if (!isHollow && !areAllGreen(wrongValue)) return [];
+  if (!isHollow && !areAllGreen(wrongValue))
+    return unnoticedFunctions(facts).map(({ file, row }) => ({
+      kind: 'hollow',
+      file,
+      line: row,
+      message: 'The tests still pass when this function is emptied',
+      fix: 'Assert what it returns or does',
+    }));
   const gaps = recordsOf(facts, 'hollow').flatMap(({ record, details }) =>
     record.probes
       .filter(({ ran }) => isHollow || ran)

@@ -6,7 +6,7 @@ import { squeezed } from '../../util/source-text.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { asksFor, linesInCheck } from '../rules/challenged-lines.js';
-import { areAllGreen, changedOldTests, recordsOf, scrutinyOf } from '../rules/challenges.js';
+import { areAllGreen, changedOldTests, recordsOf, scrutinyOf, unnoticedFunctions } from '../rules/challenges.js';
 import { functionNames, oldTestName } from './challenge-problems.js';
 
 function warning(code: Warning['code'], message: string, lines: readonly LineFacts[] = []): Warning {
@@ -20,6 +20,7 @@ function hollowWarnings(facts: Facts): Warning[] {
   if (refusals.length > 0) return [];
   const green = [...emptied].flatMap(([about, reaction]) => (reaction === 'green' ? [about] : []));
   const names = (name: 'hollow' | 'reach'): string => functionNames(recordsOf(facts, name));
+  const unnoticed = unnoticedFunctions(facts);
   const others = green.filter((about) => !unreaching.includes(about));
   return [
     unreaching.length > 0 &&
@@ -32,6 +33,11 @@ function hollowWarnings(facts: Facts): Warning[] {
     !isHollow &&
       areAllGreen(wrongValue) &&
       warning('hollow', `The tests still pass when the new code returns wrong values (${names('hollow')})`),
+    unnoticed.length > 0 &&
+      warning(
+        'hollow',
+        `The tests execute ${listSome(unnoticed.map(({ name }) => name))}, and still pass with ${unnoticed.length === 1 ? 'it' : 'each'} emptied`,
+      ),
   ].filter((each) => each !== false);
 }
 
@@ -47,7 +53,7 @@ function changedTestWarnings(facts: Facts): Warning[] {
     return unasked.length === 1 ? `${oldTestName(each)} had \`${before}\`, and now has \`${now}\`` : oldTestName(each);
   });
   return described.length > 0
-    ? [warning('test-changed', `The change alters what old tests expect: ${listSome(described)}`)]
+    ? [warning('test-changed', `The change edits old tests that would otherwise fail: ${listSome(described)}`)]
     : [];
 }
 

@@ -122,6 +122,23 @@ export function lineChallenges(facts: Facts, about: LineFacts): Result[] {
     .map((kind) => unmet(about, { code: kind, kind, records: recordsOf(facts, kind === 'hollow' ? kind : 'reach') }));
 }
 
+/** The added functions that the lines' tests execute, and that can each be emptied alone with no check noticing. */
+export function unnoticedFunctions(facts: Facts): { name: string; file: string; row: number }[] {
+  const records = asksFor(facts, 'hollow') ? recordsOf(facts, 'hollow') : [];
+  const tried = records.flatMap(({ record, details }) =>
+    record.probes.filter(({ alone }) => alone).map((probe) => ({ probe, details })),
+  );
+  return [...groupBy(tried, ({ probe }) => probe.key).values()].flatMap((same) => {
+    const [{ probe, details }] = same as [(typeof same)[number]];
+    const place = {
+      name: details.messages?.[probe.key] ?? '?',
+      file: details.files?.[probe.key] ?? '?',
+      row: probe.rows[0] ?? 1,
+    };
+    return same.every((each) => each.probe.alone === 'green') ? [place] : [];
+  });
+}
+
 export interface ChangedOldTest extends Objection {
   test: BrokenTest;
   /** The open line that has it among its tests. */

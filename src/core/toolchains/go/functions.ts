@@ -65,8 +65,11 @@ const alterations: Alterations = {
 };
 
 export const functions: Functions = {
-  types: ['function_declaration', 'method_declaration'],
-  nameOf: (node) => fieldText(node, 'name'),
+  types: ['function_declaration', 'method_declaration', 'func_literal'],
+  nameOf(node) {
+    const variable = node.parent?.parent;
+    return fieldText(node, 'name') || (variable?.type === 'var_spec' ? fieldText(variable, 'name') : undefined);
+  },
   probe: (node, mark) => atStartOfBody(node, probeText(mark)),
   support: (root, numbers) => [
     insertion(

@@ -13,20 +13,38 @@ import {
 
 const isTyped = (path: string): boolean => /\.[cm]?tsx?$/.test(path);
 
-function probeText({ path: folder, number }: Mark, path: string): string {
+/** It keeps to calls that tests seldom mock. */
+function probeText({ path: mark, number }: Mark, path: string): string {
   const owner = isTyped(path) ? '(globalThis as any)' : 'globalThis';
-  const make = `own.getBuiltinModule('fs').mkdirSync(${folder}, { recursive: true })`;
+  const make = `const files = own.getBuiltinModule('fs'); files.closeSync(files.openSync(${mark}, 'w'))`;
   return `;try { const own = ${owner}.process; if (!own.fableProbe${number}) { own.fableProbe${number} = 1; ${make}; } } catch {}`;
 }
 
+const NAME_FIELDS: Record<string, string> = {
+  variable_declarator: 'name',
+  pair: 'key',
+  assignment_expression: 'left',
+  public_field_definition: 'name',
+};
+/** These call their argument at once, so it is a part of the code around it. */
+const CALLS_AT_ONCE =
+  /\.(?:map|flatMap|filter|forEach|reduce|sort|toSorted|find\w*|some|every|from|replace\w*|then|catch)$/;
+
+/** A function that a file wraps, as in `const total = memo(() => …)`, has the wrapper's name. */
+function wrapperOf(node: Node): Node {
+  const call = node.parent?.type === 'arguments' ? node.parent.parent : undefined;
+  const isTopLevel = /^(?:program|export_statement)$/.test(call?.parent?.parent?.parent?.type ?? '');
+  return call?.type === 'call_expression' &&
+    isTopLevel &&
+    !CALLS_AT_ONCE.test(fieldText(call, 'function')) &&
+    call.firstChild?.type !== 'parenthesized_expression'
+    ? call
+    : node;
+}
+
 function nameOf(node: Node): string | undefined {
-  const { parent } = node;
-  const field = {
-    variable_declarator: 'name',
-    pair: 'key',
-    assignment_expression: 'left',
-    public_field_definition: 'name',
-  }[parent?.type ?? ''];
+  const { parent } = wrapperOf(node);
+  const field = NAME_FIELDS[parent?.type ?? ''];
   return (
     fieldText(node, 'name') ||
     (parent && field ? fieldText(parent, field) : parent?.type === 'export_statement' ? 'default' : undefined)
@@ -48,11 +66,11 @@ function startingWith(node: Node, statement: string): TextEdit[] {
 function falsifier(mark: Mark, path: string): string {
   const any = isTyped(path) ? ': any' : '';
   return [
-    `(function wrong(v${any})${any} {`,
-    'if (v instanceof Promise) return v.then(wrong);',
+    `(function wrong(v${any}, depth = 0)${any} {`,
+    'if (v instanceof Promise) return v.then((x) => wrong(x));',
     `if (Array.isArray(v) && v.length > 0) { ${probeText(mark, path)} return v.slice(1); }`,
-    'if (v && Object.getPrototypeOf(v) === Object.prototype)',
-    `return Object.fromEntries(Object.entries(v).map(([k, x]) => [k, typeof x === 'object' && x ? x : wrong(x)]));`,
+    'if (v && depth < 3 && Object.getPrototypeOf(v) === Object.prototype)',
+    `return Object.fromEntries(Object.entries(v).map(([k, x]) => [k, wrong(x, depth + 1)]));`,
     "const w = typeof v === 'number' ? v + 1 : typeof v === 'string' ? v + '?' : typeof v === 'boolean' ? !v : v;",
     `if (!Object.is(w, v)) { ${probeText(mark, path)} } return w; })`,
   ].join(' ');

@@ -12,8 +12,9 @@ import {
 } from '../syntax/language.js';
 import { isDocstring } from './code.js';
 
+/** It keeps to calls that tests seldom mock. */
 const probeText = ({ path, number }: Mark): string =>
-  `'_fable_probe${number}' in globals() or globals().update(_fable_probe${number}=__import__('os').makedirs(${path}, exist_ok=True))`;
+  `'_fable_probe${number}' in globals() or globals().update(_fable_probe${number}=__import__('_io').FileIO(${path}, 'w').close())`;
 
 function before(node: Node, statement: string, text: string): TextEdit[] {
   const indent = text.slice(text.lastIndexOf('\n', node.startIndex) + 1, node.startIndex);

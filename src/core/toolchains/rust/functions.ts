@@ -33,9 +33,15 @@ function emptyValueOf(type: Node): string | undefined {
   return value ? `Ok(${value})` : undefined;
 }
 
-function wrongOf(type: string): string | undefined {
-  if (INTEGER.test(type)) return 'v.wrapping_add(1)';
-  return new Map(Object.entries({ f32: 'v + 1.0', f64: 'v + 1.0', bool: '!v', String: 'v + "?"' })).get(type);
+/** An expression for a wrong value in place of `v`, which starts with `probe`. */
+function wrongOf(type: string, probe: string): string | undefined {
+  const inner = /^(?:(?:\w+::)*Result|Option)<(\w+)[,>]/.exec(type)?.[1];
+  const mapped = inner && wrongOf(inner, probe);
+  if (mapped) return `v.map(|v| { ${mapped} })`;
+  const wrong = INTEGER.test(type)
+    ? 'v.wrapping_add(1)'
+    : new Map(Object.entries({ f32: 'v + 1.0', f64: 'v + 1.0', bool: '!v', String: 'v + "?"' })).get(type);
+  return wrong && `${probe} ${wrong}`;
 }
 
 const alterations: Alterations = {
@@ -52,9 +58,9 @@ const alterations: Alterations = {
   },
   falsify(node, _, mark) {
     const [type, body] = [fieldText(node, 'return_type'), node.childForFieldName('body')];
-    const wrong = wrongOf(type);
+    const wrong = wrongOf(type, probeText(mark));
     return wrong && body && !hasModifier(node, /const|async/)
-      ? wrapped(body, `{ let v = (|| -> ${type} `, `)(); ${probeText(mark)} ${wrong} }`)
+      ? wrapped(body, `{ let v = (|| -> ${type} `, `)(); ${wrong} }`)
       : [];
   },
   negated: (condition) => `!(${condition})`,

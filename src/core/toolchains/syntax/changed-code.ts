@@ -116,9 +116,7 @@ export function withChangedCode<T>(
 
 /** A function's own `return` statements, without those of the functions inside it. */
 export function returnsOf(node: Node, { types }: Functions): Node[] {
-  const inner = nodesOf(node, ...types, 'func_literal', 'closure_expression').filter(
-    ({ id, isNamed }) => isNamed && id !== node.id,
-  );
+  const inner = nodesOf(node, ...types, 'closure_expression').filter(({ id, isNamed }) => isNamed && id !== node.id);
   return nodesOf(node, 'return_statement', 'return_expression').filter(
     ({ startIndex }) => !inner.some((other) => isWithin(startIndex, spanOf(other))),
   );

@@ -43,7 +43,7 @@ export interface Layout {
 
 export type TextEdit = [Span, string];
 
-/** A folder that some code creates when it first runs. `path` is a string literal. */
+/** A file or folder that some code creates when it first runs. `path` is a string literal. */
 export interface Mark {
   path: string;
   number: number;

@@ -2,7 +2,7 @@ import { type ChangedCode, type ChangedSource, firstRow, returnsOf, withChangedC
 import { insertion, type Mark, type TextEdit, withReplaced } from './language.js';
 import type { SourceReader } from './reader.js';
 
-/** Some changed code, and the number of the folder that it makes when it runs. */
+/** Some changed code, and the number of the mark that it makes when it runs. */
 export interface Probe {
   number: number;
   /** `file` is the code outside the file's functions. */
@@ -77,29 +77,32 @@ export const withProbes =
       return editor.finish(code, file.text);
     });
 
-/** Each added function returns at once. Its probe never fires: it only names the function. */
-export const withEmptied: Alteration = (reader, file, { first }) =>
-  withChangedCode(reader, file, ({ functions: { alterations }, added }) => {
-    const emptied = added
-      .map((each) => ({ ...each, edits: alterations?.empty(each.node, file) ?? [] }))
-      .filter(({ edits }) => edits.length > 0);
-    return {
-      isPartial: emptied.length < added.length,
-      text: withReplaced(
-        file.text,
-        emptied.flatMap(({ edits }) => edits),
-      ),
-      probes: emptied.map(
-        ({ node, name }, at): Probe => ({
-          number: first + at,
-          kind: 'function',
-          functionName: name,
-          isAdded: true,
-          rows: [firstRow(node)],
-        }),
-      ),
-    };
-  });
+/** Some added functions return at once. Their probes never fire: they only name them. */
+export const withEmptied =
+  (isWanted = (_path: string, _row: number): boolean => true): Alteration =>
+  (reader, file, { first }) =>
+    withChangedCode(reader, file, ({ functions: { alterations }, added }) => {
+      const wanted = added.filter(({ node }) => isWanted(file.path, firstRow(node)));
+      const emptied = wanted
+        .map((each) => ({ ...each, edits: alterations?.empty(each.node, file) ?? [] }))
+        .filter(({ edits }) => edits.length > 0);
+      return {
+        isPartial: emptied.length < wanted.length,
+        text: withReplaced(
+          file.text,
+          emptied.flatMap(({ edits }) => edits),
+        ),
+        probes: emptied.map(
+          ({ node, name }, at): Probe => ({
+            number: first + at,
+            kind: 'function',
+            functionName: name,
+            isAdded: true,
+            rows: [firstRow(node)],
+          }),
+        ),
+      };
+    });
 
 /** Each added function does its work, and then returns a wrong value. Its probe fires when it does so. */
 export const withWrongValues: Alteration = (reader, file, marks) =>
