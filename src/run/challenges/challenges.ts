@@ -30,6 +30,8 @@ async function addedNames({ journal: { current } }: Challenger, paths: readonly 
   return new Set(names.filter((name) => !had.has(name) && name !== 'default'));
 }
 
+const DOCSTRING = /(?<=: )"""[\s\S]*?"""/;
+
 const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 
 function executedRows(records: readonly Stored<ChallengeRecord>[]): Map<string, Set<number>> {
@@ -73,8 +75,9 @@ export async function challengeLines(challenger: Challenger, { touched, paths }:
       const lines = trial.lines.map(({ subject }, at) => ({
         subject,
         namesAdded:
-          trial.tests[at]?.some((test) => wordsIn(touched.of(test)?.body ?? '').some((word) => added.has(word))) ??
-          false,
+          trial.tests[at]?.some((test) =>
+            wordsIn(touched.of(test)?.body?.replace(DOCSTRING, '') ?? '').some((word) => added.has(word)),
+          ) ?? false,
         ...finding.reactions?.[at],
       }));
       return { ...finding, fields: { ...finding.fields, lines } };

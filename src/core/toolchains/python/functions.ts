@@ -12,9 +12,12 @@ import {
 } from '../syntax/language.js';
 import { isDocstring } from './code.js';
 
+/** A package can have a module that is called `globals`. */
+const GLOBALS = '(lambda: 0).__globals__';
+
 /** It keeps to calls that tests seldom mock. */
 const probeText = ({ path, number }: Mark): string =>
-  `'_fable_probe${number}' in globals() or globals().update(_fable_probe${number}=__import__('_io').FileIO(${path}, 'w').close())`;
+  `'_fable_probe${number}' in ${GLOBALS} or ${GLOBALS}.update(_fable_probe${number}=__import__('_io').FileIO(${path}, 'w').close())`;
 
 function before(node: Node, statement: string, text: string): TextEdit[] {
   const indent = text.slice(text.lastIndexOf('\n', node.startIndex) + 1, node.startIndex);
@@ -54,7 +57,8 @@ const alterations: Alterations = {
 
 export const functions: Functions = {
   types: ['function_definition'],
-  nameOf: (node) => fieldText(node, 'name'),
+  // An overload or a protocol's method has no code.
+  nameOf: (node) => (fieldText(node, 'body') === '...' ? undefined : fieldText(node, 'name')),
   probe: (node, mark, { text }) => startingWith(node, probeText(mark), text),
   probeOfFile: probeText,
   alterations,
