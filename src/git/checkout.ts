@@ -27,6 +27,8 @@ const PLAIN_CHECKOUT = {
   'core.sparseCheckout': 'false',
   'index.sparse': 'false',
   'core.autocrlf': 'false',
+  // A workspace's paths are longer than the checkout's, which Windows would refuse.
+  'core.longpaths': 'true',
   'submodule.recurse': 'false',
 };
 

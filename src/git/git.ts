@@ -1,5 +1,7 @@
 import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from 'node:child_process';
 import { FableError, IF_SANDBOXED, messageOf, systemCode } from '../core/model/errors.js';
+import { findProgram } from '../process/find-program.js';
+import { SYSTEM, WINDOWS } from '../process/systems.js';
 import { wasStopped } from './signals.js';
 
 export type Environment = Record<string, string | undefined>;
@@ -25,6 +27,15 @@ const NEUTRAL: Environment = {
 
 /** Ctrl-C reaches our git processes too. One that it ends is started again, so that a finished run is still recorded. */
 export const MOST_STARTS = 20;
+
+let foundGit: string | undefined;
+
+/** Windows looks for a bare name in the working folder first, where a checkout could have a git.exe of its own. */
+function gitProgram(): string {
+  foundGit ??= SYSTEM === WINDOWS ? findProgram('git') : 'git';
+  if (foundGit === undefined) throw startFailure({ code: 'ENOENT' });
+  return foundGit;
+}
 
 export function stoppedFailure(): FableError {
   return new FableError('git', 'git was stopped before it had finished.', 'run the command again');
@@ -90,7 +101,7 @@ export class Git {
   }
 
   start(args: readonly string[]): ChildProcessWithoutNullStreams {
-    const child = spawn('git', args, this.options);
+    const child = spawn(gitProgram(), args, this.options);
     // A git that stops reading early reports why through its exit code.
     child.stdin.on('error', () => {});
     return child;
@@ -115,7 +126,7 @@ export class Git {
     return new Promise((resolve, reject) => {
       const child =
         input === undefined
-          ? spawn('git', args, { ...this.options, stdio: ['ignore', 'pipe', 'pipe'] })
+          ? spawn(gitProgram(), args, { ...this.options, stdio: ['ignore', 'pipe', 'pipe'] })
           : this.start(args);
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];

@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { systemCode } from '../core/model/errors.js';
+import { findProgram } from './find-program.js';
+import { SYSTEM } from './systems.js';
 
 interface ProcessInfo {
   parent: number;
@@ -11,27 +13,38 @@ function fromProc(pid: number): ProcessInfo {
   return { parent, argv: readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0') };
 }
 
-async function fromProgram(pid: number): Promise<ProcessInfo> {
+/** Reads a list of processes. Its command lines have lost their quotes, so a program's path may have spaces in it. */
+export function parseProcesses(listing: string): Map<number, ProcessInfo> {
+  const rows = listing.matchAll(/^ *(\d+) +(\d+) (.*)/gm);
+  return new Map(
+    Array.from(rows, ([, pid, parent, line = '']) => {
+      const [, program, rest = line] = /^\s*"?(?:[^"]*?[\\/])??(git(?:-push)?)(?:\.exe)?"?(\s.*)/i.exec(line) ?? [];
+      const words = (rest.match(/"[^"]*"|\S+/g) ?? []).map((word) => word.replace(/^"(.*)"$/, '$1'));
+      return [Number(pid), { parent: Number(parent), argv: program ? [program.toLowerCase(), ...words] : words }];
+    }),
+  );
+}
+
+async function fromListing(): Promise<(pid: number) => ProcessInfo | undefined> {
   const { execa } = await import('execa');
-  const query = `Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}' | ForEach-Object { [string]$_.ParentProcessId + ' ' + $_.CommandLine }`;
-  const { stdout } =
-    process.platform === 'win32'
-      ? await execa('powershell', ['-NoProfile', '-NonInteractive', '-Command', query])
-      : await execa('ps', ['-ww', '-o', 'ppid=', '-o', 'args=', '-p', String(pid)]);
-  const [parent, ...argv] = (stdout.match(/"[^"]*"|\S+/g) ?? []).map((word) => word.replace(/^"(.*)"$/, '$1'));
-  return { parent: Number(parent), argv };
+  const [program = '', ...args] = SYSTEM.listProcesses;
+  const processes = parseProcesses(
+    (await execa(findProgram(program) ?? program, args, { reject: false })).stdout ?? '',
+  );
+  return (pid) => processes.get(pid);
 }
 
 /** The command lines of this process's ancestors, nearest first, as far as the system tells. */
 export async function* ancestorCommandLines(most: number): AsyncGenerator<string[]> {
-  const inspect = existsSync('/proc/self/cmdline') ? fromProc : fromProgram;
+  const inspect = existsSync('/proc/self/cmdline') ? fromProc : await fromListing();
   for (let pid = process.ppid, count = 0; pid > 0 && count < most; count++) {
-    let info: ProcessInfo;
+    let info: ProcessInfo | undefined;
     try {
-      info = await inspect(pid);
+      info = inspect(pid);
     } catch {
       return;
     }
+    if (!info) return;
     yield info.argv;
     pid = info.parent;
   }

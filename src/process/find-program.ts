@@ -1,5 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { SYSTEM } from './systems.js';
 
 export function isExecutable(path: string): boolean {
   try {
@@ -11,7 +11,5 @@ export function isExecutable(path: string): boolean {
 }
 
 export function findProgram(name: string, path = process.env.PATH ?? ''): string | undefined {
-  const extensions = process.platform === 'win32' ? ['.exe', '.cmd', ''] : [''];
-  const folders = path.split(delimiter).filter(Boolean);
-  return folders.flatMap((folder) => extensions.map((extension) => join(folder, name + extension))).find(isExecutable);
+  return SYSTEM.programPaths(name, path).find(isExecutable);
 }

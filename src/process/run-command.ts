@@ -1,7 +1,8 @@
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BoundedOutput, type KeptOutput, LineBuffer, type OutputLimits } from './bounded-output.js';
-import { pipelineAwareArgv } from './shell.js';
+import { AS_IT_IS, shellArgv } from './shell.js';
+import { SYSTEM } from './systems.js';
 
 /** A line for the shell, or a program with its arguments. */
 export type Command = string | readonly string[];
@@ -41,8 +42,7 @@ export interface CommandResult {
 
 const GRACE_MS = 2000;
 const DRAIN_MS = 250;
-const SHELL_COULD_NOT_START =
-  /(?:not found|No such file or directory|Permission denied|[Cc]annot execute|is not recognized as an internal or external command)/;
+const SHELL_COULD_NOT_START = /(?:not found|No such file or directory|Permission denied|[Cc]annot execute)/;
 
 const SHELL_COULD_NOT_PARSE = /^\/\S*sh: (?:-c: )?(?:line )?\d+: (?:syntax error|unexpected EOF).*/i;
 
@@ -78,15 +78,16 @@ function echoTo(sink: Writable, source: Readable, chunk: Buffer): void {
 export async function runCommand(command: Command, options: CommandOptions): Promise<CommandResult> {
   const { execa } = await import('execa');
   const { cwd, env, echo, signal, timeoutSeconds } = options;
-  const windows = process.platform === 'win32';
-  const argv = typeof command !== 'string' ? command : options.strictPipeline ? pipelineAwareArgv(command) : undefined;
-  const [file = '', ...args] = argv ?? [String(command)];
+  const windows = !SYSTEM.hasProcessGroups;
+  const argv = typeof command === 'string' ? shellArgv(command, options.strictPipeline) : command;
+  if (!argv) return notRun("could not start, because Git for Windows' bash was not found beside git");
+  const [file = '', ...args] = argv === AS_IT_IS ? [String(command)] : argv;
   const started = performance.now();
   const child = execa(file, args, {
     cwd,
     env,
     extendEnv: false,
-    shell: !argv,
+    shell: argv === AS_IT_IS,
     detached: !windows,
     ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
     buffer: false,
@@ -165,9 +166,8 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   if (exitCode === undefined)
     return ended('not-started', `could not start (${result.code === 'ENOENT' ? 'command not found' : result.code})`);
   // The code alone is not enough: a test suite can exit with 127 too.
-  const shellCodes = windows ? [1, 9009] : [126, 127];
   const complaint = lastError.split('\n').findLast((row) => SHELL_COULD_NOT_START.test(row));
-  if (shellCodes.includes(exitCode) && complaint && (!windows || complaint.includes('not recognized')))
+  if ((exitCode === 126 || exitCode === 127) && complaint)
     return ended('not-started', `could not start (${complaint.trim()})`);
   const unparsed =
     exitCode === 2 &&

@@ -1,4 +1,5 @@
-import { findProgram } from './find-program.js';
+import { isExecutable } from './find-program.js';
+import { SYSTEM } from './systems.js';
 
 // Unlike `set -o pipefail` this changes no control flow, and lets `yes | head` end by SIGPIPE (141) as it must.
 const PIPELINE_STATUS = `
@@ -9,13 +10,23 @@ for fable_code in "\${fable_codes[@]}"; do
   [ "$fable_code" = 0 ] || [ "$fable_code" = 141 ] || exit "$fable_code"
 done`;
 
+/** The system's own shell takes the command as it is. */
+export const AS_IT_IS = 'as it is';
+
 /**
- * How to run a shell command so that `npm test | tail` fails when the tests do.
- * Undefined where the system's shell will do as it is: no pipe, a negated one, or no bash.
+ * How to run a shell command. With `strictPipeline`, `npm test | tail` fails when the tests do, wherever there is a bash.
+ * Undefined on Windows without Git's bash.
  */
-export function pipelineAwareArgv(command: string): string[] | undefined {
-  if (process.platform === 'win32' || !/(?<!\|)\|(?!\|)/.test(command) || /(?:^|[\s;&(])!\s/.test(command))
-    return undefined;
-  const bash = findProgram('bash');
-  return bash ? [bash, '-c', `${command}\n${PIPELINE_STATUS}`] : undefined;
+export function shellArgv(
+  command: string,
+  strictPipeline: boolean,
+  system = SYSTEM,
+  exists = isExecutable,
+): string[] | typeof AS_IT_IS | undefined {
+  const hasPipe = strictPipeline && /(?<!\|)\|(?!\|)/.test(command) && !/(?:^|[\s;&(])!\s/.test(command);
+  const find = (name: string): string | undefined => system.programPaths(name, process.env.PATH ?? '').find(exists);
+  const own = system.bashPaths(find('git'));
+  const bash = own ? own.find(exists) : hasPipe && find('bash');
+  if (!bash) return own ? undefined : AS_IT_IS;
+  return [bash, '-c', system.localCommand(command) + (hasPipe ? `\n${PIPELINE_STATUS}` : '')];
 }

@@ -1,4 +1,4 @@
-import { dirname, relative } from 'node:path';
+import { dirname } from 'node:path';
 import { infersFromChange } from '../../core/model/change-kinds.js';
 import type { NamedCheck } from '../../core/model/checks.js';
 import { reportsTests } from '../../core/model/checks.js';
@@ -11,6 +11,7 @@ import { unique } from '../../core/util/collections.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { listSome, plural } from '../../core/util/phrases.js';
 import type { CommandResult } from '../../process/run-command.js';
+import { SYSTEM } from '../../process/systems.js';
 import { plainMime } from '../../store/media.js';
 import type { Attachment } from '../../store/recorder.js';
 import { lastLines, outputArtifact } from '../output.js';
@@ -64,7 +65,7 @@ export function excerptOf({ tests = [], result }: Execution): string {
 
 /** Paths from the root, so that a test is the same test in every workspace. */
 function relocated(test: TestResult, root: string): TestResult {
-  const within = (text: string): string => (text.startsWith(root) ? relative(root, text).replaceAll('\\', '/') : text);
+  const within = (text: string): string => SYSTEM.fromRoot(root, text);
   return Object.assign(test, { name: within(test.name), file: test.file && within(test.file) });
 }
 
