@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { CLIENT_HOOKS, type HookName } from '../core/model/hook-files.js';
 import type { Repo } from '../git/repo.js';
@@ -67,6 +68,8 @@ export function cautionsAt({ repo, folder, root, husky }: HookSite): string[] {
   const isOfThisWorktree = isInside(root, folder) && !isInside(repo.places.commonDir, folder);
   const shown = relative(root, husky ?? folder).replaceAll('\\', '/');
   return [
+    existsSync(join(root, '.jj')) &&
+      'jj runs no git hooks. Run git fable check yourself, and git fable push --evidence-only after jj git push.',
     (husky || isOfThisWorktree) && `The hooks in ${shown} run only on the branches that have them: commit them.`,
     husky &&
       'In a new worktree or clone, git runs no hook until husky is installed there, or git fable hooks install is run.',

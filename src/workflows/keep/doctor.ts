@@ -21,7 +21,7 @@ import { assertNotLocked } from '../../store/advance.js';
 import { EVIDENCE_REF, isTrackingRef } from '../../store/layout.js';
 import { Store } from '../../store/store.js';
 import { countRecords } from '../../store/union.js';
-import { refspecOf } from '../../sync/refspec.js';
+import { refspecOf, usesJujutsu } from '../../sync/refspec.js';
 import { sharingSettings } from '../../sync/settings.js';
 import { hooksStatus } from '../share/hooks.js';
 
@@ -77,6 +77,10 @@ async function refspecs(repo: Repo): Promise<Result> {
     );
   }
   const without = remotes.filter((_, index) => !rows.includes(sound[index] ?? ''));
+  if (usesJujutsu(repo))
+    return without.length < remotes.length
+      ? warning('jj cannot rename a remote that has the refspec for evidence', 'git fable hooks install')
+      : ok('under jj, git fable fetch brings evidence');
   if (without.length > 0)
     return warning(`a plain git fetch brings no evidence from ${without.join(', ')}`, 'git fable hooks install');
   return ok(remotes.length > 0 ? 'git fetch brings evidence' : 'there is no remote');

@@ -1,7 +1,7 @@
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { inRepo } from '../../change/session.js';
 import { badInput } from '../../core/model/errors.js';
-import { unique, uniqueByName } from '../../core/util/collections.js';
+import { isPresent, unique, uniqueByName } from '../../core/util/collections.js';
 import { blockIn, huskyRuns, installBlock, removeBlock } from '../../hooks/husky.js';
 import { type HookState, installHookFiles, uninstallHookFiles } from '../../hooks/install.js';
 import { handBackToLfs } from '../../hooks/lfs.js';
@@ -10,6 +10,7 @@ import type { HookFlags } from '../../hooks/scripts.js';
 import { cautionsAt, type HookSite, hookSiteOf, statesAt } from '../../hooks/site.js';
 import { findProgram, isExecutable } from '../../process/find-program.js';
 import type { Where } from '../../process/paths.js';
+import { SYSTEM } from '../../process/systems.js';
 import { refuseLinkOut, writeInside } from '../../process/write-file.js';
 import { setEvidenceRefspecs } from '../../sync/refspec.js';
 
@@ -42,6 +43,13 @@ export interface HooksResult {
 }
 
 const GATED_BRANCH = 'fable.gatedBranch';
+/** Where the hooks look for us and for Node when PATH has neither. It is of this machine, so it is in no script. */
+const PROGRAM_FOLDERS = 'fable.path';
+
+function programFolders(): string {
+  const programs = [findProgram('git-fable'), findProgram('node') ?? process.execPath].filter(isPresent);
+  return unique(programs.map((program) => SYSTEM.shellPath(resolve(dirname(program))))).join(':');
+}
 
 function resultOf(site: HookSite, more: Partial<HooksResult> = {}): HooksResult {
   const { folder, root, manager = null } = site;
@@ -92,6 +100,7 @@ export function installHooks(options: InstallOptions = {}): Promise<HooksResult>
     refuseLinkOut(root, folder);
     if (root && husky) installWithHusky(site, husky, flags);
     else if (manager !== 'lefthook') installHookFiles(folder, names, flags);
+    await repo.git.text(['config', '--local', PROGRAM_FOLDERS, programFolders()]);
     if (branches) await repo.git.attempt(['config', '--unset-all', GATED_BRANCH]);
     for (const branch of branches ?? []) await repo.git.text(['config', '--add', GATED_BRANCH, branch]);
     const isManual =
@@ -113,6 +122,7 @@ export function uninstallHooks(options: HookOptions = {}): Promise<HooksResult> 
     const files = folders.flatMap((each) => uninstallHookFiles(each, names));
     const blocks = husky ? statesAt(site).filter(({ path, name }) => blockIn(path, name)) : [];
     for (const { path } of blocks) removeBlock(repo.root, path);
+    await repo.git.attempt(['config', '--local', '--unset', PROGRAM_FOLDERS]);
     if (!root) await repo.git.attempt(['config', '--unset-all', GATED_BRANCH]);
     return resultOf(site, {
       hooks: uniqueByName([...files, ...blocks]),
