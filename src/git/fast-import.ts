@@ -14,6 +14,14 @@ export interface NewCommit {
   files: ReadonlyMap<string, string>;
 }
 
+/** Some hosts take only commits by their own users, so it is the user's identity wherever git has been given one. */
+async function committerOf(git: Git): Promise<string> {
+  const stated = await git
+    .with({ GIT_COMMITTER_DATE: undefined })
+    .textIfAny(withConfig({ 'user.useConfigOnly': 'true' }, 'var', 'GIT_COMMITTER_IDENT'));
+  return /^.+ <.+>/.exec(stated ?? '')?.[0] ?? `${IDENTITY.name} <${IDENTITY.email}>`;
+}
+
 /** Writes a commit and moves no ref: fast-import's own ref update is no strict compare-and-swap. */
 export async function writeCommit(
   git: Git,
@@ -23,7 +31,7 @@ export async function writeCommit(
   const commit = [
     `commit ${ref}`,
     'mark :1',
-    `committer ${IDENTITY.name} <${IDENTITY.email}> ${Math.floor(Date.now() / 1000)} +0000`,
+    `committer ${await committerOf(git)} ${Math.floor(Date.now() / 1000)} +0000`,
     `data ${Buffer.byteLength(message)}`,
     message,
     ...parents.map((parent, index) => `${index === 0 ? 'from' : 'merge'} ${parent}`),

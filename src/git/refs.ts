@@ -36,7 +36,7 @@ export function resolveName(git: Git, name: string): Promise<string | undefined>
 
 /** What we write is on disk before a ref names it. */
 export const DURABLE = { 'core.fsync': 'committed,reference' };
-/** Our own commits and reflog entries need no identity from the user. */
+/** For reflog entries, and for commits where the user has no identity. */
 export const IDENTITY = { name: 'git fable', email: 'git-fable@localhost' };
 
 /** Moves a ref only if it still is where the caller saw it (undefined: absent). */

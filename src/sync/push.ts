@@ -7,7 +7,7 @@ import { backOff, storeTip } from '../store/advance.js';
 import { EVIDENCE_REF } from '../store/layout.js';
 import { compareStores, countRecords } from '../store/union.js';
 import { type Fetched, fetchEvidence, moveTrackingRef } from './fetch.js';
-import { atPushUrl, OUR_REFS_ONLY, type Remote } from './remote.js';
+import { atPushUrl, OUR_REFS_ONLY, type Remote, storeRemote } from './remote.js';
 
 export interface Pushed {
   /** A pre-push hook refused, so nothing was pushed. */
@@ -25,6 +25,9 @@ export interface PushOptions {
   /** Replace a store that still holds purged artifacts, if it has not moved since it was fetched. */
   withLease?: boolean | undefined;
 }
+
+/** Tells pre-push that this push has merged the remote's store, and does not force. */
+export const OUR_PUSH = 'GIT_FABLE_PUSH';
 
 const MOST_ATTEMPTS = 50;
 /** How many times we wait for a lock on the remote while its store does not move. */
@@ -46,7 +49,11 @@ async function runPush(
   lease: string | undefined,
   { branch }: PushOptions,
 ): Promise<GitResult> {
-  const push = (...args: string[]): Promise<GitResult> => repo.git.asUser().attempt(['push', '--porcelain', ...args]);
+  const push = (...args: string[]): Promise<GitResult> =>
+    repo.git
+      .asUser()
+      .with({ [OUR_PUSH]: '1' })
+      .attempt(['push', '--porcelain', ...args]);
   const evidenceRefspec = evidence
     ? [`${evidence}:${remote.ref}`, ...(lease ? [`--force-with-lease=${remote.ref}:${lease}`] : [])]
     : [];
@@ -76,6 +83,37 @@ function refusal(remote: Remote, what: string, why: string, result: GitResult, n
 
 /** Fetches, unions and pushes, again whenever another clone got there first. Only a purge replaces history. */
 export async function pushEvidence(repo: Repo, remote: Remote, options: PushOptions): Promise<Pushed> {
+  if (remote.evidenceAt === undefined) return pushTogether(repo, remote, options);
+  // Evidence without its branch does no harm, so it goes first.
+  const first = await pushTogether(repo, await storeRemote(repo, remote), { ...options, branch: undefined });
+  return options.branch ? { ...(await pushBranchAlone(repo, remote, options)), sentRecords: first.sentRecords } : first;
+}
+
+async function pushBranchAlone(repo: Repo, remote: Remote, options: PushOptions): Promise<Omit<Pushed, 'sentRecords'>> {
+  const result = await runPush(repo, remote, undefined, undefined, options);
+  const name = options.branch?.name ?? '';
+  const why = rejection(result, `refs/heads/${name}`);
+  if (why) throw refusal(remote, name, why, result, `git push ${shellWord(remote.label)} ${shellWord(name)}`);
+  if (!result.ok && isTransportFailure(result)) throw pushFailure(remote, result, false);
+  return { refused: !result.ok, messages: result.stderr };
+}
+
+const ELSEWHERE = `if it takes no custom refs, set "remoteRef": "refs/heads/fable-evidence" in ${CONFIG_PATH}`;
+
+/** A hook that refuses leaves no such row. */
+const isTransportFailure = ({ exitCode, stderr }: GitResult): boolean =>
+  exitCode !== 1 || /^(?:fatal: |error: RPC failed)/m.test(stderr);
+
+/** Some hosts refuse a whole request for one ref that they do not know. */
+function pushFailure(remote: Remote, { stderr }: GitResult, hadEvidence: boolean): FableError {
+  const mayBeTheRef = hadEvidence && remote.ref === EVIDENCE_REF && /\b403\b/.test(stderr);
+  const next = mayBeTheRef
+    ? `check that you may push there. Or, ${ELSEWHERE}`
+    : `git ls-remote ${shellWord(remote.label)}`;
+  return new FableError('remote', `Could not push to ${remote.label}: ${stderr.trim()}`, next);
+}
+
+async function pushTogether(repo: Repo, remote: Remote, options: PushOptions): Promise<Pushed> {
   const { branch } = options;
   const destination = await atPushUrl(repo, remote);
   let { theirs, holdsPurged } = options.fetched ?? (await fetchEvidence(repo, destination));
@@ -116,14 +154,9 @@ export async function pushEvidence(repo: Repo, remote: Remote, options: PushOpti
         `git pull --rebase ${shellWord(remote.label)} ${shellWord(branch.name)} (or, if you rewrote them: git push --force-with-lease)`,
       );
     if (!ofBranch && !ofEvidence) {
-      if (branch && result.exitCode === 1) return { refused: true, sentRecords: 0, messages: result.stderr };
-      throw new FableError(
-        'remote',
-        `Could not push to ${remote.label}: ${result.stderr.trim()}`,
-        `git ls-remote ${shellWord(remote.label)}`,
-      );
+      if (branch && !isTransportFailure(result)) return { refused: true, sentRecords: 0, messages: result.stderr };
+      throw pushFailure(remote, result, evidence !== undefined);
     }
-
     await backOff(attempt);
     const before = theirs;
     ({ theirs, holdsPurged } = await fetchEvidence(repo, destination));
@@ -134,8 +167,7 @@ export async function pushEvidence(repo: Repo, remote: Remote, options: PushOpti
         ofEvidence !== undefined && !/atomic/.test(ofEvidence) && !(ofBranch && /pre-receive/.test(ofEvidence));
       const isGated = /git fable: push refused/.test(result.stderr);
       if (branch && isGated) return { refused: true, sentRecords: 0, messages: result.stderr };
-      const elsewhere = ` (if it takes no custom refs, set "remoteRef": "refs/heads/fable-evidence" in ${CONFIG_PATH})`;
-      const next = `fix the error that the remote reports${remote.ref === EVIDENCE_REF && !isGated ? elsewhere : ''}, then: git fable push`;
+      const next = `fix the error that the remote reports${remote.ref === EVIDENCE_REF && !isGated ? ` (${ELSEWHERE})` : ''}, then: git fable push`;
       throw refusal(
         remote,
         blamesEvidence || !branch ? remote.ref : branch.name,

@@ -14,6 +14,8 @@ export interface Remote {
   label: string;
   /** Where it keeps the evidence. */
   ref: string;
+  /** The other remote that holds its evidence, by name. */
+  evidenceAt: string | undefined;
   /** Whether the config asks for notes to be shared with it. */
   sharesNotes: boolean;
 }
@@ -22,8 +24,9 @@ export interface Remote {
 export const OUR_REFS_ONLY = ['--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
 
 export async function remoteAt(repo: Repo, address: string, name: string | undefined): Promise<Remote> {
-  const { remoteRef: ref, notes: sharesNotes } = await sharingSettings(repo);
-  return { address, name, ref, sharesNotes, label: name ?? address.replace(/^(\w+:\/\/)[^/@]*@/, '$1') };
+  const { remoteRef: ref, notes: sharesNotes, evidenceRemote } = await sharingSettings(repo);
+  const evidenceAt = evidenceRemote === name ? undefined : evidenceRemote;
+  return { address, name, ref, sharesNotes, evidenceAt, label: name ?? address.replace(/^(\w+:\/\/)[^/@]*@/, '$1') };
 }
 
 /** The remote that was asked for, else the one that git would use for the branch. */
@@ -53,6 +56,27 @@ export async function chooseRemote(
     `There are several remotes (${listSome(names)}) and no default.`,
     `git fable ${verb} <remote>`,
   );
+}
+
+/** The remote that holds the evidence for another one. Undefined if this clone does not have it. */
+export async function storeRemoteIfAny(repo: Repo, remote: Remote): Promise<Remote | undefined> {
+  const { evidenceAt: name } = remote;
+  if (name === undefined) return remote;
+  return (await repo.remoteNames()).includes(name) ? remoteAt(repo, name, name) : undefined;
+}
+
+export function noStoreRemote({ evidenceAt = '' }: Remote): FableError {
+  return new FableError(
+    'remote',
+    `Evidence is kept on the remote "${evidenceAt}", which this clone does not have.`,
+    `git remote add ${shellWord(evidenceAt)} <url>`,
+  );
+}
+
+export async function storeRemote(repo: Repo, remote: Remote): Promise<Remote> {
+  const found = await storeRemoteIfAny(repo, remote);
+  if (!found) throw noStoreRemote(remote);
+  return found;
 }
 
 /** Evidence must be merged with the store that it is pushed to, and a remote can push elsewhere than it fetches. */

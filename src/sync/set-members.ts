@@ -13,7 +13,7 @@ import { isAncestor } from '../git/history.js';
 import { Repo, using } from '../git/repo.js';
 import { temporaryClone } from './clone.js';
 import { fetchEvidence } from './fetch.js';
-import { type Remote, remoteAt } from './remote.js';
+import { type Remote, remoteAt, storeRemoteIfAny } from './remote.js';
 
 /** Another repository of the set, at its branch's head, with the lines that its map names. */
 export interface MemberCase {
@@ -65,7 +65,7 @@ async function openRepository(home: Repo, member: Member, needsFiles: boolean): 
 
 async function memberCase(home: Case, member: Member, repo: Repo): Promise<MemberCase> {
   const remote = repo.isTemporary ? await remoteAt(repo, 'origin', 'origin') : undefined;
-  if (remote) await fetchEvidence(repo, remote);
+  if (remote) await fetchEvidence(repo, (await storeRemoteIfAny(repo, remote)) ?? remote);
   const names = [`refs/heads/${member.branch}`, `refs/remotes/origin/${member.branch}`];
   const [local, fetched] = await Promise.all(names.map((name) => repo.objects.commitIfAny(name)));
   // A local branch that is only behind what has been fetched is not the current head.

@@ -11,6 +11,7 @@ import { EVIDENCE_REF } from '../store/layout.js';
 export interface SharingSettings {
   /** Where remotes keep the evidence. Locally it is always `refs/fable/evidence`. */
   remoteRef: string;
+  evidenceRemote: string | undefined;
   notes: boolean;
 }
 
@@ -19,6 +20,16 @@ async function ownConfig(repo: Repo): Promise<Policy | 'unreadable' | undefined>
   if (path && existsSync(path)) return parseConfig(readFileSync(path));
   const head = await repo.objects.commitIfAny('HEAD');
   return head && new FableFiles(repo).pastPolicy(head.oid);
+}
+
+/** A branch from before that setting, or one that drops it, must not make the evidence public. */
+async function baseEvidenceRemote(repo: Repo): Promise<string | undefined> {
+  for (const name of ['refs/remotes/origin/HEAD', 'refs/remotes/origin/main', 'refs/remotes/origin/master']) {
+    const commit = await repo.objects.commitIfAny(name);
+    const policy = commit && (await new FableFiles(repo).pastPolicy(commit.oid).catch(() => undefined));
+    if (commit) return typeof policy === 'object' ? policy.evidenceRemote : undefined;
+  }
+  return undefined;
 }
 
 /** These settings decide no verdict, so they come from the checkout. git's config overrides them. */
@@ -32,5 +43,7 @@ export async function sharingSettings(repo: Repo): Promise<SharingSettings> {
       'fable.remoteRef is not the name of a ref.',
       'git config fable.remoteRef refs/heads/fable-evidence',
     );
-  return { remoteRef, notes: policy?.notes ?? false };
+  const evidenceRemote =
+    (await repo.config('fable.evidenceRemote')) ?? policy?.evidenceRemote ?? (await baseEvidenceRemote(repo));
+  return { remoteRef, evidenceRemote, notes: policy?.notes ?? false };
 }

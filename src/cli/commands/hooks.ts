@@ -4,7 +4,7 @@ import { findingRows, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { renderCheck, summaryOf } from '../../core/render/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
-import { plural, shellWord } from '../../core/util/phrases.js';
+import { plural } from '../../core/util/phrases.js';
 import type { Gated } from '../../hooks/branch-gate.js';
 import type { HookState } from '../../hooks/install.js';
 import type { HookOptions, HooksResult, InstallOptions } from '../../workflows/share/hooks.js';
@@ -73,9 +73,8 @@ function prePushRows({
     ...branches.flatMap((gated) => describeBranch(gated, true)),
     publishedRecords > 0 && `git fable: published ${plural(publishedRecords, 'record')} to ${oneLine(remote)}.`,
     publication === 'dry-run' && 'git fable: dry run, so no evidence was published.',
-    publication === 'unknown' &&
-      !refused &&
-      `git fable: cannot tell whether this is a dry run. Publish the evidence with: git fable push ${oneLine(shellWord(remote))} --evidence-only`,
+    publication === 'no-remote' &&
+      `git fable: no evidence was published, because this clone has no remote "${oneLine(remote)}" for it.`,
     lacksLfs &&
       'git fable: this repository has Git LFS objects, and none was uploaded, because git-lfs is not on PATH.',
     syncError !== undefined && `git fable: the evidence was not published.\n${renderError(syncError)}`,

@@ -6,9 +6,16 @@ import { EXIT, type JsonFlag, present, warn } from '../terminal.js';
 
 const workflows = () => import('../../workflows/share/push-fetch.js');
 
-function describePush({ pushed, branch, pushed_records, remote }: PushResult): string {
-  if (!pushed) return 'Nothing was pushed: a hook refused.';
-  return `Pushed ${branch ? `${branch} and ` : ''}${plural(pushed_records, 'new record')} to ${remote}.`;
+function describePush(
+  { pushed, branch, pushed_records, remote, evidence_remote }: PushResult,
+  evidenceOnly = false,
+): string {
+  const records = plural(pushed_records, 'new record');
+  if (!pushed)
+    return evidence_remote ? 'The branch was not pushed: a hook refused.' : 'Nothing was pushed: a hook refused.';
+  if (branch)
+    return `Pushed ${branch}${evidence_remote ? ` to ${remote},` : ''} and ${records} to ${evidence_remote ?? remote}.`;
+  return `Pushed ${records} to ${evidence_remote ?? remote}.${evidenceOnly ? '' : ' No commit was pushed, because HEAD is on no branch that has one. To push a branch, name it.'}`;
 }
 
 export function addShareCommands(program: FableCommand): void {
@@ -21,7 +28,7 @@ export function addShareCommands(program: FableCommand): void {
       async (remote: string | undefined, branch: string | undefined, flags: JsonFlag & { evidenceOnly?: boolean }) => {
         const result = await (await workflows()).push({ ...flags, remote, branch });
         if (result.messages.trim() !== '') warn(programOutput(result.messages).trimEnd());
-        present(flags, result, () => oneLine(describePush(result)));
+        present(flags, result, () => oneLine(describePush(result, flags.evidenceOnly)));
         process.exitCode = result.pushed ? EXIT.pass : EXIT.notVerified;
       },
     );

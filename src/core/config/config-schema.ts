@@ -191,6 +191,11 @@ const KEYS = {
       z.string().check(z.regex(REMOTE_REF, 'must be a ref, such as refs/heads/fable-evidence')),
       'Where remotes keep the evidence. Default: refs/fable/evidence.',
     ),
+  evidenceRemote: () =>
+    key(
+      z.string().check(z.regex(/^\w[\w.-]*$/, "must be a remote's name, such as evidence")),
+      'The name of the one remote that gets evidence. Default: each remote that a branch is pushed to.',
+    ),
   binding: () =>
     key(z.enum(['commit', 'content']), '"content" carries passes to commits of identical content. Default: "commit".'),
   adHoc: () => key(z.boolean(), 'Lets add-evidence --command satisfy a type that has a check. Default: false.'),

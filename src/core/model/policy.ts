@@ -93,6 +93,8 @@ export interface Policy {
   signers: { runs: string[]; approvals: string[] };
   notes: boolean;
   remoteRef: string | undefined;
+  /** The name of the only remote that gets evidence. */
+  evidenceRemote: string | undefined;
   binding: 'commit' | 'content';
   adHoc: boolean;
   limits: { artifactBytes: number; outputHeadBytes: number; outputTailBytes: number };
@@ -140,6 +142,7 @@ export const DEFAULT_POLICY: Policy = {
   signers: { runs: [], approvals: [] },
   notes: false,
   remoteRef: undefined,
+  evidenceRemote: undefined,
   binding: 'commit',
   adHoc: false,
   limits: { artifactBytes: 50 * MIB, outputHeadBytes: 4 * MIB, outputTailBytes: 4 * MIB },

@@ -20,7 +20,7 @@ import { Store } from '../../store/store.js';
 import { finishPurges } from '../../store/union.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { pushEvidence } from '../../sync/push.js';
-import { atPushUrl, chooseRemote } from '../../sync/remote.js';
+import { atPushUrl, chooseRemote, storeRemote } from '../../sync/remote.js';
 import { strayRefsFailure, strayRefsWithPurged } from '../../sync/stray-stores.js';
 
 export interface PurgeOptions extends Where, Signing {
@@ -145,7 +145,10 @@ export async function purge(options: PurgeOptions): Promise<PurgeResult> {
 
   return inRepo(options, async (repo) => {
     const remote = push
-      ? await chooseRemote(repo, push === true ? undefined : push, 'push', await repo.currentBranch())
+      ? await storeRemote(
+          repo,
+          await chooseRemote(repo, push === true ? undefined : push, 'push', await repo.currentBranch()),
+        )
       : undefined;
     if (remote) await fetchEvidence(repo, await atPushUrl(repo, remote));
     const result = text === undefined ? { id: null, purged: [] } : await recordPurge(repo, options, text);

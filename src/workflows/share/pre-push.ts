@@ -1,33 +1,58 @@
 import { FableFiles } from '../../change/fable-files.js';
 import { inRepo } from '../../change/session.js';
-import { asFableError, type FableError } from '../../core/model/errors.js';
+import { asFableError, FableError } from '../../core/model/errors.js';
 import { zeroIdLike } from '../../core/model/target.js';
+import { shellWord } from '../../core/util/phrases.js';
 import { findCommit } from '../../git/history.js';
 import type { Repo } from '../../git/repo.js';
 import { type Gated, gate, isRefusal, withUncommittedHint } from '../../hooks/branch-gate.js';
 import { isDryRunPush } from '../../hooks/dry-run.js';
 import { uploadLfsObjects } from '../../hooks/lfs.js';
 import { parsePushInput, type RefUpdate } from '../../hooks/push-input.js';
+import { harmToStore } from '../../hooks/store-push.js';
 import type { Where } from '../../process/paths.js';
 import { storeTip } from '../../store/advance.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { pushEvidence } from '../../sync/push.js';
-import { atPushUrl, type Remote, remoteAt } from '../../sync/remote.js';
+import { atPushUrl, type Remote, remoteAt, storeRemoteIfAny } from '../../sync/remote.js';
 
 export interface PrePushResult {
   remote: string;
   branches: Gated[];
   unverified: boolean;
   refused: boolean;
-  /** `unknown`: it cannot be told whether this is a dry run, so nothing was published. */
-  publication: 'published' | 'dry-run' | 'unknown' | 'none';
+  /** `no-remote`: this clone lacks the remote that holds the evidence. */
+  publication: 'published' | 'dry-run' | 'no-remote' | 'none';
   publishedRecords: number;
   syncError: FableError | undefined;
   /** The repository has Git LFS objects, and git-lfs is not there to upload them. */
   lacksLfs: boolean;
 }
 
-async function gatePush(repo: Repo, remote: Remote, { ref, next, previous }: RefUpdate): Promise<Gated> {
+const FOR_REVIEW = 'refs/for/';
+
+/** Gerrit and AGit take a change as `refs/for/<branch>`, with a topic after a slash or options after `%`. */
+async function gateForReview(repo: Repo, remote: Remote, { ref, next }: RefUpdate): Promise<Gated> {
+  const label = ref.replace(/%.*/, '');
+  const parts = label
+    .slice(FOR_REVIEW.length)
+    .replace(/^refs\/heads\//, '')
+    .split('/');
+  for (let count = parts.length; count > 0; count--) {
+    const base = `refs/remotes/${remote.name ?? 'origin'}/${parts.slice(0, count).join('/')}`;
+    if (await repo.objects.commitIfAny(base)) return gate(repo, label, { commit: next, base });
+  }
+  const error = new FableError(
+    'remote',
+    `This clone does not have the branch that ${label} is for.`,
+    `git fetch ${shellWord(remote.label)}`,
+  );
+  return (await usesFable(repo, [{ ref, next, previous: undefined }])) ? { branch: label, error } : { branch: label };
+}
+
+async function gatePush(repo: Repo, remote: Remote, update: RefUpdate): Promise<Gated> {
+  const { ref, next, previous } = update;
+  if (ref.startsWith(FOR_REVIEW)) return gateForReview(repo, remote, update);
   const branch = ref.slice('refs/heads/'.length);
   const known = previous !== undefined && (await repo.objects.commitIfAny(previous)) !== undefined;
   const tip = known ? { name: `refs/remotes/${remote.label}/${branch}`, oid: previous } : undefined;
@@ -68,7 +93,10 @@ export async function runPrePush(
       options.remote,
       (await repo.remoteNames()).find((name) => name === options.remote),
     );
-    const tips = updates.filter(({ ref, next }) => next && ref.startsWith('refs/heads/') && ref !== remote.ref);
+    const harm = await harmToStore(repo, remote, updates);
+    if (harm) throw harm;
+    const holder = await storeRemoteIfAny(repo, remote);
+    const tips = updates.filter(({ ref, next }) => next && /^refs\/(?:heads|for)\//.test(ref) && ref !== remote.ref);
     // A push that names the evidence has fixed its value already; a second push would make that one fail.
     // One with nothing to update still publishes: a blocker or a run may be all that is new.
     const mustPublish =
@@ -83,7 +111,9 @@ export async function runPrePush(
 
     // Fetched first: another clone's blocker or failure counts here too.
     const fetched =
-      dryRun === false ? await fetchEvidence(repo, await atPushUrl(repo, remote)).catch(noteFailure) : undefined;
+      holder && dryRun === false
+        ? await fetchEvidence(repo, await atPushUrl(repo, holder)).catch(noteFailure)
+        : undefined;
     const branches: Gated[] = [];
     for (const tip of tips) branches.push(await gatePush(repo, remote, tip));
     const isUnverified = branches.some((gated) => isRefusal(gated, true));
@@ -110,9 +140,9 @@ export async function runPrePush(
       ).catch(noteFailure);
     }
 
-    const withheld = dryRun ? 'dry-run' : mustPublish && dryRun === undefined ? 'unknown' : 'none';
+    const withheld = dryRun ? 'dry-run' : mustPublish && !holder ? 'no-remote' : 'none';
     return {
-      remote: remote.label,
+      remote: remote.evidenceAt ?? remote.label,
       branches,
       unverified: isUnverified,
       refused: !options.warn && (isUnverified || syncError !== undefined),

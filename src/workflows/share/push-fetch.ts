@@ -5,7 +5,7 @@ import type { Where } from '../../process/paths.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { fetchNotes } from '../../sync/notes.js';
 import { pushEvidence } from '../../sync/push.js';
-import { chooseRemote } from '../../sync/remote.js';
+import { chooseRemote, storeRemote } from '../../sync/remote.js';
 import { noteWriter, publishNotes } from '../read/notes.js';
 
 export interface FetchResult {
@@ -28,6 +28,8 @@ export interface PushOptions extends Where {
 
 export interface PushResult {
   remote: string;
+  /** Where the evidence went, if that is another remote. */
+  evidence_remote?: string | undefined;
   branch: string | null;
   /** False when a hook refused, here or on the server. */
   pushed: boolean;
@@ -39,10 +41,11 @@ export interface PushResult {
 export function fetch(options: Pick<PushOptions, 'cwd' | 'remote' | 'notes'> = {}): Promise<FetchResult> {
   return inRepo(options, async (repo) => {
     const remote = await chooseRemote(repo, options.remote, 'fetch', await repo.currentBranch());
-    const { theirs, addedRecords, damaged, holdsPurged } = await fetchEvidence(repo, remote);
+    const holder = await storeRemote(repo, remote);
+    const { theirs, addedRecords, damaged, holdsPurged } = await fetchEvidence(repo, holder);
     if (options.notes ?? remote.sharesNotes) await fetchNotes(repo, remote, noteWriter(repo));
     return {
-      remote: remote.label,
+      remote: holder.label,
       remote_has_evidence: theirs !== undefined,
       fetched_records: addedRecords,
       damaged_on_remote: damaged,
@@ -72,6 +75,13 @@ export function push(options: PushOptions = {}): Promise<PushResult> {
     const { refused, sentRecords, messages } = await pushEvidence(repo, remote, { branch });
     const tip = name === undefined ? undefined : await repo.objects.commitIfAny(`refs/heads/${name}`);
     if (!refused && (options.notes ?? remote.sharesNotes)) await publishNotes(repo, remote, tip ? [tip.oid] : []);
-    return { remote: remote.label, branch: name ?? null, pushed: !refused, pushed_records: sentRecords, messages };
+    return {
+      remote: remote.label,
+      evidence_remote: remote.evidenceAt,
+      branch: name ?? null,
+      pushed: !refused,
+      pushed_records: sentRecords,
+      messages,
+    };
   });
 }
