@@ -16,6 +16,10 @@ inputs:
     description: Take the runs from this bundle or folder of bundles, and run none of the change's code.
   page:
     description: Write the proof page to this file.
+  comment:
+    description: With `true`, keep one comment with the verdict on the pull request. The job must be able to write to pull requests.
+  setup-env:
+    description: Names of variables that hold the job's token, and that `setup` alone gets, such as NODE_AUTH_TOKEN.
   signing-key:
     description: An SSH private key that signs the runs. It needs `from`, so that no test can read it.
 
@@ -35,11 +39,14 @@ runs:
         FABLE_SAVE: ${{ inputs.save }}
         FABLE_FROM: ${{ inputs.from }}
         FABLE_PAGE: ${{ inputs.page }}
+        FABLE_COMMENT: ${{ inputs.comment == 'true' && '1' || '' }}
+        FABLE_SETUP_ENV: ${{ inputs.setup-env }}
       run: |
         if [ -n "$GIT_FABLE_SIGNING_KEY" ] && [ -z "$FABLE_FROM" ]; then
           echo "error: signing-key needs from: a job that runs the tests must not hold the key." >&2
           exit 2
         fi
+        for name in ${FABLE_SETUP_ENV//,/ }; do set -- "$@" "--setup-env=$name"; done
         exec node "$GITHUB_ACTION_PATH/bin/git-fable.cjs" ci ${FABLE_CHECK:+"--check=$FABLE_CHECK"} \
           ${FABLE_SAVE:+"--save=$FABLE_SAVE"} ${FABLE_FROM:+"--from=$FABLE_FROM"} ${FABLE_PAGE:+"--page=$FABLE_PAGE"} \
-          ${GIT_FABLE_SIGNING_KEY:+--sign}
+          ${GIT_FABLE_SIGNING_KEY:+--sign} ${FABLE_COMMENT:+--comment} "$@"

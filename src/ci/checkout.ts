@@ -10,12 +10,20 @@ import type { Pipeline } from './environment.js';
  * is bound to the last commit that touched the config.
  */
 export async function completeCheckout(repo: Repo, remote: Remote, pipeline: Pipeline): Promise<void> {
-  const { head, headRef, landedOn } = pipeline;
+  const { head, headRef, landedOn, parentUrl } = pipeline;
   const git = repo.git.asUser();
   const fetch = (...args: string[]) =>
     git.attempt(['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-auto-gc', ...args]);
   const branches = `+refs/heads/*:refs/remotes/${remote.name ?? 'origin'}/*`;
   const result = await fetch(...(repo.places.shallow ? ['--unshallow'] : []), remote.address, branches);
+  // A fork's own copy of the target branch can be stale, and its policy is anybody's. So the parent's branches replace it.
+  const ofParent = parentUrl && result.ok ? await fetch('--', parentUrl, branches) : undefined;
+  if (parentUrl && ofParent?.ok === false)
+    throw new FableError(
+      'remote',
+      `Could not fetch the target branch from ${parentUrl}: ${ofParent.stderr.trim()}`,
+      "let the fork's jobs read that project, or run the pipeline there",
+    );
   if (!result.ok)
     throw new FableError(
       'remote',

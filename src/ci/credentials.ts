@@ -18,8 +18,8 @@ export function withheldVariables(env: Environment): string[] {
     .map(([name]) => name);
 }
 
-function basicCredentials(token: string): string {
-  return Buffer.from(`x-access-token:${token}`).toString('base64');
+function basicCredentials(token: string, user = 'x-access-token'): string {
+  return Buffer.from(`${user}:${token}`).toString('base64');
 }
 
 /** Lets our own git use the token, for its server alone and from the environment, so that it is in no file and no argument. */
@@ -29,11 +29,25 @@ export async function gitEnvironment(cwd: string, env: Environment, github: GitH
   const key = `http.${github.server}/.extraheader`;
   // A checkout that kept its credentials has the header already, and a second one is refused.
   if (await Git.at(cwd, env).textIfAny(['config', '--get', key])) return quiet;
+  return withSetting(quiet, key, `Authorization: Basic ${basicCredentials(github.token)}`);
+}
+
+function withSetting(env: Environment, key: string, value: string): Environment {
   const count = Number(env.GIT_CONFIG_COUNT) || 0;
   return {
-    ...quiet,
+    ...env,
     GIT_CONFIG_COUNT: String(count + 1),
     [`GIT_CONFIG_KEY_${count}`]: key,
-    [`GIT_CONFIG_VALUE_${count}`]: `Authorization: Basic ${basicCredentials(github.token)}`,
+    [`GIT_CONFIG_VALUE_${count}`]: value,
   };
+}
+
+/** The same for GitLab's job token and a fork's parent. A public parent needs none, and may refuse a fork's. */
+export async function withParentAccess(cwd: string, env: Environment, url: string | undefined): Promise<Environment> {
+  if (!url || !env.CI_JOB_TOKEN || (await Git.at(cwd, env).attempt(['ls-remote', '--', url, 'HEAD'])).ok) return env;
+  return withSetting(
+    env,
+    `http.${URL.canParse(url) ? new URL(url).origin : url}/.extraheader`,
+    `Authorization: Basic ${basicCredentials(env.CI_JOB_TOKEN, 'gitlab-ci-token')}`,
+  );
 }

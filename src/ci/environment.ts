@@ -28,7 +28,12 @@ export interface Pipeline {
   /** In a merge queue, or a push to the base branch: what that branch was before. */
   landedOn?: string | undefined;
   isDeletion?: boolean;
+  /** The number of the pull request or merge request. */
+  request?: number | undefined;
+  /** The repository that the change is to land in, where the pipeline runs in a fork of it. */
+  parentUrl?: string | undefined;
   github?: GitHub;
+  gitlab?: { api: string; project: string; token: string | undefined };
 }
 
 const oid = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
@@ -73,6 +78,7 @@ function githubChange(env: Environment): Omit<Pipeline, 'provider' | 'event'> {
     const headRef = pull.number === undefined ? undefined : `refs/pull/${pull.number}/head`;
     return {
       head: pull.head.sha,
+      request: pull.number,
       headRef,
       ...(pull.base.ref ? { baseBranch: pull.base.ref } : { landedOn: pull.base.sha }),
     };
@@ -109,11 +115,19 @@ export function pipelineOf(env: Environment, isNamed: boolean): Pipeline {
   if (github) return { provider: 'github', event: env.GITHUB_EVENT_NAME, github, ...(!isNamed && githubChange(env)) };
   if (!env.GITLAB_CI && !env.CI_MERGE_REQUEST_IID) return { provider: 'none', event: undefined };
   const { CI_MERGE_REQUEST_IID: request, CI_MERGE_REQUEST_TARGET_BRANCH_NAME: baseBranch } = env;
+  const { CI_MERGE_REQUEST_PROJECT_URL: parent, CI_PROJECT_URL: own } = env;
+  const gitlab = {
+    api: env.CI_API_V4_URL ?? '',
+    project: env.CI_MERGE_REQUEST_PROJECT_ID ?? env.CI_PROJECT_ID ?? '',
+    token: env.GITLAB_TOKEN || undefined,
+  };
   const change = {
     // In a merged-results pipeline CI_COMMIT_SHA is the merge, and only then is the other set.
     head: env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA || env.CI_COMMIT_SHA,
+    request: Number(request) || undefined,
+    parentUrl: parent && own && parent !== own ? parent : undefined,
     headRef: request && `refs/merge-requests/${request}/head`,
     ...(baseBranch ? { baseBranch } : ofPush(env.CI_COMMIT_BRANCH, env.CI_DEFAULT_BRANCH, env.CI_COMMIT_BEFORE_SHA)),
   };
-  return { provider: 'gitlab', event: env.CI_PIPELINE_SOURCE, ...(!isNamed && change) };
+  return { provider: 'gitlab', event: env.CI_PIPELINE_SOURCE, gitlab, ...(!isNamed && change) };
 }

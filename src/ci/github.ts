@@ -1,9 +1,9 @@
 import { appendFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../core/model/errors.js';
 import type { CheckRunView } from '../core/render/github-checks.js';
 import { clip, clipBytes } from '../core/util/phrases.js';
 import type { GitHub } from './environment.js';
+import { type Answer, requestJson } from './http.js';
 
 const LIMIT = {
   summaryBytes: 65_535,
@@ -22,7 +22,7 @@ const LIMIT = {
 export interface Posting {
   name: string;
   /** `none`: the token could do neither. */
-  as: 'check-run' | 'status' | 'none';
+  as: 'check-run' | 'status' | 'comment' | 'none';
   problem: string | null;
 }
 
@@ -36,7 +36,7 @@ interface Reply {
 /** How many seconds GitHub asks us to wait. Undefined where its answer is no rate limit. */
 export function rateLimitWait(
   status: number,
-  headers: Headers,
+  headers: Answer['headers'],
   message: string,
   tries: number,
   now: number,
@@ -48,6 +48,12 @@ export function rateLimitWait(
     return Math.max(0, Number(headers.get('x-ratelimit-reset')) - now / 1000) + 1;
   return status === 429 || /rate limit/i.test(message) ? 60 * 2 ** tries : undefined;
 }
+
+export const githubHeaders = ({ token }: GitHub): Record<string, string> => ({
+  authorization: `Bearer ${token}`,
+  accept: 'application/vnd.github+json',
+  'x-github-api-version': '2022-11-28',
+});
 
 /** Posts results to one commit. Whatever goes wrong is reported, and never changes the verdict. */
 export class GitHubClient {
@@ -115,36 +121,15 @@ export class GitHubClient {
   }
 
   private async request(method: 'POST' | 'PATCH', path: string, body: unknown): Promise<Reply> {
-    const { api, repository, token } = this.github;
-    const headers = {
-      authorization: `Bearer ${token}`,
-      accept: 'application/vnd.github+json',
-      'content-type': 'application/json',
-      'user-agent': 'git-fable',
-      'x-github-api-version': '2022-11-28',
-    };
+    const { api, repository } = this.github;
     for (let tries = 0; ; tries++) {
-      const init = {
-        method,
+      const {
+        status,
         headers,
-        body: JSON.stringify(body),
-        redirect: 'manual',
-        signal: AbortSignal.timeout(30_000),
-      } as const;
-      const response = await fetch(`${api}/repos/${repository}/${path}`, init).catch((error: unknown) =>
-        messageOf(error),
-      );
-      const said =
-        typeof response === 'string' ? { message: response } : Object(await response.json().catch(() => ({})));
-      const reply: Reply = {
-        id: said.id,
-        message: said.message,
-        status: typeof response === 'string' ? 0 : response.status,
-      };
-      const limited =
-        typeof response === 'string'
-          ? undefined
-          : rateLimitWait(response.status, response.headers, String(said.message), tries, Date.now());
+        body: said,
+      } = await requestJson(method, `${api}/repos/${repository}/${path}`, githubHeaders(this.github), body);
+      const reply: Reply = { id: Object(said).id, message: Object(said).message, status };
+      const limited = rateLimitWait(status, headers, String(reply.message), tries, Date.now());
       // An update appends its annotations, so one that may have been applied is never sent again.
       const wait =
         limited ??

@@ -18,8 +18,14 @@ export function say(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
+let warnings: 'stdout' | 'stderr' = 'stderr';
+
+export function warnOnStandardOutput(): void {
+  warnings = 'stdout';
+}
+
 export function warn(text: string): void {
-  process.stderr.write(`${text}\n`);
+  process[warnings].write(`${text}\n`);
 }
 
 /** Prints a command's result, as JSON or as rows. The rows' maker makes any user's text in them safe. */
@@ -30,7 +36,8 @@ export function present(
 ): void {
   say(
     flags.json
-      ? safeJson(value)
+      ? // GitHub's runner takes `##[` for a command anywhere in a row.
+        safeJson(value).replaceAll('##[', '#\\u0023[')
       : [rows(styleOf(process.stdout))]
           .flat()
           .filter((row) => typeof row === 'string')

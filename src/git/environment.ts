@@ -29,3 +29,23 @@ const REPOSITORY_VARIABLES = new RegExp(
 export function detachedEnvironment(env: Environment = process.env): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
 }
+
+const SETTING = /^GIT_CONFIG_(?:COUNT|(?:KEY|VALUE)_\d+)$/;
+
+/** The settings that an environment gives git, less those with a withheld part. git refuses a list that has a gap. */
+export function gitSettingsOf(env: Environment, withheld: readonly string[]): Environment {
+  const kept = Array.from(
+    { length: Math.min(Number(env.GIT_CONFIG_COUNT) || 0, 1000) },
+    (_, at) => [`GIT_CONFIG_KEY_${at}`, `GIT_CONFIG_VALUE_${at}`] as const,
+  ).filter((names) => names.every((name) => env[name] !== undefined && !withheld.includes(name)));
+  return Object.fromEntries([
+    ...Object.keys(env)
+      .filter((name) => SETTING.test(name))
+      .map((name) => [name, undefined]),
+    ...kept.flatMap(([key, value], at) => [
+      [`GIT_CONFIG_KEY_${at}`, env[key]],
+      [`GIT_CONFIG_VALUE_${at}`, env[value]],
+      ['GIT_CONFIG_COUNT', String(kept.length)],
+    ]),
+  ]);
+}

@@ -8,7 +8,7 @@ import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
 import { repeatable, wholeNumber, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
-import { EXIT, type JsonFlag, present, warn } from '../terminal.js';
+import { EXIT, type JsonFlag, present, warn, warnOnStandardOutput } from '../terminal.js';
 
 function resultRows(
   { passed, verdict, partial, check_runs, posted, pushed_records, warnings }: CiResult,
@@ -46,12 +46,20 @@ export function addCiCommand(program: FableCommand): void {
     .option('--jobs <n>', 'run up to this many checks at once, test checks too', wholeNumber)
     .option('--save <file>', "write this job's runs to a bundle for a later job, and publish nothing")
     .option('--from <path...>', "take the runs from these bundles or folders, and run none of the change's code")
+    .option(
+      '--setup-env <name>',
+      "give setup, and no check, this variable though it holds the job's token (repeatable)",
+      repeatable,
+    )
+    .option('--comment', 'keep one comment with the verdict on the pull request')
     .option('--page <file>', 'write the proof page')
     .option('--no-push', 'do not push the evidence')
     .action(async (flags: CiOptions & JsonFlag & { check?: string[] }) => {
       const { ci } = await import('../../workflows/share/ci.js');
       // A test's name or output must not be taken for a command to the runner.
       const fence = process.env.GITHUB_ACTIONS && randomUUID();
+      // The runner reads the two streams apart, so only one keeps the verdict inside the fence.
+      if (fence && !flags.json) warnOnStandardOutput();
       if (fence) warn(`::stop-commands::${fence}`);
       if (fence) process.once('beforeExit', () => warn(`::${fence}::`));
       await interruptibly(async (signal) => {

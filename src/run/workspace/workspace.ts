@@ -6,6 +6,8 @@ import { unique } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
 import { listSome } from '../../core/util/phrases.js';
 import { Checkout, listFiles } from '../../git/checkout.js';
+import { gitSettingsOf } from '../../git/environment.js';
+import type { Environment } from '../../git/git.js';
 import type { Ref } from '../../git/object-reader.js';
 import type { TreeEntry } from '../../git/objects.js';
 import { MODE } from '../../git/objects.js';
@@ -55,6 +57,8 @@ export interface Watcher {
   onNote?: ((note: string) => void) | undefined;
   /** Variables of the environment that no command gets. */
   withheld?: readonly string[] | undefined;
+  /** Those of them that `setup` gets all the same. */
+  setupEnv?: readonly string[] | undefined;
 }
 
 /** Why nothing can run in a workspace. */
@@ -165,7 +169,7 @@ export class Workspace {
   async run(
     name: string,
     command: Command,
-    options: Pick<CommandOptions, 'timeoutSeconds' | 'onStdout' | 'stop'> & { env?: Record<string, string> },
+    options: Pick<CommandOptions, 'timeoutSeconds' | 'onStdout' | 'stop'> & { env?: Environment },
   ): Promise<CommandResult> {
     const { echo, signal, onStart } = this.watcher;
     if (typeof command === 'string') await onStart?.({ name, where: this.role.where, command });
@@ -239,7 +243,16 @@ export class Workspace {
 
   private async runSetup(command: string): Promise<SetupFailure | undefined> {
     this.repointLinks();
-    const result = await this.run('setup', command, { timeoutSeconds: this.policy.timeout });
+    const { withheld = [], setupEnv = [] } = this.watcher;
+    const lacked = withheld.filter((name) => !setupEnv.includes(name));
+    // Such settings are a common way to reach a private git dependency.
+    const env = {
+      ...Object.fromEntries(
+        withheld.filter((name) => setupEnv.includes(name)).map((name) => [name, process.env[name]]),
+      ),
+      ...gitSettingsOf(process.env, lacked),
+    };
+    const result = await this.run('setup', command, { timeoutSeconds: this.policy.timeout, env });
     const ending = outcomeOfEnding(result);
     const changed = ending === 'passed' ? await this.changedFiles() : [];
     const escaped = this.takeEscape();
@@ -251,7 +264,10 @@ export class Workspace {
     );
     if (ok) return undefined;
     const outcome = ending === 'interrupted' ? ending : changed.length > 0 ? 'changed-files' : 'not-started';
-    return { outcome, explanation: `could not start, because setup ${summary}`, result };
+    const tokens = outcome === 'not-started' ? lacked.filter((name) => !/^GITHUB_(?!TOKEN)|^ACTIONS_/.test(name)) : [];
+    const hint =
+      tokens.length > 0 ? `. It did not get ${listSome(tokens, 8)}: if it needs one, name that with --setup-env` : '';
+    return { outcome, explanation: `could not start, because setup ${summary}${hint}`, result };
   }
 
   private async reset(kept: readonly string[]): Promise<string[]> {

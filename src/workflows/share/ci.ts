@@ -4,11 +4,12 @@ import { recorderFor } from '../../change/record/recording.js';
 import { mapProblems, problemsIn } from '../../ci/annotations.js';
 import { loadBundles, saveBundle } from '../../ci/bundle.js';
 import { completeCheckout } from '../../ci/checkout.js';
-import { gitEnvironment, withheldVariables } from '../../ci/credentials.js';
+import { postComment } from '../../ci/comment.js';
+import { gitEnvironment, withheldVariables, withParentAccess } from '../../ci/credentials.js';
 import { type Pipeline, pipelineOf } from '../../ci/environment.js';
 import { appendStepSummary, GitHubClient, type Posting } from '../../ci/github.js';
 import { factsOf } from '../../core/gate/index.js';
-import { badInput, FableError, messageOf } from '../../core/model/errors.js';
+import { badInput, FableError, messageOf, messageWithNext } from '../../core/model/errors.js';
 import { SET_PATH } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import {
@@ -26,7 +27,7 @@ import type { Watcher } from '../../run/workspace/workspace.js';
 import { redactorFor, type Signing } from '../../store/recorder.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { pushEvidence } from '../../sync/push.js';
-import { chooseRemote, type Remote } from '../../sync/remote.js';
+import { chooseRemote, noStoreRemote, type Remote, remoteAt, storeRemoteIfAny } from '../../sync/remote.js';
 import { judgeWithAnySet, recordSet } from '../../sync/set-verdict.js';
 import { chooser } from '../prove/verify.js';
 import { writeReportOf } from '../read/report.js';
@@ -46,6 +47,8 @@ export interface CiOptions extends Where, Watcher, Signing {
   from?: readonly string[] | undefined;
   /** Default: true. */
   push?: boolean | undefined;
+  /** Keep one comment with the verdict on the pull request. */
+  comment?: boolean | undefined;
   /** Write the proof page to this file. */
   page?: string | undefined;
 }
@@ -64,6 +67,12 @@ export interface CiResult {
   pushed_records: number | null;
   warnings: string[];
 }
+
+const summaryOf = (views: readonly CheckRunView[]): string =>
+  views
+    .filter(({ name, conclusion }) => name !== 'fable/shape' || conclusion === 'failure')
+    .map(({ summary }) => summary)
+    .join('\n\n');
 
 /** One `git fable ci`. */
 class Job {
@@ -90,7 +99,11 @@ class Job {
     if (asked === undefined && this.pipeline.provider === 'none' && (await repo.remoteNames()).length === 0) return;
     this.remote = await chooseRemote(repo, asked, 'fetch');
     await completeCheckout(repo, this.remote, { ...this.pipeline, head: this.options.head ?? this.pipeline.head });
-    await fetchEvidence(repo, this.remote);
+    const holder = await storeRemoteIfAny(repo, this.remote);
+    const { parentUrl } = this.pipeline;
+    if (holder) await fetchEvidence(repo, holder);
+    else this.warnings.push(`No stored evidence was read or pushed. ${messageWithNext(noStoreRemote(this.remote))}`);
+    if (parentUrl && holder === this.remote) await fetchEvidence(repo, await remoteAt(repo, parentUrl, undefined));
   }
 
   /** The case, in which only the configured runs of `ciRunNames` count. */
@@ -146,20 +159,30 @@ class Job {
   async push(repo: Repo): Promise<number | null> {
     const { remote, options } = this;
     if (!remote || !this.hasRecorded || options.push === false || options.save !== undefined) return null;
+    if (!(await storeRemoteIfAny(repo, remote))) return null;
     try {
       return (await pushEvidence(repo, remote, {})).sentRecords;
     } catch (error) {
-      this.warnings.push(`This job's evidence was not pushed, as with a fork's read-only token. ${messageOf(error)}`);
+      const cause = this.pipeline.gitlab
+        ? "GitLab's job token can push only where the project's settings allow it"
+        : "A fork's token cannot push";
+      this.warnings.push(`This job's evidence was not pushed. ${cause}. ${messageOf(error)}`);
       return null;
     }
   }
 
   async publish(views: readonly CheckRunView[]): Promise<Posting[]> {
+    const posted = await this.postChecks(views);
+    if (!this.options.comment || this.pipeline.request === undefined) return posted;
+    const comment = await postComment(this.pipeline, summaryOf(views));
+    if (comment.problem) this.warnings.push(`The comment was not posted (${comment.problem}).`);
+    return [...posted, comment];
+  }
+
+  private async postChecks(views: readonly CheckRunView[]): Promise<Posting[]> {
     const { github } = this.pipeline;
     if (!github) return [];
-    const worthReading = views.filter(({ name, conclusion }) => name !== 'fable/shape' || conclusion === 'failure');
-    if (github.summaryFile)
-      appendStepSummary(github.summaryFile, worthReading.map(({ summary }) => summary).join('\n\n'));
+    if (github.summaryFile) appendStepSummary(github.summaryFile, summaryOf(views));
     if (this.hasLanded) {
       this.warnings.push(
         'No check run was posted: this commit has landed, so its newest plan was judged, which must not replace the verdict that it landed with.',
@@ -244,7 +267,7 @@ export async function ci(options: CiOptions = {}): Promise<CiResult> {
   if (pipeline.isDeletion) return { ...nothing, passed: true, verdict: null };
 
   const cwd = cwdOf(options);
-  const env = await gitEnvironment(cwd, process.env, pipeline.github);
+  const env = await withParentAccess(cwd, await gitEnvironment(cwd, process.env, pipeline.github), pipeline.parentUrl);
   const job = new Job(options, pipeline);
   const inRepo = async <T>(work: (repo: Repo) => Promise<T>): Promise<T> => using(await Repo.open(cwd, env), work);
   const redactor = redactorFor(undefined);
