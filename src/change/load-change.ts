@@ -10,6 +10,7 @@ import { listRefs, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import type { Retention } from '../git/snapshot.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
+import { withoutArchived } from './archived-specs.js';
 import { type BaseOptions, branchOf, type ResolvedBase, resolveBase } from './base.js';
 import { inputKeysOf } from './check-paths.js';
 import { FableFiles } from './fable-files.js';
@@ -127,7 +128,9 @@ export async function loadChange(position: Position): Promise<Change> {
       ? []
       : await withoutInstalledFiles(
           repo.objects,
-          changed.filter(({ path }) => !planPaths.has(path)),
+          (files.sources.isEmpty ? changed : withoutArchived(changed, (path) => files.sources.covers(path))).filter(
+            ({ path }) => !planPaths.has(path),
+          ),
           !policies.atBase,
         );
   const published = refs.some(({ name, oid }) => name.startsWith('refs/remotes/') && oid === target.commit?.oid);

@@ -7,6 +7,8 @@ export interface TestHint {
   isImplied?: boolean | undefined;
   /** Other scenarios have that name, so a test must be known to be of this file. */
   needsFile?: boolean | undefined;
+  /** It is how a runner spells an example, or a scenario of a rule. It follows from the line's text, so no digest has it. */
+  isSpelling?: boolean | undefined;
 }
 
 export interface LineTest {

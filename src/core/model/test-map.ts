@@ -24,6 +24,7 @@ export interface LineMapping {
   hints?: TestHint[] | undefined;
 }
 
-export function mappingDigest({ rows, sharedId, hints }: LineMapping): string {
+export function mappingDigest({ rows, sharedId, hints: all }: LineMapping): string {
+  const hints = all?.filter(({ isSpelling }) => !isSpelling);
   return rows.length === 0 && !sharedId && !hints ? '' : digestOf({ rows, sharedId, hints }).slice(0, 32);
 }

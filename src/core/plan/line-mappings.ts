@@ -23,8 +23,11 @@ export function lineMappings(
   /** A name that two scenarios share identifies neither. A scenario that rewrites a landed one does not count twice. */
   const usableHint = (line: Line, hint: TestHint): TestHint[] => {
     const namesakes = hint.isImplied ? (byName.get(hint.name ?? '') ?? []) : [];
+    // A scenario's own name outranks another's example.
+    const hasItAsOwn = (other: Line): boolean =>
+      hint.isSpelling || other.hints?.[0]?.name === hint.name || !other.hints?.some(({ isSpelling }) => isSpelling);
     const rivals = namesakes.filter(
-      (other) => other !== line && (other.id !== line.id || (isOpen(other) && isOpen(line))),
+      (other) => other !== line && hasItAsOwn(other) && (other.id !== line.id || (isOpen(other) && isOpen(line))),
     );
     if (rivals.length === 0) return [hint];
     return hint.file === undefined || rivals.some(({ plan }) => plan === line.plan)

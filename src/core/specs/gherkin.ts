@@ -27,6 +27,22 @@ function stepText({ keyword, text, docString, dataTable }: Step): string {
     .join(' ');
 }
 
+/** Cucumber's JSON fills an example's values into the name. Its JUnit also joins the rule, the outline and the example's number. */
+function spellingsOf({ name, examples }: NonNullable<Child['scenario']>, rule: string | undefined): string[] {
+  const joined = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(' - ');
+  const ofExamples = examples.flatMap(({ name: title, tableHeader, tableBody }, table) =>
+    tableBody.flatMap(({ cells }, row) => {
+      const filled = (tableHeader?.cells ?? []).reduce(
+        (text, { value }, at) => text.replaceAll(`<${value}>`, () => cells[at]?.value ?? ''),
+        name,
+      );
+      const number = `#${table + 1}.${row + 1}${filled === name ? '' : `: ${filled}`}`;
+      return [filled, joined(rule, name, title, number), joined(rule, name, title, `Example ${number}`)];
+    }),
+  );
+  return unique([joined(rule, name), ...ofExamples]).filter((each) => each !== name);
+}
+
 /** A scenario means its rule, its background, its examples and what describes each of them too. */
 function scenariosIn(
   children: readonly Child[],
@@ -64,7 +80,15 @@ function scenariosIn(
         text: `${name}: ${[...[...steps, ...scenario.steps].map(stepText), ...examples].join('; ')}${about && ` (${about})`}`,
         key: [...within.names, name].join('\n'),
         braces: braces ?? ['test', ...marks].join(),
-        hint: { name: scenario.name, file: path, isImplied: true },
+        hints: [
+          { name: scenario.name, file: path, isImplied: true },
+          ...spellingsOf(scenario, within.names[1]).map((each) => ({
+            name: each,
+            file: path,
+            isImplied: true,
+            isSpelling: true,
+          })),
+        ],
       },
     ];
   });

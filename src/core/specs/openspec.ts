@@ -54,7 +54,13 @@ export function readOpenSpec(source: string): Spec {
       if (scenarios.at(-1) === bare) scenarios.pop();
       const { text: name, ...marks } = withOwnMarks(heading);
       const text = `${name}: ${body} (${[requirement, words].filter(Boolean).join(': ')})`;
-      scenarios.push({ lineNumber, ...marks, text, key: `${requirement}\n${name}`, hint: { name, isImplied: true } });
+      scenarios.push({
+        lineNumber,
+        ...marks,
+        text,
+        key: `${requirement}\n${name}`,
+        hints: [{ name, isImplied: true }],
+      });
     } else if (level <= 2 && heading === undefined) {
       isPromised = !/^(?:REMOVED|RENAMED)\b/i.test(title);
       isInRequirements = /^(?:[A-Z]+ )?Requirements$/i.test(title);

@@ -16,7 +16,7 @@ export interface Scenario {
   id?: string | undefined;
   /** The words that a line would have in its braces. */
   braces?: string | undefined;
-  hint?: TestHint;
+  hints?: TestHint[];
 }
 
 export interface Spec {
@@ -47,14 +47,14 @@ export function linesOfSpec(
       problems: [{ lineNumber: 1, message: `more than the limit of ${LIMITS.planLines} scenarios` }],
     };
   const [lines, problems, taken] = [[] as Line[], [...known], new Set<string>()];
-  for (const { lineNumber, text, key = text, id: given, braces = 'test', hint } of scenarios) {
+  for (const { lineNumber, text, key = text, id: given, braces = 'test', hints } of scenarios) {
     let id = given ?? derivedId(key);
     for (let twin = 2; !given && taken.has(id); twin++) id = derivedId(`${key} ${twin}`);
     const requirements = parseBraces(braces);
     if (typeof requirements === 'string') problems.push({ lineNumber, message: requirements });
     else if (taken.has(id)) problems.push({ lineNumber, message: `${id} is used twice` });
     else if (text === '') problems.push({ lineNumber, message: 'this scenario has no text' });
-    else lines.push({ ...lineOf(slug, id, { ...requirements, text }, lineNumber), ...(hint && { hints: [hint] }) });
+    else lines.push({ ...lineOf(slug, id, { ...requirements, text }, lineNumber), ...(hints && { hints }) });
     taken.add(id);
   }
   return { lines, problems };

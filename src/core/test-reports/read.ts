@@ -5,6 +5,8 @@ import { byteSize } from '../util/phrases.js';
 import { decodeLoosely, jsonIfAny } from '../util/text.js';
 import { readCtrf } from './formats/ctrf.js';
 import { readCucumberJson } from './formats/cucumber.js';
+import { readDartJson } from './formats/dart.js';
+import { readNunit, readXunit } from './formats/dotnet-xml.js';
 import { readGoJson } from './formats/go.js';
 import { readJestJson } from './formats/jest.js';
 import { readJunit } from './formats/junit.js';
@@ -18,7 +20,7 @@ import { readUnittest } from './formats/unittest.js';
 import { type Report, ReportProblem } from './report.js';
 
 const UNKNOWN =
-  'is not a test report of a known format (JUnit, TRX, TAP, CTRF, cargo test, unittest, or the JSON of Jest, Vitest, Mocha, RSpec, Playwright, Cucumber or go test)';
+  'is not a test report of a known format (JUnit, TRX, NUnit 3, xUnit.net, TAP, CTRF, cargo test, unittest, or the JSON of Jest, Vitest, Mocha, RSpec, Playwright, Cucumber, Dart or go test)';
 /** How many lines that start like JSON are tried, when a report is mixed with other output. */
 const MOST_JSON_STARTS = 20;
 
@@ -61,8 +63,14 @@ function readEmbeddedJson(text: string): Report | undefined {
   return jsonReader(found[0])?.(found[0]);
 }
 
+const XML_READERS: Record<string, (source: string) => Report> = {
+  TestRun: readTrx,
+  'test-run': readNunit,
+  assemblies: readXunit,
+};
+
 function readXml(text: string): Report | undefined {
-  const root = /<(testsuites|testsuite|TestRun)[\s>/]/.exec(text);
+  const root = /<(testsuites|testsuite|TestRun|test-run|assemblies)[\s>/]/.exec(text);
   if (!root) return undefined;
   const before = text.slice(0, root.index);
   // Inside another XML document it is not a report. After a banner it is.
@@ -71,8 +79,10 @@ function readXml(text: string): Report | undefined {
   const end = text.lastIndexOf(closer);
   const after = end < 0 ? '' : text.slice(end + closer.length);
   const source =
-    end < 0 || /<(?:\?xml|test)/i.test(after) ? text.slice(root.index) : text.slice(root.index, end + closer.length);
-  return root[1] === 'TestRun' ? readTrx(source) : readJunit(source);
+    end < 0 || /<(?:\?xml|test|assemblies)/i.test(after)
+      ? text.slice(root.index)
+      : text.slice(root.index, end + closer.length);
+  return (XML_READERS[root[1] ?? ''] ?? readJunit)(source);
 }
 
 function recognise(text: string): Report {
@@ -82,14 +92,18 @@ function recognise(text: string): Report {
   if (reader) return reader(whole);
   if (start !== '<') {
     if (/^\{.*"Action": ?"/m.test(text.slice(0, 1_000_000))) return readGoJson(text);
+    if (/^\{.*"protocolVersion":.*"type": ?"start"/m.test(text.slice(0, 100_000))) return readDartJson(text);
     if (/^TAP version \d+\r?$/m.test(text)) return readTap(text);
     if (/^running \d+ tests?\r?$/m.test(text)) return readLibtest(text);
     if (/^-{70}\r?\nRan \d+ tests? in /m.test(text)) return readUnittest(text);
     const embedded = whole === undefined ? readEmbeddedJson(text) : undefined;
     if (embedded) return embedded;
     if (/^(?:1\.\.\d+(?:\s|$)|(?:not )?ok \d|Bail out!)/m.test(text)) return readTap(text);
+    // It may be a whole file that has a value in each row.
+    const isWhole = (): boolean =>
+      whole !== undefined || jsonIfAny(text.trimStart().split('\n', 1)[0] ?? '') !== undefined;
     if (start === '{' || start === '[')
-      throw new ReportProblem(whole === undefined ? 'is cut off, or is not valid JSON' : UNKNOWN);
+      throw new ReportProblem(!isWhole() ? 'is cut off, or is not valid JSON' : UNKNOWN);
   }
   const xml = readXml(text);
   if (xml) return xml;

@@ -50,6 +50,9 @@ export type ReportFormat =
   | 'cucumber-json'
   | 'ctrf'
   | 'trx'
+  | 'nunit'
+  | 'xunit'
+  | 'dart-json'
   | 'libtest'
   | 'rspec-json'
   | 'unittest';
