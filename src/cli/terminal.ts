@@ -18,14 +18,19 @@ export function say(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-let warnings: 'stdout' | 'stderr' = 'stderr';
+let isOneStream = false;
 
-export function warnOnStandardOutput(): void {
-  warnings = 'stdout';
+export function warnOnStandardOutput(isOn: boolean): void {
+  isOneStream = isOn;
 }
 
+/** On GitHub, standard error is outside any fence, so nothing there may look like a command to the runner. */
 export function warn(text: string): void {
-  process[warnings].write(`${text}\n`);
+  if (isOneStream) say(text);
+  else
+    process.stderr.write(
+      `${process.env.GITHUB_ACTIONS ? text.replace(/(?<=##)(?=\[)|(?<=^\s*:)(?=:)/gm, ' ') : text}\n`,
+    );
 }
 
 /** Prints a command's result, as JSON or as rows. The rows' maker makes any user's text in them safe. */

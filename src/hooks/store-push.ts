@@ -1,16 +1,39 @@
 import { FableError } from '../core/model/errors.js';
 import { shellWord } from '../core/util/phrases.js';
 import { isAncestor } from '../git/history.js';
+import { refValue } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { OUR_PUSH } from '../sync/push.js';
 import type { Remote } from '../sync/remote.js';
+import { atPushUrl } from '../sync/remote.js';
 import type { RefUpdate } from './push-input.js';
+
+/** git does not list the refs that a mirror push deletes. Such a push also shows itself by sending tracking refs. */
+async function deletionByMirror(
+  repo: Repo,
+  remote: Remote,
+  updates: readonly RefUpdate[],
+  args: readonly string[],
+): Promise<RefUpdate | undefined> {
+  const isMirror =
+    args.some((arg) => arg.length >= '--mi'.length && '--mirror'.startsWith(arg)) ||
+    updates.some(({ ref }) => ref.startsWith('refs/remotes/')) ||
+    /^(?:true|yes|on|1|)$/i.test((await repo.config(`remote.${remote.name}.mirror`)) ?? 'false');
+  if (!isMirror || (await refValue(repo.git, remote.ref))) return undefined;
+  const listed = await repo.git.asUser().textIfAny(['ls-remote', (await atPushUrl(repo, remote)).address, remote.ref]);
+  const previous = listed
+    ?.split('\n')
+    .find((row) => row.endsWith(`\t${remote.ref}`))
+    ?.split('\t')[0];
+  return { ref: remote.ref, previous, next: undefined };
+}
 
 /** Why a push that names the store itself, as `git push --mirror` does, must not go ahead. */
 export async function harmToStore(
   repo: Repo,
   remote: Remote,
   updates: readonly RefUpdate[],
+  args: readonly string[],
 ): Promise<FableError | undefined> {
   if (remote.evidenceAt !== undefined)
     return updates.some(({ ref, next }) => next && (ref === remote.ref || ref.startsWith('refs/fable/')))
@@ -20,7 +43,8 @@ export async function harmToStore(
           'push with --all and --tags in place of --mirror',
         )
       : undefined;
-  const { previous, next } = updates.find(({ ref }) => ref === remote.ref) ?? {};
+  const { previous, next } =
+    updates.find(({ ref }) => ref === remote.ref) ?? (await deletionByMirror(repo, remote, updates, args)) ?? {};
   if (!previous || process.env[OUR_PUSH] || (next && (await isAncestor(repo, previous, next).catch(() => false))))
     return undefined;
   return new FableError(

@@ -8,7 +8,7 @@ import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
 import { repeatable, wholeNumber, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
-import { EXIT, type JsonFlag, present, warn, warnOnStandardOutput } from '../terminal.js';
+import { EXIT, type JsonFlag, present, say, warnOnStandardOutput } from '../terminal.js';
 
 function resultRows(
   { passed, verdict, partial, check_runs, posted, pushed_records, warnings }: CiResult,
@@ -57,13 +57,15 @@ export function addCiCommand(program: FableCommand): void {
     .action(async (flags: CiOptions & JsonFlag & { check?: string[] }) => {
       const { ci } = await import('../../workflows/share/ci.js');
       // A test's name or output must not be taken for a command to the runner.
-      const fence = process.env.GITHUB_ACTIONS && randomUUID();
-      // The runner reads the two streams apart, so only one keeps the verdict inside the fence.
-      if (fence && !flags.json) warnOnStandardOutput();
-      if (fence) warn(`::stop-commands::${fence}`);
-      if (fence) process.once('beforeExit', () => warn(`::${fence}::`));
+      // The runner reads the two streams apart, so the fence and all inside it are on one.
+      const fence = process.env.GITHUB_ACTIONS && !flags.json && randomUUID();
+      warnOnStandardOutput(Boolean(fence));
+      if (fence) say(`::stop-commands::${fence}`);
+      if (fence) process.once('beforeExit', () => say(`::${fence}::`));
       await interruptibly(async (signal) => {
-        const result = await ci({ ...flags, checks: flags.check, ...progressWatcher(false), signal });
+        const result = await ci({ ...flags, checks: flags.check, ...progressWatcher(false), signal }).finally(() =>
+          warnOnStandardOutput(false),
+        );
         const { verdict, ...rest } = result;
         present(flags, { ...verdict, ci: rest }, (style) => resultRows(result, style));
         process.exitCode = result.passed ? EXIT.pass : EXIT.notVerified;

@@ -6,8 +6,8 @@ import { shellWord } from '../../core/util/phrases.js';
 import { findCommit } from '../../git/history.js';
 import type { Repo } from '../../git/repo.js';
 import { type Gated, gate, isRefusal, withUncommittedHint } from '../../hooks/branch-gate.js';
-import { isDryRunPush } from '../../hooks/dry-run.js';
 import { uploadLfsObjects } from '../../hooks/lfs.js';
+import { argumentsOfPush, asksForDryRun } from '../../hooks/push-command.js';
 import { parsePushInput, type RefUpdate } from '../../hooks/push-input.js';
 import { harmToStore } from '../../hooks/store-push.js';
 import type { Where } from '../../process/paths.js';
@@ -93,7 +93,8 @@ export async function runPrePush(
       options.remote,
       (await repo.remoteNames()).find((name) => name === options.remote),
     );
-    const harm = await harmToStore(repo, remote, updates);
+    const args = await argumentsOfPush();
+    const harm = await harmToStore(repo, remote, updates, args);
     if (harm) throw harm;
     const holder = await storeRemoteIfAny(repo, remote);
     const tips = updates.filter(({ ref, next }) => next && /^refs\/(?:heads|for)\//.test(ref) && ref !== remote.ref);
@@ -103,7 +104,7 @@ export async function runPrePush(
       (tips.length > 0 || updates.length === 0) &&
       !updates.some(({ ref }) => ref === remote.ref) &&
       (await usesFable(repo, tips));
-    const dryRun = mustPublish ? await isDryRunPush() : undefined;
+    const dryRun = mustPublish ? asksForDryRun(args) : undefined;
     let syncError: FableError | undefined;
     const noteFailure = (error: unknown): undefined => {
       syncError = asFableError(error);

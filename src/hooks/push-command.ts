@@ -33,11 +33,11 @@ export function asksForDryRun(args: readonly string[]): boolean {
   return dryRun;
 }
 
-/** git does not tell pre-push about `--dry-run`; only its command line does. Where that cannot be seen, it is none. */
-export async function isDryRunPush(): Promise<boolean> {
+/** git tells pre-push of neither `--dry-run` nor `--mirror`; only its command line does. It is empty where that cannot be seen. */
+export async function argumentsOfPush(): Promise<string[]> {
   for await (const argv of ancestorCommandLines(MOST_ANCESTORS)) {
     const args = pushArguments(argv);
-    if (args) return asksForDryRun(args);
+    if (args) return args;
   }
-  return false;
+  return [];
 }
