@@ -3,6 +3,7 @@ name: fable
 
 on:
   pull_request:
+    types: [opened, synchronize, reopened, edited] # edited includes a new base branch
   merge_group:
 
 jobs:
@@ -15,17 +16,17 @@ jobs:
       matrix:
         check: [unit, e2e, lint] # every check and capture of .fable/config.json
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
-          node-version: 20
+          node-version: 24
       - uses: OWNER/git-fable@COMMIT
         with:
           check: ${{ matrix.check }}
           save: ${{ runner.temp }}/runs/job.bundle
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }} # a failed run is evidence too
         with:
           name: runs-${{ matrix.check }}
@@ -41,16 +42,16 @@ jobs:
       checks: write
       statuses: write # where check runs are refused
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: runs-*
           path: ${{ runner.temp }}/runs
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
-          node-version: 20
+          node-version: 24
       - uses: OWNER/git-fable@COMMIT
         with:
           from: ${{ runner.temp }}/runs

@@ -1,8 +1,9 @@
-# One job. Require the check fable/evidence, and the job itself for forks.
+# One job. Require the job `fable` itself: a fork's token can post no check, so a required fable/evidence would wait for ever.
 name: fable
 
 on:
   pull_request:
+    types: [opened, synchronize, reopened, edited] # edited includes a new base branch
   merge_group:
 
 jobs:
@@ -12,17 +13,19 @@ jobs:
       contents: write # to push the evidence
       checks: write
       statuses: write # where check runs are refused
+      pull-requests: write # for the comment
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
-          node-version: 20
+          node-version: 24
       - uses: OWNER/git-fable@COMMIT
         with:
           page: ${{ runner.temp }}/proof.html
-      - uses: actions/upload-artifact@v4
+          comment: true
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: proof

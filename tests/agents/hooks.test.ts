@@ -34,6 +34,23 @@ describe('the stop hook', () => {
     expect(hook(box, 'stop', 'claude')).toMatchObject({ code: 0, all: '' });
   });
 
+  it('leaves alone a turn that is not an end, and looks in every open folder', () => {
+    const box = provable();
+    const inputs = [{ permission_mode: 'plan' }, { background_tasks: [{ status: 'running' }] }, { agent_id: 'helper' }];
+    expect(inputs.map((input) => stop(box, input))).toEqual([{}, {}, {}]);
+    expect(hook(box, 'stop', 'cursor', { workspace_roots: [new Sandbox().dir, box.dir] }).stdout).toContain('AC-1');
+    expect(JSON.parse(hook(box, 'stop', 'gemini').stdout).decision).toBe('deny');
+  });
+
+  it('remembers for Copilot, which does not say so, that it has asked once', () => {
+    const box = Sandbox.adopted().write({ 'app.txt': 'edited' });
+    const answer = () => hook(box, 'stop', 'copilot', { sessionId: 's' });
+    expect(JSON.parse(answer().stdout).decision).toBe('block');
+    expect(answer()).toMatchObject({ code: 0, stdout: '', stderr: expect.stringContaining('no plan') });
+    const edit = (toolName) => hook(box, 'pre-edit', 'copilot', { toolName, toolArgs: '{"path":"app.txt"}' }).stdout;
+    expect([edit('view'), JSON.parse(edit('edit')).permissionDecision]).toEqual(['', 'deny']);
+  });
+
   it('is quiet where nothing has changed, and asks once for a plan', () => {
     const box = Sandbox.adopted();
     expect([stop(new Sandbox()), stop(box)]).toEqual([{}, {}]);
@@ -76,12 +93,16 @@ it('prompts an idle OpenCode agent again, through the installed plugin', () => {
   const script = `
     import { readFileSync, writeFileSync } from 'node:fs';
     const { GitFable } = await import('data:text/javascript;base64,' + readFileSync('.opencode/plugins/git-fable.js', 'base64'));
-    const client = { session: { prompt: ({ path, body }) => console.log(path.id, body.parts[0].text) } };
+    const client = { session: {
+      get: ({ path }) => ({ data: { parentID: path.id === 'child' ? 's1' : undefined } }),
+      messages: ({ path }) => ({ data: [{ info: { role: 'user', agent: path.id === 'planning' ? 'plan' : 'mine' } }] }),
+      prompt: ({ path, body }) => console.log('prompts', path.id, body.agent, body.parts[0].text),
+    } };
     const hooks = await GitFable({ client, directory: process.cwd() });
     await hooks['tool.execute.before']({ tool: 'edit' }, { args: { filePath: 'app.txt' } }).catch(({ message }) => console.log(message));
     writeFileSync('app.txt', 'edited');
-    await hooks.event({ event: { type: 'session.idle', properties: { sessionID: 's1' } } });`;
+    for (const sessionID of ['child', 'planning', 's1']) await hooks.event({ event: { type: 'session.idle', properties: { sessionID } } });`;
   expect(box.must(process.execPath, ['--input-type=module', '-e', script]).stdout).toMatch(
-    /app\.txt may not be edited.*s1 git fable: this change is not done/s,
+    /app\.txt may not be edited(?:(?!prompts).)*prompts s1 mine git fable: this change is not done/s,
   );
 });

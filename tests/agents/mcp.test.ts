@@ -82,3 +82,12 @@ it('passes a change with no plan, and gives its kind and warnings', async () => 
     warnings: [{ code: 'refactor' }],
   });
 });
+
+it("has a failing test's message in its structured result, from the project that it is told of", async () => {
+  const box = everydayProject().write({ 'maths.js': MATHS.replace('a * 2', 'a * 21') });
+  const { value } = await connect({ dir: '/', env: { GIT_FABLE_PROJECT: box.dir } });
+  expect(await value('verify')).toMatchObject({
+    failures: [{ check: 'unit', message: expect.stringContaining('42 == 4') }],
+    next: expect.any(String),
+  });
+});

@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { asksForDryRun } from '../../src/hooks/dry-run.js';
+import { asksForDryRun } from '../../src/hooks/push-command.js';
 import { PLAN, REF, Sandbox, scratchFolder } from '../support/sandbox.js';
 
 function hooked(...flags) {

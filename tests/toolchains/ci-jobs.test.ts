@@ -147,3 +147,16 @@ test('elsewhere flags name the change, and a push to the base branch is judged f
   };
   expect(codesOf(job.json('ci'))).toEqual(['no-plan']);
 });
+
+test("it keeps one comment up to date, through a proxy, and leaves a stranger's alone", async () => {
+  const github = await fakeGitHub();
+  const forged = { id: 1, body: '<!-- git fable verdict --> PASS', user: { type: 'User' } };
+  github.comments.push({ ...forged });
+  const job = runner(pullRequest(provable()), github, { http_proxy: github.url, no_proxy: '', NO_PROXY: '' });
+  await job.start('ci', '--comment').done;
+  github.comments[1].body = '<!-- git fable verdict --> old';
+  const { all } = await job.start('ci', '--comment').done;
+  expect(github.comments).toMatchObject([forged, { body: expect.stringContaining('### PASS') }]);
+  expect(github.requests).toContain('CONNECT');
+  expect(all).toMatch(/^::stop-commands::(\S+)\n.*PASS.*::\1::\n$/s);
+});
