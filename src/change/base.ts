@@ -13,6 +13,7 @@ import { Store } from '../store/store.js';
 import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
 import type { FableFiles } from './fable-files.js';
 import { findNewestPlan } from './newest-plan.js';
+import { NAMES_ONLY } from './plan-files.js';
 import { findRecordedBase, findSurveyedBase, runsAt } from './recorded-base.js';
 import { tipsUnder } from './target.js';
 
@@ -112,7 +113,9 @@ async function unsharedBase(inputs: BaseInputs): Promise<ResolvedBase> {
   const { files, target } = inputs;
   const start = target.uncommitted ? target.commit?.oid : target.commit?.parents[0];
   const isUnplanned =
-    start && (await takesUnplanned(inputs, target.tree)) && (await files.pastPlans(target.tree)).length === 0;
+    start &&
+    (await takesUnplanned(inputs, target.tree)) &&
+    (await files.pastPlans(target.tree, NAMES_ONLY)).length === 0;
   return isUnplanned && (await inputs.repo.objects.commitIfAny(start))
     ? baseAt(start, 'unshared')
     : newestPlanBase(inputs, 'unshared');

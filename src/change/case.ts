@@ -9,10 +9,13 @@ import {
   signedPolicy,
 } from '../core/gate/index.js';
 import type { Change } from '../core/model/change.js';
-import type { GateInput } from '../core/model/evidence.js';
+import { isSlugOfTests } from '../core/model/change-kinds.js';
+import type { Evidence, GateInput } from '../core/model/evidence.js';
 import type { GuardName } from '../core/model/guards.js';
 import type { Judgement } from '../core/model/judgement.js';
 import type { StepScope } from '../core/model/next-step.js';
+import { linesOf } from '../core/model/plan.js';
+import { ofKind } from '../core/model/records.js';
 import { shortRefName } from '../core/model/target.js';
 import type { Verdict } from '../core/model/verdict.js';
 import { shortOid } from '../core/util/phrases.js';
@@ -24,6 +27,7 @@ import { guardSources } from './guard-sources.js';
 import { loadBackground } from './load-background.js';
 import { type ChangeOptions, loadChange, locateChange, type Position } from './load-change.js';
 import { type EvidenceSource, loadEvidence, withFindings } from './load-evidence.js';
+import type { Concerns } from './load-plans.js';
 import { rememberedBase } from './stack.js';
 import { surveyDiff } from './survey.js';
 
@@ -33,11 +37,40 @@ export interface Case extends GateInput, EvidenceSource {
   scope?: StepScope | undefined;
 }
 
+/** What some evidence says of plans that were not read. Undefined if it needs them all. */
+function concernsOf({ slugs, records }: Evidence, { settled }: Change): Concerns | undefined {
+  const runs = ofKind(records, 'run').filter(({ record }) => !record.red);
+  const landed = runs.flatMap(({ record }) => record.check?.landed ?? []);
+  if (landed.some(({ id }) => !id)) return undefined;
+  const lines = runs.flatMap(({ record }) => record.lines.filter(({ plan }) => !isSlugOfTests(plan)));
+  const unread = new Set(Array.from(settled?.unread ?? [], ({ slug }) => slug));
+  return {
+    ids: [...lines, ...landed].flatMap(({ id }) => id ?? []),
+    slugs: [...slugs, ...lines.map(({ plan }) => plan)].filter((slug) => unread.has(slug)),
+  };
+}
+
+/** Reads the plans that the evidence turns out to be about. */
+async function withConcernedPlans(current: Case): Promise<Case> {
+  const { position, change, evidence } = current;
+  if (!change.settled?.unread.size) return current;
+  const concerns = concernsOf(evidence, change);
+  if (!concerns) return withPlans(current, { ...position, readsAllPlans: true });
+  const known = new Set(linesOf(change.plans).map(({ id }) => id));
+  const isRead = concerns.slugs.length === 0 && concerns.ids.every((id) => known.has(id));
+  return isRead ? current : withPlans(current, position, concerns);
+}
+
+async function withPlans(current: Case, position: Position, concerns?: Concerns): Promise<Case> {
+  const source = { ...current, position, change: await loadChange(position, concerns) };
+  return { ...source, evidence: { ...current.evidence, ...(await loadEvidence(source)) } };
+}
+
 export async function caseAt(position: Position, adjust = (change: Change): Change => change): Promise<Case> {
   const { repo, refs } = position;
   const [change, store] = await Promise.all([loadChange(position).then(adjust), Store.open(repo.objects, refs)]);
   const evidence = await loadEvidence({ repo, position, store, change });
-  return { repo, position, store, change, evidence, options: { now: new Date().toISOString() } };
+  return withConcernedPlans({ repo, position, store, change, evidence, options: { now: new Date().toISOString() } });
 }
 
 export async function openCase(
@@ -70,7 +103,7 @@ export async function locate(
   const { commit } = stacked.base;
   if (!commit || commit === base.commit || stacked.base.mode !== 'fork') return position;
   const destination = options.destination && { branch: branchNameOf(tip.name) ?? '', tip: undefined };
-  const below = await locate(repo, { commit, destination, branch: branchNameOf(tip.name) }, 'discard', [
+  const below = await locate(repo, { commit, destination, branch: branchNameOf(tip.name), isBrief: true }, 'discard', [
     ...above,
     branch,
   ]);
@@ -110,7 +143,9 @@ export async function withFreshFindings(current: Case, guards?: readonly GuardNa
 
 export async function decideCase(given: Case): Promise<Decision> {
   const current = await surveyed(given);
-  return decide(needsFreshFindings(current) ? await withFreshFindings(current) : current);
+  const decision = decide(needsFreshFindings(current) ? await withFreshFindings(current) : current);
+  if (!decision.needsAllPlans) return decision;
+  return decideCase(await withPlans(current, { ...current.position, readsAllPlans: true }));
 }
 
 /** Records that only explain a failure are read only if there is one. */

@@ -7,29 +7,29 @@ import type { Plan } from '../core/model/plan.js';
 import { DEFAULT_POLICY, type Policy } from '../core/model/policy.js';
 import type { TestMap } from '../core/model/test-map.js';
 import { parseAddress } from '../core/plan/ids.js';
-import { PLAN_EXTENSION, type PlanProblem, planError, scanPlan } from '../core/plan/parse.js';
+import { planError } from '../core/plan/parse.js';
 import { memo } from '../core/util/collections.js';
 import { LIMITS } from '../core/util/limits.js';
 import { MODE, type TreeEntry } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
+import { isRegular, type PlanChoice, PlanFiles } from './plan-files.js';
 import { SourcePlans } from './source-plans.js';
-
-const isRegular = ({ mode }: TreeEntry): boolean => mode.startsWith('100');
 
 function notRegular(path: string, expected: string): FableError {
   const message = `it must be ${expected}, or git fable cannot read it.`;
   return fileError('bad-plan', [{ path, message }], `move or replace ${path}`);
 }
 
-/** Reads `.fable/` from trees, never from disk. A blob that several trees share is parsed once. */
+/** Reads `.fable/` from trees, never from disk. */
 export class FableFiles {
-  private readonly scans = new Map<string, Promise<{ plan: Plan; problems: PlanProblem[] }>>();
   private readonly policies = new Map<string, Promise<Policy>>();
 
   readonly sources: SourcePlans;
+  readonly own: PlanFiles;
 
   constructor(private readonly repo: Repo) {
     this.sources = new SourcePlans(repo);
+    this.own = PlanFiles.of(repo);
   }
 
   async isAdopted(tree: string): Promise<boolean> {
@@ -37,7 +37,7 @@ export class FableFiles {
   }
 
   /** The plans of what is judged. Anything wrong with one is an error. */
-  async plans(tree: string): Promise<Plan[]> {
+  async plans(tree: string, isChosen?: PlanChoice): Promise<Plan[]> {
     for (const path of [FABLE_DIR, PLANS_DIR]) {
       const entry = await this.repo.objects.entryAt(tree, path);
       if (entry && entry.mode !== MODE.tree) throw notRegular(path, 'a plain folder');
@@ -45,9 +45,7 @@ export class FableFiles {
     const entries = await this.repo.objects.folderAt(tree, PLANS_DIR);
     const odd = entries.find((entry) => !isRegular(entry));
     if (odd) throw notRegular(`${PLANS_DIR}/${odd.name}`, 'a plain file, not a folder or a link');
-    const scans = await Promise.all(
-      entries.filter(({ name }) => PLAN_EXTENSION.test(name)).map(({ name, oid }) => this.scan(name, oid)),
-    );
+    const scans = await this.own.scansOf(tree, isChosen);
     this.sources.add((await this.policy(tree))?.sources);
     scans.push(...(await this.sources.scansOf(tree)));
     const paths = new Map<string, string>();
@@ -61,16 +59,12 @@ export class FableFiles {
   }
 
   /** The plans of another commit, as far as they can be read. The change may be the one that fixes them. */
-  async pastPlans(tree: string): Promise<Plan[]> {
-    const entries = (await this.repo.objects.folderAt(tree, PLANS_DIR)).filter(
-      (entry) => isRegular(entry) && PLAN_EXTENSION.test(entry.name),
-    );
-    const own = await Promise.all(entries.map(({ name, oid }) => this.pastPlan(name, oid)));
-    return [...own, ...(await this.sources.scansOf(tree)).map(({ plan }) => plan)];
+  async pastPlans(tree: string, isChosen?: PlanChoice): Promise<Plan[]> {
+    return [...(await this.own.scansOf(tree, isChosen)), ...(await this.sources.scansOf(tree))].map(({ plan }) => plan);
   }
 
-  async pastPlan(fileName: string, oid: string): Promise<Plan> {
-    return (await this.scan(fileName, oid)).plan;
+  async pastPlan(name: string, oid: string): Promise<Plan> {
+    return (await this.own.scan({ name, oid })).plan;
   }
 
   /** Undefined if there is no `.fable/`. If the folder has no config, the policy is the default one. */
@@ -127,11 +121,5 @@ export class FableFiles {
       if (error instanceof FableError && error.code === 'bad-config') return 'unreadable' as const;
       throw error;
     });
-  }
-
-  private scan(fileName: string, oid: string): Promise<{ plan: Plan; problems: PlanProblem[] }> {
-    return memo(this.scans, `${oid} ${fileName}`, async () =>
-      scanPlan(fileName, await this.repo.objects.blob(oid, LIMITS.planBytes)),
-    );
   }
 }

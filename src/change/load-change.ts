@@ -2,6 +2,7 @@ import type { Change, History, Policies } from '../core/model/change.js';
 import { CONFIG_PATH, isFablePath, PLANS_DIR } from '../core/model/paths.js';
 import { DEFAULT_POLICY, type Policy } from '../core/model/policy.js';
 import type { Target } from '../core/model/target.js';
+import { parseAddress } from '../core/plan/ids.js';
 import { openLinesOf } from '../core/plan/open-lines.js';
 import { PLAN_EXTENSION } from '../core/plan/parse.js';
 import { canonicalJson } from '../core/util/digest.js';
@@ -15,11 +16,14 @@ import { type BaseOptions, branchOf, type ResolvedBase, resolveBase } from './ba
 import { inputKeysOf } from './check-paths.js';
 import { FableFiles } from './fable-files.js';
 import { withoutInstalledFiles } from './installed-files.js';
+import { type Concerns, loadPlans } from './load-plans.js';
 import { contentOf, loadTarget, type TargetOptions, tipsUnder } from './target.js';
 
 export type ChangeOptions = TargetOptions &
   BaseOptions & {
     /** Replaces the repository's refs, because a server judges refs that have not moved yet. */ refs?: RefInfo[];
+    /** The verdict need not list the landed lines, so only the plans that can decide it are read. */
+    isBrief?: boolean | undefined;
   };
 
 /** A target and its base, before any plan is read. */
@@ -33,6 +37,7 @@ export interface Position {
   branch: string | undefined;
   /** The base branch's policy; undefined where it has none yet. */
   trusted: Policy | undefined;
+  readsAllPlans: boolean;
 }
 
 export async function locateChange(repo: Repo, options: ChangeOptions, retention: Retention): Promise<Position> {
@@ -60,6 +65,8 @@ export async function locateChange(repo: Repo, options: ChangeOptions, retention
     baseTree,
     branch,
     trusted: trusted === 'unreadable' ? DEFAULT_POLICY : trusted,
+    // The other repositories of a set can speak of any line.
+    readsAllPlans: !options.isBrief || proposed?.set !== undefined,
   };
 }
 
@@ -107,18 +114,22 @@ export async function changedFiles({ repo, baseTree, target }: Position): Promis
   return (await diffTrees(repo.objects, baseTree, target.tree)).filter(({ path }) => !isFablePath(path));
 }
 
-export async function loadChange(position: Position): Promise<Change> {
+/** `recorded` is what the change's evidence is about, once that is known. */
+export async function loadChange(position: Position, recorded?: Concerns): Promise<Change> {
   const { repo, files, refs, target, base, baseTree, branch } = position;
-  const [history, plans, basePlans, policies, adopted, map, baseMap, baseContent] = await Promise.all([
+  const [history, policies, adopted, map, baseMap, baseContent] = await Promise.all([
     loadHistory(position),
-    files.plans(target.tree),
-    baseTree ? files.pastPlans(baseTree) : [],
     loadPolicies(position),
     files.isAdopted(target.tree),
     files.map(target.tree),
     baseTree ? files.map(baseTree).catch(() => ({})) : {},
     baseTree ? contentOf(repo, baseTree) : undefined,
   ]);
+  const mapped = Object.keys({ ...map, ...baseMap }).flatMap((key) => parseAddress(key)?.id ?? []);
+  const { plans, basePlans, settled } = await loadPlans(position, {
+    ids: [...mapped, ...(recorded?.ids ?? [])],
+    slugs: [...history.planVersions.map(({ plan }) => plan.slug), ...(recorded?.slugs ?? [])],
+  });
   const openLines = openLinesOf(plans, basePlans, base.newest);
   const isConfigured = Object.keys({ ...policies.trusted.checks, ...policies.proposed.checks, ...map }).length > 0;
   const changed = openLines.length === 0 || (baseTree && isConfigured) ? await changedFiles(position) : [];
@@ -142,6 +153,7 @@ export async function loadChange(position: Position): Promise<Change> {
     adopted,
     plans,
     basePlans,
+    settled,
     openLines,
     sourceGaps: files.sources.isEmpty ? undefined : await files.sources.gapsOf(target.tree, baseTree),
     map,

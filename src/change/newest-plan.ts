@@ -68,7 +68,8 @@ export async function findNewestPlan(
   while (commit) {
     const folder = await folderIn(commit.tree);
     if (!files.sources.isEmpty || folder !== (await folderIn(after))) {
-      const plans = [await files.pastPlans(commit.tree), await files.pastPlans(after)] as const;
+      const differs = await files.own.differing(after, commit.tree);
+      const plans = [await files.pastPlans(commit.tree, differs), await files.pastPlans(after, differs)] as const;
       const added = addedPlan(...plans);
       if (added || hasNewScenario(...plans)) return { base: commit.oid, slug: added?.slug };
     }

@@ -1,3 +1,4 @@
+import { isSlugOfTests } from '../core/model/change-kinds.js';
 import { linesOf } from '../core/model/plan.js';
 import { ofKind, type RunRecord } from '../core/model/records.js';
 import { newPlans } from '../core/plan/open-lines.js';
@@ -6,22 +7,25 @@ import type { Repo } from '../git/repo.js';
 import { FOLDERS } from '../store/layout.js';
 import type { Store } from '../store/store.js';
 import type { FableFiles } from './fable-files.js';
+import { NAMES_ONLY } from './plan-files.js';
 import { contentOf } from './target.js';
 
 /** How far back a recorded base is looked for. */
 const MOST_ANCESTORS = 1000;
 
-async function lineHashesAt(files: FableFiles, { tree }: Commit): Promise<Set<string>> {
-  return new Set(linesOf(await files.pastPlans(tree)).map(({ hash }) => hash));
+/** The hashes of a commit's lines, as far as some runs can be for them. */
+async function lineHashesAt(files: FableFiles, { tree }: Commit, runs: readonly RunRecord[]): Promise<Set<string>> {
+  const ids = runs.flatMap(({ lines }) => lines.flatMap(({ plan, id }) => (isSlugOfTests(plan) ? [] : [id])));
+  const holders = new Set((await files.own.mentioning(await files.own.list(tree), ids)).map(({ name }) => name));
+  return new Set(linesOf(await files.pastPlans(tree, ({ name }) => holders.has(name))).map(({ hash }) => hash));
 }
 
 /** The runs on a commit's content that are for some of its lines. */
 export async function runsAt(repo: Repo, files: FableFiles, store: Store, commit: Commit): Promise<RunRecord[]> {
   const { records } = await store.load([FOLDERS.content(await contentOf(repo, commit.tree))], 'none');
-  const present = await lineHashesAt(files, commit);
-  return ofKind(records, 'run')
-    .map(({ record }) => record)
-    .filter(({ lines }) => lines.some(({ hash }) => present.has(hash)));
+  const runs = ofKind(records, 'run').map(({ record }) => record);
+  const present = await lineHashesAt(files, commit, runs);
+  return runs.filter(({ lines }) => lines.some(({ hash }) => present.has(hash)));
 }
 
 /** The runs whose base an earlier commit can have been: it has the content that they name, and none of their lines. */
@@ -33,7 +37,7 @@ export async function runsBasedOn(
 ): Promise<RunRecord[]> {
   const content = await contentOf(repo, commit.tree);
   const named = runs.filter(({ against }) => (against?.base ?? content) === content);
-  const had = named.length > 0 ? await lineHashesAt(files, commit) : new Set();
+  const had = named.length > 0 ? await lineHashesAt(files, commit, named) : new Set();
   return named.filter(({ lines }) => !lines.some(({ hash }) => had.has(hash)));
 }
 
@@ -48,7 +52,7 @@ export async function findRecordedBase(
   head: Commit,
 ): Promise<string | undefined> {
   const runs = (await runsAt(repo, files, store, head)).filter(({ against }) => against);
-  const plans = await files.pastPlans(head.tree);
+  const plans = await files.pastPlans(head.tree, NAMES_ONLY);
   const unplaced = new Set(runs);
   const queue = new Set(runs.length > 0 ? head.parents : []);
   let furthest: string | undefined;
@@ -57,7 +61,7 @@ export async function findRecordedBase(
     if (!ancestor) continue;
     const based = await runsBasedOn(repo, files, runs, ancestor);
     if (based.length > 0) {
-      if (newPlans({ plans, basePlans: await files.pastPlans(ancestor.tree) }).length > 0) return oid;
+      if (newPlans({ plans, basePlans: await files.pastPlans(ancestor.tree, NAMES_ONLY) }).length > 0) return oid;
       furthest = oid;
       for (const run of based) unplaced.delete(run);
     }

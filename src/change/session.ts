@@ -1,6 +1,7 @@
 import { Repo, using } from '../git/repo.js';
 import { cwdOf, type Where } from '../process/paths.js';
 import { type Case, openCase, withStepScope } from './case.js';
+import type { ChangeOptions } from './load-change.js';
 
 /** What to judge, and against what. Default: what is on disk, against the base branch. */
 export interface Scope extends Where {
@@ -13,7 +14,11 @@ export async function inRepo<T>(where: Where, work: (repo: Repo) => Promise<T>):
   return using(await Repo.open(cwdOf(where)), work);
 }
 
-export function inCase<T>({ cwd, commit, staged, base }: Scope, work: (current: Case) => Promise<T>): Promise<T> {
+export function inCase<T>(
+  { cwd, commit, staged, base }: Scope,
+  work: (current: Case) => Promise<T>,
+  { isBrief }: Pick<ChangeOptions, 'isBrief'> = {},
+): Promise<T> {
   const scope = { commit, staged, base };
-  return inRepo({ cwd }, async (repo) => work(withStepScope(await openCase(repo, scope), scope)));
+  return inRepo({ cwd }, async (repo) => work(withStepScope(await openCase(repo, { ...scope, isBrief }), scope)));
 }

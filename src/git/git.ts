@@ -28,6 +28,13 @@ const NEUTRAL: Environment = {
 /** Ctrl-C reaches our git processes too. One that it ends is started again, so that a finished run is still recorded. */
 export const MOST_STARTS = 20;
 
+/** For a git that reads a great many objects. By default it keeps all of each pack that it has mapped. */
+export const LITTLE_MEMORY = {
+  'core.packedGitLimit': '64m',
+  'core.packedGitWindowSize': '16m',
+  'core.deltaBaseCacheLimit': '48m',
+};
+
 let foundGit: string | undefined;
 
 /** Windows looks for a bare name in the working folder first, where a checkout could have a git.exe of its own. */

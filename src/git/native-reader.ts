@@ -1,5 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { type Git, MOST_STARTS, startFailure, stoppedFailure } from './git.js';
+import { type Git, LITTLE_MEMORY, MOST_STARTS, startFailure, stoppedFailure, withConfig } from './git.js';
 import type { GitObject, ObjectReader, Ref, Visitor, Wanted } from './object-reader.js';
 import { listRefs } from './refs.js';
 import { wasStopped } from './signals.js';
@@ -73,7 +73,7 @@ export class NativeReader implements ObjectReader {
   }
 
   private start(): ChildProcessWithoutNullStreams {
-    const child = this.git.start(['cat-file', '--batch']);
+    const child = this.git.start(withConfig(LITTLE_MEMORY, 'cat-file', '--batch'));
     child.stderr.resume();
     child.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
     child.on('error', (error) => this.rejectAll(startFailure(error)));

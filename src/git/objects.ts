@@ -61,11 +61,15 @@ function unreadable(type: string, oid: string): FableError {
   );
 }
 
-/** Trees and commits over an `ObjectReader`. Each is read once. */
+/** A long walk must not keep every tree that it has seen. */
+const MOST_KEPT_ENTRIES = 100_000;
+
+/** Trees and commits over an `ObjectReader`. Each is read once, as long as there is room to keep it. */
 export class Objects {
   private readonly commits = new Map<string, Commit>();
   private readonly trees = new Map<string, Promise<Map<string, TreeEntry>>>();
 
+  private keptEntries = 0;
   private readonly reduced = new Map<string, Promise<string>>();
 
   constructor(readonly reader: ObjectReader) {}
@@ -112,6 +116,11 @@ export class Objects {
         throw error;
       });
       eachEntry(bytes, oid.length, (entry) => entries.set(entry.name, entry));
+      this.keptEntries += entries.size;
+      if (this.keptEntries > MOST_KEPT_ENTRIES) {
+        this.trees.clear();
+        this.keptEntries = 0;
+      }
       return entries;
     });
   }

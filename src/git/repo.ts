@@ -97,6 +97,10 @@ export class Repo {
     return repo;
   }
 
+  get hasGit(): boolean {
+    return this.standIn === undefined;
+  }
+
   get root(): string {
     if (this.places.root !== undefined) return this.places.root;
     throw new FableError(

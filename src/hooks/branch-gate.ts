@@ -30,7 +30,7 @@ async function scopeOf({ repo }: Case, { commit, staged, destination }: ChangeOp
 export async function gate(repo: Repo, branch: string, options: ChangeOptions, remote?: string): Promise<Gated> {
   let position: Position;
   try {
-    position = await locate(repo, options, 'discard');
+    position = await locate(repo, { ...options, isBrief: true }, 'discard');
   } catch (error) {
     // If the base cannot be found, a branch that does not use git fable still goes through.
     const adopted = await new FableFiles(repo).isAdopted((await loadTarget(repo, options, 'discard')).tree);

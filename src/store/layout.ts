@@ -1,5 +1,6 @@
 import { isSlugOfTests } from '../core/model/change-kinds.js';
 import type { FableRecord, Subject } from '../core/model/records.js';
+import { hasAbsentMark } from '../core/model/settled-marks.js';
 import { unique } from '../core/util/collections.js';
 
 export const EVIDENCE_REF = 'refs/fable/evidence';
@@ -156,7 +157,11 @@ function isExtended(record: FableRecord): boolean {
   if (record.kind === 'review') return isSlugOfTests(record.plan);
   if (record.kind !== 'run') return false;
   const { reusedFrom, inputs, ignored, testParts, lines } = record;
-  return Boolean(reusedFrom || inputs || ignored || testParts) || lines.some(({ plan }) => isSlugOfTests(plan));
+  return (
+    Boolean(reusedFrom || inputs || ignored || testParts) ||
+    hasAbsentMark(record) ||
+    lines.some(({ plan }) => isSlugOfTests(plan))
+  );
 }
 
 export const storedKindOf = (record: FableRecord): string =>

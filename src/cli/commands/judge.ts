@@ -10,7 +10,7 @@ import { repeatable, withScope, withSigning } from '../options.js';
 import { type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
-const check = async (scope: Scope) => (await import('../../workflows/judge/check.js')).check(scope);
+const judging = () => import('../../workflows/judge/check.js');
 
 export function addJudgeCommands(program: FableCommand): void {
   define(program, 'check', [withScope])
@@ -30,7 +30,7 @@ export function addJudgeCommands(program: FableCommand): void {
       presentVerdict(
         flags,
         await (url === undefined
-          ? check(flags)
+          ? (await judging())[flags.json ? 'check' : 'checkBriefly'](flags)
           : (await import('../../workflows/judge/check-remote.js')).checkRemote({ ...flags, url })),
       ),
     );
@@ -40,7 +40,7 @@ export function addJudgeCommands(program: FableCommand): void {
     .examples('git fable status --verbose')
     .option('--verbose', 'add the proof and next command of each line, and the landed lines')
     .action(async (flags: Scope & JsonFlag & { verbose?: boolean }) => {
-      const verdict = await check(flags);
+      const verdict = await (await judging()).check(flags);
       present(flags, verdict, (style) => renderStatus(verdict, style, flags.verbose === true));
     });
 

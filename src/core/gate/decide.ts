@@ -6,6 +6,7 @@ import { checksHavePassed } from './rules/checks.js';
 import { guardsAreClear } from './rules/guards.js';
 import { recordsAreIntact } from './rules/integrity.js';
 import { linesAreProven } from './rules/lines.js';
+import { unreadLines } from './rules/named-tests.js';
 import { blockersAreResolved, changeHasPlan, policyEditIsApproved } from './rules/plans.js';
 import { promisesAreKept } from './rules/promises.js';
 import { holds, type Result } from './rules/result.js';
@@ -31,6 +32,8 @@ export interface Decision {
   allowed: boolean;
   /** A line lacks evidence, and earlier runs may explain why. */
   lacksEvidence: boolean;
+  /** A line of a plan that was not read may fail the change. */
+  needsAllPlans: boolean;
 }
 
 /** The gate: it passes a change only if every obligation is met or approved. */
@@ -38,5 +41,6 @@ export function decide(input: GateInput): Decision {
   const facts = factsOf(input);
   const results = flatMap(RULES, (rule) => rule(facts));
   const lacksEvidence = results.some((result) => result.needs && !holds(result));
-  return { facts, results, allowed: results.every(holds), lacksEvidence };
+  const needsAllPlans = unreadLines(facts).hasLostTest;
+  return { facts, results, allowed: !needsAllPlans && results.every(holds), lacksEvidence, needsAllPlans };
 }

@@ -40,6 +40,18 @@ export interface SourceGaps {
   unreadText: { path: string; rows: number[] }[];
 }
 
+/**
+ * In a project with many plans: those that the base and the target have alike, in git's order. A run's record speaks
+ * of their lines in short, and a verdict that does not list landed lines reads only those that it needs.
+ */
+export interface Settled {
+  /** Of their names and blobs. */
+  digest: string;
+  plans: Plan[];
+  /** Those that were not read. They stand among the plans with no lines. */
+  unread: ReadonlySet<Plan>;
+}
+
 /** Everything that git says about a change. */
 export interface Change {
   target: Target;
@@ -52,6 +64,7 @@ export interface Change {
   adopted: boolean;
   plans: Plan[];
   basePlans: Plan[];
+  settled?: Settled | undefined;
   /** The lines added or edited since the base. */
   openLines: Line[];
   sourceGaps?: SourceGaps | undefined;

@@ -134,7 +134,9 @@ export interface CheckRun {
   /** A format of its reports that cannot show retries. */
   blindFormat?: string;
   /** The landed lines that have, or had, tests. The run is not filed under them. */
-  landed?: { hash: string; tests: LineTests }[];
+  landed?: { hash: string; id?: string | undefined; tests: LineTests }[];
+  /** The lines of the settled plans that `landed` leaves out: a word for each plan, and in it a mark for each line. */
+  settled?: { digest: string; marks: string } | undefined;
 }
 
 /** What a change was compared with: the base's content, and a digest of the test files laid over it. */

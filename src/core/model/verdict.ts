@@ -246,6 +246,8 @@ export interface Verdict {
   total_criteria: number;
   criteria: Criterion[];
   landed: LandedLine[];
+  /** How many landed lines have green tests. */
+  landed_green: number;
   checks: CheckView[];
   guards: GuardView[];
   /** Approved ones too. */

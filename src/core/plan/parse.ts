@@ -4,9 +4,9 @@ import type { Plan } from '../model/plan.js';
 import { groupBy } from '../util/collections.js';
 import { LIMITS } from '../util/limits.js';
 import { byteSize, clip } from '../util/phrases.js';
-import { decodeText } from '../util/text.js';
+import { decodeLoosely, decodeText } from '../util/text.js';
 import { dependenciesIn, scopeIn } from './boundaries.js';
-import { normalId } from './ids.js';
+import { idNumber, normalId } from './ids.js';
 import { lineOf } from './line-hash.js';
 import { foldSpace, stripBold } from './normal-text.js';
 import { CONFLICT_MARKER, DEFINES_ID, ID_LIKE, type Item, outlineOf } from './outline.js';
@@ -28,7 +28,7 @@ export interface PlanProblem {
   message: string;
 }
 
-function slugOf(fileName: string): string {
+export function slugOf(fileName: string): string {
   return fileName.replace(PLAN_EXTENSION, '').normalize('NFC');
 }
 
@@ -55,10 +55,9 @@ function lookalikeProblem(item: Item, definedIds: Set<string>): string | undefin
   return `${quoted} looks like an acceptance line, but is not of the form ${FORM}`;
 }
 
-/** Reads a plan as far as it can be read, and says what could not be. */
-export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; problems: PlanProblem[] } {
+export function emptyPlan(fileName: string): Plan {
   const slug = slugOf(fileName);
-  const plan: Plan = {
+  return {
     slug,
     path: `${PLANS_DIR}/${fileName}`,
     goal: slug,
@@ -67,6 +66,20 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
     scope: { allowed: [], forbidden: [] },
     dependencies: [],
   };
+}
+
+/** The numbers of all ids that a plan's file mentions. Those of its lines are among them. */
+export function numbersIn(bytes: Uint8Array): number[] {
+  const ids = decodeLoosely(bytes)
+    .replace(INVISIBLE, '')
+    .match(/AC[-\u2010\u2011]\d+/gi);
+  return ids?.map(idNumber) ?? [];
+}
+
+/** Reads a plan as far as it can be read, and says what could not be. */
+export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; problems: PlanProblem[] } {
+  const plan = emptyPlan(fileName);
+  const { slug } = plan;
   const problems: PlanProblem[] = [];
   const refuse = (message: string) => ({ plan, problems: [{ lineNumber: 1, message }] });
   if (bytes.length > LIMITS.planBytes) return refuse(`larger than the limit of ${byteSize(LIMITS.planBytes)}`);

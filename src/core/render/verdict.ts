@@ -179,7 +179,7 @@ function closingRows(verdict: Verdict, style: Style, verbose = false): string[] 
 }
 
 export function renderCheck(verdict: Verdict, style: Style): string {
-  const held = verdict.landed.filter(({ state }) => state === 'verified').length;
+  const held = verdict.landed_green;
   const proven = `${headlineOf(verdict)}${held > 0 ? `, and ${plural(held, 'landed line')} still green,` : ''}`;
   const count = verdict.nothing_to_prove
     ? `${headlineOf(verdict)}: only plans, policy or exempt paths changed`

@@ -45,6 +45,15 @@ export function memoised<K, T>(make: (key: K) => T): (key: K) => T {
   return (key) => memo(cache, key, make);
 }
 
+/** The same, where an answer goes when its key does. */
+export function weaklyMemoised<K extends object, T>(make: (key: K) => T): (key: K) => T {
+  const cache = new WeakMap<K, T>();
+  return (key) => {
+    if (!cache.has(key)) cache.set(key, make(key));
+    return cache.get(key) as T;
+  };
+}
+
 export function isOneOf<T extends string>(values: readonly T[], value: string): value is T {
   return (values as readonly string[]).includes(value);
 }

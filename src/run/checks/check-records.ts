@@ -16,6 +16,7 @@ import type { IgnoredFiles } from '../workspace/ignored-files.js';
 import { attachmentsOf } from './attachments.js';
 import type { Execution } from './execute-check.js';
 import { formerTitles, linesThatHadTests } from './had-tests.js';
+import { landedFields } from './landed-results.js';
 import { Tally } from './line-tests.js';
 
 /** One attempt at a check, and the files of the tree that it ran on. */
@@ -163,7 +164,7 @@ export async function targetDrafts(attempt: CheckAttempt): Promise<Draft<RunReco
         failed: tally.failedKeys.length > 0 ? tally.failedKeys : undefined,
         onlyTestsFailed: execution.onlyTestsFailed,
         blindFormat,
-        landed: held.length > 0 ? held.map((entry) => ({ hash: entry.line.hash, tests: entry.tests })) : undefined,
+        ...landedFields(facts, held),
       },
     },
     attached,

@@ -73,7 +73,7 @@ async function judgeForStop(current: Case): Promise<Judgement> {
 }
 
 async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer & { state?: unknown }> {
-  const current = await openCase(repo);
+  const current = await openCase(repo, { isBrief: true });
   const { base, target } = current.change;
   if (base.mode === 'landed' || target.tree === current.position.baseTree) return {};
   // With no remote and no plan, a clean base branch has nothing that is this turn's work.
@@ -129,7 +129,7 @@ function realPathOf(path: string): string {
 }
 
 async function judgeEdit(repo: Repo, paths: readonly string[]): Promise<HookAnswer> {
-  const current = await openCase(repo);
+  const current = await openCase(repo, { isBrief: true });
   const { change, position } = current;
   const policy = signedPolicy(current);
   const isExempt = globMatcher(policy.exempt);

@@ -6,3 +6,8 @@ import type { Verdict } from '../../core/model/verdict.js';
 export function check(scope: Scope = {}): Promise<Verdict> {
   return inCase(scope, verdictOf);
 }
+
+/** The same verdict for a terminal, which shows no list of landed lines. Its `landed` may lack some. */
+export function checkBriefly(scope: Scope = {}): Promise<Verdict> {
+  return inCase(scope, verdictOf, { isBrief: true });
+}

@@ -106,7 +106,7 @@ async function recordPurge(
   if (purged.length === 0) return { id: null, purged };
 
   // A leak must be removable whatever state the plans are in.
-  const policies = (await openCase(repo).catch(() => undefined))?.change.policies;
+  const policies = (await openCase(repo, { isBrief: true }).catch(() => undefined))?.change.policies;
   const recorder = await Recorder.open(repo, store, policies, options);
   const fields = { kind: 'purge', ...stamp(), purged, byAge: olderThan !== undefined } as const;
   const allowed = policies ? requiredSigners(signersOf(policies), { ...fields, artifacts: [] }) : [];

@@ -18,7 +18,7 @@ export interface NotesResult {
 }
 
 async function noteFor(repo: Repo, commit: string): Promise<string> {
-  return redactorFor(repo).text(renderNote(await verdictOf(await openCase(repo, { commit }))));
+  return redactorFor(repo).text(renderNote(await verdictOf(await openCase(repo, { commit, isBrief: true }))));
 }
 
 /** For merging notes: a commit that this clone lacks, or cannot judge, keeps the other clone's. */

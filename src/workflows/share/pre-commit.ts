@@ -20,9 +20,9 @@ export interface PreCommitResult {
 
 /** A clone that cannot see its base branch can still tell what one commit does. */
 async function stagedPosition(repo: Repo): Promise<Position> {
-  return locateChange(repo, { staged: true }, 'discard').catch((error: unknown) => {
+  return locateChange(repo, { staged: true, isBrief: true }, 'discard').catch((error: unknown) => {
     if (asFableError(error).code !== 'no-base') throw error;
-    return locateChange(repo, { staged: true, base: 'HEAD' }, 'discard');
+    return locateChange(repo, { staged: true, base: 'HEAD', isBrief: true }, 'discard');
   });
 }
 
@@ -49,8 +49,9 @@ async function stagedFindings(repo: Repo, branch: string): Promise<FindingView[]
 export function runPreCommit(options: Where & { strict?: boolean | undefined }): Promise<PreCommitResult> {
   return inRepo(options, async (repo) => {
     const files = new FableFiles(repo);
-    const { tree } = await loadTarget(repo, { staged: true }, 'discard');
-    await Promise.all([files.plans(tree), files.policy(tree), files.map(tree)]);
+    const { tree, commit } = await loadTarget(repo, { staged: true }, 'discard');
+    const isEdited = await files.own.differing(tree, commit?.tree);
+    await Promise.all([files.plans(tree, isEdited), files.policy(tree), files.map(tree)]);
     const branch = (await repo.currentBranch()) ?? 'HEAD';
     const findings = (await files.isAdopted(tree)) ? await stagedFindings(repo, branch) : [];
     if (!options.strict || findings.length > 0) return { findings, verdict: undefined };

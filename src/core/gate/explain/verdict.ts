@@ -9,6 +9,7 @@ import type { Decision } from '../decide.js';
 import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { isWaiver } from '../rules/lines.js';
+import { unreadLines } from '../rules/named-tests.js';
 import { holds, type Result } from '../rules/result.js';
 import { challengeFields } from './challenge-views.js';
 import { startExplaining } from './explaining.js';
@@ -53,6 +54,9 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
   const loop = allowed ? null : fixLoopOf(background.verifications, facts.policy);
   const next = firstStep(facts, reasons, loop);
 
+  const landed = facts.landedLines
+    .filter((about) => !hasProblem(about))
+    .map((about) => landedView(facts, about, byLine.get(about)?.some(({ proof }) => proof) ?? false));
   const verdict: Verdict = {
     verdict: allowed ? 'PASS' : 'FAIL',
     allowed,
@@ -68,9 +72,8 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     passing_criteria: criteria.filter(({ status }) => status === 'passed').length,
     total_criteria: criteria.length,
     criteria,
-    landed: facts.landedLines
-      .filter((about) => !hasProblem(about))
-      .map((about) => landedView(facts, about, byLine.get(about)?.some(({ proof }) => proof) ?? false)),
+    landed,
+    landed_green: landed.filter(({ state }) => state === 'verified').length + unreadLines(facts).green,
     checks,
     guards: guardViews(facts, findings),
     findings,

@@ -1,13 +1,15 @@
+import type { Change } from '../../model/change.js';
 import type { GateInput } from '../../model/evidence.js';
 import { failingKeys } from '../../model/line-tests.js';
 import { type Line, linesOf } from '../../model/plan.js';
 import type { Policy } from '../../model/policy.js';
 import type { LineRef, LineTests } from '../../model/records.js';
 import { lineRef } from '../../model/records.js';
+import { marksOf, testsOfMark } from '../../model/settled-marks.js';
 import { type LineMapping, mappingDigest } from '../../model/test-map.js';
 import { captureOf, isCaptured, type NamedCapture } from '../../plan/captures.js';
 import { lineMappings } from '../../plan/line-mappings.js';
-import { groupBy, unique } from '../../util/collections.js';
+import { flatMap, groupBy, unique } from '../../util/collections.js';
 import type { KnownFailures } from './known-failures.js';
 import { type LineMatcher, type Mention, mentionFinder } from './line-identity.js';
 import type { Review } from './reviews.js';
@@ -58,6 +60,21 @@ function withoutKnownFailures(tests: LineTests, { approvals, mayFail }: KnownFai
   return { ...tests, passed, failed: tests.failed.filter(stands), flaky: tests.flaky.filter(stands) };
 }
 
+/** What each run's marks say of a line of a settled plan. */
+function markFinder(change: Change, runs: readonly Run[]): (line: Line, mapping: string) => TestResults[] {
+  const marked = runs
+    .map((run) => ({ run, marks: marksOf(run.record, change) }))
+    .filter(({ marks }) => marks.length > 0);
+  const plans = new Map(marked.length > 0 ? change.settled?.plans.map((plan, at) => [plan.slug, { plan, at }]) : []);
+  return (line, mapping) => {
+    const place = plans.get(line.plan);
+    return flatMap(place ? marked : [], ({ run, marks }) => {
+      const tests = place && testsOfMark(marks[place.at]?.[place.plan.lines.indexOf(line)], mapping);
+      return tests ? [{ run, tests }] : [];
+    });
+  };
+}
+
 export function indexLines(
   { change }: GateInput,
   policy: Policy,
@@ -92,6 +109,7 @@ export function indexLines(
     ({ hash }) => hash,
   );
 
+  const markedFor = markFinder(change, runs.onTarget);
   const index = new Map<Line, LineFacts>();
   const cases = groupBy(testLines, ({ hash }) => hash);
   for (const line of [...lines, ...Array.from(cases.values(), ([first]) => first as Line)]) {
@@ -106,12 +124,15 @@ export function indexLines(
     const testResults: TestResults[] = [];
     for (const { run, entry } of mentions) if (entry.tests) testResults.push({ run, tests: entry.tests });
     for (const { run, tests } of asLanded.get(line.hash) ?? []) testResults.push({ run, tests: counted(tests) });
+    const digest = mappingDigest(mapping);
+    // A line that had a map row at the time is never marked.
+    testResults.push(...markedFor(line, mapping.rows.length > 0 ? '' : digest));
     index.set(line, {
       line,
       ref: refOf(line),
       isOpen,
       mapping,
-      mappingDigest: mappingDigest(mapping),
+      mappingDigest: digest,
       capture: line.types.some(isCaptured) ? captureOf(policy, line) : undefined,
       mentions,
       baseMentions: baseMentionsOf(line),

@@ -5,6 +5,7 @@ import type { Policy } from '../../model/policy.js';
 import { signerListOf } from '../../model/record-kinds.js';
 import { type Comparison, type Head, isIntact, ofKind, type RunRecord, type Stored } from '../../model/records.js';
 import { isOriginalPass, repeats } from '../../model/reuse.js';
+import { hasAbsentMark, marksOf } from '../../model/settled-marks.js';
 import { groupBy } from '../../util/collections.js';
 import { type Approval, type ApprovalFinder, isSigned } from './approvals.js';
 import type { KnownFailures } from './known-failures.js';
@@ -147,6 +148,8 @@ export function indexRuns(
         isIntact(stored) &&
         !isForeign &&
         !isSuperseded &&
+        // Marks that cannot be placed may hide a landed line that has lost its test.
+        (!hasAbsentMark(stored.record) || marksOf(stored.record, change).length > 0) &&
         (!stored.record.reusedFrom || hasSoundSource(stored)),
     };
   };

@@ -1,5 +1,6 @@
 import { hasFailingTest } from '../../model/line-tests.js';
 import { oldestFirst } from '../../model/records.js';
+import { UNLISTED_TEST } from '../../model/settled-marks.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { type Facts, hasCheck } from '../facts/facts.js';
 import { type LineFacts, type TestResults, usableCapture } from '../facts/lines.js';
@@ -41,7 +42,8 @@ export function testFailures(facts: Facts, about: LineFacts): Result[] {
     .map((failure) => {
       const [{ tests }] = byRun.get(failure.name) as [TestResults];
       const pass = about.testResults.find(
-        (other) => other.run !== failure && tests.failed.some((key) => other.tests.passed.includes(key)),
+        ({ run, tests: { passed } }) =>
+          run !== failure && tests.failed.some((key) => passed.includes(key) || passed.includes(UNLISTED_TEST)),
       )?.run;
       const code = pass || tests.failed.length === 0 ? 'flaky' : 'failed';
       const problem = { code, kind: 'tests-failed', failure, tests, pass } as const;

@@ -1,6 +1,7 @@
 import { hasFailingTest, hasRun } from '../../model/line-tests.js';
 import type { LineTests } from '../../model/records.js';
-import { flatMap, groupBy, isPresent } from '../../util/collections.js';
+import { MARK, marksOf } from '../../model/settled-marks.js';
+import { flatMap, groupBy, isPresent, weaklyMemoised } from '../../util/collections.js';
 import { canonicalJson } from '../../util/digest.js';
 import { preferring } from '../facts/approvals.js';
 import { bestRun, type CheckFacts, type Facts, isTrusted, provingChecks } from '../facts/facts.js';
@@ -72,17 +73,38 @@ export function proveByTests(facts: Facts, about: LineFacts): Result[] | undefin
   return [provenBy(facts, about, 'test', runsOf(green), names), ...redBefore(facts, about, green)];
 }
 
+/** The runs that landed lines are judged by. There are none until every test check has one. */
+const runsForLandedLines = weaklyMemoised((facts: Facts): readonly Run[] => {
+  const byCheck = provingChecks(facts, 'test').map(({ results }) =>
+    preferring(results, (run) => isTrusted(facts, run)),
+  );
+  return facts.hasWork && byCheck.every((runs) => runs.length > 0) ? byCheck.flat() : [];
+});
+
+/** What the runs' marks say of the plans that were not read: how many lines are green, and whether one has lost its test. */
+export function unreadLines(facts: Facts): { green: number; hasLostTest: boolean } {
+  const { settled } = facts.change;
+  const runs = runsForLandedLines(facts);
+  const marks = runs.map(({ record }) => marksOf(record, facts.change));
+  const found = { green: 0, hasLostTest: false };
+  settled?.plans.forEach((plan, at) => {
+    const words = settled.unread.has(plan) ? marks.map((ofRun) => ofRun[at] ?? '') : [];
+    for (let line = 0; words.some((word) => line < word.length); line++) {
+      if (words.some((word) => word[line] === MARK.green)) found.green++;
+      else found.hasLostTest ||= words.some((word) => word[line] === MARK.absent);
+    }
+  });
+  return runs.every((run) => isTrusted(facts, run)) ? found : { ...found, green: 0 };
+}
+
 /** A landed line that had a named test needs it green. Any other is only listed, and has no result. */
 export function landedTests(facts: Facts, about: LineFacts): Result[] {
   if (!about.line.types.includes('test')) return [];
   const failures = testFailures(facts, about);
   if (failures.length > 0) return failures;
-  const byCheck = provingChecks(facts, 'test').map(({ results }) =>
-    preferring(results, (run) => isTrusted(facts, run)),
-  );
-  if (byCheck.length === 0 || !facts.hasWork || byCheck.some((runs) => runs.length === 0)) return [];
-
-  const seen = about.testResults.filter(({ run }) => byCheck.some((runs) => runs.includes(run)));
+  const runsOfChecks = runsForLandedLines(facts);
+  if (runsOfChecks.length === 0) return [];
+  const seen = about.testResults.filter(({ run }) => runsOfChecks.includes(run));
   const hadTest = seen.some(({ tests }) => tests.expected || tests.passed.length > 0);
   if (about.mapping.rows.length === 0 && !hadTest) return [];
   const results = seen.filter(({ tests }) => tests.mapping === about.mappingDigest);

@@ -134,7 +134,7 @@ const warningsSection = ({ verdict }: PageInput): Part =>
 function verdictSections({ verdict }: PageInput): Part {
   const { checks, guards, findings, approvals, reviews, landed } = verdict;
   const controls = [...checks, ...guards.map((guard) => ({ ...guard, type: 'guard' }))];
-  const held = landed.filter(({ state }) => state === 'verified').length;
+  const held = verdict.landed_green;
   return [
     controls.length > 0 &&
       html`<section><h2>Checks and guards</h2><ul class="controls">${controls.map(

@@ -1,0 +1,35 @@
+import type { Facts } from '../../core/gate/index.js';
+import { infersFromChange } from '../../core/model/change-kinds.js';
+import { type Line, linesOf, type Plan } from '../../core/model/plan.js';
+import type { CheckRun, LineTests } from '../../core/model/records.js';
+import { MARK, markOf } from '../../core/model/settled-marks.js';
+
+interface Entry {
+  line: Line;
+  tests: LineTests;
+}
+
+/**
+ * What a run's record says of the landed lines. With many plans, an ordinary line gets one mark and no entry.
+ * The first release cannot read marks. With one test check it judges rightly without them. With several it must be
+ * kept from judging, which is only done where policy has a key that it does not know either.
+ */
+export function landedFields(facts: Facts, entries: readonly Entry[]): Pick<CheckRun, 'landed' | 'settled'> {
+  const { policy, checks, change } = facts;
+  const hasOneSuite = checks.filter(({ type }) => type === 'test').length === 1;
+  const settled = hasOneSuite || infersFromChange(policy) ? change.settled : undefined;
+  const settledLines = new Set(linesOf(settled?.plans ?? []));
+  const marks = new Map<Line, string>();
+  const landed: NonNullable<CheckRun['landed']> = [];
+  for (const { line, tests } of entries) {
+    const mark = settledLines.has(line) ? markOf(tests) : MARK.other;
+    if (mark === MARK.green || (mark === MARK.absent && !hasOneSuite)) marks.set(line, mark);
+    else landed.push({ hash: line.hash, id: change.settled && line.id, tests });
+  }
+  const wordOf = ({ lines }: Plan): string => lines.map((line) => marks.get(line) ?? MARK.other).join('');
+  return {
+    landed: landed.length > 0 ? landed : undefined,
+    settled:
+      settled && marks.size > 0 ? { digest: settled.digest, marks: settled.plans.map(wordOf).join(' ') } : undefined,
+  };
+}
