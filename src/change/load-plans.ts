@@ -1,15 +1,25 @@
 import type { Change } from '../core/model/change.js';
 import { PLANS_DIR } from '../core/model/paths.js';
 import { linesOf, type Plan } from '../core/model/plan.js';
+import type { Target } from '../core/model/target.js';
 import { slugOf } from '../core/plan/parse.js';
 import { sha256 } from '../core/util/digest.js';
-import type { Position } from './load-change.js';
+import type { ResolvedBase } from './base.js';
+import type { FableFiles } from './fable-files.js';
 import type { PlanChoice } from './plan-files.js';
 
 /** With no more plans than this, all are read, and a run lists each landed line. */
 const FEW_PLANS = 40;
 
 type Plans = Pick<Change, 'plans' | 'basePlans' | 'settled'>;
+
+interface PlanSource {
+  files: FableFiles;
+  target: Target;
+  base: ResolvedBase;
+  baseTree: string | undefined;
+  readsAllPlans: boolean;
+}
 
 /** What makes a settled plan matter to a change: it has one of these ids, or one of these slugs. */
 export interface Concerns {
@@ -19,7 +29,7 @@ export interface Concerns {
 
 /** The plans of the target and of the base. */
 export async function loadPlans(
-  { files, target, base, baseTree, readsAllPlans }: Position,
+  { files, target, base, baseTree, readsAllPlans }: PlanSource,
   concerns: Concerns,
 ): Promise<Plans> {
   const read = async (isChosen?: PlanChoice): Promise<Plans> => {

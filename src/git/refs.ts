@@ -10,6 +10,14 @@ export interface RefInfo extends Ref {
   upstream?: string | undefined;
 }
 
+export interface RefUpdate {
+  ref: string;
+  /** Undefined for a deletion. */
+  next: string | undefined;
+  /** Undefined for a new ref. */
+  previous: string | undefined;
+}
+
 export async function listRefs(git: Git, patterns: readonly string[]): Promise<RefInfo[]> {
   const format = '--format=%(refname)%00%(objectname)%00%(HEAD)%00%(symref)%00%(upstream)';
   const { ok, stdout, stderr } = await git.attempt(['for-each-ref', format, ...patterns]);

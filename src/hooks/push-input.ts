@@ -1,14 +1,7 @@
 import { badInput } from '../core/model/errors.js';
 import { isZeroId } from '../core/model/target.js';
 import { clip } from '../core/util/phrases.js';
-
-export interface RefUpdate {
-  ref: string;
-  /** Undefined for a deletion. */
-  next: string | undefined;
-  /** Undefined for a new ref. */
-  previous: string | undefined;
-}
+import type { RefUpdate } from '../git/refs.js';
 
 const OID = '[0-9a-f]{40}|[0-9a-f]{64}';
 

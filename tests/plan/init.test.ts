@@ -32,6 +32,7 @@ test('init --upgrade adds what is missing once, and keeps the rest', () => {
     plans: 'optional',
     exempt: expect.arrayContaining(['**/*.{md,rst}']),
     guardSettings: { warn: ['R6-line'] },
+    challenges: ['hollow', 'old-tests', 'reach'],
   });
   expect([text.slice(0, 4), box.json('init', '--upgrade').added]).toEqual(['{\r\n\t', []]);
   box.write({ '.fable/config.json': '{"timeot": 5}' });

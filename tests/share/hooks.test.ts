@@ -225,6 +225,7 @@ describe('installing', () => {
     for (const program of ['git', 'sh', 'cat', 'dirname'])
       symlinkSync(box.must('which', [program]).stdout.trim(), `${bin}/${program}`);
     box.env = { PATH: bin };
+    box.git('config', 'fable.path', bin);
     for (const args of [
       ['push', 'origin', 'work'],
       ['commit', '--allow-empty', '-m', 'x'],

@@ -1,12 +1,11 @@
 import { FableError } from '../core/model/errors.js';
 import { shellWord } from '../core/util/phrases.js';
 import { isAncestor } from '../git/history.js';
-import { refValue } from '../git/refs.js';
+import { type RefUpdate, refValue } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { OUR_PUSH } from '../sync/push.js';
-import type { Remote } from '../sync/remote.js';
-import { atPushUrl } from '../sync/remote.js';
-import type { RefUpdate } from './push-input.js';
+import { OUR_PUSH } from './push.js';
+import type { Remote } from './remote.js';
+import { atPushUrl } from './remote.js';
 
 /** git does not list the refs that a mirror push deletes. Such a push also shows itself by sending tracking refs. */
 async function deletionByMirror(
