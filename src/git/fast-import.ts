@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { weaklyMemoised } from '../core/util/collections.js';
 import { type Git, withConfig } from './git.js';
 import { DURABLE, IDENTITY } from './refs.js';
 
@@ -12,26 +13,38 @@ export interface NewCommit {
   blobs: readonly Uint8Array[];
   /** Blob ids by path. Paths are plain ASCII, so none needs quoting. */
   files: ReadonlyMap<string, string>;
+  /** The whole row, for a commit that another clone must be able to make again. */
+  committer?: string | undefined;
 }
 
+/**
+ * Our commits are dated back, so that `git log --all` and graphs show the project's own work first. It is not more,
+ * because `git fetch` offers commits by date and gives up after 256 that the remote lacks.
+ */
+const BACKDATED_SECONDS = 30 * 24 * 3600;
+
 /** Some hosts take only commits by their own users, so it is the user's identity wherever git has been given one. */
-async function committerOf(git: Git): Promise<string> {
+const identityOf = weaklyMemoised(async (git: Git): Promise<string> => {
   const stated = await git
     .with({ GIT_COMMITTER_DATE: undefined })
     .textIfAny(withConfig({ 'user.useConfigOnly': 'true' }, 'var', 'GIT_COMMITTER_IDENT'));
   return /^.+ <.+>/.exec(stated ?? '')?.[0] ?? `${IDENTITY.name} <${IDENTITY.email}>`;
+});
+
+export async function committerOf(git: Git): Promise<string> {
+  return `${await identityOf(git)} ${Math.floor(Date.now() / 1000) - BACKDATED_SECONDS} +0000`;
 }
 
 /** Writes a commit and moves no ref: fast-import's own ref update is no strict compare-and-swap. */
 export async function writeCommit(
   git: Git,
-  { message, parents, tree, removed = [], blobs, files }: NewCommit,
+  { message, parents, tree, removed = [], blobs, files, committer }: NewCommit,
 ): Promise<string> {
   const ref = `refs/fable/tmp/${randomUUID()}`;
   const commit = [
     `commit ${ref}`,
     'mark :1',
-    `committer ${await committerOf(git)} ${Math.floor(Date.now() / 1000)} +0000`,
+    `committer ${committer ?? (await committerOf(git))}`,
     `data ${Buffer.byteLength(message)}`,
     message,
     ...parents.map((parent, index) => `${index === 0 ? 'from' : 'merge'} ${parent}`),
