@@ -71,10 +71,14 @@ export class Recorder {
     const artifacts: NewArtifact[] = [];
     for (const attachment of attached) {
       const artifact = await this.redacted(attachment);
-      const mark = Buffer.from(`\n[git fable: the same was purged earlier; ${again}]\n`);
-      artifacts.push(
-        wasAged(artifact.bytes) ? { ...artifact, bytes: Buffer.concat([artifact.bytes, mark]) } : artifact,
-      );
+      let { bytes } = artifact;
+      // The salt follows from the purge, so that later runs still share the bytes.
+      while (wasAged(bytes))
+        bytes = Buffer.concat([
+          bytes,
+          Buffer.from(`\n[git fable: the same was purged earlier; ${purged.get(sha256(bytes))?.nonce}]\n`),
+        ]);
+      artifacts.push({ ...artifact, bytes });
     }
     const names = artifacts.flatMap(({ bytes, name }) => (name === undefined ? [] : [[sha256(bytes), name]]));
     const text = await this.redactor.details(

@@ -17,6 +17,7 @@ import { attachmentsOf } from './attachments.js';
 import type { Execution } from './execute-check.js';
 import { formerTitles, linesThatHadTests } from './had-tests.js';
 import { landedFields } from './landed-results.js';
+import { keptArtifacts } from './large-passes.js';
 import { Tally } from './line-tests.js';
 
 /** One attempt at a check, and the files of the tree that it ran on. */
@@ -62,7 +63,11 @@ export function runDraft(
   attached: readonly NewArtifact[] = [],
 ): Promise<Draft<RunRecord>> {
   const { recorder, facts, check, execution, ignored } = attempt;
-  const { result, explanation, artifacts } = execution;
+  const { result, explanation } = execution;
+  const artifacts = keptArtifacts(
+    execution,
+    facts.change.openLines.some(({ types }) => types.includes('log')),
+  );
   const record = {
     ...commonFields(attempt),
     type: check.type,

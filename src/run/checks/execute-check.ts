@@ -21,7 +21,7 @@ import type { AttachmentSource } from './attachments.js';
 import { onlyTestsFailed } from './failure-cause.js';
 import { withoutPrintedComments } from './printed-comments.js';
 import { collectReports, deleteReports } from './report-files.js';
-import { resultsArtifact } from './stored-results.js';
+import { LARGE_SUITE, resultsArtifacts } from './stored-results.js';
 
 /** One attempt at one check. */
 export interface Execution {
@@ -156,9 +156,9 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
       mostBytes: policy.limits.artifactBytes,
     };
     execution.blindFormat = reports.find(({ showsRetries }) => !showsRetries)?.format;
-    const results =
-      (policy.reuse || check.runner || infersFromChange(policy)) && execution.tests && resultsArtifact(execution.tests);
-    if (results && results.bytes.length <= policy.limits.artifactBytes) execution.artifacts.push(results);
+    const keepsResults = policy.reuse || check.runner || infersFromChange(policy) || tests.length > LARGE_SUITE;
+    const results = keepsResults && execution.tests ? resultsArtifacts(execution.tests) : [];
+    if (results.every(({ bytes }) => bytes.length <= policy.limits.artifactBytes)) execution.artifacts.push(...results);
     for (const { name, bytes } of stored)
       execution.artifacts.push({ role: 'report', bytes, mime: plainMime(bytes, name) });
   }
