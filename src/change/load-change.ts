@@ -24,6 +24,8 @@ export type ChangeOptions = TargetOptions &
     /** Replaces the repository's refs, because a server judges refs that have not moved yet. */ refs?: RefInfo[];
     /** The verdict need not list the landed lines, so only the plans that can decide it are read. */
     isBrief?: boolean | undefined;
+    /** The target is a commit of a release, or was merged into one. */
+    isReleased?: boolean | undefined;
   };
 
 /** A target and its base, before any plan is read. */
@@ -38,6 +40,7 @@ export interface Position {
   /** The base branch's policy; undefined where it has none yet. */
   trusted: Policy | undefined;
   readsAllPlans: boolean;
+  hasLanded: boolean;
 }
 
 export async function locateChange(repo: Repo, options: ChangeOptions, retention: Retention): Promise<Position> {
@@ -65,6 +68,7 @@ export async function locateChange(repo: Repo, options: ChangeOptions, retention
     baseTree,
     branch,
     trusted: trusted === 'unreadable' ? DEFAULT_POLICY : trusted,
+    hasLanded: options.isReleased === true || base.mode === 'landed',
     // The other repositories of a set can speak of any line.
     readsAllPlans: !options.isBrief || proposed?.set !== undefined,
   };

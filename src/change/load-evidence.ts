@@ -130,6 +130,10 @@ async function loadSigners(
   return signers;
 }
 
+/** Once a change has landed, its runs have done their work. Dropping their old output takes nothing back. */
+const despiteAge = (stored: Stored): Stored =>
+  stored.isAged ? { ...stored, artifactProblems: [], purged: false } : stored;
+
 /** What decides the verdict. Its cost follows the size of the change, never that of the store. */
 export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
   const { store, change } = source;
@@ -152,6 +156,7 @@ export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
     policy,
     await store.load(found.map(({ key }) => FOLDERS.finding(key))),
   ]);
+  if (source.position.hasLanded) loaded.records = loaded.records.map(despiteAge);
   const evidence = { ...loaded, signers: await loadSigners(source, loaded.records), slugs: plans.slugs };
   const { trusted, proposed } = change.policies;
   if (!(trusted.challenges ?? proposed.challenges) || rewordings(change, evidence).length === 0) return evidence;

@@ -152,14 +152,22 @@ export class Objects {
     while (folders.size > 0) {
       const level = Array.from(folders, ([oid, paths]) => ({ oid, paths }));
       folders = new Map();
-      await this.reader.readEach(level, (object, { oid, paths }) => {
-        if (object?.type !== 'tree') throw unreadable('tree', oid);
-        eachEntry(object.bytes, oid.length, (entry) => {
-          for (const parent of paths) add(parent, entry);
-        });
+      await this.eachEntryOf(level, (entry, { paths }) => {
+        for (const parent of paths) add(parent, entry);
       });
     }
     return files;
+  }
+
+  /** Visits the entries of some trees, and keeps none of them. */
+  eachEntryOf<T extends { oid: string }>(
+    trees: readonly T[],
+    visit: (entry: TreeEntry, tree: T) => void,
+  ): Promise<void> {
+    return this.reader.readEach(trees, (object, tree) => {
+      if (object?.type !== 'tree') throw unreadable('tree', tree.oid);
+      eachEntry(object.bytes, tree.oid.length, (entry) => visit(entry, tree));
+    });
   }
 
   /** A blob's bytes. Of one over `maxBytes`, as many bytes as show that it is: the rest is never held. */

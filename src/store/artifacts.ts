@@ -1,16 +1,19 @@
 import type { ArtifactRef, Details, PurgeRecord } from '../core/model/records.js';
+import { ARCHIVED } from '../core/model/records.js';
 import { memo, unique } from '../core/util/collections.js';
 import { sha256 } from '../core/util/digest.js';
 import { LIMITS } from '../core/util/limits.js';
 import type { GitObject } from '../git/object-reader.js';
 import { MODE, type Objects, type TreeEntry } from '../git/objects.js';
 import { decodeDetails } from './decode.js';
+import { artifactPath } from './layout.js';
 import { purgesIn } from './purges.js';
 
 /** What rehashing an artifact showed. */
 export interface Inspection {
   problem?: string | undefined;
   purged?: boolean;
+  isAged?: boolean;
   details?: Details | undefined;
 }
 
@@ -20,6 +23,12 @@ const keyOf = ({ role, sha256, size }: ArtifactRef): string => `${role} ${sha256
 const mostBytesOf = ({ size }: ArtifactRef): number => Math.min(size, LIMITS.artifactBytes);
 const faulty = (ref: ArtifactRef, what: string): Inspection => ({
   problem: `its ${ref.role} artifact ${ref.sha256.slice(0, 10)} ${what}`,
+});
+
+const gone = ({ role }: ArtifactRef, { byAge, archive }: PurgeRecord): Inspection => ({
+  problem: `its ${role} artifact was ${archive ? ARCHIVED : 'purged'}`,
+  purged: true,
+  isAged: byAge,
 });
 
 function faultOf(ref: ArtifactRef, blob: GitObject | undefined): Inspection | undefined {
@@ -35,6 +44,8 @@ export class Artifacts {
   constructor(
     private readonly objects: Objects,
     private readonly roots: readonly string[],
+    /** The commits of the archives that this clone has. */
+    private readonly archives: readonly string[] = [],
   ) {}
 
   /** The purges, by the SHA-256 of what they removed. One for a leak outranks one for age. */
@@ -85,13 +96,21 @@ export class Artifacts {
     const local = refs.map((ref) => copiesOf(ref)[0]?.get(ref.sha256)?.oid);
     // What the local store holds has not been purged from it. Only otherwise are the purges read.
     const purged = local.includes(undefined) ? await this.purged() : undefined;
-    const elsewhere = (ref: ArtifactRef): string | Inspection =>
-      purged?.has(ref.sha256)
-        ? { problem: `its ${ref.role} artifact was purged`, purged: true }
-        : (copiesOf(ref)
-            .find((folder) => folder?.has(ref.sha256))
-            ?.get(ref.sha256)?.oid ?? faulty(ref, 'is missing'));
-    return refs.map((ref, at) => local[at] ?? elsewhere(ref));
+    const elsewhere = async (ref: ArtifactRef): Promise<string | Inspection> => {
+      const purge = purged?.get(ref.sha256);
+      if (purge) return (purge.byAge && (await this.archived(ref))) || gone(ref, purge);
+      const folder = copiesOf(ref).find((copy) => copy?.has(ref.sha256));
+      return folder?.get(ref.sha256)?.oid ?? faulty(ref, 'is missing');
+    };
+    return purged ? Promise.all(refs.map((ref, at) => local[at] ?? elsewhere(ref))) : (local as string[]);
+  }
+
+  private async archived({ sha256: hash }: ArtifactRef): Promise<string | undefined> {
+    for (const commit of this.archives) {
+      const entry = await this.objects.entryAt((await this.objects.commit(commit)).tree, artifactPath(hash));
+      if (entry) return entry.oid;
+    }
+    return undefined;
   }
 
   /** One folder of artifacts, in each store. */

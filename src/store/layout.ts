@@ -4,6 +4,8 @@ import { hasAbsentMark } from '../core/model/settled-marks.js';
 import { unique } from '../core/util/collections.js';
 
 export const EVIDENCE_REF = 'refs/fable/evidence';
+/** Each ref below it is a commit with nothing but artifacts that a purge by age took out of the store. */
+export const ARCHIVES = 'refs/fable/archive/';
 export const PURGES = 'purges';
 export const FORMAT_PATH = 'format';
 export const FORMAT_VERSION = 1;
@@ -136,8 +138,13 @@ export function recordPaths(name: string, record: FableRecord): string[] {
 const RECORD_PATH = /^(?!artifacts\/|format\/)[a-z]+(?:\/[a-z0-9_%-]+){1,4}\/([0-9a-f]{64})\.cbor$/;
 const ARTIFACT_PATH = /^artifacts\/([0-9a-f]{2})\/(\1[0-9a-f]{62})$/;
 
+export interface StoreFile {
+  kind: 'record' | 'artifact';
+  sha256: string;
+}
+
 /** The SHA-256 that the blob at a path must have. Undefined for a path that has no place in a store. */
-export function parseStorePath(path: string): { kind: 'record' | 'artifact'; sha256: string } | undefined {
+export function parseStorePath(path: string): StoreFile | undefined {
   const record = RECORD_PATH.exec(path)?.[1];
   if (record) return { kind: 'record', sha256: record };
   const artifact = ARTIFACT_PATH.exec(path)?.[2];

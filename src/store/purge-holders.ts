@@ -2,7 +2,7 @@ import { listSome, shellWord } from '../core/util/phrases.js';
 import { listRefs, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { EVIDENCE_REF, FORMAT_PATH } from './layout.js';
-import { purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
+import { purgedPathFinder, purgedPaths, purgesIn } from './purges.js';
 
 /** What keeps purged artifacts from being collected. */
 export interface Holders {
@@ -34,15 +34,19 @@ export async function holdersOfPurged({ git, objects }: Repo): Promise<Holders> 
   );
   const types = answers.split('\n');
   const stores = new Set(candidates.filter((_, at) => types[at] === 'blob'));
-  const holding = new Set<string>();
-  for (const oid of stores) {
+  const purgedIn = purgedPathFinder(objects, purged);
+  const holds = async (oid: string): Promise<boolean> => {
     const tree = (await objects.peeled(oid))?.tree;
-    if (tree && (await purgedPathsIn(objects, tree, purged).catch(() => [])).length > 0) holding.add(oid);
+    return tree !== undefined && (await purgedIn(tree).catch(() => [])).length > 0;
+  };
+  const found: Holders = { refs: [], inReflogs: false, stores: refs.filter(({ oid }) => stores.has(oid)) };
+  for (const ref of found.stores) {
+    if (await holds(ref.oid)) found.refs.push(ref);
+    stores.delete(ref.oid);
+    stores.delete((await objects.peeled(ref.oid))?.oid ?? '');
   }
-  const named = refs.filter(({ oid }) => holding.has(oid));
-  const peeled = await Promise.all(named.map(({ oid }) => objects.peeled(oid)));
-  for (const oid of [...named, ...peeled].map((each) => each?.oid ?? '')) holding.delete(oid);
-  return { refs: named, inReflogs: holding.size > 0, stores: refs.filter(({ oid }) => stores.has(oid)) };
+  for (const oid of stores) found.inReflogs ||= await holds(oid);
+  return found;
 }
 
 /** Undefined if nothing holds them. */

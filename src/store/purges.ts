@@ -1,7 +1,9 @@
 import type { PurgeRecord } from '../core/model/records.js';
+import { groupBy, memo } from '../core/util/collections.js';
 import { sha256 } from '../core/util/digest.js';
 import { LIMITS } from '../core/util/limits.js';
 import type { Objects } from '../git/objects.js';
+import { MODE } from '../git/objects.js';
 import { decodeRecord } from './decode.js';
 import { artifactPath, PURGES } from './layout.js';
 
@@ -25,9 +27,24 @@ export function purgedPaths(purges: Iterable<PurgeRecord>): Set<string> {
   return new Set([...purges].flatMap(({ purged }) => purged.map(artifactPath)));
 }
 
+const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/'));
+
+/** Finds those of some purged paths that a store still has. A folder that several stores share is searched once. */
+export function purgedPathFinder(objects: Objects, purged: Iterable<string>): (root: string) => Promise<string[]> {
+  const byFolder = [...groupBy(purged, folderOf)];
+  const searched = new Map<string, Promise<string[]>>();
+  const search = async (root: string, [folder, paths]: [string, string[]]): Promise<string[]> => {
+    const entry = await objects.entryAt(root, folder);
+    if (entry?.mode !== MODE.tree) return [];
+    return memo(searched, `${folder} ${entry.oid}`, async () => {
+      const files = await objects.tree(entry.oid);
+      return paths.filter((path) => files.has(path.slice(folder.length + 1)));
+    });
+  };
+  return async (root) => (await Promise.all(byFolder.map((group) => search(root, group)))).flat();
+}
+
 /** Those of some purged paths that a store still has. Trees only grow, so one with none has none in its history either. */
-export async function purgedPathsIn(objects: Objects, root: string, purged: ReadonlySet<string>): Promise<string[]> {
-  const paths = [...purged];
-  const entries = await Promise.all(paths.map((path) => objects.entryAt(root, path)));
-  return paths.filter((_, index) => entries[index]);
+export function purgedPathsIn(objects: Objects, root: string, purged: Iterable<string>): Promise<string[]> {
+  return purgedPathFinder(objects, purged)(root);
 }

@@ -123,7 +123,12 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
   resolution: () => stamped('resolution', { plan: slug, blocker: digest }),
   note: () => stamped('note', { plan: slug, line: z.optional(lineId) }),
   signature: () => z.object({ kind: z.literal('signature'), record: digest, signature: text, artifacts }),
-  purge: () => stamped('purge', { purged: z.array(digest), byAge: z.boolean() }),
+  purge: () =>
+    stamped('purge', {
+      purged: z.array(digest),
+      byAge: z.boolean(),
+      archive: z.optional(z.string().check(z.regex(/^[0-9a-f]{32}$/))),
+    }),
   guard: () =>
     stamped('guard', {
       head,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { asFableError, FableError, NewerStoreError } from '../core/model/errors.js';
 import { unique } from '../core/util/collections.js';
 import { writeCommit } from '../git/fast-import.js';
+import { LITTLE_MEMORY, withConfig } from '../git/git.js';
 import type { TreeEntry } from '../git/objects.js';
 import { MODE } from '../git/objects.js';
 import { deleteRefs, listRefs, reflogValues } from '../git/refs.js';
@@ -24,8 +25,11 @@ export function earlierValues(repo: Repo): Promise<string[]> {
 
 /** Whether git has every object of a commit and of its history. Without one, it can neither push nor collect. */
 export async function hasAllObjects(repo: Repo, commit: string, whole?: string): Promise<boolean> {
-  return (await repo.git.attempt(['rev-list', '--objects', '--quiet', commit, ...(whole ? [`^${whole}`] : []), '--']))
-    .ok;
+  return (
+    await repo.git.attempt(
+      withConfig(LITTLE_MEMORY, 'rev-list', '--objects', '--quiet', commit, ...(whole ? [`^${whole}`] : []), '--'),
+    )
+  ).ok;
 }
 
 async function isWholeStore(repo: Repo, commit: string): Promise<boolean> {

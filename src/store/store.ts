@@ -9,7 +9,7 @@ import { Artifacts, type Inspection } from './artifacts.js';
 import { crossCheck, type Filed, isBelowAny, type Parsed } from './copies.js';
 import { decodeRecord } from './decode.js';
 import { storeRoot } from './format.js';
-import { decodeSlug, EVIDENCE_REF, FOLDERS, isTrackingRef, parseStorePath, recordPaths } from './layout.js';
+import { ARCHIVES, decodeSlug, EVIDENCE_REF, FOLDERS, isTrackingRef, parseStorePath, recordPaths } from './layout.js';
 import { compileSchemas } from './record-schema.js';
 
 export interface Loaded {
@@ -21,6 +21,8 @@ export interface Loaded {
 export type Depth = 'all' | 'details' | 'none';
 
 const BULK_BYTES = 50_000;
+
+const FANS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
 /**
  * The evidence at one moment: the local store, and behind it what has been fetched.
@@ -34,8 +36,9 @@ export class Store {
   private constructor(
     private readonly objects: Objects,
     private readonly roots: readonly string[],
+    archives: readonly string[],
   ) {
-    this.artifacts = new Artifacts(objects, roots);
+    this.artifacts = new Artifacts(objects, roots, archives);
   }
 
   static async open(objects: Objects, knownRefs?: readonly Ref[]): Promise<Store> {
@@ -45,7 +48,11 @@ export class Store {
       ...refs.filter(({ name }) => isTrackingRef(name)),
     ];
     const roots = await Promise.all(ordered.map(({ name, oid }) => storeRoot(objects, oid, name)));
-    return new Store(objects, unique(roots));
+    return new Store(
+      objects,
+      unique(roots),
+      refs.filter(({ name }) => name.startsWith(ARCHIVES)).map(({ oid }) => oid),
+    );
   }
 
   async planSlugs(): Promise<string[]> {
@@ -85,6 +92,23 @@ export class Store {
     const paths = record ? recordPaths(name, record) : [];
     const filed = record ? await this.filedAt(paths, name) : indexed;
     return this.loadFiled(filed, unique(paths.map((path) => path.slice(0, path.indexOf('/')))), 'all');
+  }
+
+  /** Visits each whole record of some folders whose bytes are wanted, and holds none. Damage is passed over. */
+  async eachRecord(
+    visit: (record: FableRecord) => void,
+    isWanted: (bytes: Buffer) => boolean = () => true,
+    folders: readonly string[] = FANS.map(FOLDERS.byName),
+  ): Promise<void> {
+    await compileSchemas();
+    for (const folder of folders) {
+      const filed = await this.list([folder]);
+      const wanted = filed.map(({ oid, name }) => ({ oid, name, maxBytes: LIMITS.recordBytes }));
+      await this.objects.reader.readEach(wanted, (blob, { name }) => {
+        const record = blob && isWanted(blob.bytes) && sha256(blob.bytes) === name && decodeRecord(blob.bytes);
+        if (record) visit(record);
+      });
+    }
   }
 
   private async oidAt(path: string): Promise<string | undefined> {
@@ -162,5 +186,6 @@ function storedOf(name: string, record: FableRecord, artifacts: readonly Inspect
   const details = artifacts.find((artifact) => artifact.details)?.details ?? {};
   const faulty = artifacts.filter(({ problem }) => problem !== undefined);
   const purged = faulty.length > 0 && faulty.every((artifact) => artifact.purged);
-  return { name, record, details, artifactProblems: faulty.map(({ problem = '' }) => problem), purged };
+  const isAged = purged && faulty.every((artifact) => artifact.isAged);
+  return { name, record, details, artifactProblems: faulty.map(({ problem = '' }) => problem), purged, isAged };
 }

@@ -5,16 +5,27 @@ import { LIMITS } from '../core/util/limits.js';
 import { clip } from '../core/util/phrases.js';
 import { writeCommit } from '../git/fast-import.js';
 import { isAncestor } from '../git/history.js';
+import type { GitObject } from '../git/object-reader.js';
 import { MODE, type Objects, type TreeEntry } from '../git/objects.js';
 import { deleteRefs, forgetReflog } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { diffTrees, type FileChange } from '../git/tree-diff.js';
 import { advanceStore, storeTip } from './advance.js';
+import { dropLeaksFromArchives } from './archives.js';
 import { isWellFormed } from './decode.js';
 import { malformedStore, storeRoot } from './format.js';
-import { EVIDENCE_REF, FORMAT_PATH, parseStorePath } from './layout.js';
+import { EVIDENCE_REF, FORMAT_PATH, parseStorePath, type StoreFile } from './layout.js';
 import { holdersOfPurged, isCopyOfStore } from './purge-holders.js';
 import { purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
+import { parentsAfterPurge } from './rewrite.js';
+
+export const limitOf = ({ kind }: StoreFile): number => (kind === 'record' ? LIMITS.recordBytes : LIMITS.artifactBytes);
+
+export function blobProblem(blob: GitObject | undefined, expected: StoreFile): string | undefined {
+  if (blob?.type !== 'blob') return 'cannot be read';
+  if (blob.size > limitOf(expected)) return 'is too large';
+  return sha256(blob.bytes) === expected.sha256 ? undefined : 'does not match its name';
+}
 
 /** Says what is wrong with a file of a store, reading each blob once. */
 export function fileInspector(objects: Objects): (path: string, entry: TreeEntry) => Promise<string | undefined> {
@@ -24,12 +35,11 @@ export function fileInspector(objects: Objects): (path: string, entry: TreeEntry
     const expected = parseStorePath(path);
     if (!expected || mode !== MODE.file) return 'has no place in a store';
     return memo(verdicts, `${oid} ${expected.kind} ${expected.sha256}`, async () => {
-      const limit = expected.kind === 'record' ? LIMITS.recordBytes : LIMITS.artifactBytes;
-      const blob = await objects.reader.read(oid, limit);
-      if (blob?.type !== 'blob') return 'cannot be read';
-      if (blob.size > limit) return 'is too large';
-      if (sha256(blob.bytes) !== expected.sha256) return 'does not match its name';
-      return expected.kind === 'record' && !isWellFormed(blob.bytes) ? 'is not a record' : undefined;
+      const blob = await objects.reader.read(oid, limitOf(expected));
+      const problem = blobProblem(blob, expected);
+      return (
+        problem ?? (blob && expected.kind === 'record' && !isWellFormed(blob.bytes) ? 'is not a record' : undefined)
+      );
     });
   };
 }
@@ -109,10 +119,12 @@ export async function unionInto(repo: Repo, theirs: string, where: string): Prom
     if (keptOurs && !needsTheirs && gains.size === 0) return keptOurs;
     const addsNothing = losses.every((path) => purged.has(path));
     if (needsTheirs && addsNothing && (!keptOurs || (await isAncestor(repo, keptOurs, theirs)))) return theirs;
-    const parents = [...(keptOurs ? [keptOurs] : []), ...(needsTheirs ? [theirs] : [])];
+    const kept = [...(keptOurs ? [keptOurs] : []), ...(needsTheirs ? [theirs] : [])];
+    const parents = kept.length === 0 && ours ? await parentsAfterPurge(repo, ours, ourStale) : kept;
     return writeCommit(git, { message: 'Union', parents, tree: ourRoot, removed: ourStale, blobs: [], files: gains });
   });
   if (wasRewritten) await forgetPurged(repo);
+  if (union.addedRecords > 0) await dropLeaksFromArchives(repo);
   return { tip, ...union };
 }
 
@@ -138,4 +150,5 @@ export async function finishPurges(repo: Repo): Promise<void> {
   // A union leaves out whatever is purged, so one with itself rewrites the store.
   await unionInto(repo, tip, EVIDENCE_REF);
   await forgetPurged(repo);
+  await dropLeaksFromArchives(repo);
 }

@@ -78,13 +78,18 @@ export async function withFetched<T>(
   remote: Remote,
   ref: string,
   work: (theirs: string | undefined) => Promise<T>,
+  inCommon: readonly string[] = [],
 ): Promise<T> {
   const landing = `${INCOMING}${Date.now()}-${randomUUID()}/`;
   // A glob, because an exact refspec fails while the remote has no such ref.
   const refspec = `+${ref}*:${landing}ref*`;
+  // The project's own commits have nothing in common with ours, and git gives up after offering many in vain.
+  const offered = [...inCommon, 'refs/fable/*', 'refs/notes/*', 'refs/remotes/*fable-evidence'].map(
+    (tip) => `--negotiation-tip=${tip}`,
+  );
   const result = await repo.git
     .asUser()
-    .attempt(withConfig(DURABLE, ...QUIET_FETCH, '--refmap=', remote.address, refspec));
+    .attempt(withConfig(DURABLE, ...QUIET_FETCH, '--refmap=', ...offered, remote.address, refspec));
   const incoming = await listRefs(repo.git, [INCOMING]);
   try {
     if (!result.ok) throw unreachable(remote, result.stderr);
@@ -100,15 +105,21 @@ export async function withFetched<T>(
 }
 
 /** Brings in a remote's evidence. No ref of ours moves until what came has been validated. */
-export async function fetchEvidence(repo: Repo, remote: Remote): Promise<Fetched> {
+export async function fetchEvidence(repo: Repo, remote: Remote, inCommon?: readonly string[]): Promise<Fetched> {
   assertNotLocked(repo);
-  return withFetched(repo, remote, remote.ref, async (theirs) => {
-    if (!theirs) return { theirs, addedRecords: 0, damaged: [], holdsPurged: false };
-    await fetchMissingObjects(repo, remote, theirs);
-    const { addedRecords, damaged, holdsPurged } = await unionInto(repo, theirs, remote.label);
-    // A tracking ref would keep what was purged alive.
-    if (holdsPurged) await deleteRefs(repo.git, remote.name ? [trackingRef(remote.name)] : []);
-    else await moveTrackingRef(repo, remote, theirs);
-    return { theirs, addedRecords, damaged, holdsPurged };
-  });
+  return withFetched(
+    repo,
+    remote,
+    remote.ref,
+    async (theirs) => {
+      if (!theirs) return { theirs, addedRecords: 0, damaged: [], holdsPurged: false };
+      await fetchMissingObjects(repo, remote, theirs);
+      const { addedRecords, damaged, holdsPurged } = await unionInto(repo, theirs, remote.label);
+      // A tracking ref would keep what was purged alive.
+      if (holdsPurged) await deleteRefs(repo.git, remote.name ? [trackingRef(remote.name)] : []);
+      else await moveTrackingRef(repo, remote, theirs);
+      return { theirs, addedRecords, damaged, holdsPurged };
+    },
+    inCommon,
+  );
 }

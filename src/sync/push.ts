@@ -2,10 +2,11 @@ import { FableError } from '../core/model/errors.js';
 import { CONFIG_PATH } from '../core/model/paths.js';
 import { shellWord } from '../core/util/phrases.js';
 import type { GitResult } from '../git/git.js';
+import { refValue } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { backOff, storeTip } from '../store/advance.js';
-import { EVIDENCE_REF } from '../store/layout.js';
-import { compareStores, countRecords } from '../store/union.js';
+import { EVIDENCE_REF, trackingRef } from '../store/layout.js';
+import { compareStores, countRecords, unionInto } from '../store/union.js';
 import { type Fetched, fetchEvidence, moveTrackingRef } from './fetch.js';
 import { atPushUrl, OUR_REFS_ONLY, type Remote, storeRemote } from './remote.js';
 
@@ -111,6 +112,25 @@ function pushFailure(remote: Remote, { stderr }: GitResult, hadEvidence: boolean
     ? `check that you may push there. Or, ${ELSEWHERE}`
     : `git ls-remote ${shellWord(remote.label)}`;
   return new FableError('remote', `Could not push to ${remote.label}: ${stderr.trim()}`, next);
+}
+
+/**
+ * Pushes the evidence without fetching first. That succeeds only if the remote has nothing that this clone lacks.
+ * Undefined if it has, or if there is nothing to push, which would show nothing about the remote.
+ */
+export async function pushUnlessMoved(repo: Repo, remote: Remote): Promise<Pushed | undefined> {
+  const { name } = await atPushUrl(repo, remote);
+  if (!name) return undefined;
+  const known = await refValue(repo.git, trackingRef(name));
+  const union = known ? await unionInto(repo, known, trackingRef(name)) : undefined;
+  const tip = union?.tip ?? (await storeTip(repo));
+  if (!tip || tip === known || union?.holdsPurged) return undefined;
+  const theirs = known ? { commit: known, where: remote.label } : undefined;
+  const { gains } = await compareStores(repo.objects, { commit: tip, where: EVIDENCE_REF }, theirs);
+  const result = await runPush(repo, remote, tip, undefined, {});
+  if (!result.ok) return undefined;
+  await moveTrackingRef(repo, remote, tip);
+  return { refused: false, sentRecords: countRecords(gains.keys()), messages: result.stderr };
 }
 
 async function pushTogether(repo: Repo, remote: Remote, options: PushOptions): Promise<Pushed> {

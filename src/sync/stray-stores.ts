@@ -1,7 +1,8 @@
 import { asFableError, FableError } from '../core/model/errors.js';
 import { listSome, shellWord } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
-import { FORMAT_PATH } from '../store/layout.js';
+import { ARCHIVES, FORMAT_PATH } from '../store/layout.js';
+import { HINT_REF } from '../store/rewrite.js';
 import { unionInto } from '../store/union.js';
 import { withFetched } from './fetch.js';
 import { atPushUrl, type Remote, unreachable } from './remote.js';
@@ -15,7 +16,7 @@ export async function strayRefsWithPurged(repo: Repo, remote: Remote): Promise<s
   for (const [, oid = '', name = ''] of stdout.toString().matchAll(/^(\w+)\t(.+)$/gm)) {
     const mayBeStore =
       /^refs\/fable\/|fable-evidence$/.test(name) || (await repo.objects.reader.read(`${oid}:${FORMAT_PATH}`, 0));
-    if (name === remote.ref || !mayBeStore) continue;
+    if (name === remote.ref || name === HINT_REF || name.startsWith(ARCHIVES) || !mayBeStore) continue;
     const union = await withFetched(repo, destination, name, async (theirs) =>
       theirs ? unionInto(repo, theirs, name).catch(asFableError) : undefined,
     );

@@ -21,19 +21,25 @@ function timeAgo(value: string): Date {
 export function addKeepCommands(program: FableCommand): void {
   define(program, 'purge [artifact...]', [withSigning])
     .description("Remove artifacts, named by SHA-256 or by a record's id, from the store and its history.")
-    .examples('git fable purge 53c234e5e8 --reason "It holds a password" --push', 'git fable purge --older-than 90d')
+    .examples(
+      'git fable purge 53c234e5e8 --reason "It holds a password" --push',
+      'git fable purge --older-than 90d --archive',
+    )
     .option('--reason <text>', 'why')
     .option('--older-than <age>', 'drop the output, files and reports of records older than this', timeAgo)
     .option('--push [remote]', "also replace a remote's store, with a lease")
+    .option('--archive', 'with --older-than: push, and keep them on the remote for clones that ask')
     .action(async (artifacts: string[], flags: PurgeOptions & JsonFlag) => {
       const result = await (await import('../../workflows/keep/purge.js')).purge({ ...flags, artifacts });
       const { id, purged, pushed_to: remote } = result;
       present(flags, result, (style) => [
         id
-          ? `Purged ${plural(purged.length, 'artifact')} (${id}): ${listSome(purged.map((hash) => hash.slice(0, 10)))}.`
+          ? `${flags.archive ? 'Archived' : 'Purged'} ${plural(purged.length, 'artifact')} (${id}): ${listSome(purged.map((hash) => hash.slice(0, 10)))}.`
           : 'There was nothing new to purge.',
         remote && `${oneLine(remote)} has the purged store. Other clones drop them at their next git fable fetch.`,
-        (id || artifacts.length > 0) &&
+        id && flags.archive === true && 'To read one again: git fable fetch --archived <id of its record>',
+        id && flags.olderThan !== undefined && 'git gc frees their room on disk.',
+        artifacts.length > 0 &&
           'Purged bytes stay on disk until git gc --prune=now, here and wherever they were fetched. Run that while nothing else writes to the repository. Revoke any secret that was pushed.',
         id &&
           artifacts.some((asked) => /^EV-/i.test(asked)) &&
@@ -61,7 +67,7 @@ export function addKeepCommands(program: FableCommand): void {
     });
 
   define(program, 'doctor')
-    .description('Check versions, hooks, refspecs, config, base and unpushed evidence.')
+    .description('Check versions, hooks, refspecs, config, base, unpushed evidence and old output.')
     .examples('git fable doctor')
     .action(async (flags: JsonFlag) => {
       const result = await (await import('../../workflows/keep/doctor.js')).doctor();

@@ -2,6 +2,7 @@ import type { Scope } from '../../change/session.js';
 import { badInput, FableError } from '../../core/model/errors.js';
 import { approveCommand } from '../../core/model/next-step.js';
 import { isText } from '../../core/model/record-view.js';
+import { ARCHIVED } from '../../core/model/records.js';
 import { oneLine, programOutput } from '../../core/render/plain-text.js';
 import { renderLedger, renderRecord } from '../../core/render/records.js';
 import { withoutGoEvents } from '../../core/test-reports/formats/go.js';
@@ -18,7 +19,15 @@ function textOf({ artifact }: Shown): string | null {
   return artifact && isText(artifact) ? decodeLoosely(artifact.bytes) : null;
 }
 
+const isArchived = ({ problems }: Shown['record']): boolean => problems.some((problem) => problem.endsWith(ARCHIVED));
+
 async function writeArtifact({ record, artifact }: Shown, output: string): Promise<void> {
+  if (!artifact && isArchived(record))
+    throw new FableError(
+      'store',
+      `The files of ${record.id} are in an archive.`,
+      `git fable fetch --archived ${record.id}`,
+    );
   if (!artifact && record.problems.length > 0)
     throw new FableError('store', `${record.id} is damaged: ${record.problems.join('; ')}.`, 'git fable fsck');
   if (!artifact) throw badInput(`${record.id} has no file or output to write.`, `git fable show ${record.id}`);
@@ -45,6 +54,7 @@ export function addReadCommands(program: FableCommand): void {
           text === null &&
           shown.artifact !== undefined &&
           `\nWrite it out with: git fable show ${shown.record.id} --output <file>`,
+        isArchived(shown.record) && nextRow(style, `git fable fetch --archived ${shown.record.id}`),
         shown.record.run?.outcome === 'failed' &&
           !shown.record.run.at_base &&
           nextRow(

@@ -37,6 +37,7 @@ export function addShareCommands(program: FableCommand): void {
     .description("Add a remote's evidence to this clone's.")
     .examples('git fable fetch')
     .option('--notes', 'also merge its notes')
+    .option('--archived <id>', "also fetch the archive that has this record's old output and files")
     .action(async (remote: string | undefined, flags: JsonFlag) => {
       const result = await (await workflows()).fetch({ ...flags, remote });
       const [from, damaged] = [oneLine(result.remote), result.damaged_on_remote.length];
@@ -44,6 +45,10 @@ export function addShareCommands(program: FableCommand): void {
         result.remote_has_evidence
           ? `Fetched ${plural(result.fetched_records, 'new record')} from ${from}.`
           : `${from} has no evidence yet.`,
+        result.fetched_archives !== undefined &&
+          (result.fetched_archives > 0
+            ? `Fetched ${plural(result.fetched_archives, 'archive')}.`
+            : 'No archive has anything of that record.'),
         result.holds_purged && `${from} still holds artifacts that have been purged here: git fable purge --push`,
         damaged > 0 &&
           `${from} has ${plural(damaged, 'altered file')}; this clone's copies were kept. Fix it with: git fable push --evidence-only`,

@@ -7,7 +7,7 @@ export function recordId(name: string, kind: FableRecord['kind']): string {
   return `${RECORD_KINDS[kind].idPrefix}-${name.slice(0, 10)}`;
 }
 
-export function idOf(stored: Stored): string {
+export function idOf(stored: Pick<Stored, 'name' | 'record'>): string {
   return recordId(stored.name, stored.record.kind);
 }
 

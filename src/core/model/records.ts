@@ -262,6 +262,8 @@ export interface PurgeRecord extends Stamped {
   purged: string[];
   /** They were dropped for their age, and there is nothing wrong with their bytes. */
   byAge: boolean;
+  /** The name of the archive that has them. */
+  archive?: string | undefined;
 }
 
 /** One run of the guards. */
@@ -371,7 +373,12 @@ export interface Stored<R extends FableRecord = FableRecord> {
   artifactProblems: string[];
   /** The only problem is that artifacts were purged. */
   purged?: boolean;
+  /** And each of those for its age. */
+  isAged?: boolean;
 }
+
+/** How the problem of an artifact ends if it can still be fetched. */
+export const ARCHIVED = 'moved to an archive';
 
 const DAMAGE = {
   altered: 'has been altered',

@@ -91,7 +91,7 @@ class Release {
   /** A commit as the gate saw it when it landed: from that base, and under that day's policy. */
   async judge(commit: string, landedOn: string, via: Judged['via']): Promise<Judged> {
     try {
-      const current = await openCase(this.repo, { commit, landedOn, refs: this.refs, isBrief: true });
+      const current = await openCase(this.repo, { commit, landedOn, refs: this.refs, isBrief: true, isReleased: true });
       const { change } = current;
       const options = { ...current.options, bindsByContent: true };
       const needsSet = change.policies.proposed.set !== undefined && change.openLines.length > 0;

@@ -11,7 +11,7 @@ import { DEFAULT_POLICY } from '../../core/model/policy.js';
 import { shortRefName } from '../../core/model/target.js';
 import { unrunNotes } from '../../core/toolchains/detect.js';
 import { leftOutBy } from '../../core/toolchains/unrun-tests.js';
-import { listSome, plural, shellWord, shortOid } from '../../core/util/phrases.js';
+import { byteSize, listSome, plural, shellWord, shortOid } from '../../core/util/phrases.js';
 import { Git } from '../../git/git.js';
 import { listRefs } from '../../git/refs.js';
 import { Repo, using } from '../../git/repo.js';
@@ -19,6 +19,7 @@ import { diffTrees } from '../../git/tree-diff.js';
 import { cwdOf, type Where } from '../../process/paths.js';
 import { assertNotLocked } from '../../store/advance.js';
 import { EVIDENCE_REF, isTrackingRef } from '../../store/layout.js';
+import { oldArtifacts } from '../../store/old-artifacts.js';
 import { Store } from '../../store/store.js';
 import { countRecords } from '../../store/union.js';
 import { refspecOf, usesJujutsu } from '../../sync/refspec.js';
@@ -162,6 +163,22 @@ async function evidence(repo: Repo): Promise<Result> {
     : warning(`unpushed: ${plural(unpushed, 'record')}`, 'git fable push --evidence-only');
 }
 
+const KEPT_DAYS = 90;
+/** So that it is due once a month, and not every day. */
+const DUE_DAYS = KEPT_DAYS + 30;
+
+async function retention(repo: Repo): Promise<Result> {
+  const old = await oldArtifacts(await Store.open(repo.objects), new Date(Date.now() - DUE_DAYS * 24 * 3600 * 1000));
+  if (old.size === 0) return ok(`no output is older than ${DUE_DAYS} days`);
+  const canArchive = (await repo.remoteNames()).length > 0;
+  const isCustomRef = (await sharingSettings(repo)).remoteRef === EVIDENCE_REF;
+  const bytes = [...old.values()].reduce((sum, size) => sum + size, 0);
+  return warning(
+    `every clone fetches ${plural(old.size, 'artifact')} older than ${DUE_DAYS} days (${byteSize(bytes)} unpacked)`,
+    `git fable purge --older-than ${KEPT_DAYS}d${canArchive ? (isCustomRef ? ' --archive' : ' --push') : ''}`,
+  );
+}
+
 /** Checks the set-up. It changes nothing, and contacts no remote. */
 export async function doctor(where: Where = {}): Promise<{ ok: boolean; checks: Diagnosis[] }> {
   const checks: Diagnosis[] = [];
@@ -177,7 +194,7 @@ export async function doctor(where: Where = {}): Promise<{ ok: boolean; checks: 
   await look('repository', async () =>
     using(await Repo.open(cwdOf(where)), async (repo) => {
       await look('hooks', () => hooks(where));
-      const examinations = repo.places.root ? { refspecs, base, config, tests, evidence } : { evidence };
+      const examinations = repo.places.root ? { refspecs, base, config, tests, evidence, retention } : { evidence };
       for (const [name, examine] of Object.entries(examinations)) await look(name, () => examine(repo));
       return ok(repo.places.root ?? repo.places.commonDir);
     }),

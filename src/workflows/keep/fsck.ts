@@ -1,22 +1,25 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { inRepo } from '../../change/session.js';
 import { asFableError, FableError, NewerStoreError } from '../../core/model/errors.js';
-import { idOf, recordId } from '../../core/model/record-ids.js';
-import { describeDamage, ofKind } from '../../core/model/records.js';
-import { groupBy, unique } from '../../core/util/collections.js';
-import { shellWord, shortOid } from '../../core/util/phrases.js';
+import { groupBy } from '../../core/util/collections.js';
+import { sha256 } from '../../core/util/digest.js';
+import { LIMITS } from '../../core/util/limits.js';
+import { byteSize, shellWord, shortOid } from '../../core/util/phrases.js';
 import { openIsomorphicReader } from '../../git/isomorphic-reader.js';
 import { Objects } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { diffTrees } from '../../git/tree-diff.js';
 import type { Where } from '../../process/paths.js';
 import { storeTip } from '../../store/advance.js';
+import { type Audit, auditStore } from '../../store/audit.js';
 import { storeRoot } from '../../store/format.js';
-import { EVIDENCE_REF, parseStorePath, recordPaths } from '../../store/layout.js';
+import { EVIDENCE_REF, parseStorePath } from '../../store/layout.js';
 import { describeHolders, holdersOfPurged, releaseStep } from '../../store/purge-holders.js';
 import { earlierValues, hasAllObjects, repairLocally, type Salvage } from '../../store/repair.js';
 import { isValidSignature } from '../../store/signatures.js';
 import { Store } from '../../store/store.js';
-import { countRecords, fileInspector } from '../../store/union.js';
+import { countRecords } from '../../store/union.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { remoteAt } from '../../sync/remote.js';
 
@@ -33,79 +36,65 @@ export interface FsckResult {
   lost: string[];
 }
 
-/** Every path and hash, and every record against its paths and artifacts. */
-async function readStore(objects: Objects, tip: string) {
-  const files = await diffTrees(objects, undefined, await storeRoot(objects, tip, EVIDENCE_REF));
-  const inspect = fileInspector(objects);
-  const faults = await Promise.all(
-    files.map(async ({ path, after }) => ({ path, problem: after && (await inspect(path, after)) })),
-  );
-  const paths = new Set(files.map(({ path }) => path));
-  const folders = unique(
-    [...paths]
-      .filter((path) => parseStorePath(path)?.kind === 'record')
-      .map((path) => path.slice(0, path.indexOf('/'))),
-  );
-  const { records, damage } = await (await Store.open(objects, [{ name: EVIDENCE_REF, oid: tip }])).load(folders);
-  const problems = [
-    ...faults.flatMap(({ path, problem }) => (problem ? [`${path} ${problem}`] : [])),
-    ...damage
-      .filter(({ problem }) => problem === 'misplaced')
-      .map((item) => `${recordId(item.name, 'run')} ${describeDamage(item)}`),
-    ...records.flatMap((stored) =>
-      recordPaths(stored.name, stored.record)
-        .filter((path) => !paths.has(path))
-        .slice(0, 1)
-        .map((path) => `${idOf(stored)} is missing from ${path}`),
-    ),
-    ...records.flatMap((stored) =>
-      stored.purged ? [] : stored.artifactProblems.map((problem) => `${idOf(stored)}: ${problem}`),
-    ),
-  ];
-  return { paths, records, problems };
+/** isomorphic-git holds every pack that it reads from in memory. */
+const MOST_PACKED_BYTES = 80_000_000;
+
+function packedBytes({ places }: Repo): number {
+  const folder = join(places.objectsDir, 'pack');
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names.reduce((sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0), 0);
 }
 
-async function secondReading(repo: Repo, tip: string, first: Awaited<ReturnType<typeof readStore>>): Promise<string> {
+/** Whether another implementation of git finds the same bytes at a sample of the paths. */
+async function secondReading(repo: Repo, tip: string, { sample }: Audit): Promise<string> {
+  if (packedBytes(repo) > MOST_PACKED_BYTES)
+    return `not made, because the repository's packs are larger than ${byteSize(MOST_PACKED_BYTES)}`;
   const reader = await openIsomorphicReader(repo.places.commonDir).catch(asFableError);
   if (reader instanceof FableError) return reader.message;
-  const summary = ({ paths, records, problems }: typeof first): string =>
-    JSON.stringify([[...paths], records.map(({ name }) => name), problems.length]);
-  const second = await readStore(new Objects(reader), tip).catch(asFableError);
-  return !(second instanceof FableError) && summary(second) === summary(first) ? 'agrees' : 'disagrees';
+  const objects = new Objects(reader);
+  const agrees = async (): Promise<boolean> => {
+    const root = await storeRoot(objects, tip, EVIDENCE_REF);
+    for (const [path, hash] of sample) {
+      const entry = await objects.entryAt(root, path);
+      if (!entry || sha256(await objects.blob(entry.oid, LIMITS.recordBytes)) !== hash) return false;
+    }
+    return true;
+  };
+  return (await agrees().catch(() => false)) ? 'agrees' : 'disagrees';
 }
 
 async function lostRecords({ objects }: Repo, tip: string, earlier: readonly string[]): Promise<number> {
-  const root = (await objects.commit(tip)).tree;
-  const lost: string[] = [];
+  const recordsAt = async (commit: string): Promise<string | undefined> =>
+    (await objects.entryAt((await objects.commit(commit)).tree, 'records'))?.oid;
+  const now = await recordsAt(tip);
+  const lost = new Set<string>();
   for (const value of earlier) {
-    const changes = await objects
-      .commit(value)
-      .then(({ tree }) => diffTrees(objects, root, tree))
+    const changes = await recordsAt(value)
+      .then((then) => (then ? diffTrees(objects, now, then) : []))
       .catch(() => []);
-    for (const { path, before } of changes) if (!before && path.startsWith('records/')) lost.push(path);
+    for (const { path, before } of changes) if (!before) lost.add(`records/${path}`);
   }
   return countRecords(lost);
 }
 
 const REPAIR = 'git fable fsck --repair';
 
-/** Verifies the whole local store, twice where isomorphic-git can read it. */
+/** Verifies the whole local store. */
 async function examine(repo: Repo): Promise<Omit<FsckResult, 'lost'>> {
   const nothing = { records: 0, artifacts: 0, signatures: 0, second_reading: 'there is no store to read' };
   const unreadable = ({ message }: FableError) => ({ ok: false, ...nothing, problems: [message], recovery: [REPAIR] });
   const tip = await storeTip(repo).catch(asFableError);
   if (tip instanceof FableError) return unreadable(tip);
   if (!tip) return { ok: true, ...nothing, problems: [], recovery: [] };
-  const whole = await readStore(repo.objects, tip).catch(asFableError);
+  const unsigned: string[] = [];
+  const whole = await auditStore(repo.objects, tip, async (id, record) => {
+    if (!(await isValidSignature(repo, record))) unsigned.push(`${id} is not a signature of its record`);
+  }).catch(asFableError);
   if (whole instanceof NewerStoreError) throw whole;
   if (whole instanceof FableError) return unreadable(whole);
 
-  const problems = [...whole.problems];
+  const problems = [...whole.problems.sort(), ...unsigned];
   if (!(await hasAllObjects(repo, tip))) problems.push("objects of the store's history are missing");
-  const signatures = ofKind(whole.records, 'signature');
-  for (const stored of signatures)
-    if (!(await isValidSignature(repo, stored.record)))
-      problems.push(`${idOf(stored)} is not a signature of its record`);
   const lost = await lostRecords(repo, tip, await earlierValues(repo));
   if (lost > 0) problems.push(`the reflog has records that the store has lost (${lost})`);
   const holders = await holdersOfPurged(repo).catch(asFableError);
@@ -113,11 +102,12 @@ async function examine(repo: Repo): Promise<Omit<FsckResult, 'lost'>> {
   if (held) problems.push(held);
   const second = await secondReading(repo, tip, whole);
   if (second === 'disagrees') problems.push('isomorphic-git reads the store differently: run git fsck');
-  const artifacts = [...whole.paths].filter((path) => parseStorePath(path)?.kind === 'artifact').length;
-  const counts = { records: whole.records.length - signatures.length, artifacts, signatures: signatures.length };
+  const { records, artifacts, signatures } = whole;
   return {
     ok: problems.length === 0,
-    ...counts,
+    records,
+    artifacts,
+    signatures,
     second_reading: second,
     problems,
     recovery: problems.length > 0 ? [REPAIR] : [],

@@ -6,19 +6,25 @@ import { badInput, FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { idOf, startingAs } from '../../core/model/record-ids.js';
 import { requiredSigners } from '../../core/model/record-kinds.js';
-import { ofKind, type PurgeRecord, type RunRecord } from '../../core/model/records.js';
+import type { PurgeRecord, RunRecord } from '../../core/model/records.js';
 import { unique } from '../../core/util/collections.js';
 import { sha256 as hashOf } from '../../core/util/digest.js';
 import { clip } from '../../core/util/phrases.js';
 import type { Repo } from '../../git/repo.js';
 import { assertNotConsulted } from '../../process/consulted.js';
 import type { Where } from '../../process/paths.js';
+import { storeTip } from '../../store/advance.js';
+import { writeArchive } from '../../store/archives.js';
 import { stamp } from '../../store/draft.js';
+import { ARCHIVES, EVIDENCE_REF, FOLDERS } from '../../store/layout.js';
+import { oldArtifacts } from '../../store/old-artifacts.js';
 import { describeHolders, holdersOfPurged, releaseStep } from '../../store/purge-holders.js';
 import { Recorder, type Signing } from '../../store/recorder.js';
 import { Store } from '../../store/store.js';
 import { finishPurges } from '../../store/union.js';
+import { pushArchives } from '../../sync/archives.js';
 import { fetchEvidence } from '../../sync/fetch.js';
+import { pushHint } from '../../sync/purge-hint.js';
 import { pushEvidence } from '../../sync/push.js';
 import { atPushUrl, chooseRemote, storeRemote } from '../../sync/remote.js';
 import { strayRefsFailure, strayRefsWithPurged } from '../../sync/stray-stores.js';
@@ -31,6 +37,8 @@ export interface PurgeOptions extends Where, Signing {
   reason?: string | undefined;
   /** Also on this remote; `true` for the default one. */
   push?: string | boolean | undefined;
+  /** With `olderThan`: keep them on the remote, where only a clone that asks for them fetches them. */
+  archive?: boolean | undefined;
 }
 
 export interface PurgeResult {
@@ -58,34 +66,39 @@ async function named(store: Store, asked: string): Promise<string[]> {
   if (!isId) return [hash];
   const { artifacts = [] } = (await store.loadNamed(hash)).records[0]?.record ?? {};
   // Many records can share one command line, so it is purged only if the record has nothing else.
-  return artifacts.filter(({ role }) => role !== 'details' || artifacts.length === 1).map(({ sha256 }) => sha256);
+  if (artifacts.length === 1) return artifacts.map(({ sha256 }) => sha256);
+  // They also share the parts of a large suite's results.
+  const shared = ['details', ...(artifacts.filter(({ role }) => role === 'results').length > 1 ? ['results'] : [])];
+  return artifacts.filter(({ role }) => !shared.includes(role)).map(({ sha256 }) => sha256);
 }
 
 /** `verify` makes `log` evidence of what the checks printed, so a leak in their output is in that too. */
 async function withLogCopies(store: Store, hashes: readonly string[]): Promise<string[]> {
-  const runs = ofKind((await store.load(['records'], 'none')).records, 'run').map(({ record }) => record);
   const outputsOf = ({ artifacts }: RunRecord): string[] =>
     artifacts.flatMap(({ role, sha256 }) => (role === 'output' ? [sha256] : []));
-  const copied = runs.filter(
-    (run) => run.check && run.outcome === 'passed' && outputsOf(run).some((hash) => hashes.includes(hash)),
+  const contents = new Set<string>();
+  await store.eachRecord(
+    (run) => {
+      if (
+        run.kind === 'run' &&
+        run.check &&
+        run.outcome === 'passed' &&
+        outputsOf(run).some((hash) => hashes.includes(hash))
+      )
+        contents.add(run.head.content);
+    },
+    (bytes) => hashes.some((hash) => bytes.includes(hash)),
   );
-  const contents = new Set(copied.map(({ head }) => head.content));
-  const logs = runs.filter(
-    ({ type, provenance, head }) => type === 'log' && provenance === 'configured' && contents.has(head.content),
+  const copies = new Set<string>();
+  await store.eachRecord(
+    (run) => {
+      if (run.kind === 'run' && run.type === 'log' && run.provenance === 'configured' && contents.has(run.head.content))
+        for (const hash of outputsOf(run)) copies.add(hash);
+    },
+    undefined,
+    Array.from(contents, FOLDERS.content),
   );
-  return [...hashes, ...logs.flatMap(outputsOf)];
-}
-
-async function aged(store: Store, before: Date): Promise<string[]> {
-  const { records } = await store.load(['records'], 'none');
-  const uses = records.flatMap(({ record }) =>
-    record.artifacts.map(({ role, sha256 }) => ({
-      sha256,
-      isOld: role !== 'details' && 'at' in record && Date.parse(record.at) < before.getTime(),
-    })),
-  );
-  const inUse = new Set(uses.filter(({ isOld }) => !isOld).map(({ sha256 }) => sha256));
-  return uses.map(({ sha256 }) => sha256).filter((hash) => !inUse.has(hash));
+  return [...hashes, ...copies];
 }
 
 async function recordPurge(
@@ -96,19 +109,21 @@ async function recordPurge(
   const { artifacts = [], olderThan } = options;
   const store = await Store.open(repo.objects);
   const chosen = olderThan
-    ? await aged(store, olderThan)
+    ? [...(await oldArtifacts(store, olderThan)).keys()]
     : await withLogCopies(store, (await Promise.all(artifacts.map((asked) => named(store, asked)))).flat());
   const already = await store.artifacts.purged();
   // An empty output leaks nothing, and every silent command has it.
   const purged = unique(chosen)
-    .filter((hash) => !already.has(hash) && hash !== hashOf(''))
+    .filter((hash) => (!already.has(hash) || already.get(hash)?.archive) && hash !== hashOf(''))
     .sort();
   if (purged.length === 0) return { id: null, purged };
 
   // A leak must be removable whatever state the plans are in.
   const policies = (await openCase(repo, { isBrief: true }).catch(() => undefined))?.change.policies;
   const recorder = await Recorder.open(repo, store, policies, options);
-  const fields = { kind: 'purge', ...stamp(), purged, byAge: olderThan !== undefined } as const;
+  const stamped = stamp();
+  const archive = options.archive ? stamped.nonce : undefined;
+  const fields = { kind: 'purge', ...stamped, purged, byAge: olderThan !== undefined, archive } as const;
   const allowed = policies ? requiredSigners(signersOf(policies), { ...fields, artifacts: [] }) : [];
   if (allowed.length > 0 && options.sign !== false && !(await recorder.signsAsOneOf(allowed)))
     throw new FableError(
@@ -117,6 +132,8 @@ async function recordPurge(
       'have a trusted signer purge it, then: git fable fetch (or purge it here all the same, with --no-sign)',
     );
   const made = await recorder.draft<PurgeRecord>(fields, { text, by: await userName(repo), again: fields.nonce });
+  const tip = archive && (await storeTip(repo));
+  if (archive && tip) await writeArchive(repo, (await repo.objects.commit(tip)).tree, archive, purged);
   await recorder.append([made]);
   return { id: idOf(made), purged };
 }
@@ -135,7 +152,9 @@ async function assertUnreachable(repo: Repo): Promise<void> {
 /** Removes artifacts from the store and its history. Every record stays, and with it every outcome. */
 export async function purge(options: PurgeOptions): Promise<PurgeResult> {
   assertNotConsulted('purge');
-  const { artifacts = [], olderThan, push } = options;
+  const { artifacts = [], olderThan, archive, push = archive } = options;
+  if (archive && !olderThan)
+    throw badInput('Only old artifacts can be archived.', 'git fable purge --older-than 90d --archive');
   const hasSubject = artifacts.length > 0 || olderThan !== undefined;
   if (artifacts.length > 0 && olderThan) throw badInput('Give artifacts or --older-than, not both.', USAGE);
   if (!hasSubject && !push) throw badInput('No artifact is named.', USAGE);
@@ -150,12 +169,19 @@ export async function purge(options: PurgeOptions): Promise<PurgeResult> {
           await chooseRemote(repo, push === true ? undefined : push, 'push', await repo.currentBranch()),
         )
       : undefined;
+    if (archive && remote?.ref !== EVIDENCE_REF)
+      throw badInput(
+        `An archive needs a remote that takes refs below ${ARCHIVES}, and "remoteRef" says that this one does not.`,
+        'git fable purge --older-than 90d --push',
+      );
     if (remote) await fetchEvidence(repo, await atPushUrl(repo, remote));
     const result = text === undefined ? { id: null, purged: [] } : await recordPurge(repo, options, text);
     await finishPurges(repo);
     if (remote) {
       const strays = await strayRefsWithPurged(repo, remote);
+      await pushArchives(repo, remote);
       await pushEvidence(repo, remote, { withLease: true });
+      await pushHint(repo, remote);
       // git logs a pushed branch's old value.
       await finishPurges(repo);
       if (strays.length > 0) throw strayRefsFailure(remote, strays);

@@ -4,17 +4,20 @@ import { asFableError, FableError } from '../../core/model/errors.js';
 import { zeroIdLike } from '../../core/model/target.js';
 import { shellWord } from '../../core/util/phrases.js';
 import { findCommit } from '../../git/history.js';
+import { listRefs, type RefUpdate } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { type Gated, gate, isRefusal, withUncommittedHint } from '../../hooks/branch-gate.js';
 import { uploadLfsObjects } from '../../hooks/lfs.js';
 import { argumentsOfPush, asksForDryRun } from '../../hooks/push-command.js';
-import { parsePushInput, type RefUpdate } from '../../hooks/push-input.js';
-import { harmToStore } from '../../hooks/store-push.js';
+import { parsePushInput } from '../../hooks/push-input.js';
 import type { Where } from '../../process/paths.js';
 import { storeTip } from '../../store/advance.js';
+import { EVIDENCE_REF } from '../../store/layout.js';
 import { fetchEvidence } from '../../sync/fetch.js';
-import { pushEvidence } from '../../sync/push.js';
+import { harmToStore } from '../../sync/harmful-push.js';
+import { pushEvidence, pushUnlessMoved } from '../../sync/push.js';
 import { atPushUrl, type Remote, remoteAt, storeRemoteIfAny } from '../../sync/remote.js';
+import { shareConnection } from '../../sync/shared-connection.js';
 
 export interface PrePushResult {
   remote: string;
@@ -93,6 +96,7 @@ export async function runPrePush(
       options.remote,
       (await repo.remoteNames()).find((name) => name === options.remote),
     );
+    await shareConnection(repo, options.url);
     const args = await argumentsOfPush();
     const harm = await harmToStore(repo, remote, updates, args);
     if (harm) throw harm;
@@ -110,13 +114,25 @@ export async function runPrePush(
       syncError = asFableError(error);
     };
 
-    // Fetched first: another clone's blocker or failure counts here too.
+    const gateAll = async (): Promise<Gated[]> => {
+      const gated: Gated[] = [];
+      for (const tip of tips) gated.push(await gatePush(repo, remote, tip));
+      return gated;
+    };
+    const evidenceNow = async (): Promise<string> =>
+      JSON.stringify(await listRefs(repo.git, [EVIDENCE_REF, 'refs/fable/remotes/']));
+    const destination = dryRun === false ? holder : undefined;
+    const judged = destination && (await evidenceNow());
+    let branches = await gateAll();
+    const mayPublish = (): boolean => options.warn || !branches.some((gated) => isRefusal(gated, true));
+    // Another clone's blocker or failure counts here too. A push that needs no fetch shows that there is none.
+    let pushed =
+      destination && mayPublish() ? await pushUnlessMoved(repo, destination).catch(() => undefined) : undefined;
     const fetched =
-      holder && dryRun === false
-        ? await fetchEvidence(repo, await atPushUrl(repo, holder)).catch(noteFailure)
+      destination && !pushed
+        ? await fetchEvidence(repo, await atPushUrl(repo, destination)).catch(noteFailure)
         : undefined;
-    const branches: Gated[] = [];
-    for (const tip of tips) branches.push(await gatePush(repo, remote, tip));
+    if (fetched && (await evidenceNow()) !== judged) branches = await gateAll();
     const isUnverified = branches.some((gated) => isRefusal(gated, true));
     const goesAhead = options.warn || (!isUnverified && !syncError);
     const lacksLfs =
@@ -127,11 +143,7 @@ export async function runPrePush(
         options.input ?? '',
         options.onProgress,
       ));
-    const pushed =
-      fetched && (options.warn || !isUnverified)
-        ? await pushEvidence(repo, remote, { fetched }).catch(noteFailure)
-        : undefined;
-
+    if (fetched && mayPublish()) pushed = await pushEvidence(repo, remote, { fetched }).catch(noteFailure);
     if (pushed && remote.sharesNotes) {
       const { publishNotes } = await import('../read/notes.js');
       await publishNotes(

@@ -1,11 +1,15 @@
 import { inRepo } from '../../change/session.js';
 import { badInput } from '../../core/model/errors.js';
 import { clip } from '../../core/util/phrases.js';
+import type { Repo } from '../../git/repo.js';
 import type { Where } from '../../process/paths.js';
+import { fetchArchivesOf } from '../../sync/archives.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { fetchNotes } from '../../sync/notes.js';
+import { commitsInCommon } from '../../sync/purge-hint.js';
 import { pushEvidence } from '../../sync/push.js';
-import { chooseRemote, storeRemote } from '../../sync/remote.js';
+import { chooseRemote, type Remote, storeRemote } from '../../sync/remote.js';
+import { shareConnection } from '../../sync/shared-connection.js';
 import { noteWriter, publishNotes } from '../read/notes.js';
 
 export interface FetchResult {
@@ -15,6 +19,7 @@ export interface FetchResult {
   /** Paths that the remote has damaged and this clone has a copy of. */
   damaged_on_remote: string[];
   holds_purged: boolean;
+  fetched_archives?: number;
 }
 
 export interface PushOptions extends Where {
@@ -38,11 +43,25 @@ export interface PushResult {
   messages: string;
 }
 
-export function fetch(options: Pick<PushOptions, 'cwd' | 'remote' | 'notes'> = {}): Promise<FetchResult> {
+const urlOf = async (repo: Repo, { name, address }: Remote): Promise<string | undefined> =>
+  name ? repo.config(`remote.${name}.url`) : address;
+
+export function fetch(
+  options: Pick<PushOptions, 'cwd' | 'remote' | 'notes'> & {
+    /** A record's id. The archives that have its artifacts are fetched too. */
+    archived?: string | undefined;
+  } = {},
+): Promise<FetchResult> {
   return inRepo(options, async (repo) => {
     const remote = await chooseRemote(repo, options.remote, 'fetch', await repo.currentBranch());
     const holder = await storeRemote(repo, remote);
-    const { theirs, addedRecords, damaged, holdsPurged } = await fetchEvidence(repo, holder);
+    await shareConnection(repo, await urlOf(repo, holder));
+    const { theirs, addedRecords, damaged, holdsPurged } = await fetchEvidence(
+      repo,
+      holder,
+      await commitsInCommon(repo, holder),
+    );
+    const archives = options.archived === undefined ? 0 : await fetchArchivesOf(repo, holder, options.archived);
     if (options.notes ?? remote.sharesNotes) await fetchNotes(repo, remote, noteWriter(repo));
     return {
       remote: holder.label,
@@ -50,6 +69,7 @@ export function fetch(options: Pick<PushOptions, 'cwd' | 'remote' | 'notes'> = {
       fetched_records: addedRecords,
       damaged_on_remote: damaged,
       holds_purged: holdsPurged,
+      ...(options.archived !== undefined && { fetched_archives: archives }),
     };
   });
 }
@@ -67,6 +87,7 @@ export function push(options: PushOptions = {}): Promise<PushResult> {
     if (asked !== undefined && !exists) throw badInput(`There is no branch "${clip(asked, 80)}".`, 'git branch');
 
     const remote = await chooseRemote(repo, options.remote, 'push', candidate);
+    await shareConnection(repo, await urlOf(repo, remote));
     const name = exists && !options.evidenceOnly ? candidate : undefined;
     const branch =
       name === undefined

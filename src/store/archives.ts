@@ -1,0 +1,54 @@
+import type { PurgeRecord } from '../core/model/records.js';
+import { writeCommit } from '../git/fast-import.js';
+import { withConfig } from '../git/git.js';
+import { DURABLE, forgetReflog, listRefs, refValue } from '../git/refs.js';
+import type { Repo } from '../git/repo.js';
+import { ARCHIVES, artifactPath, EVIDENCE_REF } from './layout.js';
+import { purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
+
+/** Keeps artifacts of the local store in an archive, so that they outlive their purge. */
+export async function writeArchive(
+  { git, objects }: Repo,
+  root: string,
+  name: string,
+  hashes: readonly string[],
+): Promise<void> {
+  const files = new Map<string, string>();
+  for (const path of hashes.map(artifactPath)) {
+    const entry = await objects.entryAt(root, path);
+    if (entry) files.set(path, entry.oid);
+  }
+  const commit = await writeCommit(git, { message: 'Archive', parents: [], blobs: [], files });
+  await git.text(withConfig(DURABLE, 'update-ref', ARCHIVES + name, commit));
+}
+
+export async function purgesOf({ git, objects }: Repo): Promise<PurgeRecord[]> {
+  const tip = await refValue(git, EVIDENCE_REF);
+  return [...(await purgesIn(objects, tip ? [(await objects.commit(tip)).tree] : [])).values()];
+}
+
+/** The paths that no archive may have either. */
+export const leakedPaths = (purges: readonly PurgeRecord[]): Set<string> =>
+  purgedPaths(purges.filter(({ byAge }) => !byAge));
+
+/** Rewrites each local archive that has an artifact which was purged for another reason than its age. */
+export async function dropLeaksFromArchives(repo: Repo): Promise<void> {
+  const { git, objects } = repo;
+  const archives = await listRefs(git, [ARCHIVES]);
+  const leaked = leakedPaths(archives.length > 0 ? await purgesOf(repo) : []);
+  for (const { name, oid } of archives) {
+    const { tree } = await objects.commit(oid);
+    const removed = await purgedPathsIn(objects, tree, leaked);
+    if (removed.length === 0) continue;
+    const commit = await writeCommit(git, {
+      message: 'Archive',
+      parents: [],
+      tree,
+      removed,
+      blobs: [],
+      files: new Map(),
+    });
+    await git.text(withConfig(DURABLE, 'update-ref', name, commit, oid));
+    await forgetReflog(git, name);
+  }
+}
