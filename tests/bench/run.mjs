@@ -2,10 +2,11 @@
 // Name benchmarks to run only those. BENCH_KEEP=1 leaves the repositories, for profiling.
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
+import * as aged from './aged.mjs';
 import * as commands from './commands.mjs';
 import * as scale from './scale.mjs';
 
-const benchmarks = { ...scale, ...commands };
+const benchmarks = { ...scale, ...commands, ...aged };
 const asked = process.argv.slice(2);
 if (asked[0] === '--only') benchmarks[asked[1]]();
 else {

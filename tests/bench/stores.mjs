@@ -21,10 +21,12 @@ const { decodeRecord, draft, stamp } = createRequire(import.meta.url)(outfile);
 const REF = 'refs/fable/evidence';
 export const hex = (text, length = 64) => createHash('sha256').update(String(text)).digest('hex').slice(0, length);
 
-export function storedRun(repo) {
-  const path = repo.git('ls-tree', '-r', '--name-only', REF, 'ledger').toString().split('\n')[0];
-  return decodeRecord(repo.git('cat-file', 'blob', `${REF}:${path}`));
+export function storedRuns(repo) {
+  const paths = repo.git('ls-tree', '-r', '--name-only', REF, 'ledger').toString().trim().split('\n');
+  return paths.map((path) => decodeRecord(repo.git('cat-file', 'blob', `${REF}:${path}`)));
 }
+
+export const storedRun = (repo) => storedRuns(repo)[0];
 
 /** Each run is a record's fields, with its `log`. */
 export function addRuns(repo, runs) {

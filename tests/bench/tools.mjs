@@ -30,16 +30,17 @@ export function repository(name) {
   };
   const commit = () => git('add', '-A') && git('commit', '-qm', 'Work');
   git('init', '-qb', 'main');
-  const feed = (input, ...args) => execFileSync('git', args, { cwd, env, input });
+  const feed = (input, ...args) => execFileSync('git', args, { cwd, env, input, maxBuffer: 2 ** 30 });
+  const exitCodeOf = (...args) => spawnSync(process.execPath, [BIN, ...args], { cwd, env, maxBuffer: 2 ** 30 }).status;
   const peak = (...args) =>
     Math.round(
-      node('-r', join(home, 'peak.cjs'), BIN, ...args)
+      node('--max-old-space-size=512', '-r', join(home, 'peak.cjs'), BIN, ...args)
         .stderr.toString()
         .trim()
         .split('\n')
         .at(-1) / 1000,
     );
-  return { cwd, git, feed, node, write, commit, peak, fable: (...args) => node(BIN, ...args) };
+  return { cwd, git, feed, node, write, commit, peak, exitCodeOf, fable: (...args) => node(BIN, ...args) };
 }
 
 /** Medians in milliseconds. They take turns, so that a busy moment slows them all. */

@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { agedChange } from '../support/aged.js';
 import { branch, everydayProject, FIX } from '../support/everyday.js';
 import { Sandbox } from '../support/sandbox.js';
 import { provable, verify } from '../support/suites.js';
@@ -31,6 +32,29 @@ describe.skipIf(here.tryGit('cat-file', '-e', RELEASE).code !== 0)('beside a bui
     expect([old(box, 'verify').code, box.check().verdict]).toEqual([0, 'PASS']);
     expect(verify(box.commit('--amend')).verdict).toBe('PASS');
     expect([old(box, 'check').code, old(box, 'fsck').code]).toEqual([0, 0]);
+  });
+
+  test('among many landed plans it gives the same verdicts, whoever recorded the runs', () => {
+    const box = agedChange();
+    expect([old(box, 'verify').code, box.fable('check').stdout]).toEqual([
+      0,
+      expect.stringContaining('45 landed lines'),
+    ]);
+    expect([verify(box.commit('--amend')).code, old(box, 'check').code]).toEqual([0, 0]);
+    box.write({ 'test/old.txt': box.read('test/old.txt').replace('AC-9 ', '') }).commit();
+    expect([verify(box).code, old(box, 'check').code, old(box, 'fsck').code]).toEqual([1, 1, 0]);
+  });
+
+  test('it follows a purge into an archive, and keeps its own records', () => {
+    const box = provable();
+    const remote = box.addRemote();
+    verify(box);
+    box.ok('push');
+    const mate = remote.clone('--branch=work');
+    expect([old(mate, 'fetch').code, old(mate, 'log', '--add', 'A note').code]).toEqual([0, 0]);
+    box.ok('purge', '--older-than', '2099-01-01', '--archive');
+    expect([old(mate, 'push', '--evidence-only').code, old(mate, 'fsck').code]).toEqual([0, 0]);
+    expect(box.json('fetch').fetched_records).toBe(1);
   });
 
   test('after an upgrade it refuses the config and a reused run, and loses neither', () => {
