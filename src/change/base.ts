@@ -13,7 +13,6 @@ import { Store } from '../store/store.js';
 import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
 import type { FableFiles } from './fable-files.js';
 import { findNewestPlan } from './newest-plan.js';
-import { NAMES_ONLY } from './plan-files.js';
 import { findRecordedBase, findSurveyedBase, runsAt } from './recorded-base.js';
 import { tipsUnder } from './target.js';
 
@@ -115,7 +114,7 @@ async function unsharedBase(inputs: BaseInputs): Promise<ResolvedBase> {
   const isUnplanned =
     start &&
     (await takesUnplanned(inputs, target.tree)) &&
-    (await files.pastPlans(target.tree, NAMES_ONLY)).length === 0;
+    (await files.own.list(target.tree)).length + (await files.sources.scansOf(target.tree)).length === 0;
   return isUnplanned && (await inputs.repo.objects.commitIfAny(start))
     ? baseAt(start, 'unshared')
     : newestPlanBase(inputs, 'unshared');

@@ -10,7 +10,7 @@ import {
 } from '../core/gate/index.js';
 import type { Change } from '../core/model/change.js';
 import { isSlugOfTests } from '../core/model/change-kinds.js';
-import type { Evidence, GateInput } from '../core/model/evidence.js';
+import type { GateInput } from '../core/model/evidence.js';
 import type { GuardName } from '../core/model/guards.js';
 import type { Judgement } from '../core/model/judgement.js';
 import type { StepScope } from '../core/model/next-step.js';
@@ -18,6 +18,7 @@ import { linesOf } from '../core/model/plan.js';
 import { ofKind } from '../core/model/records.js';
 import { shortRefName } from '../core/model/target.js';
 import type { Verdict } from '../core/model/verdict.js';
+import { isPresent } from '../core/util/collections.js';
 import { shortOid } from '../core/util/phrases.js';
 import { branchNameOf } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
@@ -37,28 +38,21 @@ export interface Case extends GateInput, EvidenceSource {
   scope?: StepScope | undefined;
 }
 
-/** What some evidence says of plans that were not read. Undefined if it needs them all. */
-function concernsOf({ slugs, records }: Evidence, { settled }: Change): Concerns | undefined {
-  const runs = ofKind(records, 'run').filter(({ record }) => !record.red);
-  const landed = runs.flatMap(({ record }) => record.check?.landed ?? []);
-  if (landed.some(({ id }) => !id)) return undefined;
-  const lines = runs.flatMap(({ record }) => record.lines.filter(({ plan }) => !isSlugOfTests(plan)));
-  const unread = new Set(Array.from(settled?.unread ?? [], ({ slug }) => slug));
-  return {
-    ids: [...lines, ...landed].flatMap(({ id }) => id ?? []),
-    slugs: [...slugs, ...lines.map(({ plan }) => plan)].filter((slug) => unread.has(slug)),
-  };
-}
-
 /** Reads the plans that the evidence turns out to be about. */
 async function withConcernedPlans(current: Case): Promise<Case> {
   const { position, change, evidence } = current;
-  if (!change.settled?.unread.size) return current;
-  const concerns = concernsOf(evidence, change);
-  if (!concerns) return withPlans(current, { ...position, readsAllPlans: true });
-  const known = new Set(linesOf(change.plans).map(({ id }) => id));
-  const isRead = concerns.slugs.length === 0 && concerns.ids.every((id) => known.has(id));
-  return isRead ? current : withPlans(current, position, concerns);
+  const unread = change.settled?.unread;
+  if (!unread?.size) return current;
+  const read = new Set(linesOf(change.plans).map(({ hash }) => hash));
+  const runs = ofKind(evidence.records, 'run').flatMap(({ record }) => (record.red ? [] : [record]));
+  const lines = runs.flatMap((run) => run.lines.filter(({ plan }) => !isSlugOfTests(plan)));
+  const ids = [...lines, ...runs.flatMap(({ check }) => check?.landed ?? [])].flatMap(({ hash, id }) =>
+    read.has(hash) ? [] : [id],
+  );
+  const slugs = evidence.slugs.filter((slug) => unread.has(slug));
+  // An entry has no id if its run lists every landed line.
+  if (!ids.every(isPresent)) return withPlans(current, { ...position, readsAllPlans: true });
+  return ids.length + slugs.length === 0 ? current : withPlans(current, position, { ids, slugs });
 }
 
 async function withPlans(current: Case, position: Position, concerns?: Concerns): Promise<Case> {

@@ -32,14 +32,19 @@ function merged(parts: readonly Loaded[]): Loaded {
   };
 }
 
+/** The records of the plans that neither the target nor the base has. */
+async function loadAbsentPlans(store: Store, { plans, basePlans, settled }: Change): Promise<Stored[]> {
+  const present = new Set([...plans, ...basePlans].map(({ slug }) => slug));
+  const absent = (await store.planSlugs()).filter((slug) => !present.has(slug) && !settled?.unread.has(slug));
+  return (await store.load(absent.map(FOLDERS.plan), 'none')).records;
+}
+
 /** The recorded plans that are in the tree no longer, and that a new plan with no record of its own may have been. */
 async function loadFormerPlans({ store, change }: EvidenceSource, loaded: Loaded): Promise<Stored[]> {
   const recorded = new Set(ofKind(loaded.records, 'plan').map(({ record }) => `${record.planId} ${record.plan}`));
   const added = newPlans(change);
   if (added.every(({ id, slug }) => recorded.has(`${id} ${slug}`))) return [];
-  const present = new Set([...change.plans, ...change.basePlans].map(({ slug }) => slug));
-  const absent = (await store.planSlugs()).filter((slug) => !present.has(slug));
-  const { records } = await store.load(absent.map(FOLDERS.plan), 'none');
+  const records = await loadAbsentPlans(store, change);
   return ofKind(records, 'plan').filter(({ record }) => added.some((plan) => mayHaveBecome(record, plan, change)));
 }
 
@@ -47,9 +52,7 @@ async function loadFormerPlans({ store, change }: EvidenceSource, loaded: Loaded
 async function loadDroppedPlans({ store, change }: EvidenceSource): Promise<Stored[]> {
   if (change.openLines.length > 0 || change.base.mode === 'landed' || !infersFromChange(change.policies.trusted))
     return [];
-  const present = new Set([...change.plans, ...change.basePlans].map(({ slug }) => slug));
-  const absent = (await store.planSlugs()).filter((slug) => !present.has(slug));
-  const { records } = await store.load(absent.map(FOLDERS.plan), 'none');
+  const records = await loadAbsentPlans(store, change);
   const [commits, branchHash] = [new Set(change.history.commits), branchHashOf(change)];
   // A squash on a renamed branch leaves only the content as it was.
   const here = ofKind((await store.load([FOLDERS.content(change.target.content)], 'none')).records, 'run');

@@ -1,9 +1,9 @@
 import type { Change } from '../core/model/change.js';
-import { PLANS_DIR } from '../core/model/paths.js';
-import { linesOf, type Plan } from '../core/model/plan.js';
+import { linesOf } from '../core/model/plan.js';
 import type { Target } from '../core/model/target.js';
 import { slugOf } from '../core/plan/parse.js';
 import { sha256 } from '../core/util/digest.js';
+import type { TreeEntry } from '../git/objects.js';
 import type { ResolvedBase } from './base.js';
 import type { FableFiles } from './fable-files.js';
 import type { PlanChoice } from './plan-files.js';
@@ -36,28 +36,25 @@ export async function loadPlans(
     const plans = await files.plans(target.tree, isChosen);
     return { plans, basePlans: baseTree ? await files.pastPlans(baseTree, isChosen) : [] };
   };
-  const shared = (await files.own.shared(target.tree, baseTree)).filter(({ name }) => slugOf(name) !== base.newest);
+  const shared = (await files.own.shared(target.tree, baseTree)).filter(
+    ({ name }) => !base.newest || slugOf(name) !== base.newest,
+  );
   if (shared.length <= FEW_PLANS) return read();
 
-  const unread = new Set(readsAllPlans ? [] : shared.map(({ name }) => name));
-  const isChosen: PlanChoice = ({ name }) => !unread.has(name);
-  if (!readsAllPlans) {
-    for (const name of concerns.slugs.length > 0 ? unread : [])
-      if (concerns.slugs.includes(slugOf(name))) unread.delete(name);
-    const { plans, basePlans } = await read(isChosen);
-    const ids = [...concerns.ids, ...linesOf([...plans, ...basePlans]).map(({ id }) => id)];
-    for (const { name } of await files.own.mentioning(shared, ids)) unread.delete(name);
-  }
-  const { plans, basePlans } = await read(isChosen);
-  const byPath = new Map(plans.map((plan) => [plan.path, plan]));
-  const settled = shared.map(({ name }) => byPath.get(`${PLANS_DIR}/${name}`) as Plan);
-  return {
-    plans,
-    basePlans,
-    settled: {
-      digest: sha256(shared.map(({ name, oid }) => `${oid} ${name}\0`).join('')),
-      plans: settled,
-      unread: new Set(settled.filter((_, at) => unread.has(shared[at]?.name ?? ''))),
-    },
-  };
+  const digest = sha256(shared.map(({ name, oid }) => `${oid} ${name}\0`).join(''));
+  const slugs = shared.map(({ name }) => slugOf(name));
+  if (readsAllPlans) return { ...(await read()), settled: { digest, slugs, unread: new Set() } };
+
+  const differs = await files.own.differing(target.tree, baseTree);
+  const edited = await read(differs);
+  const own = [...edited.plans, ...edited.basePlans];
+  const named = new Set([...concerns.slugs, ...own.map(({ slug }) => slug)]);
+  const chosen = new Set(shared.filter((_, at) => named.has(slugs[at] ?? '')).map(({ name }) => name));
+  const isNewest = ({ name }: TreeEntry): boolean => base.newest !== undefined && slugOf(name) === base.newest;
+  const isChosen: PlanChoice = (file) => chosen.has(file.name) || differs(file) || isNewest(file);
+  const { plans, basePlans } = chosen.size > 0 || base.newest ? await read(isChosen) : edited;
+  const ids = [...concerns.ids, ...linesOf([...plans, ...basePlans]).map(({ id }) => id)];
+  for (const { name } of await files.own.mentioning(shared, ids)) chosen.add(name);
+  const unread = new Set(slugs.filter((_, at) => !chosen.has(shared[at]?.name ?? '')));
+  return { ...(await read(isChosen)), settled: { digest, slugs, unread } };
 }

@@ -40,6 +40,16 @@ async function parentOf(repo: Repo, { parents: [parent] }: Commit): Promise<Comm
   );
 }
 
+const FIRST_READ_AHEAD = 20;
+const READ_AHEAD = 500;
+
+/** A long walk would wait for git twice at each commit. This asks for the next ones all at once. */
+async function readAhead(repo: Repo, from: string): Promise<void> {
+  const args = ['rev-list', '--first-parent', `--max-count=${READ_AHEAD + 1}`, from, '--'];
+  const oids = (repo.hasGit ? await repo.git.textIfAny(args) : undefined)?.split('\n') ?? [];
+  await Promise.allSettled(oids.map(async (oid) => repo.objects.tree((await repo.objects.commit(oid)).tree)));
+}
+
 /** Of a merge's parents, the first one that has exactly its plans. */
 async function parentWithSamePlans(repo: Repo, { tree, parents }: Commit): Promise<Commit | undefined> {
   const plansIn = async (oid: string): Promise<string | undefined> => (await repo.objects.entryAt(oid, PLANS_DIR))?.oid;
@@ -65,7 +75,8 @@ export async function findNewestPlan(
   let after = target.tree;
   let commit = target.commit ? await repo.objects.commit(target.commit.oid) : undefined;
   const entersMerges = !hasLanded && files.sources.isEmpty;
-  while (commit) {
+  for (let walked = 1; commit; walked++) {
+    if (walked % READ_AHEAD === FIRST_READ_AHEAD) await readAhead(repo, commit.oid);
     const folder = await folderIn(commit.tree);
     if (!files.sources.isEmpty || folder !== (await folderIn(after))) {
       const differs = await files.own.differing(after, commit.tree);

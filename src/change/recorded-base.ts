@@ -7,7 +7,6 @@ import type { Repo } from '../git/repo.js';
 import { FOLDERS } from '../store/layout.js';
 import type { Store } from '../store/store.js';
 import type { FableFiles } from './fable-files.js';
-import { NAMES_ONLY } from './plan-files.js';
 import { contentOf } from './target.js';
 
 /** How far back a recorded base is looked for. */
@@ -52,7 +51,6 @@ export async function findRecordedBase(
   head: Commit,
 ): Promise<string | undefined> {
   const runs = (await runsAt(repo, files, store, head)).filter(({ against }) => against);
-  const plans = await files.pastPlans(head.tree, NAMES_ONLY);
   const unplaced = new Set(runs);
   const queue = new Set(runs.length > 0 ? head.parents : []);
   let furthest: string | undefined;
@@ -61,7 +59,9 @@ export async function findRecordedBase(
     if (!ancestor) continue;
     const based = await runsBasedOn(repo, files, runs, ancestor);
     if (based.length > 0) {
-      if (newPlans({ plans, basePlans: await files.pastPlans(ancestor.tree, NAMES_ONLY) }).length > 0) return oid;
+      const differs = await files.own.differing(head.tree, ancestor.tree);
+      const plans = await files.pastPlans(head.tree, differs);
+      if (newPlans({ plans, basePlans: await files.pastPlans(ancestor.tree, differs) }).length > 0) return oid;
       furthest = oid;
       for (const run of based) unplaced.delete(run);
     }

@@ -26,6 +26,9 @@ interface Commits {
 }
 
 export async function findCommit(repo: Commits, revision: string): Promise<Commit | undefined> {
+  // git takes a whole id for an id, whatever refs there are.
+  const known = /^[0-9a-f]{40}$/.test(revision) && (await repo.objects.commitIfAny(revision));
+  if (known && known.oid === revision) return known;
   const oid = revision.startsWith('-') ? undefined : await repo.history.resolve(revision);
   return oid === undefined ? undefined : repo.objects.peeled(oid);
 }

@@ -39,6 +39,13 @@ test('an id of a plan that is not read is still shared, and a line that is moved
   expect(box.fable('check').stdout).toContain('git fable approve AC-5');
 });
 
+test('a landed line that lost its test is found, though a plan that was read has its id too', () => {
+  const namesake = { '.fable/plans/twin.md': `${planText('AC-9: A twin works. {manual}')}\nIt comes before AC-100.\n` };
+  const box = agedChange({ files: namesake });
+  verify(dropRow(box, 'test/old.txt', 'AC-9'));
+  expect(checkBothWays(box).reasons).toMatchObject([{ code: 'unmapped', scenario: 'old-9/AC-9' }]);
+});
+
 test('with two suites a landed line may be green in either, and not in neither', () => {
   const box = agedChange(TWO_SUITES);
   verify(box);

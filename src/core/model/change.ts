@@ -47,9 +47,9 @@ export interface SourceGaps {
 export interface Settled {
   /** Of their names and blobs. */
   digest: string;
-  plans: Plan[];
-  /** Those that were not read. They stand among the plans with no lines. */
-  unread: ReadonlySet<Plan>;
+  slugs: string[];
+  /** The slugs of those that were not read. The change's `plans` and `basePlans` lack them. */
+  unread: ReadonlySet<string>;
 }
 
 /** Everything that git says about a change. */

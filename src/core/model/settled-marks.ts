@@ -34,3 +34,10 @@ export function testsOfMark(mark: string | undefined, mapping: string): LineTest
   if (mark === MARK.green) return { mapping, passed: [UNLISTED_TEST], failed: [], flaky: [], skipped: 0 };
   return mark === MARK.absent ? { mapping, passed: [], failed: [], flaky: [], skipped: 0, expected: true } : undefined;
 }
+
+/** What two runs say of one plan together: a line that is green in either is green. */
+export function bestMarks(word: string, other = ''): string {
+  return Array.from(word, (mark, at) =>
+    mark === MARK.other || other[at] === MARK.green ? (other[at] ?? mark) : mark,
+  ).join('');
+}

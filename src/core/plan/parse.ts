@@ -29,7 +29,7 @@ export interface PlanProblem {
 }
 
 export function slugOf(fileName: string): string {
-  return fileName.replace(PLAN_EXTENSION, '').normalize('NFC');
+  return (fileName.endsWith('.md') ? fileName.slice(0, -3) : fileName.replace(PLAN_EXTENSION, '')).normalize('NFC');
 }
 
 function splitId(text: string): { id: string; rest: string } | undefined {

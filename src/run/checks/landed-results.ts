@@ -1,6 +1,6 @@
 import type { Facts } from '../../core/gate/index.js';
 import { infersFromChange } from '../../core/model/change-kinds.js';
-import { type Line, linesOf, type Plan } from '../../core/model/plan.js';
+import type { Line } from '../../core/model/plan.js';
 import type { CheckRun, LineTests } from '../../core/model/records.js';
 import { MARK, markOf } from '../../core/model/settled-marks.js';
 
@@ -18,7 +18,9 @@ export function landedFields(facts: Facts, entries: readonly Entry[]): Pick<Chec
   const { policy, checks, change } = facts;
   const hasOneSuite = checks.filter(({ type }) => type === 'test').length === 1;
   const settled = hasOneSuite || infersFromChange(policy) ? change.settled : undefined;
-  const settledLines = new Set(linesOf(settled?.plans ?? []));
+  const bySlug = new Map(change.plans.map((plan) => [plan.slug, plan.lines]));
+  const plans = settled?.slugs.map((slug) => bySlug.get(slug) ?? []) ?? [];
+  const settledLines = new Set(plans.flat());
   const marks = new Map<Line, string>();
   const landed: NonNullable<CheckRun['landed']> = [];
   for (const { line, tests } of entries) {
@@ -26,10 +28,9 @@ export function landedFields(facts: Facts, entries: readonly Entry[]): Pick<Chec
     if (mark === MARK.green || (mark === MARK.absent && !hasOneSuite)) marks.set(line, mark);
     else landed.push({ hash: line.hash, id: change.settled && line.id, tests });
   }
-  const wordOf = ({ lines }: Plan): string => lines.map((line) => marks.get(line) ?? MARK.other).join('');
+  const wordOf = (lines: readonly Line[]): string => lines.map((line) => marks.get(line) ?? MARK.other).join('');
   return {
     landed: landed.length > 0 ? landed : undefined,
-    settled:
-      settled && marks.size > 0 ? { digest: settled.digest, marks: settled.plans.map(wordOf).join(' ') } : undefined,
+    settled: settled && marks.size > 0 ? { digest: settled.digest, marks: plans.map(wordOf).join(' ') } : undefined,
   };
 }

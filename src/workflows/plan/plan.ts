@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Case, openCase, verdictOf } from '../../change/case.js';
 import { assertTrackable, ensureFableFolder } from '../../change/fable-folder.js';
-import { plansOnAllBranches } from '../../change/plan-survey.js';
+import { takenOnAllBranches } from '../../change/plan-survey.js';
 import { replacementDrafts } from '../../change/record/plan-replacement.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase } from '../../change/session.js';
@@ -17,7 +17,7 @@ import { idOf } from '../../core/model/record-ids.js';
 import { ofKind } from '../../core/model/records.js';
 import { composePlan, type Goal, parseGoal, slugFor } from '../../core/plan/compose.js';
 import { idNumber, isDerived } from '../../core/plan/ids.js';
-import { highestNumber, latestPlan } from '../../core/plan/lookup.js';
+import { latestPlan } from '../../core/plan/lookup.js';
 import { newPlans } from '../../core/plan/open-lines.js';
 import { parsePlan } from '../../core/plan/parse.js';
 import { type TemplateName, templateFor, templateScenarios } from '../../core/plan/templates.js';
@@ -100,13 +100,11 @@ async function assertMayStartAnother(current: Case, plan: Plan): Promise<void> {
 
 async function freeSlug(
   current: Case,
-  others: readonly Plan[],
+  others: readonly string[],
   goal: Goal,
   replaced: Plan | undefined,
 ): Promise<string> {
-  const taken = new Set(
-    [...others.map(({ slug }) => slug), ...(await current.store.planSlugs())].map((slug) => slug.toLowerCase()),
-  );
+  const taken = new Set([...others, ...(await current.store.planSlugs())].map((slug) => slug.toLowerCase()));
   const wanted = slugFor(goal.title);
   let slug = wanted;
   for (let count = 2; taken.has(slug) && slug !== replaced?.slug; count++) slug = `${wanted}-${count}`;
@@ -114,61 +112,64 @@ async function freeSlug(
 }
 
 /** A replaced plan hands its numbers on only if nothing was recorded under them: new lines start with no evidence. */
-function firstNumber({ evidence }: Case, everywhere: readonly Plan[], replaced: Plan | undefined): number {
-  const others = everywhere.filter(({ slug }) => slug !== replaced?.slug);
+function firstNumber({ evidence }: Case, highest: number): number {
   const promised = ofKind(evidence.records, 'plan').flatMap(({ record }) => (record.promised ? record.lines : []));
-  const spent = [...others.map(highestNumber), ...promised.flatMap(({ id }) => (isDerived(id) ? [] : [idNumber(id)]))];
+  const spent = [highest, ...promised.flatMap(({ id }) => (isDerived(id) ? [] : [idNumber(id)]))];
   return spent.reduce((most, number) => Math.max(most, number), 0) + 1;
 }
 
 export async function createPlan(options: PlanOptions = {}): Promise<PlanResult> {
   if (options.force && options.new) throw badInput('--force replaces the plan and --new adds one.', 'give one of them');
-  return inCase({ cwd: options.cwd }, async (current) => {
-    const { repo, change } = current;
-    const goal = goalOf(options, repo.root);
-    const hasLanded = change.base.mode === 'landed' || current.position.base.isMergedLocally;
-    const standing = hasLanded ? undefined : latestPlan(newPlans(change));
-    if (standing && !options.force && !options.new) return resultOf('unchanged', standing);
-    if (standing && options.new) await assertMayStartAnother(current, standing);
+  return inCase(
+    { cwd: options.cwd },
+    async (current) => {
+      const { repo, change } = current;
+      const goal = goalOf(options, repo.root);
+      const hasLanded = change.base.mode === 'landed' || current.position.base.isMergedLocally;
+      const standing = hasLanded ? undefined : latestPlan(newPlans(change));
+      if (standing && !options.force && !options.new) return resultOf('unchanged', standing);
+      if (standing && options.new) await assertMayStartAnother(current, standing);
 
-    const replaced = options.force ? standing : undefined;
-    if (replaced && !isFablePath(replaced.path))
-      throw badInput(
-        `${replaced.path} is another tool's spec, which is never rewritten.`,
-        'edit it, or add a plan beside it with --new',
+      const replaced = options.force ? standing : undefined;
+      if (replaced && !isFablePath(replaced.path))
+        throw badInput(
+          `${replaced.path} is another tool's spec, which is never rewritten.`,
+          'edit it, or add a plan beside it with --new',
+        );
+      const { slugs, highest } = await takenOnAllBranches(current, replaced?.slug);
+      const fileName = `${await freeSlug(current, slugs, goal, replaced)}.md`;
+      const hasTestCheck = checksOf(signedPolicy(current)).some(({ type }) => type === 'test');
+      const template = options.scenarios?.length ? null : templateFor(goal.title);
+      const scenarios = template ? templateScenarios(template, goal.title, hasTestCheck) : (options.scenarios ?? []);
+      const first = firstNumber(current, highest);
+      const source = composePlan(
+        replaced?.id ?? randomBytes(6).toString('hex'),
+        goal,
+        scenarios,
+        scenarios.map((_, index) => first + index),
       );
-    const everywhere = await plansOnAllBranches(current);
-    const fileName = `${await freeSlug(current, everywhere, goal, replaced)}.md`;
-    const hasTestCheck = checksOf(signedPolicy(current)).some(({ type }) => type === 'test');
-    const template = options.scenarios?.length ? null : templateFor(goal.title);
-    const scenarios = template ? templateScenarios(template, goal.title, hasTestCheck) : (options.scenarios ?? []);
-    const first = firstNumber(current, everywhere, replaced);
-    const source = composePlan(
-      replaced?.id ?? randomBytes(6).toString('hex'),
-      goal,
-      scenarios,
-      scenarios.map((_, index) => first + index),
-    );
-    const plan = parsePlan(fileName, Buffer.from(source));
-    await assertTrackable(repo, plan.path);
-    ensureFableFolder(repo.root);
-    const file = join(repo.root, plan.path);
-    refuseLinkOut(repo.root, file);
+      const plan = parsePlan(fileName, Buffer.from(source));
+      await assertTrackable(repo, plan.path);
+      ensureFableFolder(repo.root);
+      const file = join(repo.root, plan.path);
+      refuseLinkOut(repo.root, file);
 
-    const recorder = await recorderFor(current);
-    const replacement = replaced && (await replacementDrafts(recorder, current, replaced, plan));
-    await recorder.append(replacement?.drafts ?? []);
-    if (replaced?.path === plan.path) writeInside(repo.root, file, source);
-    else writeFileSync(file, source, { flag: 'wx' });
-    if (replaced && replaced.path !== plan.path) rmSync(join(repo.root, replaced.path), { force: true });
-    const approval = replacement?.approval ? idOf(replacement.approval) : null;
-    return {
-      ...resultOf(replaced ? 'replaced' : 'created', plan),
-      template,
-      approval,
-      test_check: hasTestCheck,
-      infers_tests: hasTestCheck && infersFromChange(signedPolicy(current)),
-      needs_init: !existsSync(join(repo.root, CONFIG_PATH)),
-    };
-  });
+      const recorder = await recorderFor(current);
+      const replacement = replaced && (await replacementDrafts(recorder, current, replaced, plan));
+      await recorder.append(replacement?.drafts ?? []);
+      if (replaced?.path === plan.path) writeInside(repo.root, file, source);
+      else writeFileSync(file, source, { flag: 'wx' });
+      if (replaced && replaced.path !== plan.path) rmSync(join(repo.root, replaced.path), { force: true });
+      const approval = replacement?.approval ? idOf(replacement.approval) : null;
+      return {
+        ...resultOf(replaced ? 'replaced' : 'created', plan),
+        template,
+        approval,
+        test_check: hasTestCheck,
+        infers_tests: hasTestCheck && infersFromChange(signedPolicy(current)),
+        needs_init: !existsSync(join(repo.root, CONFIG_PATH)),
+      };
+    },
+    { isBrief: true },
+  );
 }

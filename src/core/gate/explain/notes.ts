@@ -40,10 +40,17 @@ export function landedNote({ ref = '' }: Base): string {
 }
 
 export function unjudgedPlansNote({ change, landedLines, policy }: Facts): string | undefined {
-  if (change.base.mode === 'unshared' && change.base.commit && change.plans.length === 0 && infersFromChange(policy))
+  if (
+    change.base.mode === 'unshared' &&
+    change.base.commit &&
+    change.plans.length === 0 &&
+    !change.settled &&
+    infersFromChange(policy)
+  )
     return `With no remote base to compare with, only ${change.target.uncommitted ? 'the uncommitted work' : 'the last commit'} is judged.`;
-  if (change.base.mode !== 'unshared' || landedLines.length === 0) return undefined;
-  const plans = listSome(unique(landedLines.map(({ line }) => line.plan)));
+  const unread = change.settled?.unread ?? new Set<string>();
+  if (change.base.mode !== 'unshared' || landedLines.length + unread.size === 0) return undefined;
+  const plans = listSome(unique([...landedLines.map(({ line }) => line.plan), ...unread]));
   return `With no remote base to compare with, only the newest plan is judged. Taken as landed, proven or not: ${plans}.`;
 }
 

@@ -65,11 +65,17 @@ function markFinder(change: Change, runs: readonly Run[]): (line: Line, mapping:
   const marked = runs
     .map((run) => ({ run, marks: marksOf(run.record, change) }))
     .filter(({ marks }) => marks.length > 0);
-  const plans = new Map(marked.length > 0 ? change.settled?.plans.map((plan, at) => [plan.slug, { plan, at }]) : []);
+  if (marked.length === 0) return () => [];
+  const places = new Map(change.settled?.slugs.map((slug, at) => [slug, at]));
+  const found = new Map<Line, [number, number]>();
+  for (const { slug, lines } of change.plans) {
+    const at = places.get(slug);
+    if (at !== undefined) for (const [position, line] of lines.entries()) found.set(line, [at, position]);
+  }
   return (line, mapping) => {
-    const place = plans.get(line.plan);
-    return flatMap(place ? marked : [], ({ run, marks }) => {
-      const tests = place && testsOfMark(marks[place.at]?.[place.plan.lines.indexOf(line)], mapping);
+    const place = found.get(line);
+    return flatMap(marked, ({ run, marks }) => {
+      const tests = place && testsOfMark(marks[place[0]]?.[place[1]], mapping);
       return tests ? [{ run, tests }] : [];
     });
   };

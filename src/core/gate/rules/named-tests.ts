@@ -1,6 +1,6 @@
 import { hasFailingTest, hasRun } from '../../model/line-tests.js';
 import type { LineTests } from '../../model/records.js';
-import { MARK, marksOf } from '../../model/settled-marks.js';
+import { bestMarks, MARK, marksOf } from '../../model/settled-marks.js';
 import { flatMap, groupBy, isPresent, weaklyMemoised } from '../../util/collections.js';
 import { canonicalJson } from '../../util/digest.js';
 import { preferring } from '../facts/approvals.js';
@@ -82,20 +82,19 @@ const runsForLandedLines = weaklyMemoised((facts: Facts): readonly Run[] => {
 });
 
 /** What the runs' marks say of the plans that were not read: how many lines are green, and whether one has lost its test. */
-export function unreadLines(facts: Facts): { green: number; hasLostTest: boolean } {
+export const unreadLines = weaklyMemoised((facts: Facts): { green: number; hasLostTest: boolean } => {
   const { settled } = facts.change;
-  const runs = runsForLandedLines(facts);
-  const marks = runs.map(({ record }) => marksOf(record, facts.change));
-  const found = { green: 0, hasLostTest: false };
-  settled?.plans.forEach((plan, at) => {
-    const words = settled.unread.has(plan) ? marks.map((ofRun) => ofRun[at] ?? '') : [];
-    for (let line = 0; words.some((word) => line < word.length); line++) {
-      if (words.some((word) => word[line] === MARK.green)) found.green++;
-      else found.hasLostTest ||= words.some((word) => word[line] === MARK.absent);
-    }
-  });
-  return runs.every((run) => isTrusted(facts, run)) ? found : { ...found, green: 0 };
-}
+  const runs = settled?.unread.size ? runsForLandedLines(facts) : [];
+  const [best = [], ...others] = runs
+    .map(({ record }) => marksOf(record, facts.change))
+    .filter((marks) => marks.length > 0);
+  const words = best.map((word, at) =>
+    settled?.unread.has(settled.slugs[at] ?? '') ? others.reduce((all, marks) => bestMarks(all, marks[at]), word) : '',
+  );
+  const all = words.join('');
+  const green = all.length - all.replaceAll(MARK.green, '').length;
+  return { green: runs.every((run) => isTrusted(facts, run)) ? green : 0, hasLostTest: all.includes(MARK.absent) };
+});
 
 /** A landed line that had a named test needs it green. Any other is only listed, and has no result. */
 export function landedTests(facts: Facts, about: LineFacts): Result[] {
