@@ -7,6 +7,7 @@ const { Script } = require('node:vm');
 const { cacheFolder, makeFolder } = require('../../dist/cache-folder.cjs');
 
 const CHECKSUM_BYTES = 32;
+const CANNOT_JUDGE = 2;
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 
 const sha256 = (...parts) => parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest();
@@ -19,17 +20,6 @@ function read(path, key) {
   return bytecode;
 }
 
-function compileAll(source, filename) {
-  const { setFlagsFromString } = require('node:v8');
-  // V8 normally compiles a function when it is first called, and the bytecode would then contain almost none.
-  setFlagsFromString('--no-lazy');
-  try {
-    return new Script(source, { filename });
-  } finally {
-    setFlagsFromString('--lazy');
-  }
-}
-
 function removeOldFiles(folder) {
   for (const name of fs.readdirSync(folder)) {
     const path = join(folder, name);
@@ -37,17 +27,15 @@ function removeOldFiles(folder) {
   }
 }
 
-function compileAndWrite(source, filename, folder, key) {
+function write(script, folder, key) {
   makeFolder(folder, 0o700);
   // The folder may be inside a checkout, where it must not become part of the change.
   fs.writeFileSync(join(folder, '.gitignore'), '*\n');
-  const script = compileAll(source, filename);
   const bytecode = script.createCachedData();
   const temporary = join(folder, `${key}.${process.pid}`);
   fs.writeFileSync(temporary, Buffer.concat([sha256(key, bytecode), bytecode]));
   fs.renameSync(temporary, join(folder, key));
   removeOldFiles(folder);
-  return script;
 }
 
 function ifPossible(work) {
@@ -58,13 +46,15 @@ function ifPossible(work) {
   }
 }
 
-/** Returns undefined if the cache can be neither read nor written. */
-exports.compileWithCache = (source, filename, fileBytes) => {
+/** `use` names what the bundle is loaded for, such as a command. Each use has bytecode of its own. */
+exports.compileWithCache = (source, filename, fileBytes, use) => {
   const folder = ifPossible(() => join(cacheFolder(), 'bytecode'));
   const runtime = [process.version, process.platform, process.arch, process.execArgv, process.env.NODE_OPTIONS];
-  const key = sha256(JSON.stringify([runtime, filename]), fileBytes).toString('hex');
-  return (
-    ifPossible(() => new Script(source, { filename, cachedData: read(join(folder, key), key) })) ??
-    ifPossible(() => compileAndWrite(source, filename, folder, key))
-  );
+  const key = sha256(JSON.stringify([runtime, filename, use]), fileBytes).toString('hex');
+  const cachedData = ifPossible(() => read(join(folder, key), key));
+  const script = new Script(source, { filename, cachedData });
+  // V8 compiles a function when it is first called. After a real run the bytecode has those that matter, and no others.
+  if (!cachedData || script.cachedDataRejected)
+    process.once('exit', (code) => code < CANNOT_JUDGE && ifPossible(() => write(script, folder, key)));
+  return script;
 };

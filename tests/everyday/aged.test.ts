@@ -40,7 +40,7 @@ test('an id of a plan that is not read is still shared, and a line that is moved
 });
 
 test('a landed line that lost its test is found, though a plan that was read has its id too', () => {
-  const namesake = { '.fable/plans/twin.md': `${planText('AC-9: A twin works. {manual}')}\nIt comes before AC-100.\n` };
+  const namesake = { '.fable/plans/twin.md': `${planText('AC-9: A twin works. {log}')}\nIt comes before AC-100.\n` };
   const box = agedChange({ files: namesake });
   verify(dropRow(box, 'test/old.txt', 'AC-9'));
   expect(checkBothWays(box).reasons).toMatchObject([{ code: 'unmapped', scenario: 'old-9/AC-9' }]);

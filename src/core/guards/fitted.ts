@@ -125,20 +125,23 @@ export async function fittedHits(
   paths: TestPaths,
 ): Promise<Hit[]> {
   const own = programs.filter(({ path, after }) => after !== undefined && !NO_PROGRAM.test(path));
+  const additions = own.map((edit) => ({
+    edit,
+    added: changedRows(edit.before, edit.after)[1]
+      .map(({ text }) => text)
+      .join('\n'),
+  }));
+  const hasHint = (added: string): boolean => HINT.test(added) || /^\W*[sS]tub\b/m.test(added);
+  if (own.length === 0 || (testEdits.length === 0 && !additions.some(({ added }) => hasHint(added)))) return [];
   const reader = await SourceReader.for(
     [...own, ...testEdits].map(({ path }) => path),
     sources.grammar,
   );
-  const tests = own.length > 0 ? newTestsOf(reader, testEdits, paths) : [];
+  const tests = newTestsOf(reader, testEdits, paths);
   const expected = new Set(tests.flatMap(({ literals }) => [...literals]));
-  const suspects = own.filter(({ before, after }) => {
-    const added = changedRows(before, after)[1]
-      .map(({ text }) => text)
-      .join('\n');
-    return (
-      HINT.test(added) || /^\W*[sS]tub\b/m.test(added) || [...literalsIn(added)].some((value) => expected.has(value))
-    );
-  });
+  const suspects = additions
+    .filter(({ added }) => hasHint(added) || [...literalsIn(added)].some((value) => expected.has(value)))
+    .map(({ edit }) => edit);
   // A file that is deleted may have had what another one now has.
   const read = [...suspects, ...programs.filter(({ after }) => after === undefined && suspects.length > 0)].map(
     (edit) => ({

@@ -66,10 +66,28 @@ function voidWarnings(facts: Facts): Warning[] {
   });
 }
 
+/** Whether two open lines may have a test in common. One with no test of its own may be given another's. */
+function sharesATest({ openLines }: Facts): boolean {
+  const owners = new Map<string, LineFacts>();
+  for (const about of openLines) {
+    let count = 0;
+    for (const { tests } of about.testResults)
+      for (const key of tests.passed) {
+        if ((owners.get(key) ?? about) !== about) return true;
+        owners.set(key, about);
+        count++;
+      }
+    if (count === 0 && about.testResults.length > 0) return true;
+  }
+  return false;
+}
+
 /** What the names and the text of a plan's tests show. */
 function testWarnings(facts: Facts): Warning[] {
   const { kind, openLines, survey } = facts;
   if (kind !== 'planned' || (openLines.length < 2 && !survey?.unmentioned)) return [];
+  // Finding each line's tests anew is slow for thousands of lines, and most plans give no cause.
+  if (!survey?.unmentioned && !sharesATest(facts)) return [];
   const lines = provingChecks(facts, 'test').flatMap((check) => linesInCheck(facts, check));
   const byLine = [...groupBy(lines, ({ about }) => (about.line.unchanged ? undefined : about.line.hash)).values()];
   const twins = [...groupBy(byLine, (own) => own.flatMap(({ keys }) => keys).join()).values()].filter(

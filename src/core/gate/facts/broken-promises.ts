@@ -4,7 +4,7 @@ import { type Line, linesOf, type Plan, type Risk, requiredMarks } from '../../m
 import { ofKind, type PromisedLine } from '../../model/records.js';
 import { isDerived } from '../../plan/ids.js';
 import { areSameLines, newPlans, promisedLine } from '../../plan/open-lines.js';
-import { groupBy, indexBy, unique } from '../../util/collections.js';
+import { groupBy, indexBy, unique, weaklyMemoised } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
 
 const DERIVED = 'a derived id';
@@ -27,14 +27,14 @@ export interface BrokenPromise {
   changes: string[];
 }
 
-function versionOf({ slug, risk, lines }: Plan): Version {
+const versionOf = weaklyMemoised(({ slug, risk, lines }: Plan): Version => {
   return {
     plan: slug,
     risk,
     lines: lines.map(promisedLine),
     texts: Object.fromEntries(lines.map((line) => [line.id, line.text])),
   };
-}
+});
 
 function promisedVersions(change: Change, { slugs, records }: Evidence): Version[] {
   const { history, basePlans } = change;
@@ -160,6 +160,7 @@ export interface Succession {
 function successionsOf(change: Change, versions: readonly Version[]): Succession[] {
   const plans = new Map(change.plans.map((plan) => [plan.slug, plan]));
   const renamedLines = newPlans(change).flatMap((plan) => plan.lines);
+  if (versions.every(({ plan, lines }) => areSameLines(plans.get(plan)?.lines ?? renamedLines, lines))) return [];
   // Archiving a spec moves its scenarios into one that has landed.
   const open = new Set(change.openLines);
   const movable = linesOf(change.plans).filter((line) => open.has(line) || isDerived(line.id));
@@ -185,7 +186,9 @@ export function rewordings(change: Change, evidence: Evidence): (Succession & { 
 
 /** The lines that a commit of the change had, and that were dropped before they were promised. */
 export function droppedLines(change: Change, evidence: Evidence): Succession[] {
-  const committed = change.history.planVersions.map(({ plan }) => versionOf(plan));
+  const committed = change.history.planVersions.flatMap(({ plan }) =>
+    change.plans.includes(plan) ? [] : [versionOf(plan)],
+  );
   const dropped = successionsOf(change, committed).filter(({ successor }) => !successor);
   if (dropped.length === 0) return [];
   const promised = new Set(
