@@ -33,8 +33,8 @@ export const GitFable = async ({ client, directory }) => {
       if (event.type === 'session.error') stopped.add(id);
       if (event.type !== 'session.idle' || stopped.delete(id)) return;
       // A subagent's session goes idle too, and an agent that only plans must not be set to work.
-      const { data: session } = await client.session.get?.({ path: { id } }) ?? {};
-      const { data: messages = [] } = await client.session.messages?.({ path: { id } }) ?? {};
+      const { data: session } = (await client.session.get?.({ path: { id } })) ?? {};
+      const { data: messages = [] } = (await client.session.messages?.({ path: { id } })) ?? {};
       const { agent, model } = messages.findLast(({ info }) => info.role === 'user')?.info ?? {};
       if (session?.parentID || agent === 'plan' || messages.at(-1)?.info.error) return;
       const { reason, notice } = ask('stop', { cwd: directory, session_id: id, stop_hook_active: sentBack.delete(id) });

@@ -11,7 +11,9 @@ function loadBundle(name, options) {
   const filename = join(__dirname, '..', '..', 'dist', name);
   const bytes = readFileSync(filename);
   const source = `(function (require, __filename, __dirname, module, exports) {${bytes}\n})`;
-  const script = options.usesCache ? compileWithCache(source, filename, bytes, options.use) : new Script(source, { filename });
+  const script = options.usesCache
+    ? compileWithCache(source, filename, bytes, options.use)
+    : new Script(source, { filename });
   const bundle = { exports: {} };
   const load = (id) => (id.startsWith('./') ? loadBundle(id.slice('./'.length), options) : require(id));
   script.runInThisContext()(load, filename, dirname(filename), bundle, bundle.exports);

@@ -1,6 +1,9 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import commandParts from '../../bin/launcher/command-bundles.cjs';
+import { TOPICS } from '../../src/cli/commands/help.js';
 import { createProgram } from '../../src/cli/program.js';
+import { REASONS } from '../../src/core/model/reasons.js';
 import { findProgram } from '../../src/process/find-program.js';
 import { Sandbox } from '../support/sandbox.js';
 
@@ -21,6 +24,13 @@ test('every help has an example, whose flags exist', () => {
       [],
     ]);
   }
+});
+
+test('help prints every page of the manual, and one page has every reason code', () => {
+  const pages = readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? [name.slice(0, -3)] : []));
+  expect(TOPICS.toSorted()).toEqual(pages.sort());
+  const explained = readFileSync('docs/failures.md', 'utf8').match(/(?<=^\| `)[a-z-]+/gm);
+  expect(explained.sort()).toEqual(Object.keys(REASONS).sort());
 });
 
 const ASKS = {

@@ -7,6 +7,11 @@ import type { FableCommand } from '../command.js';
 /** The pages of the manual that `git fable help` prints. */
 export const TOPICS = [
   'guide',
+  'failures',
+  'team',
+  'changes',
+  'challenges',
+  'systems',
   'glossary',
   'plans',
   'verify',

@@ -16,7 +16,7 @@ export interface ReasonKind {
   meaning: 'failure' | 'objection' | 'outdated' | 'unproven';
 }
 
-/** Every reason code. docs/gate.md says what each means. */
+/** Every reason code. docs/failures.md says what each means. */
 export const REASONS = {
   'no-plan': { rank: 0, subject: 'change', waiver: 'never', liftedBy: 'person', meaning: 'unproven' },
   tampered: { rank: 1, subject: 'line', waiver: 'never', liftedBy: 'person', meaning: 'objection' },
