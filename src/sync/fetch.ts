@@ -80,6 +80,7 @@ export async function withFetched<T>(
   work: (theirs: string | undefined) => Promise<T>,
   inCommon: readonly string[] = [],
 ): Promise<T> {
+  assertNotLocked(repo);
   const landing = `${INCOMING}${Date.now()}-${randomUUID()}/`;
   // A glob, because an exact refspec fails while the remote has no such ref.
   const refspec = `+${ref}*:${landing}ref*`;
@@ -92,7 +93,8 @@ export async function withFetched<T>(
     .attempt(withConfig(DURABLE, ...QUIET_FETCH, '--refmap=', ...offered, remote.address, refspec));
   const incoming = await listRefs(repo.git, [INCOMING]);
   try {
-    if (!result.ok) throw unreachable(remote, result.stderr);
+    // git warns of each pattern above that matches no ref, which is no cause of the failure.
+    if (!result.ok) throw unreachable(remote, result.stderr.replace(/^.*--negotiation-tip=.*\n/gm, ''));
     return await work(incoming.find(({ name }) => name === `${landing}ref`)?.oid);
   } finally {
     const isAbandoned = (name: string): boolean =>
@@ -106,7 +108,6 @@ export async function withFetched<T>(
 
 /** Brings in a remote's evidence. No ref of ours moves until what came has been validated. */
 export async function fetchEvidence(repo: Repo, remote: Remote, inCommon?: readonly string[]): Promise<Fetched> {
-  assertNotLocked(repo);
   return withFetched(
     repo,
     remote,

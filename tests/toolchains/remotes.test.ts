@@ -83,7 +83,7 @@ describe.each(['a path', 'smart HTTP'])('over %s', (transport) => {
     const other = clone();
     other.ok('fetch');
     expect([other.check().verdict, remote.git('rev-parse', 'fable-evidence')]).toEqual(['PASS', box.tip()]);
-    expect(box.tryGit('push', 'origin', ':fable-evidence').stderr).toContain('deletes the evidence');
+    expect(box.tryGit('push', 'origin', ':fable-evidence').stderr).toContain('would delete the evidence');
   });
 
   test('an unreachable remote, a stale lock and a malformed store each give a clear error, and change nothing here', () => {
@@ -101,7 +101,7 @@ describe.each(['a path', 'smart HTTP'])('over %s', (transport) => {
     };
     expectRefusal('is malformed');
     box.git('remote', 'set-url', 'origin', `${url}-gone`);
-    expectRefusal('Could not fetch evidence from origin');
+    expectRefusal('Could not fetch evidence from origin: fatal: ');
     utimesSync(box.write({ [`.git/${REF}.lock`]: '' }).path(`.git/${REF}.lock`), 1, 1);
     expectRefusal('is locked by');
   });
