@@ -86,17 +86,19 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
     const page = await open(mixed, { colorScheme, viewport: { width: 320, height: 700 } });
     const { width, worst, ground } = await page.evaluate(() => {
       for (const details of document.querySelectorAll('details')) details.open = true;
-      const luminance = (colour) =>
-        colour
-          .match(/[\d.]+/g)
-          .slice(0, 3)
+      // A background may be translucent, so the colours are painted over one another.
+      const canvas = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
+      const luminance = (layers) => {
+        for (const colour of layers) Object.assign(canvas, { fillStyle: colour }).fillRect(0, 0, 1, 1);
+        return canvas
+          .getImageData(0, 0, 1, 1)
+          .data.slice(0, 3)
           .reduce((sum, value, at) => sum + [0.2126, 0.7152, 0.0722][at] * ((value / 255 + 0.055) / 1.055) ** 2.4, 0);
-      const behind = (element) => {
-        const colour = getComputedStyle(element).backgroundColor;
-        return colour === 'rgba(0, 0, 0, 0)' ? behind(element.parentElement) : colour;
       };
+      const behind = (element) =>
+        element ? [...behind(element.parentElement), getComputedStyle(element).backgroundColor] : [];
       const ratios = [...document.querySelectorAll('main *')].map((element) => {
-        const [low, high] = [getComputedStyle(element).color, behind(element)].map(luminance).sort((a, b) => a - b);
+        const [low, high] = [[getComputedStyle(element).color], behind(element)].map(luminance).sort((a, b) => a - b);
         return element.textContent.trim() ? (high + 0.05) / (low + 0.05) : 21;
       });
       return {
@@ -111,7 +113,8 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
 
   test('the keyboard filters, folds, and follows a run to its output', async () => {
     const page = await open(mixed);
-    for (const key of ['Tab', 'Tab', 'Space', 'Tab', 'Enter']) await page.keyboard.press(key);
+    // The links to the approvals and to the changed lines come before the filter.
+    for (const key of ['Tab', 'Tab', 'Tab', 'Space', 'Tab', 'Enter']) await page.keyboard.press(key);
     expect([await page.locator('.line:visible').count(), await page.locator('#AC-2').getAttribute('open')]).toEqual([
       3,
       null,
