@@ -5,21 +5,34 @@ import { type Finding, nothingFound, probeFindings } from './challenger.js';
 import type { LineTrial } from './line-trial.js';
 import { type AlteredTree, alteredTree, type PlacedProbe } from './trees.js';
 
+interface ProbedRun {
+  command: string;
+  execution: Execution;
+  fired: Set<PlacedProbe>;
+}
+
 /** Which line executes what. Undefined if there is no time to run each line's tests by themselves. */
 async function firedByLine(
   trial: LineTrial,
   probed: AlteredTree,
-  durationMs: number,
+  ofAll: ProbedRun,
 ): Promise<Set<PlacedProbe>[] | undefined> {
   const { challenger, lines, tests } = trial;
-  if (!trial.canAfford(lines.length, durationMs)) return undefined;
+  if (!trial.canAfford(lines.length, ofAll.execution.result.durationMs)) return undefined;
+  // A runner that selects only files gives the lines of one file the same command.
+  const runs = [ofAll];
   const fired: Set<PlacedProbe>[] = [];
   for (const [at, { about }] of lines.entries()) {
     const command = await (await challenger.narrower()).commandFor(tests[at] ?? []);
-    const execution =
-      command && (await challenger.execute({ how: `with probes, for ${about.ref}`, tree: probed.tree, command }));
-    fired.push(probed.takeFired());
-    if (!execution || trial.reactionsIn(execution)[at] !== 'green') return undefined;
+    if (!command) return undefined;
+    let run = runs.find((each) => each.command === command);
+    if (!run) {
+      const execution = await challenger.execute({ how: `with probes, for ${about.ref}`, tree: probed.tree, command });
+      run = { command, execution, fired: probed.takeFired() };
+      runs.push(run);
+    }
+    if (trial.reactionsIn(run.execution)[at] !== 'green') return undefined;
+    fired.push(run.fired);
   }
   return fired;
 }
@@ -50,7 +63,7 @@ export async function tryReach(trial: LineTrial, inDetail: boolean): Promise<Fin
       : lines.length === 1
         ? [fired]
         : mayDiffer
-          ? await firedByLine(trial, probed, execution.result.durationMs)
+          ? await firedByLine(trial, probed, { command, execution, fired })
           : undefined;
     let inSuite = isWhole ? fired : undefined;
     // A plan need not speak of every function that its change edits, so only one that no test at all executes is in doubt.

@@ -50,6 +50,8 @@ export class WaysBack {
   /** Where a link should lead instead, if it leads to the project's own files in a checkout. */
   movedTargetOf(link: string): string | undefined {
     const target = realPath(link);
+    // PATH has hundreds of links, and few lead here.
+    if (!this.roots.some((root) => target.startsWith(root))) return undefined;
     const moved = this.moved(target, (within) => !NOT_THE_PROJECT.test(within));
     return moved === target ? undefined : moved;
   }
