@@ -54,7 +54,8 @@ exports.compileWithCache = (source, filename, fileBytes, use) => {
   const cachedData = ifPossible(() => read(join(folder, key), key));
   const script = new Script(source, { filename, cachedData });
   // V8 compiles a function when it is first called. After a real run the bytecode has those that matter, and no others.
+  // The last bundle is saved first, so that a V8 flag which was set in between can be undone in between.
   if (!cachedData || script.cachedDataRejected)
-    process.once('exit', (code) => code < CANNOT_JUDGE && ifPossible(() => write(script, folder, key)));
+    process.prependOnceListener('exit', (code) => code < CANNOT_JUDGE && ifPossible(() => write(script, folder, key)));
   return script;
 };

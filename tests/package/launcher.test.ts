@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { licenceNotices } from '../../bin/build/licence-notices.mjs';
+import { branch, everydayProject, FIX } from '../support/everyday.js';
 import { Sandbox } from '../support/sandbox.js';
 
 /** A copy of the program that a test may edit, with a cache folder of its own. */
@@ -26,6 +27,18 @@ test('bytecode is made on first use, used from then on, and never runs in place 
   expect([first.code, run('check'), statSync(file).ino]).toEqual([1, first, ino]);
   copy.write({ 'dist/check.cjs': copy.read('dist/check.cjs').replace('Completion allowed', 'Completion ALLOWED') });
   expect([run('check').stdout, cached().length]).toEqual([expect.stringContaining('Completion ALLOWED'), 2]);
+});
+
+test('the bytecode of a run that parses source is used again', () => {
+  const box = everydayProject({ config: { challenges: ['reach'] } });
+  const cache = new Sandbox();
+  box.env = { GIT_FABLE_CACHE: cache.dir };
+  const savedBy = (name) => {
+    branch(box, name, { ...FIX, 'maths.js': `${FIX['maths.js']}// ${name}\n` }).ok('verify');
+    return readdirSync(cache.path('bytecode')).map((file) => statSync(cache.path(`bytecode/${file}`)).ino);
+  };
+  const first = savedBy('one');
+  expect(savedBy('two')).toEqual(expect.arrayContaining(first));
 });
 
 test.each([
