@@ -15,22 +15,24 @@ export default defineConfig({
     setupFiles: ['tests/support/setup.ts'],
     // The tests wait on child processes, so every core can have a worker.
     maxWorkers: availableParallelism(),
+    // A new process for each file would load the same modules a hundred times.
+    isolate: false,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [
-      { extends: true, test: { name: 'unit', include: ['tests/unit/**/*.test.ts'], isolate: false } },
+      { extends: true, test: { name: 'unit', include: ['tests/unit/**/*.test.ts'] } },
       {
         extends: true,
         test: {
           name: 'program',
           include: ['tests/*/*.test.ts'],
-          exclude: ['tests/{unit,toolchains,everyday}/**'],
+          exclude: ['tests/{unit,toolchains,everyday,trust}/**'],
           ...ofBuiltProgram,
         },
       },
       {
         extends: true,
-        test: { name: 'toolchains', include: ['tests/{toolchains,everyday}/*.test.ts'], ...ofBuiltProgram },
+        test: { name: 'toolchains', include: ['tests/{toolchains,everyday,trust}/*.test.ts'], ...ofBuiltProgram },
       },
     ],
   },

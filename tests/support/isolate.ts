@@ -21,6 +21,7 @@ writeFileSync(
   '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[protocol "file"]\nallow = always\n[maintenance]\nauto = false\n',
 );
 
+const outside = { ...process.env };
 const inherited =
   /^(GIT_|GITHUB_|GITLAB_|GH_|CI_|CARGO_|CONDA_|VIRTUAL_ENV$|BROWSER$|XDG_|npm_|NODE_EXTRA_CA_CERTS$|NODE_OPTIONS$|NO_COLOR$|FORCE_COLOR$|CI$)/;
 for (const name of Object.keys(process.env)) if (inherited.test(name)) delete process.env[name];
@@ -33,10 +34,15 @@ Object.assign(process.env, {
   GIT_CONFIG_NOSYSTEM: '1',
   GIT_DEFAULT_REF_FORMAT: process.env.FABLE_REF_FORMAT ?? 'files',
   GIT_TEMPLATE_DIR: join(home, 'template'),
+  // The plugins that this machine happens to have would double the time that pytest takes to start.
+  PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1',
   no_proxy: '127.0.0.1',
   GIT_CEILING_DIRECTORIES: scratch,
 });
 
 afterAll(() => {
+  // The next test file runs in the same process.
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, outside);
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 });

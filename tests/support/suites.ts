@@ -54,12 +54,19 @@ export function tally() {
   return { path: join(box.dir, 'rows'), rows: () => box.read('rows').split('\n').filter(Boolean) };
 }
 
+/** npx takes longer to start than most runners. A few tests keep it. */
+export const withoutNpx = (config) =>
+  JSON.parse(JSON.stringify(config).replaceAll('npx --no-install ', 'node_modules/.bin/'));
+
+/** For a test that is about red and green alone, where each challenge would be one more run. */
+export const onlyRedAndGreen = ({ challenges: _, ...config }) => withoutNpx(config);
+
 /** Runs `init` in a new repository, commits, and starts a branch. Returns what `init` printed. */
-export function initialised(box, setup?) {
+export function initialised(box, setup?, edit = (config) => config) {
   box.git('init', '-q');
   const { stdout } = box.ok('init');
   box
-    .configure({ ...JSON.parse(box.read('.fable/config.json')), ...(setup && { setup }) })
+    .configure({ ...edit(JSON.parse(box.read('.fable/config.json'))), ...(setup && { setup }) })
     .commit()
     .git('switch', '-qc', 'work');
   return stdout;

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PLAN, planText, Sandbox, scratchFolder, statesOf } from '../support/sandbox.js';
 import { NODE_TEST, verify } from '../support/suites.js';
-import { lacks } from '../support/tools.js';
+import { GO_ENV, lacks } from '../support/tools.js';
 
 /** A branch that fixes `file`, whose text `code` makes from an operator, and adds a test. */
 function fix({ config, files, file, code, tests }) {
@@ -110,14 +110,14 @@ describe.skipIf(lacks('go version'))('go', () => {
   test("GOWORK names the workspace's modules in place of the checkout's", () => {
     const { box, expectTheCopyIsTested } = modules();
     box.write({ '../go.work': 'go 1.20\n// Both modules\nuse (\n\t./repo/app\n\t"./repo/calc"\n)\n' });
-    box.env = { GOWORK: join(dirname(box.dir), 'go.work'), GOPROXY: 'off', GOTOOLCHAIN: 'local', GOFLAGS: '' };
+    box.env = { ...GO_ENV, GOWORK: join(dirname(box.dir), 'go.work'), GOPROXY: 'off', GOFLAGS: '' };
     expectTheCopyIsTested();
   });
 
   test('a go.mod with the absolute path of the checkout proves nothing', () => {
     const { box } = modules();
     const replace = `require example.com/calc v0.0.0\nreplace example.com/calc => ${box.path('calc')}\n`;
-    box.write({ 'app/go.mod': box.read('app/go.mod') + replace }).env = { GOPROXY: 'off', GOTOOLCHAIN: 'local' };
+    box.write({ 'app/go.mod': box.read('app/go.mod') + replace }).env = { ...GO_ENV, GOPROXY: 'off' };
     expect(verify(box).reasons.at(-1).message).toContain(
       'would build your checkout, because app/go.mod has its absolute path',
     );

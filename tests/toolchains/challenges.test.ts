@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { outcomeOf } from '../support/everyday.js';
 import { Sandbox } from '../support/sandbox.js';
-import { initialised, verify } from '../support/suites.js';
+import { initialised, verify, withoutNpx } from '../support/suites.js';
 import { GO_ENV, LINK_PACKAGES, lacks } from '../support/tools.js';
 
 // One shop in four languages. `files` builds it from its free-shipping rule, more source, the old test's fee and a new test.
@@ -75,7 +75,7 @@ for (const [runner, shop] of Object.entries(SHOPS))
       shop.files({ rule: 'amount >= 5000', more: '', fee: 0, body: '', name: 'shipping', ...parts });
     const open = () => {
       const box = Object.assign(new Sandbox(), { env: GO_ENV }).write({ ...shop.fixed, ...filesWith({}) });
-      initialised(box, shop.setup);
+      initialised(box, shop.setup, withoutNpx);
       return (parts, ...flags) => Object.assign(verify(box.write(filesWith(parts)), ...flags), { box });
     };
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Sandbox } from '../support/sandbox.js';
-import { initialised, tally, verify } from '../support/suites.js';
+import { initialised, onlyRedAndGreen, tally, verify } from '../support/suites.js';
 import { GO_ENV, lacks } from '../support/tools.js';
 
 const outcomes = ({ criteria }) => criteria.map(({ state, red }) => red ?? state);
@@ -10,7 +10,7 @@ describe.skipIf(lacks('go version'))('go', () => {
   const change = (count, tests, { namesRunner = true } = {}) => {
     const box = Object.assign(new Sandbox(), { env: GO_ENV });
     box.write({ 'api/go.mod': 'module shop\n', 'api/shop.go': 'package shop\nconst Price = 1\nvar Names []string\n' });
-    if (namesRunner) initialised(box);
+    if (namesRunner) initialised(box, undefined, onlyRedAndGreen);
     else {
       box.git('init', '-q');
       box
@@ -75,18 +75,18 @@ func TestAC1(t) { if !isReady { t.Fail() } }`;
 });
 
 describe.skipIf(lacks('cargo --version'))('cargo', () => {
-  const crate = (files, more = '') => {
+  const crate = (files, more = '', edit?) => {
     const box = new Sandbox().write({
       '.gitignore': 'target\nCargo.lock\n',
       'Cargo.toml': `[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n${more}`,
       ...files,
     });
-    initialised(box);
+    initialised(box, undefined, edit);
     return box;
   };
 
   test('inline tests and doctests run against the base, each by itself', () => {
-    const box = crate({ 'src/lib.rs': 'pub fn add(a: i32, b: i32) -> i32 { a - b }\n' });
+    const box = crate({ 'src/lib.rs': 'pub fn add(a: i32, b: i32) -> i32 { a - b }\n' }, '', onlyRedAndGreen);
     box.plan(...linesUpTo(6)).write({
       'src/half.rs':
         '/// ```\n/// assert_eq!(calc::half::half(4), 2);\n/// ```\npub fn half(a: i32) -> i32 { a / 2 }\n#[test]\nfn ac_6() {}\n',

@@ -1,7 +1,7 @@
 import { delimiter, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { Sandbox, statesOf } from '../support/sandbox.js';
-import { baseRuns, initialised, tally, verify } from '../support/suites.js';
+import { baseRuns, initialised, onlyRedAndGreen, tally, verify, withoutNpx } from '../support/suites.js';
 import { GO_ENV, LINK_PACKAGES, lacks, PACKAGES } from '../support/tools.js';
 
 const script = (command) => ({ 'package.json': JSON.stringify({ scripts: { test: command } }) });
@@ -70,7 +70,7 @@ for (const [runner, project] of Object.entries(PROJECTS))
       const log = tally();
       const { files, setup, before, after } = project(log.path);
       const box = Object.assign(new Sandbox(), { env: GO_ENV }).write({ ...files, ...before });
-      initialised(box, setup);
+      initialised(box, setup, runner === 'vitest' ? undefined : withoutNpx);
       expect(Object.values(JSON.parse(box.read('.fable/config.json')).checks)).toMatchObject([{ runner }]);
       box.write(after).commit();
       // A warning would mean that the probes saw no test execute the fix.
@@ -114,7 +114,7 @@ test('a pnpm workspace: each package is tested, against the base of the package 
   });
   box.env = { PATH: `${PACKAGES}/.bin${delimiter}${process.env.PATH}` };
   box.must('pnpm', ['install']);
-  initialised(box);
+  initialised(box, undefined, onlyRedAndGreen);
   box.plan('AC-1: The shop charges two.');
   box.write({
     'packages/tax/index.js': 'export const rate = 2;\n',
@@ -132,7 +132,7 @@ test('a test that passes only after another is not red for being run alone', () 
     ...script('mocha'),
     'test/a.js': "it('first', () => { globalThis.isReady = true; });\n",
   });
-  initialised(box, LINK_PACKAGES);
+  initialised(box, LINK_PACKAGES, onlyRedAndGreen);
   box
     .plan('AC-1: One.')
     .write({ 'code.js': '', 'test/b.js': "it('AC-1', () => require('assert').ok(globalThis.isReady));\n" });

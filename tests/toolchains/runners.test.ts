@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { hasUnloadedTest } from '../../src/run/red/load-failures.js';
 import { dependencyKey } from '../../src/run/workspace/dependencies.js';
 import { Sandbox, statesOf } from '../support/sandbox.js';
-import { initialised, verify } from '../support/suites.js';
+import { initialised, onlyRedAndGreen, verify, withoutNpx } from '../support/suites.js';
 import { LINK_PACKAGES } from '../support/tools.js';
 
 test.each([
@@ -16,7 +16,9 @@ test.each([
     'package.json': JSON.stringify({ type: 'module', scripts: { test: script } }),
     'add.js': 'export const add = (a, b) => a - b;\n',
   });
-  expect(initialised(box, setup)).toMatch(new RegExp(`unit \\(${name}, .*Only these checks count as test`, 's'));
+  expect(initialised(box, setup, onlyRedAndGreen)).toMatch(
+    new RegExp(`unit \\(${name}, .*Only these checks count as test`, 's'),
+  );
   box.ok('plan', 'Arithmetic', '--scenario', 'It adds.', '--scenario', 'It halves.', '--scenario', 'It halves zero.');
   box.ok('map', 'AC-3', '--test', 'takes zero');
   box.write({
@@ -53,7 +55,7 @@ test('minimist 1.2.5 to 1.2.6 under tape: the pollution test is red before and g
   cpSync('node_modules/minimist-before', box.dir, { recursive: true });
   // Its script calls tap, which is not among this project's packages.
   box.write({ 'package.json': box.read('package.json').replace('tap test', 'tape test') });
-  expect(initialised(box, LINK_PACKAGES)).toContain('tape, read as TAP');
+  expect(initialised(box, LINK_PACKAGES, withoutNpx)).toContain('tape, read as TAP');
   cpSync('node_modules/minimist-after', box.dir, { recursive: true });
   box.ok(
     'plan',
@@ -72,7 +74,7 @@ test('minimist 1.2.5 to 1.2.6 under tape: the pollution test is red before and g
 test('a file that does not load and stops the whole run is left out, so that the other lines stand on their own tests', () => {
   const tape = (body) => `const test = require('tape');\n${body}\n`;
   const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}', 'code.js': '' });
-  initialised(box, LINK_PACKAGES);
+  initialised(box, LINK_PACKAGES, onlyRedAndGreen);
   box.plan('AC-1: One.', 'AC-2: Two.', 'AC-3: Three.', 'AC-4: Four.').write({
     'new.js': '',
     'code.js': 'exports.isFixed = true;',
@@ -96,7 +98,7 @@ test('a file that does not load and stops the whole run is left out, so that the
 
 test('a helper that does not load is never left out, for the tests would fail without it', () => {
   const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}' });
-  initialised(box, LINK_PACKAGES);
+  initialised(box, LINK_PACKAGES, onlyRedAndGreen);
   box.plan('AC-1: One.').write({
     'new.js': '',
     'test/a-setup.js': "require('../new.js'); globalThis.isReady = true;",
@@ -138,7 +140,7 @@ test.each([
   ['to load', "globalThis.rate.toFixed(); require('tape')('AC-2', async (t) => t.pass());"],
 ])('a test that needs the left-out file %s is not red for the lack of it', (_, body) => {
   const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}' });
-  initialised(box, LINK_PACKAGES);
+  initialised(box, LINK_PACKAGES, onlyRedAndGreen);
   box.plan('AC-1: One.', 'AC-2: Two.').write({
     'new.js': '',
     'test/a.js': "require('../new.js'); globalThis.rate = 2; require('tape')('AC-1', async (t) => t.pass());",
@@ -163,7 +165,7 @@ test.each([
 
 test('when tape dies in one test, only that one is red', () => {
   const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}', 'code.js': '' });
-  initialised(box, LINK_PACKAGES);
+  initialised(box, LINK_PACKAGES, onlyRedAndGreen);
   const tests = ['t.pass()', "t.ok(require('../code.js').run())", 't.pass()'].map(
     (body, n) => `test('AC-${n + 1}', (t) => { ${body}; t.end(); });`,
   );
@@ -181,7 +183,7 @@ test.each([
   ['a skipped test', "test.skip('AC-1 later', () => {});"],
 ])('an id in %s of a file that does not load makes nothing red', (_, mention) => {
   const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}' });
-  initialised(box, LINK_PACKAGES);
+  initialised(box, LINK_PACKAGES, onlyRedAndGreen);
   box.plan('AC-1: One.', 'AC-2: Two.').write({
     'add.js': 'module.exports = (a, b) => a + b;',
     'test/add.js': `const test = require('tape');\nconst add = require('../add');\n${mention}\ntest('AC-2', (t) => { t.equal(add(1, 2), 3); t.end(); });`,
@@ -192,7 +194,7 @@ test.each([
 
 test("what a tape test prints as a comment is no test's name", () => {
   const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}', 'code.js': '' });
-  initialised(box, LINK_PACKAGES);
+  initialised(box, LINK_PACKAGES, onlyRedAndGreen);
   const isFixed = "t.ok(require('../code.js').fixed)";
   box.plan('AC-1: One.', 'AC-2: Two.', 'AC-3: Three.').write({
     'code.js': 'exports.fixed = true;',
