@@ -18,8 +18,16 @@ test('our JSON files are as Prettier would write them', async () => {
   );
 });
 
-test('all that init, plan, map and agent install write passes Prettier', () => {
-  const box = new Sandbox().write({ 'package.json': '{ "scripts": { "test": "node --test" } }\n' });
+test.each([
+  ['no settings', {}],
+  ['a width of its own', { '.prettierrc': 'printWidth: 120\n', '.editorconfig': '[*]\nmax_line_length = 60\n' }],
+  ['the width of the editor', { '.editorconfig': '[*]\nmax_line_length = 100\n[*.py]\nmax_line_length = 60\n' }],
+])('all that init, plan, map and agent install write passes Prettier with %s', (_, settings) => {
+  const box = new Sandbox().write({
+    'package.json': '{ "scripts": { "test": "node --test" } }\n',
+    'docs/a.md': '# A\n',
+    ...settings,
+  });
   box.ok('init');
   box.ok('plan', 'Fix the login');
   box.ok('map', 'AC-1', '--test', 'logs in', '--code', 'login.js');

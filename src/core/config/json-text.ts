@@ -1,4 +1,4 @@
-const WIDTH = 80;
+const USUAL_WIDTH = 80;
 
 /** The indentation that a JSON file uses. */
 export function indentOf(text: string): string | undefined {
@@ -6,7 +6,7 @@ export function indentOf(text: string): string | undefined {
 }
 
 /** Puts each list of texts on one row where it fits, as Prettier does. */
-export function withShortLists(json: string): string {
+export function withShortLists(json: string, width = USUAL_WIDTH): string {
   const listOfValues = /^(.*)\[\r?\n((?:[ \t]*"(?:[^"\\]|\\.)*",?\r?\n)+)[ \t]*\](,?)$/gm;
   return json.replace(listOfValues, (whole, start, rows: string, comma) => {
     const items = rows
@@ -14,11 +14,11 @@ export function withShortLists(json: string): string {
       .split('\n')
       .map((row) => row.trim());
     const row = `${start}[${items.join(' ')}]${comma}`;
-    return row.replaceAll('\t', '  ').length <= WIDTH ? row : whole;
+    return row.replaceAll('\t', '  ').length <= width ? row : whole;
   });
 }
 
 /** JSON as Prettier formats it, so that a file which we write does not fail the project's own lint. */
-export function jsonText(value: unknown, indent = '  '): string {
-  return `${withShortLists(JSON.stringify(value, null, indent))}\n`;
+export function jsonText(value: unknown, indent = '  ', width = USUAL_WIDTH): string {
+  return `${withShortLists(JSON.stringify(value, null, indent), width)}\n`;
 }

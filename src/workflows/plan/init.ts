@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { basesSeen } from '../../change/base-branch.js';
 import { assertTrackable, ensureFableFolder, IGNORE_PATH } from '../../change/fable-folder.js';
+import { formatterWidth } from '../../change/formatter-width.js';
 import { projectIn } from '../../change/project.js';
 import { inRepo } from '../../change/session.js';
 import { parseConfig } from '../../core/config/config.js';
@@ -53,7 +54,7 @@ async function upgrade(repo: Repo): Promise<Pick<InitResult, 'added' | 'notes'>>
   const text = textOf(path);
   const project = await projectIn(repo);
   const { config, added } = upgraded(JSON.parse(text), { files: project.files, base: await basesSeen(repo) });
-  const rows = jsonText(config, indentOf(text));
+  const rows = jsonText(config, indentOf(text), formatterWidth(repo.root));
   if (added.length > 0) writeInside(repo.root, path, text.includes('\r\n') ? rows.replaceAll('\n', '\r\n') : rows);
   return { added, notes: unrunNotes(project, Object.values(checks)) };
 }
@@ -82,7 +83,11 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
       writeInside(
         root,
         config,
-        jsonText(project ? newConfig(found, { files: project.files, base: await basesSeen(repo) }) : {}, indent),
+        jsonText(
+          project ? newConfig(found, { files: project.files, base: await basesSeen(repo) }) : {},
+          indent,
+          formatterWidth(root),
+        ),
       );
     return {
       root,

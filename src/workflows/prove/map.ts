@@ -2,6 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Case } from '../../change/case.js';
 import { assertTrackable } from '../../change/fable-folder.js';
+import { formatterWidth } from '../../change/formatter-width.js';
 import { inCase } from '../../change/session.js';
 import { indentOf, jsonText } from '../../core/config/json-text.js';
 import { parseTestMap } from '../../core/config/test-map.js';
@@ -136,7 +137,8 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
     if (tests.length + code.length === 0) delete map[key];
     else map[key] = { tests: tests.length > 0 ? tests : undefined, code: code.length > 0 ? code : undefined };
     const model = [path, join(root, CONFIG_PATH)].find(existsSync);
-    if (changed) writeInside(root, path, jsonText(map, model && indentOf(readFileSync(model, 'utf8'))));
+    const indent = model && indentOf(readFileSync(model, 'utf8'));
+    if (changed) writeInside(root, path, jsonText(map, indent, formatterWidth(root)));
     return {
       line: ref,
       changed,
