@@ -106,7 +106,8 @@ test('a setup that builds runs every time, so no check sees an old build', () =>
     config: { setup: 'mkdir -p node_modules dist && touch node_modules/dep && cp app.txt dist' },
   });
   expect(verify(box, '--repeat', '2').verdict).toBe('PASS');
-  expect(statesOf(verify(box.write({ 'app.txt': 'broken' })))).toEqual(['failed']);
+  expect(box.write({ 'app.txt': 'broken' }).fable('verify').stderr).toContain('builds as well as installs: dist/');
+  expect(statesOf(box.check())).toEqual(['failed']);
 });
 
 test('an old report is deleted first, even a committed one, and each report is stored', () => {
