@@ -151,10 +151,8 @@ export class Workspace {
         this.checkout.untrackedFiles([...keep, ...ours]),
       ]);
       this.setupOutputs = outside.map(ignorePattern);
-      if (state === `${key} partial` && outside.length > 0)
-        this.watcher.onNote?.(
-          `The setup had to run again, because it builds as well as installs: ${listSome(outside)}`,
-        );
+      if (state.endsWith(' partial') && outside.length > 0)
+        this.watcher.onNote?.(`The setup runs every time, because it builds as well as installs: ${listSome(outside)}`);
       // A setup that also builds something, or whose effect is elsewhere, must run every time.
       isComplete = made.length > 0 && outside.length === 0 && !this.isolation.hasInstalled();
     }
