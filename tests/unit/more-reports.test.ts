@@ -14,6 +14,17 @@ function read(text) {
   );
 }
 
+test.each([
+  ['pytest', 'test_two', 'pytest|test_two|test_two|passed'],
+  ['mine', 'test_two', 'mine|test_two|test_two|passed'],
+  ['pytest', 'test', 'pytest|test|test_two|passed'],
+  ['node', 'test', 'node|test_two|passed'],
+])('JUnit keeps a Python module, whatever it is called: %s, %s', (suite, classname, row) => {
+  expect(read(`<testsuite name="${suite}"><testcase classname="${classname}" name="test_two"/></testsuite>`)).toEqual([
+    row,
+  ]);
+});
+
 test('NUnit 3, with a teardown that fails outside its tests', () => {
   const cases =
     '<test-case name="A" classname="C" result="Passed"/><test-case name="B" classname="C" result="Failed"><failure><message>no</message></failure></test-case><test-case name="D" result="Inconclusive"/>';

@@ -20,7 +20,10 @@ function startTest(suites: readonly Suite[], attributes: Attributes): TestResult
   const { name = '', classname = '', file, status = '', result = '' } = attributes;
   const isGo = /^(?:Test|Example|Fuzz)\S*$/.test(name) && name.includes('/');
   // jest-junit repeats the name as the class, and Node calls every class "test".
-  const className = classname.trim() === name.trim() || classname === 'test' ? [] : [classname];
+  const isFiller = classname.trim() === name.trim() || classname === 'test';
+  // For pytest it is the module, which may well have the name of its one test.
+  const isModule = suites[0]?.name === 'pytest' || /^test_\w+$/.test(classname);
+  const className = isFiller && !isModule ? [] : [classname];
   const said = (pattern: RegExp): boolean => pattern.test(status) || pattern.test(result);
   const stated = said(FAILING_WORD) ? 'failed' : said(NOT_RUN) ? 'skipped' : 'passed';
   return isGo
