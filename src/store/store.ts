@@ -41,7 +41,8 @@ export class Store {
     this.artifacts = new Artifacts(objects, roots, archives);
   }
 
-  static async open(objects: Objects, knownRefs?: readonly Ref[]): Promise<Store> {
+  /** Archives are only for reading: a verdict must not depend on which of them a clone has fetched. */
+  static async open(objects: Objects, knownRefs?: readonly Ref[], { withArchives = false } = {}): Promise<Store> {
     const refs = knownRefs ?? (await objects.reader.refs('refs/fable/'));
     const ordered = [
       ...refs.filter(({ name }) => name === EVIDENCE_REF),
@@ -51,7 +52,7 @@ export class Store {
     return new Store(
       objects,
       unique(roots),
-      refs.filter(({ name }) => name.startsWith(ARCHIVES)).map(({ oid }) => oid),
+      refs.filter(({ name }) => withArchives && name.startsWith(ARCHIVES)).map(({ oid }) => oid),
     );
   }
 
@@ -187,5 +188,5 @@ function storedOf(name: string, record: FableRecord, artifacts: readonly Inspect
   const faulty = artifacts.filter(({ problem }) => problem !== undefined);
   const purged = faulty.length > 0 && faulty.every((artifact) => artifact.purged);
   const isAged = purged && faulty.every((artifact) => artifact.isAged);
-  return { name, record, details, artifactProblems: faulty.map(({ problem = '' }) => problem), purged, isAged };
+  return { name, record, details, artifactProblems: unique(faulty.map(({ problem = '' }) => problem)), purged, isAged };
 }

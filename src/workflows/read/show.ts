@@ -34,7 +34,7 @@ async function stateOfBlocker(store: Store, name: string, plan: string): Promise
 }
 
 async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions): Promise<Shown> {
-  const store = await Store.open(objects);
+  const store = await Store.open(objects, undefined, { withArchives: true });
   const name = await store.recordNamed(id);
   if (!name) {
     const address = parseAddress(id);
