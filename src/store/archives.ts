@@ -6,19 +6,20 @@ import type { Repo } from '../git/repo.js';
 import { ARCHIVES, artifactPath, EVIDENCE_REF } from './layout.js';
 import { purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
 
-/** Keeps artifacts of the local store in an archive, so that they outlive their purge. */
+/** Keeps artifacts of some stores in an archive, so that they outlive their purge. */
 export async function writeArchive(
   { git, objects }: Repo,
-  root: string,
+  roots: readonly string[],
   name: string,
   hashes: readonly string[],
 ): Promise<void> {
   const files = new Map<string, string>();
-  for (const path of hashes.map(artifactPath)) {
-    const entry = await objects.entryAt(root, path);
-    if (entry) files.set(path, entry.oid);
-  }
-  const commit = await writeCommit(git, { message: 'Archive', parents: [], blobs: [], files });
+  for (const root of roots)
+    for (const path of hashes.map(artifactPath)) {
+      const entry = files.has(path) ? undefined : await objects.entryAt(root, path);
+      if (entry) files.set(path, entry.oid);
+    }
+  const commit = await writeCommit(git, { message: 'Archive of old evidence', parents: [], blobs: [], files });
   await git.text(withConfig(DURABLE, 'update-ref', ARCHIVES + name, commit));
 }
 
@@ -41,7 +42,7 @@ export async function dropLeaksFromArchives(repo: Repo): Promise<void> {
     const removed = await purgedPathsIn(objects, tree, leaked);
     if (removed.length === 0) continue;
     const commit = await writeCommit(git, {
-      message: 'Archive',
+      message: 'Archive of old evidence',
       parents: [],
       tree,
       removed,

@@ -26,7 +26,7 @@ const faulty = (ref: ArtifactRef, what: string): Inspection => ({
 });
 
 const gone = ({ role }: ArtifactRef, { byAge, archive }: PurgeRecord): Inspection => ({
-  problem: `its ${role} artifact was ${archive ? ARCHIVED : 'purged'}`,
+  problem: archive ? `its artifacts were ${ARCHIVED}` : `its ${role} artifact was purged`,
   purged: true,
   isAged: byAge,
 });
@@ -48,10 +48,11 @@ export class Artifacts {
     private readonly archives: readonly string[] = [],
   ) {}
 
-  /** The purges, by the SHA-256 of what they removed. One for a leak outranks one for age. */
+  /** The purges, by the SHA-256 of what they removed. One for a leak outranks one with an archive, and that any other. */
   purged(): Promise<Map<string, PurgeRecord>> {
     this.purges ??= purgesIn(this.objects, this.roots).then((purges) => {
-      const records = [...purges.values()].sort((a, b) => Number(b.byAge) - Number(a.byAge));
+      const rank = ({ byAge, archive }: PurgeRecord): number => (byAge ? Number(archive !== undefined) : 2);
+      const records = [...purges.values()].sort((a, b) => rank(a) - rank(b));
       return new Map(records.flatMap((record) => record.purged.map((hash) => [hash, record] as const)));
     });
     return this.purges;

@@ -45,7 +45,12 @@ export function addKeepCommands(program: FableCommand): void {
           artifacts.some((asked) => /^EV-/i.test(asked)) &&
           'The command line and test names are kept, in the details artifact: git fable show gives its hash.',
         id && artifacts.length > 0 && 'Other runs may have printed the same: git fable log lists them.',
-        id && !remote && nextRow(style, 'if they were ever pushed: git fable purge --push'),
+        id &&
+          !remote &&
+          nextRow(
+            style,
+            `if they were ever pushed: git fable purge --push${flags.olderThan ? ' (or, to keep them on the remote, run this command again with --archive)' : ''}`,
+          ),
       ]);
     });
 

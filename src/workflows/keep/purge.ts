@@ -16,9 +16,10 @@ import type { Where } from '../../process/paths.js';
 import { storeTip } from '../../store/advance.js';
 import { writeArchive } from '../../store/archives.js';
 import { stamp } from '../../store/draft.js';
-import { ARCHIVES, EVIDENCE_REF, FOLDERS } from '../../store/layout.js';
+import { ARCHIVES, artifactPath, EVIDENCE_REF, FOLDERS } from '../../store/layout.js';
 import { oldArtifacts } from '../../store/old-artifacts.js';
 import { describeHolders, holdersOfPurged, releaseStep } from '../../store/purge-holders.js';
+import { purgedPathsIn } from '../../store/purges.js';
 import { Recorder, type Signing } from '../../store/recorder.js';
 import { Store } from '../../store/store.js';
 import { finishPurges } from '../../store/union.js';
@@ -101,10 +102,20 @@ async function withLogCopies(store: Store, hashes: readonly string[]): Promise<s
   return [...hashes, ...copies];
 }
 
+/** What a purge without an archive dropped here for its age, and the remote's store still has. */
+async function stillOnRemote(repo: Repo, store: Store, theirRoot: string): Promise<string[]> {
+  const dropped = [...(await store.artifacts.purged())].flatMap(([hash, { byAge, archive }]) =>
+    byAge && !archive ? [hash] : [],
+  );
+  const held = new Set(await purgedPathsIn(repo.objects, theirRoot, dropped.map(artifactPath)));
+  return dropped.filter((hash) => held.has(artifactPath(hash)));
+}
+
 async function recordPurge(
   repo: Repo,
   options: PurgeOptions,
   text: string,
+  theirs: string | undefined,
 ): Promise<Pick<PurgeResult, 'id' | 'purged'>> {
   const { artifacts = [], olderThan } = options;
   const store = await Store.open(repo.objects);
@@ -112,10 +123,12 @@ async function recordPurge(
     ? [...(await oldArtifacts(store, olderThan)).keys()]
     : await withLogCopies(store, (await Promise.all(artifacts.map((asked) => named(store, asked)))).flat());
   const already = await store.artifacts.purged();
-  // An empty output leaks nothing, and every silent command has it.
-  const purged = unique(chosen)
-    .filter((hash) => (!already.has(hash) || already.get(hash)?.archive) && hash !== hashOf(''))
-    .sort();
+  const theirRoots = options.archive && theirs ? [(await repo.objects.commit(theirs)).tree] : [];
+  const purged = unique([
+    // An empty output leaks nothing, and every silent command has it.
+    ...chosen.filter((hash) => (!already.has(hash) || already.get(hash)?.archive) && hash !== hashOf('')),
+    ...(theirRoots[0] ? await stillOnRemote(repo, store, theirRoots[0]) : []),
+  ]).sort();
   if (purged.length === 0) return { id: null, purged };
 
   // A leak must be removable whatever state the plans are in.
@@ -133,7 +146,7 @@ async function recordPurge(
     );
   const made = await recorder.draft<PurgeRecord>(fields, { text, by: await userName(repo), again: fields.nonce });
   const tip = archive && (await storeTip(repo));
-  if (archive && tip) await writeArchive(repo, (await repo.objects.commit(tip)).tree, archive, purged);
+  if (archive && tip) await writeArchive(repo, [(await repo.objects.commit(tip)).tree, ...theirRoots], archive, purged);
   await recorder.append([made]);
   return { id: idOf(made), purged };
 }
@@ -174,8 +187,9 @@ export async function purge(options: PurgeOptions): Promise<PurgeResult> {
         `An archive needs a remote that takes refs below ${ARCHIVES}, and "remoteRef" says that this one does not.`,
         'git fable purge --older-than 90d --push',
       );
-    if (remote) await fetchEvidence(repo, await atPushUrl(repo, remote));
-    const result = text === undefined ? { id: null, purged: [] } : await recordPurge(repo, options, text);
+    const fetched = remote && (await fetchEvidence(repo, await atPushUrl(repo, remote)));
+    const result =
+      text === undefined ? { id: null, purged: [] } : await recordPurge(repo, options, text, fetched?.theirs);
     await finishPurges(repo);
     if (remote) {
       const strays = await strayRefsWithPurged(repo, remote);
