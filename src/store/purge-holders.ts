@@ -1,8 +1,8 @@
 import { listSome, shellWord } from '../core/util/phrases.js';
 import { listRefs, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { EVIDENCE_REF, FORMAT_PATH } from './layout.js';
-import { purgedPathFinder, purgedPaths, purgesIn } from './purges.js';
+import { EVIDENCE_REF, FORMAT_PATH, isTrackingRef } from './layout.js';
+import { purgedPathFinder, purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
 
 /** What keeps purged artifacts from being collected. */
 export interface Holders {
@@ -47,6 +47,20 @@ export async function holdersOfPurged({ git, objects }: Repo): Promise<Holders> 
   }
   for (const oid of stores) found.inReflogs ||= await holds(oid);
   return found;
+}
+
+export const UNAPPLIED_PURGE = 'this clone still has artifacts that were purged on a remote';
+
+/** A plain `git fetch` brings the purge of a leak, and leaves the local store as it is. */
+export async function hasUnappliedPurge({ git, objects }: Repo): Promise<boolean> {
+  const refs = await listRefs(git, ['refs/fable/']);
+  const rootsOf = (isWanted: (name: string) => boolean): Promise<string[]> =>
+    Promise.all(refs.filter(({ name }) => isWanted(name)).map(async ({ oid }) => (await objects.commit(oid)).tree));
+  const [local] = await rootsOf((name) => name === EVIDENCE_REF);
+  if (!local) return false;
+  const [ours, theirs] = [await purgesIn(objects, [local]), await purgesIn(objects, await rootsOf(isTrackingRef))];
+  const leaks = [...theirs].flatMap(([name, purge]) => (ours.has(name) || purge.byAge ? [] : [purge]));
+  return (await purgedPathsIn(objects, local, purgedPaths(leaks))).length > 0;
 }
 
 /** Undefined if nothing holds them. */

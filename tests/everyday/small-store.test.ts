@@ -82,6 +82,8 @@ test('old output goes to an archive, a release still passes, and a leak can be p
   box.ok('purge', '--older-than', LATER, '--archive');
   // Work that has not landed must still show its output.
   expect(box.check().verdict).toBe('FAIL');
+  box.ok('fetch', '--archived', kept);
+  expect(box.check().verdict).toBe('FAIL');
   box.git('push', '-q', 'origin', 'work:main');
 
   const mate = remote.clone();
@@ -97,6 +99,38 @@ test('old output goes to an archive, a release still passes, and a leak can be p
   for (const each of [remote, mate, box]) each.git('gc', '-q', '--prune=now');
   expect([remote, mate, box].map((each) => holds(each, 'an old leak'))).toEqual([false, false, false]);
   expect([holds(remote, 'an old log'), mate.json('show', kept).output]).toEqual([true, 'an old log']);
+});
+
+test('--archive keeps what an earlier purge dropped here and the remote still has, but never a leak', () => {
+  const box = Sandbox.change();
+  const remote = box.addRemote();
+  const [kept, leaked] = [attach(box, 'an old log'), attach(box, 'an old leak')];
+  box.ok('push');
+  expect(box.ok('purge', '--older-than', LATER).stdout).toContain('again with --archive');
+  const mate = remote.clone();
+  mate.ok('fetch');
+  mate.ok('purge', leaked, '--reason', 'A leak');
+  box.ok('fetch', mate.dir);
+  box.ok('purge', '--older-than', LATER, '--archive');
+  box.ok('fetch', '--archived', kept);
+  remote.git('gc', '-q', '--prune=now');
+  expect([box.json('show', kept).output, holds(remote, 'an old leak')]).toEqual(['an old log', false]);
+});
+
+test('after a plain git fetch of a purge, doctor and fsck say that the leak is still here', () => {
+  const box = Sandbox.change();
+  const remote = box.addRemote();
+  const leaked = attach(box, 'a leak');
+  box.ok('push');
+  const mate = remote.clone();
+  mate.ok('hooks', 'install');
+  mate.ok('fetch');
+  box.ok('purge', leaked, '--reason', 'A leak', '--push');
+  mate.git('fetch', '-q');
+  const evidence = () => mate.json('doctor').checks.find(({ name }) => name === 'evidence');
+  expect([evidence(), mate.json('fsck')]).toMatchObject([{ status: 'problem', next: 'git fable fetch' }, { code: 1 }]);
+  mate.ok('fsck', '--repair');
+  expect([evidence().status, mate.json('show', leaked).integrity]).toEqual(['ok', 'purged']);
 });
 
 test('doctor says when old output is due, and its command settles that', () => {

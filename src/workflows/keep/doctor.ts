@@ -20,6 +20,7 @@ import { cwdOf, type Where } from '../../process/paths.js';
 import { assertNotLocked } from '../../store/advance.js';
 import { EVIDENCE_REF, isTrackingRef } from '../../store/layout.js';
 import { oldArtifacts } from '../../store/old-artifacts.js';
+import { hasUnappliedPurge, UNAPPLIED_PURGE } from '../../store/purge-holders.js';
 import { Store } from '../../store/store.js';
 import { countRecords } from '../../store/union.js';
 import { refspecOf, usesJujutsu } from '../../sync/refspec.js';
@@ -136,7 +137,7 @@ async function base(repo: Repo): Promise<Result> {
     );
   return ok(
     mode !== 'unshared' && commit
-      ? `${shortOid(commit)} (${shortRefName(ref)})`
+      ? `the change starts at ${shortOid(commit)}, on ${shortRefName(ref)}`
       : 'there is nothing to compare with, so the newest plan is judged',
   );
 }
@@ -147,6 +148,7 @@ async function evidence(repo: Repo): Promise<Result> {
   await Store.open(repo.objects, refs);
   const local = refs.find(({ name }) => name === EVIDENCE_REF);
   if (!local) return ok('none is stored yet');
+  if (await hasUnappliedPurge(repo)) return problem(UNAPPLIED_PURGE, 'git fable fetch');
   if ((await repo.remoteNames()).length === 0) return ok('stored here only, as there is no remote');
   const treeOf = async (oid: string | undefined): Promise<string | undefined> =>
     oid && (await repo.objects.commit(oid)).tree;

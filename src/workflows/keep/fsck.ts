@@ -15,7 +15,13 @@ import { storeTip } from '../../store/advance.js';
 import { type Audit, auditStore } from '../../store/audit.js';
 import { storeRoot } from '../../store/format.js';
 import { EVIDENCE_REF, parseStorePath } from '../../store/layout.js';
-import { describeHolders, holdersOfPurged, releaseStep } from '../../store/purge-holders.js';
+import {
+  describeHolders,
+  hasUnappliedPurge,
+  holdersOfPurged,
+  releaseStep,
+  UNAPPLIED_PURGE,
+} from '../../store/purge-holders.js';
 import { earlierValues, hasAllObjects, repairLocally, type Salvage } from '../../store/repair.js';
 import { isValidSignature } from '../../store/signatures.js';
 import { Store } from '../../store/store.js';
@@ -100,6 +106,8 @@ async function examine(repo: Repo): Promise<Omit<FsckResult, 'lost'>> {
   const holders = await holdersOfPurged(repo).catch(asFableError);
   const held = holders instanceof FableError ? holders.message : describeHolders(holders);
   if (held) problems.push(held);
+  // A ref that cannot be read is a problem of its own.
+  if (await hasUnappliedPurge(repo).catch(() => false)) problems.push(UNAPPLIED_PURGE);
   const second = await secondReading(repo, tip, whole);
   if (second === 'disagrees') problems.push('isomorphic-git reads the store differently: run git fsck');
   const { records, artifacts, signatures } = whole;
