@@ -117,7 +117,7 @@ async function rebuild(repo: Repo, tip: string, others: readonly string[]): Prom
   await advanceStore(repo, 'Repair', async (seen) => {
     if (seen !== tip) throw new FableError('store', 'The store changed during the repair.', 'git fable fsck --repair');
     const contents = { blobs: empty.blobs, files: new Map([...empty.files, ...files]) };
-    return writeCommit(repo.git, { message: 'Repair', parents: base ? [base] : [], ...contents });
+    return writeCommit(repo.git, { message: 'Repair the evidence', parents: base ? [base] : [], ...contents });
   });
   return { unreadTip: unread.has(tip) ? tip : undefined, missing };
 }
@@ -128,7 +128,7 @@ async function dropStrayFiles(repo: Repo): Promise<void> {
     const removed = files.map(({ path }) => path).filter((path) => path !== FORMAT_PATH && !parseStorePath(path));
     return removed.length === 0
       ? tip
-      : writeCommit(repo.git, { message: 'Repair', parents: [tip], removed, blobs: [], files: new Map() });
+      : writeCommit(repo.git, { message: 'Repair the evidence', parents: [tip], removed, blobs: [], files: new Map() });
   });
 }
 

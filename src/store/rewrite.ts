@@ -29,7 +29,7 @@ type Hint = z.infer<ReturnType<typeof schema>>;
 async function cleanedState({ git, objects }: Repo, state: string, { committer, removed }: Hint): Promise<string> {
   const { tree } = await objects.commit(state);
   const contents = { tree, removed, blobs: [], files: new Map() };
-  return writeCommit(git, { message: 'Before a purge', parents: [], committer, ...contents });
+  return writeCommit(git, { message: 'Evidence before a purge', parents: [], committer, ...contents });
 }
 
 /** How many of some commits, newest first, have any of the paths. */

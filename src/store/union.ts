@@ -121,7 +121,14 @@ export async function unionInto(repo: Repo, theirs: string, where: string): Prom
     if (needsTheirs && addsNothing && (!keptOurs || (await isAncestor(repo, keptOurs, theirs)))) return theirs;
     const kept = [...(keptOurs ? [keptOurs] : []), ...(needsTheirs ? [theirs] : [])];
     const parents = kept.length === 0 && ours ? await parentsAfterPurge(repo, ours, ourStale) : kept;
-    return writeCommit(git, { message: 'Union', parents, tree: ourRoot, removed: ourStale, blobs: [], files: gains });
+    return writeCommit(git, {
+      message: 'Union of evidence',
+      parents,
+      tree: ourRoot,
+      removed: ourStale,
+      blobs: [],
+      files: gains,
+    });
   });
   if (wasRewritten) await forgetPurged(repo);
   if (union.addedRecords > 0) await dropLeaksFromArchives(repo);

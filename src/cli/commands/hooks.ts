@@ -202,7 +202,13 @@ export function addHookCommands(program: FableCommand): void {
       const isComplete = result.hooks.every(({ state, problem }) => state === 'installed' && !problem);
       present(flags, result, (style) => [
         ...hookRows(result),
-        !isComplete && nextRow(style, 'git fable hooks install'),
+        !isComplete &&
+          nextRow(
+            style,
+            result.manager === 'lefthook'
+              ? 'add what git fable hooks install prints to lefthook.yml, then: lefthook install'
+              : 'git fable hooks install',
+          ),
       ]);
     });
 

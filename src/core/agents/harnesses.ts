@@ -118,16 +118,12 @@ export function editsFor(harness: Harness, kit: Kit): FileEdit[] {
         jsonEntries('.mcp.json', 'the MCP server', [
           { at: ['mcpServers', 'git-fable'], value: { type: 'stdio', ...SERVER, timeout: TOOL_SECONDS * 1000 } },
         ]),
-        jsonEntries(
-          '.claude/settings.json',
-          `the ${kit.preEdit ? 'stop and pre-edit hooks' : 'stop hook'}, and ${DENIALS}`,
-          [
-            nestedHook('stop', harness),
-            ...(kit.preEdit ? [nestedHook('pre-edit', harness, 'Edit|Write|MultiEdit|NotebookEdit')] : []),
-            nestedHook('pre-tool', harness, `mcp__git-fable__${BLOCKER_TOOL}`),
-            ...denyRules(),
-          ],
-        ),
+        jsonEntries('.claude/settings.json', `the ${kit.preEdit ? 'hooks' : 'stop hook'}, and ${DENIALS}`, [
+          nestedHook('stop', harness),
+          ...(kit.preEdit ? [nestedHook('pre-edit', harness, 'Edit|Write|MultiEdit|NotebookEdit')] : []),
+          nestedHook('pre-tool', harness, `mcp__git-fable__${BLOCKER_TOOL}`),
+          ...denyRules(),
+        ]),
       ];
     case 'codex':
       return [

@@ -19,6 +19,7 @@ import {
   setCheckRun,
   shapeCheckRun,
 } from '../../core/render/github-checks.js';
+import { plural } from '../../core/util/phrases.js';
 import { findCommit, requireCommit } from '../../git/history.js';
 import { Repo, using } from '../../git/repo.js';
 import { cwdOf, type Where } from '../../process/paths.js';
@@ -300,7 +301,11 @@ export async function ci(options: CiOptions = {}): Promise<CiResult> {
     });
   } catch (error) {
     await inRepo(async (repo) => {
-      await job.push(repo);
+      const pushed = await job.push(repo);
+      if (pushed)
+        options.onNote?.(
+          `This job ends with an error. It has pushed ${plural(pushed, 'record')}, so that none is lost.`,
+        );
       if (!partial) await job.publish(await redactor.data(await viewsOfError(repo, job, error)));
     });
     throw error;
