@@ -142,13 +142,16 @@ export async function fittedHits(
   const suspects = additions
     .filter(({ added }) => hasHint(added) || [...literalsIn(added)].some((value) => expected.has(value)))
     .map(({ edit }) => edit);
-  // A file that is deleted may have had what another one now has.
-  const read = [...suspects, ...programs.filter(({ after }) => after === undefined && suspects.length > 0)].map(
-    (edit) => ({
+  // A file that is edited or deleted may have had what another one now has.
+  const marked = additions.some(({ added }) => hasHint(added))
+    ? [...suspects, ...programs.filter(({ after }) => after === undefined)]
+    : [];
+  const read = marked
+    .filter(({ before = '', after = '' }) => hasHint(before) || hasHint(after))
+    .map((edit) => ({
       path: edit.path,
       sides: [edit.before, edit.after].map((text) => (text === undefined ? undefined : reader.read(edit.path, text))),
-    }),
-  );
+    }));
   const added = (rule: string, find: (path: string, source: Source | undefined) => Marker[]): Hit[] =>
     addedMarkers(
       rule,
