@@ -129,7 +129,7 @@ export function largeDiff() {
   writeAll(200);
   repo.commit();
   const [diff, time] = compare(
-    5,
+    3,
     () => repo.git('diff', '--shortstat', 'main'),
     () => repo.fable('guard', 'control', 'secret', 'dependency', 'scope'),
   );

@@ -31,6 +31,8 @@ function proveFour(repo) {
 
 export function fourLines() {
   const repo = proveFour(change('four-lines', 4));
+  againstNode('check, 4 lines, with no verify before it', repo, () => repo.fable('check'));
+  repo.fable('verify');
   againstNode('check, 4 lines', repo, () => repo.fable('check'));
   againstNode('add-evidence --command true', repo, () => repo.fable(...ADD), 21);
 }
@@ -52,6 +54,7 @@ export function ownLogs() {
       repo,
       run.lines.map((line) => ({ ...run, lines: [line], command: hex(line.id), log: logOf(line.id) })),
     );
+    repo.fable('verify');
     againstNode(`check, ${count} lines, each with its own 20 KB log`, repo, () => repo.fable('check'), 15);
   }
 }
