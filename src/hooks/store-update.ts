@@ -5,7 +5,7 @@ import { listSome } from '../core/util/phrases.js';
 import { isAncestor } from '../git/history.js';
 import type { Repo } from '../git/repo.js';
 import { EVIDENCE_REF } from '../store/layout.js';
-import { purgedPaths, purgedPathsIn, purgesIn } from '../store/purges.js';
+import { purgedPaths, purgedPathsIn, purgesAt } from '../store/purges.js';
 import { trustedSignerOf } from '../store/signatures.js';
 import { Store } from '../store/store.js';
 import { compareStores } from '../store/union.js';
@@ -25,10 +25,7 @@ export async function storeUpdateProblem(
     previous ? { commit: previous, where: 'the server' } : undefined,
   );
   const root = (await objects.commit(next)).tree;
-  const [purges, known] = await Promise.all([
-    purgesIn(objects, [root]),
-    purgesIn(objects, previous ? [(await objects.commit(previous)).tree] : []),
-  ]);
+  const [purges, known] = await Promise.all([purgesAt(objects, next), purgesAt(objects, previous)]);
 
   const store = await Store.open(objects, [{ name: EVIDENCE_REF, oid: next }]);
   const [trusted, untrusted] = [new Set<string>(), new Map<string, string[]>()];

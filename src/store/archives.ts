@@ -4,28 +4,30 @@ import { withConfig } from '../git/git.js';
 import { DURABLE, forgetReflog, listRefs, refValue } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { ARCHIVES, artifactPath, EVIDENCE_REF } from './layout.js';
-import { purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
+import { purgedPaths, purgedPathsIn, purgesAt } from './purges.js';
 
-/** Keeps artifacts of some stores in an archive, so that they outlive their purge. */
+/** Keeps artifacts of some store commits in an archive, so that they outlive their purge. */
 export async function writeArchive(
   { git, objects }: Repo,
-  roots: readonly string[],
+  stores: readonly string[],
   name: string,
   hashes: readonly string[],
 ): Promise<void> {
   const files = new Map<string, string>();
-  for (const root of roots)
+  for (const store of stores) {
+    const { tree } = await objects.commit(store);
     for (const path of hashes.map(artifactPath)) {
-      const entry = files.has(path) ? undefined : await objects.entryAt(root, path);
+      const entry = files.has(path) ? undefined : await objects.entryAt(tree, path);
       if (entry) files.set(path, entry.oid);
     }
+  }
   const commit = await writeCommit(git, { message: 'Archive of old evidence', parents: [], blobs: [], files });
   await git.text(withConfig(DURABLE, 'update-ref', ARCHIVES + name, commit));
 }
 
 export async function purgesOf({ git, objects }: Repo): Promise<PurgeRecord[]> {
   const tip = await refValue(git, EVIDENCE_REF);
-  return [...(await purgesIn(objects, tip ? [(await objects.commit(tip)).tree] : [])).values()];
+  return [...(await purgesAt(objects, tip)).values()];
 }
 
 /** The paths that no archive may have either. */

@@ -2,7 +2,7 @@ import { listSome, shellWord } from '../core/util/phrases.js';
 import { listRefs, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import { EVIDENCE_REF, FORMAT_PATH, isTrackingRef } from './layout.js';
-import { purgedPathFinder, purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
+import { purgedPathFinder, purgedPaths, purgedPathsIn, purgesAt, purgesIn } from './purges.js';
 
 /** What keeps purged artifacts from being collected. */
 export interface Holders {
@@ -22,7 +22,7 @@ export function isCopyOfStore(ref: string): boolean {
 export async function holdersOfPurged({ git, objects }: Repo): Promise<Holders> {
   const refs = (await listRefs(git, [])).filter(({ symref }) => !symref);
   const tip = refs.find(({ name }) => name === EVIDENCE_REF)?.oid;
-  const purged = purgedPaths((await purgesIn(objects, tip ? [(await objects.commit(tip)).tree] : [])).values());
+  const purged = purgedPaths((await purgesAt(objects, tip)).values());
   if (purged.size === 0) return { refs: [], inReflogs: false, stores: [] };
 
   const starts = await git.text(['rev-list', '--no-walk', '--ignore-missing', '--all', '--reflog']);

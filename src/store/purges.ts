@@ -23,6 +23,11 @@ export async function purgesIn(objects: Objects, roots: readonly string[]): Prom
   return purges;
 }
 
+/** The purge records of the store at a commit. With no commit there is no store yet. */
+export async function purgesAt(objects: Objects, commit: string | undefined): Promise<Map<string, PurgeRecord>> {
+  return purgesIn(objects, commit ? [(await objects.commit(commit)).tree] : []);
+}
+
 export function purgedPaths(purges: Iterable<PurgeRecord>): Set<string> {
   return new Set([...purges].flatMap(({ purged }) => purged.map(artifactPath)));
 }

@@ -103,11 +103,12 @@ async function withLogCopies(store: Store, hashes: readonly string[]): Promise<s
 }
 
 /** What a purge without an archive dropped here for its age, and the remote's store still has. */
-async function stillOnRemote(repo: Repo, store: Store, theirRoot: string): Promise<string[]> {
+async function stillOnRemote(repo: Repo, store: Store, theirs: string): Promise<string[]> {
   const dropped = [...(await store.artifacts.purged())].flatMap(([hash, { byAge, archive }]) =>
     byAge && !archive ? [hash] : [],
   );
-  const held = new Set(await purgedPathsIn(repo.objects, theirRoot, dropped.map(artifactPath)));
+  const { tree } = await repo.objects.commit(theirs);
+  const held = new Set(await purgedPathsIn(repo.objects, tree, dropped.map(artifactPath)));
   return dropped.filter((hash) => held.has(artifactPath(hash)));
 }
 
@@ -123,11 +124,10 @@ async function recordPurge(
     ? [...(await oldArtifacts(store, olderThan)).keys()]
     : await withLogCopies(store, (await Promise.all(artifacts.map((asked) => named(store, asked)))).flat());
   const already = await store.artifacts.purged();
-  const theirRoots = options.archive && theirs ? [(await repo.objects.commit(theirs)).tree] : [];
   const purged = unique([
     // An empty output leaks nothing, and every silent command has it.
     ...chosen.filter((hash) => (!already.has(hash) || already.get(hash)?.archive) && hash !== hashOf('')),
-    ...(theirRoots[0] ? await stillOnRemote(repo, store, theirRoots[0]) : []),
+    ...(options.archive && theirs ? await stillOnRemote(repo, store, theirs) : []),
   ]).sort();
   if (purged.length === 0) return { id: null, purged };
 
@@ -146,7 +146,7 @@ async function recordPurge(
     );
   const made = await recorder.draft<PurgeRecord>(fields, { text, by: await userName(repo), again: fields.nonce });
   const tip = archive && (await storeTip(repo));
-  if (archive && tip) await writeArchive(repo, [(await repo.objects.commit(tip)).tree, ...theirRoots], archive, purged);
+  if (archive && tip) await writeArchive(repo, theirs ? [tip, theirs] : [tip], archive, purged);
   await recorder.append([made]);
   return { id: idOf(made), purged };
 }
