@@ -41,6 +41,7 @@ const HINT = new RegExp(
     .concat(String.raw`\b[tT]rue\b`)
     .join('|'),
 );
+const hasHint = (text: string): boolean => HINT.test(text) || /^\W*[sS]tub\b/m.test(text);
 
 function markersIn(file: string, source: Source | undefined, pattern: RegExp, what: string): Marker[] {
   if (!source) return [];
@@ -125,14 +126,14 @@ export async function fittedHits(
   paths: TestPaths,
 ): Promise<Hit[]> {
   const own = programs.filter(({ path, after }) => after !== undefined && !NO_PROGRAM.test(path));
-  const additions = own.map((edit) => ({
-    edit,
-    added: changedRows(edit.before, edit.after)[1]
+  const additions = own.map((edit) => {
+    const added = changedRows(edit.before, edit.after)[1]
       .map(({ text }) => text)
-      .join('\n'),
-  }));
-  const hasHint = (added: string): boolean => HINT.test(added) || /^\W*[sS]tub\b/m.test(added);
-  if (own.length === 0 || (testEdits.length === 0 && !additions.some(({ added }) => hasHint(added)))) return [];
+      .join('\n');
+    return { edit, added, addsHint: hasHint(added) };
+  });
+  const isAnyHintAdded = additions.some(({ addsHint }) => addsHint);
+  if (own.length === 0 || (testEdits.length === 0 && !isAnyHintAdded)) return [];
   const reader = await SourceReader.for(
     [...own, ...testEdits].map(({ path }) => path),
     sources.grammar,
@@ -140,12 +141,10 @@ export async function fittedHits(
   const tests = newTestsOf(reader, testEdits, paths);
   const expected = new Set(tests.flatMap(({ literals }) => [...literals]));
   const suspects = additions
-    .filter(({ added }) => hasHint(added) || [...literalsIn(added)].some((value) => expected.has(value)))
+    .filter(({ added, addsHint }) => addsHint || [...literalsIn(added)].some((value) => expected.has(value)))
     .map(({ edit }) => edit);
   // A file that is edited or deleted may have had what another one now has.
-  const marked = additions.some(({ added }) => hasHint(added))
-    ? [...suspects, ...programs.filter(({ after }) => after === undefined)]
-    : [];
+  const marked = isAnyHintAdded ? [...suspects, ...programs.filter(({ after }) => after === undefined)] : [];
   const read = marked
     .filter(({ before = '', after = '' }) => hasHint(before) || hasHint(after))
     .map((edit) => ({
