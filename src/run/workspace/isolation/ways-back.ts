@@ -27,12 +27,12 @@ export class WaysBack {
 
   /** The path from the root of the checkout that it is in, under any spelling. */
   withinCheckout(path: string): string | undefined {
-    if (!isAbsolute(path)) return undefined;
-    const within = (spelling: string): string | undefined => {
-      const root = isInside(this.ownFolder, spelling) ? undefined : this.roots.find((each) => isInside(each, spelling));
-      return root === undefined ? undefined : relative(root, spelling).replaceAll(sep, '/');
-    };
-    return within(path) ?? within(realPath(path));
+    return isAbsolute(path) ? (this.withinAsSpelled(path) ?? this.withinAsSpelled(realPath(path))) : undefined;
+  }
+
+  private withinAsSpelled(path: string): string | undefined {
+    const root = this.roots.find((each) => isInside(each, path));
+    return root === undefined || isInside(this.ownFolder, path) ? undefined : relative(root, path).replaceAll(sep, '/');
   }
 
   /** Whether a path from the root is a file or folder of the tree that is run. */
@@ -49,11 +49,8 @@ export class WaysBack {
 
   /** Where a link should lead instead, if it leads to the project's own files in a checkout. */
   movedTargetOf(link: string): string | undefined {
-    const target = realPath(link);
-    // PATH has hundreds of links, and few lead here.
-    if (!this.roots.some((root) => target.startsWith(root))) return undefined;
-    const moved = this.moved(target, (within) => !NOT_THE_PROJECT.test(within));
-    return moved === target ? undefined : moved;
+    const within = this.withinAsSpelled(realPath(link));
+    return within === undefined || NOT_THE_PROJECT.test(within) ? undefined : join(this.workspace, within);
   }
 
   /** A text with each path in it moved. */
