@@ -110,7 +110,7 @@ function mutated(seed, changes) {
 }
 
 // Caps against a hang, far above what any of these inputs needs.
-const MOST_CPU_SECONDS = Number(process.env.FABLE_FUZZ_SECONDS ?? 30);
+const MOST_CPU_SECONDS = Number(process.env.FABLE_FUZZ_SECONDS ?? 10);
 const MOST_KILOBYTES = 1_000_000;
 
 test.each(Object.keys(PARSERS))('%s, garbled, is read or clearly refused', async (name) => {
