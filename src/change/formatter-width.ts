@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { decodeLoosely } from '../core/util/text.js';
 
 const SETTINGS = /^(?:biome\.jsonc?|\.prettierrc.*|prettier\.config\..*|package\.json|\.editorconfig)$/;
 /** Of an `.editorconfig`, only the section for all files counts. */
@@ -12,6 +13,6 @@ export function formatterWidth(root: string): number | undefined {
     .map(({ name }) => name)
     // A formatter's own settings win over the editor's.
     .sort((a, b) => Number(a === '.editorconfig') - Number(b === '.editorconfig'));
-  const width = names.map((name) => WIDTH.exec(readFileSync(join(root, name), 'utf8'))?.[1]).find(Boolean);
+  const width = names.map((name) => WIDTH.exec(decodeLoosely(readFileSync(join(root, name))))?.[1]).find(Boolean);
   return width === undefined ? undefined : Number(width);
 }

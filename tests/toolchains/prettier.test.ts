@@ -21,7 +21,8 @@ test('our JSON files are as Prettier would write them', async () => {
 test.each([
   ['no settings', {}],
   ['a width of its own', { '.prettierrc': 'printWidth: 120\n', '.editorconfig': '[*]\nmax_line_length = 60\n' }],
-  ['the width of the editor', { '.editorconfig': '[*]\nmax_line_length = 100\n[*.py]\nmax_line_length = 60\n' }],
+  ['the width of the editor', { '.editorconfig': '[*]\nmax_line_length = 120\n[*.py]\nmax_line_length = 60\n' }],
+  ['a byte order mark', { '.editorconfig': '\uFEFF[*]\r\nmax_line_length = 120\r\n' }],
 ])('all that init, plan, map and agent install write passes Prettier with %s', (_, settings) => {
   const box = new Sandbox().write({
     'package.json': '{ "scripts": { "test": "node --test" } }\n',
