@@ -54,7 +54,7 @@ exports.compileWithCache = (source, filename, fileBytes, use) => {
   const cachedData = ifPossible(() => read(join(folder, key), key));
   const script = new Script(source, { filename, cachedData });
   // V8 compiles a function when it is first called. After a real run the bytecode has those that matter, and no others.
-  // The last bundle is saved first, so that a V8 flag which was set in between can be undone in between.
+  // Exit listeners run newest first here, so each bundle is saved under the V8 flags that it was loaded with.
   if (!cachedData || script.cachedDataRejected)
     process.prependOnceListener('exit', (code) => code < CANNOT_JUDGE && ifPossible(() => write(script, folder, key)));
   return script;
