@@ -44,7 +44,7 @@ const lazyLibraries = {
   },
 };
 
-// Parts of our own that few commands need, and that throw nothing which the caller must tell by its class.
+// Parts of our own that few commands need.
 const PARTS = {
   guards: 'src/core/guards/examine.ts',
   mcp: 'src/mcp/server.ts',
@@ -71,6 +71,8 @@ const common = {
   target: 'node20',
   mainFields: ['module', 'main'],
   alias: { '@secretlint/profiler': './src/core/secrets/no-profiler.ts' },
+  // It has native code.
+  external: ['koffi'],
   metafile: true,
   legalComments: 'none',
   logLevel: 'warning',
@@ -116,6 +118,7 @@ const results = await Promise.all([
       minifyWhitespace: true,
     }),
   ),
+  build({ ...commonJs, entryPoints: ['src/process/sandbox/supervisor.ts'], outfile: 'dist/supervisor.cjs' }),
   build({ ...commonJs, entryPoints: ['src/process/cache-folder.ts'], outfile: 'dist/cache-folder.cjs' }),
   build({ ...commonJs, entryPoints: [require.resolve('picomatch/posix.js')], outfile: 'dist/lazy/picomatch.cjs' }),
   build({

@@ -7,7 +7,7 @@ const locked = jsonAt('package-lock.json').packages;
 const isInstalled = (name) =>
   jsonAt(`node_modules/${name}/package.json`).version === locked[`node_modules/${name}`]?.version;
 
-if (!Object.keys(locked[''].devDependencies).every(isInstalled)) {
+if (!Object.keys({ ...locked[''].dependencies, ...locked[''].devDependencies }).every(isInstalled)) {
   // With npm's settings for the outer command passed on, this one would be global or a dry run too.
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_config_(global|prefix|location|dry_run)$/i.test(name)),

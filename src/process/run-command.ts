@@ -1,6 +1,10 @@
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MIB } from '../core/util/limits.js';
 import { BoundedOutput, type KeptOutput, LineBuffer, type OutputLimits } from './bounded-output.js';
+import { sendSignal, watchMemory } from './process-tree.js';
+import type { Restrictions } from './sandbox/order.js';
+import { instruct, supervisorLaunch } from './sandbox/supervised.js';
 import { AS_IT_IS, shellArgv } from './shell.js';
 import { SYSTEM } from './systems.js';
 
@@ -28,16 +32,25 @@ export interface CommandOptions {
   signal?: AbortSignal | undefined;
   /** Ends a command that runs until it is told to stop. */
   stop?: AbortSignal | undefined;
+  /** A supervisor holds it to these, and to its time limit, even if this process is killed. */
+  restrictions?: Restrictions | undefined;
+  measuresMemory?: boolean | undefined;
 }
 
 export interface CommandResult {
-  ending: 'exited' | 'killed' | 'timed-out' | 'interrupted' | 'not-started';
+  ending: 'exited' | 'killed' | 'timed-out' | 'out-of-memory' | 'interrupted' | 'not-started';
   exitCode: number | undefined;
   /** The ending in words, as in "exited with 1". */
   description: string;
   /** Standard output and error, as they arrived. */
   output: KeptOutput;
   durationMs: number;
+  /** The most memory that it held at once, if that was measured. */
+  peakBytes?: number | undefined;
+  /** The name of the system's sandbox that it ran in. */
+  sandbox?: string | undefined;
+  /** Why the system gives no sandbox. It was then not started. */
+  noSandbox?: string | undefined;
 }
 
 const GRACE_MS = 2000;
@@ -55,14 +68,6 @@ export function notRun(description: string): CommandResult {
   return { ending: 'not-started', exitCode: undefined, description, output, durationMs: 0 };
 }
 
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-pid, signal);
-  } catch {
-    // The group is gone already.
-  }
-}
-
 /** Shows a stream live. A reader that falls behind slows the command; one that goes away does not stop it. */
 function echoTo(sink: Writable, source: Readable, chunk: Buffer): void {
   if (!sink.writable || sink.write(chunk) || !sink.writable || source.isPaused()) return;
@@ -77,23 +82,32 @@ function echoTo(sink: Writable, source: Readable, chunk: Buffer): void {
 /** Runs a command in a process group of its own, which does not outlive it. */
 export async function runCommand(command: Command, options: CommandOptions): Promise<CommandResult> {
   const { execa } = await import('execa');
-  const { cwd, env, echo, signal, timeoutSeconds } = options;
+  const { cwd, env, echo, signal, timeoutSeconds, restrictions } = options;
   const windows = !SYSTEM.hasProcessGroups;
   const argv = typeof command === 'string' ? shellArgv(command, options.strictPipeline) : command;
   if (!argv) return notRun("could not start, because Git for Windows' bash was not found beside git");
-  const [file = '', ...args] = argv === AS_IT_IS ? [String(command)] : argv;
+  const own = { argv: argv === AS_IT_IS ? ['/bin/sh', '-c', String(command)] : argv, env };
+  const launch = restrictions ? supervisorLaunch() : own;
+  const [file = '', ...args] = launch.argv;
   const started = performance.now();
   const child = execa(file, args, {
     cwd,
-    env,
+    env: launch.env,
     extendEnv: false,
-    shell: argv === AS_IT_IS,
     detached: !windows,
-    ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
+    stdio: [
+      restrictions || options.input !== undefined ? 'pipe' : 'ignore',
+      'pipe',
+      'pipe',
+      restrictions ? 'pipe' : 'ignore',
+    ],
+    input: options.input,
     buffer: false,
     reject: false,
   });
 
+  const supervised = restrictions && instruct(child, { ...own, ...restrictions, cwd, timeoutSeconds });
+  const peakOfOwn = options.measuresMemory && child.pid !== undefined ? watchMemory(child.pid) : undefined;
   if (child.pid !== undefined) options.onStart?.(child.pid);
 
   const output = new BoundedOutput(options.limits);
@@ -113,7 +127,7 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   const endGroup = (how: NodeJS.Signals): void => {
     if (child.pid === undefined) return;
     if (windows) void execa('taskkill', ['/pid', String(child.pid), '/t', '/f'], { reject: false });
-    else signalGroup(child.pid, how);
+    else sendSignal(-child.pid, how);
   };
   let stoppedAs: 'timed-out' | 'interrupted' | undefined;
   const timers: NodeJS.Timeout[] = [];
@@ -124,7 +138,8 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
     timers.push(setTimeout(() => endGroup('SIGKILL'), GRACE_MS));
   };
   const interrupt = (): void => stop('interrupted');
-  if (timeoutSeconds !== undefined) timers.push(setTimeout(() => stop('timed-out'), timeoutSeconds * 1000));
+  if (timeoutSeconds !== undefined && !supervised)
+    timers.push(setTimeout(() => stop('timed-out'), timeoutSeconds * 1000));
   for (const source of [signal, options.stop]) {
     source?.addEventListener('abort', interrupt);
     if (source?.aborted) interrupt();
@@ -152,19 +167,34 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   rows.stdout.flush();
   rows.stderr.flush();
   const kept = output.result();
-  const { exitCode } = result;
+  const reported = supervised?.();
+  const { exitCode, signal: killedBy, code } = reported ?? result;
+  const peakBytes = reported?.peakBytes ?? peakOfOwn?.();
   const ended = (ending: CommandResult['ending'], description: string): CommandResult => ({
     ending,
     description,
     exitCode,
     output: kept,
     durationMs: Math.round(performance.now() - started),
+    peakBytes,
+    sandbox: reported?.sandbox,
+    noSandbox: reported?.noSandbox,
   });
-  if (stoppedAs === 'timed-out') return ended(stoppedAs, `timed out after ${timeoutSeconds} s`);
-  if (stoppedAs) return ended(stoppedAs, 'was interrupted');
-  if (result.signal) return ended('killed', `was killed by ${result.signal}`);
+  if (stoppedAs === 'interrupted') return ended(stoppedAs, 'was interrupted');
+  if (stoppedAs || reported?.exceeded === 'time') return ended('timed-out', `timed out after ${timeoutSeconds} s`);
+  if (restrictions && reported?.exceeded === 'memory')
+    return ended(
+      'out-of-memory',
+      `was stopped at its memory limit of ${Math.round(restrictions.memoryBytes / MIB)} MiB`,
+    );
+  if (supervised && !reported)
+    return ended(
+      'not-started',
+      `gave no result, because its supervisor ${killedBy ? `was killed by ${killedBy}` : `exited with ${exitCode ?? code}`}`,
+    );
+  if (killedBy) return ended('killed', `was killed by ${killedBy}`);
   if (exitCode === undefined)
-    return ended('not-started', `could not start (${result.code === 'ENOENT' ? 'command not found' : result.code})`);
+    return ended('not-started', `could not start (${code === 'ENOENT' ? 'command not found' : code})`);
   // The code alone is not enough: a test suite can exit with 127 too.
   const complaint = lastError.split('\n').findLast((row) => SHELL_COULD_NOT_START.test(row));
   if ((exitCode === 126 || exitCode === 127) && complaint)

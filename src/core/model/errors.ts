@@ -8,6 +8,8 @@ export type ErrorCode =
   | 'no-base'
   | 'git'
   | 'signature'
+  | 'sandbox'
+  | 'system'
   | 'store'
   | 'remote';
 
@@ -22,6 +24,11 @@ export interface FileProblem {
 /** Bad input, or a change that could not be judged. The command line exits with 2. */
 export class FableError extends Error {
   override readonly name = 'FableError';
+
+  /** The parts of the program that load lazily are bundles with a copy of this class each, so the name decides. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && value.name === 'FableError';
+  }
 
   constructor(
     readonly code: ErrorCode,
@@ -45,6 +52,12 @@ export function badInput(message: string, next: string): FableError {
 
 /** The store was written by a later version, which is not damage. */
 export class NewerStoreError extends FableError {
+  readonly isOfNewerStore = true;
+
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof FableError && 'isOfNewerStore' in value;
+  }
+
   constructor(message: string) {
     super('store', message, 'upgrade git fable: install it again from a newer clone, as its README says');
   }
