@@ -1,4 +1,5 @@
 import { isPublic, isPublicAt, isSecretName, SECRET_WORD } from './names.js';
+import { Pieces } from './pieces.js';
 export type Range = readonly [start: number, end: number];
 
 /** What secretlint's preset leaves out. The first group that matches is the secret. */
@@ -96,7 +97,7 @@ export function occurrences(text: string, needle: string): Range[] {
 }
 
 /** Where the secrets in a text are. The ranges may overlap. */
-export async function findSecrets(text: string, values: readonly string[]): Promise<Range[]> {
+export async function findSecrets(text: string, values: readonly string[], pieces = new Pieces([])): Promise<Range[]> {
   // The rules want a word boundary before a key, and a letter of another script must count as one.
   const masked = text.replace(/[\x80-\uffff]/g, '\x80');
   const own = OWN_RULES.flatMap((rule) =>
@@ -104,5 +105,12 @@ export async function findSecrets(text: string, values: readonly string[]): Prom
   );
   const preset = (await presetSecrets(masked)).map(({ range }) => range);
   const found = [...own, ...preset].filter(([start, end]) => !isPublicAt(masked, start, end));
-  return [...found, ...values.flatMap((value) => occurrences(text, value))];
+  // What a rule finds whole in one place may be abbreviated in another.
+  const tokens = found.map(([start, end]) => text.slice(start, end)).filter((token) => /^[\w+/=.-]{20,}$/.test(token));
+  return [
+    ...found,
+    ...values.flatMap((value) => occurrences(text, value)),
+    ...pieces.in(text),
+    ...new Pieces(tokens).in(text),
+  ];
 }

@@ -1,6 +1,7 @@
 import type { Details } from '../model/records.js';
 import { unique } from '../util/collections.js';
 import { findSecrets, occurrences, secretValuesOf } from './find.js';
+import { Pieces } from './pieces.js';
 
 export const REDACTED = '[redacted]';
 
@@ -36,6 +37,7 @@ function replaced(bytes: Buffer, found: Replacement[], from = 0, to = bytes.leng
 /** Replaces secrets, and the paths of this machine, in whatever is about to be stored. */
 export class Redactor {
   private readonly values: string[];
+  private readonly pieces: Pieces;
   private readonly paths: [path: string, mark: string][];
 
   constructor(
@@ -44,6 +46,7 @@ export class Redactor {
     private readonly secrets: readonly string[] = [],
   ) {
     this.values = secretValuesOf(env, secrets).flatMap(byteForms);
+    this.pieces = new Pieces(this.values);
     const marked = [...places.checkouts.map((path) => [path, '[repo]'] as const), [places.home, '[home]'] as const];
     this.paths = marked
       .filter(([path]) => path.length > 3)
@@ -119,7 +122,7 @@ export class Redactor {
     const isWholePath = ([start, end]: readonly [number, number]): boolean =>
       !/[\w.]/.test(text[start - 1] ?? '') && !/[\w-]/.test(text[end] ?? '');
     return [
-      ...(await findSecrets(text, this.values)).map(([start, end]) => ({ start, end, mark: REDACTED })),
+      ...(await findSecrets(text, this.values, this.pieces)).map(([start, end]) => ({ start, end, mark: REDACTED })),
       ...this.paths.flatMap(([path, mark]) =>
         occurrences(text, path)
           .filter(isWholePath)
