@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { badInput, type FableError } from '../core/model/errors.js';
@@ -6,6 +5,7 @@ import type { Stored } from '../core/model/records.js';
 import { writeCommit } from '../git/fast-import.js';
 import { deleteRefs, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
+import { temporaryRef } from '../git/temporary-refs.js';
 import { makeFolder } from '../process/make-folder.js';
 import { refuseLinkOut } from '../process/write-file.js';
 import { contentsOf } from '../store/append.js';
@@ -17,7 +17,7 @@ import { unionInto } from '../store/union.js';
 /** Writes one job's records as a git bundle of a store that has nothing else. */
 export async function saveBundle(repo: Repo, drafts: readonly Draft[], file: string): Promise<void> {
   const commit = await writeCommit(repo.git, { message: 'Runs of one job', parents: [], ...contentsOf(repo, drafts) });
-  const ref = `refs/fable/tmp/${randomUUID()}`;
+  const ref = temporaryRef();
   refuseLinkOut(repo.places.root, file, true);
   makeFolder(dirname(file));
   await swapRef(repo.git, ref, commit, undefined, 'Bundle');

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { type Case, verdictOf } from '../change/case.js';
+import { writeDiff } from '../change/diff-text.js';
 import { reportInputOf } from '../change/report/report-input.js';
 import type { Role } from '../core/model/consultation.js';
 import { renderReport } from '../core/render/report.js';
 import { LIMITS } from '../core/util/limits.js';
+import { emptyTreeId } from '../git/objects.js';
 import { BoundedOutput, joined } from '../process/bounded-output.js';
-import { writeDiff } from '../run/checks/supplied-evidence.js';
 import { redactorFor } from '../store/recorder.js';
 import { DUTIES, isReview } from './roles.js';
 
@@ -21,11 +22,11 @@ export interface PromptParts {
 
 /** The plan, the diff and the evidence of a change, redacted. */
 export async function changeSections(current: Case): Promise<[title: string, text: string][]> {
-  const { repo, change } = current;
+  const { repo, position, change } = current;
   const verdict = await verdictOf(current);
   const half = LIMITS.promptDiffCharacters / 2;
   const diff = new BoundedOutput({ outputHeadBytes: half, outputTailBytes: half });
-  await writeDiff(current, diff);
+  await writeDiff(repo, position.baseTree ?? emptyTreeId(repo.places.oidLength), change.target.tree, diff);
   const plans = await Promise.all(
     verdict.plans.map(async ({ path }) => {
       const entry = await repo.objects.entryAt(change.target.tree, path);

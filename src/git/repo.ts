@@ -1,7 +1,8 @@
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { badInput, FableError } from '../core/model/errors.js';
+import { removeFolder } from '../process/remove-folder.js';
+import { makeTemporaryFolder } from '../process/temporary-folders.js';
 import { readSettings, type Settings } from './config.js';
 import { type Environment, Git, gitFailure } from './git.js';
 import type { History } from './history.js';
@@ -112,7 +113,7 @@ export class Repo {
 
   /** A private folder that goes when the repository is closed. */
   scratch(): string {
-    this.scratchDir ??= mkdtempSync(join(tmpdir(), 'git-fable-'));
+    this.scratchDir ??= makeTemporaryFolder();
     return this.scratchDir;
   }
 
@@ -169,7 +170,7 @@ export class Repo {
 
   async close(): Promise<void> {
     await Promise.all(this.readers.map((reader) => reader.close()));
-    if (this.scratchDir) rmSync(this.scratchDir, { recursive: true, force: true, maxRetries: 3 });
+    if (this.scratchDir) removeFolder(this.scratchDir);
   }
 
   private objectsThrough(git: Git): Objects {

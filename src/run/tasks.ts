@@ -11,13 +11,14 @@ import {
   redWork,
   reusablePasses,
 } from '../core/gate/index.js';
-import { isSkipped } from '../core/model/checks.js';
+import { isSkipped, type NamedCheck } from '../core/model/checks.js';
 import { idOf } from '../core/model/record-ids.js';
 import { overlayOf } from '../core/plan/comparison.js';
 import { hasFailed } from '../core/test-reports/report.js';
+import { memo } from '../core/util/collections.js';
 import { listFiles, overlayTree } from '../git/checkout.js';
 import { targetDrafts } from './checks/check-records.js';
-import { excerptOf, unstarted } from './checks/execute-check.js';
+import { type Execution, excerptOf, unstarted } from './checks/execute-check.js';
 import { adviceOnMissingFiles } from './checks/missing-files.js';
 import { captureJob, checkJob, type Job, type TargetJob } from './jobs.js';
 import type { Journal } from './journal.js';
@@ -25,9 +26,11 @@ import type { Task } from './lanes.js';
 import { BaseTree } from './red/base-tree.js';
 import { type Attempter, RedSearch } from './red/search.js';
 import { replayed, wouldCount } from './reuse.js';
+import type { RunKind } from './sandbox/sandbox.js';
+import { stoppedBySandbox } from './sandbox/stopped-tests.js';
 import type { IgnoredFiles } from './workspace/ignored-files.js';
 import { type Place, treeOfPaths, type WorkspacePool } from './workspace/pool.js';
-import type { Watcher } from './workspace/workspace.js';
+import type { SetupFailure, Watcher } from './workspace/workspace.js';
 
 export interface RunOptions extends Watcher {
   /** Run what is proven already too, from a fresh `setup`. */
@@ -42,10 +45,22 @@ export interface RunOptions extends Watcher {
   mutants?: boolean | undefined;
 }
 
+/** Where a job runs, and why. */
+export type JobPlace = Pick<Place, 'where' | 'tree' | 'use'>;
+
+/** A run of a check's command in the sandbox, with its tests and the files of its tree. */
+export interface Trial {
+  execution: Execution;
+  files: ReadonlySet<string>;
+}
+
 /** The runs that a change still needs, as tasks. Each records what it finds. */
 export class Tasks {
   /** The evidence as it was found, with the runs that no longer count for this head. */
   private storedFacts: Facts | undefined;
+  private setupTrial: Promise<void> | undefined;
+  private readonly trials = new Map<string, Promise<Trial | undefined>>();
+
   constructor(
     private readonly journal: Journal,
     private readonly pool: WorkspacePool,
@@ -68,7 +83,8 @@ export class Tasks {
       if (!rerun && repeat === undefined && (await this.reuse(job))) continue;
       const run = async (): Promise<void> => {
         const times = checks.some(({ digest }) => digest === job.command) ? (repeat ?? 1) : 1;
-        for (let count = 0; count < times && (await this.runJob({ where: 'target', tree }, job)); ) count++;
+        const place = { where: 'target', tree, use: { kind: 'own', of: job.name } } as const;
+        for (let count = 0; count < times && (await this.runJob(place, job)); ) count++;
       };
       tasks.push({ ...job, run });
     }
@@ -87,10 +103,8 @@ export class Tasks {
       .map((job) => ({
         ...job,
         run: async (): Promise<void> => {
-          await this.runJob(
-            { where: 'base', tree: await overlayTree(repo, baseTree, overlayOf(change, this.journal.facts.policy)) },
-            job,
-          );
+          const tree = await overlayTree(repo, baseTree, overlayOf(change, this.journal.facts.policy));
+          await this.runJob({ where: 'base', tree, use: { kind: 'altered', of: job.name } }, job);
         },
       }));
     return [
@@ -129,12 +143,34 @@ export class Tasks {
       decidedBy.some(({ record }) => record.testParts || base.withParts.size === 0);
     const lines = work.filter((each) => options.rerun || !isDone(each)).map(({ line }) => line);
     if (lines.length === 0) return;
-    const attempt: Attempter = async (place, narrowed, toDrafts) => {
-      const label = place.where === 'target' ? `${name} (trial)` : name;
-      await this.runJob(place, checkJob(facts.policy, { ...narrowed, name: label }, toDrafts));
+    const attempt: Attempter = async (tree, command, toDrafts) => {
+      const job = checkJob(facts.policy, { ...check, command }, toDrafts);
+      await this.runJob({ where: 'base', tree, use: { kind: 'altered', of: name } }, job);
     };
-    const search = new RedSearch({ current, facts, attempt, signal: options.signal }, check, base, lines);
+    const trial = (tree: string, command: string) => this.trial(check, command, tree);
+    const search = new RedSearch({ current, facts, attempt, trial, signal: options.signal }, check, base, lines);
     await search.run(await this.journal.testsOf(green));
+  }
+
+  /** Runs a command on the target's code, in the sandbox, once for all that ask. Undefined if it was interrupted. */
+  trial(
+    check: NamedCheck,
+    command: string,
+    tree = this.journal.current.change.target.tree,
+  ): Promise<Trial | undefined> {
+    return memo(this.trials, [check.digest, tree, command].join(' '), async () => {
+      let made: Trial | undefined;
+      const job = checkJob(
+        this.journal.facts.policy,
+        { ...check, command, name: `${check.name} (trial)` },
+        async (attempt) => {
+          made = attempt;
+          return [];
+        },
+      );
+      await this.runJob({ where: 'target', tree, use: { kind: 'trial', of: check.name } }, job);
+      return made?.execution.outcome === 'interrupted' || this.options.signal?.aborted ? undefined : made;
+    });
   }
 
   private isDue(check: CheckFacts): boolean {
@@ -175,12 +211,33 @@ export class Tasks {
   }
 
   /** False if it could not start. */
-  async runJob({ where, tree }: Pick<Place, 'where' | 'tree'>, job: Job): Promise<boolean> {
-    const { signal, onEnd } = this.options;
-    if (signal?.aborted) return false;
-    const { repo, change } = this.journal.current;
-    const head = (where === 'base' ? change.base.commit : change.target.commit?.oid) ?? undefined;
-    return this.pool.use({ where, tree, head, paths: job.paths }, async (workspace, failure) => {
+  async runJob(place: JobPlace, job: Job): Promise<boolean> {
+    if (this.options.signal?.aborted) return false;
+    const { change } = this.journal.current;
+    const head = (place.where === 'base' ? change.base.commit : change.target.commit?.oid) ?? undefined;
+    return this.runAndRecord({ ...place, head, paths: job.paths }, job);
+  }
+
+  /** Throws if `setup` fails in the sandbox on the target's own files too, and works there outside it. */
+  private async assertSandboxAllowsSetup(failed: Place, { outcome }: SetupFailure): Promise<void> {
+    if (failed.use.kind === 'own' || outcome !== 'not-started') return;
+    const { tree, commit } = this.journal.current.change.target;
+    const place = { where: 'target', tree, head: commit?.oid, paths: failed.paths, repeatsSetup: true } as const;
+    const failureAs = (kind: RunKind) =>
+      this.pool.use({ ...place, use: { kind, of: 'setup' } }, async (_, failure) => failure);
+    this.setupTrial ??= failureAs('trial').then(async (inside) => {
+      if (inside?.outcome === 'not-started' && !(await failureAs('own')))
+        throw stoppedBySandbox('"setup"', { result: inside.result, tests: [] });
+    });
+    await this.setupTrial;
+  }
+
+  private runAndRecord(place: Place, job: Job): Promise<boolean> {
+    const { where } = place;
+    const { onEnd } = this.options;
+    const { repo } = this.journal.current;
+    return this.pool.use(place, async (workspace, failure) => {
+      if (failure) await this.assertSandboxAllowsSetup(place, failure);
       const execution = failure ? unstarted(failure) : await job.execute(workspace);
       const isFailure = where === 'target' && (execution.outcome === 'failed' || execution.outcome === 'not-started');
       if (isFailure) execution.advice = await adviceOnMissingFiles(repo, workspace.root, execution);

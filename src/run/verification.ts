@@ -9,8 +9,10 @@ import { guardDraft } from './checks/guard-record.js';
 import { suppliedDrafts } from './checks/supplied-evidence.js';
 import { Journal } from './journal.js';
 import { assertJobs, defaultJobs, runInLanes, type Task } from './lanes.js';
+import { Sandbox } from './sandbox/sandbox.js';
 import { Surveyor } from './survey/surveyor.js';
 import { type RunOptions, Tasks } from './tasks.js';
+import { expireLeftovers } from './workspace/expiry.js';
 import { type IgnoredFiles, readIgnoredFiles } from './workspace/ignored-files.js';
 import { WorkspacePool } from './workspace/pool.js';
 import type { Watcher } from './workspace/workspace.js';
@@ -29,13 +31,18 @@ function redacting({ onStart, onEnd }: Watcher, recorder: Recorder): Watcher {
   };
 }
 
+interface VerificationOptions extends RunOptions {
+  /** Experiments go ahead where the system has no sandbox, as on a pipeline's throw-away machine. */
+  runsWithoutSandbox?: boolean | undefined;
+}
+
 /** One `verify`: it records as it goes, so an interruption loses no finished run. */
 export class Verification {
   private readonly journal: Journal;
-  private readonly options: RunOptions;
+  private readonly options: VerificationOptions;
   private readonly surveyor: Surveyor;
 
-  constructor(opened: Case, recorder: Recorder, options: RunOptions) {
+  constructor(opened: Case, recorder: Recorder, options: VerificationOptions) {
     assertJobs(options.jobs);
     this.options = { ...options, ...redacting(options, recorder) };
     this.journal = new Journal(opened, recorder);
@@ -89,11 +96,15 @@ export class Verification {
     const { journal, options } = this;
     const { recorder, opened } = journal;
     const { policy, checks } = this.facts;
-    const ignored = await this.takeIgnoredFiles();
+    const [ignored] = await Promise.all([this.takeIgnoredFiles(), expireLeftovers(opened.repo)]);
     await this.surveyor.start();
     const jobs = options.jobs ?? defaultJobs(policy);
     const watcher = { ...options, labelsOutput: jobs > 1 && checks.length > 1 };
-    const pool = new WorkspacePool(opened.repo, policy, watcher, {
+    const sandbox = new Sandbox(opened.repo, policy.writable ?? [], {
+      isOptional: options.runsWithoutSandbox,
+      onNote: options.onNote,
+    });
+    const pool = new WorkspacePool(opened.repo, policy, watcher, sandbox, {
       fresh: options.rerun === true,
       ignoredFiles: ignored?.files ?? [],
       onOpen(root) {

@@ -103,6 +103,8 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       inputs: z.optional(digest),
       ignored: z.optional(z.object({ key: digest, after: z.array(digest) })),
       testParts: flag,
+      diffFrom: z.optional(oid),
+      batch: maybeText,
     });
   },
   plan: () =>
@@ -127,6 +129,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
     stamped('purge', {
       purged: z.array(digest),
       byAge: z.boolean(),
+      details: z.optional(z.array(digest)),
       archive: z.optional(z.string().check(z.regex(/^[0-9a-f]{32}$/))),
     }),
   guard: () =>
@@ -144,6 +147,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       base: oid,
       inputs: digest,
       behaviour: count,
+      batch: maybeText,
       hasTestEdits: z.boolean(),
       reverts: z.optional(z.object({ commits: z.array(oid), lines: texts })),
       claimsRefactor: flag,
@@ -183,6 +187,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
         z.array(z.object({ key: text, row: count, state: z.enum(['killed', 'survived', 'unviable']) })),
       ),
       untried: z.optional(count),
+      batch: maybeText,
     }),
   set: () =>
     stamped('set', { head, lines: z.array(z.object({ hash: digest, repository: text, commit: text, state: text })) }),

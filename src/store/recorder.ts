@@ -33,6 +33,9 @@ export function redactorFor(repo: Repo | undefined): Redactor {
 
 /** The one way into the store: what it is given is redacted before it becomes a record, and signed once it is one. */
 export class Recorder {
+  /** It ties together the records of one `verify`. */
+  readonly batch = stamp().nonce;
+
   private constructor(
     private readonly repo: Repo,
     private readonly store: Store,
@@ -68,6 +71,7 @@ export class Recorder {
     // line.
     const again = stamp().nonce;
     const wasAged = (bytes: Buffer): boolean => purged.size > 0 && purged.get(sha256(bytes))?.byAge === true;
+    const isExperiment = fields.kind === 'challenge' || 'red' in fields;
     const artifacts: NewArtifact[] = [];
     for (const attachment of attached) {
       const artifact = await this.redacted(attachment);
@@ -78,13 +82,16 @@ export class Recorder {
           bytes,
           Buffer.from(`\n[git fable: the same was purged earlier; ${purged.get(sha256(bytes))?.nonce}]\n`),
         ]);
-      artifacts.push({ ...artifact, bytes });
+      // An experiment prints the same each time, and proves as much without its output.
+      if (!isExperiment || !purged.has(sha256(bytes))) artifacts.push({ ...artifact, bytes });
     }
     const names = artifacts.flatMap(({ bytes, name }) => (name === undefined ? [] : [[sha256(bytes), name]]));
     const text = await this.redactor.details(
       names.length > 0 ? { ...details, files: Object.fromEntries(names) } : details,
     );
-    const made = draft<R>(fields, wasAged(encodeDetails(text)) ? { ...text, again } : text, artifacts);
+    const ofText = sha256(encodeDetails(text));
+    const mayReturn = purged.get(ofText)?.byAge || purged.get(ofText)?.details?.includes(ofText);
+    const made = draft<R>(fields, mayReturn ? { ...text, again } : text, artifacts);
     for (const { role, sha256: hash } of made.record.artifacts.filter((ref) => purged.has(ref.sha256))) {
       made.files.delete(artifactPath(hash));
       Object.assign(made, { purged: true, artifactProblems: [`its ${role} artifact was purged`] });

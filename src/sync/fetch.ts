@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { FableError } from '../core/model/errors.js';
 import { withConfig } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
 import { DURABLE, deleteRefs, forgetReflog, listRefs, refValue, swapRef } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
+import { isAbandoned, TEMPORARY_REFS, temporaryRef } from '../git/temporary-refs.js';
 import { assertNotLocked } from '../store/advance.js';
 import { trackingRef } from '../store/layout.js';
 import { unionInto } from '../store/union.js';
@@ -19,8 +19,6 @@ export interface Fetched {
   holdsPurged: boolean;
 }
 
-const INCOMING = 'refs/fable/incoming/';
-const ABANDONED_MS = 24 * 3600 * 1000;
 const QUIET_FETCH = [
   'fetch',
   '--quiet',
@@ -81,7 +79,7 @@ export async function withFetched<T>(
   inCommon: readonly string[] = [],
 ): Promise<T> {
   assertNotLocked(repo);
-  const landing = `${INCOMING}${Date.now()}-${randomUUID()}/`;
+  const landing = `${temporaryRef()}/`;
   // A glob, because an exact refspec fails while the remote has no such ref.
   const refspec = `+${ref}*:${landing}ref*`;
   // The project's own commits have nothing in common with ours, and git gives up after offering many in vain.
@@ -91,14 +89,12 @@ export async function withFetched<T>(
   const result = await repo.git
     .asUser()
     .attempt(withConfig(DURABLE, ...QUIET_FETCH, '--refmap=', ...offered, remote.address, refspec));
-  const incoming = await listRefs(repo.git, [INCOMING]);
+  const incoming = await listRefs(repo.git, TEMPORARY_REFS);
   try {
     // git warns of each pattern above that matches no ref, which is no cause of the failure.
     if (!result.ok) throw unreachable(remote, result.stderr.replace(/^.*--negotiation-tip=.*\n/gm, ''));
     return await work(incoming.find(({ name }) => name === `${landing}ref`)?.oid);
   } finally {
-    const isAbandoned = (name: string): boolean =>
-      Date.now() - Number.parseInt(name.slice(INCOMING.length), 10) > ABANDONED_MS;
     await deleteRefs(
       repo.git,
       incoming.map(({ name }) => name).filter((name) => name.startsWith(landing) || isAbandoned(name)),

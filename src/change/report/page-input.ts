@@ -73,7 +73,7 @@ export async function pageInputOf(current: Case, judgement: Judgement): Promise<
   const report = await reportInputOf(current, judgement.verdict);
   const { records, verdict } = report;
   const facts = factsOf(current);
-  const contents = new Contents(store);
+  const contents = new Contents(repo, store);
   const runs = oldestFirst(uniqueByName([...(await loadLedger(current)), ...ofKind(evidence.records, 'run')]));
   const views = new Map(records.map((view) => [view.id, view]));
   const mentions = indexBy(

@@ -5,13 +5,16 @@ import { mainArtifact } from '../../core/model/record-view.js';
 import type { ArtifactRef, RunRecord, Stored } from '../../core/model/records.js';
 import type { LineDetail, Media } from '../../core/render/page/input.js';
 import { programOutput } from '../../core/render/plain-text.js';
+import { failuresListedIn } from '../../core/test-reports/failure-listing.js';
 import { withoutGoEvents } from '../../core/test-reports/formats/go.js';
 import { readReports } from '../../core/test-reports/read.js';
 import { failureText, hasFailed, titleOf } from '../../core/test-reports/report.js';
 import { isPresent, memo } from '../../core/util/collections.js';
 import { MIB } from '../../core/util/limits.js';
 import { decodeLoosely } from '../../core/util/text.js';
+import type { Repo } from '../../git/repo.js';
 import type { Store } from '../../store/store.js';
+import { diffOf } from '../diff-text.js';
 
 /** What a page holds at most, so that a browser opens it at once. The store has the rest. */
 export const BUDGET = {
@@ -32,13 +35,16 @@ export class Contents {
   private mediaBytes = 0;
   private readonly messages = new Map<Stored<RunRecord>, Promise<Map<string, string>>>();
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly repo: Repo,
+    private readonly store: Store,
+  ) {}
 
   async output({ record }: Pick<Stored<RunRecord>, 'record'>): Promise<string> {
     const ref = [mainArtifact(record.artifacts), ...record.artifacts].find(
       (one) => one?.role === 'output' || (one?.role === 'file' && one.mime.startsWith('text/')),
     );
-    const bytes = ref && (await this.store.artifacts.bytes(ref));
+    const bytes = ref ? await this.store.artifacts.bytes(ref) : await diffOf(this.repo, record);
     return bytes ? programOutput(ending(withoutGoEvents(decodeLoosely(bytes)), BUDGET.perOutput)).trimEnd() : '';
   }
 
@@ -65,6 +71,9 @@ export class Contents {
           bytes: (await this.store.artifacts.bytes(ref)) ?? Buffer.alloc(0),
         })),
       );
+      const listed = failuresListedIn(files[0]?.bytes.toString() ?? '');
+      if (listed.size > 0)
+        return new Map(Array.from(listed, ([title, text]) => [title, programOutput(text).slice(0, BUDGET.perFailure)]));
       const failed = readReports(files).reports.flatMap(({ tests }) =>
         tests.filter((test) => hasFailed(test) && test.message?.trim()),
       );

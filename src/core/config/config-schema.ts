@@ -151,6 +151,15 @@ const KEYS = {
     ),
   ignoredFiles: () =>
     key(z.array(innerPath()), 'Ignored files, folders or globs, such as .env, that are copied into each workspace.'),
+  writable: () =>
+    key(
+      z.array(
+        z
+          .string()
+          .check(z.maxLength(1000), z.regex(/^[^\0*$]+$/, 'must be a path, with no * or $, such as ~/.cache/app')),
+      ),
+      'Files and folders outside the workspace that a run in the sandbox may write to, such as ~/.cache/app.',
+    ),
   reuse: () =>
     key(
       z.boolean(),

@@ -77,6 +77,8 @@ export interface Policy {
   keep: string[];
   /** Files that git ignores, and that are copied from the checkout into every workspace. */
   ignoredFiles: string[] | undefined;
+  /** Further files and folders that an experiment may write to. */
+  writable: string[] | undefined;
   /** Whether `verify` may record a pass again for another commit, in place of running it. */
   reuse: boolean | undefined;
   guards: GuardName[];
@@ -130,6 +132,7 @@ export const DEFAULT_POLICY: Policy = {
   tests: TEST_FILES,
   keep: ['node_modules', '.venv', 'venv', '*.egg-info', 'vendor', '.bundle', '.yarn', '.pnp.*'],
   ignoredFiles: undefined,
+  writable: undefined,
   reuse: undefined,
   guards: [],
   guardSettings: undefined,

@@ -60,8 +60,8 @@ export interface RecordView {
   problems: string[];
 }
 
-export function strengthOf({ type, artifacts, lines }: RunRecord): RunView['strength'] {
-  const hasSubstance = artifacts.some(({ role }) => role !== 'details');
+export function strengthOf({ type, artifacts, lines, diffFrom }: RunRecord): RunView['strength'] {
+  const hasSubstance = diffFrom !== undefined || artifacts.some(({ role }) => role !== 'details');
   const isOnlyUnloaded =
     lines.length > 0 && lines.every(({ tests }) => tests?.loadFailure && tests.failed.length === 0);
   return isOneOf(WEAK_TYPES, type) || !hasSubstance || isOnlyUnloaded ? 'weak' : 'strong';

@@ -85,6 +85,11 @@ interface Stamped {
   artifacts: ArtifactRef[];
 }
 
+interface OfVerify {
+  /** Random, and the same in all the records that one `verify` made. */
+  batch?: string | undefined;
+}
+
 export const OUTCOMES = [
   'passed',
   'failed',
@@ -153,7 +158,7 @@ export interface IgnoredFilesRef {
   after: string[];
 }
 
-export interface RunRecord extends Stamped {
+export interface RunRecord extends Stamped, OfVerify {
   kind: 'run';
   head: Head;
   type: EvidenceType;
@@ -177,6 +182,8 @@ export interface RunRecord extends Stamped {
   ignored?: IgnoredFilesRef;
   /** At the base: the tests inside source or build files were laid over too, so it holds for `head`'s content only. */
   testParts?: boolean;
+  /** For a diff that `verify` supplied: the base's tree. The text is made from that and `head` when it is shown. */
+  diffFrom?: string;
 }
 
 export interface PromisedLine {
@@ -262,6 +269,8 @@ export interface PurgeRecord extends Stamped {
   purged: string[];
   /** They were dropped for their age, and there is nothing wrong with their bytes. */
   byAge: boolean;
+  /** Those that went only for being the details of a purged run. A later run may store the same text, with a salt. */
+  details?: string[] | undefined;
   /** The name of the archive that has them. */
   archive?: string | undefined;
 }
@@ -280,7 +289,7 @@ export interface GuardRecord extends Stamped {
 }
 
 /** What the diff and the tests of a change show, where no plan says it. */
-export interface SurveyRecord extends Stamped {
+export interface SurveyRecord extends Stamped, OfVerify {
   kind: 'survey';
   head: Head;
   /** The base's content. */
@@ -300,7 +309,7 @@ export interface SurveyRecord extends Stamped {
 }
 
 /** A further run of a check, on other files than the target's. It never counts as a failure of the target. */
-export interface ChallengeRecord extends Stamped, ChallengeFindings {
+export interface ChallengeRecord extends Stamped, OfVerify, ChallengeFindings {
   kind: 'challenge';
   head: Head;
   base: string;

@@ -56,7 +56,7 @@ async function shoot(setting: Setting, app?: { url: string; wait: number; ended:
   const url = (app?.url ?? '').replace(/\/+$/, '');
   if (command !== undefined || !app) {
     const env = { FABLE_CAPTURE_DIR: folder, FABLE_URL: url, FABLE_ROUTE: route, FABLE_BROWSER: browser };
-    return shotOf(await workspace.run(name, command ?? '', { timeoutSeconds, env }));
+    return shotOf(await workspace.run(name, command ?? '', { timeoutSeconds, env, use: { writable: [folder] } }));
   }
   // Chromium would also take a screenshot of an error page.
   const status = await statusOf(url, route, app.wait, app.ended);
@@ -71,7 +71,8 @@ async function shoot(setting: Setting, app?: { url: string; wait: number; ended:
   });
   if (typeof status === 'string')
     return { outcome: 'failed', explanation: `got no page at ${route}: ${status}`, results: [] };
-  const shot = shotOf(await workspace.run(name, argv, { timeoutSeconds }));
+  // The browser is the user's own program, and keeps the page in a sandbox of its own.
+  const shot = shotOf(await workspace.run(name, argv, { timeoutSeconds, use: { kind: 'own', of: 'the browser' } }));
   // A failure of the browser does not count against the change.
   if (shot.outcome === 'failed')
     return { ...shot, outcome: 'not-started', explanation: `could not start, because the browser ${shot.explanation}` };
@@ -163,6 +164,6 @@ export async function executeCapture(
     explanation,
     result,
     tainted: changed.length > 0,
-    artifacts: [...files, outputArtifact(result.output)],
+    artifacts: isBase && outcome === 'passed' ? files : [...files, outputArtifact(result.output)],
   };
 }

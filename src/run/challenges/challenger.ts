@@ -12,8 +12,9 @@ import { type Execution, executeCheck } from '../checks/execute-check.js';
 import { keyOf } from '../checks/line-tests.js';
 import type { Job } from '../jobs.js';
 import type { Journal } from '../journal.js';
-import { outputArtifact } from '../output.js';
+import { reasonArtifact } from '../output.js';
 import { Narrower } from '../red/wanted-tests.js';
+import { namesOfTests, stoppedBySandbox, stoppedTests } from '../sandbox/stopped-tests.js';
 import type { RunOptions, Tasks } from '../tasks.js';
 import type { Step } from '../workspace/workspace.js';
 import type { PlacedProbe } from './trees.js';
@@ -31,7 +32,7 @@ export const namesByKey = (tests: readonly TestResult[]): Record<string, string>
 export interface Finding {
   fields: Pick<ChallengeFindings, 'outcome'> & Partial<ChallengeFindings>;
   details: Details;
-  /** The run whose output is kept. */
+  /** The run that says why, if it failed or gave no result. */
   execution?: Execution | undefined;
 }
 
@@ -78,6 +79,8 @@ export interface Attempt {
   command: string;
   timeoutSeconds?: number;
   ending?: Job['ending'];
+  /** The folder in which its probes leave their marks. */
+  probes?: string | undefined;
 }
 
 class Interrupted extends Error {}
@@ -129,12 +132,12 @@ export class Challenger {
   }
 
   /** It throws `Interrupted` in place of a result that was cut short. */
-  async execute({ how, where = 'target', tree, command, timeoutSeconds, ending }: Attempt): Promise<Execution> {
+  async execute({ how, where = 'target', tree, command, timeoutSeconds, ending, probes }: Attempt): Promise<Execution> {
     const { name, paths, timeout } = this.check;
     const check = { ...this.check, command, name: how ? `${name} (${how})` : name, timeout: timeoutSeconds ?? timeout };
     let made: Execution | undefined;
     await this.tasks.runJob(
-      { where, tree },
+      { where, tree, use: { kind: 'altered', of: name, writable: probes === undefined ? [] : [probes] } },
       {
         name: check.name,
         paths,
@@ -149,6 +152,27 @@ export class Challenger {
     );
     if (!made || made.outcome === 'interrupted' || this.options.signal?.aborted) throw new Interrupted();
     return made;
+  }
+
+  /** The run of a command on the target's own files, in the sandbox. */
+  async trial(command: string): Promise<Execution> {
+    const trial = await this.tasks.trial(this.check, command);
+    if (!trial) throw new Interrupted();
+    return trial.execution;
+  }
+
+  /** Throws if tests that did not pass in an experiment pass on the target, but only outside the sandbox. */
+  async assertSandboxAllows(tests: readonly TestResult[]): Promise<void> {
+    const keys = new Set(tests.map(keyOf));
+    const passed = this.tests.filter((test) => test.status === 'passed' && keys.has(keyOf(test)));
+    if (passed.length === 0) return;
+    const narrowed = await (await this.narrower()).commandFor(passed);
+    const alone = narrowed === undefined ? undefined : await this.trial(narrowed);
+    if (alone?.tests && stoppedTests(passed, alone).length === 0) return;
+    const whole = await this.trial(this.check.command);
+    const stopped = stoppedTests(passed, whole);
+    if (stopped.length > 0)
+      throw stoppedBySandbox(whole.tests ? namesOfTests(stopped) : `the check ${this.check.name}`, whole);
   }
 
   /** Records what `find` gives, unless it was interrupted. */
@@ -166,6 +190,7 @@ export class Challenger {
       {
         kind: 'challenge',
         ...stamp(),
+        batch: recorder.batch,
         head: headOf(facts.change.target),
         base: facts.change.baseContent ?? '',
         challenge,
@@ -175,7 +200,9 @@ export class Challenger {
         ...fields,
       },
       { check: this.check.name, explanation: execution?.explanation, ...details },
-      execution ? [outputArtifact(execution.result.output)] : [],
+      execution && fields.outcome !== 'passed' && challenge !== 'base'
+        ? [reasonArtifact(failedIn(execution), execution.result.output)]
+        : [],
     );
     await this.journal.record([draft]);
     return finding;

@@ -20,13 +20,13 @@ async function reactionsToEach(
   const found = new Map<PlacedProbe, Reaction>();
   for (const [at, probe] of (executed.length > 1 ? executed : []).entries()) {
     if (!trial.canAfford(at + 1, baseline.durationMs)) break;
-    const { tree } = await alteredTree(
+    const altered = await alteredTree(
       current,
       facts.change.target.tree,
       [probe.path],
       withEmptied((_, row) => row === probe.rows[0]),
     );
-    const { reactions } = await trial.tryOn(`with ${clip(probe.functionName ?? '', 40)} emptied`, tree, baseline);
+    const { reactions } = await trial.tryOn(`with ${clip(probe.functionName ?? '', 40)} emptied`, altered, baseline);
     if (reactions.every(isPresent) || reactions.includes('red'))
       found.set(probe, reactions.includes('red') ? 'red' : 'green');
   }
@@ -45,11 +45,11 @@ export async function tryHollow(trial: LineTrial): Promise<HollowFinding> {
       : nothingFound('idle', 'the change adds no function');
   const baseline = await trial.findBaseline();
   if (!baseline) return trial.noBaseline();
-  const { execution, reactions } = await trial.tryOn('with the new functions emptied', emptied.tree, baseline);
+  const { execution, reactions } = await trial.tryOn('with the new functions emptied', emptied, baseline);
   if (!reactions.some(isPresent))
     return nothingFound('void', `with the new functions emptied, the check ${execution.explanation}`, execution);
   const wrong = reactions.includes('red') ? await alter(withWrongValues) : undefined;
-  const second = wrong?.probes.length ? await trial.tryOn('with wrong return values', wrong.tree, baseline) : undefined;
+  const second = wrong?.probes.length ? await trial.tryOn('with wrong return values', wrong, baseline) : undefined;
   // If no value was made wrong, there was nothing to notice.
   const falsified = new Set(
     [...(wrong?.takeFired() ?? [])].map(({ path, rows, functionName }) => `${path} ${rows} ${functionName}`),

@@ -70,26 +70,22 @@ export class LineTrial {
     return isGreen;
   }
 
-  /** A test can fail only for running without its neighbours, so a narrowed command must first pass on the target. */
+  /** A test can fail only for the sandbox, or for running without its neighbours. So it must first pass there unaltered. */
   async findBaseline(): Promise<Baseline | undefined> {
-    const { challenger } = this;
-    const { tree } = challenger.journal.facts.change.target;
-    for (const command of await this.commands()) {
-      if (this.baseline) break;
-      if (command === challenger.check.command) this.baseline = { command, durationMs: challenger.suiteMs };
-      else this.accept(command, await challenger.execute({ how: 'trial', tree, command }));
-    }
+    for (const command of await this.commands())
+      if (!this.baseline) this.accept(command, await this.challenger.trial(command));
     return this.baseline;
   }
 
   /** Why no run can be made. */
   async noBaseline(): Promise<Finding> {
-    return (await this.commands()).length > 0
-      ? nothingFound('void', "the lines' tests do not pass when they run by themselves")
-      : nothingFound(
-          'unsupported',
-          "the check's runner cannot be told to run only the lines' tests, and the whole suite is slow",
-        );
+    if ((await this.commands()).length === 0)
+      return nothingFound(
+        'unsupported',
+        "the check's runner cannot be told to run only the lines' tests, and the whole suite is slow",
+      );
+    await this.challenger.assertSandboxAllows(this.tests.flat());
+    return nothingFound('void', "the lines' tests do not pass when they run by themselves");
   }
 
   /** Undefined for a line whose tests did not build, load or run. */
@@ -121,12 +117,13 @@ export class LineTrial {
   /** Runs the lines' tests on altered code, where a failure is what is wanted. */
   async tryOn(
     how: string,
-    tree: string,
+    { tree, folder: probes }: { tree: string; folder?: string },
     baseline: Baseline,
     timeoutSeconds = secondsFor(baseline),
   ): Promise<{ execution: Execution; reactions: (Reaction | undefined)[] }> {
     const reactionsIn = (execution: Execution): (Reaction | undefined)[] =>
-      execution.result.ending === 'timed-out' && timeoutSeconds >= secondsFor(baseline)
+      execution.result.ending === 'out-of-memory' ||
+      (execution.result.ending === 'timed-out' && timeoutSeconds >= secondsFor(baseline))
         ? this.lines.map(() => 'red')
         : this.reactionsIn(execution);
     const ending = (execution: Execution): { summary: string; ok: boolean } => {
@@ -141,7 +138,14 @@ export class LineTrial {
             : `no result, because it ${execution.explanation}`,
       };
     };
-    const execution = await this.challenger.execute({ how, tree, command: baseline.command, timeoutSeconds, ending });
+    const execution = await this.challenger.execute({
+      how,
+      tree,
+      command: baseline.command,
+      timeoutSeconds,
+      ending,
+      probes,
+    });
     return { execution, reactions: reactionsIn(execution) };
   }
 }

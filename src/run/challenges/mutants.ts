@@ -56,7 +56,7 @@ export async function tryMutants(
     const seconds = Math.min(secondsFor(baseline), Math.floor(left / 1000));
     const { execution, reactions } = await trial.tryOn(
       `mutant of ${file.path}:${row}`,
-      await withTexts(current, tree, [{ ...file, text }]),
+      { tree: await withTexts(current, tree, [{ ...file, text }]) },
       baseline,
       seconds,
     );

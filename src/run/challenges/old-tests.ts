@@ -154,6 +154,8 @@ export class OldTests {
     const { challenger } = this;
     const tree = challenger.journal.current.position.baseTree ?? '';
     const atBase = await challenger.execute({ where: 'base', tree, command });
+    // An old test that only the sandbox stops fails on both sides, and would seem not to be broken.
+    await challenger.assertSandboxAllows(atBase.tests ? failedIn(atBase) : challenger.tests);
     if (!atBase.tests) return undefined;
     const [failed, passed] = [
       keysOf(

@@ -27,7 +27,12 @@ async function firedByLine(
     if (!command) return undefined;
     let run = runs.find((each) => each.command === command);
     if (!run) {
-      const execution = await challenger.execute({ how: `with probes, for ${about.ref}`, tree: probed.tree, command });
+      const execution = await challenger.execute({
+        how: `with probes, for ${about.ref}`,
+        tree: probed.tree,
+        probes: probed.folder,
+        command,
+      });
       run = { command, execution, fired: probed.takeFired() };
       runs.push(run);
     }
@@ -42,14 +47,14 @@ export async function tryReach(trial: LineTrial, inDetail: boolean): Promise<Fin
   const { challenger, lines, paths } = trial;
   const { current, facts } = challenger.journal;
   const probed = await alteredTree(current, facts.change.target.tree, paths, withProbes({ ofStatements: inDetail }));
-  const { tree, unaltered } = probed;
+  const { tree, folder, unaltered } = probed;
   if (probed.probes.length === 0)
     return unaltered.length > 0
       ? nothingFound('unsupported', `git fable cannot see a test execute ${listSome(unaltered)}`)
       : nothingFound('idle', 'the change edits no code that runs');
   let execution: Execution | undefined;
   for (const command of await trial.commands()) {
-    execution = await challenger.execute({ how: 'with probes', tree, command });
+    execution = await challenger.execute({ how: 'with probes', tree, probes: folder, command });
     const fired = probed.takeFired();
     if (!trial.accept(command, execution)) continue;
     trial.executed = new Set(
@@ -72,6 +77,7 @@ export async function tryReach(trial: LineTrial, inDetail: boolean): Promise<Fin
       const whole = await challenger.execute({
         how: 'with probes, all tests',
         tree,
+        probes: folder,
         command: challenger.check.command,
       });
       inSuite = whole.tests && probed.takeFired();
@@ -92,6 +98,7 @@ export async function tryReach(trial: LineTrial, inDetail: boolean): Promise<Fin
       execution,
     };
   }
+  if (execution) await challenger.assertSandboxAllows(trial.tests.flat());
   return execution
     ? nothingFound('void', `with probes in the changed code, the check ${execution.explanation}`, execution)
     : trial.noBaseline();

@@ -19,7 +19,13 @@ async function tryOldTests(challenger: Challenger, paths: readonly string[]): Pr
     failedIn(execution).filter((test) => !known.has(keyOf(test)));
   const hasPassed = (execution: Execution): boolean =>
     execution.tests !== undefined && newFailures(execution).length === 0;
-  const first = await challenger.execute({ how: "with the base's tests", tree: probed.tree, command });
+  const first = await challenger.execute({
+    how: "with the base's tests",
+    tree: probed.tree,
+    probes: probed.folder,
+    command,
+  });
+  if (!hasPassed(first)) await challenger.assertSandboxAllows(first.tests ? newFailures(first) : challenger.tests);
   const fired = probed.takeFired();
   const { probes, details } = probeFindings(probed.probes, (probe) => ({ ran: fired.has(probe) }));
   const ofFirst = first.tests ? 'passed' : 'void';

@@ -76,6 +76,8 @@ export type PlacedProbe = Probe & { path: string };
 export interface AlteredTree {
   tree: string;
   probes: PlacedProbe[];
+  /** Where the probes leave their marks. */
+  folder: string;
   /** The files with changed code that could not be altered, or not all of it. */
   unaltered: string[];
   /** The probes that have fired since the last call. */
@@ -111,5 +113,5 @@ export async function alteredTree(
     for (const { number } of fired) rmSync(pathOf(number), { recursive: true, force: true });
     return fired;
   };
-  return { tree: await withTexts(current, tree, files), probes, unaltered, takeFired };
+  return { tree: await withTexts(current, tree, files), probes, folder, unaltered, takeFired };
 }

@@ -35,6 +35,7 @@ export interface CheckAttempt {
 
 /** What a check's record and a capture's have in common. */
 function commonFields({
+  recorder,
   facts,
   execution,
   ignored,
@@ -43,6 +44,7 @@ function commonFields({
   return {
     kind: 'run',
     ...stamp(),
+    batch: recorder.batch,
     ...(source && { at: source.record.at, reusedFrom: source.name }),
     head: headOf(facts.change.target),
     provenance: 'configured',

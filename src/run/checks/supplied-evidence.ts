@@ -1,38 +1,44 @@
 import type { Case } from '../../change/case.js';
+import { changedFiles } from '../../change/load-change.js';
 import { type Facts, findPass } from '../../core/gate/index.js';
 import { FABLE_DIR } from '../../core/model/paths.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact } from '../../core/model/record-view.js';
-import { lineRef, oldestFirst, type RunRecord } from '../../core/model/records.js';
+import { type Details, lineRef, oldestFirst, type RunRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { shortOid } from '../../core/util/phrases.js';
-import { gitFailure } from '../../git/git.js';
 import { emptyTreeId } from '../../git/objects.js';
 import { BoundedOutput } from '../../process/bounded-output.js';
 import { type Draft, stamp } from '../../store/draft.js';
-import type { Recorder } from '../../store/recorder.js';
+import type { Attachment, Recorder } from '../../store/recorder.js';
 import { Store } from '../../store/store.js';
 import { outputArtifact } from '../output.js';
 
-export async function writeDiff({ repo, position, change }: Case, output: BoundedOutput): Promise<string> {
-  const from = position.baseTree ?? emptyTreeId(repo.places.oidLength);
-  const flags = [
-    '-r',
-    '-p',
-    '--find-renames',
-    '--no-ext-diff',
-    '--no-textconv',
-    '--no-color',
-    '--ignore-submodules=none',
-  ];
-  const args = ['diff-tree', ...flags, from, change.target.tree, '--', `:(top,exclude)${FABLE_DIR}`];
-  const result = await repo.git.attempt(args, undefined, (chunk) => output.add(chunk));
-  if (!result.ok) throw gitFailure(args, result.stderr);
-  return `The diff from ${change.base.commit ? shortOid(change.base.commit) : 'nothing'}`;
+interface Supplied {
+  fields: Pick<RunRecord, 'outcome' | 'diffFrom'>;
+  details: Details;
+  artifacts: Attachment[];
+}
+
+/** The text of the diff is not stored, because it can hold files that are never committed. */
+async function diffOf({ repo, position, change }: Case): Promise<Supplied> {
+  const isEmpty = (await changedFiles(position)).length === 0;
+  return {
+    fields: {
+      outcome: isEmpty ? 'empty' : 'passed',
+      diffFrom: position.baseTree ?? emptyTreeId(repo.places.oidLength),
+    },
+    details: {
+      text: `The diff from ${change.base.commit ? shortOid(change.base.commit) : 'nothing'}`,
+      explanation: isEmpty ? `found nothing changed outside ${FABLE_DIR}/` : undefined,
+    },
+    artifacts: [],
+  };
 }
 
 /** Undefined until some check has passed. */
-async function writeLog({ repo }: Case, facts: Facts, output: BoundedOutput): Promise<string | undefined> {
+async function logOf({ repo }: Case, facts: Facts): Promise<Supplied | undefined> {
+  const output = new BoundedOutput(facts.policy.limits);
   const passes = facts.checks.flatMap((check) =>
     oldestFirst(check.results.filter(({ record }) => record.outcome === 'passed')).slice(-1),
   );
@@ -44,7 +50,10 @@ async function writeLog({ repo }: Case, facts: Facts, output: BoundedOutput): Pr
     output.add((ref && (await store.artifacts.bytes(ref))) ?? Buffer.alloc(0));
     output.add(Buffer.from(`[${idOf(run)}: ${run.details.explanation}]\n`));
   }
-  return passes.length > 0 ? 'The output of the checks' : undefined;
+  const artifacts = [outputArtifact(output.result())];
+  return passes.length > 0
+    ? { fields: { outcome: 'passed' }, details: { text: 'The output of the checks' }, artifacts }
+    : undefined;
 }
 
 /** The `diff` and `log` evidence that open lines still need: the real diff from the base, and what the checks printed. */
@@ -55,23 +64,19 @@ export async function suppliedDrafts(recorder: Recorder, current: Case, facts: F
       .filter((about) => about.line.types.includes(type) && !findPass(facts, about, type))
       .map(({ line }) => line);
     if (lines.length === 0) continue;
-    const output = new BoundedOutput(facts.policy.limits);
-    const text = await (type === 'diff' ? writeDiff(current, output) : writeLog(current, facts, output));
-    if (text === undefined) continue;
-    const kept = output.result();
-    const isEmpty = kept.head.length === 0;
+    const supplied = await (type === 'diff' ? diffOf(current) : logOf(current, facts));
+    if (!supplied) continue;
     const record = {
       kind: 'run',
       ...stamp(),
       head: headOf(facts.change.target),
       type,
       provenance: 'configured',
-      outcome: isEmpty ? 'empty' : 'passed',
+      ...supplied.fields,
       lines: lines.map(lineRef),
       against: facts.comparison,
     } as const;
-    const explanation = isEmpty ? `found nothing changed outside ${FABLE_DIR}/` : undefined;
-    drafts.push(await recorder.draft<RunRecord>(record, { text, explanation }, [outputArtifact(kept)]));
+    drafts.push(await recorder.draft<RunRecord>(record, supplied.details, supplied.artifacts));
   }
   return drafts;
 }

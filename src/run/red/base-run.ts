@@ -1,13 +1,16 @@
 import { lineFacts } from '../../core/gate/index.js';
+import { hasRun } from '../../core/model/line-tests.js';
 import type { Line } from '../../core/model/plan.js';
 import { type LineTests, lineRef, type RunRecord } from '../../core/model/records.js';
 import { lacksName } from '../../core/test-reports/missing-names.js';
-import type { TestResult } from '../../core/test-reports/report.js';
+import { hasFailed, type TestResult } from '../../core/test-reports/report.js';
 import { unique } from '../../core/util/collections.js';
 import { listSome } from '../../core/util/phrases.js';
 import type { Draft } from '../../store/draft.js';
 import { attachedBy, type CheckAttempt, runDraft } from '../checks/check-records.js';
+import type { Execution } from '../checks/execute-check.js';
 import { keyOf, type Tally } from '../checks/line-tests.js';
+import { outputArtifact, reasonArtifact } from '../output.js';
 import type { BaseTree } from './base-tree.js';
 import { hasUnloadedTest, type TestFile } from './load-failures.js';
 
@@ -48,7 +51,11 @@ export function resultsAtBase(
   });
 }
 
-function noting(attempt: CheckAttempt, { leftOut, unbuilt }: BaseTree): CheckAttempt {
+function noting(
+  attempt: CheckAttempt,
+  { leftOut, unbuilt }: BaseTree,
+  artifacts: Execution['artifacts'],
+): CheckAttempt {
   const { execution } = attempt;
   const explanation = [
     unbuilt.length > 0 && !execution.tests && execution.cause === 'report' ? 'had no test left' : execution.explanation,
@@ -56,7 +63,7 @@ function noting(attempt: CheckAttempt, { leftOut, unbuilt }: BaseTree): CheckAtt
     unbuilt.length > 0 &&
       `without the tests in ${listSome(unique(unbuilt.map(({ path }) => path)))} that do not compile there`,
   ];
-  return { ...attempt, execution: { ...execution, explanation: explanation.filter(Boolean).join(', ') } };
+  return { ...attempt, execution: { ...execution, artifacts, explanation: explanation.filter(Boolean).join(', ') } };
 }
 
 const commonFields = ({ check }: CheckAttempt, { withParts }: BaseTree) =>
@@ -74,7 +81,10 @@ export function voidDraft(attempt: CheckAttempt, tree: BaseTree, lines: readonly
     outcome: outcome === 'passed' || outcome === 'failed' ? 'changed-files' : outcome,
     lines: lines.map(lineRef),
   } as const;
-  return runDraft(noting(attempt, tree), undefined, { ...commonFields(attempt, tree), ...fields });
+  return runDraft(noting(attempt, tree, [outputArtifact(attempt.execution.result.output)]), undefined, {
+    ...commonFields(attempt, tree),
+    ...fields,
+  });
 }
 
 /** The record of a check's run on the base with the target's tests. Here a failure is the wanted result. */
@@ -93,8 +103,12 @@ export async function baseDraft(
         ? 'not-reproduced'
         : 'empty',
   } as const;
+  const { tests: all = [], result } = attempt.execution;
+  const own = results.flatMap(({ line }) => tally.mapped(line).tests);
+  const failed = unique([...own, ...all.filter(({ loadFailure }) => loadFailure)]).filter(hasFailed);
+  const isAllGreen = results.every(({ tests }) => !isRed(tests) && hasRun(tests));
   return runDraft(
-    noting(attempt, tree),
+    noting(attempt, tree, isAllGreen ? [] : [reasonArtifact(failed, result.output)]),
     tally,
     fields,
     await attachedBy(

@@ -4,7 +4,7 @@ import type { NamedCheck } from '../../core/model/checks.js';
 import { hasFailingTest, hasRun, isDecided } from '../../core/model/line-tests.js';
 import type { Line } from '../../core/model/plan.js';
 import type { RunRecord } from '../../core/model/records.js';
-import type { TestResult } from '../../core/test-reports/report.js';
+import { hasFailed, type TestResult } from '../../core/test-reports/report.js';
 import { unique } from '../../core/util/collections.js';
 import { globMatcher } from '../../core/util/globs.js';
 import { listSome } from '../../core/util/phrases.js';
@@ -12,7 +12,7 @@ import { listFiles } from '../../git/checkout.js';
 import type { Draft } from '../../store/draft.js';
 import type { CheckAttempt } from '../checks/check-records.js';
 import { keyOf, Tally } from '../checks/line-tests.js';
-import type { Step } from '../workspace/workspace.js';
+import { namesOfTests, stoppedBySandbox, stoppedTests } from '../sandbox/stopped-tests.js';
 import { baseDraft, isRed, type LineAtBase, resultsAtBase, voidDraft } from './base-run.js';
 import type { BaseTree } from './base-tree.js';
 import { canBeLeftOut, hasUnloadedTest, testFilesOf, testsBeforeCrash } from './load-failures.js';
@@ -21,12 +21,21 @@ import { Narrower } from './wanted-tests.js';
 /** Each round takes some test code out or settles a line, so only a very large change gets near this. */
 const MOST_ROUNDS = 40;
 
-/** Runs a check on a tree, and records the drafts that come of it. On the target, it is a trial that has none. */
+/** Runs a command of the check on a tree of the base, and records the drafts that come of it. */
 export type Attempter = (
-  place: { where: Step['where']; tree: string },
-  check: NamedCheck,
+  tree: string,
+  command: string,
   toDrafts: (attempt: CheckAttempt) => Promise<Draft<RunRecord>[]>,
 ) => Promise<void>;
+
+interface Context {
+  current: Case;
+  facts: Facts;
+  attempt: Attempter;
+  /** Runs a command on a tree of the target, in the sandbox, and records nothing. */
+  trial(tree: string, command: string): Promise<Pick<CheckAttempt, 'execution' | 'files'> | undefined>;
+  signal: AbortSignal | undefined;
+}
 
 interface Round {
   command: string;
@@ -34,8 +43,8 @@ interface Round {
 }
 
 /**
- * Finds out, for each line, whether its own tests fail at the base. A run that is narrowed, or that lacks some test
- * code, can fail for that reason alone. So its failures count only if the same run passes on the target.
+ * Finds out, for each line, whether its own tests fail at the base. A run that is in the sandbox, is narrowed or lacks
+ * some test code can fail for that reason alone. So its failures count only if the same run passes on the target.
  */
 export class RedSearch {
   private pending: readonly Line[];
@@ -43,11 +52,10 @@ export class RedSearch {
   private readonly wanted = new Map<Line, TestResult[]>();
   private narrower: Narrower | undefined;
   private readonly tried = new Set<string>();
-  private readonly trials = new Map<string, Tally>();
   private wasCutOff = false;
 
   constructor(
-    private readonly context: { current: Case; facts: Facts; attempt: Attempter; signal: AbortSignal | undefined },
+    private readonly context: Context,
     private readonly check: NamedCheck,
     private readonly base: BaseTree,
     lines: readonly Line[],
@@ -64,9 +72,7 @@ export class RedSearch {
       const tree = await this.base.write();
       const round = await this.nextRound(tree);
       if (!round || signal?.aborted) return;
-      await attempt({ where: 'base', tree }, { ...this.check, command: round.command }, (made) =>
-        this.judge(made, tree, round, count === mostRounds),
-      );
+      await attempt(tree, round.command, (made) => this.judge(made, tree, round, count === mostRounds));
     }
   }
 
@@ -94,7 +100,10 @@ export class RedSearch {
         : check.command;
       if (!command || this.tried.has(tree + command)) continue;
       this.tried.add(tree + command);
-      if (!lines) return { command, lines: pending };
+      if (!lines) {
+        await this.tryWholeCommand();
+        return this.pending.length > 0 ? { command, lines: this.pending } : undefined;
+      }
       // Without the code that does not compile at the base, some of these tests would not be there.
       const target =
         this.base.unbuilt.length > 0 ? this.context.facts.change.target.tree : await this.base.writeTarget();
@@ -105,20 +114,34 @@ export class RedSearch {
     return undefined;
   }
 
+  /** The user's own run differs from this one only by the sandbox. An old test that fails there is merely no proof. */
+  private async tryWholeCommand(): Promise<void> {
+    const { facts } = this.context;
+    const trial = await this.context.trial(facts.change.target.tree, this.check.command);
+    if (!trial) return;
+    const { execution, files } = trial;
+    const tally = new Tally(facts, execution.tests ?? [], files);
+    const stoppedOf = (line: Line): TestResult[] =>
+      this.wanted.has(line)
+        ? stoppedTests(this.wanted.get(line) ?? [], execution)
+        : tally.mapped(line).tests.filter(hasFailed);
+    const stopped = this.pending.filter((line) => !execution.tests || stoppedOf(line).length > 0);
+    this.pending = this.pending.filter((line) => !stopped.includes(line));
+    if (stopped.length === 0 || (this.pending.length > 0 && stopped.every(({ test }) => test?.origin === 'affected')))
+      return;
+    throw stoppedBySandbox(
+      execution.tests ? namesOfTests(stopped.flatMap(stoppedOf)) : `the check ${this.check.name}`,
+      execution,
+    );
+  }
+
   /** Runs a command on a tree of the target. It gives the keys of a line's tests, or none if one of them failed. */
   private async trial(tree: string, command: string): Promise<(line: Line) => string[]> {
-    if (!this.trials.has(tree + command))
-      await this.context.attempt(
-        { where: 'target', tree },
-        { ...this.check, command },
-        async ({ facts, execution, files }) => {
-          if (execution.tests && !execution.tainted)
-            this.trials.set(tree + command, new Tally(facts, execution.tests, files));
-          return [];
-        },
-      );
+    const { execution, files = new Set<string>() } = (await this.context.trial(tree, command)) ?? {};
+    const tally =
+      execution?.tests && !execution.tainted ? new Tally(this.context.facts, execution.tests, files) : undefined;
     return (line) => {
-      const tests = this.trials.get(tree + command)?.of(line);
+      const tests = tally?.of(line);
       return tests && !hasFailingTest(tests) ? tests.passed : [];
     };
   }
@@ -176,7 +199,7 @@ export class RedSearch {
     );
     this.wasCutOff ||= execution.tests?.some(({ isCutOff }) => isCutOff) === true;
     // Another run would only take as long again.
-    if (execution.result.ending === 'timed-out') this.pending = [];
+    if (execution.result.ending === 'timed-out' || execution.result.ending === 'out-of-memory') this.pending = [];
     // One file that does not load can stop all of Mocha's run, or of a build.
     await base.leaveOut(this.pending.length > 0 ? testFiles.filter(canBeLeftOut).map(({ path }) => path) : []);
     return [draft];

@@ -292,7 +292,13 @@ export class Surveyor {
       files: byId(({ test }) => test?.file),
       tests: byId(({ test }) => test?.name),
     };
-    const fields = { kind: 'survey', ...stamp(), head: headOf(facts.change.target), ...findings } as const;
+    const fields = {
+      kind: 'survey',
+      ...stamp(),
+      batch: recorder.batch,
+      head: headOf(facts.change.target),
+      ...findings,
+    } as const;
     await this.journal.record([await recorder.draft<SurveyRecord>(fields, details)]);
   }
 }

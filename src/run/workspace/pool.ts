@@ -1,14 +1,19 @@
+import { tmpdir } from 'node:os';
 import { entriesAt, isAmong } from '../../change/check-paths.js';
 import { nameOfPaths } from '../../core/model/change.js';
+import { messageOf } from '../../core/model/errors.js';
 import type { Policy } from '../../core/model/policy.js';
 import { listFiles, overlayTree } from '../../git/checkout.js';
 import { emptyTreeId } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
+import { fullDisk, fullDiskError } from '../../process/disk-space.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
 import type { IgnoredFile } from './ignored-files.js';
-import { type Role, type SetupFailure, type Watcher, Workspace } from './workspace.js';
+import { type Role, type SetupFailure, type Use, type Watcher, Workspace } from './workspace.js';
 
 export interface Place extends Role {
   tree: string;
+  use: Use;
 }
 
 interface Member {
@@ -31,7 +36,8 @@ export async function treeOfPaths(repo: Repo, tree: string, paths: readonly stri
   );
 }
 
-const roleName = ({ where, paths = [] }: Role): string => `${where} ${nameOfPaths(paths)}`;
+const roleName = ({ where, paths = [], repeatsSetup }: Role): string =>
+  `${repeatsSetup ? 'setup' : where} ${nameOfPaths(paths)}`;
 
 /** The workspaces of one `verify`. A command has one to itself for as long as it runs. */
 export class WorkspacePool {
@@ -43,6 +49,7 @@ export class WorkspacePool {
     private readonly repo: Repo,
     private readonly policy: Policy,
     private readonly watcher: Watcher,
+    private readonly sandbox: Sandbox,
     private readonly options: { fresh: boolean; ignoredFiles: readonly IgnoredFile[]; onOpen(root: string): void },
   ) {}
 
@@ -51,8 +58,9 @@ export class WorkspacePool {
     work: (workspace: Workspace, failure: SetupFailure | undefined) => Promise<T>,
   ): Promise<T> {
     const member = this.take(place);
+    member.workspace.use = place.use;
     try {
-      if (member.tree !== place.tree) {
+      if (member.tree !== place.tree || place.repeatsSetup) {
         const prepared = this.preparing.then(() => this.prepare(member, place));
         this.preparing = prepared.catch(() => undefined);
         await prepared;
@@ -64,6 +72,10 @@ export class WorkspacePool {
       }
       member.state = 'running';
       return await work(member.workspace, member.failure);
+    } catch (error) {
+      // git says only that it could not write a file.
+      const full = fullDisk([member.workspace.root, tmpdir()], messageOf(error));
+      throw full ? fullDiskError(full) : error;
     } finally {
       member.state = 'free';
     }
@@ -80,7 +92,7 @@ export class WorkspacePool {
     let member = free.find(({ tree }) => tree === place.tree) ?? free[0];
     if (!member) {
       member = {
-        workspace: new Workspace(this.repo, this.policy, place, this.watcher, this.options.ignoredFiles),
+        workspace: new Workspace(this.repo, this.policy, place, this.watcher, this.options.ignoredFiles, this.sandbox),
         state: 'free',
       };
       this.members.push(member);
@@ -97,9 +109,10 @@ export class WorkspacePool {
       ({ tree, failure, workspace }) => failure && tree === place.tree && roleName(workspace.role) === roleName(place),
     );
     const donors = others.filter(
-      ({ state, failure, workspace }) => state !== 'running' && !failure && workspace.role.where === 'target',
+      ({ state, failure, workspace }) =>
+        !place.repeatsSetup && state !== 'running' && !failure && workspace.role.where === 'target',
     );
-    const fresh = this.options.fresh && member.tree === undefined;
+    const fresh = place.repeatsSetup || (this.options.fresh && member.tree === undefined);
     member.tree = undefined;
     member.failure =
       failed?.failure ??

@@ -1,43 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import {
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { sha256 } from '../../core/util/digest.js';
 import type { Repo } from '../../git/repo.js';
 import { isAlive } from '../../process/ancestors.js';
-import { cacheFolder } from '../../process/cache-folder.js';
-import { makeFolder } from '../../process/make-folder.js';
-import { isInside } from '../../process/paths.js';
-
-const UNUSED_MS = 30 * 24 * 3600 * 1000;
-
-/** Never inside the checkout: Node and others look for dependencies in the folders above. */
-function folderFor(repo: Repo): string {
-  const cache = cacheFolder();
-  const folder = join(cache, `repo-${sha256(repo.places.commonDir).slice(0, 16)}`);
-  const uncached = (): string => realpathSync.native(mkdtempSync(join(repo.scratch(), 'workspaces-')));
-  if (repo.isTemporary || (repo.places.root && isInside(repo.places.root, cache))) return uncached();
-  try {
-    makeFolder(folder, 0o700);
-    utimesSync(folder, new Date(), new Date());
-  } catch {
-    return uncached();
-  }
-  for (const name of readdirSync(cache).filter((entry) => /^repo-[0-9a-f]{16}$/.test(entry))) {
-    const usedAt = statSync(join(cache, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Date.now() - usedAt > UNUSED_MS) rmSync(join(cache, name), { recursive: true, force: true });
-  }
-  return realpathSync.native(folder);
-}
+import { workspacesOf } from './location.js';
 
 const HOST = sha256(hostname()).slice(0, 8);
 
@@ -56,20 +24,32 @@ export class Slot {
   private constructor(readonly folder: string) {}
 
   static take(repo: Repo, role: string): Slot {
-    const parent = folderFor(repo);
+    const parent = workspacesOf(repo);
     for (let number = 1; ; number++) {
-      const slot = new Slot(join(parent, `${role}-${number}`));
-      mkdirSync(slot.folder, { recursive: true });
-      slot.claimFor(process.pid);
-      const others = readdirSync(slot.folder).filter(
-        (name) => name.startsWith('claim_') && !slot.claims.includes(name),
-      );
-      if (others.some(isLive)) slot.release();
-      else {
-        for (const name of others) rmSync(join(slot.folder, name), { force: true });
-        return slot;
-      }
+      const slot = Slot.takeIfFree(join(parent, `${role}-${number}`));
+      if (slot) return slot;
     }
+  }
+
+  static takeIfFree(folder: string): Slot | undefined {
+    const slot = new Slot(folder);
+    mkdirSync(folder, { recursive: true });
+    slot.claimFor(process.pid);
+    const others = readdirSync(folder).filter((name) => name.startsWith('claim_') && !slot.claims.includes(name));
+    if (others.some(isLive)) return void slot.release();
+    for (const name of others) rmSync(join(folder, name), { force: true });
+    return slot;
+  }
+
+  /** All that a slot holds for the worktree of some name. Tools name things after the project's folder, so the copy keeps it. */
+  static placesIn(folder: string, name: string): Record<'dependencies' | 'index' | 'installed' | 'root', string> {
+    const own = (kind: string): string => join(folder, `${kind}-${name}`);
+    return {
+      dependencies: own('dependencies'),
+      index: own('index'),
+      installed: own('installed'),
+      root: join(folder, 'tree', name),
+    };
   }
 
   /** A command that outlives a killed `verify` must keep the folder from being reused. */

@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { OUT_DIR } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
@@ -14,17 +15,14 @@ import { MODE } from '../../git/objects.js';
 import { listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { checkoutRoots } from '../../git/worktrees.js';
+import { joined } from '../../process/bounded-output.js';
+import { fullDisk, fullDiskError } from '../../process/disk-space.js';
 import { labelled } from '../../process/labelled-echo.js';
 import { isInside, realPath } from '../../process/paths.js';
-import {
-  type Command,
-  type CommandOptions,
-  type CommandResult,
-  type Echo,
-  runCommand,
-} from '../../process/run-command.js';
+import type { Command, CommandOptions, CommandResult, Echo } from '../../process/run-command.js';
 import { refuseLinkOut } from '../../process/write-file.js';
 import { lastLines } from '../output.js';
+import type { Purpose, Sandbox } from '../sandbox/sandbox.js';
 import { BuildCaches } from './build-cache.js';
 import { copyFolders } from './copy-folders.js';
 import { dependencyKey } from './dependencies.js';
@@ -74,14 +72,24 @@ export interface Role {
   /** The commit that its own repository is at. */
   head: string | undefined;
   paths: readonly string[] | undefined;
+  /** It is only for trying `setup`, which runs whatever has been kept or could be copied. */
+  repeatsSetup?: boolean | undefined;
+}
+
+/** Why a workspace is in use just now. */
+export interface Use extends Purpose {
+  /** Further folders that its commands write to. */
+  writable?: readonly string[] | undefined;
 }
 
 /** A clean copy of one tree, outside the user's checkout. Only its dependency folders and build caches outlive a run. */
 export class Workspace {
   readonly root: string;
   files: TreeEntry[] = [];
+  use: Use = { kind: 'altered', of: '' };
   private tree = '';
   private readonly slot: Slot;
+  private readonly places: ReturnType<typeof Slot.placesIn>;
   private readonly checkout: Checkout;
   private refs: Ref[] = [];
   private caches!: BuildCaches;
@@ -100,11 +108,15 @@ export class Workspace {
     readonly role: Role,
     private readonly watcher: Watcher,
     private readonly ignoredFiles: readonly IgnoredFile[],
+    private readonly sandbox: Sandbox,
   ) {
-    this.slot = Slot.take(repo, role.paths ? `${role.where}-${digestOf(role.paths).slice(0, 8)}` : role.where);
-    // Tools name things after the project's folder, so it keeps its name.
-    this.root = join(this.slot.folder, 'tree', basename(repo.places.root ?? 'repository'));
-    this.checkout = new Checkout(repo, this.root, join(this.slot.folder, `index-${basename(this.root)}`));
+    const name = role.repeatsSetup ? 'setup' : role.where;
+    this.slot = Slot.take(repo, role.paths ? `${name}-${digestOf(role.paths).slice(0, 8)}` : name);
+    this.places = Slot.placesIn(this.slot.folder, basename(repo.places.root ?? 'repository'));
+    this.root = this.places.root;
+    this.checkout = new Checkout(repo, this.root, this.places.index);
+    // It expires by this time.
+    utimesSync(this.root, new Date(), new Date());
   }
 
   get links(): string[] {
@@ -123,7 +135,7 @@ export class Workspace {
       this.root,
       this.files.map(({ name }) => name),
     );
-    const statePath = join(this.slot.folder, `dependencies-${basename(this.root)}`);
+    const statePath = this.places.dependencies;
     const key = await dependencyKey(objects, this.policy, this.files, this.copiedFiles());
     const state = !fresh && existsSync(statePath) ? readFileSync(statePath, 'utf8') : '';
     const { setup, keep } = this.policy;
@@ -171,11 +183,12 @@ export class Workspace {
   async run(
     name: string,
     command: Command,
-    options: Pick<CommandOptions, 'timeoutSeconds' | 'onStdout' | 'stop'> & { env?: Environment },
+    options: Pick<CommandOptions, 'timeoutSeconds' | 'onStdout' | 'stop'> & { env?: Environment; use?: Partial<Use> },
   ): Promise<CommandResult> {
     const { echo, signal, onStart } = this.watcher;
     if (typeof command === 'string') await onStart?.({ name, where: this.role.where, command });
-    return runCommand(typeof command === 'string' ? this.isolation.command(command) : command, {
+    const use = { ...this.use, ...options.use };
+    const all: CommandOptions = {
       ...options,
       cwd: this.root,
       env: { ...this.isolation.env, ...options.env },
@@ -184,7 +197,22 @@ export class Workspace {
       echo: echo && this.watcher.labelsOutput ? labelled(echo, name) : echo,
       signal,
       onStart: (pid) => this.slot.claimFor(pid),
-    });
+    };
+    const result = await this.sandbox.run(
+      typeof command === 'string' ? this.isolation.command(command) : command,
+      all,
+      use,
+      {
+        writable: [this.root, ...this.isolation.ownFolders, ...(use.writable ?? [])],
+        checkouts: this.isolation.checkouts,
+        files: this.files.map((file) => file.name),
+      },
+    );
+    // Such a failure says nothing about the code, so it is not recorded.
+    const hasFailed = outcomeOfEnding(result) === 'failed' && result.ending !== 'timed-out';
+    const full = hasFailed && fullDisk([this.root, tmpdir()], joined(result.output).toString('latin1'));
+    if (full) throw fullDiskError(full);
+    return result;
   }
 
   async changedFiles(): Promise<string[]> {
@@ -236,7 +264,11 @@ export class Workspace {
     const names = this.files.map(({ name }) => name);
     const ways = new WaysBack(await checkoutRoots(this.repo), this.root, this.slot.folder, names);
     const commands = [setup ?? '', ...Object.values(checks).map(({ command }) => command)].join('\n');
-    this.isolation = await Isolation.of(ways, { setup, commands }, { withheld: this.watcher.withheld, keepsInstalled });
+    this.isolation = await Isolation.of(
+      ways,
+      { setup, commands, installed: this.places.installed },
+      { withheld: this.watcher.withheld, keepsInstalled },
+    );
   }
 
   private repointLinks(): void {
@@ -254,7 +286,7 @@ export class Workspace {
       ),
       ...gitSettingsOf(process.env, lacked),
     };
-    const result = await this.run('setup', command, { timeoutSeconds: this.policy.timeout, env });
+    const result = await this.run('setup', command, { timeoutSeconds: this.policy.timeout, env, use: { of: 'setup' } });
     const ending = outcomeOfEnding(result);
     const changed = ending === 'passed' ? await this.changedFiles() : [];
     const escaped = this.takeEscape();

@@ -47,7 +47,7 @@ const isForAgent = ({ code, awaits_signer, step }: ExplainedReason): boolean =>
 
 async function briefFor(current: Case, { verdict, reasons }: Judgement): Promise<string> {
   const { repo, store, evidence } = current;
-  const contents = new Contents(store);
+  const contents = new Contents(repo, store);
   const cited = ofKind(evidence.records, 'run').filter(
     (run) => !run.record.red && reasons.some(({ runs }) => runs.includes(idOf(run))),
   );

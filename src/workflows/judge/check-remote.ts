@@ -1,10 +1,9 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { openCase, verdictOf, withStepScope } from '../../change/case.js';
 import { FableFiles } from '../../change/fable-files.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import { using } from '../../git/repo.js';
+import { makeTemporaryFolder } from '../../process/temporary-folders.js';
 import { EVIDENCE_REF } from '../../store/layout.js';
 import { openMirror } from '../../sync/mirror.js';
 
@@ -25,7 +24,7 @@ export async function checkRemote({
   base: askedBase,
   token,
 }: RemoteScope): Promise<Verdict> {
-  const folder = mkdtempSync(join(tmpdir(), 'git-fable-'));
+  const folder = makeTemporaryFolder();
   try {
     const mirror = await openMirror(folder, url, token ?? process.env.GIT_FABLE_TOKEN);
     return await using(mirror.repo, async (repo) => {

@@ -17,6 +17,8 @@ import { listRefs } from '../../git/refs.js';
 import { Repo, using } from '../../git/repo.js';
 import { diffTrees } from '../../git/tree-diff.js';
 import { cwdOf, type Where } from '../../process/paths.js';
+import { runCommand } from '../../process/run-command.js';
+import { isSandboxOff, SANDBOX_OFF } from '../../run/sandbox/sandbox.js';
 import { assertNotLocked } from '../../store/advance.js';
 import { EVIDENCE_REF, isTrackingRef } from '../../store/layout.js';
 import { oldArtifacts } from '../../store/old-artifacts.js';
@@ -123,6 +125,31 @@ async function tests(repo: Repo): Promise<Result> {
   return warning(gaps.join(' '), checks.length > 0 ? `edit the checks in ${CONFIG_PATH}` : 'git fable init --force');
 }
 
+async function sandbox(repo: Repo): Promise<Result> {
+  if (await isSandboxOff(repo))
+    return warning(
+      "it is switched off, so the base's code and altered code can change any of your files",
+      'git config --unset fable.sandbox',
+    );
+  const {
+    sandbox: name,
+    noSandbox,
+    description,
+  } = await runCommand([process.execPath, '--version'], {
+    cwd: repo.root,
+    env: {},
+    limits: DEFAULT_POLICY.limits,
+    strictPipeline: false,
+    restrictions: { writable: [], memoryBytes: Number.MAX_SAFE_INTEGER },
+  });
+  return name
+    ? ok(`experiments run under ${name}`)
+    : problem(
+        `there is none, so verify runs no experiment: ${noSandbox ?? `a trial ${description}`}`,
+        `to accept the risk: ${SANDBOX_OFF}`,
+      );
+}
+
 async function base(repo: Repo): Promise<Result> {
   const {
     base: { commit, ref = '', mode },
@@ -196,7 +223,9 @@ export async function doctor(where: Where = {}): Promise<{ ok: boolean; checks: 
   await look('repository', async () =>
     using(await Repo.open(cwdOf(where)), async (repo) => {
       await look('hooks', () => hooks(where));
-      const examinations = repo.places.root ? { refspecs, base, config, tests, evidence, retention } : { evidence };
+      const examinations = repo.places.root
+        ? { refspecs, base, config, tests, sandbox, evidence, retention }
+        : { evidence };
       for (const [name, examine] of Object.entries(examinations)) await look(name, () => examine(repo));
       return ok(repo.places.root ?? repo.places.commonDir);
     }),

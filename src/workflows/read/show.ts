@@ -1,3 +1,4 @@
+import { diffOf } from '../../change/diff-text.js';
 import { inRepo } from '../../change/session.js';
 import { badInput, FableError } from '../../core/model/errors.js';
 import { idOf } from '../../core/model/record-ids.js';
@@ -7,6 +8,7 @@ import { parseAddress } from '../../core/plan/ids.js';
 import { clip } from '../../core/util/phrases.js';
 import { openIsomorphicReader } from '../../git/isomorphic-reader.js';
 import { Objects } from '../../git/objects.js';
+import type { Repo } from '../../git/repo.js';
 import { cwdOf, type Where } from '../../process/paths.js';
 import { writeOutput } from '../../process/write-file.js';
 import { FOLDERS } from '../../store/layout.js';
@@ -33,7 +35,7 @@ async function stateOfBlocker(store: Store, name: string, plan: string): Promise
   return resolution ? `resolved (${idOf(resolution)})` : 'open';
 }
 
-async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions): Promise<Shown> {
+async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions, repo?: Repo): Promise<Shown> {
   const store = await Store.open(objects, undefined, { withArchives: true });
   const name = await store.recordNamed(id);
   if (!name) {
@@ -55,6 +57,10 @@ async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions):
     );
 
   const { artifacts } = stored.record;
+  if (stored.record.kind === 'run' && stored.record.diffFrom && (asked ?? 'output') === 'output') {
+    const bytes = repo && (await diffOf(repo, stored.record));
+    return { record: viewOf(stored, damage), artifact: bytes && { role: 'output', mime: 'text/plain', bytes } };
+  }
   const ref =
     asked === undefined
       ? mainArtifact(artifacts)
@@ -77,7 +83,7 @@ async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions):
 export async function show(options: ShowOptions): Promise<Shown> {
   if (options.reader === 'isomorphic-git')
     return showFrom(new Objects(await openIsomorphicReader(cwdOf(options))), options);
-  return inRepo(options, (repo) => showFrom(repo.objects, options));
+  return inRepo(options, (repo) => showFrom(repo.objects, options, repo));
 }
 
 export function saveArtifact(path: string, bytes: Uint8Array): Promise<void> {

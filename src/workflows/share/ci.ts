@@ -142,6 +142,7 @@ class Job {
     const verification = new Verification(current, recorder, {
       ...options,
       rerun: true,
+      runsWithoutSandbox: true,
       mutants: factsOf(current).policy.challenges !== undefined,
       withheld: withheldVariables(process.env),
     });

@@ -1,4 +1,5 @@
 import type { Node, Parser } from 'web-tree-sitter';
+import { FableError, messageOf } from '../../model/errors.js';
 import { isPresent, memo, unique } from '../../util/collections.js';
 import { blanked, squeezed } from '../../util/source-text.js';
 import { languageOf } from '../table.js';
@@ -26,9 +27,21 @@ const MANY_FILES = 100;
 let runtime: Promise<typeof import('web-tree-sitter')> | undefined;
 const parsers = new Map<Grammar, Promise<Parser>>();
 
+/** Node reserves about 10 GB of addresses for WebAssembly, and uses almost none of them. */
+function explainNoMemory(error: unknown): never {
+  if (!/out of memory|could not allocate memory/i.test(messageOf(error))) throw error;
+  throw new FableError(
+    'system',
+    'The parser of source files could not start, because of the limit on address space (ulimit -v). It reserves about 10 GB of addresses, and uses little of them.',
+    'raise that limit or, from Node 20.15, run the command with NODE_OPTIONS=--disable-wasm-trap-handler',
+  );
+}
+
 function parserFor(grammar: Grammar, files: (name: Grammar | 'runtime') => Uint8Array): Promise<Parser> {
   runtime ??= import('web-tree-sitter').then(async (library) => {
-    await library.Parser.init({ wasmBinary: files('runtime'), locateFile: (name: string) => name } as object);
+    await library.Parser.init({ wasmBinary: files('runtime'), locateFile: (name: string) => name } as object).catch(
+      explainNoMemory,
+    );
     return library;
   });
   return memo(parsers, grammar, async () => {

@@ -45,16 +45,13 @@ export class Isolation {
 
   static async of(
     ways: WaysBack,
-    { setup, commands }: Pick<Site, 'setup' | 'commands'>,
+    { setup, commands, installed }: Pick<Site, 'setup' | 'commands' | 'installed'>,
     { withheld = [], keepsInstalled }: { withheld?: readonly string[] | undefined; keepsInstalled: boolean },
   ): Promise<Isolation> {
-    const [scratch, installed] = [
-      join(ways.ownFolder, 'isolation'),
-      join(ways.ownFolder, `installed-${basename(ways.workspace)}`),
-    ];
+    const scratch = join(ways.ownFolder, 'isolation');
     for (const folder of keepsInstalled ? [scratch] : [scratch, installed])
       rmSync(folder, { recursive: true, force: true });
-    mkdirSync(scratch);
+    for (const folder of [scratch, installed]) mkdirSync(folder, { recursive: true });
     const env = redirectedEnvironment(ways, withheld);
     const site = { ways, env, setup, commands, scratch, installed, escapeLog: join(scratch, 'escapes') };
     const measures: Measures[] = [];
@@ -67,6 +64,15 @@ export class Isolation {
 
   get env(): Environment {
     return this.site.env;
+  }
+
+  /** What commands write to beside the workspace. */
+  get ownFolders(): string[] {
+    return [this.site.scratch, this.site.installed];
+  }
+
+  get checkouts(): readonly string[] {
+    return this.site.ways.roots;
   }
 
   command(command: string): string {
