@@ -43,7 +43,7 @@ export function addKeepCommands(program: FableCommand): void {
           'Purged bytes stay on disk until git gc --prune=now, here and wherever they were fetched. Run that while nothing else writes to the repository. Revoke any secret that was pushed.',
         id &&
           artifacts.some((asked) => /^EV-/i.test(asked)) &&
-          'The command line and test names are kept, in the details artifact: git fable show gives its hash.',
+          'A command line or test names that other runs have too are kept, and so is that of an ad hoc run: git fable show gives the hash of its details.',
         id && artifacts.length > 0 && 'Other runs may have printed the same: git fable log lists them.',
         id &&
           !remote &&

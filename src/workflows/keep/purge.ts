@@ -6,7 +6,7 @@ import { badInput, FableError } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { idOf, startingAs } from '../../core/model/record-ids.js';
 import { requiredSigners } from '../../core/model/record-kinds.js';
-import type { PurgeRecord, RunRecord } from '../../core/model/records.js';
+import type { FableRecord, PurgeRecord } from '../../core/model/records.js';
 import { unique } from '../../core/util/collections.js';
 import { sha256 as hashOf } from '../../core/util/digest.js';
 import { clip } from '../../core/util/phrases.js';
@@ -16,11 +16,12 @@ import type { Where } from '../../process/paths.js';
 import { storeTip } from '../../store/advance.js';
 import { writeArchive } from '../../store/archives.js';
 import { stamp } from '../../store/draft.js';
-import { ARCHIVES, artifactPath, EVIDENCE_REF, FOLDERS } from '../../store/layout.js';
+import { ARCHIVES, artifactPath, EVIDENCE_REF } from '../../store/layout.js';
 import { oldArtifacts } from '../../store/old-artifacts.js';
 import { describeHolders, holdersOfPurged, releaseStep } from '../../store/purge-holders.js';
 import { purgedPathsIn } from '../../store/purges.js';
 import { Recorder, type Signing } from '../../store/recorder.js';
+import { artifactsOfRecords, logCopiesOf, type Related } from '../../store/related-artifacts.js';
 import { Store } from '../../store/store.js';
 import { finishPurges } from '../../store/union.js';
 import { pushArchives } from '../../sync/archives.js';
@@ -31,7 +32,7 @@ import { atPushUrl, chooseRemote, storeRemote } from '../../sync/remote.js';
 import { strayRefsFailure, strayRefsWithPurged } from '../../sync/stray-stores.js';
 
 export interface PurgeOptions extends Where, Signing {
-  /** An artifact's SHA-256, or its start; or a record's id, for its output, files and reports. */
+  /** An artifact's SHA-256, or its start; or a record's id, for its artifacts and all that the same `verify` made of its check. */
   artifacts?: readonly string[] | undefined;
   /** Drop the output, files and reports that no record since this time has. */
   olderThan?: Date | undefined;
@@ -50,7 +51,8 @@ export interface PurgeResult {
 
 const USAGE = 'git fable purge <artifact> --reason "<why>"';
 
-async function named(store: Store, asked: string): Promise<string[]> {
+/** An artifact's hash, or a record. */
+async function named(store: Store, asked: string): Promise<string | FableRecord | undefined> {
   const isId = /^[a-z]{2}-/i.test(asked);
   // An interrupted purge is run again with the same words.
   const purgedBefore = async (): Promise<string | undefined> =>
@@ -64,42 +66,21 @@ async function named(store: Store, asked: string): Promise<string[]> {
       `There is no artifact or record "${clip(asked, 70)}" in this clone.`,
       'git fable show <id> lists the artifacts of a record',
     );
-  if (!isId) return [hash];
-  const { artifacts = [] } = (await store.loadNamed(hash)).records[0]?.record ?? {};
-  // Many records can share one command line, so it is purged only if the record has nothing else.
-  if (artifacts.length === 1) return artifacts.map(({ sha256 }) => sha256);
-  // They also share the parts of a large suite's results.
-  const shared = ['details', ...(artifacts.filter(({ role }) => role === 'results').length > 1 ? ['results'] : [])];
-  return artifacts.filter(({ role }) => !shared.includes(role)).map(({ sha256 }) => sha256);
+  return isId ? (await store.loadNamed(hash)).records[0]?.record : hash;
 }
 
-/** `verify` makes `log` evidence of what the checks printed, so a leak in their output is in that too. */
-async function withLogCopies(store: Store, hashes: readonly string[]): Promise<string[]> {
-  const outputsOf = ({ artifacts }: RunRecord): string[] =>
-    artifacts.flatMap(({ role, sha256 }) => (role === 'output' ? [sha256] : []));
-  const contents = new Set<string>();
-  await store.eachRecord(
-    (run) => {
-      if (
-        run.kind === 'run' &&
-        run.check &&
-        run.outcome === 'passed' &&
-        outputsOf(run).some((hash) => hashes.includes(hash))
-      )
-        contents.add(run.head.content);
-    },
-    (bytes) => hashes.some((hash) => bytes.includes(hash)),
+async function leakedArtifacts(store: Store, asked: readonly string[]): Promise<Related> {
+  const found = await Promise.all(asked.map((each) => named(store, each)));
+  const byHash = found.filter((each) => typeof each === 'string');
+  const { hashes, details } = await artifactsOfRecords(
+    store,
+    found.filter((each) => typeof each === 'object'),
   );
-  const copies = new Set<string>();
-  await store.eachRecord(
-    (run) => {
-      if (run.kind === 'run' && run.type === 'log' && run.provenance === 'configured' && contents.has(run.head.content))
-        for (const hash of outputsOf(run)) copies.add(hash);
-    },
-    undefined,
-    Array.from(contents, FOLDERS.content),
-  );
-  return [...hashes, ...copies];
+  const all = [...byHash, ...hashes];
+  return {
+    hashes: [...all, ...(await logCopiesOf(store, all))],
+    details: details.filter((hash) => !byHash.includes(hash)),
+  };
 }
 
 /** What a purge without an archive dropped here for its age, and the remote's store still has. */
@@ -120,9 +101,9 @@ async function recordPurge(
 ): Promise<Pick<PurgeResult, 'id' | 'purged'>> {
   const { artifacts = [], olderThan } = options;
   const store = await Store.open(repo.objects);
-  const chosen = olderThan
-    ? [...(await oldArtifacts(store, olderThan)).keys()]
-    : await withLogCopies(store, (await Promise.all(artifacts.map((asked) => named(store, asked)))).flat());
+  const { hashes: chosen, details } = olderThan
+    ? { hashes: [...(await oldArtifacts(store, olderThan)).keys()], details: [] }
+    : await leakedArtifacts(store, artifacts);
   const already = await store.artifacts.purged();
   const purged = unique([
     // An empty output leaks nothing, and every silent command has it.
@@ -136,7 +117,14 @@ async function recordPurge(
   const recorder = await Recorder.open(repo, store, policies, options);
   const stamped = stamp();
   const archive = options.archive ? stamped.nonce : undefined;
-  const fields = { kind: 'purge', ...stamped, purged, byAge: olderThan !== undefined, archive } as const;
+  const fields = {
+    kind: 'purge',
+    ...stamped,
+    purged,
+    byAge: olderThan !== undefined,
+    archive,
+    details: details.length > 0 ? details : undefined,
+  } as const;
   const allowed = policies ? requiredSigners(signersOf(policies), { ...fields, artifacts: [] }) : [];
   if (allowed.length > 0 && options.sign !== false && !(await recorder.signsAsOneOf(allowed)))
     throw new FableError(
