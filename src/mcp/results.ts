@@ -38,7 +38,7 @@ export const record = z.looseObject({
   id: z.string(),
   kind: z.string(),
   subjects: texts,
-  integrity: z.enum(['ok', 'purged', 'tampered']),
+  integrity: z.enum(['ok', 'withheld', 'purged', 'tampered']),
 });
 export const shown = record.extend({ output: z.string().nullable() });
 export const evidence = z.looseObject({ id: z.string(), outcome: z.string() });

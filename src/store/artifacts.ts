@@ -14,6 +14,7 @@ export interface Inspection {
   problem?: string | undefined;
   purged?: boolean;
   isAged?: boolean;
+  isMissing?: boolean;
   details?: Details | undefined;
 }
 
@@ -65,6 +66,10 @@ export class Artifacts {
     return faultOf(ref, blob) ? undefined : blob?.bytes;
   }
 
+  async hasAll(refs: readonly ArtifactRef[]): Promise<boolean> {
+    return (await this.locate(refs)).every((place) => typeof place === 'string');
+  }
+
   /** Rehashes each once, and keeps none of its bytes. */
   async inspect(refs: readonly ArtifactRef[]): Promise<Map<ArtifactRef, Inspection>> {
     const results = new Map<ArtifactRef, Inspection>();
@@ -101,7 +106,7 @@ export class Artifacts {
       const purge = purged?.get(ref.sha256);
       if (purge) return (purge.byAge && (await this.archived(ref))) || gone(ref, purge);
       const folder = copiesOf(ref).find((copy) => copy?.has(ref.sha256));
-      return folder?.get(ref.sha256)?.oid ?? faulty(ref, 'is missing');
+      return folder?.get(ref.sha256)?.oid ?? { ...faulty(ref, 'is missing'), isMissing: true };
     };
     return purged ? Promise.all(refs.map((ref, at) => local[at] ?? elsewhere(ref))) : (local as string[]);
   }

@@ -8,6 +8,7 @@ import { storeRoot } from './format.js';
 import { EVIDENCE_REF, FORMAT_PATH, parseStorePath, recordPaths, type StoreFile } from './layout.js';
 import { purgesIn } from './purges.js';
 import { compileSchemas } from './record-schema.js';
+import { Store } from './store.js';
 import { blobProblem, limitOf } from './union.js';
 
 export interface Audit {
@@ -43,6 +44,7 @@ class Auditor {
     private readonly objects: Objects,
     private readonly root: string,
     private readonly purged: ReadonlySet<string>,
+    private readonly withheld: ReadonlySet<string>,
     private readonly onSignature: (id: string, record: SignatureRecord) => Promise<void>,
   ) {}
 
@@ -105,9 +107,10 @@ class Auditor {
     const total = known?.unmet ?? recordPaths(name, record).reduce((sum, each) => sum + weightOf(each), 0);
     this.records.set(name, { oid, unmet: total - weightOf(path) });
     if (known) return false;
-    this.audit[record.kind === 'signature' ? 'signatures' : 'records']++;
+    if (record.kind !== 'withheld') this.audit[record.kind === 'signature' ? 'signatures' : 'records']++;
     for (const { role, sha256: hash, size } of record.artifacts) {
-      const found = this.artifacts.get(hash) ?? (this.purged.has(hash) ? size : 'is missing');
+      const found =
+        this.artifacts.get(hash) ?? (this.purged.has(hash) || this.withheld.has(name) ? size : 'is missing');
       const what = typeof found === 'string' ? found : 'has been altered';
       if (found !== size)
         this.audit.problems.push(`${idOf({ name, record })}: its ${role} artifact ${hash.slice(0, 10)} ${what}`);
@@ -155,5 +158,6 @@ export async function auditStore(
   const root = await storeRoot(objects, tip, EVIDENCE_REF);
   await compileSchemas();
   const purged = new Set([...(await purgesIn(objects, [root])).values()].flatMap((record) => record.purged));
-  return new Auditor(objects, root, purged, onSignature).run();
+  const withheld = await (await Store.open(objects, [{ name: EVIDENCE_REF, oid: tip }])).withheldNames();
+  return new Auditor(objects, root, purged, new Set(withheld), onSignature).run();
 }

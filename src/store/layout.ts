@@ -7,6 +7,7 @@ export const EVIDENCE_REF = 'refs/fable/evidence';
 /** Each ref below it is a commit with nothing but artifacts that a purge by age took out of the store. */
 export const ARCHIVES = 'refs/fable/archive/';
 export const PURGES = 'purges';
+export const WITHHELD = 'withheld';
 export const FORMAT_PATH = 'format';
 export const FORMAT_VERSION = 1;
 export const FORMAT_BYTES = Buffer.from(`${FORMAT_VERSION}\n`);
@@ -55,6 +56,8 @@ export const FOLDERS = {
   finding: (key: string): string => `findings/${fanned(key)}`,
   verifications: (slug: string): string => `verifications/${encodeSlug(slug)}`,
   signatures: (name: string): string => `signatures/${fanned(name)}`,
+  /** The mark of a record whose artifacts were withheld. */
+  withheld: (name: string): string => `${WITHHELD}/${fanned(name)}`,
   /** Every record, by the start of its name. */
   byName: (name: string): string => `records/${name.slice(0, 2)}`,
 };
@@ -117,6 +120,8 @@ function foldersOf(name: string, record: FableRecord): string[] {
       return [record.plan, ...record.aliases].map(FOLDERS.plan);
     case 'signature':
       return [FOLDERS.signatures(record.record)];
+    case 'withheld':
+      return [FOLDERS.withheld(record.record)];
     case 'purge':
       return [`${PURGES}/${name.slice(0, 2)}`];
     case 'approval':

@@ -123,8 +123,9 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
     }),
   blocker: () => stamped('blocker', { plan: slug, planId: maybeText, branchHash: maybeText }),
   resolution: () => stamped('resolution', { plan: slug, blocker: digest }),
-  note: () => stamped('note', { plan: slug, line: z.optional(lineId) }),
+  note: () => stamped('note', { plan: slug, line: z.optional(lineId), head: z.optional(head) }),
   signature: () => z.object({ kind: z.literal('signature'), record: digest, signature: text, artifacts }),
+  withheld: () => z.object({ kind: z.literal('withheld'), record: digest, artifacts }),
   purge: () =>
     stamped('purge', {
       purged: z.array(digest),
@@ -204,7 +205,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       reviewer: text,
       replaces: texts,
     }),
-  approval: () => stamped('approval', { subject: subject() }),
+  approval: () => stamped('approval', { subject: subject(), head: z.optional(head) }),
 };
 
 export function isKnownKind(kind: string): kind is FableRecord['kind'] {

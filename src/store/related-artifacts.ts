@@ -42,7 +42,7 @@ async function recordsHolding(store: Store, texts: readonly string[]): Promise<F
 export async function artifactsOfRecords(store: Store, named: readonly FableRecord[]): Promise<Related> {
   const ofChecks = named.filter(checkOf);
   const others = named.filter((record) => !checkOf(record));
-  const trees = ofChecks.flatMap((record) => ('head' in record ? [record.head.tree] : []));
+  const trees = ofChecks.flatMap((record) => ('head' in record && record.head ? [record.head.tree] : []));
   const isRelated = (record: FableRecord): boolean => ofChecks.some((one) => isOfSameVerify(one, record));
   const related = (await recordsHolding(store, trees)).filter(isRelated);
 

@@ -1,5 +1,5 @@
 import { namePrefixOf, onlyMatch, startingAs } from '../core/model/record-ids.js';
-import type { ArtifactRef, Damage, FableRecord, Stored } from '../core/model/records.js';
+import { type ArtifactRef, type Damage, type FableRecord, type Stored, WITHHELD_TEXT } from '../core/model/records.js';
 import { groupBy, unique } from '../core/util/collections.js';
 import { sha256 } from '../core/util/digest.js';
 import { LIMITS } from '../core/util/limits.js';
@@ -9,7 +9,16 @@ import { Artifacts, type Inspection } from './artifacts.js';
 import { crossCheck, type Filed, isBelowAny, type Parsed } from './copies.js';
 import { decodeRecord } from './decode.js';
 import { storeRoot } from './format.js';
-import { ARCHIVES, decodeSlug, EVIDENCE_REF, FOLDERS, isTrackingRef, parseStorePath, recordPaths } from './layout.js';
+import {
+  ARCHIVES,
+  decodeSlug,
+  EVIDENCE_REF,
+  FOLDERS,
+  isTrackingRef,
+  parseStorePath,
+  recordPaths,
+  WITHHELD,
+} from './layout.js';
 import { compileSchemas } from './record-schema.js';
 
 export interface Loaded {
@@ -19,6 +28,8 @@ export interface Loaded {
 
 /** Which of a record's artifacts are read and rehashed. A verdict rests only on records read with `all`. */
 export type Depth = 'all' | 'details' | 'none';
+
+const pathByName = (name: string): string => `${FOLDERS.byName(name)}/${name}.cbor`;
 
 const BULK_BYTES = 50_000;
 
@@ -31,6 +42,7 @@ const FANS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart
 export class Store {
   readonly artifacts: Artifacts;
   private readonly parsed = new Map<string, Parsed>();
+  private readonly blobs = new Map<string, string>();
   private recordBytes = 0;
 
   private constructor(
@@ -85,9 +97,36 @@ export class Store {
     return this.loadFiled(await this.list(folders), folders, artifacts);
   }
 
+  /** Some records, each read from one copy of it. */
+  async loadByName(names: readonly string[], artifacts: Depth): Promise<Loaded> {
+    const filed = await Promise.all(unique(names).map((name) => this.filedAt([pathByName(name)], name)));
+    return this.loadFiled(filed.flat(), [], artifacts);
+  }
+
+  async has(name: string): Promise<boolean> {
+    return (await this.oidAt(pathByName(name))) !== undefined;
+  }
+
+  /** The blob of an intact copy of a record that has been loaded. */
+  blobOf(name: string): string {
+    const oid = this.blobs.get(name);
+    if (oid === undefined) throw new Error(`The record ${name} has not been loaded`);
+    return oid;
+  }
+
+  async isWithheld(name: string): Promise<boolean> {
+    const { records } = await this.load([FOLDERS.withheld(name)], 'none');
+    return records.some(({ record }) => record.kind === 'withheld' && record.record === name);
+  }
+
+  /** The names of the records that have a mark of that. */
+  async withheldNames(): Promise<string[]> {
+    return (await this.list([WITHHELD])).map(({ path }) => path.split('/').slice(1, 3).join(''));
+  }
+
   /** One record, checked at every path that it should have. */
   async loadNamed(name: string): Promise<Loaded> {
-    const indexed = await this.filedAt([`${FOLDERS.byName(name)}/${name}.cbor`], name);
+    const indexed = await this.filedAt([pathByName(name)], name);
     await this.parse(indexed);
     const record = indexed[0] && this.parsed.get(indexed[0].oid)?.record;
     const paths = record ? recordPaths(name, record) : [];
@@ -97,7 +136,7 @@ export class Store {
 
   /** Visits each whole record of some folders whose bytes are wanted, and holds none. Damage is passed over. */
   async eachRecord(
-    visit: (record: FableRecord) => void,
+    visit: (record: FableRecord, name: string) => void,
     isWanted: (bytes: Buffer) => boolean = () => true,
     folders: readonly string[] = FANS.map(FOLDERS.byName),
   ): Promise<void> {
@@ -107,12 +146,12 @@ export class Store {
       const wanted = filed.map(({ oid, name }) => ({ oid, name, maxBytes: LIMITS.recordBytes }));
       await this.objects.reader.readEach(wanted, (blob, { name }) => {
         const record = blob && isWanted(blob.bytes) && sha256(blob.bytes) === name && decodeRecord(blob.bytes);
-        if (record) visit(record);
+        if (record) visit(record, name);
       });
     }
   }
 
-  private async oidAt(path: string): Promise<string | undefined> {
+  async oidAt(path: string): Promise<string | undefined> {
     for (const root of this.roots) {
       const entry = await this.objects.entryAt(root, path);
       if (entry) return entry.oid;
@@ -153,7 +192,9 @@ export class Store {
     );
     if (this.recordBytes > BULK_BYTES) await compileSchemas();
     blobs.forEach((bytes, oid) => {
-      this.parsed.set(oid, { sha256: sha256(bytes), record: decodeRecord(bytes) });
+      const name = sha256(bytes);
+      this.parsed.set(oid, { sha256: name, record: decodeRecord(bytes) });
+      this.blobs.set(name, oid);
     });
   }
 
@@ -170,14 +211,10 @@ export class Store {
     const loaded: Loaded = { records: [], damage: [] };
     for (const { name, record, damage } of checked) {
       if (damage) loaded.damage.push(damage);
-      if (record)
-        loaded.records.push(
-          storedOf(
-            name,
-            record,
-            refsOf(record).map((ref) => inspected.get(ref) as Inspection),
-          ),
-        );
+      if (!record) continue;
+      const found = refsOf(record).map((ref) => inspected.get(ref) as Inspection);
+      const isWithheld = found.some(({ isMissing }) => isMissing) && (await this.isWithheld(name));
+      loaded.records.push(isWithheld ? withheldOf(name, record, found) : storedOf(name, record, found));
     }
     return loaded;
   }
@@ -189,4 +226,14 @@ function storedOf(name: string, record: FableRecord, artifacts: readonly Inspect
   const purged = faulty.length > 0 && faulty.every((artifact) => artifact.purged);
   const isAged = purged && faulty.every((artifact) => artifact.isAged);
   return { name, record, details, artifactProblems: unique(faulty.map(({ problem = '' }) => problem)), purged, isAged };
+}
+
+function withheldOf(name: string, record: FableRecord, artifacts: readonly Inspection[]): Stored {
+  const stored = storedOf(
+    name,
+    record,
+    artifacts.filter(({ isMissing }) => !isMissing),
+  );
+  const isSaid = ['blocker', 'approval', 'review', 'purge'].includes(record.kind);
+  return { ...stored, details: { ...(isSaid && { text: WITHHELD_TEXT }), ...stored.details }, isWithheld: true };
 }

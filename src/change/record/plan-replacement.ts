@@ -2,6 +2,7 @@ import { brokenPromises } from '../../core/gate/index.js';
 import type { Change } from '../../core/model/change.js';
 import type { Plan } from '../../core/model/plan.js';
 import { type ApprovalRecord, ofKind } from '../../core/model/records.js';
+import { headOf } from '../../core/model/target.js';
 import { openLinesOf } from '../../core/plan/open-lines.js';
 import { listSome } from '../../core/util/phrases.js';
 import { type Draft, stamp } from '../../store/draft.js';
@@ -35,10 +36,15 @@ export async function replacementDrafts(
     untouched.has(shrunk.plan) ? [] : shrunk.changes,
   );
   const approval = await recorder.draft<ApprovalRecord>(
-    { kind: 'approval', ...stamp(), subject: { type: 'replan', plan: plan.slug, label: 'plan --force', changes } },
     {
-      text: `Replaced by "${plan.goal}"`,
-      explanation: `the plan "${old.goal}" (${listSome(
+      kind: 'approval',
+      ...stamp(),
+      head: headOf(change.target),
+      subject: { type: 'replan', plan: plan.slug, label: 'plan --force', changes },
+    },
+    {
+      text: 'It was planned again',
+      explanation: `an earlier plan (${listSome(
         old.lines.map(({ id }) => id),
         8,
       )}) was replaced after it had evidence`,

@@ -51,8 +51,12 @@ function policyException(facts: Facts): Exception {
   };
 }
 
+/** The approval is pushed with the change, so it does not quote a line that no commit may have had. */
 function promiseException({ plan, id, changes, what }: BrokenPromise): Exception {
-  return { subject: { type: 'promise', plan, label: id, changes }, explanation: `${id} ${what}` };
+  return {
+    subject: { type: 'promise', plan, label: id, changes },
+    explanation: `${id} ${what.replace(/ \((?:from )?".*"\)/s, '')}`,
+  };
 }
 
 /** An old test is a promise that the base made. The approval holds for as long as the same tests are changed in the same way. */

@@ -42,6 +42,7 @@ export const RECORD_KINDS: Record<FableRecord['kind'], RecordKind> = {
   resolution: { idPrefix: 'RS', signedBy: 'nobody', whenDamaged: 'fails-change' },
   note: { idPrefix: 'NT', signedBy: 'nobody', whenDamaged: 'fails-change' },
   verification: { idPrefix: 'VF', signedBy: 'nobody', whenDamaged: 'fails-change' },
+  withheld: { idPrefix: 'WH', signedBy: 'nobody', whenDamaged: 'fails-change' },
   signature: { idPrefix: 'SG', signedBy: 'nobody', whenDamaged: 'fails-change' },
 };
 

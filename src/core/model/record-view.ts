@@ -56,9 +56,11 @@ export interface RecordView {
   by: string | null;
   run: RunView | null;
   artifacts: ArtifactView[];
-  integrity: 'ok' | 'purged' | 'tampered';
+  integrity: 'ok' | 'withheld' | 'purged' | 'tampered';
   problems: string[];
 }
+
+export const WITHHELD_NOTE = 'withheld: its text is about work that was not pushed, and stayed with its author';
 
 export function strengthOf({ type, artifacts, lines, diffFrom }: RunRecord): RunView['strength'] {
   const hasSubstance = diffFrom !== undefined || artifacts.some(({ role }) => role !== 'details');
@@ -91,6 +93,7 @@ function aboutWhat(record: FableRecord): Pick<RecordView, 'plans' | 'subjects'> 
       return { plans: record.plans, subjects: [] };
     case 'review':
       return { plans: [record.plan], subjects: [record.line?.id ?? record.aspect ?? ''] };
+    case 'withheld':
     case 'signature':
       return { plans: [], subjects: [record.record.slice(0, 10)] };
     case 'purge':
@@ -167,7 +170,14 @@ export function viewOf(stored: Stored, damage: readonly Damage[] = []): RecordVi
       name: details.files?.[sha256] ?? null,
       line_hash: line ?? null,
     })),
-    integrity: problems.length === 0 ? 'ok' : own.length === 0 && stored.purged ? 'purged' : 'tampered',
+    integrity:
+      problems.length === 0
+        ? stored.isWithheld
+          ? 'withheld'
+          : 'ok'
+        : own.length === 0 && stored.purged
+          ? 'purged'
+          : 'tampered',
     problems,
   };
 }

@@ -227,6 +227,7 @@ export interface ResolutionRecord extends Stamped {
 
 export interface NoteRecord extends Stamped {
   kind: 'note';
+  head?: Head | undefined;
   plan: string;
   line?: string;
 }
@@ -252,6 +253,8 @@ export type Subject =
 
 export interface ApprovalRecord extends Stamped {
   kind: 'approval';
+  /** What its maker was looking at. It tells a push whose text this is. */
+  head?: Head | undefined;
   subject: Subject;
 }
 
@@ -260,6 +263,13 @@ export interface SignatureRecord {
   kind: 'signature';
   record: string;
   signature: string;
+  artifacts: ArtifactRef[];
+}
+
+/** It says that the artifacts of a record were kept from a remote on purpose, so that their absence is no damage. */
+export interface WithheldRecord {
+  kind: 'withheld';
+  record: string;
   artifacts: ArtifactRef[];
 }
 
@@ -365,6 +375,7 @@ export type FableRecord =
   | ReviewRecord
   | SignatureRecord
   | PurgeRecord
+  | WithheldRecord
   | RunRecord
   | PlanRecord
   | BlockerRecord
@@ -384,7 +395,12 @@ export interface Stored<R extends FableRecord = FableRecord> {
   purged?: boolean;
   /** And each of those for its age. */
   isAged?: boolean;
+  /** Its text is about work that was never pushed, and stayed with its author. That is no problem of an artifact. */
+  isWithheld?: boolean;
 }
+
+/** What is shown in place of such a text. */
+export const WITHHELD_TEXT = '(withheld: it is about work that was not pushed)';
 
 /** How the problem of an artifact ends if it can still be fetched. */
 export const ARCHIVED = 'moved to an archive';

@@ -1,4 +1,5 @@
 import type { RecordView, RunView } from '../model/record-view.js';
+import { WITHHELD_NOTE } from '../model/record-view.js';
 import { byteSize, clip, listSome, shortOid } from '../util/phrases.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
@@ -31,7 +32,16 @@ function ledgerRow(view: RecordView, style: Style): string {
     what,
     oneLine(clip(words ?? '', run ? 100 : 1000)),
   ];
-  return [...cells, view.integrity === 'ok' ? '' : style.red(view.integrity)].filter(Boolean).join('  ');
+  return [
+    ...cells,
+    view.integrity === 'ok'
+      ? ''
+      : view.integrity === 'withheld'
+        ? style.dim('text withheld')
+        : style.red(view.integrity),
+  ]
+    .filter(Boolean)
+    .join('  ');
 }
 
 export function renderLedger(views: readonly RecordView[], style: Style): string {
@@ -70,7 +80,9 @@ export function renderRecord(view: RecordView, style: Style): string {
       'Integrity',
       view.integrity === 'ok'
         ? style.green('ok')
-        : style.red(`${view.integrity}: ${oneLine(view.problems.join('; '))}`),
+        : view.integrity === 'withheld'
+          ? WITHHELD_NOTE
+          : style.red(`${view.integrity}: ${oneLine(view.problems.join('; '))}`),
     ),
   ].join('\n');
 }

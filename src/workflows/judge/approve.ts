@@ -10,6 +10,7 @@ import { formatStep, stepText } from '../../core/model/next-step.js';
 import { onlyMatch } from '../../core/model/record-ids.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
 import type { ApprovalRecord, Subject } from '../../core/model/records.js';
+import { headOf } from '../../core/model/target.js';
 import { portablePath } from '../../core/plan/line-mappings.js';
 import { openPlans } from '../../core/plan/open-lines.js';
 import { isInFile } from '../../core/test-reports/naming.js';
@@ -155,7 +156,7 @@ export async function approveAll(
     for (const { subject, explanation } of exceptions) {
       const slugs = 'plan' in subject ? [subject.plan] : subject.type === 'finding' ? subject.plans : [];
       const plans = current.change.plans.filter(({ slug }) => slugs.includes(slug));
-      const fields = { kind: 'approval', ...stamp(), subject } as const;
+      const fields = { kind: 'approval', ...stamp(), subject, head: headOf(current.change.target) } as const;
       views.push(
         viewOf(await recordEvent<ApprovalRecord>(current, { fields, details: { text, explanation }, plans }, options)),
       );

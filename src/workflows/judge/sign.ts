@@ -18,7 +18,7 @@ export async function signRecords(options: Where & { ids: readonly string[] }): 
       const { records: [stored] = [], damage = [] } = name ? await store.loadNamed(name) : {};
       if (!stored) throw badInput(`"${clip(id, 60)}" does not name one record of this clone.`, 'git fable fetch');
       const view = viewOf(stored, damage);
-      if (view.integrity !== 'ok')
+      if (view.problems.length > 0)
         throw new FableError('store', `${id} is damaged: ${view.problems.join('; ')}.`, 'git fable fsck');
       const source = view.run?.reused_from;
       if (source)

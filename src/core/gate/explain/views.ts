@@ -59,7 +59,7 @@ export function approvalViews({ evidence }: Facts, results: readonly Result[]): 
     id: idOf(approval),
     kind: approval.record.subject.type,
     subject: approval.record.subject.label,
-    covers: approval.details.explanation ?? '',
+    covers: approval.details.explanation ?? approval.record.subject.label,
     reason: approval.details.text ?? '',
     by: approval.details.by ?? null,
     signed_by: evidence.signers.get(approval.name) ?? null,

@@ -146,6 +146,7 @@ export function indexRuns(
       isUsable:
         binding !== undefined &&
         isIntact(stored) &&
+        !stored.isWithheld &&
         !isForeign &&
         !isSuperseded &&
         // Marks that cannot be placed may hide a landed line that has lost its test.

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mainArtifact, type RecordView } from '../../model/record-view.js';
+import { mainArtifact, type RecordView, WITHHELD_NOTE } from '../../model/record-view.js';
 import { ASPECTS } from '../../model/records.js';
 import type { Verdict } from '../../model/verdict.js';
 import { ownNotes } from '../../model/verdict.js';
@@ -118,7 +118,10 @@ function recordRow(view: RecordView, text: string | undefined): Markup {
     ['Text', (run || explanation) && view.text],
     ['By', by],
     ['Artifact', artifact && html`${byteSize(artifact.size)}, SHA-256 <code>${artifact.sha256}</code>`],
-    ['Integrity', integrity === 'ok' ? 'ok' : `${integrity}: ${problems.join('; ')}`],
+    [
+      'Integrity',
+      integrity === 'ok' ? 'ok' : integrity === 'withheld' ? WITHHELD_NOTE : `${integrity}: ${problems.join('; ')}`,
+    ],
   ];
   // The id is on the contents, so that following a link to it opens the row.
   return html`<details class="record"><summary><span class="id">${id}</span> <span>${what}</span> <span class="muted">${timeOf(view)}</span></summary>
