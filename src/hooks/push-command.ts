@@ -33,11 +33,16 @@ export function asksForDryRun(args: readonly string[]): boolean {
   return dryRun;
 }
 
-/** git tells pre-push of neither `--dry-run` nor `--mirror`; only its command line does. It is empty where that cannot be seen. */
-export async function argumentsOfPush(): Promise<string[]> {
+/** Whether a push may overwrite commits that this clone does not have.  */
+export function mayForce(args: readonly string[]): boolean {
+  return args.some((arg) => /^(?:\+|--force$|--force-with-lease=.*:|--mi|-[a-np-z]*f)/.test(arg));
+}
+
+/** git tells pre-push of neither `--dry-run` nor `--mirror`; only its command line does. It is undefined where that cannot be seen. */
+export async function argumentsOfPush(): Promise<string[] | undefined> {
   for await (const argv of ancestorCommandLines(MOST_ANCESTORS)) {
     const args = pushArguments(argv);
     if (args) return args;
   }
-  return [];
+  return undefined;
 }

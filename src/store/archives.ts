@@ -25,6 +25,18 @@ export async function writeArchive(
   await git.text(withConfig(DURABLE, 'update-ref', ARCHIVES + name, commit));
 }
 
+/** Those of some artifacts that the store at a commit has. */
+export async function heldBy(
+  { objects }: Repo,
+  store: string | undefined,
+  hashes: readonly string[],
+): Promise<string[]> {
+  const held = new Set(
+    store ? await purgedPathsIn(objects, (await objects.commit(store)).tree, hashes.map(artifactPath)) : [],
+  );
+  return hashes.filter((hash) => held.has(artifactPath(hash)));
+}
+
 export async function purgesOf({ git, objects }: Repo): Promise<PurgeRecord[]> {
   const tip = await refValue(git, EVIDENCE_REF);
   return [...(await purgesAt(objects, tip)).values()];

@@ -1,5 +1,5 @@
 import { asFableError, NewerStoreError } from '../core/model/errors.js';
-import { memo, unique } from '../core/util/collections.js';
+import { memo } from '../core/util/collections.js';
 import { sha256 } from '../core/util/digest.js';
 import { LIMITS } from '../core/util/limits.js';
 import { clip } from '../core/util/phrases.js';
@@ -14,10 +14,9 @@ import { advanceStore, storeTip } from './advance.js';
 import { dropLeaksFromArchives } from './archives.js';
 import { isWellFormed } from './decode.js';
 import { malformedStore, storeRoot } from './format.js';
-import { EVIDENCE_REF, FORMAT_PATH, parseStorePath, type StoreFile } from './layout.js';
+import { EVIDENCE_REF, FORMAT_PATH, parseStorePath, type StoreFile, WITHHELD } from './layout.js';
 import { holdersOfPurged, isCopyOfStore } from './purge-holders.js';
 import { purgedPaths, purgedPathsIn, purgesIn } from './purges.js';
-import { parentsAfterPurge } from './rewrite.js';
 
 export const limitOf = ({ kind }: StoreFile): number => (kind === 'record' ? LIMITS.recordBytes : LIMITS.artifactBytes);
 
@@ -58,6 +57,7 @@ export async function compareStores(
   objects: Objects,
   source: { commit: string; where: string },
   other: { commit: string; where: string } | undefined,
+  listsEachLoss = true,
 ): Promise<Difference> {
   const [sourceRoot, otherRoot] = await Promise.all([
     storeRoot(objects, source.commit, source.where),
@@ -72,13 +72,18 @@ export async function compareStores(
     if (after && !problem) difference.gains.set(path, after.oid);
     else difference.losses.push(path);
   };
-  await Promise.all((await diffTrees(objects, otherRoot, sourceRoot)).map(consider));
+  await Promise.all((await diffTrees(objects, otherRoot, sourceRoot, listsEachLoss)).map(consider));
   return difference;
 }
 
+/** A mark of withheld text is not counted. */
 export function countRecords(paths: Iterable<string>): number {
-  return unique([...paths].map(parseStorePath).flatMap((file) => (file?.kind === 'record' ? [file.sha256] : [])))
-    .length;
+  const [names, marks] = [new Set<string>(), new Set<string>()];
+  for (const path of paths) {
+    const file = parseStorePath(path);
+    if (file?.kind === 'record') (path.startsWith(`${WITHHELD}/`) ? marks : names).add(file.sha256);
+  }
+  return [...names].filter((name) => !marks.has(name)).length;
 }
 
 export interface Union {
@@ -91,17 +96,19 @@ export interface Union {
 
 /**
  * Adds to the local store all that another one has. Only what either has purged is ever taken away:
- * git's own merge would pass any deletion on.
+ * git's own merge would pass any deletion on. `since` is an earlier state of theirs that need not be compared again.
  */
-export async function unionInto(repo: Repo, theirs: string, where: string): Promise<Union> {
+export async function unionInto(repo: Repo, theirs: string, where: string, since?: string): Promise<Union> {
   const { git, objects } = repo;
+  const isContinued = since !== undefined && (await isAncestor(repo, since, theirs).catch(() => false));
   const union = { addedRecords: 0, damaged: [] as string[], holdsPurged: false };
   let wasRewritten = false;
   const tip = await advanceStore(repo, 'Union', async (ours) => {
     const { gains, losses, damaged } = await compareStores(
       objects,
       { commit: theirs, where },
-      ours ? { commit: ours, where: EVIDENCE_REF } : undefined,
+      ours ? { commit: isContinued ? since : ours, where: EVIDENCE_REF } : undefined,
+      false,
     );
     const [ourRoot, theirRoot] = [ours && (await objects.commit(ours)).tree, (await objects.commit(theirs)).tree];
     const purged = purgedPaths((await purgesIn(objects, ourRoot ? [ourRoot, theirRoot] : [theirRoot])).values());
@@ -113,14 +120,13 @@ export async function unionInto(repo: Repo, theirs: string, where: string): Prom
     Object.assign(union, { addedRecords: countRecords(gains.keys()), damaged, holdsPurged: theirStale.length > 0 });
     wasRewritten = ourStale.length > 0;
 
-    // Their commit must end up in our history, or a push to them would need force; but no history with a purged artifact may.
+    // With their commit in our history, the next fetch brings only what is new. No history with a purged artifact may stay.
     const keptOurs = wasRewritten ? undefined : ours;
     const needsTheirs = !union.holdsPurged && !(keptOurs && (await isAncestor(repo, theirs, keptOurs)));
     if (keptOurs && !needsTheirs && gains.size === 0) return keptOurs;
-    const addsNothing = losses.every((path) => purged.has(path));
+    const addsNothing = !(ours && isContinued) && losses.every((path) => purged.has(path));
     if (needsTheirs && addsNothing && (!keptOurs || (await isAncestor(repo, keptOurs, theirs)))) return theirs;
-    const kept = [...(keptOurs ? [keptOurs] : []), ...(needsTheirs ? [theirs] : [])];
-    const parents = kept.length === 0 && ours ? await parentsAfterPurge(repo, ours, ourStale) : kept;
+    const parents = [...(keptOurs ? [keptOurs] : []), ...(needsTheirs ? [theirs] : [])];
     return writeCommit(git, {
       message: 'Union of evidence',
       parents,

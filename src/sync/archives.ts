@@ -2,9 +2,9 @@ import { badInput, FableError } from '../core/model/errors.js';
 import { unique } from '../core/util/collections.js';
 import { clip, shellWord } from '../core/util/phrases.js';
 import { withConfig } from '../git/git.js';
-import { DURABLE, deleteRefs, listRefs } from '../git/refs.js';
+import { DURABLE, deleteRefs, listRefs, refValue } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { dropLeaksFromArchives, leakedPaths, purgesOf } from '../store/archives.js';
+import { dropLeaksFromArchives, heldBy, leakedPaths, purgesOf } from '../store/archives.js';
 import { ARCHIVES, artifactPath, EVIDENCE_REF } from '../store/layout.js';
 import { Store } from '../store/store.js';
 import { withFetched } from './fetch.js';
@@ -39,28 +39,36 @@ export async function fetchArchivesOf(repo: Repo, remote: Remote, id: string): P
   return archives.length;
 }
 
-/** Leaves the remote with every archive of this clone, and with no leaked artifact in any. The local copies then go. */
-export async function pushArchives(repo: Repo, remote: Remote): Promise<void> {
+/**
+ * Leaves the remote with the archive of what its store (`theirs`) is about to lose, and with no leaked artifact in any
+ * archive. The local copies then go. An archive of another remote's artifacts stays here.
+ */
+export async function pushArchives(repo: Repo, remote: Remote, theirs: string | undefined): Promise<void> {
   if (remote.ref !== EVIDENCE_REF) return;
   const destination = await atPushUrl(repo, remote);
   const purges = await purgesOf(repo);
   const leaked = leakedPaths(purges);
-  const named = purges.filter(({ archive }) => archive);
-  for (const { archive, purged } of named)
-    if (purged.some((hash) => leaked.has(artifactPath(hash))))
-      await fetchArchive(repo, destination, ARCHIVES + archive);
-  const local = (await listRefs(repo.git, [ARCHIVES])).map(({ name }) => name);
-  // One that no purge names is left from a purge that was interrupted before it was recorded.
-  const refspecs = local
-    .filter((ref) => named.some(({ archive }) => ref === ARCHIVES + archive))
-    .map((ref) => `+${ref}:${ref}`);
+  const due: string[] = [];
+  for (const { archive, purged } of purges.filter((purge) => purge.archive)) {
+    const ref = ARCHIVES + archive;
+    const kept = purged.filter((hash) => !leaked.has(artifactPath(hash)));
+    const isMended = kept.length < purged.length && (await fetchArchive(repo, destination, ref));
+    const isHere = isMended || (await refValue(repo.git, ref)) !== undefined;
+    if (isMended || (isHere && (await heldBy(repo, theirs, kept)).length === kept.length)) due.push(ref);
+  }
+  const refspecs = due.map((ref) => `+${ref}:${ref}`);
   const result =
     refspecs.length > 0 && (await repo.git.asUser().attempt(['push', ...OUR_REFS_ONLY, remote.address, ...refspecs]));
   if (result && !result.ok)
     throw new FableError(
       'remote',
       `${remote.label} did not take the archive, which this clone still has: ${result.stderr.trim()}`,
-      `fix the error that the remote reports, then: git fable purge --push ${shellWord(remote.label)} (to give the archive up, first: git update-ref -d ${local[0]})`,
+      `fix the error that the remote reports, then: git fable purge --push ${shellWord(remote.label)} (to give the archive up, first: git update-ref -d ${due[0]})`,
     );
-  await deleteRefs(repo.git, local);
+  // One that no purge names is left from a purge that was interrupted before it was recorded.
+  const local = (await listRefs(repo.git, [ARCHIVES])).map(({ name }) => name);
+  await deleteRefs(
+    repo.git,
+    local.filter((ref) => due.includes(ref) || !purges.some(({ archive }) => ref === ARCHIVES + archive)),
+  );
 }

@@ -103,7 +103,11 @@ export async function withFetched<T>(
 }
 
 /** Brings in a remote's evidence. No ref of ours moves until what came has been validated. */
-export async function fetchEvidence(repo: Repo, remote: Remote, inCommon?: readonly string[]): Promise<Fetched> {
+export async function fetchEvidence(
+  repo: Repo,
+  remote: Remote,
+  { inCommon, since }: { inCommon?: readonly string[]; since?: string | undefined } = {},
+): Promise<Fetched> {
   return withFetched(
     repo,
     remote,
@@ -111,7 +115,7 @@ export async function fetchEvidence(repo: Repo, remote: Remote, inCommon?: reado
     async (theirs) => {
       if (!theirs) return { theirs, addedRecords: 0, damaged: [], holdsPurged: false };
       await fetchMissingObjects(repo, remote, theirs);
-      const { addedRecords, damaged, holdsPurged } = await unionInto(repo, theirs, remote.label);
+      const { addedRecords, damaged, holdsPurged } = await unionInto(repo, theirs, remote.label, since);
       // A tracking ref would keep what was purged alive.
       if (holdsPurged) await deleteRefs(repo.git, remote.name ? [trackingRef(remote.name)] : []);
       else await moveTrackingRef(repo, remote, theirs);

@@ -1,8 +1,8 @@
 import { FableError } from '../core/model/errors.js';
 import { shellWord } from '../core/util/phrases.js';
-import { isAncestor } from '../git/history.js';
 import { type RefUpdate, refValue } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
+import { isProjectRef } from './outgoing/audience.js';
 import { OUR_PUSH } from './push.js';
 import type { Remote } from './remote.js';
 import { atPushUrl } from './remote.js';
@@ -34,21 +34,32 @@ export async function harmToStore(
   updates: readonly RefUpdate[],
   args: readonly string[],
 ): Promise<FableError | undefined> {
+  if (process.env[OUR_PUSH]) return undefined;
+  const instead = 'push with --all and --tags in place of --mirror';
+  const isOfStore = ({ ref }: RefUpdate): boolean => !isProjectRef(ref, remote) && !ref.startsWith('refs/notes/');
+  const sendsStore = updates.some((update) => update.next && isOfStore(update));
   if (remote.evidenceAt !== undefined)
-    return updates.some(({ ref, next }) => next && (ref === remote.ref || ref.startsWith('refs/fable/')))
+    return sendsStore
       ? new FableError(
           'remote',
           `This push would send evidence to ${remote.label}, and only ${remote.evidenceAt} may have it.`,
-          'push with --all and --tags in place of --mirror',
+          instead,
         )
       : undefined;
-  const { previous, next } =
-    updates.find(({ ref }) => ref === remote.ref) ?? (await deletionByMirror(repo, remote, updates, args)) ?? {};
-  if (!previous || process.env[OUR_PUSH] || (next && (await isAncestor(repo, previous, next).catch(() => false))))
-    return undefined;
-  return new FableError(
-    'remote',
-    `This push would ${next ? 'replace' : 'delete'} the evidence on ${remote.label} (${remote.ref}), and lose its records.`,
-    `git fable push ${shellWord(remote.label)} --evidence-only, then push with --all and --tags in place of --mirror`,
-  );
+  const next = `git fable push ${shellWord(remote.label)} --evidence-only, then ${instead}`;
+  if (sendsStore)
+    return new FableError(
+      'remote',
+      `This push would replace the evidence on ${remote.label} with all that this clone has, that of unpushed work included.`,
+      next,
+    );
+  const deletion =
+    updates.find(({ ref }) => ref === remote.ref) ?? (await deletionByMirror(repo, remote, updates, args));
+  return deletion?.previous
+    ? new FableError(
+        'remote',
+        `This push would delete the evidence on ${remote.label} (${remote.ref}), and lose its records.`,
+        next,
+      )
+    : undefined;
 }

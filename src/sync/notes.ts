@@ -8,6 +8,8 @@ import type { Repo } from '../git/repo.js';
 import { diffTrees } from '../git/tree-diff.js';
 import { backOff } from '../store/advance.js';
 import { withFetched } from './fetch.js';
+import { type Tip, tipsOn } from './outgoing/audience.js';
+import { SentCommits } from './outgoing/sent-commits.js';
 import { atPushUrl, OUR_REFS_ONLY, type Remote } from './remote.js';
 
 export const NOTES_REF = 'refs/notes/fable';
@@ -82,13 +84,27 @@ export function fetchNotes(repo: Repo, remote: Remote, write: NoteWriter): Promi
   });
 }
 
-export async function pushNotes(repo: Repo, remote: Remote, write: NoteWriter): Promise<void> {
+/** The remote's notes with ours for the commits that it has, as a commit on top of its own. Undefined if it has them all. */
+async function notesFor(repo: Repo, sent: SentCommits, theirs: string | undefined): Promise<string | undefined> {
+  const [ours, there] = [await notesAt(repo, await refValue(repo.git, NOTES_REF)), await notesAt(repo, theirs)];
+  const differing = [...ours].filter(([commit, { oid }]) => there.get(commit)?.oid !== oid);
+  await sent.lookForCommits(differing.map(([commit]) => commit));
+  const due = differing.filter(([commit]) => sent.nearest(commit) === commit);
+  const files = new Map(due.map(([commit, { path, oid }]) => [there.get(commit)?.path ?? path, oid]));
+  return files.size > 0
+    ? writeCommit(repo.git, { message: 'Export verdicts', parents: theirs ? [theirs] : [], blobs: [], files })
+    : undefined;
+}
+
+export async function pushNotes(repo: Repo, remote: Remote, write: NoteWriter, sending: readonly Tip[]): Promise<void> {
   const destination = await atPushUrl(repo, remote);
+  const tips = [...sending, ...(await tipsOn(repo, destination))].map(({ oid }) => oid);
+  const sent = await SentCommits.of(repo, tips, undefined);
   let refused: { theirs: string | undefined; why: string; times: number } | undefined;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const theirs = await fetchNotes(repo, destination, write);
-    const ours = await refValue(repo.git, NOTES_REF);
-    if (!ours || ours === theirs) return;
+    const ours = await notesFor(repo, sent, theirs);
+    if (!ours) return;
     // The remote refused several times and did not move, so this is not a lost race.
     if (refused && refused.theirs === theirs && refused.times >= 3) break;
     const args = ['push', ...OUR_REFS_ONLY, remote.address, `${ours}:${NOTES_REF}`];

@@ -2,13 +2,16 @@ import { FableError } from '../core/model/errors.js';
 import { CONFIG_PATH } from '../core/model/paths.js';
 import { shellWord } from '../core/util/phrases.js';
 import type { GitResult } from '../git/git.js';
-import { refValue } from '../git/refs.js';
+import { listRefs, refValue } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
-import { backOff, storeTip } from '../store/advance.js';
+import { backOff } from '../store/advance.js';
 import { EVIDENCE_REF, trackingRef } from '../store/layout.js';
-import { compareStores, countRecords, unionInto } from '../store/union.js';
+import { unionInto } from '../store/union.js';
 import { type Fetched, fetchEvidence, moveTrackingRef } from './fetch.js';
-import { atPushUrl, OUR_REFS_ONLY, type Remote, storeRemote } from './remote.js';
+import { audienceOf, type Tip } from './outgoing/audience.js';
+import { readCheckpoint, saveCheckpoint } from './outgoing/checkpoint.js';
+import { commitOf, type Outgoing, outgoingFor } from './outgoing/outgoing.js';
+import { atPushUrl, type Destination, OUR_REFS_ONLY, type Remote, storeRemote } from './remote.js';
 
 export interface Pushed {
   /** A pre-push hook refused, so nothing was pushed. */
@@ -19,6 +22,8 @@ export interface Pushed {
 }
 
 export interface PushOptions {
+  /** Commits that something else is sending to the remote now, or that it is known to have. */
+  sending?: readonly Tip[] | undefined;
   /** Goes in the same atomic push as the evidence, and through the pre-push hook. */
   branch?: { name: string; setUpstream: boolean } | undefined;
   /** A fetch from the push URL that has just been made. */
@@ -59,8 +64,7 @@ async function runPush(
     ? [`${evidence}:${remote.ref}`, ...(lease ? [`--force-with-lease=${remote.ref}:${lease}`] : [])]
     : [];
 
-  const pushEvidence = (): Promise<GitResult> => push(...OUR_REFS_ONLY, remote.address, ...evidenceRefspec);
-  if (!branch) return pushEvidence();
+  if (!branch) return push(...OUR_REFS_ONLY, remote.address, ...evidenceRefspec);
 
   const branchArgs = [
     ...(branch.setUpstream ? ['--set-upstream'] : []),
@@ -69,9 +73,9 @@ async function runPush(
   ];
   const atomic = await push('--atomic', ...branchArgs, ...evidenceRefspec);
   if (!/does not support --atomic/.test(atomic.stderr)) return atomic;
-  // Evidence without its branch does no harm, so it goes first.
-  const first = evidence ? await pushEvidence() : undefined;
-  return first && !first.ok ? first : push(...branchArgs);
+  // The evidence of a branch that the remote will not take must stay here.
+  const tried = await push('--dry-run', '--no-verify', ...branchArgs, ...evidenceRefspec);
+  return tried.ok ? push(...branchArgs, ...evidenceRefspec) : tried;
 }
 
 function refusal(remote: Remote, what: string, why: string, result: GitResult, next: string): FableError {
@@ -82,12 +86,15 @@ function refusal(remote: Remote, what: string, why: string, result: GitResult, n
   return new FableError('remote', [`${remote.label} did not take ${what}: ${why}`, ...said].join('\n'), next);
 }
 
-/** Fetches, unions and pushes, again whenever another clone got there first. Only a purge replaces history. */
-export async function pushEvidence(repo: Repo, remote: Remote, options: PushOptions): Promise<Pushed> {
+/** Fetches, and pushes what is due, again whenever another clone got there first. Only a purge replaces history. */
+export async function pushEvidence(repo: Repo, remote: Remote, given: PushOptions): Promise<Pushed> {
+  const { branch, sending = [] } = given;
+  const tip = branch && (await refValue(repo.git, `refs/heads/${branch.name}`));
+  const options = { ...given, sending: tip ? [...sending, { oid: tip, branch: branch.name }] : sending };
   if (remote.evidenceAt === undefined) return pushTogether(repo, remote, options);
-  // Evidence without its branch does no harm, so it goes first.
+  // A branch must not arrive without its evidence, so that goes first.
   const first = await pushTogether(repo, await storeRemote(repo, remote), { ...options, branch: undefined });
-  return options.branch ? { ...(await pushBranchAlone(repo, remote, options)), sentRecords: first.sentRecords } : first;
+  return branch ? { ...(await pushBranchAlone(repo, remote, options)), sentRecords: first.sentRecords } : first;
 }
 
 async function pushBranchAlone(repo: Repo, remote: Remote, options: PushOptions): Promise<Omit<Pushed, 'sentRecords'>> {
@@ -118,49 +125,71 @@ function pushFailure(remote: Remote, { stderr }: GitResult, hadEvidence: boolean
  * Pushes the evidence without fetching first. That succeeds only if the remote has nothing that this clone lacks.
  * Undefined if it has, or if there is nothing to push, which would show nothing about the remote.
  */
-export async function pushUnlessMoved(repo: Repo, remote: Remote): Promise<Pushed | undefined> {
-  const { name } = await atPushUrl(repo, remote);
-  if (!name) return undefined;
-  const known = await refValue(repo.git, trackingRef(name));
-  const union = known ? await unionInto(repo, known, trackingRef(name)) : undefined;
-  const tip = union?.tip ?? (await storeTip(repo));
-  if (!tip || tip === known || union?.holdsPurged) return undefined;
-  const theirs = known ? { commit: known, where: remote.label } : undefined;
-  const { gains } = await compareStores(repo.objects, { commit: tip, where: EVIDENCE_REF }, theirs);
-  const result = await runPush(repo, remote, tip, undefined, {});
+export async function pushUnlessMoved(
+  repo: Repo,
+  remote: Remote,
+  sending: readonly Tip[],
+): Promise<Pushed | undefined> {
+  const destination = await atPushUrl(repo, remote);
+  const checkpoint = readCheckpoint(repo, destination.url);
+  const known = destination.name && (await refValue(repo.git, trackingRef(destination.name)));
+  if (!known || !checkpoint) return undefined;
+  const hasMoved = known !== checkpoint.theirs;
+  if (hasMoved && (await unionInto(repo, known, remote.label, checkpoint.theirs)).holdsPurged) return undefined;
+  const outgoing = await outgoingFor(
+    repo,
+    await audienceOf(repo, destination, sending, checkpoint.unconfirmed),
+    known,
+    checkpoint,
+  );
+  const evidence = outgoing.purged.length === 0 ? await commitOf(repo, outgoing, known) : undefined;
+  if (!evidence) return undefined;
+  // Without the lease, a remote that has no store would get all of the history below that commit.
+  const result = await runPush(repo, remote, evidence, known, {});
   if (!result.ok) return undefined;
-  await moveTrackingRef(repo, remote, tip);
-  return { refused: false, sentRecords: countRecords(gains.keys()), messages: result.stderr };
+  await notePushed(repo, destination, outgoing, evidence);
+  return { refused: false, sentRecords: outgoing.records, messages: result.stderr };
+}
+
+async function notePushed(
+  repo: Repo,
+  destination: Destination,
+  { checkpoint }: Outgoing,
+  theirs: string | undefined,
+): Promise<void> {
+  if (!theirs) return;
+  await moveTrackingRef(repo, destination, theirs);
+  saveCheckpoint(repo, destination.url, { ...checkpoint, theirs });
+}
+
+/** Fetches the store that a push is going to. */
+export async function fetchBeforePush(repo: Repo, remote: Remote): Promise<Fetched> {
+  const destination = await atPushUrl(repo, remote);
+  return fetchEvidence(repo, destination, { since: readCheckpoint(repo, destination.url)?.theirs });
 }
 
 async function pushTogether(repo: Repo, remote: Remote, options: PushOptions): Promise<Pushed> {
-  const { branch } = options;
+  const { branch, sending = [] } = options;
   const destination = await atPushUrl(repo, remote);
-  let { theirs, holdsPurged } = options.fetched ?? (await fetchEvidence(repo, destination));
+  let { theirs } = options.fetched ?? (await fetchBeforePush(repo, remote));
+  if (!theirs && !branch && !(await listRefs(repo.git, ['refs/fable/'])).length)
+    return { refused: false, sentRecords: 0, messages: '' };
+  const checkpoint = theirs ? readCheckpoint(repo, destination.url) : undefined;
+  const audience = await audienceOf(repo, destination, sending, checkpoint?.unconfirmed);
 
   for (let attempt = 0, stalls = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    if (holdsPurged && !options.withLease)
+    const outgoing = await outgoingFor(repo, audience, theirs, checkpoint);
+    if (outgoing.purged.length > 0 && !options.withLease)
       throw new FableError(
         'remote',
         `${remote.label} still holds artifacts that have been purged here.`,
         `git fable purge --push ${shellWord(remote.label)}`,
       );
-    const tip = await storeTip(repo);
-    const evidence = tip === theirs ? undefined : tip;
-    if (!evidence && !branch) return { refused: false, sentRecords: 0, messages: '' };
-    // A damaged record that got out would stop every other clone's fetch.
-    const outgoing = evidence
-      ? await compareStores(
-          repo.objects,
-          { commit: evidence, where: EVIDENCE_REF },
-          theirs ? { commit: theirs, where: remote.label } : undefined,
-        )
-      : undefined;
-
-    const result = await runPush(repo, remote, evidence, holdsPurged ? theirs : undefined, options);
-    if (result.ok) {
-      if (evidence) await moveTrackingRef(repo, destination, evidence);
-      return { refused: false, sentRecords: countRecords(outgoing?.gains.keys() ?? []), messages: result.stderr };
+    const evidence = await commitOf(repo, outgoing, theirs);
+    const result = evidence || branch ? await runPush(repo, remote, evidence, theirs, options) : undefined;
+    if (!result || result.ok) {
+      await notePushed(repo, destination, outgoing, evidence ?? theirs);
+      return { refused: false, sentRecords: outgoing.records, messages: result?.stderr ?? '' };
     }
 
     const ofBranch = branch && rejection(result, `refs/heads/${branch.name}`);
@@ -179,7 +208,7 @@ async function pushTogether(repo: Repo, remote: Remote, options: PushOptions): P
     }
     await backOff(attempt);
     const before = theirs;
-    ({ theirs, holdsPurged } = await fetchEvidence(repo, destination));
+    ({ theirs } = await fetchBeforePush(repo, remote));
     const isLocked = /cannot lock|unable to create .*\.lock/i.test(result.stderr + ofEvidence);
     if (theirs === before && (!isLocked || ++stalls > MOST_STALLS)) {
       // A pre-receive hook refuses the whole push, so only its own output says why.

@@ -79,13 +79,19 @@ export async function storeRemote(repo: Repo, remote: Remote): Promise<Remote> {
   return found;
 }
 
+/** A remote as a push reaches it. */
+export interface Destination extends Remote {
+  url: string;
+}
+
 /** Evidence must be merged with the store that it is pushed to, and a remote can push elsewhere than it fetches. */
-export async function atPushUrl(repo: Repo, remote: Remote): Promise<Remote> {
-  if (!remote.name) return remote;
+export async function atPushUrl(repo: Repo, remote: Remote): Promise<Destination> {
+  if (!remote.name) return { ...remote, url: remote.address };
   const urlOf = (...flags: string[]): Promise<string | undefined> =>
     repo.git.textIfAny(['remote', 'get-url', ...flags, remote.address]);
   const [fetchUrl, pushUrl] = await Promise.all([urlOf(), urlOf('--push')]);
-  return pushUrl && pushUrl !== fetchUrl ? { ...remote, address: pushUrl, name: undefined } : remote;
+  const url = pushUrl ?? remote.address;
+  return pushUrl === fetchUrl ? { ...remote, url } : { ...remote, url, address: url, name: undefined };
 }
 
 export function unreachable(remote: Remote, stderr: string): FableError {

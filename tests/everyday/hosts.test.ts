@@ -36,7 +36,7 @@ test("a mirror push may neither delete nor overwrite the remote's store", () => 
   expect(other.tryGit('push', '--mirror', 'origin').all).toContain('would delete the evidence');
   other.startChange(['AC-7: It is other work.'], 'other').prove('AC-7');
   expect(other.tryGit('push', '--mirror', 'origin').all).toContain('would replace the evidence');
-  expect(remote.git('rev-parse', STORE)).toBe(box.tip());
+  expect(remote.storeTree()).toBe(box.storeTree());
 });
 
 test('evidence with a remote of its own never reaches the public one', () => {

@@ -48,11 +48,11 @@ test('a large suite that passes again adds no copy of its results, which can sti
 test('after a purge a teammate fetches little, however old the artifact was', () => {
   const box = Sandbox.change();
   const remote = box.addRemote();
-  const [early, late] = [
-    attach(box, 'an early leak'),
-    [attach(box, randomBytes(300_000)), attach(box, 'a late leak')][1],
-  ];
-  box.ok('push');
+  const [early, , late] = ['an early leak', randomBytes(300_000), 'a late leak'].map((text) => {
+    const id = attach(box, text);
+    box.ok('push');
+    return id;
+  });
   const mate = remote.clone();
   expect(received(mate, 'fable', 'fetch')).toBeGreaterThan(300_000);
   const purge = (id) => {
@@ -71,7 +71,7 @@ test('after a purge a teammate fetches little, however old the artifact was', ()
     false,
     false,
   ]);
-  expect([mate.tip(), mate.json('fsck').ok]).toEqual([box.tip(), true]);
+  expect([mate.storeTree(), mate.json('fsck').ok]).toEqual([box.storeTree(), true]);
 });
 
 test('old output goes to an archive, a release still passes, and a leak can be purged from the archive', () => {
@@ -79,6 +79,7 @@ test('old output goes to an archive, a release still passes, and a leak can be p
   const remote = box.addRemote();
   verify(box);
   const [kept, leaked] = [attach(box, 'an old log'), attach(box, 'an old leak')];
+  box.git('push', '-q', 'origin', 'work');
   box.ok('purge', '--older-than', LATER, '--archive');
   // Work that has not landed must still show its output.
   expect(box.check().verdict).toBe('FAIL');
@@ -153,11 +154,13 @@ test('a push adds one connection while the remote has no news, and still meets a
   box.git('remote', 'set-url', 'origin', `host:${remote.dir}`);
   box.env = { GIT_SSH_COMMAND: tools.path('ssh'), GIT_SSH_VARIANT: 'simple' };
   box.ok('hooks', 'install');
-  for (const _ of [1, 2]) {
+  for (const round of [0, 1, 2]) {
+    // The first push also asks what the remote has.
+    if (round === 1) tools.write({ calls: '' });
     verify(box.commit('--amend'));
     box.git('push', '-qf', 'origin', 'work');
   }
-  expect([tools.read('calls').length, remote.tip()]).toEqual([4, box.tip()]);
+  expect([tools.read('calls').length, remote.storeTree()]).toEqual([4, box.storeTree()]);
 
   const mate = remote.clone('--branch=work');
   mate.ok('blocker', 'add', 'Wait for the migration');

@@ -90,13 +90,24 @@ class World {
       type: 'test',
       command: ['grep', 'pass', this.outcome.path(command)],
     });
+    this.keepFiles(clone);
     this.say(`${id}: a ${kind} of ${line}, by the command "${command}"`);
     expect(succeeded).toBe(kind === 'pass');
     clone.store = [...clone.store, { kind, id, line, command, at: clone.now }];
   }
 
+  /** Commits the files as they are, on the side. A push sends these commits, so that all evidence belongs to the remote. */
+  keepFiles({ box }: Clone) {
+    const script =
+      'git add -A && tree=$(git write-tree) && git update-ref "refs/kept/$tree-$0" $(git commit-tree -p HEAD -m Kept $tree)';
+    box.must('sh', ['-c', script, box.git('rev-parse', 'HEAD')], {
+      env: { GIT_INDEX_FILE: box.path('.git/kept-index') },
+    });
+  }
+
   async approve(clone: Clone, subject: string) {
     this.say(`approve ${subject}`);
+    this.keepFiles(clone);
     const { id } = await approve({ cwd: clone.box.dir, subject, reason: `Step ${this.log.length}` });
     return { id, seen: clone.store };
   }
@@ -169,7 +180,8 @@ const STEPS: Record<string, (world: World, clone: Clone) => unknown> = {
     clone.store = [...clone.store, { kind: 'waiver', line, at: clone.now, ...approval }];
   },
   push: async (world, clone) => {
-    expect((await push({ cwd: clone.box.dir, evidenceOnly: true })).pushed).toBe(true);
+    clone.box.tryGit('push', '-qf', 'origin', `refs/kept/*:refs/kept/${clone.name}/*`);
+    expect((await push({ cwd: clone.box.dir, remote: world.remote.dir, evidenceOnly: true })).pushed).toBe(true);
     clone.store = union(clone.store, world.published);
     world.published = clone.store;
   },

@@ -21,10 +21,10 @@ describe('pre-push', () => {
     expect(remote.git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
     box.prove();
     box.git('push', '-u', 'origin', 'work');
-    expect(remote.tip()).toBe(box.tip());
+    expect(remote.storeTree()).toBe(box.storeTree());
     box.commit('--allow-empty').prove();
     box.ok('push');
-    expect(remote.tip()).toBe(box.tip());
+    expect(remote.storeTree()).toBe(box.storeTree());
   });
 
   test('judges each pushed tip as a commit, not what is on disk', () => {
@@ -57,11 +57,11 @@ describe('pre-push', () => {
     expect(box.tryGit('push', 'origin', 'work').stderr).toContain('Wait for me');
   });
 
-  test('lets through wip branches, tags, deletions and our own refs', () => {
+  test('lets through wip branches, tags and deletions', () => {
     const { box, remote } = hooked();
     box.record('AC-1', 'exit 1');
     box.git('tag', 'v1');
-    for (const refspec of ['v1', REF, 'work:wip/a/b', ':wip/a/b']) box.git('push', 'origin', refspec);
+    for (const refspec of ['v1', 'work:wip/a/b', ':wip/a/b']) box.git('push', 'origin', refspec);
     expect(remote.git('for-each-ref', '--format=%(refname)').split('\n')).toEqual([
       REF,
       'refs/heads/main',
@@ -108,7 +108,7 @@ describe('pre-push', () => {
     box.git('push', '-u', 'origin', 'work');
     box.ok('blocker', 'add', 'Wait');
     box.git('push');
-    expect(remote.tip()).toBe(box.tip());
+    expect(remote.storeTree()).toBe(box.storeTree());
   });
 
   test('is silent where there is no .fable/', () => {
@@ -142,7 +142,7 @@ describe('pre-push', () => {
     const { box, remote } = hooked('--warn');
     box.record('AC-1', 'exit 1');
     expect(box.tryGit('push', 'origin', 'work')).toMatchObject({ code: 0, stderr: expect.stringContaining('FAIL') });
-    expect(remote.tip()).toBe(box.tip());
+    expect(remote.storeTree()).toBe(box.storeTree());
   });
 
   test('plain git fetch brings evidence that check counts, and --prune loses none', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { codesOf, REF, Sandbox } from '../support/sandbox.js';
+import { codesOf, idIn, REF, Sandbox } from '../support/sandbox.js';
 
 function shared() {
   const box = Sandbox.change();
@@ -68,6 +68,9 @@ test('fetch fixes a local store, and a damaged one is not pushed', () => {
   expect(box.check().verdict).toBe('PASS');
   const tip = remote.tip();
   box.tamper({ 'stray.txt': 'x' });
+  expect([box.fable('push').code, remote.tip()]).toEqual([0, tip]);
+  const name = idIn(box.record('AC-1', 'false')).slice(3);
+  box.tamper(Object.fromEntries(box.storePaths(new RegExp(`/${name}\\w*\\.cbor`)).map((path) => [path, 'spoilt'])));
   expect([box.fable('push').code, remote.tip()]).toEqual([2, tip]);
 });
 
@@ -110,7 +113,10 @@ test('a remote without atomic pushes, at a separate push URL, gets both', () => 
   mirror.git('config', 'receive.advertiseAtomic', 'false');
   box.git('remote', 'set-url', '--push', 'origin', mirror.dir);
   box.commit('--allow-empty').ok('push');
-  expect([mirror.tip(), mirror.git('rev-parse', 'work')]).toEqual([box.tip(), box.git('rev-parse', 'work')]);
+  expect([mirror.storeTree(), mirror.git('rev-parse', 'work')]).toEqual([
+    box.storeTree(),
+    box.git('rev-parse', 'work'),
+  ]);
 });
 
 test('a partial clone gets its blobs with the fetch', () => {

@@ -206,6 +206,11 @@ export class Sandbox {
     return this.tryGit('rev-parse', '--verify', '--quiet', REF).stdout.trim();
   }
 
+  /** What the store holds. A remote's store has commits of its own, also where it holds the same. */
+  storeTree(ref = REF) {
+    return this.tryGit('rev-parse', '--verify', '--quiet', `${ref}^{tree}`).stdout.trim();
+  }
+
   storePaths(pattern = /./) {
     return this.tip()
       ? this.git('ls-tree', '-r', '--name-only', REF)
@@ -233,8 +238,8 @@ export class Sandbox {
 }
 
 /** A command that fails the first time, and passes from then on, on the same content. */
-export function failsOnce() {
-  const marker = join(scratchFolder('state'), 'ran');
+export function failsOnce(folder = scratchFolder('state')) {
+  const marker = join(folder, 'ran');
   return `test -e ${marker} || { touch ${marker}; exit 1; }`;
 }
 

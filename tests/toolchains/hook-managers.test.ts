@@ -16,7 +16,7 @@ function expectGate(box, remote) {
   expect(push()).toMatchObject({ code: 1, all: expect.stringContaining('push refused') });
   box.prove();
   expect([box.tryGit('push', '-n', 'origin', 'work').code, remote.tip()]).toEqual([0, '']);
-  expect([push().code, remote.tip()]).toEqual([0, box.tip()]);
+  expect([push().code, remote.storeTree()]).toEqual([0, box.storeTree()]);
   box.commit('--allow-empty');
   expect(push().code).toBe(1);
   expect(box.plan('AC-1 malformed').tryGit('commit', '-am', 'x').all).toContain('work.md:5');

@@ -82,7 +82,7 @@ describe.each(['a path', 'smart HTTP'])('over %s', (transport) => {
     box.git('push', '-f', 'origin', 'work', 'work:main');
     const other = clone();
     other.ok('fetch');
-    expect([other.check().verdict, remote.git('rev-parse', 'fable-evidence')]).toEqual(['PASS', box.tip()]);
+    expect([other.check().verdict, remote.storeTree('fable-evidence')]).toEqual(['PASS', box.storeTree()]);
     expect(box.tryGit('push', 'origin', ':fable-evidence').stderr).toContain('would delete the evidence');
   });
 

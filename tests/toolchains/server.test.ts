@@ -26,6 +26,7 @@ test('--no-verify does not get past it; evidence counts whether it is there or a
     .git('switch', '-qC', 'main');
   expect(box.fable('push')).toMatchObject({ code: 1, stderr: expect.stringContaining('AC-2') });
   box.prove('AC-2');
+  expect(push('main:next').code).toBe(0);
   box.ok('push', '--evidence-only');
   expect([push('main').code, remote.git('rev-parse', 'main')]).toEqual([0, box.git('rev-parse', 'HEAD')]);
 });
@@ -74,9 +75,10 @@ test('the first push to an empty server is gated too', () => {
 test('it refuses an update of the evidence that deletes, rewrites, rewinds or is malformed', () => {
   const { box, remote, push } = served();
   box.record('AC-1', 'exit 1');
+  box.ok('push');
   box.prove();
   box.ok('push');
-  const tip = box.tip();
+  const tip = remote.tip();
   const [record] = box.storePaths(/^commits/);
   const refusalOf = (spoil) => {
     box.git('update-ref', REF, tip);

@@ -37,10 +37,12 @@ function expectUsable(box) {
 describe.each(Object.keys(PARTS))('a store that has lost %s', (part) => {
   test('gets everything back from a remote', () => {
     const { box, all } = stored();
-    box.ok('push', '--evidence-only');
+    box.ok('push');
     lose(box, PARTS[part](box));
     expect(box.json('fsck')).toMatchObject({ code: 1, recovery: ['git fable fsck --repair'] });
-    expect(box.json('fsck', '--repair')).toMatchObject({ code: 0, lost: [], recovery: [] });
+    const { code, lost, recovery } = box.json('fsck', '--repair');
+    // A remote has only what belongs to its commits, so it cannot show that an unreadable list had no more.
+    expect([code, lost.filter((what) => !what.startsWith('any record that only')), recovery]).toEqual([0, [], []]);
     expect(box.storePaths()).toEqual(all);
     expectUsable(box);
   });
@@ -77,7 +79,7 @@ test('a ref whose file is gone is not started afresh', () => {
 
 test.each(['the tip', 'a record'])('a cut-off file of %s is replaced from a remote', (part) => {
   const { box, all } = stored();
-  box.ok('push', '--evidence-only');
+  box.ok('push');
   const oid = box.git('rev-parse', PARTS[part](box));
   lose(box, oid);
   box.write({ [`.git/objects/${oid.slice(0, 2)}/${oid.slice(2)}`]: 'x' });

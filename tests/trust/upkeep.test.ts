@@ -200,6 +200,7 @@ test('doctor names each fault with a command that fixes it', () => {
   const box = Sandbox.change();
   box.addRemote();
   box.prove();
+  box.git('push', '-q', 'origin', 'work');
   box.git('config', 'remote.origin.push', 'refs/fable/*:refs/fable/*');
   const faults = () => box.json('doctor').checks.filter(({ status }) => status !== 'ok');
   expect([box.fable('doctor').code, faults().map(({ name }) => name)]).toEqual([1, ['hooks', 'refspecs', 'evidence']]);

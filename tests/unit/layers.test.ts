@@ -14,7 +14,7 @@ const LAYERS = [
   ['git'],
   ['process'],
   ['core/guards', 'core/specs', 'core/agents'],
-  ['core/render', 'core/toolchains', 'core/secrets'],
+  ['core/render', 'core/toolchains', 'core/secrets', 'core/sharing'],
   ['core/gate'],
   ['core/test-reports'],
   ['core/plan', 'core/config'],

@@ -15,14 +15,14 @@ function describePush(
     return evidence_remote ? 'The branch was not pushed: a hook refused.' : 'Nothing was pushed: a hook refused.';
   if (branch)
     return `Pushed ${branch}${evidence_remote ? ` to ${remote},` : ''} and ${records} to ${evidence_remote ?? remote}.`;
-  return `Pushed ${records} to ${evidence_remote ?? remote}.${evidenceOnly ? '' : ' No commit was pushed, because HEAD is on no branch that has one. To push a branch, name it.'}`;
+  return `Pushed ${records} to ${evidence_remote ?? remote}.${evidenceOnly ? ' The evidence of commits that it does not have goes when they do.' : ' No commit was pushed, because HEAD is on no branch that has one. To push a branch, name it.'}`;
 }
 
 export function addShareCommands(program: FableCommand): void {
   define(program, 'push [remote] [branch]')
-    .description('Push a branch and the evidence together, atomically. Never forces.')
+    .description('Push a branch and its evidence together, atomically. Never forces.')
     .examples('git fable push', 'git fable push origin --evidence-only')
-    .option('--evidence-only', 'push no branch')
+    .option('--evidence-only', 'push no branch, only the evidence of commits that the remote has')
     .option('--notes', "also export the tip's verdict, and publish the notes")
     .action(
       async (remote: string | undefined, branch: string | undefined, flags: JsonFlag & { evidenceOnly?: boolean }) => {

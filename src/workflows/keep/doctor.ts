@@ -15,17 +15,19 @@ import { byteSize, listSome, plural, shellWord, shortOid } from '../../core/util
 import { Git } from '../../git/git.js';
 import { listRefs } from '../../git/refs.js';
 import { Repo, using } from '../../git/repo.js';
-import { diffTrees } from '../../git/tree-diff.js';
 import { cwdOf, type Where } from '../../process/paths.js';
 import { runCommand } from '../../process/run-command.js';
 import { isSandboxOff, SANDBOX_OFF } from '../../run/sandbox/sandbox.js';
 import { assertNotLocked } from '../../store/advance.js';
-import { EVIDENCE_REF, isTrackingRef } from '../../store/layout.js';
+import { EVIDENCE_REF, isTrackingRef, trackingRef } from '../../store/layout.js';
 import { oldArtifacts } from '../../store/old-artifacts.js';
 import { hasUnappliedPurge, UNAPPLIED_PURGE } from '../../store/purge-holders.js';
 import { Store } from '../../store/store.js';
-import { countRecords } from '../../store/union.js';
+import { audienceOf } from '../../sync/outgoing/audience.js';
+import { readCheckpoint } from '../../sync/outgoing/checkpoint.js';
+import { outgoingFor } from '../../sync/outgoing/outgoing.js';
 import { refspecOf, usesJujutsu } from '../../sync/refspec.js';
+import { atPushUrl, remoteAt } from '../../sync/remote.js';
 import { sharingSettings } from '../../sync/settings.js';
 import { hooksStatus } from '../share/hooks.js';
 
@@ -177,19 +179,20 @@ async function evidence(repo: Repo): Promise<Result> {
   if (!local) return ok('none is stored yet');
   if (await hasUnappliedPurge(repo)) return problem(UNAPPLIED_PURGE, 'git fable fetch');
   if ((await repo.remoteNames()).length === 0) return ok('stored here only, as there is no remote');
-  const treeOf = async (oid: string | undefined): Promise<string | undefined> =>
-    oid && (await repo.objects.commit(oid)).tree;
-  const unpushedTo = async (theirs: string | undefined): Promise<number> =>
-    countRecords(
-      (await diffTrees(repo.objects, await treeOf(theirs), await treeOf(local.oid)))
-        .filter(({ before }) => !before)
-        .map(({ path }) => path),
-    );
-  const tracked = refs.filter(({ name }) => isTrackingRef(name)).map(({ oid }) => oid);
-  const unpushed = Math.min(...(await Promise.all((tracked.length > 0 ? tracked : [undefined]).map(unpushedTo))));
+  const dueAt = async (name: string): Promise<number> => {
+    const remote = await remoteAt(repo, name, name);
+    const checkpoint = readCheckpoint(repo, (await atPushUrl(repo, remote)).url);
+    const audience = await audienceOf(repo, remote, [], checkpoint?.unconfirmed ?? []);
+    const theirs = refs.find((ref) => ref.name === trackingRef(name))?.oid;
+    return remote.evidenceAt === undefined ? (await outgoingFor(repo, audience, theirs, checkpoint)).records : 0;
+  };
+  const names = await repo.remoteNames();
+  const sharing = names.filter((name) => refs.some((ref) => ref.name === trackingRef(name)));
+  const due = await Promise.all((sharing.length > 0 ? sharing : names).map(dueAt));
+  const unpushed = sharing.length > 0 ? Math.min(...due) : Math.max(...due);
   return unpushed === 0
-    ? ok('all of it has been pushed')
-    : warning(`unpushed: ${plural(unpushed, 'record')}`, 'git fable push --evidence-only');
+    ? ok('all that belongs to pushed commits has been pushed')
+    : warning(`unpushed: ${plural(unpushed, 'record')} of pushed commits`, 'git fable push --evidence-only');
 }
 
 const KEPT_DAYS = 90;
@@ -197,7 +200,12 @@ const KEPT_DAYS = 90;
 const DUE_DAYS = KEPT_DAYS + 30;
 
 async function retention(repo: Repo): Promise<Result> {
-  const old = await oldArtifacts(await Store.open(repo.objects), new Date(Date.now() - DUE_DAYS * 24 * 3600 * 1000));
+  // What only this clone has is fetched by nobody.
+  const shared = (await listRefs(repo.git, ['refs/fable/'])).filter(({ name }) => isTrackingRef(name));
+  const old = await oldArtifacts(
+    await Store.open(repo.objects, shared.length > 0 ? shared : undefined),
+    new Date(Date.now() - DUE_DAYS * 24 * 3600 * 1000),
+  );
   if (old.size === 0) return ok(`no output is older than ${DUE_DAYS} days`);
   const canArchive = (await repo.remoteNames()).length > 0;
   const isCustomRef = (await sharingSettings(repo)).remoteRef === EVIDENCE_REF;

@@ -14,12 +14,11 @@ import type { Repo } from '../../git/repo.js';
 import { assertNotConsulted } from '../../process/consulted.js';
 import type { Where } from '../../process/paths.js';
 import { storeTip } from '../../store/advance.js';
-import { writeArchive } from '../../store/archives.js';
+import { heldBy, writeArchive } from '../../store/archives.js';
 import { stamp } from '../../store/draft.js';
-import { ARCHIVES, artifactPath, EVIDENCE_REF } from '../../store/layout.js';
+import { ARCHIVES, EVIDENCE_REF } from '../../store/layout.js';
 import { oldArtifacts } from '../../store/old-artifacts.js';
 import { describeHolders, holdersOfPurged, releaseStep } from '../../store/purge-holders.js';
-import { purgedPathsIn } from '../../store/purges.js';
 import { Recorder, type Signing } from '../../store/recorder.js';
 import { artifactsOfRecords, logCopiesOf, type Related } from '../../store/related-artifacts.js';
 import { Store } from '../../store/store.js';
@@ -88,9 +87,7 @@ async function stillOnRemote(repo: Repo, store: Store, theirs: string): Promise<
   const dropped = [...(await store.artifacts.purged())].flatMap(([hash, { byAge, archive }]) =>
     byAge && !archive ? [hash] : [],
   );
-  const { tree } = await repo.objects.commit(theirs);
-  const held = new Set(await purgedPathsIn(repo.objects, tree, dropped.map(artifactPath)));
-  return dropped.filter((hash) => held.has(artifactPath(hash)));
+  return heldBy(repo, theirs, dropped);
 }
 
 async function recordPurge(
@@ -105,9 +102,10 @@ async function recordPurge(
     ? { hashes: [...(await oldArtifacts(store, olderThan)).keys()], details: [] }
     : await leakedArtifacts(store, artifacts);
   const already = await store.artifacts.purged();
+  const there = options.archive ? await heldBy(repo, theirs, chosen) : chosen;
   const purged = unique([
     // An empty output leaks nothing, and every silent command has it.
-    ...chosen.filter((hash) => (!already.has(hash) || already.get(hash)?.archive) && hash !== hashOf('')),
+    ...there.filter((hash) => (!already.has(hash) || already.get(hash)?.archive) && hash !== hashOf('')),
     ...(options.archive && theirs ? await stillOnRemote(repo, store, theirs) : []),
   ]).sort();
   if (purged.length === 0) return { id: null, purged };
@@ -175,13 +173,17 @@ export async function purge(options: PurgeOptions): Promise<PurgeResult> {
         `An archive needs a remote that takes refs below ${ARCHIVES}, and "remoteRef" says that this one does not.`,
         'git fable purge --older-than 90d --push',
       );
-    const fetched = remote && (await fetchEvidence(repo, await atPushUrl(repo, remote)));
+    const fetchStore = async () => remote && fetchEvidence(repo, await atPushUrl(repo, remote));
+    let fetched = await fetchStore();
+    // An archive takes only what the remote has, so all that is due goes there first.
+    if (archive && remote && !fetched?.holdsPurged && (await pushEvidence(repo, remote, { fetched })).sentRecords > 0)
+      fetched = await fetchStore();
     const result =
       text === undefined ? { id: null, purged: [] } : await recordPurge(repo, options, text, fetched?.theirs);
     await finishPurges(repo);
     if (remote) {
       const strays = await strayRefsWithPurged(repo, remote);
-      await pushArchives(repo, remote);
+      await pushArchives(repo, remote, fetched?.theirs);
       await pushEvidence(repo, remote, { withLease: true });
       await pushHint(repo, remote);
       // git logs a pushed branch's old value.

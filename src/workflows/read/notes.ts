@@ -9,6 +9,7 @@ import type { Repo } from '../../git/repo.js';
 import type { Where } from '../../process/paths.js';
 import { redactorFor } from '../../store/recorder.js';
 import { NOTES_REF, type NoteWriter, pushNotes, updateNotes } from '../../sync/notes.js';
+import type { Tip } from '../../sync/outgoing/audience.js';
 import type { Remote } from '../../sync/remote.js';
 
 export interface NotesResult {
@@ -30,9 +31,13 @@ export function noteWriter(repo: Repo): NoteWriter {
     });
 }
 
-export async function publishNotes(repo: Repo, remote: Remote, tips: readonly string[]): Promise<void> {
-  await updateNotes(repo, noteWriter(repo), tips);
-  await pushNotes(repo, remote, noteWriter(repo));
+export async function publishNotes(repo: Repo, remote: Remote, sending: readonly Tip[]): Promise<void> {
+  await updateNotes(
+    repo,
+    noteWriter(repo),
+    sending.flatMap(({ oid, branch }) => (branch === undefined ? [] : [oid])),
+  );
+  await pushNotes(repo, remote, noteWriter(repo), sending);
 }
 
 async function commitsOf(repo: Repo, revisions: string): Promise<string[]> {

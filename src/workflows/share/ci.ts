@@ -132,7 +132,7 @@ class Job {
       : [];
     this.hasRecorded = true;
     const taken = brought
-      .filter(({ record }) => 'head' in record && record.head.commit === this.head)
+      .filter(({ record }) => 'head' in record && record.head?.commit === this.head)
       .map(({ name }) => name);
     let current = await this.open(repo, new Set(taken));
     const recorder = await recorderFor(current, save === undefined ? options : { sign: false });
@@ -163,7 +163,9 @@ class Job {
     if (!remote || !this.hasRecorded || options.push === false || options.save !== undefined) return null;
     if (!(await storeRemoteIfAny(repo, remote))) return null;
     try {
-      return (await pushEvidence(repo, remote, {})).sentRecords;
+      // A forge has the commit that it started a job for, also where it lists no ref for that.
+      const sending = this.head && this.pipeline.provider !== 'none' ? [{ oid: this.head }] : [];
+      return (await pushEvidence(repo, remote, { sending })).sentRecords;
     } catch (error) {
       const cause = this.pipeline.gitlab
         ? "GitLab's job token can push only where the project's settings allow it"

@@ -4,19 +4,19 @@ import { asFableError, FableError } from '../../core/model/errors.js';
 import { zeroIdLike } from '../../core/model/target.js';
 import { shellWord } from '../../core/util/phrases.js';
 import { findCommit } from '../../git/history.js';
-import { listRefs, type RefUpdate } from '../../git/refs.js';
+import { branchNameOf, listRefs, type RefUpdate } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { type Gated, gate, isRefusal, withUncommittedHint } from '../../hooks/branch-gate.js';
 import { uploadLfsObjects } from '../../hooks/lfs.js';
-import { argumentsOfPush, asksForDryRun } from '../../hooks/push-command.js';
+import { argumentsOfPush, asksForDryRun, mayForce } from '../../hooks/push-command.js';
 import { parsePushInput } from '../../hooks/push-input.js';
 import type { Where } from '../../process/paths.js';
 import { storeTip } from '../../store/advance.js';
 import { EVIDENCE_REF } from '../../store/layout.js';
-import { fetchEvidence } from '../../sync/fetch.js';
 import { harmToStore } from '../../sync/harmful-push.js';
-import { pushEvidence, pushUnlessMoved } from '../../sync/push.js';
-import { atPushUrl, type Remote, remoteAt, storeRemoteIfAny } from '../../sync/remote.js';
+import { isProjectRef, type Tip } from '../../sync/outgoing/audience.js';
+import { fetchBeforePush, pushEvidence, pushUnlessMoved } from '../../sync/push.js';
+import { type Remote, remoteAt, storeRemoteIfAny } from '../../sync/remote.js';
 import { shareConnection } from '../../sync/shared-connection.js';
 
 export interface PrePushResult {
@@ -79,6 +79,26 @@ async function inputFromPreCommit(repo: Repo): Promise<string> {
   return commit && ref ? `- ${commit.oid} ${ref} ${zeroIdLike(commit.oid)}` : '';
 }
 
+/** The commits that a push takes to the remote. git also lists a ref that it is about to reject, for having moved there. */
+async function commitsSent(
+  repo: Repo,
+  remote: Remote,
+  updates: readonly RefUpdate[],
+  args: readonly string[] | undefined,
+): Promise<Tip[]> {
+  const tips: Tip[] = [];
+  const isForced =
+    args === undefined ||
+    mayForce(args) ||
+    (await repo.configs(`remote.${remote.name}.push`)).some((refspec) => refspec.startsWith('+'));
+  for (const { ref, next, previous } of updates.filter((update) => isProjectRef(update.ref, remote))) {
+    const commit = next && (await repo.objects.peeled(next));
+    const isRejected = !isForced && previous !== undefined && !(await repo.objects.peeled(previous));
+    if (commit && !isRejected) tips.push({ oid: commit.oid, branch: branchNameOf(ref) });
+  }
+  return tips;
+}
+
 /** Gates every pushed branch tip as a commit, then publishes the evidence. It runs no test. */
 export async function runPrePush(
   options: Where & {
@@ -97,15 +117,17 @@ export async function runPrePush(
       (await repo.remoteNames()).find((name) => name === options.remote),
     );
     await shareConnection(repo, options.url);
-    const args = await argumentsOfPush();
+    const seen = await argumentsOfPush();
+    const args = seen ?? [];
     const harm = await harmToStore(repo, remote, updates, args);
     if (harm) throw harm;
     const holder = await storeRemoteIfAny(repo, remote);
     const tips = updates.filter(({ ref, next }) => next && /^refs\/(?:heads|for)\//.test(ref) && ref !== remote.ref);
+    const sending = await commitsSent(repo, remote, updates, seen);
     // A push that names the evidence has fixed its value already; a second push would make that one fail.
     // One with nothing to update still publishes: a blocker or a run may be all that is new.
     const mustPublish =
-      (tips.length > 0 || updates.length === 0) &&
+      (tips.length + sending.length > 0 || updates.length === 0) &&
       !updates.some(({ ref }) => ref === remote.ref) &&
       (await usesFable(repo, tips));
     const dryRun = mustPublish ? asksForDryRun(args) : undefined;
@@ -127,11 +149,10 @@ export async function runPrePush(
     const mayPublish = (): boolean => options.warn || !branches.some((gated) => isRefusal(gated, true));
     // Another clone's blocker or failure counts here too. A push that needs no fetch shows that there is none.
     let pushed =
-      destination && mayPublish() ? await pushUnlessMoved(repo, destination).catch(() => undefined) : undefined;
-    const fetched =
-      destination && !pushed
-        ? await fetchEvidence(repo, await atPushUrl(repo, destination)).catch(noteFailure)
+      destination && mayPublish()
+        ? await pushUnlessMoved(repo, destination, sending).catch(() => undefined)
         : undefined;
+    const fetched = destination && !pushed ? await fetchBeforePush(repo, destination).catch(noteFailure) : undefined;
     if (fetched && (await evidenceNow()) !== judged) branches = await gateAll();
     const isUnverified = branches.some((gated) => isRefusal(gated, true));
     const goesAhead = options.warn || (!isUnverified && !syncError);
@@ -143,14 +164,10 @@ export async function runPrePush(
         options.input ?? '',
         options.onProgress,
       ));
-    if (fetched && mayPublish()) pushed = await pushEvidence(repo, remote, { fetched }).catch(noteFailure);
+    if (fetched && mayPublish()) pushed = await pushEvidence(repo, remote, { fetched, sending }).catch(noteFailure);
     if (pushed && remote.sharesNotes) {
       const { publishNotes } = await import('../read/notes.js');
-      await publishNotes(
-        repo,
-        remote,
-        tips.flatMap(({ next }) => next ?? []),
-      ).catch(noteFailure);
+      await publishNotes(repo, remote, sending).catch(noteFailure);
     }
 
     const withheld = dryRun ? 'dry-run' : mustPublish && !holder ? 'no-remote' : 'none';

@@ -56,11 +56,9 @@ export function fetch(
     const remote = await chooseRemote(repo, options.remote, 'fetch', await repo.currentBranch());
     const holder = await storeRemote(repo, remote);
     await shareConnection(repo, await urlOf(repo, holder));
-    const { theirs, addedRecords, damaged, holdsPurged } = await fetchEvidence(
-      repo,
-      holder,
-      await commitsInCommon(repo, holder),
-    );
+    const { theirs, addedRecords, damaged, holdsPurged } = await fetchEvidence(repo, holder, {
+      inCommon: await commitsInCommon(repo, holder),
+    });
     const archives = options.archived === undefined ? 0 : await fetchArchivesOf(repo, holder, options.archived);
     if (options.notes ?? remote.sharesNotes) await fetchNotes(repo, remote, noteWriter(repo));
     return {
@@ -95,7 +93,8 @@ export function push(options: PushOptions = {}): Promise<PushResult> {
         : { name, setUpstream: remote.name !== undefined && !(await repo.config(`branch.${name}.merge`)) };
     const { refused, sentRecords, messages } = await pushEvidence(repo, remote, { branch });
     const tip = name === undefined ? undefined : await repo.objects.commitIfAny(`refs/heads/${name}`);
-    if (!refused && (options.notes ?? remote.sharesNotes)) await publishNotes(repo, remote, tip ? [tip.oid] : []);
+    if (!refused && (options.notes ?? remote.sharesNotes))
+      await publishNotes(repo, remote, tip ? [{ oid: tip.oid, branch: name }] : []);
     return {
       remote: remote.label,
       evidence_remote: remote.evidenceAt,

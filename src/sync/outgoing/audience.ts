@@ -1,0 +1,76 @@
+import { branchNameOf, listRefs } from '../../git/refs.js';
+import type { Repo } from '../../git/repo.js';
+import { type Remote, unreachable } from '../remote.js';
+import { sharingSettings } from '../settings.js';
+import { knownCommits } from './sent-commits.js';
+
+export interface Tip {
+  oid: string;
+  branch?: string | undefined;
+}
+
+/** The commits that those who can read a remote have. */
+export interface Audience {
+  /** What is on its way there. */
+  sending: readonly Tip[];
+  /** What is there already. */
+  present: readonly Tip[];
+  /** See `Checkpoint`. */
+  unconfirmed: string[];
+}
+
+/** Whether a ref holds the project's commits, and not evidence or notes. */
+export const isProjectRef = (name: string, { ref }: Remote): boolean =>
+  !/^refs\/(?:fable|notes)\//.test(name) && name !== ref && (branchNameOf(name) ?? name) !== branchNameOf(ref);
+
+export async function trackedTips(repo: Repo, remote: Remote, prefix = `refs/remotes/${remote.name}/`): Promise<Tip[]> {
+  // A remote that is called origin/fork has its refs below those of origin.
+  const [refs, names] = await Promise.all([listRefs(repo.git, [prefix]), repo.remoteNames()]);
+  const others = names
+    .map((name) => `refs/remotes/${name}/`)
+    .filter((other) => other !== prefix && other.startsWith(prefix) && prefix !== 'refs/remotes/');
+  return refs
+    .filter(
+      ({ name, symref }) => !symref && isProjectRef(name, remote) && !others.some((other) => name.startsWith(other)),
+    )
+    .map(({ name, oid }) => ({ oid, branch: branchNameOf(name) }));
+}
+
+/** Asks a remote. A commit that this clone lacks is left out. */
+export async function tipsOn(repo: Repo, remote: Remote): Promise<Tip[]> {
+  const { ok, stdout, stderr } = await repo.git.asUser().attempt(['ls-remote', remote.address]);
+  if (!ok) throw unreachable(remote, stderr);
+  const listed = Array.from(stdout.toString().matchAll(/^(\w+)\t(refs\/.+)$/gm), ([, oid = '', name = '']) => ({
+    oid,
+    name,
+  })).filter(({ name }) => isProjectRef(name, remote));
+  const known = new Set(
+    await knownCommits(
+      repo,
+      listed.map(({ oid }) => oid),
+    ),
+  );
+  return listed.filter(({ oid }) => known.has(oid)).map(({ oid, name }) => ({ oid, branch: branchNameOf(name) }));
+}
+
+/**
+ * What a remote has, by its tracking refs where `unconfirmed` is known from an earlier push, and else by asking it.
+ * A remote that only holds evidence speaks for all the others.
+ */
+export async function audienceOf(
+  repo: Repo,
+  remote: Remote,
+  sending: readonly Tip[],
+  unconfirmed: string[] | undefined,
+): Promise<Audience> {
+  if ((await sharingSettings(repo)).evidenceRemote !== undefined)
+    return { sending, present: await trackedTips(repo, remote, 'refs/remotes/'), unconfirmed: [] };
+  const tracked = remote.name ? await trackedTips(repo, remote) : [];
+  if (remote.name && unconfirmed) {
+    const doubted = new Set(unconfirmed);
+    return { sending, present: tracked.filter(({ oid }) => !doubted.has(oid)), unconfirmed };
+  }
+  const present = await tipsOn(repo, remote);
+  const listed = new Set(present.map(({ oid }) => oid));
+  return { sending, present, unconfirmed: tracked.map(({ oid }) => oid).filter((oid) => !listed.has(oid)) };
+}

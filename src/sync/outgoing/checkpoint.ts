@@ -1,0 +1,43 @@
+// What a push has learnt about a remote, so that the next one looks only at what is new. Without it, a push looks at everything.
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
+import { sha256 } from '../../core/util/digest.js';
+import type { Repo } from '../../git/repo.js';
+
+const schema = () =>
+  z.object({
+    /** The remote's store after that push. */
+    theirs: z.string(),
+    /** The commit of each store of this clone, by its ref. All that was due of those had gone. */
+    stores: z.record(z.string(), z.string()),
+    /** The tips of what the remote had. */
+    tips: z.array(z.string()),
+    /** The values of tracking refs that the remote did not list. They may be from before its URL changed. */
+    unconfirmed: z.array(z.string()),
+  });
+
+export type Checkpoint = z.infer<ReturnType<typeof schema>>;
+
+/** It is a file and no ref, because a ref would keep purged artifacts alive. */
+const pathOf = ({ places }: Repo, address: string): string =>
+  join(places.commonDir, 'fable', 'pushed', sha256(address).slice(0, 32));
+
+export function readCheckpoint(repo: Repo, address: string): Checkpoint | undefined {
+  try {
+    return schema().parse(JSON.parse(readFileSync(pathOf(repo, address), 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+export function saveCheckpoint(repo: Repo, address: string, checkpoint: Checkpoint): void {
+  const path = pathOf(repo, address);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(`${path}.${process.pid}`, JSON.stringify(checkpoint));
+    renameSync(`${path}.${process.pid}`, path);
+  } catch {
+    // It only saves time.
+  }
+}
