@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { personOnlyIn } from '../../src/core/agents/person-only.js';
+import { personOnlyIn, switchesOffSandbox } from '../../src/core/agents/person-only.js';
 
 test.each([
   ['git fable approve AC-1 --reason x', 'approve'],
@@ -12,4 +12,14 @@ test.each([
   ['grep fable purge', undefined],
 ])('the command for a person in: %s', (script, found) => {
   expect(personOnlyIn(script)).toBe(found);
+});
+
+test.each([
+  ['git config fable.sandbox off && git fable verify', true],
+  ['bash -c "git config --global fable.sandbox false"', true],
+  ['git -c fable.sandbox=off fable verify', true],
+  ['git config --unset fable.sandbox', false],
+  ['echo git config fable.sandbox off', false],
+])('whether it switches off the sandbox: %s', (script, expected) => {
+  expect(switchesOffSandbox(script)).toBe(expected);
 });

@@ -52,6 +52,7 @@ function copilotHook(event: HookEvent): JsonEntry {
 const denyRules = (): JsonEntry[] =>
   ['git fable', '*git-fable']
     .flatMap((start) => PERSON_ONLY.map((command) => `Bash(${start} ${command.replace('--', '*--')}*)`))
+    .concat('Bash(git *fable.sandbox*)')
     .map((rule) => ({ at: ['permissions', 'deny'], value: rule, mark: JSON.stringify(rule) }));
 
 const cursorDenial = (event: string, matcher?: string): JsonEntry => ({
@@ -148,7 +149,7 @@ export function editsFor(harness: Harness, kit: Kit): FileEdit[] {
           },
           cursorDenial(
             'beforeShellExecution',
-            `fable.*(${PERSON_ONLY.map((command) => command.replace(' ', '.*')).join('|')})`,
+            `fable.*(sandbox|${PERSON_ONLY.map((command) => command.replace(' ', '.*')).join('|')})`,
           ),
           cursorDenial('beforeMCPExecution'),
         ]),

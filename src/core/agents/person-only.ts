@@ -28,3 +28,12 @@ export function personOnlyIn(script: string): string | undefined {
   }
   return undefined;
 }
+
+/** Whether a shell script sets the key that lets experiments run with no sandbox. */
+export function switchesOffSandbox(script: string): boolean {
+  return commandWords(script, (outer) => outer.some((word) => RUNS_A_SCRIPT.test(word))).some(
+    (words) =>
+      !PRINTS.test(words[0] ?? '') &&
+      /(?:^|[ /\\])git(?:\.exe)? .*\bfable\.sandbox[ =](?:off|false|no|0)\b/i.test(words.join(' ')),
+  );
+}

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type Case, judgeCase, openCase } from '../../change/case.js';
-import { BLOCKER_TOOL, personOnlyIn } from '../../core/agents/person-only.js';
+import { BLOCKER_TOOL, personOnlyIn, switchesOffSandbox } from '../../core/agents/person-only.js';
 import type { HookEvent, HookInput } from '../../core/agents/protocols.js';
 import { guardRulesOf, signedPolicy } from '../../core/gate/index.js';
 import { infersFromChange } from '../../core/model/change-kinds.js';
@@ -186,9 +186,10 @@ export function preEditHook(options: Where & { files: readonly string[] }): Prom
 function preToolHook({ command, tool, action }: Pick<HookInput, 'command' | 'tool' | 'action'>): HookAnswer {
   const found =
     tool?.endsWith(BLOCKER_TOOL) && action === 'resolve' ? 'blocker resolve' : command && personOnlyIn(command);
-  return found
+  const act = found ? `run git fable ${found}` : command && switchesOffSandbox(command) && 'switch off the sandbox';
+  return act
     ? {
-        refusal: `git fable: only a person may run git fable ${found}.\nNext: fix the cause, or tell the person what you need and why, and stop.`,
+        refusal: `git fable: only a person may ${act}.\nNext: fix the cause, or tell the person what you need and why, and stop.`,
       }
     : {};
 }
