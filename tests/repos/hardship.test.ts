@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { branch, everydayProject, FIX } from '../support/everyday.js';
 import { Sandbox, scratchFolder } from '../support/sandbox.js';
 import { provable, verify } from '../support/suites.js';
 
@@ -53,4 +54,28 @@ test('verify and the guards work in a partial clone, whatever its config says of
     '+++ b/app.txt\n@@ -1 +1 @@\n-broken\n+fixed',
   );
   box.ok('notes', 'export');
+});
+
+test.runIf(canMount).each([
+  ['the copy', { files: { 'large.bin': Buffer.alloc(3e6, 1) } }],
+  ['a test', { rows: ['AC-1 works :: head -c 3000000 /dev/zero > .fable/out/large'] }],
+])('a disk with no room for %s is named, and no failure is recorded', (_, options) => {
+  const [box, disk] = [provable(options), scratchFolder('disk')];
+  const { all } = withMounts(
+    box,
+    `mount -t tmpfs -o size=2m none ${disk} && GIT_FABLE_CACHE=${disk} git fable verify 2>&1; echo "exit $?"`,
+  );
+  expect(all).toMatch(new RegExp(`The disk that holds ${disk}\\S* is full.*Next: free some disk space.*exit 2`, 's'));
+  expect(box.storePaths(/^failures/)).toEqual([]);
+});
+
+test.runIf(process.platform === 'linux')('a limit on address space is named, and the advice gets past it', () => {
+  const box = branch(everydayProject(), 'work', FIX);
+  const limited = (env) => box.run('sh', ['-c', 'ulimit -v 8000000; git fable verify'], { env });
+  const { code, stderr } = limited({});
+  // Newer versions of Node cope by themselves.
+  if (code !== 0)
+    expect(stderr).toMatch(/^error: .*limit on address space \(ulimit -v\).*--disable-wasm-trap-handler/s);
+  if (process.allowedNodeEnvironmentFlags.has('--disable-wasm-trap-handler'))
+    expect(limited({ NODE_OPTIONS: '--disable-wasm-trap-handler' }).code).toBe(0);
 });

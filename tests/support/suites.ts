@@ -48,7 +48,7 @@ export function verify(box, ...flags) {
   return verdict;
 }
 
-/** A file outside any repository that commands can write rows to. */
+/** A file outside any repository that commands can write rows to. An experiment needs it to be `writable`. */
 export function tally() {
   const box = new Sandbox(scratchFolder('tally')).write({ rows: '' });
   return { path: join(box.dir, 'rows'), rows: () => box.read('rows').split('\n').filter(Boolean) };

@@ -44,7 +44,13 @@ const conclusions = ({ runs }) => runs.map(({ name, conclusion }) => `${name} ${
 test('from a shallow checkout of the merge it verifies the real head, publishes, and keeps the token to itself', async () => {
   const seen = tally();
   const remote = pullRequest(
-    provable({ config: { guards: ['control'], setup: `env >> ${seen.path}; cat .git/config >> ${seen.path}` } }),
+    provable({
+      config: {
+        guards: ['control'],
+        writable: [seen.path],
+        setup: `env >> ${seen.path}; cat .git/config >> ${seen.path}`,
+      },
+    }),
   );
   const github = await fakeGitHub();
   const job = runner(remote, github, { ALIAS: `x${API_TOKEN}` });

@@ -70,7 +70,10 @@ for (const [runner, project] of Object.entries(PROJECTS))
       const log = tally();
       const { files, setup, before, after } = project(log.path);
       const box = Object.assign(new Sandbox(), { env: GO_ENV }).write({ ...files, ...before });
-      initialised(box, setup, runner === 'vitest' ? undefined : withoutNpx);
+      initialised(box, setup, (config) => ({
+        ...(runner === 'vitest' ? config : withoutNpx(config)),
+        writable: [log.path],
+      }));
       expect(Object.values(JSON.parse(box.read('.fable/config.json')).checks)).toMatchObject([{ runner }]);
       box.write(after).commit();
       // A warning would mean that the probes saw no test execute the fix.

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { candidatesIn } from '../../src/core/guards/secret-patterns.js';
 import { Redactor } from '../../src/core/secrets/redactor.js';
@@ -114,4 +116,41 @@ test('the secret guard finds no secret in a key that is public by design', async
   expect(await found(`${google}, authDomain: "shop.firebaseapp.com"`)).toBe(false);
   expect(await found(`apiKey = "pk_live_${RANDOM}"\nNEXT_PUBLIC_MAP_TOKEN=${RANDOM}`)).toBe(false);
   expect([await found(google), await found(`NEXT_PUBLIC_TOKEN=${TOKEN}`)]).toEqual([true, true]);
+});
+
+const SERVICE_TOKEN = 'Zk39fLq0Xw7TuB4e2c68Hs2Lm5Nd1Vy6';
+const ofPieces = new Redactor(
+  { SERVICE_TOKEN, DB_PASSWORD: 'correct-horse-battery-staple', SENTRY_DSN: 'https://k3y@localhost/development' },
+  { home: '', checkouts: [] },
+);
+
+test.each([
+  ["assert '' == 'Zk39fLq0Xw7T...s2Lm5Nd1Vy6'", "assert '' == '[redacted]...[redacted]'"],
+  ["expected 'Zk39fLq0Xw7TuB4e2c…' to be", "expected '[redacted]…' to be"],
+  ['Zk39fLq0Xw7T\x1b[7muB4e2c68Hs\x1b[27m2Lm5Nd1Vy6', '[redacted]\x1b[7m[redacted]\x1b[27m[redacted]'],
+  ["'correct-hors...ttery-staple'", "'[redacted]...[redacted]'"],
+  ['it has horse-battery-staple', 'it has [redacted]'],
+  [`${TOKEN} is not ${TOKEN.slice(0, 14)}...`, '[redacted] is not [redacted]...'],
+  ['a correct test of localhost in development, Zk39fLq', 'a correct test of localhost in development, Zk39fLq'],
+])('a long piece of a secret is redacted, and a word that it happens to have is not: %s', async (text, expected) => {
+  expect(await ofPieces.text(text)).toBe(expected);
+});
+
+test('no twelve characters of a random secret survive, wherever it is cut', async () => {
+  const secrets = fc
+    .uint8Array({ minLength: 24, maxLength: 60 })
+    .map((bytes) => createHash('sha512').update(bytes).digest('base64url').slice(0, bytes.length));
+  await fc.assert(
+    fc.asyncProperty(
+      secrets,
+      fc.nat(12),
+      fc.nat(40),
+      fc.constantFrom('...', '…', ' '),
+      async (secret, start, more, mark) => {
+        const piece = secret.slice(start, start + 12 + more);
+        const own = new Redactor({ A_TOKEN: secret }, { home: '', checkouts: [] });
+        expect(await own.text(`got ${mark}${piece}${mark} here`)).toBe(`got ${mark}[redacted]${mark} here`);
+      },
+    ),
+  );
 });

@@ -2,6 +2,8 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { parseHookInput } from '../../src/core/agents/protocols.js';
 import { gitSettingsOf } from '../../src/git/environment.js';
 import { parseProcesses } from '../../src/process/ancestors.js';
+import { parsePs } from '../../src/process/process-tree.js';
+import { seatbeltArgv } from '../../src/process/sandbox/seatbelt.js';
 import { shellArgv } from '../../src/process/shell.js';
 import { POSIX, WINDOWS } from '../../src/process/systems.js';
 
@@ -73,4 +75,30 @@ test('a withheld setting leaves no gap in those for git', () => {
     GIT_CONFIG_KEY_0: 'b',
     GIT_CONFIG_VALUE_0: 'c',
   });
+});
+
+test("macOS's sandbox gets each path as a parameter, and none in its profile", () => {
+  const path = '/Users/me/a "b") (allow file-write*';
+  const [program, flag, profile, ...rest] = seatbeltArgv(['/bin/sh', '-c', 'npm test'], ['/private/tmp/x', path]);
+  expect([program, flag, ...rest]).toEqual([
+    '/usr/bin/sandbox-exec',
+    '-p',
+    '-D',
+    'P0=/private/tmp/x',
+    '-D',
+    `P1=${path}`,
+    '/bin/sh',
+    '-c',
+    'npm test',
+  ]);
+  // The last rule that matches decides.
+  expect(profile).toMatch(/\(deny file-write\*\).*\(allow file-write\* \(subpath \(param "P1"\)\)\)/s);
+  expect(profile).not.toContain('/Users');
+});
+
+test("the memory and groups of processes are read from macOS's ps", () => {
+  expect(parsePs('    1     0     1  12288 Ss  \n50312 50300 50312      0 Z+  \n')).toEqual([
+    { pid: 1, parent: 0, group: 1, bytes: 12 * 2 ** 20, isZombie: false },
+    { pid: 50312, parent: 50300, group: 50312, bytes: 0, isZombie: true },
+  ]);
 });

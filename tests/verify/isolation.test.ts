@@ -79,16 +79,16 @@ test.each([
   const filter = new Sandbox().write({ smudge: '#!/bin/sh\ncat\n' });
   const files = { 'data.txt': 'a\n', '.gitattributes': what.includes('filter') ? 'data.txt filter=own\n' : '' };
   const seen = tally();
-  const box = provable({ files, config: running(`wc -c < data.txt >> ${seen.path}`) });
+  const box = provable({ files, config: { ...running(`wc -c < data.txt >> ${seen.path}`), writable: [seen.path] } });
   box.git('config', 'filter.own.smudge', filter.path('smudge'));
   box.git('config', 'filter.own.clean', "tr -d '\\r'");
   verify(box);
   // git writes a file again anyway while it is as new as the index.
-  box.must('sh', ['-c', 'touch -t 210001010000 "$HOME"/.cache/git-fable/repo-*/*/index-repo']);
+  box.must('sh', ['-c', 'touch -t 210001010000 "$HOME"/git-fable-workspaces/repo-*/*/index-repo']);
   change(box, filter);
   verify(box, '--rerun');
-  // Target and base, twice. The base does not have the new .gitattributes.
-  expect(seen.rows().map(Number)).toEqual([2, 2, 3, what === '.gitattributes' ? 2 : 3]);
+  // The target, its trial and the base, twice. The base does not have the new .gitattributes.
+  expect(seen.rows().map(Number)).toEqual([2, 2, 2, 3, 3, what === '.gitattributes' ? 2 : 3]);
 });
 
 test('a file that git wants to renormalise was not changed by the run, unless the run did change it', () => {

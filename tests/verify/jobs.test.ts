@@ -24,7 +24,7 @@ test('dependencies that hold their own path are installed again for the base, an
   const log = tally();
   const manifest = (version) => ({ 'package.json': JSON.stringify({ version }) });
   const box = provable({
-    config: { setup: installing(log, ' && pwd > node_modules/where') },
+    config: { setup: installing(log, ' && pwd > node_modules/where'), writable: [log.path] },
     files: manifest('1.0.0'),
   });
   expect([verify(box).verdict, log.rows().length]).toEqual(['PASS', 2]);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { codesOf, failsOnce, PLAN, planText, Sandbox, statesOf } from '../support/sandbox.js';
+import { codesOf, failsOnce, PLAN, planText, Sandbox, scratchFolder, statesOf } from '../support/sandbox.js';
 import { FIXED, provable, RUNNER, STAND_IN, suite, tally, verify } from '../support/suites.js';
 
 const withCommand = (command, more = {}) => ({ config: { checks: { unit: { type: 'test', command, ...more } } } });
@@ -238,17 +238,22 @@ describe('rule 5: red before', () => {
 
   test('a red run is reused while the line, base and test files are the same, and never counts against the base', () => {
     const runs = tally();
-    const box = provable(withCommand(`cat app.txt >> ${runs.path}; ./run-tests`));
+    const box = provable({
+      config: { ...withCommand(`cat app.txt >> ${runs.path}; ./run-tests`).config, writable: [runs.path] },
+    });
     verify(box);
     expect(verify(box.write({ 'app.txt': 'fixed 2\n' }).commit()).verdict).toBe('PASS');
     verify(box.write({ 'test/more.txt': 'more :: true\n' }));
     verify(box.plan('AC-1: Reworded.'));
-    expect(runs.rows()).toEqual(['fixed', 'broken', 'fixed 2', 'fixed 2', 'broken', 'fixed 2', 'broken']);
+    // Each run at the base follows a trial of the target in the sandbox.
+    const withBase = (target) => [target, target, 'broken'];
+    expect(runs.rows()).toEqual([...withBase('fixed'), 'fixed 2', ...withBase('fixed 2'), ...withBase('fixed 2')]);
     expect(codesOf(box.check('--commit', 'main'))).toEqual(['no-plan']);
   });
 
   test('a test that passed at the base is not made red by failing there later', () => {
-    const box = provable({ rows: [`AC-1 :: ${FIXED} || ! (${failsOnce()})`] });
+    const state = scratchFolder('state');
+    const box = provable({ config: { writable: [state] }, rows: [`AC-1 :: ${FIXED} || ! (${failsOnce(state)})`] });
     expect(statesOf(verify(box))).toEqual(['already-passing']);
     expect(statesOf(verify(box.plan('AC-1: Reworded.'), '--rerun'))).toEqual(['flaky']);
   });

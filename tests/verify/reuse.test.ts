@@ -5,12 +5,12 @@ import { newKey, withKey } from '../support/keys.js';
 import { codesOf, failsOnce } from '../support/sandbox.js';
 import { FIXED, provable, STAND_IN, suite, tally, verify } from '../support/suites.js';
 
-/** A change whose check writes a row each time that it runs. */
+/** A change whose check writes a row each time that it runs. A first `verify` runs it on the target, as a trial and on the base. */
 function counted({ config = {}, check = {}, ...rest } = {}) {
   const runs = tally();
   const unit = { ...STAND_IN, command: `echo run >> ${runs.path}; ./run-tests`, ...check };
   return {
-    box: provable({ config: { checks: { unit }, reuse: true, ...config }, ...rest }),
+    box: provable({ config: { checks: { unit }, reuse: true, writable: [runs.path], ...config }, ...rest }),
     count: () => runs.rows().length,
   };
 }
@@ -38,11 +38,11 @@ test('a reword, an empty commit and a new map row start nothing, and check still
   });
   expect(box.json('show', verdict.checks[0].evidence).created_at).toBe(box.json('show', source).created_at);
   expect(verify(box.commit('--allow-empty')).checks).toMatchObject([{ state: 'passed', reused_from: source }]);
-  expect(count()).toBe(2);
+  expect(count()).toBe(3);
 
   box.ok('map', 'AC-1', '--test', 'other');
   expect(verify(box).criteria).toMatchObject([{ state: 'verified', tests: ['AC-1 works', 'other'] }]);
-  expect([count(), box.fable('fsck').code]).toEqual([3, 0]);
+  expect([count(), box.fable('fsck').code]).toEqual([5, 0]);
   expect(verify(box.commit(), '--rerun').checks[0].reused_from).toBeUndefined();
   box.ok('purge', source, '--reason', 'A leak');
   expect(box.check('--commit', 'HEAD~1').verdict).toBe('FAIL');
@@ -58,7 +58,7 @@ test('without the key, nothing is reused, and a reused record counts for nothing
     head: { ...record.head, commit: box.git('rev-parse', 'HEAD') },
   }));
   expect(box.check().verdict).toBe('FAIL');
-  expect([verify(box).verdict, count()]).toEqual(['PASS', 3]);
+  expect([verify(box).verdict, count()]).toEqual(['PASS', 4]);
 });
 
 test('a check that names a file in .fable/ is never reused', () => {
@@ -89,7 +89,7 @@ test("under signers a reused run has its source's trust, for the source's claims
   const [{ evidence: source }] = verify(signer).checks;
   const signatures = box.storePaths(/^signatures/);
   const { verdict, checks } = verify(withKey(box.commit('--amend'), key));
-  expect([verdict, count(), box.storePaths(/^signatures/)]).toEqual(['PASS', 2, signatures]);
+  expect([verdict, count(), box.storePaths(/^signatures/)]).toEqual(['PASS', 3, signatures]);
   expect(signer.fable('sign', checks[0].evidence)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining(`sign ${source}`),
@@ -121,7 +121,7 @@ describe('paths', () => {
       checks: [{ reused_from: source }],
     });
     const [{ evidence: reused }] = box.check().checks;
-    expect([count(), box.fable('fsck').code]).toEqual([2, 0]);
+    expect([count(), box.fable('fsck').code]).toEqual([3, 0]);
 
     box.write({ 'app.txt': 'broken again' }).commit();
     const head = {
@@ -167,7 +167,10 @@ describe('ignored files', () => {
     expect(verdict).toMatchObject({ allowed: true, checks: [{ ignored_files: ['env.local'] }] });
     expect(verdict.notes.join()).toMatch(new RegExp(`env.local.*${failure}`));
     expect(box.storePaths().filter((path) => box.storeFile(path).includes(SECRET))).toEqual([]);
-    expect(box.run('grep', ['-rl', SECRET, `${process.env.HOME}/.cache/git-fable`]).stdout).toBe('');
+    expect(box.run('grep', ['-rl', SECRET, `${process.env.HOME}/git-fable-workspaces`])).toMatchObject({
+      code: 1,
+      all: '',
+    });
 
     expect(codesOf(verify(box.write({ 'env.local': 'PLACE=other' }).commit('--amend')))).toEqual(['check-failed']);
     expect(verify(box.write({ 'env.local': `PLACE=${SECRET}\n` })).verdict).toBe('PASS');
