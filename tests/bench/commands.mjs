@@ -31,6 +31,26 @@ export function warmVerify() {
   );
 }
 
+/** The time that `verify` gives for each run of one command, outside the sandbox and as a trial inside it. */
+export function sandbox() {
+  const repo = repository('sandbox');
+  const command =
+    'echo 1..1; if grep -q fixed app.txt; then echo "ok 1 - AC-1"; else echo "not ok 1 - AC-1"; false; fi';
+  repo.write('.fable/config.json', JSON.stringify({ checks: { unit: { type: 'test', command } } }));
+  repo.write('app.txt', 'broken');
+  repo.commit();
+  repo.git('switch', '-qc', 'change');
+  repo.write('.fable/plans/fix.md', '# Fix\n\n- AC-1: It works.\n');
+  repo.write('app.txt', 'fixed');
+  const script = `const { verify } = await import(${JSON.stringify(new URL('../../dist/index.js', import.meta.url))});
+    const times = { unit: [], 'unit (trial)': [] };
+    const onEnd = ({ name, where }, { durationMs }) => where === 'target' && times[name]?.push(durationMs);
+    for (let round = 0; round < 21; round++) await verify({ rerun: true, onEnd });
+    console.log(JSON.stringify(Object.values(times).map((list) => list.sort((a, b) => a - b)[10])));`;
+  const [outside, inside] = JSON.parse(repo.node('--input-type=module', '-e', script).stdout);
+  console.log(`the sandbox adds ${inside - outside} ms to a run (${outside} ms outside it)`);
+}
+
 export function slowSuite() {
   const repo = repository('slow-suite');
   const testFile = (name, body) => `require('node:test')('${name}', async () => { ${body} });\n`;

@@ -71,19 +71,20 @@ export function oneSuite() {
   );
 }
 
-function withResults(results) {
-  const repo = proveFour(change(`store-${results}`, 4));
+function withResults(results, name = 'store') {
+  const repo = proveFour(change(`${name}-${results}`, 4));
   repo.node(fileURLToPath(new URL('fill-store.mjs', import.meta.url)), String(results));
   return repo;
 }
 
-function prePush(repo, results) {
-  const remote = repository(`remote-${results}`);
+/** With `isAbandoned`, the remote has none of the old results, and none is of a commit that it has. */
+function prePush(repo, results, isAbandoned = false) {
+  const remote = repository(`${repo.cwd}-remote`);
   remote.git('config', 'core.bare', 'true');
   repo.git('remote', 'add', 'origin', `${remote.cwd}/.git`);
-  repo.git('push', '-q', 'origin', 'main', 'refs/fable/evidence');
+  repo.git('push', '-q', 'origin', 'main', ...(isAbandoned ? [] : ['refs/fable/evidence']));
   repo.fable('hooks', 'install');
-  repo.git('push', '-q', 'origin', 'change');
+  const [first] = compare(1, () => repo.git('push', '-q', 'origin', 'change'));
   const times = { '--no-verify': [], '--verify': [] };
   for (const round of range(14)) {
     const flag = round % 2 ? '--verify' : '--no-verify';
@@ -93,12 +94,20 @@ function prePush(repo, results) {
     times[flag].push(performance.now() - started);
   }
   const [plain, hooked] = Object.values(times).map((list) => list.sort((a, b) => a - b)[3]);
-  console.log(`pre-push, one new run, ${results} results: adds ${ms(hooked - plain)} (git push: ${ms(plain)})`);
+  console.log(
+    `pre-push, one new run, ${results} results${isAbandoned ? ' of abandoned work' : ''}: adds ${ms(hooked - plain)} (git push: ${ms(plain)}; the first push: ${ms(first)})`,
+  );
+}
+
+export function pushes() {
+  for (const results of [10_000, 100_000])
+    for (const isAbandoned of [false, true])
+      prePush(withResults(results, isAbandoned ? 'abandoned' : 'pushed'), results, isAbandoned);
 }
 
 export function storeGrowth() {
   const sizes = [10_000, 100_000, 1_000_000];
-  const repos = sizes.map(withResults);
+  const repos = sizes.map((size) => withResults(size));
   for (const args of [['check'], ADD])
     for (const step of [1, 2]) {
       const [before, after] = compare(15, ...[step - 1, step].map((index) => () => repos[index].fable(...args)));

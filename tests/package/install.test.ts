@@ -12,7 +12,17 @@ beforeAll(() => {
   // Packed from a copy without scripts: `prepare` would rebuild dist/ under the other tests.
   const copy = new Sandbox(scratchFolder('package'));
   const { scripts: _, ...manifest } = JSON.parse(readFileSync('package.json', 'utf8'));
-  for (const entry of ['bin', 'dist', 'docs', 'hooks', 'README.md', 'LICENSE'])
+  for (const entry of [
+    'bin',
+    'dist',
+    'docs',
+    'hooks',
+    'README.md',
+    'CHANGELOG.md',
+    'LICENSE',
+    'node_modules/koffi',
+    'node_modules/@koromix',
+  ])
     cpSync(entry, copy.path(entry), { recursive: true });
   const tarball = copy
     .write({ 'package.json': JSON.stringify(manifest) })
@@ -93,6 +103,7 @@ test('every link in the manual leads somewhere', () => {
       );
   const pages = [
     'README.md',
+    'CHANGELOG.md',
     ...readdirSync('docs')
       .filter((name) => name.endsWith('.md'))
       .map((name) => `docs/${name}`),

@@ -17,6 +17,7 @@ export const TOPICS = [
   'verify',
   'toolchains',
   'workspace',
+  'sandbox',
   'guards',
   'smoke',
   'captures',

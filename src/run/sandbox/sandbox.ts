@@ -68,6 +68,7 @@ export class Sandbox {
     { kind, of }: Purpose,
     grounds: Grounds,
   ): Promise<CommandResult> {
+    const started = performance.now();
     const result = await (kind === 'own'
       ? runCommand(command, { ...options, measuresMemory: true })
       : this.runInside(command, options, this.memoryLimit({ kind, of }), grounds));
@@ -75,7 +76,7 @@ export class Sandbox {
     // A run with probes may be the first, and it passes only if it behaves as the unaltered code does.
     if (kind !== 'altered' || (needed === undefined && result.exitCode === 0))
       this.neededBytes.set(of, Math.max(needed ?? 0, result.peakBytes ?? 0));
-    return result;
+    return { ...result, durationMs: Math.round(performance.now() - started) };
   }
 
   private memoryLimit({ kind, of }: Purpose): number {
