@@ -13,3 +13,14 @@ export async function readSettings(git: Git): Promise<Settings> {
     return rows.filter((row) => row === name || row.startsWith(`${name}\n`)).map((row) => row.slice(name.length + 1));
   };
 }
+
+/** The first URL that each remote uses in either direction, after git's rewriting. */
+export type Remotes = ReadonlyMap<string, { fetch?: string; push?: string }>;
+
+export async function readRemotes(git: Git): Promise<Remotes> {
+  const remotes = new Map<string, { fetch?: string; push?: string }>();
+  const listing = await git.text(['remote', '--verbose']);
+  for (const [, name = '', url, use] of listing.matchAll(/^([^\t\n]+)\t(?:(.*) \((fetch|push)\))?/gm))
+    remotes.set(name, { ...(use && { [use]: url }), ...remotes.get(name) });
+  return remotes;
+}

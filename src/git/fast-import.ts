@@ -24,7 +24,7 @@ export interface NewCommit {
 const BACKDATED_SECONDS = 30 * 24 * 3600;
 
 /** Some hosts take only commits by their own users, so it is the user's identity wherever git has been given one. */
-const identityOf = weaklyMemoised(async (git: Git): Promise<string> => {
+export const identityOf = weaklyMemoised(async (git: Git): Promise<string> => {
   const stated = await git
     .with({ GIT_COMMITTER_DATE: undefined })
     .textIfAny(withConfig({ 'user.useConfigOnly': 'true' }, 'var', 'GIT_COMMITTER_IDENT'));

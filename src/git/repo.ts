@@ -3,7 +3,7 @@ import { delimiter, join, resolve } from 'node:path';
 import { badInput, FableError } from '../core/model/errors.js';
 import { removeFolder } from '../process/remove-folder.js';
 import { makeTemporaryFolder } from '../process/temporary-folders.js';
-import { readSettings, type Settings } from './config.js';
+import { type Remotes, readRemotes, readSettings, type Settings } from './config.js';
 import { type Environment, Git, gitFailure } from './git.js';
 import type { History } from './history.js';
 import { nativeHistory } from './native-history.js';
@@ -47,6 +47,7 @@ export class Repo {
   readonly history: History;
   private readonly readers: NativeReader[] = [];
   private settings: Promise<Settings> | undefined;
+  private knownRemotes: Promise<Remotes> | undefined;
   private scratchDir: string | undefined;
   private scratchWriter: Git | undefined;
 
@@ -153,9 +154,14 @@ export class Repo {
     );
   }
 
+  /** The remotes by name, as they were when they were first asked for. */
+  remotes(): Promise<Remotes> {
+    this.knownRemotes ??= readRemotes(this.git);
+    return this.knownRemotes;
+  }
+
   async remoteNames(): Promise<string[]> {
-    if (this.standIn) return ['origin'];
-    return (await this.git.text(['remote'])).split('\n').filter(Boolean);
+    return this.standIn ? ['origin'] : [...(await this.remotes()).keys()];
   }
 
   /** What an unfinished merge is bringing in. Git keeps this in a file whatever its ref format. */

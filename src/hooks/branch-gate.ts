@@ -18,6 +18,8 @@ export interface Gated {
   unjudgedPlansNote?: string | undefined;
   error?: FableError;
   exempt?: boolean;
+  /** What the verdict was read from. */
+  current?: Case;
 }
 
 /** A plain `verify` proves what is on disk. If that is not what a local hook judged, its next steps must name what was. */
@@ -62,7 +64,7 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
     const decision = await decideCase(current);
     const scope = decision.allowed ? {} : await scopeOf(current, options);
     const { verdict, unjudgedPlansNote } = await explainCase(withStepScope(current, scope), decision);
-    return { branch, verdict, unjudgedPlansNote };
+    return { branch, verdict, unjudgedPlansNote, current };
   } catch (error) {
     return { branch, error: asFableError(error) };
   }

@@ -68,6 +68,12 @@ export class Store {
     );
   }
 
+  /** Itself if the refs still lead to it, so that what it has read is not read again. */
+  async at(refs: readonly Ref[]): Promise<Store> {
+    const now = await Store.open(this.objects, refs);
+    return now.roots.join() === this.roots.join() ? this : now;
+  }
+
   async planSlugs(): Promise<string[]> {
     const folders = await Promise.all(this.roots.map((root) => this.objects.folderAt(root, 'plans')));
     return unique(folders.flat().map(({ name }) => decodeSlug(name)));

@@ -1,6 +1,7 @@
 import { FableError } from '../core/model/errors.js';
 import { CONFIG_PATH } from '../core/model/paths.js';
 import { shellWord } from '../core/util/phrases.js';
+import { identityOf } from '../git/fast-import.js';
 import type { GitResult } from '../git/git.js';
 import { listRefs, refValue } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
@@ -132,16 +133,16 @@ export async function pushUnlessMoved(
 ): Promise<Pushed | undefined> {
   const destination = await atPushUrl(repo, remote);
   const checkpoint = readCheckpoint(repo, destination.url);
-  const known = destination.name && (await refValue(repo.git, trackingRef(destination.name)));
-  if (!known || !checkpoint) return undefined;
+  if (!destination.name || !checkpoint) return undefined;
+  const [known, audience] = await Promise.all([
+    refValue(repo.git, trackingRef(destination.name)),
+    audienceOf(repo, destination, sending, checkpoint.unconfirmed),
+    identityOf(repo.git),
+  ]);
+  if (!known) return undefined;
   const hasMoved = known !== checkpoint.theirs;
   if (hasMoved && (await unionInto(repo, known, remote.label, checkpoint.theirs)).holdsPurged) return undefined;
-  const outgoing = await outgoingFor(
-    repo,
-    await audienceOf(repo, destination, sending, checkpoint.unconfirmed),
-    known,
-    checkpoint,
-  );
+  const outgoing = await outgoingFor(repo, audience, known, checkpoint);
   const evidence = outgoing.purged.length === 0 ? await commitOf(repo, outgoing, known) : undefined;
   if (!evidence) return undefined;
   // Without the lease, a remote that has no store would get all of the history below that commit.

@@ -87,9 +87,7 @@ export interface Destination extends Remote {
 /** Evidence must be merged with the store that it is pushed to, and a remote can push elsewhere than it fetches. */
 export async function atPushUrl(repo: Repo, remote: Remote): Promise<Destination> {
   if (!remote.name) return { ...remote, url: remote.address };
-  const urlOf = (...flags: string[]): Promise<string | undefined> =>
-    repo.git.textIfAny(['remote', 'get-url', ...flags, remote.address]);
-  const [fetchUrl, pushUrl] = await Promise.all([urlOf(), urlOf('--push')]);
+  const { fetch: fetchUrl, push: pushUrl } = (await repo.remotes()).get(remote.name) ?? {};
   const url = pushUrl ?? remote.address;
   return pushUrl === fetchUrl ? { ...remote, url } : { ...remote, url, address: url, name: undefined };
 }

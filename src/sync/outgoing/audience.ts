@@ -1,3 +1,4 @@
+import type { Case } from '../../change/case.js';
 import { branchNameOf, listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { type Remote, unreachable } from '../remote.js';
@@ -7,6 +8,8 @@ import { knownCommits } from './sent-commits.js';
 export interface Tip {
   oid: string;
   branch?: string | undefined;
+  /** The commit as any clone would read it, if it has been read already. */
+  read?: Case | undefined;
 }
 
 /** The commits that those who can read a remote have. */

@@ -135,10 +135,10 @@ export class Candidates {
 
   /** Reads some sent commits as the gate does, which knows best what bears on their verdicts. */
   private async judge(tips: readonly Tip[]): Promise<void> {
-    for (const { oid, branch } of tips) {
+    for (const { oid, branch, read } of tips) {
       if (this.judged.size >= MOST_JUDGED || this.judged.has(`${oid} ${branch}`)) continue;
       this.judged.add(`${oid} ${branch}`);
-      const current = await openCase(this.repo, { commit: oid, branch, isBrief: true }).catch(asFableError);
+      const current = read ?? (await openCase(this.repo, { commit: oid, branch, isBrief: true }).catch(asFableError));
       if (current instanceof NewerStoreError) throw current;
       // No clone can judge such a commit.
       if (current instanceof FableError) continue;

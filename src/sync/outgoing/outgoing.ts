@@ -160,7 +160,7 @@ export async function outgoingFor(
   const since = checkpoint && (await hasKept(repo, checkpoint, root).catch(() => false)) ? checkpoint : undefined;
   const tips = [...audience.sending, ...audience.present].map(({ oid }) => oid);
   const [store, theirs, sent] = await Promise.all([
-    Store.open(objects, refs),
+    audience.sending.find(({ read }) => read)?.read?.store.at(refs) ?? Store.open(objects, refs),
     Store.open(objects, remoteRefs),
     SentCommits.of(repo, tips, since?.tips),
   ]);

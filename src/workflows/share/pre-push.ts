@@ -99,6 +99,12 @@ async function commitsSent(
   return tips;
 }
 
+/** Adds what the gate has read of a commit, unless it has read that against the tip that the push replaces. */
+function withCase(tip: Tip, branches: readonly Gated[]): Tip {
+  const read = branches.find(({ branch }) => branch === tip.branch)?.current;
+  return read?.change.target.commit?.oid === tip.oid && !read.position.base.replacesTip ? { ...tip, read } : tip;
+}
+
 /** Gates every pushed branch tip as a commit, then publishes the evidence. It runs no test. */
 export async function runPrePush(
   options: Where & {
@@ -111,13 +117,12 @@ export async function runPrePush(
 ): Promise<PrePushResult> {
   return inRepo(options, async (repo) => {
     const updates = parsePushInput(options.input ?? (await inputFromPreCommit(repo)));
-    const remote = await remoteAt(
-      repo,
-      options.remote,
-      (await repo.remoteNames()).find((name) => name === options.remote),
-    );
-    await shareConnection(repo, options.url);
-    const seen = await argumentsOfPush();
+    const [names, seen] = await Promise.all([
+      repo.remoteNames(),
+      argumentsOfPush(),
+      shareConnection(repo, options.url),
+    ]);
+    const remote = await remoteAt(repo, options.remote, names.includes(options.remote) ? options.remote : undefined);
     const args = seen ?? [];
     const harm = await harmToStore(repo, remote, updates, args);
     if (harm) throw harm;
@@ -146,11 +151,12 @@ export async function runPrePush(
     const destination = dryRun === false ? holder : undefined;
     const judged = destination && (await evidenceNow());
     let branches = await gateAll();
+    const judgedTips = (): Tip[] => sending.map((tip) => withCase(tip, branches));
     const mayPublish = (): boolean => options.warn || !branches.some((gated) => isRefusal(gated, true));
     // Another clone's blocker or failure counts here too. A push that needs no fetch shows that there is none.
     let pushed =
       destination && mayPublish()
-        ? await pushUnlessMoved(repo, destination, sending).catch(() => undefined)
+        ? await pushUnlessMoved(repo, destination, judgedTips()).catch(() => undefined)
         : undefined;
     const fetched = destination && !pushed ? await fetchBeforePush(repo, destination).catch(noteFailure) : undefined;
     if (fetched && (await evidenceNow()) !== judged) branches = await gateAll();
@@ -164,7 +170,8 @@ export async function runPrePush(
         options.input ?? '',
         options.onProgress,
       ));
-    if (fetched && mayPublish()) pushed = await pushEvidence(repo, remote, { fetched, sending }).catch(noteFailure);
+    if (fetched && mayPublish())
+      pushed = await pushEvidence(repo, remote, { fetched, sending: judgedTips() }).catch(noteFailure);
     if (pushed && remote.sharesNotes) {
       const { publishNotes } = await import('../read/notes.js');
       await publishNotes(repo, remote, sending).catch(noteFailure);
