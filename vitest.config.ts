@@ -7,6 +7,12 @@ const ofBuiltProgram = {
   setupFiles: ['tests/support/isolate.ts'],
 };
 
+/** `npm test` has four minutes, so these run with the tests of real toolchains. */
+const LONGER_FLOWS = [
+  'tests/{toolchains,everyday,trust,across,agents}/*.test.ts',
+  'tests/{repos/situations,share/merges,share/what-leaves,verify/reuse}.test.ts',
+];
+
 export default defineConfig({
   // As in the build.
   resolve: { alias: { '@secretlint/profiler': resolve('src/core/secrets/no-profiler.ts') } },
@@ -26,13 +32,13 @@ export default defineConfig({
         test: {
           name: 'program',
           include: ['tests/*/*.test.ts'],
-          exclude: ['tests/{unit,toolchains,everyday,trust}/**'],
+          exclude: ['tests/unit/**', ...LONGER_FLOWS],
           ...ofBuiltProgram,
         },
       },
       {
         extends: true,
-        test: { name: 'toolchains', include: ['tests/{toolchains,everyday,trust}/*.test.ts'], ...ofBuiltProgram },
+        test: { name: 'toolchains', include: LONGER_FLOWS, ...ofBuiltProgram },
       },
     ],
   },
