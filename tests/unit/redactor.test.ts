@@ -154,3 +154,19 @@ test('no twelve characters of a random secret survive, wherever it is cut', asyn
     ),
   );
 });
+
+const bytesOfToken = [...Buffer.from(SERVICE_TOKEN)];
+
+test.each([
+  [`<Buffer ${bytesOfToken.map((byte) => byte.toString(16)).join(' ')}>`, '<Buffer [redacted]>'],
+  [`[\n${bytesOfToken.map((byte) => `-   ${byte}`).join(',\n')}\n]`, '[\n-   [redacted]\n]'],
+  [bytesOfToken.map((byte, at) => `  ${at}: ${byte}`).join('\n'), '  0: [redacted]'],
+  ['[10, 20, 30, 40, 50, 60, 70, 80, 90, 100]', '[10, 20, 30, 40, 50, 60, 70, 80, 90, 100]'],
+])('a list of the bytes of a secret is redacted: %#', async (text, expected) => {
+  expect(await ofPieces.text(text)).toBe(expected);
+});
+
+test('a piece of a password may have brackets', async () => {
+  const own = new Redactor({ DB_PASSWORD: 'Qx7{rT2mA]Vb9<Lp4sD]Wz8kk>h3Jd0{Pq1zY' }, { home: '', checkouts: [] });
+  expect(await own.text("'Qx7{rT2mA]Vb...k>h3Jd0{Pq1zY'")).toBe("'[redacted]...[redacted]'");
+});

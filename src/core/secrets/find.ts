@@ -1,6 +1,6 @@
+import { listedBytesIn } from './byte-lists.js';
 import { isPublic, isPublicAt, isSecretName, SECRET_WORD } from './names.js';
-import { Pieces } from './pieces.js';
-export type Range = readonly [start: number, end: number];
+import { Pieces, type Range } from './pieces.js';
 
 /** What secretlint's preset leaves out. The first group that matches is the secret. */
 const OWN_RULES = [
@@ -111,6 +111,7 @@ export async function findSecrets(text: string, values: readonly string[], piece
     ...found,
     ...values.flatMap((value) => occurrences(text, value)),
     ...pieces.in(text),
+    ...listedBytesIn(text, pieces),
     ...new Pieces(tokens).in(text),
   ];
 }

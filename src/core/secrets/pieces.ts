@@ -1,12 +1,15 @@
 // Runners abbreviate long values, as in 'Zk39fLq0Xw7T...s2Lm5Nd1Vy6', and mark where two values differ.
-type Range = readonly [start: number, end: number];
+export type Range = readonly [start: number, end: number];
 
 const SHORTEST = 8;
 /** A shorter piece that reads like a word, such as "localhost", is all over a run's output. */
 const SHORTEST_WORDS = 16;
 const WORDS = /^(?:[^A-Za-z\d]|[A-Z]?[a-z]+(?![A-Za-z\d])|[A-Z]+(?![A-Za-z\d])|\d{1,5}(?![A-Za-z\d]))*$/;
 /** A piece never holds these, so that a report stays well formed without it. */
+const QUOTING = /["'\\\r\n]/;
+/** Nor does it hold brackets if its secret is a document, whose syntax a report may share. */
 const SYNTAX = /["'\\<>{}[\]\r\n]/;
+const DOCUMENT = /":|<\//;
 
 const BUCKETS = 1 << 20;
 /** The last eight characters decide it, so it rolls along a text. */
@@ -19,7 +22,9 @@ export class Pieces {
   private readonly buckets: Uint8Array;
 
   constructor(secrets: readonly string[]) {
-    const stretches = secrets.flatMap((secret) => secret.split(SYNTAX)).filter(({ length }) => length >= SHORTEST);
+    const stretches = secrets
+      .flatMap((secret) => secret.split(DOCUMENT.test(secret) ? SYNTAX : QUOTING))
+      .filter(({ length }) => length >= SHORTEST);
     this.buckets = new Uint8Array(stretches.length > 0 ? BUCKETS : 0);
     for (const stretch of stretches) {
       for (let [at, hash] = [0, 0]; at < stretch.length; at++) {
@@ -31,9 +36,13 @@ export class Pieces {
     }
   }
 
+  get isEmpty(): boolean {
+    return this.windows.size === 0;
+  }
+
   in(text: string): Range[] {
     const runs: [number, number][] = [];
-    for (let at = 0, hash = 0; at < text.length && this.windows.size > 0; at++) {
+    for (let at = 0, hash = 0; at < text.length && !this.isEmpty; at++) {
       hash = rolled(hash, text.charCodeAt(at) & 0xf);
       const start = at + 1 - SHORTEST;
       if (start < 0 || !this.buckets[bucketOf(hash)] || !this.windows.has(text.slice(start, at + 1))) continue;
