@@ -12,8 +12,10 @@ import {
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ChangedFile } from '../core/model/change.js';
+import { messageOf } from '../core/model/errors.js';
 import { zeroIdLike } from '../core/model/target.js';
 import { digestOf } from '../core/util/digest.js';
+import { unlock } from '../process/remove-folder.js';
 import { detachedEnvironment } from './environment.js';
 import { type Git, withConfig } from './git.js';
 import type { Ref } from './object-reader.js';
@@ -100,6 +102,17 @@ export class Checkout {
 
   /** Makes the folder hold exactly a tree, and untracked files that match `kept` (gitignore patterns). */
   async reset(tree: string, kept: readonly string[]): Promise<void> {
+    try {
+      await this.resetOnce(tree, kept);
+    } catch (error) {
+      // A run may have left a folder read-only.
+      if (!/Permission denied|EACCES/.test(messageOf(error))) throw error;
+      unlock(this.root);
+      await this.resetOnce(tree, kept);
+    }
+  }
+
+  private async resetOnce(tree: string, kept: readonly string[]): Promise<void> {
     rmSync(join(this.root, '.git'), { recursive: true, force: true });
     const clean = ['clean', '-ffdxq', ...kept.map((pattern) => `--exclude=${pattern}`)];
     // A .gitattributes that a run left would change how the files are written.

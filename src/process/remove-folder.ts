@@ -1,7 +1,8 @@
 import { chmodSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
-function unlock(folder: string): void {
+/** Makes a folder, and each one below it, writable for its owner. */
+export function unlock(folder: string): void {
   chmodSync(folder, 0o700);
   for (const entry of readdirSync(folder, { withFileTypes: true }))
     if (entry.isDirectory()) unlock(join(folder, entry.name));

@@ -60,7 +60,11 @@ export class WorkspacePool {
     const member = this.take(place);
     member.workspace.use = place.use;
     try {
-      if (member.tree !== place.tree || place.repeatsSetup) {
+      if (
+        member.tree !== place.tree ||
+        place.repeatsSetup ||
+        !(member.failure || member.workspace.hasItsDependencies)
+      ) {
         const prepared = this.preparing.then(() => this.prepare(member, place));
         this.preparing = prepared.catch(() => undefined);
         await prepared;

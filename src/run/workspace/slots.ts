@@ -42,12 +42,16 @@ export class Slot {
   }
 
   /** All that a slot holds for the worktree of some name. Tools name things after the project's folder, so the copy keeps it. */
-  static placesIn(folder: string, name: string): Record<'dependencies' | 'index' | 'installed' | 'root', string> {
+  static placesIn(
+    folder: string,
+    name: string,
+  ): Record<'dependencies' | 'index' | 'installed' | 'kept' | 'root', string> {
     const own = (kind: string): string => join(folder, `${kind}-${name}`);
     return {
       dependencies: own('dependencies'),
       index: own('index'),
       installed: own('installed'),
+      kept: own('kept'),
       root: join(folder, 'tree', name),
     };
   }

@@ -29,6 +29,7 @@ import { dependencyKey } from './dependencies.js';
 import { type IgnoredFile, placeIgnoredFiles } from './ignored-files.js';
 import { Isolation } from './isolation/isolation.js';
 import { WaysBack } from './isolation/ways-back.js';
+import { adoptKeptFolders, areKeptFoldersIntact } from './kept-folders.js';
 import { ignorePattern, outcomeOfEnding } from './leftovers.js';
 import { Slot } from './slots.js';
 
@@ -123,6 +124,11 @@ export class Workspace {
     return this.files.filter(({ mode }) => mode === MODE.symlink).map(({ name }) => name);
   }
 
+  /** False if a run has deleted or changed what `setup` installed. */
+  get hasItsDependencies(): boolean {
+    return this.policy.setup === undefined || areKeptFoldersIntact(this.root, this.places.kept);
+  }
+
   /** What it lacks is copied from a `donor` that has it, where that is safe. Nothing may run in those meanwhile. */
   async prepare(tree: string, fresh: boolean, donors: readonly Workspace[]): Promise<SetupFailure | undefined> {
     const { git, objects } = this.repo;
@@ -137,7 +143,7 @@ export class Workspace {
     );
     const statePath = this.places.dependencies;
     const key = await dependencyKey(objects, this.policy, this.files, this.copiedFiles());
-    const state = !fresh && existsSync(statePath) ? readFileSync(statePath, 'utf8') : '';
+    const state = !fresh && existsSync(statePath) && this.hasItsDependencies ? readFileSync(statePath, 'utf8') : '';
     const { setup, keep } = this.policy;
     // With no setup, what is in those folders was put there by an earlier run's tests.
     const isWarm = setup !== undefined && state.startsWith(key);
@@ -168,6 +174,7 @@ export class Workspace {
       // A setup that also builds something, or whose effect is elsewhere, must run every time.
       isComplete = made.length > 0 && outside.length === 0 && !this.isolation.hasInstalled();
     }
+    if (state !== `${key} complete`) adoptKeptFolders(this.root, await this.checkout.keptFiles(keep), this.places.kept);
     writeFileSync(statePath, `${key} ${isComplete ? 'complete' : 'partial'}`);
     if (isComplete) this.completeKey = key;
     return undefined;
@@ -250,7 +257,7 @@ export class Workspace {
 
   /** Dependencies that hold their workspace's path, as a virtual environment does, would run the other one's code. */
   private async takeDependencies(donors: readonly Workspace[], key: string): Promise<boolean> {
-    const donor = donors.find(({ completeKey }) => completeKey === key);
+    const donor = donors.find((other) => other.completeKey === key && other.hasItsDependencies);
     const paths = (await donor?.checkout.keptFiles(this.policy.keep)) ?? [];
     const rules = {
       forbidden: donor && relative(dirname(dirname(donor.slot.folder)), donor.slot.folder),

@@ -32,7 +32,8 @@ export function redirectedEnvironment(ways: WaysBack, withheld: readonly string[
     .filter(([name, value = '']) => !(SHARED_OUTPUT.test(name) && isAbsolute(value)))
     // Windows spells it Path.
     .map(([name, value = '']) => [/^path$/i.test(name) && delimiter === ';' ? 'PATH' : name, redirected(name, value)]);
-  return { ...Object.fromEntries(entries), PWD: ways.workspace };
+  // uv also installs while a check runs. Its hard links would let an experiment change the checkout's environment.
+  return { UV_LINK_MODE: 'copy', ...Object.fromEntries(entries), PWD: ways.workspace };
 }
 
 export function foldersOf(searchPath: string | undefined): string[] {
