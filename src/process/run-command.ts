@@ -49,6 +49,8 @@ export interface CommandResult {
   peakBytes?: number | undefined;
   /** The name of the system's sandbox that it ran in. */
   sandbox?: string | undefined;
+  /** All that it could change there. */
+  writable?: readonly string[] | undefined;
   /** Why the system gives no sandbox. It was then not started. */
   noSandbox?: string | undefined;
 }

@@ -40,6 +40,9 @@ test.each(['by HOME', 'by its absolute path'])(
 test.runIf(process.getuid?.() === 0 && process.platform === 'linux')('the same holds for an unprivileged user', () => {
   const { home } = canaryHome();
   const box = cleaner(JSON.stringify(home.dir));
+  // Each run also leaves a folder that only root could empty as it is.
+  const locking = "require('node:child_process').execSync('mkdir out && touch out/a && chmod 555 out');\n";
+  box.write({ 'test/new.test.js': box.read('test/new.test.js') + locking });
   const place = new Sandbox(scratchFolder('program'));
   for (const entry of ['bin', 'dist', 'hooks', 'package.json', 'node_modules/koffi', 'node_modules/@koromix'])
     cpSync(entry, place.path(entry), { recursive: true });

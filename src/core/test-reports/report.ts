@@ -32,6 +32,8 @@ export interface TestResult {
   hasFailedParent?: boolean | undefined;
   /** It failed because it does not compile. */
   isUnbuilt?: boolean | undefined;
+  /** It failed because the sandbox kept it from changing this path, which says nothing about its assertions. */
+  deniedPath?: string | undefined;
   /** Set on a stored result, whose name may have been redacted since. */
   key?: string | undefined;
   /** Why a reported pass may be false. Such a test proves nothing in `verify`. */

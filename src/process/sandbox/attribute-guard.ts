@@ -51,6 +51,8 @@ const [ALLOW, ASK] = [0x7fff0000, 0x7fc00000];
 const SET_FILTER = 1;
 /** The filter gets a descriptor to listen on, and switches on no mitigation that would slow the tests. */
 const FILTER_FLAGS = 8 | 4;
+/** From Linux 5.19, a signal need not interrupt a call that is being looked at. */
+const UNINTERRUPTED = 32;
 const [RECEIVE, ANSWER, CONTINUE] = [0xc0502100, 0xc0182101, 1];
 const [AT_FDCWD, AT_SYMLINK_NOFOLLOW, PATH_MAX] = [-100, 0x100n, 4096];
 
@@ -108,12 +110,15 @@ export function guardAttributes(libc: Libc, writable: readonly string[]): boolea
   );
   const filter = filterFor(machine.id, [...shapes.keys()]);
   const program = Buffer.from(BigUint64Array.of(BigInt(filter.length / 8), libc.addressOf(filter)).buffer);
-  let listener: number;
-  try {
-    listener = libc.syscall(machine.seccomp, SET_FILTER, FILTER_FLAGS, program);
-  } catch {
-    return false;
-  }
+  const listenWith = (flags: number): number | undefined => {
+    try {
+      return libc.syscall(machine.seccomp, SET_FILTER, flags, program);
+    } catch {
+      return undefined;
+    }
+  };
+  const listener = listenWith(FILTER_FLAGS | UNINTERRUPTED) ?? listenWith(FILTER_FLAGS);
+  if (listener === undefined) return false;
   const allowed = writable.map((path) => Buffer.from(path).toString('latin1'));
   const isAllowed = (request: Buffer): boolean => {
     const argument = (index: number | undefined): bigint =>

@@ -93,7 +93,9 @@ export class LineTrial {
     if (execution.tainted) return this.lines.map(() => undefined);
     const results = execution.tests ?? testsBeforeCrash(execution) ?? [];
     const byKey = groupBy(results, keyOf);
-    const failures = results.filter((test) => test.status === 'failed' && !test.isUnbuilt && !test.loadFailure);
+    const failures = results.filter(
+      (test) => test.status === 'failed' && !test.isUnbuilt && !test.loadFailure && !test.deniedPath,
+    );
     // A test that was cut off has failed by itself only if no other can have ended its process.
     const culprits = failures.some(({ isCutOff }) => !isCutOff)
       ? failures.filter(({ isCutOff }) => !isCutOff)

@@ -15,6 +15,7 @@ import { SYSTEM } from '../../process/systems.js';
 import { plainMime } from '../../store/media.js';
 import type { Attachment } from '../../store/recorder.js';
 import { lastLines, outputArtifact } from '../output.js';
+import { deniedPathOf } from '../sandbox/denials.js';
 import { outcomeOfEnding } from '../workspace/leftovers.js';
 import type { SetupFailure, Workspace } from '../workspace/workspace.js';
 import type { AttachmentSource } from './attachments.js';
@@ -86,8 +87,13 @@ function endingOfSuite(result: CommandResult, tests: readonly TestResult[], prob
     const ending = isClean ? 'gave no usable report' : `${result.description}, and gave no usable report`;
     return failed(isClean ? 'report' : 'ending', `${ending}: ${listSome(problems)}`);
   }
+  const denied = unique(tests.flatMap(({ deniedPath }) => deniedPath ?? []));
+  const stopped = denied.length > 0 ? `, and the sandbox stopped a write to ${listSome(denied)}` : '';
   if (tests.some(hasFailed))
-    return failed('tests', `ran ${describeTests(tests)} (${listSome(tests.filter(hasFailed).map(fullName))})`);
+    return failed(
+      'tests',
+      `ran ${describeTests(tests)} (${listSome(tests.filter(hasFailed).map(fullName))})${stopped}`,
+    );
   if (!isClean) return failed('ending', `${result.description}, though no test failed`);
   return { outcome: 'passed', cause: undefined, explanation: `ran ${describeTests(tests)}` };
 }
@@ -145,6 +151,7 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
     );
     // Only a runner that is not strict can end well with a pending test.
     for (const test of tests) if (test.isPending && outcome === 'failed') test.status = 'failed';
+    if (result.writable) for (const test of tests) test.deniedPath = deniedPathOf(test, result.writable);
     const stored = found.files.filter((file) => file !== output && file.bytes.length <= policy.limits.artifactBytes);
     Object.assign(execution, endingOfSuite(result, tests, problems));
     execution.tests = problems.length === 0 ? tests : undefined;

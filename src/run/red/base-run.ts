@@ -34,7 +34,9 @@ export function resultsAtBase(
     const own = tally.mapped(line).tests;
     const hasOtherCulprit = ({ groups }: TestResult): boolean =>
       failures.some((other) => other.groups[0] === groups[0] && !own.includes(other));
-    const notByAssertion = own.filter((test) => test.isUnbuilt || (test.isCutOff && hasOtherCulprit(test))).map(keyOf);
+    const notByAssertion = own
+      .filter((test) => test.isUnbuilt || test.deniedPath || (test.isCutOff && hasOtherCulprit(test)))
+      .map(keyOf);
     const tests = tally.of(line);
     const failed = own.filter(({ status }) => status === 'failed');
     const loadFailure =

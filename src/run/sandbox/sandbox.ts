@@ -92,7 +92,7 @@ export class Sandbox {
     grounds: Grounds,
   ): Promise<CommandResult> {
     const [tools, named] = [toolFolders(options.env), this.namedFolders()];
-    const home = new ThrowawayHome(this.repo.scratch(), [...named, ...tools]);
+    const home = new ThrowawayHome([...named, ...tools]);
     // A variable can put a cache anywhere. A folder that holds the user's own files is never taken for one.
     const precious = [...homeFolders(), ...grounds.checkouts, this.repo.places.commonDir].map(realPath);
     const caches = [...tools.flatMap(({ writable }) => writable), SHARED_MEMORY]
@@ -106,7 +106,7 @@ export class Sandbox {
       env: home.environment(options.env, grounds.files),
       restrictions: { writable: isOff ? undefined : writable, memoryBytes },
     }).finally(() => home.remove());
-    if (result.noSandbox === undefined) return result;
+    if (result.noSandbox === undefined) return isOff ? result : { ...result, writable };
 
     if (!this.options.isOptional)
       throw new FableError(

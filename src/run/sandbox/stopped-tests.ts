@@ -7,8 +7,7 @@ import { decodeLoosely } from '../../core/util/text.js';
 import { joined } from '../../process/bounded-output.js';
 import type { Execution } from '../checks/execute-check.js';
 import { keyOf } from '../checks/line-tests.js';
-
-const DENIAL = /^.*(?:EACCES|EPERM|permission denied|not permitted|access (?:is )?denied).*$/im;
+import { denialsIn } from './denials.js';
 
 /** Of some tests that pass outside the sandbox, those that do not in a run of the same command and files inside it. */
 export function stoppedTests(passed: readonly TestResult[], trial: Execution): TestResult[] {
@@ -25,12 +24,14 @@ export function stoppedBySandbox(
   what: string,
   { tests = [], result }: Pick<Execution, 'tests' | 'result'>,
 ): FableError {
-  const said = [...tests.filter(hasFailed).map(failureText), decodeLoosely(joined(result.output))].join('\n');
-  const denial = DENIAL.exec(said)?.[0].trim();
+  const failures = tests.filter(hasFailed).map(failureText).join('\n');
+  const said =
+    denialsIn(`${failures}\n${decodeLoosely(joined(result.output))}`)[0] ??
+    /^.*(?:error|exception).*$/im.exec(failures)?.[0].trim();
   return new FableError(
     'sandbox',
-    `Only the sandbox stops ${what}: the same command passes outside it. In the sandbox, a run has an empty home folder, and can write only there, to TMPDIR and to its copy of the project.${denial ? `\nIt printed: ${clip(denial, 300)}` : ''}`,
-    `make it write below TMPDIR, or add the existing folder that it needs to "writable" in ${CONFIG_PATH} (and: git fable approve policy --reason "<why>"), then: git fable verify`,
+    `Only the sandbox stops ${what}: the same command passes outside it. In the sandbox, a run has an empty home folder, and can write only there, to TMPDIR and to its copy of the project.${said ? `\nIt printed: ${clip(said, 300)}` : ''}`,
+    `make it keep its files below TMPDIR, or add the existing path that it writes to, or reads from your home folder, to "writable" in ${CONFIG_PATH} (and: git fable approve policy --reason "<why>"), then: git fable verify`,
   );
 }
 

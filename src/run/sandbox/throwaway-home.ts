@@ -1,9 +1,10 @@
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, statSync, symlinkSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, realpathSync, statSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../../git/git.js';
 import { realPath } from '../../process/paths.js';
 import { removeFolder } from '../../process/remove-folder.js';
+import { makeTemporaryFolder } from '../../process/temporary-folders.js';
 import { IN_TEMPORARY, type ToolFolder, XDG_FOLDERS } from './tool-folders.js';
 
 /** A server that a build tool has left running is outside the sandbox, and would run the tests there. */
@@ -25,14 +26,11 @@ export class ThrowawayHome {
   private readonly home: string;
   private readonly temporary: string;
 
-  constructor(
-    parent: string,
-    private readonly tools: readonly ToolFolder[],
-  ) {
+  constructor(private readonly tools: readonly ToolFolder[]) {
     // The names are short, because the path of a socket in there may have only about 100 bytes.
-    this.folder = realpathSync.native(mkdtempSync(join(parent, 'x')));
+    this.folder = realpathSync.native(makeTemporaryFolder());
     this.home = join(this.folder, 'home');
-    this.temporary = join(this.folder, 'tmp');
+    this.temporary = join(this.folder, 't');
     for (const folder of [this.home, this.temporary, join(this.folder, 'run')]) mkdirSync(folder, 0o700);
     for (const { at, path } of tools) if (at) this.bring(path, at);
   }
