@@ -55,7 +55,10 @@ exports.compileWithCache = (source, filename, fileBytes, use) => {
   const script = new Script(source, { filename, cachedData });
   // V8 compiles a function when it is first called. After a real run the bytecode has those that matter, and no others.
   // Exit listeners run newest first here, so each bundle is saved under the V8 flags that it was loaded with.
-  if (!cachedData || script.cachedDataRejected)
+  if (!cachedData || script.cachedDataRejected) {
+    // Node warns of a leak at the eleventh listener.
+    process.setMaxListeners(process.getMaxListeners() + 1);
     process.prependOnceListener('exit', (code) => code < CANNOT_JUDGE && ifPossible(() => write(script, folder, key)));
+  }
   return script;
 };
