@@ -10,7 +10,7 @@ interface ProcessInfo {
 
 function fromProc(pid: number): ProcessInfo {
   const parent = Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
-  return { parent, argv: readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0') };
+  return { parent, argv: readFileSync(`/proc/${pid}/cmdline`, 'utf8').replace(/\0$/, '').split('\0') };
 }
 
 /** Reads a list of processes. Its command lines have lost their quotes, so a program's path may have spaces in it. */

@@ -136,7 +136,7 @@ export async function pushUnlessMoved(
   if (!destination.name || !checkpoint) return undefined;
   const [known, audience] = await Promise.all([
     refValue(repo.git, trackingRef(destination.name)),
-    audienceOf(repo, destination, sending, checkpoint.unconfirmed),
+    audienceOf(repo, destination, sending, checkpoint),
     identityOf(repo.git),
   ]);
   if (!known) return undefined;
@@ -176,7 +176,7 @@ async function pushTogether(repo: Repo, remote: Remote, options: PushOptions): P
   if (!theirs && !branch && !(await listRefs(repo.git, ['refs/fable/'])).length)
     return { refused: false, sentRecords: 0, messages: '' };
   const checkpoint = theirs ? readCheckpoint(repo, destination.url) : undefined;
-  const audience = await audienceOf(repo, destination, sending, checkpoint?.unconfirmed);
+  const audience = await audienceOf(repo, destination, sending, checkpoint);
 
   for (let attempt = 0, stalls = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const outgoing = await outgoingFor(repo, audience, theirs, checkpoint);

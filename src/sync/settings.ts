@@ -5,6 +5,7 @@ import { parseConfig } from '../core/config/config.js';
 import { FableError } from '../core/model/errors.js';
 import { CONFIG_PATH } from '../core/model/paths.js';
 import { type Policy, REMOTE_REF } from '../core/model/policy.js';
+import { isPresent, unique } from '../core/util/collections.js';
 import type { Repo } from '../git/repo.js';
 import { EVIDENCE_REF } from '../store/layout.js';
 
@@ -23,13 +24,15 @@ async function ownConfig(repo: Repo): Promise<Policy | 'unreadable' | undefined>
 }
 
 /** A branch from before that setting, or one that drops it, must not make the evidence public. */
-async function baseEvidenceRemote(repo: Repo): Promise<string | undefined> {
-  for (const name of ['refs/remotes/origin/HEAD', 'refs/remotes/origin/main', 'refs/remotes/origin/master']) {
-    const commit = await repo.objects.commitIfAny(name);
-    const policy = commit && (await new FableFiles(repo).pastPolicy(commit.oid).catch(() => undefined));
-    if (commit) return typeof policy === 'object' ? policy.evidenceRemote : undefined;
-  }
-  return undefined;
+async function baseEvidenceRemote(repo: Repo, base: string | undefined): Promise<string | undefined> {
+  const branches = unique(['HEAD', base, 'main', 'master', 'trunk'].filter(isPresent));
+  const ofRemote = async (remote: string): Promise<string | undefined> => {
+    const tips = await Promise.all(branches.map((name) => repo.objects.commitIfAny(`refs/remotes/${remote}/${name}`)));
+    const tip = tips.find(isPresent);
+    const policy = tip && (await new FableFiles(repo).pastPolicy(tip.oid).catch(() => undefined));
+    return typeof policy === 'object' ? policy.evidenceRemote : undefined;
+  };
+  return (await Promise.all(unique(['origin', ...(await repo.remoteNames())]).map(ofRemote))).find(isPresent);
 }
 
 /** These settings decide no verdict, so they come from the checkout. git's config overrides them. */
@@ -44,6 +47,8 @@ export async function sharingSettings(repo: Repo): Promise<SharingSettings> {
       'git config fable.remoteRef refs/heads/fable-evidence',
     );
   const evidenceRemote =
-    (await repo.config('fable.evidenceRemote')) ?? policy?.evidenceRemote ?? (await baseEvidenceRemote(repo));
+    (await repo.config('fable.evidenceRemote')) ??
+    policy?.evidenceRemote ??
+    (await baseEvidenceRemote(repo, policy?.base));
   return { remoteRef, evidenceRemote, notes: policy?.notes ?? false };
 }

@@ -3,6 +3,7 @@ import { branchNameOf, listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { type Remote, unreachable } from '../remote.js';
 import { sharingSettings } from '../settings.js';
+import type { Checkpoint } from './checkpoint.js';
 import { knownCommits } from './sent-commits.js';
 
 export interface Tip {
@@ -57,23 +58,30 @@ export async function tipsOn(repo: Repo, remote: Remote): Promise<Tip[]> {
 }
 
 /**
- * What a remote has, by its tracking refs where `unconfirmed` is known from an earlier push, and else by asking it.
- * A remote that only holds evidence speaks for all the others.
+ * What a remote has. A tracking ref may have been made under another URL, so the remote is asked unless the last push
+ * has seen the value of each. A remote that only holds evidence speaks for all the others.
  */
 export async function audienceOf(
   repo: Repo,
   remote: Remote,
   sending: readonly Tip[],
-  unconfirmed: string[] | undefined,
+  checkpoint: Checkpoint | undefined,
+  { mayAsk = true } = {},
 ): Promise<Audience> {
   if ((await sharingSettings(repo)).evidenceRemote !== undefined)
     return { sending, present: await trackedTips(repo, remote, 'refs/remotes/'), unconfirmed: [] };
   const tracked = remote.name ? await trackedTips(repo, remote) : [];
-  if (remote.name && unconfirmed) {
-    const doubted = new Set(unconfirmed);
-    return { sending, present: tracked.filter(({ oid }) => !doubted.has(oid)), unconfirmed };
-  }
-  const present = await tipsOn(repo, remote);
-  const listed = new Set(present.map(({ oid }) => oid));
-  return { sending, present, unconfirmed: tracked.map(({ oid }) => oid).filter((oid) => !listed.has(oid)) };
+  const confirmed = new Set([...(checkpoint?.tips ?? []), ...sending.map(({ oid }) => oid)]);
+  const doubted = new Set(checkpoint?.unconfirmed);
+  const isKnown = remote.name && checkpoint && tracked.every(({ oid }) => confirmed.has(oid) || doubted.has(oid));
+  if (isKnown || !mayAsk)
+    return { sending, present: tracked.filter(({ oid }) => !doubted.has(oid)), unconfirmed: [...doubted] };
+  const listed = await tipsOn(repo, remote);
+  const there = new Set(listed.map(({ oid }) => oid));
+  const moved = tracked.filter(({ oid }) => !there.has(oid));
+  return {
+    sending,
+    present: [...listed, ...moved.filter(({ oid }) => confirmed.has(oid))],
+    unconfirmed: moved.map(({ oid }) => oid).filter((oid) => !confirmed.has(oid)),
+  };
 }

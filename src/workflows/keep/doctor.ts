@@ -182,7 +182,7 @@ async function evidence(repo: Repo): Promise<Result> {
   const dueAt = async (name: string): Promise<number> => {
     const remote = await remoteAt(repo, name, name);
     const checkpoint = readCheckpoint(repo, (await atPushUrl(repo, remote)).url);
-    const audience = await audienceOf(repo, remote, [], checkpoint?.unconfirmed ?? []);
+    const audience = await audienceOf(repo, remote, [], checkpoint, { mayAsk: false });
     const theirs = refs.find((ref) => ref.name === trackingRef(name))?.oid;
     return remote.evidenceAt === undefined ? (await outgoingFor(repo, audience, theirs, checkpoint)).records : 0;
   };

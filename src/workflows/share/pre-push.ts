@@ -15,7 +15,7 @@ import { storeTip } from '../../store/advance.js';
 import { EVIDENCE_REF } from '../../store/layout.js';
 import { harmToStore } from '../../sync/harmful-push.js';
 import { isProjectRef, type Tip } from '../../sync/outgoing/audience.js';
-import { fetchBeforePush, pushEvidence, pushUnlessMoved } from '../../sync/push.js';
+import { fetchBeforePush, OUR_PUSH, pushEvidence, pushUnlessMoved } from '../../sync/push.js';
 import { type Remote, remoteAt, storeRemoteIfAny } from '../../sync/remote.js';
 import { shareConnection } from '../../sync/shared-connection.js';
 
@@ -79,13 +79,22 @@ async function inputFromPreCommit(repo: Repo): Promise<string> {
   return commit && ref ? `- ${commit.oid} ${ref} ${zeroIdLike(commit.oid)}` : '';
 }
 
-/** The commits that a push takes to the remote. git also lists a ref that it is about to reject, for having moved there. */
+/** git does not tell the hook of a ref that is no fast-forward, though one of those stops all of an atomic push. */
+async function willFailAtomically({ git }: Repo, args: readonly string[]): Promise<boolean> {
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  if (!args.slice(0, end).some((arg) => arg.startsWith('--at')) || process.env[OUR_PUSH]) return false;
+  const tried = args.toSpliced(end, 0, '--dry-run', '--no-verify', '--porcelain', '--recurse-submodules=no');
+  return /^!\t/m.test((await git.asUser().attempt(['push', ...tried])).stdout.toString());
+}
+
+/** The commits that a push takes to the remote. git also lists a ref that it is about to reject: a tag that is there, or a branch that has moved. */
 async function commitsSent(
   repo: Repo,
   remote: Remote,
   updates: readonly RefUpdate[],
   args: readonly string[] | undefined,
 ): Promise<Tip[]> {
+  if (args && (await willFailAtomically(repo, args))) return [];
   const tips: Tip[] = [];
   const isForced =
     args === undefined ||
@@ -93,7 +102,8 @@ async function commitsSent(
     (await repo.configs(`remote.${remote.name}.push`)).some((refspec) => refspec.startsWith('+'));
   for (const { ref, next, previous } of updates.filter((update) => isProjectRef(update.ref, remote))) {
     const commit = next && (await repo.objects.peeled(next));
-    const isRejected = !isForced && previous !== undefined && !(await repo.objects.peeled(previous));
+    const isRejected =
+      !isForced && previous !== undefined && (ref.startsWith('refs/tags/') || !(await repo.objects.peeled(previous)));
     if (commit && !isRejected) tips.push({ oid: commit.oid, branch: branchNameOf(ref) });
   }
   return tips;
