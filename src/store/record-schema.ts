@@ -123,7 +123,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
     }),
   blocker: () => stamped('blocker', { plan: slug, planId: maybeText, branchHash: maybeText }),
   resolution: () => stamped('resolution', { plan: slug, blocker: digest }),
-  note: () => stamped('note', { plan: slug, line: z.optional(lineId), head: z.optional(head) }),
+  note: () => stamped('note', { plan: slug, line: z.optional(lineId), head: z.optional(head), branchHash: maybeText }),
   signature: () => z.object({ kind: z.literal('signature'), record: digest, signature: text, artifacts }),
   withheld: () => z.object({ kind: z.literal('withheld'), record: digest, artifacts }),
   purge: () =>

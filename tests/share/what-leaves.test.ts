@@ -11,10 +11,10 @@ function hooked(box = Sandbox.change()) {
   return { box, remote };
 }
 
-function secondRemote(box) {
+function secondRemote(box, name = 'public') {
   const remote = new Sandbox(scratchFolder('public.git'));
   remote.git('init', '-q', '--bare');
-  box.git('remote', 'add', 'public', remote.dir);
+  box.git('remote', 'add', name, remote.dir);
   return remote;
 }
 
@@ -187,4 +187,94 @@ test('the diff is never stored, and any clone that has the commit can show it', 
   clone.ok('fetch');
   expect(clone.ok('show', id).stdout).toContain('-broken\n+fixed');
   expect(clone.ok('report', '--format', 'html', '--output', '-').stdout).toContain('+++ b/app.txt');
+});
+
+test('tracking refs that were made under another URL do not speak for this one', () => {
+  const { box, remote } = hooked();
+  box.prove();
+  box.git('push', '-q', 'origin', 'work');
+  box.git('remote', 'set-url', 'origin', secondRemote(box).dir);
+  privateBranch(box);
+  box.git('push', '-q', '--no-verify', 'origin', 'private');
+  box.git('remote', 'set-url', 'origin', remote.dir);
+  box.git('push', '-q', 'origin', 'work');
+  expect(bytesOf(remote)).not.toMatch(/ACME|takeover/);
+});
+
+test('nothing goes for a tag or an atomic push that git itself rejects', () => {
+  const { box, remote } = hooked();
+  box.prove();
+  box.git('push', '-q', 'origin', 'work', 'main:refs/tags/v1');
+  privateBranch(box);
+  expect(box.tryGit('push', 'origin', 'private:refs/tags/v1').stderr).toContain('already exists');
+  expect(box.tryGit('push', '--atomic', 'origin', 'private:refs/tags/v2', 'main:work').stderr).toContain('atomic');
+  expect(bytesOf(remote)).not.toMatch(/ACME|takeover/);
+});
+
+test('what was said of a line that no commit has stays here', () => {
+  const { box, remote } = hooked();
+  box.plan('AC-1: It works.', 'AC-2: It has a price. {log}');
+  box.ok('add-evidence', '-c', 'AC-2', '-t', 'log', '--summary', 'ACME pays 4711');
+  box.ok('review', '-c', 'AC-2', '-v', 'unclear', '-n', 'Ask ACME');
+  box.git('checkout', '--', '.fable');
+  box.prove();
+  box.git('push', '-q', '--no-verify', 'origin', 'work');
+  box.ok('push', '--evidence-only');
+  expect(bytesOf(remote)).not.toContain('ACME');
+  const fresh = remote.clone('-b', 'work');
+  fresh.ok('fetch');
+  expect(codesOf(fresh.check())).toEqual(codesOf(box.check()));
+});
+
+test('the notes and blockers of an unpushed branch that shares a plan go with that branch', () => {
+  const { box, remote } = hooked();
+  box.prove();
+  box.git('switch', '-qc', 'embargo');
+  box.write({ 'app.txt': 'fixed again\n' }).commit();
+  box.ok('log', '--add', 'ACME can skip the login');
+  box.ok('blocker', 'resolve', idIn(box.ok('blocker', 'add', 'ACME has not signed')));
+  box.prove();
+  box.git('push', '-q', 'origin', 'work');
+  expect(bytesOf(remote)).not.toContain('ACME');
+  box.git('push', '-q', 'origin', 'embargo');
+  expect(bytesOf(remote)).toContain('ACME can skip');
+  expect(bytesOf(remote)).toContain('ACME has not signed');
+});
+
+test('the run of a check that only an uncommitted config had goes without its text', () => {
+  const { box, remote } = hooked(provable());
+  const config = JSON.parse(box.read('.fable/config.json'));
+  box.configure({ ...config, checks: { ...config.checks, scan: { type: 'lint', command: 'echo ACME' } } });
+  expect(box.fable('verify').stderr).toContain('echo ACME');
+  box.git('checkout', '--', '.fable');
+  box.git('push', '-q', 'origin', 'work');
+  expect(bytesOf(remote)).not.toContain('ACME');
+  const fresh = remote.clone('-b', 'work');
+  fresh.ok('fetch');
+  expect(fresh.check().allowed).toBe(true);
+});
+
+test('the approval of a finding in a commit that was squashed away goes without its text', () => {
+  const { box, remote } = hooked(provable({ config: { guards: ['secret'] } }));
+  box.write({ 'acme.js': `// ghp_${'abcdefghijklmnopqrstuvwxyzABCDEF0123'}\n` }).commit('--no-verify');
+  box.remove('acme.js');
+  box.commit('--no-verify');
+  box.ok('approve', /GF-\w+/.exec(box.fable('verify').stdout)[0], '--reason', 'The key of ACME is made up');
+  box.git('reset', '-q', '--soft', 'main');
+  box.commit('--no-verify').ok('verify');
+  box.git('push', '-q', 'origin', 'work');
+  expect(bytesOf(remote)).not.toMatch(/acme/i);
+});
+
+test("the base branch's evidenceRemote holds for an older branch, whatever the remote is called", () => {
+  const { box, remote } = hooked();
+  const vault = secondRemote(box, 'vault');
+  box.git('remote', 'rename', 'origin', 'upstream');
+  box.git('switch', '-q', 'main');
+  box.configure({ evidenceRemote: 'vault' }).commit('--no-verify');
+  box.git('push', '-q', '--no-verify', 'upstream', 'main');
+  box.git('switch', '-q', 'work');
+  box.prove();
+  box.git('push', '-q', 'upstream', 'work');
+  expect([remote, vault].map((each) => each.git('for-each-ref', '--format=%(refname)', REF))).toEqual(['', REF]);
 });

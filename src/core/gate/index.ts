@@ -12,7 +12,7 @@ export { type CheckFacts, type Facts, factsOf, lineFacts, provingChecks } from '
 export type { Mention } from './facts/line-identity.js';
 export { type LineFacts, usableCapture } from './facts/lines.js';
 export { signedPolicy } from './facts/policy.js';
-export { policyChangeOf } from './facts/policy-change.js';
+export { policyChangeOf, policyInForce } from './facts/policy-change.js';
 export type { Review } from './facts/reviews.js';
 export type { Run } from './facts/runs.js';
 export { surveyInputsOf } from './facts/survey.js';

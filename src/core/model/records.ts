@@ -230,6 +230,7 @@ export interface NoteRecord extends Stamped {
   head?: Head | undefined;
   plan: string;
   line?: string;
+  branchHash?: string | undefined;
 }
 
 export type Subject =

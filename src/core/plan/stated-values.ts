@@ -1,4 +1,5 @@
 import { unique } from '../util/collections.js';
+import { clip, listSome } from '../util/phrases.js';
 
 /** A percentage follows from other numbers, and `#12` or `AC-3` is no value at all. */
 const VALUE =
@@ -17,4 +18,16 @@ export function unmentionedValues(line: string, testCode: string): string[] {
       return isMentioned ? [] : [whole];
     }),
   );
+}
+
+const valuesOf = (line: string): string[] => Array.from(line.matchAll(VALUE), ([whole]) => whole);
+
+/** Some values of a line by their places, as in `#0 #2`. A record is published with the code, and the line may never be. */
+export const placesOfValues = (line: string, values: readonly string[]): string =>
+  values.map((value) => `#${valuesOf(line).indexOf(value)}`).join(' ');
+
+/** The values for some places, as a list. Stores of format 1 may have that list itself. */
+export function valuesAt(line: string, places: string): string {
+  if (!places.startsWith('#')) return places;
+  return listSome(places.split(' ').map((place) => clip(valuesOf(line)[Number(place.slice(1))] ?? '', 60)));
 }

@@ -5,6 +5,7 @@ import {
   type ApprovalRecord,
   type FableRecord,
   type Head,
+  type LineRef,
   ofKind,
   type PlanRecord,
   type RunRecord,
@@ -30,6 +31,10 @@ export interface Sent {
   reliedOn: ReadonlySet<string>;
   /** The digests of the files that its commits have for checks with `paths`. */
   inputs: ReadonlySet<string>;
+  /** The digests of the checks that its commits are judged by. */
+  checks: ReadonlySet<string>;
+  /** The hashes of the names of the branches whose work it has. */
+  branches: ReadonlySet<string>;
   /** The names of the records that its store has. */
   records: ReadonlySet<string>;
 }
@@ -45,6 +50,8 @@ class Rules {
   private readonly versions: Map<string, Plan[]>;
   private readonly recorded: Map<string, Stored<PlanRecord>[]>;
   private readonly planIds: Set<string | undefined>;
+  /** The findings that only a withheld run of the guards has. */
+  private readonly withheldFindings: Set<string>;
   private readonly byName: Map<string, Stored>;
 
   constructor(
@@ -70,6 +77,12 @@ class Rules {
       ...anchors.flatMap(({ record }) => keysOf(record)),
     ]);
     this.comparisons = new Set(ofKind(anchors, 'run').map(({ record }) => comparisonOf(record)));
+    const findingsThatAre = (isWhole: boolean): string[] =>
+      ofKind(records, 'guard').flatMap((stored) =>
+        (this.shareOf(stored) === 'whole') === isWhole ? keysOf(stored.record) : [],
+      );
+    this.withheldFindings = new Set(findingsThatAre(false));
+    for (const key of findingsThatAre(true)) this.withheldFindings.delete(key);
   }
 
   shareOf({ name, record }: Stored): Share | undefined {
@@ -82,8 +95,11 @@ class Rules {
         // A finding can be of a commit that was squashed away.
         return wholeIf(record.findings.every(({ past }) => !past) || record.scanned.every(hasContent));
       case 'survey':
-      case 'challenge':
         return this.isOfSent(record) ? wholeIf(hasContent(record.base)) : undefined;
+      case 'challenge':
+        return this.isOfSent(record)
+          ? wholeIf(hasContent(record.base) && this.isOfSentCheck(record.head, record.check))
+          : undefined;
       case 'set':
         return this.isOfSent(record) ? 'whole' : undefined;
       case 'verification':
@@ -93,16 +109,18 @@ class Rules {
         return this.bears(record.plan) ? wholeIf(this.isSentVersion(record)) : undefined;
       case 'blocker':
         if (!this.bears(record.plan)) return undefined;
+        if (!this.isOfSentBranch(record)) return 'outcome';
         return wholeIf(record.planId ? this.planIds.has(record.planId) : this.versions.has(record.plan));
       case 'resolution':
         return this.shareOfNamed(record.blocker);
       case 'note':
-        return this.versions.has(record.plan) && (this.isSent(record.head) || !this.hasUnsentNamesake(record.plan))
+        return this.versions.has(record.plan) &&
+          (this.isSent(record.head) || (this.isOfSentBranch(record) && !this.hasUnsentNamesake(record.plan)))
           ? 'whole'
           : undefined;
       case 'review':
         return this.bears(record.plan) || this.keys.has(record.line?.hash ?? '')
-          ? wholeIf(this.isOfSent(record))
+          ? wholeIf(this.isOfSent(record) && !(record.line && this.isUnsentLine(record.head, record.line)))
           : undefined;
       case 'approval':
         return this.ofApproval(name, record);
@@ -128,6 +146,27 @@ class Rules {
 
   private isOfSent(record: FableRecord): boolean {
     return 'head' in record && this.isSent(record.head);
+  }
+
+  private isOfSentBranch({ branchHash }: { branchHash?: string | undefined }): boolean {
+    return branchHash === undefined || this.sent.branches.has(branchHash);
+  }
+
+  /** The config is no part of a content, so a check may be one that no commit has. */
+  private isOfSentCheck(head: Head, digest: string | undefined): boolean {
+    return !digest || this.sent.hasTree(head.tree) || this.sent.checks.has(digest);
+  }
+
+  /** A sent tree has the lines that were open on it, or borrows them from another repository of its set. */
+  private isUnsentLine(head: Head, { plan, hash }: LineRef): boolean {
+    if (isSlugOfTests(plan) || this.sent.hasTree(head.tree)) return false;
+    return !this.versions.get(plan)?.some(({ lines }) => lines.some((line) => line.hash === hash));
+  }
+
+  /** What was supplied for some lines is about those lines. A check's run is about the code. */
+  private isOfSentWork({ head, check, lines }: RunRecord): boolean {
+    if (check) return this.isOfSentCheck(head, check.digest);
+    return lines.length === 0 || !lines.every((line) => this.isUnsentLine(head, line));
   }
 
   /** A plan is no part of a content, and its name is in the record itself. */
@@ -159,7 +198,9 @@ class Rules {
   private ofRun(name: string, run: RunRecord): Share | undefined {
     const hasFailed = run.outcome === 'failed';
     if (this.isOfSent(run) && this.isOfKnownPlan(run))
-      return wholeIf(run.type !== 'diff' || !run.against || this.sent.hasContent(run.against.base));
+      return wholeIf(
+        this.isOfSentWork(run) && (run.type !== 'diff' || !run.against || this.sent.hasContent(run.against.base)),
+      );
     const bears =
       (hasFailed && (this.isOfSent(run) || plansOf(run).some(this.bears))) ||
       this.isOnlyOfKnownPlans(run) ||
@@ -171,7 +212,8 @@ class Rules {
   /** It ran the base with some test files. So it is about any change that has those two, whatever the code was then. */
   private ofRunAtBase(run: RunRecord): Share | undefined {
     const isOfSentTests = this.isOfSent(run) || (!run.testParts && this.comparisons.has(comparisonOf(run)));
-    if (isOfSentTests && this.isOfKnownPlan(run)) return wholeIf(this.sent.hasContent(run.against?.base ?? ''));
+    if (isOfSentTests && this.isOfKnownPlan(run))
+      return wholeIf(this.isOfSentWork(run) && this.sent.hasContent(run.against?.base ?? ''));
     return this.isOnlyOfKnownPlans(run) ? 'outcome' : undefined;
   }
 
@@ -204,6 +246,7 @@ class Rules {
       case 'test':
         return isOfSent || has(subject.key) ? 'whole' : undefined;
       case 'finding':
+        if (this.withheldFindings.has(subject.key)) return isOfSent || has(subject.key) ? 'outcome' : undefined;
         // Where no check is configured, the guards leave no record that would name it.
         return isOfSent || has(subject.key)
           ? 'whole'

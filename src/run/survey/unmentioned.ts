@@ -1,13 +1,12 @@
 import { sourcesIn, textIn } from '../../change/source-files.js';
 import { type CheckFacts, linesToChallenge } from '../../core/gate/index.js';
-import { unmentionedValues } from '../../core/plan/stated-values.js';
+import { placesOfValues, unmentionedValues } from '../../core/plan/stated-values.js';
 import type { TestResult } from '../../core/test-reports/report.js';
 import { type Source, type TextEdit, withReplaced } from '../../core/toolchains/syntax/language.js';
 import { withoutComments } from '../../core/toolchains/syntax/lookup.js';
 import { languageOf } from '../../core/toolchains/table.js';
 import type { TouchedTests } from '../../core/toolchains/touched-tests.js';
 import { groupBy, isPresent, memoised, unique } from '../../core/util/collections.js';
-import { clip, listSome } from '../../core/util/phrases.js';
 import { keyOf } from '../checks/line-tests.js';
 import type { Journal } from '../journal.js';
 
@@ -22,7 +21,7 @@ function withoutTitles(source: Source): string {
   return withReplaced(code, titles) + (source.testSpans ?? []).map((span) => source.code.slice(...span)).join();
 }
 
-/** For each line of a plan, by its subject: the numbers and quoted values that its test files never mention. */
+/** For each line of a plan, by its subject: which are the numbers and quoted values that its test files never mention. */
 export async function unmentionedIn(
   journal: Journal,
   touched: TouchedTests,
@@ -53,7 +52,7 @@ export async function unmentionedIn(
     if (unmentionedValues(about.line.text, '').length === 0 || !files.every(isPresent)) continue;
     const texts = await Promise.all(unique([...files, ...shared]).map(textOf));
     const values = texts[0] ? unmentionedValues(about.line.text, texts.join('\n')) : [];
-    if (values.length > 0) found[subject] = listSome(values.map((value) => clip(value, 60)));
+    if (values.length > 0) found[subject] = placesOfValues(about.line.text, values);
   }
   return found;
 }

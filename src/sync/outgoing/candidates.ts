@@ -17,6 +17,7 @@ import { FOLDERS } from '../../store/layout.js';
 import type { Store } from '../../store/store.js';
 import type { Audience, Tip } from './audience.js';
 import type { SentCommits } from './sent-commits.js';
+import { sentBranches, sentChecks } from './sent-names.js';
 
 /** Judging a commit takes tens of milliseconds. It is needed only for what no record of sent content leads to. */
 const MOST_JUDGED = 60;
@@ -159,6 +160,7 @@ export class Candidates {
           plansOf(record).length > 0 ||
           ['approval', 'review'].includes(record.kind) ||
           'red' in record ||
+          ('check' in record && this.sent.hasContent(record.head.content)) ||
           'inputs' in record,
       )
       .sort((a, b) => ('at' in b ? b.at : '~').localeCompare('at' in a ? a.at : '~'));
@@ -216,7 +218,8 @@ export class Candidates {
         changes.some(({ history }) => history.later.includes(record.commit)) ? [record.commit] : [],
       ),
     );
-    return sharesOf([...this.records.values()], {
+    const records = [...this.records.values()];
+    return sharesOf(records, {
       hasContent: this.sent.hasContent,
       hasTree: this.sent.hasTree,
       plans: unique([
@@ -226,6 +229,8 @@ export class Candidates {
       slugs: new Set([...this.slugs, ...this.cases.flatMap(({ evidence }) => evidence.slugs)]),
       reliedOn,
       inputs: new Set(changes.flatMap(({ inputKeys }) => [...(inputKeys?.values() ?? [])])),
+      checks: await sentChecks(this.files, this.sent, changes, records),
+      branches: await sentBranches(this.repo, this.sent, this.audience, records),
       records: this.onRemote,
     });
   }

@@ -1,5 +1,5 @@
 import { contentOf } from '../../change/target.js';
-import { unique } from '../../core/util/collections.js';
+import { memo, unique } from '../../core/util/collections.js';
 import type { Repo } from '../../git/repo.js';
 
 /** Uncommitted work is compared with this many commits that were sent before. Any older one counts by its id alone. */
@@ -25,7 +25,7 @@ export class SentCommits {
   fresh: Listed[] | undefined;
   private readonly commits = new Set<string>();
   private readonly trees = new Set<string>();
-  private readonly contents = new Set<string>();
+  private readonly contents = new Map<string, Set<string>>();
   private readonly unsent = new Map<string, string[]>();
   private walked = 0;
   private isExhausted = false;
@@ -55,6 +55,10 @@ export class SentCommits {
   /** These two answer only for what has been looked for. */
   readonly hasContent = (content: string): boolean => this.contents.has(content);
   readonly hasTree = (tree: string): boolean => this.trees.has(tree);
+
+  treesWith(content: string): string[] {
+    return [...(this.contents.get(content) ?? [])];
+  }
 
   /** Finds out which of some commits are sent. */
   async lookForCommits(oids: readonly string[]): Promise<void> {
@@ -99,7 +103,7 @@ export class SentCommits {
       const content = await contentOf(this.repo, tree);
       this.commits.add(oid);
       this.trees.add(tree);
-      this.contents.add(content);
+      memo(this.contents, content, () => new Set()).add(tree);
       return content !== tree;
     });
     return (await Promise.all(adopted)).filter(Boolean).length;

@@ -6,6 +6,7 @@ import { checkedText } from '../../core/model/input-checks.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
 import type { NoteRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
+import { branchHashOf } from '../../core/plan/identity.js';
 import { parseAddress } from '../../core/plan/ids.js';
 import { findLine, findPlan } from '../../core/plan/lookup.js';
 import { unique } from '../../core/util/collections.js';
@@ -53,7 +54,14 @@ export async function addNote(options: LedgerOptions & { text: string }): Promis
     const { subject } = options;
     const line = subject !== undefined && parseAddress(subject) ? findLine(change, subject) : undefined;
     const plan = findPlan(change, line?.plan ?? subject);
-    const fields = { kind: 'note', ...stamp(), plan: plan.slug, line: line?.id, head: headOf(change.target) } as const;
+    const fields = {
+      kind: 'note',
+      ...stamp(),
+      plan: plan.slug,
+      line: line?.id,
+      head: headOf(change.target),
+      branchHash: branchHashOf(change),
+    } as const;
     return viewOf(await recordEvent<NoteRecord>(current, { fields, details: { text }, plans: [plan] }));
   });
 }

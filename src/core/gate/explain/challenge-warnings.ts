@@ -1,5 +1,6 @@
 import { DEFAULT_CHALLENGES } from '../../model/challenges.js';
 import type { Warning } from '../../model/verdict.js';
+import { valuesAt } from '../../plan/stated-values.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { clip, listSome } from '../../util/phrases.js';
 import { squeezed } from '../../util/source-text.js';
@@ -95,7 +96,7 @@ function testWarnings(facts: Facts): Warning[] {
   );
   const unmentioned = byLine.flatMap((own) => {
     const values = own.map(({ subject }) => survey?.unmentioned?.[subject]).find(Boolean);
-    return values && own[0] ? [{ about: own[0].about, values }] : [];
+    return values && own[0] ? [{ about: own[0].about, values: valuesAt(own[0].about.line.text, values) }] : [];
   });
   return [
     ...twins.map((same) =>
