@@ -5,19 +5,24 @@ import * as z from 'zod/mini';
 import { sha256 } from '../../core/util/digest.js';
 import type { Repo } from '../../git/repo.js';
 
-const schema = () =>
+export interface Checkpoint {
+  /** The remote's store after that push. */
+  theirs: string;
+  /** The commit of each store of this clone, by its ref. All that was due of those had gone. */
+  stores: Record<string, string>;
+  /** The tips of what the remote had. */
+  tips: string[];
+  /** The values of tracking refs that the remote did not list. They may be from before its URL changed. */
+  unconfirmed: string[];
+}
+
+const schema = (): z.ZodMiniType<Checkpoint> =>
   z.object({
-    /** The remote's store after that push. */
     theirs: z.string(),
-    /** The commit of each store of this clone, by its ref. All that was due of those had gone. */
     stores: z.record(z.string(), z.string()),
-    /** The tips of what the remote had. */
     tips: z.array(z.string()),
-    /** The values of tracking refs that the remote did not list. They may be from before its URL changed. */
     unconfirmed: z.array(z.string()),
   });
-
-export type Checkpoint = z.infer<ReturnType<typeof schema>>;
 
 /** It is a file and no ref, because a ref would keep purged artifacts alive. */
 const pathOf = ({ places }: Repo, address: string): string =>
