@@ -104,7 +104,10 @@ class Rules {
         return this.isOfSent(record) ? 'whole' : undefined;
       case 'verification':
         if (!record.plans.every(this.bears)) return undefined;
-        return wholeIf(hasTree(record.head.tree) && !record.plans.some((slug) => this.hasUnsentVersion(slug)));
+        // The reason for a failure can quote any record, such as a blocker or a finding that is withheld.
+        return wholeIf(
+          record.passed && hasTree(record.head.tree) && !record.plans.some((slug) => this.hasUnsentVersion(slug)),
+        );
       case 'plan':
         return this.bears(record.plan) ? wholeIf(this.isSentVersion(record)) : undefined;
       case 'blocker':
