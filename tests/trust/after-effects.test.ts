@@ -25,8 +25,10 @@ test('a denied write is not taken for a test that notices emptied code', () => {
       `require('node:fs').writeFileSync((require('../maths.js').folder() || ${JSON.stringify(scratchFolder('spool'))}) + '/out', '');`,
     ),
   });
-  const { all } = box.fable('verify');
-  expect(all).toMatch(/The challenge hollow showed nothing.*the sandbox stopped a write/);
+  const { code, all } = box.fable('verify');
+  expect(code).toBe(1);
+  expect(codesOf(box.check())).toEqual(['hollow']);
+  expect(all).toMatch(/emptied\): the tests fail only because the sandbox stopped a write/);
   expect(all).not.toContain('the tests notice');
 });
 

@@ -23,6 +23,12 @@ const pathOf = ({ groups, name }: TestResult): string[] => [...groups, name];
 const startsWith = (path: readonly string[], start: readonly string[]): boolean =>
   start.every((part, at) => path[at] === part);
 
+/** A test that only the sandbox stopped has noticed nothing. With no result at all, a hollow change would pass. */
+const withoutDenials = (execution: Execution): Execution => ({
+  ...execution,
+  tests: execution.tests?.map((test) => (test.deniedPath ? { ...test, status: 'passed' } : test)),
+});
+
 export const secondsFor = ({ durationMs }: Baseline): number =>
   Math.max(LEAST_SECONDS, Math.ceil((SLOWDOWN * durationMs) / 1000));
 
@@ -93,9 +99,7 @@ export class LineTrial {
     if (execution.tainted) return this.lines.map(() => undefined);
     const results = execution.tests ?? testsBeforeCrash(execution) ?? [];
     const byKey = groupBy(results, keyOf);
-    const failures = results.filter(
-      (test) => test.status === 'failed' && !test.isUnbuilt && !test.loadFailure && !test.deniedPath,
-    );
+    const failures = results.filter((test) => test.status === 'failed' && !test.isUnbuilt && !test.loadFailure);
     // A test that was cut off has failed by itself only if no other can have ended its process.
     const culprits = failures.some(({ isCutOff }) => !isCutOff)
       ? failures.filter(({ isCutOff }) => !isCutOff)
@@ -127,18 +131,17 @@ export class LineTrial {
       execution.result.ending === 'out-of-memory' ||
       (execution.result.ending === 'timed-out' && timeoutSeconds >= secondsFor(baseline))
         ? this.lines.map(() => 'red')
-        : this.reactionsIn(execution);
+        : this.reactionsIn(withoutDenials(execution));
     const ending = (execution: Execution): { summary: string; ok: boolean } => {
       const reactions = reactionsIn(execution);
       const ok = reactions.includes('red');
-      return {
-        ok,
-        summary: ok
-          ? 'the tests notice'
-          : reactions.includes('green')
-            ? 'the tests still pass'
-            : `no result, because it ${execution.explanation}`,
-      };
+      if (ok) return { ok, summary: 'the tests notice' };
+      if (!reactions.includes('green')) return { ok, summary: `no result, because it ${execution.explanation}` };
+      const denied = execution.tests?.find(({ deniedPath }) => deniedPath)?.deniedPath;
+      const summary = denied
+        ? `the tests fail only because the sandbox stopped a write to ${denied}, which counts as passing`
+        : 'the tests still pass';
+      return { ok, summary };
     };
     const execution = await this.challenger.execute({
       how,
