@@ -9,8 +9,8 @@ const ofBuiltProgram = {
 
 /** `npm test` has four minutes, so these run with the tests of real toolchains. */
 const LONGER_FLOWS = [
-  'tests/{toolchains,everyday,trust,across,agents}/*.test.ts',
-  'tests/{repos/situations,share/merges,share/what-leaves,verify/reuse}.test.ts',
+  'tests/{toolchains,everyday,trust,across,agents,guards,repos}/*.test.ts',
+  'tests/{share/merges,share/what-leaves,verify/reuse}.test.ts',
 ];
 
 export default defineConfig({
