@@ -10,8 +10,10 @@ const folderOf = (entry: TreeEntry | undefined): string | undefined =>
   entry?.mode === MODE.tree ? entry.oid : undefined;
 const fileOf = (entry: TreeEntry | undefined): TreeEntry | undefined => (entry?.mode === MODE.tree ? undefined : entry);
 
-/** The files that differ between two trees (undefined: an empty one). It reads only the folders that differ.
- * Without `opensRemoved`, a folder that only `from` has is one change. */
+/**
+ * The files that differ between two trees (undefined: an empty one). It reads only the folders that differ.
+ * Without `opensRemoved`, a folder that only `from` has is one change.
+ */
 export async function diffTrees(
   objects: Pick<Objects, 'tree'>,
   from: string | undefined,

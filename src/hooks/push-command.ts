@@ -33,7 +33,7 @@ export function asksForDryRun(args: readonly string[]): boolean {
   return dryRun;
 }
 
-/** Whether a push may overwrite commits that this clone does not have.  */
+/** Whether a push may overwrite commits that this clone does not have. */
 export function mayForce(args: readonly string[]): boolean {
   return args.some((arg) => /^(?:\+|--force$|--force-with-lease=.*:|--mi|-[a-np-z]*f)/.test(arg));
 }

@@ -87,7 +87,6 @@ export function countRecords(paths: Iterable<string>): number {
 }
 
 export interface Union {
-  tip: string;
   addedRecords: number;
   damaged: string[];
   /** Their store holds artifacts that have been purged. */
@@ -103,7 +102,7 @@ export async function unionInto(repo: Repo, theirs: string, where: string, since
   const isContinued = since !== undefined && (await isAncestor(repo, since, theirs).catch(() => false));
   const union = { addedRecords: 0, damaged: [] as string[], holdsPurged: false };
   let wasRewritten = false;
-  const tip = await advanceStore(repo, 'Union', async (ours) => {
+  await advanceStore(repo, 'Union', async (ours) => {
     const { gains, losses, damaged } = await compareStores(
       objects,
       { commit: theirs, where },
@@ -138,7 +137,7 @@ export async function unionInto(repo: Repo, theirs: string, where: string, since
   });
   if (wasRewritten) await forgetPurged(repo);
   if (union.addedRecords > 0) await dropLeaksFromArchives(repo);
-  return { tip, ...union };
+  return union;
 }
 
 /** Drops what else of ours keeps a purged artifact alive: refs from before the purge, and reflogs. */

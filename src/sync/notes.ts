@@ -89,7 +89,7 @@ async function notesFor(repo: Repo, sent: SentCommits, theirs: string | undefine
   const [ours, there] = [await notesAt(repo, await refValue(repo.git, NOTES_REF)), await notesAt(repo, theirs)];
   const differing = [...ours].filter(([commit, { oid }]) => there.get(commit)?.oid !== oid);
   await sent.lookForCommits(differing.map(([commit]) => commit));
-  const due = differing.filter(([commit]) => sent.nearest(commit) === commit);
+  const due = differing.filter(([commit]) => sent.hasCommit(commit));
   const files = new Map(due.map(([commit, { path, oid }]) => [there.get(commit)?.path ?? path, oid]));
   return files.size > 0
     ? writeCommit(repo.git, { message: 'Export verdicts', parents: theirs ? [theirs] : [], blobs: [], files })

@@ -11,7 +11,7 @@ import { unionInto } from '../store/union.js';
 import { type Fetched, fetchEvidence, moveTrackingRef } from './fetch.js';
 import { audienceOf, type Tip } from './outgoing/audience.js';
 import { readCheckpoint, saveCheckpoint } from './outgoing/checkpoint.js';
-import { commitOf, type Outgoing, outgoingFor } from './outgoing/outgoing.js';
+import { type Outgoing, outgoingFor, writeOutgoing } from './outgoing/outgoing.js';
 import { atPushUrl, type Destination, OUR_REFS_ONLY, type Remote, storeRemote } from './remote.js';
 
 export interface Pushed {
@@ -137,13 +137,14 @@ export async function pushUnlessMoved(
   const [known, audience] = await Promise.all([
     refValue(repo.git, trackingRef(destination.name)),
     audienceOf(repo, destination, sending, checkpoint),
+    // The commit needs this later, and it is remembered.
     identityOf(repo.git),
   ]);
   if (!known) return undefined;
   const hasMoved = known !== checkpoint.theirs;
   if (hasMoved && (await unionInto(repo, known, remote.label, checkpoint.theirs)).holdsPurged) return undefined;
   const outgoing = await outgoingFor(repo, audience, known, checkpoint);
-  const evidence = outgoing.purged.length === 0 ? await commitOf(repo, outgoing, known) : undefined;
+  const evidence = outgoing.purged.length === 0 ? await writeOutgoing(repo, outgoing, known) : undefined;
   if (!evidence) return undefined;
   // Without the lease, a remote that has no store would get all of the history below that commit.
   const result = await runPush(repo, remote, evidence, known, {});
@@ -186,7 +187,7 @@ async function pushTogether(repo: Repo, remote: Remote, options: PushOptions): P
         `${remote.label} still holds artifacts that have been purged here.`,
         `git fable purge --push ${shellWord(remote.label)}`,
       );
-    const evidence = await commitOf(repo, outgoing, theirs);
+    const evidence = await writeOutgoing(repo, outgoing, theirs);
     const result = evidence || branch ? await runPush(repo, remote, evidence, theirs, options) : undefined;
     if (!result || result.ok) {
       await notePushed(repo, destination, outgoing, evidence ?? theirs);

@@ -149,6 +149,8 @@ export function viewOf(stored: Stored, damage: readonly Damage[] = []): RecordVi
   const own = damage.filter((item) => item.name === name).map((item) => `the record ${describeDamage(item)}`);
   const about = aboutWhat(record);
   const problems = [...own, ...stored.artifactProblems];
+  const whenIntact = stored.isWithheld ? 'withheld' : 'ok';
+  const whenFaulty = own.length === 0 && stored.purged ? 'purged' : 'tampered';
   return {
     id: idOf(stored),
     name,
@@ -170,14 +172,7 @@ export function viewOf(stored: Stored, damage: readonly Damage[] = []): RecordVi
       name: details.files?.[sha256] ?? null,
       line_hash: line ?? null,
     })),
-    integrity:
-      problems.length === 0
-        ? stored.isWithheld
-          ? 'withheld'
-          : 'ok'
-        : own.length === 0 && stored.purged
-          ? 'purged'
-          : 'tampered',
+    integrity: problems.length === 0 ? whenIntact : whenFaulty,
     problems,
   };
 }

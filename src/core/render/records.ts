@@ -32,16 +32,8 @@ function ledgerRow(view: RecordView, style: Style): string {
     what,
     oneLine(clip(words ?? '', run ? 100 : 1000)),
   ];
-  return [
-    ...cells,
-    view.integrity === 'ok'
-      ? ''
-      : view.integrity === 'withheld'
-        ? style.dim('text withheld')
-        : style.red(view.integrity),
-  ]
-    .filter(Boolean)
-    .join('  ');
+  const mark = view.integrity === 'withheld' ? style.dim('text withheld') : style.red(view.integrity);
+  return [...cells, view.integrity === 'ok' ? '' : mark].filter(Boolean).join('  ');
 }
 
 export function renderLedger(views: readonly RecordView[], style: Style): string {

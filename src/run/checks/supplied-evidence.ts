@@ -21,7 +21,7 @@ interface Supplied {
 }
 
 /** The text of the diff is not stored, because it can hold files that are never committed. */
-async function diffOf({ repo, position, change }: Case): Promise<Supplied> {
+async function suppliedDiff({ repo, position, change }: Case): Promise<Supplied> {
   const isEmpty = (await changedFiles(position)).length === 0;
   return {
     fields: {
@@ -37,7 +37,7 @@ async function diffOf({ repo, position, change }: Case): Promise<Supplied> {
 }
 
 /** Undefined until some check has passed. */
-async function logOf({ repo }: Case, facts: Facts): Promise<Supplied | undefined> {
+async function suppliedLog({ repo }: Case, facts: Facts): Promise<Supplied | undefined> {
   const output = new BoundedOutput(facts.policy.limits);
   const passes = facts.checks.flatMap((check) =>
     oldestFirst(check.results.filter(({ record }) => record.outcome === 'passed')).slice(-1),
@@ -64,7 +64,7 @@ export async function suppliedDrafts(recorder: Recorder, current: Case, facts: F
       .filter((about) => about.line.types.includes(type) && !findPass(facts, about, type))
       .map(({ line }) => line);
     if (lines.length === 0) continue;
-    const supplied = await (type === 'diff' ? diffOf(current) : logOf(current, facts));
+    const supplied = await (type === 'diff' ? suppliedDiff(current) : suppliedLog(current, facts));
     if (!supplied) continue;
     const record = {
       kind: 'run',

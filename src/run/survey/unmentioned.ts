@@ -21,7 +21,7 @@ function withoutTitles(source: Source): string {
   return withReplaced(code, titles) + (source.testSpans ?? []).map((span) => source.code.slice(...span)).join();
 }
 
-/** For each line of a plan, by its subject: which are the numbers and quoted values that its test files never mention. */
+/** For each line of a plan, by its subject: the places of the numbers and quoted values that its test files never mention. */
 export async function unmentionedIn(
   journal: Journal,
   touched: TouchedTests,

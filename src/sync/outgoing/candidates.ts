@@ -207,7 +207,7 @@ export class Candidates {
     return ofKind([...this.records.values()], 'plan').flatMap(({ name, record }) => {
       const readers = this.cases.filter(({ evidence }) => evidence.records.some((stored) => stored.name === name));
       const isLater = readers.length > 0 && readers.every(({ change }) => change.history.later.includes(record.commit));
-      return isLater && this.sent.nearest(record.commit) !== record.commit ? [name] : [];
+      return isLater && !this.sent.hasCommit(record.commit) ? [name] : [];
     });
   }
 

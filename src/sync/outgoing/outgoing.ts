@@ -193,7 +193,7 @@ export async function outgoingFor(
  * The remote's store with what is due, as a commit on top of its own. The local store's commits never go: their trees
  * hold everything, and they name those who made them. Undefined if nothing is due.
  */
-export async function commitOf(
+export async function writeOutgoing(
   repo: Repo,
   { files, marks, purged }: Outgoing,
   theirs: string | undefined,

@@ -52,7 +52,8 @@ export class SentCommits {
     return sent;
   }
 
-  /** These two answer only for what has been looked for. */
+  /** These three answer only for what has been looked for. */
+  readonly hasCommit = (oid: string): boolean => this.commits.has(oid);
   readonly hasContent = (content: string): boolean => this.contents.has(content);
   readonly hasTree = (tree: string): boolean => this.trees.has(tree);
 

@@ -50,6 +50,6 @@ export async function sentBranches(
     .map(({ name, oid }) => ({ hash: textHash(branchNameOf(name) ?? ''), oid }))
     .filter(({ hash }) => wanted.has(hash));
   await sent.lookForCommits(local.map(({ oid }) => oid));
-  for (const { hash, oid } of local) if (sent.nearest(oid) === oid) found.add(hash);
+  for (const { hash, oid } of local) if (sent.hasCommit(oid)) found.add(hash);
   return found;
 }
