@@ -69,7 +69,8 @@ test('union is commutative, associative and idempotent, and loses nothing', asyn
     };
     const union = async (ours, theirs) => {
       from(ours);
-      return (await unionInto(repo, theirs, 'theirs')).tip;
+      await unionInto(repo, theirs, 'theirs');
+      return box.tip();
     };
     const numbers = fc.uniqueArray(fc.nat(7), { minLength: 1, maxLength: 4 });
     await fc.assert(
