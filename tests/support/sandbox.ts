@@ -2,7 +2,6 @@ import { spawn, spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { noteVerdict } from './pinned-verdicts.js';
 import { PLAN, planText } from './verdicts.js';
 
 export { codesOf, PLAN, planText, removedIn, statesOf } from './verdicts.js';
@@ -117,9 +116,7 @@ export class Sandbox {
   /** Runs a command with --json, and returns what it printed with its exit `code`. */
   json(...args) {
     const result = this.fable(...args, '--json');
-    const value = JSON.parse(result.stdout);
-    noteVerdict(value);
-    return { ...value, code: result.code };
+    return { ...JSON.parse(result.stdout), code: result.code };
   }
 
   start(...args) {

@@ -14,7 +14,6 @@ import { newPlans, openLinesOf, openPlans, promisedLine, touchedSlugs } from '..
 import { parsePlan } from '../../src/core/plan/parse.js';
 import { memoised } from '../../src/core/util/collections.js';
 import { digestOf } from '../../src/core/util/digest.js';
-import { noteVerdict } from './pinned-verdicts.js';
 import { PLAN, planText } from './verdicts.js';
 
 const CONFIG = '.fable/config.json';
@@ -162,9 +161,7 @@ export class Scene {
   }
 
   check(scope?) {
-    const { verdict } = explain(decide(this.input), this.background, scope);
-    noteVerdict(verdict);
-    return verdict;
+    return explain(decide(this.input), this.background, scope).verdict;
   }
 
   /** Stores a record, and returns its id. */
