@@ -1,12 +1,11 @@
 import { parseConfig } from '../core/config/config.js';
 import { type Member, parseSet } from '../core/config/set.js';
-import { parseTestMap } from '../core/config/test-map.js';
+import { loadTestMap } from '../core/config/test-map.js';
 import { FableError, fileError } from '../core/model/errors.js';
-import { CONFIG_PATH, FABLE_DIR, MAP_PATH, MAP_SUFFIX, PLANS_DIR, SET_PATH } from '../core/model/paths.js';
+import { CONFIG_PATH, FABLE_DIR, PLANS_DIR, SET_PATH } from '../core/model/paths.js';
 import type { Plan } from '../core/model/plan.js';
 import { DEFAULT_POLICY, type Policy } from '../core/model/policy.js';
 import type { TestMap } from '../core/model/test-map.js';
-import { parseAddress } from '../core/plan/ids.js';
 import { planError } from '../core/plan/parse.js';
 import { memo } from '../core/util/collections.js';
 import { LIMITS } from '../core/util/limits.js';
@@ -96,23 +95,12 @@ export class FableFiles {
     return memo(this.policies, entry.oid, (oid) => this.repo.objects.blob(oid, LIMITS.jsonFileBytes).then(parseConfig));
   }
 
-  /** The shared map, and then each plan's own. */
   async map(tree: string): Promise<TestMap> {
-    const read = async (path: string): Promise<TestMap> => {
+    const names = (await this.repo.objects.folderAt(tree, PLANS_DIR)).map(({ name }) => name);
+    return loadTestMap(names, async (path) => {
       const entry = await this.plainFile(tree, path);
-      return entry ? parseTestMap(await this.repo.objects.blob(entry.oid, LIMITS.jsonFileBytes), path) : {};
-    };
-    const names = (await this.repo.objects.folderAt(tree, PLANS_DIR)).flatMap(({ name }) =>
-      name.endsWith(MAP_SUFFIX) ? [name] : [],
-    );
-    const [map, ...own] = await Promise.all([MAP_PATH, ...names.map((name) => `${PLANS_DIR}/${name}`)].map(read));
-    const all = { ...map };
-    for (const [at, rows] of own.entries())
-      for (const [id, { tests = [], code = [] }] of Object.entries(rows)) {
-        const key = `${names[at]?.slice(0, -MAP_SUFFIX.length)}/${parseAddress(id)?.id}`;
-        all[key] = { tests: [...(all[key]?.tests ?? []), ...tests], code: [...(all[key]?.code ?? []), ...code] };
-      }
-    return all;
+      return entry && this.repo.objects.blob(entry.oid, LIMITS.jsonFileBytes);
+    });
   }
 
   async pastPolicy(commit: string): Promise<Policy | 'unreadable' | undefined> {

@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { loadChange, locateChange } from '../../change/load-change.js';
-import { parseTestMap } from '../../core/config/test-map.js';
+import { loadTestMap } from '../../core/config/test-map.js';
 import { badInput, FableError } from '../../core/model/errors.js';
-import { MAP_PATH } from '../../core/model/paths.js';
+import { FABLE_DIR, PLANS_DIR } from '../../core/model/paths.js';
 import { type Line, linesOf } from '../../core/model/plan.js';
 import type { TestMap } from '../../core/model/test-map.js';
 import { lineNamer } from '../../core/plan/ids.js';
@@ -51,18 +51,21 @@ async function reportFiles(cwd: string, patterns: readonly string[]): Promise<Re
   return [...names.values()].map(({ name, glob }) => ({ name, glob, bytes: readFile(cwd, name, LIMITS.reportBytes) }));
 }
 
-/** The map of the nearest `.fable/` at or above a folder. */
-function mapAbove(folder: string): TestMap | undefined {
-  if (existsSync(join(folder, MAP_PATH))) return parseTestMap(readFileSync(join(folder, MAP_PATH)));
-  return dirname(folder) === folder || existsSync(join(folder, '.git')) ? undefined : mapAbove(dirname(folder));
+/** The maps of the nearest `.fable/` at or above a folder. */
+async function mapAbove(folder: string): Promise<TestMap> {
+  const has = (path: string): boolean => existsSync(join(folder, path));
+  if (!has(FABLE_DIR)) return dirname(folder) === folder || has('.git') ? {} : mapAbove(dirname(folder));
+  return loadTestMap(has(PLANS_DIR) ? readdirSync(join(folder, PLANS_DIR)) : [], async (path) =>
+    has(path) ? readFile(folder, path, LIMITS.jsonFileBytes) : undefined,
+  );
 }
 
-function fromPlanFile(cwd: string, path: string): PlanLines {
+async function fromPlanFile(cwd: string, path: string): Promise<PlanLines> {
   const bytes = readFile(cwd, path, LIMITS.planBytes);
   const { plan, problems } = scanPlan(basename(path), bytes);
   if (problems.length > 0) throw planError(path, problems);
   if (plan.lines.length === 0) throw planError(path, [{ lineNumber: 1, message: 'it has no acceptance line' }]);
-  const map = mapAbove(dirname(resolve(cwd, path))) ?? {};
+  const map = await mapAbove(dirname(resolve(cwd, path)));
   return { all: plan.lines, open: plan.lines, map, tableFiles: testPlanFiles(decodeLoosely(bytes)) };
 }
 
@@ -88,7 +91,7 @@ export async function criteria(options: CriteriaOptions): Promise<CriteriaResult
       RUN_AGAIN,
     );
 
-  const source = options.plan === undefined ? await fromChange(cwd) : fromPlanFile(cwd, options.plan);
+  const source = await (options.plan === undefined ? fromChange(cwd) : fromPlanFile(cwd, options.plan));
   if (!source) return mapCriteria(set, undefined, []);
   const { all, open, map, tableFiles } = source;
   const [mappingOf, nameOf] = [lineMappings(map, all, () => true), lineNamer(all)];

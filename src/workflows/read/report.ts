@@ -2,9 +2,10 @@ import { dirname, join, resolve } from 'node:path';
 import { type Case, judgeCase } from '../../change/case.js';
 import { proveText, reportInputOf } from '../../change/report/report-input.js';
 import { inCase, type Scope } from '../../change/session.js';
+import { mapPathsOf } from '../../core/config/test-map.js';
 import { badInput } from '../../core/model/errors.js';
 import type { Judgement } from '../../core/model/judgement.js';
-import { CONFIG_PATH, MAP_PATH, OUT_DIR } from '../../core/model/paths.js';
+import { CONFIG_PATH, OUT_DIR, PLANS_DIR } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import { renderInToto } from '../../core/render/in-toto.js';
 import { type FinalVerdict, finalVerdict, renderReport } from '../../core/render/report.js';
@@ -27,7 +28,8 @@ export interface ReportResult {
 }
 
 async function statementOf({ repo, change: { target } }: Case, verdict: Verdict): Promise<string> {
-  const paths = [...verdict.plans.map(({ path }) => path), CONFIG_PATH, MAP_PATH];
+  const maps = mapPathsOf((await repo.objects.folderAt(target.tree, PLANS_DIR)).map(({ name }) => name));
+  const paths = [...verdict.plans.map(({ path }) => path), CONFIG_PATH, ...maps];
   const entries = await Promise.all(paths.map((path) => repo.objects.entryAt(target.tree, path)));
   const configuration = Object.fromEntries(
     paths.flatMap((path, index) => (entries[index] ? [[path, entries[index].oid]] : [])),
