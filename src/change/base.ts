@@ -1,4 +1,4 @@
-import { infersFromChange } from '../core/model/change-kinds.js';
+import { allowsUnplanned } from '../core/model/change-kinds.js';
 import { FableError } from '../core/model/errors.js';
 import { type Base, shortRefName, type Target } from '../core/model/target.js';
 import { isPresent, unique } from '../core/util/collections.js';
@@ -96,7 +96,7 @@ async function newestPlanBase({ repo, files, target }: BaseInputs, mode: Base['m
 
 async function takesUnplanned({ files }: BaseInputs, tree: string): Promise<boolean> {
   const policy = await files.policy(tree).catch(() => undefined);
-  return policy !== undefined && infersFromChange(policy);
+  return policy !== undefined && allowsUnplanned(policy);
 }
 
 const baseAt = (commit: string, mode: Base['mode'], ref?: string): ResolvedBase => ({
@@ -107,17 +107,26 @@ const baseAt = (commit: string, mode: Base['mode'], ref?: string): ResolvedBase 
   newest: undefined,
 });
 
-/** With no plan anywhere, and nothing to compare with, the change is the uncommitted work or else the last commit. */
-async function unsharedBase(inputs: BaseInputs): Promise<ResolvedBase> {
-  const { files, target } = inputs;
+/**
+ * With no plan anywhere, and nothing to compare with, the change is the uncommitted work or else the last commit.
+ * Once there is a remote to push to, it is all the work since adoption, because the first push sends all of it.
+ */
+async function unsharedBase(inputs: BaseInputs, isPushed: boolean): Promise<ResolvedBase> {
+  const { repo, files, target } = inputs;
   const start = target.uncommitted ? target.commit?.oid : target.commit?.parents[0];
-  const isUnplanned =
+  const last =
     start &&
     (await takesUnplanned(inputs, target.tree)) &&
-    (await files.own.list(target.tree)).length + (await files.sources.scansOf(target.tree)).length === 0;
-  return isUnplanned && (await inputs.repo.objects.commitIfAny(start))
-    ? baseAt(start, 'unshared')
-    : newestPlanBase(inputs, 'unshared');
+    (await files.own.list(target.tree)).length + (await files.sources.scansOf(target.tree)).length === 0 &&
+    (await repo.objects.commitIfAny(start));
+  if (!last) return newestPlanBase(inputs, 'unshared');
+  if (!isPushed && (await repo.remoteNames()).length === 0) return baseAt(last.oid, 'unshared');
+  const beforeAdoption = await newestPlanBase(inputs, 'unshared');
+  if (beforeAdoption.commit) return beforeAdoption;
+  let first = last;
+  while (first.parents[0]) first = await repo.objects.commit(first.parents[0]);
+  // A project's first config is free, so the first commit gives no policy.
+  return { ...baseAt(first.oid, 'unshared'), authorities: [], policyStart: target.commit?.oid };
 }
 
 /** A landed commit that no run of a plan is for starts where it was surveyed from, or else at its parent. */
@@ -240,7 +249,7 @@ export async function resolveBase(inputs: BaseInputs, options: BaseOptions): Pro
       ? { name: judgedBranch, local: undefined, remote: [gatedTip], others: [] }
       : await findBranch();
   const tips = branch ? tipsOf(branch) : [];
-  if (tips.length === 0) return unsharedBase(inputs);
+  if (tips.length === 0) return unsharedBase(inputs, options.destination !== undefined);
   const isOwnBranch = branch?.name === judgedBranch;
   const base = await baseAmong(inputs, [...tips, ...(branch?.others ?? [])], isOwnBranch);
   if (options.stackedOn && !isOwnBranch) {
