@@ -1,13 +1,4 @@
-import {
-  type Decision,
-  decide,
-  explain,
-  factsOf,
-  guardRulesOf,
-  needsFreshFindings,
-  needsFreshSurvey,
-  signedPolicy,
-} from '../core/gate/index.js';
+import { type Decision, decide, explain, guardRulesOf, signedPolicy, unrecordedWork } from '../core/gate/index.js';
 import type { Change } from '../core/model/change.js';
 import { isSlugOfTests } from '../core/model/change-kinds.js';
 import type { GateInput } from '../core/model/evidence.js';
@@ -29,6 +20,7 @@ import { loadBackground } from './load-background.js';
 import { type ChangeOptions, loadChange, locateChange, type Position } from './load-change.js';
 import { type EvidenceSource, loadEvidence, withFindings } from './load-evidence.js';
 import type { Concerns } from './load-plans.js';
+import { asItLanded } from './old-rules.js';
 import { rememberedBase } from './stack.js';
 import { surveyDiff } from './survey.js';
 
@@ -111,13 +103,10 @@ export function withStepScope(current: Case, { commit, staged, base }: StepScope
 }
 
 /** Reads the diff, unless that is done or a record says what it shows. */
-async function surveyed(current: Case): Promise<Case> {
+async function surveyed(current: Case, { policy, readsDiff } = unrecordedWork(current)): Promise<Case> {
   const { position, change, evidence } = current;
-  if (evidence.freshSurvey || !needsFreshSurvey(current)) return current;
-  return {
-    ...current,
-    evidence: { ...evidence, freshSurvey: await surveyDiff(position, change, factsOf(current).policy) },
-  };
+  if (!readsDiff) return current;
+  return { ...current, evidence: { ...evidence, freshSurvey: await surveyDiff(position, change, policy) } };
 }
 
 /** Runs guards over a change, under the policy in force, and adds their findings to its evidence. */
@@ -136,10 +125,12 @@ export async function withFreshFindings(current: Case, guards?: readonly GuardNa
 }
 
 export async function decideCase(given: Case): Promise<Decision> {
-  const current = await surveyed(given);
-  const decision = decide(needsFreshFindings(current) ? await withFreshFindings(current) : current);
+  const judged = given.position.hasLanded && !given.options.ciRunNames ? asItLanded(given) : given;
+  const work = unrecordedWork(judged);
+  const current = await surveyed(judged, work);
+  const decision = decide(work.runsGuards ? await withFreshFindings(current) : current);
   if (!decision.needsAllPlans) return decision;
-  return decideCase(await withPlans(current, { ...current.position, readsAllPlans: true }));
+  return decideCase(await withPlans(given, { ...given.position, readsAllPlans: true }));
 }
 
 /** Records that only explain a failure are read only if there is one. */

@@ -1,7 +1,7 @@
 import { policyChangeOf, rewordings } from '../core/gate/index.js';
 import { bindsTo } from '../core/model/binding.js';
 import { type Change, namesSigners, ranOnTargetsFiles, signersOf } from '../core/model/change.js';
-import { infersFromChange, slugOfTests } from '../core/model/change-kinds.js';
+import { slugOfTests } from '../core/model/change-kinds.js';
 import type { Evidence } from '../core/model/evidence.js';
 import type { GuardFinding } from '../core/model/guards.js';
 import type { Plan } from '../core/model/plan.js';
@@ -50,8 +50,7 @@ async function loadFormerPlans({ store, change }: EvidenceSource, loaded: Loaded
 
 /** The plans that were recorded on this change, and deleted before any commit had them. Dropping one must not give another kind. */
 async function loadDroppedPlans({ store, change }: EvidenceSource): Promise<Stored[]> {
-  if (change.openLines.length > 0 || change.base.mode === 'landed' || !infersFromChange(change.policies.trusted))
-    return [];
+  if (change.openLines.length > 0 || change.base.mode === 'landed') return [];
   const records = await loadAbsentPlans(store, change);
   const [commits, branchHash] = [new Set(change.history.commits), branchHashOf(change)];
   // A squash on a renamed branch leaves only the content as it was.
@@ -161,8 +160,7 @@ export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
   ]);
   if (source.position.hasLanded) loaded.records = loaded.records.map(despiteAge);
   const evidence = { ...loaded, signers: await loadSigners(source, loaded.records), slugs: plans.slugs };
-  const { trusted, proposed } = change.policies;
-  if (!(trusted.challenges ?? proposed.challenges) || rewordings(change, evidence).length === 0) return evidence;
+  if (rewordings(change, evidence).length === 0) return evidence;
   return {
     ...evidence,
     earlierFailures: ofKind((await store.load(plans.slugs.map(FOLDERS.failures), 'none')).records, 'run'),

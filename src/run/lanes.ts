@@ -1,6 +1,5 @@
 import { availableParallelism } from 'node:os';
 import { badInput } from '../core/model/errors.js';
-import type { Policy } from '../core/model/policy.js';
 import { groupBy } from '../core/util/collections.js';
 import { LIMITS } from '../core/util/limits.js';
 
@@ -17,12 +16,8 @@ export function assertJobs(jobs: number | undefined): void {
     throw badInput(`--jobs must be from 1 to ${LIMITS.jobs}.`, 'give --jobs 2');
 }
 
-/** A config that names no runner is older than parallel checks, and its `setup` may not bear running twice. */
-export function defaultJobs({ checks }: Policy): number {
-  const namesRunner = Object.values(checks).some(({ runner }) => runner);
-  // A runner uses several cores by itself, and a test that times out on a busy machine is a failure on record.
-  return namesRunner ? Math.min(4, Math.max(1, Math.floor(availableParallelism() / 2))) : 1;
-}
+/** A runner uses several cores by itself, and a test that times out on a busy machine is a failure on record. */
+export const defaultJobs = (): number => Math.min(4, Math.max(1, Math.floor(availableParallelism() / 2)));
 
 /** Runs some tasks, `jobs` at a time. After an error it starts no more, and waits for those that are running. */
 export async function runInLanes(tasks: readonly Task[], jobs: number, keepsTestsApart: boolean): Promise<void> {

@@ -98,7 +98,7 @@ export class Verification {
     const { policy, checks } = this.facts;
     const [ignored] = await Promise.all([this.takeIgnoredFiles(), expireLeftovers(opened.repo)]);
     await this.surveyor.start();
-    const jobs = options.jobs ?? defaultJobs(policy);
+    const jobs = options.jobs ?? defaultJobs();
     const watcher = { ...options, labelsOutput: jobs > 1 && checks.length > 1 };
     const sandbox = new Sandbox(opened.repo, policy.writable ?? [], {
       isOptional: options.runsWithoutSandbox,

@@ -3,7 +3,6 @@ import { NewerStoreError } from '../core/model/errors.js';
 import type { Details, FableRecord } from '../core/model/records.js';
 import { clip } from '../core/util/phrases.js';
 import { jsonIfAny } from '../core/util/text.js';
-import { EXTENDED } from './layout.js';
 import { hasShape, isKnownKind } from './record-schema.js';
 
 const decoder = new Decoder({ useRecords: false, mapsAsObjects: true });
@@ -12,8 +11,8 @@ function decodeMap(bytes: Buffer): { kind: string } | undefined {
   try {
     const value: unknown = decoder.decode(bytes);
     const isRecord = typeof value === 'object' && value !== null && 'kind' in value && typeof value.kind === 'string';
-    if (isRecord && /^extended-(?:run|approval|review)$/.test(String(value.kind)))
-      value.kind = String(value.kind).slice(EXTENDED.length);
+    // 0.1.0 stored some records with this in front of their kind.
+    if (isRecord) value.kind = String(value.kind).replace(/^extended-(?=(?:run|approval|review)$)/, '');
     return isRecord ? (value as { kind: string }) : undefined;
   } catch {
     return undefined;

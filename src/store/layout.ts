@@ -1,6 +1,5 @@
 import { isSlugOfTests } from '../core/model/change-kinds.js';
 import type { FableRecord, Subject } from '../core/model/records.js';
-import { hasAbsentMark } from '../core/model/settled-marks.js';
 import { unique } from '../core/util/collections.js';
 
 export const EVIDENCE_REF = 'refs/fable/evidence';
@@ -159,22 +158,3 @@ export function parseStorePath(path: string): StoreFile | undefined {
 export function lineHashIn(path: string): string | undefined {
   return path.startsWith('commits/') ? path.split('/')[3] : undefined;
 }
-
-/** The first release would misread some records of a kind that it knows. With this in front, it asks for an upgrade. */
-export const EXTENDED = 'extended-';
-
-function isExtended(record: FableRecord): boolean {
-  if (record.kind === 'approval')
-    return record.subject.type === 'test' || ('plan' in record.subject && isSlugOfTests(record.subject.plan));
-  if (record.kind === 'review') return isSlugOfTests(record.plan);
-  if (record.kind !== 'run') return false;
-  const { reusedFrom, inputs, ignored, testParts, lines } = record;
-  return (
-    Boolean(reusedFrom || inputs || ignored || testParts) ||
-    hasAbsentMark(record) ||
-    lines.some(({ plan }) => isSlugOfTests(plan))
-  );
-}
-
-export const storedKindOf = (record: FableRecord): string =>
-  isExtended(record) ? EXTENDED + record.kind : record.kind;

@@ -104,6 +104,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       ignored: z.optional(z.object({ key: digest, after: z.array(digest) })),
       testParts: flag,
       diffFrom: z.optional(oid),
+      rules: z.optional(count),
       batch: maybeText,
     });
   },

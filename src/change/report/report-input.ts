@@ -1,4 +1,3 @@
-import { infersFromChange } from '../../core/model/change-kinds.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
 import { oldestFirst, type Stored } from '../../core/model/records.js';
@@ -25,9 +24,8 @@ export async function ledgerOf({ store, evidence }: Case, slugs: readonly string
 
 /** The same for the whole change. With no plan to file them under, its records are those of this content and this base. */
 export async function ledgerOfChange(current: Case): Promise<RecordView[]> {
-  const { change, evidence } = current;
+  const { evidence } = current;
   const ofPlans = await ledgerOf(current, evidence.slugs);
-  if (!infersFromChange(change.policies.trusted) && !infersFromChange(change.policies.proposed)) return ofPlans;
   const listed = new Set(ofPlans.map(({ id }) => id));
   const others = evidence.records.filter((stored) => stored.record.kind !== 'plan' && !listed.has(idOf(stored)));
   return [...ofPlans, ...others.map((stored) => viewOf(stored, evidence.damage))].sort(

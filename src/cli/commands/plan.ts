@@ -69,28 +69,15 @@ function detectionRows(result: InitResult): string[] {
   ];
 }
 
-function upgradeRows({ added, notes }: InitResult, style: Style): string[] {
-  if (added.length === 0) return [`${CONFIG_PATH} is up to date.`, ...notes.map(oneLine)];
-  return [
-    `Added to ${CONFIG_PATH}:`,
-    ...added.map((addition) => `  ${oneLine(addition)}`),
-    'The whole team, CI and any server hook must upgrade git fable: an older one refuses this config.',
-    ...notes.map(oneLine),
-    nextRow(style, 'git fable approve policy --reason "Upgrade the config", then commit it'),
-  ];
-}
-
 export function addPlanCommands(program: FableCommand): void {
   define(program, 'init')
     .description('Set this repository up. Outside one, it runs git init itself.')
     .examples('git fable init')
     .option('--force', 'write a new config; plans and evidence are kept')
-    .option('--upgrade', "add this version's defaults to the config, and keep your edits")
     .option('--no-detect', 'write an empty config')
     .action(async (flags: InitOptions & JsonFlag) => {
       const result = await (await import('../../workflows/plan/init.js')).init(flags);
       const root = oneLine(result.root);
-      if (flags.upgrade && !result.initialized) return present(flags, result, (style) => upgradeRows(result, style));
       present(flags, result, (style) => [
         result.created_repository && 'This folder was not in a git repository, so git init was run.',
         result.initialized
@@ -98,8 +85,7 @@ export function addPlanCommands(program: FableCommand): void {
           : `git fable is already initialized in ${root}.`,
         result.backup && `The old config is in ${result.backup}.`,
         ...(result.initialized && flags.detect !== false ? detectionRows(result) : []),
-        !result.initialized &&
-          'To add new defaults: git fable init --upgrade. To write a new config: git fable init --force',
+        !result.initialized && 'To write a new config: git fable init --force',
         nextRow(
           style,
           result.checks.some(({ runner }) => runner && runner !== EXIT_CODE)

@@ -80,12 +80,9 @@ const CODEX_VARIABLES = [
 function codexServer(): FileEdit {
   const plain = `[mcp_servers.git-fable]\ncommand = "git"\nargs = ["fable", "mcp"]\ntool_timeout_sec = ${TOOL_SECONDS}`;
   const variables = ['# Add every variable that your tests need.', 'env_vars = [', ...CODEX_VARIABLES, ']'].join('\n');
-  const blockOf = (table: string): FileEdit =>
-    markedBlock('.codex/config.toml', 'the MCP server', ['# >>> git fable', '# <<< git fable'], table);
-  const block = blockOf(`${plain}\n${variables}`);
-  // The first release wrote no variables.
-  const isUnedited = async (text: string): Promise<boolean> =>
-    [await block.add(text), await blockOf(plain).add(text)].includes(text);
+  const marks: [string, string] = ['# >>> git fable', '# <<< git fable'];
+  const block = markedBlock('.codex/config.toml', 'the MCP server', marks, `${plain}\n${variables}`);
+  const isUnedited = async (text: string): Promise<boolean> => (await block.add(text)) === text;
   const isToml = async (text: string): Promise<boolean> => {
     const { parse } = await import('smol-toml');
     try {

@@ -72,7 +72,7 @@ export const checkSchema = () =>
     type: z.enum(CHECK_TYPES).check(z.describe('The evidence type that the check gives.')),
     runner: key(
       z.enum(RUNNER_NAMES),
-      'The runner that a test check starts, so that the base runs only the tests in question. With "exit-code", no report is read and the check proves no line.',
+      'The runner that a test check starts, where its command does not show that. It lets an experiment run only the tests in question. With "exit-code", no report is read and the check proves no line.',
     ),
     command: key(text(), 'A shell command, run from the root. Every check but a smoke check has one.'),
     start: key(text(), "A smoke check's shell command that starts the app, and runs until it is stopped."),
@@ -165,12 +165,13 @@ const KEYS = {
       z.boolean(),
       'Lets verify record a pass from an earlier run of the same files, and start nothing. Default: false.',
     ),
-  guards: () => key(z.array(z.enum(GUARDS)), 'The guards that verify and pre-commit run, and that check requires.'),
-  guardSettings: () => key(guardSettings(), 'Settings of the guards, by name.'),
+  guards: () =>
+    key(z.array(z.enum(GUARDS)), 'The guards that verify and pre-commit run, and that check requires. Default: all.'),
+  guardSettings: () => key(guardSettings(), 'Settings of the guards, by name. Default: {"warn": ["R6-line"]}.'),
   challenges: () =>
     key(
       z.array(z.enum(CHALLENGES)),
-      'The further runs that try to make a proof fail. With "mutants", a mutant that survives fails the change.',
+      'The further runs that try to make a proof fail. With "mutants", a mutant that survives fails the change. Default: all but "mutants".',
     ),
   review: () =>
     key(

@@ -1,7 +1,7 @@
 import type * as z from 'zod/mini';
 import { isSkipped } from '../model/checks.js';
 import { CONFIG_PATH } from '../model/paths.js';
-import { type Check, DEFAULT_POLICY, type Policy } from '../model/policy.js';
+import { type Check, DEFAULT_POLICY, type Policy, SAFE_BY_DEFAULT } from '../model/policy.js';
 import { EXIT_CODE } from '../model/runners.js';
 import { type checkSchema, configSchema } from './config-schema.js';
 import { badFile, parseJsonFile } from './json-file.js';
@@ -43,6 +43,7 @@ export function parseConfig(source: Uint8Array): Policy {
   return {
     ...DEFAULT_POLICY,
     ...rest,
+    defaulted: SAFE_BY_DEFAULT.filter((key) => rest[key] === undefined),
     base: first,
     otherBases: otherBases.length > 0 ? otherBases : undefined,
     checks: Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, checkOf(name, check)])),

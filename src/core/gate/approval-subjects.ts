@@ -96,8 +96,7 @@ function lineException(explaining: Explaining, about: LineFacts, results: readon
     throw badInput(message, next);
   }
   const shown = unique(reasons.map(({ code }) => code));
-  // The rules look for their own codes, and version 0.1.0 looks for those that were shown.
-  const codes = unique([...shown, ...unmet.flatMap(({ problem }) => problem?.code ?? [])]);
+  const codes = unique(unmet.flatMap(({ problem }) => problem?.code ?? []));
   const { change, comparison } = facts;
   return {
     subject: {

@@ -26,7 +26,7 @@ export {
 export { failuresOfLines } from './rules/checks.js';
 export { guardInputsOf, guardRulesOf, guardRuns, recordedFindings } from './rules/guards.js';
 export { findPass } from './rules/passes.js';
-export { blockersOf, needsFreshFindings, needsFreshSurvey } from './rules/plans.js';
+export { blockersOf, unrecordedWork } from './rules/plans.js';
 export { challengesOf } from './rules/refactor.js';
 export { holds } from './rules/result.js';
 export { changeReviews, reviewsOfChange } from './rules/reviews.js';

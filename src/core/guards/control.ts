@@ -36,7 +36,7 @@ export async function controlGuard(sources: Sources, rules: GuardRules): Promise
     const { path, before = '', after = '' } = edit;
     const either = (pattern: RegExp | undefined): boolean => [before, after].some((text) => pattern?.test(text));
     if (paths.isTestCode(path) || either(languageOf(path)?.inlineTests)) tests.push(edit);
-    if (rules.findsFitted && languageOf(path) && !paths.isAmongTests(path)) programs.push(edit);
+    if (languageOf(path) && !paths.isAmongTests(path)) programs.push(edit);
     if (isPipeline(path)) pipelines.push(edit);
     if (isPipeline(path) || TOOL_CONFIG.test(path)) configs.push(edit);
     if (maySuppress(after) || maySuppress(before)) suppressing.push(edit);

@@ -3,10 +3,9 @@ import type { Policy } from './policy.js';
 export const CHANGE_KINDS = ['planned', 'tested', 'maintenance', 'revert', 'refactor'] as const;
 export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
-/** Whether policy lets the change's own tests and diff speak for it. */
-export function infersFromChange({ plans }: Pick<Policy, 'plans'>): boolean {
-  return plans !== undefined && plans !== 'required';
-}
+/** Whether a change of any kind may pass without a plan. */
+export const allowsUnplanned = (policy: Pick<Policy, 'plans'>): boolean =>
+  CHANGE_KINDS.some((kind) => kind !== 'planned' && allowsKind(policy, kind));
 
 export function allowsKind({ plans }: Pick<Policy, 'plans'>, kind: ChangeKind): boolean {
   return kind === 'planned' || plans === 'optional' || (Array.isArray(plans) && plans.includes(kind));

@@ -81,6 +81,8 @@ export interface Change {
   unplannedPaths: string[];
   /** Its open lines come from another repository's plan. Their tests only need to pass here. */
   borrowed?: boolean;
+  /** It landed under 0.1.0, and is held only to the rules that it passed then. */
+  followsOldRules?: boolean;
 }
 
 /** Signers come from the base branch alone. Not even an approved change can choose its own. */

@@ -8,7 +8,5 @@ export interface GuardRules {
   checks: Check[];
   /** The policy's globs of test files. */
   tests: string[];
-  /** Whether to look for source that is fitted to its tests. */
-  findsFitted?: true | undefined;
   plans: { path: string; scope: PlanScope; dependencies: string[] }[];
 }

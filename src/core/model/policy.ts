@@ -1,7 +1,7 @@
 import { MIB } from '../util/limits.js';
-import type { ChallengeName } from './challenges.js';
+import { type ChallengeName, DEFAULT_CHALLENGES } from './challenges.js';
 import type { CheckType } from './evidence-types.js';
-import type { GuardName, GuardSettings } from './guards.js';
+import { GUARDS, type GuardName, type GuardSettings } from './guards.js';
 import type { RunnerName } from './runners.js';
 
 /** One request of a smoke check, and what must come back. */
@@ -59,6 +59,10 @@ export interface Source {
   format?: (typeof SOURCE_FORMATS)[number] | undefined;
 }
 
+/** The keys that are on unless the config says otherwise. Up to 0.1.0 they were off. */
+export const SAFE_BY_DEFAULT = ['guards', 'guardSettings', 'challenges'] as const;
+type SafeKey = (typeof SAFE_BY_DEFAULT)[number];
+
 /** `.fable/config.json` with its defaults filled in. */
 export interface Policy {
   base: string | undefined;
@@ -82,9 +86,9 @@ export interface Policy {
   /** Whether `verify` may record a pass again for another commit, in place of running it. */
   reuse: boolean | undefined;
   guards: GuardName[];
-  guardSettings: GuardSettings | undefined;
+  guardSettings: GuardSettings;
   /** The further runs that a proof must stand. */
-  challenges: ChallengeName[] | undefined;
+  challenges: ChallengeName[];
   /** Which supporting reviews are needed. */
   review: { lines?: boolean | undefined; change?: boolean | undefined } | undefined;
   maxAttempts: number | undefined;
@@ -100,6 +104,8 @@ export interface Policy {
   binding: 'commit' | 'content';
   adHoc: boolean;
   limits: { artifactBytes: number; outputHeadBytes: number; outputTailBytes: number };
+  /** Those of `SAFE_BY_DEFAULT` that the file leaves out. It is no setting: only stored approvals and landed changes need it. */
+  defaulted: SafeKey[];
 }
 
 const TEST_FILES = [
@@ -134,9 +140,9 @@ export const DEFAULT_POLICY: Policy = {
   ignoredFiles: undefined,
   writable: undefined,
   reuse: undefined,
-  guards: [],
-  guardSettings: undefined,
-  challenges: undefined,
+  guards: [...GUARDS],
+  guardSettings: { warn: ['R6-line'] },
+  challenges: [...DEFAULT_CHALLENGES],
   review: undefined,
   maxAttempts: undefined,
   exempt: [],
@@ -149,7 +155,13 @@ export const DEFAULT_POLICY: Policy = {
   binding: 'commit',
   adHoc: false,
   limits: { artifactBytes: 50 * MIB, outputHeadBytes: 4 * MIB, outputTailBytes: 4 * MIB },
+  defaulted: [...SAFE_BY_DEFAULT],
 };
+
+/** A policy as stored approvals name it. The defaults are no part of that, so a new default voids none of them. */
+export function asWritten({ defaulted, ...policy }: Policy): object {
+  return { ...policy, ...Object.fromEntries(defaulted.map((key) => [key, key === 'guards' ? [] : undefined])) };
+}
 
 /** A name for the store on a remote: plain, and safe to put in a refspec. */
 export const REMOTE_REF = /^refs(?:\/\w[\w-]*){2,}$/;

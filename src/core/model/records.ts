@@ -158,8 +158,13 @@ export interface IgnoredFilesRef {
   after: string[];
 }
 
+/** It rises when a default becomes stricter, so that a landed change can be held to the rules of its time. */
+export const RULES_VERSION = 2;
+
 export interface RunRecord extends Stamped, OfVerify {
   kind: 'run';
+  /** `RULES_VERSION` when it was recorded. */
+  rules?: number;
   head: Head;
   type: EvidenceType;
   provenance: Provenance;

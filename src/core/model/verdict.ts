@@ -284,9 +284,6 @@ export function withoutLineName({ scenario, message }: Reason): string {
 /** The start of a note that is true of every run, and so is shown only when all is asked for. */
 export const HIDES_RETRIES = 'A test that passed only on a retry would not show in the report format of';
 
-/** The notes that add something to the warnings. */
-export function ownNotes({ notes, warnings }: Verdict, verbose = false): string[] {
-  return notes.filter(
-    (note) => !warnings.some(({ message }) => message === note) && (verbose || !note.startsWith(HIDES_RETRIES)),
-  );
+export function ownNotes({ notes }: Verdict, verbose = false): string[] {
+  return notes.filter((note) => verbose || !note.startsWith(HIDES_RETRIES));
 }

@@ -6,7 +6,14 @@ import { isJudgedByExitCode, reportsTests } from '../../core/model/checks.js';
 import { environmentDetails } from '../../core/model/environment.js';
 import { hasRun } from '../../core/model/line-tests.js';
 import { type Line, linesOf } from '../../core/model/plan.js';
-import { type Details, type LineTests, lineRef, type RunRecord, type Stored } from '../../core/model/records.js';
+import {
+  type Details,
+  type LineTests,
+  lineRef,
+  RULES_VERSION,
+  type RunRecord,
+  type Stored,
+} from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { isCaptured } from '../../core/plan/captures.js';
 import { digestOf } from '../../core/util/digest.js';
@@ -43,6 +50,7 @@ function commonFields({
 }: Omit<CheckAttempt, 'check'>): Omit<RunRecord, 'type' | 'lines' | 'artifacts'> {
   return {
     kind: 'run',
+    rules: RULES_VERSION,
     ...stamp(),
     batch: recorder.batch,
     ...(source && { at: source.record.at, reusedFrom: source.name }),

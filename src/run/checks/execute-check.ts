@@ -1,5 +1,4 @@
 import { dirname } from 'node:path';
-import { infersFromChange } from '../../core/model/change-kinds.js';
 import type { NamedCheck } from '../../core/model/checks.js';
 import { reportsTests } from '../../core/model/checks.js';
 import type { Policy } from '../../core/model/policy.js';
@@ -22,7 +21,7 @@ import type { AttachmentSource } from './attachments.js';
 import { onlyTestsFailed } from './failure-cause.js';
 import { withoutPrintedComments } from './printed-comments.js';
 import { collectReports, deleteReports } from './report-files.js';
-import { LARGE_SUITE, resultsArtifacts } from './stored-results.js';
+import { resultsArtifacts } from './stored-results.js';
 
 /** One attempt at one check. */
 export interface Execution {
@@ -163,8 +162,7 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
       mostBytes: policy.limits.artifactBytes,
     };
     execution.blindFormat = reports.find(({ showsRetries }) => !showsRetries)?.format;
-    const keepsResults = policy.reuse || check.runner || infersFromChange(policy) || tests.length > LARGE_SUITE;
-    const results = keepsResults && execution.tests ? resultsArtifacts(execution.tests) : [];
+    const results = execution.tests ? resultsArtifacts(execution.tests) : [];
     if (results.every(({ bytes }) => bytes.length <= policy.limits.artifactBytes)) execution.artifacts.push(...results);
     for (const { name, bytes } of stored)
       execution.artifacts.push({ role: 'report', bytes, mime: plainMime(bytes, name) });

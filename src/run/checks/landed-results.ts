@@ -1,5 +1,4 @@
 import type { Facts } from '../../core/gate/index.js';
-import { infersFromChange } from '../../core/model/change-kinds.js';
 import type { Line } from '../../core/model/plan.js';
 import type { CheckRun, LineTests } from '../../core/model/records.js';
 import { MARK, markOf } from '../../core/model/settled-marks.js';
@@ -9,15 +8,11 @@ interface Entry {
   tests: LineTests;
 }
 
-/**
- * What a run's record says of the landed lines. With many plans, an ordinary line gets one mark and no entry.
- * The first release cannot read marks. With one test check it judges rightly without them. With several it must be
- * kept from judging, which is only done where policy has a key that it does not know either.
- */
+/** What a run's record says of the landed lines. With many plans, an ordinary line gets one mark and no entry. */
 export function landedFields(facts: Facts, entries: readonly Entry[]): Pick<CheckRun, 'landed' | 'settled'> {
-  const { policy, checks, change } = facts;
+  const { checks, change } = facts;
   const hasOneSuite = checks.filter(({ type }) => type === 'test').length === 1;
-  const settled = hasOneSuite || infersFromChange(policy) ? change.settled : undefined;
+  const { settled } = change;
   const bySlug = new Map(change.plans.map((plan) => [plan.slug, plan.lines]));
   const plans = settled?.slugs.map((slug) => bySlug.get(slug) ?? []) ?? [];
   const settledLines = new Set(plans.flat());

@@ -4,7 +4,7 @@ import { type Facts, findPass } from '../../core/gate/index.js';
 import { FABLE_DIR } from '../../core/model/paths.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact } from '../../core/model/record-view.js';
-import { type Details, lineRef, oldestFirst, type RunRecord } from '../../core/model/records.js';
+import { type Details, lineRef, oldestFirst, RULES_VERSION, type RunRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { shortOid } from '../../core/util/phrases.js';
 import { emptyTreeId } from '../../git/objects.js';
@@ -68,6 +68,7 @@ export async function suppliedDrafts(recorder: Recorder, current: Case, facts: F
     if (!supplied) continue;
     const record = {
       kind: 'run',
+      rules: RULES_VERSION,
       ...stamp(),
       head: headOf(facts.change.target),
       type,

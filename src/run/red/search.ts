@@ -94,7 +94,7 @@ export class RedSearch {
   private async nextRound(tree: string): Promise<Round | undefined> {
     const { pending, check } = this;
     const narrowed = [pending, ...(this.wasCutOff ? pending.map((line) => [line]) : [])];
-    for (const lines of check.runner ? [pending, undefined, ...narrowed] : [undefined, ...narrowed]) {
+    for (const lines of [pending, undefined, ...narrowed]) {
       const command = lines
         ? await this.narrower?.commandFor(lines.flatMap((line) => this.wanted.get(line) ?? []))
         : check.command;

@@ -11,7 +11,7 @@ import {
   surveyInputsOf,
   unnamedLines,
 } from '../../core/gate/index.js';
-import { allowsKind, infersFromChange } from '../../core/model/change-kinds.js';
+import { allowsKind } from '../../core/model/change-kinds.js';
 import type { Survey } from '../../core/model/evidence.js';
 import type { Line } from '../../core/model/plan.js';
 import { lineRef, newest, ofKind, type SurveyRecord } from '../../core/model/records.js';
@@ -58,8 +58,7 @@ export class Surveyor {
   /** Reads the diff. It comes before the guards, because a revert may take tests along. */
   async start(): Promise<void> {
     const { facts } = this.journal;
-    const isWanted = infersFromChange(facts.policy) || facts.policy.challenges || this.options.mutants;
-    if (isWanted && facts.hasWork) await this.readDiff();
+    if (facts.hasWork) await this.readDiff();
   }
 
   /** Follows the runs on the target, and records what it found. */
@@ -67,11 +66,11 @@ export class Surveyor {
     const failures = await this.oldFailures(runner);
     if (!this.survey) return;
     this.survey = { ...this.survey, failures };
-    const { policy } = this.journal.assume(this.survey);
+    this.journal.assume(this.survey);
     if (runner) await this.tryOldTests(runner);
-    if (infersFromChange(policy)) await this.findLines(runner);
+    await this.findLines(runner);
     if (runner) await this.challenge(runner);
-    if (policy.challenges && this.touched)
+    if (this.touched)
       this.survey.unmentioned = await unmentionedIn(this.journal, this.touched, await this.latestRuns());
     if (!this.options.signal?.aborted) await this.record(this.survey);
   }
@@ -89,7 +88,7 @@ export class Surveyor {
     this.survey = {
       ...survey,
       claimsRefactor: survey.claimsRefactor || wasClaimed || this.options.refactor === true,
-      newNames: infersFromChange(facts.policy) ? this.touched.newNames : undefined,
+      newNames: this.touched.newNames,
     };
     this.journal.assume(this.survey);
     return this.survey;
@@ -210,12 +209,7 @@ export class Surveyor {
     for (const check of provingChecks(journal.facts, 'test')) {
       const runs = journal.facts.runs.byCommand.get(check.digest) ?? [];
       const failedRuns = runs.filter(({ record }) => record.check?.cause === 'tests');
-      if (
-        failedRuns.length === 0 ||
-        !(check.runner || infersFromChange(journal.facts.policy)) ||
-        !(await this.readDiff())
-      )
-        continue;
+      if (failedRuns.length === 0 || !(await this.readDiff())) continue;
       const results = (await Promise.all(runs.map((run) => journal.testsOf(run)))).filter(isPresent);
       const ofLines = new Set(
         failedRuns.flatMap((run) => [...failuresOfLines({ ...journal.facts, landedLines: [] }, run)]),

@@ -4,7 +4,7 @@ import { type Case, judgeCase, openCase } from '../../change/case.js';
 import { BLOCKER_TOOL, personOnlyIn, switchesOffSandbox } from '../../core/agents/person-only.js';
 import type { HookEvent, HookInput } from '../../core/agents/protocols.js';
 import { guardRulesOf, signedPolicy } from '../../core/gate/index.js';
-import { infersFromChange } from '../../core/model/change-kinds.js';
+import { allowsUnplanned } from '../../core/model/change-kinds.js';
 import { FableError, messageOf, messageWithNext } from '../../core/model/errors.js';
 import type { Judgement } from '../../core/model/judgement.js';
 import { FABLE_DIR, isFablePath } from '../../core/model/paths.js';
@@ -135,7 +135,7 @@ async function judgeEdit(repo: Repo, paths: readonly string[]): Promise<HookAnsw
   const isExempt = globMatcher(policy.exempt);
   const code = paths.filter((path) => !position.files.sources.covers(path));
   const unplanned =
-    !infersFromChange(policy) && (change.base.mode === 'landed' || change.openLines.length === 0)
+    !allowsUnplanned(policy) && (change.base.mode === 'landed' || change.openLines.length === 0)
       ? code.find((path) => !isExempt(path))
       : undefined;
   if (unplanned !== undefined)

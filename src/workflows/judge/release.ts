@@ -4,7 +4,7 @@ import { runsAt, runsBasedOn, surveyedBases } from '../../change/recorded-base.j
 import { inRepo } from '../../change/session.js';
 import { contentOf } from '../../change/target.js';
 import { recordedSet } from '../../core/gate/index.js';
-import { type ChangeKind, infersFromChange } from '../../core/model/change-kinds.js';
+import { allowsUnplanned, type ChangeKind } from '../../core/model/change-kinds.js';
 import { asFableError, badInput, FableError } from '../../core/model/errors.js';
 import { isFailure, REASONS } from '../../core/model/reasons.js';
 import type { ApprovalView, Verdict, Warning } from '../../core/model/verdict.js';
@@ -248,7 +248,7 @@ export function releaseCheck(options: Where & { range: string }): Promise<Releas
     const hasLines =
       whole &&
       (whole.plans > 0 ||
-        infersFromChange(
+        allowsUnplanned(
           (await new FableFiles(repo).policy((await repo.objects.commit(to)).tree).catch(() => undefined)) ?? {
             plans: undefined,
           },

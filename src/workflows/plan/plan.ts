@@ -8,7 +8,6 @@ import { replacementDrafts } from '../../change/record/plan-replacement.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase } from '../../change/session.js';
 import { signedPolicy } from '../../core/gate/index.js';
-import { infersFromChange } from '../../core/model/change-kinds.js';
 import { checksOf } from '../../core/model/checks.js';
 import { badInput } from '../../core/model/errors.js';
 import { CONFIG_PATH, GOAL_PATH, isFablePath } from '../../core/model/paths.js';
@@ -166,7 +165,7 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
         template,
         approval,
         test_check: hasTestCheck,
-        infers_tests: hasTestCheck && infersFromChange(signedPolicy(current)),
+        infers_tests: hasTestCheck,
         needs_init: !existsSync(join(repo.root, CONFIG_PATH)),
       };
     },

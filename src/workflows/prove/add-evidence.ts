@@ -10,7 +10,7 @@ import { NO_BACKGROUND } from '../../core/model/evidence.js';
 import { CHECK_TYPES, OUTPUT_TYPES } from '../../core/model/evidence-types.js';
 import { isFailure } from '../../core/model/reasons.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
-import { lineRef, type Outcome, type RunRecord } from '../../core/model/records.js';
+import { lineRef, type Outcome, RULES_VERSION, type RunRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import type { Reason } from '../../core/model/verdict.js';
 import { comparisonOf } from '../../core/plan/comparison.js';
@@ -141,6 +141,7 @@ export async function addEvidence(options: EvidenceOptions): Promise<EvidenceRes
     const run = await recorder.draft<RunRecord>(
       {
         kind: 'run',
+        rules: RULES_VERSION,
         ...stamp(),
         head: headOf(change.target),
         type,

@@ -6,8 +6,7 @@ import { formatterWidth } from '../../change/formatter-width.js';
 import { inCase } from '../../change/session.js';
 import { indentOf, jsonText } from '../../core/config/json-text.js';
 import { parseTestMap } from '../../core/config/test-map.js';
-import { factsOf, signedPolicy } from '../../core/gate/index.js';
-import { infersFromChange } from '../../core/model/change-kinds.js';
+import { factsOf } from '../../core/gate/index.js';
 import { badInput } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { CONFIG_PATH, MAP_PATH, MAP_SUFFIX, PLANS_DIR } from '../../core/model/paths.js';
@@ -119,11 +118,9 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
         (address.plan === undefined ? ref === line.id || !change.openLines.includes(line) : address.plan === line.plan)
       );
     };
-    // A line keeps its rows where they are. The first release reads the shared map alone.
+    // Beside the plan, branches never conflict. Entries that the shared map has are edited where they are.
     const ownPath = `${PLANS_DIR}/${line.plan}${MAP_SUFFIX}`;
-    const isBesidePlan =
-      Object.hasOwn(read(ownPath), line.id) ||
-      (infersFromChange(signedPolicy(current)) && !Object.keys(read(MAP_PATH)).some(isOwn));
+    const isBesidePlan = Object.hasOwn(read(ownPath), line.id) || !Object.keys(read(MAP_PATH)).some(isOwn);
     const mapPath = isBesidePlan ? ownPath : MAP_PATH;
     await assertTrackable(repo, mapPath);
     const [path, map] = [join(root, mapPath), read(mapPath)];

@@ -8,7 +8,6 @@ import { postComment } from '../../ci/comment.js';
 import { gitEnvironment, withheldVariables, withParentAccess } from '../../ci/credentials.js';
 import { type Pipeline, pipelineOf } from '../../ci/environment.js';
 import { appendStepSummary, GitHubClient, type Posting } from '../../ci/github.js';
-import { factsOf } from '../../core/gate/index.js';
 import { badInput, FableError, messageOf, messageWithNext } from '../../core/model/errors.js';
 import { SET_PATH } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
@@ -143,7 +142,7 @@ class Job {
       ...options,
       rerun: true,
       runsWithoutSandbox: true,
-      mutants: factsOf(current).policy.challenges !== undefined,
+      mutants: true,
       withheld: withheldVariables(process.env),
     });
     const isChosen = chooser(verification.facts, checks);

@@ -151,8 +151,6 @@ function mutantGaps(facts: Facts): Gap[] {
 export type ChallengeFields = Pick<Verdict, 'challenges' | 'changed_tests' | 'changed_statements' | 'gaps'>;
 
 export function challengeFields(facts: Facts): ChallengeFields {
-  if (!facts.evidence.records.some(({ record }) => record.kind === 'challenge') && !facts.policy.challenges)
-    return { challenges: [], changed_tests: [], changed_statements: [], gaps: [] };
   const statements = changedStatements(facts);
   return {
     challenges: challengeViews(facts),

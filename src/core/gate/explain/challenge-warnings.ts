@@ -110,8 +110,5 @@ function testWarnings(facts: Facts): Warning[] {
 }
 
 export function challengeWarnings(facts: Facts): Warning[] {
-  const ofRuns = facts.policy.challenges
-    ? [...hollowWarnings(facts), ...changedTestWarnings(facts), ...voidWarnings(facts)]
-    : [];
-  return [...ofRuns, ...testWarnings(facts)];
+  return [hollowWarnings, changedTestWarnings, voidWarnings, testWarnings].flatMap((find) => find(facts));
 }

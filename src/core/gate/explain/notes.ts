@@ -1,5 +1,5 @@
 import type { Change } from '../../model/change.js';
-import { infersFromChange } from '../../model/change-kinds.js';
+import { allowsUnplanned } from '../../model/change-kinds.js';
 import { isJudgedByExitCode, isSkipped } from '../../model/checks.js';
 import { linesOf } from '../../model/plan.js';
 import { idOf } from '../../model/record-ids.js';
@@ -14,7 +14,6 @@ import { listSome, shellWord, shortOid } from '../../util/phrases.js';
 import { type CheckFacts, type Facts, isTrusted } from '../facts/facts.js';
 import { passOfSameCommand } from '../facts/runs.js';
 import type { Explaining } from './explaining.js';
-import { lineWarnings } from './warnings.js';
 import { provesNothing } from './wording.js';
 
 /** Even a whitespace edit is new content, and so clears a flaky result. That is why earlier ones stay in view. */
@@ -45,9 +44,11 @@ export function unjudgedPlansNote({ change, landedLines, policy }: Facts): strin
     change.base.commit &&
     change.plans.length === 0 &&
     !change.settled &&
-    infersFromChange(policy)
+    allowsUnplanned(policy)
   )
-    return `With no remote base to compare with, only ${change.target.uncommitted ? 'the uncommitted work' : 'the last commit'} is judged.`;
+    return change.history.commits.length > (change.target.uncommitted ? 0 : 1)
+      ? 'No remote has the base branch yet, so all the work since git fable init is judged.'
+      : `With no remote base to compare with, only ${change.target.uncommitted ? 'the uncommitted work' : 'the last commit'} is judged.`;
   const unread = change.settled?.unread ?? new Set<string>();
   if (change.base.mode !== 'unshared' || landedLines.length + unread.size === 0) return undefined;
   const plans = listSome(unique([...landedLines.map(({ line }) => line.plan), ...unread]));
@@ -142,8 +143,6 @@ export function notesOf(
   const namesOf = (matches: (check: CheckFacts) => boolean): string[] =>
     facts.checks.filter(matches).map(({ name }) => name);
   return [
-    // These are warnings now. Programs that were written for the first release look for them here.
-    ...lineWarnings(criteria).map(({ message }) => message),
     listing(
       'Carried from another commit of the same content',
       criteria.filter(({ proof }) => proof.some((run) => run.carried)).map(({ ref }) => ref),

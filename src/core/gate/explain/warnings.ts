@@ -114,10 +114,7 @@ export function warningsOf(facts: Facts, results: readonly Result[], criteria: r
     challenged.has(criterion.line_hash) ? { ...criterion, red: null } : criterion;
   const setAside = facts.runs.onTarget.filter(({ knownFailures }) => knownFailures.length > 0);
   const names = unique(setAside.map((run) => testNames(run, run.record.check?.failed ?? [])));
-  const warned =
-    facts.policy.guardSettings?.warn || facts.policy.challenges
-      ? findingsOf(facts).filter((finding) => isOnlyWarning(facts, finding))
-      : [];
+  const warned = findingsOf(facts).filter((finding) => isOnlyWarning(facts, finding));
   const unread = facts.policy.guards.includes('control') ? (facts.survey?.unread ?? []) : [];
   return [
     // A line that is met as a refactor has that warning, which says more.

@@ -1,4 +1,4 @@
-import { type ChangeKind, infersFromChange } from '../../model/change-kinds.js';
+import type { ChangeKind } from '../../model/change-kinds.js';
 import { checksOf, isJudgedByExitCode, type NamedCheck } from '../../model/checks.js';
 import type { GateInput, Survey } from '../../model/evidence.js';
 import type { EvidenceType } from '../../model/evidence-types.js';
@@ -8,7 +8,7 @@ import { signerListOf } from '../../model/record-kinds.js';
 import { type Comparison, newest, type Stored, type SurveyRecord } from '../../model/records.js';
 import { sourceNameOf } from '../../model/reuse.js';
 import { comparisonOf } from '../../plan/comparison.js';
-import { unexemptPaths } from '../../plan/exemptions.js';
+import { hasWorkToProve } from '../../plan/exemptions.js';
 import { lineNamer } from '../../plan/ids.js';
 import { type ApprovalFinder, approvalFinder, isSigned, preferring } from './approvals.js';
 import { type KnownFailures, knownFailuresOf } from './known-failures.js';
@@ -37,7 +37,7 @@ export interface Facts extends GateInput, EffectivePolicy {
   landedLines: readonly LineFacts[];
   /** The lines that stand for the change's tests. They are among the open lines only if the change is `tested`. */
   testLines: readonly LineFacts[];
-  /** Whether the checks must pass: a line is open, or plans are optional and more than exempt files changed. */
+  /** Whether the checks must pass: a line is open, or more than exempt files changed. */
   hasWork: boolean;
   kind: ChangeKind | undefined;
   survey: Survey | undefined;
@@ -67,7 +67,7 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     reviews,
     matchLines,
     refOf,
-    testLines: (infersFromChange(policy) && survey?.lines) || [],
+    testLines: survey?.lines ?? [],
     known,
   });
 
@@ -94,7 +94,7 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     ({ line, testResults }) => line.test && testResults.some(({ run, tests }) => run.isUsable && hasRun(tests)),
   );
   const isPlanned = change.openLines.length > 0;
-  const hasWork = isPlanned || (infersFromChange(policy) && change.adopted && unexemptPaths(change, policy).length > 0);
+  const hasWork = hasWorkToProve(change, policy);
   const kind = isPlanned ? 'planned' : hasWork ? unplannedKindOf(policy, survey, testLines.length > 0) : undefined;
   const takenBack = new Set(kind === 'revert' ? survey?.reverts?.lines : []);
   return {

@@ -1,7 +1,8 @@
 import type { Policies } from '../../model/change.js';
-import { allowsKind, CHANGE_KINDS, infersFromChange } from '../../model/change-kinds.js';
+import { allowsKind, CHANGE_KINDS } from '../../model/change-kinds.js';
 import { isJudgedByExitCode } from '../../model/checks.js';
 import type { Check, Policy } from '../../model/policy.js';
+import { asWritten } from '../../model/policy.js';
 import { unique } from '../../util/collections.js';
 import { canonicalJson, digestOf } from '../../util/digest.js';
 
@@ -23,7 +24,7 @@ const CHECK_SETTINGS: (keyof Policy)[] = ['setup', 'timeout', 'tests', 'keep', '
 
 function changedSettings(before: Policy, after: Policy): (keyof Policy)[] {
   return (Object.keys(after) as (keyof Policy)[]).filter(
-    (key) => key !== 'checks' && key !== 'guards' && !same(before[key], after[key]),
+    (key) => key !== 'checks' && key !== 'guards' && key !== 'defaulted' && !same(before[key], after[key]),
   );
 }
 
@@ -32,9 +33,8 @@ function changedChecks(before: Policy, after: Policy): string[] {
   return names.filter((name) => !same(checkOf(before, name), checkOf(after, name)));
 }
 
-/** The key switches some rules on by being there, so even an empty list cannot go freely. */
-const keepsChallenges = ({ challenges: had }: Policy, { challenges: has }: Policy): boolean =>
-  had === undefined || (has !== undefined && had.every((name) => has.includes(name)));
+const keepsChallenges = (before: Policy, after: Policy): boolean =>
+  before.challenges.every((name) => after.challenges.includes(name));
 
 function freeSettings({ trusted, proposed }: Policies, before: Policy): (keyof Policy)[] {
   const keepsSources = (before.sources ?? []).every((source) => proposed.sources?.some((other) => same(source, other)));
@@ -43,8 +43,7 @@ function freeSettings({ trusted, proposed }: Policies, before: Policy): (keyof P
   );
   return [
     ...firsts,
-    ...(CHANGE_KINDS.every((kind) => allowsKind(before, kind) || !allowsKind(proposed, kind)) &&
-    (infersFromChange(before) || !infersFromChange(proposed))
+    ...(CHANGE_KINDS.every((kind) => allowsKind(before, kind) || !allowsKind(proposed, kind))
       ? (['plans'] as const)
       : []),
     ...(proposed.reuse ? [] : (['reuse'] as const)),
@@ -61,7 +60,11 @@ export function policyChangeOf(policies: Policies): PolicyChange | undefined {
   // The base branch got its policy after this change left it, so the change's own cannot be the first.
   const before = atBase ?? trusted;
   if (same(before, proposed)) return undefined;
-  const digest = digestOf({ before, proposed, origin });
+  const digest = digestOf({
+    before: before === 'unreadable' ? before : asWritten(before),
+    proposed: asWritten(proposed),
+    origin,
+  });
   if (before === 'unreadable')
     return { restricted: ['everything (the base has a config that cannot be read)'], unprovenChecks: [], digest };
 

@@ -1,4 +1,4 @@
-import { allowsKind, type ChangeKind, infersFromChange } from '../../model/change-kinds.js';
+import { allowsKind, type ChangeKind } from '../../model/change-kinds.js';
 import type { GateInput, Survey } from '../../model/evidence.js';
 import type { Line } from '../../model/plan.js';
 import type { Policy } from '../../model/policy.js';
@@ -70,7 +70,7 @@ export function unplannedKindOf(
   survey: Survey | undefined,
   hasTestLines: boolean,
 ): ChangeKind | undefined {
-  if (!survey || !infersFromChange(policy)) return undefined;
+  if (!survey) return undefined;
   const fits: [ChangeKind, unknown][] = [
     ['revert', survey.reverts],
     ['maintenance', survey.behaviour.length === 0],

@@ -76,4 +76,4 @@ export function currentChallenges(
   );
 }
 
-export const asksFor = ({ policy }: Facts, name: ChallengeName): boolean => policy.challenges?.includes(name) === true;
+export const asksFor = ({ policy }: Facts, name: ChallengeName): boolean => policy.challenges.includes(name);

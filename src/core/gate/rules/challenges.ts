@@ -115,7 +115,6 @@ export function scrutinyOf(facts: Facts): Scrutiny {
 
 /** A line fails if no line's tests execute the changed functions, or notice when the added ones are emptied. */
 export function lineChallenges(facts: Facts, about: LineFacts): Result[] {
-  if (!facts.policy.challenges) return [];
   const { refusals, emptied, unreaching } = scrutinyOf(facts);
   return refusals
     .filter((kind) => (kind === 'hollow' ? emptied.has(about) : unreaching.includes(about)))

@@ -1,4 +1,5 @@
 import type { Change } from '../../model/change.js';
+import type { GateInput } from '../../model/evidence.js';
 import type { GuardRules } from '../../model/guard-rules.js';
 import type { GuardFinding, GuardName } from '../../model/guards.js';
 import { STUB_RULE } from '../../model/guards.js';
@@ -7,10 +8,12 @@ import { type GuardRecord, isIntact, ofKind, oldestFirst, type Stored } from '..
 import { newPlans, openPlans } from '../../plan/open-lines.js';
 import { isPresent, unique } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
-import { preferring } from '../facts/approvals.js';
+import { isSigned, preferring } from '../facts/approvals.js';
 import { type Facts, isTrusted } from '../facts/facts.js';
 import { bindingOf, wasNotRunByThisJob } from '../facts/runs.js';
 import { liftedBy, metBy, type Result, unmet } from './result.js';
+
+type UnderPolicy = GateInput & { policy: Policy };
 
 export function guardRulesOf(change: Change, policy: Policy): GuardRules {
   // Use the scope of the plans that this change adds. If it adds none, use that of the plans that it edits.
@@ -20,16 +23,15 @@ export function guardRulesOf(change: Change, policy: Policy): GuardRules {
       allowed.length + forbidden.length + dependencies.length + Object.keys(caps).length > 0,
   );
   return {
-    settings: policy.guardSettings ?? {},
+    settings: policy.guardSettings,
     checks: Object.values(policy.checks),
     tests: policy.tests,
-    ...(policy.challenges && { findsFitted: true }),
     plans: plans.map(({ path, scope, dependencies }) => ({ path, scope, dependencies })),
   };
 }
 
 /** What a record of the guards must have been made from to count for this change. */
-export function guardInputsOf({ change, policy }: Facts): Pick<GuardRecord, 'inputs' | 'scanned'> {
+export function guardInputsOf({ change, policy }: UnderPolicy): Pick<GuardRecord, 'inputs' | 'scanned'> {
   const contents = policy.guards.includes('secret') ? change.history.contents : [];
   return {
     inputs: digestOf({ base: change.baseContent, rules: guardRulesOf(change, policy) }),
@@ -38,7 +40,7 @@ export function guardInputsOf({ change, policy }: Facts): Pick<GuardRecord, 'inp
 }
 
 /** The records of the guards that count for this head. */
-export function guardRuns(facts: Facts): Stored<GuardRecord>[] {
+export function guardRuns(facts: UnderPolicy): Stored<GuardRecord>[] {
   const bound = ofKind(facts.evidence.records, 'guard').filter(({ record }) =>
     bindingOf(facts, facts.policy, record.head),
   );
@@ -51,7 +53,8 @@ export function guardRuns(facts: Facts): Stored<GuardRecord>[] {
     return record.inputs === inputs && scanned.every((content) => seen.has(content)) && !isOutdated;
   });
   // A guard's record does not name its base, so a landed commit with no run may have had another one.
-  return oldestFirst(current.length === 0 && facts.change.base.mode === 'landed' ? bound : current);
+  const { base, followsOldRules } = facts.change;
+  return oldestFirst(current.length === 0 && (base.mode === 'landed' || followsOldRules) ? bound : current);
 }
 
 export function recordedFindings(runs: readonly Stored<GuardRecord>[]): GuardFinding[] {
@@ -80,14 +83,14 @@ export function judgeFinding(facts: Facts, finding: GuardFinding): Result {
 
 /** Of the records that count, an intact one that ran a guard. A signed one comes first. */
 export function runOfGuard(
-  facts: Facts,
+  facts: UnderPolicy,
   runs: readonly Stored<GuardRecord>[],
   name: GuardName,
 ): Stored<GuardRecord> | undefined {
   const own = runs.filter(
     (run) => run.record.guards.includes(name) && isIntact(run) && !wasNotRunByThisJob(facts, run),
   );
-  return preferring(own, (run) => isTrusted(facts, run)).at(-1);
+  return preferring(own, (run) => isSigned(facts, run)).at(-1);
 }
 
 export function findingsOf(facts: Facts, runs = guardRuns(facts)): GuardFinding[] {
@@ -97,7 +100,7 @@ export function findingsOf(facts: Facts, runs = guardRuns(facts)): GuardFinding[
 }
 
 export function isOnlyWarning({ policy }: Facts, { rule }: GuardFinding): boolean {
-  return rule === STUB_RULE || (policy.guardSettings?.warn?.includes(rule) ?? false);
+  return rule === STUB_RULE || (policy.guardSettings.warn?.includes(rule) ?? false);
 }
 
 /** A revert may take along the tests that came with the code that it takes back. */

@@ -1,12 +1,15 @@
-import { infersFromChange } from '../../model/change-kinds.js';
+import { allowsUnplanned } from '../../model/change-kinds.js';
 import type { Evidence, GateInput } from '../../model/evidence.js';
+import type { Policy } from '../../model/policy.js';
 import { idOf } from '../../model/record-ids.js';
 import { ofKind, oldestFirst } from '../../model/records.js';
 import type { BlockerView } from '../../model/verdict.js';
-import { unexemptPaths } from '../../plan/exemptions.js';
+import { hasWorkToProve, unexemptPaths } from '../../plan/exemptions.js';
 import { openPlans } from '../../plan/open-lines.js';
+import { isSigned } from '../facts/approvals.js';
 import type { Facts } from '../facts/facts.js';
-import { factsOf, isTrusted } from '../facts/facts.js';
+import { effectivePolicy } from '../facts/policy.js';
+import { surveyRecords } from '../facts/survey.js';
 import { guardRuns, runOfGuard } from './guards.js';
 import { refactorProof } from './refactor.js';
 import { applied, liftedBy, metBy, type Result, unmet } from './result.js';
@@ -18,6 +21,8 @@ function changeHasKind(facts: Facts): Result {
     unmet(undefined, { code: 'no-plan', kind: problem });
   const wasClaimed = ofKind(evidence.records, 'survey').some(({ record }) => record.claimsRefactor);
   const notSurveyed = { code: 'check-missing', kind: 'not-surveyed' } as const;
+  if (!allowsUnplanned(policy))
+    return unmet(undefined, { code: 'no-plan', kind: 'unplanned-edits', paths: unexemptPaths(facts.change, policy) });
   if (!checks.some(({ type }) => type === 'test')) return refuse('no-test-check');
   if (policy.review?.change) return refuse('review-needs-plan');
   if (!kind)
@@ -33,37 +38,32 @@ function changeHasKind(facts: Facts): Result {
 
 /** Rule 9: an empty plan is no pass, and a change needs an open line or a kind, unless all that it edits is exempt. */
 export function changeHasPlan(facts: Facts): Result[] {
-  const { change, policy } = facts;
+  const { change } = facts;
   const empty = openPlans(change).filter((plan) => plan.lines.length === 0);
   if (empty.length > 0) return empty.map(({ path }) => unmet(undefined, { code: 'no-plan', kind: 'empty-plan', path }));
   if (change.openLines.length > 0) return [];
   if (!change.adopted) return [unmet(undefined, { code: 'no-plan', kind: 'not-adopted' })];
-  if (facts.hasWork) return [changeHasKind(facts)];
-  const paths = unexemptPaths(change, policy);
-  return paths.length === 0 ? [] : [unmet(undefined, { code: 'no-plan', kind: 'unplanned-edits', paths })];
+  return facts.hasWork ? [changeHasKind(facts)] : [];
 }
 
-/** With no record that counts, `check` reads the diff itself. */
-export function needsFreshSurvey(input: GateInput): boolean {
-  const { change } = input;
-  const { trusted, proposed } = change.policies;
-  if (change.openLines.length > 0 || change.baseContent === undefined || ![trusted, proposed].some(infersFromChange))
-    return false;
-  const facts = factsOf(input);
-  return facts.hasWork && !facts.surveyRecords.some((stored) => isTrusted(facts, stored));
-}
-
-/** With no check, or nothing to prove, there may be no `verify` to record the guards. So `check` runs them itself. */
-export function needsFreshFindings(input: GateInput): boolean {
-  const { change } = input;
-  const { trusted, proposed } = change.policies;
-  if (trusted.guards.length + proposed.guards.length === 0) return false;
-  const isPlanned = change.openLines.length > 0;
-  if (isPlanned && Object.keys({ ...trusted.checks, ...proposed.checks }).length > 0) return false;
-  const facts = factsOf(input);
-  if (!facts.hasWork) return change.base.mode !== 'landed' && changeHasPlan(facts).length === 0;
-  const runs = guardRuns(facts);
-  return facts.policy.guards.some((name) => !runOfGuard(facts, runs, name));
+/** What `check` must work out from the files, because no record says it. It reads policy, and indexes nothing. */
+export function unrecordedWork(input: GateInput): { policy: Policy; readsDiff: boolean; runsGuards: boolean } {
+  const { change, evidence } = input;
+  const { policy } = effectivePolicy(input);
+  const [isPlanned, hasWork] = [change.openLines.length > 0, hasWorkToProve(change, policy)];
+  const isSurveyed =
+    evidence.freshSurvey !== undefined || surveyRecords(input, policy).some((each) => isSigned(input, each));
+  const runs = guardRuns({ ...input, policy });
+  // Otherwise there may be no `verify` to record the guards.
+  const needsVerify = isPlanned && Object.keys(policy.checks).length > 0 && !policy.adHoc;
+  const lacksGuards = hasWork
+    ? !needsVerify && policy.guards.some((name) => !runOfGuard({ ...input, policy }, runs, name))
+    : change.base.mode !== 'landed' && change.adopted && policy.guards.length > 0;
+  return {
+    policy,
+    readsDiff: hasWork && !isPlanned && change.baseContent !== undefined && !isSurveyed,
+    runsGuards: lacksGuards,
+  };
 }
 
 export function policyEditIsApproved(facts: Facts): Result[] {

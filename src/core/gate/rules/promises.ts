@@ -8,7 +8,7 @@ import { applied, liftedBy, type Result, unmet } from './result.js';
 export function hasShedFailure(facts: Facts, { line, successor }: Succession): boolean {
   const about = successor && successor.textHash !== line.textHash ? facts.lines.get(successor) : undefined;
   const now = about?.testResults.filter(({ tests }) => tests.mapping === about.mappingDigest) ?? [];
-  if (!facts.policy.challenges || now.length === 0) return false;
+  if (now.length === 0) return false;
   const kept = new Set(now.flatMap(({ tests }) => [...tests.passed, ...failingKeys(tests)]));
   return (facts.evidence.earlierFailures ?? []).some(({ record }) =>
     record.lines.some(({ hash, tests }) => hash === line.hash && tests?.failed.some((key) => !kept.has(key))),

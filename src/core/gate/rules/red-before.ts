@@ -74,7 +74,7 @@ export function redBefore(facts: Facts, about: LineFacts, green: readonly TestRe
 
     for (const { run, tests, canProve } of pool) {
       // What fails there may have another name: a parent that never got to its subtests, a hook, or a computed title.
-      const failure = tests.missingName && facts.policy.challenges ? 'missing-name' : 'assertion';
+      const failure = tests.missingName ? 'missing-name' : 'assertion';
       const red = tests.failed.some((key) => !passed.has(key)) ? failure : tests.loadFailure && 'load-failure';
       const otherwise = { code: 'no-red', kind: 'not-red', attempt: undefined } as const;
       if (canProve && red) reds.push(metBy(facts, about, [run], otherwise, { runs: [run], red }));

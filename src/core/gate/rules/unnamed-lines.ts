@@ -1,5 +1,3 @@
-// A line that no test names can still be met, where policy lets the change's tests speak for it.
-import { infersFromChange } from '../../model/change-kinds.js';
 import { isPresent, unique } from '../../util/collections.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
@@ -11,7 +9,7 @@ import { isUnmet, metBy, type Result, unmet } from './result.js';
 
 /** The open `test` lines of plans, whose checks have run and have no test that names them. */
 export function unnamedLines(facts: Facts): LineFacts[] {
-  if (!infersFromChange(facts.policy) || facts.kind !== 'planned' || facts.change.borrowed) return [];
+  if (facts.kind !== 'planned' || facts.change.borrowed) return [];
   return facts.openLines.filter((about) => about.line.types.includes('test') && isUnnamed(proveByTests(facts, about)));
 }
 
@@ -54,6 +52,6 @@ function asRefactor(facts: Facts, about: LineFacts): Result[] | undefined {
 /** A line's results by its named tests or, if it has none, by what may stand in for them. */
 export function proveByAnyTests(facts: Facts, about: LineFacts): Result[] | undefined {
   const named = proveByTests(facts, about);
-  if (!infersFromChange(facts.policy) || facts.change.borrowed || about.line.test || !isUnnamed(named)) return named;
+  if (facts.change.borrowed || about.line.test || !isUnnamed(named)) return named;
   return (about.line.unchanged ? asRefactor(facts, about) : byInference(facts, about)) ?? named;
 }
