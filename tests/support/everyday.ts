@@ -24,10 +24,6 @@ export function everydayProject({ config = {}, files = {} } = {}) {
   return Sandbox.adopted({
     config: {
       checks: { unit: { ...NODE_TEST, runner: 'node:test' } },
-      reuse: true,
-      plans: 'optional',
-      exempt: ['**/*.md'],
-      guards: ['control'],
       ...config,
     },
     files: { 'maths.js': MATHS, 'test/maths.test.js': testFile(DOUBLES), ...files },

@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PLAN, planText } from './verdicts.js';
+import { INIT_CONFIG, PLAN, planText } from './verdicts.js';
 
 export { codesOf, PLAN, planText, removedIn, statesOf } from './verdicts.js';
 
@@ -50,7 +50,7 @@ export class Sandbox {
     box.git('init', '-q', ...init);
     box.write({
       'app.txt': 'broken\n',
-      '.fable/config.json': JSON.stringify(config),
+      '.fable/config.json': JSON.stringify({ ...INIT_CONFIG, ...config }),
       '.fable/.gitignore': '/out/\n',
       ...files,
     });
@@ -164,7 +164,7 @@ export class Sandbox {
   }
 
   configure(config) {
-    return this.write({ '.fable/config.json': JSON.stringify(config) });
+    return this.write({ '.fable/config.json': JSON.stringify({ ...INIT_CONFIG, ...config }) });
   }
 
   read(file) {

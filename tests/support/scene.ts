@@ -1,7 +1,20 @@
 // Builds the gate's input in memory: a few commits, and the records that the commands would have stored.
 // Its methods have the names of Sandbox's, so a test reads the same with or without real git.
+
 import { parseConfig } from '../../src/core/config/config.js';
-import { decide, exceptionFor, explain, factsOf, guardInputsOf, lineFacts } from '../../src/core/gate/index.js';
+import {
+  decide,
+  exceptionFor,
+  explain,
+  factsOf,
+  guardInputsOf,
+  guardRuns,
+  lineFacts,
+  linesToChallenge,
+  surveyInputsOf,
+  unrecordedWork,
+} from '../../src/core/gate/index.js';
+import { slugOfTests } from '../../src/core/model/change-kinds.js';
 import { NO_BACKGROUND } from '../../src/core/model/evidence.js';
 import { linesOf } from '../../src/core/model/plan.js';
 import { idOf } from '../../src/core/model/record-ids.js';
@@ -14,7 +27,7 @@ import { newPlans, openLinesOf, openPlans, promisedLine, touchedSlugs } from '..
 import { parsePlan } from '../../src/core/plan/parse.js';
 import { memoised } from '../../src/core/util/collections.js';
 import { digestOf } from '../../src/core/util/digest.js';
-import { PLAN, planText } from './verdicts.js';
+import { INIT_CONFIG, PLAN, planText } from './verdicts.js';
 
 const CONFIG = '.fable/config.json';
 const PLANS = '.fable/plans/';
@@ -54,6 +67,8 @@ export class Scene {
   options = { now: '2027-01-01T00:00:00.000Z' };
   /** Whether new records are signed by a key that policy trusts. */
   signs = false;
+  /** Unless a test makes the challenges itself, each has had nothing to try. */
+  challengesItself = false;
   head;
   private base;
   private counter = 0;
@@ -63,7 +78,11 @@ export class Scene {
 
   /** One commit on main, which has `.fable/`, and a branch that starts there. */
   static adopted({ config = {}, files = {} } = {}) {
-    const scene = new Scene({ 'app.txt': 'broken', [CONFIG]: JSON.stringify(config), ...files }).commit();
+    const scene = new Scene({
+      'app.txt': 'broken',
+      [CONFIG]: JSON.stringify({ ...INIT_CONFIG, ...config }),
+      ...files,
+    }).commit();
     scene.base = scene.head;
     return scene;
   }
@@ -91,7 +110,7 @@ export class Scene {
   }
 
   configure(config) {
-    return this.write({ [CONFIG]: JSON.stringify(config) });
+    return this.write({ [CONFIG]: JSON.stringify({ ...INIT_CONFIG, ...config }) });
   }
 
   commit(...flags) {
@@ -152,7 +171,9 @@ export class Scene {
       newPlans(change).some((plan) => mayHaveBecome(record, plan, change)),
     );
     const slugs = [...new Set([...touchedSlugs(change), ...former.map(({ record }) => record.plan)])];
-    return { change, evidence: { slugs, records, damage, signers }, options };
+    const input = { change, evidence: { slugs, records, damage, signers }, options };
+    // Here `check` would run the guards itself.
+    return unrecordedWork(input).runsGuards ? { ...input, evidence: { ...input.evidence, freshFindings: [] } } : input;
   }
 
   get background() {
@@ -248,7 +269,64 @@ export class Scene {
           check: { digest, landed, failed, cause: failed.length > 0 ? 'tests' : undefined },
         };
     const names = Object.fromEntries(Object.keys(tests).map((name) => [name, name]));
-    return this.storeRun(facts, { provenance: 'configured', lines, ...fields }, { tests: names });
+    const id = this.storeRun(facts, { provenance: 'configured', lines, ...fields }, { tests: names });
+    if (facts.policy.guards.length > 0 && guardRuns(facts).length === 0) this.runGuards();
+    for (const name of this.challengesItself ? [] : facts.policy.challenges) this.challenge(name, { outcome: 'idle' });
+    return id;
+  }
+
+  /** A change with no plan, as `verify` records it. `red` are its tests that fail at the base and pass now. */
+  classify({ behaviour = ['app.txt'], red = [], passing = red, ...fields } = {}) {
+    const run = this.find(this.runSuite(Object.fromEntries(passing.map((name) => [name, 'passed'])))).name;
+    const facts = factsOf(this.input);
+    const { baseContent: base, target } = facts.change;
+    const refs = red.map((name, at) => ({
+      plan: slugOfTests(base),
+      id: `AC-${900 + at}`,
+      hash: digestOf(name),
+      textHash: textHash(name),
+    }));
+    const failing = (at) => ({ mapping: '', passed: [], failed: [red[at]], flaky: [], skipped: 0 });
+    const atBase = { red: true, outcome: 'reproduced', check: { digest: facts.checks[0].digest } };
+    if (red.length > 0)
+      this.storeRun(
+        facts,
+        { provenance: 'configured', ...atBase, lines: refs.map((ref, at) => ({ ...ref, tests: failing(at) })) },
+        {},
+      );
+    const lines = refs.map((ref, at) => ({ ...ref, run, passed: [red[at]], origin: 'new' }));
+    const record = { base, inputs: surveyInputsOf(facts.policy), hasTestEdits: red.length > 0, lines, failures: [] };
+    this.store(
+      { kind: 'survey', head: headOf(target), ...record, behaviour: behaviour.length, ...fields },
+      { behaviour: { ...behaviour }, lines: Object.fromEntries(refs.map(({ id }, at) => [id, red[at]])) },
+    );
+    for (const name of this.challengesItself ? [] : facts.policy.challenges) this.challenge(name, { outcome: 'idle' });
+    return this;
+  }
+
+  /**
+   * A challenge of the first check. `functions` says of each changed function whether it ran, and `each` is what the
+   * record says of each proven line, in their order.
+   */
+  challenge(name, { functions = {}, each = [], details = {}, ...fields } = {}) {
+    const facts = factsOf(this.input);
+    const [check] = facts.checks;
+    const names = Object.keys(functions);
+    const probes = names.map((key, at) => ({
+      key,
+      kind: 'function',
+      rows: [at + 1],
+      isAdded: true,
+      ...functions[key],
+    }));
+    const proven = ['old-tests', 'refactor'].includes(name) ? [] : linesToChallenge(facts, check);
+    const lines = proven.map(({ subject }, at) => ({ subject, namesAdded: true, ...each[at] }));
+    const where = { head: headOf(facts.change.target), base: facts.change.baseContent, check: check.digest };
+    const byName = (value) => Object.fromEntries(names.map((key) => [key, value(key)]));
+    return this.store(
+      { kind: 'challenge', challenge: name, ...where, outcome: 'passed', failed: [], probes, lines, ...fields },
+      { files: byName(() => 'app.txt'), messages: byName((key) => `${key} in app.txt`), ...details },
+    );
   }
 
   /** A run of the guards, with a finding for each key. */

@@ -59,7 +59,7 @@ export const withoutNpx = (config) =>
   JSON.parse(JSON.stringify(config).replaceAll('npx --no-install ', 'node_modules/.bin/'));
 
 /** For a test that is about red and green alone, where each challenge would be one more run. */
-export const onlyRedAndGreen = ({ challenges: _, ...config }) => withoutNpx(config);
+export const onlyRedAndGreen = (config) => withoutNpx({ ...config, challenges: [] });
 
 /** Runs `init` in a new repository, commits, and starts a branch. Returns what `init` printed. */
 export function initialised(box, setup?, edit = (config) => config) {

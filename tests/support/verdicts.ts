@@ -1,3 +1,9 @@
+import { newConfig } from '../../src/core/toolchains/new-config.js';
+
+const { checks: _, ...written } = newConfig({ checks: [{ name: 'unit', command: '' }] }, { files: new Set() });
+/** What `init` writes beside the checks. Every fixture starts from it. */
+export const INIT_CONFIG = written;
+
 export const PLAN = '.fable/plans/work.md';
 
 export function planText(...lines) {

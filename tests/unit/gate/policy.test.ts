@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Scene, UNIT_CHECK } from '../../support/scene.js';
-import { codesOf } from '../../support/verdicts.js';
+import { codesOf, INIT_CONFIG } from '../../support/verdicts.js';
 
 describe('policy', () => {
   const { checks } = UNIT_CHECK;
@@ -20,7 +20,7 @@ describe('policy', () => {
   test('an approval covers exactly that edit, at later commits too', () => {
     const scene = Scene.adopted();
 
-    scene.configure({ exempt: ['docs/**'] }).write({ 'docs/a.md': '' });
+    scene.configure({ exempt: ['docs/**'] }).write({ 'docs/a.txt': '' });
     expect(codesOf(scene.check())).toEqual(['no-plan', 'policy-changed']);
     scene.approve('policy', 'Docs need no plan');
     expect(scene.commit().commit('--allow-empty').check()).toMatchObject({
@@ -31,8 +31,8 @@ describe('policy', () => {
   });
 
   test('reformatting, spelling out a default and adding a guard or check are free', () => {
-    const scene = Scene.change().write({
-      '.fable/config.json': `\uFEFF${JSON.stringify({ adHoc: false, guards: ['secret'], checks }, null, 4)}`,
+    const scene = Scene.change(undefined, { config: { guards: [] } }).write({
+      '.fable/config.json': `\uFEFF${JSON.stringify({ ...INIT_CONFIG, adHoc: false, guards: ['secret'], checks }, null, 4)}`,
     });
     expect(codesOf(scene.check())).not.toContain('policy-changed');
     expect(codesOf(scene.check())).toContain('guard');

@@ -68,16 +68,21 @@ describe('checks and guards', () => {
     const scene = verified();
     scene.runSuite({ 'AC-1': 'passed' });
     scene.options.ciRunNames = new Set();
-    expect(codesOf(scene.check())).toEqual(['missing', 'check-missing']);
-    for (const id of [red(scene, 'AC-1'), scene.runSuite({ 'AC-1': 'passed' })])
-      scene.options.ciRunNames.add(scene.find(id).name);
+    expect(codesOf(scene.check())).toEqual(['missing', 'check-missing', 'guard']);
+    const earlier = scene.records.length;
+    red(scene, 'AC-1');
+    scene.runSuite({ 'AC-1': 'passed' });
+    scene.runGuards();
+    for (const { name } of scene.records.slice(earlier)) scene.options.ciRunNames.add(name);
+    for (const name of ['hollow', 'old-tests', 'reach'])
+      scene.options.ciRunNames.add(scene.find(scene.challenge(name, { outcome: 'idle' })).name);
     expect(scene.check().verdict).toBe('PASS');
     scene.runSuite({ 'AC-1': 'failed' });
     expect(codesOf(scene.check())).toEqual(['flaky']);
   });
 
   test("a guard must have run, and a later clean run does not take back an earlier one's finding", () => {
-    const scene = Scene.change(undefined, { config: { guards: ['control'] } });
+    const scene = Scene.change(undefined, { config: { guards: ['control'], checks: { app: { type: 'smoke' } } } });
     scene.prove();
     expect(scene.check()).toMatchObject({ guards: [{ state: 'missing' }], next: 'git fable verify' });
     scene.runGuards();
@@ -126,6 +131,7 @@ describe('signatures', () => {
     const signers = { approvals: [SIGNER] };
     const scene = Scene.change(['AC-1: Holds. {lint}'], { config: { signers, checks: { old: { type: 'smoke' } } } });
     scene.configure({ signers, checks: { old: { type: 'smoke' }, added: { type: 'smoke' } } }).prove('AC-1', 'lint');
+    scene.runGuards();
     scene.approve('policy');
     expect(scene.check().verdict).toBe('PASS');
   });
@@ -150,6 +156,6 @@ describe('next steps', () => {
     [{ commit: '3fa9c01', base: 'my base' }, 'git fable verify --commit 3fa9c01 --base "my base"'],
   ])('each one repeats the scope %j', (scope, command) => {
     const { next, reasons } = Scene.change(undefined, { config: UNIT_CHECK }).check(scope);
-    expect([next, ...reasons.map((reason) => reason.next)]).toEqual([command, command, command]);
+    expect([next, ...reasons.map((reason) => reason.next)]).toEqual(Array(4).fill(command));
   });
 });

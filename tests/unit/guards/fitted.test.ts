@@ -73,8 +73,8 @@ test.each([
   expect(await rulesFor(path, source)).toEqual([]);
 });
 
-test('what the base had already is no finding, and without the key nothing is', async () => {
+test('what the base had already is no finding', async () => {
   const old = "const fake = process.env.NODE_ENV === 'test';\n";
   expect(await rulesFor('a.js', `${old}const other = true;\n`, old)).toEqual([]);
-  expect(await rulesOf('control', {}, { 'a.js': old })).toEqual([]);
+  expect(await rulesOf('control', {}, { 'a.js': old })).toEqual(['FIT-RUNNER']);
 });
