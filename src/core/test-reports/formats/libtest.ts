@@ -1,7 +1,5 @@
 import { groupBy } from '../../util/collections.js';
-import { type Report, ReportProblem, type TestResult } from '../report.js';
-
-const STATUSES = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' } as const;
+import { type Report, ReportProblem, type TestResult, totalsOf } from '../report.js';
 
 /** At the base, the target's doctests stand in a module of this name, which is no part of theirs. */
 export const DOCTEST_HOLDER = 'git_fable_doctests';
@@ -46,37 +44,34 @@ function failureTexts(source: string): Map<string, string> {
   return new Map(parts.flatMap((name, at) => (at % 2 === 1 && name ? [[name, parts[at + 1] ?? '']] : [])));
 }
 
+/** One test program's output, from `running N tests` to its summary. */
+const PROGRAM = /^running (\d+) tests?\r?\n([\s\S]*?)(?:^test result: (.*)|(?![\s\S]))/gm;
+/** What a test or its child process prints can come before a name, and between a name and its result. */
+const NAMED = /test (\S+|\S+ - .{0,1000}?\(line \d+\).{0,100}?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)?/g;
+
+function testsOf([, announced, body = '', summary]: RegExpExecArray): TestResult[] {
+  // What follows is the failed tests' own output, and then their names.
+  const [listing = '', ...failures] = body.split(/^failures:\r?$/m);
+  const [failed, texts] = [new Set(failures.at(-1)?.match(/(?<=^ {4})\S.*?(?=\r?$)/gm)), failureTexts(body)];
+  const found = [...listing.matchAll(NAMED)];
+  const named =
+    found.length > Number(announced) ? found.filter(({ index }) => !index || listing[index - 1] === '\n') : found;
+  const tests = named.map(([, path = '', word]): TestResult => {
+    const [groups, listed] = [path.split('::'), path.replace(/ - compile(?: fail)?$/, '')];
+    const hasFailed = failed.size > 0 ? failed.has(listed) : word === 'FAILED' && summary?.startsWith('FAILED');
+    const message = hasFailed ? texts.get(listed) : undefined;
+    const isUnbuilt = message?.includes("\nCouldn't compile the test.") || undefined;
+    const status = hasFailed ? 'failed' : word === 'ignored' ? 'skipped' : 'passed';
+    return { name: groups.pop() ?? '', groups, status, message, isUnbuilt };
+  });
+  // A result that other output has displaced is taken for a pass, so the summary must agree.
+  if (tests.length !== Number(announced) || !summary?.includes(`. ${totalsOf(tests).passed} passed`))
+    throw new ReportProblem(`is cut off or garbled: it announces ${announced} tests and has ${tests.length}`);
+  return tests;
+}
+
 /** The plain output of `cargo test`: stable Rust writes no other. */
 export function readLibtest(source: string): Report {
-  const tests: TestResult[] = [];
-  const texts = failureTexts(source);
-  let expected = 0;
-  let isRunning = false;
-  let inFailures = false;
-  for (const row of source.split(/\r?\n/)) {
-    const announced = /^running (\d+) tests?$/.exec(row)?.[1];
-    const [, path, word] = /^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)\b/.exec(row) ?? [];
-    if (announced !== undefined && !inFailures) {
-      if (isRunning) break;
-      expected += Number(announced);
-      isRunning = true;
-    } else if (row.startsWith('test result: ')) [isRunning, inFailures] = [false, false];
-    // What follows is the failed tests' own output.
-    else if (row === 'failures:') inFailures = true;
-    else if (path && isRunning && !inFailures) {
-      const groups = path.split('::');
-      const message = word === 'FAILED' ? texts.get(path.replace(/ - compile(?: fail)?$/, '')) : undefined;
-      const isUnbuilt = message?.includes("\nCouldn't compile the test.") || undefined;
-      tests.push({
-        name: groups.pop() ?? '',
-        groups,
-        status: STATUSES[word as keyof typeof STATUSES],
-        message,
-        isUnbuilt,
-      });
-    }
-  }
-  if (isRunning || tests.length !== expected)
-    throw new ReportProblem(`is cut off or garbled: it announces ${expected} tests and has ${tests.length}`);
+  const tests = [...source.matchAll(PROGRAM)].flatMap(testsOf);
   return { format: 'libtest', tests: withDoctestNames(tests), showsRetries: true };
 }
