@@ -1,3 +1,4 @@
+import { tokensIn } from '../../test-reports/tokens.js';
 import { isPresent, unique } from '../../util/collections.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
@@ -20,7 +21,9 @@ function isUnnamed(results: readonly Result[] | undefined): boolean {
 /** With a second `test` line, nothing says which test is whose. */
 export function inferredTests(facts: Facts): LineFacts[] {
   const rivals = facts.openLines.filter(({ line }) => line.types.includes('test') && !line.unchanged);
-  return rivals.length === 1 ? facts.testLines.filter(({ line }) => line.test?.origin === 'new') : [];
+  // A test that carries an id was written for another line.
+  const isFree = ({ line }: LineFacts): boolean => line.test?.origin === 'new' && tokensIn(line.text).length === 0;
+  return rivals.length === 1 ? facts.testLines.filter(isFree) : [];
 }
 
 function byInference(facts: Facts, about: LineFacts): Result[] | undefined {
