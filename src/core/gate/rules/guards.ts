@@ -34,7 +34,8 @@ export function guardRulesOf(change: Change, policy: Policy): GuardRules {
 export function guardInputsOf({ change, policy }: UnderPolicy): Pick<GuardRecord, 'inputs' | 'scanned'> {
   const contents = policy.guards.includes('secret') ? change.history.contents : [];
   return {
-    inputs: digestOf({ base: change.baseContent, rules: guardRulesOf(change, policy) }),
+    // A stored record without `findsFitted` is of a run that left that search out.
+    inputs: digestOf({ base: change.baseContent, rules: { ...guardRulesOf(change, policy), findsFitted: true } }),
     scanned: unique([...contents, change.target.content]).sort(),
   };
 }
