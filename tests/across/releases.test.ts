@@ -85,7 +85,7 @@ test('a failure on a merge stands, a released plan vouches for nothing new, and 
   expect(verify(box.write({ hotfix: 'x' }).commit()).allowed).toBe(true);
   expect(box.json('release', 'check', 'v3..')).toMatchObject({
     code: 1,
-    next: expect.stringContaining('commit a plan'),
+    next: expect.stringContaining('verify the release commit'),
   });
   verify(box, '--base', 'v1');
   expect(summary(box.json('release', 'check', 'v1..'))).toEqual([

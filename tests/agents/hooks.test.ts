@@ -43,7 +43,7 @@ describe('the stop hook', () => {
   });
 
   it('remembers for Copilot, which does not say so, that it has asked once', () => {
-    const box = Sandbox.adopted().write({ 'app.txt': 'edited' });
+    const box = Sandbox.adopted({ config: { plans: 'required' } }).write({ 'app.txt': 'edited' });
     const answer = () => hook(box, 'stop', 'copilot', { sessionId: 's' });
     expect(JSON.parse(answer().stdout).decision).toBe('block');
     expect(answer()).toMatchObject({ code: 0, stdout: '', stderr: expect.stringContaining('no plan') });
@@ -76,7 +76,7 @@ describe('the stop hook', () => {
 });
 
 it('refuses edits before there is a plan, and outside its scope', () => {
-  const box = Sandbox.adopted({ files: { '.gitignore': '*.log\n' } });
+  const box = Sandbox.adopted({ config: { plans: 'required' }, files: { '.gitignore': '*.log\n' } });
   const refusal = (file) =>
     JSON.parse(hook(box, 'pre-edit', 'claude', { tool_input: { file_path: box.path(file) } }).stdout || '{}')
       .hookSpecificOutput?.permissionDecisionReason;
@@ -88,7 +88,7 @@ it('refuses edits before there is a plan, and outside its scope', () => {
 });
 
 it('prompts an idle OpenCode agent again, through the installed plugin', () => {
-  const box = Sandbox.adopted();
+  const box = Sandbox.adopted({ config: { plans: 'required' } });
   box.ok('agent', 'install', 'opencode', '--pre-edit');
   const script = `
     import { readFileSync, writeFileSync } from 'node:fs';

@@ -101,7 +101,7 @@ describe('a change with no open line', () => {
       'Nothing to prove',
     );
     expect(box.write({ 'docs/run.js': '' }).check().reasons).toMatchObject([
-      { code: 'no-plan', message: expect.stringContaining('touches docs/run.js.') },
+      { code: 'no-plan', message: expect.stringContaining('edits docs/run.js,') },
     ]);
   });
 

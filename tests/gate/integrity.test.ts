@@ -23,7 +23,8 @@ describe('rule 6: everything is rehashed', () => {
   });
 
   test('so is one whose git object is corrupt', () => {
-    const box = Sandbox.change(['AC-1: One.', 'AC-2: Two.']);
+    // The output is the same blob as app.txt, which the guards would read.
+    const box = Sandbox.change(['AC-1: One.', 'AC-2: Two.'], { config: { guards: [] } });
     box.prove();
     box.record('AC-2', 'echo other');
     const oid = box.git('rev-parse', `${REF}:${OUTPUT}`);

@@ -12,7 +12,10 @@ const guarded = (config = {}) => provable({ config: { guards, ...config }, files
 const rulesIn = ({ findings }) => findings.map(({ rule }) => rule);
 
 test('a named guard runs unconfigured, sees untracked files, and records nothing', () => {
-  const box = Sandbox.change().write({ 'new.js': 'a();\n// @ts-ignore\n', '.gitattributes': '* -diff\n' });
+  const box = Sandbox.change(undefined, { config: { guards: [], guardSettings: {} } }).write({
+    'new.js': 'a();\n// @ts-ignore\n',
+    '.gitattributes': '* -diff\n',
+  });
   expect(box.fable('guard')).toMatchObject({ code: 0, stdout: expect.stringContaining('No guard is configured') });
   expect(box.in('deep').fable('guard', 'control')).toMatchObject({
     code: 1,

@@ -118,7 +118,7 @@ test('with no routes it is SKIPPED: it holds nothing back, and proves no line', 
   expect(verify(box)).toMatchObject({
     allowed: true,
     checks: [{ state: 'skipped' }],
-    notes: [expect.stringContaining('only by a diff'), expect.stringContaining('SKIPPED')],
+    notes: [expect.stringContaining('SKIPPED')],
   });
   expect(codesOf(box.plan('AC-1: It changed. {diff}', 'AC-2: It starts. {smoke}').check())).toEqual(['skipped']);
   expect(pids.rows()).toEqual([]);

@@ -9,7 +9,7 @@ function installed() {
   const copy = new Sandbox();
   for (const entry of ['bin', 'dist/check.cjs', 'dist/cli.cjs', 'dist/cache-folder.cjs'])
     cpSync(entry, copy.path(entry), { recursive: true });
-  const box = Sandbox.change();
+  const box = Sandbox.change(undefined, { config: { guards: [] } });
   box.env = { GIT_FABLE_CACHE: copy.path('cache') };
   const run = (...args) => box.run(process.execPath, [copy.path('bin/git-fable.cjs'), ...args]);
   const cached = () =>

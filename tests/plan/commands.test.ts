@@ -32,7 +32,7 @@ test('init is idempotent, and --force keeps plans, evidence and a copy of the co
   box.prove();
   const tip = box.tip();
   expect(box.ok('init').stdout).toContain('already initialized');
-  expect(box.read('.fable/config.json')).not.toContain('plans');
+  expect(box.read('.fable/config.json')).toContain('docs/**');
   const { backup } = box.json('init', '--force');
   expect([box.read('.fable/config.json'), box.has(PLAN), box.tip()]).toEqual([
     expect.stringContaining('"plans": "optional"'),

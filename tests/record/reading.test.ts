@@ -29,6 +29,7 @@ test('the report has every section, and the latest ten of the history', () => {
     'Goal',
     'Acceptance Criteria',
     'Current Proof',
+    'Checks and Guards',
     'History',
     'Files Changed',
     'Known Limitations',

@@ -24,7 +24,9 @@ test('a map that is verified and then committed needs no second verify, and one 
   expect(box.fable('map', 'AC-1', '--test', '<its name>').code).toBe(2);
   box.ok('map', 'AC-1', '--test', 'works');
   expect(verify(box).allowed).toBe(true);
-  expect(box.tryGit('push', 'origin', 'work').stderr).toContain('Next: commit what is only on disk (.fable/map.json)');
+  expect(box.tryGit('push', 'origin', 'work').stderr).toContain(
+    'Next: commit what is only on disk (.fable/plans/work.map.json)',
+  );
   expect(box.commit().tryGit('push', 'origin', 'work').code).toBe(0);
 });
 
@@ -63,7 +65,7 @@ test('a new branch gets a new plan while the last change is merged and not pushe
 test('a fresh clone is told to fetch, and a line with only a diff says so', () => {
   const box = Sandbox.change(['AC-1: It is small. {diff}']);
   const remote = box.addRemote();
-  expect(verify(box).notes).toContainEqual(expect.stringMatching(/^Proven only by a diff.*AC-1/));
+  expect(verify(box).warnings).toMatchObject([{ message: expect.stringMatching(/^Proven only by a diff.*AC-1/) }]);
   box.ok('push');
   const clone = remote.clone('-b', 'work');
   expect(clone.check().next).toBe('git fable fetch, and if that brings no proof: git fable verify');

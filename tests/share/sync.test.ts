@@ -124,6 +124,8 @@ test('a partial clone gets its blobs with the fetch', () => {
   remote.git('config', 'uploadpack.allowFilter', 'true');
   const clone = remote.clone('-b', 'work', '--filter=blob:none');
   clone.ok('fetch');
+  // The guards read the base's side of the diff, which is no part of the evidence.
+  clone.git('diff', 'origin/main');
   remote.remove('.');
   expect(clone.check().verdict).toBe('PASS');
 });

@@ -242,7 +242,7 @@ test('the notes and blockers of an unpushed branch that shares a plan go with th
 });
 
 test('the run of a check that only an uncommitted config had goes without its text', () => {
-  const { box, remote } = hooked(provable());
+  const { box, remote } = hooked(provable({ config: { guards: [] } }));
   const config = JSON.parse(box.read('.fable/config.json'));
   box.configure({ ...config, checks: { ...config.checks, scan: { type: 'lint', command: 'echo ACME' } } });
   expect(box.fable('verify').stderr).toContain('echo ACME');

@@ -15,13 +15,16 @@ test('a format-1 store opens whole, gives the verdicts that it gave, and takes n
       .entries.map(({ id }) => id.slice(0, 2))
       .join(' '),
   ).toBe('GD EV VF AP AP BL RS NT EV EV GD EV EV VF RV RV');
+  // Its config names no challenges. A change that has not landed needs them now, and one that has keeps its PASS.
+  expect(codesOf(box.check())).toEqual(['guard', 'check-missing']);
+  expect(codesOf(box.check('--commit', 'HEAD~'))).toContain('failed');
+  box.git('update-ref', 'refs/remotes/origin/main', 'HEAD');
   expect(box.check()).toMatchObject({
     verdict: 'PASS',
     goal: 'Größe',
     criteria: [{ red: 'assertion', tests: ['AC-1 works'] }, { state: 'verified' }],
     approvals: [expect.anything(), expect.anything()],
   });
-  expect(codesOf(box.check('--commit', 'HEAD~'))).toContain('failed');
   box.ok('blocker', 'add', 'A new one');
   expect(codesOf(box.check())).toEqual(['blocked']);
 });

@@ -37,7 +37,7 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
       files: { 'broken.png': PNG, 'fixed.svg': SVG },
     });
     mixed.record('AC-4', 'echo earlier', 'file-read');
-    verify(mixed.write({ 'a.js': '// @ts-ignore\n' }).commit(), '--repeat', '2');
+    verify(mixed.write({ 'a.js': '// @ts-nocheck\n' }).commit(), '--repeat', '2');
     mixed.ok('approve', mixed.json('guard').findings[0].id, '--reason', ATTACK);
     mixed.ok('blocker', 'add', ATTACK);
     mixed.ok('report', '--format', 'html');

@@ -38,7 +38,9 @@ test.each([
     verdict: 'PASS',
     criteria: [{ red: 'assertion', tests: ['AC-1 > adds'] }, { red: 'load-failure' }, { red: 'load-failure' }],
   });
-  expect(verdict.notes).toContainEqual(expect.stringMatching(/Weaker red.*AC-2, AC-3/));
+  expect(verdict.warnings.map(({ message }) => message)).toContainEqual(
+    expect.stringMatching(/Weaker red.*AC-2, AC-3/),
+  );
   expect(box.commit().check().verdict).toBe('PASS');
 
   box.write({

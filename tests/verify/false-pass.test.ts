@@ -66,7 +66,7 @@ test('--command true, or --exit-code 0', () => {
   const box = change();
   box.record('AC-1', 'true');
   box.record('AC-1', NODE_TEST.command, 'test', '--exit-code', '0');
-  expect(codesOf(box.check())).toEqual(['ad-hoc', 'check-missing']);
+  expect(codesOf(box.check())).toEqual(['ad-hoc', 'check-missing', 'guard']);
 });
 
 test.each(['tail -n 1000', 'tail -n 9', 'grep -v "not ok"', 'cat; true'])('failing tests are piped to %s', (filter) => {

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { codesOf, failsOnce, PLAN, planText, Sandbox, scratchFolder, statesOf } from '../support/sandbox.js';
 import { FIXED, provable, RUNNER, STAND_IN, suite, tally, verify } from '../support/suites.js';
 
+const MAP = '.fable/plans/work.map.json';
 const withCommand = (command, more = {}) => ({ config: { checks: { unit: { type: 'test', command, ...more } } } });
 
 describe('mapping', () => {
@@ -27,7 +28,7 @@ describe('mapping', () => {
     const box = provable({ rows: [`plain name :: ${FIXED}`, 'idle :: skip'] });
     expect(verify(box).next).toBe('git fable map AC-1 --test "<its name>"');
     box.in('test').ok('map', 'AC-001', '--test', 'plain name', '--file', 'change.txt');
-    expect(JSON.parse(box.read('.fable/map.json'))).toEqual({
+    expect(JSON.parse(box.read(MAP))).toEqual({
       'AC-1': { tests: [{ name: 'plain name', file: 'test/change.txt' }] },
     });
     expect([box.check().verdict, verify(box).verdict]).toEqual(['FAIL', 'PASS']);
@@ -58,7 +59,7 @@ describe('mapping', () => {
     ]) {
       expect(box.fable('map', ...args).code).toBe(2);
     }
-    expect(box.has('.fable/map.json')).toBe(false);
+    expect(box.has(MAP)).toBe(false);
     expect(box.write({ '.fable/map.json': '{"AC-1": {"test": []}}' }).fable('check').stderr).toContain(
       'unknown key "AC-1.test"',
     );
@@ -69,7 +70,7 @@ describe('mapping', () => {
     expect(verify(box).reasons).toMatchObject([{ code: 'ambiguous-id', scenario: 'work/AC-1' }]);
     expect(verify(box.write(suite(`work/AC-1 works :: ${FIXED}`))).verdict).toBe('PASS');
     box.write(suite(`AC-1 works :: ${FIXED}`)).ok('map', 'AC-1', '--test', 'AC-1 works');
-    expect([box.read('.fable/map.json').includes('"work/AC-1"'), verify(box).verdict]).toEqual([true, 'PASS']);
+    expect([box.read(MAP).includes('"AC-1"'), verify(box).verdict]).toEqual([true, 'PASS']);
   });
 
   test('any other failure is check-failed, and stays until it is approved', () => {
@@ -88,7 +89,7 @@ describe('mapping', () => {
     const box = provable({ rows: [`AC-1 :: ${FIXED}`, 'other :: false'] });
     box.ok('map', 'AC-1', '--test', 'other');
     box.ok('approve', verify(box).criteria[0].evidence[0], '--reason', 'Mapped by mistake');
-    box.remove('.fable/map.json');
+    box.remove(MAP);
     expect(codesOf(verify(box))).toEqual(['check-failed']);
   });
 
@@ -157,7 +158,7 @@ describe('landed lines', () => {
     });
     expect(verify(box).landed).toMatchObject([{ touched: [] }, { touched: ['app.txt'] }]);
     expect(box.ok('report', '-o', '-').stdout).toContain('AC-2: By map. (app.txt changed; its tests are green)');
-    for (const file of ['test/change.txt', 'test/old.txt', '.fable/map.json']) box.remove(file);
+    for (const file of ['test/change.txt', 'test/old.txt', MAP]) box.remove(file);
     expect(box.check().notes).toContainEqual(expect.stringContaining('map names for landed lines: AC-2'));
     expect(verify(box).reasons).toMatchObject([
       { code: 'unmapped', scenario: 'AC-1' },
@@ -247,7 +248,7 @@ describe('rule 5: red before', () => {
     verify(box.plan('AC-1: Reworded.'));
     // Each run at the base follows a trial of the target in the sandbox.
     const withBase = (target) => [target, target, 'broken'];
-    expect(runs.rows()).toEqual([...withBase('fixed'), 'fixed 2', ...withBase('fixed 2'), ...withBase('fixed 2')]);
+    expect(runs.rows()).toEqual([...withBase('fixed'), 'fixed 2', ...withBase('fixed 2'), 'fixed 2', 'broken']);
     expect(codesOf(box.check('--commit', 'main'))).toEqual(['no-plan']);
   });
 
@@ -271,7 +272,7 @@ describe('rule 5: red before', () => {
     box.git('branch', '-f', 'main');
     box.write({ 'other.txt': '' }).plan('AC-1: Once more. {test, diff}').commit();
     expect(verify(box, '--base', 'main~').verdict).toBe('PASS');
-    expect(codesOf(box.check())).toEqual(['no-red', 'stale']);
+    expect(codesOf(box.check())).toEqual(['no-red', 'stale', 'guard', 'check-missing']);
     verify(box.write({ 'app.txt': 'fixed twice', ...suite('AC-1 :: grep twice app.txt') }).commit());
     box.git('branch', '-f', 'main');
     expect(box.check().verdict).toBe('PASS');

@@ -87,9 +87,9 @@ test("under signers a reused run has its source's trust, for the source's claims
   const { box, count } = counted({ config: { signers: { runs: [key.row] } } });
   const signer = withKey(box, key);
   const [{ evidence: source }] = verify(signer).checks;
-  const signatures = box.storePaths(/^signatures/);
   const { verdict, checks } = verify(withKey(box.commit('--amend'), key));
-  expect([verdict, count(), box.storePaths(/^signatures/)]).toEqual(['PASS', 3, signatures]);
+  const isOfReuse = (path) => path.replaceAll('/', '').includes(checks[0].evidence.slice(3));
+  expect([verdict, count(), box.storePaths(/^signatures/).filter(isOfReuse)]).toEqual(['PASS', 3, []]);
   expect(signer.fable('sign', checks[0].evidence)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining(`sign ${source}`),

@@ -81,7 +81,7 @@ describe('where only the sandbox stops a test', () => {
       code: 2,
       stderr: expect.stringMatching(/Only the sandbox stops the test "AC-1 passes anyway".*Next: .*"writable"/s),
     });
-    expect(codesOf(box.check())).toEqual(['no-red']);
+    expect(codesOf(box.check())).toEqual(['no-red', 'check-missing']);
 
     box.configure({ ...JSON.parse(box.read('.fable/config.json')), writable: [outside] });
     expect(box.fable('verify').code).toBe(2);
