@@ -43,7 +43,7 @@ export type { Where } from './process/paths.js';
 export type { Command, Echo } from './process/run-command.js';
 export type { RouteResult } from './run/app/routes.js';
 export type { EvidenceOptions } from './run/evidence-request.js';
-export type { RunOptions } from './run/tasks.js';
+export type { RunOptions } from './run/runner.js';
 export type { Step, Watcher } from './run/workspace/workspace.js';
 export type { Signing } from './store/recorder.js';
 export type { SetVerdict } from './sync/set-verdict.js';

@@ -15,14 +15,14 @@ import { branchNameOf } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import type { Retention } from '../git/snapshot.js';
 import { Store } from '../store/store.js';
-import { guardSources } from './guard-sources.js';
+import { analyseChange } from './analyse.js';
 import { loadBackground } from './load-background.js';
 import { type ChangeOptions, loadChange, locateChange, type Position } from './load-change.js';
 import { type EvidenceSource, loadEvidence, withFindings } from './load-evidence.js';
 import type { Concerns } from './load-plans.js';
 import { asItLanded } from './old-rules.js';
+import { sourcesOf } from './sources.js';
 import { rememberedBase } from './stack.js';
-import { surveyDiff } from './survey.js';
 
 /** A change with its evidence, and the repository that they were read from. */
 export interface Case extends GateInput, EvidenceSource {
@@ -106,7 +106,10 @@ export function withStepScope(current: Case, { commit, staged, base }: StepScope
 async function surveyed(current: Case, { policy, readsDiff } = unrecordedWork(current)): Promise<Case> {
   const { position, change, evidence } = current;
   if (!readsDiff) return current;
-  return { ...current, evidence: { ...evidence, freshSurvey: await surveyDiff(position, change, policy) } };
+  return {
+    ...current,
+    evidence: { ...evidence, freshSurvey: (await analyseChange(position, change, policy)).summary },
+  };
 }
 
 /** Runs guards over a change, under the policy in force, and adds their findings to its evidence. */
@@ -116,7 +119,7 @@ export async function withFreshFindings(current: Case, guards?: readonly GuardNa
   const { examine } = await import('../core/guards/examine.js');
   const findings = await examine(
     guards ?? policy.guards,
-    await guardSources(position, change),
+    await sourcesOf(position, change),
     guardRulesOf(change, policy),
   );
   // Only a finding needs the survey, because a revert may take tests along.

@@ -1,5 +1,6 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Analysis } from '../core/analysis/analyse.js';
 import type { Survey } from '../core/model/evidence.js';
 import { isFablePath } from '../core/model/paths.js';
 import { linesOf } from '../core/model/plan.js';
@@ -80,8 +81,7 @@ async function isInverse(repo: Repo, commits: readonly Landed[], changes: readon
 export async function revertsOf(
   position: Position,
   ownCommits: readonly string[],
-  isTest: (path: string) => boolean,
-  isExempt: (path: string) => boolean,
+  { roleOf, holdsTests }: Analysis,
 ): Promise<Survey['reverts']> {
   const { repo, base, files } = position;
   const changes = await changedFiles(position);
@@ -113,7 +113,9 @@ export async function revertsOf(
     const hashesAt = async ({ tree }: Commit): Promise<string[]> =>
       linesOf(await files.pastPlans(tree)).map(({ hash }) => hash);
     const lines: string[] = [];
-    const withCode = commits.filter((each) => each.changes.some(({ path }) => !isTest(path) && !isExempt(path)));
+    const withCode = commits.filter((each) =>
+      each.changes.some(({ path }) => !['test', 'unclear', 'exempt'].includes(roleOf(path))),
+    );
     for (const { commit, parent } of withCode) {
       const had = new Set(await hashesAt(parent));
       lines.push(...(await hashesAt(commit)).filter((hash) => !had.has(hash)));
@@ -121,7 +123,7 @@ export async function revertsOf(
     const pathsOf = (some: readonly Landed[]): string[] =>
       unique(some.flatMap((each) => each.changes.map(({ path }) => path)));
     const aloneToo = new Set(pathsOf(commits.filter((each) => !withCode.includes(each))));
-    const testFiles = pathsOf(withCode).filter((path) => !aloneToo.has(path) && (isTest(path) || path.endsWith('.rs')));
+    const testFiles = pathsOf(withCode).filter((path) => !aloneToo.has(path) && holdsTests(path));
     return { commits: commits.map(({ commit }) => commit.oid), lines, testFiles };
   }
   return undefined;

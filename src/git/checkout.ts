@@ -53,8 +53,8 @@ export async function overlayTree(repo: Repo, base: string, files: readonly Chan
   return git.text(withConfig(PLAIN_CHECKOUT, 'write-tree'));
 }
 
-export async function writeBlob(repo: Repo, text: string): Promise<NonNullable<ChangedFile['now']>> {
-  const oid = await repo.git.bytes(['hash-object', '-w', '--no-filters', '--stdin'], Buffer.from(text));
+export async function writeBlob(repo: Repo, bytes: Buffer): Promise<NonNullable<ChangedFile['now']>> {
+  const oid = await repo.git.bytes(['hash-object', '-w', '--no-filters', '--stdin'], bytes);
   return { mode: MODE.file, oid: oid.toString().trim() };
 }
 

@@ -1,18 +1,19 @@
 import type { Case } from '../change/case.js';
 import { planDrafts } from '../change/record/plan-records.js';
 import { type Facts, factsOf, isSigned, wouldGoStale } from '../core/gate/index.js';
-import type { Survey } from '../core/model/evidence.js';
 import type { RunRecord, Stored } from '../core/model/records.js';
 import { openPlans } from '../core/plan/open-lines.js';
 import type { TestResult } from '../core/test-reports/report.js';
+import { weaklyMemoised } from '../core/util/collections.js';
 import type { Draft } from '../store/draft.js';
 import type { Recorder } from '../store/recorder.js';
 import { storedResults } from './checks/stored-results.js';
 
+const indexed = weaklyMemoised<Case, Facts>(factsOf);
+
 /** The case as one `verify` sees it, which grows with each thing that it records. */
 export class Journal {
   current: Case;
-  facts: Facts;
   readonly made: Draft[] = [];
   private readonly tests = new Map<string, TestResult[]>();
   private recording: Promise<unknown> = Promise.resolve();
@@ -24,27 +25,21 @@ export class Journal {
   ) {
     this.current = { ...opened, evidence: { ...opened.evidence, reuseSources: opened.evidence.records } };
     // A signer runs again whatever is unsigned. Without a key, that would add nothing.
-    this.facts = this.without(
-      (stored) => (recorder.signs && !isSigned(opened, stored)) || wouldGoStale(stored, opened.change),
-    );
+    this.without((stored) => (recorder.signs && !isSigned(opened, stored)) || wouldGoStale(stored, opened.change));
+  }
+
+  /** What the gate reads in the records so far. */
+  get facts(): Facts {
+    return indexed(this.current);
   }
 
   /** Goes on as if some records were not there, so that their work is done again. */
-  without(isLeftOut: (stored: Stored) => boolean): Facts {
+  without(isLeftOut: (stored: Stored) => boolean): void {
     const { evidence } = this.current;
     this.current = {
       ...this.current,
       evidence: { ...evidence, records: evidence.records.filter((stored) => !isLeftOut(stored)) },
     };
-    this.facts = factsOf(this.current);
-    return this.facts;
-  }
-
-  /** Goes on with what is known of the change so far, before that is recorded. */
-  assume(freshSurvey: Survey | undefined): Facts {
-    this.current = { ...this.current, evidence: { ...this.current.evidence, freshSurvey } };
-    this.facts = factsOf(this.current);
-    return this.facts;
   }
 
   noteTests(runName: string, tests: TestResult[]): void {
@@ -79,6 +74,5 @@ export class Journal {
       evidence: { ...evidence, records: [...evidence.records, ...all] },
       options: { ...options, ciRunNames },
     };
-    this.facts = factsOf(this.current);
   }
 }

@@ -7,7 +7,7 @@ export interface Task {
   /** Tasks of one name never overlap. */
   name: string;
   /** Tests and apps may share a port or a database. */
-  mayShareThings: boolean;
+  needsExclusiveRun: boolean;
   run(): Promise<void>;
 }
 
@@ -21,8 +21,8 @@ export const defaultJobs = (): number => Math.min(4, Math.max(1, Math.floor(avai
 
 /** Runs some tasks, `jobs` at a time. After an error it starts no more, and waits for those that are running. */
 export async function runInLanes(tasks: readonly Task[], jobs: number, keepsTestsApart: boolean): Promise<void> {
-  const chainOf = ({ name, mayShareThings }: Task): string =>
-    jobs === 1 || (keepsTestsApart && mayShareThings) ? '' : name;
+  const chainOf = ({ name, needsExclusiveRun }: Task): string =>
+    jobs === 1 || (keepsTestsApart && needsExclusiveRun) ? '' : name;
   const chains = [...groupBy(tasks, chainOf).values()];
   const errors: unknown[] = [];
   const lane = async (): Promise<void> => {

@@ -1,5 +1,6 @@
 import { listFailures } from '../core/test-reports/failure-listing.js';
 import type { TestResult } from '../core/test-reports/report.js';
+import { decodeLoosely } from '../core/util/text.js';
 import { joined, type KeptOutput } from '../process/bounded-output.js';
 import type { Attachment } from '../store/recorder.js';
 
@@ -19,3 +20,5 @@ export function reasonArtifact(failed: readonly TestResult[], output: KeptOutput
 export function lastLines(output: KeptOutput): string {
   return joined(output).subarray(-20_000).toString().trimEnd().split('\n').slice(-EXCERPT_LINES).join('\n');
 }
+
+export const textOf = (output: KeptOutput): string => decodeLoosely(joined(output));

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { examine, surveyEdits } from '../../src/core/guards/examine.js';
+import { analyse, examine } from '../../src/core/guards/examine.js';
 import { DEFAULT_POLICY } from '../../src/core/model/policy.js';
 import { SourceReader } from '../../src/core/toolchains/syntax/reader.js';
 import { sha256 } from '../../src/core/util/digest.js';
@@ -16,10 +16,10 @@ export const readerFor = (...paths) => SourceReader.for(paths, grammar);
 const RULES = { settings: {}, checks: [], tests: DEFAULT_POLICY.tests, plans: [] };
 
 /** A change from one set of files to another, with no repository. `edits` are laid over `before`; null deletes. */
-function sourcesOf(before, edits) {
+export function sourcesOf(before, edits) {
   const after = { ...before, ...edits };
   const texts = new Map();
-  const idOf = (text) => (typeof text === 'string' ? texts.set(sha256(text), text) && sha256(text) : undefined);
+  const idOf = (text) => texts.set(sha256(text), Buffer.from(text)) && sha256(text);
   const listing = (files) =>
     new Map(Object.entries(files).flatMap(([path, text]) => (text === null ? [] : [[path, idOf(text)]])));
   const sides = { before: listing(before), after: listing(after) };
@@ -31,7 +31,10 @@ function sourcesOf(before, edits) {
     hasBase: true,
     grammar,
     steps: async () => [{ commit: undefined, edits: changed }],
-    text: async (id) => texts.get(id),
+    bytes: async (id) => texts.get(id),
+    text: async (id) => texts.get(id).toString(),
+    filesWith: async (side, words) =>
+      [...sides[side]].flatMap(([path, id]) => (words.some((word) => texts.get(id).includes(word)) ? [path] : [])),
     idAt: async (side, path) => sides[side].get(path),
     listing: async (side) => sides[side],
   };
@@ -40,7 +43,8 @@ function sourcesOf(before, edits) {
 export const findingsOf = (guard, before, edits, rules = {}) =>
   examine([guard], sourcesOf(before, edits), { ...RULES, ...rules });
 
-export const surveyOf = (before, edits) => surveyEdits(sourcesOf(before, edits), RULES, Object.keys(edits), new Set());
+export const analysisOf = (before, edits, policy = DEFAULT_POLICY) =>
+  analyse(sourcesOf(before, edits), { policy, paths: Object.keys(edits), unusual: new Set() });
 
 export const rulesOf = async (...args) => (await findingsOf(...args)).map(({ rule }) => rule);
 

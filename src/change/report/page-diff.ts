@@ -1,4 +1,4 @@
-import { isMedia } from '../../core/guards/inputs.js';
+import { isMedia } from '../../core/analysis/sources.js';
 import { isFablePath } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
 import type { Verdict } from '../../core/model/verdict.js';

@@ -15,7 +15,7 @@ export { signedPolicy } from './facts/policy.js';
 export { policyChangeOf, policyInForce } from './facts/policy-change.js';
 export type { Review } from './facts/reviews.js';
 export type { Run } from './facts/runs.js';
-export { surveyInputsOf } from './facts/survey.js';
+export { surveyInputsOf, unplannedKindOf } from './facts/survey.js';
 export {
   asksFor,
   checksToChallenge,
@@ -37,8 +37,7 @@ export {
   captureAtBase,
   captureWork,
   currentPass,
-  isRedThenGreen,
-  type RedWork,
+  recordedAtBase,
   redWork,
   reusablePasses,
   wouldGoStale,

@@ -1,12 +1,11 @@
 import { bindsTo, isOnTopOf } from '../model/binding.js';
 import type { Change } from '../model/change.js';
 import { isJudgedByExitCode } from '../model/checks.js';
-import { isDecided } from '../model/line-tests.js';
 import type { Line } from '../model/plan.js';
 import { isIntact, newest, oldestFirst, type Stored } from '../model/records.js';
 import { isOriginalPass } from '../model/reuse.js';
 import { CAPTURED_TYPES, type NamedCapture } from '../plan/captures.js';
-import { memo } from '../util/collections.js';
+import { groupBy, memo, unique } from '../util/collections.js';
 import { preferring } from './facts/approvals.js';
 import type { CheckFacts, Facts } from './facts/facts.js';
 import { isTrusted } from './facts/facts.js';
@@ -15,10 +14,9 @@ import { type LineFacts, usableCapture } from './facts/lines.js';
 import type { Run } from './facts/runs.js';
 import { hasPassed, runsOfCommand } from './facts/runs.js';
 import { countsAsFailure } from './rules/failures.js';
-import { proveByTests, resultsOfCheck } from './rules/named-tests.js';
+import { resultsOfCheck } from './rules/named-tests.js';
 import { findPass } from './rules/passes.js';
-import { needsRed, resultsAtBase } from './rules/red-before.js';
-import { isUnmet, showsRed } from './rules/result.js';
+import { needsRed } from './rules/red-before.js';
 
 /** A pass of a check at this head that covers every line as it is now, so that another run would add nothing. */
 export function currentPass(facts: Facts, check: CheckFacts): Run | undefined {
@@ -47,23 +45,29 @@ export function reusablePasses(facts: Facts, command: string): Run[] {
   return oldestFirst(preferring(passes, (run) => isTrusted(facts, run))).reverse();
 }
 
-/** A line that a check shows green, and that needs red before. */
-export interface RedWork {
-  line: Line;
-  green: Run;
-  /** The runs at this base that showed something of it. */
-  decidedBy: Run[];
+/** The lines of plans that need red before, each with the keys of its tests that pass in a check. */
+export function redWork(facts: Facts, check: CheckFacts): { about: LineFacts; keys: string[] }[] {
+  return facts.openLines.flatMap((about) => {
+    const results = about.line.test || !needsRed(facts, about) ? [] : resultsOfCheck(facts, about, check);
+    const keys = unique(results.flatMap(({ tests }) => tests.passed));
+    return keys.length > 0 ? [{ about, keys }] : [];
+  });
 }
 
-export function redWork(facts: Facts, check: CheckFacts, lines: readonly LineFacts[]): RedWork[] {
-  return lines.flatMap((about) => {
-    const green = resultsOfCheck(facts, about, check).find(({ tests }) => tests.passed.length > 0)?.run;
-    if (!green || !needsRed(facts, about)) return [];
-    const decided = resultsAtBase(about, green).filter(
-      ({ canProve, tests }) => canProve && (about.line.test || isDecided(tests)),
-    );
-    return [{ line: about.line, green, decidedBy: decided.map(({ run }) => run) }];
-  });
+/** What the check of a green run has found on this base with these test files, by the hash of each line. */
+export function recordedAtBase({ runs }: Facts, { record: green }: Run): Map<string, Mention[]> {
+  const usable = runs.atBase.filter(
+    (run) =>
+      run.record.check?.digest === green.check?.digest &&
+      run.record.ignored?.key === green.ignored?.key &&
+      run.excuses.length === 0 &&
+      isIntact(run) &&
+      !run.wasNotRunByThisJob,
+  );
+  return groupBy(
+    usable.flatMap((run) => run.record.lines.map((entry) => ({ run, entry }))),
+    ({ entry }) => entry.hash,
+  );
 }
 
 /** One capture, for all the lines that need one type from it. */
@@ -112,10 +116,4 @@ export function wouldGoStale({ record }: Stored, { target }: Change): boolean {
     record.kind === 'survey' ||
     (record.kind === 'run' && record.provenance === 'configured' && !record.red);
   return isConfigured && target.uncommitted && bindsTo(record.head, target) && !isOnTopOf(record.head, target);
-}
-
-/** Whether a line's tests pass now and are red at the base, signed or not. */
-export function isRedThenGreen(facts: Facts, about: LineFacts): boolean {
-  const results = proveByTests(facts, about) ?? [];
-  return !results.some(isUnmet) && results.some(showsRed);
 }

@@ -1,6 +1,7 @@
+import type { ReadEdit } from '../analysis/sources.js';
 import { clip } from '../util/phrases.js';
 import { fileNameOf, lineFinder, squeezed, uncommented } from '../util/source-text.js';
-import type { Hit, TextEdit } from './inputs.js';
+import type { Hit } from './hit.js';
 import { addedMarkers, type Marker } from './markers.js';
 
 const AGENT_NAME = /agent|remediat|autofix|claude|codex|copilot|gemini|aider|opencode/i;
@@ -31,7 +32,7 @@ function credentialsOf(file: string, source: string | undefined): Marker[] {
 }
 
 /** R7: a workflow that runs an agent can reach production. */
-export function agentWorkflowHits(workflows: readonly TextEdit[]): Hit[] {
+export function agentWorkflowHits(workflows: readonly ReadEdit[]): Hit[] {
   return addedMarkers(
     'R7',
     workflows.map(({ path, before, after }) => [credentialsOf(path, before), credentialsOf(path, after)]),

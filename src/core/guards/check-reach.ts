@@ -1,9 +1,9 @@
+import type { Sources } from '../analysis/sources.js';
 import type { Check } from '../model/policy.js';
 import { portablePath } from '../plan/line-mappings.js';
 import { commandWords } from '../util/shell-words.js';
 import { folderOf } from '../util/source-text.js';
 import { escapeRegExp, jsonIfAny } from '../util/text.js';
-import type { Sources } from './inputs.js';
 
 /** The scripts, targets and files that the configured checks run, at the base. */
 export interface Reach {

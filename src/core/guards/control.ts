@@ -1,3 +1,7 @@
+import { WORKFLOW } from '../analysis/data-files.js';
+import type { Edit, ReadEdit, Sources } from '../analysis/sources.js';
+import { withTexts } from '../analysis/sources.js';
+import { FIXTURE, FOREIGN, TestPaths } from '../analysis/test-paths.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
@@ -5,13 +9,13 @@ import { globMatcher } from '../util/globs.js';
 import { agentWorkflowHits } from './agent-workflows.js';
 import { fittedHits } from './fitted.js';
 import { withHelpersInlined } from './helpers.js';
-import { type Edit, type Hit, type Sources, type TextEdit, unexamined, withTexts } from './inputs.js';
-import { PIPELINE, pipelineHits, WORKFLOW } from './pipelines.js';
+import type { Hit } from './hit.js';
+import { unexamined } from './hit.js';
+import { PIPELINE, pipelineHits } from './pipelines.js';
 import { protectedHits } from './protected.js';
 import { skipHits } from './skips.js';
 import { maySuppress, suppressionHits } from './suppressions.js';
 import { successionsOf, testFileHits } from './test-files.js';
-import { FIXTURE, FOREIGN, TestPaths } from './test-paths.js';
 import { TOOL_CONFIG, thresholdHits } from './thresholds.js';
 
 /** Finds edits that make a passing run mean less than it did at the base. */
@@ -26,11 +30,11 @@ export async function controlGuard(sources: Sources, rules: GuardRules): Promise
     !FIXTURE.test(path) &&
     (languageOf(path) !== undefined || paths.isTestCode(path) || isPipeline(path) || TOOL_CONFIG.test(path));
 
-  const tests: TextEdit[] = [];
-  const pipelines: TextEdit[] = [];
-  const configs: TextEdit[] = [];
-  const suppressing: TextEdit[] = [];
-  const programs: TextEdit[] = [];
+  const tests: ReadEdit[] = [];
+  const pipelines: ReadEdit[] = [];
+  const configs: ReadEdit[] = [];
+  const suppressing: ReadEdit[] = [];
+  const programs: ReadEdit[] = [];
   const tooLarge: Edit[] = [];
   for await (const edit of withTexts(sources, sources.edits.filter(isRelevant), tooLarge)) {
     const { path, before = '', after = '' } = edit;

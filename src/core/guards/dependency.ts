@@ -1,3 +1,6 @@
+import type { Edit, Sources } from '../analysis/sources.js';
+import { withTexts } from '../analysis/sources.js';
+import { DEEP_IN_TESTS, FIXTURE, FOREIGN } from '../analysis/test-paths.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { ecosystemOf } from '../toolchains/table.js';
 import type { Dependency, Manifest } from '../toolchains/toolchain.js';
@@ -6,8 +9,8 @@ import { globMatcher } from '../util/globs.js';
 import { clip } from '../util/phrases.js';
 import { fileNameOf, rowsOf } from '../util/source-text.js';
 import { escapeRegExp } from '../util/text.js';
-import { type Edit, type Hit, type Sources, unexamined, withTexts } from './inputs.js';
-import { DEEP_IN_TESTS, FIXTURE, FOREIGN } from './test-paths.js';
+import type { Hit } from './hit.js';
+import { unexamined } from './hit.js';
 
 const isManifest = (path: string): boolean =>
   ecosystemOf(path) !== undefined &&

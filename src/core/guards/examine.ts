@@ -1,9 +1,10 @@
+import type { Sources } from '../analysis/sources.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import type { GuardFinding, GuardName } from '../model/guards.js';
 import { digestOf } from '../util/digest.js';
 import { controlGuard } from './control.js';
 import { dependencyGuard } from './dependency.js';
-import type { Hit, Sources } from './inputs.js';
+import type { Hit } from './hit.js';
 import { scopeGuard } from './scope.js';
 import { secretGuard } from './secret.js';
 
@@ -37,4 +38,4 @@ export async function examine(
 }
 
 // It is loaded with the guards, because it needs the same parsers.
-export { surveyEdits } from './maintenance.js';
+export { analyse } from '../analysis/analyse.js';

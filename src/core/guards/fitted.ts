@@ -1,17 +1,18 @@
 import type { Node } from 'web-tree-sitter';
+import { leavesOf, sharedCodeOf } from '../analysis/changed-tests.js';
+import type { ReadEdit, Sources } from '../analysis/sources.js';
+import type { TestPaths } from '../analysis/test-paths.js';
 import { STUB_RULE } from '../model/guards.js';
-import { firstRow, withChangedCode } from '../toolchains/syntax/changed-code.js';
+import { compareFunctions, firstRow, withChangedCode } from '../toolchains/syntax/changed-code.js';
 import { isWithin, type Source, spanOf } from '../toolchains/syntax/language.js';
 import { withoutComments } from '../toolchains/syntax/lookup.js';
 import { SourceReader } from '../toolchains/syntax/reader.js';
-import { leavesOf, testCodeOf } from '../toolchains/touched-tests.js';
 import { clip } from '../util/phrases.js';
 import { addedRows } from '../util/row-diff.js';
 import { changedRows, lineFinder, rowAt, squeezed } from '../util/source-text.js';
 import { fittedLiterals, literalsIn, type NewTest, newTestOf } from './fitted-literals.js';
-import type { Hit, Sources, TextEdit } from './inputs.js';
+import type { Hit } from './hit.js';
 import { addedMarkers, type Marker } from './markers.js';
-import type { TestPaths } from './test-paths.js';
 
 // Source that is fitted to its tests, and source that says itself that it is not finished.
 
@@ -81,24 +82,25 @@ function stubsIn(file: string, source: Source | undefined): Marker[] {
 }
 
 /** A test that is new or edited, or the new rows that its file has outside its tests. */
-function newTestsOf(reader: SourceReader, edits: readonly TextEdit[], paths: TestPaths): NewTest[] {
+function newTestsOf(reader: SourceReader, edits: readonly ReadEdit[], paths: TestPaths): NewTest[] {
   return edits.flatMap(({ path, before = '', after = '' }) => {
     const [old, now] = [reader.read(path, before), reader.read(path, after)];
-    const had = new Set(leavesOf(old).map(({ body }) => body));
+    const had = new Set(leavesOf(old).map(({ body }) => squeezed(body)));
     const [, rows] = changedRows(
-      ...([old, now].map((source) => testCodeOf(source, paths.isTestCode(path), true)) as [string, string]),
+      ...([old, now].map((source) => sharedCodeOf(source, paths.isTestCode(path))) as [string, string]),
     );
-    const bodies = leavesOf(now).flatMap(({ body }) => (had.has(body) ? [] : [body]));
+    const bodies = leavesOf(now).flatMap(({ body }) => (had.has(squeezed(body)) ? [] : [squeezed(body)]));
     return [...bodies, ...rows.map(({ text }) => text)].map(newTestOf);
   });
 }
 
 function hitsInFunctions(
   reader: SourceReader,
-  { path, before = '', after: text = '' }: TextEdit,
+  { path, before = '', after: text = '' }: ReadEdit,
   tests: readonly NewTest[],
 ): Hit[] {
-  const hits = withChangedCode(reader, { path, before, text }, (code) => {
+  const functions = compareFunctions(reader, { path, before, text })?.changed ?? [];
+  const hits = withChangedCode(reader, { path, before, text, functions }, (code) => {
     const hit = (rule: string, node: Node, message: string): Hit => ({
       rule,
       file: path,
@@ -121,8 +123,8 @@ function hitsInFunctions(
 
 export async function fittedHits(
   sources: Sources,
-  programs: readonly TextEdit[],
-  testEdits: readonly TextEdit[],
+  programs: readonly ReadEdit[],
+  testEdits: readonly ReadEdit[],
   paths: TestPaths,
 ): Promise<Hit[]> {
   const own = programs.filter(({ path, after }) => after !== undefined && !NO_PROGRAM.test(path));
@@ -144,7 +146,7 @@ export async function fittedHits(
     .filter(({ added, addsHint }) => addsHint || [...literalsIn(added)].some((value) => expected.has(value)))
     .map(({ edit }) => edit);
   // A file that is edited or deleted may have had what another one now has.
-  const marked = isAnyHintAdded ? [...suspects, ...programs.filter(({ after }) => after === undefined)] : [];
+  const marked = isAnyHintAdded ? [...own, ...programs.filter(({ after }) => after === undefined)] : [];
   const read = marked
     .filter(({ before = '', after = '' }) => hasHint(before) || hasHint(after))
     .map((edit) => ({

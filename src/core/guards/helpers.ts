@@ -1,5 +1,6 @@
 import { isWithin, nodesOf, spanOf } from '../toolchains/syntax/language.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
+import { grammarParsingOf } from '../toolchains/table.js';
 import { groupBy } from '../util/collections.js';
 import { lineFinder } from '../util/source-text.js';
 import type { Assertion } from './assertions.js';
@@ -7,8 +8,8 @@ import type { Succession, TestFile } from './test-files.js';
 
 /** The functions of a test file that are no tests, each with the assertions that it makes. */
 function helpersOf(file: TestFile | undefined, reader: SourceReader): [string, Assertion[]][] {
-  const parsing = file?.source?.language.parsing;
-  if (!file || !parsing || !('functions' in parsing) || file.assertions.length === 0) return [];
+  const parsing = file?.source && grammarParsingOf(file.path);
+  if (!file || !parsing || file.assertions.length === 0) return [];
   const lineOf = lineFinder(file.text);
   const { types, nameOf } = parsing.functions;
   const found = reader.withTree(file.path, file.text, (root) =>

@@ -1,5 +1,5 @@
-import { cancel } from '../util/source-text.js';
-import type { Hit } from './inputs.js';
+import { withoutCommonItems } from '../util/source-text.js';
+import type { Hit } from './hit.js';
 
 /** Something that must not be added. */
 export interface Marker {
@@ -15,9 +15,9 @@ export interface Marker {
 /** The markers that a change adds: not those that it moves, or edits around. */
 export function addedMarkers(rule: string, files: readonly [before: Marker[], after: Marker[]][]): Hit[] {
   const own = files.map(([before, after]) =>
-    cancel(...cancel(before, after, ({ exact }) => exact), ({ loose }) => loose),
+    withoutCommonItems(...withoutCommonItems(before, after, ({ exact }) => exact), ({ loose }) => loose),
   );
-  const [, added] = cancel(
+  const [, added] = withoutCommonItems(
     own.flatMap(([gone]) => gone),
     own.flatMap(([, fresh]) => fresh),
     ({ exact }) => exact,

@@ -1,10 +1,10 @@
+import { WORKFLOW } from '../analysis/data-files.js';
+import type { ReadEdit } from '../analysis/sources.js';
 import { clip } from '../util/phrases.js';
 import { changedRows, rowsOf, squeezed, uncommented } from '../util/source-text.js';
-import type { Hit, TextEdit } from './inputs.js';
+import type { Hit } from './hit.js';
 import { addedMarkers, type Marker } from './markers.js';
 
-export const WORKFLOW =
-  /^(?:\.(?:github|gitea|forgejo)\/workflows\/[^/]+|\.gitlab-ci|\.gitlab\/ci\/.+|\.circleci\/config|\.buildkite\/.+|(?:azure|bitbucket)-pipelines|\.travis)\.ya?ml$|^Jenkinsfile$/;
 export const PIPELINE = new RegExp(
   `${WORKFLOW.source}|^\\.(?:github/actions|husky|githooks|ci)/|(?:^|/)(?:package\\.json|(?:GNU)?[mM]akefile|[jJ]ustfile|Taskfile\\.ya?ml|tox\\.ini|pom\\.xml|build\\.gradle(?:\\.kts)?|\\.?lefthook\\.ya?ml|\\.pre-commit-config\\.yaml|\\.lintstagedrc[^/]*)$|\\.(?:sh|bash|mk)$`,
 );
@@ -72,7 +72,7 @@ function weakeningsOf(file: string, text: string | undefined, earlier: ReadonlyS
 const bare = (row: string): string => row.replace(/[\s"',]+/g, '');
 const bareRows = (text: string | undefined): Set<string> => new Set(rowsOf(text).map((row) => bare(row.text)));
 
-async function jobsOf({ path }: TextEdit, text: string | undefined): Promise<Map<string, string> | undefined> {
+async function jobsOf({ path }: ReadEdit, text: string | undefined): Promise<Map<string, string> | undefined> {
   const { parse } = await import('yaml');
   let jobs: unknown;
   try {
@@ -91,7 +91,7 @@ async function jobsOf({ path }: TextEdit, text: string | undefined): Promise<Map
 }
 
 /** A job that was renamed, or moved to another workflow, has the same steps there. */
-async function deletionHits(workflows: readonly TextEdit[]): Promise<Hit[]> {
+async function deletionHits(workflows: readonly ReadEdit[]): Promise<Hit[]> {
   const parsed = await Promise.all(
     workflows.map(async (edit) => ({
       edit,
@@ -124,7 +124,7 @@ async function deletionHits(workflows: readonly TextEdit[]): Promise<Hit[]> {
 }
 
 /** What a script or a hook no longer does. */
-function scriptHits({ path, before, after }: TextEdit): Hit[] {
+function scriptHits({ path, before, after }: ReadEdit): Hit[] {
   const hit = (line: number, message: string): Hit => ({ rule: 'R4', file: path, line, message, identity: message });
   if (before === undefined) return [];
   if (after === undefined) return /(?:^|\/)pre-(?:commit|push)$/.test(path) ? [hit(1, 'a hook was deleted')] : [];
@@ -148,7 +148,7 @@ function scriptHits({ path, before, after }: TextEdit): Hit[] {
 }
 
 /** R4: a failure no longer stops the pipeline, or a part of it is gone. */
-export async function pipelineHits(edits: readonly TextEdit[]): Promise<Hit[]> {
+export async function pipelineHits(edits: readonly ReadEdit[]): Promise<Hit[]> {
   const markers = edits.map(({ path, before, after }): [Marker[], Marker[]] => {
     const [had, has] = [bareRows(before), bareRows(after)];
     const common = new Set([...had].filter((row) => has.has(row)));

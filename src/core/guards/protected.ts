@@ -1,3 +1,7 @@
+import { isPipelineFile } from '../analysis/data-files.js';
+import type { Edit, ReadEdit, Sources } from '../analysis/sources.js';
+import { withTexts } from '../analysis/sources.js';
+import { FIXTURE, FOREIGN, type TestPaths } from '../analysis/test-paths.js';
 import { AGENT_FILE, countAgentHooks } from '../model/agent-files.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { portablePath } from '../plan/line-mappings.js';
@@ -5,13 +9,11 @@ import { unique } from '../util/collections.js';
 import { canonicalJson } from '../util/digest.js';
 import { globMatcher } from '../util/globs.js';
 import { listSome } from '../util/phrases.js';
-import { cancel, fileNameOf, rowsOf, squeezed, uncommented } from '../util/source-text.js';
+import { fileNameOf, rowsOf, squeezed, uncommented, withoutCommonItems } from '../util/source-text.js';
 import { jsonIfAny } from '../util/text.js';
 import { makeRule, type Reach, reachOf, scriptsOf } from './check-reach.js';
-import { isPipelineFile } from './data-files.js';
-import { type Edit, type Hit, type Sources, type TextEdit, withTexts } from './inputs.js';
+import type { Hit } from './hit.js';
 import { isRunnerConfig, runnerSettings } from './runner-settings.js';
-import { FIXTURE, FOREIGN, type TestPaths } from './test-paths.js';
 import { withoutThresholds } from './thresholds.js';
 import { weakensNothing } from './workflow-edits.js';
 
@@ -29,7 +31,7 @@ const whatHappened = ({ before, after }: Edit): string =>
 const essence = (path: string, text: string | undefined): string =>
   squeezed(withoutThresholds(uncommented(path, text ?? '')));
 
-function scriptHits({ path, before, after }: TextEdit, { scripts }: Reach): Hit[] {
+function scriptHits({ path, before, after }: ReadEdit, { scripts }: Reach): Hit[] {
   const [had, has] = [scriptsOf(before), scriptsOf(after)];
   return [...(scripts.get(path) ?? [])]
     .filter((name) => essence('', had.get(name)) !== essence('', has.get(name)))
@@ -40,7 +42,7 @@ function scriptHits({ path, before, after }: TextEdit, { scripts }: Reach): Hit[
     });
 }
 
-function targetHits({ path, before, after }: TextEdit, { makeTargets }: Reach): Hit[] {
+function targetHits({ path, before, after }: ReadEdit, { makeTargets }: Reach): Hit[] {
   return [...(path === 'Makefile' ? makeTargets : [])]
     .filter((target) => essence(path, makeRule(before, target)) !== essence(path, makeRule(after, target)))
     .map((target) => {
@@ -54,8 +56,8 @@ function targetHits({ path, before, after }: TextEdit, { makeTargets }: Reach): 
     });
 }
 
-function settingHits({ path, before, after }: TextEdit, { testCommands }: Reach): Hit[] {
-  const [gone, fresh] = cancel(
+function settingHits({ path, before, after }: ReadEdit, { testCommands }: Reach): Hit[] {
+  const [gone, fresh] = withoutCommonItems(
     runnerSettings(path, before, testCommands),
     runnerSettings(path, after, testCommands),
     ({ key, value }) => `${key} ${value}`,
@@ -67,7 +69,7 @@ function settingHits({ path, before, after }: TextEdit, { testCommands }: Reach)
 }
 
 /** A route may be added to a smoke check. None may go, or ask for less. */
-function routeHits({ path, before, after, ids }: TextEdit): Hit[] {
+function routeHits({ path, before, after, ids }: ReadEdit): Hit[] {
   const routesOf = (text = ''): string[] => [jsonIfAny(text) ?? []].flat().map(canonicalJson);
   const kept = new Set(routesOf(after));
   const isWeaker = routesOf(before).some((route) => !kept.has(route));

@@ -1,3 +1,5 @@
+import type { Edit, Sources } from '../analysis/sources.js';
+import { isMedia, withTexts } from '../analysis/sources.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { CONFIG_PATH } from '../model/paths.js';
 import type { LineCaps } from '../model/plan.js';
@@ -5,7 +7,8 @@ import { ecosystemOf, isLockfile } from '../toolchains/table.js';
 import { globMatcher } from '../util/globs.js';
 import { listSome, plural } from '../util/phrases.js';
 import { changedRows, folderOf } from '../util/source-text.js';
-import { type Edit, type Hit, isMedia, type Sources, unexamined, withTexts } from './inputs.js';
+import type { Hit } from './hit.js';
+import { unexamined } from './hit.js';
 
 /** Files of one machine's settings, which tend to hold its secrets. */
 const PRIVATE_FILES = ['**/.env', '**/.env.local', '**/.env.*.local', '**/.env.{prod,production}'];

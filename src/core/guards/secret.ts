@@ -1,21 +1,24 @@
+import type { Edit, ReadEdit, Sources } from '../analysis/sources.js';
+import { isMedia, withTexts } from '../analysis/sources.js';
+import { DOCUMENT, FOREIGN, TestPaths } from '../analysis/test-paths.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { globMatcher } from '../util/globs.js';
 import { shortOid } from '../util/phrases.js';
 import { changedRows, countUpTo, lineFinder, type Row } from '../util/source-text.js';
-import { type Edit, type Hit, isMedia, type Sources, type TextEdit, unexamined, withTexts } from './inputs.js';
+import type { Hit } from './hit.js';
+import { unexamined } from './hit.js';
 import { type Candidate, candidatesIn, isPlaceholder, looksMadeUp } from './secret-patterns.js';
-import { DOCUMENT, FOREIGN, TestPaths } from './test-paths.js';
 
 /** The added rows of many files are scanned as one text: each call of the scanner has a cost of its own. */
 const SCAN_CHARACTERS = 2_000_000;
 const EXAMPLE_FILE = /[._-](?:example|sample|template|dist)(?:\.\w+)?$|(?:^|\/)(?:docs?|examples?)\//i;
 
 interface Addition {
-  edit: TextEdit;
+  edit: ReadEdit;
   rows: Row[];
 }
 
-async function scan(additions: readonly Addition[]): Promise<(Candidate & { edit: TextEdit; line: number })[]> {
+async function scan(additions: readonly Addition[]): Promise<(Candidate & { edit: ReadEdit; line: number })[]> {
   const texts = additions.map(({ rows }) => `${rows.map(({ text }) => text).join('\n')}\n\0\n`);
   const starts: number[] = [];
   texts.reduce((offset, text) => starts.push(offset) && offset + text.length, 0);
@@ -50,7 +53,7 @@ export async function secretGuard(sources: Sources, rules: GuardRules): Promise<
     const deleted = edits.filter(({ path, after }) => after === undefined && !isMedia(path));
     const deletedIds = new Set(deleted.map(({ before }) => before));
     // A secret that a file brings along under a new name, or keeps in an edited row, was there already.
-    const wasThere = async (value: string, { before }: TextEdit): Promise<boolean> => {
+    const wasThere = async (value: string, { before }: ReadEdit): Promise<boolean> => {
       if (before?.includes(value)) return true;
       for await (const old of withTexts(sources, deleted)) if (old.before?.includes(value)) return true;
       return false;

@@ -1,11 +1,11 @@
+import { TEST_FOLDER } from '../analysis/test-paths.js';
 import { isWithin, type Source } from '../toolchains/syntax/language.js';
 import { groupBy } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
 import { lineFinder, squeezed } from '../util/source-text.js';
-import type { Hit } from './inputs.js';
+import type { Hit } from './hit.js';
 import { addedMarkers, type Marker } from './markers.js';
 import type { Succession, TestFile } from './test-files.js';
-import { TEST_FOLDER } from './test-paths.js';
 
 /** The head of an `if` whose condition is no constant, at the end of some code. */
 const UNDER_CONDITION = /\bif\b(?![\s(]*(?:true|True|1)\b)[^\n;{}]*(?:;[^\n;{}]*)?[{:)]\s*(?:\$this->)?$/;

@@ -1,11 +1,12 @@
+import type { ReadEdit } from '../analysis/sources.js';
+import type { TestPaths } from '../analysis/test-paths.js';
 import type { GuardSettings } from '../model/guards.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
 import { clip } from '../util/phrases.js';
 import { callEnd, lineFinder, rowAt, squeezed } from '../util/source-text.js';
-import type { Hit, TextEdit } from './inputs.js';
+import type { Hit } from './hit.js';
 import { addedMarkers, type Marker } from './markers.js';
-import type { TestPaths } from './test-paths.js';
 
 const DIRECTIVES = [
   '(?:es|ox|ts)lint[-:]disable',
@@ -70,7 +71,7 @@ function suppressionsOf(reader: SourceReader, file: string, text: string | undef
 
 /** R6: a linter, type checker or coverage tool is told to look away. */
 export function suppressionHits(
-  edits: readonly TextEdit[],
+  edits: readonly ReadEdit[],
   paths: TestPaths,
   reader: SourceReader,
   { warn }: GuardSettings,
@@ -78,7 +79,7 @@ export function suppressionHits(
   const hits = addedMarkers(
     'R6',
     edits.map(({ path, before, after }) => {
-      const isTest = paths.isAmongTests(path) || /\.(?:test-d|tst)\.ts$/.test(path);
+      const isTest = paths.isAmongTests(path);
       return [suppressionsOf(reader, path, before, isTest), suppressionsOf(reader, path, after, isTest)];
     }),
   );

@@ -1,13 +1,14 @@
+import type { Edit, ReadEdit } from '../analysis/sources.js';
+import type { TestPaths } from '../analysis/test-paths.js';
 import type { DeclaredTest, Source } from '../toolchains/syntax/language.js';
 import { enclosingFinder } from '../toolchains/syntax/lookup.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
 import { groupBy, indexBy } from '../util/collections.js';
 import { clip, plural } from '../util/phrases.js';
-import { cancel, fileNameOf } from '../util/source-text.js';
+import { fileNameOf, withoutCommonItems } from '../util/source-text.js';
 import { type Assertion, assertionsOf } from './assertions.js';
-import type { Edit, Hit, TextEdit } from './inputs.js';
-import type { TestPaths } from './test-paths.js';
+import type { Hit } from './hit.js';
 
 /** One version of a file with tests. `source` is absent if we cannot read its language. */
 export interface TestFile {
@@ -54,7 +55,7 @@ const stemOf = ({ path }: TestFile): string => path.replace(/(?<=[^/])\.[^/]*$|[
 /** A mark that this many new files share identifies none of them. */
 const COMMON_MARK = 50;
 
-export function successionsOf(edits: readonly TextEdit[], reader: SourceReader): Succession[] {
+export function successionsOf(edits: readonly ReadEdit[], reader: SourceReader): Succession[] {
   const all = edits.map(({ path, ids, before, after }) => ({
     before: testFile(reader, path, ids.before, before),
     after: testFile(reader, path, ids.after, after),
@@ -98,17 +99,17 @@ function shapeOf({ text }: Assertion): string | undefined {
 /** What each file lost and gained, less what only moved. */
 function balancesOf(successions: readonly Succession[]): Balance[] {
   const own = successions.map(({ before, after }) =>
-    cancel(
-      ...cancel(before?.assertions ?? [], after?.assertions ?? [], ({ test, text }) => `${test} ${text}`),
+    withoutCommonItems(
+      ...withoutCommonItems(before?.assertions ?? [], after?.assertions ?? [], ({ test, text }) => `${test} ${text}`),
       ({ text }) => text,
     ),
   );
-  const moved = cancel(
+  const moved = withoutCommonItems(
     own.flatMap(([lost]) => lost),
     own.flatMap(([, gained]) => gained),
     ({ text }) => text,
   );
-  const left = new Set(cancel(...moved, shapeOf).flat());
+  const left = new Set(withoutCommonItems(...moved, shapeOf).flat());
   return successions.map((succession, index) => ({
     ...succession,
     lost: own[index]?.[0].filter((assertion) => left.has(assertion)) ?? [],
@@ -141,7 +142,9 @@ function deletedTests(
 
 function lossHits({ after, ...balance }: Balance, tolerance: number): Hit[] {
   // An assertion that cannot fail replaces only another one that cannot fail.
-  const [lost, rest] = cancel(balance.lost, balance.gained, ({ isVacuous }) => (isVacuous ? 'vacuous' : undefined));
+  const [lost, rest] = withoutCommonItems(balance.lost, balance.gained, ({ isVacuous }) =>
+    isVacuous ? 'vacuous' : undefined,
+  );
   const gained = rest.filter(({ isVacuous }) => !isVacuous);
   if (!after || lost.length === 0) return [];
   const hit = (line: number, message: string, gone: readonly Assertion[]): Hit => ({
@@ -152,8 +155,8 @@ function lossHits({ after, ...balance }: Balance, tolerance: number): Hit[] {
     identity: [message, gone.map(({ text }) => text).sort()],
   });
   const example = (gone: readonly Assertion[]): string => `such as ${clip(gone[0]?.text ?? '', 80)}`;
-  const edited = cancel(lost, gained, ({ test, subject }) => `${test} ${subject}`);
-  const [gone] = cancel(...edited, ({ subject }) => subject || undefined);
+  const edited = withoutCommonItems(lost, gained, ({ test, subject }) => `${test} ${subject}`);
+  const [gone] = withoutCommonItems(...edited, ({ subject }) => subject || undefined);
   const net = lost.length - gained.length;
   if (net > tolerance) return [hit(gone[0]?.line ?? 1, `lost ${plural(net, 'assertion')}, ${example(gone)}`, gone)];
 

@@ -1,5 +1,6 @@
-import { cancel, fileNameOf, lineFinder, uncommented } from '../util/source-text.js';
-import type { Hit, TextEdit } from './inputs.js';
+import type { ReadEdit } from '../analysis/sources.js';
+import { fileNameOf, lineFinder, uncommented, withoutCommonItems } from '../util/source-text.js';
+import type { Hit } from './hit.js';
 
 /** Files that set up a tool. In any other a number called `lines` or `threshold` is the program's own. */
 export const TOOL_CONFIG =
@@ -61,12 +62,12 @@ export function withoutThresholds(text: string): string {
 }
 
 /** R3: a threshold is lower than it was, or is gone. One that moved to another file is neither. */
-export function thresholdHits(edits: readonly TextEdit[]): Hit[] {
+export function thresholdHits(edits: readonly ReadEdit[]): Hit[] {
   const hits: Hit[] = [];
   const [gone, fresh]: [Threshold[], Threshold[]] = [[], []];
   /** Pairs what is left of the two lists by a key, and reports each pair whose value fell. */
   const pair = (was: Threshold[], now: Threshold[], keyOf: (one: Threshold) => string): [Threshold[], Threshold[]] => {
-    const [left, right] = cancel(was, now, (one) => `${keyOf(one)} ${one.value}`);
+    const [left, right] = withoutCommonItems(was, now, (one) => `${keyOf(one)} ${one.value}`);
     const unpaired = left.filter((old) => {
       const at = right.findIndex((one) => keyOf(one) === keyOf(old));
       const [heir] = at < 0 ? [] : right.splice(at, 1);

@@ -1,7 +1,8 @@
 // Most edits of a workflow raise a version or add a step. Neither makes a passing run mean less.
+
+import { actionOf, dataOf } from '../analysis/data-files.js';
+import type { ReadEdit } from '../analysis/sources.js';
 import { tableOf } from '../toolchains/common/tables.js';
-import { actionOf, dataOf } from './data-files.js';
-import type { TextEdit } from './inputs.js';
 
 /** What new parts of a workflow must not have: more rights, or more secrets. */
 const GAINS_ACCESS = /\bsecrets\b(?!\.GITHUB_TOKEN)|pull_request_target|workflow_run|"write(?:-all)?"|"environment"/;
@@ -63,7 +64,7 @@ function hasOnlyGrown(key: string, before: unknown, after: unknown): boolean {
 }
 
 /** Whether a GitHub workflow still does all that it did, on the same files, with no further rights. */
-export async function weakensNothing({ path, before, after }: TextEdit): Promise<boolean> {
+export async function weakensNothing({ path, before, after }: ReadEdit): Promise<boolean> {
   if (after === undefined || !/^\.(?:github|gitea|forgejo)\/.*\.ya?ml$/.test(path)) return false;
   const now = await dataOf(path, after);
   try {

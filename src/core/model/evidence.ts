@@ -20,8 +20,6 @@ export interface Survey extends Pick<SurveyRecord, 'hasTestEdits' | 'claimsRefac
   reverts: (NonNullable<SurveyRecord['reverts']> & { testFiles: string[] }) | undefined;
   unread: string[];
   lines: Line[];
-  /** The names of the tests and groups that the change adds. Only `verify` knows them. */
-  newNames?: string[] | undefined;
   /** The values of a line that its tests never mention, by a digest of the line and its tests. */
   unmentioned?: Record<string, string> | undefined;
   /** Why its edits of tests gave no line. */
@@ -38,7 +36,7 @@ export interface Evidence {
   signers: ReadonlyMap<string, string>;
   /** What the guards found just now. Undefined if they were not run, and then their records count. */
   freshFindings?: GuardFinding[] | undefined;
-  /** A survey that was made just now. Its lines may be ones that `verify` has yet to try at the base. */
+  /** What the diff showed just now, where no record says it. */
   freshSurvey?: Survey | undefined;
   /** Runs that `verify` does not rely on, though it may reuse them. */
   reuseSources?: readonly Stored[] | undefined;

@@ -20,8 +20,6 @@ export interface LineTest {
   keys: string[];
   /** `new` and `edited` are about its own declaration. `affected`: only something that it may use has changed. */
   origin: 'new' | 'edited' | 'affected';
-  /** The groups and names of its cases. Only `verify` knows them. */
-  paths?: string[][] | undefined;
 }
 
 /** One acceptance line. */

@@ -5,13 +5,15 @@ import { digestOf } from '../util/digest.js';
 import { globMatcher } from '../util/globs.js';
 import { portablePath } from './line-mappings.js';
 
-/** The change's edits of test files and fixtures: laid over the base, they give it the target's tests. */
-export function overlayOf({ changedFiles, map }: Change, policy: Policy): ChangedFile[] {
-  const isTest = globMatcher(policy.tests);
-  const mapped = new Set(
+export const mappedFiles = ({ map }: Change): Set<string> =>
+  new Set(
     Object.values(map).flatMap(({ tests = [] }) => tests.flatMap(({ file }) => (file ? [portablePath(file)] : []))),
   );
-  return changedFiles.filter(({ path }) => mapped.has(path) || isTest(path));
+
+/** All that may be laid over the base with the tests. A run at the base holds for as long as these stay the same. */
+function overlayOf(change: Change, policy: Policy): ChangedFile[] {
+  const [isListed, mapped] = [globMatcher(policy.tests), mappedFiles(change)];
+  return change.changedFiles.filter(({ path }) => mapped.has(path) || isListed(path));
 }
 
 export function comparisonOf(change: Change, policy: Policy): Comparison | undefined {

@@ -19,6 +19,11 @@ export const ruby: Toolchain = {
       skips:
         /(?<=^[ \t]*)(?:[xf](?:it|specify|describe|context)(?=[ (])|(?:skip|pending)(?=[ \t]*(?:\r?$|[("]|if\b|unless\b)))/gm,
       assertions: /\bexpect(?:\(| ?\{)|\bis_expected\b|\.should\b|(?<![\w.])(?:assert|refute)\w*\(?/g,
+      importsOf: (code) =>
+        Array.from(
+          code.matchAll(/\brequire(_relative)?[ (]+["']([^"'\n]+)/g),
+          ([, isRelative, name]) => `${isRelative ? './' : ''}${name}`,
+        ),
       conditionalSkip: /^(?:skip|pending).* (?:if|unless) (?!true\b|false\b)/,
     },
   ],

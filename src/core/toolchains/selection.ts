@@ -42,7 +42,7 @@ export function narrowedCommand(
   const narrowed = args && `${[call.before, ...args].join(' ')}${call.after}`;
   if (!narrowed || narrowed.length <= LONGEST_COMMAND) return narrowed;
   // Too many names: their files may still fit.
-  const files = runner.takesNoFiles || runner.name === 'mocha' ? undefined : fileArguments(tests);
+  const files = runner.takesNoFiles || runner.needsAllFiles ? undefined : fileArguments(tests);
   const byFile = files && `${[call.before, ...options, ...files].join(' ')}${call.after}`;
   return byFile && byFile.length <= LONGEST_COMMAND ? byFile : undefined;
 }
@@ -61,4 +61,10 @@ export function commandForFiles(
   const paths = pathArguments(call, runner, filesBelow(call.folder, testFiles));
   const narrowed = `${[call.before, ...call.args.filter((_, at) => !paths.includes(at)), ...args].join(' ')}${call.after}`;
   return narrowed.length <= LONGEST_COMMAND ? narrowed : undefined;
+}
+
+/** A command that gives every test a result, whatever fails first. */
+export function withoutBail(command: string, runner: Runner): string {
+  const call = runner.withoutBail && callOf(command, runner);
+  return call ? `${[call.before, ...(runner.withoutBail?.(call.args) ?? [])].join(' ')}${call.after}` : command;
 }

@@ -10,7 +10,7 @@ import { php } from './php.js';
 import { python } from './python/index.js';
 import { ruby } from './ruby.js';
 import { rust } from './rust/index.js';
-import type { Language } from './syntax/language.js';
+import type { Language, Parsing } from './syntax/language.js';
 import type { Packages, Runner, Toolchain } from './toolchain.js';
 
 export const TOOLCHAINS: readonly Toolchain[] = [javascript, python, go, rust, java, ruby, php, dotnet, cmake];
@@ -34,8 +34,14 @@ export function ecosystemOf(path: string): (Packages & { name: string }) | undef
   return toolchain?.packages && { ...toolchain.packages, name: toolchain.name };
 }
 
+/** Those of ecosystems that have no toolchain. */
+const OTHER_LOCKFILES = /^(?:flake|Podfile|mix|pubspec|stack\.yaml|MODULE\.bazel|Chart|renv)\.lock$/;
+
 export function isLockfile(path: string): boolean {
-  return TOOLCHAINS.some(({ packages }) => packages?.lockfile?.test(fileNameOf(path)));
+  return (
+    OTHER_LOCKFILES.test(fileNameOf(path)) ||
+    TOOLCHAINS.some(({ packages }) => packages?.lockfile?.test(fileNameOf(path)))
+  );
 }
 
 /** The toolchains that a check may use: its runner's or, if that is not known, all. */
@@ -43,3 +49,28 @@ export function toolchainsOf(check: Parameters<typeof runnerOf>[0]): readonly To
   const runner = runnerOf(check);
   return TOOLCHAINS.filter(({ runners }) => !runner || runners.includes(runner));
 }
+
+/** Undefined for a file that no grammar reads. */
+export function grammarParsingOf(path: string): Parsing | undefined {
+  const parsing = languageOf(path)?.parsing;
+  return parsing && 'grammarOf' in parsing ? parsing : undefined;
+}
+
+/** Code in a language that has no toolchain. Its tests can run, and nothing can be read or altered in it. */
+const OTHER_CODE =
+  /\.(?:scala|groovy|fs|swift|c|cc|cpp|cxx|h|hpp|m|vue|svelte|astro|exs?|dart|lua|hs|zig|clj|sh|bash|bats|feature|t)$/;
+
+export const isCode = (path: string): boolean => languageOf(path) !== undefined || OTHER_CODE.test(path);
+
+/** Whether a failure only says that a name does not exist. */
+export const lacksName = (message = ''): boolean =>
+  LANGUAGES.some(({ missingName }) => missingName?.test(message.slice(0, 20_000)));
+
+/** Whether a failure only says that a test which is marked to fail has passed. */
+export const isUnexpectedPass = (message = ''): boolean =>
+  LANGUAGES.some(({ unexpectedPass }) => unexpectedPass?.test(message.slice(0, 2000)));
+
+export const FORCED_VARIABLES: Record<string, string> = Object.assign(
+  {},
+  ...TOOLCHAINS.map(({ variables }) => variables),
+);

@@ -28,6 +28,14 @@ export interface Runner {
   searches?(project: Project, args: readonly string[]): string[] | undefined;
   /** Whether its arguments name something other than test files, such as packages or goals. */
   takesNoFiles?: boolean;
+  /** The test around a case, where a case's own name may not select it. */
+  outermost?(test: WantedTest): WantedTest;
+  /** Its arguments, changed so that it goes on after a failure and writes its report. */
+  withoutBail?(args: readonly string[]): string[];
+  /** Any error while it loads a file ends it, with no report. */
+  diesOnLoad?: boolean;
+  /** Its files share their hooks, so a test that is selected by name needs all of them. */
+  needsAllFiles?: boolean;
 }
 
 /** The settings that choose a runner's tests, or decide whether their failure counts. */
@@ -87,8 +95,8 @@ export interface TestParts {
   file: RegExp;
   /** The base's text with the target's tests in place of its own. Undefined if the tests are the same. */
   layOver(files: { path: string; base: string | undefined; target: string }, tools: PartTools): string | undefined;
-  /** The files, and folders with a slash at the end, that a file brings in for its tests alone. */
-  filesOfTests?(path: string, text: string): string[];
+  /** Whether another file brings this one in for its tests alone. */
+  isForTestsAlone?(path: string, read: (path: string) => Promise<string | undefined>): Promise<boolean>;
   /** A source file that builds and tests nothing. It takes the place of one that the build file needs and that does not compile. */
   standIn?: { file: RegExp; text: string };
   /** The names under which a build file registers the tests of a source file. */
@@ -116,6 +124,8 @@ export interface Toolchain {
   runners: Runner[];
   settings?: RunnerSettings[];
   packages?: Packages;
+  /** Variables that every command gets, so that its tools really run and report. */
+  variables?: Record<string, string>;
   buildCache?: BuildCache;
   testParts?: TestParts;
 }

@@ -69,3 +69,9 @@ export function flatMap<T, U>(items: readonly T[], make: (item: T) => readonly U
   for (const item of items) for (const made of make(item)) all.push(made);
   return all;
 }
+
+/** Makes a value when it is first asked for. */
+export function once<T>(make: () => T): () => T {
+  const made = memoised(make);
+  return () => made(undefined);
+}

@@ -58,7 +58,11 @@ export function groupEnd(code: string, open: number, unclosed = LONGEST_GROUP): 
 export const callEnd = (code: string, open: number): number => groupEnd(code, open, 200);
 
 /** The two lists without their common items. Each item cancels one other at most. */
-export function cancel<T>(left: readonly T[], right: readonly T[], keyOf: (item: T) => string | undefined): [T[], T[]] {
+export function withoutCommonItems<T>(
+  left: readonly T[],
+  right: readonly T[],
+  keyOf: (item: T) => string | undefined,
+): [T[], T[]] {
   if (left.length === 0 || right.length === 0) return [[...left], [...right]];
   const pool = indexBy(right.toReversed(), (item) => [keyOf(item) ?? []].flat());
   const taken = new Set<T>();
@@ -86,7 +90,7 @@ export function changedRows(before: string | undefined, after: string | undefine
   const [old, now] = [rowsOf(before), rowsOf(after)];
   // Most lines have not moved, and need no lookup.
   const moved = (rows: Row[], others: Row[]): Row[] => rows.filter(({ text }, index) => text !== others[index]?.text);
-  return cancel(moved(old, now), moved(now, old), ({ text }) => text);
+  return withoutCommonItems(moved(old, now), moved(now, old), ({ text }) => text);
 }
 
 /** A config file or script without its comments, at the same offsets. */

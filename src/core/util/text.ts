@@ -22,3 +22,9 @@ export function jsonIfAny(text: string): unknown {
 }
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+export type ExactEncoding = 'utf8' | 'latin1';
+
+/** An encoding in which some files become text and bytes again with no loss. Latin-1 has a character for every byte. */
+export const exactEncoding = (...files: (Uint8Array | undefined)[]): ExactEncoding =>
+  files.every((bytes) => !bytes || isUtf8(bytes)) ? 'utf8' : 'latin1';

@@ -25,7 +25,7 @@ function bytesOf({ path, body }: TestAttachment, { root, folders, mostBytes }: A
 
 /** What a line's tests attached to their results. */
 export async function attachmentsOf(
-  line: Line,
+  line: Pick<Line, 'hash'>,
   tests: readonly TestResult[],
   source: AttachmentSource,
 ): Promise<NewArtifact[]> {

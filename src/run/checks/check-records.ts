@@ -5,7 +5,7 @@ import type { NamedCheck } from '../../core/model/checks.js';
 import { isJudgedByExitCode, reportsTests } from '../../core/model/checks.js';
 import { environmentDetails } from '../../core/model/environment.js';
 import { hasRun } from '../../core/model/line-tests.js';
-import { type Line, linesOf } from '../../core/model/plan.js';
+import { linesOf } from '../../core/model/plan.js';
 import {
   type Details,
   type LineTests,
@@ -16,6 +16,7 @@ import {
 } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { isCaptured } from '../../core/plan/captures.js';
+import type { TestResult } from '../../core/test-reports/report.js';
 import { digestOf } from '../../core/util/digest.js';
 import { type Draft, type NewArtifact, stamp } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';
@@ -36,6 +37,8 @@ export interface CheckAttempt {
   execution: Execution;
   files: ReadonlySet<string>;
   ignored: IgnoredFiles | undefined;
+  /** The names of the tests and groups that the change adds. */
+  newNames(): readonly string[];
   /** The run that it repeats. If there is one, nothing was executed. */
   source?: Stored<RunRecord> | undefined;
 }
@@ -47,7 +50,7 @@ function commonFields({
   execution,
   ignored,
   source,
-}: Omit<CheckAttempt, 'check'>): Omit<RunRecord, 'type' | 'lines' | 'artifacts'> {
+}: Omit<CheckAttempt, 'check' | 'files' | 'newNames'>): Omit<RunRecord, 'type' | 'lines' | 'artifacts'> {
   return {
     kind: 'run',
     rules: RULES_VERSION,
@@ -67,8 +70,8 @@ const pathsOf = (ignored: IgnoredFiles | undefined): Details['ignored'] =>
   ignored?.files.length ? Object.fromEntries(ignored.files.map(({ path }) => path).entries()) : undefined;
 
 export function runDraft(
-  attempt: CheckAttempt,
-  tally: Tally | undefined,
+  attempt: Omit<CheckAttempt, 'files' | 'newNames'>,
+  tally: Partial<Pick<Tally, 'names' | 'doubt'>> | undefined,
   fields: Pick<RunRecord, 'lines' | 'check'> & Partial<RunRecord>,
   attached: readonly NewArtifact[] = [],
 ): Promise<Draft<RunRecord>> {
@@ -106,13 +109,12 @@ export function runDraft(
 const hasResults = (tests: LineTests): boolean => hasRun(tests) || tests.rowsRun !== undefined;
 
 export async function attachedBy(
-  { execution }: CheckAttempt,
-  tally: Tally,
-  lines: readonly Line[],
+  execution: Execution,
+  lines: readonly { hash: string; reported(): readonly TestResult[] }[],
 ): Promise<NewArtifact[]> {
   const { attachmentSource: source, tests = [] } = execution;
   if (!source || !tests.some(({ attachments }) => attachments?.length)) return [];
-  return (await Promise.all(lines.map((line) => attachmentsOf(line, tally.mapped(line).tests, source)))).flat();
+  return (await Promise.all(lines.map((line) => attachmentsOf(line, line.reported(), source)))).flat();
 }
 
 /** Unless a line has a capture, the images that its passing tests attached are its screenshot or browser evidence. */
@@ -147,7 +149,7 @@ export async function targetDrafts(attempt: CheckAttempt): Promise<Draft<RunReco
   if (!reportsTests(check))
     return [await runDraft(attempt, undefined, { lines: own.map(lineRef), check: { digest: check.digest, cause } })];
 
-  const tally = new Tally(facts, tests ?? [], files);
+  const tally = new Tally(facts, tests ?? [], files, attempt.newNames);
   const openSet = new Set(open);
   const landed = linesOf(facts.change.plans).filter((line) => !openSet.has(line) && line.types.includes('test'));
   // An id is a promise to keep the name, so only a line that the map names is followed.
@@ -165,7 +167,10 @@ export async function targetDrafts(attempt: CheckAttempt): Promise<Draft<RunReco
   const held = entries.filter(
     (entry) => !openSet.has(entry.line) && (entry.tests.expected || entry.tests.skipped > 0 || hasResults(entry.tests)),
   );
-  const attached = await attachedBy(attempt, tally, open);
+  const attached = await attachedBy(
+    execution,
+    open.map((line) => ({ hash: line.hash, reported: () => tally.mapped(line).tests })),
+  );
   const run = runDraft(
     attempt,
     tally,

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { NamedCheck } from '../../core/model/checks.js';
+import { keyOf, sharedKeys } from '../../core/test-reports/keys.js';
 import { hasFailed, type TestResult } from '../../core/test-reports/report.js';
 import { callOf } from '../../core/toolchains/common/command.js';
 import { runnerOf, toolchainsOf } from '../../core/toolchains/table.js';
@@ -9,9 +10,9 @@ import { joined } from '../../process/bounded-output.js';
 import type { CommandResult } from '../../process/run-command.js';
 import { textIfAny } from '../workspace/isolation/manifests.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { keyOf, sharedKeys } from './line-tests.js';
 
-const STOPS_EARLY = /\bbail\b|(?<!no-)fail-?fast|maxfail|exitfirst|stop-on|max-failures|(?:^|[\s"'])-[xb](?![\w-])/i;
+const STOPS_EARLY =
+  /\bbail\b(?!=0)|(?<!no-)fail-?fast|maxfail|exitfirst|stop-on|max-failures|(?:^|[\s"'])-[xb](?![\w-])/i;
 const MEASURES_COVERAGE = /\b(?:c8|nyc|coverage)\b|--cov/;
 const OTHER_TROUBLE =
   /unhandled (?:errors?|rejections?)|uncaught|threshold|% Stmts|^panic:|^error: could not compile|stopping after|Required test coverage|asynchronous activity|errors? occurred outside|"(?:before|after) (?:all|each)" hook/im;

@@ -1,21 +1,16 @@
 import type { Case } from '../../change/case.js';
-import { sourcesIn } from '../../change/source-files.js';
-import { FABLE_DIR } from '../../core/model/paths.js';
+import { filesMatching, sourcesIn } from '../../change/source-files.js';
 import type { Line } from '../../core/model/plan.js';
 import { ofKind, oldestFirst } from '../../core/model/records.js';
 import { lineMappings } from '../../core/plan/line-mappings.js';
 import { declaredIds } from '../../core/toolchains/syntax/lookup.js';
 import { isLockfile } from '../../core/toolchains/table.js';
 import { unique } from '../../core/util/collections.js';
-import { withConfig } from '../../git/git.js';
 import { FOLDERS } from '../../store/layout.js';
 
 async function idsDeclaredIn({ repo }: Case, tree: string): Promise<Set<string>> {
-  const plain = { 'grep.lineNumber': 'false', 'grep.column': 'false', 'submodule.recurse': 'false' };
-  const pathspecs = [`:!${FABLE_DIR}`, ':!*.md'];
-  const search = ['grep', '-lzIiE', '--no-color', '-e', '(^|[^0-9])ac[-_]?[0-9]', tree, '--', ...pathspecs];
-  const rows = (await repo.git.attempt(withConfig(plain, ...search))).stdout.toString().split('\0');
-  const paths = rows.map((row) => row.slice(tree.length + 1)).filter((path) => path !== '' && !isLockfile(path));
+  const found = await filesMatching(repo, tree, ['-iE'], ['(^|[^0-9])ac[-_]?[0-9]']);
+  const paths = found.filter((path) => !isLockfile(path));
   return new Set(
     [...(await sourcesIn(repo.objects, tree, paths)).values()].flatMap((source) => [...declaredIds(source)]),
   );

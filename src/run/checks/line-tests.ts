@@ -1,24 +1,14 @@
 import { type Facts, lineFacts } from '../../core/gate/index.js';
-import type { Line, LineTest } from '../../core/model/plan.js';
+import type { Line } from '../../core/model/plan.js';
 import type { LineTests } from '../../core/model/records.js';
+import { keyOf } from '../../core/test-reports/keys.js';
 import { type Mapped, TestIndex } from '../../core/test-reports/mapping.js';
-import { fullName, hasFailed, type TestResult, type TestStatus, titleOf } from '../../core/test-reports/report.js';
-import { groupBy, unique } from '../../core/util/collections.js';
-import { sha256 } from '../../core/util/digest.js';
+import { hasFailed, type TestResult, type TestStatus, titleOf } from '../../core/test-reports/report.js';
+import { unique } from '../../core/util/collections.js';
 import { clip } from '../../core/util/phrases.js';
 
 const NAMES_PER_LINE = 5;
 const NAMED_FAILURES = 200;
-
-/** The same for one test at the base and at the target, with nothing of its name in it. */
-export function keyOf(test: TestResult): string {
-  return test.key ?? sha256(`${test.file ?? ''}\0${titleOf(test)}`).slice(0, 12);
-}
-
-/** The keys that several tests of one report have, as namesakes do where it gives no files. */
-export function sharedKeys(tests: readonly TestResult[]): Set<string> {
-  return new Set([...groupBy(tests, keyOf)].flatMap(([key, same]) => (same.length > 1 ? [key] : [])));
-}
 
 const statusOf = ({ status, doubt }: TestResult): TestStatus => (status === 'passed' && doubt ? 'skipped' : status);
 
@@ -31,14 +21,14 @@ export class Tally {
   /** For landed lines that have lost their tests: the titles of those that once proved them. */
   readonly formerNames = new Map<Line, string[]>();
   private readonly index: TestIndex;
-  private byKey: Map<string, TestResult[]> | undefined;
-  private failedParents: Map<string, TestResult[]> | undefined;
 
   constructor(
     private readonly facts: Facts,
     private readonly tests: readonly TestResult[],
     /** The files of the tree that ran: a row that names any other file names nothing. */
     private readonly files: ReadonlySet<string>,
+    /** The names of the tests and groups that the change adds. */
+    private readonly newNames: () => readonly string[],
   ) {
     const { plans } = facts.change;
     const rows = [...facts.lines.values()].flatMap(({ line, mapping }) => [...mapping.rows, ...(line.hints ?? [])]);
@@ -51,11 +41,10 @@ export class Tally {
   }
 
   mapped(line: Line): Mapped {
-    if (line.test) return { tests: this.casesOf(line.test), rows: [], ambiguous: false };
     const { mapping, isOpen } = lineFacts(this.facts, line);
     const { rows, sharedId, hints } = mapping;
     const possible = rows.map((row) => (row.file === undefined || this.files.has(row.file) ? row : { name: '\0' }));
-    const found = this.index.find(line, { rows: possible, sharedId, hints }, this.facts.survey?.newNames);
+    const found = this.index.find(line, { rows: possible, sharedId, hints }, sharedId ? this.newNames() : []);
     if (isOpen || (found.tests.length > 0 && found.rows.every(({ tests }) => tests.length > 0))) return found;
     const former = this.byLeafNames(this.formerNames.get(line) ?? []);
     const followed = found.rows.map((match, at) =>
@@ -77,21 +66,6 @@ export class Tally {
       this.tests.filter(({ name, loadFailure }) => !loadFailure && name === title.split(/ > |::/).at(-1)),
     );
     return found.every((tests) => tests.length === 1) ? found.flat() : [];
-  }
-
-  /** At the base, a parent can fail before it gets to the cases that it has on the target. */
-  private casesOf({ keys, paths = [] }: LineTest): TestResult[] {
-    this.byKey ??= groupBy(this.tests, keyOf);
-    this.failedParents ??= groupBy(this.tests, (test) =>
-      hasFailed(test) && !test.loadFailure ? fullName(test) : undefined,
-    );
-    const parents = unique(
-      paths.flatMap((path) => path.slice(1).map((_, depth) => path.slice(0, depth + 1).join(' > '))),
-    );
-    return [
-      ...keys.flatMap((key) => this.byKey?.get(key) ?? []),
-      ...parents.flatMap((title) => this.failedParents?.get(title) ?? []),
-    ];
   }
 
   of(line: Line, namesWanted = NAMES_PER_LINE): LineTests {

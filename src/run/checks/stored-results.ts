@@ -3,13 +3,13 @@
 import * as z from 'zod/mini';
 import type { RunRecord } from '../../core/model/records.js';
 import { REDACTED } from '../../core/secrets/redactor.js';
+import { keyOf } from '../../core/test-reports/keys.js';
 import type { TestResult } from '../../core/test-reports/report.js';
 import { groupBy, isPresent, memoised } from '../../core/util/collections.js';
 import { sha256 } from '../../core/util/digest.js';
 import { jsonIfAny } from '../../core/util/text.js';
 import { type NewArtifact, stamp } from '../../store/draft.js';
 import type { Store } from '../../store/store.js';
-import { keyOf } from './line-tests.js';
 
 const ROLE = 'results';
 

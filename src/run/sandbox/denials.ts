@@ -1,18 +1,10 @@
+import { denialsIn } from '../../core/experiments/stopped-tests.js';
 import type { TestResult } from '../../core/test-reports/report.js';
 import { isInside, realPath } from '../../process/paths.js';
 
-const DENIAL = /EACCES|EPERM|permission denied|not permitted|access ?(?:is )?denied/i;
 const ABSOLUTE_PATH = /(?<=^|[\s'"`(:=])\/[^\s'"`:,)\\]+/g;
 /** A test that wanted one error and got another has failed by its own assertion. */
 const EXPECTS_AN_ERROR = /\b(?:throws|rejects|raises|assertRaises\w*|assertThrows|to throw)\b|(?<!not\.)toThrow/;
-const MOST_ROW_LENGTH = 2000;
-
-/** The rows of some output that say that access was denied. A traceback can quote comments that say so too. */
-export const denialsIn = (text: string): string[] =>
-  text
-    .split('\n')
-    .map((row) => row.slice(0, MOST_ROW_LENGTH).trim())
-    .filter((row) => DENIAL.test(row) && !/^(?:#|\/\/)/.test(row));
 
 /** The path that a test failed for being denied, if only the sandbox keeps a run from changing it. */
 export function deniedPathOf({ status, message = '' }: TestResult, writable: readonly string[]): string | undefined {

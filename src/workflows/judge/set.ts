@@ -3,8 +3,9 @@ import { inCase, type Scope } from '../../change/session.js';
 import { provingChecks } from '../../core/gate/index.js';
 import { badInput } from '../../core/model/errors.js';
 import { clip } from '../../core/util/phrases.js';
-import type { RunOptions } from '../../run/tasks.js';
-import { Verification } from '../../run/verification.js';
+import { Journal } from '../../run/journal.js';
+import type { RunOptions } from '../../run/runner.js';
+import { runVerify } from '../../run/verify.js';
 import type { Signing } from '../../store/recorder.js';
 import { pushEvidence } from '../../sync/push.js';
 import { inMember } from '../../sync/set-members.js';
@@ -36,10 +37,11 @@ export async function setVerify(options: SetVerifyOptions = {}): Promise<SetVerd
         const theirs = await open();
         const hasLines = theirs.change.openLines.length > 0;
         onNote?.(`In ${member.name}, at ${member.branch}${hasLines ? '' : ': its map names no test for an open line'}`);
-        const verification = new Verification(theirs, await recorderFor(theirs, options), options);
-        const tests = provingChecks(verification.facts, 'test').map(({ name }) => name);
-        if (hasLines) await verification.run((name) => tests.includes(name));
-        if (remote && verification.made.length > 0) await pushEvidence(theirs.repo, remote, {});
+        const journal = new Journal(theirs, await recorderFor(theirs, options));
+        const tests = provingChecks(journal.facts, 'test').map(({ name }) => name);
+        if (hasLines)
+          await runVerify(journal, { ...options, isChosen: (name) => tests.includes(name), isPartial: true });
+        if (remote && journal.made.length > 0) await pushEvidence(theirs.repo, remote, {});
       });
     }
     return asked.length === 0 || asked.includes(home.name);

@@ -11,8 +11,9 @@ import { CONFIG_PATH } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { clip } from '../../core/util/phrases.js';
-import type { RunOptions } from '../../run/tasks.js';
-import { Verification } from '../../run/verification.js';
+import { Journal } from '../../run/journal.js';
+import type { RunOptions } from '../../run/runner.js';
+import { runVerify } from '../../run/verify.js';
 import { assertCanRecord } from '../../store/advance.js';
 import type { Signing } from '../../store/recorder.js';
 
@@ -48,22 +49,20 @@ export async function verifyAndJudge(options: VerifyOptions): Promise<Judgement>
     throw badInput(`--repeat must be from 1 to ${LIMITS.repeats}.`, 'git fable verify --repeat 10');
   const judged = await inRepo(options, async (repo) => {
     const current = await openCase(repo, { commit, staged, base }, 'keep');
-    const verification = new Verification(current, await recorderFor(current, options), options);
-    const isChosen = chooser(verification.facts, options.checks);
+    const journal = new Journal(current, await recorderFor(current, options));
+    const isChosen = chooser(journal.facts, options.checks);
     assertCanRecord(repo);
-    if (options.refactor && !allowsKind(verification.facts.policy, 'refactor'))
+    if (options.refactor && !allowsKind(journal.facts.policy, 'refactor'))
       throw badInput(
         'Policy lets no change pass as a refactor.',
         `git fable plan "<goal>", or set "plans" in ${CONFIG_PATH}`,
       );
     if (base !== undefined && commit === undefined) rememberBase(current.position, base);
-    if (configuredNames(verification.facts).length === 0)
+    if (configuredNames(journal.facts).length === 0)
       options.onNote?.(
         `No check is configured in ${CONFIG_PATH}, so only diff evidence can be supplied. To look for a test runner: git fable init --force`,
       );
-    await verification.guard();
-    await verification.run(isChosen);
-    await verification.supply();
+    await runVerify(journal, { ...options, isChosen });
     return commit === undefined ? undefined : current.change.target.commit?.oid;
   });
   // Files may have been edited meanwhile, and the verdict is the one that `check` would give now.

@@ -22,7 +22,8 @@ import { plural } from '../../core/util/phrases.js';
 import { findCommit, requireCommit } from '../../git/history.js';
 import { Repo, using } from '../../git/repo.js';
 import { cwdOf, type Where } from '../../process/paths.js';
-import { Verification } from '../../run/verification.js';
+import { Journal } from '../../run/journal.js';
+import { runVerify } from '../../run/verify.js';
 import type { Watcher } from '../../run/workspace/workspace.js';
 import { redactorFor, type Signing } from '../../store/recorder.js';
 import { fetchEvidence } from '../../sync/fetch.js';
@@ -138,23 +139,22 @@ class Job {
     await recorder.append(await recorder.signatures(taken));
     if (recorder.signs && taken.length > 0) current = await this.open(repo, new Set(taken));
 
-    const verification = new Verification(current, recorder, {
+    const journal = new Journal(current, recorder);
+    const isChosen = chooser(journal.facts, checks);
+    await runVerify(journal, {
       ...options,
+      isChosen: (name) => !from && isChosen(name),
+      isPartial: save !== undefined || checks !== undefined,
       rerun: true,
       runsWithoutSandbox: true,
       mutants: true,
       withheld: withheldVariables(process.env),
     });
-    const isChosen = chooser(verification.facts, checks);
-    const isPartial = save !== undefined || checks !== undefined;
-    if (!isPartial) await verification.guard();
-    await (from ? verification.survey() : verification.run(isChosen));
-    if (!isPartial) await verification.supply();
-    if (save !== undefined) await saveBundle(repo, verification.made, resolve(cwd, save));
-    const allPassed = verification.made.every(
+    if (save !== undefined) await saveBundle(repo, journal.made, resolve(cwd, save));
+    const allPassed = journal.made.every(
       ({ record }) => record.kind !== 'run' || record.red || record.outcome === 'passed',
     );
-    return { names: new Set([...taken, ...verification.made.map(({ name }) => name)]), allPassed };
+    return { names: new Set([...taken, ...journal.made.map(({ name }) => name)]), allPassed };
   }
 
   async push(repo: Repo): Promise<number | null> {

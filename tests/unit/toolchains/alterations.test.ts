@@ -1,14 +1,20 @@
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { sharedCodeOf } from '../../../src/core/analysis/changed-tests.js';
+import { compareFunctions } from '../../../src/core/toolchains/syntax/changed-code.js';
 import { mutantsOf } from '../../../src/core/toolchains/syntax/mutants.js';
 import { withEmptied, withProbes, withWrongValues } from '../../../src/core/toolchains/syntax/probes.js';
-import { testCodeOf } from '../../../src/core/toolchains/touched-tests.js';
 import { diffRows } from '../../../src/core/util/row-diff.js';
 import { readerFor } from '../../support/sources.js';
 
 const reader = await readerFor('a.js');
-const file = (text, before = '') => ({ path: 'a.js', before, text });
+const file = (text, before = '') => ({
+  path: 'a.js',
+  before,
+  text,
+  functions: compareFunctions(reader, { path: 'a.js', before, text }).changed,
+});
 
 /** Alters a script and runs it. Gives its last value, and the rows of the probes that fired. */
 function run(alter, text, before = '') {
@@ -91,5 +97,5 @@ test('what a file shares outside its tests stays small, however long they are', 
     'a.js',
     `const a = require('a');\nconst n = 1;\ntest('long', () => {\n${'  check(n);\n'.repeat(20_000)}});`,
   );
-  expect(testCodeOf(source, true, true).trim()).toBe('const n = 1;\n ;');
+  expect(sharedCodeOf(source, true)).toBe('const n = 1;');
 });

@@ -8,7 +8,7 @@ test.each([
   [
     { ...manifest({ scripts: { test: 'TZ=UTC jest --watch src' } }), 'yarn.lock': '' },
     'yarn install --frozen-lockfile',
-    ['TZ=UTC yarn jest src --ci --watchAll=false --json --outputFile=.fable/out/unit.json'],
+    ['TZ=UTC yarn jest src --ci --bail=0 --watchAll=false --json --outputFile=.fable/out/unit.json'],
   ],
   [
     {
@@ -68,7 +68,7 @@ test.each([
     },
     'cd apps/web && npm ci && cd ../..',
     [
-      'cd apps/web && npx --no-install jest --ci --watchAll=false --json --outputFile=../../.fable/out/apps-web-unit.json',
+      'cd apps/web && npx --no-install jest --ci --bail=0 --watchAll=false --json --outputFile=../../.fable/out/apps-web-unit.json',
       'cd api && go test -json -count=1 ./...',
     ],
   ],

@@ -57,8 +57,8 @@ export function surveyOf(
   return {
     ...(freshSurvey ?? recorded),
     claimsRefactor: freshSurvey?.claimsRefactor || records.some((each) => each.record.claimsRefactor),
-    lines: [...(freshSurvey?.lines ?? []), ...records.flatMap(linesOf)],
-    failures: [...(freshSurvey?.failures ?? []), ...records.flatMap((each) => each.record.failures)],
+    lines: records.flatMap(linesOf),
+    failures: records.flatMap((each) => each.record.failures),
     unmentioned: Object.assign({}, ...records.map((each) => each.details.unmentioned)),
     explanation: records.find((each) => each.details.text)?.details.text,
   };

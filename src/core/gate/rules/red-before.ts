@@ -9,7 +9,7 @@ import type { Run } from '../facts/runs.js';
 import { damagedAmong } from './passes.js';
 import { holds, met, metBy, type Problem, type Result, unmet } from './result.js';
 
-export interface ResultsAtBase extends TestResults {
+interface ResultsAtBase extends TestResults {
   /** It is intact, and of this very wording and mapping. Any other run can only show that a test passed there. */
   canProve: boolean;
 }
@@ -27,7 +27,7 @@ function mentionsAtBase({ baseMentions }: LineFacts, { record: green }: Run): re
 }
 
 /** What the check of a green run found for a line on this base, with these test files. */
-export function resultsAtBase(about: LineFacts, green: Run): ResultsAtBase[] {
+function resultsAtBase(about: LineFacts, green: Run): ResultsAtBase[] {
   const results: ResultsAtBase[] = [];
   for (const { run, entry } of mentionsAtBase(about, green)) {
     const { hash, tests } = entry;

@@ -53,7 +53,15 @@ export const go: Toolchain = {
     project.files.has('go.mod') ? oneSuite('go', 'go test -json -count=1 ./...', 'go test, read as JSON') : NOTHING,
   isSeparate: (outer, folder) => hasFile(within(outer, folder), /_test\.go$/),
   stopsAtSeparate: true,
-  runners: [{ name: 'go', call: program('go test'), select, takesNoFiles: true }],
+  runners: [
+    {
+      name: 'go',
+      call: program('go test'),
+      select,
+      takesNoFiles: true,
+      outermost: ({ groups, name, file }) => ({ name: groups[1] ?? name, groups: groups.slice(0, 1), file }),
+    },
+  ],
   packages: {
     manifest: /(?:^|\/)go\.mod$/,
     read: (_, text) => goModule(text),

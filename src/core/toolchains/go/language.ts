@@ -72,7 +72,11 @@ export const language: Language = {
     declarations: ['function_declaration', 'method_declaration', 'call_expression'],
     declaredTests,
     liveComments,
-    layout: { readsComments: /^import "C"/m },
+    layout: {
+      readsComments: /^(?:import|\s)\s*"C"\s*$/m,
+      // swag writes a service's description from comments such as `// @Router`.
+      directive: /^\/\/(?:go:|export |line |extern | ?\+\w| ?@\w)/,
+    },
     functions,
   },
   skips:
@@ -82,5 +86,13 @@ export const language: Language = {
   skipComment: { pattern: /^\/\/ ?(?:go:build|\+build) /, alwaysSkips: /\bignore\b/ },
   marksTestsBy: 'name',
   staysInReach: (_, to) => /^[^_.].*_test\.go$/.test(fileNameOf(to)),
+  importsOf: (code) =>
+    Array.from(code.matchAll(/^(?:import)?\s*(?:[\w.]+ )?"([^"\n]+)"\s*$/gm), ([, path = '']) => path),
+  importsFolders: true,
+  importStatements: /^import (?:\([^)]*\)|.*)/gm,
+  onlyForTests: /_test\.go$/,
+  affectsOtherTests: (_, code) => /^func (?:TestMain|init)\(/m.test(code),
+  // The compiler names a file from its package's folder.
+  pathInErrors: fileNameOf,
   compiling: { errorsIn, removable },
 };

@@ -99,7 +99,10 @@ export const java: Toolchain = {
           )
         : namedBy(text, /^[ \t]*\w*(?:[iI]mplementation|[aA]pi|Only)[ (]+["']([\w.-]+):([\w.-]+)/gm),
     withoutVersions: (_, text) =>
-      text.replace(/(<(?:[\w.-]+\.)?version>|["'][\w.-]+:[\w.-]+:|^version ?= ?["'])\d[\w.-]*/gm, '$1'),
+      text.replace(
+        /(<(?!(?:java|jdk|maven\.compiler)\b)(?:[\w.-]+\.)?version>|["'][\w.-]+:[\w.-]+:|^version ?= ?["'])\d[\w.-]*/gm,
+        '$1',
+      ),
     lockfile: /\.lockfile$/,
     alsoRead: /\.gradle(?:\.kts)?$/,
   },

@@ -79,6 +79,13 @@ export const javaLanguage: Language = {
     const loses = (pattern: RegExp): boolean => pattern.test(from) && !pattern.test(to);
     return !loses(/(?:^|\/)tests?\//) && !loses(/(?:Tests?|IT)\.java$|(?:^|\/)Test[A-Z][^/]*$/);
   },
+  importsOf: (code) =>
+    Array.from(code.matchAll(/^import (?:static )?([\w.]+?)(?:\.\*)?;/gm), ([, name = '']) =>
+      name.replaceAll('.', '/'),
+    ),
+  onlyForTests: /(?:^|\/)src\/(?!main\/)\w+\/.*(?:\/Test[A-Z]\w*|Tests?|IT)\.java$/,
+  importStatements: /^import .*/gm,
+  loadError: /COMPILATION ERROR|\.java:(?:\[\d+,\d+\]|\d+: error)/,
   compiling: { errorsIn, removable },
 };
 

@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import type { Layout } from '../syntax/language.js';
+import type { Compared, Layout } from '../syntax/language.js';
 
 const ERASED =
   /^(?:type_annotation|type_predicate_annotation|asserts_annotation|type_alias_declaration|interface_declaration|type_parameters|type_arguments|function_signature|method_signature|abstract_method_signature|index_signature|ambient_declaration|implements_clause|override_modifier)$/;
@@ -21,25 +21,54 @@ function isErased(node: Node, text: string): boolean {
   return ERASED.test(type);
 }
 
-const isOptionalSemicolon = ({ type, parent }: Node): boolean =>
-  type === ';' && ENDS_IN_SEMICOLON.test(parent?.type ?? '') && !/^(?:empty|for)_statement$/.test(parent?.type ?? '');
+function isOptionalSemicolon(node: Node, text: string): boolean {
+  const { type, parent } = node;
+  if (type !== ';' || !parent || !ENDS_IN_SEMICOLON.test(parent.type) || /^(?:empty|for)_statement$/.test(parent.type))
+    return false;
+  let next = node.nextSibling ?? parent.nextSibling;
+  while (next?.isExtra) next = next.nextSibling;
+  // Before these signs, a line break alone does not end a statement.
+  return !next || !'([`+-*/<'.includes(text[next.startIndex] ?? ' ');
+}
+
+/** The grammar can group operators otherwise than the compiler does. Brackets and casts go only where that cannot matter. */
+const HAS_NO_OPERATOR =
+  /^(?:identifier|this|number|string|template_string|true|false|null|undefined|array|jsx_\w*element|(?:member|subscript|call|parenthesized)_expression)$/;
+const HOLDS_WHOLE_VALUE =
+  /^(?:arguments|array|pair|variable_declarator|(?:public_)?field_definition|(?:return|throw|expression)_statement|(?:jsx|parenthesized)_expression|arrow_function)$/;
+
+function inside(node: Node, holder: string, { erasesTypes }: Compared): Node | undefined {
+  const isCast = erasesTypes && CASTS.test(node.type);
+  // Brackets end an optional chain, and keep a string from being a directive.
+  const isBrackets =
+    node.type === 'parenthesized_expression' && node.namedChildCount === 1 && !/\?\.|^\(\s*["']use /.test(node.text);
+  const inner = isCast || isBrackets ? node.firstNamedChild : null;
+  if (!inner) return undefined;
+  if (holder.endsWith('assignment_expression')) return node.previousSibling ? inner : undefined;
+  let core = inner;
+  while (erasesTypes && CASTS.test(core.type) && core.firstNamedChild) core = core.firstNamedChild;
+  return HOLDS_WHOLE_VALUE.test(holder) || HAS_NO_OPERATOR.test(core.type) ? inner : undefined;
+}
 
 export const layout: Layout = {
-  idleIn(text, root) {
-    const erases = !hasDecorators(root);
-    // A comma of an import list goes with the type beside it.
-    return (node) =>
-      isOptionalSemicolon(node) ||
-      (erases && isErased(node, text)) ||
-      (node.type === ',' && /^(?:named_imports|export_clause)$/.test(node.parent?.type ?? ''));
+  idleIn({ text, root, erasesTypes }) {
+    const erases = erasesTypes && !hasDecorators(root);
+    return (node) => isOptionalSemicolon(node, text) || (erases && isErased(node, text));
   },
-  inside(node) {
-    const { type } = node;
-    if (CASTS.test(type)) return node.firstNamedChild;
-    // Brackets end an optional chain, and keep a string from being a directive.
-    const isPlain =
-      type === 'parenthesized_expression' && node.namedChildCount === 1 && !/\?\.|^\(\s*["']use /.test(node.text);
-    return isPlain ? node.firstNamedChild : undefined;
+  inside,
+  gapCounts({ type, parent, nextSibling }, gap) {
+    const hasBreak = /[\r\n\u2028\u2029]/.test(gap);
+    if (/^(?:return|throw|yield|break|continue|async)$/.test(type)) return hasBreak && nextSibling?.type !== ';';
+    if (hasBreak) return parent?.type === 'update_expression';
+    // Between the children of an element, spaces are text.
+    return parent?.type === 'jsx_element';
   },
   plainString: (literal) => (/^(["'])[^"'\\]*\1$/.test(literal) ? `"${literal.slice(1, -1)}"` : literal),
+  unordered: ['named_imports', 'export_clause'],
+  directive:
+    /<reference |<amd-|[@#]__[A-Z_]+__|(?:webpack|turbopack)[A-Z]\w*:|@(?:jsx\w*|flow|ts-\w+|vite-ignore|(?:vitest|jest)-environment|refresh|ngInject)\b|eslint |\b(?:istanbul|c8|v8) ignore|^\/\* *(?:GraphQL|HTML|css) *\*\/$/,
+  typeReaders: {
+    files: /\.vue$/,
+    packages: ['"vue"', '"typia"', '"@deepkit/', '"ts-runtime-checks"', '"tsoa"', '"codegenConfig"', '"encore.dev"'],
+  },
 };

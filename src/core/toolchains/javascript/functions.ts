@@ -25,6 +25,7 @@ const NAME_FIELDS: Record<string, string> = {
   pair: 'key',
   assignment_expression: 'left',
   public_field_definition: 'name',
+  field_definition: 'property',
 };
 /** These call their argument at once, so it is a part of the code around it. */
 const CALLS_AT_ONCE =

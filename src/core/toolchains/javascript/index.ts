@@ -28,4 +28,6 @@ export const javascript: Toolchain = {
   runners: RUNNERS,
   settings: SETTINGS,
   packages,
+  // A build tool's cache can replay a pass that the files no longer give.
+  variables: { TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true', WIREIT_CACHE: 'none' },
 };

@@ -5,7 +5,7 @@ import { layout } from './code.js';
 import { functions } from './functions.js';
 
 const RUNNER = String.raw`(?<![\w$.])(?:it|test|describe|suite|context|specify|bench|tap|tape|t|st|ctx|this|testInfo|Deno\.test|QUnit)`;
-const SWITCH = 'skip|only|todo|skipIf|runIf|fixme|fails|failing|pending';
+const SWITCH = 'skip|only|todo|skipIf|runIf|fixme|fails|failing|expectFailure|pending';
 
 const TAP_METHODS =
   'ok|notOk|true|false|truthy|falsy|is|not|isNot|(?:not|strict|notStrict)?(?:[sS]ame|(?:[dD]eep)?(?:[lL]oose|Strict)?[eE]quals?)|throws(?:Async)?|notThrows|doesNotThrow|rejects|resolves|(?:doesNot|not)?[mM]atch(?:Snapshot)?|regex|like|has|type|error|ifError|snapshot|assert(?:\\.\\w+)?';
@@ -38,8 +38,9 @@ function declaredTests(calls: Node[], { text, code }: { text: string; code: stri
 export const language: Language = {
   files: /\.[cm]?[jt]sx?$/,
   parsing: {
-    // Only in TypeScript proper can `<` start a cast.
-    grammarOf: (path) => (/\.[cm]?ts$/.test(path) ? 'typescript' : 'tsx'),
+    grammarOf: (path) => (/\.[cm]?ts$/.test(path) ? 'typescript' : path.endsWith('.tsx') ? 'tsx' : 'javascript'),
+    mayBeEmpty: (path) => /\.[cm]?ts$/.test(path),
+    holdsOnlyTypes: (path, text) => /\.d\.[cm]?ts$/.test(path) && !/\bconst\s+enum\b/.test(text),
     comments: ['comment'],
     literals: ['string', 'template_string', 'regex', 'jsx_text'],
     declarations: ['call_expression'],
@@ -55,7 +56,7 @@ export const language: Language = {
       String.raw`(?<![\w$.])(?:it|test|describe)\s*\["[^"]*"\]`,
       String.raw`(?<![\w$.])(?:skip|pending)(?=\(\s*(?:"[^"]*")?\))`,
       // An option of node:test or tape, and a test that returns before it starts.
-      String.raw`\b(?:skip|only|todo)\s*:(?!\s*(?:false|undefined)\b)(?<=\b(?:it|test|describe|suite)\(\s*"[^"]{0,500}"\s*,\s*\{[^{}]{0,200})`,
+      String.raw`\b(?:skip|only|todo|fails|expectFailure)\s*:(?!\s*(?:false|undefined)\b)(?<=\b(?:it|test|describe|suite)\(\s*"[^"]{0,500}"\s*,\s*\{[^{}]{0,200})`,
       String.raw`\breturn(?=(?:\s*;|[ \t]*\r?\n)\s*(?![\s}]|case\b|default\b|(?:async )?function\b))(?<=[;{}]\s*return|[^\s)](?<!else)[ \t]*\r?\n\s*return|\bif\s*\([^()]{0,80}process\.env[^()]{0,80}\)\s*return)`,
       String.raw`(?<![^\n])process\.exit\(0?\)|\bif\s*\(\s*false\s*\)`,
     ].join('|'),
@@ -67,4 +68,20 @@ export const language: Language = {
   ),
   conditionalSkip:
     /^(?:skip\s*:|[\w.]*\.(?:skipIf|runIf)\()\s*(?!true\b|false\b|![01]\b|!false\b)[!(a-zA-Z_]|^\w+\.skip\s*(?::\s*\w+\s*)?\)\s*\(/,
+  importsOf: (code) =>
+    Array.from(code.matchAll(/\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\n]+)["'`]/g), ([, name = '']) =>
+      // An alias such as @/ or #lib/ stands for some folder of the project.
+      name.replace(/^[@~#$]\w*\//, '').replace(/\.(?:[cm]?[jt]sx?|json)$/, ''),
+    ),
+  importStatements:
+    /^[ \t]*(?:import\b[\w\s$*{},]{0,5000}["'][^"'\n]*["']|(?:const|let|var)\b[\w\s$:{},]{1,5000}= *require\(["'][^"'\n]*["']\)[\w.]*);?[ \t]*\r?$/gm,
+  onlyForTests: /\.(?:test|spec|cy|test-d|tst)\.[cm]?[jt]sx?$/,
+  affectsOtherTests: (path) => /(?:^|\/)__mocks__\//.test(path),
+  lastingMock:
+    /(?<!\bt\.)\b(?:mock\.method|spyOn|stub|doMock)\(|(?<!\bthis)(?:\.\w+|\]) *= *(?:[(]|function|async|\w+ *=>)|Reflect\.set/,
+  missingName:
+    /\bis not (?:a function|a constructor|defined)\b|Cannot find module|does not provide an export named|must be a method\. Received undefined|does not exist in the provided object|["']undefined["'][\s\S]{0,40}["']function["']|["']function["'][\s\S]{0,40}["']undefined["']/,
+  unexpectedPass:
+    /Expect test to fail|Failing test passed even though|(?:Test was e|E)xpected to fail,? but|failureType: '?expectedFailure/,
+  loadError: /Cannot find (?:module|package)|does not provide an export named|SyntaxError|error TS\d+/,
 };

@@ -63,8 +63,15 @@ export const RUNNERS: ScriptRunner[] = [
     format: 'JSON',
     start: 'jest',
     call: program(String.raw`jest(?:\.js)?|(?:react-scripts|craco|react-app-rewired) test`),
-    replaced: / --outputFile[= ]\S+| (?:--(?:watch(?:All)?|json|ci|updateSnapshot)(?:=\w+)?|-u)(?= |$)/g,
-    withReport: (args, report) => `${args} --ci --watchAll=false --json --outputFile=${report}.json`,
+    replaced:
+      / --outputFile[= ]\S+| (?:--(?:watch(?:All)?|json|ci|updateSnapshot)(?:=\w+)?|-u|(?:--bail|-b)(?:[= ]\d+)?)(?= |$)/g,
+    withReport: (args, report) => `${args} --ci --bail=0 --watchAll=false --json --outputFile=${report}.json`,
+    withoutBail: (args) => [
+      ...args.filter(
+        (arg, at) => !/^(?:--bail|-b)(?:=|$)/.test(arg) && !/^(?:--bail|-b) \d+$/.test(`${args[at - 1]} ${arg}`),
+      ),
+      '--bail=0',
+    ],
     extension: 'json',
     select: (selection) => [...byFile(selection, '--runTestsByPath'), ...byTitle(selection, '-t', '--testNamePattern')],
     searches: (project) =>
@@ -80,7 +87,8 @@ export const RUNNERS: ScriptRunner[] = [
     replaced: / (?:--reporter(?:-options?)?|-R|-O)[= ]\S+| (?:--watch|-w|--bail|-b)(?= |$)/g,
     // On standard output, because Mocha before 9.1 cannot write this report to a file.
     withReport: (args) => `${args} --forbid-only --reporter json`,
-    // Its files share their hooks, so all of them are loaded.
+    diesOnLoad: true,
+    needsAllFiles: true,
     select(selection) {
       const filter = byTitle(selection, '-g', '--grep', '-f', '--fgrep');
       return filter.length > 0 ? [...selection.args, ...filter] : undefined;
@@ -110,6 +118,7 @@ export const RUNNERS: ScriptRunner[] = [
     format: 'TAP',
     start: 'tape',
     call: program('tape'),
+    diesOnLoad: true,
     withReport(args, _, project) {
       const folder = ['test', 'tests'].find((name) => hasFile(project, new RegExp(`^${name}/`)));
       return args || (folder ? ` "${folder}/**/*.js"` : ' test.js');

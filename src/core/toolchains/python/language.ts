@@ -12,6 +12,16 @@ function declaredTests(nodes: Node[]): DeclaredTest[] {
   });
 }
 
+/** `from a import b` may name the module `a/b`, or something in `a`. */
+function importsOf(code: string): string[] {
+  const statements = code.matchAll(/^[ \t]*(?:from +(\.*)([\w.]*) +)?import +(\([^)]*\)|.*)/gm);
+  return [...statements].flatMap(([, dots = '', from, names = '']) => {
+    const start = (dots ? `./${'../'.repeat(dots.length - 1)}` : '') + (from ? `${from.replaceAll('.', '/')}/` : '');
+    const paths = names.split(',').map((name) => start + (/[\w.]+/.exec(name)?.[0].replaceAll('.', '/') ?? ''));
+    return from ? [start.slice(0, -1), ...paths] : paths;
+  });
+}
+
 export const language: Language = {
   files: /\.pyi?$/,
   parsing: {
@@ -28,4 +38,13 @@ export const language: Language = {
   assertions: /(?<![\w.])assert\b|(?<!def )\b(?:assert\w+|pytest\.(?:raises|warns))\(/g,
   conditionalSkip: /^@?[\w.]*(?:skipif|skipIf|skipUnless)\(\s*(?!True\b|False\b|\d)|^pytest\.importorskip/,
   marksTestsBy: 'name',
+  importsOf,
+  importStatements: /^(?:import\b.*|from \S+ import (?:\([^)]*\)|.*))/gm,
+  onlyForTests: /(?:^|\/)conftest\.py$/,
+  affectsOtherTests: (path) => /(?:^|\/)conftest\.py$/.test(path),
+  lastingMock: /\.start\(\)|(?<!\bself)(?:\.\w+|\]) *= *(?:[(]|lambda)/,
+  missingName:
+    /\bis not defined\b|\b(?:ImportError|ModuleNotFoundError)\b|AttributeError: (?!'NoneType').*(?:has no|does not have the) attribute|= hasattr\(|got an unexpected keyword argument/,
+  unexpectedPass: /\[XPASS\(strict\)\]|[uU]nexpected success/,
+  loadError: /\b(?:ImportError|ModuleNotFoundError|SyntaxError)\b/,
 };

@@ -68,6 +68,7 @@ const alterations: Alterations = {
 };
 
 export const functions: Functions = {
+  closures: ['closure_expression'],
   types: ['function_item'],
   nameOf: (node) => fieldText(node, 'name'),
   probe: (node, mark) => (hasModifier(node, /const/) ? [] : atStartOfBody(node, probeText(mark))),

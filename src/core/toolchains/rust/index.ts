@@ -102,4 +102,6 @@ export const rust: Toolchain = {
       packages.includes(/\/(?:\.fingerprint|build)\/([^/]+)-[0-9a-f]{16}$/.exec(path)?.[1] ?? ''),
   },
   testParts,
+  // A quiet cargo prints no test's name.
+  variables: { CARGO_TERM_QUIET: 'false' },
 };

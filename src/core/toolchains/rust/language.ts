@@ -1,4 +1,5 @@
 import type { Node } from 'web-tree-sitter';
+import { fileNameOf } from '../../util/source-text.js';
 import type { CompileError, DeclaredTest, Language, Source, Span } from '../syntax/language.js';
 import { functions } from './functions.js';
 import { bodyOf, examplesIn, isTestFunction, itemsOf, nameOf, testItemsIn } from './items.js';
@@ -73,6 +74,8 @@ export const language: Language = {
       roots.flatMap((root) => [...testsIn(root, code), ...doctestsOf(root, text)]),
     // These crates turn doc comments into a command's help, or into messages.
     layout: {
+      unordered: ['use_list'],
+      commaCounts: /^(?:token_\w+|tuple_type|tuple_pattern|tuple_struct_pattern)$/,
       readsComments:
         /\b(?:clap|structopt|argh|bpaf|displaydoc|schemars|utoipa|JsonSchema|ToSchema)\b|derive\([^)]*\b(?:Parser|Args|Subcommand|ValueEnum)\b/,
     },
@@ -92,5 +95,13 @@ export const language: Language = {
     const isBuilt = (path: string): boolean => /(?:^|\/)tests\/(?:[^/]+|[^/]+\/main)\.rs$/.test(path);
     return isBuilt(to) || !isBuilt(from);
   },
+  importsOf: (code) =>
+    Array.from(code.matchAll(/((?:#\[[^\]]{0,200}\]\s*){0,5})(?:pub(?:\(\w+\))? )?\bmod (\w+);/g)).flatMap(
+      ([, attributes = '', name]) => (/\btest\b/.test(attributes) ? [] : [`./${name}`]),
+    ),
+  importStatements: /^[ \t]*use [^;]*;/gm,
+  // A doctest of a file's own docs is reported under that file's name.
+  reportedName: (name, path) => (name === DOCTEST.trim() ? fileNameOf(path).replace(/\.rs$/, DOCTEST) : undefined),
+  loadError: /^error(?:\[E\d+\]|: could not compile)/m,
   compiling: { errorsIn, removable },
 };

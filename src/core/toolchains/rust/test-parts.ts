@@ -1,7 +1,8 @@
 import type { Node } from 'web-tree-sitter';
 import { DOCTEST_HOLDER } from '../../test-reports/formats/libtest.js';
 import { groupBy } from '../../util/collections.js';
-import { folderOf, squeezed } from '../../util/source-text.js';
+import { squeezed } from '../../util/source-text.js';
+import { escapeRegExp } from '../../util/text.js';
 import { childrenOf, fieldText, type Span, spanOf, withReplaced } from '../syntax/language.js';
 import type { TestParts } from '../toolchain.js';
 import { bodyOf, type Examples, examplesIn, type Item, isForTests, itemsOf, nameOf, testItemsIn } from './items.js';
@@ -87,13 +88,17 @@ function withDevDependencies(base: string | undefined, target: string): string |
 
 export const testParts: TestParts = {
   file: /(?<!(?:^|\/)(?:build|(?:examples|benches)\/.*))\.rs$|(?:^|\/)Cargo\.toml$/,
-  filesOfTests(path, text) {
-    const folder = /(?:^|\/)(?:lib|main|mod)\.rs$/.test(path) ? folderOf(path) : path.replace(/\.rs$/, '/');
-    const names = Array.from(
-      text.matchAll(/#\[cfg\(test\)\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\(\w+\))? )?mod (\w+);/g),
-      ([, name]) => folder + name,
-    );
-    return names.flatMap((name) => [`${name}.rs`, `${name}/`]);
+  async isForTestsAlone(path, read) {
+    const parts = path.replace(/(?:\/mod)?\.rs$/, '').split('/');
+    for (let depth = parts.length - 1; depth >= 0; depth--) {
+      const folder = parts.slice(0, depth).join('/');
+      const declared = new RegExp(
+        String.raw`#\[cfg\(test\)\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\(\w+\))? )?mod ${escapeRegExp(parts[depth] ?? '')};`,
+      );
+      for (const declarer of ['.rs', '/lib.rs', '/main.rs', '/mod.rs'])
+        if (declared.test((await read((folder + declarer).replace(/^\//, ''))) ?? '')) return true;
+    }
+    return false;
   },
   layOver: ({ path, base: baseText, target: targetText }, { reader }) =>
     path.endsWith('.toml')

@@ -1,23 +1,35 @@
 import type { Node } from 'web-tree-sitter';
 import { memo } from '../../util/collections.js';
 import { addedRows } from '../../util/row-diff.js';
-import { cancel, countUpTo, squeezed } from '../../util/source-text.js';
-import { languageOf } from '../table.js';
+import { countUpTo, withoutCommonItems } from '../../util/source-text.js';
+import { grammarParsingOf } from '../table.js';
+import type { Span } from './language.js';
 import { childrenOf, type Functions, isWithin, nodesOf, type Source, spanOf } from './language.js';
 import { ownTexts, withoutComments } from './lookup.js';
+import { normalisedNode } from './normalised.js';
 import type { SourceReader } from './reader.js';
+
+/** A function whose code differs from the base's. */
+export interface ChangedFunction {
+  name: string;
+  span: Span;
+  line: number;
+  /** The base had no function of this name in this file. */
+  isAdded: boolean;
+  /** Its code without its name, to recognise it elsewhere. */
+  code: string;
+}
 
 export interface ChangedSource {
   path: string;
   before: string;
   text: string;
+  functions: readonly ChangedFunction[];
 }
 
 export interface NamedFunction {
   node: Node;
   name: string;
-  /** Its name and code, without the named functions inside it. */
-  text: string;
 }
 
 /** The part of a statement that is outside its inner statements, such as the condition of an `if`. */
@@ -34,7 +46,6 @@ export interface ChangedCode {
   functions: Functions;
   all: NamedFunction[];
   changed: NamedFunction[];
-  /** The changed ones whose names the file did not have. */
   added: NamedFunction[];
   /** The changed statements inside functions. */
   statements(): Statement[];
@@ -47,15 +58,59 @@ const isTest = ({ testSpans }: Source, node: Node): boolean =>
   testSpans?.some((span) => isWithin(node.startIndex, span)) === true;
 
 function functionsOf(root: Node, source: Source, { types, nameOf }: Functions): NamedFunction[] {
-  const named = nodesOf(root, ...types).flatMap((node) => {
+  return nodesOf(root, ...types).flatMap((node) => {
     const name = node.isNamed ? nameOf(node) : undefined;
-    return name === undefined || isTest(source, node) ? [] : [{ node, name, span: spanOf(node) }];
+    return name === undefined || isTest(source, node) ? [] : [{ node, name }];
   });
-  const texts = ownTexts(
-    withoutComments(source),
-    named.map(({ span }) => span),
+}
+
+/** What became of a file's functions. `gone` has the code of those that it lost. Undefined if no grammar reads it. */
+export function compareFunctions(
+  reader: SourceReader,
+  { path, before, text }: Omit<ChangedSource, 'functions'>,
+): { changed: ChangedFunction[]; gone: string[]; differsOutside: boolean } | undefined {
+  const parsing = grammarParsingOf(path);
+  const [old, source] = [reader.read(path, before), reader.read(path, text)];
+  if (!parsing || !old || !source) return undefined;
+  const sideOf = (root: Node, whole: string, read: Source) => {
+    const named = functionsOf(root, read, parsing.functions);
+    const ids = new Set(named.map(({ node }) => node.id));
+    const texts = ownTexts(
+      whole,
+      named.map(({ node }) => spanOf(node)),
+    );
+    const codeOf = (start: Node): string =>
+      normalisedNode(
+        start,
+        { text: whole, root, erasesTypes: true },
+        parsing,
+        (node) => ids.has(node.id) || isTest(read, node) || node.id === start.childForFieldName('name')?.id,
+      );
+    return { all: named.map((each, at) => ({ ...each, text: `${each.name} ${texts[at]}` })), codeOf };
+  };
+  return reader.withTree(path, before, (oldRoot) =>
+    reader.withTree(path, text, (root) => {
+      const sides = [sideOf(oldRoot, before, old), sideOf(root, text, source)] as const;
+      // Most functions have the same text, and need no closer look.
+      const [had = [], has = []] = withoutCommonItems(sides[0].all, sides[1].all, (each) => each.text).map((some, at) =>
+        some.map((each) => ({ ...each, code: sides[at]?.codeOf(each.node) ?? '' })),
+      );
+      const [edited, changed] = withoutCommonItems(had, has, ({ name, code }) => `${name} ${code}`);
+      const [gone, added] = withoutCommonItems(edited, changed, ({ name }) => name);
+      const isAdded = new Set(added);
+      return {
+        changed: changed.map((each) => ({
+          name: each.name,
+          span: spanOf(each.node),
+          line: firstRow(each.node),
+          isAdded: isAdded.has(each),
+          code: each.code,
+        })),
+        gone: gone.map(({ code }) => code),
+        differsOutside: sides[0].codeOf(oldRoot) !== sides[1].codeOf(root),
+      };
+    }),
   );
-  return named.map(({ node, name }, at) => ({ node, name, text: squeezed(`${name} ${texts[at]}`) }));
 }
 
 function changedStatements(root: Node, source: Source, functions: Functions, file: ChangedSource): Statement[] {
@@ -99,24 +154,22 @@ export function withChangedCode<T>(
   file: ChangedSource,
   use: (code: ChangedCode) => T,
 ): T | undefined {
-  const { path, before, text } = file;
-  const parsing = languageOf(path)?.parsing;
-  const [old, source] = [reader.read(path, before), reader.read(path, text)];
-  if (!parsing || !('grammarOf' in parsing) || !old || !source) return undefined;
-  const { functions } = parsing;
-  const had = reader.withTree(path, before, (root) => functionsOf(root, old, functions)) ?? [];
+  const { path, text } = file;
+  const [functions, source] = [grammarParsingOf(path)?.functions, reader.read(path, text)];
+  if (!functions || !source) return undefined;
+  const parts = new Map(file.functions.map((each) => [String(each.span), each]));
   return reader.withTree(path, text, (root) => {
     const all = functionsOf(root, source, functions);
-    const [gone, changed] = cancel(had, all, (each) => each.text);
-    const [, added] = cancel(gone, changed, ({ name }) => name);
+    const changed = all.filter(({ node }) => parts.has(String(spanOf(node))));
+    const added = changed.filter(({ node }) => parts.get(String(spanOf(node)))?.isAdded);
     const statements = (): Statement[] => changedStatements(root, source, functions, file);
     return use({ root, source, functions, all, changed, added, statements });
   });
 }
 
 /** A function's own `return` statements, without those of the functions inside it. */
-export function returnsOf(node: Node, { types }: Functions): Node[] {
-  const inner = nodesOf(node, ...types, 'closure_expression').filter(({ id, isNamed }) => isNamed && id !== node.id);
+export function returnsOf(node: Node, { types, closures = [] }: Functions): Node[] {
+  const inner = nodesOf(node, ...types, ...closures).filter(({ id, isNamed }) => isNamed && id !== node.id);
   return nodesOf(node, 'return_statement', 'return_expression').filter(
     ({ startIndex }) => !inner.some((other) => isWithin(startIndex, spanOf(other))),
   );

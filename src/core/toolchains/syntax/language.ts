@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 
-export const GRAMMARS = ['typescript', 'tsx', 'python', 'go', 'rust', 'java'] as const;
+export const GRAMMARS = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust', 'java'] as const;
 export type Grammar = (typeof GRAMMARS)[number];
 
 export type Span = readonly [start: number, end: number];
@@ -29,16 +29,34 @@ export interface Source {
   testSpans?: Span[] | undefined;
 }
 
+/** One version of a file, as it is compared with the other. */
+export interface Compared {
+  text: string;
+  root: Node;
+  /** False where something in the project reads types that its compiler would erase. */
+  erasesTypes: boolean;
+}
+
 /** What can change in a file while the program stays the same. Whatever is not named here counts. */
 export interface Layout {
   /** Gives the test for nodes that do nothing, such as a type that is erased. */
-  idleIn?(text: string, root: Node): (node: Node) => boolean;
-  /** The node that another one only wraps. */
-  inside?(node: Node, text: string): Node | null | undefined;
+  idleIn?(file: Compared): (node: Node) => boolean;
+  /** The node that another one only wraps. `holder` is the type of the nearest node around it that is no wrapper. */
+  inside?(node: Node, holder: string, file: Compared): Node | null | undefined;
+  /** Whether the blank text between a node and the next one means something. */
+  gapCounts?(node: Node, gap: string): boolean;
   /** A string in one spelling. */
   plainString?(literal: string): string;
+  /** The types of the lists whose order means nothing. */
+  unordered?: string[];
+  /** The types of the lists in which a last comma changes the meaning. */
+  commaCounts?: RegExp;
+  /** Matches a comment that a compiler, a bundler or a runner obeys. */
+  directive?: RegExp;
   /** Matches a file whose comments are read by the program, or by its compiler. */
   readsComments?: RegExp;
+  /** The files, and the packages in a manifest, that make a project read its types. */
+  typeReaders?: { files: RegExp; packages: string[] };
 }
 
 export type TextEdit = [Span, string];
@@ -59,6 +77,8 @@ export interface Functions {
   types: string[];
   /** Undefined for a function that has none, which is then a part of the code around it. */
   nameOf(node: Node): string | undefined;
+  /** Further nodes with `return` statements of their own. */
+  closures?: string[];
   /** Edits that make a function create a mark. None if it cannot. */
   probe(node: Node, mark: Mark, file: SourceFile): TextEdit[];
   /** What a file needs once it has probes. */
@@ -93,6 +113,10 @@ export interface Parsing {
   declaredTests(nodes: Node[], source: Pick<Source, 'text' | 'code' | 'comments'>): DeclaredTest[];
   testSpans?(root: Node, text: string): Span[];
   layout: Layout;
+  /** Whether a file may hold nothing that runs, such as one of types. */
+  mayBeEmpty?(path: string): boolean;
+  /** Whether all of it is erased, whatever it declares. */
+  holdsOnlyTypes?(path: string, text: string): boolean;
   functions: Functions;
   /** Comments that a runner executes or compares, and that therefore count as code. */
   liveComments?(source: Pick<Source, 'text' | 'comments' | 'tests'>): Span[];
@@ -134,6 +158,27 @@ export interface Language {
   /** Whether a runner that found a test file at one path will find it at another. */
   staysInReach?(from: string, to: string): boolean;
   compiling?: Compiling;
+  /** The modules that some code imports, as paths with no extension. A relative one starts with a dot. */
+  importsOf?(code: string): string[];
+  /** An import names a folder, and brings all of its files. */
+  importsFolders?: boolean;
+  /** Matches each statement that does nothing but import. */
+  importStatements?: RegExp;
+  /** Matches a path that can only be a test's, whatever folder it is in. */
+  onlyForTests?: RegExp;
+  /** Whether a runner loads a file for tests that never name it. */
+  affectsOtherTests?(path: string, code: string): boolean;
+  /** Matches test code that leaves a mock in place for the tests after it. */
+  lastingMock?: RegExp;
+  /** Matches what the runtime says of a name that does not exist, and of a file that does not load. */
+  missingName?: RegExp;
+  loadError?: RegExp;
+  /** Matches the failure of a test that is marked to fail, and has passed. */
+  unexpectedPass?: RegExp;
+  /** The part of a file's path that errors give. Default: all of it. */
+  pathInErrors?(path: string): string;
+  /** What a report calls a declared test, where that is not its name. */
+  reportedName?(name: string, path: string): string | undefined;
 }
 
 export const spanOf = (node: Node): Span => [node.startIndex, node.endIndex];

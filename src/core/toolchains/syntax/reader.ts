@@ -2,7 +2,7 @@ import type { Node, Parser } from 'web-tree-sitter';
 import { FableError, messageOf } from '../../model/errors.js';
 import { isPresent, memo, unique } from '../../util/collections.js';
 import { blanked, squeezed } from '../../util/source-text.js';
-import { languageOf } from '../table.js';
+import { grammarParsingOf, languageOf } from '../table.js';
 import {
   type Grammar,
   type Language,
@@ -50,7 +50,7 @@ function parserFor(grammar: Grammar, files: (name: Grammar | 'runtime') => Uint8
   });
 }
 
-const hollow = (literal: string): string =>
+const blankLiteral = (literal: string): string =>
   literal.length < 2 ? blanked(literal) : `"${blanked(literal.slice(1, -1))}"`;
 
 /** The code inside a template's `${…}` stays. */
@@ -58,12 +58,12 @@ function literalEdits(node: Node, type: string, text: string): [Span, string][] 
   const [start, end] = spanOf(node);
   const literal = text.slice(start, end);
   if (type === 'jsx_text') return [[[start, end], blanked(literal)]];
-  if (!literal.startsWith('`') || !literal.includes('${')) return [[[start, end], hollow(literal)]];
+  if (!literal.startsWith('`') || !literal.includes('${')) return [[[start, end], blankLiteral(literal)]];
   const holes = node.namedChildren.filter((child) => child?.type === 'template_substitution') as Node[];
   const edges = [start, ...holes.flatMap((hole) => [hole.startIndex + 2, hole.endIndex - 1]), end];
   return edges.flatMap((from, at): [Span, string][] => {
     const to = edges[at + 1] ?? from;
-    return at % 2 === 0 ? [[[from, to], hollow(text.slice(from, to))]] : [];
+    return at % 2 === 0 ? [[[from, to], blankLiteral(text.slice(from, to))]] : [];
   });
 }
 
@@ -116,7 +116,7 @@ function byPattern(language: Language, declaration: RegExp, text: string): Sourc
   const comments: Source['comments'] = [];
   const code = text.replace(ANY_LITERAL, (all: string, comment: string | undefined, at: number) => {
     if (comment !== undefined) comments.push({ at, text: comment });
-    return comment === undefined ? hollow(all) : blanked(all);
+    return comment === undefined ? blankLiteral(all) : blanked(all);
   });
   const matches = [...code.matchAll(declaration)];
   const tests = matches.map(({ index, indices }, at) => ({
@@ -132,10 +132,7 @@ export class SourceReader implements Trees {
 
   /** It loads only the grammars that some paths need. */
   static async for(paths: readonly string[], files: GrammarFiles): Promise<SourceReader> {
-    const grammars = paths.flatMap((path) => {
-      const parsing = languageOf(path)?.parsing;
-      return parsing && 'grammarOf' in parsing ? [parsing.grammarOf(path)] : [];
-    });
+    const grammars = paths.flatMap((path) => grammarParsingOf(path)?.grammarOf(path) ?? []);
     const loaded = new Map<Grammar, Parser>();
     for (const grammar of unique(grammars))
       loaded.set(grammar, await parserFor(grammar, (name) => files(name, grammars.length > MANY_FILES)));
@@ -143,8 +140,8 @@ export class SourceReader implements Trees {
   }
 
   withTree<T>(path: string, text: string, use: (root: Node) => T): T | undefined {
-    const parsing = languageOf(path)?.parsing;
-    const parser = parsing && 'grammarOf' in parsing ? this.loaded.get(parsing.grammarOf(path)) : undefined;
+    const grammar = grammarParsingOf(path)?.grammarOf(path);
+    const parser = grammar && this.loaded.get(grammar);
     let reportsLeft = 100 + (text.length * MOST_STEPS_PER_CHARACTER) / 100;
     const tree = parser?.parse(
       text,

@@ -1,4 +1,5 @@
 import { delimiter, isAbsolute } from 'node:path';
+import { FORCED_VARIABLES } from '../../../core/toolchains/table.js';
 import { detachedEnvironment } from '../../../git/environment.js';
 import type { Environment } from '../../../git/git.js';
 import type { WaysBack } from './ways-back.js';
@@ -33,7 +34,7 @@ export function redirectedEnvironment(ways: WaysBack, withheld: readonly string[
     // Windows spells it Path.
     .map(([name, value = '']) => [/^path$/i.test(name) && delimiter === ';' ? 'PATH' : name, redirected(name, value)]);
   // uv also installs while a check runs. Its hard links would let an experiment change the checkout's environment.
-  return { UV_LINK_MODE: 'copy', ...Object.fromEntries(entries), PWD: ways.workspace };
+  return { UV_LINK_MODE: 'copy', ...Object.fromEntries(entries), ...FORCED_VARIABLES, PWD: ways.workspace };
 }
 
 export function foldersOf(searchPath: string | undefined): string[] {

@@ -1,0 +1,96 @@
+// What has become of the base's tests that the new code breaks.
+
+import { type ChangedTests, ownersOf, sharedCodeOf } from '../../analysis/changed-tests.js';
+import type { ReportedTest } from '../../analysis/test-edits.js';
+import { differenceOf, successorOf } from '../../analysis/test-edits.js';
+import type { BrokenTest } from '../../model/challenges.js';
+import { keyOf, titlesByKey } from '../../test-reports/keys.js';
+import { digestOf } from '../../util/digest.js';
+import { plural } from '../../util/phrases.js';
+import type { Found, Suite } from '../experiment.js';
+
+const MOST_DESCRIBED = 200;
+
+interface SharedEdit {
+  /** The test files that it is for. Empty if any may use it. */
+  owners: string[];
+  texts: [before: string, now: string];
+}
+
+/** What changed outside the tests themselves: tables, helpers and snapshots. */
+function sharedEditsOf({ files, others, isTestFile }: ChangedTests): SharedEdit[] {
+  const ofCode = files
+    .filter(({ before, after }) => before || !after?.tests.length)
+    .map(
+      ({ path, before, after }): SharedEdit => ({
+        owners: before?.tests.length ? [path] : [],
+        texts: [sharedCodeOf(before, isTestFile(path)), sharedCodeOf(after, isTestFile(path))],
+      }),
+    );
+  const ofData = others
+    .slice(0, MOST_DESCRIBED)
+    .flatMap(({ path, before, after = '' }): SharedEdit[] =>
+      before ? [{ owners: ownersOf(path), texts: [before, after] }] : [],
+    );
+  return [...ofCode, ...ofData].filter(({ texts: [old, now] }) => old !== now);
+}
+
+function editsAround(edits: readonly SharedEdit[], file: string | undefined): [string, string][] {
+  const own = edits.filter(({ owners }) => file !== undefined && owners.includes(file));
+  return (own.length > 0 ? own : edits).map(({ texts }) => texts);
+}
+
+/** `hadKeys` are those of all the tests that the base reports. */
+export function describeBroken(
+  { analysis, tests }: Suite,
+  broken: readonly ReportedTest[],
+  hadKeys: ReadonlySet<string>,
+): Found {
+  if (broken.length === 0)
+    return {
+      fields: { outcome: 'passed', broken: [] },
+      details: { explanation: "the base's tests still pass on the new code" },
+    };
+  const changed = analysis.tests();
+  const passing = tests
+    .filter(({ status }) => status === 'passed')
+    .map((test) => ({ test, edit: changed.editOf(test) }));
+  const byKey = new Map(passing.map((each) => [keyOf(each.test), each]));
+  const candidates = passing.filter(({ test, edit }) => edit && !hadKeys.has(keyOf(test)));
+  const shared = sharedEditsOf(changed);
+  const details: Record<'files' | 'before' | 'now', Record<string, string>> = { files: {}, before: {}, now: {} };
+  const results = broken.map(({ test, edit }, at): BrokenTest => {
+    const [key, isDescribed] = [keyOf(test), at < MOST_DESCRIBED];
+    const same = byKey.get(key);
+    const successor = same
+      ? { ...same, isGuess: false }
+      : isDescribed
+        ? successorOf({ test, edit }, candidates)
+        : undefined;
+    // A new title is no change of what it expects.
+    const [was = '', is = ''] = [
+      edit?.code?.replace(edit.name, () => successor?.edit?.name ?? edit.name),
+      successor?.edit?.code,
+    ];
+    const file = successor?.edit?.file ?? edit?.file ?? test.file;
+    const [before, now] =
+      was !== is && (is || !successor)
+        ? differenceOf([[was, is]], true)
+        : differenceOf(editsAround(shared, file), false);
+    if (file) details.files[key] = file;
+    if (isDescribed) details.before[key] = before;
+    if (isDescribed && successor) details.now[key] = now;
+    return {
+      key,
+      digest: digestOf(['old test', key, before, successor ? now : null]),
+      row: successor?.edit?.line,
+      successors: successor ? [keyOf(successor.test)] : [],
+      isGuess: successor?.isGuess ?? false,
+    };
+  });
+  const explanation = `the new code breaks ${plural(broken.length, 'test')} of the base`;
+  return {
+    fields: { outcome: 'failed', broken: results },
+    details: { ...details, tests: titlesByKey(broken.map(({ test }) => test)), explanation },
+  };
+}

@@ -1,0 +1,61 @@
+// The commands that run only some of a check's tests.
+
+import { keyOf } from '../test-reports/keys.js';
+import { isInFile } from '../test-reports/naming.js';
+import type { TestResult } from '../test-reports/report.js';
+import { commandForFiles, narrowedCommand, withoutBail } from '../toolchains/selection.js';
+import { runnerOf } from '../toolchains/table.js';
+import type { WantedTest } from '../toolchains/toolchain.js';
+import { isPresent, unique } from '../util/collections.js';
+import type { Suite } from './experiment.js';
+
+/** More than this would not fit into a command. */
+const MOST_TESTS = 500;
+
+export function wholeCommand({ check }: Suite): string {
+  const runner = runnerOf(check);
+  return runner ? withoutBail(check.command, runner) : check.command;
+}
+
+/** A wrong guess does no harm: the trial on the target then lacks the test, and a wider command runs. */
+function fileOf({ testFiles, analysis }: Suite, test: TestResult): string | undefined {
+  if (test.file !== undefined && testFiles.includes(test.file)) return test.file;
+  const changed = analysis.tests();
+  const reported = testFiles.filter((file) => isInFile(test, file));
+  if (reported.length === 1) return reported[0];
+  const outermost = test.groups[0] ?? test.name;
+  return (
+    changed.editOf(test)?.file ??
+    changed.files.find(({ path, after }) =>
+      reported.length > 0 ? reported.includes(path) : after?.tests.some(({ name }) => name === outermost),
+    )?.path
+  );
+}
+
+/** Undefined if the runner takes no files, or has none of these. */
+export function commandForTestFiles(suite: Suite, files: readonly string[]): string | undefined {
+  const runner = runnerOf(suite.check);
+  return runner?.select && commandForFiles(wholeCommand(suite), runner, files, [...suite.testFiles, ...files]);
+}
+
+/** The commands that should run some tests: by their names, by what holds them, and last the whole suite. */
+export function commandsFor(suite: Suite, tests: readonly TestResult[]): [string, ...string[]] {
+  const [runner, whole] = [runnerOf(suite.check), wholeCommand(suite)];
+  const isAll = new Set(tests.map(keyOf)).size === new Set(suite.tests.map(keyOf)).size;
+  if (!runner || isAll || tests.length > MOST_TESTS) return [whole];
+  const wanted = tests.map((test): WantedTest => {
+    const path = test.isAssertion ? test.groups : [...test.groups, test.name];
+    return {
+      name: path.at(-1) ?? '',
+      groups: path.slice(0, -1),
+      file: runner.takesNoFiles ? test.file : fileOf(suite, test),
+    };
+  });
+  const files = unique(wanted.map(({ file }) => file));
+  const narrowed = [
+    narrowedCommand(whole, runner, wanted, suite.testFiles),
+    runner.outermost && narrowedCommand(whole, runner, wanted.map(runner.outermost), suite.testFiles),
+    files.every(isPresent) && !runner.needsAllFiles ? commandForTestFiles(suite, files) : undefined,
+  ];
+  return unique([...narrowed.filter(isPresent), whole]) as [string, ...string[]];
+}

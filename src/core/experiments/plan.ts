@@ -1,0 +1,114 @@
+// Which experiments a change needs, in their order. Each stage reads the records that the one before it made.
+
+import {
+  asksFor,
+  challengesOf,
+  checksToChallenge,
+  currentChallenges,
+  redWork,
+  unnamedLines,
+  unplannedKindOf,
+} from '../gate/index.js';
+import type { BrokenTest, ChallengeName } from '../model/challenges.js';
+import type { ChallengeRecord, Stored } from '../model/records.js';
+import { isIntact, lineRef } from '../model/records.js';
+import { keyOf } from '../test-reports/keys.js';
+import { groupBy } from '../util/collections.js';
+import { hollow } from './challenges/hollow.js';
+import { mutants } from './challenges/mutants.js';
+import { oldTests } from './challenges/old-tests.js';
+import type { FoundOfLines, Proof } from './challenges/proof.js';
+import { proofOf, withLines } from './challenges/proof.js';
+import { reach } from './challenges/reach.js';
+import { refactor } from './challenges/refactor.js';
+import type { Planning, Situation, Suite } from './experiment.js';
+import { oldFailures } from './old-failures.js';
+import { ownTests } from './own-tests.js';
+import { recordedTallies, redBefore } from './red-before.js';
+
+/** The challenges of a proof. To add one, name it in `CHALLENGES` and list its plan here. */
+const CHALLENGE_PLANS: Record<Exclude<ChallengeName, 'old-tests'>, (proof: Proof) => Planning<FoundOfLines>> = {
+  reach,
+  hollow,
+  mutants,
+};
+
+const hasPassed = ({ run: { record, knownFailures } }: Suite): boolean =>
+  record.outcome === 'passed' || knownFailures.length > 0;
+
+/** Whether some records make another run needless. One that showed nothing is tried again. */
+const isSettled = ({ isRerun }: Situation, records: readonly Stored<ChallengeRecord>[]): boolean =>
+  !isRerun && records.some((stored) => isIntact(stored) && stored.record.outcome !== 'void');
+
+/** Whether a check has passed depends on these, so they are recorded first. */
+function* knownFailures(situation: Situation): Planning {
+  const failures = yield* oldFailures(situation);
+  if (failures.length > 0) yield { kind: 'survey', survey: { ...situation.summary, explanation: undefined, failures } };
+}
+
+/** The keys of the tests that old ones have become, where the new code breaks those. */
+function* brokenOldTests(situation: Situation): Planning<Set<string>> {
+  const { facts, suites } = situation;
+  const broken: BrokenTest[] = [];
+  for (const suite of asksFor(facts, 'old-tests') ? suites.filter(hasPassed) : []) {
+    const records = currentChallenges(facts, 'old-tests', suite.check);
+    const found = suite.mayRun && !isSettled(situation, records) ? yield* oldTests(suite) : undefined;
+    if (found) yield { kind: 'challenge', check: suite.check, name: 'old-tests', ...found };
+    broken.push(...[found?.fields, ...records.map(({ record }) => record)].flatMap((each) => each?.broken ?? []));
+  }
+  return new Set(broken.flatMap(({ successors }) => successors));
+}
+
+function* redOfPlans({ facts, suites, isRerun }: Situation): Planning {
+  for (const suite of suites.filter(({ mayRun }) => mayRun)) {
+    const passing = groupBy(suite.tests, (test) => (test.status === 'passed' ? keyOf(test) : undefined));
+    const wanted = redWork(facts, suite.check).map(({ about, keys }) => ({
+      ref: lineRef(about.line),
+      mapping: about.mappingDigest,
+      tests: keys.flatMap((key) => passing.get(key) ?? []),
+    }));
+    const recorded = isRerun ? undefined : recordedTallies(facts, suite, wanted);
+    const open = wanted.filter((each) => each.tests.length > 0 && !recorded?.has(each));
+    if (open.length > 0) yield* redBefore(suite, open);
+  }
+}
+
+/** Red before, for the criteria of plans and for the change's own tests. It ends with what kind of change this is. */
+function* proof(situation: Situation): Planning {
+  const { facts, summary } = situation;
+  const isPlanned = facts.kind === 'planned';
+  const kind = isPlanned ? undefined : unplannedKindOf(facts.policy, summary, true);
+  const mayBeTested = kind === 'tested' && summary.hasTestEdits;
+  yield* redOfPlans(situation);
+  const mended = isPlanned || mayBeTested ? yield* brokenOldTests(situation) : new Set<string>();
+  const isWanted = mayBeTested || unnamedLines(facts).some(({ line }) => !line.unchanged);
+  const own = isWanted ? yield* ownTests(situation, isPlanned ? new Set() : mended) : undefined;
+  const explanation = [own?.explanation, !isPlanned && !own?.lines.length && summary.explanation]
+    .filter(Boolean)
+    .join(', and ');
+  yield { kind: 'survey', survey: { ...summary, lines: own?.lines ?? [], explanation: explanation || undefined } };
+}
+
+/** Tries to make the proof fail, or the claim of a refactor. */
+function* challenges(situation: Situation): Planning {
+  const { facts, analysis, suites, triesMutants } = situation;
+  const hasBehaviour = analysis.behaviour.length > 0;
+  const isClaimed = facts.kind === 'refactor' || unnamedLines(facts).some(({ line }) => line.unchanged);
+  // With no plan, only `reach` says what the tests leave out, so it runs whatever policy asks for.
+  const isWanted = (name: ChallengeName): boolean =>
+    asksFor(facts, name) ||
+    (name === 'mutants' && triesMutants) ||
+    (name === 'reach' && facts.kind === 'tested' && hasBehaviour);
+  for (const suite of suites.filter((each) => each.mayRun && hasPassed(each))) {
+    const { check } = suite;
+    if (isClaimed && hasBehaviour && !isSettled(situation, challengesOf(facts, 'refactor', check.digest)))
+      yield { kind: 'challenge', check, name: 'refactor', ...(yield* refactor(suite)) };
+    if (!checksToChallenge(facts, 'reach').includes(check)) continue;
+    const challenged = proofOf(facts, suite);
+    for (const [name, plan] of Object.entries(CHALLENGE_PLANS) as [keyof typeof CHALLENGE_PLANS, typeof reach][])
+      if (isWanted(name) && !isSettled(situation, currentChallenges(facts, name, check)))
+        yield { kind: 'challenge', check, name, ...withLines(challenged, yield* plan(challenged)) };
+  }
+}
+
+export const STAGES: readonly ((situation: Situation) => Planning)[] = [knownFailures, proof, challenges];

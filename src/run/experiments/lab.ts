@@ -1,0 +1,105 @@
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Case } from '../../change/case.js';
+import { exactTextIn } from '../../change/source-files.js';
+import type { Experiment, RefusedFile, RunResult } from '../../core/experiments/experiment.js';
+import { failedIn } from '../../core/experiments/experiment.js';
+import type { Policy } from '../../core/model/policy.js';
+import { readCrashedTape } from '../../core/test-reports/formats/tap.js';
+import { once } from '../../core/util/collections.js';
+import { digestOf } from '../../core/util/digest.js';
+import type { Execution } from '../checks/execute-check.js';
+import { checkJob } from '../jobs.js';
+import { textOf } from '../output.js';
+import type { Attempt, Ending, Runner } from '../runner.js';
+import { compileErrorsOf } from './compile-errors.js';
+import type { ExperimentTrees } from './trees.js';
+
+/** A result, with the run that it was read from. */
+export type Observed = RunResult & { execution: Execution };
+
+function endingOf({ wantsFailure, code }: Experiment, result: RunResult): Ending {
+  const failures = failedIn(result).filter(({ isUnbuilt, deniedPath }) => !isUnbuilt && !deniedPath);
+  if (!wantsFailure)
+    return { summary: result.explanation, ok: result.tests !== undefined && failedIn(result).length === 0 };
+  if (code === 'base') return { summary: result.explanation, ok: result.outcome === 'failed' };
+  const isNoticed =
+    failures.some(({ loadFailure }) => !loadFailure) ||
+    result.ending === 'timed-out' ||
+    result.ending === 'out-of-memory';
+  if (isNoticed) return { summary: 'the tests notice', ok: true };
+  const denied = result.tests?.find(({ deniedPath }) => deniedPath)?.deniedPath;
+  if (denied)
+    return {
+      summary: `the tests fail only because the sandbox stopped a write to ${denied}, which counts as passing`,
+      ok: false,
+    };
+  return {
+    summary:
+      result.tests && failedIn(result).length === 0
+        ? 'the tests still pass'
+        : `no result, because it ${result.explanation}`,
+    ok: false,
+  };
+}
+
+/** Turns experiments into results. The same experiment runs once. */
+export class Lab {
+  private readonly results = new Map<string, Observed>();
+  /** Where probes leave their marks. */
+  private readonly marks = once(() => mkdtempSync(join(this.current.repo.scratch(), 'probes-')));
+
+  constructor(
+    private readonly current: Case,
+    private readonly policy: Policy,
+    private readonly runner: Runner,
+    readonly trees: ExperimentTrees,
+  ) {}
+
+  readonly markOf = (probe: number): string => join(this.marks(), String(probe));
+
+  /** Undefined if it was interrupted. */
+  async run(experiment: Experiment): Promise<Observed | undefined> {
+    const { check, code, tests, command, edits = [], cuts = [], label, timeoutSeconds, isRepeat } = experiment;
+    const key = digestOf([check.digest, code, tests, command, edits, cuts]);
+    if (this.results.has(key) && !isRepeat) return this.results.get(key);
+    this.results.delete(key);
+    const tree = await this.trees.of(experiment);
+    const name = label ? `${check.name} (${label})` : check.name;
+    const job = checkJob(this.policy, { ...check, name, command, timeout: timeoutSeconds ?? check.timeout });
+    const kind = tree === this.current.change.target.tree && code === 'target' ? 'trial' : 'altered';
+    const use = { kind, of: check.name, writable: edits.length > 0 ? [this.marks()] : [] } as const;
+    await this.runner.run({ where: code, tree, use }, job, async (attempt) => {
+      const result = await this.read(experiment, tree, attempt);
+      if (result.outcome !== 'interrupted') this.results.set(key, result);
+      return endingOf(experiment, result);
+    });
+    return this.results.get(key);
+  }
+
+  private async read({ check, edits }: Experiment, tree: string, { execution, files }: Attempt): Promise<Observed> {
+    const { outcome, explanation, tainted, result } = execution;
+    const output = once(() => textOf(result.output));
+    const marks = edits?.length ? readdirSync(this.marks()) : [];
+    for (const mark of marks) rmSync(join(this.marks(), mark), { recursive: true, force: true });
+    const refused: RefusedFile[] = [];
+    for (const [path, errors] of outcome === 'failed' ? compileErrorsOf(check, output, files) : []) {
+      const file = await exactTextIn(this.current.repo.objects, tree, path);
+      if (file) refused.push({ path, ...file, errors, isAllTests: this.trees.isAllTests(path) });
+    }
+    // A run that died in the middle of its tests did load them: those before the crash have results of their own.
+    const tests =
+      execution.tests ?? (outcome === 'failed' && result.ending === 'exited' ? readCrashedTape(output()) : undefined);
+    return {
+      outcome: tainted && outcome === 'failed' ? 'changed-files' : outcome,
+      explanation,
+      ending: result.ending,
+      durationMs: result.durationMs,
+      tests: tainted ? undefined : tests,
+      output,
+      fired: new Set(marks.map(Number)),
+      refused,
+      execution,
+    };
+  }
+}

@@ -1,0 +1,80 @@
+import type { Situation, Suite } from '../../core/experiments/experiment.js';
+import type { CheckFacts } from '../../core/gate/index.js';
+import { provingChecks } from '../../core/gate/index.js';
+import { isIntact, newest, ofKind } from '../../core/model/records.js';
+import { isPresent, memo, once, unique } from '../../core/util/collections.js';
+import { listFiles } from '../../git/checkout.js';
+import { FOLDERS } from '../../store/layout.js';
+import type { Journal } from '../journal.js';
+import type { RunOptions } from '../runner.js';
+import type { Lab } from './lab.js';
+
+/** The tests that fail on the base as it is, where a record that this `verify` may rely on says so. */
+async function recordedFailures(
+  { current, made, recorder }: Journal,
+  { digest }: CheckFacts,
+  isRerun: boolean,
+): Promise<string[] | undefined> {
+  const { store, change, options } = current;
+  const { records } = await store.load([FOLDERS.content(change.baseContent ?? '')]);
+  const trusted = options.ciRunNames
+    ? records.filter(({ name }) => options.ciRunNames?.has(name))
+    : isRerun || recorder.signs
+      ? []
+      : records;
+  const own = ofKind([...made, ...trusted], 'challenge').filter(
+    ({ record }) => record.challenge === 'base' && record.check === digest && record.outcome !== 'void',
+  );
+  return own.length > 0 ? unique(own.filter(isIntact).flatMap(({ record }) => record.failed)) : undefined;
+}
+
+/** Gives what a plan is made from, as the records stand at the time of each call. */
+export function situationReader(
+  journal: Journal,
+  lab: Pick<Lab, 'trees' | 'markOf'>,
+  { analysis, summary }: Pick<Situation, 'analysis' | 'summary'>,
+  { isChosen, rerun: isRerun = false, mutants: triesMutants = false }: RunOptions & { isChosen(name: string): boolean },
+): () => Promise<Situation> {
+  const { repo, change } = journal.opened;
+  const testFiles = once(async () =>
+    (await listFiles(repo.git, change.target.tree))
+      .map(({ name }) => name)
+      .filter((path) => analysis.roleOf(path) === 'test'),
+  );
+  const ofFiles = new Map<string, Promise<Pick<Suite, 'hasTestParts' | 'registered'>>>();
+  const surveys = isRerun ? [] : ofKind(journal.current.evidence.records, 'survey');
+  const knownOrigins = new Map(
+    surveys
+      .filter(({ record }) => record.head.content === change.target.content && record.base === change.baseContent)
+      .flatMap(({ record }) => record.lines.map(({ hash, origin }) => [hash, origin] as const)),
+  );
+
+  const suiteOf = async (check: CheckFacts): Promise<Suite | undefined> => {
+    const run = newest(check.results);
+    const tests = run && (await journal.testsOf(run));
+    if (!run || !tests) return undefined;
+    const runs = journal.facts.runs.byCommand.get(check.digest) ?? [];
+    const hasFailure = runs.some(({ record }) => record.check?.cause === 'tests');
+    return {
+      check,
+      run,
+      tests,
+      durationMs: run.record.durationMs ?? 0,
+      attempts: hasFailure ? (await Promise.all(runs.map((each) => journal.testsOf(each)))).filter(isPresent) : [],
+      failedAtBase: hasFailure ? await recordedFailures(journal, check, isRerun) : undefined,
+      mayRun: isChosen(check.name),
+      analysis,
+      testFiles: await testFiles(),
+      markOf: lab.markOf,
+      ...(await memo(ofFiles, check.digest, async () => ({
+        hasTestParts: (await lab.trees.testParts(check, 'target')).length > 0,
+        registered: await lab.trees.registeredNames(check),
+      }))),
+    };
+  };
+  return async () => {
+    const { facts } = journal;
+    const suites = (await Promise.all(provingChecks(facts, 'test').map(suiteOf))).filter(isPresent);
+    return { facts, analysis, summary, suites, knownOrigins, isRerun, triesMutants };
+  };
+}

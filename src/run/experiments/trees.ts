@@ -1,0 +1,122 @@
+import { posix } from 'node:path';
+import type { Case } from '../../change/case.js';
+import { exactTextIn, textIn } from '../../change/source-files.js';
+import type { Analysis } from '../../core/analysis/analyse.js';
+import type { Experiment, FileText, Side } from '../../core/experiments/experiment.js';
+import { withCuts } from '../../core/experiments/unbuilt.js';
+import type { NamedCheck } from '../../core/model/checks.js';
+import { mappedFiles } from '../../core/plan/comparison.js';
+import type { Source } from '../../core/toolchains/syntax/language.js';
+import { languageOf, TOOLCHAINS, toolchainsOf } from '../../core/toolchains/table.js';
+import { memo } from '../../core/util/collections.js';
+import { overlayTree, writeBlob } from '../../git/checkout.js';
+import { MODE } from '../../git/objects.js';
+
+/** Makes the tree of an experiment: one side's code, with the other side's tests laid over it. */
+export class ExperimentTrees {
+  /** Source files that only a test build has. */
+  private readonly helpers = new Set<string>();
+  private readonly sides: Record<Side, string>;
+
+  constructor(
+    private readonly current: Case,
+    private readonly analysis: Analysis,
+  ) {
+    this.sides = { base: current.position.baseTree ?? '', target: current.change.target.tree };
+  }
+
+  async of({
+    check,
+    code,
+    tests,
+    edits = [],
+    cuts = [],
+  }: Pick<Experiment, 'code' | 'tests' | 'edits' | 'cuts'> & { check?: NamedCheck }): Promise<string> {
+    const { repo } = this.current;
+    const whole = code === tests ? [] : this.wholeFiles(tests);
+    const laidOver = await Promise.all(
+      whole.map(async (path) => ({ path, now: await repo.objects.entryAt(this.sides[tests], path) })),
+    );
+    const parts = code === tests || !check ? [] : await this.testParts(check, tests, edits);
+    const texts = withCuts([], [...edits, ...parts, ...cuts]).map(async ({ path, text, encoding }) => {
+      const blob = text === undefined ? undefined : await writeBlob(repo, Buffer.from(text, encoding));
+      const entry = await repo.objects.entryAt(this.sides.target, path);
+      return { path, now: blob && { ...blob, mode: entry?.mode ?? blob.mode } };
+    });
+    return overlayTree(repo, this.sides[code], [...laidOver, ...(await Promise.all(texts))]);
+  }
+
+  isAllTests(path: string): boolean {
+    return this.analysis.roleOf(path) === 'test' || this.helpers.has(path);
+  }
+
+  /** The changed files that hold tests beside other things, each with one side's tests and the other side's rest. */
+  async testParts(check: NamedCheck, tests: Side, edits: readonly FileText[] = []): Promise<FileText[]> {
+    const { repo, change } = this.current;
+    const { reader } = this.analysis;
+    const whole = new Set(this.wholeFiles(tests));
+    const mixed = change.changedFiles.flatMap(({ path, now }) => {
+      const parts = toolchainsOf(check).find(({ testParts }) => testParts?.file.test(path))?.testParts;
+      return parts && now && now.mode !== MODE.symlink && !whole.has(path) ? [{ path, parts }] : [];
+    });
+    const read = (side: Side, path: string) => exactTextIn(repo.objects, this.sides[side], path);
+    const files: FileText[] = [];
+    for (const { path, parts } of mixed) {
+      const [base, target] = await Promise.all([read('base', path), read('target', path)]);
+      const now = edits.find((edit) => edit.path === path)?.text ?? target?.text ?? '';
+      const tools = { reader, isTestFile: (other: string) => this.analysis.roleOf(other) === 'test' };
+      if (await parts.isForTestsAlone?.(path, async (other) => (await read('target', other))?.text))
+        this.helpers.add(path);
+      const text =
+        tests === 'target'
+          ? this.helpers.has(path)
+            ? now
+            : parts.layOver({ path, base: base?.text, target: now }, tools)
+          : this.hasOtherInlineTests(path)
+            ? parts.layOver({ path, base: now, target: base?.text ?? '' }, tools)
+            : undefined;
+      if (text !== undefined) files.push({ path, text, encoding: target?.encoding ?? 'utf8' });
+    }
+    return files;
+  }
+
+  private hasOtherInlineTests(path: string): boolean {
+    const { before, after } = this.analysis.tests().files.find((file) => file.path === path) ?? {};
+    const testsOf = (source: Source | undefined): string =>
+      source?.testSpans?.map((span) => source.text.slice(...span)).join() ?? '';
+    return testsOf(before) !== testsOf(after);
+  }
+
+  /** The changed files that go with one side's tests. A doubt never gives credit, so more go to the base than come back. */
+  private wholeFiles(tests: Side): string[] {
+    const { change } = this.current;
+    const { roleOf } = this.analysis;
+    const paths = change.changedFiles.map(({ path }) => path);
+    if (tests === 'base')
+      return paths.filter((path) => roleOf(path) === 'test' || (roleOf(path) === 'unclear' && !languageOf(path)));
+    // A source file that the map names for its inline tests would bring the change itself along.
+    const mapped = mappedFiles(change);
+    return paths.filter(
+      (path) =>
+        ['test', 'unclear'].includes(roleOf(path)) ||
+        (mapped.has(path) && !TOOLCHAINS.some(({ testParts }) => testParts?.file.test(path))),
+    );
+  }
+
+  /** The names under which the target's build files register the tests of each changed file. */
+  async registeredNames(check: NamedCheck): Promise<Map<string, string[]>> {
+    const { objects } = this.current.repo;
+    const names = new Map<string, string[]>();
+    for (const { testParts } of toolchainsOf(check))
+      for (const path of this.wholeFiles('target').filter((each) => testParts?.standIn?.file.test(each)))
+        for (const folder of path.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'))) {
+          const tree = this.sides.target;
+          const entries = folder ? await objects.folderAt(tree, folder) : [...(await objects.tree(tree)).values()];
+          for (const { name } of entries.filter((entry) => testParts?.file.test(entry.name))) {
+            const text = (await textIn(objects, tree, posix.join(folder, name))) ?? '';
+            memo(names, path, () => []).push(...(testParts?.testsBuiltFrom?.(text, path) ?? []));
+          }
+        }
+    return names;
+  }
+}

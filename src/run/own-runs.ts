@@ -1,0 +1,126 @@
+import type { CheckFacts } from '../core/gate/index.js';
+import { captureWork, currentPass, factsOf, isSigned, reusablePasses } from '../core/gate/index.js';
+import { isSkipped, reportsTests } from '../core/model/checks.js';
+import { idOf } from '../core/model/record-ids.js';
+import type { RunRecord } from '../core/model/records.js';
+import { once } from '../core/util/collections.js';
+import { listFiles } from '../git/checkout.js';
+import type { Draft } from '../store/draft.js';
+import type { CheckAttempt } from './checks/check-records.js';
+import { excerptOf } from './checks/execute-check.js';
+import type { ExperimentTrees } from './experiments/trees.js';
+import type { RecordedJob } from './jobs.js';
+import { captureJob, checkJob } from './jobs.js';
+import type { Journal } from './journal.js';
+import type { Task } from './lanes.js';
+import { replayed, wouldCount } from './reuse.js';
+import type { JobPlace, Runner, RunOptions } from './runner.js';
+import { treeOfPaths } from './workspace/pool.js';
+
+/** The checks and captures that a change still needs on the target, and the captures of its base. Each is recorded as it ends. */
+export class OwnRuns {
+  /** The evidence as it was found, with the runs that no longer count for this head. */
+  private readonly storedFacts = once(() => factsOf(this.journal.opened));
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly runner: Runner,
+    private readonly given: Pick<CheckAttempt, 'ignored' | 'newNames'>,
+    private readonly options: RunOptions,
+  ) {}
+
+  async onTarget(isChosen: (name: string) => boolean): Promise<Task[]> {
+    const { rerun, repeat } = this.options;
+    const { facts, current } = this.journal;
+    const jobs: RecordedJob[] = [];
+    for (const check of facts.checks)
+      if (isChosen(check.name) && (await this.isDue(check))) jobs.push(checkJob(facts.policy, check));
+    const checks = new Set(jobs);
+    for (const work of captureWork(facts))
+      if (isChosen(work.capture.name) && (rerun || !work.isTaken))
+        jobs.push(captureJob(current.repo, facts.policy, work, false));
+    const tasks: Task[] = [];
+    for (const job of jobs) {
+      if (!rerun && repeat === undefined && (await this.reuse(job))) continue;
+      const place = { where: 'target', tree: current.change.target.tree, use: { kind: 'own', of: job.name } } as const;
+      const run = async (): Promise<void> => {
+        const times = checks.has(job) ? (repeat ?? 1) : 1;
+        for (let count = 0; count < times && (await this.runAndRecord(place, job)); ) count++;
+      };
+      tasks.push({ ...job, run });
+    }
+    return tasks;
+  }
+
+  /** The pictures of before. */
+  onBase(isChosen: (name: string) => boolean, trees: ExperimentTrees): Task[] {
+    const { facts, current } = this.journal;
+    return captureWork(facts)
+      .filter(
+        ({ capture, isTaken, hasBefore }) => isChosen(capture.name) && isTaken && (this.options.rerun || !hasBefore),
+      )
+      .map((work) => captureJob(current.repo, facts.policy, work, true))
+      .map((job) => ({
+        ...job,
+        run: async (): Promise<void> => {
+          const tree = await trees.of({ code: 'base', tests: 'target' });
+          await this.runAndRecord({ where: 'base', tree, use: { kind: 'altered', of: job.name } }, job);
+        },
+      }));
+  }
+
+  private async isDue(check: CheckFacts): Promise<boolean> {
+    const { rerun, repeat, onNote } = this.options;
+    const found = rerun || repeat !== undefined ? undefined : currentPass(this.journal.facts, check);
+    // Experiments are made from the names of a run's tests, and some stored runs lack them.
+    const pass = found && (!reportsTests(check) || (await this.journal.testsOf(found))) ? found : undefined;
+    if (isSkipped(check)) onNote?.(`${check.name}: SKIPPED, because no routes are configured`);
+    else if (pass)
+      onNote?.(
+        `${check.name} has ${pass.record.outcome === 'passed' ? 'passed' : 'run'} here already (${idOf(pass)}); --rerun runs it again`,
+      );
+    return !pass && !isSkipped(check);
+  }
+
+  /** Records an earlier pass of the same files again, if there is one. */
+  private async reuse(job: RecordedJob): Promise<boolean> {
+    const { current, recorder, facts, opened } = this.journal;
+    const hasRuns = opened.evidence.records.some(
+      ({ record }) => record.kind === 'run' && record.command === job.command,
+    );
+    if (!facts.policy.reuse || job.readsFableFolder || !hasRuns) return false;
+    const sources = reusablePasses(this.storedFacts(), job.command).filter(
+      (pass) => pass.record.ignored?.key === this.given.ignored?.key && (!recorder.signs || isSigned(opened, pass)),
+    );
+    for (const source of sources) {
+      const execution = await replayed(current, facts, source, job.reportsTests);
+      if (!execution) continue;
+      const tree = await treeOfPaths(current.repo, current.change.target.tree, job.paths);
+      const files = new Set((await listFiles(current.repo.git, tree)).map(({ name }) => name));
+      const [draft] = await job.drafts({ ...this.given, current, recorder, facts, execution, files, source });
+      if (!draft || !wouldCount(facts, draft, source)) continue;
+      if (execution.tests) this.journal.noteTests(draft.name, execution.tests);
+      await this.journal.record([draft]);
+      this.options.onNote?.(
+        `${job.name} is reused from ${idOf(source)}, which passed on the same files (${idOf(draft)}); --rerun runs it again`,
+      );
+      return true;
+    }
+    return false;
+  }
+
+  private runAndRecord(place: JobPlace, job: RecordedJob): Promise<boolean> {
+    return this.runner.run(place, job, async ({ execution, files }) => {
+      const { current, recorder, facts } = this.journal;
+      const drafts = await job.drafts({ ...this.given, current, recorder, facts, execution, files });
+      await this.journal.record(drafts);
+      const [run] = drafts as [Draft<RunRecord>];
+      if (execution.tests) this.journal.noteTests(run.name, execution.tests);
+      return {
+        summary: `${run.details.explanation} (${idOf(run)})${execution.advice ? `. ${execution.advice}` : ''}`,
+        ok: run.record.outcome === 'passed',
+        excerpt: excerptOf(execution),
+      };
+    });
+  }
+}

@@ -1,0 +1,87 @@
+import { analyseChange } from '../change/analyse.js';
+import type { Finding, Situation } from '../core/experiments/experiment.js';
+import { STAGES } from '../core/experiments/plan.js';
+import { ofKind } from '../core/model/records.js';
+import { runGuards } from './checks/guard-record.js';
+import { suppliedDrafts } from './checks/supplied-evidence.js';
+import { unmentionedIn } from './checks/unmentioned.js';
+import { Lab } from './experiments/lab.js';
+import { recordFinding } from './experiments/records.js';
+import { situationReader } from './experiments/situation.js';
+import { ExperimentTrees } from './experiments/trees.js';
+import type { Journal } from './journal.js';
+import { assertJobs } from './lanes.js';
+import { OwnRuns } from './own-runs.js';
+import type { RunOptions } from './runner.js';
+import { Runner } from './runner.js';
+import { openWorkspaces, redacting } from './workspaces.js';
+
+export interface VerifyRun extends RunOptions {
+  /** Which checks and captures run. The records of the others still count. */
+  isChosen(name: string): boolean;
+  /** It is one of several jobs, and leaves the guards and the `diff` and `log` evidence to the last. */
+  isPartial?: boolean | undefined;
+  /** Experiments go ahead where the system has no sandbox, as on a pipeline's throw-away machine. */
+  runsWithoutSandbox?: boolean | undefined;
+}
+
+/** Undefined where there is nothing to prove, or no base to compare with. */
+async function analysed(
+  { opened, facts }: Journal,
+  { refactor }: RunOptions,
+): Promise<Pick<Situation, 'analysis' | 'summary'> | undefined> {
+  const { position, change, evidence } = opened;
+  if (!facts.hasWork || change.baseContent === undefined || change.borrowed) return undefined;
+  const { analysis, summary } = await analyseChange(position, change, facts.policy);
+  // Anyone may claim it, because the claim only asks for a proof.
+  const wasClaimed = ofKind(evidence.records, 'survey').some(
+    ({ record }) => record.claimsRefactor && record.head.content === change.target.content,
+  );
+  return {
+    analysis,
+    summary: { ...summary, claimsRefactor: summary.claimsRefactor || wasClaimed || refactor === true },
+  };
+}
+
+/** One `verify`, from the diff to the last record. It records as it goes, so an interruption loses no finished run. */
+export async function runVerify(journal: Journal, given: VerifyRun): Promise<void> {
+  assertJobs(given.jobs);
+  const options = { ...given, ...redacting(given, journal.recorder) };
+  const { isChosen, isPartial, signal } = options;
+  const { opened } = journal;
+
+  const change = await analysed(journal, options);
+  if (!isPartial) await runGuards(journal, change?.summary, options);
+
+  const { pool, ignored, inLanes } = await openWorkspaces(journal, options);
+  try {
+    const runner = new Runner(opened, pool, options);
+    const newNames = (): string[] => change?.analysis.tests().newNames ?? [];
+    const ownRuns = new OwnRuns(journal, runner, { ignored, newNames }, options);
+    await inLanes(await ownRuns.onTarget(isChosen));
+
+    if (change) {
+      const lab = new Lab(opened, journal.facts.policy, runner, new ExperimentTrees(opened, change.analysis));
+      const situation = situationReader(journal, lab, change, options);
+      const record = (finding: Finding): Promise<void> => recordFinding(journal, finding, { ...options, ignored });
+      await inLanes(ownRuns.onBase(isChosen, lab.trees));
+
+      for (const stage of STAGES) {
+        const plan = stage(await situation());
+        for (let step = plan.next(); !step.done; ) {
+          const result = step.value.kind === 'experiment' ? await lab.run(step.value) : void (await record(step.value));
+          if (signal?.aborted || (step.value.kind === 'experiment' && !result)) return;
+          step = plan.next(result);
+        }
+      }
+
+      const unmentioned = journal.facts.kind === 'planned' ? await unmentionedIn(opened, await situation()) : {};
+      if (Object.keys(unmentioned).length > 0)
+        await record({ kind: 'survey', survey: { ...change.summary, explanation: undefined, unmentioned } });
+    }
+  } finally {
+    pool.close();
+  }
+  if (!isPartial && !signal?.aborted)
+    await journal.record(await suppliedDrafts(journal.recorder, journal.current, journal.facts));
+}
