@@ -78,4 +78,4 @@ export function configJsonSchema(): string {
   return `${JSON.stringify({ title: 'git fable: .fable/config.json', ...z.toJSONSchema(configSchema(), { target: 'draft-7' }) }, null, 2)}\n`;
 }
 
-export { GRAMMARS } from '../../src/core/toolchains/syntax/language.js';
+export { GRAMMARS } from '../../src/core/toolchains/table.js';

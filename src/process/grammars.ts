@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
-import type { GrammarFiles } from '../core/toolchains/syntax/reader.js';
+import type { GrammarFiles } from '../core/toolchains/syntax/grammar.js';
 
 let isOptimising = true;
 

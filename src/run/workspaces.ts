@@ -1,4 +1,6 @@
+import { loadShell } from '../core/toolchains/common/shell.js';
 import { listSome } from '../core/util/phrases.js';
+import { grammarFiles } from '../process/grammars.js';
 import type { Recorder } from '../store/recorder.js';
 import type { Journal } from './journal.js';
 import type { Task } from './lanes.js';
@@ -52,7 +54,11 @@ export async function openWorkspaces(
   options: RunOptions & { runsWithoutSandbox?: boolean | undefined },
 ): Promise<Workspaces> {
   const { recorder, opened, facts } = journal;
-  const [ignored] = await Promise.all([takeIgnoredFiles(journal, options), expireLeftovers(opened.repo)]);
+  const [ignored] = await Promise.all([
+    takeIgnoredFiles(journal, options),
+    expireLeftovers(opened.repo),
+    loadShell(grammarFiles),
+  ]);
   const jobs = options.jobs ?? defaultJobs();
   const sandbox = new Sandbox(opened.repo, facts.policy.writable ?? [], {
     isOptional: options.runsWithoutSandbox,

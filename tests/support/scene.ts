@@ -242,10 +242,12 @@ export class Scene {
   }
 
   /** A run of the first check. `tests` gives each test's status by its name, which starts with its line's id. */
-  runSuite(tests, { atBase = false } = {}) {
+  runSuite(tests, { atBase = false, keyOf = (name) => name } = {}) {
     const facts = factsOf(this.input);
     const having = (status, id = '') =>
-      Object.keys(tests).filter((name) => tests[name] === status && name.startsWith(id));
+      Object.keys(tests)
+        .filter((name) => tests[name] === status && name.startsWith(id))
+        .map(keyOf);
     const entries = linesOf(facts.change.plans).map((line) => {
       const [passed, failed, flaky, skipped] = ['passed', 'failed', 'flaky', 'skipped'].map((one) =>
         having(one, line.id),
@@ -268,7 +270,7 @@ export class Scene {
           outcome: failed.length > 0 ? 'failed' : 'passed',
           check: { digest, landed, failed, cause: failed.length > 0 ? 'tests' : undefined },
         };
-    const names = Object.fromEntries(Object.keys(tests).map((name) => [name, name]));
+    const names = Object.fromEntries(Object.keys(tests).map((name) => [keyOf(name), name]));
     const id = this.storeRun(facts, { provenance: 'configured', lines, ...fields }, { tests: names });
     if (facts.policy.guards.length > 0 && guardRuns(facts).length === 0) this.runGuards();
     for (const name of this.challengesItself ? [] : facts.policy.challenges) this.challenge(name, { outcome: 'idle' });

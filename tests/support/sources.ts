@@ -1,15 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { analyse, examine } from '../../src/core/guards/examine.js';
 import { DEFAULT_POLICY } from '../../src/core/model/policy.js';
 import { SourceReader } from '../../src/core/toolchains/syntax/reader.js';
 import { sha256 } from '../../src/core/util/digest.js';
 
-const grammar = (name) =>
-  readFileSync(
-    name === 'runtime'
-      ? 'node_modules/web-tree-sitter/web-tree-sitter.wasm'
-      : `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`,
-  );
+import { grammar } from './grammars.js';
 
 export const readerFor = (...paths) => SourceReader.for(paths, grammar);
 

@@ -97,6 +97,11 @@ describe('formats', () => {
       ['passed m > ac_1', 'skipped b', 'failed c'],
     ],
     [
+      'cargo, with other output before a name and before a result',
+      'running 3 tests\ndonetest a ... ok\ntest b ... FAILED to connect\nok\ntest c ... INFO\nFAILED\n\nfailures:\n\nfailures:\n    c\n\ntest result: FAILED. 2 passed; 1 failed;\n',
+      ['passed a', 'passed b', 'failed c'],
+    ],
+    [
       'Cucumber: a failed background',
       [
         {

@@ -1,5 +1,24 @@
 import { expect, test } from 'vitest';
-import { commandWords } from '../../src/core/util/shell-words.js';
+import { callOf } from '../../src/core/toolchains/common/command.js';
+import { commandWords } from '../../src/core/toolchains/common/shell.js';
+
+test.each([
+  ['x=$(a b); (c "d e"f\\g)', [['x=$(a b)'], ['a', 'b'], ['c', 'd efg']]],
+  ['if a; then b > log 2>&1; fi', [['a'], ['b', '> log', '2>&1']]],
+])('%j has the commands %j', (script, commands) => {
+  expect(commandWords(script, () => false)).toEqual(commands);
+});
+
+test.each([
+  [
+    'cd web && go test $(go list ./...) -v > log && echo',
+    { folder: 'web/', args: ['$(go list ./...)', '-v', '> log'], after: ' && echo' },
+  ],
+  ['(cd web && make) && go test', { folder: '', args: [] }],
+  ['go test -v # go test -x', { args: ['-v'] }],
+])('the runner in %j', (command, call) => {
+  expect(callOf(command, { call: /go test/ })).toMatchObject(call);
+});
 
 test.each([
   ['a b && c | d; e', [['a', 'b'], ['c'], ['d'], ['e']]],

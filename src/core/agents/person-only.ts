@@ -1,4 +1,4 @@
-import { commandWords } from '../util/shell-words.js';
+import { commandWords } from '../toolchains/common/shell.js';
 
 /** The commands that lift a stop, or vouch for a record. An agent must leave them to a person. */
 export const PERSON_ONLY = ['approve', 'blocker resolve', 'plan --force', 'purge', 'sign'] as const;

@@ -82,7 +82,7 @@ export function harmlessnessIn(
       return [...placesFetchedIn(after)].every((place) => had.has(place));
     } else if (DATA_FILE.test(path)) return isSame((text) => dataWithoutVersions(path, text));
     else if (await isSame((text) => ecosystemOf(path)?.withoutVersions?.(fileNameOf(path), text))) return true;
-    const readers = parsing?.layout.typeReaders;
+    const readers = parsing?.layout?.typeReaders;
     if (!parsing?.holdsOnlyTypes?.(path, `${before}${after}`) && !(await hasSameSyntax(true))) return false;
     return !readers || (await hasSameSyntax(false)) || !(await readsTypes(readers));
   };

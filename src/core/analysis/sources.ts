@@ -1,4 +1,4 @@
-import type { GrammarFiles } from '../toolchains/syntax/reader.js';
+import type { GrammarFiles } from '../toolchains/syntax/grammar.js';
 import type { ExactEncoding } from '../util/text.js';
 import { exactEncoding } from '../util/text.js';
 

@@ -1,7 +1,7 @@
 import type { Sources } from '../analysis/sources.js';
 import type { Check } from '../model/policy.js';
 import { portablePath } from '../plan/line-mappings.js';
-import { commandWords } from '../util/shell-words.js';
+import { commandWords, loadShell } from '../toolchains/common/shell.js';
 import { folderOf } from '../util/source-text.js';
 import { escapeRegExp, jsonIfAny } from '../util/text.js';
 
@@ -49,6 +49,7 @@ const CONFIG_FLAG = /^(?:-c|--config(?:-file)?|--rcfile|--require|-r|--import|--
 
 export async function reachOf(sources: Sources, checks: readonly Check[]): Promise<Reach> {
   const reach: Reach = { scripts: new Map(), makeTargets: new Set(), files: new Set(), testCommands: '' };
+  if (checks.length > 0) await loadShell(sources.grammar);
   const followed = new Set<string>();
   const read = async (path: string): Promise<string | undefined> => {
     const id = await sources.idAt('before', path);

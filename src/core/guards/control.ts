@@ -43,7 +43,7 @@ export async function controlGuard(sources: Sources, rules: GuardRules): Promise
     if (languageOf(path) && !paths.isAmongTests(path)) programs.push(edit);
     if (isPipeline(path)) pipelines.push(edit);
     if (isPipeline(path) || TOOL_CONFIG.test(path)) configs.push(edit);
-    if (maySuppress(after) || maySuppress(before)) suppressing.push(edit);
+    if (maySuppress(path, after) || maySuppress(path, before)) suppressing.push(edit);
   }
   const reader = await SourceReader.for(
     [...tests, ...suppressing].map(({ path }) => path),

@@ -7,6 +7,7 @@ import { compareFunctions, firstRow, withChangedCode } from '../toolchains/synta
 import { isWithin, type Source, spanOf } from '../toolchains/syntax/language.js';
 import { withoutComments } from '../toolchains/syntax/lookup.js';
 import { SourceReader } from '../toolchains/syntax/reader.js';
+import { languageOf } from '../toolchains/table.js';
 import { clip } from '../util/phrases.js';
 import { addedRows } from '../util/row-diff.js';
 import { changedRows, lineFinder, rowAt, squeezed } from '../util/source-text.js';
@@ -16,11 +17,6 @@ import { addedMarkers, type Marker } from './markers.js';
 
 // Source that is fitted to its tests, and source that says itself that it is not finished.
 
-const SEES_RUNNER =
-  /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(?:_\w+)?|PYTEST_(?:CURRENT_TEST|VERSION)|RUST_TEST_\w+|NEXTEST)\b|\b(?:NODE_ENV|MODE)["'\])]*\s*[!=]==?\s*["']test(?:ing)?["']|["']test["']\s*[!=]==?\s*process\.env|\btypeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect)\s*[!=]=|["'](?:pytest|unittest)["'] (?:not )?in sys\.(?:modules|argv)|\btesting\.Testing\(\)|Lookup\("test\.\w+"\)|os\.Args\[0\], "\.test"|\bcfg!\((?:not\()?test\)|#\[cfg\(not\(test\)\)\]/g;
-/** With no code or with 0, a runner can take the end of its process for success. */
-const ENDS_PROCESS =
-  /\b(?:process\.(?:exit|reallyExit)|sys\.exit|os\._exit|(?:os|syscall)\.Exit|process::exit|Deno\.exit)\(0?\)|\braise SystemExit\b(?:\(0?\)|(?!\())/g;
 /** A program's entry point may end its own process. */
 const IS_ENTRY =
   /^#!|^package main\b|\b(?:argv|os\.Args|env::args|__main__|require\.main|argparse|click|typer|commander|yargs|clap|cobra|SIG[A-Z]{3,}|(?:fn|def|function) main|[hH]elp|[uU]sage)\b/m;
@@ -36,16 +32,14 @@ const ABSTRACT = /@(?:abc\.)?abstract|\b(?:ABC|Protocol)\b/;
 /** Settings of tools, which may well ask whether tests are running. */
 const NO_PROGRAM = /(?:^|[/.])(?:config|conf|setup|settings|noxfile|\w*rc)\.\w+$|\.d\.[cm]?ts$/;
 /** A file with none of these need not be parsed, unless it may hold a test's literal. */
-const HINT = new RegExp(
-  [SEES_RUNNER, ENDS_PROCESS, STUB, STUB_COMMENT]
-    .map(({ source }) => source)
-    .concat(String.raw`\b[tT]rue\b`)
-    .join('|'),
-);
-const hasHint = (text: string): boolean => HINT.test(text) || /^\W*[sS]tub\b/m.test(text);
+function hasHint(path: string, text: string): boolean {
+  const { seesRunner, endsProcess } = languageOf(path) ?? {};
+  const patterns = [seesRunner, endsProcess, STUB, STUB_COMMENT, /\b[tT]rue\b|^\W*[sS]tub\b/m];
+  return patterns.some((pattern) => pattern && text.search(pattern) >= 0);
+}
 
-function markersIn(file: string, source: Source | undefined, pattern: RegExp, what: string): Marker[] {
-  if (!source) return [];
+function markersIn(file: string, source: Source | undefined, pattern: RegExp | undefined, what: string): Marker[] {
+  if (!source || !pattern) return [];
   const [text, lineOf] = [withoutComments(source), lineFinder(source.text)];
   return [...text.matchAll(pattern)].flatMap(({ 0: found, index }) =>
     source.testSpans?.some((span) => isWithin(index, span))
@@ -132,7 +126,7 @@ export async function fittedHits(
     const added = changedRows(edit.before, edit.after)[1]
       .map(({ text }) => text)
       .join('\n');
-    return { edit, added, addsHint: hasHint(added) };
+    return { edit, added, addsHint: hasHint(edit.path, added) };
   });
   const isAnyHintAdded = additions.some(({ addsHint }) => addsHint);
   if (own.length === 0 || (testEdits.length === 0 && !isAnyHintAdded)) return [];
@@ -148,7 +142,7 @@ export async function fittedHits(
   // A file that is edited or deleted may have had what another one now has.
   const marked = isAnyHintAdded ? [...own, ...programs.filter(({ after }) => after === undefined)] : [];
   const read = marked
-    .filter(({ before = '', after = '' }) => hasHint(before) || hasHint(after))
+    .filter(({ path, before = '', after = '' }) => hasHint(path, before) || hasHint(path, after))
     .map((edit) => ({
       path: edit.path,
       sides: [edit.before, edit.after].map((text) => (text === undefined ? undefined : reader.read(edit.path, text))),
@@ -162,12 +156,17 @@ export async function fittedHits(
     ENTRY_PATH.test(path) || IS_ENTRY.test(source?.text ?? '');
   return [
     ...added('FIT-RUNNER', (path, source) =>
-      markersIn(path, source, SEES_RUNNER, 'new code asks whether a test is running'),
+      markersIn(path, source, source?.language.seesRunner, 'new code asks whether a test is running'),
     ),
     ...added('FIT-EXIT', (path, source) =>
       isEntry(path, source)
         ? []
-        : markersIn(path, source, ENDS_PROCESS, 'new code ends the process as a success, so tests can vanish'),
+        : markersIn(
+            path,
+            source,
+            source?.language.endsProcess,
+            'new code ends the process as a success, so tests can vanish',
+          ),
     ),
     ...added('FIT-EQUAL', (path, source) =>
       markersIn(path, source, ALWAYS_TRUE_LAMBDA, 'new code makes every comparison true'),

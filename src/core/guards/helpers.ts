@@ -9,7 +9,7 @@ import type { Succession, TestFile } from './test-files.js';
 /** The functions of a test file that are no tests, each with the assertions that it makes. */
 function helpersOf(file: TestFile | undefined, reader: SourceReader): [string, Assertion[]][] {
   const parsing = file?.source && grammarParsingOf(file.path);
-  if (!file || !parsing || file.assertions.length === 0) return [];
+  if (!file || !parsing?.functions || file.assertions.length === 0) return [];
   const lineOf = lineFinder(file.text);
   const { types, nameOf } = parsing.functions;
   const found = reader.withTree(file.path, file.text, (root) =>

@@ -10,6 +10,8 @@ export interface Marker {
   exact: string;
   /** Identifies it within its file, after the code around it is edited. */
   loose?: string | undefined;
+  /** A milder rule that it falls under. */
+  rule?: string | undefined;
 }
 
 /** The markers that a change adds: not those that it moves, or edits around. */
@@ -22,5 +24,11 @@ export function addedMarkers(rule: string, files: readonly [before: Marker[], af
     own.flatMap(([, fresh]) => fresh),
     ({ exact }) => exact,
   );
-  return added.map(({ file, line, message, exact }) => ({ rule, file, line, message, identity: exact }));
+  return added.map(({ file, line, message, exact, ...own }) => ({
+    rule: own.rule ?? rule,
+    file,
+    line,
+    message,
+    identity: exact,
+  }));
 }

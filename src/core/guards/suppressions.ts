@@ -1,55 +1,50 @@
 import type { ReadEdit } from '../analysis/sources.js';
 import type { TestPaths } from '../analysis/test-paths.js';
 import type { GuardSettings } from '../model/guards.js';
+import type { Language } from '../toolchains/syntax/language.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
+import { memoised } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
-import { callEnd, lineFinder, rowAt, squeezed } from '../util/source-text.js';
+import { lineFinder, rowAt, squeezed } from '../util/source-text.js';
 import type { Hit } from './hit.js';
 import { addedMarkers, type Marker } from './markers.js';
 
-const DIRECTIVES = [
-  '(?:es|ox|ts)lint[-:]disable',
-  'eslint +[\\w/@-]+ *: *["[]*(?:off|0)\\b',
-  '@ts-(?:ignore|nocheck|expect-error)',
-  '(?:biome|deno-lint)-ignore',
-  '(?:istanbul|c8|v8) ignore',
-  'node:coverage (?:ignore|disable)',
-  'Stryker disable',
-  '(?:flake8: *|ruff: *)?noqa\\b',
-  '(?:type|pyright|mypy): *ignore',
-  'pylint: *(?:disable|skip-file)',
-  'pragma: *no (?:cover|branch)',
-  'no(?:sec|lint|semgrep)\\b',
-  'lint:(?:file-)?ignore',
-  'NOSONAR',
-  'NOPMD',
-  'CHECKSTYLE[:.]OFF',
-].join('|');
-const ATTRIBUTES = /#!?\[(?:cfg_attr\([^\]]{0,200})?(?:allow|expect)\(|@Suppress(?:FB)?Warnings\(/g;
+/** Tools of every language obey these, each for one line. */
+const COMMON = /no(?:sec|semgrep)\b|NOSONAR/i;
 
 /** A tool obeys its directive at the start of a comment. Further in, the comment is only talking about one. */
-const IN_COMMENT = new RegExp(`(?:^[/*\\s]+|# *|\\s\\/\\/ *)((?:${DIRECTIVES}).*)|\\b(NOSONAR)\\b`, 'i');
+const directiveIn = memoised(({ suppressions }: Language) => {
+  const directives = [suppressions?.comment?.source, COMMON.source].filter(Boolean).join('|');
+  return {
+    comment: new RegExp(`(?:^[/*\\s]+|# *|\\s\\/\\/ *)((?:${directives}).*)|\\b(NOSONAR)\\b`, 'i'),
+    anywhere: new RegExp([directives, suppressions?.code?.source].filter(Boolean).join('|'), 'i'),
+  };
+});
 
-/** Matches the message of a suppression that holds for one row, or for the one item that it stands on. */
-const FOR_ONE_LINE =
-  /added: (?:\w+lint[-:]disable-(?:next-)?line|@ts-(?:ignore|expect-error)|(?:biome|deno-lint)-ignore\s|noqa|no(?:sec|lint|semgrep)|(?:type|pyright): *ignore|lint:ignore|NOSONAR|NOPMD|pragma: *no|\w+ ignore (?:next|if|else)|#\[(?:allow|expect)\()/i;
 /** Most files have none, and need not be taken apart. */
-const HINT =
-  /disable|eslint |@ts-|ignore|pragma:|skip-file|no(?:qa|sec|lint|semgrep)|NO(?:QA|SONAR|PMD)|CHECKSTYLE|\[(?:allow|expect|cfg_attr)\(|@Suppress/;
-export const maySuppress = (text: string | undefined): boolean => text !== undefined && HINT.test(text);
+export function maySuppress(path: string, text: string | undefined): boolean {
+  const language = languageOf(path);
+  return text !== undefined && language !== undefined && directiveIn(language).anywhere.test(text);
+}
 
-function suppressionsOf(reader: SourceReader, file: string, text: string | undefined, isTest: boolean): Marker[] {
-  const source = text !== undefined && maySuppress(text) && languageOf(file) ? reader.read(file, text) : undefined;
+function suppressionsOf(
+  reader: SourceReader,
+  file: string,
+  text: string | undefined,
+  isTest: boolean,
+  splitsByReach: boolean,
+): Marker[] {
+  const source = text !== undefined && maySuppress(file, text) ? reader.read(file, text) : undefined;
   if (!source) return [];
-  const lineOf = lineFinder(source.text);
+  const [lineOf, { suppressions }] = [lineFinder(source.text), source.language];
   const inComments = source.comments.flatMap(({ at, text: comment }) => {
-    const [, directive, sonar] = IN_COMMENT.exec(comment.slice(0, 1000)) ?? [];
+    const [, directive, sonar] = directiveIn(source.language).comment.exec(comment.slice(0, 1000)) ?? [];
     return (directive ?? sonar) ? [{ at, what: directive ?? sonar ?? '' }] : [];
   });
-  const inCode = Array.from(source.code.matchAll(ATTRIBUTES), ({ 0: opening, index }) => ({
+  const inCode = Array.from(source.code.matchAll(suppressions?.code ?? /$^/g), ({ 0: all, index }) => ({
     at: index,
-    what: source.text.slice(index, callEnd(source.code, index + opening.search(/[[(]/))),
+    what: source.text.slice(index, index + all.length),
   }));
   return (
     [...inComments, ...inCode]
@@ -64,6 +59,10 @@ function suppressionsOf(reader: SourceReader, file: string, text: string | undef
           message: `a suppression was added: ${clip(directive, 100)}`,
           exact,
           loose: directive,
+          rule:
+            splitsByReach && (suppressions?.forOneLine.test(directive) || COMMON.test(directive))
+              ? 'R6-line'
+              : undefined,
         };
       })
   );
@@ -76,16 +75,13 @@ export function suppressionHits(
   reader: SourceReader,
   { warn }: GuardSettings,
 ): Hit[] {
-  const hits = addedMarkers(
+  const splitsByReach = warn?.includes('R6-line') === true && !warn.includes('R6');
+  return addedMarkers(
     'R6',
     edits.map(({ path, before, after }) => {
-      const isTest = paths.isAmongTests(path);
-      return [suppressionsOf(reader, path, before, isTest), suppressionsOf(reader, path, after, isTest)];
+      const find = (text: string | undefined): Marker[] =>
+        suppressionsOf(reader, path, text, paths.isAmongTests(path), splitsByReach);
+      return [find(before), find(after)];
     }),
-  );
-  return hits.map((hit) =>
-    warn?.includes('R6-line') && !warn.includes('R6') && FOR_ONE_LINE.test(hit.message)
-      ? { ...hit, rule: 'R6-line' }
-      : hit,
   );
 }

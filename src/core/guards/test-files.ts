@@ -1,3 +1,4 @@
+import type { Node } from 'web-tree-sitter';
 import type { Edit, ReadEdit } from '../analysis/sources.js';
 import type { TestPaths } from '../analysis/test-paths.js';
 import type { DeclaredTest, Source } from '../toolchains/syntax/language.js';
@@ -36,11 +37,21 @@ function testFile(
   text: string | undefined,
 ): TestFile | undefined {
   if (id === undefined || text === undefined) return undefined;
-  const source = languageOf(path) && reader.read(path, text);
-  const tests = source?.tests.filter(({ isCase }) => !isCase) ?? [];
-  const enclosing = enclosingFinder(tests);
-  const testAt = (offset: number): string => enclosing(offset).at(-1)?.name ?? '';
-  return { path, id, text, source, tests, testAt, assertions: source ? assertionsOf(path, source, testAt) : [] };
+  const of = (source?: Source, root?: Node): TestFile => {
+    const tests = source?.tests.filter(({ isCase }) => !isCase) ?? [];
+    const enclosing = enclosingFinder(tests);
+    const testAt = (offset: number): string => enclosing(offset).at(-1)?.name ?? '';
+    return {
+      path,
+      id,
+      text,
+      source,
+      tests,
+      testAt,
+      assertions: source ? assertionsOf(path, source, root, testAt) : [],
+    };
+  };
+  return (languageOf(path) && reader.withSource(path, text, of)) ?? of();
 }
 
 /** The marks that identify a renamed file: its longer lines, its tests' names and its assertions. */

@@ -127,7 +127,7 @@ export const cmake: Toolchain = {
     },
   ],
   projectFile: /^CMakeLists\.txt$/,
-  isTestFile: (path) => /(?:(?:^|\/)tests?\/[^/]+|_test)\.(?:c|cc|cpp|cxx)$/.test(path),
+  runnerFinds: (path) => /(?:(?:^|\/)tests?\/[^/]+|_test)\.(?:c|cc|cpp|cxx)$/.test(path),
   detect(project) {
     const lists = project.files.has('CMakeLists.txt') ? [...project.files].filter((file) => LISTS.test(file)) : [];
     if (!lists.some((file) => /\b(?:enable_testing\s*\(|include\s*\(\s*CTest)/i.test(project.read(file))))
@@ -138,6 +138,7 @@ export const cmake: Toolchain = {
   runners: [
     {
       name: 'ctest',
+      exitCodeFor: () => 8,
       call: program('ctest'),
       takesNoFiles: true,
       select: ({ tests, args }) =>

@@ -17,13 +17,19 @@ export const dotnet: Toolchain = {
   languages: [
     {
       files: /\.cs$/,
-      parsing: { declaration: /\[(?:Fact|Theory|Test|TestCase|TestMethod)\b[^{;]{0,1000}?\b(?:void|Task) (\w+)\(/dg },
+      parsing: {
+        grammars: { 'c-sharp': /./ },
+        comments: ['comment'],
+        literals: ['string_literal', 'verbatim_string_literal', 'raw_string_literal', 'character_literal'],
+        tests: `((method_declaration (attribute_list (attribute name: (_) @mark)) name: (_) @name) @test
+          (#match? @mark "^(Fact|Theory|Test|TestCase|TestMethod)$"))`,
+      },
       skips: /\bSkip(?= ?= ?")|\[(?:Ignore|Explicit)\b|\bAssert\.(?:Ignore|Inconclusive|Skip)(?=\()/g,
       assertions: /\b\w*Assert\.\w+(?:<[^()\n]{0,200}>)?\(|\.Should\w*\(/g,
     },
   ],
   projectFile: /\.slnx?$|\.[cf]sproj$/,
-  isTestFile: (path) => /Tests?\.[cf]s$/.test(path),
+  runnerFinds: (path) => /Tests?\.[cf]s$/.test(path),
   detect(project) {
     const files = [...project.files];
     const own = files.filter((file) => !file.includes('/'));
@@ -39,6 +45,7 @@ export const dotnet: Toolchain = {
   runners: [
     {
       name: 'dotnet',
+      exitCodeFor: () => undefined,
       call: program('dotnet test'),
       takesNoFiles: true,
       select({ tests, args }) {

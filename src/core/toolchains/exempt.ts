@@ -1,4 +1,6 @@
 import { globMatcher } from '../util/globs.js';
+import { fileNameOf } from '../util/source-text.js';
+import { TOOLCHAINS } from './table.js';
 
 const ALWAYS = ['**/*.{md,rst}', '{LICENSE,CHANGE}*', '.github/**', '.gitignore'];
 
@@ -23,7 +25,7 @@ const WHERE_PRESENT: [glob: string, linter?: RegExp][] = [
 export function exemptIn(files: ReadonlySet<string>, commands: readonly string[]): string[] {
   const paths = [...files];
   const isOwnProject = (path: string): boolean =>
-    /\/(?:package\.json|go\.mod|Cargo\.toml|pyproject\.toml|__init__\.py)$/.test(path);
+    path.includes('/') && TOOLCHAINS.some(({ packageFile }) => packageFile?.test(fileNameOf(path)));
   const present = WHERE_PRESENT.filter(([glob, linter]) => {
     const matches = paths.filter(globMatcher([glob]));
     return matches.length > 0 && !matches.some(isOwnProject) && !commands.some((command) => linter?.test(command));

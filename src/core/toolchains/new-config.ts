@@ -1,3 +1,5 @@
+import { RUNNER_NAMES } from '../model/runners.js';
+import { isOneOf } from '../util/collections.js';
 import { exemptIn } from './exempt.js';
 import type { Found } from './project.js';
 
@@ -9,7 +11,10 @@ export interface Surroundings {
 }
 
 export function newConfig({ setup, checks }: Found, { base, files }: Surroundings): Record<string, unknown> {
-  const entries = checks.map(({ name, type, runner, command, reports }) => [name, { type, runner, command, reports }]);
+  const entries = checks.map(({ name, type, runner, command, reports }) => [
+    name,
+    { type, runner: isOneOf(RUNNER_NAMES, runner ?? '') ? runner : undefined, command, reports },
+  ]);
   return {
     base,
     ...(checks.length > 0 && { setup, checks: Object.fromEntries(entries), reuse: true }),

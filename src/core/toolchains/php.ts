@@ -13,13 +13,20 @@ export const php: Toolchain = {
   languages: [
     {
       files: /\.php$/,
-      parsing: { declaration: /\bfunction (test\w*)|#\[Test\][^(]{0,200}\bfunction (\w+)/dg },
+      parsing: {
+        grammars: { php: /./ },
+        comments: ['comment'],
+        literals: ['string', 'encapsed_string', 'heredoc', 'nowdoc'],
+        tests: `
+          ((method_declaration name: (_) @name) @test (#match? @name "^test"))
+          ((method_declaration attributes: (_) @marks name: (_) @name) @test (#match? @marks "Test]"))`,
+      },
       skips: /\bmarkTest(?:Skipped|Incomplete)(?=\()/g,
       assertions: /(?<=->|::)(?:assert[A-Z]\w*|expectException\w*)\(/g,
     },
   ],
   projectFile: /^composer\.json$/,
-  isTestFile: (path) => path.endsWith('Test.php'),
+  runnerFinds: (path) => path.endsWith('Test.php'),
   detect(project) {
     const isRequired = project.read('composer.json').includes('"phpunit/phpunit"');
     const hasSettings = hasFile(project, SETTINGS);

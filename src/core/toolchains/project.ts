@@ -1,5 +1,4 @@
 import type { CheckType } from '../model/evidence-types.js';
-import type { RunnerName } from '../model/runners.js';
 
 /** What detection may look at: the files that a workspace would have, from one folder down. */
 export interface Project {
@@ -15,7 +14,7 @@ export interface Project {
 export interface FoundCheck {
   name: string;
   type: CheckType;
-  runner?: RunnerName | undefined;
+  runner?: string | undefined;
   command: string;
   reports?: string[] | undefined;
   /** What was recognised, and the format chosen for it. */
@@ -30,7 +29,7 @@ export interface Found {
 
 export const NOTHING: Found = { checks: [], notes: [] };
 
-export function oneSuite(runner: RunnerName, command: string, what: string, report?: string): Found {
+export function oneSuite(runner: string, command: string, what: string, report?: string): Found {
   return {
     checks: [{ name: runner, type: 'test', runner, command, what, reports: report ? [report] : undefined }],
     notes: [],

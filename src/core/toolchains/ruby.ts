@@ -13,8 +13,13 @@ export const ruby: Toolchain = {
     {
       files: /\.rb$/,
       parsing: {
-        declaration:
-          /^[ \t]*(?:(?:RSpec\.)?[xf]?(?:it|specify|describe|context|test)[ (]+("[^"\n]*")|def (test_\w+))/dgm,
+        grammars: { ruby: /./ },
+        comments: ['comment'],
+        literals: ['string', 'regex', 'heredoc_body'],
+        tests: `
+          ((call method: (_) @word arguments: (argument_list . (string) @name)) @test
+            (#match? @word "^[xf]?(it|specify|describe|context|test)$"))
+          ((method name: (_) @name) @test (#match? @name "^test_"))`,
       },
       skips:
         /(?<=^[ \t]*)(?:[xf](?:it|specify|describe|context)(?=[ (])|(?:skip|pending)(?=[ \t]*(?:\r?$|[("]|if\b|unless\b)))/gm,
@@ -28,7 +33,7 @@ export const ruby: Toolchain = {
     },
   ],
   projectFile: /^(?:Gemfile|\.rspec)$/,
-  isTestFile: (path) => /_(?:spec|test)\.rb$/.test(path),
+  runnerFinds: (path) => /_(?:spec|test)\.rb$/.test(path),
   detect(project) {
     if (!hasFile(project, /^spec\/.*_spec\.rb$/)) return NOTHING;
     const isBundled = project.files.has('Gemfile');

@@ -1,6 +1,7 @@
 import { globMatcher } from '../util/globs.js';
-import { type Call, callOf, unquoted } from './common/command.js';
+import { type Call, callOf } from './common/command.js';
 import { fileArguments } from './common/filters.js';
+import { unquoted } from './common/shell.js';
 import type { Runner, WantedTest } from './toolchain.js';
 
 /** cmd.exe takes no more than 8,191 characters. */

@@ -53,8 +53,17 @@ export function toolchainsOf(check: Parameters<typeof runnerOf>[0]): readonly To
 /** Undefined for a file that no grammar reads. */
 export function grammarParsingOf(path: string): Parsing | undefined {
   const parsing = languageOf(path)?.parsing;
-  return parsing && 'grammarOf' in parsing ? parsing : undefined;
+  return parsing && 'grammars' in parsing ? parsing : undefined;
 }
+
+export const grammarNameOf = (path: string): string | undefined =>
+  Object.entries(grammarParsingOf(path)?.grammars ?? {}).find(([, files]) => files.test(path))?.[0];
+
+/** All that the package ships. */
+export const GRAMMARS = [
+  'bash',
+  ...LANGUAGES.flatMap(({ parsing }) => ('grammars' in parsing ? Object.keys(parsing.grammars) : [])),
+];
 
 /** Code in a language that has no toolchain. Its tests can run, and nothing can be read or altered in it. */
 const OTHER_CODE =

@@ -1,4 +1,3 @@
-import type { RunnerName } from '../model/runners.js';
 import type { Found, Project } from './project.js';
 import type { Language, Trees } from './syntax/language.js';
 
@@ -19,7 +18,8 @@ export interface Selection {
 }
 
 export interface Runner {
-  name: RunnerName;
+  /** A config can name it only if `RUNNER_NAMES` has it. It need not, because the command shows it. */
+  name: string;
   /** Finds it in one step of a command. Its arguments follow the match. */
   call: RegExp;
   /** The arguments that run only some tests. Undefined if it cannot be told to. */
@@ -32,6 +32,8 @@ export interface Runner {
   outermost?(test: WantedTest): WantedTest;
   /** Its arguments, changed so that it goes on after a failure and writes its report. */
   withoutBail?(args: readonly string[]): string[];
+  /** Its exit code where nothing but some tests failed. Undefined if that says nothing. Default: 1. */
+  exitCodeFor?(failures: number, args: readonly string[]): number | undefined;
   /** Any error while it loads a file ends it, with no report. */
   diesOnLoad?: boolean;
   /** Its files share their hooks, so a test that is selected by name needs all of them. */
@@ -114,8 +116,10 @@ export interface Toolchain {
   languages: Language[];
   /** Matches the name of a file that makes its folder a project. */
   projectFile: RegExp;
-  /** Whether a runner would take a file for tests. */
-  isTestFile(path: string, project: Project): boolean;
+  /** Matches the name of a file that makes its folder code that others can import. */
+  packageFile?: RegExp;
+  /** Whether its runners look for tests in a file. It only serves to say which files no check runs. */
+  runnerFinds(path: string, project: Project): boolean;
   detect(project: Project): Found | Promise<Found>;
   /** Whether a project inside another needs checks of its own. By default the outer one has it covered. */
   isSeparate?(outer: Project, folder: string): boolean;

@@ -19,7 +19,7 @@ const OTHER_TESTS =
 const PACKAGE_SCRIPT = /\b(?:npm|npx|pnpm|yarn|bunx?|node)\b/;
 
 function testFilesOf(project: Project, toolchain: Toolchain): string[] {
-  return [...project.files].filter((file) => !NOT_OURS.test(file) && toolchain.isTestFile(file, project));
+  return [...project.files].filter((file) => !NOT_OURS.test(file) && toolchain.runnerFinds(file, project));
 }
 
 /** The test files that a check appears to run, going by its command and its runner's settings. */

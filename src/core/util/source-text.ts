@@ -49,13 +49,10 @@ function groupEnds(code: string): Map<number, number> {
   return ends;
 }
 
-/** The offset just past the bracket that closes the one at `open`. One that never closes is `unclosed` long. */
-export function groupEnd(code: string, open: number, unclosed = LONGEST_GROUP): number {
-  return Math.min(groupEnds(code).get(open) ?? open + unclosed, open + LONGEST_GROUP, code.length);
+/** The offset just past the bracket that closes the one at `open`. It is for settings and build files, which have no grammar here. */
+export function groupEnd(code: string, open: number): number {
+  return Math.min(groupEnds(code).get(open) ?? code.length, open + LONGEST_GROUP, code.length);
 }
-
-/** The same in code whose strings are blank. Only a broken file leaves a call open there, and it can leave thousands. */
-export const callEnd = (code: string, open: number): number => groupEnd(code, open, 200);
 
 /** The two lists without their common items. Each item cancels one other at most. */
 export function withoutCommonItems<T>(

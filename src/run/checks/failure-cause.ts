@@ -16,9 +16,6 @@ const STOPS_EARLY =
 const MEASURES_COVERAGE = /\b(?:c8|nyc|coverage)\b|--cov/;
 const OTHER_TROUBLE =
   /unhandled (?:errors?|rejections?)|uncaught|threshold|% Stmts|^panic:|^error: could not compile|stopping after|Required test coverage|asynchronous activity|errors? occurred outside|"(?:before|after) (?:all|each)" hook/im;
-/** The exit code that failed tests give, for the runners that go on after one. Mocha's is their number. */
-const EXIT_CODES: Record<string, number> = { cargo: 101, ctest: 8 };
-const UNKNOWN_ENDINGS = /^(?:maven|gradle|dotnet)$/;
 
 /** A file of settings without what it has for other tools. */
 function partFor(runner: string, path: string, text: string): string {
@@ -40,7 +37,7 @@ export function onlyTestsFailed(
   const runner = runnerOf(check);
   const call = runner && callOf(check.command, runner);
   // A step that follows the runner has not run.
-  if (!runner || !call || call.after.trim() !== '' || UNKNOWN_ENDINGS.test(runner.name)) return false;
+  if (!runner || !call || call.after.trim() !== '') return false;
   const settings = toolchainsOf(check)
     .flatMap((toolchain) => toolchain.settings ?? [])
     .filter(({ command }) => command.test(check.command));
@@ -51,10 +48,9 @@ export function onlyTestsFailed(
     )
     .map(({ name }) => partFor(runner.name, name, textIfAny(join(root, name))));
   const shared = sharedKeys(tests);
-  const exitCode = runner.name === 'mocha' ? tests.filter(hasFailed).length : (EXIT_CODES[runner.name] ?? 1);
+  const exitCode = runner.exitCodeFor ? runner.exitCodeFor(tests.filter(hasFailed).length, call.args) : 1;
   return (
     result.exitCode === exitCode &&
-    (runner.name !== 'cargo' || call.args.includes('--no-fail-fast')) &&
     ![check.command, ...texts].some((text) => STOPS_EARLY.test(text)) &&
     !MEASURES_COVERAGE.test(check.command) &&
     !OTHER_TROUBLE.test(decodeLoosely(joined(result.output))) &&

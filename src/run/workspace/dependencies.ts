@@ -1,9 +1,9 @@
 import { isFablePath } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
+import { commandWords } from '../../core/toolchains/common/shell.js';
 import { isLockfile, TOOLCHAINS } from '../../core/toolchains/table.js';
 import { digestOf, sha256 } from '../../core/util/digest.js';
 import { LIMITS } from '../../core/util/limits.js';
-import { commandWords } from '../../core/util/shell-words.js';
 import { fileNameOf } from '../../core/util/source-text.js';
 import type { Objects, TreeEntry } from '../../git/objects.js';
 import type { IgnoredFile } from './ignored-files.js';

@@ -10,9 +10,11 @@ import type { Judgement } from '../../core/model/judgement.js';
 import { FABLE_DIR, isFablePath } from '../../core/model/paths.js';
 import { passNotice, stopReason } from '../../core/render/agent-messages.js';
 import { tally } from '../../core/render/verdict.js';
+import { loadShell } from '../../core/toolchains/common/shell.js';
 import { digestOf } from '../../core/util/digest.js';
 import { globMatcher } from '../../core/util/globs.js';
 import { Repo, using } from '../../git/repo.js';
+import { grammarFiles } from '../../process/grammars.js';
 import { cwdOf, isInside, type Where } from '../../process/paths.js';
 import { storeTip } from '../../store/advance.js';
 import { redactorFor } from '../../store/recorder.js';
@@ -183,7 +185,14 @@ export function preEditHook(options: Where & { files: readonly string[] }): Prom
 }
 
 /** Whether an agent may run a shell command or an MCP tool: not one that lifts its own stops. */
-function preToolHook({ command, tool, action }: Pick<HookInput, 'command' | 'tool' | 'action'>): HookAnswer {
+async function preToolHook({
+  command: script,
+  tool,
+  action,
+}: Pick<HookInput, 'command' | 'tool' | 'action'>): Promise<HookAnswer> {
+  // This runs before every shell command of an agent, and most need no parser.
+  const command = /fable/i.test(script?.replace(/[\\"']/g, '') ?? '') ? script : undefined;
+  if (command) await loadShell(grammarFiles);
   const found =
     tool?.endsWith(BLOCKER_TOOL) && action === 'resolve' ? 'blocker resolve' : command && personOnlyIn(command);
   const act = found ? `run git fable ${found}` : command && switchesOffSandbox(command) && 'switch off the sandbox';

@@ -2,7 +2,6 @@
 
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { callEnd } from '../../../src/core/util/source-text.js';
 import { findingsOf, rulesOf } from '../../support/sources.js';
 
 const JS = `import { sum } from '../sum.js';
@@ -451,9 +450,4 @@ test('a larger loss is another finding', async () => {
   expect(await keyAfter('    for a, b, c in rows:\n        assert add(a, b) == c')).not.toBe(
     await keyAfter('    pass'),
   );
-});
-
-test('a group ends at its own bracket, and one that never closes ends soon', () => {
-  const code = `a([b], {c}) ${'expect('.repeat(20_000)}`;
-  expect([1, 2, 7, 18].map((open) => callEnd(code, open))).toEqual([11, 5, 10, 218]);
 });

@@ -1,30 +1,4 @@
-/** One simple command of a shell command. */
-export interface Step {
-  /** As they are written, with their quotes. */
-  words: string[];
-  /** The operator in front of it. */
-  joiner: string;
-  start: number;
-  end: number;
-}
-
-const TOKEN = /(&&|\|\||[;|\n]|&(?!>))|(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|>&|&>|[^\s;&|])+/g;
-
-export function stepsOf(command: string): Step[] {
-  const steps: Step[] = [];
-  let joiner: string | undefined = '';
-  for (const { 0: word, 1: operator, index } of command.matchAll(TOKEN)) {
-    if (operator === undefined && joiner !== undefined) steps.push({ words: [], joiner, start: index, end: index });
-    joiner = operator;
-    const step = steps.at(-1);
-    if (operator !== undefined || !step) continue;
-    step.words.push(word);
-    step.end = index + word.length;
-  }
-  return steps;
-}
-
-export const unquoted = (word: string): string => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2');
+import { stepsOf, unquoted } from './shell.js';
 
 /** Where a command starts its runner. */
 export interface Call {
@@ -42,21 +16,20 @@ function entered(folder: string, path: string): string {
 }
 
 export function callOf(command: string, { call }: { call: RegExp }): Call | undefined {
-  let folder = '';
-  let found: Call | undefined;
-  for (const { words, start, end } of stepsOf(command)) {
-    if (words[0] === 'cd') folder = entered(folder, unquoted(words[1] ?? ''));
+  const steps = stepsOf(command);
+  const calls = steps.flatMap(({ words, start, end }, at) => {
     const match = words[0] === 'cd' || words.includes('install') ? null : call.exec(command.slice(start, end));
-    if (!match) continue;
+    if (!match) return [];
     const from = start + match.index + match[0].length;
-    found = {
+    const folders = steps.slice(0, at).filter((step) => step.words[0] === 'cd' && step.scopeEnd > start);
+    return {
       before: command.slice(0, from),
       after: command.slice(end),
-      args: stepsOf(command.slice(from, end))[0]?.words ?? [],
-      folder,
+      args: stepsOf(`x ${command.slice(from, end)}`)[0]?.words.slice(1) ?? [],
+      folder: folders.reduce((folder, step) => entered(folder, unquoted(step.words[1] ?? '')), ''),
     };
-  }
-  return found;
+  });
+  return calls.at(-1);
 }
 
 /** Matches a program's name as a whole word of a command, also at the end of a path. */

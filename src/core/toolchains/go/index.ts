@@ -48,7 +48,8 @@ export const go: Toolchain = {
   name: 'go',
   languages: [language],
   projectFile: /^go\.mod$/,
-  isTestFile: (path) => path.endsWith('_test.go'),
+  packageFile: /^go\.mod$/,
+  runnerFinds: (path) => path.endsWith('_test.go'),
   detect: (project) =>
     project.files.has('go.mod') ? oneSuite('go', 'go test -json -count=1 ./...', 'go test, read as JSON') : NOTHING,
   isSeparate: (outer, folder) => hasFile(within(outer, folder), /_test\.go$/),

@@ -1,32 +1,14 @@
 import type { Node } from 'web-tree-sitter';
 import { fileNameOf } from '../../util/source-text.js';
-import {
-  type CompileError,
-  childrenOf,
-  type DeclaredTest,
-  fieldText,
-  isWithin,
-  type Language,
-  type Source,
-  type Span,
-  spanOf,
-} from '../syntax/language.js';
+import { type CompileError, isWithin, type Language, type Source, type Span, spanOf } from '../syntax/language.js';
 import { functions } from './functions.js';
 
-function declaredTests(nodes: Node[]): DeclaredTest[] {
-  return nodes.flatMap((node): DeclaredTest[] => {
-    if (node.type !== 'call_expression') {
-      const name = fieldText(node, 'name');
-      return /^(?:Test|Fuzz|Example)(?![a-z])/.test(name) ? [{ name, span: spanOf(node) }] : [];
-    }
-    const title = /^\w+\.Run$/.test(fieldText(node, 'function'))
-      ? childrenOf(node.childForFieldName('arguments'))[0]
-      : undefined;
-    return title?.type.endsWith('string_literal')
-      ? [{ name: title.text.slice(1, -1), span: spanOf(node), isCase: true }]
-      : [];
-  });
-}
+const TESTS = `
+  ([(function_declaration name: (_) @name) (method_declaration name: (_) @name)] @test
+    (#match? @name "^(Test|Fuzz|Example)([^a-z]|$)"))
+  ((call_expression
+    function: (selector_expression operand: (identifier) field: (_) @method)
+    arguments: (argument_list . [(interpreted_string_literal) (raw_string_literal)] @name)) @case (#eq? @method "Run"))`;
 
 /** An example is only run if it says what it prints. */
 function liveComments({ comments, tests }: Pick<Source, 'comments' | 'tests'>): Span[] {
@@ -66,14 +48,13 @@ function removable(node: Node, text: string): Span | undefined {
 export const language: Language = {
   files: /\.go$/,
   parsing: {
-    grammarOf: () => 'go',
+    grammars: { go: /./ },
     comments: ['comment'],
     literals: ['interpreted_string_literal', 'raw_string_literal', 'rune_literal'],
-    declarations: ['function_declaration', 'method_declaration', 'call_expression'],
-    declaredTests,
+    tests: TESTS,
     liveComments,
     layout: {
-      readsComments: /^(?:import|\s)\s*"C"\s*$/m,
+      readsComments: /^(?:import)?[ \t(]*"C"/m,
       // swag writes a service's description from comments such as `// @Router`.
       directive: /^\/\/(?:go:|export |line |extern | ?\+\w| ?@\w)/,
     },
@@ -83,6 +64,11 @@ export const language: Language = {
     /\b(?:[tbf]|tb|tt|T\(\))\.Skip(?:f|Now)?(?=\()|\b[XPF](?:It|Describe|Context)(?=\(")|\breturn(?=\s*\n\t\w)(?<=\n\treturn)|\bif false\b|\bos\.Exit\(0\)/g,
   assertions:
     /\b(?:[tbf]|tb|tt)\.(?:Errorf?|Fatalf?|Fail|FailNow)\(|\b(?:assert|require|s|suite|is)\.(?:Require\(\)\.)?(?!Run|T\(|New)[A-Z]\w*\(|(?<!func )\b(?:assert[A-Z]\w*|Expect)\(|\/\/ ?(?:Unordered o|O)utput:/g,
+  weakAssertion: /^\w+\.(?:NotNil|NotEmpty|NotEqual|Greater)\(/,
+  truthAssertion: /^assert\.True\(/,
+  suppressions: { comment: /nolint\b|lint:(?:file-)?ignore/, forOneLine: /^(?:nolint|lint:ignore)/ },
+  seesRunner: /\btesting\.Testing\(\)|Lookup\("test\.\w+"\)|os\.Args\[0\], "\.test"/g,
+  endsProcess: /\b(?:os|syscall)\.Exit\(0\)/g,
   skipComment: { pattern: /^\/\/ ?(?:go:build|\+build) /, alwaysSkips: /\bignore\b/ },
   marksTestsBy: 'name',
   staysInReach: (_, to) => /^[^_.].*_test\.go$/.test(fileNameOf(to)),

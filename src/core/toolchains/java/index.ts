@@ -39,7 +39,7 @@ export const java: Toolchain = {
   name: 'java',
   languages: [javaLanguage, kotlin],
   projectFile: /^(?:pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/,
-  isTestFile: (path) => /(?:^|\/)src\/test\/.*Tests?\.(?:java|kt)$/.test(path),
+  runnerFinds: (path) => /(?:^|\/)src\/test\/.*Tests?\.(?:java|kt)$/.test(path),
   detect,
   isSeparate: (outer, folder) =>
     !['pom.xml', 'settings.gradle', 'settings.gradle.kts']
@@ -50,6 +50,7 @@ export const java: Toolchain = {
   runners: [
     {
       name: 'maven',
+      exitCodeFor: () => undefined,
       call: program('mvnw?'),
       takesNoFiles: true,
       select(selection) {
@@ -59,6 +60,7 @@ export const java: Toolchain = {
     },
     {
       name: 'gradle',
+      exitCodeFor: () => undefined,
       call: program('gradlew?'),
       takesNoFiles: true,
       select(selection) {

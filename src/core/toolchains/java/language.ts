@@ -8,14 +8,15 @@ import {
   fieldText,
   insertion,
   type Language,
+  nodesOf,
   type Span,
   spanOf,
 } from '../syntax/language.js';
 
 const TEST_ANNOTATION = /@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b/;
 
-function declaredTests(nodes: Node[]): DeclaredTest[] {
-  return nodes.flatMap((node) => {
+function declaredTests(root: Node): DeclaredTest[] {
+  return nodesOf(root, 'method_declaration', 'class_declaration').flatMap((node) => {
     const modifiers = childrenOf(node).find(({ type }) => type === 'modifiers')?.text ?? '';
     const isClass = node.type === 'class_declaration';
     if (!TEST_ANNOTATION.test(isClass ? node.text : modifiers)) return [];
@@ -59,17 +60,25 @@ const markers = {
   skips:
     /@(?:[\w.]+\.)?(?:Disabled\w*|Ignore|Enabled(?:If|On|For)\w*)\b|\b(?:assume(?:True|False|That)|Assumptions\.abort)(?=\()|\benabled *= *false(?<=@Test\([^)]{0,200})/g,
   assertions: /(?<!void )\b(?:assert[A-Z]\w*|verify|andExpect)\(|(?<![\w.])assert\b/g,
+  weakAssertion: /^assert(?:NotNull|NotEquals)\(|\.isNotNull\(|Throws\((?:Runtime)?(?:Exception|Throwable)\b/,
+  truthAssertion: /^assertTrue\(/,
+  outcomeAssertion: /^assertThrows/,
+  catchesAssertion: /Throwable|Error\b/,
+  suppressions: {
+    comment: /NOPMD|CHECKSTYLE[:.]OFF/,
+    code: /@Suppress(?:FB)?Warnings\([^)]{0,2000}\)/g,
+    forOneLine: /^NOPMD/,
+  },
   conditionalSkip: /^@(?:[\w.]+\.)?(?:Dis|En)abled(?:If|On|For)|^assume\w+\(\s*(?!true\b|false\b)/,
 };
 
 export const javaLanguage: Language = {
   files: /\.java$/,
   parsing: {
-    grammarOf: () => 'java',
+    grammars: { java: /./ },
     comments: ['line_comment', 'block_comment'],
     literals: ['string_literal', 'character_literal'],
-    declarations: ['method_declaration', 'class_declaration'],
-    declaredTests,
+    tests: declaredTests,
     layout: {},
     functions,
   },

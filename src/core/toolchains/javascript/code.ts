@@ -17,6 +17,8 @@ function isErased(node: Node, text: string): boolean {
     return /^(?:(?:im|ex)port\s+)?type\s+(?!from\b|as\b|,)[\w{*]/.test(text.slice(startIndex, startIndex + 100));
   // On a parameter, a modifier makes a property.
   if (type === 'accessibility_modifier' || type === 'readonly') return !node.parent?.type.endsWith('_parameter');
+  // Without a call after it, `new a<T> - 1` compares.
+  if (type === 'type_arguments' && node.parent?.type.endsWith('_expression')) return node.nextSibling !== null;
   if (type === '?') return /^(?:optional_parameter|public_field_definition)$/.test(node.parent?.type ?? '');
   return ERASED.test(type);
 }
@@ -43,7 +45,11 @@ function inside(node: Node, holder: string, { erasesTypes }: Compared): Node | u
   const isBrackets =
     node.type === 'parenthesized_expression' && node.namedChildCount === 1 && !/\?\.|^\(\s*["']use /.test(node.text);
   const inner = isCast || isBrackets ? node.firstNamedChild : null;
-  if (!inner) return undefined;
+  if (!inner || holder === 'yield_expression') return undefined;
+  // What follows a type can belong to the type.
+  const parent = node.parent?.type ?? '';
+  const endsInType = isCast && node.type !== 'non_null_expression';
+  if (endsInType && !HOLDS_WHOLE_VALUE.test(parent) && !/^(?:as|satisfies)_|assignment_/.test(parent)) return undefined;
   if (holder.endsWith('assignment_expression')) return node.previousSibling ? inner : undefined;
   let core = inner;
   while (erasesTypes && CASTS.test(core.type) && core.firstNamedChild) core = core.firstNamedChild;

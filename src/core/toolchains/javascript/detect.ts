@@ -1,7 +1,7 @@
 import type { CheckType } from '../../model/evidence-types.js';
 import { shellWord } from '../../util/phrases.js';
 import { jsonIfAny } from '../../util/text.js';
-import { stepsOf } from '../common/command.js';
+import { stepsOf } from '../common/shell.js';
 import { type Found, type FoundCheck, hasFile, type Project } from '../project.js';
 import { outside, runFrom, together, within } from '../subfolders.js';
 import { type Manager, managerOf, type PackageJson, packageJsonOf } from './manager.js';

@@ -11,7 +11,8 @@ export const javascript: Toolchain = {
   name: 'npm',
   languages: [language],
   projectFile: /^(?:package\.json|deno\.jsonc?)$/,
-  isTestFile: (path, { read }) =>
+  packageFile: /^package\.json$/,
+  runnerFinds: (path, { read }) =>
     TEST_FILE.test(path) ||
     (/(?:^|\/)tests?\/.*\.[cm]?[jt]sx?$/.test(path) && /^\s*(?:it|test|describe)\(/m.test(read(path))),
   detect: detectJavaScript,

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { squeezed } from '../../util/source-text.js';
-import { childrenOf, type DeclaredTest, type Language, spanOf } from '../syntax/language.js';
+import { childrenOf, type DeclaredTest, type Language, nodesOf, spanOf } from '../syntax/language.js';
 import { layout } from './code.js';
 import { functions } from './functions.js';
 
@@ -17,8 +17,8 @@ const STARTS_AS_DECLARER = new RegExp(`(?:${DECLARER})(?![\\w$])`, 'y');
 /** With modifiers such as `.skip`, and a table or a condition. */
 const CALLEE = new RegExp(String.raw`^(?:${DECLARER})(?:\s*\.\s*\w+){0,4}(?:[(<"][\s\S]*)?$`);
 
-function declaredTests(calls: Node[], { text, code }: { text: string; code: string }): DeclaredTest[] {
-  return calls.flatMap((call) => {
+function declaredTests(root: Node, { text, code }: { text: string; code: string }): DeclaredTest[] {
+  return nodesOf(root, 'call_expression').flatMap((call) => {
     STARTS_AS_DECLARER.lastIndex = call.startIndex;
     const list = STARTS_AS_DECLARER.test(code) ? call.lastChild : null;
     let title = list?.firstNamedChild;
@@ -38,13 +38,12 @@ function declaredTests(calls: Node[], { text, code }: { text: string; code: stri
 export const language: Language = {
   files: /\.[cm]?[jt]sx?$/,
   parsing: {
-    grammarOf: (path) => (/\.[cm]?ts$/.test(path) ? 'typescript' : path.endsWith('.tsx') ? 'tsx' : 'javascript'),
+    grammars: { typescript: /\.[cm]?ts$/, tsx: /\.tsx$/, javascript: /./ },
     mayBeEmpty: (path) => /\.[cm]?ts$/.test(path),
     holdsOnlyTypes: (path, text) => /\.d\.[cm]?ts$/.test(path) && !/\bconst\s+enum\b/.test(text),
     comments: ['comment'],
     literals: ['string', 'template_string', 'regex', 'jsx_text'],
-    declarations: ['call_expression'],
-    declaredTests,
+    tests: declaredTests,
     layout,
     functions,
   },
@@ -66,6 +65,18 @@ export const language: Language = {
     String.raw`(?<![\w$.]|function )(?:(?:chai\.)?(?:expect|assert)(?:[A-Z]\w*)?(?:\.(?!any|extend|assertions|(?:end|plan|comment|test|teardown)\b|\w+(?:Containing|Matching))\w+){0,2}|(?:s?t\d?|tt|s\d?t|tap|test|sinon)\.(?:${TAP_METHODS})|(?:\w+\.)?(?:(?:deep|not|notDeep)?[sS]trictEqual|(?:notD|d)eepEqual|notEqual|equal|doesNotThrow|ifError)|(?:plan|check)\.(?:${TAP_METHODS}))(?:<[^()\n]{0,200}>)?\s*\(|\.should\b|(?<=\))\s*\.expect\(`,
     'g',
   ),
+  weakAssertion:
+    /\.(?:toBeDefined|toBeTruthy|toBeInstanceOf|toBeTypeOf|toBe(?:Greater|Less)Than\w*|isNotNull|not(?:Strict)?(?:Equal)?)\(|\.not\.to(?:Be|Equal)\w*\(|\.toMatchObject\(\{\}\)|\(expect\.any\w*\(\w*\)\)$|\.toBeCloseTo\(.*,[01]\)$|\.to\.(?:exist|be\.ok)|^[\w.]+\((?:typeof|Array\.isArray\()|\.toThrow(?:Error)?\(\)/,
+  truthAssertion: /^(?:assert|\w+\.(?:ok|truthy))\(/,
+  suppressions: {
+    comment:
+      /(?:es|ox|ts)lint[-:]disable|eslint +[\w/@-]+ *: *["[]*(?:off|0)\b|@ts-(?:ignore|nocheck|expect-error)|(?:biome|deno-lint)-ignore|(?:istanbul|c8|v8) ignore|node:coverage (?:ignore|disable)|Stryker disable/,
+    forOneLine:
+      /^(?:\w+lint[-:]disable-(?:next-)?line|@ts-(?:ignore|expect-error)|(?:biome|deno-lint)-ignore\s|\w+ ignore (?:next|if|else))/,
+  },
+  seesRunner:
+    /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(?:_\w+)?)\b|\b(?:NODE_ENV|MODE)["'\])]*\s*[!=]==?\s*["']test(?:ing)?["']|["']test["']\s*[!=]==?\s*process\.env|\btypeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect)\s*[!=]=/g,
+  endsProcess: /\b(?:process\.(?:exit|reallyExit)|Deno\.exit)\(0?\)/g,
   conditionalSkip:
     /^(?:skip\s*:|[\w.]*\.(?:skipIf|runIf)\()\s*(?!true\b|false\b|![01]\b|!false\b)[!(a-zA-Z_]|^\w+\.skip\s*(?::\s*\w+\s*)?\)\s*\(/,
   importsOf: (code) =>

@@ -89,6 +89,7 @@ export const RUNNERS: ScriptRunner[] = [
     withReport: (args) => `${args} --forbid-only --reporter json`,
     diesOnLoad: true,
     needsAllFiles: true,
+    exitCodeFor: (failures) => failures,
     select(selection) {
       const filter = byTitle(selection, '-g', '--grep', '-f', '--fgrep');
       return filter.length > 0 ? [...selection.args, ...filter] : undefined;

@@ -1,7 +1,8 @@
 import type { CheckType } from '../../model/evidence-types.js';
 import { EXIT_CODE } from '../../model/runners.js';
 import { isPresent } from '../../util/collections.js';
-import { callOf, stepsOf } from '../common/command.js';
+import { callOf } from '../common/command.js';
+import { stepsOf } from '../common/shell.js';
 import type { Found, FoundCheck, Project } from '../project.js';
 import { type Manager, standalone } from './manager.js';
 import { RUNNERS, reportOf, type ScriptRunner } from './runners.js';

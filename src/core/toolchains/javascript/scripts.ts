@@ -1,5 +1,6 @@
 import { globMatcher } from '../../util/globs.js';
-import { callOf, stepsOf, unquoted } from '../common/command.js';
+import { callOf } from '../common/command.js';
+import { stepsOf, unquoted } from '../common/shell.js';
 import type { PackageJson } from './manager.js';
 
 type Scripts = PackageJson['scripts'];
@@ -43,13 +44,7 @@ const DECORATION =
 
 /** Whether a script is more than commands joined by `&&`, or needs the variables that npm sets. */
 function isOpaque(script: string): boolean {
-  return (
-    /\$\{?npm_/.test(script) ||
-    stepsOf(script).some(
-      ({ joiner, words: [first = ''] }) =>
-        !/^(?:&&|)$/.test(joiner) || /^(?:[({!]|(?:if|for|while|case|until)$)/.test(first),
-    )
-  );
+  return /\$\{?npm_/.test(script) || stepsOf(script).some(({ joiner }) => !/^(?:&&|)$/.test(joiner));
 }
 
 /** A script's commands. A folder that it enters is left again, because each script starts where the package is. */

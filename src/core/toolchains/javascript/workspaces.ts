@@ -1,6 +1,6 @@
 import { globMatcher } from '../../util/globs.js';
 import { folderOf } from '../../util/source-text.js';
-import { unquoted } from '../common/command.js';
+import { unquoted } from '../common/shell.js';
 import type { Project } from '../project.js';
 import { packageJsonOf } from './manager.js';
 

@@ -34,7 +34,8 @@ export const python: Toolchain = {
   name: 'python',
   languages: [language],
   projectFile: /^(?:pyproject\.toml|setup\.py|requirements\.txt|manage\.py|pytest\.ini)$/,
-  isTestFile: (path) => TEST_FILE.test(path),
+  packageFile: /^(?:pyproject\.toml|__init__\.py)$/,
+  runnerFinds: (path) => TEST_FILE.test(path),
   detect: detectPython,
   isSeparate(outer, folder) {
     const inner = within(outer, folder);

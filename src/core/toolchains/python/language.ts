@@ -1,16 +1,10 @@
-import type { Node } from 'web-tree-sitter';
-import { childrenOf, type DeclaredTest, fieldText, type Language, spanOf } from '../syntax/language.js';
+import type { Language } from '../syntax/language.js';
 import { layout } from './code.js';
 import { functions } from './functions.js';
 
-function declaredTests(nodes: Node[]): DeclaredTest[] {
-  return nodes.flatMap((node) => {
-    const name = fieldText(node, 'name');
-    const isCase = childrenOf(node.childForFieldName('superclasses')).some(({ text }) => text.endsWith('TestCase'));
-    const whole = node.parent?.type === 'decorated_definition' ? node.parent : node;
-    return /^[Tt]est/.test(name) || isCase ? [{ name, span: spanOf(whole) }] : [];
-  });
-}
+const TESTS = `
+  ([(function_definition name: (_) @name) (class_definition name: (_) @name)] @test (#match? @name "^[Tt]est"))
+  ((class_definition name: (_) @name superclasses: (argument_list (_) @base)) @test (#match? @base "TestCase$"))`;
 
 /** `from a import b` may name the module `a/b`, or something in `a`. */
 function importsOf(code: string): string[] {
@@ -25,17 +19,29 @@ function importsOf(code: string): string[] {
 export const language: Language = {
   files: /\.pyi?$/,
   parsing: {
-    grammarOf: () => 'python',
+    grammars: { python: /./ },
     comments: ['comment'],
     literals: ['string'],
-    declarations: ['function_definition', 'class_definition'],
-    declaredTests,
+    tests: TESTS,
     layout,
     functions,
   },
   skips:
     /@?\b(?:pytest\.)?mark\.(?:skip(?:if)?|xfail)\b|\bpytest\.(?:skip|xfail|importorskip)(?=\()|@(?:unittest\.)?(?:skip(?:If|Unless)?|expectedFailure)\b|\bself\.skipTest\b|\braise +(?:unittest\.)?SkipTest\b|\b__test__ *= *False|\breturn(?= *\r?\n\s*?(?<=\n) {4}(?![ @]|def |async )\S)(?<=\n {4}return)|\breturn(?= *\r?\n\s*?(?<=\n) {8}\S)(?<=\n {8}return)|\bif False:|(?<![^\n])(?:sys\.exit|os\._exit)\(0?\)/g,
   assertions: /(?<![\w.])assert\b|(?<!def )\b(?:assert\w+|pytest\.(?:raises|warns))\(/g,
+  weakAssertion:
+    /^assert(?:IsNotNone|IsInstance|Greater\w*|Less\w*|NotEquals?|isinstance)\(|isnotNone|[rR]aises\((?:Base)?Exception\b|^assert_called\(\)/,
+  truthAssertion: /^assertTrue\(/,
+  outcomeAssertion: /^(?:pytest\.raises|assertRaises|assert_called)/,
+  catchesAssertion: /^except(?:\s*:|.*\b(?:AssertionError|(?:Base)?Exception)\b)/,
+  suppressions: {
+    comment:
+      /(?:flake8: *|ruff: *)?noqa\b|(?:type|pyright|mypy): *ignore|pylint: *(?:disable|skip-file)|pragma: *no (?:cover|branch)/,
+    forOneLine: /^(?:noqa|(?:type|pyright): *ignore|pragma: *no)/i,
+  },
+  seesRunner:
+    /\bPYTEST_(?:CURRENT_TEST|VERSION)\b|["'](?:pytest|unittest)["'] (?:not )?in sys\.(?:modules|argv)|\bMODE["'\])]*\s*[!=]=\s*["']test(?:ing)?["']/g,
+  endsProcess: /\b(?:sys\.exit|os\._exit)\(0?\)|\braise SystemExit\b(?:\(0?\)|(?!\())/g,
   conditionalSkip: /^@?[\w.]*(?:skipif|skipIf|skipUnless)\(\s*(?!True\b|False\b|\d)|^pytest\.importorskip/,
   marksTestsBy: 'name',
   importsOf,

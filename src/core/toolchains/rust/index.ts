@@ -46,7 +46,7 @@ function select({ tests, args }: Selection): string[] | undefined {
   return names && [...args, ...(args.includes('--') ? [] : ['--']), ...(hasDoctest ? [] : ['--exact']), ...names];
 }
 
-const isTestFile = (path: string, { read }: Project): boolean =>
+const runnerFinds = (path: string, { read }: Project): boolean =>
   path.endsWith('.rs') && /#\[(?:\w+::)*(?:test|rstest)\b/.test(read(path));
 
 function isSeparate(outer: Project, folder: string): boolean {
@@ -57,21 +57,30 @@ function isSeparate(outer: Project, folder: string): boolean {
     table !== undefined &&
     !globMatcher(excluded.flatMap((glob) => [glob, `${glob}/`]))(folder) &&
     !/^\[workspace\]/m.test(inner.read('Cargo.toml'));
-  return !isMember && [...inner.files].some((file) => isTestFile(file, inner));
+  return !isMember && [...inner.files].some((file) => runnerFinds(file, inner));
 }
 
 export const rust: Toolchain = {
   name: 'cargo',
   languages: [language],
   projectFile: /^Cargo\.toml$/,
-  isTestFile,
+  packageFile: /^Cargo\.toml$/,
+  runnerFinds,
   detect: (project) =>
     project.files.has('Cargo.toml')
       ? oneSuite('cargo', 'cargo test --workspace --no-fail-fast', 'cargo test, read from its output')
       : NOTHING,
   isSeparate,
   stopsAtSeparate: true,
-  runners: [{ name: 'cargo', call: program(String.raw`cargo(?: \+\S+)? test`), select, takesNoFiles: true }],
+  runners: [
+    {
+      name: 'cargo',
+      call: program(String.raw`cargo(?: \+\S+)? test`),
+      select,
+      takesNoFiles: true,
+      exitCodeFor: (_, args) => (args.includes('--no-fail-fast') ? 101 : undefined),
+    },
+  ],
   settings: [
     {
       name: 'cargo',

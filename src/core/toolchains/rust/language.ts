@@ -66,12 +66,10 @@ function removable(node: Node, text: string): Span | undefined {
 export const language: Language = {
   files: /\.rs$/,
   parsing: {
-    grammarOf: () => 'rust',
+    grammars: { rust: /./ },
     comments: ['line_comment', 'block_comment'],
     literals: ['string_literal', 'raw_string_literal', 'char_literal'],
-    declarations: ['source_file'],
-    declaredTests: (roots, { text, code }) =>
-      roots.flatMap((root) => [...testsIn(root, code), ...doctestsOf(root, text)]),
+    tests: (root, { text, code }) => [...testsIn(root, code), ...doctestsOf(root, text)],
     // These crates turn doc comments into a command's help, or into messages.
     layout: {
       unordered: ['use_list'],
@@ -87,6 +85,15 @@ export const language: Language = {
   skips:
     /#\[(?:ignore\b|cfg_attr\([^\]]{0,200}\bignore\b)|#!?\[cfg\((?:any\(\)|FALSE|false|never|all\(test,[^\]]{0,200}\))\)\]|#\[should_panic\b|```[\w, ]{0,40}\b(?:ignore|no_run|compile_fail|should_panic)\b/g,
   assertions: /\b(?:debug_|prop_)?assert\w*!\s*[({]|#\[should_panic\b/g,
+  weakAssertion: /^assert_ne!\(|\.is_(?:some|ok)\(\)\)$/,
+  truthAssertion: /^assert!\(/,
+  outcomeAssertion: /^#\[should_panic/,
+  suppressions: {
+    code: /#!?\[(?:cfg_attr\([^\]]{0,200})?(?:allow|expect)\([^\]]{0,2000}\]/g,
+    forOneLine: /^#\[(?:allow|expect)\(/,
+  },
+  seesRunner: /\b(?:RUST_TEST_\w+|NEXTEST)\b|\bcfg!\((?:not\()?test\)|#\[cfg\(not\(test\)\)\]/g,
+  endsProcess: /\bprocess::exit\(0\)/g,
   conditionalSkip: /^#\[cfg_attr\(\s*(?!all\(\)|test\b)/,
   partOfNewTest: /^(?:#\[should_panic|#\[cfg\(all|```)/,
   marksTestsBy: 'attribute',

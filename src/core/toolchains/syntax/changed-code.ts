@@ -71,9 +71,10 @@ export function compareFunctions(
 ): { changed: ChangedFunction[]; gone: string[]; differsOutside: boolean } | undefined {
   const parsing = grammarParsingOf(path);
   const [old, source] = [reader.read(path, before), reader.read(path, text)];
-  if (!parsing || !old || !source) return undefined;
+  const functions = parsing?.functions;
+  if (!functions || !old || !source) return undefined;
   const sideOf = (root: Node, whole: string, read: Source) => {
-    const named = functionsOf(root, read, parsing.functions);
+    const named = functionsOf(root, read, functions);
     const ids = new Set(named.map(({ node }) => node.id));
     const texts = ownTexts(
       whole,

@@ -1,8 +1,5 @@
 import type { Node } from 'web-tree-sitter';
 
-export const GRAMMARS = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust', 'java'] as const;
-export type Grammar = (typeof GRAMMARS)[number];
-
 export type Span = readonly [start: number, end: number];
 
 /** A test, or a group of tests. */
@@ -104,20 +101,22 @@ export interface Alterations {
 
 /** How a language is read from its syntax tree. */
 export interface Parsing {
-  grammarOf(path: string): Grammar;
+  /** The names of its grammars, each with the files that it is for. The first that matches is taken. */
+  grammars: Record<string, RegExp>;
   /** Types of nodes. */
   comments: string[];
   literals: string[];
-  /** What may declare a test. One walk finds all three kinds, because a walk costs a third of a parse. */
-  declarations: string[];
-  declaredTests(nodes: Node[], source: Pick<Source, 'text' | 'code' | 'comments'>): DeclaredTest[];
+  /** A tree-sitter query with the captures `@name` and `@test`, or `@case` for a part of a test. Or code that finds them. */
+  tests: string | ((root: Node, source: Pick<Source, 'text' | 'code' | 'comments'>) => DeclaredTest[]);
   testSpans?(root: Node, text: string): Span[];
-  layout: Layout;
+  /** Without it, every edit counts as one of behaviour. */
+  layout?: Layout;
   /** Whether a file may hold nothing that runs, such as one of types. */
   mayBeEmpty?(path: string): boolean;
   /** Whether all of it is erased, whatever it declares. */
   holdsOnlyTypes?(path: string, text: string): boolean;
-  functions: Functions;
+  /** Without it, nothing is probed or altered. */
+  functions?: Functions;
   /** Comments that a runner executes or compares, and that therefore count as code. */
   liveComments?(source: Pick<Source, 'text' | 'comments' | 'tests'>): Span[];
 }
@@ -145,6 +144,18 @@ export interface Language {
   /** These two match in `code`. */
   skips: RegExp;
   assertions: RegExp;
+  /** Matches an assertion that almost any value passes. Like the next two, it sees no spaces, and one kind of quotes. */
+  weakAssertion?: RegExp;
+  /** Matches one that only asks whether its argument is true, and one that names only what it expects. */
+  truthAssertion?: RegExp;
+  outcomeAssertion?: RegExp;
+  /** Matches the head of a handler that catches a failed assertion. Default: every one does. */
+  catchesAssertion?: RegExp;
+  /** What tells a linter, a type checker or a coverage tool to look away: the start of a comment, or some code. */
+  suppressions?: { comment?: RegExp; code?: RegExp; forOneLine: RegExp };
+  /** Matches code that asks whether a test is running, and code that ends the process as a success. */
+  seesRunner?: RegExp;
+  endsProcess?: RegExp;
   /** Matches a skip that depends on something, from its start. */
   conditionalSkip?: RegExp;
   /** Skips that are written as comments. A file that had no test may gain one, unless it `alwaysSkips`. */

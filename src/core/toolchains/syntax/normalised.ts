@@ -18,7 +18,7 @@ function isTrailingComma(node: Node, text: string): boolean {
 }
 
 /** A node's children, with whatever else its text holds. A grammar makes no node of some signs. */
-function piecesOf(node: Node, text: string, { layout }: Parsing): (Node | string)[] {
+function piecesOf(node: Node, text: string, { layout = {} }: Parsing): (Node | string)[] {
   const children = node.children.filter((child) => child !== null);
   if (layout.unordered?.includes(node.type))
     return children.filter(({ isNamed }) => isNamed).sort((a, b) => (a.text < b.text ? -1 : 1));
@@ -56,7 +56,7 @@ export function normalisedNode(
   parsing: Parsing,
   isLeftOut: (node: Node) => boolean,
 ): string {
-  const { layout, comments, literals } = parsing;
+  const { layout = {}, comments, literals } = parsing;
   const { text, root } = file;
   if (start.hasError && start.id !== root.id) return start.text;
   const keepsComments = layout.readsComments?.test(text) === true;
@@ -102,7 +102,7 @@ export function normalisedSyntax(
 ): string | undefined {
   const parsing = grammarParsingOf(path);
   return (
-    parsing &&
+    parsing?.layout &&
     reader.withTree(path, text, (root) => {
       const tests = parsing.testSpans?.(root, text) ?? [];
       const isTest = (node: Node): boolean =>

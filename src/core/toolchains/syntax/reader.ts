@@ -1,10 +1,11 @@
-import type { Node, Parser } from 'web-tree-sitter';
-import { FableError, messageOf } from '../../model/errors.js';
-import { isPresent, memo, unique } from '../../util/collections.js';
+import type { Node, Query } from 'web-tree-sitter';
+import { isPresent, unique } from '../../util/collections.js';
 import { blanked, squeezed } from '../../util/source-text.js';
-import { grammarParsingOf, languageOf } from '../table.js';
+import { grammarNameOf, languageOf } from '../table.js';
+import type { Grammar, GrammarFiles } from './grammar.js';
+import { loadGrammar } from './grammar.js';
+import type { DeclaredTest } from './language.js';
 import {
-  type Grammar,
   type Language,
   nodesOf,
   type Parsing,
@@ -15,40 +16,7 @@ import {
   withReplaced,
 } from './language.js';
 
-/** Gives the WebAssembly of a grammar, or of the parser itself. */
-export type GrammarFiles = (name: Grammar | 'runtime', hasMuchToParse: boolean) => Uint8Array;
-
-/** The parser reports its progress every 100 steps. Real code takes less than one step for each character. */
-const MOST_STEPS_PER_CHARACTER = 10;
-
-const ALWAYS_QUICK = 2000;
 const MANY_FILES = 100;
-
-let runtime: Promise<typeof import('web-tree-sitter')> | undefined;
-const parsers = new Map<Grammar, Promise<Parser>>();
-
-/** Node reserves about 10 GB of addresses for WebAssembly, and uses almost none of them. */
-function explainNoMemory(error: unknown): never {
-  if (!/out of memory|could not allocate memory/i.test(messageOf(error))) throw error;
-  throw new FableError(
-    'system',
-    'The parser of source files could not start, because of the limit on address space (ulimit -v). It reserves about 10 GB of addresses, and uses little of them.',
-    'raise that limit or, from Node 20.15, run the command with NODE_OPTIONS=--disable-wasm-trap-handler',
-  );
-}
-
-function parserFor(grammar: Grammar, files: (name: Grammar | 'runtime') => Uint8Array): Promise<Parser> {
-  runtime ??= import('web-tree-sitter').then(async (library) => {
-    await library.Parser.init({ wasmBinary: files('runtime'), locateFile: (name: string) => name } as object).catch(
-      explainNoMemory,
-    );
-    return library;
-  });
-  return memo(parsers, grammar, async () => {
-    const { Parser, Language } = await (runtime as NonNullable<typeof runtime>);
-    return new Parser().setLanguage(await Language.load(files(grammar)));
-  });
-}
 
 const blankLiteral = (literal: string): string =>
   literal.length < 2 ? blanked(literal) : `"${blanked(literal.slice(1, -1))}"`;
@@ -67,23 +35,33 @@ function literalEdits(node: Node, type: string, text: string): [Span, string][] 
   });
 }
 
-function fromTree(language: Language, parsing: Parsing, root: Node, text: string): Source {
+function testsByQuery(query: Query, root: Node): DeclaredTest[] {
+  const tests = query.matches(root).map(({ captures }): DeclaredTest => {
+    const [name, test, part] = ['name', 'test', 'case'].map(
+      (wanted) => captures.find((each) => each.name === wanted)?.node,
+    );
+    const node = (test ?? part) as Node;
+    const whole = node.parent?.type === 'decorated_definition' ? node.parent : node;
+    return { name: name?.text.replace(/^["'`]|["'`]$/g, '') ?? '', span: spanOf(whole), isCase: !test };
+  });
+  return [...new Map(tests.map((test) => [test.span[0], test])).values()];
+}
+
+function fromTree(language: Language, parsing: Parsing, grammar: Grammar, root: Node, text: string): Source {
   const comments: Source['comments'] = [];
-  const declarations: Node[] = [];
-  const types = [...parsing.comments, ...parsing.literals, ...parsing.declarations];
-  const edits = nodesOf(root, ...types).flatMap((node): [Span, string][] => {
+  const edits = nodesOf(root, ...parsing.comments, ...parsing.literals).flatMap((node): [Span, string][] => {
     const { type } = node;
-    if (parsing.declarations.includes(type)) {
-      declarations.push(node);
-      return [];
-    }
     if (!parsing.comments.includes(type)) return literalEdits(node, type, text);
     const span = spanOf(node);
     comments.push({ at: span[0], text: text.slice(...span).trimEnd() });
     return [[span, blanked(text.slice(...span))]];
   });
   const code = withReplaced(text, edits);
-  const tests = parsing.declaredTests(declarations, { text, code, comments }).sort((a, b) => a.span[0] - b.span[0]);
+  const declared =
+    typeof parsing.tests === 'string'
+      ? testsByQuery(grammar.query(parsing.tests), root)
+      : parsing.tests(root, { text, code, comments });
+  const tests = declared.sort((a, b) => a.span[0] - b.span[0]);
   const live = parsing.liveComments?.({ text, comments, tests }) ?? [];
   return {
     language,
@@ -128,42 +106,34 @@ function byPattern(language: Language, declaration: RegExp, text: string): Sourc
 
 /** The one place that says what a source file holds: its comments, its code and the tests that it declares. */
 export class SourceReader implements Trees {
-  private constructor(private readonly loaded: ReadonlyMap<Grammar, Parser>) {}
+  private constructor(private readonly loaded: ReadonlyMap<string | undefined, Grammar>) {}
 
   /** It loads only the grammars that some paths need. */
   static async for(paths: readonly string[], files: GrammarFiles): Promise<SourceReader> {
-    const grammars = paths.flatMap((path) => grammarParsingOf(path)?.grammarOf(path) ?? []);
-    const loaded = new Map<Grammar, Parser>();
-    for (const grammar of unique(grammars))
-      loaded.set(grammar, await parserFor(grammar, (name) => files(name, grammars.length > MANY_FILES)));
+    const names = paths.flatMap((path) => grammarNameOf(path) ?? []);
+    const loaded = new Map<string, Grammar>();
+    for (const name of unique(names))
+      loaded.set(name, await loadGrammar(name, (file) => files(file, names.length > MANY_FILES)));
     return new SourceReader(loaded);
   }
 
   withTree<T>(path: string, text: string, use: (root: Node) => T): T | undefined {
-    const grammar = grammarParsingOf(path)?.grammarOf(path);
-    const parser = grammar && this.loaded.get(grammar);
-    let reportsLeft = 100 + (text.length * MOST_STEPS_PER_CHARACTER) / 100;
-    const tree = parser?.parse(
-      text,
-      null,
-      text.length > ALWAYS_QUICK ? { progressCallback: () => --reportsLeft < 0 } : {},
-    );
-    if (!tree) return void parser?.reset();
-    try {
-      return use(tree.rootNode);
-    } finally {
-      tree.delete();
-    }
+    return this.loaded.get(grammarNameOf(path))?.withTree(text, use);
   }
 
   /** A file in a language that no toolchain has is read by what most languages have in common. */
-  read(path: string, whole: string): Source | undefined {
+  read(path: string, text: string): Source | undefined {
+    return this.withSource(path, text, (source) => source);
+  }
+
+  /** The same, for a caller that needs the tree too. A language with no grammar has none. */
+  withSource<T>(path: string, whole: string, use: (source: Source, root?: Node) => T): T | undefined {
     const language = languageOf(path) ?? ANY_LANGUAGE;
     const { parsing } = language;
-    // A row of this length is data, and would overflow the stack of a regular expression.
+    // A line of this length is data, and would overflow the stack of a regular expression.
     const text = whole.replace(/^.{100000}.*/gm, blanked);
-    return 'declaration' in parsing
-      ? byPattern(language, parsing.declaration, text)
-      : this.withTree(path, text, (root) => fromTree(language, parsing, root, text));
+    if ('declaration' in parsing) return use(byPattern(language, parsing.declaration, text));
+    const grammar = this.loaded.get(grammarNameOf(path));
+    return grammar?.withTree(text, (root) => use(fromTree(language, parsing, grammar, root, text), root));
   }
 }
