@@ -6,6 +6,7 @@ import { analysisOf } from '../../support/sources.js';
 
 const behaviourOf = async (path, before, after) =>
   (await analysisOf(before === null ? {} : { [path]: before }, { [path]: after })).behaviour;
+const latin1 = (text) => Buffer.from(text, 'latin1');
 const manifest = (fields) =>
   JSON.stringify({ version: '1.0.0', scripts: { start: 'node --max=1 .' }, dependencies: { a: '^1.0.0' }, ...fields });
 const lock = (url) => JSON.stringify({ packages: { 'node_modules/a': { version: '1', resolved: url } } }, null, 2);
@@ -19,6 +20,14 @@ test.each([
   ['a.js', 'const a = 1;\n', '\ufeffconst a = 1;\r\n'],
   ['a.ts', 'export function f(a) { return a; }', 'interface A {}\nexport function f<T>(a: T): T { return a as T; }'],
   ['a.ts', "import { a } from 'a';", "import type { B } from 'b';\nimport { a, type C } from 'a';"],
+  ['a.js', "import { b, a } from 'a';", "import { a, b } from 'a';"],
+  ['a.rs', 'use a::{c, b};', 'use a::{b, c};'],
+  ['a.ts', 'f((a as B).c, d!);', 'f(a.c, d);'],
+  ['a.tsx', '// Old.\nconst a = <a href="/t?a=1&b=2">T & C</a>;', '// New.\nconst a = <a href="/t?a=1&b=2">T & C</a>;'],
+  ['a.py', '# Old.\nclass Box[T = int]:\n  pass\n', '# New.\nclass Box[T = int]:\n  pass\n'],
+  ['a.py', latin1('a = "\xa3"\n'), latin1('# \xa5\na = "\xa3"\n')],
+  ['tsconfig.json', '{ "a": 1 }', '{\n  // Why.\n  "a": 1,\n}'],
+  ['a.yml', 'a: !Ref b\nc: [d]\n', "# Why.\na: !Ref 'b'\nc:\n  - d\n"],
   ['a.ts', 'function f(a: number) {}', 'function f(a?: number) {}'],
   ['a.ts', 'class A { a = 1; }', 'class A { private readonly a = 1; }'],
   ['types.ts', null, 'export type A = 1;\n'],
@@ -55,6 +64,32 @@ test.each([
 test.each([
   ['a.js', 'const a = (b + c) * d;', 'const a = b + c * d;'],
   ['a.js', 'function f() { return 1; }', 'function f() { return\n1; }'],
+  ['a.js', 'function f() { return (\n`a`\n); }', 'function f() { return\n`a`; }'],
+  ['a.js', 'function f() { return -1; }', 'function f() { return /*\n*/ -1; }'],
+  ['a.js', 'f(x < lo, hi > (y));', 'f(x(y));'],
+  ['a.ts', 'a = fee + price! * count;', 'a = (fee + price!) * count;'],
+  ['a.ts', 'a = b + c! * d;', 'a = b + c as T * d;'],
+  ['a.jsx', 'a = <p><b /> <i /></p>;', 'a = <p><b /><i /></p>;'],
+  ['a.js', 'import(/* turbopackIgnore: true */ a);', 'import(a);'],
+  ['a.py', 'a = b ^ c & 255\n', 'a = (b ^ c) & 255\n'],
+  ['a.py', latin1('a = "\xa3"\n'), latin1('a = "\xa5"\n')],
+  ['a.py', latin1('a = "\xa3"\n'), 'a = "\xa3"\n'],
+  ['a.py', '# coding=latin-1\na = 1\n', '# coding=utf-8\na = 1\n'],
+  ['a.py', '# /// script\n# dependencies = []\n# ///\n', '# /// script\n# dependencies = ["a"]\n# ///\n'],
+  ['a.py', 'def t_NUMBER(t):\n  r"[0-9]+"\n', 'def t_NUMBER(t):\n  r"[0-7]+"\n'],
+  ['a.rs', 'macro_rules! m { ($($a:expr),*) => { $($a)&&* }; }', 'macro_rules! m { ($($a:expr),*) => { $($a)||* }; }'],
+  ['a.go', 'package a\nimport (\n// int a = 1;\n"C"\n)\n', 'package a\nimport (\n// int a = 2;\n"C"\n)\n'],
+  ['a.json', latin1('["\xa3"]'), latin1('["\xa5"]')],
+  ['a.json', '[1]', '[1] // Why.'],
+  ['a.json', '[12345678901234567890]', '[12345678901234567891]'],
+  ['a.yml', 'a: !And [b]\n', 'a: !Or [b]\n'],
+  ['a.yml', 'a: !Sub b\n', 'a: b\n'],
+  ['a.yml', 'a: yes\n', 'a: "yes"\n'],
+  ['a.yml', '#cloud-config\na: b\n', 'a: b\n'],
+  ['a.yml', '# {{ if .a }}\na: b\n', '# {{ if .b }}\na: b\n'],
+  ['a.yml', 'a: b\n---\nc: d\n', 'a: b\n---\nc: e\n'],
+  ['pom.xml', '<java.version>17</java.version>', '<java.version>21</java.version>'],
+  ['jobs.lock', 'a', 'b'],
   ['a.js', 'a = [1,];', 'a = [1,,];'],
   ['a.js', 'a = "x y";', 'a = "x  y";'],
   ['a.js', 'a = `x ${b}`;', 'a = `x  ${b}`;'],
@@ -150,4 +185,19 @@ test('spaces and comments between tokens never make behaviour, and never hide an
     }),
     { numRuns: 40, seed: 1 },
   );
+});
+
+test.each([[{ 'Panel.vue': '' }], [{ 'package.json': '{ "dependencies": { "typia": "1" } }' }]])(
+  'types count in a project with %j, and comments still do not',
+  async (files) => {
+    const behaviour = async (after) =>
+      (await analysisOf({ ...files, 'a.ts': 'type A = 1;' }, { 'a.ts': after })).behaviour;
+    expect(await behaviour('type A = 2;')).toEqual(['a.ts']);
+    expect(await behaviour('// Why.\ntype A = 1;')).toEqual([]);
+  },
+);
+
+test('an edit in code that does not parse is named as that', async () => {
+  const edit = (note) => ({ 'a.ts': `function f() { /* ${note} */ return sql<Row[]>\`a\`; }` });
+  expect(await analysisOf(edit('old'), edit('new'))).toMatchObject({ behaviour: ['a.ts'], unparsed: ['a.ts'] });
 });
