@@ -1,7 +1,7 @@
-import { clip, clipBytes } from '../core/util/phrases.js';
+import { clipBytes } from '../core/util/phrases.js';
 import type { Pipeline } from './environment.js';
 import { githubHeaders, type Posting } from './github.js';
-import { type Answer, isOk, requestJson } from './http.js';
+import { type Answer, describeRefusal, isOk, requestJson } from './http.js';
 
 const MARK = '<!-- git fable verdict -->';
 const MOST_BYTES = 60_000;
@@ -86,6 +86,5 @@ export async function postComment(pipeline: Pipeline, markdown: string): Promise
       thread.headers,
       body,
     ));
-  const problem = `${answer.status || 'no answer'}: ${clip(String(Object(answer.body).message ?? ''), 200)}`;
-  return isOk(answer) ? { name, as: 'comment', problem: null } : { name, as: 'none', problem };
+  return isOk(answer) ? { name, as: 'comment', problem: null } : { name, as: 'none', problem: describeRefusal(answer) };
 }

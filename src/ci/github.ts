@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CheckRunView } from '../core/render/github-checks.js';
 import { clip, clipBytes } from '../core/util/phrases.js';
 import type { GitHub } from './environment.js';
-import { type Answer, requestJson } from './http.js';
+import { type Answer, describeRefusal, isOk, requestJson } from './http.js';
 
 const LIMIT = {
   summaryBytes: 65_535,
@@ -24,13 +24,6 @@ export interface Posting {
   /** `none`: the token could do neither. */
   as: 'check-run' | 'status' | 'comment' | 'none';
   problem: string | null;
-}
-
-interface Reply {
-  /** 0 where there was no answer. */
-  status: number;
-  id?: unknown;
-  message?: unknown;
 }
 
 /** How many seconds GitHub asks us to wait. Undefined where its answer is no rate limit. */
@@ -68,25 +61,23 @@ export class GitHubClient {
 
   async post(view: CheckRunView): Promise<Posting> {
     const { name } = view;
-    const refusal = ({ status, message }: Reply): string =>
-      `${status === 0 ? 'no answer' : status}: ${clip(String(message ?? ''), 200)}`;
     if (this.takesCheckRuns) {
       const { created, failed } = await this.postCheckRun(view);
-      if (created)
-        return { name, as: 'check-run', problem: failed ? `some annotations are missing (${refusal(failed)})` : null };
+      const problem = failed ? `some annotations are missing (${describeRefusal(failed)})` : null;
+      if (created) return { name, as: 'check-run', problem };
       this.takesCheckRuns = failed?.status !== 403 && failed?.status !== 404;
     }
     // A status takes no character beyond three bytes of UTF-8.
     const description = clip(view.title.replace(/[\u{10000}-\u{10FFFF}]/gu, '?'), LIMIT.descriptionCharacters);
-    const reply = await this.request('POST', `statuses/${this.commit}`, {
+    const answer = await this.request('POST', `statuses/${this.commit}`, {
       state: view.conclusion,
       context: name,
       description,
       target_url: this.github.runUrl,
     });
-    return reply.status >= 200 && reply.status < 300
+    return isOk(answer)
       ? { name, as: 'status', problem: null }
-      : { name, as: 'none', problem: refusal(reply) };
+      : { name, as: 'none', problem: describeRefusal(answer) };
   }
 
   private async postCheckRun({
@@ -95,7 +86,7 @@ export class GitHubClient {
     title,
     summary,
     annotations,
-  }: CheckRunView): Promise<{ created: boolean; failed?: Reply }> {
+  }: CheckRunView): Promise<{ created: boolean; failed?: Answer }> {
     const all = annotations.slice(0, LIMIT.annotations).map(({ path, line, title: heading, message, level }) => ({
       path,
       start_line: line,
@@ -112,29 +103,25 @@ export class GitHubClient {
     // The first request has the conclusion, so that it is posted even if the later ones fail.
     const fields = { name, head_sha: this.commit, status: 'completed', conclusion, details_url: this.github.runUrl };
     const created = await this.request('POST', 'check-runs', { ...fields, output: output(0) });
-    if (created.status < 200 || created.status >= 300) return { created: false, failed: created };
+    if (!isOk(created)) return { created: false, failed: created };
+    const { id } = Object(created.body);
     for (let from = LIMIT.annotationsPerRequest; from < all.length; from += LIMIT.annotationsPerRequest) {
-      const updated = await this.request('PATCH', `check-runs/${Number(created.id)}`, { output: output(from) });
+      const updated = await this.request('PATCH', `check-runs/${Number(id)}`, { output: output(from) });
       if (updated.status !== 200) return { created: true, failed: updated };
     }
     return { created: true };
   }
 
-  private async request(method: 'POST' | 'PATCH', path: string, body: unknown): Promise<Reply> {
+  private async request(method: 'POST' | 'PATCH', path: string, body: unknown): Promise<Answer> {
     const { api, repository } = this.github;
     for (let tries = 0; ; tries++) {
-      const {
-        status,
-        headers,
-        body: said,
-      } = await requestJson(method, `${api}/repos/${repository}/${path}`, githubHeaders(this.github), body);
-      const reply: Reply = { id: Object(said).id, message: Object(said).message, status };
-      const limited = rateLimitWait(status, headers, String(reply.message), tries, Date.now());
+      const answer = await requestJson(method, `${api}/repos/${repository}/${path}`, githubHeaders(this.github), body);
+      const { status, headers } = answer;
+      const limited = rateLimitWait(status, headers, String(Object(answer.body).message), tries, Date.now());
       // An update appends its annotations, so one that may have been applied is never sent again.
       const wait =
-        limited ??
-        (method === 'POST' && (reply.status === 0 || reply.status >= 500) && tries < 2 ? tries / 2 : undefined);
-      if (wait === undefined || tries + 1 >= LIMIT.tries || !(this.waited + wait <= LIMIT.waitSeconds)) return reply;
+        limited ?? (method === 'POST' && (status === 0 || status >= 500) && tries < 2 ? tries / 2 : undefined);
+      if (wait === undefined || tries + 1 >= LIMIT.tries || !(this.waited + wait <= LIMIT.waitSeconds)) return answer;
       if (limited !== undefined) this.onNote?.(`GitHub's rate limit: waiting ${Math.ceil(wait)} s`);
       this.waited += wait;
       await sleep(wait * 1000);

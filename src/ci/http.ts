@@ -1,4 +1,5 @@
 import { messageOf } from '../core/model/errors.js';
+import { clip } from '../core/util/phrases.js';
 
 export interface Answer {
   /** 0 where there was none. */
@@ -37,4 +38,7 @@ export async function requestJson(
   }
 }
 
-export const isOk = ({ status }: Pick<Answer, 'status'>): boolean => status >= 200 && status < 300;
+export const isOk = ({ status }: Answer): boolean => status >= 200 && status < 300;
+
+export const describeRefusal = ({ status, body }: Answer): string =>
+  `${status || 'no answer'}: ${clip(String(Object(body).message ?? ''), 200)}`;
