@@ -1,3 +1,4 @@
+import { withSetting } from '../git/environment.js';
 import { type Environment, Git } from '../git/git.js';
 import type { GitHub } from './environment.js';
 
@@ -30,16 +31,6 @@ export async function gitEnvironment(cwd: string, env: Environment, github: GitH
   // A checkout that kept its credentials has the header already, and a second one is refused.
   if (await Git.at(cwd, env).textIfAny(['config', '--get', key])) return quiet;
   return withSetting(quiet, key, `Authorization: Basic ${basicCredentials(github.token)}`);
-}
-
-function withSetting(env: Environment, key: string, value: string): Environment {
-  const count = Number(env.GIT_CONFIG_COUNT) || 0;
-  return {
-    ...env,
-    GIT_CONFIG_COUNT: String(count + 1),
-    [`GIT_CONFIG_KEY_${count}`]: key,
-    [`GIT_CONFIG_VALUE_${count}`]: value,
-  };
 }
 
 /** The same for GitLab's job token and a fork's parent. A public parent needs none, and may refuse a fork's. */

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { withSetting } from '../git/environment.js';
 import type { Environment } from '../git/git.js';
 import type { Repo } from '../git/repo.js';
 
@@ -25,9 +26,6 @@ export function denyGitWrites({ places }: Repo, folder: string): Environment {
     `[core]\nhooksPath = ${JSON.stringify(hooks)}\n[url "denied-by-git-fable://"]\npushInsteadOf = ""\n`,
   );
   const gitDir = places.commonDir.replaceAll('\\', '/').replace(/[*?[]/g, '\\$&');
-  const entries = [gitDir, `${gitDir}/`].flatMap((pattern, index) => [
-    [`GIT_CONFIG_KEY_${index}`, `includeIf.gitdir:${pattern}.path`],
-    [`GIT_CONFIG_VALUE_${index}`, config],
-  ]);
-  return { GIT_CONFIG_COUNT: '2', ...Object.fromEntries(entries) };
+  const inMainCheckout = withSetting({}, `includeIf.gitdir:${gitDir}.path`, config);
+  return withSetting(inMainCheckout, `includeIf.gitdir:${gitDir}/.path`, config);
 }

@@ -30,6 +30,17 @@ export function detachedEnvironment(env: Environment = process.env): Environment
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
 }
 
+/** An environment that gives git one more setting. */
+export function withSetting(env: Environment, key: string, value: string): Environment {
+  const count = Number(env.GIT_CONFIG_COUNT) || 0;
+  return {
+    ...env,
+    GIT_CONFIG_COUNT: String(count + 1),
+    [`GIT_CONFIG_KEY_${count}`]: key,
+    [`GIT_CONFIG_VALUE_${count}`]: value,
+  };
+}
+
 const SETTING = /^GIT_CONFIG_(?:COUNT|(?:KEY|VALUE)_\d+)$/;
 
 /** The settings that an environment gives git, less those with a withheld part. git refuses a list that has a gap. */
