@@ -5,7 +5,7 @@ import { BoundedOutput, type KeptOutput, LineBuffer, type OutputLimits } from '.
 import { sendSignal, watchMemory } from './process-tree.js';
 import type { Restrictions } from './sandbox/order.js';
 import { instruct, supervisorLaunch } from './sandbox/supervised.js';
-import { AS_IT_IS, shellArgv } from './shell.js';
+import { shellArgv } from './shell.js';
 import { SYSTEM } from './systems.js';
 
 /** A line for the shell, or a program with its arguments. */
@@ -88,7 +88,7 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   const windows = !SYSTEM.hasProcessGroups;
   const argv = typeof command === 'string' ? shellArgv(command, options.strictPipeline) : command;
   if (!argv) return notRun("could not start, because Git for Windows' bash was not found beside git");
-  const own = { argv: argv === AS_IT_IS ? ['/bin/sh', '-c', String(command)] : argv, env };
+  const own = { argv, env };
   const launch = restrictions ? supervisorLaunch() : own;
   const [file = '', ...args] = launch.argv;
   const started = performance.now();

@@ -10,9 +10,6 @@ for fable_code in "\${fable_codes[@]}"; do
   [ "$fable_code" = 0 ] || [ "$fable_code" = 141 ] || exit "$fable_code"
 done`;
 
-/** The system's own shell takes the command as it is. */
-export const AS_IT_IS = 'as it is';
-
 /**
  * How to run a shell command. With `strictPipeline`, `npm test | tail` fails when the tests do, wherever there is a bash.
  * Undefined on Windows without Git's bash.
@@ -22,11 +19,11 @@ export function shellArgv(
   strictPipeline: boolean,
   system = SYSTEM,
   exists = isExecutable,
-): string[] | typeof AS_IT_IS | undefined {
+): string[] | undefined {
   const hasPipe = strictPipeline && /(?<!\|)\|(?!\|)/.test(command) && !/(?:^|[\s;&(])!\s/.test(command);
   const find = (name: string): string | undefined => system.programPaths(name, process.env.PATH ?? '').find(exists);
   const own = system.bashPaths(find('git'));
   const bash = own ? own.find(exists) : hasPipe && find('bash');
-  if (!bash) return own ? undefined : AS_IT_IS;
+  if (!bash) return own ? undefined : ['/bin/sh', '-c', command];
   return [bash, '-c', system.localCommand(command) + (hasPipe ? `\n${PIPELINE_STATUS}` : '')];
 }
