@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/model/policy.js';
@@ -10,20 +11,18 @@ const POLL_MS = 50;
 export interface Visit<T> {
   /** Undefined when the app never answered. */
   value: T | undefined;
-  /** Why the app did not answer. With `isOwnFault`, it started and then failed. */
-  problem: { text: string; isOwnFault: boolean } | undefined;
+  /** Why the app did not answer. It has `failed` only if it started. */
+  problem: { text: string; outcome: 'failed' | 'not-started' | 'interrupted' } | undefined;
   /** How the app ran. */
   result: CommandResult;
 }
 
-function freePort(): Promise<number> {
-  return new Promise((resolve, reject) => {
-    const server = createServer().on('error', reject);
-    server.listen(0, '127.0.0.1', () => {
-      const { port } = server.address() as AddressInfo;
-      server.close(() => resolve(port));
-    });
-  });
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
 }
 
 function portOf({ port, protocol }: URL): number {
@@ -55,7 +54,7 @@ export async function visitApp<T>(
   // Whatever answers there now is not this commit's app.
   if (await isListening(url)) {
     const text = `could not start, because something else answers at ${url.origin} already`;
-    return { value: undefined, problem: { text, isOwnFault: false }, result: notRun(text) };
+    return { value: undefined, problem: { text, outcome: 'not-started' }, result: notRun(text) };
   }
   const [stop, ended] = [new AbortController(), new AbortController()];
   const running = workspace
@@ -77,12 +76,10 @@ export async function visitApp<T>(
   const result = await running;
   if (wasRunning && answered) return { value, problem: undefined, result };
   if (wasRunning)
-    return { value, problem: { text: `did not answer at ${url.origin} within ${wait} s`, isOwnFault: true }, result };
-  const isOwnFault = result.ending !== 'not-started' && result.ending !== 'interrupted';
+    return { value, problem: { text: `did not answer at ${url.origin} within ${wait} s`, outcome: 'failed' }, result };
+  const { ending, description } = result;
+  if (ending === 'not-started' || ending === 'interrupted')
+    return { value, problem: { text: description, outcome: ending }, result };
   const when = answered ? 'while it was being checked' : 'before it answered';
-  return {
-    value,
-    problem: { text: isOwnFault ? `${result.description} ${when}` : result.description, isOwnFault },
-    result,
-  };
+  return { value, problem: { text: `${description} ${when}`, outcome: 'failed' }, result };
 }

@@ -92,8 +92,7 @@ async function shootApp(setting: Setting, start: string): Promise<Shot> {
   );
   const results = [result, ...(value?.results ?? [])];
   if (value && !problem) return { ...value, results };
-  const outcome = problem?.isOwnFault ? 'failed' : result.ending === 'interrupted' ? 'interrupted' : 'not-started';
-  return { outcome, explanation: problem?.text ?? '', results };
+  return { outcome: problem?.outcome ?? 'not-started', explanation: problem?.text ?? '', results };
 }
 
 async function collect(folder: string, mostBytes: number): Promise<{ files: NewArtifact[]; leftOut: string[] }> {

@@ -47,7 +47,6 @@ export async function runSmokeCheck(
     (failed.length > 0
       ? `failed ${failed.length} of ${plural(routes.length, 'route')} (${listSome(failed)})`
       : `passed ${plural(routes.length, 'route')}`);
-  const unjudged = result.ending === 'interrupted' ? 'interrupted' : 'not-started';
-  const outcome = problem && !problem.isOwnFault ? unjudged : problem || failed.length > 0 ? 'failed' : 'passed';
+  const outcome = problem?.outcome ?? (failed.length > 0 ? 'failed' : 'passed');
   return { outcome, result: { ...result, exitCode: undefined, description, output: output.result() } };
 }
