@@ -77,6 +77,8 @@ async function conversionKey(repo: Repo, files: readonly TreeEntry[]): Promise<s
   ]);
 }
 
+const excluding = (patterns: readonly string[]): string[] => patterns.map((pattern) => `--exclude=${pattern}`);
+
 function isSameFile(...paths: [string, string]): boolean {
   const [a, b] = paths.map((path) => (existsSync(path) ? lstatSync(path) : undefined));
   if (!a?.isFile() || a.mode !== b?.mode || a.size !== b.size) return false;
@@ -114,7 +116,7 @@ export class Checkout {
 
   private async resetOnce(tree: string, kept: readonly string[]): Promise<void> {
     rmSync(join(this.root, '.git'), { recursive: true, force: true });
-    const clean = ['clean', '-ffdxq', ...kept.map((pattern) => `--exclude=${pattern}`)];
+    const clean = ['clean', '-ffdxq', ...excluding(kept)];
     // A .gitattributes that a run left would change how the files are written.
     if (existsSync(this.indexPath)) await this.run(...clean);
     await this.git.stoppable().bytes(withConfig(PLAIN_CHECKOUT, 'read-tree', '--reset', '-u', tree));
@@ -193,21 +195,13 @@ export class Checkout {
 
   /** What is in the folder and not in the tree, apart from `kept`. A new folder stands for all that it holds. */
   untrackedFiles(kept: readonly string[] = []): Promise<string[]> {
-    return this.run(
-      'ls-files',
-      '-z',
-      '--others',
-      '--directory',
-      '--no-empty-directory',
-      ...kept.map((pattern) => `--exclude=${pattern}`),
-    );
+    return this.run('ls-files', '-z', '--others', '--directory', '--no-empty-directory', ...excluding(kept));
   }
 
   /** The untracked files and folders that match `kept`. */
   async keptFiles(kept: readonly string[]): Promise<string[]> {
-    const excludes = kept.map((pattern) => `--exclude=${pattern}`);
-    const listed =
-      kept.length > 0 ? await this.run('ls-files', '-z', '--others', '--ignored', '--directory', ...excludes) : [];
+    if (kept.length === 0) return [];
+    const listed = await this.run('ls-files', '-z', '--others', '--ignored', '--directory', ...excluding(kept));
     // git also lists a new folder that holds nothing else.
     return listed
       .filter((path, at) => !(path.endsWith('/') && listed[at + 1]?.startsWith(path)))

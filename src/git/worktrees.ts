@@ -9,3 +9,12 @@ export async function checkoutRoots({ git, places }: Repo): Promise<string[]> {
   );
   return unique([...(places.root ? [places.root] : []), ...listed]);
 }
+
+/** The checkout's files below some pathspecs that git neither tracks nor ignores, as `flags` of `ls-files` alter that. */
+export function untrackedFiles(
+  { git }: Repo,
+  flags: readonly string[],
+  pathspecs: readonly string[],
+): Promise<string[]> {
+  return git.fields(['ls-files', '-z', '--others', '--exclude-standard', ...flags, '--', ...pathspecs]);
+}

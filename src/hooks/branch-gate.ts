@@ -10,6 +10,7 @@ import type { Verdict } from '../core/model/verdict.js';
 import { globMatcher } from '../core/util/globs.js';
 import { listSome } from '../core/util/phrases.js';
 import type { Repo } from '../git/repo.js';
+import { untrackedFiles } from '../git/worktrees.js';
 
 /** A verdict, the error that stood in the way of one, or neither: the branch is exempt, or does not use git fable. */
 export interface Gated {
@@ -74,15 +75,7 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
 export async function withUncommittedHint(repo: Repo, gated: Gated, commit: string): Promise<Gated> {
   const head = await repo.objects.commitIfAny('HEAD');
   if (!repo.places.root || !head || head.oid !== commit) return gated;
-  const forgotten = await repo.git.fields([
-    'ls-files',
-    '-z',
-    '--others',
-    '--modified',
-    '--exclude-standard',
-    '--',
-    FABLE_DIR,
-  ]);
+  const forgotten = await untrackedFiles(repo, ['--modified'], [FABLE_DIR]);
   if (forgotten.length === 0) return gated;
   const next = `commit what is only on disk (${listSome(forgotten)}), then: git fable verify`;
   if (gated.verdict) return { ...gated, verdict: { ...gated.verdict, next } };

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { type HookName, isOurHook, OUR_BLOCK } from '../core/model/hook-files.js';
 import type { Repo } from '../git/repo.js';
+import { untrackedFiles } from '../git/worktrees.js';
 import { isExecutable } from '../process/find-program.js';
 import { readPackageFile } from '../process/package-files.js';
 import { writeInside } from '../process/write-file.js';
@@ -18,15 +19,7 @@ export async function huskyFolder(repo: Repo, hooksFolder: string): Promise<stri
   // Before version 9, git ran the scripts itself.
   if (basename(hooksFolder) === '.husky' || existsSync(join(hooksFolder, '_/husky.sh'))) return hooksFolder;
   const globs = ['', '*/', '*/*/'].map((folders) => `:(glob)${folders}package.json`);
-  for (const file of await repo.git.fields([
-    'ls-files',
-    '-z',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-    '--',
-    ...globs,
-  ])) {
+  for (const file of await untrackedFiles(repo, ['--cached'], globs)) {
     const manifest = scriptAt(join(repo.root, file));
     const [installs, named = '.husky'] = INSTALLS_HUSKY.exec(manifest) ?? [];
     const folder = join(repo.root, named);

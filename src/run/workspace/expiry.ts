@@ -1,8 +1,9 @@
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Repo } from '../../git/repo.js';
 import { removeAbandonedRefs } from '../../git/temporary-refs.js';
 import { checkoutRoots } from '../../git/worktrees.js';
+import { entriesOf } from '../../process/paths.js';
 import { removeFolder } from '../../process/remove-folder.js';
 import { removeAbandonedFolders } from '../../process/temporary-folders.js';
 import { REPOSITORY_FOLDER, workspaceRoots, workspacesOf } from './location.js';
@@ -10,13 +11,7 @@ import { Slot } from './slots.js';
 
 const UNUSED_MS = 30 * 24 * 3600 * 1000;
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
+const namesIn = (folder: string): string[] => entriesOf(folder).map(({ name }) => name);
 
 const isUnused = (path: string): boolean =>
   Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) > UNUSED_MS;

@@ -10,6 +10,7 @@ import { LIMITS } from '../../core/util/limits.js';
 import { byteSize } from '../../core/util/phrases.js';
 import { decodeLoosely } from '../../core/util/text.js';
 import type { Repo } from '../../git/repo.js';
+import { untrackedFiles } from '../../git/worktrees.js';
 import { refuseLinkOut } from '../../process/write-file.js';
 
 export interface IgnoredFile {
@@ -38,16 +39,7 @@ async function pathsNamed(repo: Repo, globs: readonly string[]): Promise<string[
   const pathspecs = names.flatMap((name) =>
     [`:(top,glob)${name}`, `:(top,glob)${name}/**`].map((spec) => spec.replace(')./', ')')),
   );
-  const listed = await repo.git.fields([
-    'ls-files',
-    '-z',
-    '--full-name',
-    '--others',
-    '--ignored',
-    '--exclude-standard',
-    '--',
-    ...pathspecs,
-  ]);
+  const listed = await untrackedFiles(repo, ['--ignored', '--full-name'], pathspecs);
   return listed.filter((path) => !isFablePath(path) && !/(?:^|\/)node_modules\//.test(path)).sort();
 }
 

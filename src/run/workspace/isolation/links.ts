@@ -1,17 +1,10 @@
-import { type Dirent, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { shellWord } from '../../../core/util/phrases.js';
+import { entriesOf } from '../../../process/paths.js';
 import { foldersOf } from './environment.js';
 import type { Measures, Site } from './site.js';
 import type { WaysBack } from './ways-back.js';
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
 
 /** The links in a folder of programs or packages, by their path from it. */
 export function linksIn(folder: string): string[] {
