@@ -10,9 +10,9 @@ export interface NewCommit {
   tree?: string | undefined;
   removed?: readonly string[] | undefined;
   /** Blobs that the repository may not have yet. */
-  blobs: readonly Uint8Array[];
+  blobs?: readonly Uint8Array[];
   /** Blob ids by path. Paths are plain ASCII, so none needs quoting. */
-  files: ReadonlyMap<string, string>;
+  files?: ReadonlyMap<string, string>;
   /** The whole row, for a commit that another clone must be able to make again. */
   committer?: string | undefined;
 }
@@ -38,7 +38,7 @@ export async function committerOf(git: Git): Promise<string> {
 /** Writes a commit and moves no ref: fast-import's own ref update is no strict compare-and-swap. */
 export async function writeCommit(
   git: Git,
-  { message, parents, tree, removed = [], blobs, files, committer }: NewCommit,
+  { message, parents, tree, removed = [], blobs = [], files = new Map(), committer }: NewCommit,
 ): Promise<string> {
   const ref = `refs/fable/tmp/${randomUUID()}`;
   const commit = [

@@ -21,7 +21,7 @@ export async function writeArchive(
       if (entry) files.set(path, entry.oid);
     }
   }
-  const commit = await writeCommit(git, { message: 'Archive of old evidence', parents: [], blobs: [], files });
+  const commit = await writeCommit(git, { message: 'Archive of old evidence', parents: [], files });
   await git.text(withConfig(DURABLE, 'update-ref', ARCHIVES + name, commit));
 }
 
@@ -55,14 +55,7 @@ export async function dropLeaksFromArchives(repo: Repo): Promise<void> {
     const { tree } = await objects.commit(oid);
     const removed = await purgedPathsIn(objects, tree, leaked);
     if (removed.length === 0) continue;
-    const commit = await writeCommit(git, {
-      message: 'Archive of old evidence',
-      parents: [],
-      tree,
-      removed,
-      blobs: [],
-      files: new Map(),
-    });
+    const commit = await writeCommit(git, { message: 'Archive of old evidence', parents: [], tree, removed });
     await git.text(withConfig(DURABLE, 'update-ref', name, commit, oid));
     await forgetReflog(git, name);
   }

@@ -128,7 +128,7 @@ async function dropStrayFiles(repo: Repo): Promise<void> {
     const removed = files.map(({ path }) => path).filter((path) => path !== FORMAT_PATH && !parseStorePath(path));
     return removed.length === 0
       ? tip
-      : writeCommit(repo.git, { message: 'Repair the evidence', parents: [tip], removed, blobs: [], files: new Map() });
+      : writeCommit(repo.git, { message: 'Repair the evidence', parents: [tip], removed });
   });
 }
 

@@ -28,8 +28,7 @@ type Hint = z.infer<ReturnType<typeof schema>>;
 /** An old state of the store without the purged artifacts, as a commit that is the same in every clone. */
 async function cleanedState({ git, objects }: Repo, state: string, { committer, removed }: Hint): Promise<string> {
   const { tree } = await objects.commit(state);
-  const contents = { tree, removed, blobs: [], files: new Map() };
-  return writeCommit(git, { message: 'Evidence before a purge', parents: [], committer, ...contents });
+  return writeCommit(git, { message: 'Evidence before a purge', parents: [], committer, tree, removed });
 }
 
 /** How many of some commits, newest first, have any of the paths. */
@@ -68,7 +67,7 @@ export async function parentsAfterPurge(repo: Repo, tip: string, removed: string
   };
   const parents = isClean ? [earlier] : [];
   for (const state of hint.states) parents.push(await cleanedState(repo, state, hint));
-  const written = await writeCommit(git, { message: JSON.stringify(hint), parents: [], blobs: [], files: new Map() });
+  const written = await writeCommit(git, { message: JSON.stringify(hint), parents: [] });
   await git.attempt(['update-ref', HINT_REF, written]);
   return unique(parents);
 }

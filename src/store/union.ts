@@ -88,6 +88,7 @@ export function countRecords(paths: Iterable<string>): number {
 
 export interface Union {
   addedRecords: number;
+  /** Paths that are damaged there and intact here. The next push repairs them. */
   damaged: string[];
   /** Their store holds artifacts that have been purged. */
   holdsPurged: boolean;
@@ -126,14 +127,7 @@ export async function unionInto(repo: Repo, theirs: string, where: string, since
     const addsNothing = !(ours && isContinued) && losses.every((path) => purged.has(path));
     if (needsTheirs && addsNothing && (!keptOurs || (await isAncestor(repo, keptOurs, theirs)))) return theirs;
     const parents = [...(keptOurs ? [keptOurs] : []), ...(needsTheirs ? [theirs] : [])];
-    return writeCommit(git, {
-      message: 'Union of evidence',
-      parents,
-      tree: ourRoot,
-      removed: ourStale,
-      blobs: [],
-      files: gains,
-    });
+    return writeCommit(git, { message: 'Union of evidence', parents, tree: ourRoot, removed: ourStale, files: gains });
   });
   if (wasRewritten) await forgetPurged(repo);
   if (union.addedRecords > 0) await dropLeaksFromArchives(repo);

@@ -6,17 +6,12 @@ import type { Repo } from '../git/repo.js';
 import { isAbandoned, TEMPORARY_REFS, temporaryRef } from '../git/temporary-refs.js';
 import { assertNotLocked } from '../store/advance.js';
 import { trackingRef } from '../store/layout.js';
-import { unionInto } from '../store/union.js';
+import { type Union, unionInto } from '../store/union.js';
 import { type Remote, unreachable } from './remote.js';
 
-export interface Fetched {
+export interface Fetched extends Union {
   /** The remote's store; undefined when it has none. */
   theirs: string | undefined;
-  addedRecords: number;
-  /** Paths that are damaged on the remote and intact here. The next push repairs them. */
-  damaged: string[];
-  /** It still holds artifacts that have been purged here. */
-  holdsPurged: boolean;
 }
 
 const QUIET_FETCH = [
@@ -115,11 +110,11 @@ export async function fetchEvidence(
     async (theirs) => {
       if (!theirs) return { theirs, addedRecords: 0, damaged: [], holdsPurged: false };
       await fetchMissingObjects(repo, remote, theirs);
-      const { addedRecords, damaged, holdsPurged } = await unionInto(repo, theirs, remote.label, since);
+      const union = await unionInto(repo, theirs, remote.label, since);
       // A tracking ref would keep what was purged alive.
-      if (holdsPurged) await deleteRefs(repo.git, remote.name ? [trackingRef(remote.name)] : []);
+      if (union.holdsPurged) await deleteRefs(repo.git, remote.name ? [trackingRef(remote.name)] : []);
       else await moveTrackingRef(repo, remote, theirs);
-      return { theirs, addedRecords, damaged, holdsPurged };
+      return { theirs, ...union };
     },
     inCommon,
   );

@@ -92,7 +92,7 @@ async function notesFor(repo: Repo, sent: SentCommits, theirs: string | undefine
   const due = differing.filter(([commit]) => sent.hasCommit(commit));
   const files = new Map(due.map(([commit, { path, oid }]) => [there.get(commit)?.path ?? path, oid]));
   return files.size > 0
-    ? writeCommit(repo.git, { message: 'Export verdicts', parents: theirs ? [theirs] : [], blobs: [], files })
+    ? writeCommit(repo.git, { message: 'Export verdicts', parents: theirs ? [theirs] : [], files })
     : undefined;
 }
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { badInput, FableError } from '../core/model/errors.js';
 import { listSome, shellWord } from '../core/util/phrases.js';
+import type { Ref } from '../git/object-reader.js';
 import type { Repo } from '../git/repo.js';
 import { sharingSettings } from './settings.js';
 
@@ -98,4 +99,11 @@ export function unreachable(remote: Remote, stderr: string): FableError {
     `Could not fetch evidence from ${remote.label}: ${stderr.trim()}`,
     `git ls-remote ${shellWord(remote.label)}`,
   );
+}
+
+/** Asks a remote for its refs, with `git ls-remote`. */
+export async function refsOn(repo: Repo, remote: Remote, ...flags: string[]): Promise<Ref[]> {
+  const { ok, stdout, stderr } = await repo.git.asUser().attempt(['ls-remote', ...flags, remote.address]);
+  if (!ok) throw unreachable(remote, stderr);
+  return Array.from(stdout.toString().matchAll(/^(\w+)\t(refs\/.+)$/gm), ([, oid = '', name = '']) => ({ oid, name }));
 }

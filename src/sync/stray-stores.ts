@@ -5,15 +5,13 @@ import { ARCHIVES, FORMAT_PATH } from '../store/layout.js';
 import { HINT_REF } from '../store/rewrite.js';
 import { unionInto } from '../store/union.js';
 import { withFetched } from './fetch.js';
-import { atPushUrl, type Remote, unreachable } from './remote.js';
+import { atPushUrl, type Remote, refsOn } from './remote.js';
 
 /** A mirror push, or an earlier `remoteRef`, leaves other copies of the store on a remote. Their records are taken in. */
 export async function strayRefsWithPurged(repo: Repo, remote: Remote): Promise<string[]> {
   const destination = await atPushUrl(repo, remote);
-  const { ok, stdout, stderr } = await repo.git.asUser().attempt(['ls-remote', '--refs', destination.address]);
-  if (!ok) throw unreachable(remote, stderr);
   const holders: string[] = [];
-  for (const [, oid = '', name = ''] of stdout.toString().matchAll(/^(\w+)\t(.+)$/gm)) {
+  for (const { oid, name } of await refsOn(repo, destination, '--refs')) {
     const mayBeStore =
       /^refs\/fable\/|fable-evidence$/.test(name) || (await repo.objects.reader.read(`${oid}:${FORMAT_PATH}`, 0));
     if (name === remote.ref || name === HINT_REF || name.startsWith(ARCHIVES) || !mayBeStore) continue;

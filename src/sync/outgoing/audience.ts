@@ -1,7 +1,7 @@
 import type { Case } from '../../change/case.js';
 import { branchNameOf, listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
-import { type Remote, unreachable } from '../remote.js';
+import { type Remote, refsOn } from '../remote.js';
 import { sharingSettings } from '../settings.js';
 import type { Checkpoint } from './checkpoint.js';
 import { knownCommits } from './sent-commits.js';
@@ -27,7 +27,7 @@ export interface Audience {
 export const isProjectRef = (name: string, { ref }: Remote): boolean =>
   !/^refs\/(?:fable|notes)\//.test(name) && name !== ref && (branchNameOf(name) ?? name) !== branchNameOf(ref);
 
-export async function trackedTips(repo: Repo, remote: Remote, prefix = `refs/remotes/${remote.name}/`): Promise<Tip[]> {
+async function trackedTips(repo: Repo, remote: Remote, prefix = `refs/remotes/${remote.name}/`): Promise<Tip[]> {
   // A remote that is called origin/fork has its refs below those of origin.
   const [refs, names] = await Promise.all([listRefs(repo.git, [prefix]), repo.remoteNames()]);
   const others = names
@@ -42,12 +42,7 @@ export async function trackedTips(repo: Repo, remote: Remote, prefix = `refs/rem
 
 /** Asks a remote. A commit that this clone lacks is left out. */
 export async function tipsOn(repo: Repo, remote: Remote): Promise<Tip[]> {
-  const { ok, stdout, stderr } = await repo.git.asUser().attempt(['ls-remote', remote.address]);
-  if (!ok) throw unreachable(remote, stderr);
-  const listed = Array.from(stdout.toString().matchAll(/^(\w+)\t(refs\/.+)$/gm), ([, oid = '', name = '']) => ({
-    oid,
-    name,
-  })).filter(({ name }) => isProjectRef(name, remote));
+  const listed = (await refsOn(repo, remote)).filter(({ name }) => isProjectRef(name, remote));
   const known = new Set(
     await knownCommits(
       repo,

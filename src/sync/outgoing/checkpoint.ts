@@ -1,9 +1,10 @@
 // What a push has learnt about a remote, so that the next one looks only at what is new. Without it, a push looks at everything.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { sha256 } from '../../core/util/digest.js';
 import type { Repo } from '../../git/repo.js';
+import { writeInside } from '../../process/write-file.js';
 
 export interface Checkpoint {
   /** The remote's store after that push. */
@@ -37,11 +38,8 @@ export function readCheckpoint(repo: Repo, address: string): Checkpoint | undefi
 }
 
 export function saveCheckpoint(repo: Repo, address: string, checkpoint: Checkpoint): void {
-  const path = pathOf(repo, address);
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.${process.pid}`, JSON.stringify(checkpoint));
-    renameSync(`${path}.${process.pid}`, path);
+    writeInside(undefined, pathOf(repo, address), JSON.stringify(checkpoint));
   } catch {
     // It only saves time.
   }
