@@ -2,7 +2,6 @@ import type { Scope } from '../../change/session.js';
 import { badInput, FableError } from '../../core/model/errors.js';
 import { approveCommand } from '../../core/model/next-step.js';
 import { isText } from '../../core/model/record-view.js';
-import { ARCHIVED } from '../../core/model/records.js';
 import { oneLine, programOutput } from '../../core/render/plain-text.js';
 import { renderLedger, renderRecord } from '../../core/render/records.js';
 import { withoutGoEvents } from '../../core/test-reports/formats/go.js';
@@ -19,10 +18,8 @@ function textOf({ artifact }: Shown): string | null {
   return artifact && isText(artifact) ? decodeLoosely(artifact.bytes) : null;
 }
 
-const isArchived = ({ problems }: Shown['record']): boolean => problems.some((problem) => problem.endsWith(ARCHIVED));
-
-async function writeArtifact({ record, artifact }: Shown, output: string): Promise<void> {
-  if (!artifact && isArchived(record))
+async function writeArtifact({ record, artifact, isArchived }: Shown, output: string): Promise<void> {
+  if (!artifact && isArchived)
     throw new FableError(
       'store',
       `The files of ${record.id} are in an archive.`,
@@ -54,7 +51,7 @@ export function addReadCommands(program: FableCommand): void {
           text === null &&
           shown.artifact !== undefined &&
           `\nWrite it out with: git fable show ${shown.record.id} --output <file>`,
-        isArchived(shown.record) && nextRow(style, `git fable fetch --archived ${shown.record.id}`),
+        shown.isArchived && nextRow(style, `git fable fetch --archived ${shown.record.id}`),
         shown.record.run?.outcome === 'failed' &&
           !shown.record.run.at_base &&
           nextRow(

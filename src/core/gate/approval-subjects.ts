@@ -52,10 +52,10 @@ function policyException(facts: Facts): Exception {
 }
 
 /** The approval is pushed with the change, so it does not quote a line that no commit may have had. */
-function promiseException({ plan, id, changes, what }: BrokenPromise): Exception {
+function promiseException({ plan, id, changes, unquoted }: BrokenPromise): Exception {
   return {
     subject: { type: 'promise', plan, label: id, changes },
-    explanation: `${id} ${what.replace(/ \((?:from )?".*"\)/s, '')}`,
+    explanation: `${id} ${unquoted}`,
   };
 }
 

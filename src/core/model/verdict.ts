@@ -12,6 +12,8 @@ export interface Reason {
   /** The line that it is about; null when it is about the whole change. */
   scenario: string | null;
   message: string;
+  /** The message without its `AC-1: `, for a place that has named the line already. */
+  text: string;
   next: string;
   /** Only a trusted signer, a reviewer or another repository can lift it, so pre-push does not refuse for it. */
   awaits_signer?: boolean;
@@ -190,6 +192,8 @@ export interface ChallengeView {
   state: 'held' | 'found' | 'nothing-to-try' | 'could-not-run' | 'missing';
   summary: string;
   evidence: string | null;
+  /** It could not run, and a warning says why. */
+  warned?: boolean;
   /** For `mutants`. */
   mutants?: { killed: number; survived: number; unviable: number; untried: number };
 }
@@ -268,22 +272,12 @@ export interface Verdict {
   warnings: Warning[];
   /** What a reader should know, though it decides nothing. */
   notes: string[];
+  /** Those of the notes that are true of every run. A short form leaves them out. */
+  routine_notes: string[];
   next: string | null;
 }
 
 /** Such as `api preprod 3fa9c01`. */
 export function repositoryLabel({ repository, tier, commit }: RepositoryPlace): string {
   return [repository, tier, commit && shortOid(commit)].filter(Boolean).join(' ');
-}
-
-/** The message of a line's reason, for a place that has named the line already. */
-export function withoutLineName({ scenario, message }: Reason): string {
-  return message.slice(`${scenario}: `.length);
-}
-
-/** The start of a note that is true of every run, and so is shown only when all is asked for. */
-export const HIDES_RETRIES = 'A test that passed only on a retry would not show in the report format of';
-
-export function ownNotes({ notes }: Verdict, verbose = false): string[] {
-  return notes.filter((note) => verbose || !note.startsWith(HIDES_RETRIES));
 }

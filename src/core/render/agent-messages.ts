@@ -26,7 +26,7 @@ export function stopReason({ verdict, reasons }: Judgement): string {
     ...reasonRows(verdict),
     'Next:',
     ...steps.map((step) => `- ${step}`),
-    ...(reasons.some(({ step, message }) => step.do === 'approve' || message.includes('git fable approve'))
+    ...(reasons.some(({ step, offersApproval }) => step.do === 'approve' || offersApproval)
       ? ['Only a person approves: never run git fable approve yourself.']
       : []),
     wayOut,

@@ -14,21 +14,16 @@ export function describeChangedTest({ test, scenario, before, now }: ChangedTest
 }
 
 /** What the challenges found beyond their reasons and warnings, and which of them could not run. */
-export function challengeRows(
-  { challenges, changed_tests, gaps, warnings }: Verdict,
-  style: Style,
-  verbose: boolean,
-): string[] {
+export function challengeRows({ challenges, changed_tests, gaps }: Verdict, style: Style, verbose: boolean): string[] {
   const rows = (label: string, texts: readonly string[]): string[] => [
     ...texts.slice(0, verbose ? undefined : MOST_ROWS).map((text) => `${style.yellow(label)} ${oneLine(text)}`),
     ...(!verbose && texts.length > MOST_ROWS
       ? [`  … and ${texts.length - MOST_ROWS} more: git fable status --verbose`]
       : []),
   ];
-  const isWarned = (summary: string): boolean => warnings.some(({ message }) => message.includes(summary));
   const worthSaying = challenges.filter(
-    ({ name, state, summary }) =>
-      state !== 'missing' && (verbose || name === 'mutants' || (state === 'could-not-run' && !isWarned(summary))),
+    ({ name, state, warned }) =>
+      state !== 'missing' && (verbose || name === 'mutants' || (state === 'could-not-run' && !warned)),
   );
   return [
     ...rows('Changed test:', changed_tests.map(describeChangedTest)),

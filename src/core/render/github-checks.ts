@@ -1,6 +1,6 @@
 import { describeFinding } from '../model/guards.js';
 import { isRefuted } from '../model/reasons.js';
-import { type Criterion, ownNotes, repositoryLabel, type Verdict, withoutLineName } from '../model/verdict.js';
+import { type Criterion, repositoryLabel, type Verdict } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { listSome, plural } from '../util/phrases.js';
 import { describeChangedTest, describeGap } from './challenges.js';
@@ -12,6 +12,7 @@ import {
   handOverRows,
   headlineOf,
   judgedWhat,
+  ownNotes,
   repositoriesOf,
   stateLabel,
 } from './verdict.js';
@@ -108,7 +109,7 @@ export function evidenceCheckRun(
   const { criteria, reasons, findings, approvals, next } = verdict;
   const count = headlineOf(verdict);
   const others = changeReasonsOf(reasons, criteria);
-  const firstReason = new Map(reasons.toReversed().map((reason) => [reason.scenario, withoutLineName(reason)]));
+  const firstReason = new Map(reasons.toReversed().map((reason) => [reason.scenario, reason.text]));
   const rows = unprovenFirst(criteria).map((criterion) => {
     const { ref, description, tests, before, proof } = criterion;
     const shown = [

@@ -1,7 +1,6 @@
 import { describeFinding } from '../model/guards.js';
 import { mainArtifact, type RecordView, type RunView } from '../model/record-view.js';
 import type { LandedLine, Verdict } from '../model/verdict.js';
-import { ownNotes } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { listSome } from '../util/phrases.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
@@ -118,7 +117,7 @@ export function renderReport(input: ReportInput): string {
   const limitations = [
     ...verdict.issues,
     ...verdict.warnings.map(({ message }) => message),
-    ...ownNotes(verdict, true),
+    ...verdict.notes,
     ...(weak.length > 0 ? [`Weak evidence: ${listSome(weak, 10)}.`] : []),
   ];
   const notes = records.filter(({ kind }) => kind === 'note').map(({ created_at, text }) => `${created_at}: ${text}`);

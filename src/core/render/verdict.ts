@@ -1,7 +1,7 @@
 import type { ChangeKind } from '../model/change-kinds.js';
 import { isRefuted } from '../model/reasons.js';
 import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.js';
-import { ownNotes, repositoryLabel, withoutLineName } from '../model/verdict.js';
+import { repositoryLabel } from '../model/verdict.js';
 import { indexBy } from '../util/collections.js';
 import { clip, listSome, plural, shortOid } from '../util/phrases.js';
 import { challengeRows } from './challenges.js';
@@ -101,7 +101,7 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
     const details = [
       ...reasons
         .slice(0, verbose ? undefined : 3)
-        .flatMap((reason) => [withoutLineName(reason), ...(verbose ? [`next: ${reason.next}`] : [])]),
+        .flatMap((reason) => [reason.text, ...(verbose ? [`next: ${reason.next}`] : [])]),
       ...(verbose
         ? proof.map(
             ({ id, type, provenance, strength, carried, reused_from }) =>
@@ -149,6 +149,11 @@ function changeRows(verdict: Verdict, style: Style, verbose: boolean): string[] 
   ];
 }
 
+/** The notes that are about this change. */
+export function ownNotes({ notes, routine_notes }: Verdict): string[] {
+  return notes.filter((note) => !routine_notes.includes(note));
+}
+
 /** What the person who takes over needs to know. */
 export function handOverRows({ fix_loop: loop, reasons }: Verdict): string[] {
   if (!loop?.stop) return [];
@@ -172,7 +177,7 @@ function closingRows(verdict: Verdict, style: Style, verbose = false): string[] 
       .slice(0, verbose ? undefined : MOST_LINES)
       .map(({ message }) => `${style.yellow('Warning:')} ${oneLine(message)}`),
     ...challengeRows(verdict, style, verbose),
-    ...ownNotes(verdict, verbose).map((note) => style.dim(`Note: ${oneLine(note)}`)),
+    ...(verbose ? verdict.notes : ownNotes(verdict)).map((note) => style.dim(`Note: ${oneLine(note)}`)),
     `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,
     ...(verdict.next ? [`${style.bold('Next:')} ${oneLine(verdict.next)}`] : []),
   ];

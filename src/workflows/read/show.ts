@@ -3,7 +3,7 @@ import { inRepo } from '../../change/session.js';
 import { badInput, FableError } from '../../core/model/errors.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact, type RecordView, viewOf } from '../../core/model/record-view.js';
-import { describeDamage, ofKind } from '../../core/model/records.js';
+import { describeDamage, ofKind, type Stored } from '../../core/model/records.js';
 import { parseAddress } from '../../core/plan/ids.js';
 import { clip } from '../../core/util/phrases.js';
 import { openIsomorphicReader } from '../../git/isomorphic-reader.js';
@@ -27,12 +27,20 @@ export interface Shown {
   record: RecordView;
   /** Undefined if the record has no such artifact, or if it is damaged. */
   artifact: { role: string; mime: string; bytes: Uint8Array } | undefined;
+  /** Some of its artifacts are in an archive that this clone has not fetched. */
+  isArchived: boolean;
 }
 
 async function stateOfBlocker(store: Store, name: string, plan: string): Promise<string> {
   const { records } = await store.load([FOLDERS.plan(plan)]);
   const resolution = ofKind(records, 'resolution').find(({ record }) => record.blocker === name);
   return resolution ? `resolved (${idOf(resolution)})` : 'open';
+}
+
+async function awaitsArchive({ artifacts }: Store, { record, artifactProblems }: Stored): Promise<boolean> {
+  if (artifactProblems.length === 0) return false;
+  const purges = await artifacts.purged();
+  return !(await artifacts.hasAll(record.artifacts.filter(({ sha256 }) => purges.get(sha256)?.archive)));
 }
 
 async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions, repo?: Repo): Promise<Shown> {
@@ -57,9 +65,11 @@ async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions, 
     );
 
   const { artifacts } = stored.record;
+  const view = viewOf(stored, damage);
+  const isArchived = await awaitsArchive(store, stored);
   if (stored.record.kind === 'run' && stored.record.diffFrom && (asked ?? 'output') === 'output') {
     const bytes = repo && (await diffOf(repo, stored.record));
-    return { record: viewOf(stored, damage), artifact: bytes && { role: 'output', mime: 'text/plain', bytes } };
+    return { record: view, isArchived, artifact: bytes && { role: 'output', mime: 'text/plain', bytes } };
   }
   const ref =
     asked === undefined
@@ -71,12 +81,11 @@ async function showFrom(objects: Objects, { id, artifact: asked }: ShowOptions, 
       `give --artifact one of: ${artifacts.map(({ role }) => role).join(', ')}`,
     );
   const bytes = ref && (await store.artifacts.bytes(ref));
-  const view = viewOf(stored, damage);
   const record =
     stored.record.kind === 'blocker'
       ? { ...view, explanation: await stateOfBlocker(store, name, stored.record.plan) }
       : view;
-  return { record, artifact: ref && bytes && { role: ref.role, mime: ref.mime, bytes } };
+  return { record, isArchived, artifact: ref && bytes && { role: ref.role, mime: ref.mime, bytes } };
 }
 
 /** One record, with every copy and artifact of it rehashed. */

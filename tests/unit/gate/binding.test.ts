@@ -37,6 +37,7 @@ describe('rule 1: a run proves one line at one head', () => {
         code: 'stale',
         scenario: 'AC-1',
         message: expect.stringContaining(why),
+        text: expect.stringContaining(why),
         next: 'git fable add-evidence -c AC-1 -t test --command "grep fixed app.txt"',
       },
     ]);

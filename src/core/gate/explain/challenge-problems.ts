@@ -41,6 +41,7 @@ export function challengeRefusal(
         ? `its tests still pass with the new code emptied (${names})`
         : `its tests execute none of the changed functions (${names})`,
     detail: `If no test can show it, approve the line: ${approveCommand(ref)}`,
+    offersApproval: true,
     step: { do: 'verify', advice: 'call that code in a test and assert what it gives or does, then' },
   };
 }
@@ -52,6 +53,7 @@ export function objectionWording({ kind, openLines }: Facts, problem: Objections
     return {
       summary,
       detail: `If they change nothing that matters: ${approval}`,
+      offersApproval: true,
       step: { do: 'verify', advice: 'add assertions that notice them, then' },
     };
   const line = openLines.length === 1 ? (openLines[0]?.ref ?? '') : '<line>';
@@ -71,6 +73,7 @@ export function objectionWording({ kind, openLines }: Facts, problem: Objections
   return {
     summary: `${summary}. The suite is green only with the change's edits of tests`,
     detail: `If ${kind === 'planned' ? 'a line asks for those edits' : 'those edits are meant'}, ${ways} ${approval}`,
+    offersApproval: true,
     step: { do: 'verify', advice: 'if that is a regression, fix the code and put the old tests back. Then' },
   };
 }

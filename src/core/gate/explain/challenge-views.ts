@@ -13,6 +13,7 @@ import {
   survivingMutants,
   unnoticedFunctions,
 } from '../rules/challenges.js';
+import { voidChallenges } from './challenge-warnings.js';
 
 function hasFound({
   record: { lines = [], broken = [], mutants = [], probes, challenge },
@@ -27,18 +28,26 @@ function hasFound({
   );
 }
 
-function viewOf(name: ChallengeName, check: string, records: readonly Stored<ChallengeRecord>[]): ChallengeView {
+function viewOf(
+  facts: Facts,
+  name: ChallengeName,
+  check: string,
+  records: readonly Stored<ChallengeRecord>[],
+): ChallengeView {
   const stored = records.find(hasFound) ?? newest(records);
   if (!stored) return { name, check, state: 'missing', summary: 'It has not run at this head', evidence: null };
   const { outcome, mutants, untried = 0 } = stored.record;
   const count = (wanted: string): number => mutants?.filter(({ state }) => state === wanted).length ?? 0;
   const hasNoResult = outcome === 'void' || outcome === 'unsupported';
+  const warned =
+    hasNoResult && voidChallenges(facts).some(({ details }) => details.explanation === stored.details.explanation);
   return {
     name,
     check,
     state: hasNoResult ? 'could-not-run' : outcome === 'idle' ? 'nothing-to-try' : hasFound(stored) ? 'found' : 'held',
     summary: stored.details.explanation ?? '',
     evidence: idOf(stored),
+    ...(warned && { warned }),
     ...(mutants && {
       mutants: { killed: count('killed'), survived: count('survived'), unviable: count('unviable'), untried },
     }),
@@ -50,7 +59,7 @@ function challengeViews(facts: Facts): ChallengeView[] {
     checksToChallenge(facts, name).flatMap((check) => {
       const isAsked = asksFor(facts, name);
       const records = isAsked || name === 'mutants' ? currentChallenges(facts, name, check) : [];
-      return isAsked || records.length > 0 ? [viewOf(name, check.name, records)] : [];
+      return isAsked || records.length > 0 ? [viewOf(facts, name, check.name, records)] : [];
     }),
   );
 }

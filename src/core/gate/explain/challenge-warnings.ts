@@ -1,4 +1,5 @@
 import { DEFAULT_CHALLENGES } from '../../model/challenges.js';
+import type { ChallengeRecord, Stored } from '../../model/records.js';
 import type { Warning } from '../../model/verdict.js';
 import { valuesAt } from '../../plan/stated-values.js';
 import { groupBy, unique } from '../../util/collections.js';
@@ -58,13 +59,17 @@ function changedTestWarnings(facts: Facts): Warning[] {
     : [];
 }
 
+/** The runs that showed nothing and get a warning: one for each challenge. */
+export function voidChallenges(facts: Facts): Stored<ChallengeRecord>[] {
+  return DEFAULT_CHALLENGES.filter((name) => asksFor(facts, name)).flatMap(
+    (name) => recordsOf(facts, name).find(({ record }) => record.outcome === 'void') ?? [],
+  );
+}
+
 function voidWarnings(facts: Facts): Warning[] {
-  return DEFAULT_CHALLENGES.filter((name) => asksFor(facts, name)).flatMap((name) => {
-    const stored = recordsOf(facts, name).find(({ record }) => record.outcome === 'void');
-    return stored
-      ? [warning('unchallenged', `The challenge ${name} showed nothing: ${stored.details.explanation}`)]
-      : [];
-  });
+  return voidChallenges(facts).map(({ record, details }) =>
+    warning('unchallenged', `The challenge ${record.challenge} showed nothing: ${details.explanation}`),
+  );
 }
 
 /** Whether two open lines may have a test in common. One with no test of its own may be given another's. */

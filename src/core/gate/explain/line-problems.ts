@@ -139,6 +139,7 @@ export function lineWording(explaining: Explaining, about: LineFacts, problem: P
       return {
         summary: `${testNames(problem.pass, problem.tests)} passed at the base too (${idOf(problem.pass)})`,
         detail: `Does the product already do this? Then approve the line: ${approveCommand(about.ref)}`,
+        offersApproval: true,
         step: { do: 'verify', advice: 'write a test that fails without the change, then' },
       };
     case 'not-red':

@@ -6,7 +6,6 @@ import { idOf } from '../../model/record-ids.js';
 import { reuseView, strengthOf } from '../../model/record-view.js';
 import { oldestFirst, type RunRecord, type Stored } from '../../model/records.js';
 import type { Criterion, LandedLine, Proof, Reason, RepositoryPlace, RepositoryProof } from '../../model/verdict.js';
-import { withoutLineName } from '../../model/verdict.js';
 import { isPresent, unique } from '../../util/collections.js';
 import { globMatcher } from '../../util/globs.js';
 import { type Facts, factsOf, hasCheck } from '../facts/facts.js';
@@ -150,7 +149,7 @@ export function memberProofs(
     // The map names a test, so only a test check can show that it passed. A waiver or an ad hoc run cannot.
     const isShown = state !== 'verified' || (!waived && proof.every(({ provenance }) => provenance === 'configured'));
     const problem = !hasCheck(facts, 'test') ? 'it has no test check' : !isShown && 'its test check has not shown it';
-    const message = problem || (reasons[0] ? withoutLineName(reasons[0]).slice(0, -1) : null);
+    const message = problem || (reasons[0]?.text.replace(/\.$/, '') ?? null);
     return [about.line.hash, { ...place, state: problem ? 'missing' : state, tests, evidence, message }];
   });
 }

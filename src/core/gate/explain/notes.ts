@@ -6,7 +6,7 @@ import { idOf } from '../../model/record-ids.js';
 import { isIntact, type RunRecord, type Stored } from '../../model/records.js';
 import { type Base, shortRefName } from '../../model/target.js';
 import { mappingDigest } from '../../model/test-map.js';
-import { type CheckView, type Criterion, HIDES_RETRIES, repositoryLabel } from '../../model/verdict.js';
+import { type CheckView, type Criterion, repositoryLabel, type Verdict } from '../../model/verdict.js';
 import { isAt, parseAddress } from '../../plan/ids.js';
 import { lineMappings } from '../../plan/line-mappings.js';
 import { groupBy, isPresent, unique } from '../../util/collections.js';
@@ -134,15 +134,19 @@ export function notesOf(
   explaining: Explaining,
   criteria: readonly Criterion[],
   checks: readonly CheckView[],
-): string[] {
+): Pick<Verdict, 'notes' | 'routine_notes'> {
   const { facts } = explaining;
   const { base } = facts.change;
   const hidingRetries = facts.runs.onTarget
     .filter((run) => run.record.check?.blindFormat && run.isUsable && isTrusted(facts, run))
     .map(({ details, record }) => `${details.check} (${record.check?.blindFormat})`);
+  const ofRetries = listing(
+    'A test that passed only on a retry would not show in the report format of',
+    unique(hidingRetries),
+  );
   const namesOf = (matches: (check: CheckFacts) => boolean): string[] =>
     facts.checks.filter(matches).map(({ name }) => name);
-  return [
+  const notes = [
     listing(
       'Carried from another commit of the same content',
       criteria.filter(({ proof }) => proof.some((run) => run.carried)).map(({ ref }) => ref),
@@ -165,7 +169,7 @@ export function notesOf(
       'These runs failed with other ignored files, and no longer count',
       facts.runs.withOtherIgnoredFiles.map(idOf),
     ),
-    listing(HIDES_RETRIES, unique(hidingRetries)),
+    ofRetries,
     listing(
       'SKIPPED, because no routes are configured',
       namesOf(isSkipped).map((name) => `the smoke check ${name}`),
@@ -189,4 +193,5 @@ export function notesOf(
     }),
     ...runNotes(facts, criteria),
   ].filter((note) => typeof note === 'string');
+  return { notes, routine_notes: ofRetries ? [ofRetries] : [] };
 }

@@ -33,16 +33,19 @@ function reasonOf(
   wording: Wording,
   { line, runs, needs }: Pick<Result, 'line' | 'runs' | 'needs'>,
 ): ExplainedReason {
-  const summary = line ? `${line.ref}: ${wording.summary}` : wording.summary;
+  const name = line ? `${line.ref}: ` : '';
+  const text = `${wording.summary}.${wording.detail ? ` ${wording.detail}.` : ''}`;
   const step = formatStep(wording.step, scope);
   return {
     code,
     scenario: line?.ref ?? null,
-    message: `${summary}.${wording.detail ? ` ${wording.detail}.` : ''}`,
+    message: name + text,
+    text,
     next: stepText(step),
     ...((wording.awaitsSet || REASONS[code].liftedBy === 'signer') && { awaits_signer: true }),
-    summary,
+    summary: name + wording.summary,
     step,
+    offersApproval: wording.offersApproval === true,
     runs: runs.map(idOf),
     needs,
   };

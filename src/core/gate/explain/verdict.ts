@@ -80,10 +80,11 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     ...challengeFields(facts),
     reviews: reviewViews(facts),
     fix_loop: loop,
-    reasons: reasons.map(({ code, scenario, message, next, awaits_signer }) => ({
+    reasons: reasons.map(({ code, scenario, message, text, next, awaits_signer }) => ({
       code,
       scenario,
       message,
+      text,
       next,
       ...(awaits_signer && { awaits_signer }),
     })),
@@ -94,7 +95,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     blockers,
     approvals: approvalViews(facts, results),
     warnings: warningsOf(facts, results, criteria),
-    notes: notesOf(explaining, criteria, checks),
+    ...notesOf(explaining, criteria, checks),
     next: next ? stepText(next) : null,
   };
   return { verdict, reasons, next, unjudgedPlansNote: unjudgedPlansNote(facts) };

@@ -15,6 +15,8 @@ export interface Wording {
   step: NextStep;
   /** A more exact code than the rule's. */
   code?: ReasonCode;
+  /** The detail gives the command for an approval. */
+  offersApproval?: boolean;
   /** Another repository may lift it. */
   awaitsSet?: boolean;
 }

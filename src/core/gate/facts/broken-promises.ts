@@ -23,6 +23,8 @@ export interface BrokenPromise {
   id: string;
   /** What was given up, in words that follow the id. */
   what: string;
+  /** The same with no quote of the line. */
+  unquoted: string;
   /** What an approval must name: one digest for each earlier form of the line. */
   changes: string[];
 }
@@ -116,18 +118,20 @@ function pair(
   return pairs;
 }
 
-function whatWasLost(
-  promised: PromisedLine,
-  successor: Line | undefined,
-  text: string | undefined,
-): string | undefined {
-  if (!successor) return `was removed${text ? ` ("${text}")` : ''}`;
-  const dropped = promised.types.filter((type) => !(successor.types as string[]).includes(type));
+type Loss = Pick<BrokenPromise, 'what' | 'unquoted'>;
+
+function whatWasLost(succession: Succession, hasShedFailure: (succession: Succession) => boolean): Loss | undefined {
+  const { line, text, successor } = succession;
+  if (!successor) return { what: `was removed${text ? ` ("${text}")` : ''}`, unquoted: 'was removed' };
+  const dropped = line.types.filter((type) => !(successor.types as string[]).includes(type));
   const losses = [
     ...(dropped.length > 0 ? [`no longer requires ${dropped.join(', ')}`] : []),
-    ...(successor.unchanged && !promised.unchanged ? ['is now marked unchanged'] : []),
-  ];
-  return losses.length > 0 ? losses.join(' and ') : undefined;
+    ...(successor.unchanged && !line.unchanged ? ['is now marked unchanged'] : []),
+  ].join(' and ');
+  if (losses) return { what: losses, unquoted: losses };
+  if (!hasShedFailure(succession)) return undefined;
+  const reworded = (quote: string): string => `was reworded${quote}, and lost the test that had failed for it,`;
+  return { what: reworded(text ? ` (from "${text}")` : ''), unquoted: reworded('') };
 }
 
 /** The id under which a lowered risk is reported and approved. */
@@ -140,12 +144,11 @@ function loweredRisks(versions: readonly Version[], change: Change): BrokenPromi
   });
   return Array.from(
     groupBy(lowered, ({ successor }) => successor.slug),
-    ([plan, drops]) => ({
-      plan,
-      id: RISK_ID,
-      what: `was lowered from ${drops[0]?.risk} to ${drops[0]?.successor.risk ?? 'none'}`,
-      changes: unique(drops.map(({ successor, risk }) => digestOf({ plan, from: risk, to: successor.risk ?? null }))),
-    }),
+    ([plan, drops]) => {
+      const what = `was lowered from ${drops[0]?.risk} to ${drops[0]?.successor.risk ?? 'none'}`;
+      const changes = drops.map(({ successor, risk }) => digestOf({ plan, from: risk, to: successor.risk ?? null }));
+      return { plan, id: RISK_ID, what, unquoted: what, changes: unique(changes) };
+    },
   );
 }
 
@@ -211,17 +214,16 @@ export function brokenPromises(
   const versions = promisedVersions(change, evidence);
   const found = new Map<string, BrokenPromise>();
   for (const succession of successionsOf(change, versions)) {
-    const { plan, line, text, successor } = succession;
-    const reworded = `was reworded${text ? ` (from "${text}")` : ''}, and lost the test that had failed for it,`;
-    const what = whatWasLost(line, successor, text) ?? (hasShedFailure(succession) ? reworded : undefined);
-    if (!what || takenBack.has(line.hash)) continue;
+    const { plan, line, successor } = succession;
+    const loss = whatWasLost(succession, hasShedFailure);
+    if (!loss || takenBack.has(line.hash)) continue;
     const subject = { plan: successor?.plan ?? plan, id: successor?.id ?? line.id };
     const key = `${subject.id} ${subject.plan}`;
     const changes = unique([
       ...(found.get(key)?.changes ?? []),
       digestOf({ from: line.hash, to: successor?.hash ?? null }),
     ]);
-    found.set(key, { ...subject, what, changes });
+    found.set(key, { ...subject, ...loss, changes });
   }
   return [...found.values(), ...loweredRisks(versions, change)];
 }

@@ -1,6 +1,6 @@
 import type { ExplainedReason } from '../../model/judgement.js';
 import type { ApprovalView, Criterion, ReviewView } from '../../model/verdict.js';
-import { repositoryLabel, withoutLineName } from '../../model/verdict.js';
+import { repositoryLabel } from '../../model/verdict.js';
 import { plural } from '../../util/phrases.js';
 import { whereItRan } from '../records.js';
 import { stateLabel } from '../verdict.js';
@@ -111,7 +111,7 @@ export function renderLine(view: LineView): Markup {
   return html`<li class="line is-${lightOf(state)}"><details id="${ref}" ${isOpen && html`open`}>
     <summary>${light(lightOf(state))}<span class="what"><b class="ref">${view.shortName}</b> ${withCode(description)} <span class="tags">${tags(criterion)}</span></span> <span class="state ${lightOf(state)}">${state.replaceAll('-', ' ')}</span></summary>
     <div class="body">
-      ${reasons.map((reason) => html`<p class="why">${withoutLineName(reason).replace(/^\w/, (letter) => letter.toUpperCase())} ${nextStep(reason.step)}</p>`)}
+      ${reasons.map((reason) => html`<p class="why">${reason.text.replace(/^\w/, (letter) => letter.toUpperCase())} ${nextStep(reason.step)}</p>`)}
       ${detail.failures.map(({ run, isAtBase, title, text }) => !isAtBase && html`<figure><figcaption><b>${title}</b> ${runLink(run)}</figcaption>${output(text, `The failure of ${ref}`)}</figure>`)}
       ${repositories.length > 0 && html`<p class="places">${repositories.map((place) => status(place.state, `${repositoryLabel(place)}: ${place.state}`))}</p>`}
       ${redAndGreen(view)}${pictures(view)}

@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { mainArtifact, type RecordView, WITHHELD_NOTE } from '../../model/record-view.js';
 import { ASPECTS } from '../../model/records.js';
 import type { Verdict } from '../../model/verdict.js';
-import { ownNotes } from '../../model/verdict.js';
 import { groupBy, indexBy, isOneOf } from '../../util/collections.js';
 import { byteSize, listSome, plural, shortOid } from '../../util/phrases.js';
 import { outcomeLabel, whereItRan } from '../records.js';
@@ -169,7 +168,7 @@ function verdictSections({ verdict }: PageInput): Part {
         ),
     ),
     section('Worth knowing', [
-      ...ownNotes(verdict, true),
+      ...verdict.notes,
       ...landed.flatMap(({ id, description, touched, state }) =>
         touched.length > 0
           ? [
