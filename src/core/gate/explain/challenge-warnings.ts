@@ -10,12 +10,7 @@ import type { LineFacts } from '../facts/lines.js';
 import { asksFor, linesInCheck } from '../rules/challenged-lines.js';
 import { areAllGreen, changedOldTests, recordsOf, scrutinyOf, unnoticedFunctions } from '../rules/challenges.js';
 import { functionNames, oldTestName } from './challenge-problems.js';
-
-function warning(code: Warning['code'], message: string, lines: readonly LineFacts[] = []): Warning {
-  const names = lines.map(({ ref, line }) => (line.test ? `"${line.text}"` : ref));
-  const list = lines.length > 0 ? `: ${listSome(names, lines[0]?.line.test ? 2 : 5)}` : '';
-  return { code, scenario: lines.length === 1 ? (lines[0]?.ref ?? null) : null, message: `${message}${list}.` };
-}
+import { warning, warningOfLines } from './wording.js';
 
 function hollowWarnings(facts: Facts): Warning[] {
   const { emptied, wrongValue, unreaching, isHollow, refusals } = scrutinyOf(facts);
@@ -25,13 +20,12 @@ function hollowWarnings(facts: Facts): Warning[] {
   const unnoticed = unnoticedFunctions(facts);
   const others = green.filter((about) => !unreaching.includes(about));
   return [
-    unreaching.length > 0 &&
-      warning(
-        'unreached',
-        `Proven by tests that execute none of the changed functions (${names('reach')})`,
-        unreaching,
-      ),
-    others.length > 0 && warning('hollow', `Still green with the new code emptied (${names('hollow')})`, others),
+    ...warningOfLines(
+      'unreached',
+      `Proven by tests that execute none of the changed functions (${names('reach')})`,
+      unreaching,
+    ),
+    ...warningOfLines('hollow', `Still green with the new code emptied (${names('hollow')})`, others),
     !isHollow &&
       areAllGreen(wrongValue) &&
       warning('hollow', `The tests still pass when the new code returns wrong values (${names('hollow')})`),
@@ -104,13 +98,12 @@ function testWarnings(facts: Facts): Warning[] {
     return values && own[0] ? [{ about: own[0].about, values: valuesAt(own[0].about.line.text, values) }] : [];
   });
   return [
-    ...twins.map((same) =>
-      warning('same-tests', 'Proven by the very same tests', unique(same.flat().map(({ about }) => about))),
+    ...twins.flatMap((same) =>
+      warningOfLines('same-tests', 'Proven by the very same tests', unique(same.flat().map(({ about }) => about))),
     ),
-    ...unmentioned.map(({ about, values }) => ({
-      ...warning('unmentioned', `${about.ref} says ${values}, which its tests never mention`),
-      scenario: about.ref,
-    })),
+    ...unmentioned.map(({ about: { ref }, values }) =>
+      warning('unmentioned', `${ref} says ${values}, which its tests never mention`, ref),
+    ),
   ];
 }
 

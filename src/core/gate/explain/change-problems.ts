@@ -2,13 +2,14 @@ import { describeFinding, findingId } from '../../model/guards.js';
 import { CONFIG_PATH, SET_PATH } from '../../model/paths.js';
 import { idOf, recordId } from '../../model/record-ids.js';
 import { describeDamage, newest } from '../../model/records.js';
+import { unexemptPaths } from '../../plan/exemptions.js';
 import { clip, listSome, shellWord } from '../../util/phrases.js';
 import type { Facts } from '../facts/facts.js';
 import type { LineFacts } from '../facts/lines.js';
 import { passOfSameCommand, runsOfCommand } from '../facts/runs.js';
 import type { ChangeProblem } from '../rules/result.js';
 import { objectionWording } from './challenge-problems.js';
-import { noTestCheck, notARefactor, untestedEdits } from './kind-problems.js';
+import { notARefactor, untestedEdits } from './kind-problems.js';
 import { afterFailedTests } from './old-failures.js';
 import { howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording, withEnvironments } from './wording.js';
 
@@ -85,7 +86,10 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Line
     case 'untested-edits':
       return untestedEdits(facts);
     case 'no-test-check':
-      return noTestCheck(facts);
+      return {
+        summary: `The change edits ${listSome(unexemptPaths(facts.change, facts.policy))}, and with no test check in ${CONFIG_PATH} only a plan can speak for it`,
+        step: { do: 'plan' },
+      };
     case 'review-needs-plan':
       return { summary: 'Policy asks for a review of the whole change, which needs a plan', step: { do: 'plan' } };
     case 'not-surveyed':

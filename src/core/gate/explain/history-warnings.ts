@@ -5,6 +5,7 @@ import { droppedLines, rewordings } from '../facts/broken-promises.js';
 import type { Facts } from '../facts/facts.js';
 import { blockersOf } from '../rules/plans.js';
 import { hasShedFailure } from '../rules/promises.js';
+import { warning } from './wording.js';
 
 const MOST_OF_A_KIND = 20;
 
@@ -19,24 +20,17 @@ export function historyWarnings(facts: Facts): Warning[] {
   const kinds: Warning[][] = [
     Array.from(groupBy(reworded, ({ successor }) => successor.hash).values(), (same) => {
       const ref = facts.refOf((same[0] as (typeof same)[number]).successor);
-      return {
-        code: 'reworded',
-        scenario: ref,
-        message: `${ref} was reworded after it had evidence. It said: ${listSome(unique(same.map(({ text }) => quoted(text))))}.`,
-      };
+      const said = listSome(unique(same.map(({ text }) => quoted(text))));
+      return warning('reworded', `${ref} was reworded after it had evidence. It said: ${said}`, ref);
     }),
-    droppedLines(change, evidence).map(({ line, text }) => ({
-      code: 'dropped',
-      scenario: null,
-      message: `An earlier commit of this change had ${line.id}, which is gone. It said: ${quoted(text)}.`,
-    })),
+    droppedLines(change, evidence).map(({ line, text }) =>
+      warning('dropped', `An earlier commit of this change had ${line.id}, which is gone. It said: ${quoted(text)}`),
+    ),
     blockersOf(evidence)
       .filter(({ resolved }) => resolved)
-      .map(({ id, description }) => ({
-        code: 'blocker-resolved',
-        scenario: null,
-        message: `The blocker ${id} was resolved. It said: ${quoted(description)}.`,
-      })),
+      .map(({ id, description }) =>
+        warning('blocker-resolved', `The blocker ${id} was resolved. It said: ${quoted(description)}`),
+      ),
   ];
   return kinds.flatMap((warnings) => warnings.slice(0, MOST_OF_A_KIND));
 }

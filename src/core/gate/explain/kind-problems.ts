@@ -1,5 +1,4 @@
 import { allowsKind } from '../../model/change-kinds.js';
-import { CONFIG_PATH } from '../../model/paths.js';
 import { idOf } from '../../model/record-ids.js';
 import { unexemptPaths } from '../../plan/exemptions.js';
 import { listSome } from '../../util/phrases.js';
@@ -31,13 +30,6 @@ export function untestedEdits({ survey, policy, change }: Facts): Wording {
     summary: `No test shows what the edit of ${listSome(paths, 5)} does${survey.explanation ? `: ${survey.explanation}` : ''}`,
     detail: ways.join(', '),
     step: { do: 'verify', advice: 'add a test, then' },
-  };
-}
-
-export function noTestCheck({ change, policy }: Facts): Wording {
-  return {
-    summary: `The change edits ${listSome(unexemptPaths(change, policy))}, and with no test check in ${CONFIG_PATH} only a plan can speak for it`,
-    step: { do: 'plan' },
   };
 }
 

@@ -17,6 +17,7 @@ import { type Explaining, startExplaining } from './explaining.js';
 import { lineReasons } from './reasons.js';
 
 export interface ExplainedLine {
+  about: LineFacts;
   criterion: Criterion;
   reasons: ExplainedReason[];
   /** The evidence types that it still needs. */
@@ -117,10 +118,10 @@ export function explainLine(
   if (line.test)
     Object.assign(criterion, { plan: '', tests: [line.text], from_test: { file: line.test.file ?? null } });
   if (explaining.facts.evidence.set) criterion.repositories = repositoriesOf(explaining, about, results, criterion);
-  if (reasons.length === 0 && results.every(holds)) return { criterion, reasons, needs: [] };
+  if (reasons.length === 0 && results.every(holds)) return { about, criterion, reasons, needs: [] };
   const lacking = [...reasons, ...results.filter((result) => !holds(result))];
   const needs = unique(lacking.map(({ needs }) => needs).filter(isPresent));
-  return { criterion, reasons, needs };
+  return { about, criterion, reasons, needs };
 }
 
 export function landedView({ change }: Facts, { line, mapping: { code } }: LineFacts, isGreen: boolean): LandedLine {

@@ -94,7 +94,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
       .map(({ criterion, needs }) => ({ id: criterion.ref, types: needs })),
     blockers,
     approvals: approvalViews(facts, results),
-    warnings: warningsOf(facts, results, criteria),
+    warnings: warningsOf(facts, results, lines),
     ...notesOf(explaining, criteria, checks),
     next: next ? stepText(next) : null,
   };

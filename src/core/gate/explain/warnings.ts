@@ -3,6 +3,7 @@ import type { Criterion, Warning } from '../../model/verdict.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { listSome } from '../../util/phrases.js';
 import type { Facts } from '../facts/facts.js';
+import type { LineFacts } from '../facts/lines.js';
 import { hasPassed } from '../facts/runs.js';
 import { asksFor } from '../rules/challenged-lines.js';
 import { recordsOf, scrutinyOf } from '../rules/challenges.js';
@@ -11,7 +12,8 @@ import { challengesOf, reachOf, refactorProof } from '../rules/refactor.js';
 import type { Result } from '../rules/result.js';
 import { challengeWarnings } from './challenge-warnings.js';
 import { historyWarnings } from './history-warnings.js';
-import { testNames } from './wording.js';
+import type { ExplainedLine } from './lines.js';
+import { testNames, warning, warningOfLines } from './wording.js';
 
 /** Each lists the lines that it is true of. */
 const OF_LINES: [code: Warning['code'], message: string, isTrueOf: (criterion: Criterion) => boolean][] = [
@@ -38,24 +40,6 @@ const OF_LINES: [code: Warning['code'], message: string, isTrueOf: (criterion: C
   ],
 ];
 
-function listing(code: Warning['code'], message: string, lines: readonly Criterion[]): Warning[] {
-  const names = lines.map(({ ref, from_test, description }) => (from_test ? `"${description}"` : ref));
-  const scenario = lines.length === 1 ? (lines[0]?.ref ?? null) : null;
-  return lines.length > 0
-    ? [{ code, scenario, message: `${message}: ${listSome(names, lines[0]?.from_test ? 2 : 5)}.` }]
-    : [];
-}
-
-export function lineWarnings(criteria: readonly Criterion[]): Warning[] {
-  return OF_LINES.flatMap(([code, message, isTrueOf]) => listing(code, message, criteria.filter(isTrueOf)));
-}
-
-const ofChange = (code: Warning['code'], message: string): Warning => ({
-  code,
-  scenario: null,
-  message: `${message}.`,
-});
-
 /** A plan need not speak of all that its change edits, so here the other tests count too. */
 function unexecutedByAnyTest(facts: Facts): Warning[] {
   const records = recordsOf(facts, 'reach').filter(({ record }) => record.outcome === 'passed');
@@ -70,7 +54,7 @@ function unexecutedByAnyTest(facts: Facts): Warning[] {
   const who = missed.every(({ ranInSuite }) => ranInSuite === false)
     ? 'No test executes'
     : "The lines' tests do not execute";
-  return [ofChange('unexecuted', `${who} ${listSome(unique(missed.map(({ name }) => name)), 5)}`)];
+  return [warning('unexecuted', `${who} ${listSome(unique(missed.map(({ name }) => name)), 5)}`)];
 }
 
 function reachWarnings(facts: Facts, isRefactor: boolean): Warning[] {
@@ -88,9 +72,9 @@ function reachWarnings(facts: Facts, isRefactor: boolean): Warning[] {
     missed.length > 0 && `${isRefactor ? 'No test executes' : 'Its tests do not execute'} ${listSome(missed, 5)}`,
     unseen.length > 0 && `It is not known whether a test uses ${listSome(unseen, 5)}`,
   ].filter((gap) => gap !== false);
-  if (!isRefactor) return gaps.length > 0 ? [ofChange('unexecuted', gaps.join('. '))] : [];
+  if (!isRefactor) return gaps.length > 0 ? [warning('unexecuted', gaps.join('. '))] : [];
   return [
-    ofChange(
+    warning(
       'refactor',
       ["That the behaviour is unchanged is the author's claim, which only the base's tests support", ...gaps].join(
         '. ',
@@ -100,10 +84,10 @@ function reachWarnings(facts: Facts, isRefactor: boolean): Warning[] {
 }
 
 /** The doubts about this proof. What is true of every run is no warning. */
-export function warningsOf(facts: Facts, results: readonly Result[], criteria: readonly Criterion[]): Warning[] {
-  const provenBy = (how: string): Criterion[] => {
+export function warningsOf(facts: Facts, results: readonly Result[], lines: readonly ExplainedLine[]): Warning[] {
+  const provenBy = (how: string): LineFacts[] => {
     const hashes = new Set(results.flatMap(({ proof, line }) => (proof?.by === how && line ? [line.line.hash] : [])));
-    return criteria.filter(({ line_hash }) => hashes.has(line_hash));
+    return lines.map(({ about }) => about).filter(({ line }) => hashes.has(line.hash));
   };
   const asRefactor = new Set(facts.survey?.behaviour.length ? provenBy('refactor') : []);
   // How tests do with the new code emptied says more than that their file did not load.
@@ -112,20 +96,28 @@ export function warningsOf(facts: Facts, results: readonly Result[], criteria: r
   );
   const withoutAnsweredDoubt = (criterion: Criterion): Criterion =>
     challenged.has(criterion.line_hash) ? { ...criterion, red: null } : criterion;
+  // A line that is met as a refactor has that warning, which says more.
+  const linesWhere = (isTrueOf: (criterion: Criterion) => boolean): LineFacts[] =>
+    lines
+      .filter(({ about, criterion }) => !asRefactor.has(about) && isTrueOf(withoutAnsweredDoubt(criterion)))
+      .map(({ about }) => about);
   const setAside = facts.runs.onTarget.filter(({ knownFailures }) => knownFailures.length > 0);
   const names = unique(setAside.map((run) => testNames(run, run.record.check?.failed ?? [])));
   const warned = findingsOf(facts).filter((finding) => isOnlyWarning(facts, finding));
   const unread = facts.policy.guards.includes('control') ? (facts.survey?.unread ?? []) : [];
   return [
-    // A line that is met as a refactor has that warning, which says more.
-    ...lineWarnings(criteria.filter((criterion) => !asRefactor.has(criterion)).map(withoutAnsweredDoubt)),
-    ...listing('inferred', 'No test names it, so its tests are inferred to be the new ones', provenBy('inference')),
+    ...OF_LINES.flatMap(([code, message, isTrueOf]) => warningOfLines(code, message, linesWhere(isTrueOf))),
+    ...warningOfLines(
+      'inferred',
+      'No test names it, so its tests are inferred to be the new ones',
+      provenBy('inference'),
+    ),
     ...reachWarnings(facts, facts.kind === 'refactor' || asRefactor.size > 0),
     ...challengeWarnings(facts),
     ...historyWarnings(facts),
-    ...(names.length > 0 ? [ofChange('known-failure', `Failed, and set aside: ${names.join(', ')}`)] : []),
+    ...(names.length > 0 ? [warning('known-failure', `Failed, and set aside: ${names.join(', ')}`)] : []),
     ...Array.from(groupBy(warned, ({ rule }) => rule).values(), (same) =>
-      ofChange(
+      warning(
         same[0]?.rule === STUB_RULE ? 'stub' : 'guard',
         listSome(
           same.map((finding, at) => (at === 0 ? describeFinding(finding) : `${finding.file}:${finding.line}`)),
@@ -133,6 +125,6 @@ export function warningsOf(facts: Facts, results: readonly Result[], criteria: r
         ),
       ),
     ),
-    ...(unread.length > 0 ? [ofChange('unread', `No guard can read the tests in ${listSome(unread, 5)}`)] : []),
+    ...(unread.length > 0 ? [warning('unread', `No guard can read the tests in ${listSome(unread, 5)}`)] : []),
   ];
 }

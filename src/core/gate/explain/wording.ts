@@ -3,7 +3,9 @@ import type { NextStep } from '../../model/next-step.js';
 import type { ReasonCode } from '../../model/reasons.js';
 import { idOf } from '../../model/record-ids.js';
 import type { RunRecord, Stored } from '../../model/records.js';
+import type { Warning } from '../../model/verdict.js';
 import { listSome } from '../../util/phrases.js';
+import type { LineFacts } from '../facts/lines.js';
 import type { Run } from '../facts/runs.js';
 
 /** What to tell the user about one problem. */
@@ -44,4 +46,17 @@ export function testNames({ details }: Run, keys: readonly string[]): string {
 export function withEnvironments(wording: Wording, failure: Run, pass: Run | undefined): Wording {
   const detail = pass && environmentDifference(failure.details, pass.details);
   return detail ? { ...wording, detail, step: { do: 'approve', subject: idOf(failure) } } : wording;
+}
+
+/** `message` has no full stop. */
+export function warning(code: Warning['code'], message: string, scenario: string | null = null): Warning {
+  return { code, scenario, message: `${message}.` };
+}
+
+/** A warning that lists the lines that it is true of, if there are any. */
+export function warningOfLines(code: Warning['code'], message: string, lines: readonly LineFacts[]): Warning[] {
+  const [first, second] = lines;
+  if (!first) return [];
+  const names = lines.map(({ ref, line }) => (line.test ? `"${line.text}"` : ref));
+  return [warning(code, `${message}: ${listSome(names, first.line.test ? 2 : 5)}`, second ? null : first.ref)];
 }
