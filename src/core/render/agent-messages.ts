@@ -7,11 +7,13 @@ import { describeApproval, summaryOf, tally } from './verdict.js';
 
 const MOST_REASONS = 15;
 
+function bulletRows(texts: readonly string[]): string[] {
+  const rows = texts.slice(0, MOST_REASONS).map((text) => `- ${oneLine(text)}`);
+  return texts.length > rows.length ? [...rows, `- and ${texts.length - rows.length} more: git fable status`] : rows;
+}
+
 export function reasonRows({ reasons }: Verdict): string[] {
-  const rows = reasons.slice(0, MOST_REASONS).map(({ code, message }) => `- ${code}: ${oneLine(clip(message, 500))}`);
-  return reasons.length > rows.length
-    ? [...rows, `- and ${reasons.length - rows.length} more: git fable status`]
-    : rows;
+  return bulletRows(reasons.map(({ code, message }) => `${code}: ${clip(message, 500)}`));
 }
 
 /** Why an agent may not stop yet, and what to do. */
@@ -39,9 +41,8 @@ export function passNotice(verdict: Verdict): string | undefined {
     ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
     ...verdict.warnings.map(({ message }) => `Warning: ${message}`),
   ];
-  const rows = doubts.slice(0, MOST_REASONS).map((row) => `- ${oneLine(clip(row, 500))}`);
-  const rest = doubts.length > rows.length ? [`- and ${doubts.length - rows.length} more: git fable status`] : [];
+  const rows = bulletRows(doubts.map((doubt) => clip(doubt, 500)));
   return rows.length > 0
-    ? [`git fable: PASS (${summaryOf(verdict)}), which rests on this:`, ...rows, ...rest].join('\n')
+    ? [`git fable: PASS (${summaryOf(verdict)}), which rests on this:`, ...rows].join('\n')
     : undefined;
 }

@@ -1,4 +1,4 @@
-import type { ChangedTest, Gap, Verdict } from '../model/verdict.js';
+import type { ChallengeView, ChangedTest, Gap, Verdict } from '../model/verdict.js';
 import { clip } from '../util/phrases.js';
 import { squeezed } from '../util/source-text.js';
 import { oneLine } from './plain-text.js';
@@ -6,11 +6,21 @@ import type { Style } from './style.js';
 
 const MOST_ROWS = 5;
 
+export const GAP_TITLES = {
+  'not-executed': 'Not executed',
+  hollow: 'Not asserted',
+  'mutant-survived': 'A mutant survived',
+};
+
 export const describeGap = ({ file, line, message, fix }: Gap): string => `${file}:${line}: ${message}. ${fix}.`;
 
 export function describeChangedTest({ test, scenario, before, now }: ChangedTest): string {
   const code = (text: string): string => `\`${clip(squeezed(text), 160)}\``;
   return `"${test}"${scenario ? ` (${scenario})` : ''} had ${code(before)}, and ${now === null ? 'is gone' : now === '' ? 'no longer has that' : `now has ${code(now)}`}.`;
+}
+
+export function describeChallenge({ name, check, state, summary }: ChallengeView): string {
+  return `${name} (${check})${state === 'could-not-run' ? ' could not run' : ''}: ${summary}`;
 }
 
 /** What the challenges found beyond their reasons and warnings, and which of them could not run. */
@@ -28,10 +38,6 @@ export function challengeRows({ challenges, changed_tests, gaps }: Verdict, styl
   return [
     ...rows('Changed test:', changed_tests.map(describeChangedTest)),
     ...rows('Gap:', gaps.map(describeGap)),
-    ...worthSaying.map(({ name, check, state, summary }) =>
-      style.dim(
-        oneLine(`Challenge ${name} (${check})${state === 'could-not-run' ? ' could not run' : ''}: ${summary}.`),
-      ),
-    ),
+    ...worthSaying.map((challenge) => style.dim(oneLine(`Challenge ${describeChallenge(challenge)}.`))),
   ];
 }

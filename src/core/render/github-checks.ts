@@ -3,7 +3,7 @@ import { isRefuted } from '../model/reasons.js';
 import { type Criterion, repositoryLabel, type Verdict } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { listSome, plural } from '../util/phrases.js';
-import { describeChangedTest, describeGap } from './challenges.js';
+import { describeChallenge, describeChangedTest, describeGap, GAP_TITLES } from './challenges.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { oneLine } from './plain-text.js';
 import {
@@ -49,32 +49,26 @@ function markOf({ state, waived }: Criterion): string {
   return isRefuted(state) ? '❌' : '⚪';
 }
 
-const GAP_TITLES = { 'not-executed': 'Not executed', hollow: 'Not asserted', 'mutant-survived': 'A mutant survived' };
+function annotation(
+  path: string,
+  line: number,
+  title: string,
+  rows: string[],
+  level?: Annotation['level'],
+): Annotation {
+  return { path, line, title, message: rows.map(oneLine).join('\n'), ...(level && { level }) };
+}
 
 function challengeAnnotations({ gaps, changed_tests, changed_statements }: Verdict): Annotation[] {
   const executed = changed_statements.filter(({ state }) => state === 'executed');
   return [
-    ...changed_tests.flatMap((test): Annotation[] =>
+    ...changed_tests.flatMap((test) =>
       test.file
-        ? [
-            {
-              path: test.file,
-              line: test.line ?? 1,
-              title: 'An old test changed',
-              message: oneLine(describeChangedTest(test)),
-              level: 'warning',
-            },
-          ]
+        ? [annotation(test.file, test.line ?? 1, 'An old test changed', [describeChangedTest(test)], 'warning')]
         : [],
     ),
-    ...gaps.map(
-      ({ kind, file, line, message, fix }): Annotation => ({
-        path: file,
-        line,
-        title: GAP_TITLES[kind],
-        message: oneLine(`${message}. ${fix}.`),
-        level: 'warning',
-      }),
+    ...gaps.map(({ kind, file, line, message, fix }) =>
+      annotation(file, line, GAP_TITLES[kind], [`${message}. ${fix}.`], 'warning'),
     ),
     // One for each file, because one for each statement would bury the diff.
     ...Array.from(
@@ -89,13 +83,7 @@ function challengeAnnotations({ gaps, changed_tests, changed_statements }: Verdi
               30,
             )}`,
         );
-        return {
-          path,
-          line: own[0]?.lines[0] ?? 1,
-          title: 'Executed',
-          message: rows.map(oneLine).join('\n'),
-          level: 'notice',
-        };
+        return annotation(path, own[0]?.lines[0] ?? 1, 'Executed', rows, 'notice');
       },
     ),
   ];
@@ -128,22 +116,13 @@ export function evidenceCheckRun(
   const hashOf = new Map(criteria.map(({ ref, line_hash }) => [ref, line_hash]));
   const ofLines = reasons.flatMap(({ scenario, code, message, next: step }) => {
     const place = places.get(hashOf.get(scenario ?? '') ?? '');
-    return place
-      ? [{ ...place, title: `${scenario}: ${code}`, message: `${oneLine(message)}\nNext: ${oneLine(step)}` }]
-      : [];
+    return place ? [annotation(place.path, place.line, `${scenario}: ${code}`, [message, `Next: ${step}`])] : [];
   });
-  const ofGuards = findings.flatMap((finding) =>
-    finding.approval
-      ? []
-      : [
-          {
-            path: finding.file,
-            line: finding.line,
-            title: `${finding.rule} (${finding.id})`,
-            message: oneLine(describeFinding(finding)),
-          },
-        ],
-  );
+  const ofGuards = findings
+    .filter(({ approval }) => !approval)
+    .map((finding) =>
+      annotation(finding.file, finding.line, `${finding.rule} (${finding.id})`, [describeFinding(finding)]),
+    );
   return {
     name: 'fable/evidence',
     conclusion: conclusionOf(verdict.allowed),
@@ -164,13 +143,7 @@ export function evidenceCheckRun(
       ),
       listed('Changed old tests', verdict.changed_tests.slice(0, 50).map(describeChangedTest)),
       listed('Gaps', verdict.gaps.slice(0, 50).map(describeGap)),
-      listed(
-        'Challenges',
-        verdict.challenges.map(
-          ({ name, check, state, summary }) =>
-            `${name} (${check})${state === 'could-not-run' ? ' could not run' : ''}: ${summary}`,
-        ),
-      ),
+      listed('Challenges', verdict.challenges.map(describeChallenge)),
       listed('Notes', ownNotes(verdict)),
       rows.length > 0 && table(['State', 'Line', 'Promise', 'Proof'], rows),
     ),

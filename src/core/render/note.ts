@@ -1,10 +1,9 @@
 import type { Verdict } from '../model/verdict.js';
 import { oneLine } from './plain-text.js';
-import { describeApproval, stateLabel, summaryOf } from './verdict.js';
+import { changeReasonsOf, describeApproval, stateLabel, summaryOf } from './verdict.js';
 
 /** A verdict for `git log --notes=fable`. It holds no time, so that only a change of the verdict changes it. */
 export function renderNote(verdict: Verdict): string {
-  const refs = new Set(verdict.criteria.map(({ ref }) => ref));
   const rows = [
     `git fable: ${verdict.verdict}, ${summaryOf(verdict)}`,
     // A rebase can copy a note to a commit that it is not about.
@@ -16,9 +15,9 @@ export function renderNote(verdict: Verdict): string {
       `  evidence ${criterion.evidence.join(', ') || 'none'}${criterion.before.length > 0 ? `; before ${criterion.before.join(', ')}` : ''}`,
     ]),
     // Codes only: a message can quote a blocker or a test's name, and a note's history cannot be purged.
-    ...verdict.reasons
-      .filter(({ code, scenario }) => code === 'scenario-removed' || !refs.has(scenario ?? ''))
-      .map(({ code, scenario }) => `Also: ${code}${scenario ? ` (${scenario})` : ''}`),
+    ...changeReasonsOf(verdict.reasons, verdict.criteria).map(
+      ({ code, scenario }) => `Also: ${code}${scenario ? ` (${scenario})` : ''}`,
+    ),
     ...verdict.warnings.map(({ code, scenario }) => `Warning: ${code}${scenario ? ` (${scenario})` : ''}`),
     ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
   ];

@@ -16,6 +16,10 @@ export function whereItRan({ commit, uncommitted }: RunView): string {
   return commit ? `${shortOid(commit)}${uncommitted ? '+uncommitted' : ''}` : 'no commit yet';
 }
 
+export function describeIntegrity({ integrity, problems }: RecordView): string {
+  return integrity === 'ok' ? 'ok' : integrity === 'withheld' ? WITHHELD_NOTE : `${integrity}: ${problems.join('; ')}`;
+}
+
 function paintedOutcome(run: RunView, style: Style): string {
   const paint = run.outcome === 'passed' ? style.green : run.outcome === 'failed' ? style.red : style.yellow;
   return paint(outcomeLabel(run));
@@ -64,17 +68,11 @@ export function renderRecord(view: RecordView, style: Style): string {
       `${role}${name ? ` "${name}"` : ''}, ${mime_type}, ${byteSize(size)}${cut_bytes > 0 ? ` (${byteSize(cut_bytes)} cut)` : ''}, SHA-256 ${sha256}`,
     ]),
   ];
+  const paint = view.integrity === 'ok' ? style.green : view.integrity === 'withheld' ? String : style.red;
   const row = (label: string, value: string): string => `${`${label}:`.padEnd(12)}${value}`;
   return [
     `${style.bold(view.id)}  ${run ? `${run.type} ${paintedOutcome(run, style)}` : view.kind}`,
     ...fields.flatMap(([label, value]) => (value ? [row(label, oneLine(value))] : [])),
-    row(
-      'Integrity',
-      view.integrity === 'ok'
-        ? style.green('ok')
-        : view.integrity === 'withheld'
-          ? WITHHELD_NOTE
-          : style.red(`${view.integrity}: ${oneLine(view.problems.join('; '))}`),
-    ),
+    row('Integrity', paint(oneLine(describeIntegrity(view)))),
   ].join('\n');
 }

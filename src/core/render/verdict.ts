@@ -2,11 +2,11 @@ import type { ChangeKind } from '../model/change-kinds.js';
 import { isRefuted } from '../model/reasons.js';
 import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.js';
 import { repositoryLabel } from '../model/verdict.js';
-import { indexBy } from '../util/collections.js';
+import { groupBy } from '../util/collections.js';
 import { clip, listSome, plural, shortOid } from '../util/phrases.js';
 import { challengeRows } from './challenges.js';
 import { oneLine } from './plain-text.js';
-import type { Style } from './style.js';
+import { nextRow, type Style } from './style.js';
 
 /** Past this many lines the short form lists only those that are not verified. */
 const MOST_LINES = 30;
@@ -81,9 +81,7 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
             ({ state, waived, from_test }, at) => waived || state !== 'verified' || (from_test && at < MOST_TESTS),
           )
           .slice(0, MOST_LINES);
-  const reasonsOf = indexBy(verdict.reasons, ({ scenario, code }) =>
-    scenario && code !== 'scenario-removed' ? [scenario] : [],
-  );
+  const reasonsOf = reasonsByLine(verdict.reasons);
   const widest = (text: (criterion: Criterion) => string): number =>
     shown.reduce((most, item) => Math.max(most, text(item).length), 0);
   const [refWidth, stateWidth] = [widest(({ ref }) => ref), widest(stateLabel)];
@@ -126,6 +124,11 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
   });
   const hidden = criteria.length - shown.length;
   return hidden > 0 ? [...rows, `  … and ${plural(hidden, 'more line')}: git fable status --verbose`] : rows;
+}
+
+/** The reasons that belong under a line, by its ref. */
+export function reasonsByLine<R extends Reason>(reasons: readonly R[]): Map<string, R[]> {
+  return groupBy(reasons, ({ scenario, code }) => (scenario && code !== 'scenario-removed' ? scenario : undefined));
 }
 
 /** The reasons that belong under no line. */
@@ -179,7 +182,7 @@ function closingRows(verdict: Verdict, style: Style, verbose = false): string[] 
     ...challengeRows(verdict, style, verbose),
     ...(verbose ? verdict.notes : ownNotes(verdict)).map((note) => style.dim(`Note: ${oneLine(note)}`)),
     `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,
-    ...(verdict.next ? [`${style.bold('Next:')} ${oneLine(verdict.next)}`] : []),
+    ...(verdict.next ? [nextRow(style, verdict.next)] : []),
   ];
 }
 

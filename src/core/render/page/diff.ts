@@ -2,13 +2,12 @@ import type { ChangedStatement, Gap, Verdict } from '../../model/verdict.js';
 import { groupBy, indexBy } from '../../util/collections.js';
 import { listSome, plural } from '../../util/phrases.js';
 import type { DiffRow } from '../../util/row-diff.js';
-import { describeGap } from '../challenges.js';
+import { describeGap, GAP_TITLES } from '../challenges.js';
 import { html, Markup, type Part } from './html.js';
 import type { FileDiff, PageInput } from './input.js';
 import { output, section, status } from './parts.js';
 
 const STATE_WORDS = { executed: 'executed', 'other-tests': 'only other tests', 'not-executed': 'not executed' };
-const GAP_WORDS = { 'not-executed': 'Not executed', hollow: 'Not asserted', 'mutant-survived': 'A mutant survived' };
 
 /** A test's id says nothing to a reader, so the page numbers the tests in the order of their list. */
 export function shortNames({ criteria }: Verdict): Map<string, string> {
@@ -39,7 +38,7 @@ function rowMarkup(
   const sign = { same: '', added: '+', removed: '−' }[kind];
   return html`<div class="row ${kind}${(worst || gaps.length > 0) && ` marked ${tone}`}"><span class="number">${kind !== 'removed' && row}</span><span class="sign">${sign}</span><code>${text}</code>${label && html`<span class="mark">${label}</span>`}</div>${gaps.map(
     ({ kind: what, message, fix }) =>
-      html`<p class="gap flaky"><b>${GAP_WORDS[what]}.</b> ${message}. <span class="muted">${fix}.</span></p>`,
+      html`<p class="gap flaky"><b>${GAP_TITLES[what]}.</b> ${message}. <span class="muted">${fix}.</span></p>`,
   )}`;
 }
 

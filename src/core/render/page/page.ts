@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { mainArtifact, type RecordView, WITHHELD_NOTE } from '../../model/record-view.js';
+import { mainArtifact, type RecordView } from '../../model/record-view.js';
 import { ASPECTS } from '../../model/records.js';
 import type { Verdict } from '../../model/verdict.js';
-import { groupBy, indexBy, isOneOf } from '../../util/collections.js';
+import { groupBy, isOneOf } from '../../util/collections.js';
 import { byteSize, listSome, plural, shortOid } from '../../util/phrases.js';
-import { outcomeLabel, whereItRan } from '../records.js';
-import { changeReasonsOf, handOverRows, headlineOf, stateLabel, tally } from '../verdict.js';
+import { describeIntegrity, outcomeLabel, whereItRan } from '../records.js';
+import { changeReasonsOf, handOverRows, headlineOf, reasonsByLine, stateLabel, tally } from '../verdict.js';
 import { challengesSection, changedTestsSection, diffSection, reachSummary, shortNames } from './diff.js';
 import { html, Markup, type Part } from './html.js';
 import type { PageInput } from './input.js';
@@ -75,9 +75,7 @@ function lines(input: PageInput): Part {
   const rest = criteria.filter((criterion) => stateLabel(criterion) === 'verified');
   const pictured = rest.filter(({ line_hash }) => input.lines.get(line_hash)?.after.length);
   const opened = new Set([...unproven, ...pictured, ...(criteria.length === 1 ? rest : [])].slice(0, MOST_OPENED));
-  const reasonsOf = indexBy(input.reasons, ({ scenario, code }) =>
-    scenario && code !== 'scenario-removed' ? [scenario] : [],
-  );
+  const reasonsOf = reasonsByLine(input.reasons);
   const reviewsOf = groupBy(reviews, ({ subject }) => subject);
   const names = shortNames(input.verdict);
   const mostAttempts = Math.max(3, Math.floor(MOST_ATTEMPT_ROWS / criteria.length));
@@ -117,10 +115,7 @@ function recordRow(view: RecordView, text: string | undefined): Markup {
     ['Text', (run || explanation) && view.text],
     ['By', by],
     ['Artifact', artifact && html`${byteSize(artifact.size)}, SHA-256 <code>${artifact.sha256}</code>`],
-    [
-      'Integrity',
-      integrity === 'ok' ? 'ok' : integrity === 'withheld' ? WITHHELD_NOTE : `${integrity}: ${problems.join('; ')}`,
-    ],
+    ['Integrity', describeIntegrity(view)],
   ];
   // The id is on the contents, so that following a link to it opens the row.
   return html`<details class="record"><summary><span class="id">${id}</span> <span>${what}</span> <span class="muted">${timeOf(view)}</span></summary>
