@@ -27,7 +27,6 @@ export function emptyProgram(): FableCommand {
 
 /** Runs the command that this process's arguments name. */
 export function runProgram(program: Command): Promise<void> {
-  process.stderr.on('error', () => {});
   return runAsProcess(async (args) => {
     try {
       await program.parseAsync(args, { from: 'user' });

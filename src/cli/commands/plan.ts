@@ -12,6 +12,18 @@ import { define, type FableCommand } from '../command.js';
 import { repeatable } from '../options.js';
 import { type JsonFlag, present, readStandardInput } from '../terminal.js';
 
+function stepAfterPlan({ criteria, test_check, needs_init }: PlanResult): string {
+  if (test_check) {
+    const [first, second] = criteria.filter(
+      ({ evidence_required, unchanged }) => evidence_required.includes('test') && !unchanged,
+    );
+    const write = !first ? '' : second ? `write a test with ${first.id} in its name, ` : 'write a test, ';
+    return `${write}do the work, then: git fable verify`;
+  }
+  if (needs_init) return 'git fable init, which finds your test runner';
+  return `do the work, then: git fable ${criteria.some(({ evidence_required }) => evidence_required.includes('diff')) ? 'verify' : 'check'}`;
+}
+
 function planRows(result: PlanResult, style: Style): (string | false)[] {
   const { outcome, goal, path, criteria, template, approval } = result;
   if (outcome === 'unchanged') {
@@ -20,10 +32,6 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
       nextRow(style, `edit ${path}, replace it with --force, or start another with --new`),
     ];
   }
-  const named = criteria.filter(
-    ({ evidence_required, unchanged }) => evidence_required.includes('test') && !(unchanged && result.infers_tests),
-  );
-  const tested = result.test_check && named[0];
   return [
     `Generated ${criteria.length} acceptance criteria.`,
     `Plan: ${oneLine(path)}${template ? ` (${template} template: sharpen its lines before you record evidence)` : ''}`,
@@ -33,16 +41,7 @@ function planRows(result: PlanResult, style: Style): (string | false)[] {
     ),
     outcome === 'replaced' &&
       `It replaces the old plan${approval ? `, which had evidence: that is on record as ${approval}` : ''}.`,
-    nextRow(
-      style,
-      result.infers_tests && named.length <= 1
-        ? `${tested ? 'write a test, ' : ''}do the work, then: git fable verify`
-        : tested
-          ? `write a test with ${tested.id} in its name, do the work, then: git fable verify`
-          : result.needs_init
-            ? 'git fable init, which finds your test runner'
-            : `do the work, then: git fable ${criteria.some(({ evidence_required }) => evidence_required.includes('diff')) ? 'verify' : 'check'}`,
-    ),
+    nextRow(style, stepAfterPlan(result)),
   ];
 }
 

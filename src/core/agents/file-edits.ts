@@ -1,4 +1,4 @@
-import { withShortLists } from '../config/json-text.js';
+import { indentOf, withShortLists } from '../config/json-text.js';
 import { badInput, type FableError } from '../model/errors.js';
 
 /**
@@ -63,7 +63,7 @@ async function jsonEditor(path: string, source: string) {
   const { applyEdits, modify, parse } = await import('jsonc-parser');
   const bom = source.startsWith('\uFEFF') ? '\uFEFF' : '';
   let text = source.slice(bom.length).trim() === '' ? '{}\n' : source.slice(bom.length);
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const indent = indentOf(text) ?? '  ';
   const formattingOptions = {
     insertSpaces: indent[0] === ' ',
     tabSize: indent.length,

@@ -23,29 +23,28 @@ const SERVER = { command: 'git', args: ['fable', 'mcp'] };
 const hookCommand = (event: HookEvent, harness: Harness): string =>
   `git fable agent hook ${event} --harness ${harness}`;
 
+/** Our item in a harness's list of hooks. `list` is that harness's name for the event. */
+const hookEntry = (list: string, event: HookEvent, value: object): JsonEntry => ({
+  at: ['hooks', list],
+  value,
+  mark: `fable agent hook ${event}`,
+});
+
 function nestedHook(event: HookEvent, harness: Harness, matcher?: string): JsonEntry {
   const hooks = [{ type: 'command', command: hookCommand(event, harness), timeout: HOOK_SECONDS }];
-  return {
-    at: ['hooks', event === 'stop' ? 'Stop' : 'PreToolUse'],
-    value: { matcher, hooks },
-    mark: `fable agent hook ${event}`,
-  };
+  return hookEntry(event === 'stop' ? 'Stop' : 'PreToolUse', event, { matcher, hooks });
 }
 
 function geminiHook(event: HookEvent, matcher?: string): JsonEntry {
   const hooks = [{ type: 'command', command: hookCommand(event, 'gemini'), timeout: HOOK_SECONDS * 1000 }];
-  return {
-    at: ['hooks', event === 'stop' ? 'AfterAgent' : 'BeforeTool'],
-    value: { matcher, hooks },
-    mark: `fable agent hook ${event}`,
-  };
+  return hookEntry(event === 'stop' ? 'AfterAgent' : 'BeforeTool', event, { matcher, hooks });
 }
 
 /** Copilot denies a tool on any failure of its hook, so a machine without git fable would have no tools at all. */
 function copilotHook(event: HookEvent): JsonEntry {
   const command = `${hookCommand(event, 'copilot')}${event === 'stop' ? '' : '; exit 0'}`;
   const value = { type: 'command', bash: command, powershell: command, timeoutSec: HOOK_SECONDS };
-  return { at: ['hooks', event === 'stop' ? 'agentStop' : 'preToolUse'], value, mark: `fable agent hook ${event}` };
+  return hookEntry(event === 'stop' ? 'agentStop' : 'preToolUse', event, value);
 }
 
 /** Claude Code matches these itself, so no hook has to start for each command. */
@@ -55,11 +54,8 @@ const denyRules = (): JsonEntry[] =>
     .concat('Bash(git *fable.sandbox*)')
     .map((rule) => ({ at: ['permissions', 'deny'], value: rule, mark: JSON.stringify(rule) }));
 
-const cursorDenial = (event: string, matcher?: string): JsonEntry => ({
-  at: ['hooks', event],
-  value: { command: hookCommand('pre-tool', 'cursor'), matcher },
-  mark: 'fable agent hook pre-tool',
-});
+const cursorDenial = (list: string, matcher?: string): JsonEntry =>
+  hookEntry(list, 'pre-tool', { command: hookCommand('pre-tool', 'cursor'), matcher });
 
 /** Claude Code has the skill in place of this, and Gemini CLI reads AGENTS.md only when it is set to. */
 export const readsAgentsFile = (harness: Harness): boolean => harness !== 'claude' && harness !== 'gemini';
@@ -139,11 +135,7 @@ export function editsFor(harness: Harness, kit: Kit): FileEdit[] {
         ]),
         jsonEntries('.cursor/hooks.json', `the stop hook, and ${DENIALS}`, [
           { at: ['version'], value: 1, isScaffold: true },
-          {
-            at: ['hooks', 'stop'],
-            value: { command: hookCommand('stop', harness), loop_limit: 8 },
-            mark: 'fable agent hook stop',
-          },
+          hookEntry('stop', 'stop', { command: hookCommand('stop', harness), loop_limit: 8 }),
           cursorDenial(
             'beforeShellExecution',
             `fable.*(sandbox|${PERSON_ONLY.map((command) => command.replace(' ', '.*')).join('|')})`,

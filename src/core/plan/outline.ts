@@ -14,7 +14,7 @@ export interface Outline {
   title: string | undefined;
   items: Item[];
   /** A fence or comment that never closes, and so hides the rest of the file. */
-  unclosed: { lineNumber: number; what: string } | undefined;
+  unclosed: { lineNumber: number; message: string } | undefined;
 }
 
 const HEADING = /^(#{1,6})\s+(.*)$/;
@@ -67,7 +67,7 @@ export function outlineOf(source: string): Outline {
   };
   const findEnd = (from: number, closes: (row: string) => boolean, at: number, what: string): number => {
     for (let end = from; end < rows.length; end++) if (closes(rows[end]?.trim() ?? '')) return end;
-    outline.unclosed = { lineNumber: at + 1, what };
+    outline.unclosed = { lineNumber: at + 1, message: `this ${what} is never closed` };
     return rows.length;
   };
 

@@ -91,12 +91,7 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
   if (id) plan.id = id.toLowerCase();
   const outline = outlineOf(visible);
   if (outline.title) plan.goal = stripBold(foldSpace(clip(outline.title, 5 * LIMITS.titleCharacters)));
-  if (outline.unclosed) {
-    problems.push({
-      lineNumber: outline.unclosed.lineNumber,
-      message: `this ${outline.unclosed.what} is never closed`,
-    });
-  }
+  if (outline.unclosed) problems.push(outline.unclosed);
 
   const seen = new Map<string, number>();
   const others: Item[] = [];

@@ -25,13 +25,10 @@ function fromEntries(source: string, pick: (entries: Entry[]) => Scenario[]): Sp
     const [isNumbered, isHeading] = [/^\s*\d/.test(row), /^\s*#+\s/.test(row)];
     return { ...item, text: textOf(item), isNumbered, isHeading, follows: above.trim() !== '' };
   });
-  const problems = unclosed
-    ? [{ lineNumber: unclosed.lineNumber, message: `this ${unclosed.what} is never closed` }]
-    : [];
   return {
     goal: title && plainText(title).replace(/^Feature Specification: /i, ''),
     scenarios: pick(entries),
-    problems,
+    problems: unclosed ? [unclosed] : [],
   };
 }
 

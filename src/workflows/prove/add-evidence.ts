@@ -75,31 +75,20 @@ async function runAttempt(
       printed ||= !isBlank(chunk);
     },
   });
-  const { exitCode, durationMs } = result;
-  const attempt = {
-    outcome: outcomeOfEnding(result),
-    exitCode,
-    durationMs,
-    artifacts: [outputArtifact(result.output)],
-    leftovers: [],
-  };
 
   // The attempt is recorded even if the command has left the checkout in a state that cannot be read.
   const after = await loadTarget(repo, {}, 'discard').catch(() => undefined);
   const { changed, leftovers } = after
     ? await fileEffectsOf(repo, change.target.tree, after.tree)
     : { changed: ['the checkout'], leftovers: [] };
-  if (attempt.outcome !== 'passed') return { ...attempt, leftovers, explanation: result.description };
+  const { exitCode, durationMs } = result;
+  const attempt = { exitCode, durationMs, artifacts: [outputArtifact(result.output)], leftovers };
+  const outcome = outcomeOfEnding(result);
+  if (outcome !== 'passed') return { ...attempt, outcome, explanation: result.description };
   if (changed.length > 0)
-    return {
-      ...attempt,
-      leftovers,
-      outcome: 'changed-files',
-      explanation: `changed ${listSome(changed)} while it ran`,
-    };
-  if (isOneOf(OUTPUT_TYPES, type) && !printed)
-    return { ...attempt, leftovers, outcome: 'empty', explanation: 'printed nothing' };
-  return { ...attempt, leftovers };
+    return { ...attempt, outcome: 'changed-files', explanation: `changed ${listSome(changed)} while it ran` };
+  if (isOneOf(OUTPUT_TYPES, type) && !printed) return { ...attempt, outcome: 'empty', explanation: 'printed nothing' };
+  return { ...attempt, outcome };
 }
 
 async function attestedAttempt(

@@ -9,11 +9,9 @@ import type { TestMap } from '../../core/model/test-map.js';
 import { lineNamer } from '../../core/plan/ids.js';
 import { lineMappings } from '../../core/plan/line-mappings.js';
 import { planError, scanPlan } from '../../core/plan/parse.js';
-import { testPlanFiles } from '../../core/plan/test-plan.js';
 import { type CriteriaResult, mapCriteria } from '../../core/test-reports/criteria.js';
 import { type ReportFile, readReports } from '../../core/test-reports/read.js';
 import { LIMITS } from '../../core/util/limits.js';
-import { decodeLoosely } from '../../core/util/text.js';
 import { Repo, using } from '../../git/repo.js';
 import { cwdOf, type Where } from '../../process/paths.js';
 import { readUserFile } from '../../process/user-file.js';
@@ -32,7 +30,6 @@ interface PlanLines {
   all: Line[];
   open: Line[];
   map: TestMap;
-  tableFiles: { id: string; file: string }[];
 }
 
 const RUN_AGAIN = 'run the tests again with a reporter that git fable reads (git fable help verify)';
@@ -66,14 +63,14 @@ async function fromPlanFile(cwd: string, path: string): Promise<PlanLines> {
   if (problems.length > 0) throw planError(path, problems);
   if (plan.lines.length === 0) throw planError(path, [{ lineNumber: 1, message: 'it has no acceptance line' }]);
   const map = await mapAbove(dirname(resolve(cwd, path)));
-  return { all: plan.lines, open: plan.lines, map, tableFiles: testPlanFiles(decodeLoosely(bytes)) };
+  return { all: plan.lines, open: plan.lines, map };
 }
 
 async function fromChange(cwd: string): Promise<PlanLines | undefined> {
   const repo = await Repo.find(cwd).catch(() => undefined);
   if (repo?.places.root === undefined) return undefined;
   const { plans, openLines, map } = await using(repo, async () => loadChange(await locateChange(repo, {}, 'discard')));
-  return openLines.length === 0 ? undefined : { all: linesOf(plans), open: openLines, map, tableFiles: [] };
+  return openLines.length === 0 ? undefined : { all: linesOf(plans), open: openLines, map };
 }
 
 /** Maps the tests of reports to lines. It records nothing, and needs no repository. */
@@ -93,15 +90,14 @@ export async function criteria(options: CriteriaOptions): Promise<CriteriaResult
 
   const source = await (options.plan === undefined ? fromChange(cwd) : fromPlanFile(cwd, options.plan));
   if (!source) return mapCriteria(set, undefined, []);
-  const { all, open, map, tableFiles } = source;
+  const { all, open, map } = source;
   const [mappingOf, nameOf] = [lineMappings(map, all, () => true), lineNamer(all)];
   const wanted = open
     .filter(({ types }) => types.includes('test'))
     .map((line) => {
       const mapping = mappingOf(line);
-      const named = [...mapping.rows, ...tableFiles.filter(({ id }) => id === line.id)].flatMap(
-        ({ file }) => file ?? [],
-      );
+      const tabled = options.plan === undefined ? [] : (line.hints ?? []);
+      const named = [...mapping.rows, ...tabled].flatMap(({ file }) => file ?? []);
       return { line, ref: nameOf(line), mapping, requiredFiles: options.requireTestFiles ? named : [] };
     });
   return mapCriteria(set, wanted, [...new Set(all.map(({ plan }) => plan))]);
