@@ -1,7 +1,7 @@
 import pc from 'picocolors';
 import { FableError } from '../core/model/errors.js';
-import { manyLines, safeJson } from '../core/render/plain-text.js';
-import { nextRow, type Style } from '../core/render/style.js';
+import { manyLines, oneLine, safeJson } from '../core/render/plain-text.js';
+import type { Style } from '../core/render/style.js';
 import { byteSize } from '../core/util/phrases.js';
 
 export const EXIT = { pass: 0, notVerified: 1, cannotJudge: 2, interrupted: 130 } as const;
@@ -48,6 +48,10 @@ export function present(
           .filter((row) => typeof row === 'string')
           .join('\n'),
   );
+}
+
+export function nextRow(style: Style, command: string): string {
+  return `${style.bold('Next:')} ${oneLine(command)}`;
 }
 
 export function renderError({ message, next }: Pick<FableError, 'message' | 'next'>): string {

@@ -1,6 +1,6 @@
 import type { Scope } from '../../change/session.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { nextRow, type Style } from '../../core/render/style.js';
+import type { Style } from '../../core/render/style.js';
 import { describeApproval } from '../../core/render/verdict.js';
 import { clip, plural, shortOid } from '../../core/util/phrases.js';
 import type { ReleasedChange } from '../../workflows/judge/release.js';
@@ -9,7 +9,7 @@ import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
 import { withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
-import { EXIT, type JsonFlag, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
 const VIA = { commit: '', merge: ', merged', content: ', by its content' };

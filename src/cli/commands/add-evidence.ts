@@ -2,13 +2,13 @@ import { badInput } from '../../core/model/errors.js';
 import { EVIDENCE_TYPES } from '../../core/model/evidence-types.js';
 import { mainArtifact } from '../../core/model/record-view.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { nextRow, type Style } from '../../core/render/style.js';
+import type { Style } from '../../core/render/style.js';
 import { byteSize, listSome, shellWord } from '../../core/util/phrases.js';
 import type { EvidenceResult } from '../../workflows/prove/add-evidence.js';
 import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
 import { repeatable, seconds, wholeNumber, withBase, withSigning } from '../options.js';
-import { EXIT, type JsonFlag, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 
 interface Flags extends JsonFlag {
   criterion: string[];

@@ -1,9 +1,8 @@
 import type { Scope } from '../../change/session.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { nextRow } from '../../core/render/style.js';
 import { define, type FableCommand } from '../command.js';
 import { withBase, withScope } from '../options.js';
-import { type JsonFlag, present } from '../terminal.js';
+import { type JsonFlag, nextRow, present } from '../terminal.js';
 
 const workflows = () => import('../../workflows/plan/blocker.js');
 

@@ -2,13 +2,12 @@ import type { Scope } from '../../change/session.js';
 import { GUARDS } from '../../core/model/guards.js';
 import { findingRows, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { nextRow } from '../../core/render/style.js';
 import { describeApproval } from '../../core/render/verdict.js';
 import { plural, shortOid } from '../../core/util/phrases.js';
 import type { SmokeOptions } from '../../workflows/prove/smoke.js';
 import { define, type FableCommand } from '../command.js';
 import { seconds, withScope } from '../options.js';
-import { EXIT, type JsonFlag, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 
 export function addGuardCommands(program: FableCommand): void {
   define(program, 'guard [guard...]', [withScope])

@@ -2,7 +2,6 @@ import { badInput } from '../../core/model/errors.js';
 import { HOW_TO_INSTALL } from '../../core/model/hook-files.js';
 import { findingRows, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { nextRow } from '../../core/render/style.js';
 import { renderCheck, summaryOf } from '../../core/render/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { plural } from '../../core/util/phrases.js';
@@ -12,7 +11,7 @@ import type { HookOptions, HooksResult, InstallOptions } from '../../workflows/s
 import type { PrePushResult } from '../../workflows/share/pre-push.js';
 import { define, type FableCommand } from '../command.js';
 import { repeatable } from '../options.js';
-import { EXIT, type JsonFlag, present, readStandardInput, renderError, styleOf, warn } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present, readStandardInput, renderError, styleOf, warn } from '../terminal.js';
 
 const workflows = () => import('../../workflows/share/hooks.js');
 

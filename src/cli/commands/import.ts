@@ -1,10 +1,9 @@
 import { oneLine } from '../../core/render/plain-text.js';
-import { nextRow } from '../../core/render/style.js';
 import { plural } from '../../core/util/phrases.js';
 import type { ImportOptions, OldCommand } from '../../workflows/plan/import.js';
 import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
-import { EXIT, type JsonFlag, present, warn } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present, warn } from '../terminal.js';
 
 const commandRow = ({ criterion, type, command }: OldCommand): string =>
   `  ${oneLine(`${criterion} ${type}: ${command}`)}`;

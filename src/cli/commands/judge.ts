@@ -4,11 +4,10 @@ import type { Scope } from '../../change/session.js';
 import { badInput } from '../../core/model/errors.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { renderLedger } from '../../core/render/records.js';
-import { nextRow } from '../../core/render/style.js';
 import { renderStatus } from '../../core/render/verdict.js';
 import { define, type FableCommand } from '../command.js';
 import { repeatable, withScope, withSigning } from '../options.js';
-import { type JsonFlag, present } from '../terminal.js';
+import { type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
 const judging = () => import('../../workflows/judge/check.js');

@@ -1,12 +1,11 @@
 import { InvalidArgumentError } from 'commander';
 import { oneLine } from '../../core/render/plain-text.js';
-import { nextRow } from '../../core/render/style.js';
 import { listSome, plural } from '../../core/util/phrases.js';
 import { spanOf, startsWithDay } from '../../core/util/time-span.js';
 import type { PurgeOptions } from '../../workflows/keep/purge.js';
 import { define, type FableCommand } from '../command.js';
 import { withSigning } from '../options.js';
-import { EXIT, type JsonFlag, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 
 const MOST_PROBLEMS = 50;
 

@@ -2,7 +2,7 @@ import { GUARDS } from '../../core/model/guards.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import { EXIT_CODE } from '../../core/model/runners.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { nextRow, type Style } from '../../core/render/style.js';
+import type { Style } from '../../core/render/style.js';
 import { unique } from '../../core/util/collections.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { decodeLoosely } from '../../core/util/text.js';
@@ -10,7 +10,7 @@ import type { InitOptions, InitResult } from '../../workflows/plan/init.js';
 import type { PlanResult } from '../../workflows/plan/plan.js';
 import { define, type FableCommand } from '../command.js';
 import { repeatable } from '../options.js';
-import { type JsonFlag, present, readStandardInput } from '../terminal.js';
+import { type JsonFlag, nextRow, present, readStandardInput } from '../terminal.js';
 
 function stepAfterPlan({ criteria, test_check, needs_init }: PlanResult): string {
   if (test_check) {

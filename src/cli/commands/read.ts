@@ -4,14 +4,13 @@ import { approveCommand } from '../../core/model/next-step.js';
 import { isText } from '../../core/model/record-view.js';
 import { oneLine, programOutput } from '../../core/render/plain-text.js';
 import { renderLedger, renderRecord } from '../../core/render/records.js';
-import { nextRow } from '../../core/render/style.js';
 import { withoutGoEvents } from '../../core/test-reports/formats/go.js';
 import { plural } from '../../core/util/phrases.js';
 import { decodeLoosely } from '../../core/util/text.js';
 import type { Shown } from '../../workflows/read/show.js';
 import { define, type FableCommand } from '../command.js';
 import { withScope } from '../options.js';
-import { type JsonFlag, present } from '../terminal.js';
+import { type JsonFlag, nextRow, present } from '../terminal.js';
 import { addReportCommand } from './report.js';
 
 /** An artifact as text, unless it is an image or another file that is not text. */

@@ -1,11 +1,10 @@
 import { Option } from 'commander';
 import { oneLine } from '../../core/render/plain-text.js';
-import { nextRow } from '../../core/render/style.js';
 import { shortOid } from '../../core/util/phrases.js';
 import type { ReportOptions } from '../../workflows/read/report.js';
 import { define, type FableCommand } from '../command.js';
 import { withScope } from '../options.js';
-import { EXIT, type JsonFlag, present, warn } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present, warn } from '../terminal.js';
 
 async function validate(flags: ReportOptions & JsonFlag, file: string): Promise<void> {
   const result = await (await import('../../workflows/read/validate-report.js')).validateProve({ ...flags, file });

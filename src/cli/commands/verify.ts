@@ -1,13 +1,12 @@
 import { renderCriteria } from '../../core/render/criteria.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { nextRow } from '../../core/render/style.js';
 import type { MapOptions } from '../../workflows/prove/map.js';
 import type { VerifyOptions } from '../../workflows/prove/verify.js';
 import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
 import { repeatable, wholeNumber, withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
-import { EXIT, type JsonFlag, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
 export function addVerifyCommands(program: FableCommand): void {

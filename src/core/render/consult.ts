@@ -2,7 +2,7 @@ import type { ConsultResult, Headroom } from '../model/consultation.js';
 import { ASPECTS } from '../model/records.js';
 import { plural } from '../util/phrases.js';
 import { manyLines, oneLine } from './plain-text.js';
-import { nextRow, type Style } from './style.js';
+import type { Style } from './style.js';
 
 function reviewRows({ review, recorded }: ConsultResult, style: Style): string[] {
   if (!review) return [];
@@ -51,7 +51,7 @@ export function renderConsultation(result: ConsultResult, style: Style): string 
     failure ? `${style.red(`${failure.kind}:`)} ${manyLines(failure.message)}` : manyLines(answer ?? '').trim(),
     ...reviewRows(result, style),
     ...(id ? [style.dim(consultationFacts(result))] : []),
-    ...(failure ? [nextRow(style, failure.next)] : []),
+    ...(failure ? [`${style.bold('Next:')} ${oneLine(failure.next)}`] : []),
   ].join('\n');
 }
 

@@ -1,5 +1,3 @@
-import { oneLine } from './plain-text.js';
-
 type Paint = (text: string) => string;
 
 export interface Style {
@@ -11,7 +9,3 @@ export interface Style {
 }
 
 export const PLAIN: Style = { green: String, red: String, yellow: String, dim: String, bold: String };
-
-export function nextRow(style: Style, command: string): string {
-  return `${style.bold('Next:')} ${oneLine(command)}`;
-}

@@ -6,7 +6,7 @@ import { groupBy } from '../util/collections.js';
 import { clip, listSome, plural, shortOid } from '../util/phrases.js';
 import { challengeRows } from './challenges.js';
 import { oneLine } from './plain-text.js';
-import { nextRow, type Style } from './style.js';
+import type { Style } from './style.js';
 
 /** Past this many lines the short form lists only those that are not verified. */
 const MOST_LINES = 30;
@@ -182,7 +182,7 @@ function closingRows(verdict: Verdict, style: Style, verbose = false): string[] 
     ...challengeRows(verdict, style, verbose),
     ...(verbose ? verdict.notes : ownNotes(verdict)).map((note) => style.dim(`Note: ${oneLine(note)}`)),
     `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,
-    ...(verdict.next ? [nextRow(style, verdict.next)] : []),
+    ...(verdict.next ? [`${style.bold('Next:')} ${oneLine(verdict.next)}`] : []),
   ];
 }
 

@@ -97,10 +97,11 @@ export function warningsOf(facts: Facts, results: readonly Result[], lines: read
   const withoutAnsweredDoubt = (criterion: Criterion): Criterion =>
     challenged.has(criterion.line_hash) ? { ...criterion, red: null } : criterion;
   // A line that is met as a refactor has that warning, which says more.
+  const doubted = lines
+    .filter(({ about }) => !asRefactor.has(about))
+    .map(({ about, criterion }) => ({ about, criterion: withoutAnsweredDoubt(criterion) }));
   const linesWhere = (isTrueOf: (criterion: Criterion) => boolean): LineFacts[] =>
-    lines
-      .filter(({ about, criterion }) => !asRefactor.has(about) && isTrueOf(withoutAnsweredDoubt(criterion)))
-      .map(({ about }) => about);
+    doubted.filter(({ criterion }) => isTrueOf(criterion)).map(({ about }) => about);
   const setAside = facts.runs.onTarget.filter(({ knownFailures }) => knownFailures.length > 0);
   const names = unique(setAside.map((run) => testNames(run, run.record.check?.failed ?? [])));
   const warned = findingsOf(facts).filter((finding) => isOnlyWarning(facts, finding));

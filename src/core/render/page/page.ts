@@ -102,7 +102,7 @@ function lines(input: PageInput): Part {
 }
 
 function recordRow(view: RecordView, text: string | undefined): Markup {
-  const { id, kind, run, subjects, explanation, by, integrity, problems, artifacts } = view;
+  const { id, kind, run, subjects, explanation, by, artifacts } = view;
   const what = run
     ? html`${runName(run)}: <b>${outcomeLabel(run)}</b> ${!run.at_base && `at ${whereItRan(run)}`}`
     : html`${kind === 'verification' ? 'verify' : kind}: ${explanation ?? view.text}`;
