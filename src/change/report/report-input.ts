@@ -34,19 +34,12 @@ export async function ledgerOfChange(current: Case): Promise<RecordView[]> {
 }
 
 export async function reportInputOf(current: Case, verdict: Verdict): Promise<ReportInput> {
-  const { position, evidence } = current;
-  const [ledger, changes] = await Promise.all([ledgerOfChange(current), changedFiles(position)]);
-  // A run of another plan can count against a line, if it ran the same command.
-  const listed = new Set(ledger.map(({ id }) => id));
-  const deciding = new Set([...verdict.criteria, ...verdict.checks].flatMap((item) => item.evidence ?? []));
-  const others = evidence.records
-    .map((stored) => viewOf(stored, evidence.damage))
-    .filter(({ id }) => deciding.has(id) && !listed.has(id));
+  const [records, changes] = await Promise.all([ledgerOfChange(current), changedFiles(current.position)]);
   const files = changes.map(({ path, before, after }) => ({
     path,
     status: !before ? 'added' : after ? 'modified' : 'deleted',
   }));
-  return { verdict, records: [...ledger, ...others], files, generatedAt: new Date().toISOString() };
+  return { verdict, records, files, generatedAt: new Date().toISOString() };
 }
 
 export async function proveText({ position, change }: Case, verdict: Verdict): Promise<string> {
