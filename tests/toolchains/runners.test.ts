@@ -1,6 +1,5 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { hasUnloadedTest } from '../../src/run/red/load-failures.js';
 import { dependencyKey } from '../../src/run/workspace/dependencies.js';
 import { Sandbox, statesOf } from '../support/sandbox.js';
 import { initialised, onlyRedAndGreen, verify, withoutNpx } from '../support/suites.js';
@@ -95,7 +94,7 @@ test('a file that does not load and stops the whole run is left out, so that the
   const atBase = () => box.json('log').entries.filter(({ run }) => run?.at_base);
   expect(atBase().at(-1).explanation).toContain("without the change's test/a.js, test/d.js, which did not load");
   verify(box);
-  expect(atBase()).toHaveLength(3);
+  expect(atBase()).toHaveLength(1);
 });
 
 test('a helper that does not load is never left out, for the tests would fail without it', () => {
@@ -150,19 +149,6 @@ test.each([
   });
   const { reasons } = verify(box);
   expect(reasons).toMatchObject([{ code: 'no-red', scenario: 'AC-2' }]);
-});
-
-test.each([
-  ['a_test.go', 'func TestAddAll(t) { t.Run("AC-1 zero") }', 'TestAdd/zero', false],
-  ['a_test.go', 'func TestAddAll(t) {}', 'TestAdd', false],
-  ['a_test.go', 'func TestAdd(t) { t.Run("takes a_b") }', 'example.com/m > TestAdd > takes_a_b', true],
-  ['a_test.go', 'func TestAdd(t) { t.Run("takes two") }', 'takes_two', true],
-  ['a.test.js', "describe('add', () => it('takes (2)'))", 'add > takes (2)', true],
-  ['a.test.js', "describe('add all', () => it('takes two'))", 'add > takes two', false],
-])('%s with %s holds the name %s: %s', (path, text, name, isHeld) => {
-  expect(hasUnloadedTest([{ path, text, ids: new Set(), declared: new Set() }], { id: 'AC-2' }, [{ name }])).toBe(
-    isHeld,
-  );
 });
 
 test('when tape dies in one test, only that one is red', () => {

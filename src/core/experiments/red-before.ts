@@ -95,14 +95,20 @@ class Search {
     const hasLoadedNone = files?.every((path) => unloaded.some((file) => file.path === path));
     const groups = pending.map((wanted) => this.openTests(wanted));
     const now = seenIn(suite, result, groups);
-    const failed = groups.flat().filter((test) => hasFailedAtBase(test, now(test)));
-    const spurious = new Set(yield* this.failingForCuts(failed, command));
-    for (const test of groups.flat()) {
-      const { outcome, reported } = spurious.has(test) ? this.of(test) : now(test);
+    const seen = (test: TestResult): Seen => {
+      const { outcome, reported } = now(test);
       const isUnbuilt =
         (outcome === 'not-run' || outcome === 'skipped') && (hasLoadedNone || isUnbuiltIn(suite, this.unbuilt, test));
-      this.seen.set(keyOf(test), { outcome: isUnbuilt ? 'unbuilt' : outcome, reported });
-    }
+      return { outcome: isUnbuilt ? 'unbuilt' : outcome, reported };
+    };
+    const failed = groups.flat().filter((test) => hasFailedAtBase(test, now(test)));
+    const notLoaded = groups.flat().filter((test) => seen(test).outcome === 'unbuilt');
+    const leftOut = cuts.filter(({ path }) => this.leftOut.includes(path));
+    const spurious = new Set([
+      ...(yield* this.failingWithout(cuts, failed, command)),
+      ...(yield* this.failingWithout(leftOut, notLoaded, command)),
+    ]);
+    for (const test of groups.flat()) if (!spurious.has(test)) this.seen.set(keyOf(test), seen(test));
     this.wasCutOff ||= result.tests?.some(({ isCutOff }) => isCutOff) === true;
     return result;
   }
@@ -118,10 +124,14 @@ class Search {
   }
 
   /** The tests that fail on the target too, once the same test code is missing there. */
-  private *failingForCuts(failed: readonly TestResult[], command: string): Planning<TestResult[]> {
+  private *failingWithout(
+    all: readonly FileText[],
+    failed: readonly TestResult[],
+    command: string,
+  ): Planning<TestResult[]> {
     const { suite } = this;
     // In any other file, the cut is made in the base's code.
-    const cuts = this.cuts.filter(({ path }) => suite.analysis.roleOf(path) === 'test');
+    const cuts = all.filter(({ path }) => suite.analysis.roleOf(path) === 'test');
     if (failed.length === 0 || cuts.length === 0) return [];
     return notPassing(
       suite,

@@ -76,7 +76,7 @@ function changedTestCode({ analysis, registered }: Suite): (Pick<UnbuiltCode, 'p
   const plain = (source: Source | undefined): string => (source ? withoutComments(source) : '');
   return [
     ...files.flatMap(({ path, after }) =>
-      after && analysis.roleOf(path) === 'test' ? [{ path, code: () => plain(after) }] : [],
+      after && analysis.roleOf(path) === 'test' ? [{ path, code: () => plain(after) + names(path) }] : [],
     ),
     ...others.flatMap(({ path, after }) =>
       after && isCode(path) ? [{ path, code: () => plain(analysis.reader.read(path, after)) + names(path) }] : [],
@@ -111,10 +111,13 @@ export function isUnbuiltIn(suite: Suite, unbuilt: readonly UnbuiltCode[], test:
   // A file may only speak of another file's test.
   const isElsewhere = (): boolean =>
     changedTestCode(suite).some(({ path, code }) => !unbuilt.some((each) => each.path === path) && names(code(), test));
+  // Had that been this test, the source would have said where it is declared.
+  const hasNamesake = (path: string): boolean =>
+    suite.analysis.tests().written.some(({ file, name }) => file === path && name === test.name);
   return unbuilt.some(({ path, text, isWhole }) => {
     const isThere = isInFile(test, path) ?? (declaredIn === undefined ? undefined : declaredIn === path);
     if (isThere === false || (isThere && isWhole)) return isThere;
-    return names(text, test) && (isThere || !isElsewhere());
+    return names(text, test) && (isThere || !(isElsewhere() || hasNamesake(path)));
   });
 }
 
