@@ -110,5 +110,5 @@ test('a test that is set aside proves no fix, and the verdict says so', () => {
   setAside(box, 'adds', '--expires', '7d');
   branch(box, 'fix', { 'maths.js': FIXED_MATHS, 'test/maths.test.js': testFile(ADDS.replace('2, 3', '1, 4')) });
   expect(verify(box).issues).toEqual([expect.stringContaining('"adds" is set aside')]);
-  expect(verify(box.write({ 'test/maths.test.js': testFile(ADDS.replace('adds', 'sums')) })).allowed).toBe(true);
+  expect(verify(box.write({ 'test/maths.test.js': testFile(ADDS.replace('adds', 'sums')) })).issues).toEqual([]);
 });

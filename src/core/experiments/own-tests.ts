@@ -116,11 +116,11 @@ class OwnTestSearch {
     const recorded = this.recorded(this.passing.filter((test) => !this.isWritten(test))).filter(({ tally }) =>
       isRed(tally),
     );
-    if (!this.isUnexplained() || recorded.length > 0 || !suite.mayRun)
+    if (recorded.length > 0 || !suite.mayRun)
       return yield* this.search([...written, ...recorded.flatMap(({ candidate }) => candidate.tests)]);
     const paths = files.map(({ path }) => path);
     const byFiles = commandForTestFiles(suite, paths);
-    if (!byFiles && runnerOf(suite.check)?.select)
+    if (!this.isUnexplained() || (!byFiles && runnerOf(suite.check)?.select))
       return yield* this.search(this.passing.filter((test) => this.isWritten(test) || changed.editOf(test)));
     const baseline = yield* baselineFor(suite, written, [byFiles, wholeCommand(suite)].filter(isPresent));
     return yield* this.searchAllOf(baseline, baseline.command === byFiles ? paths : undefined);
