@@ -70,7 +70,6 @@ export class Consultation {
       material: [...folders, ...copies],
       armed,
       gitWrites,
-      userSettings: profile.userSettings,
     };
 
     const answer = await launch({
@@ -83,6 +82,7 @@ export class Consultation {
         effort,
         armed,
         gitWrites,
+        userSettings: profile.userSettings,
         directories: [repo.root, ...folders],
         home,
         schema,

@@ -38,6 +38,12 @@ describe('a consultation', () => {
     expect([cwd.startsWith(box.dir), files, env.CLAUDE_PROJECT_DIR]).toEqual([false, [], undefined]);
   });
 
+  it("reads the user's own settings only where the profile says so", () => {
+    const { ask, calls } = withAgent(Sandbox.change(), [claudeSays()], { profiles: { work: { userSettings: true } } });
+    ask('diagnose');
+    expect(after(calls()[0].args, '--setting-sources')).toBe('user');
+  });
+
   it('refuses bad input before anything starts', () => {
     const box = Sandbox.change();
     const { ask, calls, home } = withAgent(box);
