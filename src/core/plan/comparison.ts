@@ -11,7 +11,7 @@ export const mappedFiles = ({ map }: Change): Set<string> =>
   );
 
 /** All that may be laid over the base with the tests. A run at the base holds for as long as these stay the same. */
-function overlayOf(change: Change, policy: Policy): ChangedFile[] {
+export function overlayOf(change: Change, policy: Policy): ChangedFile[] {
   const [isListed, mapped] = [globMatcher(policy.tests), mappedFiles(change)];
   return change.changedFiles.filter(({ path }) => mapped.has(path) || isListed(path));
 }

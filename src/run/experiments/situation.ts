@@ -67,7 +67,7 @@ export function situationReader(
       testFiles: await testFiles(),
       markOf: lab.markOf,
       ...(await memo(ofFiles, check.digest, async () => ({
-        hasTestParts: (await lab.trees.testParts(check, 'target')).length > 0,
+        hasTestParts: await lab.trees.laysOverMore(check, journal.facts.policy),
         registered: await lab.trees.registeredNames(check),
       }))),
     };

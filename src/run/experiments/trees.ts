@@ -5,7 +5,8 @@ import type { Analysis } from '../../core/analysis/analyse.js';
 import type { Experiment, FileText, Side } from '../../core/experiments/experiment.js';
 import { withCuts } from '../../core/experiments/unbuilt.js';
 import type { NamedCheck } from '../../core/model/checks.js';
-import { mappedFiles } from '../../core/plan/comparison.js';
+import type { Policy } from '../../core/model/policy.js';
+import { mappedFiles, overlayOf } from '../../core/plan/comparison.js';
 import type { Source } from '../../core/toolchains/syntax/language.js';
 import { languageOf, TOOLCHAINS, toolchainsOf } from '../../core/toolchains/table.js';
 import { memo } from '../../core/util/collections.js';
@@ -51,7 +52,7 @@ export class ExperimentTrees {
   }
 
   /** The changed files that hold tests beside other things, each with one side's tests and the other side's rest. */
-  async testParts(check: NamedCheck, tests: Side, edits: readonly FileText[] = []): Promise<FileText[]> {
+  private async testParts(check: NamedCheck, tests: Side, edits: readonly FileText[] = []): Promise<FileText[]> {
     const { repo, change } = this.current;
     const { reader } = this.analysis;
     const whole = new Set(this.wholeFiles(tests));
@@ -78,6 +79,13 @@ export class ExperimentTrees {
       if (text !== undefined) files.push({ path, text, encoding: target?.encoding ?? 'utf8' });
     }
     return files;
+  }
+
+  /** Whether more goes to the base than the files that a run at the base is recorded with. */
+  async laysOverMore(check: NamedCheck, policy: Policy): Promise<boolean> {
+    const recorded = new Set(overlayOf(this.current.change, policy).map(({ path }) => path));
+    if (this.wholeFiles('target').some((path) => !recorded.has(path))) return true;
+    return (await this.testParts(check, 'target')).length > 0;
   }
 
   private hasOtherInlineTests(path: string): boolean {
