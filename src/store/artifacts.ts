@@ -1,5 +1,4 @@
 import type { ArtifactRef, Details, PurgeRecord } from '../core/model/records.js';
-import { ARCHIVED } from '../core/model/records.js';
 import { memo, unique } from '../core/util/collections.js';
 import { sha256 } from '../core/util/digest.js';
 import { LIMITS } from '../core/util/limits.js';
@@ -27,7 +26,7 @@ const faulty = (ref: ArtifactRef, what: string): Inspection => ({
 });
 
 const gone = ({ role }: ArtifactRef, { byAge, archive }: PurgeRecord): Inspection => ({
-  problem: archive ? `its artifacts were ${ARCHIVED}` : `its ${role} artifact was purged`,
+  problem: archive ? 'its artifacts were moved to an archive' : `its ${role} artifact was purged`,
   purged: true,
   isAged: byAge,
 });

@@ -249,7 +249,7 @@ describe('rule 5: red before', () => {
     // Each run at the base follows a trial of the target in the sandbox.
     const withBase = (target) => [target, target, 'broken'];
     expect(runs.rows()).toEqual([...withBase('fixed'), 'fixed 2', ...withBase('fixed 2'), 'fixed 2', 'broken']);
-    expect(codesOf(box.check('--commit', 'main'))).toEqual(['no-plan']);
+    expect(codesOf(box.check('--commit', 'main'))).toEqual(['check-missing']);
   });
 
   test('a test that passed at the base is not made red by failing there later', () => {

@@ -84,7 +84,7 @@ test('a pass from before an approved failure is not reused as the fresh one', ()
 
 test("under signers a reused run has its source's trust, for the source's claims only", () => {
   const key = newKey('ci');
-  const { box, count } = counted({ config: { signers: { runs: [key.row] } } });
+  const { box, count } = counted({ config: { signers: { runs: [key.row] }, guards: [] } });
   const signer = withKey(box, key);
   const [{ evidence: source }] = verify(signer).checks;
   const { verdict, checks } = verify(withKey(box.commit('--amend'), key));
@@ -103,7 +103,7 @@ test("under signers a reused run has its source's trust, for the source's claims
   }));
   expect(box.check().verdict).toBe('FAIL');
   forge(box, checks[0].evidence, atHead);
-  expect(box.check().verdict).toBe('PASS');
+  expect(box.check().issues).toEqual([]);
 });
 
 describe('paths', () => {

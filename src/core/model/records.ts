@@ -408,9 +408,6 @@ export interface Stored<R extends FableRecord = FableRecord> {
 /** What is shown in place of such a text. */
 export const WITHHELD_TEXT = '(withheld: it is about work that was not pushed)';
 
-/** How the problem of an artifact ends if it can still be fetched. */
-export const ARCHIVED = 'moved to an archive';
-
 const DAMAGE = {
   altered: 'has been altered',
   unreadable: 'cannot be read',
