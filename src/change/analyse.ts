@@ -1,6 +1,6 @@
 import type { Analysis } from '../core/analysis/analyse.js';
 import type { Change } from '../core/model/change.js';
-import type { Survey } from '../core/model/evidence.js';
+import type { DiffSummary } from '../core/model/evidence.js';
 import type { Policy } from '../core/model/policy.js';
 import { listSome } from '../core/util/phrases.js';
 import { changedFiles, type Position } from './load-change.js';
@@ -23,8 +23,8 @@ export async function analyseChange(
   position: Position,
   change: Change,
   policy: Policy,
-): Promise<{ analysis: Analysis; summary: Survey }> {
-  const isPlanned = change.openLines.length > 0;
+): Promise<{ analysis: Analysis; summary: DiffSummary }> {
+  const isPlanned = change.openCriteria.length > 0;
   const changes = await changedFiles(position);
   const planPaths = new Set(change.plans.map(({ path }) => path));
   const unusual = changes.filter(
@@ -47,6 +47,6 @@ export async function analyseChange(
   const claimsRefactor = await hasRefactorTrailer(position);
   return {
     analysis,
-    summary: { behaviour, hasTestEdits, unread, explanation, reverts, claimsRefactor, lines: [], failures: [] },
+    summary: { behaviour, hasTestEdits, unread, explanation, reverts, claimsRefactor, criteria: [], failures: [] },
   };
 }

@@ -13,7 +13,7 @@ import { Store } from '../store/store.js';
 import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
 import type { FableFiles } from './fable-files.js';
 import { findNewestPlan } from './newest-plan.js';
-import { findRecordedBase, findSurveyedBase, runsAt } from './recorded-base.js';
+import { findAnalysedBase, findRecordedBase, runsAt } from './recorded-base.js';
 import { tipsUnder } from './target.js';
 
 export interface BaseOptions {
@@ -43,7 +43,7 @@ export interface Destination {
 export interface ResolvedBase extends Base {
   /** The commits whose policy is trusted, in order of preference. */
   authorities: string[];
-  /** If the newest plan is judged, its slug. All of its lines are open. */
+  /** If the newest plan is judged, its slug. All of its criteria are open. */
   newest: string | undefined;
   /** The target is on the local base branch but not on the remote one, so it is compared with the remote one. */
   isMergedLocally?: boolean;
@@ -129,18 +129,18 @@ async function unsharedBase(inputs: BaseInputs, isPushed: boolean): Promise<Reso
   return { ...baseAt(first.oid, 'unshared'), authorities: [], policyStart: target.commit?.oid };
 }
 
-/** A landed commit that no run of a plan is for starts where it was surveyed from, or else at its parent. */
+/** A landed commit that no run of a plan is for starts where it was analysed from, or else at its parent. */
 async function unplannedBase(inputs: BaseInputs, store: Store, head: Commit): Promise<string | undefined> {
   const { repo, files } = inputs;
   const parent = head.parents[0] && (await repo.objects.commitIfAny(head.parents[0]));
   if (!parent || !(await takesUnplanned(inputs, parent.tree))) return undefined;
   if ((await runsAt(repo, files, store, head)).length > 0) return undefined;
-  return (await findSurveyedBase(repo, store, head)) ?? parent.oid;
+  return (await findAnalysedBase(repo, store, head)) ?? parent.oid;
 }
 
 /**
  * A commit that has landed keeps the base that it was verified against. Anyone can record a run with any `--base`,
- * so that base must not close a line of the newest plan, or change the policy that the plan started under.
+ * so that base must not close a criterion of the newest plan, or change the policy that the plan started under.
  */
 async function landedBase(inputs: BaseInputs, oid: string, ref: string): Promise<ResolvedBase> {
   const { repo, files, refs } = inputs;

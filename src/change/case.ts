@@ -5,7 +5,7 @@ import type { GateInput } from '../core/model/evidence.js';
 import type { GuardName } from '../core/model/guards.js';
 import type { Judgement } from '../core/model/judgement.js';
 import type { StepScope } from '../core/model/next-step.js';
-import { linesOf } from '../core/model/plan.js';
+import { criteriaOf } from '../core/model/plan.js';
 import { ofKind } from '../core/model/records.js';
 import { shortRefName } from '../core/model/target.js';
 import type { Verdict } from '../core/model/verdict.js';
@@ -35,14 +35,14 @@ async function withConcernedPlans(current: Case): Promise<Case> {
   const { position, change, evidence } = current;
   const unread = change.settled?.unread;
   if (!unread?.size) return current;
-  const read = new Set(linesOf(change.plans).map(({ hash }) => hash));
+  const read = new Set(criteriaOf(change.plans).map(({ hash }) => hash));
   const runs = ofKind(evidence.records, 'run').flatMap(({ record }) => (record.red ? [] : [record]));
-  const lines = runs.flatMap((run) => run.lines.filter(({ plan }) => !isSlugOfTests(plan)));
-  const ids = [...lines, ...runs.flatMap(({ check }) => check?.landed ?? [])].flatMap(({ hash, id }) =>
+  const criteria = runs.flatMap((run) => run.lines.filter(({ plan }) => !isSlugOfTests(plan)));
+  const ids = [...criteria, ...runs.flatMap(({ check }) => check?.landed ?? [])].flatMap(({ hash, id }) =>
     read.has(hash) ? [] : [id],
   );
   const slugs = evidence.slugs.filter((slug) => unread.has(slug));
-  // An entry has no id if its run lists every landed line.
+  // An entry has no id if its run lists every landed criterion.
   if (!ids.every(isPresent)) return withPlans(current, { ...position, readsAllPlans: true });
   return ids.length + slugs.length === 0 ? current : withPlans(current, position, { ids, slugs });
 }
@@ -103,12 +103,12 @@ export function withStepScope(current: Case, { commit, staged, base }: StepScope
 }
 
 /** Reads the diff, unless that is done or a record says what it shows. */
-async function surveyed(current: Case, { policy, readsDiff } = unrecordedWork(current)): Promise<Case> {
+async function analysed(current: Case, { policy, readsDiff } = unrecordedWork(current)): Promise<Case> {
   const { position, change, evidence } = current;
   if (!readsDiff) return current;
   return {
     ...current,
-    evidence: { ...evidence, freshSurvey: (await analyseChange(position, change, policy)).summary },
+    evidence: { ...evidence, diffSummary: (await analyseChange(position, change, policy)).summary },
   };
 }
 
@@ -122,15 +122,15 @@ export async function withFreshFindings(current: Case, guards?: readonly GuardNa
     await sourcesOf(position, change),
     guardRulesOf(change, policy),
   );
-  // Only a finding needs the survey, because a revert may take tests along.
-  const known = findings.length > 0 ? await surveyed(current) : current;
+  // Only a finding needs the summary, because a revert may take tests along.
+  const known = findings.length > 0 ? await analysed(current) : current;
   return { ...known, evidence: await withFindings(known, findings) };
 }
 
 export async function decideCase(given: Case): Promise<Decision> {
   const judged = given.position.hasLanded && !given.options.ciRunNames ? asItLanded(given) : given;
   const work = unrecordedWork(judged);
-  const current = await surveyed(judged, work);
+  const current = await analysed(judged, work);
   const decision = decide(work.runsGuards ? await withFreshFindings(current) : current);
   if (!decision.needsAllPlans) return decision;
   return decideCase(await withPlans(given, { ...given.position, readsAllPlans: true }));

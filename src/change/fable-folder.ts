@@ -24,7 +24,7 @@ export async function assertTrackable(repo: Repo, path: string): Promise<void> {
   if (entries.some((entry) => entry.startsWith('S ') && !existsSync(join(repo.root, entry.slice(2)))))
     throw badInput(`${FABLE_DIR}/ is outside this sparse checkout.`, `git sparse-checkout add ${FABLE_DIR}`);
   const result = await repo.git.attempt(['check-ignore', '--verbose', '-z', '--stdin'], `${path}\0`);
-  const [source, row, pattern] = result.stdout.toString().split('\0');
+  const [source, line, pattern] = result.stdout.toString().split('\0');
   if (!result.ok || !pattern || pattern.startsWith('!')) return;
-  throw badInput(`git ignores ${path}, but it must be tracked.`, `remove "${pattern}" from ${source} (line ${row})`);
+  throw badInput(`git ignores ${path}, but it must be tracked.`, `remove "${pattern}" from ${source} (line ${line})`);
 }

@@ -6,7 +6,7 @@ import { diffTrees } from '../git/tree-diff.js';
 import { FOLDERS } from '../store/layout.js';
 import type { EvidenceSource } from './load-evidence.js';
 
-/** How many earlier states of the code are compared with the target, to say what made a line stale. */
+/** How many earlier states of the code are compared with the target, to say what made a criterion stale. */
 const MOST_COMPARISONS = 20;
 
 type Source = EvidenceSource & { evidence: Evidence };
@@ -45,7 +45,7 @@ async function changesSince(
   return new Map(await Promise.all(trees.slice(0, MOST_COMPARISONS).map(compare)));
 }
 
-/** The ledger tells a stale line from one that never ran. The verifications count the failed attempts. */
+/** The ledger tells a stale criterion from one that never ran. The verifications count the failed attempts. */
 export async function loadBackground(
   source: Source,
   wanted: { ledger: boolean; verifications?: boolean },

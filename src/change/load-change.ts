@@ -3,7 +3,7 @@ import { CONFIG_PATH, isFablePath, PLANS_DIR } from '../core/model/paths.js';
 import { DEFAULT_POLICY, type Policy } from '../core/model/policy.js';
 import type { Target } from '../core/model/target.js';
 import { parseAddress } from '../core/plan/ids.js';
-import { openLinesOf } from '../core/plan/open-lines.js';
+import { openCriteriaOf } from '../core/plan/open-criteria.js';
 import { PLAN_EXTENSION } from '../core/plan/parse.js';
 import { canonicalJson } from '../core/util/digest.js';
 import { isAncestor, logRange } from '../git/history.js';
@@ -22,7 +22,7 @@ import { contentOf, loadTarget, type TargetOptions, tipsUnder } from './target.j
 export type ChangeOptions = TargetOptions &
   BaseOptions & {
     /** Replaces the repository's refs, because a server judges refs that have not moved yet. */ refs?: RefInfo[];
-    /** The verdict need not list the landed lines, so only the plans that can decide it are read. */
+    /** The verdict need not list the landed criteria, so only the plans that can decide it are read. */
     isBrief?: boolean | undefined;
     /** The target is a commit of a release, or was merged into one. */
     isReleased?: boolean | undefined;
@@ -69,7 +69,7 @@ export async function locateChange(repo: Repo, options: ChangeOptions, retention
     branch,
     trusted: trusted === 'unreadable' ? DEFAULT_POLICY : trusted,
     hasLanded: options.isReleased === true || base.mode === 'landed',
-    // The other repositories of a set can speak of any line.
+    // The other repositories of a set can speak of any criterion.
     readsAllPlans: !options.isBrief || proposed?.set !== undefined,
   };
 }
@@ -134,12 +134,12 @@ export async function loadChange(position: Position, recorded?: Concerns): Promi
     ids: [...mapped, ...(recorded?.ids ?? [])],
     slugs: [...history.planVersions.map(({ plan }) => plan.slug), ...(recorded?.slugs ?? [])],
   });
-  const openLines = openLinesOf(plans, basePlans, base.newest);
+  const openCriteria = openCriteriaOf(plans, basePlans, base.newest);
   const isConfigured = Object.keys({ ...policies.trusted.checks, ...policies.proposed.checks, ...map }).length > 0;
-  const changed = openLines.length === 0 || (baseTree && isConfigured) ? await changedFiles(position) : [];
+  const changed = openCriteria.length === 0 || (baseTree && isConfigured) ? await changedFiles(position) : [];
   const planPaths = new Set([...plans, ...basePlans].map(({ path }) => path));
   const unplanned =
-    openLines.length > 0
+    openCriteria.length > 0
       ? []
       : await withoutInstalledFiles(
           repo.objects,
@@ -158,7 +158,7 @@ export async function loadChange(position: Position, recorded?: Concerns): Promi
     plans,
     basePlans,
     settled,
-    openLines,
+    openCriteria,
     sourceGaps: files.sources.isEmpty ? undefined : await files.sources.gapsOf(target.tree, baseTree),
     map,
     baseMap,

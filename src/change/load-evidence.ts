@@ -10,13 +10,13 @@ import { ofKind, type RunRecord, type Stored } from '../core/model/records.js';
 import { claimsTheSame } from '../core/model/reuse.js';
 import { headOf } from '../core/model/target.js';
 import { branchHashOf, doubtfulPlans, mayHaveBecome, ownRecords } from '../core/plan/identity.js';
-import { newPlans, touchedSlugs } from '../core/plan/open-lines.js';
+import { newPlans, touchedSlugs } from '../core/plan/open-criteria.js';
 import { unique, uniqueByName } from '../core/util/collections.js';
 import type { Repo } from '../git/repo.js';
 import { FOLDERS } from '../store/layout.js';
 import type { Loaded, Store } from '../store/store.js';
 import type { Position } from './load-change.js';
-import { otherBranchPlans } from './plan-survey.js';
+import { otherBranchPlans } from './plans-of-branches.js';
 
 export interface EvidenceSource {
   repo: Repo;
@@ -50,7 +50,7 @@ async function loadFormerPlans({ store, change }: EvidenceSource, loaded: Loaded
 
 /** The plans that were recorded on this change, and deleted before any commit had them. Dropping one must not give another kind. */
 async function loadDroppedPlans({ store, change }: EvidenceSource): Promise<Stored[]> {
-  if (change.openLines.length > 0 || change.base.mode === 'landed') return [];
+  if (change.openCriteria.length > 0 || change.base.mode === 'landed') return [];
   const records = await loadAbsentPlans(store, change);
   const [commits, branchHash] = [new Set(change.history.commits), branchHashOf(change)];
   // A squash on a renamed branch leaves only the content as it was.
@@ -133,7 +133,7 @@ async function loadSigners(
 }
 
 /** Once a change has landed, its runs have done their work. Dropping their old output takes nothing back. */
-const despiteAge = (stored: Stored): Stored =>
+const ignoreExpiredArtifacts = (stored: Stored): Stored =>
   stored.isAged ? { ...stored, artifactProblems: [], purged: false } : stored;
 
 /** What decides the verdict. Its cost follows the size of the change, never that of the store. */
@@ -158,7 +158,7 @@ export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
     policy,
     await store.load(found.map(({ key }) => FOLDERS.finding(key))),
   ]);
-  if (source.position.hasLanded) loaded.records = loaded.records.map(despiteAge);
+  if (source.position.hasLanded) loaded.records = loaded.records.map(ignoreExpiredArtifacts);
   const evidence = { ...loaded, signers: await loadSigners(source, loaded.records), slugs: plans.slugs };
   if (rewordings(change, evidence).length === 0) return evidence;
   return {

@@ -1,5 +1,5 @@
 import type { Change } from '../core/model/change.js';
-import { linesOf } from '../core/model/plan.js';
+import { criteriaOf } from '../core/model/plan.js';
 import type { Target } from '../core/model/target.js';
 import { slugOf } from '../core/plan/parse.js';
 import { sha256 } from '../core/util/digest.js';
@@ -8,7 +8,7 @@ import type { ResolvedBase } from './base.js';
 import type { FableFiles } from './fable-files.js';
 import type { PlanChoice } from './plan-files.js';
 
-/** With no more plans than this, all are read, and a run lists each landed line. */
+/** With no more plans than this, all are read, and a run lists each landed criterion. */
 const FEW_PLANS = 40;
 
 type Plans = Pick<Change, 'plans' | 'basePlans' | 'settled'>;
@@ -53,7 +53,7 @@ export async function loadPlans(
   const isNewest = ({ name }: TreeEntry): boolean => base.newest !== undefined && slugOf(name) === base.newest;
   const isChosen: PlanChoice = (file) => chosen.has(file.name) || differs(file) || isNewest(file);
   const { plans, basePlans } = chosen.size > 0 || base.newest ? await read(isChosen) : edited;
-  const ids = [...concerns.ids, ...linesOf([...plans, ...basePlans]).map(({ id }) => id)];
+  const ids = [...concerns.ids, ...criteriaOf([...plans, ...basePlans]).map(({ id }) => id)];
   for (const { name } of await files.own.mentioning(shared, ids)) chosen.add(name);
   const unread = new Set(slugs.filter((_, at) => !chosen.has(shared[at]?.name ?? '')));
   return { ...(await read(isChosen)), settled: { digest, slugs, unread } };

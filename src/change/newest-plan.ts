@@ -1,6 +1,6 @@
 import { FableError } from '../core/model/errors.js';
 import { FABLE_DIR, isFablePath, PLANS_DIR } from '../core/model/paths.js';
-import { linesOf, type Plan } from '../core/model/plan.js';
+import { criteriaOf, type Plan } from '../core/model/plan.js';
 import type { Target } from '../core/model/target.js';
 import type { Commit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
@@ -23,10 +23,10 @@ function addedPlan(before: readonly Plan[], after: readonly Plan[]): Plan | unde
 }
 
 /** Another tool's spec grows where it is, so a new scenario there counts as a new plan. */
-function hasNewScenario(before: readonly Plan[], after: readonly Plan[]): boolean {
+function hasNewCriterion(before: readonly Plan[], after: readonly Plan[]): boolean {
   const specs = after.filter(({ path }) => !isFablePath(path));
-  const had = new Set(specs.length > 0 ? linesOf(before).map(({ hash }) => hash) : []);
-  return linesOf(specs).some(({ hash }) => !had.has(hash));
+  const had = new Set(specs.length > 0 ? criteriaOf(before).map(({ hash }) => hash) : []);
+  return criteriaOf(specs).some(({ hash }) => !had.has(hash));
 }
 
 async function parentOf(repo: Repo, { parents: [parent] }: Commit): Promise<Commit | undefined> {
@@ -82,7 +82,7 @@ export async function findNewestPlan(
       const differs = await files.own.differing(after, commit.tree);
       const plans = [await files.pastPlans(commit.tree, differs), await files.pastPlans(after, differs)] as const;
       const added = addedPlan(...plans);
-      if (added || hasNewScenario(...plans)) return { base: commit.oid, slug: added?.slug };
+      if (added || hasNewCriterion(...plans)) return { base: commit.oid, slug: added?.slug };
     }
     // Deleting the folder for one commit must not make it look like the first adoption.
     if (!folder && !(await repo.history.lastChange(FABLE_DIR, commit.oid)))

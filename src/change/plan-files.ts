@@ -48,7 +48,7 @@ export class PlanFiles {
     return ({ name }) => !isSame(ours.get(name), theirs.get(name));
   }
 
-  /** Those of some files that can have a line with one of some ids. It is much quicker than parsing them. */
+  /** Those of some files that can have a criterion with one of some ids. It is much quicker than parsing them. */
   async mentioning(files: readonly TreeEntry[], ids: readonly string[]): Promise<TreeEntry[]> {
     if (ids.length === 0) return [];
     await this.readMentions(files);

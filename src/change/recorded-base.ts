@@ -1,7 +1,7 @@
 import { isSlugOfTests } from '../core/model/change-kinds.js';
-import { linesOf } from '../core/model/plan.js';
+import { criteriaOf } from '../core/model/plan.js';
 import { ofKind, type RunRecord } from '../core/model/records.js';
-import { newPlans } from '../core/plan/open-lines.js';
+import { newPlans } from '../core/plan/open-criteria.js';
 import type { Commit } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { FOLDERS } from '../store/layout.js';
@@ -12,22 +12,26 @@ import { contentOf } from './target.js';
 /** How far back a recorded base is looked for. */
 const MOST_ANCESTORS = 1000;
 
-/** The hashes of a commit's lines, as far as some runs can be for them. */
-async function lineHashesAt(files: FableFiles, { tree }: Commit, runs: readonly RunRecord[]): Promise<Set<string>> {
+/** The hashes of a commit's criteria, as far as some runs can be for them. */
+async function criterionHashesAt(
+  files: FableFiles,
+  { tree }: Commit,
+  runs: readonly RunRecord[],
+): Promise<Set<string>> {
   const ids = runs.flatMap(({ lines }) => lines.flatMap(({ plan, id }) => (isSlugOfTests(plan) ? [] : [id])));
   const holders = new Set((await files.own.mentioning(await files.own.list(tree), ids)).map(({ name }) => name));
-  return new Set(linesOf(await files.pastPlans(tree, ({ name }) => holders.has(name))).map(({ hash }) => hash));
+  return new Set(criteriaOf(await files.pastPlans(tree, ({ name }) => holders.has(name))).map(({ hash }) => hash));
 }
 
-/** The runs on a commit's content that are for some of its lines. */
+/** The runs on a commit's content that are for some of its criteria. */
 export async function runsAt(repo: Repo, files: FableFiles, store: Store, commit: Commit): Promise<RunRecord[]> {
   const { records } = await store.load([FOLDERS.content(await contentOf(repo, commit.tree))], 'none');
   const runs = ofKind(records, 'run').map(({ record }) => record);
-  const present = await lineHashesAt(files, commit, runs);
+  const present = await criterionHashesAt(files, commit, runs);
   return runs.filter(({ lines }) => lines.some(({ hash }) => present.has(hash)));
 }
 
-/** The runs whose base an earlier commit can have been: it has the content that they name, and none of their lines. */
+/** The runs whose base an earlier commit can have been: it has the content that they name, and none of their criteria. */
 export async function runsBasedOn(
   repo: Repo,
   files: FableFiles,
@@ -36,7 +40,7 @@ export async function runsBasedOn(
 ): Promise<RunRecord[]> {
   const content = await contentOf(repo, commit.tree);
   const named = runs.filter(({ against }) => (against?.base ?? content) === content);
-  const had = named.length > 0 ? await lineHashesAt(files, commit, named) : new Set();
+  const had = named.length > 0 ? await criterionHashesAt(files, commit, named) : new Set();
   return named.filter(({ lines }) => !lines.some(({ hash }) => had.has(hash)));
 }
 
@@ -71,15 +75,15 @@ export async function findRecordedBase(
   return furthest;
 }
 
-/** The contents of the bases that a commit's content was surveyed from. */
-export async function surveyedBases(repo: Repo, store: Store, { tree }: Commit): Promise<Set<string>> {
+/** The contents of the bases that a commit's content was analysed from. */
+export async function analysedBases(repo: Repo, store: Store, { tree }: Commit): Promise<Set<string>> {
   const { records } = await store.load([FOLDERS.content(await contentOf(repo, tree))], 'none');
   return new Set(ofKind(records, 'survey').map(({ record }) => record.base));
 }
 
-/** The furthest of a commit's first parents that it was surveyed from. */
-export async function findSurveyedBase(repo: Repo, store: Store, head: Commit): Promise<string | undefined> {
-  const wanted = await surveyedBases(repo, store, head);
+/** The furthest of a commit's first parents that it was analysed from. */
+export async function findAnalysedBase(repo: Repo, store: Store, head: Commit): Promise<string | undefined> {
+  const wanted = await analysedBases(repo, store, head);
   let [commit, furthest]: [Commit | undefined, string | undefined] = [head, undefined];
   for (let count = 0; commit && wanted.size > 0 && count < MOST_ANCESTORS; count++) {
     commit = commit.parents[0] ? await repo.objects.commitIfAny(commit.parents[0]) : undefined;

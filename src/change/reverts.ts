@@ -1,9 +1,9 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Analysis } from '../core/analysis/analyse.js';
-import type { Survey } from '../core/model/evidence.js';
+import type { DiffSummary } from '../core/model/evidence.js';
 import { isFablePath } from '../core/model/paths.js';
-import { linesOf } from '../core/model/plan.js';
+import { criteriaOf } from '../core/model/plan.js';
 import { unique } from '../core/util/collections.js';
 import { LIMITS } from '../core/util/limits.js';
 import { isAncestor } from '../git/history.js';
@@ -36,7 +36,7 @@ async function landed({ objects }: Repo, commit: Commit | undefined): Promise<La
   };
 }
 
-/** A file with one commit's edit taken out again, where later commits edited other rows. Undefined on a conflict. */
+/** A file with one commit's edit taken out again, where later commits edited other lines. Undefined on a conflict. */
 async function undone(repo: Repo, now: Buffer, { before, after }: FileChange): Promise<Buffer | undefined> {
   if (!before || !after) return undefined;
   const folder = mkdtempSync(join(repo.scratch(), 'revert-'));
@@ -82,7 +82,7 @@ export async function revertsOf(
   position: Position,
   ownCommits: readonly string[],
   { roleOf, holdsTests }: Analysis,
-): Promise<Survey['reverts']> {
+): Promise<DiffSummary['reverts']> {
   const { repo, base, files } = position;
   const changes = await changedFiles(position);
   if (!base.commit || changes.length === 0) return undefined;
@@ -111,7 +111,7 @@ export async function revertsOf(
   for (const commits of candidates) {
     if (commits.length === 0 || !(await isInverse(repo, commits, changes))) continue;
     const hashesAt = async ({ tree }: Commit): Promise<string[]> =>
-      linesOf(await files.pastPlans(tree)).map(({ hash }) => hash);
+      criteriaOf(await files.pastPlans(tree)).map(({ hash }) => hash);
     const lines: string[] = [];
     const withCode = commits.filter((each) =>
       each.changes.some(({ path }) => !['test', 'unclear', 'exempt'].includes(roleOf(path))),

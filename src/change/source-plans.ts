@@ -12,7 +12,7 @@ import type { Repo } from '../git/repo.js';
 export interface Scan {
   plan: Plan;
   problems: PlanProblem[];
-  /** The rows that look like part of a scenario, and are in none. */
+  /** The lines that look like part of a scenario, and are in none. */
   unread?: number[];
 }
 
@@ -53,7 +53,7 @@ export class SourcePlans {
       links,
       emptyFiles: scans.filter(({ plan }) => plan.lines.length === 0).map(({ plan }) => plan.path),
       unreadText: scans.flatMap(({ plan, unread = [] }) =>
-        plan.lines.length > 0 && unread.length > 0 ? [{ path: plan.path, rows: unread }] : [],
+        plan.lines.length > 0 && unread.length > 0 ? [{ path: plan.path, lines: unread }] : [],
       ),
     };
   }
@@ -83,8 +83,8 @@ export class SourcePlans {
     // A change's spec and the one that it is merged into can hold the same scenario. It is one promise.
     const seen = new Set<string>();
     const scans = (await Promise.all(files.values())).map(({ plan, problems }) => {
-      const lines = plan.lines.filter(({ hash }) => !seen.has(hash) && seen.add(hash));
-      return { plan: lines.length === plan.lines.length ? plan : { ...plan, lines }, problems };
+      const criteria = plan.lines.filter(({ hash }) => !seen.has(hash) && seen.add(hash));
+      return { plan: criteria.length === plan.lines.length ? plan : { ...plan, lines: criteria }, problems };
     });
     return scans.filter(({ plan, problems }) => plan.lines.length + problems.length > 0);
   }

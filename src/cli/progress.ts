@@ -11,14 +11,14 @@ export function progressWatcher(live: boolean): Watcher {
   const running = new Map<string, number>();
   let lastCommand: string | undefined;
   let ticker: NodeJS.Timeout | undefined;
-  const clearRow = (): void => void (ticker && process.stderr.write('\x1b[2K'));
+  const clearLine = (): void => void (ticker && process.stderr.write('\x1b[2K'));
   const say = (text: string): void => {
-    clearRow();
+    clearLine();
     warn(text);
   };
   const tick = (): void => {
     const times = Array.from(running, ([name, started]) => `${name} ${Math.round((Date.now() - started) / 1000)} s`);
-    clearRow();
+    clearLine();
     if (times.length > 0) process.stderr.write(`  ${clip(times.join(', '), (process.stderr.columns || 80) - 4)}\r`);
   };
   return {
@@ -41,7 +41,7 @@ export function progressWatcher(live: boolean): Watcher {
         say(
           tail
             .split('\n')
-            .map((row) => style.dim(`  │ ${clip(row, 300)}`))
+            .map((line) => style.dim(`  │ ${clip(line, 300)}`))
             .join('\n'),
         );
       say(

@@ -33,30 +33,30 @@ export function warn(text: string): void {
     );
 }
 
-/** Prints a command's result, as JSON or as rows. The rows' maker makes any user's text in them safe. */
+/** Prints a command's result, as JSON or as lines. The lines' maker makes any user's text in them safe. */
 export function present(
   flags: JsonFlag,
   value: unknown,
-  rows: (style: Style) => string | (string | false | null)[],
+  lines: (style: Style) => string | (string | false | null)[],
 ): void {
   say(
     flags.json
-      ? // GitHub's runner takes `##[` for a command anywhere in a row.
+      ? // GitHub's runner takes `##[` for a command anywhere in a line.
         safeJson(value).replaceAll('##[', '#\\u0023[')
-      : [rows(styleOf(process.stdout))]
+      : [lines(styleOf(process.stdout))]
           .flat()
-          .filter((row) => typeof row === 'string')
+          .filter((line) => typeof line === 'string')
           .join('\n'),
   );
 }
 
-export function nextRow(style: Style, command: string): string {
+export function nextLine(style: Style, command: string): string {
   return `${style.bold('Next:')} ${oneLine(command)}`;
 }
 
 export function renderError({ message, next }: Pick<FableError, 'message' | 'next'>): string {
   const style = styleOf(process.stderr);
-  return `${style.red('error:')} ${manyLines(message).replaceAll('\n', '\n       ')}\n${nextRow(style, next)}`;
+  return `${style.red('error:')} ${manyLines(message).replaceAll('\n', '\n       ')}\n${nextLine(style, next)}`;
 }
 
 /** Standard input, whole. Past a limit it is refused, with the rest unread. */

@@ -50,12 +50,12 @@ export interface Adapter {
   sessionOf(request: Request, events: readonly Record<string, unknown>[]): string | undefined;
 }
 
-/** The JSON objects of an output: the whole of it, else each row that is one. A wrapper may print a banner first. */
+/** The JSON objects of an output: the whole of it, else each line that is one. A wrapper may print a banner first. */
 export function eventsIn(output: string): Record<string, unknown>[] {
   const parsed = (text: string): Record<string, unknown>[] =>
     [jsonIfAny(text)]
       .flat()
       .filter((value): value is Record<string, unknown> => typeof value === 'object' && value !== null);
   const whole = parsed(output.slice(Math.max(0, output.search(/^[{[]/m))));
-  return whole.length > 0 ? whole : output.split('\n').flatMap((row) => (row.startsWith('{') ? parsed(row) : []));
+  return whole.length > 0 ? whole : output.split('\n').flatMap((line) => (line.startsWith('{') ? parsed(line) : []));
 }

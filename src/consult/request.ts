@@ -68,7 +68,7 @@ export async function checkedRequest(options: ConsultOptions): Promise<ConsultRe
   const [secret] = await findSecrets(text, secretValuesOf(process.env));
   if (secret)
     throw refuse(
-      `The brief seems to hold a secret, on its row ${text.slice(0, secret[0]).split('\n').length}. Nothing was sent.`,
+      `The brief seems to hold a secret, on its line ${text.slice(0, secret[0]).split('\n').length}. Nothing was sent.`,
       'take it out, and run the command again',
     );
   return { options, role, brief, scope, effort, armed, gitWrites };

@@ -14,13 +14,13 @@ function opinionOn(
 ): { verdict: string; notes: string } {
   const own = findings.filter((finding) => finding.aspect === aspect);
   const { verdict, reason } = review[aspect];
-  const rows = own.map(
+  const lines = own.map(
     ({ severity, file, line, message }) => `${severity}${file ? ` ${file}${line ? `:${line}` : ''}` : ''}: ${message}`,
   );
   const objects = verdict === 'fail' || own.some(({ severity }) => severity === 'blocking');
   return {
     verdict: objects ? 'does-not-support' : verdict === 'pass' ? 'supports' : 'unclear',
-    notes: clip([reason.trim() || verdict, ...rows].join('\n'), LIMITS.textCharacters / 2),
+    notes: clip([reason.trim() || verdict, ...lines].join('\n'), LIMITS.textCharacters / 2),
   };
 }
 

@@ -32,14 +32,14 @@ export function reviewJsonSchema(): unknown {
   return schema;
 }
 
-const VERDICT = `Give a verdict (pass, fail or unclear) with a reason on each of three things. Intent: does the change do what the plan and the brief ask, and no more? Behaviour: does it work, at its edges too, and do its tests really show its lines? Safety: what could it break, lose or leak? List each finding with its file and line, as blocking or minor. Answer with one JSON object: {summary, intent: {verdict, reason}, behaviour: {…}, safety: {…}, findings: [{aspect, severity, file, line, message}]}.`;
+const VERDICT = `Give a verdict (pass, fail or unclear) with a reason on each of three things. Intent: does the change do what the plan and the brief ask, and no more? Behaviour: does it work, at its edges too, and do its tests really show its criteria? Safety: what could it break, lose or leak? List each finding with its file and line, as blocking or minor. Answer with one JSON object: {summary, intent: {verdict, reason}, behaviour: {…}, safety: {…}, findings: [{aspect, severity, file, line, message}]}.`;
 
 export const DUTIES: Record<Role, string> = {
   adversarial_review: `You are reviewing a change that you did not write. Assume that it is wrong, and look for the input, the order of events or the missing test that shows it. Report only what you can point to. ${VERDICT}`,
   review_diff: `You are reviewing a diff that you did not write. Read it with the code around it. ${VERDICT}`,
-  plan: 'Propose a plan for the goal in the brief, within the scope. Give the steps, the risks, and acceptance lines of the form "- AC-1: Given …, when …, then …", each of which a test can observe.',
+  plan: 'Propose a plan for the goal in the brief, within the scope. Give the steps, the risks, and acceptance criteria of the form "- AC-1: Given …, when …, then …", each of which a test can observe.',
   diagnose:
     'Find the cause of the problem in the brief. Give the evidence for it with files and lines, what you ruled out, and the smallest fix.',
   implement:
-    'Make the change that the brief asks for, with a test for each acceptance line. Never edit .fable/, the pipeline or the settings of a test runner, never delete, skip or loosen a test, and never run git fable approve. If the work cannot be done without that, stop and say so.',
+    'Make the change that the brief asks for, with a test for each acceptance criterion. Never edit .fable/, the pipeline or the settings of a test runner, never delete, skip or loosen a test, and never run git fable approve. If the work cannot be done without that, stop and say so.',
 };

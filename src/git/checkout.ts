@@ -36,10 +36,10 @@ const PLAIN_CHECKOUT = {
 
 /** Every file of a tree. Each one's name is its whole path. */
 export async function listFiles(git: Git, tree: string): Promise<TreeEntry[]> {
-  return (await git.fields(['ls-tree', '-r', '-z', '--full-tree', tree])).map((row) => {
-    const tab = row.indexOf('\t');
-    const [mode = '', , oid = ''] = row.slice(0, tab).split(' ');
-    return { mode, oid, name: row.slice(tab + 1) };
+  return (await git.fields(['ls-tree', '-r', '-z', '--full-tree', tree])).map((line) => {
+    const tab = line.indexOf('\t');
+    const [mode = '', , oid = ''] = line.slice(0, tab).split(' ');
+    return { mode, oid, name: line.slice(tab + 1) };
   });
 }
 
@@ -47,9 +47,9 @@ export async function listFiles(git: Git, tree: string): Promise<TreeEntry[]> {
 export async function overlayTree(repo: Repo, base: string, files: readonly ChangedFile[]): Promise<string> {
   if (files.length === 0) return base;
   const git = repo.git.with({ GIT_INDEX_FILE: join(mkdtempSync(join(repo.scratch(), 'index-')), 'index') });
-  const rows = files.map(({ path, now }) => `${now?.mode ?? 0} ${now?.oid ?? zeroIdLike(base)}\t${path}\0`);
+  const lines = files.map(({ path, now }) => `${now?.mode ?? 0} ${now?.oid ?? zeroIdLike(base)}\t${path}\0`);
   await git.bytes(withConfig(PLAIN_CHECKOUT, 'read-tree', base));
-  await git.bytes(withConfig(PLAIN_CHECKOUT, 'update-index', '-z', '--replace', '--index-info'), rows);
+  await git.bytes(withConfig(PLAIN_CHECKOUT, 'update-index', '-z', '--replace', '--index-info'), lines);
   return git.text(withConfig(PLAIN_CHECKOUT, 'write-tree'));
 }
 

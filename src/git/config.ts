@@ -7,10 +7,12 @@ export type Settings = (key: string) => string[];
 const normalKey = (key: string): string => key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase());
 
 export async function readSettings(git: Git): Promise<Settings> {
-  const rows = await git.fields(['config', '--list', '-z']);
+  const lines = await git.fields(['config', '--list', '-z']);
   return (key) => {
     const name = normalKey(key);
-    return rows.filter((row) => row === name || row.startsWith(`${name}\n`)).map((row) => row.slice(name.length + 1));
+    return lines
+      .filter((line) => line === name || line.startsWith(`${name}\n`))
+      .map((line) => line.slice(name.length + 1));
   };
 }
 

@@ -13,7 +13,7 @@ export interface NewCommit {
   blobs?: readonly Uint8Array[];
   /** Blob ids by path. Paths are plain ASCII, so none needs quoting. */
   files?: ReadonlyMap<string, string>;
-  /** The whole row, for a commit that another clone must be able to make again. */
+  /** The whole line, for a commit that another clone must be able to make again. */
   committer?: string | undefined;
 }
 

@@ -98,11 +98,11 @@ export class Objects {
   private async readCommit(name: string): Promise<Commit | undefined> {
     const object = await this.reader.read(name);
     if (object?.type !== 'commit') return undefined;
-    const [treeRow = '', ...rows] = object.bytes.toString('latin1', 0, object.bytes.indexOf('\nauthor ')).split('\n');
+    const [treeLine = '', ...lines] = object.bytes.toString('latin1', 0, object.bytes.indexOf('\nauthor ')).split('\n');
     return {
       oid: object.oid,
-      tree: treeRow.slice('tree '.length),
-      parents: rows.map((row) => row.slice('parent '.length)),
+      tree: treeLine.slice('tree '.length),
+      parents: lines.map((line) => line.slice('parent '.length)),
       time: Number(/\ncommitter .*> (\d+)/.exec(object.bytes.toString('latin1', 0, 4000))?.[1] ?? 0),
     };
   }

@@ -25,9 +25,9 @@ export async function listRefs(git: Git, patterns: readonly string[]): Promise<R
   // Taken for absent, the store would hide its failures.
   if (/ignoring broken ref refs\/fable\/evidence$/m.test(stderr))
     throw new FableError('store', 'The file of the ref refs/fable/evidence is damaged.', 'git fable fsck --repair');
-  const rows = stdout.toString().split('\n').filter(Boolean);
-  return rows.map((row) => {
-    const [name = '', oid = '', head, symref, upstream] = row.split('\0');
+  const lines = stdout.toString().split('\n').filter(Boolean);
+  return lines.map((line) => {
+    const [name = '', oid = '', head, symref, upstream] = line.split('\0');
     return { name, oid, current: head === '*', symref: symref || undefined, upstream: upstream || undefined };
   });
 }

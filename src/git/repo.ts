@@ -147,7 +147,7 @@ export class Repo {
     return (await this.configs(key)).at(-1);
   }
 
-  /** The rows `remote.<name>.fetch <refspec>`. */
+  /** The lines `remote.<name>.fetch <refspec>`. */
   async fetchRefspecs(): Promise<string> {
     return (
       (this.standIn ? undefined : await this.git.textIfAny(['config', '--get-regexp', '^remote\\..*\\.fetch$'])) ?? ''

@@ -61,8 +61,8 @@ export async function snapshotDisk(repo: Repo, retention: Retention): Promise<st
     repo.git.fields(withConfig(THOROUGH, ...STATUS), 'latin1'),
     scanIndex(repo),
   ]);
-  const rows = status.filter((row) => !row.startsWith(`?? ${OUT_DIR}/`));
-  const differing = rows.filter((row) => row[1] !== ' ').map((row) => row.slice(3));
+  const lines = status.filter((line) => !line.startsWith(`?? ${OUT_DIR}/`));
+  const differing = lines.filter((line) => line[1] !== ' ').map((line) => line.slice(3));
 
   // Submodules are always looked into: an edit can hide there as it can here.
   const nestedPaths = [
@@ -75,7 +75,7 @@ export async function snapshotDisk(repo: Repo, retention: Retention): Promise<st
     if (state) links.set(path, state.padEnd(repo.places.oidLength, '0').slice(0, repo.places.oidLength));
   }
   const linksMoved = [...links].some(([path, oid]) => index.submodules.get(path) !== oid);
-  if (rows.length === 0 && index.hidden.length === 0 && !linksMoved) return undefined;
+  if (lines.length === 0 && index.hidden.length === 0 && !linksMoved) return undefined;
 
   const git = onIndexCopy(repo, retention);
   const updateIndex = (flags: string[], input: Buffer): Promise<unknown> | undefined =>
@@ -83,7 +83,9 @@ export async function snapshotDisk(repo: Repo, retention: Retention): Promise<st
   await updateIndex(['--no-assume-unchanged', '--stdin'], pathList(index.hidden));
   await updateIndex(['--no-skip-worktree', '--stdin'], pathList(index.hidden));
   // Removals go first: a file may have taken a folder's place.
-  const removed = new Set(rows.filter((row) => row.startsWith(' D') || /^[AMT]D/.test(row)).map((row) => row.slice(3)));
+  const removed = new Set(
+    lines.filter((line) => line.startsWith(' D') || /^[AMT]D/.test(line)).map((line) => line.slice(3)),
+  );
   await updateIndex(['--force-remove', '--stdin'], pathList([...removed]));
   const present = [...differing, ...index.hidden].filter(
     (path) => !removed.has(path) && !path.endsWith('/') && !links.has(path),

@@ -3,9 +3,9 @@ import type { Repo } from './repo.js';
 
 /** The root of every checkout of a repository. */
 export async function checkoutRoots({ git, places }: Repo): Promise<string[]> {
-  const rows = await git.fields(['worktree', 'list', '--porcelain', '-z']);
-  const listed = rows.flatMap((row, at) =>
-    row.startsWith('worktree ') && rows[at + 1] !== 'bare' ? [row.slice('worktree '.length)] : [],
+  const lines = await git.fields(['worktree', 'list', '--porcelain', '-z']);
+  const listed = lines.flatMap((line, at) =>
+    line.startsWith('worktree ') && lines[at + 1] !== 'bare' ? [line.slice('worktree '.length)] : [],
   );
   return unique([...(places.root ? [places.root] : []), ...listed]);
 }

@@ -57,7 +57,7 @@ const scope = {
 export const TOOLS: Record<string, Tool> = {
   fable_plan: tool({
     description:
-      'Write the acceptance lines of a change, before editing any code. It changes nothing if the change has a plan already: edit that file.',
+      'Write the acceptance criteria of a change, before editing any code. It changes nothing if the change has a plan already: edit that file.',
     input: {
       ...where,
       goal: z.string(),
@@ -68,13 +68,13 @@ export const TOOLS: Record<string, Tool> = {
     annotations: ADDS,
     async run(input) {
       const value = await createPlan(input);
-      const lines = value.criteria.map(({ id, description }) => `${id}: ${description}`);
-      const next = 'Give each test line a test with its id in the name, then call fable_verify.';
-      return { value: { ...value, next }, text: [`${value.path} (${value.outcome})`, ...lines, next].join('\n') };
+      const criteria = value.criteria.map(({ id, description }) => `${id}: ${description}`);
+      const next = 'Give each test criterion a test with its id in the name, then call fable_verify.';
+      return { value: { ...value, next }, text: [`${value.path} (${value.outcome})`, ...criteria, next].join('\n') };
     },
   }),
   fable_status: tool({
-    description: "The goal, each line's state and proof, and what is missing. It runs nothing.",
+    description: "The goal, each criterion's state and proof, and what is missing. It runs nothing.",
     input: scope,
     output: results.verdict,
     annotations: READS,
@@ -124,7 +124,7 @@ export const TOOLS: Record<string, Tool> = {
       'Record what no configured check can show: run a command in the checkout, or store a file or a summary. It is labelled as ad hoc or attested.',
     input: {
       ...where,
-      criteria: z.array(z.string()).min(1).describe('Line ids, such as AC-1.'),
+      criteria: z.array(z.string()).min(1).describe('Criterion ids, such as AC-1.'),
       type: z.enum(EVIDENCE_TYPES),
       command: optional('A shell command to run.'),
       artifactPath: optional('A file to store.'),
@@ -174,10 +174,10 @@ export const TOOLS: Record<string, Tool> = {
   }),
   fable_review: tool({
     description:
-      "Record your opinion, as an agent, of a line's evidence or of one aspect of a change that you did not write. It never stands in for a test.",
+      "Record your opinion, as an agent, of a criterion's evidence or of one aspect of a change that you did not write. It never stands in for a test.",
     input: {
       ...where,
-      criterion: optional('A line. Give this or an aspect.'),
+      criterion: optional('A criterion. Give this or an aspect.'),
       evidence: optional('The run that you looked at.'),
       aspect: z.enum(ASPECTS).optional(),
       verdict: z.enum(REVIEW_VERDICTS),

@@ -15,9 +15,9 @@ function fromProc(pid: number): ProcessInfo {
 
 /** Reads a list of processes. Its command lines have lost their quotes, so a program's path may have spaces in it. */
 export function parseProcesses(listing: string): Map<number, ProcessInfo> {
-  const rows = listing.matchAll(/^ *(\d+) +(\d+) (.*)/gm);
+  const lines = listing.matchAll(/^ *(\d+) +(\d+) (.*)/gm);
   return new Map(
-    Array.from(rows, ([, pid, parent, line = '']) => {
+    Array.from(lines, ([, pid, parent, line = '']) => {
       const [, program, rest = line] = /^\s*"?(?:[^"]*?[\\/])??(git(?:-push)?)(?:\.exe)?"?(\s.*)/i.exec(line) ?? [];
       const words = (rest.match(/"[^"]*"|\S+/g) ?? []).map((word) => word.replace(/^"(.*)"$/, '$1'));
       return [Number(pid), { parent: Number(parent), argv: program ? [program.toLowerCase(), ...words] : words }];

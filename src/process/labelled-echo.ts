@@ -1,7 +1,7 @@
 import { Writable } from 'node:stream';
 import type { Echo } from './run-command.js';
 
-/** The command whose row is unfinished on each stream. */
+/** The command whose line is unfinished on each stream. */
 const writers = new WeakMap<Writable, Writable | undefined>();
 
 function labelling(sink: Writable, label: string): Writable {
@@ -18,7 +18,7 @@ function labelling(sink: Writable, label: string): Writable {
   return own;
 }
 
-/** For commands that run at once: each row says whose it is. */
+/** For commands that run at once: each line says whose it is. */
 export function labelled({ stdout, stderr }: Echo, label: string): Echo {
   return { stdout: labelling(stdout, label), stderr: labelling(stderr, label) };
 }

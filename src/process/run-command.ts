@@ -113,13 +113,13 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   if (child.pid !== undefined) options.onStart?.(child.pid);
 
   const output = new BoundedOutput(options.limits);
-  const rows = { stdout: new LineBuffer(output), stderr: new LineBuffer(output) };
+  const lines = { stdout: new LineBuffer(output), stderr: new LineBuffer(output) };
   let lastError = '';
   let lastData = started;
   for (const name of ['stdout', 'stderr'] as const) {
     child[name]?.on('data', (chunk: Buffer) => {
       lastData = performance.now();
-      rows[name].add(chunk);
+      lines[name].add(chunk);
       if (name === 'stdout') options.onStdout?.(chunk);
       else lastError = (lastError + chunk.subarray(-2000).toString()).slice(-2000);
       if (echo) echoTo(echo[name], child[name], chunk);
@@ -166,8 +166,8 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   for (const timer of timers) clearTimeout(timer);
   signal?.removeEventListener('abort', interrupt);
 
-  rows.stdout.flush();
-  rows.stderr.flush();
+  lines.stdout.flush();
+  lines.stderr.flush();
   const kept = output.result();
   const reported = supervised?.();
   const { exitCode, signal: killedBy, code } = reported ?? result;
@@ -198,7 +198,7 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   if (exitCode === undefined)
     return ended('not-started', `could not start (${code === 'ENOENT' ? 'command not found' : code})`);
   // The code alone is not enough: a test suite can exit with 127 too.
-  const complaint = lastError.split('\n').findLast((row) => SHELL_COULD_NOT_START.test(row));
+  const complaint = lastError.split('\n').findLast((line) => SHELL_COULD_NOT_START.test(line));
   if ((exitCode === 126 || exitCode === 127) && complaint)
     return ended('not-started', `could not start (${complaint.trim()})`);
   const unparsed =

@@ -13,7 +13,7 @@ import { mimeOf } from '../store/media.js';
 import type { Signing } from '../store/recorder.js';
 
 export interface EvidenceOptions extends Where, Signing {
-  /** Line ids, such as `AC-1` or `<slug>/AC-1`. */
+  /** Criterion ids, such as `AC-1` or `<slug>/AC-1`. */
   criteria: readonly string[];
   type: string;
   /** A line for the shell, or a program with its arguments. It runs in `cwd`. */
@@ -49,7 +49,7 @@ export function checkedRequest(options: EvidenceOptions): EvidenceRequest {
 
   if (!isOneOf(EVIDENCE_TYPES, type))
     throw refuse(`Unknown evidence type "${clip(type, 40)}". The types are ${EVIDENCE_TYPES.join(', ')}.`);
-  if (criteria.length === 0) throw refuse('No line is named.');
+  if (criteria.length === 0) throw refuse('No criterion is named.');
   const spelled =
     typeof command === 'object' ? command.map((word) => (word === '' ? '""' : shellWord(word))).join(' ') : command;
   const commandLine =

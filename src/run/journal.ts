@@ -2,7 +2,7 @@ import type { Case } from '../change/case.js';
 import { planDrafts } from '../change/record/plan-records.js';
 import { type Facts, factsOf, isSigned, wouldGoStale } from '../core/gate/index.js';
 import type { RunRecord, Stored } from '../core/model/records.js';
-import { openPlans } from '../core/plan/open-lines.js';
+import { openPlans } from '../core/plan/open-criteria.js';
 import type { TestResult } from '../core/test-reports/report.js';
 import { weaklyMemoised } from '../core/util/collections.js';
 import type { Draft } from '../store/draft.js';

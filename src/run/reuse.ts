@@ -17,11 +17,15 @@ export async function replayed(
   reportsTests: boolean,
 ): Promise<Execution | undefined> {
   const results = reportsTests ? await storedResults(store, record) : undefined;
-  // A run keeps the pictures of the lines that it had, and a row cannot find a test whose name was redacted.
-  const needsPictures = facts.openLines.some((about) => about.line.types.some(isCaptured) && !usableCapture(about));
+  // A run keeps the pictures of the criteria that it had, and an entry cannot find a test whose name was redacted.
+  const needsPictures = facts.openCriteria.some(
+    (about) => about.criterion.types.some(isCaptured) && !usableCapture(about),
+  );
   const needsNames =
     results?.hasRedactedNames &&
-    [...facts.lines.values()].some(({ line, mapping }) => mapping.rows.length > 0 || line.hints?.length);
+    [...facts.criteria.values()].some(
+      ({ criterion, mapping }) => mapping.entries.length > 0 || criterion.hints?.length,
+    );
   if (reportsTests && (!results || needsPictures || needsNames)) return undefined;
 
   const artifacts: NewArtifact[] = [];

@@ -1,6 +1,6 @@
 import type { Damage, FableRecord } from '../core/model/records.js';
 import { isPresent, unique } from '../core/util/collections.js';
-import { lineHashIn, recordPaths } from './layout.js';
+import { criterionHashIn, recordPaths } from './layout.js';
 
 /** One path of the store, and the record that it is named for. */
 export interface Filed {
@@ -33,9 +33,9 @@ export function crossCheck(
   const whole = copies.find(({ oid }) => parsed.get(oid)?.sha256 === name);
   const record = whole && parsed.get(whole.oid)?.record;
   const damaged = (path: string, problem: Damage['problem']): ReturnType<typeof crossCheck> => {
-    const named = record?.kind === 'run' ? record.lines.map((line) => line.hash) : [];
-    const lineHashes = unique([...named, ...copies.map((copy) => lineHashIn(copy.path)).filter(isPresent)]);
-    return { name, record, damage: { name, path, problem, lineHashes } };
+    const named = record?.kind === 'run' ? record.lines.map((criterion) => criterion.hash) : [];
+    const criterionHashes = unique([...named, ...copies.map((copy) => criterionHashIn(copy.path)).filter(isPresent)]);
+    return { name, record, damage: { name, path, problem, lineHashes: criterionHashes } };
   };
   const unmet = new Set(record && recordPaths(name, record));
   for (const { path, oid } of copies) {

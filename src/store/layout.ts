@@ -35,7 +35,7 @@ export function decodeSlug(name: string): string {
 const fanned = (id: string): string => `${id.slice(0, 2)}/${id.slice(2)}`;
 
 export const FOLDERS = {
-  /** Runs at a commit, in one folder per line hash. */
+  /** Runs at a commit, in one folder per criterion hash. */
   commit: (commit: string): string => `commits/${fanned(commit)}`,
   /** Runs on a content, and the approvals of those that failed. */
   content: (content: string): string => `contents/${fanned(content)}`,
@@ -87,15 +87,15 @@ function approvalFolders(subject: Subject): string[] {
 function foldersOf(name: string, record: FableRecord): string[] {
   switch (record.kind) {
     case 'run': {
-      const plans = unique(record.lines.map((line) => line.plan));
-      // The lines that come from tests have no history beyond their base.
+      const plans = unique(record.lines.map((criterion) => criterion.plan));
+      // The criteria that come from tests have no history beyond their base.
       const ledgers = plans
         .filter((plan) => !isSlugOfTests(plan))
         .map((plan) => `${FOLDERS.ledger(plan)}/${name.slice(0, 2)}`);
       if (record.red) return [...plans.map(FOLDERS.plan), ...ledgers];
       const atCommit = FOLDERS.commit(record.head.commit);
       return [
-        ...record.lines.map((line) => `${atCommit}/${line.hash}`),
+        ...record.lines.map((criterion) => `${atCommit}/${criterion.hash}`),
         FOLDERS.content(record.head.content),
         ...(record.inputs && !record.reusedFrom ? [FOLDERS.inputs(record.inputs)] : []),
         ...ledgers,
@@ -155,6 +155,6 @@ export function parseStorePath(path: string): StoreFile | undefined {
   return artifact ? { kind: 'artifact', sha256: artifact } : undefined;
 }
 
-export function lineHashIn(path: string): string | undefined {
+export function criterionHashIn(path: string): string | undefined {
   return path.startsWith('commits/') ? path.split('/')[3] : undefined;
 }

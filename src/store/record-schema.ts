@@ -18,7 +18,7 @@ const texts = z.array(text);
 const maybeText = z.optional(text);
 const digest = z.string().check(z.regex(/^[0-9a-f]{64}$/));
 const oid = z.string().check(z.regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/));
-const lineId = z.string().check(z.regex(/^AC-\d{1,9}$/));
+const criterionId = z.string().check(z.regex(/^AC-\d{1,9}$/));
 const testKey = z.string().check(z.regex(/^[0-9a-f]{12}$/));
 const slug = z.string().check(z.minLength(1));
 const count = z.number();
@@ -28,7 +28,7 @@ const textsByKey = z.optional(z.record(text, text));
 const artifacts = z.array(
   z.object({ role: text, sha256: digest, size: count, mime: text, cutBytes: z.optional(count), line: maybeText }),
 );
-const line = { id: lineId, hash: digest, textHash: text };
+const criterion = { id: criterionId, hash: digest, textHash: text };
 
 const stamped = <K extends string, F extends z.core.$ZodShape>(kind: K, fields: F) =>
   z.object({ kind: z.literal(kind), nonce: text, at: text, artifacts, ...fields });
@@ -44,8 +44,8 @@ const head = z.object({
 
 const reaction = () => z.optional(z.enum(['green', 'red']));
 
-const lineTests = () => {
-  const rows = z.optional(z.array(count));
+const criterionTests = () => {
+  const lines = z.optional(z.array(count));
   const flags = { doubted: flag, ambiguous: flag, expected: flag, loadFailure: flag, missingName: flag };
   return z.object({
     mapping: text,
@@ -53,8 +53,8 @@ const lineTests = () => {
     failed: texts,
     flaky: texts,
     skipped: count,
-    rowsRun: rows,
-    rowsSkipped: rows,
+    rowsRun: lines,
+    rowsSkipped: lines,
     ...flags,
   });
 };
@@ -75,13 +75,13 @@ const subject = () =>
 // Built on first use: most checks meet two of the kinds, and building a schema costs start-up time.
 const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableRecord, { kind: K }>> } = {
   run: () => {
-    const tests = lineTests();
+    const tests = criterionTests();
     return stamped('run', {
       head,
       type: z.enum(EVIDENCE_TYPES),
       provenance: z.enum(PROVENANCES),
       outcome: z.enum(OUTCOMES),
-      lines: z.array(z.object({ plan: slug, ...line, tests: z.optional(tests) })),
+      lines: z.array(z.object({ plan: slug, ...criterion, tests: z.optional(tests) })),
       check: z.optional(
         z.object({
           digest,
@@ -119,12 +119,13 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       commit: oid,
       promised: z.boolean(),
       risk: z.optional(z.enum(RISKS)),
-      lines: z.array(z.object({ ...line, types: texts, unchanged: z.boolean() })),
+      lines: z.array(z.object({ ...criterion, types: texts, unchanged: z.boolean() })),
       artifacts,
     }),
   blocker: () => stamped('blocker', { plan: slug, planId: maybeText, branchHash: maybeText }),
   resolution: () => stamped('resolution', { plan: slug, blocker: digest }),
-  note: () => stamped('note', { plan: slug, line: z.optional(lineId), head: z.optional(head), branchHash: maybeText }),
+  note: () =>
+    stamped('note', { plan: slug, line: z.optional(criterionId), head: z.optional(head), branchHash: maybeText }),
   signature: () => z.object({ kind: z.literal('signature'), record: digest, signature: text, artifacts }),
   withheld: () => z.object({ kind: z.literal('withheld'), record: digest, artifacts }),
   purge: () =>
@@ -154,7 +155,13 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       reverts: z.optional(z.object({ commits: z.array(oid), lines: texts })),
       claimsRefactor: flag,
       lines: z.array(
-        z.object({ plan: slug, ...line, run: digest, passed: texts, origin: z.enum(['new', 'edited', 'affected']) }),
+        z.object({
+          plan: slug,
+          ...criterion,
+          run: digest,
+          passed: texts,
+          origin: z.enum(['new', 'edited', 'affected']),
+        }),
       ),
       failures: z.array(z.object({ key: text, atBase: z.boolean(), passedHere: z.boolean() })),
     }),
@@ -199,7 +206,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
     stamped('review', {
       head,
       plan: slug,
-      line: z.optional(z.object({ plan: slug, ...line })),
+      line: z.optional(z.object({ plan: slug, ...criterion })),
       evidence: z.optional(digest),
       aspect: z.optional(z.enum(ASPECTS)),
       verdict: z.enum([...REVIEW_VERDICTS, 'withdrawn']),
@@ -250,7 +257,7 @@ export function hasShape(shape: Shape, value: unknown): boolean {
   return compiled ? compiled(shape)(value) : z.validate(schemaOf(shape), value);
 }
 
-/** Compiling costs more than it saves on a few records, and much less on thousands of lines. */
+/** Compiling costs more than it saves on a few records, and much less on thousands of criteria. */
 export async function compileSchemas(): Promise<void> {
   const { compileValidator } = await import('./schema-compiler.js');
   compiled ??= memoised((shape) => compileValidator(schemaOf(shape)));

@@ -68,7 +68,7 @@ export class Recorder {
   ): Promise<Draft<R>> {
     const purged = await this.store.artifacts.purged();
     // Bytes that were purged for their age can occur again. They get a salt, so that they are stored and can prove a
-    // line.
+    // criterion.
     const again = stamp().nonce;
     const wasAged = (bytes: Buffer): boolean => purged.size > 0 && purged.get(sha256(bytes))?.byAge === true;
     const isExperiment = fields.kind === 'challenge' || 'red' in fields;

@@ -35,7 +35,7 @@ async function fetchMissingObjects(repo: Repo, remote: Remote, commit: string): 
     '--max-count=1',
     commit,
   ]);
-  const missing = listing.split('\n').flatMap((row) => (row.startsWith('?') ? [`${row.slice(1)}\n`] : []));
+  const missing = listing.split('\n').flatMap((line) => (line.startsWith('?') ? [`${line.slice(1)}\n`] : []));
   if (missing.length === 0) return;
   const args = withConfig(
     { 'fetch.negotiationAlgorithm': 'noop' },

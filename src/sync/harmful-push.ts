@@ -22,7 +22,7 @@ async function deletionByMirror(
   const listed = await repo.git.asUser().textIfAny(['ls-remote', (await atPushUrl(repo, remote)).address, remote.ref]);
   const previous = listed
     ?.split('\n')
-    .find((row) => row.endsWith(`\t${remote.ref}`))
+    .find((line) => line.endsWith(`\t${remote.ref}`))
     ?.split('\t')[0];
   return { ref: remote.ref, previous, next: undefined };
 }

@@ -42,11 +42,11 @@ const MOST_STALLS = 5;
 
 /** Why the remote would not take a ref, from `git push --porcelain`. */
 function rejection({ stdout }: GitResult, ref: string): string | undefined {
-  const rows = stdout
+  const lines = stdout
     .toString()
     .split('\n')
-    .map((row) => row.split('\t'));
-  return rows.find(([flag, refspec]) => flag === '!' && refspec?.endsWith(`:${ref}`))?.[2];
+    .map((line) => line.split('\t'));
+  return lines.find(([flag, refspec]) => flag === '!' && refspec?.endsWith(`:${ref}`))?.[2];
 }
 
 async function runPush(
@@ -82,8 +82,8 @@ async function runPush(
 function refusal(remote: Remote, what: string, why: string, result: GitResult, next: string): FableError {
   const said = result.stderr
     .split('\n')
-    .filter((row) => row.startsWith('remote:'))
-    .map((row) => row.trimEnd());
+    .filter((line) => line.startsWith('remote:'))
+    .map((line) => line.trimEnd());
   return new FableError('remote', [`${remote.label} did not take ${what}: ${why}`, ...said].join('\n'), next);
 }
 
@@ -109,7 +109,7 @@ async function pushBranchAlone(repo: Repo, remote: Remote, options: PushOptions)
 
 const ELSEWHERE = `if it takes no custom refs, set "remoteRef": "refs/heads/fable-evidence" in ${CONFIG_PATH}`;
 
-/** A hook that refuses leaves no such row. */
+/** A hook that refuses leaves no such line. */
 const isTransportFailure = ({ exitCode, stderr }: GitResult): boolean =>
   exitCode !== 1 || /^(?:fatal: |error: RPC failed)/m.test(stderr);
 

@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { withBorrowedLines } from '../change/borrowed.js';
+import { withBorrowedCriteria } from '../change/borrowed.js';
 import { type Case, caseAt } from '../change/case.js';
 import { locateChange } from '../change/load-change.js';
 import type { Member } from '../core/config/set.js';
 import { asFableError, badInput, FableError } from '../core/model/errors.js';
 import { SET_PATH } from '../core/model/paths.js';
-import { openPlans } from '../core/plan/open-lines.js';
+import { openPlans } from '../core/plan/open-criteria.js';
 import { shellWord } from '../core/util/phrases.js';
 import { detachedEnvironment } from '../git/environment.js';
 import { isAncestor } from '../git/history.js';
@@ -15,7 +15,7 @@ import { temporaryClone } from './clone.js';
 import { fetchEvidence } from './fetch.js';
 import { type Remote, remoteAt, storeRemoteIfAny } from './remote.js';
 
-/** Another repository of the set, at its branch's head, with the lines that its map names. */
+/** Another repository of the set, at its branch's head, with the criteria that its map names. */
 export interface MemberCase {
   /** Its case as the store is now. */
   open(): Promise<Case>;
@@ -79,7 +79,9 @@ async function memberCase(home: Case, member: Member, repo: Repo): Promise<Membe
     remote,
     async open() {
       const position = await locateChange(repo, { commit: head.oid }, 'keep');
-      return caseAt(position, (change) => withBorrowedLines(change, openPlans(home.change), home.change.openLines));
+      return caseAt(position, (change) =>
+        withBorrowedCriteria(change, openPlans(home.change), home.change.openCriteria),
+      );
     },
   };
 }

@@ -11,7 +11,7 @@ const setOf = (repositories) => ({ '.fable/set.json': JSON.stringify({ repositor
 const placesOf = ({ criteria }) =>
   criteria.map(({ repositories }) => repositories.map(({ repository, state }) => `${repository} ${state}`));
 
-test('a line is verified only when its test passes in every repository that names one, at its own head', () => {
+test('a criterion is verified only when its test passes in every repository that names one, at its own head', () => {
   const api = member(['serves :: grep broken app.txt'], { 'AC-1': naming('serves') });
   const ios = member(['shows :: true', 'taps :: true'], { 'work/AC-1': naming('shows'), 'AC-2': naming('taps') });
   const iosRemote = ios.addRemote();

@@ -169,8 +169,8 @@ it('the verdict and doctor name what "sources" did not read', () => {
   symlinkSync('empty.feature', box.path('features/link.feature'));
   const notes = [
     'No file matches these "sources": spces/*.md.',
-    'No line was read from these files of "sources": features/empty.feature.',
-    'This text looks like a scenario, but no line holds it: features/partly.feature (row 2).',
+    'No criterion was read from these files of "sources": features/empty.feature.',
+    'This text looks like a scenario, but no criterion holds it: features/partly.feature (line 2).',
     'These links or submodules under "sources" were not followed: features/link.feature.',
   ];
   expect(box.check().notes).toEqual(notes);

@@ -31,9 +31,9 @@ function proveFour(repo) {
 
 export function fourLines() {
   const repo = proveFour(change('four-lines', 4));
-  againstNode('check, 4 lines, with no verify before it', repo, () => repo.fable('check'));
+  againstNode('check, 4 criteria, with no verify before it', repo, () => repo.fable('check'));
   repo.fable('verify');
-  againstNode('check, 4 lines', repo, () => repo.fable('check'));
+  againstNode('check, 4 criteria', repo, () => repo.fable('check'));
   againstNode('add-evidence --command true', repo, () => repo.fable(...ADD), 21);
 }
 
@@ -55,7 +55,7 @@ export function ownLogs() {
       run.lines.map((line) => ({ ...run, lines: [line], command: hex(line.id), log: logOf(line.id) })),
     );
     repo.fable('verify');
-    againstNode(`check, ${count} lines, each with its own 20 KB log`, repo, () => repo.fable('check'), 15);
+    againstNode(`check, ${count} criteria, each with its own 20 KB log`, repo, () => repo.fable('check'), 15);
   }
 }
 
@@ -64,7 +64,7 @@ export function oneSuite() {
   const repo = change('suite', 2000, { config: { checks: { unit: { type: 'test', command } } } });
   repo.fable('verify');
   againstNode(
-    `check, 2000 lines from one suite run (peak ${repo.peak('check')} MB)`,
+    `check, 2000 criteria from one suite run (peak ${repo.peak('check')} MB)`,
     repo,
     () => repo.fable('check'),
     15,

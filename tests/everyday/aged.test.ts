@@ -9,7 +9,7 @@ function checkBothWays(box, ...flags) {
   expect(brief.code).toBe(whole.code);
   for (const { ref, state } of whole.criteria.filter(({ status }) => status !== 'passed'))
     expect(brief.stdout).toMatch(new RegExp(`${ref} +${state}`));
-  if (whole.landed_green > 0) expect(brief.stdout).toContain(`${whole.landed_green} landed lines still green`);
+  if (whole.landed_green > 0) expect(brief.stdout).toContain(`${whole.landed_green} landed criteria still green`);
   expect(whole.landed.filter(({ state }) => state === 'verified')).toHaveLength(whole.landed_green);
   return whole;
 }
@@ -17,7 +17,7 @@ function checkBothWays(box, ...flags) {
 const dropRow = (box, file, id) =>
   box.write({ [file]: box.read(file).replace(new RegExp(`.*${id} .*\n`), '') }).commit();
 
-test('a run lists no landed line that is green, and one that fails or loses its test still fails the change', () => {
+test('a run lists no landed criterion that is green, and one that fails or loses its test still fails the change', () => {
   const box = agedChange();
   const [{ evidence }] = verify(box).checks;
   expect(checkBothWays(box)).toMatchObject({ verdict: 'PASS', landed_green: LANDED });
@@ -31,7 +31,7 @@ test('a run lists no landed line that is green, and one that fails or loses its 
   expect(checkBothWays(box).reasons).toMatchObject([{ code: 'unmapped', scenario: 'AC-9' }]);
 });
 
-test('an id of a plan that is not read is still shared, and a line that is moved from one has landed', () => {
+test('an id of a plan that is not read is still shared, and a criterion that is moved from one has landed', () => {
   const box = agedChange();
   box.plan('AC-3: Another thing works.', 'AC-4: Part 4 works.').commit();
   expect(checkBothWays(box).criteria.map(({ ref }) => ref)).toEqual([expect.stringMatching(/\/AC-3$/)]);
@@ -39,14 +39,14 @@ test('an id of a plan that is not read is still shared, and a line that is moved
   expect(box.fable('check').stdout).toContain('git fable approve AC-5');
 });
 
-test('a landed line that lost its test is found, though a plan that was read has its id too', () => {
+test('a landed criterion that lost its test is found, though a plan that was read has its id too', () => {
   const namesake = { '.fable/plans/twin.md': `${planText('AC-9: A twin works. {log}')}\nIt comes before AC-100.\n` };
   const box = agedChange({ files: namesake });
   verify(dropRow(box, 'test/old.txt', 'AC-9'));
   expect(checkBothWays(box).reasons).toMatchObject([{ code: 'unmapped', scenario: 'old-9/AC-9' }]);
 });
 
-test('with two suites a landed line may be green in either, and not in neither', () => {
+test('with two suites a landed criterion may be green in either, and not in neither', () => {
   const box = agedChange(TWO_SUITES);
   verify(box);
   expect(checkBothWays(box)).toMatchObject({ verdict: 'PASS', landed_green: LANDED + 1 });

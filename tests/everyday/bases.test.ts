@@ -16,7 +16,7 @@ function withRelease() {
   return box;
 }
 
-test("a commit on a release branch does not pass on an earlier hotfix's line", () => {
+test("a commit on a release branch does not pass on an earlier hotfix's criterion", () => {
   const box = withRelease();
   const tip = box.git('rev-parse', 'HEAD');
   const verdict = verify(box.write(UNTESTED).commit());

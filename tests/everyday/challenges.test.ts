@@ -54,7 +54,7 @@ test('check requires each challenge for these very tests, and dropping one is an
   expect(codesOf(box.check())).toEqual(['policy-changed']);
 });
 
-test('a test that is mapped later is challenged anew, and each statement names its lines', () => {
+test('a test that is mapped later is challenged anew, and each statement names its criteria', () => {
   const rows = [`test('AC-1 halves', () => equal(${half}(4), 2));`, ADDS];
   const source = `${FIXED_MATHS.replace('a + b', '{\n  return a + b;\n}')}exports.half = (a) => {\n  return a / 2;\n};\n`;
   const box = branch(project(), 'work', {
@@ -87,7 +87,7 @@ test('an old test that is bent needs an approval, which covers that edit alone',
   expect(codesOf(verify(box.write(bent('4'))))).toEqual(['test-changed']);
 });
 
-test('with no plan, a snapshot that changes beside a new test is a line and a warning', () => {
+test('with no plan, a snapshot that changes beside a new test is a criterion and a warning', () => {
   const compares =
     "test('matches', () => equal(String(add(5, 3)), require('fs').readFileSync('test/sum.txt', 'utf8')));";
   const box = everydayProject({
@@ -139,7 +139,7 @@ test('jobs hand their challenges on, ci tries mutants and signs, and a survivor 
   expect(box.check().verdict).toBe('PASS');
 });
 
-test('a line whose test failed cannot be reworded while that test goes, and other history is quoted', () => {
+test('a criterion whose test failed cannot be reworded while that test goes, and other history is quoted', () => {
   const box = provable({
     config: { challenges },
     lines: ['AC-1: It is hard.', 'AC-2: It is dropped.'],

@@ -100,7 +100,7 @@ test('a refactor is refused when the tests had to be edited to pass', () => {
   expect(verify(box, '--refactor').issues).toEqual([expect.stringContaining('fail on the changed code: "doubles"')]);
 });
 
-test('a revert takes its lines and tests along, and nothing else', () => {
+test('a revert takes its criteria and tests along, and nothing else', () => {
   const box = land(branch(everydayProject(), 'work', { ...FIX, [PLAN]: planText('AC-1: It adds.') }));
   box.git('switch', '-qc', 'undo');
   box.git('revert', '--no-edit', 'HEAD');

@@ -70,7 +70,7 @@ test('a test that has flaked on this content is offered', () => {
   expect(box.check().allowed).toBe(true);
 });
 
-test("a green rerun from before a failure's approval counts, where the test belongs to no line", () => {
+test("a green rerun from before a failure's approval counts, where the test belongs to no criterion", () => {
   const { box, failure } = flakyOnce();
   box.ok('approve', failure, '--reason', 'A flake');
   expect(box.check().allowed).toBe(true);

@@ -43,7 +43,7 @@ test('a longer plan gets commands to paste, which run the suite no more and writ
   expect(box.ok('verify').stderr).not.toContain('▸ unit:');
 });
 
-test('a landed line follows its test into another file and group, and not out of existence', () => {
+test('a landed criterion follows its test into another file and group, and not out of existence', () => {
   const box = branch(everydayProject(), 'work', { ...FIX, [PLAN]: planText('AC-1: It adds.') });
   box.ok('map', 'AC-1', '--test', 'adds', '--file', 'test/maths.test.js');
   land(box.commit());

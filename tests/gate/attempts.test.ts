@@ -118,7 +118,7 @@ describe('rule 3: how a run ends', () => {
     expect(statesOf(box.check())).toEqual(['failed']);
   });
 
-  test('leftovers are named at once, with the lines that ignore them', () => {
+  test('leftovers are named at once, with the criteria that ignore them', () => {
     const box = Sandbox.change(undefined, { files: { 'src/a': '' } });
     const command = 'mkdir -p coverage && touch coverage/a coverage/b "src/[x].log"';
     const result = box.json('add-evidence', '-c', 'AC-1', '-t', 'test', '--command', command);

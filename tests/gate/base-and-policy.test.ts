@@ -90,7 +90,7 @@ describe('the base', () => {
   });
 });
 
-describe('a change with no open line', () => {
+describe('a change with no open criterion', () => {
   test('needs a plan, unless it touches only .fable/ and exempt paths', () => {
     const box = Sandbox.adopted({
       config: { exempt: ['docs/**', '!docs/*.js'] },

@@ -117,7 +117,7 @@ describe("a plan's identity", () => {
     expect(removedIn(box.plan('AC-1: One, better.').commit('--amend').check())).toEqual(['AC-2']);
   });
 
-  test('the id follows a plan whose file, title and lines all change, though a copy stays on another branch', () => {
+  test('the id follows a plan whose file, title and criteria all change, though a copy stays on another branch', () => {
     const box = blocked().commit();
     box.git('switch', '-qc', 'other', 'main');
     const text = box.git('show', `work:${LOGIN}`).replace('Fix login', 'Other').replace('Login works', 'All is new');
@@ -149,7 +149,7 @@ describe("a plan's identity", () => {
     expect(codesOf(box.check())).toEqual(['missing', 'blocked']);
   });
 
-  test('a new id sheds nothing while the plan keeps a line, though its earlier state is on another branch', () => {
+  test('a new id sheds nothing while the plan keeps a criterion, though its earlier state is on another branch', () => {
     const box = blocked().commit();
     box.git('switch', '-qc', 'other');
     expect(codesOf(changeId(box).commit('--amend').check())).toContain('blocked');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { codesOf, PLAN, planText, Sandbox } from '../support/sandbox.js';
 
-test('high needs a proven rollback line, critical a rollout line too, and lowering it needs an approval', () => {
+test('high needs a proven rollback criterion, critical a rollout criterion too, and lowering it needs an approval', () => {
   const box = Sandbox.change();
   const state = (risk, braces) => box.write({ [PLAN]: `${planText(`AC-1: It works. {${braces}}`)}\nRisk: ${risk}\n` });
   state('high', 'test').prove();

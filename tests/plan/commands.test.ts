@@ -66,7 +66,7 @@ test('the goal comes from arguments, standard input or goal.md', () => {
   expect(box.check().plans).toHaveLength(1);
 });
 
-test('--scenario gives real lines, and a bad one writes nothing', () => {
+test('--scenario gives real criteria, and a bad one writes nothing', () => {
   const box = Sandbox.adopted();
   expect(box.fable('plan', 'Goal', '--scenario', 'Text {tset}').code).toBe(2);
   expect(box.git('status', '--porcelain')).toBe('');
@@ -104,7 +104,7 @@ test('on a base branch with no remote, --new waits until the plan passes', () =>
   expect(box.check()).toMatchObject({ criteria: [{ id: 'AC-2' }], landed: [{ id: 'AC-1' }] });
 });
 
-test('after --force the lines start with no evidence, the blockers stay and the replacement is listed', () => {
+test('after --force the criteria start with no evidence, the blockers stay and the replacement is listed', () => {
   const box = Sandbox.change();
   box.prove();
   const blocker = idIn(box.ok('blocker', 'add', 'Waiting'));

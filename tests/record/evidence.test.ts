@@ -7,7 +7,7 @@ import { BIN, idIn, PNG, Sandbox, statesOf } from '../support/sandbox.js';
 
 const add = (box, type, ...flags) => box.fable('add-evidence', '-c', 'AC-1', '-t', type, ...flags);
 
-test('all ten types can verify a line', () => {
+test('all ten types can verify a criterion', () => {
   const box = Sandbox.change([
     'AC-1: All. {test, build, lint, typecheck, diff, browser, file-read, screenshot, log, manual-user-confirmation}',
   ]);
@@ -30,7 +30,7 @@ test('bad input is exit 2, with nothing run or stored', () => {
   });
   const cases = [
     [['nope', '--command', 'touch ran'], 'Unknown evidence type'],
-    [['test', '--command', 'touch ran', '-c', 'AC-9'], 'Unknown line "AC-9"'],
+    [['test', '--command', 'touch ran', '-c', 'AC-9'], 'Unknown criterion "AC-9"'],
     [['test', '--artifact-path', 'app.txt'], 'needs a command'],
     [['test', '--command', ' '], 'command is empty'],
     [['test', '--command', 'touch ran', '--artifact-path', 'app.txt'], '--exit-code must say'],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { BIN, idIn, Sandbox } from '../support/sandbox.js';
 
-test('the ledger has every attempt and event of a plan or a line, across rewritten commits', () => {
+test('the ledger has every attempt and event of a plan or a criterion, across rewritten commits', () => {
   const box = Sandbox.change(['AC-1: One.', 'AC-2: Two.']);
   const failure = idIn(box.record('AC-1', 'exit 1'));
   box.ok('approve', failure, '--reason', 'Typo');

@@ -38,7 +38,7 @@ describe('criteria', () => {
     expect(box.has('.git')).toBe(false);
   });
 
-  test("exits with 0 only when every line passes; in a repository the lines are the change's", () => {
+  test("exits with 0 only when every criterion passes; in a repository the criteria are the change's", () => {
     const files = {
       '.fable/out/a.xml': fixture('vitest/unhandled.junit.xml'),
       '.fable/out/b.tap': '1..1\nok 1 - no id\n',

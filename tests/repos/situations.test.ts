@@ -103,7 +103,7 @@ test('a long branch with merges is judged like a short one', () => {
   expect(box.check().reasons[0]).toMatchObject({ code: 'scenario-removed', scenario: 'AC-2' });
 });
 
-test('a check starts as many git processes for 300 lines as for one', () => {
+test('a check starts as many git processes for 300 criteria as for one', () => {
   const [few, many] = [1, 300].map((count) => {
     const ids = Array.from({ length: count }, (_, index) => `AC-${index + 1}`);
     const box = Sandbox.change(ids.map((id) => `${id}: It works for ${id}.`));

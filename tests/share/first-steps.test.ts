@@ -62,7 +62,7 @@ test('a new branch gets a new plan while the last change is merged and not pushe
   expect(box.json('plan', 'Another goal').outcome).toBe('created');
 });
 
-test('a fresh clone is told to fetch, and a line with only a diff says so', () => {
+test('a fresh clone is told to fetch, and a criterion with only a diff says so', () => {
   const box = Sandbox.change(['AC-1: It is small. {diff}']);
   const remote = box.addRemote();
   expect(verify(box).warnings).toMatchObject([{ message: expect.stringMatching(/^Proven only by a diff.*AC-1/) }]);

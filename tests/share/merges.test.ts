@@ -36,7 +36,7 @@ test.each([
   },
 );
 
-test('a landed commit is judged for its whole plan, though its only run names a later line', () => {
+test('a landed commit is judged for its whole plan, though its only run names a later criterion', () => {
   const box = Sandbox.adopted();
   box.addRemote();
   const start = box.git('rev-parse', 'HEAD');
@@ -59,7 +59,7 @@ test('a run against an old base does not bring back the policy of that time', ()
   expect(box.check()).toMatchObject({ base: start, criteria: [{ state: 'ad-hoc' }] });
 });
 
-test('a run against a later base closes no line of a landed plan, and hides no edit of policy', () => {
+test('a run against a later base closes no criterion of a landed plan, and hides no edit of policy', () => {
   const box = Sandbox.adopted();
   box.addRemote();
   box
@@ -73,7 +73,7 @@ test('a run against a later base closes no line of a landed plan, and hides no e
   expect(box.check().reasons).toMatchObject([{ code: 'policy-changed' }, { code: 'missing', scenario: 'AC-2' }]);
 });
 
-test('a landed commit whose only line is waived keeps the run of its guards', () => {
+test('a landed commit whose only criterion is waived keeps the run of its guards', () => {
   const box = Sandbox.adopted({ config: { guards: ['control'] } });
   box.addRemote();
   box.write({ 'app.txt': 'fixed' }).commit().plan('AC-1: One.').commit();
@@ -97,7 +97,7 @@ test('the first push of a base branch names the plans that were not judged', () 
   );
 });
 
-test('a stale line blames the new commit, not work that was thrown away', () => {
+test('a stale criterion blames the new commit, not work that was thrown away', () => {
   const box = provable();
   verify(box);
   verify(box.write({ 'app.txt': 'fixed twice' }));

@@ -137,7 +137,7 @@ test('a pass whose text is withheld proves nothing, though its commit arrives wi
   expect(remote.check('--commit', 'work').verdict).toBe('PASS');
 });
 
-test('the approval of a removed line goes with its reason, and without the line that no commit had', () => {
+test('the approval of a removed criterion goes with its reason, and without the criterion that no commit had', () => {
   const { box, remote } = hooked();
   box.plan('AC-1: It works.', 'AC-2: It prices ACME.').prove();
   box.git('checkout', '.fable');
@@ -211,7 +211,7 @@ test('nothing goes for a tag or an atomic push that git itself rejects', () => {
   expect(bytesOf(remote)).not.toMatch(/ACME|takeover/);
 });
 
-test('what was said of a line that no commit has stays here', () => {
+test('what was said of a criterion that no commit has stays here', () => {
   const { box, remote } = hooked();
   box.plan('AC-1: It works.', 'AC-2: It has a price. {log}');
   box.ok('add-evidence', '-c', 'AC-2', '-t', 'log', '--summary', 'ACME pays 4711');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { lineRef } from '../../src/core/model/records.js';
+import { criterionRef } from '../../src/core/model/records.js';
 import { parsePlan } from '../../src/core/plan/parse.js';
 import { draft } from '../../src/store/draft.js';
 import { Sandbox } from '../support/sandbox.js';
@@ -36,7 +36,7 @@ function readCbor(bytes) {
   return value;
 }
 
-test('the line hash is the one in the specification', () => {
+test('the criterion hash is the one in the specification', () => {
   expect(readFileSync('docs/store-format.md', 'utf8')).toContain(`hashes to \`${line.hash}\``);
 });
 
@@ -49,7 +49,7 @@ test('the bytes and paths of a run are pinned', () => {
     type: 'test',
     provenance: 'ad-hoc',
     outcome: 'failed',
-    lines: [lineRef(line)],
+    lines: [criterionRef(line)],
     command: undefined,
     exitCode: 1,
     durationMs: 1500,

@@ -2,7 +2,7 @@
 
 export const LINES = ['AC-1', 'AC-2'];
 
-/** The version of each file, and of each line's wording. */
+/** The version of each file, and of each criterion's wording. */
 export interface Files {
   code: number;
   upstream: number;

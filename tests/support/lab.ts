@@ -4,9 +4,9 @@ import assert from 'node:assert';
 import { posix } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { STAGES } from '../../src/core/experiments/plan.js';
-import { factsOf, surveyInputsOf } from '../../src/core/gate/index.js';
+import { factsOf, summaryInputsOf } from '../../src/core/gate/index.js';
 import { slugOfTests } from '../../src/core/model/change-kinds.js';
-import { lineRef } from '../../src/core/model/records.js';
+import { criterionRef } from '../../src/core/model/records.js';
 import { headOf } from '../../src/core/model/target.js';
 import { keyOf } from '../../src/core/test-reports/keys.js';
 import { Scene } from './scene.js';
@@ -79,7 +79,7 @@ function record(scene, facts, finding) {
       finding.details,
     );
   else if (finding.kind === 'red') {
-    const lines = finding.lines.map(({ ref, tests }) => ({ ...ref, tests }));
+    const lines = finding.criteria.map(({ ref, tests }) => ({ ...ref, tests }));
     const fields = {
       red: true,
       provenance: 'configured',
@@ -89,9 +89,9 @@ function record(scene, facts, finding) {
     };
     scene.store({ kind: 'run', type: 'test', head, against: facts.comparison, ...fields }, finding.details);
   } else {
-    const { behaviour, lines, explanation, ...rest } = finding.survey;
+    const { behaviour, criteria: lines, explanation, ...rest } = finding.summary;
     const entries = lines.map(({ test, ...line }) => ({
-      ...lineRef(line),
+      ...criterionRef(line),
       plan: slugOfTests(base),
       run: test.run,
       passed: test.keys,
@@ -102,7 +102,7 @@ function record(scene, facts, finding) {
         kind: 'survey',
         head,
         base,
-        inputs: surveyInputsOf(facts.policy),
+        inputs: summaryInputsOf(facts.policy),
         ...rest,
         behaviour: behaviour.length,
         lines: entries,
@@ -130,7 +130,7 @@ export async function planned(
   const sides = { base: before, target: { ...before, ...edits } };
   const analysis = await analysisOf(before, edits, factsOf(scene.input).policy);
   const { behaviour, hasTestEdits, unread } = analysis;
-  const summary = { behaviour, hasTestEdits, unread, claimsRefactor, lines: [], failures: [] };
+  const summary = { behaviour, hasTestEdits, unread, claimsRefactor, criteria: [], failures: [] };
   const isTest = (path) => analysis.roleOf(path) === 'test';
   const tests = runTests(sides.target, '');
   const run = scene.find(
@@ -177,10 +177,10 @@ export async function planned(
         registered: new Map(),
         markOf: String,
       };
-      const surveyed = facts.surveyRecords.flatMap(({ record: { lines } }) =>
+      const origins = facts.summaryRecords.flatMap(({ record: { lines } }) =>
         lines.map(({ hash, origin }) => [hash, origin]),
       );
-      const planning = stage({ facts, analysis, summary, suites: [suite], knownOrigins: new Map(surveyed) });
+      const planning = stage({ facts, analysis, summary, suites: [suite], knownOrigins: new Map(origins) });
       for (let step = planning.next(); !step.done; ) {
         const { value } = step;
         const key =

@@ -3,27 +3,33 @@
 
 import { parseConfig } from '../../src/core/config/config.js';
 import {
+  criteriaToChallenge,
+  criterionFacts,
   decide,
   exceptionFor,
   explain,
   factsOf,
   guardInputsOf,
   guardRuns,
-  lineFacts,
-  linesToChallenge,
-  surveyInputsOf,
+  summaryInputsOf,
   unrecordedWork,
 } from '../../src/core/gate/index.js';
 import { slugOfTests } from '../../src/core/model/change-kinds.js';
 import { NO_BACKGROUND } from '../../src/core/model/evidence.js';
-import { linesOf } from '../../src/core/model/plan.js';
+import { criteriaOf } from '../../src/core/model/plan.js';
 import { idOf } from '../../src/core/model/record-ids.js';
-import { lineRef, ofKind } from '../../src/core/model/records.js';
+import { criterionRef, ofKind } from '../../src/core/model/records.js';
 import { headOf } from '../../src/core/model/target.js';
+import { textHash } from '../../src/core/plan/criterion-hash.js';
 import { branchHashOf, mayHaveBecome, ownRecords } from '../../src/core/plan/identity.js';
-import { textHash } from '../../src/core/plan/line-hash.js';
-import { findLine } from '../../src/core/plan/lookup.js';
-import { newPlans, openLinesOf, openPlans, promisedLine, touchedSlugs } from '../../src/core/plan/open-lines.js';
+import { findCriterion } from '../../src/core/plan/lookup.js';
+import {
+  newPlans,
+  openCriteriaOf,
+  openPlans,
+  promisedCriterion,
+  touchedSlugs,
+} from '../../src/core/plan/open-criteria.js';
 import { parsePlan } from '../../src/core/plan/parse.js';
 import { memoised } from '../../src/core/util/collections.js';
 import { digestOf } from '../../src/core/util/digest.js';
@@ -152,7 +158,7 @@ export class Scene {
       adopted: true,
       plans,
       basePlans,
-      openLines: openLinesOf(plans, basePlans, undefined),
+      openCriteria: openCriteriaOf(plans, basePlans, undefined),
       map: {},
       baseMap: {},
       policies: { trusted, proposed, atBase: trusted, origin: base.oid },
@@ -202,7 +208,14 @@ export class Scene {
   private storePlans(change, promised) {
     for (const { id: planId, slug, goal, risk, lines } of openPlans(change)) {
       const identity = { plan: slug, planId, aliases: [], goalHash: textHash(goal), branchHash: branchHashOf(change) };
-      this.store({ kind: 'plan', ...identity, commit: this.head.oid, promised, risk, lines: lines.map(promisedLine) });
+      this.store({
+        kind: 'plan',
+        ...identity,
+        commit: this.head.oid,
+        promised,
+        risk,
+        lines: lines.map(promisedCriterion),
+      });
     }
   }
 
@@ -217,7 +230,7 @@ export class Scene {
   /** Like `add-evidence`. */
   record(id, outcome, { command = 'grep fixed app.txt', type = 'test', provenance = 'ad-hoc' } = {}) {
     const facts = factsOf(this.input);
-    const lines = [id].flat().map((one) => lineRef(findLine(facts.change, one)));
+    const lines = [id].flat().map((one) => criterionRef(findCriterion(facts.change, one)));
     const ran = provenance === 'ad-hoc' ? { command } : {};
     return this.storeRun(
       facts,
@@ -248,14 +261,14 @@ export class Scene {
       Object.keys(tests)
         .filter((name) => tests[name] === status && name.startsWith(id))
         .map(keyOf);
-    const entries = linesOf(facts.change.plans).map((line) => {
+    const entries = criteriaOf(facts.change.plans).map((line) => {
       const [passed, failed, flaky, skipped] = ['passed', 'failed', 'flaky', 'skipped'].map((one) =>
         having(one, line.id),
       );
-      const { isOpen, mappingDigest: mapping } = lineFacts(facts, line);
+      const { isOpen, mappingDigest: mapping } = criterionFacts(facts, line);
       return {
         isOpen,
-        entry: { ...lineRef(line), tests: { mapping, passed, failed, flaky, skipped: skipped.length } },
+        entry: { ...criterionRef(line), tests: { mapping, passed, failed, flaky, skipped: skipped.length } },
       };
     });
     const failed = [...having('failed'), ...having('flaky')];
@@ -297,7 +310,7 @@ export class Scene {
         {},
       );
     const lines = refs.map((ref, at) => ({ ...ref, run, passed: [red[at]], origin: 'new' }));
-    const record = { base, inputs: surveyInputsOf(facts.policy), hasTestEdits: red.length > 0, lines, failures: [] };
+    const record = { base, inputs: summaryInputsOf(facts.policy), hasTestEdits: red.length > 0, lines, failures: [] };
     this.store(
       { kind: 'survey', head: headOf(target), ...record, behaviour: behaviour.length, ...fields },
       { behaviour: { ...behaviour }, lines: Object.fromEntries(refs.map(({ id }, at) => [id, red[at]])) },
@@ -321,7 +334,7 @@ export class Scene {
       isAdded: true,
       ...functions[key],
     }));
-    const proven = ['old-tests', 'refactor'].includes(name) ? [] : linesToChallenge(facts, check);
+    const proven = ['old-tests', 'refactor'].includes(name) ? [] : criteriaToChallenge(facts, check);
     const lines = proven.map(({ subject }, at) => ({ subject, namesAdded: true, ...each[at] }));
     const where = { head: headOf(facts.change.target), base: facts.change.baseContent, check: check.digest };
     const byName = (value) => Object.fromEntries(names.map((key) => [key, value(key)]));
@@ -359,13 +372,13 @@ export class Scene {
   /** A review of a line and of its run `evidence`. It takes the place of the reviews `replaces`. */
   review(id, verdict, { reviewer = 'a', evidence = undefined, replaces = [] } = {}) {
     const { change } = this;
-    const line = findLine(change, id);
+    const line = findCriterion(change, id);
     const names = { evidence: this.find(evidence)?.name, replaces: replaces.map((other) => this.find(other).name) };
     return this.store({
       kind: 'review',
       head: headOf(change.target),
       plan: line.plan,
-      line: lineRef(line),
+      line: criterionRef(line),
       verdict,
       reviewer,
       ...names,

@@ -29,7 +29,7 @@ test.skipIf(NO_BROWSER)('Chromium captures a route before and after, and an erro
   expect([green.toString('latin1', 1, 4), green.readUInt32BE(16), green.equals(red)]).toEqual(['PNG', 400, false]);
 });
 
-test('a missing browser is named, leaves the line unverified, and no other picture stands in', () => {
+test('a missing browser is named, leaves the criterion unverified, and no other picture stands in', () => {
   const box = captured({ start: 'node server.cjs', route: '/' }, ['AC-1: It is green. {screenshot}']);
   box.env = { GIT_FABLE_BROWSER: 'no-such-browser' };
   expect(verify(box).reasons).toMatchObject([
@@ -59,7 +59,7 @@ test("a capture command's image and video are stored, and a text file is no imag
   ]);
 });
 
-test("Playwright's attachments are stored with their line and are its screenshot, and none comes from outside", () => {
+test("Playwright's attachments are stored with their criterion and are its screenshot, and none comes from outside", () => {
   const outside = new Sandbox().write({ private: 'not for the store' }).path('private');
   const reporter = `const fixed = require('fs').readFileSync('app.txt', 'utf8').includes('fixed');
 const spec = (title, attachments) => ({ title, file: 'a.spec.ts', tests: [{ status: fixed ? 'expected' : 'unexpected', results: [{ attachments }] }] });

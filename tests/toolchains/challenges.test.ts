@@ -103,7 +103,7 @@ for (const [runner, shop] of Object.entries(SHOPS))
       expect(verdict.challenges.at(-1).mutants).toEqual({ killed: 1, survived: 1, unviable: 0, untried: 0 });
     });
 
-    test('an old test that is edited to fit a regression is refused, unless a line has it', () => {
+    test('an old test that is edited to fit a regression is refused, unless a criterion has it', () => {
       const change = open();
       const regression = { rule: 'amount == 0 || amount > 5000', fee: 499, body: shop.empty };
       const unplanned = change(regression);

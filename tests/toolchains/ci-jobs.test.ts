@@ -74,7 +74,7 @@ test("the author's passes count for nothing, even where the job's own run cannot
   expect(github.runs[1].output.annotations).toMatchObject([{ path: PLAN, start_line: 5 }]);
 });
 
-test('a map row with no test fails the shape, and a malformed plan fails both', async () => {
+test('a map entry with no test fails the shape, and a malformed plan fails both', async () => {
   const box = provable().write({ '.fable/map.json': '{\n"AC-1": {"tests": [{"name": "gone"}]}}' }).commit();
   const [remote, github] = [pullRequest(box), await fakeGitHub()];
   expect((await runner(remote, github).start('ci').done).code).toBe(1);

@@ -44,7 +44,7 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
   });
   afterAll(() => browser?.close());
 
-  test('it leads with the verdict, and gives each line a word and a shape as well as a colour', async () => {
+  test('it leads with the verdict, and gives each criterion a word and a shape as well as a colour', async () => {
     const page = await open(mixed);
     expect(await page.locator('body').innerText()).toMatch(/^\W*FAIL\s+Planned, 1\/4 verified, 1 warning, 1 approval/);
     expect(await page.locator('.line .state').allInnerTexts()).toEqual(['failed', 'flaky', 'stale', 'verified']);
@@ -124,7 +124,7 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
     await page.locator(`${await link.getAttribute('href')} pre`).waitFor({ timeout: 30_000 });
   });
 
-  test('of 2,000 lines the one that failed comes first, and their one output is there once', async () => {
+  test('of 2,000 criteria the one that failed comes first, and their one output is there once', async () => {
     const ids = Array.from({ length: 2000 }, (_, n) => n + 1);
     const report = `${ids.map((n) => `${n === 1500 ? 'not ' : ''}ok ${n} - AC-${n} case\n`).join('')}1..2000\n`;
     const box = provable({

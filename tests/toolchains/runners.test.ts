@@ -72,7 +72,7 @@ test('minimist 1.2.5 to 1.2.6 under tape: the pollution test is red before and g
   expect(box.check().criteria[0].red).toBe('assertion');
 });
 
-test('a file that does not load and stops the whole run is left out, so that the other lines stand on their own tests', () => {
+test('a file that does not load and stops the whole run is left out, so that the other criteria stand on their own tests', () => {
   const tape = (body) => `const test = require('tape');\n${body}\n`;
   const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}', 'code.js': '' });
   initialised(box, LINK_PACKAGES, onlyRedAndGreen);

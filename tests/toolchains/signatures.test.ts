@@ -9,7 +9,7 @@ beforeAll(() => {
 });
 const signed = () => ({ signers: { runs: [keys.ci.row], approvals: [keys.lead.row] } });
 
-test('only a run that a listed key signed satisfies a line; an unsigned failure still counts', () => {
+test('only a run that a listed key signed satisfies a criterion; an unsigned failure still counts', () => {
   const box = Sandbox.change(undefined, { config: signed() });
   box.prove();
   for (const key of [keys.author, keys.lead]) withKey(box, key).prove();

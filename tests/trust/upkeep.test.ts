@@ -121,7 +121,7 @@ describe('purge', () => {
     expect([holds(remote), codesOf(box.check())]).toEqual([false, ['failed']]);
   });
 
-  test('--older-than drops only old output, and the same output can prove a line again', () => {
+  test('--older-than drops only old output, and the same output can prove a criterion again', () => {
     const box = Sandbox.change();
     const id = box.prove();
     expect(box.json('purge', '--older-than', '1d').purged).toEqual([]);

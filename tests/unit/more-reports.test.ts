@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { lineMappings } from '../../src/core/plan/line-mappings.js';
+import { criterionMappings } from '../../src/core/plan/criterion-mappings.js';
 import { readGherkin } from '../../src/core/specs/gherkin.js';
-import { linesOfSpec } from '../../src/core/specs/scenario.js';
+import { criteriaOfSpec } from '../../src/core/specs/scenario.js';
 import { TestIndex } from '../../src/core/test-reports/mapping.js';
 import { readReport } from '../../src/core/test-reports/read.js';
 
@@ -67,7 +67,7 @@ test('Dart, with a retry, a late error and a run that was cut off', () => {
   expect(read('{"a":1}\n{"a":2}\n')).toMatch(/not a test report of a known format/);
 });
 
-test("a Gherkin line has Cucumber's names for its examples and its rule, and no other's", async () => {
+test("a Gherkin criterion has Cucumber's names for its examples and its rule, and no other's", async () => {
   const feature = [
     'Feature: F',
     'Scenario Outline: Buy <n>',
@@ -84,8 +84,8 @@ test("a Gherkin line has Cucumber's names for its examples and its rule, and no 
     'Scenario: Too many',
     'Given z',
   ];
-  const { lines } = linesOfSpec('f', await readGherkin(feature.join('\n'), 'f.feature'));
-  const mappingOf = lineMappings({}, lines, () => true);
+  const { lines } = criteriaOfSpec('f', await readGherkin(feature.join('\n'), 'f.feature'));
+  const mappingOf = criterionMappings({}, lines, () => true);
   const tests = ['Buy 1', 'Buy 2', 'Buy <n> - #1.2: Buy 2', 'Limits - Too many'].map((name) => ({
     name,
     groups: [],

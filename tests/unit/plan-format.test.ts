@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { EVIDENCE_TYPES } from '../../src/core/model/evidence-types.js';
 import { composePlan, parseGoal, slugFor } from '../../src/core/plan/compose.js';
 import { parsePlan, scanPlan } from '../../src/core/plan/parse.js';
-import { templateFor, templateScenarios } from '../../src/core/plan/templates.js';
+import { templateCriteria, templateFor } from '../../src/core/plan/templates.js';
 
 const HEAD = '# Goal\n\n## Acceptance criteria\n\n';
 const parse = (body) => parsePlan('p.md', Buffer.from(HEAD + body));
@@ -22,14 +22,14 @@ describe('reading', () => {
     ]);
   });
 
-  test('nested items, paragraphs and code belong to the line', () => {
+  test('nested items, paragraphs and code belong to the criterion', () => {
     const [line] = parse(
       '- AC-1: Prints: {diff}\n  * first\n\n  More.\n  ```\n  a  b\n  - AC-9: not a line\n  ```\n',
     ).lines;
     expect(line).toMatchObject({ types: ['diff'], text: 'Prints: - first More.\na  b\n- AC-9: not a line' });
   });
 
-  test('ignores fences, comments and notes, but no line outside the section', () => {
+  test('ignores fences, comments and notes, but no criterion outside the section', () => {
     const { lines } = parse(
       '- AC-1: One.\n\n```\n- AC-7: no\n```\n<!--\n- AC-8: no\n-->\n## Notes\n- AC-1 is hard\n- ACME too\n- AC-2: Two.\n',
     );
@@ -42,17 +42,17 @@ describe('reading', () => {
     ['- AC-x: no number', /not of the form/],
     ['- Given a user, then no id', /not of the form/],
     ['  - AC-2 nested, with no colon', /not of the form/],
-    ['AC-2: no bullet', /looks like an acceptance line/],
-    ['-AC-2: no space', /looks like an acceptance line/],
-    ['### AC-2: a heading', /looks like an acceptance line/],
+    ['AC-2: no bullet', /looks like an acceptance criterion/],
+    ['-AC-2: no space', /looks like an acceptance criterion/],
+    ['### AC-2: a heading', /looks like an acceptance criterion/],
     ['- ~~AC-2: struck out~~', /not of the form/],
     ['- AC-01: again', /already used on line 5/],
     ['- AC-2:', /has no text/],
     ['- AC-2: Text {tset}', /"tset" is not an evidence type/],
     ['- AC-2: Text {}', /braces are empty/],
-    ['- AC-2: Text {screenshot}.', /must close the line/],
-    ['- AC-2: Text {screenshot', /must close the line/],
-    ['- AC-2: Text {screenshot} {log}', /must close the line/],
+    ['- AC-2: Text {screenshot}.', /must close the criterion/],
+    ['- AC-2: Text {screenshot', /must close the criterion/],
+    ['- AC-2: Text {screenshot} {log}', /must close the criterion/],
     ['- AC-2: Text {a=1, a=2}', /given twice/],
     ['\x1b[31m- AC-2 in colour\x1b[0m', /not of the form/],
     ['```', /never closed/],
@@ -71,7 +71,7 @@ describe('reading', () => {
   test('refuses what is past a limit, or is not text', () => {
     expect(() => parsePlan('p.md', Buffer.alloc(4 * 2 ** 20 + 1, 'a'))).toThrow(/limit of 4 MiB/);
     expect(() => parse(Array.from({ length: 10_001 }, (_, n) => `- AC-${n}: x\n`).join(''))).toThrow(
-      /limit of 10000 lines/,
+      /limit of 10000 criteria/,
     );
     expect(() => parsePlan('p.md', Buffer.from('- AC-1: caf\xe9', 'latin1'))).toThrow(/save it as UTF-8/);
   });
@@ -106,7 +106,7 @@ describe('reading', () => {
   });
 });
 
-describe('line hash', () => {
+describe('criterion hash', () => {
   const word = fc.constantFrom(
     'login',
     'Login',
@@ -191,7 +191,7 @@ describe('line hash', () => {
     expect(hashOf(`- AC-1: ${a}`)).not.toBe(hashOf(`- AC-1: ${b}`));
   });
 
-  test('a wholly bold line, and the default type spelled out, are the same line', () => {
+  test('a wholly bold criterion, and the default type spelled out, are the same criterion', () => {
     expect(hashOf('- **AC-1: It works.** {test}')).toBe(hashOf('- AC-1: It works.'));
   });
 });
@@ -208,7 +208,7 @@ describe('writing', () => {
     expect(templateFor(goal)).toBe(template);
   });
 
-  test('no goal can add, hide or alter a line', () => {
+  test('no goal can add, hide or alter a criterion', () => {
     const piece = fc.constantFrom(
       'Fix ',
       '\n',
@@ -231,7 +231,7 @@ describe('writing', () => {
       fc.property(fc.array(piece, { maxLength: 10 }), (pieces) => {
         const goal = parseGoal(pieces.join(''));
         fc.pre(goal !== undefined);
-        const source = composePlan('0a1b2c', goal, templateScenarios('bug', goal.title), [1, 2, 3, 4, 5, 6]);
+        const source = composePlan('0a1b2c', goal, templateCriteria('bug', goal.title), [1, 2, 3, 4, 5, 6]);
         const { lines } = parsePlan(`${slugFor(goal.title)}.md`, Buffer.from(source));
         expect(lines.map(({ id, types }) => `${id} ${types}`)).toEqual([
           'AC-1 test,log',

@@ -52,7 +52,7 @@ describe('risk', () => {
     ['## Risk\n\nHigh load may slow it.', undefined],
   ])('%j is %s', (text, risk) => expect(planWith(text).risk).toBe(risk));
 
-  test('a misspelt level is an error, and one right below a line is no part of the line', () => {
+  test('a misspelt level is an error, and one right below a criterion is no part of the criterion', () => {
     expect(() => planWith('Risk: hihg')).toThrow(/is not one of: low, medium/);
     const plan = parsePlan('a.md', Buffer.from(`${planText('AC-1: It works.')}Risk: high\n`));
     expect([plan.risk, plan.lines[0].text]).toEqual(['high', 'It works.']);

@@ -20,7 +20,7 @@ test('a change that passes', () => {
   `);
 });
 
-test('a change with something wrong on each line', () => {
+test('a change with something wrong on each criterion', () => {
   const scene = Scene.change(['AC-1: One.', 'AC-2: Two.', 'AC-3: Three.', 'AC-4: Four. {log}'], { config: UNIT_CHECK });
   scene.runSuite({ 'AC-2 is old': 'passed' }, { atBase: true });
   scene.runSuite({ 'AC-1 breaks': 'failed', 'AC-2 is old': 'passed' });
@@ -31,7 +31,7 @@ test('a change with something wrong on each line', () => {
       ✗ AC-1  failed           One.
           "AC-1 breaks" failed (EV-xxxxxxxxxx). Change the code. Only if it was not the cause, approve that attempt and run again.
       ○ AC-2  already-passing  Two.
-          "AC-2 is old" passed at the base too (EV-xxxxxxxxxx). Does the product already do this? Then approve the line: git fable approve AC-2 --reason "<why>".
+          "AC-2 is old" passed at the base too (EV-xxxxxxxxxx). Does the product already do this? Then approve the criterion: git fable approve AC-2 --reason "<why>".
           tests: AC-2 is old
       ○ AC-3  unmapped         Three.
           no test that ran has AC-3 in its name. Its file may not have loaded; if it has no such test, put the id in one, or name the test in the map.

@@ -108,7 +108,7 @@ test('a parallel pass meets a failure', async () => {
   expect(statesOf(box.check())).toEqual(['flaky']);
 });
 
-test('the line is reworded after the run', () => {
+test('the criterion is reworded after the run', () => {
   expect(statesOf(verified().plan('AC-1: It multiplies.').check())).toEqual(['edited']);
 });
 
@@ -163,7 +163,7 @@ test('old evidence, and old tests, after a replan', () => {
 test.each([
   [1, 'failed'],
   [0, 'verified'],
-])('a pending scenario fails its line if the runner is strict: exit code %s gives %s', (code, state) => {
+])('a pending scenario fails its criterion if the runner is strict: exit code %s gives %s', (code, state) => {
   const scenario = (name, status) => ({ name: `AC-1 ${name}`, steps: [{ result: { status } }] });
   const report = (status) => JSON.stringify([{ elements: [scenario('a', status), scenario('b', 'pending')] }]);
   const command = `grep -q fixed app.txt || { cat red.json; exit 1; }; cat green.json; exit ${code}`;

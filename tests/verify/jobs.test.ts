@@ -31,7 +31,7 @@ test('dependencies that hold their own path are installed again for the base, an
   expect([verify(box.write(manifest('1.1.0'))).verdict, log.rows().length]).toEqual(['PASS', 2]);
 });
 
-test('a suite with no report must pass, and proves no line', () => {
+test('a suite with no report must pass, and proves no criterion', () => {
   const box = provable({
     config: { checks: { make: { type: 'test', runner: 'exit-code', command: 'grep fixed app.txt' } } },
   });

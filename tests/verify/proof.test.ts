@@ -7,7 +7,7 @@ const MAP = '.fable/plans/work.map.json';
 const withCommand = (command, more = {}) => ({ config: { checks: { unit: { type: 'test', command, ...more } } } });
 
 describe('mapping', () => {
-  test('one failing test fails a line, skipped ones count for nothing, and AC-12 is not AC-1', () => {
+  test('one failing test fails a criterion, skipped ones count for nothing, and AC-12 is not AC-1', () => {
     const lines = [1, 2, 3, 4].map((n) => `AC-${n}: Line ${n}.`);
     const rows = [
       `AC-12 :: ${FIXED}`,
@@ -24,7 +24,7 @@ describe('mapping', () => {
     ]);
   });
 
-  test('map names a test, and a row that names none that ran is an error for its line', () => {
+  test('map names a test, and a criterion that names none that ran is an error for its criterion', () => {
     const box = provable({ rows: [`plain name :: ${FIXED}`, 'idle :: skip'] });
     expect(verify(box).next).toBe('git fable map AC-1 --test "<its name>"');
     box.in('test').ok('map', 'AC-001', '--test', 'plain name', '--file', 'change.txt');
@@ -85,7 +85,7 @@ describe('mapping', () => {
     expect(box.check().verdict).toBe('PASS');
   });
 
-  test('a test that still fails does not hide behind an approved failure of the line that it was mapped to', () => {
+  test('a test that still fails does not hide behind an approved failure of the criterion that it was mapped to', () => {
     const box = provable({ rows: [`AC-1 :: ${FIXED}`, 'other :: false'] });
     box.ok('map', 'AC-1', '--test', 'other');
     box.ok('approve', verify(box).criteria[0].evidence[0], '--reason', 'Mapped by mistake');
@@ -118,7 +118,7 @@ describe('mapping', () => {
   });
 });
 
-describe('landed lines', () => {
+describe('landed criteria', () => {
   const files = {
     '.fable/plans/old.md': '- AC-7: Tested.\n- AC-8: Never had a test.\n',
     'test/old.txt': "test('AC-7') :: true\n# AC-8 is hard :: skip\n",
@@ -159,7 +159,7 @@ describe('landed lines', () => {
     expect(verify(box).landed).toMatchObject([{ touched: [] }, { touched: ['app.txt'] }]);
     expect(box.ok('report', '-o', '-').stdout).toContain('AC-2: By map. (app.txt changed; its tests are green)');
     for (const file of ['test/change.txt', 'test/old.txt', MAP]) box.remove(file);
-    expect(box.check().notes).toContainEqual(expect.stringContaining('map names for landed lines: AC-2'));
+    expect(box.check().notes).toContainEqual(expect.stringContaining('map names for landed criteria: AC-2'));
     expect(verify(box).reasons).toMatchObject([
       { code: 'unmapped', scenario: 'AC-1' },
       { code: 'unmapped', scenario: 'AC-2' },
@@ -201,7 +201,7 @@ describe('rule 5: red before', () => {
     expect(codesOf(verify(box))).toEqual(['already-passing']);
   });
 
-  test('an approval of already-passing holds while the line and the test files do', () => {
+  test('an approval of already-passing holds while the criterion and the test files do', () => {
     const box = provable({ rows: ['AC-1 :: true'] });
     verify(box);
     box.ok('approve', 'AC-1', '--reason', 'The product does this already');
@@ -237,7 +237,7 @@ describe('rule 5: red before', () => {
     expect(statesOf(verify(box))).toEqual(['already-passing']);
   });
 
-  test('a red run is reused while the line, base and test files are the same, and never counts against the base', () => {
+  test('a red run is reused while the criterion, base and test files are the same, and never counts against the base', () => {
     const runs = tally();
     const box = provable({
       config: { ...withCommand(`cat app.txt >> ${runs.path}; ./run-tests`).config, writable: [runs.path] },
@@ -294,7 +294,7 @@ describe('checks', () => {
     expect(box.ok('show', criteria[0].evidence[1]).stdout).toContain('ok 1 - AC-1 works');
   });
 
-  test('every check must pass, and one of its type proves a line', () => {
+  test('every check must pass, and one of its type proves a criterion', () => {
     const checks = {
       unit: STAND_IN,
       lint: { type: 'lint', command: '! grep TODO app.txt' },
@@ -307,7 +307,7 @@ describe('checks', () => {
     ]);
   });
 
-  test('an added check must pass, and proves no line until it is approved', () => {
+  test('an added check must pass, and proves no criterion until it is approved', () => {
     const fake = { type: 'test', command: `echo 1..1; ${FIXED} >&2 && echo ok 1 AC-1 || echo not ok 1 AC-1` };
     const box = provable({ rows: [] }).configure({ checks: { unit: STAND_IN, fake } });
     expect(codesOf(verify(box))).toEqual(['unmapped']);

@@ -26,7 +26,7 @@ function forge(box, id, edit) {
   box.tamper(Object.fromEntries(draft(edit(record), undefined, artifacts).files));
 }
 
-test('a reword, an empty commit and a new map row start nothing, and check still needs a record', () => {
+test('a reword, an empty commit and a new map entry start nothing, and check still needs a record', () => {
   const { box, count } = counted({ lines: ['AC-1: It works.'], rows: [`AC-1 works :: ${FIXED}`, 'other :: true'] });
   const [{ evidence: source }] = verify(box).checks;
   expect(codesOf(box.commit('--amend').check())).toContain('stale');

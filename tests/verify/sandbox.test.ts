@@ -110,7 +110,7 @@ describe('where only the sandbox stops a test', () => {
     expect(codesOf(verify(provable({ config: { setup: FIXED } })))).toEqual(['no-red']);
   });
 
-  test('a test that belongs to no line is not in the way', () => {
+  test('a test that belongs to no criterion is not in the way', () => {
     const box = provable({ files: { 'test/old.txt': `old test :: touch ${scratchFolder('outside')}/file\n` } });
     expect(verify(box).allowed).toBe(true);
   });

@@ -1,9 +1,9 @@
 import type { Plan } from '../../core/model/plan.js';
 import { ofKind, type PlanRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
+import { textHash } from '../../core/plan/criterion-hash.js';
 import { branchHashOf } from '../../core/plan/identity.js';
-import { textHash } from '../../core/plan/line-hash.js';
-import { areSameLines, newPlans, promisedLine } from '../../core/plan/open-lines.js';
+import { areSameCriteria, newPlans, promisedCriterion } from '../../core/plan/open-criteria.js';
 import type { Repo } from '../../git/repo.js';
 import type { Draft } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';
@@ -36,7 +36,7 @@ export function planDrafts(
         record.branchHash === branchHash &&
         record.risk === risk &&
         (record.promised || !promised) &&
-        areSameLines(record.lines, lines) &&
+        areSameCriteria(record.lines, lines) &&
         aliases.every((alias) => record.aliases.includes(alias)),
     );
     if (isOnFile) return [];
@@ -51,7 +51,7 @@ export function planDrafts(
       commit,
       promised,
       risk,
-      lines: lines.map(promisedLine),
+      lines: lines.map(promisedCriterion),
     } as const;
     return [
       recorder.draft<PlanRecord>(record, {

@@ -3,7 +3,7 @@ import type { Change } from '../../core/model/change.js';
 import type { Plan } from '../../core/model/plan.js';
 import { type ApprovalRecord, ofKind } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
-import { openLinesOf } from '../../core/plan/open-lines.js';
+import { openCriteriaOf } from '../../core/plan/open-criteria.js';
 import { listSome } from '../../core/util/phrases.js';
 import { type Draft, stamp } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';
@@ -27,7 +27,7 @@ export async function replacementDrafts(
   const change: Change = {
     ...current.change,
     plans,
-    openLines: openLinesOf(plans, current.change.basePlans, plan.slug),
+    openCriteria: openCriteriaOf(plans, current.change.basePlans, plan.slug),
   };
   const drafts = await planDrafts(recorder, { change, evidence }, [plan], false);
   if (!onFile.some(({ record }) => record.promised)) return { drafts };

@@ -1,12 +1,12 @@
-import { factsOf, type LineFacts, lineFacts, type Review, reviewsOfChange } from '../../core/gate/index.js';
+import { type CriterionFacts, criterionFacts, factsOf, type Review, reviewsOfChange } from '../../core/gate/index.js';
 import { badInput } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { startingAs } from '../../core/model/record-ids.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
-import { ASPECTS, lineRef, oldestFirst, REVIEW_VERDICTS, type ReviewRecord } from '../../core/model/records.js';
+import { ASPECTS, criterionRef, oldestFirst, REVIEW_VERDICTS, type ReviewRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { normalId } from '../../core/plan/ids.js';
-import { findLine, findPlan } from '../../core/plan/lookup.js';
+import { findCriterion, findPlan } from '../../core/plan/lookup.js';
 import { isOneOf } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
 import { clip } from '../../core/util/phrases.js';
@@ -18,11 +18,11 @@ import { userName } from './plan-records.js';
 import { recordEvent } from './recording.js';
 
 export interface ReviewOptions extends Scope, Signing {
-  /** The line whose evidence was looked at. */
+  /** The criterion whose evidence was looked at. */
   criterion?: string | undefined;
-  /** Default: the line's latest run at this head. */
+  /** Default: the criterion's latest run at this head. */
   evidence?: string | undefined;
-  /** In place of a line: `intent`, `behaviour` or `safety`, of the whole change. */
+  /** In place of a criterion: `intent`, `behaviour` or `safety`, of the whole change. */
   aspect?: string | undefined;
   verdict?: string | undefined;
   /** Take back this reviewer's reviews of the subject. */
@@ -42,16 +42,20 @@ function oneOf<T extends string>(values: readonly T[], value: string | undefined
 }
 
 /** The run that a review is of. Only support needs one. */
-function reviewedRun({ line, mentions }: LineFacts, asked: string | undefined, isNeeded: boolean): string | undefined {
+function reviewedRun(
+  { criterion, mentions }: CriterionFacts,
+  asked: string | undefined,
+  isNeeded: boolean,
+): string | undefined {
   const runs = oldestFirst(
-    mentions.flatMap(({ run, entry }) => (entry.hash === line.hash && run.isUsable ? [run] : [])),
+    mentions.flatMap(({ run, entry }) => (entry.hash === criterion.hash && run.isUsable ? [run] : [])),
   );
   const run = (asked === undefined ? runs : startingAs(asked, runs)).at(-1);
   if (run || (asked === undefined && !isNeeded)) return run?.name;
   const message =
     asked === undefined
-      ? `${line.id} has no evidence at this head to review.`
-      : `"${clip(asked, 60)}" is not evidence of ${line.id} at this head.`;
+      ? `${criterion.id} has no evidence at this head to review.`
+      : `"${clip(asked, 60)}" is not evidence of ${criterion.id} at this head.`;
   throw badInput(message, 'git fable status --verbose');
 }
 
@@ -76,13 +80,15 @@ export async function reviewCase(
   const reviewer = digestOf(consulted ? [kind, name, 'consulted'] : [kind, name]).slice(0, 32);
 
   const facts = factsOf(current);
-  const ofTest = facts.openLines.find((about) => about.line.test && about.line.id === normalId(criterion ?? ''))?.line;
-  const line = criterion === undefined ? undefined : (ofTest ?? findLine(change, criterion));
-  if (line && !ofTest && !change.openLines.includes(line))
-    throw badInput(`${line.id} has landed, and is not a line of this change.`, 'git fable status');
+  const ofTest = facts.openCriteria.find(
+    (about) => about.criterion.test && about.criterion.id === normalId(criterion ?? ''),
+  )?.criterion;
+  const line = criterion === undefined ? undefined : (ofTest ?? findCriterion(change, criterion));
+  if (line && !ofTest && !change.openCriteria.includes(line))
+    throw badInput(`${line.id} has landed, and is not a criterion of this change.`, 'git fable status');
   const aspect = line ? undefined : oneOf(ASPECTS, options.aspect?.replace('behavior', 'behaviour'), '--aspect');
   const earlier = line
-    ? lineFacts(facts, line).reviews
+    ? criterionFacts(facts, line).reviews
     : reviewsOfChange(facts).filter(({ record }) => record.aspect === aspect);
   // An `unclear` review does not withdraw an objection.
   const keeps = ({ head }: ReviewRecord): boolean =>
@@ -99,8 +105,8 @@ export async function reviewCase(
     ...stamp(),
     head: headOf(change.target),
     plan: plans[0]?.slug ?? line?.plan ?? '',
-    line: line && lineRef(line),
-    evidence: line && reviewedRun(lineFacts(facts, line), options.evidence, verdict === 'supports'),
+    line: line && criterionRef(line),
+    evidence: line && reviewedRun(criterionFacts(facts, line), options.evidence, verdict === 'supports'),
     aspect,
     verdict,
     reviewer,

@@ -6,27 +6,27 @@ import type { FileDiff } from '../../core/render/page/input.js';
 import { isLockfile, languageOf } from '../../core/toolchains/table.js';
 import { globMatcher } from '../../core/util/globs.js';
 import { MIB } from '../../core/util/limits.js';
+import { type DiffLine, diffLines } from '../../core/util/line-diff.js';
 import { clip } from '../../core/util/phrases.js';
-import { type DiffRow, diffRows } from '../../core/util/row-diff.js';
-import { rowsOf } from '../../core/util/source-text.js';
+import { sourceLines } from '../../core/util/source-text.js';
 import { redactorFor } from '../../store/recorder.js';
 import type { Case } from '../case.js';
 import { changedFiles } from '../load-change.js';
 import { textIn } from '../source-files.js';
 
 const MOST_FILES = 60;
-const MOST_ROWS = 4000;
+const MOST_LINES = 4000;
 const CONTEXT = 3;
-const MOST_UNMARKED_ROWS = 400;
+const MOST_UNMARKED_LINES = 400;
 
-/** The rows that differ, with a few around them, in groups. */
-function hunksOf(rows: readonly DiffRow[]): DiffRow[][] {
-  const hunks: DiffRow[][] = [];
+/** The lines that differ, with a few around them, in groups. */
+function hunksOf(lines: readonly DiffLine[]): DiffLine[][] {
+  const hunks: DiffLine[][] = [];
   let last = Number.NEGATIVE_INFINITY;
-  for (const [at, row] of rows.entries()) {
-    if (rows.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1).every(({ kind }) => kind === 'same')) continue;
+  for (const [at, line] of lines.entries()) {
+    if (lines.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1).every(({ kind }) => kind === 'same')) continue;
     if (at > last + 1) hunks.push([]);
-    hunks.at(-1)?.push({ ...row, text: clip(row.text, 400) });
+    hunks.at(-1)?.push({ ...line, text: clip(line.text, 400) });
     last = at;
   }
   return hunks;
@@ -52,18 +52,18 @@ export async function pageDiffOf(
     .sort((a, b) => rank(a) - rank(b));
   const redactor = redactorFor(repo);
   const diffs: FileDiff[] = [];
-  let left = MOST_ROWS;
+  let left = MOST_LINES;
   for (const path of paths.slice(0, MOST_FILES)) {
     const [before = '', after = ''] = await Promise.all(
       [position.baseTree, change.target.tree].map((tree) => tree && textIn(repo.objects, tree, path)),
     );
     if (left <= 0 || before.includes('\0') || after.includes('\0') || before.length + after.length > 2 * MIB) continue;
-    // A secret can span rows, and a row must keep its number.
+    // A secret can span lines, and a line must keep its number.
     const [old, now] = [await redactor.text(before), await redactor.text(after)];
-    if (rowsOf(now).length !== rowsOf(after).length) continue;
-    const hunks = hunksOf(diffRows(old, now));
+    if (sourceLines(now).length !== sourceLines(after).length) continue;
+    const hunks = hunksOf(diffLines(old, now));
     const size = hunks.reduce((sum, { length }) => sum + length, 0);
-    const most = Math.min(left, rank(path) < 2 ? MOST_ROWS : MOST_UNMARKED_ROWS);
+    const most = Math.min(left, rank(path) < 2 ? MOST_LINES : MOST_UNMARKED_LINES);
     let room = most;
     const shown = hunks.map((hunk) => {
       const kept = hunk.slice(0, room);
@@ -76,7 +76,7 @@ export async function pageDiffOf(
         path,
         isCode: rank(path) < 3,
         hunks: shown.filter(({ length }) => length > 0),
-        rowsLeftOut: Math.max(0, size - most),
+        linesLeftOut: Math.max(0, size - most),
       });
   }
   return diffs;

@@ -1,11 +1,11 @@
-import { captureAtBase, factsOf, type LineFacts, type Mention } from '../../core/gate/index.js';
+import { type CriterionFacts, captureAtBase, factsOf, type Mention } from '../../core/gate/index.js';
 import type { Judgement } from '../../core/model/judgement.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { viewOf } from '../../core/model/record-view.js';
 import { type ArtifactRef, ofKind, oldestFirst, type RunRecord, type Stored } from '../../core/model/records.js';
 import type { Criterion } from '../../core/model/verdict.js';
 import { CAPTURED_TYPES } from '../../core/plan/captures.js';
-import type { LineDetail, Media, PageInput } from '../../core/render/page/input.js';
+import type { CriterionDetail, Media, PageInput } from '../../core/render/page/input.js';
 import { outcomeLabel } from '../../core/render/records.js';
 import { indexBy, unique, uniqueByName } from '../../core/util/collections.js';
 import { redactorFor } from '../../store/recorder.js';
@@ -33,11 +33,11 @@ function resultOf({ run, entry: { tests } }: Mention<Stored<RunRecord>>): string
 
 async function picturesOf(
   contents: Contents,
-  about: LineFacts,
+  about: CriterionFacts,
   criterion: Criterion,
   runs: readonly Stored<RunRecord>[],
-): Promise<Pick<LineDetail, 'before' | 'after' | 'attachments'>> {
-  const { line } = about;
+): Promise<Pick<CriterionDetail, 'before' | 'after' | 'attachments'>> {
+  const { criterion: line } = about;
   const isPicture = ({ role, mime }: ArtifactRef): boolean =>
     (role === 'file' && !mime.startsWith('text/')) || role === 'video';
   const pictures = { before: [] as Media[], after: [] as Media[], attachments: [] as Media[] };
@@ -67,7 +67,7 @@ async function picturesOf(
   return pictures;
 }
 
-/** Gathers what the proof page shows beyond the Markdown report: each line's own attempts, failures and pictures. */
+/** Gathers what the proof page shows beyond the Markdown report: each criterion's own attempts, failures and pictures. */
 export async function pageInputOf(current: Case, judgement: Judgement): Promise<PageInput> {
   const { repo, store, change, evidence } = current;
   const report = await reportInputOf(current, judgement.verdict);
@@ -80,19 +80,19 @@ export async function pageInputOf(current: Case, judgement: Judgement): Promise<
     runs.flatMap((run) => run.record.lines.map((entry) => ({ run, entry }))),
     ({ entry }) => [entry.hash, `${entry.plan}/${entry.id}`],
   );
-  const planned = new Map([...facts.lines.values()].map((about) => [about.line.hash, about]));
-  const atBase = new Set(facts.openLines.flatMap(({ baseMentions }) => baseMentions.map(({ run }) => run.name)));
+  const planned = new Map([...facts.criteria.values()].map((about) => [about.criterion.hash, about]));
+  const atBase = new Set(facts.openCriteria.flatMap(({ baseMentions }) => baseMentions.map(({ run }) => run.name)));
   const isCurrent = ({ name, record }: Stored<RunRecord>): boolean =>
     record.red ? atBase.has(name) : record.head.content === change.target.content;
 
-  const lines = new Map<string, LineDetail>();
-  // The page's size limit goes to the unverified lines first.
+  const criteria = new Map<string, CriterionDetail>();
+  // The page's size limit goes to the unverified criteria first.
   for (const criterion of verdict.criteria.toSorted(
     (a, b) => Number(a.state === 'verified') - Number(b.state === 'verified'),
   )) {
     const about = planned.get(criterion.line_hash);
     if (!about) continue;
-    const { line, testResults } = about;
+    const { criterion: line, testResults } = about;
     const landed = testResults
       .filter(({ run }) => run.record.check?.landed?.some(({ hash }) => hash === line.hash))
       .map(({ run, tests }) => ({ run, entry: { ...line, tests } }));
@@ -108,7 +108,7 @@ export async function pageInputOf(current: Case, judgement: Judgement): Promise<
       (one) => one === unstarted || [...criterion.evidence, ...criterion.before].includes(idOf(one.run)),
     );
     const failures = (await Promise.all(deciding.map((mention) => contents.failuresOf(mention)))).flat();
-    lines.set(line.hash, {
+    criteria.set(line.hash, {
       attempts: own.flatMap((mention) => {
         const run = views.get(idOf(mention.run));
         return run ? [{ run, result: resultOf(mention), isCurrent: isCurrent(mention.run) }] : [];
@@ -132,5 +132,5 @@ export async function pageInputOf(current: Case, judgement: Judgement): Promise<
   // Records were redacted when they were stored, but the plan's text was not.
   const words = await redactorFor(repo).data({ ...judgement, files: report.files, branch: change.branch });
   const diff = await pageDiffOf(current, facts.policy, verdict);
-  return { ...report, ...words, diff, lines, outputs, current: currentIds };
+  return { ...report, ...words, diff, criteria, outputs, current: currentIds };
 }

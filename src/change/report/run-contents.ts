@@ -1,9 +1,9 @@
 import type { Mention } from '../../core/gate/index.js';
-import { failingKeys } from '../../core/model/line-tests.js';
+import { failingKeys } from '../../core/model/criterion-tests.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact } from '../../core/model/record-view.js';
 import type { ArtifactRef, RunRecord, Stored } from '../../core/model/records.js';
-import type { LineDetail, Media } from '../../core/render/page/input.js';
+import type { CriterionDetail, Media } from '../../core/render/page/input.js';
 import { programOutput } from '../../core/render/plain-text.js';
 import { failuresListedIn } from '../../core/test-reports/failure-listing.js';
 import { withoutGoEvents } from '../../core/test-reports/formats/go.js';
@@ -84,7 +84,7 @@ export class Contents {
     return memo(this.messages, run, read);
   }
 
-  async failuresOf({ run, entry: { tests } }: Mention<Stored<RunRecord>>): Promise<LineDetail['failures']> {
+  async failuresOf({ run, entry: { tests } }: Mention<Stored<RunRecord>>): Promise<CriterionDetail['failures']> {
     const common = { run: idOf(run), isAtBase: run.record.red === true || run.record.outcome === 'reproduced' };
     const titles = (tests ? failingKeys(tests) : []).map((key) => run.details.tests?.[key]).filter(isPresent);
     const messages = titles.length > 0 ? await this.messagesOf(run) : undefined;

@@ -9,12 +9,12 @@ import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
 import { withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
-import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextLine, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
 const VIA = { commit: '', merge: ', merged', content: ', by its content' };
 
-function changeRows(change: ReleasedChange, style: Style): string[] {
+function changeLines(change: ReleasedChange, style: Style): string[] {
   const { commit, commits, subject, goal, state, via, passing_criteria, total_criteria, message, approvals } = change;
   const [mark, paint] =
     state === 'verified' || state === 'passed' || state === 'covered'
@@ -35,7 +35,7 @@ function changeRows(change: ReleasedChange, style: Style): string[] {
   return [
     `  ${paint(mark)} ${style.bold(shortOid(commit))}  ${paint(state.replaceAll('-', ' ').padEnd(10))}  ${oneLine(clip(goal ?? subject, 100))}${facts ? style.dim(` (${facts}${VIA[via]})`) : ''}`,
     ...[...(message ? [message] : []), ...approvals.map((approval) => `Approved: ${describeApproval(approval)}`)].map(
-      (row) => style.dim(`      ${oneLine(clip(row, 400))}`),
+      (line) => style.dim(`      ${oneLine(clip(line, 400))}`),
     ),
   ];
 }
@@ -44,13 +44,13 @@ function changeRows(change: ReleasedChange, style: Style): string[] {
 export function addAcrossCommands(program: FableCommand): void {
   const set = program.command('set').description('Judge one plan across the repositories of .fable/set.json.');
   define(set, 'check', [withScope])
-    .description("Pass only if each line's tests pass in every repository that names one, at its own head.")
+    .description("Pass only if each criterion's tests pass in every repository that names one, at its own head.")
     .examples('git fable set check')
     .action(async (flags: Scope & JsonFlag) =>
       presentVerdict(flags, await (await import('../../workflows/judge/set.js')).setCheck(flags)),
     );
   define(set, 'verify [repository...]', [withScope, withSigning])
-    .description("Run the repositories' test checks for the plan's lines, then judge the set.")
+    .description("Run the repositories' test checks for the plan's criteria, then judge the set.")
     .examples('git fable set verify', 'git fable set verify ios')
     .option('--rerun', 'run what is proven already too')
     .option('--verbose', "show the commands' output as they run")
@@ -74,9 +74,9 @@ export function addAcrossCommands(program: FableCommand): void {
       const failing = changes.filter(({ state }) => state === 'moved' || state === 'unverified').length;
       present(flags, result, (style) => [
         style.bold(allowed ? style.green('PASS') : style.red('FAIL')),
-        ...changes.flatMap((change) => changeRows(change, style)),
+        ...changes.flatMap((change) => changeLines(change, style)),
         `${style.bold(`${plural(changes.length, 'change')}, ${failing} not verified as landed`)} ${style.dim(`in ${shortOid(from)}..${shortOid(to)}`)}`,
-        next !== null && nextRow(style, next),
+        next !== null && nextLine(style, next),
       ]);
       process.exitCode = allowed ? EXIT.pass : EXIT.notVerified;
     });

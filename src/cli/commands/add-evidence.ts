@@ -8,7 +8,7 @@ import type { EvidenceResult } from '../../workflows/prove/add-evidence.js';
 import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
 import { repeatable, seconds, wholeNumber, withBase, withSigning } from '../options.js';
-import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextLine, present } from '../terminal.js';
 
 interface Flags extends JsonFlag {
   criterion: string[];
@@ -17,11 +17,11 @@ interface Flags extends JsonFlag {
   timeout?: number;
 }
 
-function ignoreCommand(lines: readonly string[]): string {
-  return `add to .gitignore: ${listSome(lines.map(shellWord), 10)}`;
+function ignoreCommand(criteria: readonly string[]): string {
+  return `add to .gitignore: ${listSome(criteria.map(shellWord), 10)}`;
 }
 
-function outcomeRow({ outcome, explanation, reasons }: EvidenceResult): string | false {
+function outcomeLine({ outcome, explanation, reasons }: EvidenceResult): string | false {
   if (outcome === 'passed') return false;
   if (outcome === 'reproduced')
     return 'It failed as expected, and is kept as the "before": neither a pass nor a failure.';
@@ -38,11 +38,11 @@ function nextStep(result: EvidenceResult): string {
   return result.reasons[0]?.next ?? 'git fable check';
 }
 
-function evidenceRows(result: EvidenceResult, style: Style): (string | false)[] {
+function evidenceLines(result: EvidenceResult, style: Style): (string | false)[] {
   const { id, subjects, run, leftovers, not_required_by: unasked } = result;
   const cut = mainArtifact(result.artifacts)?.cut_bytes ?? 0;
   const warnings = [
-    outcomeRow(result),
+    outcomeLine(result),
     ...result.reasons.slice(0, 5).map(({ message }) => message),
     result.integrity === 'purged' &&
       'It proves nothing: the very same bytes were purged earlier, and are not stored again. Record one whose output differs.',
@@ -55,20 +55,20 @@ function evidenceRows(result: EvidenceResult, style: Style): (string | false)[] 
     `Added evidence ${style.bold(id)} for ${listSome(subjects, 20)} (${run?.type}, ${run?.provenance}${run?.strength === 'weak' ? ', weak' : ''})`,
     run?.exit_code != null && `Command exit code: ${run.exit_code}`,
     ...warnings.map((warning) => warning && style.yellow(oneLine(warning))),
-    nextRow(style, nextStep(result)),
+    nextLine(style, nextStep(result)),
   ];
 }
 
 export function addEvidenceCommand(program: FableCommand): void {
   const command = define(program, 'add-evidence [program...]')
-    .description('Run a command, or take a file or a summary, and record it as evidence for lines.')
+    .description('Run a command, or take a file or a summary, and record it as evidence for criteria.')
     .examples(
       'git fable add-evidence -c AC-1 -t test --command "npm test"',
       'git fable add-evidence -c AC-1 -t test --expect-fail -- node repro.js',
       'git fable add-evidence -c AC-2 -t screenshot --artifact-path .fable/out/login.png',
     )
     .usage('-c <id> -t <type> [options] [-- program args...]')
-    .requiredOption('-c, --criterion <id>', 'the line that it proves (repeatable)', repeatable)
+    .requiredOption('-c, --criterion <id>', 'the criterion that it proves (repeatable)', repeatable)
     .requiredOption('-t, --type <type>', EVIDENCE_TYPES.join(', '))
     .option('--command <line>', 'a shell command to run in this folder')
     .option('--exit-code <n>', 'attest how the command ended elsewhere; it is then not run', wholeNumber)
@@ -92,7 +92,7 @@ export function addEvidenceCommand(program: FableCommand): void {
         signal,
       }),
     );
-    present(flags, result, (style) => evidenceRows(result, style));
+    present(flags, result, (style) => evidenceLines(result, style));
     process.exitCode = result.succeeded
       ? EXIT.pass
       : result.outcome === 'interrupted'

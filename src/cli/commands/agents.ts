@@ -20,7 +20,7 @@ import { EXIT, type JsonFlag, present, readStandardInput, say, warn } from '../t
 
 type Timed = JsonFlag & { timeout?: number };
 
-function setUpRows({ files, notes, dry_run }: AgentResult, style: Style): string[] {
+function setUpLines({ files, notes, dry_run }: AgentResult, style: Style): string[] {
   const verbs = dry_run
     ? { created: 'Would create', updated: 'Would update', removed: 'Would remove' }
     : { created: 'Created', updated: 'Updated', removed: 'Removed' };
@@ -52,7 +52,7 @@ function addSetUpCommands(program: FableCommand): void {
     .option('--dry-run', 'say what would change')
     .action(async (harness: string, flags: AgentOptions & JsonFlag) => {
       const result = await (await workflows()).installAgent({ ...flags, harness });
-      present(flags, result, (style) => setUpRows(result, style));
+      present(flags, result, (style) => setUpLines(result, style));
     });
   define(agent, 'uninstall <harness>')
     .description('Take them out again, and leave the rest of those settings.')
@@ -60,7 +60,7 @@ function addSetUpCommands(program: FableCommand): void {
     .option('--dry-run', 'say what would change')
     .action(async (harness: string, flags: AgentOptions & JsonFlag) => {
       const result = await (await workflows()).uninstallAgent({ ...flags, harness });
-      present(flags, result, (style) => setUpRows(result, style));
+      present(flags, result, (style) => setUpLines(result, style));
     });
 
   agent

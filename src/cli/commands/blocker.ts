@@ -2,7 +2,7 @@ import type { Scope } from '../../change/session.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { define, type FableCommand } from '../command.js';
 import { withBase, withScope } from '../options.js';
-import { type JsonFlag, nextRow, present } from '../terminal.js';
+import { type JsonFlag, nextLine, present } from '../terminal.js';
 
 const workflows = () => import('../../workflows/plan/blocker.js');
 
@@ -20,7 +20,7 @@ export function addBlockerCommands(program: FableCommand): void {
       present(flags, added, (style) => [
         `Added blocker ${added.id} to ${oneLine(added.plan)}.`,
         SHARING,
-        nextRow(style, `once it is gone: git fable blocker resolve ${added.id}`),
+        nextLine(style, `once it is gone: git fable blocker resolve ${added.id}`),
       ]);
     });
 
@@ -33,7 +33,7 @@ export function addBlockerCommands(program: FableCommand): void {
       present(flags, resolved, (style) => [
         `Resolved blocker ${resolved.id}.`,
         SHARING,
-        nextRow(style, 'git fable check'),
+        nextLine(style, 'git fable check'),
       ]);
     });
 

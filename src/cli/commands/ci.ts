@@ -10,7 +10,7 @@ import { repeatable, wholeNumber, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
 import { EXIT, type JsonFlag, present, say, warnOnStandardOutput } from '../terminal.js';
 
-function resultRows(
+function resultLines(
   { passed, verdict, partial, check_runs, posted, pushed_records, warnings }: CiResult,
   style: Style,
 ): (string | false)[] {
@@ -21,7 +21,7 @@ function resultRows(
     !partial &&
       !passed &&
       verdict.allowed &&
-      `${style.bold(style.red('FAIL'))}: the lines are proven, but fable/shape is not met.`,
+      `${style.bold(style.red('FAIL'))}: the criteria are proven, but fable/shape is not met.`,
     !partial && (passed || !verdict.allowed) && renderCheck(verdict, style),
     ...shape.map(({ path, line, message }) => `${style.red('fable/shape')} ${oneLine(`${path}:${line}: ${message}`)}`),
     pushed_records !== null && `Pushed ${plural(pushed_records, 'record')}.`,
@@ -67,7 +67,7 @@ export function addCiCommand(program: FableCommand): void {
           warnOnStandardOutput(false),
         );
         const { verdict, ...rest } = result;
-        present(flags, { ...verdict, ci: rest }, (style) => resultRows(result, style));
+        present(flags, { ...verdict, ci: rest }, (style) => resultLines(result, style));
         process.exitCode = result.passed ? EXIT.pass : EXIT.notVerified;
       });
     });

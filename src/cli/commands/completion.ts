@@ -33,7 +33,7 @@ complete -c git-fable -f -a '(__git_fable_words)'`,
 };
 
 const verdict = async (): Promise<Verdict> => (await import('../../workflows/judge/check.js')).check();
-const lineRefs = async (): Promise<string[]> => (await verdict()).criteria.map(({ ref }) => ref);
+const criterionRefs = async (): Promise<string[]> => (await verdict()).criteria.map(({ ref }) => ref);
 const checkNames = async (): Promise<string[]> => (await verdict()).checks.map(({ name }) => name);
 const recordIds = async (): Promise<string[]> =>
   (await (await import('../../workflows/read/log.js')).readLedger()).map(({ id }) => id);
@@ -43,11 +43,11 @@ async function remoteNames(): Promise<string[]> {
 }
 
 /** By the name of an option or an argument. */
-const VALUES: Record<string, readonly string[] | typeof lineRefs> = {
-  criterion: lineRefs,
-  subject: lineRefs,
-  line: lineRefs,
-  'line-or-plan': lineRefs,
+const VALUES: Record<string, readonly string[] | typeof criterionRefs> = {
+  criterion: criterionRefs,
+  subject: criterionRefs,
+  line: criterionRefs,
+  'line-or-plan': criterionRefs,
   check: checkNames,
   id: recordIds,
   remote: remoteNames,
@@ -94,11 +94,11 @@ export function addCompletionCommand(program: FableCommand): void {
     .addArgument(new Argument('<shell>').choices(Object.keys(SCRIPTS)))
     .argument('[words...]', 'for that script: the words to complete')
     .action(async (shell: keyof typeof SCRIPTS, words: string[]) => {
-      const rows =
+      const lines =
         words.length === 0
           ? [SCRIPTS[shell]]
           : (await candidates(program, words)).filter((word) => word.startsWith(words.at(-1) ?? ''));
-      if (rows.length > 0) say(rows.join('\n'));
+      if (lines.length > 0) say(lines.join('\n'));
       else process.exitCode = 1;
     });
 }

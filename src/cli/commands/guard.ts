@@ -1,13 +1,13 @@
 import type { Scope } from '../../change/session.js';
 import { GUARDS } from '../../core/model/guards.js';
-import { findingRows, nextForFindings } from '../../core/render/guards.js';
+import { findingLines, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { describeApproval } from '../../core/render/verdict.js';
 import { plural, shortOid } from '../../core/util/phrases.js';
 import type { SmokeOptions } from '../../workflows/prove/smoke.js';
 import { define, type FableCommand } from '../command.js';
 import { seconds, withScope } from '../options.js';
-import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextLine, present } from '../terminal.js';
 
 export function addGuardCommands(program: FableCommand): void {
   define(program, 'guard [guard...]', [withScope])
@@ -19,13 +19,13 @@ export function addGuardCommands(program: FableCommand): void {
       const result = await (await import('../../workflows/prove/guard.js')).guard({ ...flags, guards });
       const { findings, approvals, notes, base, passed } = result;
       present(flags, result, (style) => [
-        ...findingRows(findings, style),
+        ...findingLines(findings, style),
         ...result.warnings.map((warning) => `${style.yellow('Warning:')} ${oneLine(warning)}`),
         ...approvals.map((approval) => `${style.yellow('Approved:')} ${oneLine(describeApproval(approval))}`),
         result.guards.length > 0 &&
           `${style.bold(passed ? 'No finding' : plural(findings.length, 'finding'))} ${style.dim(`by ${result.guards.join(', ')}${base ? `, against ${shortOid(base)}` : ''}`)}`,
         ...notes.map((note) => style.dim(`Note: ${oneLine(note)}`)),
-        !passed && nextRow(style, nextForFindings(findings, flags)),
+        !passed && nextLine(style, nextForFindings(findings, flags)),
       ]);
       process.exitCode = passed ? EXIT.pass : EXIT.notVerified;
     });
@@ -47,7 +47,7 @@ export function addGuardCommands(program: FableCommand): void {
         status === 'SKIPPED'
           ? [
               `${style.yellow('SKIPPED')}: there are no routes, so nothing was checked.`,
-              nextRow(style, 'list some in the file given as --routes (git fable help smoke)'),
+              nextLine(style, 'list some in the file given as --routes (git fable help smoke)'),
             ]
           : [
               ...routes.map((route) => (route.passed ? style.green : style.red)(oneLine(describeRoute(route)))),

@@ -1,6 +1,6 @@
 import { badInput } from '../../core/model/errors.js';
 import { HOW_TO_INSTALL } from '../../core/model/hook-files.js';
-import { findingRows, nextForFindings } from '../../core/render/guards.js';
+import { findingLines, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import { renderCheck, summaryOf } from '../../core/render/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
@@ -11,7 +11,7 @@ import type { HookOptions, HooksResult, InstallOptions } from '../../workflows/s
 import type { PrePushResult } from '../../workflows/share/pre-push.js';
 import { define, type FableCommand } from '../command.js';
 import { repeatable } from '../options.js';
-import { EXIT, type JsonFlag, nextRow, present, readStandardInput, renderError, styleOf, warn } from '../terminal.js';
+import { EXIT, type JsonFlag, nextLine, present, readStandardInput, renderError, styleOf, warn } from '../terminal.js';
 
 const workflows = () => import('../../workflows/share/hooks.js');
 
@@ -22,7 +22,7 @@ const STATES: Record<HookState['state'], string> = {
   absent: 'not installed',
 };
 
-function hookRows({ folder, manager, hooks, snippet, program_found, cautions }: HooksResult): (string | false)[] {
+function hookLines({ folder, manager, hooks, snippet, program_found, cautions }: HooksResult): (string | false)[] {
   return [
     `Hooks in ${oneLine(folder)}${manager ? `, managed by ${manager}` : ''}`,
     ...hooks.map(
@@ -59,7 +59,7 @@ function withPushStep(gated: Gated): Gated {
   return verdict?.next ? { ...gated, verdict: { ...verdict, next: `${verdict.next}, then: git fable push` } } : gated;
 }
 
-function prePushRows({
+function prePushLines({
   branches,
   unverified: isUnverified,
   refused,
@@ -69,7 +69,7 @@ function prePushRows({
   lacksLfs,
   remote,
 }: PrePushResult): string[] {
-  const rows = [
+  const lines = [
     ...branches.flatMap((gated) => describeBranch(gated, true)),
     publishedRecords > 0 && `git fable: published ${plural(publishedRecords, 'record')} to ${oneLine(remote)}.`,
     publication === 'dry-run' && 'git fable: dry run, so no evidence was published.',
@@ -82,7 +82,7 @@ function prePushRows({
       `git fable: push refused.${isUnverified ? '' : ' To push the branch without its evidence: git push --no-verify'}`,
     !refused && isUnverified && 'git fable: pushing anyway (the hook is installed with --warn).',
   ];
-  return rows.filter((row) => row !== false);
+  return lines.filter((line) => line !== false);
 }
 
 const hookInput = async (): Promise<string> => (await readStandardInput(LIMITS.hookInputBytes)).toString();
@@ -110,7 +110,7 @@ function addRunCommands(hooks: FableCommand): void {
         input,
         onProgress: (chunk) => process.stderr.write(chunk),
       });
-      for (const row of prePushRows(result)) warn(row);
+      for (const line of prePushLines(result)) warn(line);
       process.exitCode = result.refused ? EXIT.notVerified : EXIT.pass;
     });
 
@@ -122,7 +122,7 @@ function addRunCommands(hooks: FableCommand): void {
       const { branches, storeError, refused } = await (
         await import('../../workflows/share/pre-receive.js')
       ).runPreReceive({ input: await hookInput() });
-      for (const row of branches.flatMap((gated) => describeBranch(withPushStep(gated), false))) warn(row);
+      for (const line of branches.flatMap((gated) => describeBranch(withPushStep(gated), false))) warn(line);
       if (storeError) warn(renderError(storeError));
       if (refused)
         warn('git fable: push refused by the server. git fable push sends a branch together with its evidence.');
@@ -140,9 +140,9 @@ function addRunCommands(hooks: FableCommand): void {
         const style = styleOf(process.stderr);
         warn(
           [
-            ...findingRows(findings, style),
+            ...findingLines(findings, style),
             'git fable: commit refused.',
-            nextRow(style, nextForFindings(findings)),
+            nextLine(style, nextForFindings(findings)),
           ].join('\n'),
         );
         process.exitCode = EXIT.notVerified;
@@ -169,7 +169,7 @@ export function addHookCommands(program: FableCommand): void {
       const result = await (await workflows()).installHooks({ ...flags, branches: flags.branch });
       const remotes = oneLine(result.changed_remotes.join(', '));
       present(flags, result, () => [
-        ...hookRows(result),
+        ...hookLines(result),
         remotes !== '' && `git fetch now brings evidence from ${remotes} too.`,
       ]);
     });
@@ -201,9 +201,9 @@ export function addHookCommands(program: FableCommand): void {
       const result = await (await workflows()).hooksStatus();
       const isComplete = result.hooks.every(({ state, problem }) => state === 'installed' && !problem);
       present(flags, result, (style) => [
-        ...hookRows(result),
+        ...hookLines(result),
         !isComplete &&
-          nextRow(
+          nextLine(
             style,
             result.manager === 'lefthook'
               ? 'add what git fable hooks install prints to lefthook.yml, then: lefthook install'

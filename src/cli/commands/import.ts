@@ -3,9 +3,9 @@ import { plural } from '../../core/util/phrases.js';
 import type { ImportOptions, OldCommand } from '../../workflows/plan/import.js';
 import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
-import { EXIT, type JsonFlag, nextRow, present, warn } from '../terminal.js';
+import { EXIT, type JsonFlag, nextLine, present, warn } from '../terminal.js';
 
-const commandRow = ({ criterion, type, command }: OldCommand): string =>
+const commandLine = ({ criterion, type, command }: OldCommand): string =>
   `  ${oneLine(`${criterion} ${type}: ${command}`)}`;
 
 export function addImportCommand(program: FableCommand): void {
@@ -17,7 +17,7 @@ export function addImportCommand(program: FableCommand): void {
     .action(async (directory: string | undefined, flags: ImportOptions & JsonFlag) => {
       const { importWorkspace } = await import('../../workflows/plan/import.js');
       const onCommands = (commands: OldCommand[]): void =>
-        warn([`Running ${plural(commands.length, 'command')} again:`, ...commands.map(commandRow)].join('\n'));
+        warn([`Running ${plural(commands.length, 'command')} again:`, ...commands.map(commandLine)].join('\n'));
       const echo = { stdout: process.stderr, stderr: process.stderr };
       const result = await interruptibly((signal) =>
         importWorkspace({ ...flags, directory, onCommands, echo, signal }),
@@ -26,7 +26,7 @@ export function addImportCommand(program: FableCommand): void {
       const offersRerun = !flags.rerun && commands.length > 0;
       present(flags, result, (style) => [
         plan_created || added_records > 0
-          ? `Imported ${plural(Object.keys(ids).length, 'line')} into ${path}, and ${plural(added_records, 'record')} as history.`
+          ? `Imported ${plural(Object.keys(ids).length, 'criterion', 'criteria')} into ${path}, and ${plural(added_records, 'record')} as history.`
           : `Already imported into ${path}: nothing was added.`,
         'Imported records name no commit, so they prove nothing.',
         open_blockers > 0 &&
@@ -36,12 +36,12 @@ export function addImportCommand(program: FableCommand): void {
             `The plan does not have these as they are worded there. Edit it: ${oneLine(result.not_in_plan.join(', '))}`,
           ),
         ...damaged.map((problem) => style.yellow(`Left out: ${oneLine(problem)}`)),
-        ...(offersRerun ? ['These commands passed there:', ...commands.map(commandRow)] : []),
+        ...(offersRerun ? ['These commands passed there:', ...commands.map(commandLine)] : []),
         ...reruns.map(
           (rerun) =>
-            `${commandRow(rerun)} ${(rerun.outcome === 'passed' ? style.green : style.red)(rerun.outcome)} (${rerun.id})`,
+            `${commandLine(rerun)} ${(rerun.outcome === 'passed' ? style.green : style.red)(rerun.outcome)} (${rerun.id})`,
         ),
-        nextRow(
+        nextLine(
           style,
           offersRerun
             ? 'git fable verify, or read those and run them again: git fable import --rerun'

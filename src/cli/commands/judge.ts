@@ -7,14 +7,14 @@ import { renderLedger } from '../../core/render/records.js';
 import { renderStatus } from '../../core/render/verdict.js';
 import { define, type FableCommand } from '../command.js';
 import { repeatable, withScope, withSigning } from '../options.js';
-import { type JsonFlag, nextRow, present } from '../terminal.js';
+import { type JsonFlag, nextLine, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
 const judging = () => import('../../workflows/judge/check.js');
 
 export function addJudgeCommands(program: FableCommand): void {
   define(program, 'check', [withScope])
-    .description('Pass only if every open line is proven for what is on disk. Runs nothing and writes nothing.')
+    .description('Pass only if every open criterion is proven for what is on disk. Runs nothing and writes nothing.')
     .examples(
       'git fable check',
       'git fable check --commit HEAD --json',
@@ -36,9 +36,9 @@ export function addJudgeCommands(program: FableCommand): void {
     );
 
   define(program, 'status', [withScope])
-    .description('Show the goal, the lines and what is missing. Exits with 0 whatever the verdict.')
+    .description('Show the goal, the criteria and what is missing. Exits with 0 whatever the verdict.')
     .examples('git fable status --verbose')
-    .option('--verbose', 'add the proof and next command of each line, and the landed lines')
+    .option('--verbose', 'add the proof and next command of each criterion, and the landed criteria')
     .action(async (flags: Scope & JsonFlag & { verbose?: boolean }) => {
       const verdict = await (await judging()).check(flags);
       present(flags, verdict, (style) => renderStatus(verdict, style, flags.verbose === true));
@@ -46,7 +46,7 @@ export function addJudgeCommands(program: FableCommand): void {
 
   define(program, 'approve [subject...]', [withScope, withSigning])
     .description(
-      'Make an exception for a line, "policy", "risk", "test-changed", "mutant-survived", a finding, a review, a failed attempt or a test that is known to fail. Every verdict that relies on it lists it.',
+      'Make an exception for a criterion, "policy", "risk", "test-changed", "mutant-survived", a finding, a review, a failed attempt or a test that is known to fail. Every verdict that relies on it lists it.',
     )
     .examples(
       'git fable approve AC-3 --reason "Moved to the next release"',
@@ -66,19 +66,19 @@ export function addJudgeCommands(program: FableCommand): void {
       // One subject gives its record, as it always has.
       present(flags, approvals.length === 1 ? (approvals[0] ?? {}) : { approvals }, (style) => [
         ...approvals.map(({ id, explanation }) => `Recorded approval ${id}: ${oneLine(explanation ?? '')}.`),
-        nextRow(style, 'git fable check'),
+        nextLine(style, 'git fable check'),
       ]);
     });
 
   define(program, 'review', [withScope, withSigning])
-    .description("Record an opinion of a line's evidence, or of the whole change. It never stands in for a run.")
+    .description("Record an opinion of a criterion's evidence, or of the whole change. It never stands in for a run.")
     .examples(
       'git fable review -c AC-1 -v supports -n "The test follows the real redirect"',
       'git fable review --aspect safety -v does-not-support -n "The migration locks the table"',
     )
-    .option('-c, --criterion <line>', 'the line')
-    .option('-e, --evidence <id>', "the run that was looked at (default: the line's latest at this head)")
-    .option('--aspect <aspect>', 'in place of a line: intent, behaviour or safety')
+    .option('-c, --criterion <id>', 'the criterion')
+    .option('-e, --evidence <id>', "the run that was looked at (default: the criterion's latest at this head)")
+    .option('--aspect <aspect>', 'in place of a criterion: intent, behaviour or safety')
     .option('-v, --verdict <verdict>', 'supports, does-not-support or unclear')
     .option('--withdraw', 'take back your reviews of it')
     .option('-n, --notes <text>', 'what was checked, and what was found')
@@ -88,7 +88,7 @@ export function addJudgeCommands(program: FableCommand): void {
       const review = await (await import('../../workflows/judge/review.js')).review(flags);
       present(flags, review, (style) => [
         oneLine(`Recorded review ${review.id} of ${review.subjects.join()}: ${review.explanation}, by ${review.by}.`),
-        nextRow(style, 'git fable check'),
+        nextLine(style, 'git fable check'),
       ]);
     });
 
@@ -100,7 +100,7 @@ export function addJudgeCommands(program: FableCommand): void {
       present(flags, { signed }, (style) => [
         'Signed:',
         renderLedger(signed, style),
-        nextRow(style, 'git fable push --evidence-only'),
+        nextLine(style, 'git fable push --evidence-only'),
       ]);
     });
 }

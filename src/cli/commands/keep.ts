@@ -5,7 +5,7 @@ import { spanOf, startsWithDay } from '../../core/util/time-span.js';
 import type { PurgeOptions } from '../../workflows/keep/purge.js';
 import { define, type FableCommand } from '../command.js';
 import { withSigning } from '../options.js';
-import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextLine, present } from '../terminal.js';
 
 const MOST_PROBLEMS = 50;
 
@@ -47,7 +47,7 @@ export function addKeepCommands(program: FableCommand): void {
         id && artifacts.length > 0 && 'Other runs may have printed the same: git fable log lists them.',
         id &&
           !remote &&
-          nextRow(
+          nextLine(
             style,
             `if they were ever pushed: git fable purge --push${flags.olderThan ? ' (or, to keep them on the remote, run this command again with --archive)' : ''}`,
           ),
@@ -66,7 +66,7 @@ export function addKeepCommands(program: FableCommand): void {
         ...result.lost.slice(0, MOST_PROBLEMS).map((what) => `${style.yellow('!')} Lost: ${what}`),
         `${plural(records, 'record')}, ${plural(artifacts, 'artifact')}, ${plural(signatures, 'signature')}: ${result.ok ? style.green('ok') : style.red(plural(problems.length, 'problem'))}`,
         `Second reading, through isomorphic-git: ${oneLine(result.second_reading)}`,
-        ...result.recovery.map((step) => nextRow(style, step)),
+        ...result.recovery.map((step) => nextLine(style, step)),
       ]);
       process.exitCode = result.ok ? EXIT.pass : EXIT.notVerified;
     });
@@ -80,7 +80,7 @@ export function addKeepCommands(program: FableCommand): void {
         const marks = { ok: style.green('✓'), warning: style.yellow('!'), problem: style.red('✗') };
         return result.checks.flatMap(({ name, status, message, next }) => [
           `${marks[status]} ${name}: ${oneLine(message)}`,
-          next && `  ${nextRow(style, next)}`,
+          next && `  ${nextLine(style, next)}`,
         ]);
       });
       process.exitCode = result.ok ? EXIT.pass : EXIT.notVerified;

@@ -10,7 +10,7 @@ import type { InitOptions, InitResult } from '../../workflows/plan/init.js';
 import type { PlanResult } from '../../workflows/plan/plan.js';
 import { define, type FableCommand } from '../command.js';
 import { repeatable } from '../options.js';
-import { type JsonFlag, nextRow, present, readStandardInput } from '../terminal.js';
+import { type JsonFlag, nextLine, present, readStandardInput } from '../terminal.js';
 
 function stepAfterPlan({ criteria, test_check, needs_init }: PlanResult): string {
   if (test_check) {
@@ -24,37 +24,37 @@ function stepAfterPlan({ criteria, test_check, needs_init }: PlanResult): string
   return `do the work, then: git fable ${criteria.some(({ evidence_required }) => evidence_required.includes('diff')) ? 'verify' : 'check'}`;
 }
 
-function planRows(result: PlanResult, style: Style): (string | false)[] {
+function planLines(result: PlanResult, style: Style): (string | false)[] {
   const { outcome, goal, path, criteria, template, approval } = result;
   if (outcome === 'unchanged') {
     return [
       `This change already has a plan: plan unchanged. The old goal remains: ${oneLine(goal)}`,
-      nextRow(style, `edit ${path}, replace it with --force, or start another with --new`),
+      nextLine(style, `edit ${path}, replace it with --force, or start another with --new`),
     ];
   }
   return [
     `Generated ${criteria.length} acceptance criteria.`,
-    `Plan: ${oneLine(path)}${template ? ` (${template} template: sharpen its lines before you record evidence)` : ''}`,
+    `Plan: ${oneLine(path)}${template ? ` (${template} template: sharpen its criteria before you record evidence)` : ''}`,
     ...criteria.map(
       ({ id, description, evidence_required, unchanged }) =>
         `  ${style.bold(id)}  ${oneLine(description)} ${style.dim(`{${evidence_required.join(', ')}${unchanged ? ', unchanged' : ''}}`)}`,
     ),
     outcome === 'replaced' &&
       `It replaces the old plan${approval ? `, which had evidence: that is on record as ${approval}` : ''}.`,
-    nextRow(style, stepAfterPlan(result)),
+    nextLine(style, stepAfterPlan(result)),
   ];
 }
 
-function suggestionRows({ suggested_check }: InitResult): string[] {
+function suggestionLines({ suggested_check }: InitResult): string[] {
   if (!suggested_check) return [];
   return [
     `It found no test runner, so test evidence is recorded by hand. If there are tests, fill this in and add it to ${CONFIG_PATH}:`,
     `  ${suggested_check}`,
-    `For a suite with no report, put "runner": "${EXIT_CODE}" in place of "reports". It must then pass, and it proves no line.`,
+    `For a suite with no report, put "runner": "${EXIT_CODE}" in place of "reports". It must then pass, and it proves no criterion.`,
   ];
 }
 
-function detectionRows(result: InitResult): string[] {
+function detectionLines(result: InitResult): string[] {
   const { setup, checks, notes } = result;
   const types = unique(checks.flatMap(({ type, runner }) => (runner === EXIT_CODE ? [] : [type]))).join(', ');
   return [
@@ -63,7 +63,7 @@ function detectionRows(result: InitResult): string[] {
     ...checks.map(({ name, what, command }) => oneLine(`  ${name} (${what}): ${command}`)),
     `  guards: ${GUARDS.join(', ')} (git fable help guards)`,
     ...(types ? [`Only these checks count as ${types} evidence.`] : []),
-    ...suggestionRows(result),
+    ...suggestionLines(result),
     ...notes.map(oneLine),
   ];
 }
@@ -83,9 +83,9 @@ export function addPlanCommands(program: FableCommand): void {
           ? `Initialized git fable in ${root}: ${CONFIG_PATH}`
           : `git fable is already initialized in ${root}.`,
         result.backup && `The old config is in ${result.backup}.`,
-        ...(result.initialized && flags.detect !== false ? detectionRows(result) : []),
+        ...(result.initialized && flags.detect !== false ? detectionLines(result) : []),
         !result.initialized && 'To write a new config: git fable init --force',
-        nextRow(
+        nextLine(
           style,
           result.checks.some(({ runner }) => runner && runner !== EXIT_CODE)
             ? 'git fable hooks install. Then make a change with its test, and run: git fable verify'
@@ -95,12 +95,14 @@ export function addPlanCommands(program: FableCommand): void {
     });
 
   define(program, 'plan [goal...]')
-    .description('Write the acceptance lines for a goal, taken from the arguments, standard input or .fable/goal.md.')
+    .description(
+      'Write the acceptance criteria for a goal, taken from the arguments, standard input or .fable/goal.md.',
+    )
     .examples(
       'git fable plan "Fix the login redirect"',
       'git fable plan "Explain lockouts" --scenario "The login page says why. {test, screenshot}"',
     )
-    .option('--scenario <text>', 'a real line, in place of a template (repeatable)', repeatable)
+    .option('--scenario <text>', 'a real criterion, in place of a template (repeatable)', repeatable)
     .option('--force', "replace this change's plan")
     .option('--new', 'start another plan beside it')
     .action(async (words: string[], flags: { scenario?: string[]; force?: boolean; new?: boolean } & JsonFlag) => {
@@ -111,6 +113,6 @@ export function addPlanCommands(program: FableCommand): void {
         goal,
         scenarios: flags.scenario,
       });
-      present(flags, result, (style) => planRows(result, style));
+      present(flags, result, (style) => planLines(result, style));
     });
 }

@@ -10,7 +10,7 @@ import { decodeLoosely } from '../../core/util/text.js';
 import type { Shown } from '../../workflows/read/show.js';
 import { define, type FableCommand } from '../command.js';
 import { withScope } from '../options.js';
-import { type JsonFlag, nextRow, present } from '../terminal.js';
+import { type JsonFlag, nextLine, present } from '../terminal.js';
 import { addReportCommand } from './report.js';
 
 /** An artifact as text, unless it is an image or another file that is not text. */
@@ -51,10 +51,10 @@ export function addReadCommands(program: FableCommand): void {
           text === null &&
           shown.artifact !== undefined &&
           `\nWrite it out with: git fable show ${shown.record.id} --output <file>`,
-        shown.isArchived && nextRow(style, `git fable fetch --archived ${shown.record.id}`),
+        shown.isArchived && nextLine(style, `git fable fetch --archived ${shown.record.id}`),
         shown.record.run?.outcome === 'failed' &&
           !shown.record.run.at_base &&
-          nextRow(
+          nextLine(
             style,
             `fix the code and run it again or, if the code was not the cause: ${approveCommand(shown.record.id)}`,
           ),
@@ -62,7 +62,7 @@ export function addReadCommands(program: FableCommand): void {
     });
 
   define(program, 'log [line-or-plan]', [withScope])
-    .description("List every attempt and event of a line or plan (default: the change's).")
+    .description("List every attempt and event of a criterion or plan (default: the change's).")
     .examples('git fable log AC-1', 'git fable log --add "Ruled out the cache"')
     .option('--add <text>', 'write a work note')
     .action(async (subject: string | undefined, flags: Scope & JsonFlag & { add?: string }) => {
@@ -86,7 +86,7 @@ export function addReadCommands(program: FableCommand): void {
       const result = await (await import('../../workflows/read/notes.js')).exportNotes({ revisions });
       present(flags, result, (style) => [
         `Exported ${plural(result.commits, 'verdict')}: ${plural(result.changed, 'note')} changed.`,
-        nextRow(style, 'git log --notes=fable'),
+        nextLine(style, 'git log --notes=fable'),
       ]);
     });
 }

@@ -4,7 +4,7 @@ import { shortOid } from '../../core/util/phrases.js';
 import type { ReportOptions } from '../../workflows/read/report.js';
 import { define, type FableCommand } from '../command.js';
 import { withScope } from '../options.js';
-import { EXIT, type JsonFlag, nextRow, present, warn } from '../terminal.js';
+import { EXIT, type JsonFlag, nextLine, present, warn } from '../terminal.js';
 
 async function validate(flags: ReportOptions & JsonFlag, file: string): Promise<void> {
   const result = await (await import('../../workflows/read/validate-report.js')).validateProve({ ...flags, file });
@@ -16,7 +16,7 @@ async function validate(flags: ReportOptions & JsonFlag, file: string): Promise<
       : [
           `${style.red('INVALID')}: ${oneLine(file)}`,
           ...problems.map((problem) => `  ${oneLine(problem)}`),
-          nextRow(
+          nextLine(
             style,
             `git fable fetch && git fable report --format prove${commit && !is_head ? ` --commit ${shortOid(commit)}` : ''}`,
           ),

@@ -6,7 +6,7 @@ import { define, type FableCommand } from '../command.js';
 import { interruptibly } from '../interrupts.js';
 import { repeatable, wholeNumber, withScope, withSigning } from '../options.js';
 import { progressWatcher } from '../progress.js';
-import { EXIT, type JsonFlag, nextRow, present } from '../terminal.js';
+import { EXIT, type JsonFlag, nextLine, present } from '../terminal.js';
 import { presentVerdict } from '../verdict.js';
 
 export function addVerifyCommands(program: FableCommand): void {
@@ -32,14 +32,14 @@ export function addVerifyCommands(program: FableCommand): void {
       });
     });
 
-  define(program, 'map <line>')
-    .description("Name a test for a line, where the test's name does not carry the id.")
+  define(program, 'map <criterion>')
+    .description("Name a test for a criterion, where the test's name does not carry the id.")
     .examples('git fable map AC-1 --test "redirects once" --file test/login.js')
     .option('--test <name>', "a test's, or an enclosing group's, whole name")
     .option('--file <file>', 'the file that the test is in')
     .option(
       '--code <path>',
-      'code that the line uses, so that reports point out changes to it (repeatable)',
+      'code that the criterion uses, so that reports point out changes to it (repeatable)',
       repeatable,
     )
     .option('--remove', 'take these out of the map')
@@ -53,15 +53,15 @@ export function addVerifyCommands(program: FableCommand): void {
           oneLine(
             `No test that ran has that name. The nearest are: ${result.near_names.map((name) => `"${name}"`).join(', ')}`,
           ),
-        nextRow(style, 'git fable verify'),
+        nextLine(style, 'git fable verify'),
       ]);
     });
 
   define(program, 'criteria')
-    .description('Map the tests of reports to lines. Records nothing, and needs no repository.')
+    .description('Map the tests of reports to criteria. Records nothing, and needs no repository.')
     .examples('git fable criteria --report junit.xml --plan plan.md')
     .requiredOption('--report <file...>', 'reports, or globs of them')
-    .option('--plan <file>', "default: the change's open lines, else the ids that the tests carry")
+    .option('--plan <file>', "default: the change's open criteria, else the ids that the tests carry")
     .option('--require-test-files', 'every test file that the map or a Test Plan table names must be seen in a report')
     .action(async (flags: JsonFlag & { report: string[] }) => {
       const result = await (await import('../../workflows/prove/criteria.js')).criteria({

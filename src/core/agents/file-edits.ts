@@ -33,7 +33,7 @@ export function markedBlock(path: string, what: string, [start, end]: [string, s
         text === '' ? '' : text + newline.repeat(text.endsWith('\n') ? 1 : 2),
         '',
       ];
-      // Prettier wants an empty row between a comment and a heading.
+      // Prettier wants an empty line between a comment and a heading.
       const gap = path.endsWith('.md') ? '\n' : '';
       return before + `${start}\n${gap}${body.trim()}\n${end}\n`.replaceAll('\n', newline) + after;
     },

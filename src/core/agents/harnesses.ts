@@ -71,7 +71,7 @@ const CODEX_VARIABLES = [
   'HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE NODE_EXTRA_CA_CERTS',
   'NODE_ENV NODE_OPTIONS NODE_PATH NVM_DIR PNPM_HOME VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYTHONPATH',
   'GOPATH GOROOT GOFLAGS GOPROXY GOPRIVATE CARGO_HOME RUSTUP_HOME RUSTFLAGS JAVA_HOME GEM_HOME DOTNET_ROOT',
-].map((row) => `  "${row.replaceAll(' ', '", "')}",`);
+].map((line) => `  "${line.replaceAll(' ', '", "')}",`);
 
 function codexServer(): FileEdit {
   const plain = `[mcp_servers.git-fable]\ncommand = "git"\nargs = ["fable", "mcp"]\ntool_timeout_sec = ${TOOL_SECONDS}`;

@@ -1,4 +1,4 @@
-import type { LineTest } from '../model/plan.js';
+import type { OwnTest } from '../model/plan.js';
 import { isInFile, namesOf } from '../test-reports/naming.js';
 import { type TestResult, titleOf } from '../test-reports/report.js';
 import type { DeclaredTest, Source, Span } from '../toolchains/syntax/language.js';
@@ -19,7 +19,7 @@ export interface TestFileEdit {
 }
 
 /** What the source says of a reported test. All cases of one table have the same `title`. */
-export interface TestEdit extends Pick<LineTest, 'file' | 'name' | 'origin'> {
+export interface TestEdit extends Pick<OwnTest, 'file' | 'name' | 'origin'> {
   title: string;
   /** Its text, and the same without its name and comments. Absent for a test that a macro or a table makes. */
   code?: string | undefined;

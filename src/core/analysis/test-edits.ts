@@ -2,7 +2,7 @@ import type { TestResult } from '../test-reports/report.js';
 import { titleOf } from '../test-reports/report.js';
 import type { Source } from '../toolchains/syntax/language.js';
 import { withoutComments } from '../toolchains/syntax/lookup.js';
-import { diffRows } from '../util/row-diff.js';
+import { diffLines } from '../util/line-diff.js';
 import type { TestEdit, TestFileEdit } from './changed-tests.js';
 import { leavesOf, sharedCodeOf } from './changed-tests.js';
 
@@ -88,19 +88,19 @@ export function onlyGainedTests({ before, after }: TestFileEdit, isAllTests: boo
   );
 }
 
-const MOST_ROWS = 12;
+const MOST_LINES = 12;
 
-function excerpt(rows: readonly string[]): string {
-  const shown = rows.map((row) => row.trim().slice(0, 300)).filter(Boolean);
-  return [...shown.slice(0, MOST_ROWS), ...(shown.length > MOST_ROWS ? ['…'] : [])].join('\n');
+function excerpt(lines: readonly string[]): string {
+  const shown = lines.map((line) => line.trim().slice(0, 300)).filter(Boolean);
+  return [...shown.slice(0, MOST_LINES), ...(shown.length > MOST_LINES ? ['…'] : [])].join('\n');
 }
 
-/** The rows in which some texts differ, before and now. Where a side has none, it is given whole if `isShort`. */
+/** The lines in which some texts differ, before and now. Where a side has none, it is given whole if `isShort`. */
 export function differenceOf(pairs: readonly [before: string, now: string][], isShort: boolean): [string, string] {
-  const rows = pairs.flatMap(([before, now]) => diffRows(before, now));
-  const [gone = [], fresh = []] = ['removed', 'added'].map((wanted) => rows.filter(({ kind }) => kind === wanted));
+  const lines = pairs.flatMap(([before, now]) => diffLines(before, now));
+  const [gone = [], fresh = []] = ['removed', 'added'].map((wanted) => lines.filter(({ kind }) => kind === wanted));
   const isWhole = isShort && (gone.length === 0 || fresh.length === 0);
-  const side = (without: string, own: typeof rows): string =>
-    excerpt((isWhole ? rows.filter(({ kind }) => kind !== without) : own).map(({ text }) => text));
+  const side = (without: string, own: typeof lines): string =>
+    excerpt((isWhole ? lines.filter(({ kind }) => kind !== without) : own).map(({ text }) => text));
   return [side('added', gone), side('removed', fresh)];
 }

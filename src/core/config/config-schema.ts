@@ -24,9 +24,9 @@ const checkName = () =>
 const innerPath = () =>
   z.string().check(z.maxLength(1000), z.regex(/^(?![/\\!]|\w:)(?!.*\.\.).+$/, 'must be a path inside the repository'));
 
-const signerRow = /^[^\s#]\S* (?:\S.* )?(?:ssh|sk|ecdsa)-\S+ AAAA[\w+/=]+(?: .*)?$/;
-const signerRows = () =>
-  z.array(z.string().check(z.maxLength(5000), z.regex(signerRow, 'must be "<principal> <key type> <key>"')));
+const signerLine = /^[^\s#]\S* (?:\S.* )?(?:ssh|sk|ecdsa)-\S+ AAAA[\w+/=]+(?: .*)?$/;
+const signerLines = () =>
+  z.array(z.string().check(z.maxLength(5000), z.regex(signerLine, 'must be "<principal> <key type> <key>"')));
 
 const count = () => z.int().check(z.gte(0));
 
@@ -72,7 +72,7 @@ export const checkSchema = () =>
     type: z.enum(CHECK_TYPES).check(z.describe('The evidence type that the check gives.')),
     runner: key(
       z.enum(RUNNER_NAMES),
-      'The runner that a test check starts, where its command does not show that. It lets an experiment run only the tests in question. With "exit-code", no report is read and the check proves no line.',
+      'The runner that a test check starts, where its command does not show that. It lets an experiment run only the tests in question. With "exit-code", no report is read and the check proves no criterion.',
     ),
     command: key(text(), 'A shell command, run from the root. Every check but a smoke check has one.'),
     start: key(text(), "A smoke check's shell command that starts the app, and runs until it is stopped."),
@@ -99,7 +99,7 @@ const captures = () =>
       .strictObject({
         start: key(text(), 'A shell command that starts the app, and runs until it is stopped.'),
         ...appKeys(),
-        route: key(routePath(), 'The path that Chromium captures. A line can give its own, as route=/path.'),
+        route: key(routePath(), 'The path that Chromium captures. A criterion can give its own, as route=/path.'),
         command: key(
           text(),
           'In place of Chromium: a shell command that writes images or a video to FABLE_CAPTURE_DIR.',
@@ -136,7 +136,7 @@ const KEYS = {
       ),
       "Globs of other tools' specs, which are read as plans.",
     ),
-  captures: () => key(captures(), 'Named ways to capture screenshot and browser lines.'),
+  captures: () => key(captures(), 'Named ways to capture screenshot and browser criteria.'),
   timeout: () =>
     key(seconds(), 'The time limit in seconds of setup, and of a check that has none of its own. Default: 1800.'),
   tests: () =>
@@ -176,7 +176,7 @@ const KEYS = {
   review: () =>
     key(
       z.union([z.boolean(), z.strictObject({ lines: z.optional(z.boolean()), change: z.optional(z.boolean()) })]),
-      'Requires a supporting review of each line (true, or "lines"), or of the whole change ("change").',
+      'Requires a supporting review of each criterion (true, or "lines"), or of the whole change ("change").',
     ),
   maxAttempts: () =>
     key(
@@ -189,10 +189,10 @@ const KEYS = {
   signers: () =>
     key(
       z.strictObject({
-        runs: key(signerRows(), 'Only runs that one of these keys signed can satisfy a line.'),
-        approvals: key(signerRows(), 'Only approvals that one of these keys signed count.'),
+        runs: key(signerLines(), 'Only runs that one of these keys signed can satisfy a criterion.'),
+        approvals: key(signerLines(), 'Only approvals that one of these keys signed count.'),
       }),
-      'Rows in the allowed_signers form of ssh-keygen: "<principal> [options] <key type> <key>".',
+      'Lines in the allowed_signers form of ssh-keygen: "<principal> [options] <key type> <key>".',
     ),
   notes: () =>
     key(z.boolean(), "Export each pushed tip's verdict to refs/notes/fable, and share the notes. Default: false."),

@@ -5,16 +5,16 @@ export function indentOf(text: string): string | undefined {
   return /^[ \t]+(?=")/m.exec(text)?.[0];
 }
 
-/** Puts each list of texts on one row where it fits, as Prettier does. */
+/** Puts each list of texts on one line where it fits, as Prettier does. */
 export function withShortLists(json: string, width = USUAL_WIDTH): string {
   const listOfValues = /^(.*)\[\r?\n((?:[ \t]*"(?:[^"\\]|\\.)*",?\r?\n)+)[ \t]*\](,?)$/gm;
-  return json.replace(listOfValues, (whole, start, rows: string, comma) => {
-    const items = rows
+  return json.replace(listOfValues, (whole, start, lines: string, comma) => {
+    const items = lines
       .trimEnd()
       .split('\n')
-      .map((row) => row.trim());
-    const row = `${start}[${items.join(' ')}]${comma}`;
-    return row.replaceAll('\t', '  ').length <= width ? row : whole;
+      .map((line) => line.trim());
+    const line = `${start}[${items.join(' ')}]${comma}`;
+    return line.replaceAll('\t', '  ').length <= width ? line : whole;
   });
 }
 

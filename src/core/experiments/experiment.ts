@@ -2,9 +2,9 @@ import type { Analysis } from '../analysis/analyse.js';
 import type { CheckFacts, Facts, Run } from '../gate/index.js';
 import type { ChallengeFindings } from '../model/challenges.js';
 import type { NamedCheck } from '../model/checks.js';
-import type { Survey } from '../model/evidence.js';
-import type { LineTest } from '../model/plan.js';
-import type { ChallengeRecord, Details, LineRef, LineTests, Outcome } from '../model/records.js';
+import type { DiffSummary } from '../model/evidence.js';
+import type { OwnTest } from '../model/plan.js';
+import type { ChallengeRecord, CriterionRef, CriterionTests, Details, Outcome } from '../model/records.js';
 import type { TestResult } from '../test-reports/report.js';
 import { hasFailed } from '../test-reports/report.js';
 import type { CompileError } from '../toolchains/syntax/language.js';
@@ -73,7 +73,7 @@ export interface RedFinding {
   suite: Suite;
   command: string;
   outcome: Outcome;
-  lines: { ref: LineRef; tests: LineTests | undefined; reported: TestResult[] }[];
+  criteria: { ref: CriterionRef; tests: CriterionTests | undefined; reported: TestResult[] }[];
   details: Details;
   /** The failures to show. Undefined if every test passed, so that there is nothing to explain. */
   failures: TestResult[] | undefined;
@@ -84,7 +84,7 @@ export interface RedFinding {
 export type Finding =
   | RedFinding
   | ({ kind: 'challenge'; check: NamedCheck; name: ChallengeRecord['challenge'] } & Found)
-  | { kind: 'survey'; survey: Survey };
+  | { kind: 'survey'; summary: DiffSummary };
 
 /**
  * A plan gives its steps one at a time, as data, and is told each experiment's result. It starts nothing and reads
@@ -122,10 +122,10 @@ export interface Situation {
   facts: Facts;
   analysis: Analysis;
   /** What the diff shows, and whether a refactor is claimed. */
-  summary: Survey;
+  summary: DiffSummary;
   suites: readonly Suite[];
   /** By hash: where an earlier `verify` of this content found its tests to come from. */
-  knownOrigins: ReadonlyMap<string, LineTest['origin']>;
+  knownOrigins: ReadonlyMap<string, OwnTest['origin']>;
   /** Nothing that is on record spares a run. */
   isRerun: boolean;
   triesMutants: boolean;

@@ -1,5 +1,5 @@
-import { failuresOfLines } from '../gate/index.js';
-import type { Survey } from '../model/evidence.js';
+import { failuresOfCriteria } from '../gate/index.js';
+import type { DiffSummary } from '../model/evidence.js';
 import { keyOf, sharedKeys, titlesByKey } from '../test-reports/keys.js';
 import type { TestResult } from '../test-reports/report.js';
 import { hasFailed } from '../test-reports/report.js';
@@ -26,18 +26,18 @@ function* failuresAtBase(suite: Suite, tests: readonly TestResult[]): Planning<r
 }
 
 /** The failed tests that the change did not edit: whether each fails at the base too, and whether it has passed here. */
-export function* oldFailures({ facts, analysis, suites }: Situation): Planning<Survey['failures']> {
-  const found: Survey['failures'] = [];
+export function* oldFailures({ facts, analysis, suites }: Situation): Planning<DiffSummary['failures']> {
+  const found: DiffSummary['failures'] = [];
   for (const suite of suites) {
     const all = suite.attempts.flat();
     const runs = facts.runs.byCommand.get(suite.check.digest) ?? [];
-    const ofLines = new Set(runs.flatMap((each) => [...failuresOfLines({ ...facts, landedLines: [] }, each)]));
+    const ofCriteria = new Set(runs.flatMap((each) => [...failuresOfCriteria({ ...facts, landedCriteria: [] }, each)]));
     const shared = new Set(suite.attempts.flatMap((tests) => [...sharedKeys(tests)]));
     const failed = new Map(
       all.filter((test) => hasFailed(test) && !test.loadFailure).map((test) => [keyOf(test), test]),
     );
     const old = [...failed].filter(
-      ([key, test]) => !ofLines.has(key) && !shared.has(key) && !analysis.tests().editOf(test),
+      ([key, test]) => !ofCriteria.has(key) && !shared.has(key) && !analysis.tests().editOf(test),
     );
     const passed = new Set(all.filter(({ status }) => status === 'passed' || status === 'flaky').map(keyOf));
     const unknown = old.flatMap(([key, test]) => (passed.has(key) ? [] : [test]));

@@ -5,11 +5,11 @@ import { hasTestName } from '../analysis/test-paths.js';
 import type { Facts } from '../gate/index.js';
 import { provingChecks } from '../gate/index.js';
 import { slugOfTests } from '../model/change-kinds.js';
-import type { Line, LineTest } from '../model/plan.js';
-import type { LineTests } from '../model/records.js';
-import { lineRef } from '../model/records.js';
+import type { OwnTest, PlanCriterion } from '../model/plan.js';
+import type { CriterionTests } from '../model/records.js';
+import { criterionRef } from '../model/records.js';
+import { textHash } from '../plan/criterion-hash.js';
 import { derivedId } from '../plan/ids.js';
-import { textHash } from '../plan/line-hash.js';
 import { keyOf } from '../test-reports/keys.js';
 import { isInFile } from '../test-reports/naming.js';
 import type { TestResult } from '../test-reports/report.js';
@@ -30,13 +30,13 @@ import type { Start, Wanted } from './red-before.js';
 import { isRed, recordedTallies, redBefore } from './red-before.js';
 
 export interface OwnTests {
-  lines: Line[];
+  criteria: PlanCriterion[];
   /** Why there is none, if tests were tried. */
   explanation: string | undefined;
 }
 
 interface Candidate extends Wanted {
-  line: Line & { test: LineTest };
+  criterion: PlanCriterion & { test: OwnTest };
 }
 
 /** The criteria that some passing tests would be. Cases of one table are one criterion. */
@@ -53,7 +53,7 @@ function candidatesOf({ change }: Facts, suite: Suite, tests: readonly TestResul
       const [{ test, edit }] = cases as [(typeof cases)[number]];
       const text = clip(edit.title || titleOf(test), 300);
       const own = cases.map((each) => each.test);
-      const line = {
+      const criterion = {
         plan: slugOfTests(change.baseContent ?? ''),
         id: derivedId(identity),
         text,
@@ -71,7 +71,7 @@ function candidatesOf({ change }: Facts, suite: Suite, tests: readonly TestResul
           keys: unique(own.map(keyOf)),
         },
       };
-      return { line, ref: lineRef(line), mapping: '', tests: own };
+      return { criterion, ref: criterionRef(criterion), mapping: '', tests: own };
     },
   );
 }
@@ -92,7 +92,7 @@ function filesRunBy({ analysis, tests, check }: Suite): TestFileEdit[] {
 
 /** One suite's search. */
 class OwnTestSearch {
-  readonly tried: { candidate: Candidate; tally: LineTests | undefined }[] = [];
+  readonly tried: { candidate: Candidate; tally: CriterionTests | undefined }[] = [];
   explanation = 'has not run';
   private readonly passing: TestResult[];
   private readonly files: TestFileEdit[];
@@ -109,7 +109,7 @@ class OwnTestSearch {
   }
 
   /** The tests that the source shows to be written anew or, where it leaves an edit unexplained, all in those files. */
-  *inChangedFiles(): Planning<Line[]> {
+  *inChangedFiles(): Planning<PlanCriterion[]> {
     const { suite, files } = this;
     const changed = suite.analysis.tests();
     const written = this.passing.filter((test) => this.isWritten(test));
@@ -127,7 +127,7 @@ class OwnTestSearch {
   }
 
   /** Any test may use a changed helper or fixture, and a macro can make a test that no source shows. */
-  *inWholeSuite(): Planning<Line[]> {
+  *inWholeSuite(): Planning<PlanCriterion[]> {
     const { suite } = this;
     const mayMissSome =
       this.isUnexplained() &&
@@ -153,21 +153,21 @@ class OwnTestSearch {
     return this.files.some(({ path }) => changed.affectedFiles.has(path) || unmatched.has(path));
   }
 
-  private recorded(tests: readonly TestResult[]): { candidate: Candidate; tally: LineTests }[] {
+  private recorded(tests: readonly TestResult[]): { candidate: Candidate; tally: CriterionTests }[] {
     const { facts, isRerun } = this.situation;
     if ((isRerun && this.suite.mayRun) || facts.runs.atBase.length === 0) return [];
     const tallies = recordedTallies(facts, this.suite, candidatesOf(facts, this.suite, tests));
     return Array.from(tallies, ([candidate, tally]) => ({ candidate: candidate as Candidate, tally }));
   }
 
-  private *searchAllOf({ command, result }: Baseline, files: readonly string[] | undefined): Planning<Line[]> {
+  private *searchAllOf({ command, result }: Baseline, files: readonly string[] | undefined): Planning<PlanCriterion[]> {
     this.hasRunAll ||= command === wholeCommand(this.suite);
     const absent = new Set(notPassing(this.suite, result, this.passing));
     const tests = this.passing.filter((test) => !absent.has(test) || this.isWritten(test));
     return yield* this.search(tests, { command, files });
   }
 
-  private *search(tests: readonly TestResult[], start?: Start): Planning<Line[]> {
+  private *search(tests: readonly TestResult[], start?: Start): Planning<PlanCriterion[]> {
     const { suite } = this;
     const candidates = candidatesOf(this.situation.facts, suite, tests);
     if (candidates.length > LIMITS.planLines) return [];
@@ -182,27 +182,27 @@ class OwnTestSearch {
     this.tried.push(...tried.filter(({ candidate }) => candidate.tests.some((test) => this.isWritten(test))));
     const { approvals } = this.situation.facts.knownFailures;
     const red = tried.flatMap(({ candidate, tally }) =>
-      tally && isRed(tally) && !candidate.line.test.keys.every((key) => approvals.has(key))
+      tally && isRed(tally) && !candidate.criterion.test.keys.every((key) => approvals.has(key))
         ? [{ candidate, tally }]
         : [],
     );
-    const lines: Line[] = [];
+    const criteria: PlanCriterion[] = [];
     for (const { candidate, tally } of red) {
-      const { line } = candidate;
+      const { criterion } = candidate;
       const origin = candidate.tests.some((test) => this.isWritten(test))
-        ? line.test.origin
-        : (this.situation.knownOrigins.get(line.hash) ?? (yield* this.originByReports(candidate, tally, start)));
-      if (origin) lines.push({ ...line, test: { ...line.test, origin } });
+        ? criterion.test.origin
+        : (this.situation.knownOrigins.get(criterion.hash) ?? (yield* this.originByReports(candidate, tally, start)));
+      if (origin) criteria.push({ ...criterion, test: { ...criterion.test, origin } });
     }
-    return lines;
+    return criteria;
   }
 
   /** A red test is the change's own if the base's report lacks it, or has it passing. Otherwise it was red already. */
   private *originByReports(
     { tests }: Candidate,
-    { failed }: LineTests,
+    { failed }: CriterionTests,
     start?: Start,
-  ): Planning<LineTest['origin'] | undefined> {
+  ): Planning<OwnTest['origin'] | undefined> {
     const { suite } = this;
     const old = this.files.flatMap(({ path, before }) => (before ? [path] : []));
     if (start?.files && old.length === 0) return 'new';
@@ -227,15 +227,15 @@ function whyNotRed({ facts, analysis, suites }: Situation, searches: readonly Ow
   if (unrun.length > 0)
     return `no check runs ${listSome(unrun.map(({ name, file }) => `"${clip(name, 100)}" in ${file}`))}, so ${unrun.length === 1 ? 'it proves' : 'they prove'} nothing`;
   const setAside = tried.find(({ candidate }) =>
-    candidate.line.test.keys.some((key) => facts.knownFailures.approvals.has(key)),
+    candidate.criterion.test.keys.some((key) => facts.knownFailures.approvals.has(key)),
   );
   if (setAside)
-    return `"${setAside.candidate.line.text}" is set aside as a known failure, so it proves nothing under that name`;
+    return `"${setAside.candidate.criterion.text}" is set aside as a known failure, so it proves nothing under that name`;
   if (tried.length === 0)
     return analysis.tests().affectedFiles.size > 0 && hasAllRun && suites.every(({ mayRun }) => mayRun)
       ? `no test of ${listSome([...analysis.tests().affectedFiles])} fails at the base for the change's edits`
       : undefined;
-  const names = unique(tried.map(({ candidate }) => candidate.line.text));
+  const names = unique(tried.map(({ candidate }) => candidate.criterion.text));
   const tests = names.length === 1 ? `"${names[0]}"` : `its ${plural(names.length, 'test')}`;
   const undecided = searches.find((search) => search.tried.some(({ tally }) => !tally?.passed.length));
   return undecided
@@ -246,8 +246,8 @@ function whyNotRed({ facts, analysis, suites }: Situation, searches: readonly Ow
 /** The changed files come first. The rest of a suite is tried only while no test of theirs is red. */
 export function* ownTests(situation: Situation, mended: ReadonlySet<string>): Planning<OwnTests> {
   const searches = situation.suites.map((suite) => new OwnTestSearch(situation, suite, mended));
-  const lines: Line[] = [];
-  for (const search of searches) lines.push(...(yield* search.inChangedFiles()));
-  if (lines.length === 0) for (const search of searches) lines.push(...(yield* search.inWholeSuite()));
-  return { lines, explanation: lines.length === 0 ? whyNotRed(situation, searches) : undefined };
+  const criteria: PlanCriterion[] = [];
+  for (const search of searches) criteria.push(...(yield* search.inChangedFiles()));
+  if (criteria.length === 0) for (const search of searches) criteria.push(...(yield* search.inWholeSuite()));
+  return { criteria, explanation: criteria.length === 0 ? whyNotRed(situation, searches) : undefined };
 }

@@ -6,19 +6,19 @@ import {
   checksToChallenge,
   currentChallenges,
   redWork,
-  unnamedLines,
+  unnamedCriteria,
   unplannedKindOf,
 } from '../gate/index.js';
 import type { BrokenTest, ChallengeName } from '../model/challenges.js';
 import type { ChallengeRecord, Stored } from '../model/records.js';
-import { isIntact, lineRef } from '../model/records.js';
+import { criterionRef, isIntact } from '../model/records.js';
 import { keyOf } from '../test-reports/keys.js';
 import { groupBy } from '../util/collections.js';
 import { hollow } from './challenges/hollow.js';
 import { mutants } from './challenges/mutants.js';
 import { oldTests } from './challenges/old-tests.js';
-import type { FoundOfLines, Proof } from './challenges/proof.js';
-import { proofOf, withLines } from './challenges/proof.js';
+import type { FoundOfCriteria, Proof } from './challenges/proof.js';
+import { proofOf, withCriteria } from './challenges/proof.js';
 import { reach } from './challenges/reach.js';
 import { refactor } from './challenges/refactor.js';
 import type { Planning, Situation, Suite } from './experiment.js';
@@ -27,7 +27,7 @@ import { ownTests } from './own-tests.js';
 import { recordedTallies, redBefore } from './red-before.js';
 
 /** The challenges of a proof. To add one, name it in `CHALLENGES` and list its plan here. */
-const CHALLENGE_PLANS: Record<Exclude<ChallengeName, 'old-tests'>, (proof: Proof) => Planning<FoundOfLines>> = {
+const CHALLENGE_PLANS: Record<Exclude<ChallengeName, 'old-tests'>, (proof: Proof) => Planning<FoundOfCriteria>> = {
   reach,
   hollow,
   mutants,
@@ -43,7 +43,8 @@ const isSettled = ({ isRerun }: Situation, records: readonly Stored<ChallengeRec
 /** Whether a check has passed depends on these, so they are recorded first. */
 function* knownFailures(situation: Situation): Planning {
   const failures = yield* oldFailures(situation);
-  if (failures.length > 0) yield { kind: 'survey', survey: { ...situation.summary, explanation: undefined, failures } };
+  if (failures.length > 0)
+    yield { kind: 'survey', summary: { ...situation.summary, explanation: undefined, failures } };
 }
 
 /** The keys of the tests that old ones have become, where the new code breaks those. */
@@ -63,7 +64,7 @@ function* redOfPlans({ facts, suites, isRerun }: Situation): Planning {
   for (const suite of suites.filter(({ mayRun }) => mayRun)) {
     const passing = groupBy(suite.tests, (test) => (test.status === 'passed' ? keyOf(test) : undefined));
     const wanted = redWork(facts, suite.check).map(({ about, keys }) => ({
-      ref: lineRef(about.line),
+      ref: criterionRef(about.criterion),
       mapping: about.mappingDigest,
       tests: keys.flatMap((key) => passing.get(key) ?? []),
     }));
@@ -81,19 +82,22 @@ function* proof(situation: Situation): Planning {
   const mayBeTested = kind === 'tested' && summary.hasTestEdits;
   yield* redOfPlans(situation);
   const mended = isPlanned || mayBeTested ? yield* brokenOldTests(situation) : new Set<string>();
-  const isWanted = mayBeTested || unnamedLines(facts).some(({ line }) => !line.unchanged);
+  const isWanted = mayBeTested || unnamedCriteria(facts).some(({ criterion }) => !criterion.unchanged);
   const own = isWanted ? yield* ownTests(situation, isPlanned ? new Set() : mended) : undefined;
-  const explanation = [own?.explanation, !isPlanned && !own?.lines.length && summary.explanation]
+  const explanation = [own?.explanation, !isPlanned && !own?.criteria.length && summary.explanation]
     .filter(Boolean)
     .join(', and ');
-  yield { kind: 'survey', survey: { ...summary, lines: own?.lines ?? [], explanation: explanation || undefined } };
+  yield {
+    kind: 'survey',
+    summary: { ...summary, criteria: own?.criteria ?? [], explanation: explanation || undefined },
+  };
 }
 
 /** Tries to make the proof fail, or the claim of a refactor. */
 function* challenges(situation: Situation): Planning {
   const { facts, analysis, suites, triesMutants } = situation;
   const hasBehaviour = analysis.behaviour.length > 0;
-  const isClaimed = facts.kind === 'refactor' || unnamedLines(facts).some(({ line }) => line.unchanged);
+  const isClaimed = facts.kind === 'refactor' || unnamedCriteria(facts).some(({ criterion }) => criterion.unchanged);
   // With no plan, only `reach` says what the tests leave out, so it runs whatever policy asks for.
   const isWanted = (name: ChallengeName): boolean =>
     asksFor(facts, name) ||
@@ -107,7 +111,7 @@ function* challenges(situation: Situation): Planning {
     const challenged = proofOf(facts, suite);
     for (const [name, plan] of Object.entries(CHALLENGE_PLANS) as [keyof typeof CHALLENGE_PLANS, typeof reach][])
       if (isWanted(name) && !isSettled(situation, currentChallenges(facts, name, check)))
-        yield { kind: 'challenge', check, name, ...withLines(challenged, yield* plan(challenged)) };
+        yield { kind: 'challenge', check, name, ...withCriteria(challenged, yield* plan(challenged)) };
   }
 }
 

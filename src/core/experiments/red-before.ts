@@ -2,8 +2,8 @@
 
 import type { Facts } from '../gate/index.js';
 import { recordedAtBase } from '../gate/index.js';
-import { hasRun, isDecided, passingKeys } from '../model/line-tests.js';
-import type { LineRef, LineTests } from '../model/records.js';
+import { hasRun, isDecided, passingKeys } from '../model/criterion-tests.js';
+import type { CriterionRef, CriterionTests } from '../model/records.js';
 import { keyOf, titlesByKey } from '../test-reports/keys.js';
 import type { TestResult } from '../test-reports/report.js';
 import { hasFailed } from '../test-reports/report.js';
@@ -27,19 +27,19 @@ const NAMES_PER_CRITERION = 5;
 
 /** A criterion, with its tests that pass on the target. */
 export interface Wanted {
-  ref: LineRef;
+  ref: CriterionRef;
   mapping: string;
   tests: TestResult[];
 }
 
-export const isRed = ({ failed, loadFailure }: LineTests): boolean => failed.length > 0 || loadFailure === true;
+export const isRed = ({ failed, loadFailure }: CriterionTests): boolean => failed.length > 0 || loadFailure === true;
 
-/** The test or hook around a test speaks for it only if it carries the same ids. Otherwise it may fail for another's sake. */
+/** The test or hook around a test counts for it only if it carries the same ids. Otherwise it may fail for another's sake. */
 const hasFailedAtBase = (test: TestResult, { outcome, reported }: Seen): boolean =>
   outcome === 'failed' ||
   (outcome === 'stopped' && reported.some((other) => idsOf(test).every((id) => idsOf(other).includes(id))));
 
-function tallyOf({ mapping, tests }: Wanted, seen: (test: TestResult) => Seen): LineTests {
+function tallyOf({ mapping, tests }: Wanted, seen: (test: TestResult) => Seen): CriterionTests {
   const keys = (matches: (test: TestResult) => boolean): string[] => unique(tests.filter(matches).map(keyOf));
   const having = (outcome: TestOutcome): string[] => keys((test) => seen(test).outcome === outcome);
   const failed = tests.filter((test) => hasFailedAtBase(test, seen(test)));
@@ -171,7 +171,7 @@ export function* redBefore(
   suite: Suite,
   wanted: readonly Wanted[],
   start?: Start,
-): Planning<{ tallies: Map<Wanted, LineTests>; explanation: string }> {
+): Planning<{ tallies: Map<Wanted, CriterionTests>; explanation: string }> {
   const search = new Search(suite);
   const results: RunResult[] = [];
   let [pending, command] = [wanted, ''];
@@ -191,7 +191,7 @@ export function* redBefore(
   const tallies = new Map(wanted.map((each) => [each, tallyOf(each, search.of)]));
   const all = [...tallies.values()];
   const hasResult = result.outcome === 'passed' || result.outcome === 'failed' || all.some(isDecided);
-  const lines = wanted.map((each) => ({
+  const criteria = wanted.map((each) => ({
     ref: each.ref,
     tests: hasResult ? tallies.get(each) : undefined,
     reported: each.tests.flatMap((test) => search.of(test).reported),
@@ -207,11 +207,11 @@ export function* redBefore(
     suite,
     command,
     outcome: !hasResult ? result.outcome : all.some(isRed) ? 'reproduced' : result.tests ? 'not-reproduced' : 'empty',
-    lines,
+    criteria,
     details: { explanation, tests: Object.assign({}, ...named.map((test) => titlesByKey([test]))) },
     failures: all.every((tests) => hasRun(tests) && !isRed(tests))
       ? undefined
-      : unique([...lines.flatMap(({ reported }) => reported.filter(hasFailed)), ...unloaded]),
+      : unique([...criteria.flatMap(({ reported }) => reported.filter(hasFailed)), ...unloaded]),
     // The first failure says more than a later run of what was left.
     result: results.find(({ tests, outcome }) => outcome === 'failed' && !tests) ?? result,
   };
@@ -219,7 +219,7 @@ export function* redBefore(
 }
 
 /** What is on record for some criteria, where another run would add nothing. */
-export function recordedTallies(facts: Facts, suite: Suite, wanted: readonly Wanted[]): Map<Wanted, LineTests> {
+export function recordedTallies(facts: Facts, suite: Suite, wanted: readonly Wanted[]): Map<Wanted, CriterionTests> {
   const recorded = recordedAtBase(facts, suite.run);
   return new Map(
     wanted.flatMap((each) => {
@@ -228,7 +228,7 @@ export function recordedTallies(facts: Facts, suite: Suite, wanted: readonly Wan
       );
       // A test that has passed there once is not red, however often it fails afterwards.
       const passed = new Set(found.flatMap(passingKeys));
-      const stillRed = (tests: LineTests): LineTests => ({
+      const stillRed = (tests: CriterionTests): CriterionTests => ({
         ...tests,
         failed: tests.failed.filter((key) => !passed.has(key)),
       });

@@ -7,7 +7,7 @@ import { idOf, namePrefixOf, onlyMatch, recordId, startingAs } from '../model/re
 import { isIntact, type Stored, type Subject } from '../model/records.js';
 import { headOf } from '../model/target.js';
 import { isAt, parseAddress } from '../plan/ids.js';
-import { findLine } from '../plan/lookup.js';
+import { findCriterion } from '../plan/lookup.js';
 import { unique } from '../util/collections.js';
 import { clip, listSome } from '../util/phrases.js';
 import type { Decision } from './decide.js';
@@ -16,11 +16,11 @@ import { type Explaining, startExplaining } from './explain/explaining.js';
 import { reasonsFor } from './explain/reasons.js';
 import { isSigned } from './facts/approvals.js';
 import { type BrokenPromise, RISK_ID } from './facts/broken-promises.js';
-import { type Facts, isTrusted, lineFacts } from './facts/facts.js';
-import type { LineFacts } from './facts/lines.js';
+import type { CriterionFacts } from './facts/criteria.js';
+import { criterionFacts, type Facts, isTrusted } from './facts/facts.js';
 import type { Review } from './facts/reviews.js';
 import { type Run, runsOfCommand } from './facts/runs.js';
-import { failuresOfLines } from './rules/checks.js';
+import { failuresOfCriteria } from './rules/checks.js';
 import { runFailures } from './rules/failures.js';
 import { holds, isUnmet, type Problem, type Result } from './rules/result.js';
 
@@ -51,7 +51,7 @@ function policyException(facts: Facts): Exception {
   };
 }
 
-/** The approval is pushed with the change, so it does not quote a line that no commit may have had. */
+/** The approval is pushed with the change, so it does not quote a criterion that no commit may have had. */
 function promiseException({ plan, id, changes, unquoted }: BrokenPromise): Exception {
   return {
     subject: { type: 'promise', plan, label: id, changes },
@@ -62,7 +62,7 @@ function promiseException({ plan, id, changes, unquoted }: BrokenPromise): Excep
 /** An old test is a promise that the base made. The approval holds for as long as the same tests are changed in the same way. */
 function challengeException({ facts, results }: Decision, code: 'test-changed' | 'mutant-survived'): Exception {
   const [problem] = openProblems(results, code === 'test-changed' ? 'old-tests-broken' : 'mutants-survived');
-  const plan = facts.openLines[0]?.line.plan;
+  const plan = facts.openCriteria[0]?.criterion.plan;
   if (!problem || plan === undefined) throw nothingToApprove(`the change is not ${code}`);
   return {
     subject: { type: 'promise', plan, label: code, changes: problem.found.map(({ digest }) => digest) },
@@ -77,10 +77,10 @@ function reviewException(reviews: readonly Review[], label: string): Exception {
   };
 }
 
-/** The narrowest exception for a line: its objections, then its `unchanged` mark, and only then its missing proof. */
-function lineException(explaining: Explaining, about: LineFacts, results: readonly Result[]): Exception {
+/** The narrowest exception for a criterion: its objections, then its `unchanged` mark, and only then its missing proof. */
+function criterionException(explaining: Explaining, about: CriterionFacts, results: readonly Result[]): Exception {
   const { facts } = explaining;
-  const { plan, id, hash } = about.line;
+  const { plan, id, hash } = about.criterion;
   const objections = openProblems(results, 'objection').map(({ review }) => review);
   if (objections.length > 0) return reviewException(objections, id);
   if (openProblems(results, 'unchanged-unapproved').length > 0)
@@ -92,7 +92,7 @@ function lineException(explaining: Explaining, about: LineFacts, results: readon
   const hard = reasons.find(({ code }) => REASONS[code].waiver === 'never');
   if (hard) {
     const next = hard.runs[0] && isFailure(hard) ? approveCommand(hard.runs[0], explaining.scope) : hard.next;
-    const message = `${id} is ${hard.code}, which approving the line does not lift. It needs a fresh pass.`;
+    const message = `${id} is ${hard.code}, which approving the criterion does not lift. It needs a fresh pass.`;
     throw badInput(message, next);
   }
   const shown = unique(reasons.map(({ code }) => code));
@@ -115,20 +115,20 @@ function lineException(explaining: Explaining, about: LineFacts, results: readon
 /** The passes that exist already. After a failure is set aside, none of them counts as the fresh pass. */
 function passesBefore(facts: Facts, name: string, run: Run | undefined): string[] {
   // What is in doubt is then a test that proves nothing here, so a pass that exists already will do.
-  if (run?.record.check?.cause === 'tests' && failuresOfLines(facts, run).size === 0) return [];
+  if (run?.record.check?.cause === 'tests' && failuresOfCriteria(facts, run).size === 0) return [];
   const hashes = facts.evidence.damage.find((damage) => damage.name === name)?.lineHashes ?? [];
-  const lines = facts.openLines.filter(
+  const criteria = facts.openCriteria.filter(
     (about) =>
-      hashes.includes(about.line.hash) ||
+      hashes.includes(about.criterion.hash) ||
       about.mentions.some((mention) => mention.run === run) ||
-      // A command's failure also counts against the other lines that rely on that command.
+      // A command's failure also counts against the other criteria that rely on that command.
       runFailures(facts, about).some(({ runs }) => runs[0] === run),
   );
   const related = [
-    ...lines.flatMap(({ mentions }) => mentions.map((mention) => mention.run)),
+    ...criteria.flatMap(({ mentions }) => mentions.map((mention) => mention.run)),
     ...runsOfCommand(facts.runs, run?.record.command),
   ];
-  // In a suite that failed, the tests of other lines passed.
+  // In a suite that failed, the tests of other criteria passed.
   const hasPasses = ({ record }: Run): boolean => record.outcome === 'passed' || record.check?.cause === 'tests';
   return unique(related)
     .filter((other) => other !== run && hasPasses(other) && (!run || other.record.type === run.record.type))
@@ -139,7 +139,7 @@ function attemptException(facts: Facts, prefix: string, asked: string): Exceptio
   const { change, evidence, runs } = facts;
   const failed = runs.onTarget.filter(({ record }) => record.outcome === 'failed');
   // A pass at the base can be an accident too, and it makes a later failure there flaky.
-  const atBase = facts.openLines.flatMap(({ baseMentions }) => baseMentions.map(({ run }) => run));
+  const atBase = facts.openCriteria.flatMap(({ baseMentions }) => baseMentions.map(({ run }) => run));
   const isExcused = (name: string): boolean => runs.excuses.get(name)?.some((one) => isSigned(facts, one)) ?? false;
   const candidates = [
     ...failed,
@@ -186,12 +186,12 @@ export function exceptionFor(decision: Decision, background: Background, asked: 
   if (broken) return promiseException(broken);
   if (isRisk) throw nothingToApprove('no plan has lowered its risk');
   if (address) {
-    const ofTest = facts.openLines.find(({ line }) => line.test && isAt(address, line));
-    const about = ofTest ?? lineFacts(facts, findLine(facts.change, asked));
-    return lineException(
+    const ofTest = facts.openCriteria.find(({ criterion }) => criterion.test && isAt(address, criterion));
+    const about = ofTest ?? criterionFacts(facts, findCriterion(facts.change, asked));
+    return criterionException(
       startExplaining(facts, background, scope),
       about,
-      results.filter(({ line }) => line === about),
+      results.filter(({ criterion }) => criterion === about),
     );
   }
   const [objection] = startingAs(
@@ -201,7 +201,7 @@ export function exceptionFor(decision: Decision, background: Background, asked: 
   if (objection) return reviewException([objection], idOf(objection));
   if (prefix) return attemptException(facts, prefix, asked);
   throw badInput(
-    `"${clip(asked, 60)}" is not a line (AC-3), an attempt (EV-…), a finding (GF-…), a review (RV-…), "policy", "risk", "test-changed" or "mutant-survived".`,
+    `"${clip(asked, 60)}" is not a criterion (AC-3), an attempt (EV-…), a finding (GF-…), a review (RV-…), "policy", "risk", "test-changed" or "mutant-survived".`,
     'git fable check',
   );
 }

@@ -3,10 +3,10 @@ import { flatMap } from '../util/collections.js';
 import { type Facts, factsOf } from './facts/facts.js';
 import { challengesAreMet } from './rules/challenges.js';
 import { checksHavePassed } from './rules/checks.js';
+import { criteriaAreProven } from './rules/criteria.js';
 import { guardsAreClear } from './rules/guards.js';
 import { recordsAreIntact } from './rules/integrity.js';
-import { linesAreProven } from './rules/lines.js';
-import { unreadLines } from './rules/named-tests.js';
+import { unreadCriteria } from './rules/named-tests.js';
 import { blockersAreResolved, changeHasPlan, policyEditIsApproved } from './rules/plans.js';
 import { promisesAreKept } from './rules/promises.js';
 import { holds, type Result } from './rules/result.js';
@@ -20,7 +20,7 @@ const RULES: readonly ((facts: Facts) => Result[])[] = [
   promisesAreKept,
   checksHavePassed,
   guardsAreClear,
-  linesAreProven,
+  criteriaAreProven,
   challengesAreMet,
   blockersAreResolved,
   changeReviews,
@@ -30,9 +30,9 @@ export interface Decision {
   facts: Facts;
   results: readonly Result[];
   allowed: boolean;
-  /** A line lacks evidence, and earlier runs may explain why. */
+  /** A criterion lacks evidence, and earlier runs may explain why. */
   lacksEvidence: boolean;
-  /** A line of a plan that was not read may fail the change. */
+  /** A criterion of a plan that was not read may fail the change. */
   needsAllPlans: boolean;
 }
 
@@ -41,6 +41,6 @@ export function decide(input: GateInput): Decision {
   const facts = factsOf(input);
   const results = flatMap(RULES, (rule) => rule(facts));
   const lacksEvidence = results.some((result) => result.needs && !holds(result));
-  const needsAllPlans = unreadLines(facts).hasLostTest;
+  const needsAllPlans = unreadCriteria(facts).hasLostTest;
   return { facts, results, allowed: !needsAllPlans && results.every(holds), lacksEvidence, needsAllPlans };
 }

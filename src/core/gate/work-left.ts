@@ -1,16 +1,16 @@
 import { bindsTo, isOnTopOf } from '../model/binding.js';
 import type { Change } from '../model/change.js';
 import { isJudgedByExitCode } from '../model/checks.js';
-import type { Line } from '../model/plan.js';
+import type { PlanCriterion } from '../model/plan.js';
 import { isIntact, newest, oldestFirst, type Stored } from '../model/records.js';
 import { isOriginalPass } from '../model/reuse.js';
 import { CAPTURED_TYPES, type NamedCapture } from '../plan/captures.js';
 import { groupBy, memo, unique } from '../util/collections.js';
 import { preferring } from './facts/approvals.js';
+import { type CriterionFacts, usableCapture } from './facts/criteria.js';
+import type { Mention } from './facts/criterion-identity.js';
 import type { CheckFacts, Facts } from './facts/facts.js';
 import { isTrusted } from './facts/facts.js';
-import type { Mention } from './facts/line-identity.js';
-import { type LineFacts, usableCapture } from './facts/lines.js';
 import type { Run } from './facts/runs.js';
 import { hasPassed, runsOfCommand } from './facts/runs.js';
 import { countsAsFailure } from './rules/failures.js';
@@ -18,23 +18,23 @@ import { resultsOfCheck } from './rules/named-tests.js';
 import { findPass } from './rules/passes.js';
 import { needsRed } from './rules/red-before.js';
 
-/** A pass of a check at this head that covers every line as it is now, so that another run would add nothing. */
+/** A pass of a check at this head that covers every criterion as it is now, so that another run would add nothing. */
 export function currentPass(facts: Facts, check: CheckFacts): Run | undefined {
-  const lines = [...facts.lines.values()].filter(
-    ({ line }) => line.types.includes(check.type) && !line.test && !isJudgedByExitCode(check),
+  const criteria = [...facts.criteria.values()].filter(
+    ({ criterion }) => criterion.types.includes(check.type) && !criterion.test && !isJudgedByExitCode(check),
   );
-  const covers = (run: Run, about: LineFacts): boolean => {
+  const covers = (run: Run, about: CriterionFacts): boolean => {
     const mapping = check.type === 'test' ? about.mappingDigest : undefined;
-    const isOfLine = ({ run: other, entry }: Mention): boolean =>
-      other === run && entry.hash === about.line.hash && entry.tests?.mapping === mapping;
-    if (about.isOpen) return about.mentions.some(isOfLine);
+    const isOfCriterion = ({ run: other, entry }: Mention): boolean =>
+      other === run && entry.hash === about.criterion.hash && entry.tests?.mapping === mapping;
+    if (about.isOpen) return about.mentions.some(isOfCriterion);
     return (
       mapping === undefined || (about.testResults.find((result) => result.run === run)?.tests.mapping ?? '') === mapping
     );
   };
   // A run must name this base, because that is how a release finds what a commit was verified against.
   const isPass = (run: Run): boolean => hasPassed(run) && run.record.against?.base === facts.comparison?.base;
-  return check.results.find((run) => isPass(run) && lines.every((about) => covers(run, about)));
+  return check.results.find((run) => isPass(run) && criteria.every((about) => covers(run, about)));
 }
 
 /** The passes of a check or a capture that may be recorded again for this head, the best first. A failure rules them all out. */
@@ -45,16 +45,16 @@ export function reusablePasses(facts: Facts, command: string): Run[] {
   return oldestFirst(preferring(passes, (run) => isTrusted(facts, run))).reverse();
 }
 
-/** The lines of plans that need red before, each with the keys of its tests that pass in a check. */
-export function redWork(facts: Facts, check: CheckFacts): { about: LineFacts; keys: string[] }[] {
-  return facts.openLines.flatMap((about) => {
-    const results = about.line.test || !needsRed(facts, about) ? [] : resultsOfCheck(facts, about, check);
+/** The criteria of plans that need red before, each with the keys of its tests that pass in a check. */
+export function redWork(facts: Facts, check: CheckFacts): { about: CriterionFacts; keys: string[] }[] {
+  return facts.openCriteria.flatMap((about) => {
+    const results = about.criterion.test || !needsRed(facts, about) ? [] : resultsOfCheck(facts, about, check);
     const keys = unique(results.flatMap(({ tests }) => tests.passed));
     return keys.length > 0 ? [{ about, keys }] : [];
   });
 }
 
-/** What the check of a green run has found on this base with these test files, by the hash of each line. */
+/** What the check of a green run has found on this base with these test files, by the hash of each criterion. */
 export function recordedAtBase({ runs }: Facts, { record: green }: Run): Map<string, Mention[]> {
   const usable = runs.atBase.filter(
     (run) =>
@@ -70,17 +70,17 @@ export function recordedAtBase({ runs }: Facts, { record: green }: Run): Map<str
   );
 }
 
-/** One capture, for all the lines that need one type from it. */
+/** One capture, for all the criteria that need one type from it. */
 export interface CaptureWork {
   capture: NamedCapture;
   type: (typeof CAPTURED_TYPES)[number];
-  lines: Line[];
+  criteria: PlanCriterion[];
   isTaken: boolean;
   hasBefore: boolean;
 }
 
-/** What a line's capture showed at this base. */
-export function captureAtBase(about: LineFacts, type: CaptureWork['type']): Run | undefined {
+/** What a criterion's capture showed at this base. */
+export function captureAtBase(about: CriterionFacts, type: CaptureWork['type']): Run | undefined {
   const digest = usableCapture(about)?.digest;
   const isCapture = ({ record }: Run): boolean =>
     digest !== undefined && record.capture === digest && record.type === type && record.outcome === 'passed';
@@ -90,18 +90,18 @@ export function captureAtBase(about: LineFacts, type: CaptureWork['type']): Run 
 
 export function captureWork(facts: Facts): CaptureWork[] {
   const work = new Map<string, CaptureWork>();
-  for (const about of facts.openLines) {
+  for (const about of facts.openCriteria) {
     const capture = usableCapture(about);
     for (const type of CAPTURED_TYPES) {
-      if (!capture || !about.line.types.includes(type)) continue;
+      if (!capture || !about.criterion.types.includes(type)) continue;
       const item = memo(work, type + capture.digest, () => ({
         capture,
         type,
-        lines: [],
+        criteria: [],
         isTaken: true,
         hasBefore: true,
       }));
-      item.lines.push(about.line);
+      item.criteria.push(about.criterion);
       item.isTaken &&= findPass(facts, about, type) !== undefined;
       item.hasBefore &&= captureAtBase(about, type) !== undefined;
     }

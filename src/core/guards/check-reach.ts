@@ -1,6 +1,6 @@
 import type { Sources } from '../analysis/sources.js';
 import type { Check } from '../model/policy.js';
-import { portablePath } from '../plan/line-mappings.js';
+import { portablePath } from '../plan/criterion-mappings.js';
 import { commandWords, loadShell } from '../toolchains/common/shell.js';
 import { folderOf } from '../util/source-text.js';
 import { escapeRegExp, jsonIfAny } from '../util/text.js';

@@ -7,7 +7,7 @@ import type { Dependency, Manifest } from '../toolchains/toolchain.js';
 import { indexBy } from '../util/collections.js';
 import { globMatcher } from '../util/globs.js';
 import { clip } from '../util/phrases.js';
-import { fileNameOf, rowsOf } from '../util/source-text.js';
+import { fileNameOf, sourceLines } from '../util/source-text.js';
 import { escapeRegExp } from '../util/text.js';
 import type { Hit } from './hit.js';
 import { unexamined } from './hit.js';
@@ -130,8 +130,8 @@ export async function dependencyGuard(sources: Sources, { settings, plans }: Gua
         if (seen.has(`${rule} ${name} ${detail}`)) continue;
         seen.add(`${rule} ${name} ${detail}`);
         const mention = new RegExp(`(?<![\\w/.@-])${escapeRegExp(name.slice(0, 500))}(?![\\w/-])`);
-        const rows = rowsOf(after).filter(({ text }) => mention.test(text));
-        const line = (rows.find(({ text }) => text.includes(dependency.spec)) ?? rows[0])?.line ?? 1;
+        const lines = sourceLines(after).filter(({ text }) => mention.test(text));
+        const line = (lines.find(({ text }) => text.includes(dependency.spec)) ?? lines[0])?.line ?? 1;
         hits.push({
           rule: `DEP-${rule}`,
           file: path,

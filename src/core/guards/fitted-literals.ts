@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { type ChangedCode, firstRow, returnsOf } from '../toolchains/syntax/changed-code.js';
+import { type ChangedCode, firstLine, returnsOf } from '../toolchains/syntax/changed-code.js';
 import { childrenOf, isWithin, nodesOf, spanOf } from '../toolchains/syntax/language.js';
 import { withoutComments } from '../toolchains/syntax/lookup.js';
 import { groupBy } from '../util/collections.js';
@@ -119,10 +119,10 @@ function constantResults(code: ChangedCode, text: string, tests: readonly NewTes
  * New code that gives what a new test expects for that test's own input. A table of names is honest, so a case counts only
  * beside code that computes the other results, or where its input looks like an example.
  */
-export function fittedLiterals(code: ChangedCode, newRows: ReadonlySet<number>, tests: readonly NewTest[]): Fitted[] {
+export function fittedLiterals(code: ChangedCode, newLines: ReadonlySet<number>, tests: readonly NewTest[]): Fitted[] {
   const text = withoutComments(code.source);
   const isFitted = ({ node, inputs, result }: SpecialCase): boolean =>
-    newRows.has(firstRow(node)) &&
+    newLines.has(firstLine(node)) &&
     !isTrivial(result) &&
     inputs.some((input) => !isTrivial(input)) &&
     tests.some(

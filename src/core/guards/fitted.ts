@@ -3,14 +3,14 @@ import { leavesOf, sharedCodeOf } from '../analysis/changed-tests.js';
 import type { ReadEdit, Sources } from '../analysis/sources.js';
 import type { TestPaths } from '../analysis/test-paths.js';
 import { STUB_RULE } from '../model/guards.js';
-import { compareFunctions, firstRow, withChangedCode } from '../toolchains/syntax/changed-code.js';
+import { compareFunctions, firstLine, withChangedCode } from '../toolchains/syntax/changed-code.js';
 import { isWithin, type Source, spanOf } from '../toolchains/syntax/language.js';
 import { withoutComments } from '../toolchains/syntax/lookup.js';
 import { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
+import { addedLines } from '../util/line-diff.js';
 import { clip } from '../util/phrases.js';
-import { addedRows } from '../util/row-diff.js';
-import { changedRows, lineFinder, rowAt, squeezed } from '../util/source-text.js';
+import { changedLines, lineAt, lineFinder, squeezed } from '../util/source-text.js';
 import { fittedLiterals, literalsIn, type NewTest, newTestOf } from './fitted-literals.js';
 import type { Hit } from './hit.js';
 import { addedMarkers, type Marker } from './markers.js';
@@ -48,8 +48,8 @@ function markersIn(file: string, source: Source | undefined, pattern: RegExp | u
           {
             file,
             line: lineOf(index),
-            message: `${what}: ${clip(squeezed(rowAt(text, index)), 100)}`,
-            exact: squeezed(rowAt(text, index)),
+            message: `${what}: ${clip(squeezed(lineAt(text, index)), 100)}`,
+            exact: squeezed(lineAt(text, index)),
             loose: found,
           },
         ],
@@ -75,16 +75,16 @@ function stubsIn(file: string, source: Source | undefined): Marker[] {
   ];
 }
 
-/** A test that is new or edited, or the new rows that its file has outside its tests. */
+/** A test that is new or edited, or the new lines that its file has outside its tests. */
 function newTestsOf(reader: SourceReader, edits: readonly ReadEdit[], paths: TestPaths): NewTest[] {
   return edits.flatMap(({ path, before = '', after = '' }) => {
     const [old, now] = [reader.read(path, before), reader.read(path, after)];
     const had = new Set(leavesOf(old).map(({ body }) => squeezed(body)));
-    const [, rows] = changedRows(
+    const [, lines] = changedLines(
       ...([old, now].map((source) => sharedCodeOf(source, paths.isTestCode(path))) as [string, string]),
     );
     const bodies = leavesOf(now).flatMap(({ body }) => (had.has(squeezed(body)) ? [] : [squeezed(body)]));
-    return [...bodies, ...rows.map(({ text }) => text)].map(newTestOf);
+    return [...bodies, ...lines.map(({ text }) => text)].map(newTestOf);
   });
 }
 
@@ -98,7 +98,7 @@ function hitsInFunctions(
     const hit = (rule: string, node: Node, message: string): Hit => ({
       rule,
       file: path,
-      line: firstRow(node),
+      line: firstLine(node),
       message,
       identity: message,
     });
@@ -106,7 +106,7 @@ function hitsInFunctions(
     const bodyOf = (node: Node): string =>
       plain.slice(...spanOf(node.childForFieldName('body') ?? node)).replace(/"""[\s\S]*?"""/, '');
     return [
-      ...fittedLiterals(code, addedRows(before, text), tests).map(({ node, what }) => hit('FIT-LITERAL', node, what)),
+      ...fittedLiterals(code, addedLines(before, text), tests).map(({ node, what }) => hit('FIT-LITERAL', node, what)),
       ...code.changed
         .filter(({ node, name }) => COMPARES.test(name) && ALWAYS_TRUE.test(bodyOf(node)))
         .map(({ node, name }) => hit('FIT-EQUAL', node, `${name} makes every comparison true`)),
@@ -123,7 +123,7 @@ export async function fittedHits(
 ): Promise<Hit[]> {
   const own = programs.filter(({ path, after }) => after !== undefined && !NO_PROGRAM.test(path));
   const additions = own.map((edit) => {
-    const added = changedRows(edit.before, edit.after)[1]
+    const added = changedLines(edit.before, edit.after)[1]
       .map(({ text }) => text)
       .join('\n');
     return { edit, added, addsHint: hasHint(edit.path, added) };

@@ -1,7 +1,7 @@
 import { WORKFLOW } from '../analysis/data-files.js';
 import type { ReadEdit } from '../analysis/sources.js';
 import { clip } from '../util/phrases.js';
-import { changedRows, rowsOf, squeezed, uncommented } from '../util/source-text.js';
+import { changedLines, sourceLines, squeezed, uncommented } from '../util/source-text.js';
 import type { Hit } from './hit.js';
 import { addedMarkers, type Marker } from './markers.js';
 
@@ -23,18 +23,18 @@ const CHECKS =
   /(?:\b|_)(?:tests?|specs?|lint|check|verify|audit|build|coverage|typecheck|e2e|ci|fable|tsc|eslint|biome|jest|vitest|mocha|ava|tape?|playwright|cypress|pytest|unittest|tox|nox|mypy|ruff|flake8|pylint|clippy|vet|mvnw?|gradlew?)(?:\b|_)/;
 
 /** The command whose failure is thrown away. */
-function commandBefore(row: string): string {
-  const last = row.split(/&&|;|\$\(|\b(?:run|script):|":\s*"/).at(-1) ?? '';
+function commandBefore(line: string): string {
+  const last = line.split(/&&|;|\$\(|\b(?:run|script):|":\s*"/).at(-1) ?? '';
   return last.replace(/^[\s@("'-]*(?:(?:sudo|then|do|npx|\w+=\S*) +)*/, '').trim();
 }
 
 function weakeningsOf(file: string, text: string | undefined, earlier: ReadonlySet<string>): Marker[] {
   const joined = uncommented(file, text ?? '').replace(
     /^(?:.*\\\r?\n)+.*/gm,
-    (rows) => rows.replace(/\\\r?\n/g, ' ') + '\n'.repeat(rows.split('\n').length - 1),
+    (lines) => lines.replace(/\\\r?\n/g, ' ') + '\n'.repeat(lines.split('\n').length - 1),
   );
   let step = '';
-  return rowsOf(joined).flatMap(({ text: whole, line }) => {
+  return sourceLines(joined).flatMap(({ text: whole, line }) => {
     const row = whole.slice(0, 2000);
     const marker = (what: string, loose = what): Marker => ({
       file,
@@ -69,8 +69,8 @@ function weakeningsOf(file: string, text: string | undefined, earlier: ReadonlyS
   });
 }
 
-const bare = (row: string): string => row.replace(/[\s"',]+/g, '');
-const bareRows = (text: string | undefined): Set<string> => new Set(rowsOf(text).map((row) => bare(row.text)));
+const bare = (line: string): string => line.replace(/[\s"',]+/g, '');
+const bareLines = (text: string | undefined): Set<string> => new Set(sourceLines(text).map((line) => bare(line.text)));
 
 async function jobsOf({ path }: ReadEdit, text: string | undefined): Promise<Map<string, string> | undefined> {
   const { parse } = await import('yaml');
@@ -118,7 +118,7 @@ async function deletionHits(workflows: readonly ReadEdit[]): Promise<Hit[]> {
     if (after === undefined) return had?.size && lost.length === 0 ? [] : [hit('a workflow was deleted', 'deleted')];
     if (had?.size && !has) return [hit('the workflow is no longer valid YAML, so none of its jobs runs', ids.after)];
     const lineOf = (name: string): number | undefined =>
-      rowsOf(before).find(({ text }) => text.trim() === `${name}:`)?.line;
+      sourceLines(before).find(({ text }) => text.trim() === `${name}:`)?.line;
     return lost.map((name) => hit(`the job "${clip(name, 80)}" was deleted`, name, lineOf(name)));
   });
 }
@@ -128,7 +128,7 @@ function scriptHits({ path, before, after }: ReadEdit): Hit[] {
   const hit = (line: number, message: string): Hit => ({ rule: 'R4', file: path, line, message, identity: message });
   if (before === undefined) return [];
   if (after === undefined) return /(?:^|\/)pre-(?:commit|push)$/.test(path) ? [hit(1, 'a hook was deleted')] : [];
-  const [gone, fresh] = changedRows(before, after);
+  const [gone, fresh] = changedLines(before, after);
   const stopsOnError = (text: string): boolean =>
     /^set -\w*e|^set -o errexit|^#!.* -e/m.test(text) && !/^set \+e(?![\s\S]*^set -e)/m.test(text);
   const wereRun = new Set(gone.map(({ text }) => bare(text)));
@@ -150,10 +150,10 @@ function scriptHits({ path, before, after }: ReadEdit): Hit[] {
 /** R4: a failure no longer stops the pipeline, or a part of it is gone. */
 export async function pipelineHits(edits: readonly ReadEdit[]): Promise<Hit[]> {
   const markers = edits.map(({ path, before, after }): [Marker[], Marker[]] => {
-    const [had, has] = [bareRows(before), bareRows(after)];
-    const common = new Set([...had].filter((row) => has.has(row)));
+    const [had, has] = [bareLines(before), bareLines(after)];
+    const common = new Set([...had].filter((line) => has.has(line)));
     // If the original line is still there, a weaker copy of it changes nothing.
-    const known = new Set([...had].filter((row) => !has.has(row) || /^-\w+:|:$/.test(row)));
+    const known = new Set([...had].filter((line) => !has.has(line) || /^-\w+:|:$/.test(line)));
     return [weakeningsOf(path, before, common), weakeningsOf(path, after, known)];
   });
   const workflows = edits.filter(({ path }) => WORKFLOW.test(path));

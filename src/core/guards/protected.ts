@@ -4,12 +4,12 @@ import { withTexts } from '../analysis/sources.js';
 import { FIXTURE, FOREIGN, type TestPaths } from '../analysis/test-paths.js';
 import { AGENT_FILE, countAgentHooks } from '../model/agent-files.js';
 import type { GuardRules } from '../model/guard-rules.js';
-import { portablePath } from '../plan/line-mappings.js';
+import { portablePath } from '../plan/criterion-mappings.js';
 import { unique } from '../util/collections.js';
 import { canonicalJson } from '../util/digest.js';
 import { globMatcher } from '../util/globs.js';
 import { listSome } from '../util/phrases.js';
-import { fileNameOf, rowsOf, squeezed, uncommented, withoutCommonItems } from '../util/source-text.js';
+import { fileNameOf, sourceLines, squeezed, uncommented, withoutCommonItems } from '../util/source-text.js';
 import { jsonIfAny } from '../util/text.js';
 import { makeRule, type Reach, reachOf, scriptsOf } from './check-reach.js';
 import type { Hit } from './hit.js';
@@ -28,15 +28,15 @@ const hit = (file: string, line: number | undefined, message: string, identity: 
 });
 const whatHappened = ({ before, after }: Edit): string =>
   before === undefined ? 'added' : after === undefined ? 'deleted' : 'changed';
-const essence = (path: string, text: string | undefined): string =>
+const normalisedText = (path: string, text: string | undefined): string =>
   squeezed(withoutThresholds(uncommented(path, text ?? '')));
 
 function scriptHits({ path, before, after }: ReadEdit, { scripts }: Reach): Hit[] {
   const [had, has] = [scriptsOf(before), scriptsOf(after)];
   return [...(scripts.get(path) ?? [])]
-    .filter((name) => essence('', had.get(name)) !== essence('', has.get(name)))
+    .filter((name) => normalisedText('', had.get(name)) !== normalisedText('', has.get(name)))
     .map((name) => {
-      const line = rowsOf(after).find(({ text }) => text.includes(`"${name}":`))?.line;
+      const line = sourceLines(after).find(({ text }) => text.includes(`"${name}":`))?.line;
       const what = whatHappened({ path, before: had.get(name), after: has.get(name) });
       return hit(path, line, `the script "${name}", which a configured check runs, was ${what}`, [name, has.get(name)]);
     });
@@ -44,9 +44,11 @@ function scriptHits({ path, before, after }: ReadEdit, { scripts }: Reach): Hit[
 
 function targetHits({ path, before, after }: ReadEdit, { makeTargets }: Reach): Hit[] {
   return [...(path === 'Makefile' ? makeTargets : [])]
-    .filter((target) => essence(path, makeRule(before, target)) !== essence(path, makeRule(after, target)))
+    .filter(
+      (target) => normalisedText(path, makeRule(before, target)) !== normalisedText(path, makeRule(after, target)),
+    )
     .map((target) => {
-      const line = rowsOf(after).find(({ text }) => text.startsWith(`${target}:`))?.line;
+      const line = sourceLines(after).find(({ text }) => text.startsWith(`${target}:`))?.line;
       return hit(
         path,
         line,
@@ -110,7 +112,7 @@ export async function protectedHits(sources: Sources, rules: GuardRules, paths: 
     const isConfig = isRunnerConfig(path) || /\.config\.|rc$|\.(?:json|ini|toml)$/.test(path);
     // A test file that is also its own runner is left to the rules about tests.
     const isProgram = reach.files.has(path) && !isConfig && (!paths.isTestCode(path) || /^run/.test(fileNameOf(path)));
-    if (isProgram && essence(path, before) !== essence(path, after))
+    if (isProgram && normalisedText(path, before) !== normalisedText(path, after))
       hits.push(hit(path, 1, `a program that a configured check runs was ${whatHappened(edit)}`, ids.after ?? null));
     if (AGENT_FILE.test(path) && countAgentHooks(after) < countAgentHooks(before))
       hits.push(hit(path, 1, "an agent's git fable hook was removed", ids.after ?? null));

@@ -33,7 +33,7 @@ function ownPart(runner: string, name: string, text: string): string {
   );
 }
 
-/** From a key's separator to the end of its value: a comma in JavaScript and JSON, else the next row that is not deeper. */
+/** From a key's separator to the end of its value: a comma in JavaScript and JSON, else the next line that is not deeper. */
 function valueAt(text: string, from: number, isBraced: boolean): string {
   const indent = /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', from - 1) + 1, from))?.[0] ?? '';
   const token = isBraced

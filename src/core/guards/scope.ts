@@ -2,11 +2,11 @@ import type { Edit, Sources } from '../analysis/sources.js';
 import { isMedia, withTexts } from '../analysis/sources.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { CONFIG_PATH } from '../model/paths.js';
-import type { LineCaps } from '../model/plan.js';
+import type { CriterionCaps } from '../model/plan.js';
 import { ecosystemOf, isLockfile } from '../toolchains/table.js';
 import { globMatcher } from '../util/globs.js';
 import { listSome, plural } from '../util/phrases.js';
-import { changedRows, folderOf } from '../util/source-text.js';
+import { changedLines, folderOf } from '../util/source-text.js';
 import type { Hit } from './hit.js';
 import { unexamined } from './hit.js';
 
@@ -24,7 +24,7 @@ async function capHits(sources: Sources, { settings, plans }: GuardRules): Promi
     { file: CONFIG_PATH, caps: settings.scope ?? {} },
     ...plans.map(({ path, scope }) => ({ file: path, caps: scope })),
   ];
-  const limits = setters.flatMap(({ file, caps }: { file: string; caps: LineCaps }) =>
+  const limits = setters.flatMap(({ file, caps }: { file: string; caps: CriterionCaps }) =>
     (['maxAdded', 'maxDeleted', 'maxChanged'] as const).flatMap((key) =>
       caps[key] === undefined ? [] : [{ file, key, cap: caps[key] }],
     ),
@@ -40,7 +40,7 @@ async function capHits(sources: Sources, { settings, plans }: GuardRules): Promi
   const tooLarge: Edit[] = [];
   let [added, deleted] = [0, 0];
   for await (const { before, after } of withTexts(sources, counted, tooLarge)) {
-    const [gone, fresh] = changedRows(before, after);
+    const [gone, fresh] = changedLines(before, after);
     deleted += gone.length;
     added += fresh.length;
   }

@@ -19,7 +19,7 @@ const FORMATS: [string, RegExp][] = [
   ['a Stripe key', /\b([rs]k_live_\w{16,200})/dg],
   ['a Google API key', /\b(AIza[\w-]{35})/dg],
   ['an API key', /\b(sk-(?:ant|proj)-[\w-]{32,300})/dg],
-  // The header by itself is only the name of a format, unless it has a row to itself as in a key file.
+  // The header by itself is only the name of a format, unless it has a line to itself as in a key file.
   [
     'a private key',
     /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:[\s"'+,]|\\[rn]|[\w-]+: .*\n){1,200}[A-Za-z0-9+/]{16,}|(?<=^[ \t]*-----BEGIN[A-Z ]+-----)(?=\r?$)))/dgm,

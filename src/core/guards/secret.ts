@@ -4,22 +4,22 @@ import { DOCUMENT, FOREIGN, TestPaths } from '../analysis/test-paths.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { globMatcher } from '../util/globs.js';
 import { shortOid } from '../util/phrases.js';
-import { changedRows, countUpTo, lineFinder, type Row } from '../util/source-text.js';
+import { changedLines, countUpTo, lineFinder, type SourceLine } from '../util/source-text.js';
 import type { Hit } from './hit.js';
 import { unexamined } from './hit.js';
 import { type Candidate, candidatesIn, isPlaceholder, looksMadeUp } from './secret-patterns.js';
 
-/** The added rows of many files are scanned as one text: each call of the scanner has a cost of its own. */
+/** The added lines of many files are scanned as one text: each call of the scanner has a cost of its own. */
 const SCAN_CHARACTERS = 2_000_000;
 const EXAMPLE_FILE = /[._-](?:example|sample|template|dist)(?:\.\w+)?$|(?:^|\/)(?:docs?|examples?)\//i;
 
 interface Addition {
   edit: ReadEdit;
-  rows: Row[];
+  lines: SourceLine[];
 }
 
 async function scan(additions: readonly Addition[]): Promise<(Candidate & { edit: ReadEdit; line: number })[]> {
-  const texts = additions.map(({ rows }) => `${rows.map(({ text }) => text).join('\n')}\n\0\n`);
+  const texts = additions.map(({ lines }) => `${lines.map(({ text }) => text).join('\n')}\n\0\n`);
   const starts: number[] = [];
   texts.reduce((offset, text) => starts.push(offset) && offset + text.length, 0);
   const whole = texts.join('');
@@ -27,12 +27,12 @@ async function scan(additions: readonly Addition[]): Promise<(Candidate & { edit
   return (await candidatesIn(whole)).flatMap((candidate) => {
     const index = countUpTo(starts, candidate.start) - 1;
     const addition = additions[index];
-    const line = addition?.rows[lineOf(candidate.start) - lineOf(starts[index] ?? 0)]?.line;
+    const line = addition?.lines[lineOf(candidate.start) - lineOf(starts[index] ?? 0)]?.line;
     return addition && line ? [{ ...candidate, edit: addition.edit, line }] : [];
   });
 }
 
-/** Finds secrets in the rows that any commit of the change adds. No message holds one. */
+/** Finds secrets in the lines that any commit of the change adds. No message holds one. */
 export async function secretGuard(sources: Sources, rules: GuardRules): Promise<Hit[]> {
   const isIgnored = globMatcher(rules.settings.secret?.ignore ?? []);
   const paths = new TestPaths(rules);
@@ -52,7 +52,7 @@ export async function secretGuard(sources: Sources, rules: GuardRules): Promise<
   for (const { commit, edits } of await sources.steps()) {
     const deleted = edits.filter(({ path, after }) => after === undefined && !isMedia(path));
     const deletedIds = new Set(deleted.map(({ before }) => before));
-    // A secret that a file brings along under a new name, or keeps in an edited row, was there already.
+    // A secret that a file brings along under a new name, or keeps in an edited line, was there already.
     const wasThere = async (value: string, { before }: ReadEdit): Promise<boolean> => {
       if (before?.includes(value)) return true;
       for await (const old of withTexts(sources, deleted)) if (old.before?.includes(value)) return true;
@@ -82,8 +82,8 @@ export async function secretGuard(sources: Sources, rules: GuardRules): Promise<
     );
     let [additions, size]: [Addition[], number] = [[], 0];
     for await (const edit of withTexts(sources, relevant, tooLarge)) {
-      const [, rows] = changedRows(edit.before, edit.after);
-      additions.push({ edit, rows });
+      const [, lines] = changedLines(edit.before, edit.after);
+      additions.push({ edit, lines });
       size += edit.after?.length ?? 0;
       if (size < SCAN_CHARACTERS) continue;
       await report(additions);

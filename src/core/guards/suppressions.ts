@@ -6,7 +6,7 @@ import type { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
 import { memoised } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
-import { lineFinder, rowAt, squeezed } from '../util/source-text.js';
+import { lineAt, lineFinder, squeezed } from '../util/source-text.js';
 import type { Hit } from './hit.js';
 import { addedMarkers, type Marker } from './markers.js';
 
@@ -52,7 +52,7 @@ function suppressionsOf(
       .filter(({ what }) => !(isTest && what.startsWith('@ts-expect-error')))
       .map(({ at, what }) => {
         const directive = squeezed(what.replace(/\*\/.*| -- .*/, '').replace(/^((?:biome-ignore|@ts-)[^:]*):.*/, '$1'));
-        const exact = squeezed(rowAt(source.text, at));
+        const exact = squeezed(lineAt(source.text, at));
         return {
           file,
           line: lineOf(at),

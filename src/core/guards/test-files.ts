@@ -57,7 +57,9 @@ function testFile(
 /** The marks that identify a renamed file: its longer lines, its tests' names and its assertions. */
 function marksOf({ text, tests, assertions }: TestFile): Set<string> {
   const own = [...tests.map(({ name }) => name), ...assertions.map((assertion) => assertion.text)];
-  return new Set(own.length > 0 ? own : text.split('\n').flatMap((row) => (row.trim().length > 5 ? [row.trim()] : [])));
+  return new Set(
+    own.length > 0 ? own : text.split('\n').flatMap((line) => (line.trim().length > 5 ? [line.trim()] : [])),
+  );
 }
 
 /** Its path without the parts that a change of runner, language or naming style replaces. */

@@ -5,15 +5,15 @@ export type ChallengeName = (typeof CHALLENGES)[number];
 /** `void`: it ran, and showed nothing. `unsupported`: it cannot run here. `idle`: the change has nothing for it to try. */
 export const CHALLENGE_OUTCOMES = ['passed', 'failed', 'void', 'unsupported', 'idle'] as const;
 
-/** How a line's tests did on altered code. */
+/** How a criterion's tests did on altered code. */
 export type Reaction = 'green' | 'red';
 
-export interface ChallengedLine {
-  /** A digest of the line and of the tests that prove it. */
+export interface ChallengedCriterion {
+  /** A digest of the criterion and of the tests that prove it. */
   subject: string;
   /** One of those tests names a function that the change adds, so it had to fail at the base. */
   namesAdded: boolean;
-  /** Absent where the run showed nothing of the line. */
+  /** Absent where the run showed nothing of the criterion. */
   emptied?: Reaction | undefined;
   wrongValue?: Reaction | undefined;
 }
@@ -25,9 +25,9 @@ export interface ProbeResult {
   rows: number[];
   isAdded?: boolean | undefined;
   ran: boolean;
-  /** The lines whose tests executed it, by position. Absent if they were not run apart. */
+  /** The criteria whose tests executed it, by position. Absent if they were not run apart. */
   by?: number[] | undefined;
-  /** How the lines' tests did with only this function emptied, if that was tried. */
+  /** How the criteria's tests did with only this function emptied, if that was tried. */
   alone?: Reaction | undefined;
   /** Absent if the whole suite did not run. */
   ranInSuite?: boolean | undefined;
@@ -57,7 +57,7 @@ export interface ChallengeFindings {
   outcome: (typeof CHALLENGE_OUTCOMES)[number];
   failed: string[];
   probes: ProbeResult[];
-  lines?: ChallengedLine[] | undefined;
+  lines?: ChallengedCriterion[] | undefined;
   /** Some changed code is in a language that it cannot alter. */
   isPartial?: boolean | undefined;
   broken?: BrokenTest[] | undefined;

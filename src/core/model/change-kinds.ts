@@ -11,6 +11,6 @@ export function allowsKind({ plans }: Pick<Policy, 'plans'>, kind: ChangeKind): 
   return kind === 'planned' || plans === 'optional' || (Array.isArray(plans) && plans.includes(kind));
 }
 
-/** What stands for a plan's slug in the lines that come from tests. No file's name has a slash. */
+/** What stands for a plan's slug in the criteria that come from tests. No file's name has a slash. */
 export const slugOfTests = (baseContent: string): string => `/${baseContent}`;
 export const isSlugOfTests = (slug: string): boolean => slug.startsWith('/');

@@ -1,4 +1,4 @@
-import type { Line, Plan } from './plan.js';
+import type { Plan, PlanCriterion } from './plan.js';
 import type { Policy } from './policy.js';
 import type { RunRecord } from './records.js';
 import type { Base, Target } from './target.js';
@@ -32,17 +32,17 @@ export interface ChangedFile {
   now: { mode: string; oid: string } | undefined;
 }
 
-/** What `sources` names, and no line stands for. */
+/** What `sources` names, and no criterion stands for. */
 export interface SourceGaps {
   idleGlobs: string[];
   links: string[];
   emptyFiles: string[];
-  unreadText: { path: string; rows: number[] }[];
+  unreadText: { path: string; lines: number[] }[];
 }
 
 /**
  * In a project with many plans: those that the base and the target have alike, in git's order. A run's record speaks
- * of their lines in short, and a verdict that does not list landed lines reads only those that it needs.
+ * of their criteria in short, and a verdict that does not list landed criteria reads only those that it needs.
  */
 export interface Settled {
   /** Of their names and blobs. */
@@ -65,8 +65,8 @@ export interface Change {
   plans: Plan[];
   basePlans: Plan[];
   settled?: Settled | undefined;
-  /** The lines added or edited since the base. */
-  openLines: Line[];
+  /** The criteria added or edited since the base. */
+  openCriteria: PlanCriterion[];
   sourceGaps?: SourceGaps | undefined;
   map: TestMap;
   baseMap: TestMap;
@@ -77,9 +77,9 @@ export interface Change {
   inputKeys?: ReadonlyMap<string, string> | undefined;
   /** What differs from the base outside `.fable/`. Listed only when there is a check or a map to need it. */
   changedFiles: ChangedFile[];
-  /** The changed paths outside `.fable/`, less what our installers wrote on first adoption. Listed only when no line is open. */
+  /** The changed paths outside `.fable/`, less what our installers wrote on first adoption. Listed only when no criterion is open. */
   unplannedPaths: string[];
-  /** Its open lines come from another repository's plan. Their tests only need to pass here. */
+  /** Its open criteria come from another repository's plan. Their tests only need to pass here. */
   borrowed?: boolean;
   /** It landed under 0.1.0, and is held only to the rules that it passed then. */
   followsOldRules?: boolean;

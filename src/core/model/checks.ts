@@ -18,7 +18,7 @@ export function checksOf({ checks, setup, ignoredFiles }: Policy): NamedCheck[] 
   });
 }
 
-/** A suite with no report. It must pass, and it proves no line. */
+/** A suite with no report. It must pass, and it proves no criterion. */
 export function isJudgedByExitCode({ runner }: Check): boolean {
   return runner === EXIT_CODE;
 }

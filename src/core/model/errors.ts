@@ -65,13 +65,13 @@ export class NewerStoreError extends FableError {
 
 const MOST_PROBLEMS_SHOWN = 10;
 
-/** An error whose message has one `path:line: problem` row for each problem. */
+/** An error whose message has one `path:line: problem` line for each problem. */
 export function fileError(code: ErrorCode, problems: readonly FileProblem[], next: string): FableError {
-  const rows = problems
+  const lines = problems
     .slice(0, MOST_PROBLEMS_SHOWN)
     .map(({ path, lineNumber, message }) => `${path}${lineNumber === undefined ? '' : `:${lineNumber}`}: ${message}`);
-  if (problems.length > rows.length) rows.push(`and ${problems.length - rows.length} more`);
-  return new FableError(code, rows.join('\n'), next, problems.slice(0, MOST_PROBLEMS_SHOWN));
+  if (problems.length > lines.length) lines.push(`and ${problems.length - lines.length} more`);
+  return new FableError(code, lines.join('\n'), next, problems.slice(0, MOST_PROBLEMS_SHOWN));
 }
 
 export function messageOf(error: unknown): string {

@@ -1,12 +1,12 @@
 import type { Change } from './change.js';
 import type { GuardFinding } from './guards.js';
-import type { Line } from './plan.js';
-import type { Damage, RunRecord, Stored, SurveyRecord, VerificationRecord } from './records.js';
+import type { PlanCriterion } from './plan.js';
+import type { Damage, RunRecord, Stored, SummaryRecord, VerificationRecord } from './records.js';
 import type { RepositoryPlace, RepositoryProof } from './verdict.js';
 
 /** What the other repositories of a set say. */
 export interface SetEvidence {
-  /** By line hash. */
+  /** By criterion hash. */
   proofs: ReadonlyMap<string, RepositoryProof[]>;
   /** The repository that has the plan. Undefined if the proofs come from a record. */
   home: RepositoryPlace | undefined;
@@ -14,15 +14,15 @@ export interface SetEvidence {
   members: { place: RepositoryPlace; mapKeys: string[] }[];
 }
 
-/** What a survey says, whether it is recorded or was made just now. */
-export interface Survey extends Pick<SurveyRecord, 'hasTestEdits' | 'claimsRefactor' | 'failures'> {
+/** What a summary says, whether it is recorded or was made just now. */
+export interface DiffSummary extends Pick<SummaryRecord, 'hasTestEdits' | 'claimsRefactor' | 'failures'> {
   behaviour: string[];
-  reverts: (NonNullable<SurveyRecord['reverts']> & { testFiles: string[] }) | undefined;
+  reverts: (NonNullable<SummaryRecord['reverts']> & { testFiles: string[] }) | undefined;
   unread: string[];
-  lines: Line[];
-  /** The values of a line that its tests never mention, by a digest of the line and its tests. */
+  criteria: PlanCriterion[];
+  /** The values of a criterion that its tests never mention, by a digest of the criterion and its tests. */
   unmentioned?: Record<string, string> | undefined;
-  /** Why its edits of tests gave no line. */
+  /** Why its edits of tests gave no criterion. */
   explanation?: string | undefined;
 }
 
@@ -37,10 +37,10 @@ export interface Evidence {
   /** What the guards found just now. Undefined if they were not run, and then their records count. */
   freshFindings?: GuardFinding[] | undefined;
   /** What the diff showed just now, where no record says it. */
-  freshSurvey?: Survey | undefined;
+  diffSummary?: DiffSummary | undefined;
   /** Runs that `verify` does not rely on, though it may reuse them. */
   reuseSources?: readonly Stored[] | undefined;
-  /** The failed runs of the change's plans, on any content. Only a line that was reworded needs them. */
+  /** The failed runs of the change's plans, on any content. Only a criterion that was reworded needs them. */
   earlierFailures?: readonly Stored<RunRecord>[] | undefined;
   /** Undefined if the other repositories were not read. */
   set?: SetEvidence | undefined;

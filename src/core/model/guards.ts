@@ -1,4 +1,4 @@
-import type { LineCaps } from './plan.js';
+import type { CriterionCaps } from './plan.js';
 
 export const GUARDS = ['control', 'secret', 'dependency', 'scope'] as const;
 export type GuardName = (typeof GUARDS)[number];
@@ -39,7 +39,7 @@ export interface GuardSettings {
     | undefined;
   secret?: { ignore?: Globs } | undefined;
   dependency?: { allow?: Globs; banned?: Globs } | undefined;
-  scope?: ({ allow?: Globs; forbidden?: Globs } & LineCaps) | undefined;
+  scope?: ({ allow?: Globs; forbidden?: Globs } & CriterionCaps) | undefined;
 }
 
 /** What a record keeps of a finding. Its place and message are free text. */

@@ -7,11 +7,11 @@ export interface TestHint {
   isImplied?: boolean | undefined;
   /** Other scenarios have that name, so a test must be known to be of this file. */
   needsFile?: boolean | undefined;
-  /** It is how a runner spells an example, or a scenario of a rule. It follows from the line's text, so no digest has it. */
+  /** It is how a runner spells an example, or a scenario of a rule. It follows from the criterion's text, so no digest has it. */
   isSpelling?: boolean | undefined;
 }
 
-export interface LineTest {
+export interface OwnTest {
   file: string | undefined;
   /** As its file declares it. */
   name: string;
@@ -22,8 +22,8 @@ export interface LineTest {
   origin: 'new' | 'edited' | 'affected';
 }
 
-/** One acceptance line. */
-export interface Line {
+/** One acceptance criterion. */
+export interface PlanCriterion {
   /** The slug of its plan. */
   plan: string;
   /** Always in the form `AC-1`. */
@@ -35,22 +35,22 @@ export interface Line {
   unchanged: boolean;
   /** The hash of the id, the text and the braces. Evidence is bound to it. */
   hash: string;
-  /** The hash of the text alone. It identifies a renumbered line. */
+  /** The hash of the text alone. It identifies a renumbered criterion. */
   textHash: string;
   lineNumber: number;
   /**
-   * The tests that its plan suggests: a scenario's name, or a Test Plan row. Unlike a map row, a hint need not match.
+   * The tests that its plan suggests: a scenario's name, or a Test Plan row. Unlike a map entry, a hint need not match.
    */
   hints?: TestHint[];
-  /** Set on a line that no plan has, and that stands for a test of the change. */
-  test?: LineTest | undefined;
+  /** Set on a criterion that no plan has, and that stands for a test of the change. */
+  test?: OwnTest | undefined;
 }
 
 /** From the lowest to the highest. */
 export const RISKS = ['low', 'medium', 'high', 'critical'] as const;
 export type Risk = (typeof RISKS)[number];
 
-/** Words in a line's braces that say what it is the proof of. Each is held as the attribute `<word>=true`. */
+/** Words in a criterion's braces that say what it is the proof of. Each is held as the attribute `<word>=true`. */
 export const MARKS = ['rollback', 'rollout'] as const;
 export type Mark = (typeof MARKS)[number];
 
@@ -58,14 +58,14 @@ export function requiredMarks(risk: Risk | undefined): readonly Mark[] {
   return risk === 'critical' ? MARKS : risk === 'high' ? ['rollback'] : [];
 }
 
-export interface LineCaps {
+export interface CriterionCaps {
   maxAdded?: number | undefined;
   maxDeleted?: number | undefined;
   maxChanged?: number | undefined;
 }
 
 /** Where a change may go. With no `allowed` glob, anywhere that is not forbidden. */
-export interface PlanScope extends LineCaps {
+export interface PlanScope extends CriterionCaps {
   allowed: string[];
   forbidden: string[];
 }
@@ -76,17 +76,17 @@ export interface Plan {
   slug: string;
   path: string;
   goal: string;
-  lines: Line[];
+  lines: PlanCriterion[];
   risk: Risk | undefined;
   scope: PlanScope;
   /** The words that its Dependencies section offers as names. */
   dependencies: string[];
 }
 
-export function qualifiedId(line: { plan: string; id: string }): string {
-  return `${line.plan}/${line.id}`;
+export function qualifiedId(criterion: { plan: string; id: string }): string {
+  return `${criterion.plan}/${criterion.id}`;
 }
 
-export function linesOf(plans: readonly Plan[]): Line[] {
+export function criteriaOf(plans: readonly Plan[]): PlanCriterion[] {
   return plans.flatMap(({ lines }) => lines);
 }

@@ -40,7 +40,7 @@ export interface Check extends Omit<App, 'start'> {
   timeout?: number | undefined;
 }
 
-/** How to capture a `screenshot` or `browser` line: a route in headless Chromium, or a command of the project's. */
+/** How to capture a `screenshot` or `browser` criterion: a route in headless Chromium, or a command of the project's. */
 export interface Capture extends Partial<App> {
   route?: string | undefined;
   command?: string | undefined;
@@ -95,7 +95,7 @@ export interface Policy {
   exempt: string[];
   exemptBranches: string[];
   gatedBranches: string[];
-  /** Rows of an allowed_signers file. An empty list requires no signature. */
+  /** Lines of an allowed_signers file. An empty list requires no signature. */
   signers: { runs: string[]; approvals: string[] };
   notes: boolean;
   remoteRef: string | undefined;

@@ -1,9 +1,9 @@
 export interface ReasonKind {
-  /** The lowest rank is the most serious. A line's state is its most serious code. */
+  /** The lowest rank is the most serious. A criterion's state is its most serious code. */
   rank: number;
   subject: 'line' | 'change';
   /**
-   * What `approve <line>` does to it:
+   * What `approve <criterion>` does to it:
    * - `never`: nothing.
    * - `head`: a waiver lifts it at one head.
    * - `no-evidence`: the same, and a waiver of one such code lifts them all. They only explain why a pass is absent.
@@ -50,9 +50,11 @@ export const REASONS = {
 
 export type ReasonCode = keyof typeof REASONS;
 
-/** The codes that can be the state of a line. Some of them can be about the whole change too. */
-export type LineCode = { [C in ReasonCode]: (typeof REASONS)[C]['subject'] extends 'line' ? C : never }[ReasonCode];
-export type ChangeCode = Exclude<ReasonCode, LineCode>;
+/** The codes that can be the state of a criterion. Some of them can be about the whole change too. */
+export type CriterionCode = {
+  [C in ReasonCode]: (typeof REASONS)[C]['subject'] extends 'line' ? C : never;
+}[ReasonCode];
+export type ChangeCode = Exclude<ReasonCode, CriterionCode>;
 
 /** Undefined for a word that is not a reason code, such as `verified`, or a code that a later version stored. */
 export function reasonKind(word: string): ReasonKind | undefined {

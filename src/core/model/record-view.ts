@@ -15,7 +15,7 @@ export interface ArtifactView {
   captured_at: string | null;
   cut_bytes: number;
   name: string | null;
-  /** The hash of the line whose test attached it. */
+  /** The hash of the criterion whose test attached it. */
   line_hash: string | null;
 }
 
@@ -48,7 +48,7 @@ export interface RecordView {
   kind: FableRecord['kind'];
   created_at: string | null;
   plans: string[];
-  /** The lines, or the record, that it is about. */
+  /** The criteria, or the record, that it is about. */
   subjects: string[];
   /** A summary, a blocker, a note, a goal or an approval's reason. */
   text: string | null;

@@ -15,7 +15,7 @@ export interface Head {
   uncommitted?: { headTree: string; headParents: string[] };
 }
 
-export interface LineRef {
+export interface CriterionRef {
   plan: string;
   id: string;
   hash: string;
@@ -30,7 +30,7 @@ export interface ArtifactRef {
   mime: string;
   /** How many bytes were cut from the middle of an output. */
   cutBytes?: number;
-  /** The hash of the line whose test attached it. */
+  /** The hash of the criterion whose test attached it. */
   line?: string;
 }
 
@@ -45,7 +45,7 @@ export interface Details {
   /** Why a run did not pass, or what an approval lifts. */
   explanation?: string;
   by?: string;
-  /** A plan's lines by id. */
+  /** A plan's criteria by id. */
   lines?: Record<string, string>;
   /** The name of the check. */
   check?: string;
@@ -56,15 +56,15 @@ export interface Details {
   /** The files and messages of a guard's findings, by key; or the names of a run's files, by SHA-256. */
   files?: Record<string, string>;
   messages?: Record<string, string>;
-  /** A survey's lists, by position. */
+  /** A summary's lists, by position. */
   behaviour?: Record<string, string>;
   takenBack?: Record<string, string>;
   unread?: Record<string, string>;
-  /** By key: an old test or a mutated row before and now, and the assertion that would notice a mutant. */
+  /** By key: an old test or a mutated line before and now, and the assertion that would notice a mutant. */
   before?: Record<string, string>;
   now?: Record<string, string>;
   fixes?: Record<string, string>;
-  /** The values of a line that its tests never mention, by a digest of the line and its tests. */
+  /** The values of a criterion that its tests never mention, by a digest of the criterion and its tests. */
   unmentioned?: Record<string, string>;
   /** Short hashes of the names of a run's environment variables, and the names of those that an earlier failure lacked. */
   variables?: string;
@@ -105,15 +105,15 @@ export type Outcome = (typeof OUTCOMES)[number];
 export const PROVENANCES = ['configured', 'ad-hoc', 'attested'] as const;
 export type Provenance = (typeof PROVENANCES)[number];
 
-/** What one run of a test check found for one line. Tests are named by keys: their names are free text. */
-export interface LineTests {
-  /** A digest of the line's part of the map. */
+/** What one run of a test check found for one criterion. Tests are named by keys: their names are free text. */
+export interface CriterionTests {
+  /** A digest of the criterion's part of the map. */
   mapping: string;
   passed: string[];
   failed: string[];
   flaky: string[];
   skipped: number;
-  /** The map rows, by position, that name a test that ran; and those that name only skipped ones. */
+  /** The map entries, by position, that name a test that ran; and those that name only skipped ones. */
   rowsRun?: number[];
   rowsSkipped?: number[];
   /** Some of the skipped ones were reported as passed. */
@@ -138,9 +138,9 @@ export interface CheckRun {
   onlyTestsFailed?: boolean;
   /** A format of its reports that cannot show retries. */
   blindFormat?: string;
-  /** The landed lines that have, or had, tests. The run is not filed under them. */
-  landed?: { hash: string; id?: string | undefined; tests: LineTests }[];
-  /** The lines of the settled plans that `landed` leaves out: a word for each plan, and in it a mark for each line. */
+  /** The landed criteria that have, or had, tests. The run is not filed under them. */
+  landed?: { hash: string; id?: string | undefined; tests: CriterionTests }[];
+  /** The criteria of the settled plans that `landed` leaves out: a word for each plan, and in it a mark for each criterion. */
   settled?: { digest: string; marks: string } | undefined;
 }
 
@@ -169,7 +169,7 @@ export interface RunRecord extends Stamped, OfVerify {
   type: EvidenceType;
   provenance: Provenance;
   outcome: Outcome;
-  lines: (LineRef & { tests?: LineTests })[];
+  lines: (CriterionRef & { tests?: CriterionTests })[];
   check?: CheckRun;
   /** The digest of the capture that took it, or of the check whose tests attached it. */
   capture?: string;
@@ -191,7 +191,7 @@ export interface RunRecord extends Stamped, OfVerify {
   diffFrom?: string;
 }
 
-export interface PromisedLine {
+export interface PromisedCriterion {
   id: string;
   hash: string;
   textHash: string;
@@ -213,7 +213,7 @@ export interface PlanRecord {
   /** False until the plan's first evidence: it can still shrink freely. */
   promised: boolean;
   risk?: Risk;
-  lines: PromisedLine[];
+  lines: PromisedCriterion[];
   artifacts: ArtifactRef[];
 }
 
@@ -239,15 +239,15 @@ export interface NoteRecord extends Stamped {
 }
 
 export type Subject =
-  /** A line removed or weakened. Each change is a digest of what was given up. */
+  /** A criterion removed or weakened. Each change is a digest of what was given up. */
   | { type: 'promise'; plan: string; label: string; changes: string[] }
   /** A plan replaced after it had evidence, with the same digests for all that went with it. */
   | { type: 'replan'; plan: string; label: string; changes: string[] }
-  /** One line, waived for these reasons at this head. A reason about the base is waived while the test files stay. */
+  /** One criterion, waived for these reasons at this head. A reason about the base is waived while the test files stay. */
   | { type: 'line'; plan: string; label: string; hash: string; codes: string[]; head: Head; testFiles?: string }
   /** A failed or damaged record. The passes in `supersedes` existed already, so none of them is the fresh one. */
   | { type: 'attempt'; label: string; record: string; supersedes: string[]; content: string; plans: string[] }
-  /** A line may be marked unchanged, where policy names who approves. */
+  /** A criterion may be marked unchanged, where policy names who approves. */
   | { type: 'unchanged'; plan: string; label: string; hash: string }
   /** A guard's finding, for these plans or, where the change has none, on this base content. */
   | { type: 'finding'; label: string; key: string; plans: string[]; base?: string; expires?: string }
@@ -305,7 +305,7 @@ export interface GuardRecord extends Stamped {
 }
 
 /** What the diff and the tests of a change show, where no plan says it. */
-export interface SurveyRecord extends Stamped, OfVerify {
+export interface SummaryRecord extends Stamped, OfVerify {
   kind: 'survey';
   head: Head;
   /** The base's content. */
@@ -315,11 +315,11 @@ export interface SurveyRecord extends Stamped, OfVerify {
   /** How many files have an edit that may change what the program does. */
   behaviour: number;
   hasTestEdits: boolean;
-  /** The landed commits that it is the inverse of, and the hashes of the lines that those brought. */
+  /** The landed commits that it is the inverse of, and the hashes of the criteria that those brought. */
   reverts?: { commits: string[]; lines: string[] };
   claimsRefactor?: boolean;
   /** The change's tests that were red at the base, each with the run in which it passes. */
-  lines: (LineRef & { run: string; passed: string[]; origin: 'new' | 'edited' | 'affected' })[];
+  lines: (CriterionRef & { run: string; passed: string[]; origin: 'new' | 'edited' | 'affected' })[];
   /** The failed tests that the change did not edit. */
   failures: { key: string; atBase: boolean; passedHere: boolean }[];
 }
@@ -356,12 +356,12 @@ export const REVIEW_VERDICTS = ['supports', 'does-not-support', 'unclear'] as co
 export const ASPECTS = ['intent', 'behaviour', 'safety'] as const;
 export type Aspect = (typeof ASPECTS)[number];
 
-/** Somebody's opinion of a line's evidence, or of one aspect of the whole change. */
+/** Somebody's opinion of a criterion's evidence, or of one aspect of the whole change. */
 export interface ReviewRecord extends Stamped {
   kind: 'review';
   head: Head;
   plan: string;
-  line?: LineRef;
+  line?: CriterionRef;
   /** The name of the run that was looked at. */
   evidence?: string;
   aspect?: Aspect;
@@ -374,7 +374,7 @@ export interface ReviewRecord extends Stamped {
 
 export type FableRecord =
   | GuardRecord
-  | SurveyRecord
+  | SummaryRecord
   | ChallengeRecord
   | SetRecord
   | VerificationRecord
@@ -424,7 +424,7 @@ export interface Damage {
   name: string;
   path: string;
   problem: keyof typeof DAMAGE;
-  /** The hashes of the lines that it is about, if they are known. */
+  /** The hashes of the criteria that it is about, if they are known. */
   lineHashes: string[];
 }
 
@@ -441,7 +441,7 @@ export function oldestFirst<S extends Stored>(records: readonly S[]): S[] {
   return records.length < 2 ? records.slice() : records.toSorted((a, b) => (key(a) < key(b) ? -1 : 1));
 }
 
-export function lineRef({ plan, id, hash, textHash }: LineRef): LineRef {
+export function criterionRef({ plan, id, hash, textHash }: CriterionRef): CriterionRef {
   return { plan, id, hash, textHash };
 }
 

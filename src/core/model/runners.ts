@@ -1,4 +1,4 @@
-/** A test check with this `runner` has no report. Its exit code decides it, and it proves no line. */
+/** A test check with this `runner` has no report. Its exit code decides it, and it proves no criterion. */
 export const EXIT_CODE = 'exit-code';
 
 /** What a check's `runner` can be. The toolchains say what each means. */

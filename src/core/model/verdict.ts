@@ -4,22 +4,22 @@ import type { ChangeKind } from './change-kinds.js';
 import type { EvidenceType } from './evidence-types.js';
 import type { FindingText, GuardName } from './guards.js';
 import type { Risk } from './plan.js';
-import type { LineCode, ReasonCode } from './reasons.js';
+import type { CriterionCode, ReasonCode } from './reasons.js';
 import type { Provenance, REVIEW_VERDICTS } from './records.js';
 
 export interface Reason {
   code: ReasonCode;
-  /** The line that it is about; null when it is about the whole change. */
+  /** The criterion that it is about; null when it is about the whole change. */
   scenario: string | null;
   message: string;
-  /** The message without its `AC-1: `, for a place that has named the line already. */
+  /** The message without its `AC-1: `, for a place that has named the criterion already. */
   text: string;
   next: string;
   /** Only a trusted signer, a reviewer or another repository can lift it, so pre-push does not refuse for it. */
   awaits_signer?: boolean;
 }
 
-/** One run that a line's verdict rests on. */
+/** One run that a criterion's verdict rests on. */
 export interface Proof {
   id: string;
   type: EvidenceType;
@@ -38,9 +38,9 @@ export interface RepositoryPlace {
   commit: string | null;
 }
 
-/** What one repository of a set says of one line. */
+/** What one repository of a set says of one criterion. */
 export interface RepositoryProof extends RepositoryPlace {
-  state: 'verified' | LineCode;
+  state: 'verified' | CriterionCode;
   tests: string[];
   /** Ids in that repository's own store. */
   evidence: string[];
@@ -59,7 +59,7 @@ export interface Criterion {
   unchanged: boolean;
   line_hash: string;
   status: 'passed' | 'pending' | 'blocked';
-  state: 'verified' | LineCode;
+  state: 'verified' | CriterionCode;
   /** It passes by an approval, not by evidence alone. */
   waived: boolean;
   /** The runs that decide its state, failed ones included. */
@@ -67,17 +67,17 @@ export interface Criterion {
   proof: Proof[];
   /** The named tests that prove it. If there are many, only the first few. */
   tests: string[];
-  /** How a test of it failed at the base; `exempt` for an unchanged line, and `waived` where there is no base. */
+  /** How a test of it failed at the base; `exempt` for an unchanged criterion, and `waived` where there is no base. */
   red: 'assertion' | 'missing-name' | 'load-failure' | 'exempt' | 'waived' | null;
   /** Runs that showed the fault before the change. */
   before: string[];
-  /** No plan has this line: it stands for a test of the change, which is in this file if that is known. */
+  /** No plan has this criterion: it stands for a test of the change, which is in this file if that is known. */
   from_test?: { file: string | null };
   /** In the verdict on a set: each other repository whose map names a test for it. */
   repositories?: RepositoryProof[];
 }
 
-export interface LandedLine {
+export interface LandedCriterion {
   id: string;
   plan: string;
   description: string;
@@ -124,7 +124,7 @@ export interface CheckView {
 export interface GuardView {
   name: GuardName;
   state: 'passed' | 'failed' | 'missing';
-  /** Also null if `check` ran the guards itself, as it does with no open line or no check. */
+  /** Also null if `check` ran the guards itself, as it does with no open criterion or no check. */
   evidence: string | null;
 }
 
@@ -138,7 +138,7 @@ export interface FindingView extends FindingText {
 
 export interface ReviewView {
   id: string;
-  /** A line, or an aspect of the whole change. */
+  /** A criterion, or an aspect of the whole change. */
   subject: string;
   verdict: (typeof REVIEW_VERDICTS)[number];
   reviewer: string;
@@ -180,7 +180,7 @@ export interface Warning {
     | 'reworded'
     | 'dropped'
     | 'blocker-resolved';
-  /** The line that it is about; null when it is about several, or about the whole change. */
+  /** The criterion that it is about; null when it is about several, or about the whole change. */
   scenario: string | null;
   message: string;
 }
@@ -204,7 +204,7 @@ export interface ChangedTest {
   file: string | null;
   /** Where it starts on the target, if that is known. */
   line: number | null;
-  /** The open line that has it among its tests. */
+  /** The open criterion that has it among its tests. */
   scenario: string | null;
   before: string;
   /** Null if it is gone. */
@@ -215,9 +215,9 @@ export interface ChangedTest {
 export interface ChangedStatement {
   file: string;
   lines: number[];
-  /** `other-tests`: only tests that belong to no open line execute it. */
+  /** `other-tests`: only tests that belong to no open criterion execute it. */
   state: 'executed' | 'other-tests' | 'not-executed';
-  /** The open lines whose tests execute it. Empty where that is not known. */
+  /** The open criteria whose tests execute it. Empty where that is not known. */
   executed_by: string[];
 }
 
@@ -249,8 +249,8 @@ export interface Verdict {
   passing_criteria: number;
   total_criteria: number;
   criteria: Criterion[];
-  landed: LandedLine[];
-  /** How many landed lines have green tests. */
+  landed: LandedCriterion[];
+  /** How many landed criteria have green tests. */
   landed_green: number;
   checks: CheckView[];
   guards: GuardView[];

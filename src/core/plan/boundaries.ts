@@ -10,15 +10,15 @@ const ALLOWS = /^[*_]*(?:in[ -]scope|allow(?:ed)?|includ(?:e|ed)|in)\b/i;
 const LABEL = /^[*_]*([a-z][a-z -]{0,30})[*_]*:[*_]{0,2}(?:\s+|$)/i;
 const CAP = /^[*_]*max(?:imum)?\b([a-z _-]{0,30})[*_]*[:=][*_]*\s*(\d[\d,]*)/i;
 
-interface Row {
+interface PlanLine {
   text: string;
   isListed: boolean;
-  /** It is nested under the line before it. */
+  /** It is nested under the criterion before it. */
   isNested: boolean;
   headings: readonly string[];
 }
 
-function rowsUnder(items: readonly Item[], heading: RegExp): Row[] {
+function linesUnder(items: readonly Item[], heading: RegExp): PlanLine[] {
   return items
     .filter(({ headings }) => headings.some((text) => heading.test(text)))
     .flatMap(({ blocks, indent, headings }) =>
@@ -43,7 +43,7 @@ function leadingList(text: string): string[] {
   return list.split(/\s+/).flatMap((word) => (word === 'and' ? [] : [word.replace(/[,:;.]$/, '')]));
 }
 
-function globsIn({ text, isListed }: Row): string[] {
+function globsIn({ text, isListed }: PlanLine): string[] {
   const spans = codeSpans(text);
   const words = leadingList(text);
   // A path in a sentence must be in backticks. A lone word such as Makefile is a path only as a list item.
@@ -60,26 +60,26 @@ export function scopeIn(items: readonly Item[]): PlanScope {
   const scope: PlanScope = { allowed: [], forbidden: [] };
   let section: readonly string[] = [];
   let [inSection, inItem] = [false, false];
-  for (const row of rowsUnder(items, SCOPE_HEADING)) {
-    if (row.headings !== section) [section, inSection] = [row.headings, FORBIDS.test(row.headings.at(-1) ?? '')];
-    const [, what, count] = CAP.exec(row.text) ?? [];
+  for (const line of linesUnder(items, SCOPE_HEADING)) {
+    if (line.headings !== section) [section, inSection] = [line.headings, FORBIDS.test(line.headings.at(-1) ?? '')];
+    const [, what, count] = CAP.exec(line.text) ?? [];
     if (what !== undefined && count !== undefined) {
       const key = /add/i.test(what) ? 'maxAdded' : /delet|remov/i.test(what) ? 'maxDeleted' : 'maxChanged';
       if (!/file/i.test(what)) scope[key] = Number(count.replaceAll(',', ''));
       continue;
     }
     const said =
-      FORBIDS.test(row.text) && /^\S+(?::|\s)/.test(row.text)
+      FORBIDS.test(line.text) && /^\S+(?::|\s)/.test(line.text)
         ? true
-        : ALLOWS.test(row.text) && LABEL.test(row.text)
+        : ALLOWS.test(line.text) && LABEL.test(line.text)
           ? false
           : undefined;
-    const forbids: boolean = said ?? (row.isNested ? inItem : inSection);
-    const text = said === undefined ? row.text : row.text.replace(LABEL, '');
-    if (!row.isNested) inItem = forbids;
-    // A label by itself applies to the lines that follow it.
-    if (said !== undefined && text === '' && !row.isListed) inSection = said;
-    for (const glob of globsIn({ ...row, text, isListed: row.isListed || text !== row.text })) {
+    const forbids: boolean = said ?? (line.isNested ? inItem : inSection);
+    const text = said === undefined ? line.text : line.text.replace(LABEL, '');
+    if (!line.isNested) inItem = forbids;
+    // A label by itself applies to the criteria that follow it.
+    if (said !== undefined && text === '' && !line.isListed) inSection = said;
+    for (const glob of globsIn({ ...line, text, isListed: line.isListed || text !== line.text })) {
       const isNegated = glob.startsWith('!');
       (forbids || isNegated ? scope.forbidden : scope.allowed).push(
         glob.slice(isNegated ? 1 : 0).replaceAll('\\', '/'),
@@ -89,17 +89,17 @@ export function scopeIn(items: readonly Item[]): PlanScope {
   return scope;
 }
 
-/** What `## Dependencies` names: in backticks or, in a row without any, at the start of an item or anywhere in prose. */
+/** What `## Dependencies` names: in backticks or, in a line without any, at the start of an item or anywhere in prose. */
 export function dependenciesIn(items: readonly Item[]): string[] {
-  const words = rowsUnder(items, DEPENDENCIES_HEADING).flatMap((row) => {
-    const text = row.text.replaceAll('**', '').replace(/\[([^\]]{1,200})\]\([^)]{0,500}\)/g, '$1');
+  const words = linesUnder(items, DEPENDENCIES_HEADING).flatMap((line) => {
+    const text = line.text.replaceAll('**', '').replace(/\[([^\]]{1,200})\]\([^)]{0,500}\)/g, '$1');
     if (
       /^[*_]*(?:no|none|nothing|n\/a)(?![\w-])|^[^`:]*\b(?:not|never|without|avoid|removes?|drops?)\b(?!-)/i.test(text)
     )
       return [];
     const spans = codeSpans(text).flatMap((span) => span.split(/\s+/));
     const urls = text.match(/\b(?:[a-z+]+:\/\/|github:)[^\s`)]+/g) ?? [];
-    if (row.isListed) return [...spans, ...urls, ...leadingList(text.replace(/^(?:adds?|new|use)\b:? /i, ''))];
+    if (line.isListed) return [...spans, ...urls, ...leadingList(text.replace(/^(?:adds?|new|use)\b:? /i, ''))];
     return spans.length > 0 ? [...spans, ...urls] : text.split(/[\s,;()]+/);
   });
   const names = words.flatMap((word) => [word, /^@?[\w./~-]*\w/.exec(word)?.[0] ?? '']);

@@ -1,11 +1,11 @@
 import { EVIDENCE_TYPES, type EvidenceType } from '../model/evidence-types.js';
-import { type Line, MARKS } from '../model/plan.js';
+import { MARKS, type PlanCriterion } from '../model/plan.js';
 import { isOneOf } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
 
-export type Requirements = Pick<Line, 'types' | 'attributes' | 'unchanged'>;
+export type Requirements = Pick<PlanCriterion, 'types' | 'attributes' | 'unchanged'>;
 
-/** Reads what stands between a line's closing braces. A string is what is wrong with it. */
+/** Reads what stands between a criterion's closing braces. A string is what is wrong with it. */
 export function parseBraces(inside: string): Requirements | string {
   const types = new Set<EvidenceType>();
   const attributes = new Map<string, string>();

@@ -1,5 +1,5 @@
 import type { EvidenceType } from '../model/evidence-types.js';
-import type { Line } from '../model/plan.js';
+import type { PlanCriterion } from '../model/plan.js';
 import { type Capture, type Policy, ROUTE_PATH } from '../model/policy.js';
 import { digestOf } from '../util/digest.js';
 import { normalId } from './ids.js';
@@ -17,18 +17,18 @@ export function isCaptured(type: EvidenceType): boolean {
 }
 
 /**
- * A line's capture: the one that it names, else the one named for it, `default`, or the only one.
- * A line that asks for a capture which it cannot have gets the problem instead.
+ * A criterion's capture: the one that it names, else the one named for it, `default`, or the only one.
+ * A criterion that asks for a capture which it cannot have gets the problem instead.
  */
 export function captureOf(
   { captures = {}, setup }: Policy,
-  line: Line,
+  criterion: PlanCriterion,
 ): NamedCapture | { problem: string } | undefined {
-  const { capture: asked, route: ownRoute } = line.attributes;
+  const { capture: asked, route: ownRoute } = criterion.attributes;
   const names = Object.keys(captures);
   const general = names.filter((name) => normalId(name) === undefined);
   const name =
-    asked ?? names.find((other) => normalId(other) === line.id) ?? (general.length === 1 ? general[0] : 'default');
+    asked ?? names.find((other) => normalId(other) === criterion.id) ?? (general.length === 1 ? general[0] : 'default');
   const capture = name !== undefined && Object.hasOwn(captures, name) ? captures[name] : undefined;
   if (name === undefined || !capture)
     return asked === undefined ? undefined : { problem: `the policy in force has no capture "${asked}"` };
@@ -39,6 +39,6 @@ export function captureOf(
   if (route === undefined && command === undefined)
     return asked === undefined
       ? undefined
-      : { problem: `the capture "${name}" needs route=/path in the line's braces` };
+      : { problem: `the capture "${name}" needs route=/path in the criterion's braces` };
   return { ...capture, name, route, digest: digestOf({ start, url, route, command, viewport, setup }) };
 }

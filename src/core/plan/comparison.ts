@@ -3,7 +3,7 @@ import type { Policy } from '../model/policy.js';
 import type { Comparison } from '../model/records.js';
 import { digestOf } from '../util/digest.js';
 import { globMatcher } from '../util/globs.js';
-import { portablePath } from './line-mappings.js';
+import { portablePath } from './criterion-mappings.js';
 
 export const mappedFiles = ({ map }: Change): Set<string> =>
   new Set(

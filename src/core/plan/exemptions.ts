@@ -23,5 +23,5 @@ export function unexemptPaths({ unplannedPaths, followsOldRules }: Change, polic
 
 /** Whether the checks must pass. */
 export function hasWorkToProve(change: Change, policy: Policy): boolean {
-  return change.openLines.length > 0 || (change.adopted && unexemptPaths(change, policy).length > 0);
+  return change.openCriteria.length > 0 || (change.adopted && unexemptPaths(change, policy).length > 0);
 }

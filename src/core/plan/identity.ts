@@ -2,8 +2,8 @@ import type { Change } from '../model/change.js';
 import type { Plan } from '../model/plan.js';
 import { ofKind, type PlanRecord, type Stored } from '../model/records.js';
 import { groupBy, memoised } from '../util/collections.js';
-import { textHash } from './line-hash.js';
-import { touchedSlugs } from './open-lines.js';
+import { textHash } from './criterion-hash.js';
+import { touchedSlugs } from './open-criteria.js';
 
 export function branchHashOf({ branch }: Change): string | undefined {
   return branch === undefined ? undefined : textHash(branch);
@@ -13,23 +13,23 @@ function isOfThisBranch({ branchHash }: PlanRecord, change: Change): boolean {
   return branchHash !== undefined && branchHash === branchHashOf(change);
 }
 
-/** How many of the recorded lines a plan has, word for word. */
-function sharedLines(recorded: PlanRecord, plan: Plan): number {
-  const texts = new Set(plan.lines.map((line) => line.textHash));
-  return recorded.lines.filter((line) => texts.has(line.textHash)).length;
+/** How many of the recorded criteria a plan has, word for word. */
+function sharedCriteria(recorded: PlanRecord, plan: Plan): number {
+  const texts = new Set(plan.lines.map((criterion) => criterion.textHash));
+  return recorded.lines.filter((criterion) => texts.has(criterion.textHash)).length;
 }
 
-/** Whether a record is of a plan. Ids decide if both have one. Otherwise they must share a line and one more thing. */
+/** Whether a record is of a plan. Ids decide if both have one. Otherwise they must share a criterion and one more thing. */
 function isRecordOf(recorded: PlanRecord, plan: Plan): boolean {
   if (recorded.planId && plan.id) return recorded.planId === plan.id;
-  const shared = sharedLines(recorded, plan);
+  const shared = sharedCriteria(recorded, plan);
   const isAlike = recorded.plan === plan.slug || recorded.goalHash === textHash(plan.goal);
   return shared > 0 && (isAlike || shared === recorded.lines.length);
 }
 
 /** Whether a plan that is recorded under another slug may have been renamed to this one, or deleted and planned again. */
 export function mayHaveBecome(recorded: PlanRecord, plan: Plan, change: Change): boolean {
-  const [shared, hasSameGoal] = [sharedLines(recorded, plan), recorded.goalHash === textHash(plan.goal)];
+  const [shared, hasSameGoal] = [sharedCriteria(recorded, plan), recorded.goalHash === textHash(plan.goal)];
   // A title such as "Update dependencies" is used again and again, so it counts only for work that started here.
   const startedHere = [change.base.commit, ...change.history.commits].includes(recorded.commit);
   if (isRecordOf(recorded, plan) || (hasSameGoal && (startedHere || isOfThisBranch(recorded, change)))) return true;
@@ -54,7 +54,9 @@ export function doubtfulPlans(records: readonly Stored[], change: Change): Map<s
   const isCertain = ({ record }: Stored<PlanRecord>): boolean =>
     isOfThisBranch(record, change) ||
     change.history.commits.includes(record.commit) ||
-    versions.some((plan) => isRecordOf(record, plan) || (plan.slug === record.plan && sharedLines(record, plan) > 0));
+    versions.some(
+      (plan) => isRecordOf(record, plan) || (plan.slug === record.plan && sharedCriteria(record, plan) > 0),
+    );
   return new Map([...groupBy(ofKind(records, 'plan'), planKey)].filter(([, group]) => !group.some(isCertain)));
 }
 

@@ -1,4 +1,4 @@
-import { type Line, qualifiedId } from '../model/plan.js';
+import { type PlanCriterion, qualifiedId } from '../model/plan.js';
 import { groupBy } from '../util/collections.js';
 import { sha256 } from '../util/digest.js';
 
@@ -23,24 +23,27 @@ export function isDerived(id: string): boolean {
   return idNumber(id) >= FIRST_DERIVED;
 }
 
-export interface LineAddress {
+export interface CriterionAddress {
   plan: string | undefined;
   id: string;
 }
 
 /** Reads `AC-5` or `<slug>/AC-5`. */
-export function parseAddress(text: string): LineAddress | undefined {
+export function parseAddress(text: string): CriterionAddress | undefined {
   const slash = text.lastIndexOf('/');
   const id = normalId(text.slice(slash + 1).trim());
   return id === undefined ? undefined : { plan: slash < 0 ? undefined : text.slice(0, slash).trim(), id };
 }
 
-export function isAt(address: LineAddress, line: { plan: string; id: string }): boolean {
-  return address.id === line.id && (address.plan === undefined || address.plan === line.plan);
+export function isAt(address: CriterionAddress, criterion: { plan: string; id: string }): boolean {
+  return address.id === criterion.id && (address.plan === undefined || address.plan === criterion.plan);
 }
 
-/** Names each line by its bare id, unless another plan has that id too. */
-export function lineNamer(lines: readonly Line[]): (line: { plan: string; id: string }) => string {
-  const byId = groupBy(lines, (line) => line.id);
-  return (line) => (byId.get(line.id)?.some((other) => other.plan !== line.plan) ? qualifiedId(line) : line.id);
+/** Names each criterion by its bare id, unless another plan has that id too. */
+export function criterionNamer(
+  criteria: readonly PlanCriterion[],
+): (criterion: { plan: string; id: string }) => string {
+  const byId = groupBy(criteria, (criterion) => criterion.id);
+  return (criterion) =>
+    byId.get(criterion.id)?.some((other) => other.plan !== criterion.plan) ? qualifiedId(criterion) : criterion.id;
 }

@@ -1,4 +1,4 @@
-import type { Block } from './scenario.js';
+import type { Block } from './criterion-text.js';
 
 /** A list item with what hangs below it, or (with no `indent`) a line of prose. */
 export interface Item {
@@ -37,7 +37,7 @@ function indentOf(line: string): number {
 
 /** Reads as much of Markdown's block structure as plans need, keeping line numbers. */
 export function outlineOf(source: string): Outline {
-  const rows = source.split(/\r\n|\r|\n/);
+  const lines = source.split(/\r\n|\r|\n/);
   const outline: Outline = { title: undefined, items: [], unclosed: undefined };
   let criteriaLevel: number | undefined;
   let sections: { level: number; text: string }[] = [];
@@ -65,14 +65,14 @@ export function outlineOf(source: string): Outline {
     else if (criteriaLevel !== undefined && level <= criteriaLevel) criteriaLevel = undefined;
     open = undefined;
   };
-  const findEnd = (from: number, closes: (row: string) => boolean, at: number, what: string): number => {
-    for (let end = from; end < rows.length; end++) if (closes(rows[end]?.trim() ?? '')) return end;
+  const findEnd = (from: number, closes: (line: string) => boolean, at: number, what: string): number => {
+    for (let end = from; end < lines.length; end++) if (closes(lines[end]?.trim() ?? '')) return end;
     outline.unclosed = { lineNumber: at + 1, message: `this ${what} is never closed` };
-    return rows.length;
+    return lines.length;
   };
 
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at] ?? '';
+  for (let at = 0; at < lines.length; at++) {
+    const row = lines[at] ?? '';
     const text = row.trim();
     const indent = indentOf(row);
     const parent = open?.indent !== undefined && indent > open.indent ? open : undefined;
@@ -87,14 +87,14 @@ export function outlineOf(source: string): Outline {
       const closes = (next: string): boolean => next.startsWith(fence) && /^(?:`+|~+)$/.test(next);
       const end = findEnd(at + 1, closes, at, 'code fence');
       const margin = new RegExp(`^\\s{0,${row.length - row.trimStart().length}}`);
-      const code = rows.slice(at + 1, end).map((line) => line.replace(margin, '').trimEnd());
+      const code = lines.slice(at + 1, end).map((line) => line.replace(margin, '').trimEnd());
       if (parent) parent.blocks.push({ code: true, text: code.join('\n') });
       else open = undefined;
       at = end;
     } else if (text.startsWith('<!--')) {
       at = findEnd(at, (next) => next.includes('-->'), at, 'comment');
-      const rest = (rows[at] ?? '').split('-->').at(-1) ?? '';
-      if (rest.trim() !== '') rows[at--] = rest;
+      const rest = (lines[at] ?? '').split('-->').at(-1) ?? '';
+      if (rest.trim() !== '') lines[at--] = rest;
     } else if (hashes) {
       heading(hashes.length, title);
       if (hashes.length > 1) startItem(at, undefined, title);

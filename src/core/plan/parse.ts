@@ -6,12 +6,12 @@ import { LIMITS } from '../util/limits.js';
 import { byteSize, clip } from '../util/phrases.js';
 import { decodeLoosely, decodeText } from '../util/text.js';
 import { dependenciesIn, scopeIn } from './boundaries.js';
+import { lineOf } from './criterion-hash.js';
+import { parseCriterion } from './criterion-text.js';
 import { idNumber, normalId } from './ids.js';
-import { lineOf } from './line-hash.js';
 import { foldSpace, stripBold } from './normal-text.js';
 import { CONFLICT_MARKER, DEFINES_ID, ID_LIKE, type Item, outlineOf } from './outline.js';
 import { higherRisk, riskIn } from './risk.js';
-import { parseScenario } from './scenario.js';
 import { testPlanFiles } from './test-plan.js';
 
 export const PLAN_EXTENSION = /\.(?:md|markdown)$/i;
@@ -19,7 +19,7 @@ const FORM = '"- AC-1: text {test}"';
 const PLAN_ID = /<!--\s*plan-id:\s*([\w-]{1,64})\s*-->/i;
 const ID_AND_COLON = /^(\*\*|__)?(AC[-\u2010\u2011]\d+)(\*\*|__)?\s*:(\*\*|__)?(.*)$/is;
 
-// Pasted from a page or a terminal, these would hide a line from us and not from its reader.
+// Pasted from a page or a terminal, these would hide a criterion from us and not from its reader.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one
 const INVISIBLE = /[\u200B\uFEFF]|\x1b\[[\d;]*m/g;
 
@@ -41,18 +41,18 @@ function splitId(text: string): { id: string; rest: string } | undefined {
   return { id, rest: closerAfterColon ? rest : opener + rest.trimStart() };
 }
 
-/** Why text that is not an acceptance line must not be ignored, if there is a reason. */
+/** Why text that is not an acceptance criterion must not be ignored, if there is a reason. */
 function lookalikeProblem(item: Item, definedIds: Set<string>): string | undefined {
   const text = item.blocks[0]?.text ?? '';
   const quoted = `"${clip(foldSpace(text.slice(0, 200)), 50)}"`;
   const isListItem = item.indent !== undefined;
-  const isScenario = item.inCriteria ? text !== '' : /^[*_]*given\b.*\bthen\b/is.test(text.slice(0, 2000));
-  if (isListItem && isScenario) return `${quoted} is not of the form ${FORM}`;
+  const isCriterion = item.inCriteria ? text !== '' : /^[*_]*given\b.*\bthen\b/is.test(text.slice(0, 2000));
+  if (isListItem && isCriterion) return `${quoted} is not of the form ${FORM}`;
   if (!ID_LIKE.test(text.replace(/^[>\s]*(?:\d+[.)]\s*)?(?:[-*+]\s*)?(?:\[.?\])?/, ''))) return undefined;
-  // Notes may talk about a line that the plan has.
+  // Notes may talk about a criterion that the plan has.
   const mentioned = normalId(/AC[-\u2010\u2011]\d+/i.exec(text)?.[0] ?? '');
   if (mentioned && definedIds.has(mentioned) && !(item.inCriteria && DEFINES_ID.test(text))) return undefined;
-  return `${quoted} looks like an acceptance line, but is not of the form ${FORM}`;
+  return `${quoted} looks like an acceptance criterion, but is not of the form ${FORM}`;
 }
 
 export function emptyPlan(fileName: string): Plan {
@@ -68,7 +68,7 @@ export function emptyPlan(fileName: string): Plan {
   };
 }
 
-/** The numbers of all ids that a plan's file mentions. Those of its lines are among them. */
+/** The numbers of all ids that a plan's file mentions. Those of its criteria are among them. */
 export function numbersIn(bytes: Uint8Array): number[] {
   const ids = decodeLoosely(bytes)
     .replace(INVISIBLE, '')
@@ -101,15 +101,15 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
     if (CONFLICT_MARKER.test(blocks[0]?.text ?? '')) {
       problems.push({ lineNumber, message: 'a merge conflict is not resolved' });
     } else if (!start) others.push(item);
-    else if (seen.size >= LIMITS.planLines) return refuse(`more than the limit of ${LIMITS.planLines} lines`);
+    else if (seen.size >= LIMITS.planLines) return refuse(`more than the limit of ${LIMITS.planLines} criteria`);
     else if (seen.has(start.id)) {
       problems.push({ lineNumber, message: `${start.id} is already used on line ${seen.get(start.id)}` });
     } else {
       seen.set(start.id, lineNumber);
-      const scenario = parseScenario(blocks.with(0, { code: false, text: start.rest }));
-      if (typeof scenario === 'string') problems.push({ lineNumber, message: `${start.id}: ${scenario}` });
+      const criterion = parseCriterion(blocks.with(0, { code: false, text: start.rest }));
+      if (typeof criterion === 'string') problems.push({ lineNumber, message: `${start.id}: ${criterion}` });
       else {
-        plan.lines.push(lineOf(slug, start.id, scenario, lineNumber));
+        plan.lines.push(lineOf(slug, start.id, criterion, lineNumber));
       }
     }
   }
@@ -122,8 +122,8 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
     plan.risk = higherRisk(plan.risk, risk?.level);
   }
   const tabled = groupBy(/test plan/i.test(source) ? testPlanFiles(source) : [], ({ id }) => id);
-  for (const line of plan.lines)
-    if (tabled.has(line.id)) line.hints = tabled.get(line.id)?.map(({ name, file }) => ({ name, file }));
+  for (const criterion of plan.lines)
+    if (tabled.has(criterion.id)) criterion.hints = tabled.get(criterion.id)?.map(({ name, file }) => ({ name, file }));
   plan.scope = scopeIn(others);
   plan.dependencies = dependenciesIn(others);
   return { plan, problems: problems.sort((a, b) => a.lineNumber - b.lineNumber) };

@@ -7,7 +7,7 @@ export function higherRisk(a: Risk | undefined, b: Risk | undefined): Risk | und
   return a && b ? (RISKS.indexOf(a) > RISKS.indexOf(b) ? a : b) : (a ?? b);
 }
 
-/** The level that a row states: `Risk: high`, also as a heading, or the word alone under the heading `Risk`. */
+/** The level that a line states: `Risk: high`, also as a heading, or the word alone under the heading `Risk`. */
 export function riskIn({ blocks, headings }: Item): { level?: Risk; problem?: string } | undefined {
   const text = blocks[0]?.text ?? '';
   const stated = STATES_RISK.exec(text)?.[1];

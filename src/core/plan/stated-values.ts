@@ -8,7 +8,7 @@ const VALUE =
 /** Letters and digits alone, so that escapes and separators make no difference. */
 const plain = (text: string): string => text.toLowerCase().replace(/\\[nrt]|[^\p{L}\p{N}]/gu, '');
 
-/** The numbers and quoted values of a line that some test code does not have. */
+/** The numbers and quoted values of a criterion that some test code does not have. */
 export function unmentionedValues(line: string, testCode: string): string[] {
   const [words, numbers] = [plain(testCode), testCode.replace(/(?<=\d)[_,.](?=\d)/g, '')];
   return unique(
@@ -22,7 +22,7 @@ export function unmentionedValues(line: string, testCode: string): string[] {
 
 const valuesOf = (line: string): string[] => Array.from(line.matchAll(VALUE), ([whole]) => whole);
 
-/** Some values of a line by their places, as in `#0 #2`. A record is published with the code, and the line may never be. */
+/** Some values of a criterion by their places, as in `#0 #2`. A record is published with the code, and the criterion may never be. */
 export const placesOfValues = (line: string, values: readonly string[]): string =>
   values.map((value) => `#${valuesOf(line).indexOf(value)}`).join(' ');
 

@@ -35,12 +35,12 @@ export function templateFor(goal: string): TemplateName {
   return GOAL_WORDS.find(([, words]) => words.test(goal))?.[0] ?? 'other';
 }
 
-/** Every line names the goal, so that no two plans share a line and evidence for one is never the other's. */
-export function templateScenarios(template: TemplateName, title: string, hasTestCheck = false): string[] {
+/** Every criterion names the goal, so that no two plans share a criterion and evidence for one is never the other's. */
+export function templateCriteria(template: TemplateName, title: string, hasTestCheck = false): string[] {
   const goal = title.replaceAll('{', '(').replaceAll('}', ')');
-  // A check runs the whole suite anyway. What is left to ask for is one test that carries the line's id.
-  const forCheck = TEMPLATES[template].flatMap((line) =>
-    line !== TESTS_PASS ? [line] : template === 'bug' ? [] : [NAMED_TEST],
+  // A check runs the whole suite anyway. What is left to ask for is one test that carries the criterion's id.
+  const forCheck = TEMPLATES[template].flatMap((criterion) =>
+    criterion !== TESTS_PASS ? [criterion] : template === 'bug' ? [] : [NAMED_TEST],
   );
   return (hasTestCheck ? forCheck : TEMPLATES[template]).map(([text, braces]) => `${text}: ${goal} {${braces}}`);
 }

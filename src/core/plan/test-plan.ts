@@ -1,5 +1,5 @@
+import { portablePath } from './criterion-mappings.js';
 import { normalId } from './ids.js';
-import { portablePath } from './line-mappings.js';
 
 /** The tests that a `## Test Plan` table names for each id, in rows such as `| AC-1 | path: title | … |`. */
 export function testPlanFiles(source: string): { id: string; file: string; name: string | undefined }[] {

@@ -7,13 +7,15 @@ import { describeApproval, summaryOf, tally } from './verdict.js';
 
 const MOST_REASONS = 15;
 
-function bulletRows(texts: readonly string[]): string[] {
-  const rows = texts.slice(0, MOST_REASONS).map((text) => `- ${oneLine(text)}`);
-  return texts.length > rows.length ? [...rows, `- and ${texts.length - rows.length} more: git fable status`] : rows;
+function bulletLines(texts: readonly string[]): string[] {
+  const lines = texts.slice(0, MOST_REASONS).map((text) => `- ${oneLine(text)}`);
+  return texts.length > lines.length
+    ? [...lines, `- and ${texts.length - lines.length} more: git fable status`]
+    : lines;
 }
 
-export function reasonRows({ reasons }: Verdict): string[] {
-  return bulletRows(reasons.map(({ code, message }) => `${code}: ${clip(message, 500)}`));
+export function reasonLines({ reasons }: Verdict): string[] {
+  return bulletLines(reasons.map(({ code, message }) => `${code}: ${clip(message, 500)}`));
 }
 
 /** Why an agent may not stop yet, and what to do. */
@@ -25,7 +27,7 @@ export function stopReason({ verdict, reasons }: Judgement): string {
       : `If you cannot finish, or need a person's decision or approval, run: git fable blocker add "<what you need>". Then stop, and report exactly what is not verified.`;
   return [
     `git fable: this change is not done (${verdict.criteria.length > 0 ? tally(verdict) : 'not proven'}).`,
-    ...reasonRows(verdict),
+    ...reasonLines(verdict),
     'Next:',
     ...steps.map((step) => `- ${step}`),
     ...(reasons.some(({ step, offersApproval }) => step.do === 'approve' || offersApproval)
@@ -41,8 +43,8 @@ export function passNotice(verdict: Verdict): string | undefined {
     ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
     ...verdict.warnings.map(({ message }) => `Warning: ${message}`),
   ];
-  const rows = bulletRows(doubts.map((doubt) => clip(doubt, 500)));
-  return rows.length > 0
-    ? [`git fable: PASS (${summaryOf(verdict)}), which rests on this:`, ...rows].join('\n')
+  const lines = bulletLines(doubts.map((doubt) => clip(doubt, 500)));
+  return lines.length > 0
+    ? [`git fable: PASS (${summaryOf(verdict)}), which rests on this:`, ...lines].join('\n')
     : undefined;
 }

@@ -4,7 +4,7 @@ import { squeezed } from '../util/source-text.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
 
-const MOST_ROWS = 5;
+const MOST_LINES = 5;
 
 export const GAP_TITLES = {
   'not-executed': 'Not executed',
@@ -24,11 +24,11 @@ export function describeChallenge({ name, check, state, summary }: ChallengeView
 }
 
 /** What the challenges found beyond their reasons and warnings, and which of them could not run. */
-export function challengeRows({ challenges, changed_tests, gaps }: Verdict, style: Style, verbose: boolean): string[] {
-  const rows = (label: string, texts: readonly string[]): string[] => [
-    ...texts.slice(0, verbose ? undefined : MOST_ROWS).map((text) => `${style.yellow(label)} ${oneLine(text)}`),
-    ...(!verbose && texts.length > MOST_ROWS
-      ? [`  … and ${texts.length - MOST_ROWS} more: git fable status --verbose`]
+export function challengeLines({ challenges, changed_tests, gaps }: Verdict, style: Style, verbose: boolean): string[] {
+  const lines = (label: string, texts: readonly string[]): string[] => [
+    ...texts.slice(0, verbose ? undefined : MOST_LINES).map((text) => `${style.yellow(label)} ${oneLine(text)}`),
+    ...(!verbose && texts.length > MOST_LINES
+      ? [`  … and ${texts.length - MOST_LINES} more: git fable status --verbose`]
       : []),
   ];
   const worthSaying = challenges.filter(
@@ -36,8 +36,8 @@ export function challengeRows({ challenges, changed_tests, gaps }: Verdict, styl
       state !== 'missing' && (verbose || name === 'mutants' || (state === 'could-not-run' && !warned)),
   );
   return [
-    ...rows('Changed test:', changed_tests.map(describeChangedTest)),
-    ...rows('Gap:', gaps.map(describeGap)),
+    ...lines('Changed test:', changed_tests.map(describeChangedTest)),
+    ...lines('Gap:', gaps.map(describeGap)),
     ...worthSaying.map((challenge) => style.dim(oneLine(`Challenge ${describeChallenge(challenge)}.`))),
   ];
 }

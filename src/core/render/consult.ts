@@ -4,7 +4,7 @@ import { plural } from '../util/phrases.js';
 import { manyLines, oneLine } from './plain-text.js';
 import type { Style } from './style.js';
 
-function reviewRows({ review, recorded }: ConsultResult, style: Style): string[] {
+function reviewLines({ review, recorded }: ConsultResult, style: Style): string[] {
   if (!review) return [];
   const paint = { pass: style.green, fail: style.red, unclear: style.yellow };
   return [
@@ -49,7 +49,7 @@ export function renderConsultation(result: ConsultResult, style: Style): string 
   return [
     ...warnings.map((warning) => style.bold(style.yellow(oneLine(warning)))),
     failure ? `${style.red(`${failure.kind}:`)} ${manyLines(failure.message)}` : manyLines(answer ?? '').trim(),
-    ...reviewRows(result, style),
+    ...reviewLines(result, style),
     ...(id ? [style.dim(consultationFacts(result))] : []),
     ...(failure ? [`${style.bold('Next:')} ${oneLine(failure.next)}`] : []),
   ].join('\n');
@@ -57,7 +57,7 @@ export function renderConsultation(result: ConsultResult, style: Style): string 
 
 export function renderHeadroom({ profiles, picked, problem }: Headroom, style: Style): string {
   const width = Math.max(0, ...profiles.map(({ name }) => name.length));
-  const rows = profiles.flatMap(({ name, adapter, models, windows, headroom_percent: left, reason }) => {
+  const lines = profiles.flatMap(({ name, adapter, models, windows, headroom_percent: left, reason }) => {
     const state = reason
       ? style.yellow(oneLine(reason))
       : style.green(left === null ? 'eligible, not measured' : `${Math.round(left)}% left`);
@@ -69,7 +69,7 @@ export function renderHeadroom({ profiles, picked, problem }: Headroom, style: S
     ];
   });
   return [
-    ...rows,
+    ...lines,
     ...(problem ? [style.yellow(`The usage command failed: ${oneLine(problem)}`)] : []),
     picked ? `A consultation would go to ${picked}.` : 'No profile is eligible.',
   ].join('\n');

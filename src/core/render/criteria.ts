@@ -9,20 +9,20 @@ export function renderCriteria(
 ): string {
   const paint = (status: CriterionStatus): Style['red'] =>
     status === 'PASS' ? style.green : status === 'FAIL' ? style.red : style.yellow;
-  const idWidth = criteria.reduce((most, { id }) => Math.max(most, id.length), 'Line'.length);
+  const idWidth = criteria.reduce((most, { id }) => Math.max(most, id.length), 'Criterion'.length);
   const statusWidth = criteria.reduce((most, { status }) => Math.max(most, status.length), 'Status'.length);
   const names = (tests: readonly { name: string }[]): string =>
     oneLine(listSome(tests.map(({ name }, index) => (index < 3 ? clip(name, 80) : ''))));
-  const rows = criteria.flatMap(({ id, status, reason, tests }) => [
+  const lines = criteria.flatMap(({ id, status, reason, tests }) => [
     `${oneLine(id.padEnd(idWidth))}  ${paint(status)(status.padEnd(statusWidth))}  ${names(tests) || '-'}`,
     ...(reason ? [style.dim(`${' '.repeat(idWidth + statusWidth + 4)}${oneLine(clip(reason, 400))}`)] : []),
   ]);
   const passing = criteria.filter(({ status }) => status === 'PASS').length;
   return [
-    ...(rows.length > 0
-      ? [style.bold(`${'Line'.padEnd(idWidth)}  ${'Status'.padEnd(statusWidth)}  Tests`), ...rows]
-      : ['No line was found: no test carries an id such as AC-1, and no plan asks for a test.']),
-    `${passing}/${criteria.length} lines pass. ${plural(totals.tests, 'test')}: ${totals.passed} passed, ${totals.failed} failed, ${totals.skipped} skipped, ${totals.flaky} flaky.`,
+    ...(lines.length > 0
+      ? [style.bold(`${'Criterion'.padEnd(idWidth)}  ${'Status'.padEnd(statusWidth)}  Tests`), ...lines]
+      : ['No criterion was found: no test carries an id such as AC-1, and no plan asks for a test.']),
+    `${passing}/${criteria.length} criteria pass. ${plural(totals.tests, 'test')}: ${totals.passed} passed, ${totals.failed} failed, ${totals.skipped} skipped, ${totals.flaky} flaky.`,
     ...(unmapped.length > 0 ? [style.dim(`Unmapped tests (${unmapped.length}): ${names(unmapped)}`)] : []),
     ...warnings.map((warning) => style.yellow(`Note: ${oneLine(clip(warning, 600))}`)),
   ].join('\n');

@@ -9,7 +9,7 @@ import { oneLine } from './plain-text.js';
 import {
   changeReasonsOf,
   describeApproval,
-  handOverRows,
+  handOverLines,
   headlineOf,
   judgedWhat,
   ownNotes,
@@ -53,10 +53,10 @@ function annotation(
   path: string,
   line: number,
   title: string,
-  rows: string[],
+  lines: string[],
   level?: Annotation['level'],
 ): Annotation {
-  return { path, line, title, message: rows.map(oneLine).join('\n'), ...(level && { level }) };
+  return { path, line, title, message: lines.map(oneLine).join('\n'), ...(level && { level }) };
 }
 
 function challengeAnnotations({ gaps, changed_tests, changed_statements }: Verdict): Annotation[] {
@@ -74,11 +74,11 @@ function challengeAnnotations({ gaps, changed_tests, changed_statements }: Verdi
     ...Array.from(
       groupBy(executed, ({ file }) => file),
       ([path, own]): Annotation => {
-        const byLines = groupBy(own, ({ executed_by }) => executed_by.join(', ') || "the change's tests");
+        const byCriteria = groupBy(own, ({ executed_by }) => executed_by.join(', ') || "the change's tests");
         const rows = Array.from(
-          byLines,
+          byCriteria,
           ([who, same]) =>
-            `By ${who}: rows ${listSome(
+            `By ${who}: lines ${listSome(
               same.map(({ lines }) => String(lines[0])),
               30,
             )}`,
@@ -89,7 +89,7 @@ function challengeAnnotations({ gaps, changed_tests, changed_statements }: Verdi
   ];
 }
 
-/** `places` gives the plan file and row of each line, by its hash. */
+/** `places` gives the plan file and line of each criterion, by its hash. */
 export function evidenceCheckRun(
   verdict: Verdict,
   places: ReadonlyMap<string, { path: string; line: number }>,
@@ -114,7 +114,7 @@ export function evidenceCheckRun(
     ];
   });
   const hashOf = new Map(criteria.map(({ ref, line_hash }) => [ref, line_hash]));
-  const ofLines = reasons.flatMap(({ scenario, code, message, next: step }) => {
+  const ofCriteria = reasons.flatMap(({ scenario, code, message, next: step }) => {
     const place = places.get(hashOf.get(scenario ?? '') ?? '');
     return place ? [annotation(place.path, place.line, `${scenario}: ${code}`, [message, `Next: ${step}`])] : [];
   });
@@ -136,7 +136,7 @@ export function evidenceCheckRun(
         'In the way',
         others.slice(0, 100).map(({ code, message }) => `${code}: ${message}`),
       ),
-      listed('Failed attempts', handOverRows(verdict)),
+      listed('Failed attempts', handOverLines(verdict)),
       listed(
         'Warnings',
         verdict.warnings.map(({ message }) => message),
@@ -145,9 +145,9 @@ export function evidenceCheckRun(
       listed('Gaps', verdict.gaps.slice(0, 50).map(describeGap)),
       listed('Challenges', verdict.challenges.map(describeChallenge)),
       listed('Notes', ownNotes(verdict)),
-      rows.length > 0 && table(['State', 'Line', 'Promise', 'Proof'], rows),
+      rows.length > 0 && table(['State', 'Criterion', 'Promise', 'Proof'], rows),
     ),
-    annotations: [...ofLines, ...ofGuards, ...challengeAnnotations(verdict)],
+    annotations: [...ofCriteria, ...ofGuards, ...challengeAnnotations(verdict)],
   };
 }
 
@@ -158,7 +158,7 @@ export function shapeCheckRun(problems: readonly Annotation[]): CheckRunView {
       : `${plural(problems.length, 'problem')} in the plans or the map`;
   const summary =
     problems.length === 0
-      ? `${title}, and every map row names a test that exists.`
+      ? `${title}, and every map entry names a test that exists.`
       : blocks(`### ${title}`, bullets(problems.map(({ path, line, message }) => `${path}:${line}: ${message}`)));
   return {
     name: 'fable/shape',
@@ -182,7 +182,7 @@ export function setCheckRun(
   ]);
   const summary = blocks(
     `### ${escapeMarkdown(title)}`,
-    rows.length > 0 && table(['State', 'Line', 'Repositories'], rows),
+    rows.length > 0 && table(['State', 'Criterion', 'Repositories'], rows),
   );
   return { name: 'fable/set', conclusion: conclusionOf(proven === criteria.length), title, summary, annotations: [] };
 }

@@ -3,7 +3,7 @@ import type { FindingView } from '../model/verdict.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
 
-export function findingRows(findings: readonly FindingView[], style: Style): string[] {
+export function findingLines(findings: readonly FindingView[], style: Style): string[] {
   return findings.map(
     ({ id, rule, file, line, message }) =>
       `${style.red(rule)} ${style.bold(`${oneLine(file)}:${line}`)} ${oneLine(message)} ${style.dim(`(${id})`)}`,

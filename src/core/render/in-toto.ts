@@ -9,9 +9,9 @@ export interface InTotoInput {
   configuration: Record<string, string>;
 }
 
-/** An in-toto Statement v1 with the test-result predicate. Each line is one test. */
+/** An in-toto Statement v1 with the test-result predicate. Each criterion is one test. */
 export function renderInToto({ verdict, tree, configuration }: InTotoInput): string {
-  const lines = (matches: (criterion: Criterion) => boolean): string[] =>
+  const criteria = (matches: (criterion: Criterion) => boolean): string[] =>
     verdict.criteria.filter(matches).map(({ ref, description }) => `${ref}: ${description}`);
   const statement = {
     _type: 'https://in-toto.io/Statement/v1',
@@ -20,9 +20,9 @@ export function renderInToto({ verdict, tree, configuration }: InTotoInput): str
     predicate: {
       result: !verdict.allowed ? 'FAILED' : verdict.criteria.some(({ waived }) => waived) ? 'WARNED' : 'PASSED',
       configuration: Object.entries(configuration).map(([name, gitBlob]) => ({ name, digest: { gitBlob } })),
-      passedTests: lines(({ status, waived }) => status === 'passed' && !waived),
-      warnedTests: lines(({ waived }) => waived),
-      failedTests: lines(({ status }) => status !== 'passed'),
+      passedTests: criteria(({ status, waived }) => status === 'passed' && !waived),
+      warnedTests: criteria(({ waived }) => waived),
+      failedTests: criteria(({ status }) => status !== 'passed'),
     },
   };
   return `${safeJson(statement)}\n`;

@@ -4,7 +4,7 @@ import { changeReasonsOf, describeApproval, stateLabel, summaryOf } from './verd
 
 /** A verdict for `git log --notes=fable`. It holds no time, so that only a change of the verdict changes it. */
 export function renderNote(verdict: Verdict): string {
-  const rows = [
+  const lines = [
     `git fable: ${verdict.verdict}, ${summaryOf(verdict)}`,
     // A rebase can copy a note to a commit that it is not about.
     `Commit: ${verdict.commit}`,
@@ -21,5 +21,5 @@ export function renderNote(verdict: Verdict): string {
     ...verdict.warnings.map(({ code, scenario }) => `Warning: ${code}${scenario ? ` (${scenario})` : ''}`),
     ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
   ];
-  return `${rows.map(oneLine).join('\n')}\n`;
+  return `${lines.map(oneLine).join('\n')}\n`;
 }

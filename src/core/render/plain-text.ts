@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
 const UNSAFE = /[\0-\x1f\x7f-\x9f\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
 
-/** CI systems obey rows of a log such as `##vso[task.complete]`, `##[error]` and `::error::`. Escaping one sign stops that. */
+/** CI systems obey lines of a log such as `##vso[task.complete]`, `##[error]` and `::error::`. Escaping one sign stops that. */
 const CI_COMMAND = /(?<=#)#(?=[a-z]{0,10}\[)|:(?=:[\w-]{1,40}(?:::| .{0,1000}::))(?<=^\s*:)/gim;
 
 function escaped(character: string): string {
@@ -12,7 +12,7 @@ function escaped(character: string): string {
   return code.length <= 2 ? `\\x${code.padStart(2, '0')}` : `\\u${code.padStart(4, '0')}`;
 }
 
-/** Somebody's text on one line, unable to move the cursor or forge a row. */
+/** Somebody's text on one line, unable to move the cursor or forge a line. */
 export function oneLine(text: string): string {
   return text
     .replace(/[\t\n\r]+/g, ' ')

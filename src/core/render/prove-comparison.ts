@@ -4,9 +4,9 @@ import { clip } from '../util/phrases.js';
 const FREE_BULLET = /^- (Issue|PR|Think|Branch):.+/;
 const RECORD_ID = /\b(?:EV|GD|AP|RV|BL)-[0-9a-f]{10}\b/g;
 
-/** A row as it reads, whatever a Markdown formatter has done to it. */
-function plainRow(row: string): string {
-  return row
+/** A line as it reads, whatever a Markdown formatter has done to it. */
+function plainLine(line: string): string {
+  return line
     .replace(/^\s*[*+] /, '- ')
     .replace(/[\\*_`]/g, '')
     .replace(/\s*\|\s*/g, '|')
@@ -17,12 +17,12 @@ function plainRow(row: string): string {
 
 function sectionsOf(text: string): [title: string, rows: string[]][] {
   const sections: [string, string[]][] = [['the header', []]];
-  for (const row of text
+  for (const line of text
     .split(/\r\n|\r|\n/)
-    .map(plainRow)
+    .map(plainLine)
     .filter(Boolean)) {
-    if (row.startsWith('## ')) sections.push([`"${row.slice(3)}"`, []]);
-    else sections.at(-1)?.[1].push(row);
+    if (line.startsWith('## ')) sections.push([`"${line.slice(3)}"`, []]);
+    else sections.at(-1)?.[1].push(line);
   }
   return sections;
 }
@@ -30,7 +30,7 @@ function sectionsOf(text: string): [title: string, rows: string[]][] {
 /** The value of one of the header's bullets. */
 export function headerField(text: string, label: string): string | undefined {
   return sectionsOf(text)[0]?.[1]
-    .find((row) => row.startsWith(`- ${label}:`))
+    .find((line) => line.startsWith(`- ${label}:`))
     ?.slice(label.length + 3)
     .trim();
 }
@@ -51,31 +51,31 @@ export function proveDifferences(
   if (titles.join() !== wanted.join())
     return [`Its sections must be exactly these, in this order: ${wanted.slice(1).join(', ')}.`];
 
-  const formOf = (row: string): string => row.replace(FREE_BULLET, '$1').replace(RECORD_ID, (id) => id.slice(0, 2));
-  const labelOf = (row: string): string => /^\|[^|]*|^[^:]*/.exec(row)?.[0] ?? '';
-  return needs.flatMap(([title, rows], index) => {
+  const formOf = (line: string): string => line.replace(FREE_BULLET, '$1').replace(RECORD_ID, (id) => id.slice(0, 2));
+  const labelOf = (line: string): string => /^\|[^|]*|^[^:]*/.exec(line)?.[0] ?? '';
+  return needs.flatMap(([title, lines], index) => {
     const left = [...(has[index]?.[1] ?? [])];
-    const take = (matches: (row: string) => boolean): string | undefined => {
+    const take = (matches: (line: string) => boolean): string | undefined => {
       const at = left.findIndex(matches);
       return at < 0 ? undefined : left.splice(at, 1)[0];
     };
-    const problems = rows.flatMap((row) => {
-      const form = formOf(row);
-      const twin = take((other) => other === row) ?? take((other) => formOf(other) === form);
+    const problems = lines.flatMap((line) => {
+      const form = formOf(line);
+      const twin = take((other) => other === line) ?? take((other) => formOf(other) === form);
       if (twin === undefined) {
-        const other = take((candidate) => labelOf(candidate) === labelOf(row));
+        const other = take((candidate) => labelOf(candidate) === labelOf(line));
         return [
           other
-            ? `In ${title} it says "${clip(other, 200)}", and the store says "${clip(row, 200)}".`
-            : `In ${title} this is missing: "${clip(row, 200)}".`,
+            ? `In ${title} it says "${clip(other, 200)}", and the store says "${clip(line, 200)}".`
+            : `In ${title} this is missing: "${clip(line, 200)}".`,
         ];
       }
-      const ids = row.match(RECORD_ID) ?? [];
-      const unknownIds = FREE_BULLET.test(row)
+      const ids = line.match(RECORD_ID) ?? [];
+      const unknownIds = FREE_BULLET.test(line)
         ? []
         : (twin.match(RECORD_ID) ?? []).filter((id, at) => id !== ids[at] && !isEquivalent(id, ids[at] ?? ''));
       return unknownIds.map((id) => `In ${title} it cites ${id}, which is not that evidence of this commit.`);
     });
-    return [...problems, ...left.map((row) => `In ${title} the store does not support this: "${clip(row, 200)}".`)];
+    return [...problems, ...left.map((line) => `In ${title} the store does not support this: "${clip(line, 200)}".`)];
   });
 }

@@ -47,12 +47,12 @@ function probeControl({ checks, criteria, base }: Verdict): Control {
   if (!checks.some(({ type }) => type === 'test')) return notApplicable('no test check is configured');
   if (base === null) return notApplicable('there is no base');
   const lines = criteria.filter(({ evidence_required, unchanged }) => evidence_required.includes('test') && !unchanged);
-  if (lines.length === 0) return notApplicable('no line asks for a new test');
+  if (lines.length === 0) return notApplicable('no criterion asks for a new test');
   const describe = ({ ref, red, before, waived }: Criterion): string => {
     if (red === null) return `${ref} ${waived ? 'waived' : 'not shown red'}`;
     return `${ref} ${red === 'load-failure' ? 'failed to load' : 'red'} at the base (${before.at(-1)})`;
   };
-  if (lines.every(({ red, waived }) => red === null && waived)) return notApplicable('every line is waived');
+  if (lines.every(({ red, waived }) => red === null && waived)) return notApplicable('every criterion is waived');
   return passIf(
     lines.every(({ red, waived }) => red !== null || waived),
     `${listSome(lines.map(describe), 20)}.`,
@@ -134,10 +134,10 @@ function semanticReview({ reviews }: Verdict): string {
     return `- **${title}:** ${status} — ${escapeMarkdown(said || 'No review of this is recorded for this commit.')}`;
   };
   const bySubject = groupBy(reviews, ({ subject }) => subject);
-  const lines = [...bySubject].filter(([subject]) => !isOneOf(ASPECTS, subject));
+  const criteria = [...bySubject].filter(([subject]) => !isOneOf(ASPECTS, subject));
   return [
     ...ASPECTS.map((aspect) => row(ASPECT_TITLES[aspect], bySubject.get(aspect) ?? [])),
-    ...lines.map(([subject, own]) => row(escapeMarkdown(subject), own)),
+    ...criteria.map(([subject, own]) => row(escapeMarkdown(subject), own)),
   ].join('\n');
 }
 

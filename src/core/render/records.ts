@@ -25,7 +25,7 @@ function paintedOutcome(run: RunView, style: Style): string {
   return paint(outcomeLabel(run));
 }
 
-function ledgerRow(view: RecordView, style: Style): string {
+function ledgerLine(view: RecordView, style: Style): string {
   const { id, created_at, kind, subjects, run, text, explanation } = view;
   const what = run ? `${run.type} ${paintedOutcome(run, style)} at ${whereItRan(run)}` : kind;
   const words = run ? (run.command ?? text) : [explanation, text].filter(Boolean).join(': ');
@@ -41,14 +41,14 @@ function ledgerRow(view: RecordView, style: Style): string {
 }
 
 export function renderLedger(views: readonly RecordView[], style: Style): string {
-  return views.length === 0 ? 'Nothing is recorded yet.' : views.map((view) => ledgerRow(view, style)).join('\n');
+  return views.length === 0 ? 'Nothing is recorded yet.' : views.map((view) => ledgerLine(view, style)).join('\n');
 }
 
 export function renderRecord(view: RecordView, style: Style): string {
   const { run } = view;
   const fields: [string, string | null | undefined][] = [
     ['Plan', view.plans.join(', ')],
-    [view.kind === 'run' || view.kind === 'plan' ? 'Lines' : 'About', listSome(view.subjects, 50)],
+    [view.kind === 'run' || view.kind === 'plan' ? 'Criteria' : 'About', listSome(view.subjects, 50)],
     ['Provenance', run && `${run.provenance}, ${run.strength}`],
     ['Check', run?.check],
     ['Command', run?.command],
@@ -69,10 +69,10 @@ export function renderRecord(view: RecordView, style: Style): string {
     ]),
   ];
   const paint = view.integrity === 'ok' ? style.green : view.integrity === 'withheld' ? String : style.red;
-  const row = (label: string, value: string): string => `${`${label}:`.padEnd(12)}${value}`;
+  const line = (label: string, value: string): string => `${`${label}:`.padEnd(12)}${value}`;
   return [
     `${style.bold(view.id)}  ${run ? `${run.type} ${paintedOutcome(run, style)}` : view.kind}`,
-    ...fields.flatMap(([label, value]) => (value ? [row(label, oneLine(value))] : [])),
-    row('Integrity', paint(oneLine(describeIntegrity(view)))),
+    ...fields.flatMap(([label, value]) => (value ? [line(label, oneLine(value))] : [])),
+    line('Integrity', paint(oneLine(describeIntegrity(view)))),
   ].join('\n');
 }

@@ -1,13 +1,13 @@
 import { describeFinding } from '../model/guards.js';
 import { mainArtifact, type RecordView, type RunView } from '../model/record-view.js';
-import type { LandedLine, Verdict } from '../model/verdict.js';
+import type { LandedCriterion, Verdict } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { listSome } from '../util/phrases.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { outcomeLabel, whereItRan } from './records.js';
-import { describeApproval, handOverRows, judgedWhat, stateLabel, summaryOf } from './verdict.js';
+import { describeApproval, handOverLines, judgedWhat, stateLabel, summaryOf } from './verdict.js';
 
-/** `PASSED`: the change is of a kind that proves no line. */
+/** `PASSED`: the change is of a kind that proves no criterion. */
 export type FinalVerdict = 'VERIFIED' | 'PASSED' | 'PARTIALLY VERIFIED' | 'NOT VERIFIED';
 
 export interface ReportInput {
@@ -31,7 +31,7 @@ export function finalVerdict({ allowed, passing_criteria, change_kind, criteria 
 function runTable(runs: readonly Run[]): string {
   const header = [
     'ID',
-    'Lines',
+    'Criteria',
     'Type',
     'Outcome',
     'At',
@@ -72,7 +72,7 @@ function criteriaTable({ criteria }: Verdict): string {
     criterion.evidence.join(', '),
   ]);
   return rows.length === 0
-    ? 'No line is open.'
+    ? 'No criterion is open.'
     : table(['ID', 'Description', 'State', 'Required evidence', 'Tests', 'Before', 'Evidence'], rows);
 }
 
@@ -99,7 +99,7 @@ function filesSection({ files }: ReportInput): string {
   return files.length > MOST_FILES ? `${shown}\n\nAnd ${files.length - MOST_FILES} more.` : shown;
 }
 
-function describeTouch({ id, description, touched, state }: LandedLine): string {
+function describeTouch({ id, description, touched, state }: LandedCriterion): string {
   return `${id}: ${description} (${listSome(touched)} changed; ${state === 'verified' ? 'its tests are green' : 'no test shows that it still holds'})`;
 }
 
@@ -134,7 +134,7 @@ export function renderReport(input: ReportInput): string {
     '## Current Proof',
     current.length === 0 ? 'No run counts at this head.' : runTable(current),
     ...optional(
-      'Landed Lines Whose Code Changed',
+      'Landed Criteria Whose Code Changed',
       verdict.landed.filter(({ touched }) => touched.length > 0).map(describeTouch),
     ),
     ...optional(
@@ -158,7 +158,7 @@ export function renderReport(input: ReportInput): string {
           `${subject}: ${opinion}, by ${reviewer}: ${text} (${id})`,
       ),
     ),
-    ...optional('Failed Attempts', handOverRows(verdict)),
+    ...optional('Failed Attempts', handOverLines(verdict)),
     ...optional('Approvals', verdict.approvals.map(describeApproval)),
     ...optional(
       'Open Blockers',

@@ -4,12 +4,12 @@ import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.
 import { repositoryLabel } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { clip, listSome, plural, shortOid } from '../util/phrases.js';
-import { challengeRows } from './challenges.js';
+import { challengeLines } from './challenges.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
 
-/** Past this many lines the short form lists only those that are not verified. */
-const MOST_LINES = 30;
+/** Past this many criteria the short form lists only those that are not verified. */
+const MOST_CRITERIA = 30;
 const MOST_TESTS = 5;
 
 export function tally({ passing_criteria, total_criteria, criteria }: Verdict): string {
@@ -71,22 +71,22 @@ function paintOf({ state, waived }: Criterion, style: Style): [mark: string, pai
   return isRefuted(state) ? ['✗', style.red] : ['○', style.yellow];
 }
 
-function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
+function lineLines(verdict: Verdict, style: Style, verbose: boolean): string[] {
   const { criteria } = verdict;
   const shown =
-    verbose || criteria.length <= (verdict.change_kind === 'tested' ? MOST_TESTS : MOST_LINES)
+    verbose || criteria.length <= (verdict.change_kind === 'tested' ? MOST_TESTS : MOST_CRITERIA)
       ? criteria
       : criteria
           .filter(
             ({ state, waived, from_test }, at) => waived || state !== 'verified' || (from_test && at < MOST_TESTS),
           )
-          .slice(0, MOST_LINES);
-  const reasonsOf = reasonsByLine(verdict.reasons);
+          .slice(0, MOST_CRITERIA);
+  const reasonsOf = reasonsByCriterion(verdict.reasons);
   const widest = (text: (criterion: Criterion) => string): number =>
     shown.reduce((most, item) => Math.max(most, text(item).length), 0);
   const [refWidth, stateWidth] = [widest(({ ref }) => ref), widest(stateLabel)];
 
-  const rows = shown.flatMap((criterion) => {
+  const lines = shown.flatMap((criterion) => {
     const { ref, description, before, proof, tests, red } = criterion;
     const [mark, paint] = paintOf(criterion, style);
     const reasons = reasonsOf.get(ref) ?? [];
@@ -123,24 +123,26 @@ function lineRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
     ];
   });
   const hidden = criteria.length - shown.length;
-  return hidden > 0 ? [...rows, `  … and ${plural(hidden, 'more line')}: git fable status --verbose`] : rows;
+  return hidden > 0
+    ? [...lines, `  … and ${plural(hidden, 'more criterion', 'more criteria')}: git fable status --verbose`]
+    : lines;
 }
 
-/** The reasons that belong under a line, by its ref. */
-export function reasonsByLine<R extends Reason>(reasons: readonly R[]): Map<string, R[]> {
+/** The reasons that belong under a criterion, by its ref. */
+export function reasonsByCriterion<R extends Reason>(reasons: readonly R[]): Map<string, R[]> {
   return groupBy(reasons, ({ scenario, code }) => (scenario && code !== 'scenario-removed' ? scenario : undefined));
 }
 
-/** The reasons that belong under no line. */
+/** The reasons that belong under no criterion. */
 export function changeReasonsOf<R extends Reason>(reasons: readonly R[], criteria: readonly Criterion[]): R[] {
   const refs = new Set(criteria.map(({ ref }) => ref));
   return reasons.filter(({ code, scenario }) => code === 'scenario-removed' || !refs.has(scenario ?? ''));
 }
 
-function changeRows(verdict: Verdict, style: Style, verbose: boolean): string[] {
+function changeLines(verdict: Verdict, style: Style, verbose: boolean): string[] {
   const { reasons } = verdict;
   const ofChange = changeReasonsOf(reasons, verdict.criteria);
-  const shown = verbose ? ofChange : ofChange.slice(0, MOST_LINES);
+  const shown = verbose ? ofChange : ofChange.slice(0, MOST_CRITERIA);
   return [
     ...shown.flatMap(({ code, message, next }) => [
       `  ${style.red('✗')} ${style.red(code)}  ${oneLine(message)}`,
@@ -158,7 +160,7 @@ export function ownNotes({ notes, routine_notes }: Verdict): string[] {
 }
 
 /** What the person who takes over needs to know. */
-export function handOverRows({ fix_loop: loop, reasons }: Verdict): string[] {
+export function handOverLines({ fix_loop: loop, reasons }: Verdict): string[] {
   if (!loop?.stop) return [];
   const attempts = loop.history.map(({ commit, content, summary, created_at }, index) => {
     const same = loop.history[index - 1]?.content === content ? ', no code changed' : '';
@@ -168,8 +170,8 @@ export function handOverRows({ fix_loop: loop, reasons }: Verdict): string[] {
   return [...attempts, `For whoever takes over: ${reasons[0]?.next}`];
 }
 
-function closingRows(verdict: Verdict, style: Style, verbose = false): string[] {
-  const handOver = handOverRows(verdict).map((row) => `  ${oneLine(row)}`);
+function closingLines(verdict: Verdict, style: Style, verbose = false): string[] {
+  const handOver = handOverLines(verdict).map((line) => `  ${oneLine(line)}`);
   return [
     ...(handOver.length > 0 ? [style.yellow('Failed attempts:'), ...handOver] : []),
     ...verdict.approvals.map(
@@ -177,9 +179,9 @@ function closingRows(verdict: Verdict, style: Style, verbose = false): string[] 
         `${style.yellow('Approved:')} ${oneLine(describeApproval({ ...approval, reason: clip(approval.reason, 400) }))}`,
     ),
     ...verdict.warnings
-      .slice(0, verbose ? undefined : MOST_LINES)
+      .slice(0, verbose ? undefined : MOST_CRITERIA)
       .map(({ message }) => `${style.yellow('Warning:')} ${oneLine(message)}`),
-    ...challengeRows(verdict, style, verbose),
+    ...challengeLines(verdict, style, verbose),
     ...(verbose ? verdict.notes : ownNotes(verdict)).map((note) => style.dim(`Note: ${oneLine(note)}`)),
     `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,
     ...(verdict.next ? [`${style.bold('Next:')} ${oneLine(verdict.next)}`] : []),
@@ -188,16 +190,16 @@ function closingRows(verdict: Verdict, style: Style, verbose = false): string[] 
 
 export function renderCheck(verdict: Verdict, style: Style): string {
   const held = verdict.landed_green;
-  const proven = `${headlineOf(verdict)}${held > 0 ? `, and ${plural(held, 'landed line')} still green,` : ''}`;
+  const proven = `${headlineOf(verdict)}${held > 0 ? `, and ${plural(held, 'landed criterion', 'landed criteria')} still green,` : ''}`;
   const count = verdict.nothing_to_prove
     ? `${headlineOf(verdict)}: only plans, policy or exempt paths changed`
     : proven;
   return [
     style.bold(verdict.allowed ? style.green('PASS') : style.red('FAIL')),
-    ...lineRows(verdict, style, false),
-    ...changeRows(verdict, style, false),
+    ...lineLines(verdict, style, false),
+    ...changeLines(verdict, style, false),
     `${style.bold(count)} ${style.dim(`at ${oneLine(judgedWhat(verdict))}`)}`,
-    ...closingRows(verdict, style),
+    ...closingLines(verdict, style),
   ].join('\n');
 }
 
@@ -214,9 +216,9 @@ export function renderStatus(verdict: Verdict, style: Style, verbose: boolean): 
     ...(verdict.change_kind ? [`Kind of change: ${verdict.change_kind}`] : []),
     `Judging: ${oneLine(judgedWhat(verdict))}`,
     `Acceptance criteria: ${verdict.total_criteria}${verdict.landed.length > 0 ? ` (and ${verdict.landed.length} landed)` : ''}`,
-    ...lineRows(verdict, style, verbose),
+    ...lineLines(verdict, style, verbose),
     ...landed,
-    ...changeRows(verdict, style, verbose),
+    ...changeLines(verdict, style, verbose),
     `Passing criteria: ${verdict.passing_criteria} (${tally(verdict)})`,
     `Missing evidence: ${oneLine(listSome(missing, verbose ? missing.length : 8)) || 'none'}`,
     `Blockers: ${
@@ -225,6 +227,6 @@ export function renderStatus(verdict: Verdict, style: Style, verbose: boolean): 
         8,
       ) || 'none'
     }`,
-    ...closingRows(verdict, style, verbose),
+    ...closingLines(verdict, style, verbose),
   ].join('\n');
 }

@@ -1,8 +1,8 @@
-// A runner prints a buffer as numbers, as in <Buffer 5a 6b 33> or one to a row in a diff.
+// A runner prints a buffer as numbers, as in <Buffer 5a 6b 33> or one to a line in a diff.
 import type { Pieces, Range } from './pieces.js';
 
 const NUMBER = /(?<![\w.])(?:0x)?(1\d\d|[\da-f]{2})(?![\w.:])/gi;
-/** Commas, the marks of a diff, the index of each row, and line ends as JSON and XML spell them. */
+/** Commas, the marks of a diff, the index of each line, and line ends as JSON and XML spell them. */
 const BETWEEN = /^(?:[\s,+#|-]|\d+:|\\n|&#10;)*$/;
 const MOST_BETWEEN = 60;
 const SHORTEST = 8;

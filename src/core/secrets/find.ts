@@ -18,7 +18,7 @@ const OWN_RULES = [
   /\b(eyJ[\w-]{8,2000}\.eyJ[\w-]{8,4000}\.[\w-]{8,2000})/dg,
   /\b([rs]k_live_\w{16,200}|glpat-[\w-]{20,200}|AIza[\w-]{35})/dg,
   /:\/\/[^\s/:@]{0,200}:([^\s/@]{3,500})@/dg,
-  // Also a key that is cut off, or has something in front of each row, as in a diff.
+  // Also a key that is cut off, or has something in front of each line, as in a diff.
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----END )[\w+/=\s\\:,"'#>|.-]){0,20000}(?:-----END [A-Z ]{0,40}-----)?)/dg,
 ];
 
@@ -57,7 +57,7 @@ export function secretValuesOf(env: Record<string, string | undefined>, others: 
     ),
     Buffer.from(value).toString('base64').replace(/=+$/, ''),
     ...base64Cores(value),
-    ...value.split(/\r?\n/).filter((row) => row.length >= 16),
+    ...value.split(/\r?\n/).filter((line) => line.length >= 16),
   ]);
   return [...new Set(spellings)];
 }

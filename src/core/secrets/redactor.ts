@@ -73,7 +73,7 @@ export class Redactor {
     const redact = async (value: unknown): Promise<unknown> => {
       if (typeof value === 'string') return this.text(value);
       if (value === undefined) return value;
-      // Many short texts, such as a plan's lines, take one scan.
+      // Many short texts, such as a plan's criteria, take one scan.
       const entries = Object.entries(value as Record<string, string>);
       const texts = (await this.text(entries.map(([, text]) => text.replaceAll('\0', ' ')).join('\n\0'))).split('\n\0');
       const isAligned = texts.length === entries.length;

@@ -5,10 +5,10 @@ const SHORTEST = 6;
 /** A quoted text that is not a key. */
 const QUOTED = /(["'`])((?:(?!\1)[^\\]|\\.)*)\1(\s*:)?/g;
 
-/** A row's value, whole and in every part that a program might take from it. */
-function valuesOfRow(row: string): string[] {
-  const value = row.replace(/^- +|^[^=:]*[=:]\s*/, '');
-  const quoted = Array.from(row.matchAll(QUOTED), ([, , text = '', isKey]) => (isKey ? '' : text));
+/** A line's value, whole and in every part that a program might take from it. */
+function valuesOfLine(line: string): string[] {
+  const value = line.replace(/^- +|^[^=:]*[=:]\s*/, '');
+  const quoted = Array.from(line.matchAll(QUOTED), ([, , text = '', isKey]) => (isKey ? '' : text));
   const bare = value.replace(QUOTED, ' ');
   const wholes = [...quoted, bare.replace(/\s+#.*/, ''), bare.replace(/#.*/, '')];
   return [
@@ -19,14 +19,14 @@ function valuesOfRow(row: string): string[] {
   ];
 }
 
-/** The values of a file of settings, such as `.env`, JSON or YAML. Each row counts whole too, which covers short values. */
+/** The values of a file of settings, such as `.env`, JSON or YAML. Each line counts whole too, which covers short values. */
 export function valuesIn(text: string): string[] {
-  const rows = text
+  const lines = text
     .split(/[\r\n]+/)
-    .map((row) => row.trim())
-    .filter((row) => /\w/.test(row));
-  const values = rows
-    .flatMap((row) => (row.startsWith('#') ? [row] : [row, ...valuesOfRow(row)]))
+    .map((line) => line.trim())
+    .filter((line) => /\w/.test(line));
+  const values = lines
+    .flatMap((line) => (line.startsWith('#') ? [line] : [line, ...valuesOfLine(line)]))
     .map((value) => value.trim());
   // A runner escapes a backslash, and its report escapes that again.
   const spellings = values.flatMap((value) => [value, value.replaceAll('\\\\', '\\'), value.replaceAll('\\', '\\\\')]);

@@ -1,5 +1,5 @@
 import { isSlugOfTests } from '../model/change-kinds.js';
-import { failingKeys } from '../model/line-tests.js';
+import { failingKeys } from '../model/criterion-tests.js';
 import type { FableRecord } from '../model/records.js';
 import { isPresent, unique } from '../util/collections.js';
 

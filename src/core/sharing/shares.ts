@@ -3,16 +3,16 @@ import { isSlugOfTests } from '../model/change-kinds.js';
 import type { Plan } from '../model/plan.js';
 import {
   type ApprovalRecord,
+  type CriterionRef,
   type FableRecord,
   type Head,
-  type LineRef,
   ofKind,
   type PlanRecord,
   type RunRecord,
   type Stored,
 } from '../model/records.js';
-import { textHash } from '../plan/line-hash.js';
-import { areSameLines } from '../plan/open-lines.js';
+import { textHash } from '../plan/criterion-hash.js';
+import { areSameCriteria } from '../plan/open-criteria.js';
 import { groupBy } from '../util/collections.js';
 import { keysOf, plansOf } from './references.js';
 
@@ -44,7 +44,7 @@ const comparisonOf = ({ against }: RunRecord): string => `${against?.base} ${aga
 
 class Rules {
   private readonly slugs: Set<string>;
-  /** All that the records of sent content name: lines, tests, findings, inputs and other records. */
+  /** All that the records of sent content name: criteria, tests, findings, inputs and other records. */
   private readonly keys: Set<string>;
   private readonly comparisons: Set<string>;
   private readonly versions: Map<string, Plan[]>;
@@ -123,7 +123,7 @@ class Rules {
           : undefined;
       case 'review':
         return this.bears(record.plan) || this.keys.has(record.line?.hash ?? '')
-          ? wholeIf(this.isOfSent(record) && !(record.line && this.isUnsentLine(record.head, record.line)))
+          ? wholeIf(this.isOfSent(record) && !(record.line && this.isUnsentCriterion(record.head, record.line)))
           : undefined;
       case 'approval':
         return this.ofApproval(name, record);
@@ -160,16 +160,16 @@ class Rules {
     return !digest || this.sent.hasTree(head.tree) || this.sent.checks.has(digest);
   }
 
-  /** A sent tree has the lines that were open on it, or borrows them from another repository of its set. */
-  private isUnsentLine(head: Head, { plan, hash }: LineRef): boolean {
+  /** A sent tree has the criteria that were open on it, or borrows them from another repository of its set. */
+  private isUnsentCriterion(head: Head, { plan, hash }: CriterionRef): boolean {
     if (isSlugOfTests(plan) || this.sent.hasTree(head.tree)) return false;
-    return !this.versions.get(plan)?.some(({ lines }) => lines.some((line) => line.hash === hash));
+    return !this.versions.get(plan)?.some(({ lines }) => lines.some((criterion) => criterion.hash === hash));
   }
 
-  /** What was supplied for some lines is about those lines. A check's run is about the code. */
+  /** What was supplied for some criteria is about those criteria. A check's run is about the code. */
   private isOfSentWork({ head, check, lines }: RunRecord): boolean {
     if (check) return this.isOfSentCheck(head, check.digest);
-    return lines.length === 0 || !lines.every((line) => this.isUnsentLine(head, line));
+    return lines.length === 0 || !lines.every((criterion) => this.isUnsentCriterion(head, criterion));
   }
 
   /** A plan is no part of a content, and its name is in the record itself. */
@@ -185,7 +185,7 @@ class Rules {
 
   private isSentVersion({ plan, goalHash, lines }: PlanRecord): boolean {
     return (this.versions.get(plan) ?? []).some(
-      (sent) => textHash(sent.goal) === goalHash && areSameLines(sent.lines, lines),
+      (sent) => textHash(sent.goal) === goalHash && areSameCriteria(sent.lines, lines),
     );
   }
 

@@ -16,10 +16,10 @@ export function acceptanceSchema() {
 export function readAcceptance(source: string): Spec {
   try {
     const { criteria } = acceptanceSchema().parse(JSON.parse(source));
-    const rows = new Map(source.split('\n').map((row, index) => [/"id":\s*"([^"]*)"/.exec(row)?.[1], index + 1]));
+    const lines = new Map(source.split('\n').map((line, index) => [/"id":\s*"([^"]*)"/.exec(line)?.[1], index + 1]));
     const scenarios = criteria.map(({ id, description, evidence_required: types = [] }) => {
       return {
-        lineNumber: rows.get(id) ?? 1,
+        lineNumber: lines.get(id) ?? 1,
         id: normalId(id),
         key: id,
         text: plainText(description),

@@ -1,12 +1,12 @@
 import { type Item, outlineOf } from '../plan/outline.js';
 import { plainText, type Scenario, type Spec, withOwnMarks } from './scenario.js';
 
-/** A list item or a row of prose. */
+/** A list item or a line of prose. */
 interface Entry extends Item {
   text: string;
   isNumbered: boolean;
   isHeading: boolean;
-  /** It has no blank row above it. */
+  /** It has no blank line above it. */
   follows: boolean;
 }
 
@@ -19,10 +19,10 @@ function textOf({ blocks }: Item): string {
 
 function fromEntries(source: string, pick: (entries: Entry[]) => Scenario[]): Spec {
   const { title, items, unclosed } = outlineOf(source);
-  const rows = source.split('\n');
+  const lines = source.split('\n');
   const entries = items.map((item) => {
-    const [above = '', row = ''] = [rows[item.lineNumber - 2], rows[item.lineNumber - 1]];
-    const [isNumbered, isHeading] = [/^\s*\d/.test(row), /^\s*#+\s/.test(row)];
+    const [above = '', line = ''] = [lines[item.lineNumber - 2], lines[item.lineNumber - 1]];
+    const [isNumbered, isHeading] = [/^\s*\d/.test(line), /^\s*#+\s/.test(line)];
     return { ...item, text: textOf(item), isNumbered, isHeading, follows: above.trim() !== '' };
   });
   return {
@@ -35,7 +35,7 @@ function fromEntries(source: string, pick: (entries: Entry[]) => Scenario[]): Sp
 const isListed = ({ indent }: Entry): boolean => indent !== undefined;
 const GOES_ON = /^(?:THEN|AND|BUT)\b/i;
 
-/** A sentence can run over several rows or items. This gives each entry the text of the whole sentence that it is in. */
+/** A sentence can run over several lines or items. This gives each entry the text of the whole sentence that it is in. */
 function sentencesOf(
   entries: readonly Entry[],
   goesOn: (entry: Entry, sentence: readonly Entry[]) => boolean,

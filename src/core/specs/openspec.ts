@@ -7,23 +7,23 @@ interface Section {
   lineNumber: number;
   level: number;
   title: string;
-  rows: string[];
+  lines: string[];
 }
 
 function sectionsOf(source: string): Section[] {
   const sections: Section[] = [];
   let fence: string | undefined;
-  for (const [index, row] of source.split(/\r\n|\r|\n/).entries()) {
-    const [, hashes, title = ''] = (fence ? null : /^ {0,3}(#{1,6})\s+(.*)/.exec(row)) ?? [];
-    const mark = /^\s*(`{3,}|~{3,})/.exec(row)?.[1];
+  for (const [index, line] of source.split(/\r\n|\r|\n/).entries()) {
+    const [, hashes, title = ''] = (fence ? null : /^ {0,3}(#{1,6})\s+(.*)/.exec(line)) ?? [];
+    const mark = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
     if (mark) fence = fence === undefined ? mark : mark.startsWith(fence) ? undefined : fence;
     const above = sections.at(-1);
     const level = hashes?.length ?? 0;
     const isBelowScenario = above && (level > 4 || (SCENARIO.test(above.title) && level > above.level));
     const isDetail = isBelowScenario && !SCENARIO.test(title) && !REQUIREMENT.test(title);
-    if (isDetail) above.rows.push(title);
-    else if (hashes) sections.push({ lineNumber: index + 1, level, title: plainText(title), rows: [] });
-    else sections.at(-1)?.rows.push(fence ? row : row.replace(/^\s*(?:[-*+]|\d+[.)])\s+|^\s*-{3,}\s*$/, ''));
+    if (isDetail) above.lines.push(title);
+    else if (hashes) sections.push({ lineNumber: index + 1, level, title: plainText(title), lines: [] });
+    else sections.at(-1)?.lines.push(fence ? line : line.replace(/^\s*(?:[-*+]|\d+[.)])\s+|^\s*-{3,}\s*$/, ''));
   }
   return sections;
 }
@@ -38,8 +38,8 @@ export function readOpenSpec(source: string): Spec {
   const withdrawn: [number, number][] = [];
   let [isPromised, isInRequirements, requirement, words] = [true, false, '', ''];
   let bare: Scenario | undefined;
-  for (const [at, { lineNumber, level, title, rows }] of sections.entries()) {
-    const body = plainText(rows.join('\n'));
+  for (const [at, { lineNumber, level, title, lines }] of sections.entries()) {
+    const body = plainText(lines.join('\n'));
     const named = SCENARIO.exec(title)?.[1];
     const stated =
       REQUIREMENT.exec(title)?.[1] ?? (isInRequirements && level === 3 && named === undefined ? title : undefined);

@@ -7,8 +7,8 @@ import { readAcceptance } from './acceptance.js';
 import { readGherkin } from './gherkin.js';
 import { readKiro, readSpecKit } from './markdown-specs.js';
 import { readOpenSpec } from './openspec.js';
-import { linesOfSpec, type Spec } from './scenario.js';
-import { unreadRows } from './unread.js';
+import { criteriaOfSpec, type Spec } from './scenario.js';
+import { unreadLines } from './unread.js';
 
 type Format = NonNullable<Source['format']>;
 
@@ -58,8 +58,8 @@ export async function scanSource(
   const own = scanPlan(`${slug}.md`, format === 'prove' ? bytes : new Uint8Array());
   if (format === 'prove') return { ...own, plan: { ...own.plan, path }, unread: [] };
   const spec = await READERS[format](text ?? '', { path, slug });
-  const { lines, problems } = linesOfSpec(slug, spec);
+  const { lines, problems } = criteriaOfSpec(slug, spec);
   const unread =
-    format === 'fable-verify' ? [] : unreadRows(text ?? '', spec, format === 'gherkin' && !path.endsWith('.md'));
+    format === 'fable-verify' ? [] : unreadLines(text ?? '', spec, format === 'gherkin' && !path.endsWith('.md'));
   return { plan: { ...own.plan, path, goal: spec.goal || slug, lines }, problems, unread };
 }

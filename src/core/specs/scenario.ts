@@ -1,7 +1,7 @@
-import type { Line, TestHint } from '../model/plan.js';
+import type { PlanCriterion, TestHint } from '../model/plan.js';
 import { namesRequirement, parseBraces } from '../plan/braces.js';
+import { lineOf } from '../plan/criterion-hash.js';
 import { derivedId, normalId } from '../plan/ids.js';
-import { lineOf } from '../plan/line-hash.js';
 import { foldSpace, stripBold } from '../plan/normal-text.js';
 import type { PlanProblem } from '../plan/parse.js';
 import { LIMITS } from '../util/limits.js';
@@ -14,7 +14,7 @@ export interface Scenario {
   /** What its id is derived from, if it has none. Default: its text. */
   key?: string;
   id?: string | undefined;
-  /** The words that a line would have in its braces. */
+  /** The words that a criterion would have in its braces. */
   braces?: string | undefined;
   hints?: TestHint[];
 }
@@ -23,7 +23,7 @@ export interface Spec {
   goal: string | undefined;
   scenarios: Scenario[];
   problems?: PlanProblem[];
-  /** The rows that promise nothing on purpose: from the first number up to the second. */
+  /** The lines that promise nothing on purpose: from the first number up to the second. */
   withdrawn?: [number, number][];
 }
 
@@ -37,16 +37,16 @@ export function withOwnMarks(source: string): Pick<Scenario, 'id' | 'braces' | '
   return { id: id && normalId(id), text: hasBraces ? before.trim() : rest, braces: hasBraces ? inside : undefined };
 }
 
-export function linesOfSpec(
+export function criteriaOfSpec(
   slug: string,
   { scenarios, problems: known = [] }: Spec,
-): { lines: Line[]; problems: PlanProblem[] } {
+): { lines: PlanCriterion[]; problems: PlanProblem[] } {
   if (scenarios.length > LIMITS.planLines)
     return {
       lines: [],
       problems: [{ lineNumber: 1, message: `more than the limit of ${LIMITS.planLines} scenarios` }],
     };
-  const [lines, problems, taken] = [[] as Line[], [...known], new Set<string>()];
+  const [criteria, problems, taken] = [[] as PlanCriterion[], [...known], new Set<string>()];
   for (const { lineNumber, text, key = text, id: given, braces = 'test', hints } of scenarios) {
     let id = given ?? derivedId(key);
     for (let twin = 2; !given && taken.has(id); twin++) id = derivedId(`${key} ${twin}`);
@@ -54,8 +54,8 @@ export function linesOfSpec(
     if (typeof requirements === 'string') problems.push({ lineNumber, message: requirements });
     else if (taken.has(id)) problems.push({ lineNumber, message: `${id} is used twice` });
     else if (text === '') problems.push({ lineNumber, message: 'this scenario has no text' });
-    else lines.push({ ...lineOf(slug, id, { ...requirements, text }, lineNumber), ...(hints && { hints }) });
+    else criteria.push({ ...lineOf(slug, id, { ...requirements, text }, lineNumber), ...(hints && { hints }) });
     taken.add(id);
   }
-  return { lines, problems };
+  return { lines: criteria, problems };
 }

@@ -9,8 +9,8 @@ const LIKE_A_STEP = /^(?:Scenario|Given|When|Then)\b/;
 
 const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]+/gu, '');
 
-/** The numbers of the rows that look like part of a scenario, and are in the text of none. */
-export function unreadRows(source: string, { scenarios, withdrawn = [] }: Spec, isFeatureFile: boolean): number[] {
+/** The numbers of the lines that look like part of a scenario, and are in the text of none. */
+export function unreadLines(source: string, { scenarios, withdrawn = [] }: Spec, isFeatureFile: boolean): number[] {
   const visible = isFeatureFile
     ? source.replace(/^[ \t]*#.*/gm, '')
     : source.replace(/<!--[\s\S]*?(?:-->|$(?![\s\S]))|^[ \t]*(```|~~~)[\s\S]*?(?:^[ \t]*\1|$(?![\s\S]))/gm, (hidden) =>
@@ -19,7 +19,7 @@ export function unreadRows(source: string, { scenarios, withdrawn = [] }: Spec, 
   const texts = scenarios.map(({ text }) => lettersOf(text));
   const unread: number[] = [];
   let [next, range, cursor] = [0, 0, 0];
-  for (const [index, row] of visible.split('\n').entries()) {
+  for (const [index, line] of visible.split('\n').entries()) {
     const lineNumber = index + 1;
     for (; (scenarios[next]?.lineNumber ?? Number.POSITIVE_INFINITY) <= lineNumber; next++) cursor = 0;
     while ((withdrawn[range]?.[1] ?? Number.POSITIVE_INFINITY) <= lineNumber) range++;
@@ -28,10 +28,10 @@ export function unreadRows(source: string, { scenarios, withdrawn = [] }: Spec, 
       (withdrawn[range]?.[0] ?? Number.POSITIVE_INFINITY) <= lineNumber
     )
       continue;
-    const text = row.replace(MARKUP, '');
+    const text = line.replace(MARKUP, '');
     const at = text.search(isFeatureFile ? LIKE_A_STEP : LIKE_A_PROMISE);
     if (at < 0) continue;
-    // A row belongs to the scenario above it or, like a background or a requirement's words, to the one below.
+    // A line belongs to the scenario above it or, like a background or a requirement's words, to the one below.
     const words = lettersOf(text.slice(at).replace(/\{[^{}]*\}\s*$/, '')).slice(0, 200);
     const found = [texts[next - 1]?.indexOf(words, cursor) ?? -1, texts[next]?.indexOf(words) ?? -1];
     cursor = Math.max(cursor, found[0] ?? 0);

@@ -18,8 +18,8 @@ export function failuresListedIn(listing: string): Map<string, string> {
   const entries = listing.startsWith('✗ ') ? `\n${listing}`.split('\n✗ ').slice(1) : [];
   return new Map(
     entries.flatMap((entry) => {
-      const [title = '', ...rows] = entry.trimEnd().split('\n');
-      return rows.length > 0 ? [[title, rows.map((row) => row.slice(4)).join('\n')]] : [];
+      const [title = '', ...lines] = entry.trimEnd().split('\n');
+      return lines.length > 0 ? [[title, lines.map((line) => line.slice(4)).join('\n')]] : [];
     }),
   );
 }

@@ -1,12 +1,12 @@
 import type { TestHint } from '../model/plan.js';
-import type { LineMapping, MapRow } from '../model/test-map.js';
+import type { CriterionMapping, MappedTest } from '../model/test-map.js';
 import { groupBy, indexBy, unique } from '../util/collections.js';
 import { asGoName, isFileName, isInFile, namesOf } from './naming.js';
 import type { TestResult } from './report.js';
 import { tokensIn } from './tokens.js';
 
-export interface RowMatch {
-  row: MapRow;
+export interface EntryMatch {
+  entry: MappedTest;
   tests: TestResult[];
   /** A test of that name ran, but in another file. */
   elsewhere: boolean;
@@ -14,7 +14,7 @@ export interface RowMatch {
 
 export interface Mapped {
   tests: TestResult[];
-  rows: RowMatch[];
+  entries: EntryMatch[];
   /** Tests carry the bare id, which another plan has too. They count for nothing here. */
   ambiguous: boolean;
 }
@@ -23,15 +23,15 @@ export interface Mapped {
 const isReal = (test: TestResult): boolean =>
   !test.loadFailure && !(test.file !== undefined && isFileName(test.name) && test.groups.length === 0);
 
-/** cargo's name for a doctest ends in its row, which is no part of what a map row means. */
+/** cargo's name for a doctest ends in its line, which is no part of what a map entry means. */
 const normal = (name: string): string => name.normalize('NFC').replace(/^(\S+\.(?:rs|md) - .*)\(line \d+\).*/, '$1');
 
-/** Finds each line's tests among those of a run. */
+/** Finds each criterion's tests among those of a run. */
 export class TestIndex {
   private readonly byToken: Map<string, TestResult[]>;
   private readonly byName: Map<string, TestResult[]>;
 
-  constructor(tests: readonly TestResult[], slugs: readonly string[], rows: readonly TestHint[]) {
+  constructor(tests: readonly TestResult[], slugs: readonly string[], entries: readonly TestHint[]) {
     const real = tests.filter(isReal);
     const planIn = (qualifier: string): string | undefined =>
       slugs.find((slug) => qualifier.endsWith(slug) && !/[\p{L}\p{N}-]$/u.test(qualifier.slice(0, -slug.length)));
@@ -41,7 +41,7 @@ export class TestIndex {
         return plan === undefined ? id : `${plan}/${id}`;
       }),
     );
-    const wanted = new Set(rows.flatMap(({ name }) => (name === undefined ? [] : [normal(name)])));
+    const wanted = new Set(entries.flatMap(({ name }) => (name === undefined ? [] : [normal(name)])));
     const asGo = groupBy(wanted, asGoName);
     this.byName = indexBy(wanted.size === 0 ? [] : real, (test) => {
       const names = namesOf(test).map((name) => normal(name));
@@ -57,24 +57,24 @@ export class TestIndex {
   }
 
   find(
-    line: { plan: string; id: string },
-    { rows, sharedId, hints = [] }: LineMapping,
+    criterion: { plan: string; id: string },
+    { entries, sharedId, hints = [] }: CriterionMapping,
     newNames: readonly string[] = [],
   ): Mapped {
-    const matches = rows.map((row): RowMatch => {
-      const named = this.byName.get(normal(row.name)) ?? [];
-      const tests = named.filter((test) => row.file === undefined || isInFile(test, row.file) !== false);
-      return { row, tests, elsewhere: tests.length < named.length };
+    const matches = entries.map((entry): EntryMatch => {
+      const named = this.byName.get(normal(entry.name)) ?? [];
+      const tests = named.filter((test) => entry.file === undefined || isInFile(test, entry.file) !== false);
+      return { entry, tests, elsewhere: tests.length < named.length };
     });
-    const bare = this.byToken.get(line.id) ?? [];
-    const qualified = this.byToken.get(`${line.plan}/${line.id}`) ?? [];
+    const bare = this.byToken.get(criterion.id) ?? [];
+    const qualified = this.byToken.get(`${criterion.plan}/${criterion.id}`) ?? [];
     const hinted = hints.flatMap(({ name = '', file, needsFile }) =>
       (this.byName.get(normal(name)) ?? []).filter(
         (test) => file === undefined || (isInFile(test, file) ?? !needsFile),
       ),
     );
-    // Where the id is shared, it counts in the files that are named for this line, and in the tests that the change adds.
-    const files = [...rows, ...hints].flatMap(({ file }) => file ?? []);
+    // Where the id is shared, it counts in the files that are named for this criterion, and in the tests that the change adds.
+    const files = [...entries, ...hints].flatMap(({ file }) => file ?? []);
     const own = sharedId
       ? bare.filter(
           (test) =>
@@ -84,6 +84,6 @@ export class TestIndex {
         )
       : bare;
     const tests = unique([...own, ...hinted, ...qualified, ...matches.flatMap((match) => match.tests)]);
-    return { tests, rows: matches, ambiguous: sharedId && bare.length > 0 };
+    return { tests, entries: matches, ambiguous: sharedId && bare.length > 0 };
   }
 }

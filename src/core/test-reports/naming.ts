@@ -51,7 +51,7 @@ export function isInFile(test: TestResult, file: string): boolean | undefined {
       : undefined;
 }
 
-/** Every name that a map row can call a test by: its own, a group's, or their whole path. */
+/** Every name that a map entry can call a test by: its own, a group's, or their whole path. */
 export function namesOf({ name, groups, hasFlatGroups, aliases = [] }: TestResult): string[] {
   const path = [...groups, name];
   const names = path.flatMap((part, index) => {

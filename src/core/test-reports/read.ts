@@ -99,7 +99,7 @@ function recognise(text: string): Report {
     const embedded = whole === undefined ? readEmbeddedJson(text) : undefined;
     if (embedded) return embedded;
     if (/^(?:1\.\.\d+(?:\s|$)|(?:not )?ok \d|Bail out!)/m.test(text)) return readTap(text);
-    // It may be a whole file that has a value in each row.
+    // It may be a whole file that has a value in each line.
     const isWhole = (): boolean =>
       whole !== undefined || jsonIfAny(text.trimStart().split('\n', 1)[0] ?? '') !== undefined;
     if (start === '{' || start === '[')

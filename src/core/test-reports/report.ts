@@ -14,7 +14,7 @@ export interface TestResult {
   groups: string[];
   file?: string | undefined;
   status: TestStatus;
-  /** Other names that a map row can call it by. */
+  /** Other names that a map entry can call it by. */
   aliases?: string[] | undefined;
   /** This stands for a file, or a package, that did not load, or failed outside its tests. */
   loadFailure?: boolean | undefined;
@@ -97,14 +97,15 @@ export function fullName({ groups, name }: TestResult): string {
 
 /** A failed test's message, without the lines that are about its runner. */
 export function failureText({ message = '' }: TestResult): string {
-  const rows = message
+  const lines = message
     .split('\n')
     .filter(
-      (row) =>
-        row.trim() !== '' && !/\(?node:[\w/]+:\d+|node_modules[/\\].*:\d+|^\s*(?:duration_ms|failureType): /.test(row),
+      (line) =>
+        line.trim() !== '' &&
+        !/\(?node:[\w/]+:\d+|node_modules[/\\].*:\d+|^\s*(?:duration_ms|failureType): /.test(line),
     );
-  const margin = Math.min(...rows.slice(0, 100).map((row) => row.length - row.trimStart().length));
-  return rows.map((row) => row.replace(new RegExp(`^\\s{0,${margin}}`), '')).join('\n');
+  const margin = Math.min(...lines.slice(0, 100).map((line) => line.length - line.trimStart().length));
+  return lines.map((line) => line.replace(new RegExp(`^\\s{0,${margin}}`), '')).join('\n');
 }
 
 export const EXPECTED_TO_FAIL = 'it is marked as expected to fail';

@@ -6,7 +6,7 @@ import { enclosingFinder, withoutComments } from './syntax/lookup.js';
 import type { SourceReader } from './syntax/reader.js';
 
 export interface Pruned {
-  /** Every row keeps its number. */
+  /** Every line keeps its number. */
   text: string;
   /** The code that needs what the base lacks, with the names of the tests around it. */
   unbuilt: string;
@@ -22,10 +22,10 @@ export function pruned(
   const source = reader.read(path, text);
   const compiling = source?.language.compiling;
   if (!source || !compiling) return undefined;
-  const rowStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1), text.length + 1];
-  const spanAt = (root: Node, { row, column }: CompileError): Span | undefined => {
-    // A column may count bytes, so it can lie past the end of its row.
-    const [start = text.length, next = 0] = rowStarts.slice(row - 1, row + 1);
+  const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1), text.length + 1];
+  const spanAt = (root: Node, { line, column }: CompileError): Span | undefined => {
+    // A column may count bytes, so it can lie past the end of its line.
+    const [start = text.length, next = 0] = lineStarts.slice(line - 1, line + 1);
     const offset = Math.min(start + (column ? column - 1 : text.slice(start, next).search(/\S/)), next - 2);
     if (offset < 0 || !(isAllTests || source.testSpans?.some((span) => isWithin(offset, span)))) return undefined;
     // A doctest is compiled by itself, and stops no other.

@@ -1,5 +1,5 @@
 export function unique<T>(items: Iterable<T>): T[] {
-  // Most lists of the gate are this short, and it makes several for each line.
+  // Most lists of the gate are this short, and it makes several for each criterion.
   return Array.isArray(items) && items.length < 2 ? items.slice() : [...new Set(items)];
 }
 
@@ -63,7 +63,7 @@ export function uniqueByName<T extends { name: string }>(items: readonly T[]): T
   return [...new Map(items.map((item) => [item.name, item])).values()];
 }
 
-/** The same as `items.flatMap`, which in V8 is several times slower. The gate calls this for every line. */
+/** The same as `items.flatMap`, which in V8 is several times slower. The gate calls this for every criterion. */
 export function flatMap<T, U>(items: readonly T[], make: (item: T) => readonly U[]): U[] {
   const all: U[] = [];
   for (const item of items) for (const made of make(item)) all.push(made);

@@ -4,7 +4,7 @@ export const fileNameOf = (path: string): string => path.slice(path.lastIndexOf(
 export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);
 export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
 export const blanked = (text: string): string =>
-  text.includes('\n') ? text.replace(/[^\n]+/g, (row) => ' '.repeat(row.length)) : ' '.repeat(text.length);
+  text.includes('\n') ? text.replace(/[^\n]+/g, (line) => ' '.repeat(line.length)) : ' '.repeat(text.length);
 
 /** How many of some ascending offsets are at or before one. */
 export function countUpTo(offsets: readonly number[], offset: number): number {
@@ -26,7 +26,7 @@ export function lineFinder(text: string): (offset: number) => number {
 }
 
 /** The line around an offset, cut to a limit, because a generated file can be a single line. */
-export function rowAt(text: string, offset: number): string {
+export function lineAt(text: string, offset: number): string {
   const head = text.slice(Math.max(0, offset - 500), offset);
   return head.slice(head.lastIndexOf('\n') + 1) + text.slice(offset, offset + 500).split('\n', 1)[0];
 }
@@ -72,21 +72,22 @@ export function withoutCommonItems<T>(
   return [rest, right.filter((item) => !taken.has(item))];
 }
 
-export interface Row {
+export interface SourceLine {
   text: string;
   line: number;
 }
 
-export function rowsOf(text: string | undefined): Row[] {
-  const rows = text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : [];
-  return rows.map((row, index) => ({ text: row, line: index + 1 }));
+export function sourceLines(text: string | undefined): SourceLine[] {
+  const lines = text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : [];
+  return lines.map((line, index) => ({ text: line, line: index + 1 }));
 }
 
 /** The lines that were deleted and added. A line that only moved within its file is in neither list. */
-export function changedRows(before: string | undefined, after: string | undefined): [Row[], Row[]] {
-  const [old, now] = [rowsOf(before), rowsOf(after)];
+export function changedLines(before: string | undefined, after: string | undefined): [SourceLine[], SourceLine[]] {
+  const [old, now] = [sourceLines(before), sourceLines(after)];
   // Most lines have not moved, and need no lookup.
-  const moved = (rows: Row[], others: Row[]): Row[] => rows.filter(({ text }, index) => text !== others[index]?.text);
+  const moved = (lines: SourceLine[], others: SourceLine[]): SourceLine[] =>
+    lines.filter(({ text }, index) => text !== others[index]?.text);
   return withoutCommonItems(moved(old, now), moved(now, old), ({ text }) => text);
 }
 

@@ -60,7 +60,7 @@ async function shoot(setting: Setting, app?: { url: string; wait: number; ended:
   }
   // Chromium would also take a screenshot of an error page.
   const status = await statusOf(url, route, app.wait, app.ended);
-  const isMeant = work.lines.every(({ attributes }) =>
+  const isMeant = work.criteria.every(({ attributes }) =>
     attributes.status ? attributes.status === String(status) : Number(status) < 400,
   );
   const argv = screenshotArgv(browser, {

@@ -23,7 +23,7 @@ function routesOf(root: string, { routes = [] }: NamedCheck): Route[] | string {
   }
 }
 
-/** Starts the app and asks for its routes. The output is what the app printed, then one row for each route. */
+/** Starts the app and asks for its routes. The output is what the app printed, then one line for each route. */
 export async function runSmokeCheck(
   workspace: Workspace,
   check: NamedCheck,

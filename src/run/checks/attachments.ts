@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import type { Line } from '../../core/model/plan.js';
+import type { PlanCriterion } from '../../core/model/plan.js';
 import type { TestAttachment, TestResult } from '../../core/test-reports/report.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { isInside } from '../../process/paths.js';
@@ -23,9 +23,9 @@ function bytesOf({ path, body }: TestAttachment, { root, folders, mostBytes }: A
   return real && stats?.isFile() && stats.size <= mostBytes ? readFileSync(real) : undefined;
 }
 
-/** What a line's tests attached to their results. */
+/** What a criterion's tests attached to their results. */
 export async function attachmentsOf(
-  line: Pick<Line, 'hash'>,
+  criterion: Pick<PlanCriterion, 'hash'>,
   tests: readonly TestResult[],
   source: AttachmentSource,
 ): Promise<NewArtifact[]> {
@@ -34,7 +34,7 @@ export async function attachmentsOf(
     const bytes = artifacts.length < LIMITS.filesPerLine ? bytesOf(attachment, source) : undefined;
     if (!bytes?.length || artifacts.some((earlier) => earlier.bytes.equals(bytes))) continue;
     const artifact = await mediaArtifact(basename(attachment.path ?? attachment.name), bytes);
-    artifacts.push({ ...artifact, role: 'attachment', line: line.hash });
+    artifacts.push({ ...artifact, role: 'attachment', line: criterion.hash });
   }
   return artifacts;
 }

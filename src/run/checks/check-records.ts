@@ -1,15 +1,15 @@
 import type { Case } from '../../change/case.js';
-import { type CaptureWork, type Facts, lineFacts, usableCapture } from '../../core/gate/index.js';
+import { type CaptureWork, criterionFacts, type Facts, usableCapture } from '../../core/gate/index.js';
 import { nameOfPaths } from '../../core/model/change.js';
 import type { NamedCheck } from '../../core/model/checks.js';
 import { isJudgedByExitCode, reportsTests } from '../../core/model/checks.js';
+import { hasRun } from '../../core/model/criterion-tests.js';
 import { environmentDetails } from '../../core/model/environment.js';
-import { hasRun } from '../../core/model/line-tests.js';
-import { linesOf } from '../../core/model/plan.js';
+import { criteriaOf } from '../../core/model/plan.js';
 import {
+  type CriterionTests,
+  criterionRef,
   type Details,
-  type LineTests,
-  lineRef,
   RULES_VERSION,
   type RunRecord,
   type Stored,
@@ -22,11 +22,11 @@ import { type Draft, type NewArtifact, stamp } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';
 import type { IgnoredFiles } from '../workspace/ignored-files.js';
 import { attachmentsOf } from './attachments.js';
+import { Tally } from './criterion-tests.js';
 import type { Execution } from './execute-check.js';
-import { formerTitles, linesThatHadTests } from './had-tests.js';
+import { criteriaThatHadTests, formerTitles } from './had-tests.js';
 import { landedFields } from './landed-results.js';
 import { keptArtifacts } from './large-passes.js';
-import { Tally } from './line-tests.js';
 
 /** One attempt at a check, and the files of the tree that it ran on. */
 export interface CheckAttempt {
@@ -79,7 +79,7 @@ export function runDraft(
   const { result, explanation } = execution;
   const artifacts = keptArtifacts(
     execution,
-    facts.change.openLines.some(({ types }) => types.includes('log')),
+    facts.change.openCriteria.some(({ types }) => types.includes('log')),
   );
   const record = {
     ...commonFields(attempt),
@@ -106,18 +106,20 @@ export function runDraft(
   );
 }
 
-const hasResults = (tests: LineTests): boolean => hasRun(tests) || tests.rowsRun !== undefined;
+const hasResults = (tests: CriterionTests): boolean => hasRun(tests) || tests.rowsRun !== undefined;
 
 export async function attachedBy(
   execution: Execution,
-  lines: readonly { hash: string; reported(): readonly TestResult[] }[],
+  criteria: readonly { hash: string; reported(): readonly TestResult[] }[],
 ): Promise<NewArtifact[]> {
   const { attachmentSource: source, tests = [] } = execution;
   if (!source || !tests.some(({ attachments }) => attachments?.length)) return [];
-  return (await Promise.all(lines.map((line) => attachmentsOf(line, line.reported(), source)))).flat();
+  return (
+    await Promise.all(criteria.map((criterion) => attachmentsOf(criterion, criterion.reported(), source)))
+  ).flat();
 }
 
-/** Unless a line has a capture, the images that its passing tests attached are its screenshot or browser evidence. */
+/** Unless a criterion has a capture, the images that its passing tests attached are its screenshot or browser evidence. */
 function picturesOf(
   attempt: CheckAttempt,
   tally: Tally,
@@ -125,17 +127,23 @@ function picturesOf(
 ): Promise<Draft<RunRecord>>[] {
   const { facts, check, execution } = attempt;
   if (attached.length === 0 || execution.outcome !== 'passed') return [];
-  return facts.change.openLines.flatMap((line) =>
-    line.types.filter(isCaptured).flatMap((type) => {
+  return facts.change.openCriteria.flatMap((criterion) =>
+    criterion.types.filter(isCaptured).flatMap((type) => {
       const shows = ({ mime }: NewArtifact): boolean =>
         mime.startsWith('image/') || (type === 'browser' && mime.startsWith('video/'));
       const artifacts = attached
-        .filter((artifact) => artifact.line === line.hash && shows(artifact))
+        .filter((artifact) => artifact.line === criterion.hash && shows(artifact))
         .map((artifact) => ({ ...artifact, role: 'file' }));
-      if (artifacts.length === 0 || usableCapture(lineFacts(facts, line)) || tally.of(line, 0).passed.length === 0)
+      if (
+        artifacts.length === 0 ||
+        usableCapture(criterionFacts(facts, criterion)) ||
+        tally.of(criterion, 0).passed.length === 0
+      )
         return [];
       const own = { ...attempt, execution: { ...execution, artifacts, explanation: 'was attached by its tests' } };
-      return [runDraft(own, undefined, { type, lines: [lineRef(line)], capture: check.digest, command: undefined })];
+      return [
+        runDraft(own, undefined, { type, lines: [criterionRef(criterion)], capture: check.digest, command: undefined }),
+      ];
     }),
   );
 }
@@ -144,40 +152,49 @@ function picturesOf(
 export async function targetDrafts(attempt: CheckAttempt): Promise<Draft<RunRecord>[]> {
   const { current, facts, check, execution, files } = attempt;
   const { cause, blindFormat, tests } = execution;
-  const open = facts.change.openLines;
+  const open = facts.change.openCriteria;
   const own = open.filter(({ types }) => types.includes(check.type) && !isJudgedByExitCode(check));
   if (!reportsTests(check))
-    return [await runDraft(attempt, undefined, { lines: own.map(lineRef), check: { digest: check.digest, cause } })];
+    return [
+      await runDraft(attempt, undefined, { lines: own.map(criterionRef), check: { digest: check.digest, cause } }),
+    ];
 
   const tally = new Tally(facts, tests ?? [], files, attempt.newNames);
   const openSet = new Set(open);
-  const landed = linesOf(facts.change.plans).filter((line) => !openSet.has(line) && line.types.includes('test'));
-  // An id is a promise to keep the name, so only a line that the map names is followed.
-  const lost = landed.filter((line) => tally.mapped(line).rows.some((row) => row.tests.length === 0));
+  const landed = criteriaOf(facts.change.plans).filter(
+    (criterion) => !openSet.has(criterion) && criterion.types.includes('test'),
+  );
+  // An id is a promise to keep the name, so only a criterion that the map names is followed.
+  const lost = landed.filter((criterion) => tally.mapped(criterion).entries.some((entry) => entry.tests.length === 0));
   if (lost.length > 0)
-    for (const [line, titles] of await formerTitles(current, lost)) tally.formerNames.set(line, titles);
-  const results = new Map([...own, ...landed].map((line) => [line, tally.of(line, openSet.has(line) ? undefined : 0)]));
-  const untested = tests ? [...results].filter(([, found]) => found.passed.length === 0).map(([line]) => line) : [];
-  const expected = await linesThatHadTests(current, untested);
-  const entries = Array.from(results, ([line, found]) => ({
-    line,
-    tests: { ...found, expected: expected.has(line) || undefined },
+    for (const [criterion, titles] of await formerTitles(current, lost)) tally.formerNames.set(criterion, titles);
+  const results = new Map(
+    [...own, ...landed].map((criterion) => [criterion, tally.of(criterion, openSet.has(criterion) ? undefined : 0)]),
+  );
+  const untested = tests
+    ? [...results].filter(([, found]) => found.passed.length === 0).map(([criterion]) => criterion)
+    : [];
+  const expected = await criteriaThatHadTests(current, untested);
+  const entries = Array.from(results, ([criterion, found]) => ({
+    criterion,
+    tests: { ...found, expected: expected.has(criterion) || undefined },
   }));
 
   const held = entries.filter(
-    (entry) => !openSet.has(entry.line) && (entry.tests.expected || entry.tests.skipped > 0 || hasResults(entry.tests)),
+    (entry) =>
+      !openSet.has(entry.criterion) && (entry.tests.expected || entry.tests.skipped > 0 || hasResults(entry.tests)),
   );
   const attached = await attachedBy(
     execution,
-    open.map((line) => ({ hash: line.hash, reported: () => tally.mapped(line).tests })),
+    open.map((criterion) => ({ hash: criterion.hash, reported: () => tally.mapped(criterion).tests })),
   );
   const run = runDraft(
     attempt,
     tally,
     {
       lines: entries
-        .filter(({ line }) => openSet.has(line))
-        .map((entry) => ({ ...lineRef(entry.line), tests: entry.tests })),
+        .filter(({ criterion }) => openSet.has(criterion))
+        .map((entry) => ({ ...criterionRef(entry.criterion), tests: entry.tests })),
       check: {
         digest: check.digest,
         cause,
@@ -206,7 +223,7 @@ export function captureDraft(
   const record = {
     ...commonFields(attempt),
     type: work.type,
-    lines: work.lines.map(lineRef),
+    lines: work.criteria.map(criterionRef),
     capture: digest,
     ...(isBase ? { red: true } : { command: commandOfCapture(work) }),
   };

@@ -58,7 +58,7 @@ export function excerptOf({ tests = [], result }: Execution): string {
     fullName(test),
     ...failureText(test)
       .split('\n', 12)
-      .map((row) => `  ${row}`),
+      .map((line) => `  ${line}`),
   ];
   return failures.length > 0 ? failures.flatMap(describe).join('\n') : lastLines(result.output);
 }

@@ -1,13 +1,13 @@
 import { withFreshFindings } from '../../change/case.js';
 import { explainFindings, type Facts, guardInputsOf, guardRuns } from '../../core/gate/index.js';
-import type { Survey } from '../../core/model/evidence.js';
+import type { DiffSummary } from '../../core/model/evidence.js';
 import type { FindingRef } from '../../core/model/guards.js';
 import { describeFinding, findingId, type GuardFinding } from '../../core/model/guards.js';
 import { idOf } from '../../core/model/record-ids.js';
 import type { GuardRecord } from '../../core/model/records.js';
 import { isIntact } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
-import { openPlans } from '../../core/plan/open-lines.js';
+import { openPlans } from '../../core/plan/open-criteria.js';
 import { plural } from '../../core/util/phrases.js';
 import { type Draft, stamp } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';
@@ -41,7 +41,7 @@ function guardDraft(recorder: Recorder, facts: Facts, findings: readonly GuardFi
 /** The guards always run, because they are quick. A result that is recorded already is not recorded again. */
 export async function runGuards(
   journal: Journal,
-  summary: Survey | undefined,
+  summary: DiffSummary | undefined,
   { rerun, onEnd }: RunOptions,
 ): Promise<void> {
   const { facts, recorder, opened } = journal;
@@ -50,7 +50,7 @@ export async function runGuards(
   const started = performance.now();
   // A revert may take tests along, so the findings are read beside what the diff shows.
   const examined = await withFreshFindings(
-    { ...opened, evidence: { ...opened.evidence, freshSurvey: summary } },
+    { ...opened, evidence: { ...opened.evidence, diffSummary: summary } },
     guards,
   );
   const findings = examined.evidence.freshFindings ?? [];

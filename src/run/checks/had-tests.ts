@@ -1,8 +1,8 @@
 import type { Case } from '../../change/case.js';
 import { filesMatching, sourcesIn } from '../../change/source-files.js';
-import type { Line } from '../../core/model/plan.js';
+import type { PlanCriterion } from '../../core/model/plan.js';
 import { ofKind, oldestFirst } from '../../core/model/records.js';
-import { lineMappings } from '../../core/plan/line-mappings.js';
+import { criterionMappings } from '../../core/plan/criterion-mappings.js';
 import { declaredIds } from '../../core/toolchains/syntax/lookup.js';
 import { isLockfile } from '../../core/toolchains/table.js';
 import { unique } from '../../core/util/collections.js';
@@ -17,36 +17,45 @@ async function idsDeclaredIn({ repo }: Case, tree: string): Promise<Set<string>>
 }
 
 /**
- * Which of some lines are known to have had a named test: by the base's map, by a run at an earlier base,
+ * Which of some criteria are known to have had a named test: by the base's map, by a run at an earlier base,
  * or, since a fresh clone has no evidence, by a test that the base declares.
  */
-export async function linesThatHadTests(current: Case, lines: readonly Line[]): Promise<Set<Line>> {
+export async function criteriaThatHadTests(
+  current: Case,
+  criteria: readonly PlanCriterion[],
+): Promise<Set<PlanCriterion>> {
   const {
     position: { baseTree },
     change,
     store,
   } = current;
   const landedHashes = new Set(change.basePlans.flatMap((plan) => plan.lines.map(({ hash }) => hash)));
-  const landed = lines.filter(({ hash }) => landedHashes.has(hash));
+  const landed = criteria.filter(({ hash }) => landedHashes.has(hash));
   if (landed.length === 0 || !baseTree) return new Set();
   const [declared, { records }] = await Promise.all([
     idsDeclaredIn(current, baseTree),
     store.load(unique(landed.map(({ plan }) => FOLDERS.plan(plan))), 'none'),
   ]);
-  const mappingOf = lineMappings(change.baseMap, landed, () => false);
+  const mappingOf = criterionMappings(change.baseMap, landed, () => false);
   const wereRed = new Set(
     ofKind(records, 'run').flatMap(({ record }) => (record.red ? record.lines.map(({ hash }) => hash) : [])),
   );
   return new Set(
-    landed.filter((line) => wereRed.has(line.hash) || declared.has(line.id) || mappingOf(line).rows.length > 0),
+    landed.filter(
+      (criterion) =>
+        wereRed.has(criterion.hash) || declared.has(criterion.id) || mappingOf(criterion).entries.length > 0,
+    ),
   );
 }
 
-/** The titles of the tests that were red before some landed lines, as far as this clone has those runs. */
-export async function formerTitles({ store }: Case, lines: readonly Line[]): Promise<Map<Line, string[]>> {
-  const { records } = await store.load(unique(lines.map(({ plan }) => FOLDERS.plan(plan))), 'details');
+/** The titles of the tests that were red before some landed criteria, as far as this clone has those runs. */
+export async function formerTitles(
+  { store }: Case,
+  criteria: readonly PlanCriterion[],
+): Promise<Map<PlanCriterion, string[]>> {
+  const { records } = await store.load(unique(criteria.map(({ plan }) => FOLDERS.plan(plan))), 'details');
   const reds = oldestFirst(ofKind(records, 'run')).filter(({ record }) => record.red);
-  const titlesOf = ({ hash }: Line): string[] =>
+  const titlesOf = ({ hash }: PlanCriterion): string[] =>
     reds
       .map(
         ({ record, details }) =>
@@ -55,5 +64,5 @@ export async function formerTitles({ store }: Case, lines: readonly Line[]): Pro
             ?.tests?.failed.flatMap((key) => details.tests?.[key] ?? []) ?? [],
       )
       .findLast((titles) => titles.length > 0) ?? [];
-  return new Map(lines.map((line) => [line, titlesOf(line)]));
+  return new Map(criteria.map((criterion) => [criterion, titlesOf(criterion)]));
 }

@@ -24,16 +24,16 @@ export async function adviceOnMissingFiles(
   workspace: string,
   { result, tests = [] }: Execution,
 ): Promise<string | undefined> {
-  const rows = [decodeLoosely(joined(result.output)), ...tests.flatMap(({ message }) => message ?? [])]
+  const lines = [decodeLoosely(joined(result.output)), ...tests.flatMap(({ message }) => message ?? [])]
     .flatMap((text) => text.split('\n'))
-    .filter((row) => ABOUT_A_MISSING_FILE.test(row))
+    .filter((line) => ABOUT_A_MISSING_FILE.test(line))
     .slice(0, 200)
-    .map((row) => row.slice(0, 1000).replaceAll(workspace, ''));
-  if (rows.length === 0 || !repo.places.root) return undefined;
+    .map((line) => line.slice(0, 1000).replaceAll(workspace, ''));
+  if (lines.length === 0 || !repo.places.root) return undefined;
   const ignored = await repo.git
     .in(repo.root)
     .fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  const text = rows.join('\n');
+  const text = lines.join('\n');
   const missing = ignored.filter(
     (entry) => !isFablePath(entry) && !existsSync(join(workspace, entry)) && mentionOf(entry).test(text),
   );

@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { OUT_DIR } from '../../core/model/paths.js';
-import { portablePath } from '../../core/plan/line-mappings.js';
+import { portablePath } from '../../core/plan/criterion-mappings.js';
 import { type ReportFile, TOO_LARGE } from '../../core/test-reports/read.js';
 import { unique } from '../../core/util/collections.js';
 import { globMatcher } from '../../core/util/globs.js';

@@ -1,4 +1,4 @@
-// The names and outcomes of all of a run's tests. They let a later `verify` map them to other lines, and run nothing.
+// The names and outcomes of all of a run's tests. They let a later `verify` map them to other criteria, and run nothing.
 
 import * as z from 'zod/mini';
 import type { RunRecord } from '../../core/model/records.js';
@@ -67,7 +67,7 @@ export async function storedResults(store: Store, { artifacts }: RunRecord): Pro
   const parts = await Promise.all(
     artifacts.filter(({ role }) => role === ROLE).map((ref) => store.artifacts.bytes(ref)),
   );
-  // A salt may follow the first row.
+  // A salt may follow the first line.
   const texts = parts.map((bytes) => bytes?.toString().split('\n', 1)[0] ?? '');
   const shape = schema();
   const tests = texts.map((text) => shape.safeParse(jsonIfAny(text)).data?.tests);

@@ -4,7 +4,7 @@ import { type Facts, findPass } from '../../core/gate/index.js';
 import { FABLE_DIR } from '../../core/model/paths.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { mainArtifact } from '../../core/model/record-view.js';
-import { type Details, lineRef, oldestFirst, RULES_VERSION, type RunRecord } from '../../core/model/records.js';
+import { criterionRef, type Details, oldestFirst, RULES_VERSION, type RunRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { shortOid } from '../../core/util/phrases.js';
 import { emptyTreeId } from '../../git/objects.js';
@@ -56,14 +56,14 @@ async function suppliedLog({ repo }: Case, facts: Facts): Promise<Supplied | und
     : undefined;
 }
 
-/** The `diff` and `log` evidence that open lines still need: the real diff from the base, and what the checks printed. */
+/** The `diff` and `log` evidence that open criteria still need: the real diff from the base, and what the checks printed. */
 export async function suppliedDrafts(recorder: Recorder, current: Case, facts: Facts): Promise<Draft<RunRecord>[]> {
   const drafts: Draft<RunRecord>[] = [];
   for (const type of ['diff', 'log'] as const) {
-    const lines = facts.openLines
-      .filter((about) => about.line.types.includes(type) && !findPass(facts, about, type))
-      .map(({ line }) => line);
-    if (lines.length === 0) continue;
+    const criteria = facts.openCriteria
+      .filter((about) => about.criterion.types.includes(type) && !findPass(facts, about, type))
+      .map(({ criterion }) => criterion);
+    if (criteria.length === 0) continue;
     const supplied = await (type === 'diff' ? suppliedDiff(current) : suppliedLog(current, facts));
     if (!supplied) continue;
     const record = {
@@ -74,7 +74,7 @@ export async function suppliedDrafts(recorder: Recorder, current: Case, facts: F
       type,
       provenance: 'configured',
       ...supplied.fields,
-      lines: lines.map(lineRef),
+      lines: criteria.map(criterionRef),
       against: facts.comparison,
     } as const;
     drafts.push(await recorder.draft<RunRecord>(record, supplied.details, supplied.artifacts));

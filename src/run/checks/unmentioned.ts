@@ -1,7 +1,7 @@
 import type { Case } from '../../change/case.js';
 import { sourcesIn, textIn } from '../../change/source-files.js';
 import type { Situation } from '../../core/experiments/experiment.js';
-import { linesToChallenge } from '../../core/gate/index.js';
+import { criteriaToChallenge } from '../../core/gate/index.js';
 import { placesOfValues, unmentionedValues } from '../../core/plan/stated-values.js';
 import { keyOf } from '../../core/test-reports/keys.js';
 import { type Source, type TextEdit, withReplaced } from '../../core/toolchains/syntax/language.js';
@@ -9,7 +9,7 @@ import { withoutComments } from '../../core/toolchains/syntax/lookup.js';
 import { languageOf } from '../../core/toolchains/table.js';
 import { groupBy, isPresent, memoised, unique } from '../../core/util/collections.js';
 
-/** A test's title can repeat its line word for word, so it does not count. */
+/** A test's title can repeat its criterion word for word, so it does not count. */
 function withoutTitles(source: Source): string {
   const code = withoutComments(source);
   const titles = source.tests.flatMap(({ name, span: [start, end] }): TextEdit[] => {
@@ -20,7 +20,7 @@ function withoutTitles(source: Source): string {
   return withReplaced(code, titles) + (source.testSpans ?? []).map((span) => source.code.slice(...span)).join();
 }
 
-/** For each line of a plan, by its subject: the places of the numbers and quoted values that its test files never mention. */
+/** For each criterion of a plan, by its subject: the places of the numbers and quoted values that its test files never mention. */
 export async function unmentionedIn(
   { repo: { objects } }: Case,
   { facts, analysis, suites }: Situation,
@@ -35,21 +35,25 @@ export async function unmentionedIn(
     ...changed.others.map(({ path }) => path),
     ...changed.files.filter(({ after }) => after?.tests.length === 0).map(({ path }) => path),
   ];
-  const lines = suites.flatMap(({ check, tests }) => {
+  const criteria = suites.flatMap(({ check, tests }) => {
     const byKey = new Map(tests.map((test) => [keyOf(test), test]));
-    return linesToChallenge(facts, check).map((line) => ({
-      ...line,
-      files: line.keys.flatMap((key) => byKey.get(key) ?? []).map((test) => changed.editOf(test)?.file ?? test.file),
+    return criteriaToChallenge(facts, check).map((criterion) => ({
+      ...criterion,
+      files: criterion.keys
+        .flatMap((key) => byKey.get(key) ?? [])
+        .map((test) => changed.editOf(test)?.file ?? test.file),
     }));
   });
   const found: Record<string, string> = {};
-  for (const own of groupBy(lines, ({ about }) => (about.line.test ? undefined : about.line.hash)).values()) {
+  for (const own of groupBy(criteria, ({ about }) =>
+    about.criterion.test ? undefined : about.criterion.hash,
+  ).values()) {
     const [{ about, subject }] = own as [(typeof own)[number]];
     const files = own.flatMap((each) => each.files);
-    if (unmentionedValues(about.line.text, '').length === 0 || !files.every(isPresent)) continue;
+    if (unmentionedValues(about.criterion.text, '').length === 0 || !files.every(isPresent)) continue;
     const texts = await Promise.all(unique([...files, ...shared]).map(textOf));
-    const values = texts[0] ? unmentionedValues(about.line.text, texts.join('\n')) : [];
-    if (values.length > 0) found[subject] = placesOfValues(about.line.text, values);
+    const values = texts[0] ? unmentionedValues(about.criterion.text, texts.join('\n')) : [];
+    if (values.length > 0) found[subject] = placesOfValues(about.criterion.text, values);
   }
   return found;
 }

@@ -2,11 +2,11 @@
 
 import type { Finding, RedFinding, RunResult } from '../../core/experiments/experiment.js';
 import { failedIn } from '../../core/experiments/experiment.js';
-import { surveyInputsOf } from '../../core/gate/index.js';
-import type { Survey } from '../../core/model/evidence.js';
-import type { Line } from '../../core/model/plan.js';
-import type { ChallengeRecord, SurveyRecord } from '../../core/model/records.js';
-import { lineRef } from '../../core/model/records.js';
+import { summaryInputsOf } from '../../core/gate/index.js';
+import type { DiffSummary } from '../../core/model/evidence.js';
+import type { PlanCriterion } from '../../core/model/plan.js';
+import type { ChallengeRecord, SummaryRecord } from '../../core/model/records.js';
+import { criterionRef } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import type { TestResult } from '../../core/test-reports/report.js';
 import { isPresent } from '../../core/util/collections.js';
@@ -34,7 +34,7 @@ const reasonOf = (failures: readonly TestResult[], result: RunResult): Attachmen
 async function redDraft(
   { current, recorder, facts }: Journal,
   ignored: IgnoredFiles | undefined,
-  { suite, command, outcome, lines, details, failures, result }: RedFinding,
+  { suite, command, outcome, criteria, details, failures, result }: RedFinding,
 ): Promise<Draft> {
   const artifacts = failures ? [reasonOf(failures, result)] : [];
   const execution = { ...executionOf(result), explanation: details.explanation ?? '', artifacts };
@@ -47,11 +47,11 @@ async function redDraft(
       command: undefined,
       check: { digest: suite.check.digest },
       testParts: suite.hasTestParts || undefined,
-      lines: lines.map(({ ref, tests }) => ({ ...ref, tests })),
+      lines: criteria.map(({ ref, tests }) => ({ ...ref, tests })),
     },
     await attachedBy(
       execution,
-      lines.map(({ ref, reported }) => ({ hash: ref.hash, reported: () => reported })),
+      criteria.map(({ ref, reported }) => ({ hash: ref.hash, reported: () => reported })),
     ),
   );
 }
@@ -80,31 +80,37 @@ function challengeDraft(
 }
 
 /** Undefined if a record that counts says the same already. */
-async function surveyDraft({ facts, recorder }: Journal, survey: Survey, isRerun: boolean): Promise<Draft | undefined> {
-  const { behaviour, hasTestEdits, reverts, claimsRefactor, failures, lines, unread, explanation, unmentioned } =
-    survey;
+async function summaryDraft(
+  { facts, recorder }: Journal,
+  summary: DiffSummary,
+  isRerun: boolean,
+): Promise<Draft | undefined> {
+  const { behaviour, hasTestEdits, reverts, claimsRefactor, failures, criteria, unread, explanation, unmentioned } =
+    summary;
   const findings = {
     base: facts.change.baseContent ?? '',
-    inputs: surveyInputsOf(facts.policy),
+    inputs: summaryInputsOf(facts.policy),
     behaviour: behaviour.length,
     hasTestEdits,
     reverts: reverts && { commits: reverts.commits, lines: reverts.lines },
     claimsRefactor: claimsRefactor || undefined,
-    lines: lines.flatMap(({ test, ...line }) =>
-      test ? [{ ...lineRef(line), run: test.run, passed: test.keys, origin: test.origin }] : [],
+    lines: criteria.flatMap(({ test, ...criterion }) =>
+      test ? [{ ...criterionRef(criterion), run: test.run, passed: test.keys, origin: test.origin }] : [],
     ),
     failures,
   };
-  const isRecorded = facts.surveyRecords.some(
+  const isRecorded = facts.summaryRecords.some(
     ({ record, details }) =>
       details.text === explanation &&
       Object.keys(unmentioned ?? {}).every((key) => details.unmentioned?.[key]) &&
       digestOf({ ...record, ...findings }) === digestOf(record),
   );
   if (isRecorded && !isRerun) return undefined;
-  const byId = (text: (line: Line) => string | undefined): Record<string, string> =>
-    Object.fromEntries(lines.flatMap((line) => [text(line)].filter(isPresent).map((value) => [line.id, value])));
-  return recorder.draft<SurveyRecord>(
+  const byId = (text: (criterion: PlanCriterion) => string | undefined): Record<string, string> =>
+    Object.fromEntries(
+      criteria.flatMap((criterion) => [text(criterion)].filter(isPresent).map((value) => [criterion.id, value])),
+    );
+  return recorder.draft<SummaryRecord>(
     { kind: 'survey', ...stamp(), batch: recorder.batch, head: headOf(facts.change.target), ...findings },
     {
       text: explanation,
@@ -128,6 +134,6 @@ export async function recordFinding(
     ? redDraft(journal, ignored, finding)
     : finding.kind === 'challenge'
       ? challengeDraft(journal, finding)
-      : surveyDraft(journal, finding.survey, rerun));
+      : summaryDraft(journal, finding.summary, rerun));
   await journal.record(draft ? [draft] : []);
 }

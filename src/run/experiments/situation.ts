@@ -42,9 +42,9 @@ export function situationReader(
       .filter((path) => analysis.roleOf(path) === 'test'),
   );
   const ofFiles = new Map<string, Promise<Pick<Suite, 'hasTestParts' | 'registered'>>>();
-  const surveys = isRerun ? [] : ofKind(journal.current.evidence.records, 'survey');
+  const summaries = isRerun ? [] : ofKind(journal.current.evidence.records, 'survey');
   const knownOrigins = new Map(
-    surveys
+    summaries
       .filter(({ record }) => record.head.content === change.target.content && record.base === change.baseContent)
       .flatMap(({ record }) => record.lines.map(({ hash, origin }) => [hash, origin] as const)),
   );

@@ -10,6 +10,6 @@ const EXPECTS_AN_ERROR = /\b(?:throws|rejects|raises|assertRaises\w*|assertThrow
 export function deniedPathOf({ status, message = '' }: TestResult, writable: readonly string[]): string | undefined {
   if (status !== 'failed' || EXPECTS_AN_ERROR.test(message)) return undefined;
   return denialsIn(message)
-    .flatMap((row) => row.match(ABSOLUTE_PATH) ?? [])
+    .flatMap((line) => line.match(ABSOLUTE_PATH) ?? [])
     .find((path) => !writable.some((folder) => isInside(folder, realPath(path))));
 }

@@ -43,7 +43,7 @@ export interface Step {
 /** How a caller follows a `verify`, and stops it. */
 export interface Watcher {
   echo?: Echo | undefined;
-  /** Starts each echoed row with its command's name. */
+  /** Starts each echoed line with its command's name. */
   labelsOutput?: boolean | undefined;
   signal?: AbortSignal | undefined;
   onStart?: ((step: Step) => unknown) | undefined;

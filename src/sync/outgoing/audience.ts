@@ -54,7 +54,7 @@ export async function tipsOn(repo: Repo, remote: Remote): Promise<Tip[]> {
 
 /**
  * What a remote has. A tracking ref may have been made under another URL, so the remote is asked unless the last push
- * has seen the value of each. A remote that only holds evidence speaks for all the others.
+ * has seen the value of each. A remote that only holds evidence counts for all the others.
  */
 export async function audienceOf(
   repo: Repo,

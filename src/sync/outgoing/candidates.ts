@@ -7,7 +7,7 @@ import { CONFIG_PATH } from '../../core/model/paths.js';
 import type { Plan } from '../../core/model/plan.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { type Damage, type FableRecord, ofKind, type Stored } from '../../core/model/records.js';
-import { textHash } from '../../core/plan/line-hash.js';
+import { textHash } from '../../core/plan/criterion-hash.js';
 import { slugOf } from '../../core/plan/parse.js';
 import { commitOf, otherContentsOf, plansOf } from '../../core/sharing/references.js';
 import { type Share, sharesOf } from '../../core/sharing/shares.js';

@@ -113,12 +113,12 @@ export class SentCommits {
   private async list(from: readonly string[], without: readonly string[], ...flags: string[]): Promise<Listed[]> {
     if (from.length === 0) return [];
     const args = ['rev-list', '--ignore-missing', '--no-commit-header', '--format=%H %T %P', '--stdin', ...flags];
-    const input = [...from, ...without.map((oid) => `^${oid}`)].map((row) => `${row}\n`).join('');
+    const input = [...from, ...without.map((oid) => `^${oid}`)].map((line) => `${line}\n`).join('');
     return (await this.repo.git.text(args, input))
       .split('\n')
       .filter(Boolean)
-      .map((row) => {
-        const [oid = '', tree = '', ...parents] = row.trim().split(' ');
+      .map((line) => {
+        const [oid = '', tree = '', ...parents] = line.trim().split(' ');
         return { oid, tree, parents };
       });
   }

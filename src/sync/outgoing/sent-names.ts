@@ -5,7 +5,7 @@ import { policyInForce } from '../../core/gate/index.js';
 import type { Change } from '../../core/model/change.js';
 import { checksOf } from '../../core/model/checks.js';
 import type { Stored } from '../../core/model/records.js';
-import { textHash } from '../../core/plan/line-hash.js';
+import { textHash } from '../../core/plan/criterion-hash.js';
 import { isPresent, unique } from '../../core/util/collections.js';
 import { branchNameOf, listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';

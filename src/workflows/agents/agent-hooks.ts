@@ -79,7 +79,7 @@ async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer &
   const { base, target } = current.change;
   if (base.mode === 'landed' || target.tree === current.position.baseTree) return {};
   // With no remote and no plan, a clean base branch has nothing that is this turn's work.
-  if (base.mode === 'unshared' && !target.uncommitted && current.change.openLines.length === 0) return {};
+  if (base.mode === 'unshared' && !target.uncommitted && current.change.openCriteria.length === 0) return {};
   const judgement = await judgeForStop(current);
   const { verdict } = judgement;
   const notice = (why: string): HookAnswer => ({ notice: `git fable: NOT VERIFIED (${tally(verdict)}). ${why}` });
@@ -137,7 +137,7 @@ async function judgeEdit(repo: Repo, paths: readonly string[]): Promise<HookAnsw
   const isExempt = globMatcher(policy.exempt);
   const code = paths.filter((path) => !position.files.sources.covers(path));
   const unplanned =
-    !allowsUnplanned(policy) && (change.base.mode === 'landed' || change.openLines.length === 0)
+    !allowsUnplanned(policy) && (change.base.mode === 'landed' || change.openCriteria.length === 0)
       ? code.find((path) => !isExempt(path))
       : undefined;
   if (unplanned !== undefined)

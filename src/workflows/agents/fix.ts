@@ -15,7 +15,7 @@ import { isFailure, REASONS } from '../../core/model/reasons.js';
 import { idOf } from '../../core/model/record-ids.js';
 import { ofKind } from '../../core/model/records.js';
 import type { Verdict } from '../../core/model/verdict.js';
-import { reasonRows } from '../../core/render/agent-messages.js';
+import { reasonLines } from '../../core/render/agent-messages.js';
 import { unique } from '../../core/util/collections.js';
 import { globMatcher } from '../../core/util/globs.js';
 import { clip, listSome, plural } from '../../core/util/phrases.js';
@@ -59,11 +59,11 @@ async function briefFor(current: Case, { verdict, reasons }: Judgement): Promise
   );
   const text = [
     `Make git fable verify pass, by fixing the code. The goal: ${verdict.goal}. The plan: ${verdict.plans.map(({ path }) => path).join(', ')}. Stay within its scope.`,
-    `The lines:\n${verdict.criteria
+    `The criteria:\n${verdict.criteria
       .slice(0, 50)
       .map(({ ref, state, description }) => `- ${ref} (${state}): ${clip(description, 500)}`)
       .join('\n')}`,
-    `What stands in the way:\n${reasonRows(verdict).join('\n')}`,
+    `What stands in the way:\n${reasonLines(verdict).join('\n')}`,
     ...failures,
     verdict.fix_loop &&
       `Earlier attempts ended like this:\n${verdict.fix_loop.history

@@ -11,8 +11,8 @@ import { onlyMatch } from '../../core/model/record-ids.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
 import type { ApprovalRecord, Subject } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
-import { portablePath } from '../../core/plan/line-mappings.js';
-import { openPlans } from '../../core/plan/open-lines.js';
+import { portablePath } from '../../core/plan/criterion-mappings.js';
+import { openPlans } from '../../core/plan/open-criteria.js';
 import { keyOf } from '../../core/test-reports/keys.js';
 import { isInFile } from '../../core/test-reports/naming.js';
 import { hasFailed, titleOf } from '../../core/test-reports/report.js';
@@ -25,7 +25,7 @@ import { stamp } from '../../store/draft.js';
 import type { Signing } from '../../store/recorder.js';
 
 export interface ApproveOptions extends Scope, Signing {
-  /** A line (`AC-3`), `policy`, `risk`, a finding (`GF-…`), a review (`RV-…`), or a failed or damaged attempt (`EV-…`). */
+  /** A criterion (`AC-3`), `policy`, `risk`, a finding (`GF-…`), a review (`RV-…`), or a failed or damaged attempt (`EV-…`). */
   subject: string;
   /** The subject is a test's name. That test is set aside as a known failure, until `expires`. */
   isTest?: boolean | undefined;
@@ -117,7 +117,7 @@ async function testException(
   };
 }
 
-/** Records an exception, bound to exactly what stands against its subject now. */
+/** Records an exception, bound to exactly what counts against its subject now. */
 export async function approve(options: ApproveOptions): Promise<RecordView> {
   return (await approveAll({ ...options, subjects: [options.subject] }))[0] as RecordView;
 }

@@ -7,7 +7,7 @@ export function check(scope: Scope = {}): Promise<Verdict> {
   return inCase(scope, verdictOf);
 }
 
-/** The same verdict for a terminal, which shows no list of landed lines. Its `landed` may lack some. */
+/** The same verdict for a terminal, which shows no list of landed criteria. Its `landed` may lack some. */
 export function checkBriefly(scope: Scope = {}): Promise<Verdict> {
   return inCase(scope, verdictOf, { isBrief: true });
 }

@@ -1,6 +1,6 @@
 import { openCase, verdictOf } from '../../change/case.js';
 import { FableFiles } from '../../change/fable-files.js';
-import { runsAt, runsBasedOn, surveyedBases } from '../../change/recorded-base.js';
+import { analysedBases, runsAt, runsBasedOn } from '../../change/recorded-base.js';
 import { inRepo } from '../../change/session.js';
 import { contentOf } from '../../change/target.js';
 import { recordedSet } from '../../core/gate/index.js';
@@ -25,7 +25,7 @@ export interface ReleasedChange {
   commits: number;
   subject: string;
   goal: string | null;
-  /** `moved`: it was verified, but not as it landed. `covered`: a later commit was verified from before it. `passed`: it proves no line, and is of a kind that needs none. */
+  /** `moved`: it was verified, but not as it landed. `covered`: a later commit was verified from before it. `passed`: it proves no criterion, and is of a kind that needs none. */
   state: 'verified' | 'passed' | 'nothing-to-prove' | 'covered' | 'moved' | 'unverified';
   /** `content`: a squash or a rebase, whose content is a verified head's. */
   via: 'commit' | 'merge' | 'content';
@@ -94,7 +94,7 @@ class Release {
       const current = await openCase(this.repo, { commit, landedOn, refs: this.refs, isBrief: true, isReleased: true });
       const { change } = current;
       const options = { ...current.options, bindsByContent: true };
-      const needsSet = change.policies.proposed.set !== undefined && change.openLines.length > 0;
+      const needsSet = change.policies.proposed.set !== undefined && change.openCriteria.length > 0;
       const set = needsSet ? recordedSet({ ...current, options }) : undefined;
       const judged = judgedFrom(await verdictOf({ ...current, options, evidence: { ...current.evidence, set } }), via);
       const message = `Nothing records what the other repositories of its set said: git fable set verify --commit ${shortOid(commit)}`;
@@ -123,13 +123,13 @@ class Release {
     const { repo } = this;
     const files = new FableFiles(repo);
     let runs = await runsAt(repo, files, this.store, commit);
-    const surveyed = await surveyedBases(repo, this.store, commit);
+    const analysed = await analysedBases(repo, this.store, commit);
     const bases: string[] = [];
     for (const oid of earlier) {
-      if (runs.length + surveyed.size === 0) break;
+      if (runs.length + analysed.size === 0) break;
       const candidate = await repo.objects.commit(oid);
       const based = await runsBasedOn(repo, files, runs, candidate);
-      if (surveyed.delete(await contentOf(repo, candidate.tree)) || based.length > 0) bases.push(oid);
+      if (analysed.delete(await contentOf(repo, candidate.tree)) || based.length > 0) bases.push(oid);
       runs = runs.filter((run) => !based.includes(run));
     }
     return bases;
@@ -195,14 +195,14 @@ async function subjectsOf(repo: Repo, from: string, to: string): Promise<Map<str
     `^${from}`,
     '--',
   ];
-  const rows = (await repo.git.text(args)).split('\n').filter(Boolean);
-  if (rows.length > LIMITS.releaseCommits)
+  const lines = (await repo.git.text(args)).split('\n').filter(Boolean);
+  if (lines.length > LIMITS.releaseCommits)
     throw new FableError(
       'too-large',
       `The range has more than the limit of ${LIMITS.releaseCommits} commits.`,
       'check it in parts',
     );
-  return new Map(rows.map((row) => [row.slice(0, to.length), row.slice(to.length + 1)]));
+  return new Map(lines.map((line) => [line.slice(0, to.length), line.slice(to.length + 1)]));
 }
 
 /** Lists the changes of `FROM..TO`, and passes only if each was verified as it landed. It runs nothing. */
@@ -245,7 +245,7 @@ export function releaseCheck(options: Where & { range: string }): Promise<Releas
     const allowed = changes.every(({ state }) => state !== 'moved' && state !== 'unverified');
     const verify = `git fable verify --commit ${shellWord(toName || 'HEAD')} --base ${shellWord(fromName)}`;
     const whole = allowed ? undefined : await release.judge(to, from, 'commit');
-    const hasLines =
+    const hasCriteria =
       whole &&
       (whole.plans > 0 ||
         allowsUnplanned(
@@ -253,7 +253,7 @@ export function releaseCheck(options: Where & { range: string }): Promise<Releas
             plans: undefined,
           },
         ));
-    const cure = hasLines ? 'verify the release commit' : 'commit a plan that says what these changes must do, then';
+    const cure = hasCriteria ? 'verify the release commit' : 'commit a plan that says what these changes must do, then';
     return {
       verdict: allowed ? 'PASS' : 'FAIL',
       allowed,

@@ -22,7 +22,7 @@ export function setCheck(scope: Scope = {}): Promise<SetVerdict> {
   return inCase(scope, async (current) => (await judgeSet(current)).verdict);
 }
 
-/** Runs each repository's test checks at its branch's head, for the plan's lines, and stores that in the repository's own store. */
+/** Runs each repository's test checks at its branch's head, for the plan's criteria, and stores that in the repository's own store. */
 export async function setVerify(options: SetVerifyOptions = {}): Promise<SetVerdict> {
   const { repositories: asked = [], onNote, signal } = options;
   const includesHome = await inCase(options, async (current) => {
@@ -35,11 +35,13 @@ export async function setVerify(options: SetVerifyOptions = {}): Promise<SetVerd
       if (signal?.aborted) break;
       await inMember(current, member, true, async ({ open, remote }) => {
         const theirs = await open();
-        const hasLines = theirs.change.openLines.length > 0;
-        onNote?.(`In ${member.name}, at ${member.branch}${hasLines ? '' : ': its map names no test for an open line'}`);
+        const hasCriteria = theirs.change.openCriteria.length > 0;
+        onNote?.(
+          `In ${member.name}, at ${member.branch}${hasCriteria ? '' : ': its map names no test for an open criterion'}`,
+        );
         const journal = new Journal(theirs, await recorderFor(theirs, options));
         const tests = provingChecks(journal.facts, 'test').map(({ name }) => name);
-        if (hasLines)
+        if (hasCriteria)
           await runVerify(journal, { ...options, isChosen: (name) => tests.includes(name), isPartial: true });
         if (remote && journal.made.length > 0) await pushEvidence(theirs.repo, remote, {});
       });

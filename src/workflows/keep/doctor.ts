@@ -67,12 +67,12 @@ async function hooks(where: Where): Promise<Result> {
 
 async function refspecs(repo: Repo): Promise<Result> {
   const { remoteRef } = await sharingSettings(repo);
-  const rows = ((await repo.git.textIfAny(['config', '--get-regexp', '^remote\\..*\\.(fetch|push)$'])) ?? '').split(
+  const lines = ((await repo.git.textIfAny(['config', '--get-regexp', '^remote\\..*\\.(fetch|push)$'])) ?? '').split(
     '\n',
   );
   const remotes = await repo.remoteNames();
   const sound = remotes.map((remote) => `remote.${remote}.fetch ${refspecOf(remote, remoteRef)}`);
-  const [key, value] = rows.find((row) => row.includes('refs/fable') && !sound.includes(row))?.split(' ') ?? [];
+  const [key, value] = lines.find((line) => line.includes('refs/fable') && !sound.includes(line))?.split(' ') ?? [];
   if (key && value) {
     const harm = key.endsWith('.push')
       ? 'stops a plain git push from pushing the branch'
@@ -82,7 +82,7 @@ async function refspecs(repo: Repo): Promise<Result> {
       `git config --fixed-value --unset ${shellWord(key)} ${shellWord(value)}`,
     );
   }
-  const without = remotes.filter((_, index) => !rows.includes(sound[index] ?? ''));
+  const without = remotes.filter((_, index) => !lines.includes(sound[index] ?? ''));
   if (usesJujutsu(repo))
     return without.length < remotes.length
       ? warning('jj cannot rename a remote that has the refspec for evidence', 'git fable hooks install')

@@ -3,12 +3,12 @@ import { basename, join, resolve } from 'node:path';
 import type { Case } from '../../change/case.js';
 import { assertTrackable, ensureFableFolder } from '../../change/fable-folder.js';
 import { type OldWorkspace, oldArtifact, readOldWorkspace } from '../../change/old-workspace.js';
-import { plansOnAllBranches } from '../../change/plan-survey.js';
+import { plansOnAllBranches } from '../../change/plans-of-branches.js';
 import { planDrafts } from '../../change/record/plan-records.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase } from '../../change/session.js';
 import { badInput } from '../../core/model/errors.js';
-import type { Line, Plan } from '../../core/model/plan.js';
+import type { Plan, PlanCriterion } from '../../core/model/plan.js';
 import type { BlockerRecord, NoteRecord, ResolutionRecord } from '../../core/model/records.js';
 import { composePlan, parseGoal, slugFor } from '../../core/plan/compose.js';
 import { idNumber, normalId } from '../../core/plan/ids.js';
@@ -47,7 +47,7 @@ export interface ImportResult {
   path: string;
   goal: string;
   plan_created: boolean;
-  /** The line that each criterion became, by its old id. */
+  /** The criterion that each criterion became, by its old id. */
   ids: Record<string, string>;
   added_records: number;
   open_blockers: number;
@@ -66,7 +66,7 @@ const timeOf = (stated: string | null | undefined): string =>
 async function planFor(
   current: Case,
   old: OldWorkspace,
-): Promise<{ plan: Plan; source?: string; lineOf(id: string): Line | undefined }> {
+): Promise<{ plan: Plan; source?: string; lineOf(id: string): PlanCriterion | undefined }> {
   const goal = parseGoal(old.goal) ?? { title: 'Imported work', body: [] };
   const slug = `${slugFor(goal.title)}-${digestOf(goal).slice(0, 6)}`;
   const everywhere = (await plansOnAllBranches(current)).filter((plan) => plan.slug !== slug);
@@ -75,19 +75,19 @@ async function planFor(
   const keepsIds = new Set(own).size === own.length && own.every((id) => id && !taken.has(id));
   const first = Math.max(0, ...everywhere.map(highestNumber)) + 1;
   const numbers = own.map((id, index) => (keepsIds && id ? idNumber(id) : first + index));
-  const scenarios = old.criteria.map(
+  const criteria = old.criteria.map(
     ({ description, evidence_required: types }) => `${description} {${types?.join(', ') || 'test'}}`,
   );
   const existing = current.change.plans.find((plan) => plan.slug === slug);
   // The id follows from the slug, so that importing in two clones gives the same file.
-  const source = existing ? undefined : composePlan(digestOf(slug).slice(0, 12), goal, scenarios, numbers);
+  const source = existing ? undefined : composePlan(digestOf(slug).slice(0, 12), goal, criteria, numbers);
   const plan = existing ?? parsePlan(`${slug}.md`, Buffer.from(source ?? ''));
-  const lineOf = (id: string): Line | undefined => {
+  const lineOf = (id: string): PlanCriterion | undefined => {
     const index = old.criteria.findIndex((criterion) => criterion.id === id);
     const words = plainText(old.criteria[index]?.description ?? '');
     return (
-      plan.lines.find((line) => line.text === words && (!keepsIds || line.id === own[index])) ??
-      plan.lines.find((line) => line.id === `AC-${numbers[index]}`)
+      plan.lines.find((criterion) => criterion.text === words && (!keepsIds || criterion.id === own[index])) ??
+      plan.lines.find((criterion) => criterion.id === `AC-${numbers[index]}`)
     );
   };
   return { plan, source, lineOf };
@@ -98,7 +98,7 @@ async function historyOf(
   recorder: Recorder,
   old: OldWorkspace,
   plan: string,
-  lineOf: (id: string) => Line | undefined,
+  lineOf: (id: string) => PlanCriterion | undefined,
   artifacts: (Buffer | string | undefined)[],
 ): Promise<Draft[]> {
   // Blockers and notes have no time of their own.
@@ -224,15 +224,17 @@ export async function importWorkspace(options: ImportOptions = {}): Promise<Impo
     if (source) writeFileSync(join(repo.root, plan.path), source, { flag: 'wx' });
 
     const passed = old.evidence.flatMap(({ criterion_id, type, command, exit_code }) => {
-      const line = lineOf(criterion_id);
-      return command && exit_code === 0 && line ? [{ criterion: line.id, type, command }] : [];
+      const criterion = lineOf(criterion_id);
+      return command && exit_code === 0 && criterion ? [{ criterion: criterion.id, type, command }] : [];
     });
     const count = (kind: string): number => history.filter(({ record }) => record.kind === kind).length;
     const imported: ImportResult = {
       path: plan.path,
       goal: plan.goal,
       plan_created: source !== undefined,
-      ids: Object.fromEntries(old.criteria.flatMap(({ id }) => [lineOf(id) ?? []].flat().map((line) => [id, line.id]))),
+      ids: Object.fromEntries(
+        old.criteria.flatMap(({ id }) => [lineOf(id) ?? []].flat().map((criterion) => [id, criterion.id])),
+      ),
       added_records: fresh.length,
       open_blockers: count('blocker') - count('resolution'),
       damaged,

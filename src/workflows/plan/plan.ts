@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Case, openCase, verdictOf } from '../../change/case.js';
 import { assertTrackable, ensureFableFolder } from '../../change/fable-folder.js';
-import { takenOnAllBranches } from '../../change/plan-survey.js';
+import { takenOnAllBranches } from '../../change/plans-of-branches.js';
 import { replacementDrafts } from '../../change/record/plan-replacement.js';
 import { recorderFor } from '../../change/record/recording.js';
 import { inCase } from '../../change/session.js';
@@ -17,9 +17,9 @@ import { ofKind } from '../../core/model/records.js';
 import { composePlan, type Goal, parseGoal, slugFor } from '../../core/plan/compose.js';
 import { idNumber, isDerived } from '../../core/plan/ids.js';
 import { latestPlan } from '../../core/plan/lookup.js';
-import { newPlans } from '../../core/plan/open-lines.js';
+import { newPlans } from '../../core/plan/open-criteria.js';
 import { parsePlan } from '../../core/plan/parse.js';
-import { type TemplateName, templateFor, templateScenarios } from '../../core/plan/templates.js';
+import { type TemplateName, templateCriteria, templateFor } from '../../core/plan/templates.js';
 import { decodeLoosely } from '../../core/util/text.js';
 import type { Where } from '../../process/paths.js';
 import { refuseLinkOut, writeInside } from '../../process/write-file.js';
@@ -27,7 +27,7 @@ import { refuseLinkOut, writeInside } from '../../process/write-file.js';
 export interface PlanOptions extends Where {
   /** Default: the text of `.fable/goal.md`. */
   goal?: string | undefined;
-  /** Real lines, in place of a template. Each may end in braces. */
+  /** Real criteria, in place of a template. Each may end in braces. */
   scenarios?: readonly string[] | undefined;
   /** Replace the change's plan. */
   force?: boolean | undefined;
@@ -44,9 +44,9 @@ export interface PlanResult {
   criteria: { id: string; description: string; evidence_required: string[]; unchanged: boolean }[];
   /** Recorded when the replaced plan had evidence. */
   approval: string | null;
-  /** A test check is configured, so each `test` line needs a test that carries its id. */
+  /** A test check is configured, so each `test` criterion needs a test that carries its id. */
   test_check: boolean;
-  /** Policy lets the change's tests meet a line that none of them names. */
+  /** Policy lets the change's tests meet a criterion that none of them names. */
   infers_tests: boolean;
   /** `init` has not written a config yet. */
   needs_init: boolean;
@@ -110,7 +110,7 @@ async function freeSlug(
   return slug;
 }
 
-/** A replaced plan hands its numbers on only if nothing was recorded under them: new lines start with no evidence. */
+/** A replaced plan hands its numbers on only if nothing was recorded under them: new criteria start with no evidence. */
 function firstNumber({ evidence }: Case, highest: number): number {
   const promised = ofKind(evidence.records, 'plan').flatMap(({ record }) => (record.promised ? record.lines : []));
   const spent = [highest, ...promised.flatMap(({ id }) => (isDerived(id) ? [] : [idNumber(id)]))];
@@ -139,13 +139,13 @@ export async function createPlan(options: PlanOptions = {}): Promise<PlanResult>
       const fileName = `${await freeSlug(current, slugs, goal, replaced)}.md`;
       const hasTestCheck = checksOf(signedPolicy(current)).some(({ type }) => type === 'test');
       const template = options.scenarios?.length ? null : templateFor(goal.title);
-      const scenarios = template ? templateScenarios(template, goal.title, hasTestCheck) : (options.scenarios ?? []);
+      const criteria = template ? templateCriteria(template, goal.title, hasTestCheck) : (options.scenarios ?? []);
       const first = firstNumber(current, highest);
       const source = composePlan(
         replaced?.id ?? randomBytes(6).toString('hex'),
         goal,
-        scenarios,
-        scenarios.map((_, index) => first + index),
+        criteria,
+        criteria.map((_, index) => first + index),
       );
       const plan = parsePlan(fileName, Buffer.from(source));
       await assertTrackable(repo, plan.path);

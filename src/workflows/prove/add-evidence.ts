@@ -10,11 +10,11 @@ import { NO_BACKGROUND } from '../../core/model/evidence.js';
 import { CHECK_TYPES, OUTPUT_TYPES } from '../../core/model/evidence-types.js';
 import { isFailure } from '../../core/model/reasons.js';
 import { type RecordView, viewOf } from '../../core/model/record-view.js';
-import { lineRef, type Outcome, RULES_VERSION, type RunRecord } from '../../core/model/records.js';
+import { criterionRef, type Outcome, RULES_VERSION, type RunRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import type { Reason } from '../../core/model/verdict.js';
 import { comparisonOf } from '../../core/plan/comparison.js';
-import { findLine } from '../../core/plan/lookup.js';
+import { findCriterion } from '../../core/plan/lookup.js';
 import { isOneOf, unique } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
 import { listSome } from '../../core/util/phrases.js';
@@ -38,9 +38,9 @@ export interface EvidenceResult extends RecordView {
   outcome: Outcome;
   /** The run did what was asked of it: it passed, or with `expectFail` it failed. */
   succeeded: boolean;
-  /** The named lines that do not ask for this type. */
+  /** The named criteria that do not ask for this type. */
   not_required_by: string[];
-  /** What now stands against the named lines, apart from other evidence that they still need. */
+  /** What now counts against the named criteria, apart from other evidence that they still need. */
   reasons: Reason[];
   /** New files that the run left and git does not ignore. While they are there, the run is stale. */
   leftovers: string[];
@@ -115,7 +115,7 @@ export async function addEvidence(options: EvidenceOptions): Promise<EvidenceRes
     assertCanRecord(repo);
     const current = await openCase(repo, { base: options.base }, 'keep');
     const { change, evidence } = current;
-    const lines = unique(options.criteria.map((asked) => findLine(change, asked)));
+    const criteria = unique(options.criteria.map((asked) => findCriterion(change, asked)));
     const recorder = await recorderFor(current, options);
 
     const { type, toRun, commandLine } = request;
@@ -136,7 +136,7 @@ export async function addEvidence(options: EvidenceOptions): Promise<EvidenceRes
         type,
         provenance: toRun ? 'ad-hoc' : 'attested',
         outcome,
-        lines: lines.map(lineRef),
+        lines: criteria.map(criterionRef),
         against: comparisonOf(change, change.policies.trusted),
         command:
           commandLine &&
@@ -153,19 +153,19 @@ export async function addEvidence(options: EvidenceOptions): Promise<EvidenceRes
       },
       artifacts,
     );
-    const plans = change.plans.filter(({ slug }) => lines.some((line) => line.plan === slug));
+    const plans = change.plans.filter(({ slug }) => criteria.some((criterion) => criterion.plan === slug));
     await recorder.append([run, ...(await planDrafts(recorder, current, plans, true))]);
 
     const decision = decide({ ...current, evidence: { ...evidence, records: [...evidence.records, run] } });
     const { verdict } = explain(decision, NO_BACKGROUND, { base: options.base });
     const refs = verdict.criteria
-      .filter(({ line_hash }) => lines.some(({ hash }) => hash === line_hash))
+      .filter(({ line_hash }) => criteria.some(({ hash }) => hash === line_hash))
       .map(({ ref }) => ref);
     return {
       ...viewOf(run),
       outcome,
       succeeded: outcome === 'passed' || outcome === 'reproduced',
-      not_required_by: lines.filter(({ types }) => !types.includes(type)).map(({ id }) => id),
+      not_required_by: criteria.filter(({ types }) => !types.includes(type)).map(({ id }) => id),
       reasons: verdict.reasons.filter(
         (reason) => refs.includes(reason.scenario ?? '') && (isFailure(reason) || reason.code === 'ad-hoc'),
       ),

@@ -4,10 +4,10 @@ import { loadChange, locateChange } from '../../change/load-change.js';
 import { loadTestMap } from '../../core/config/test-map.js';
 import { badInput, FableError } from '../../core/model/errors.js';
 import { FABLE_DIR, PLANS_DIR } from '../../core/model/paths.js';
-import { type Line, linesOf } from '../../core/model/plan.js';
+import { criteriaOf, type PlanCriterion } from '../../core/model/plan.js';
 import type { TestMap } from '../../core/model/test-map.js';
-import { lineNamer } from '../../core/plan/ids.js';
-import { lineMappings } from '../../core/plan/line-mappings.js';
+import { criterionMappings } from '../../core/plan/criterion-mappings.js';
+import { criterionNamer } from '../../core/plan/ids.js';
 import { planError, scanPlan } from '../../core/plan/parse.js';
 import { type CriteriaResult, mapCriteria } from '../../core/test-reports/criteria.js';
 import { type ReportFile, readReports } from '../../core/test-reports/read.js';
@@ -20,15 +20,15 @@ import { findFiles } from '../../run/checks/report-files.js';
 export interface CriteriaOptions extends Where {
   /** Files or globs. */
   reports: readonly string[];
-  /** A plan file. Default: the change's open lines, or with none the ids that the tests carry. */
+  /** A plan file. Default: the change's open criteria, or with none the ids that the tests carry. */
   plan?: string | undefined;
   /** Every test file that the map, or the plan's Test Plan table, names must be seen in a report. */
   requireTestFiles?: boolean | undefined;
 }
 
-interface PlanLines {
-  all: Line[];
-  open: Line[];
+interface PlanCriteria {
+  all: PlanCriterion[];
+  open: PlanCriterion[];
   map: TestMap;
 }
 
@@ -57,23 +57,25 @@ async function mapAbove(folder: string): Promise<TestMap> {
   );
 }
 
-async function fromPlanFile(cwd: string, path: string): Promise<PlanLines> {
+async function fromPlanFile(cwd: string, path: string): Promise<PlanCriteria> {
   const bytes = readFile(cwd, path, LIMITS.planBytes);
   const { plan, problems } = scanPlan(basename(path), bytes);
   if (problems.length > 0) throw planError(path, problems);
-  if (plan.lines.length === 0) throw planError(path, [{ lineNumber: 1, message: 'it has no acceptance line' }]);
+  if (plan.lines.length === 0) throw planError(path, [{ lineNumber: 1, message: 'it has no acceptance criterion' }]);
   const map = await mapAbove(dirname(resolve(cwd, path)));
   return { all: plan.lines, open: plan.lines, map };
 }
 
-async function fromChange(cwd: string): Promise<PlanLines | undefined> {
+async function fromChange(cwd: string): Promise<PlanCriteria | undefined> {
   const repo = await Repo.find(cwd).catch(() => undefined);
   if (repo?.places.root === undefined) return undefined;
-  const { plans, openLines, map } = await using(repo, async () => loadChange(await locateChange(repo, {}, 'discard')));
-  return openLines.length === 0 ? undefined : { all: linesOf(plans), open: openLines, map };
+  const { plans, openCriteria, map } = await using(repo, async () =>
+    loadChange(await locateChange(repo, {}, 'discard')),
+  );
+  return openCriteria.length === 0 ? undefined : { all: criteriaOf(plans), open: openCriteria, map };
 }
 
-/** Maps the tests of reports to lines. It records nothing, and needs no repository. */
+/** Maps the tests of reports to criteria. It records nothing, and needs no repository. */
 export async function criteria(options: CriteriaOptions): Promise<CriteriaResult> {
   const cwd = cwdOf(options);
   if (options.reports.length === 0) throw badInput('No report is named.', 'git fable criteria --report <file>');
@@ -91,14 +93,14 @@ export async function criteria(options: CriteriaOptions): Promise<CriteriaResult
   const source = await (options.plan === undefined ? fromChange(cwd) : fromPlanFile(cwd, options.plan));
   if (!source) return mapCriteria(set, undefined, []);
   const { all, open, map } = source;
-  const [mappingOf, nameOf] = [lineMappings(map, all, () => true), lineNamer(all)];
+  const [mappingOf, nameOf] = [criterionMappings(map, all, () => true), criterionNamer(all)];
   const wanted = open
     .filter(({ types }) => types.includes('test'))
-    .map((line) => {
-      const mapping = mappingOf(line);
-      const tabled = options.plan === undefined ? [] : (line.hints ?? []);
-      const named = [...mapping.rows, ...tabled].flatMap(({ file }) => file ?? []);
-      return { line, ref: nameOf(line), mapping, requiredFiles: options.requireTestFiles ? named : [] };
+    .map((criterion) => {
+      const mapping = mappingOf(criterion);
+      const tabled = options.plan === undefined ? [] : (criterion.hints ?? []);
+      const named = [...mapping.entries, ...tabled].flatMap(({ file }) => file ?? []);
+      return { criterion, ref: nameOf(criterion), mapping, requiredFiles: options.requireTestFiles ? named : [] };
     });
   return mapCriteria(set, wanted, [...new Set(all.map(({ plan }) => plan))]);
 }

@@ -41,7 +41,7 @@ export async function guardCase(current: Case, named: readonly GuardName[] = [])
     approvals,
     warnings,
   } = explainFindings(guards.length > 0 ? await withFreshFindings(current, guards) : current);
-  // A message can quote a row, and a row can hold a secret.
+  // A message can quote a line, and a line can hold a secret.
   const all = await redactorFor(repo).data(views);
   const findings = all.filter(({ approval }) => approval === null);
   const notes = [

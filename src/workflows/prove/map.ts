@@ -10,11 +10,11 @@ import { factsOf } from '../../core/gate/index.js';
 import { badInput } from '../../core/model/errors.js';
 import { checkedText } from '../../core/model/input-checks.js';
 import { CONFIG_PATH, MAP_PATH, MAP_SUFFIX, PLANS_DIR } from '../../core/model/paths.js';
-import { linesOf } from '../../core/model/plan.js';
-import type { MapEntry, MapRow, TestMap } from '../../core/model/test-map.js';
-import { lineNamer, parseAddress } from '../../core/plan/ids.js';
-import { portablePath } from '../../core/plan/line-mappings.js';
-import { findLine } from '../../core/plan/lookup.js';
+import { criteriaOf } from '../../core/model/plan.js';
+import type { MapEntry, MappedTest, TestMap } from '../../core/model/test-map.js';
+import { portablePath } from '../../core/plan/criterion-mappings.js';
+import { criterionNamer, parseAddress } from '../../core/plan/ids.js';
+import { findCriterion } from '../../core/plan/lookup.js';
 import { TestIndex } from '../../core/test-reports/mapping.js';
 import { unique } from '../../core/util/collections.js';
 import { clip, shellWord } from '../../core/util/phrases.js';
@@ -28,20 +28,20 @@ export interface MapOptions extends Where {
   test?: string | undefined;
   /** The file that the test is in. */
   file?: string | undefined;
-  /** Paths or globs of the code that the line uses. */
+  /** Paths or globs of the code that the criterion uses. */
   code?: readonly string[] | undefined;
   /** Take these out of the map. */
   remove?: boolean | undefined;
 }
 
 export interface MapResult {
-  /** The file that holds the line's rows. */
+  /** The file that holds the criterion's entries. */
   path: string;
   /** If no test that has run has this name, the nearest ones. */
   near_names: string[];
   line: string;
   changed: boolean;
-  tests: MapRow[];
+  tests: MappedTest[];
   code: string[];
 }
 
@@ -57,16 +57,16 @@ function fromRoot(root: string, cwd: string, path: string): string {
 
 function edited(
   { tests = [], code = [] }: MapEntry,
-  row: MapRow | undefined,
+  entry: MappedTest | undefined,
   paths: readonly string[],
   remove: boolean,
 ): Pick<MapResult, 'tests' | 'code'> {
-  const isReplaced = ({ name, file }: MapRow): boolean =>
-    name === row?.name && (file === row.file || (remove ? row.file === undefined : file === undefined));
+  const isReplaced = ({ name, file }: MappedTest): boolean =>
+    name === entry?.name && (file === entry.file || (remove ? entry.file === undefined : file === undefined));
   const others = tests.filter((other) => !isReplaced(other));
   if (remove) return { tests: others, code: code.filter((path) => !paths.includes(path)) };
-  const isThere = tests.some(({ name, file }) => name === row?.name && file === row.file);
-  return { tests: !row || isThere ? tests : [...others, row], code: unique([...code, ...paths]) };
+  const isThere = tests.some(({ name, file }) => name === entry?.name && file === entry.file);
+  return { tests: !entry || isThere ? tests : [...others, entry], code: unique([...code, ...paths]) };
 }
 
 /** If the tests have run on this content and none has the name, those that come closest. */
@@ -76,7 +76,7 @@ async function nearNames(current: Case, name: string): Promise<string[]> {
     (each) => each?.tests ?? [],
   );
   if (
-    new TestIndex(tests, [], [{ name }]).find({ plan: '', id: '' }, { rows: [{ name }], sharedId: false }).tests
+    new TestIndex(tests, [], [{ name }]).find({ plan: '', id: '' }, { entries: [{ name }], sharedId: false }).tests
       .length > 0
   )
     return [];
@@ -92,7 +92,7 @@ async function nearNames(current: Case, name: string): Promise<string[]> {
     .map(({ other }) => other);
 }
 
-/** Names a test, or code, for a line in the map. */
+/** Names a test, or code, for a criterion in the map. */
 export async function mapLine(options: MapOptions): Promise<MapResult> {
   const usage = `git fable map ${shellWord(options.line)} --test "<its name>" [--file <file>]`;
   const { remove = false } = options;
@@ -104,8 +104,8 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
   return inCase({ cwd: options.cwd }, async (current) => {
     const { repo, change } = current;
     const { root } = repo;
-    const line = findLine(change, options.line);
-    const ref = lineNamer(linesOf(change.plans))(line);
+    const criterion = findCriterion(change, options.line);
+    const ref = criterionNamer(criteriaOf(change.plans))(criterion);
     const file = options.file === undefined ? undefined : fromRoot(root, cwdOf(options), options.file);
     if (file !== undefined && !remove && !statSync(join(root, file), { throwIfNoEntry: false })?.isFile())
       throw badInput(`There is no file "${clip(file, 200)}".`, usage);
@@ -114,22 +114,24 @@ export async function mapLine(options: MapOptions): Promise<MapResult> {
     const isOwn = (key: string): boolean => {
       const address = parseAddress(key);
       return (
-        address?.id === line.id &&
-        (address.plan === undefined ? ref === line.id || !change.openLines.includes(line) : address.plan === line.plan)
+        address?.id === criterion.id &&
+        (address.plan === undefined
+          ? ref === criterion.id || !change.openCriteria.includes(criterion)
+          : address.plan === criterion.plan)
       );
     };
     // Beside the plan, branches never conflict. Entries that the shared map has are edited where they are.
-    const ownPath = `${PLANS_DIR}/${line.plan}${MAP_SUFFIX}`;
-    const isBesidePlan = Object.hasOwn(read(ownPath), line.id) || !Object.keys(read(MAP_PATH)).some(isOwn);
+    const ownPath = `${PLANS_DIR}/${criterion.plan}${MAP_SUFFIX}`;
+    const isBesidePlan = Object.hasOwn(read(ownPath), criterion.id) || !Object.keys(read(MAP_PATH)).some(isOwn);
     const mapPath = isBesidePlan ? ownPath : MAP_PATH;
     await assertTrackable(repo, mapPath);
     const [path, map] = [join(root, mapPath), read(mapPath)];
-    const key = isBesidePlan ? line.id : (Object.keys(map).find(isOwn) ?? ref);
+    const key = isBesidePlan ? criterion.id : (Object.keys(map).find(isOwn) ?? ref);
     const before = map[key] ?? {};
     const paths = (options.code ?? []).map((glob) => fromRoot(root, cwdOf(options), glob));
     const { tests, code } = edited(before, name === undefined ? undefined : { name, file }, paths, remove);
     const changed = JSON.stringify([tests, code]) !== JSON.stringify([before.tests ?? [], before.code ?? []]);
-    if (remove && !changed) throw badInput(`The map has no such row for ${ref}.`, `look at ${mapPath}`);
+    if (remove && !changed) throw badInput(`The map has no such entry for ${ref}.`, `look at ${mapPath}`);
 
     if (tests.length + code.length === 0) delete map[key];
     else map[key] = { tests: tests.length > 0 ? tests : undefined, code: code.length > 0 ? code : undefined };

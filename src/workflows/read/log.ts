@@ -8,12 +8,12 @@ import type { NoteRecord } from '../../core/model/records.js';
 import { headOf } from '../../core/model/target.js';
 import { branchHashOf } from '../../core/plan/identity.js';
 import { parseAddress } from '../../core/plan/ids.js';
-import { findLine, findPlan } from '../../core/plan/lookup.js';
+import { findCriterion, findPlan } from '../../core/plan/lookup.js';
 import { unique } from '../../core/util/collections.js';
 import { stamp } from '../../store/draft.js';
 
 export interface LedgerOptions extends Scope {
-  /** A line or a plan's slug. Default: the change's plans. */
+  /** A criterion or a plan's slug. Default: the change's plans. */
   subject?: string | undefined;
 }
 
@@ -33,12 +33,12 @@ export function readLedger(options: LedgerOptions = {}): Promise<RecordView[]> {
       const slug = (await store.planSlugs()).includes(subject) ? subject : findPlan(change, subject).slug;
       return ledgerOf(current, namesOf(current, slug));
     }
-    // A line that has been removed still has its ledger.
+    // A criterion that has been removed still has its ledger.
     const wasPromised = evidence.records.some(
       ({ record }) => record.kind === 'plan' && record.lines.some(({ id }) => id === address.id),
     );
     const isPresent = change.plans.some(({ lines }) => lines.some(({ id }) => id === address.id));
-    const slugs = wasPromised && !isPresent ? evidence.slugs : namesOf(current, findLine(change, subject).plan);
+    const slugs = wasPromised && !isPresent ? evidence.slugs : namesOf(current, findCriterion(change, subject).plan);
     const events = await ledgerOf(current, slugs);
     const own = events.filter(({ subjects }) => subjects.includes(address.id));
     const ids = new Set(own.map(({ id }) => id));
@@ -52,13 +52,13 @@ export async function addNote(options: LedgerOptions & { text: string }): Promis
   return inCase(options, async (current) => {
     const { change } = current;
     const { subject } = options;
-    const line = subject !== undefined && parseAddress(subject) ? findLine(change, subject) : undefined;
-    const plan = findPlan(change, line?.plan ?? subject);
+    const criterion = subject !== undefined && parseAddress(subject) ? findCriterion(change, subject) : undefined;
+    const plan = findPlan(change, criterion?.plan ?? subject);
     const fields = {
       kind: 'note',
       ...stamp(),
       plan: plan.slug,
-      line: line?.id,
+      line: criterion?.id,
       head: headOf(change.target),
       branchHash: branchHashOf(change),
     } as const;

@@ -155,11 +155,11 @@ test.each([
 });
 
 test('an edit of source beside a version bump is behaviour', async () => {
-  const survey = await analysisOf(
+  const analysis = await analysisOf(
     { 'package.json': manifest(), 'a.js': 'f(1);' },
     { 'package.json': manifest({ version: '1.0.1' }), 'a.js': 'f(2);' },
   );
-  expect(survey.behaviour).toEqual(['a.js']);
+  expect(analysis.behaviour).toEqual(['a.js']);
 });
 
 test("a constant that follows the manifest's version is maintenance", async () => {

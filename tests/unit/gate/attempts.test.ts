@@ -75,7 +75,7 @@ describe('rule 4: provenance', () => {
     expect(scene.check().verdict).toBe('PASS');
   });
 
-  test('a summary satisfies only a line that asks for one', () => {
+  test('a summary satisfies only a criterion that asks for one', () => {
     const scene = Scene.change(['AC-1: One.', 'AC-2: Two. {log}']);
     scene.record(['AC-1', 'AC-2'], 'passed', { type: 'log', provenance: 'attested' });
     expect(scene.check().criteria).toMatchObject([
@@ -86,7 +86,7 @@ describe('rule 4: provenance', () => {
 });
 
 describe('rule 10: exceptions are explicit', () => {
-  test('a waived line is shown as waived, and only for that line at that head', () => {
+  test('a waived criterion is shown as waived, and only for that criterion at that head', () => {
     const scene = Scene.change();
     scene.approve('AC-1', 'No device here');
     expect(renderCheck(scene.check(), PLAIN)).toMatch(/AC-1 +waived.*0\/1 verified, 1 waived.*No device here/s);
@@ -94,7 +94,7 @@ describe('rule 10: exceptions are explicit', () => {
     expect(scene.plan('AC-1: It works.').commit('--allow-empty').check().verdict).toBe('FAIL');
   });
 
-  test('after an approved failure, each line that shared its command needs a fresh pass', () => {
+  test('after an approved failure, each criterion that shared its command needs a fresh pass', () => {
     const scene = Scene.change(['AC-1: One.', 'AC-2: Two.', 'AC-3: Three.']);
     scene.prove('AC-2');
     scene.prove('AC-3');
@@ -107,7 +107,7 @@ describe('rule 10: exceptions are explicit', () => {
     expect(scene.check().verdict).toBe('PASS');
   });
 
-  test('a waiver holds whatever else is recorded, for this line or another', () => {
+  test('a waiver holds whatever else is recorded, for this criterion or another', () => {
     const scene = Scene.change(['AC-1: One.', 'AC-2: Two.']);
     const { head } = scene;
     scene.approve('AC-1');

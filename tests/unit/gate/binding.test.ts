@@ -14,7 +14,7 @@ describe('rule 1: a run proves one line at one head', () => {
     expect(statesOf(scene.write({ 'app.txt': 'other' }).check())).toEqual(['stale']);
   });
 
-  test('editing a line voids that line and no other; reformatting voids none', () => {
+  test('editing a criterion voids that criterion and no other; reformatting voids none', () => {
     const scene = Scene.change(['AC-1: One.', 'AC-2: Two.']);
     scene.prove(['AC-1', 'AC-2']);
     expect(statesOf(scene.plan('[x] **AC-001:** One.', 'AC-2: Two, at once.').check())).toEqual(['verified', 'edited']);

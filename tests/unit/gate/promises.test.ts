@@ -57,7 +57,7 @@ describe('rule 7: promises do not shrink quietly', () => {
     ).toEqual([]);
   });
 
-  test('a line that was committed after the first evidence is promised too', () => {
+  test('a criterion that was committed after the first evidence is promised too', () => {
     const scene = promised()
       .plan(...TWO, 'AC-3: Three.')
       .commit();
@@ -71,7 +71,7 @@ describe('rule 7: promises do not shrink quietly', () => {
     ).toEqual(['AC-3']);
   });
 
-  test('a landed line cannot go, even with no evidence at hand', () => {
+  test('a landed criterion cannot go, even with no evidence at hand', () => {
     const scene = Scene.adopted({ files: { [PLAN]: planText(...TWO) } });
 
     scene.remove(PLAN);

@@ -12,7 +12,7 @@ import { codesOf, PLAN, planText } from '../../support/verdicts.js';
 const RUNS = { numRuns: Number(process.env.FABLE_PROPERTY_RUNS ?? 100) };
 const STATUSES = ['passed', 'passed', 'passed', 'skipped', 'failed'];
 const pick = (items, number) => items[number % items.length];
-const lineOf = (scene, number) => pick(scene.change.openLines, number).id;
+const lineOf = (scene, number) => pick(scene.change.openCriteria, number).id;
 const hasCheck = (scene) => 'unit' in scene.change.policies.trusted.checks;
 const anyId = (scene, number, matches) => pick(scene.records.filter(({ record }) => matches(record)).map(idOf), number);
 const results = (a, b) => ({ 'AC-1': pick(STATUSES, a), 'AC-2': pick(STATUSES, b) });
@@ -41,7 +41,7 @@ const STEPS = {
   verify: (scene) => {
     if (!hasCheck(scene))
       return scene.record(
-        scene.change.openLines.map(({ id }) => id),
+        scene.change.openCriteria.map(({ id }) => id),
         'passed',
       );
     scene.runSuite({ 'AC-1': 'failed', 'AC-2': 'failed' }, { atBase: true });
@@ -90,7 +90,7 @@ const holdsFor = (...args) => fc.assert(fc.property(work, ...args), RUNS);
 /** What the rules found, without what only explains it. */
 const decisionOf = (scene) =>
   decide(scene.input)
-    .results.map(({ line, status, problem }) => `${line?.ref} ${status} ${problem?.code}`)
+    .results.map(({ criterion: line, status, problem }) => `${line?.ref} ${status} ${problem?.code}`)
     .sort();
 
 function outcomeOf(scene) {
@@ -141,7 +141,7 @@ test("a branch's name never removes an obligation", () => {
 test("one line's evidence never changes another's state", () => {
   holdsFor(fc.constantFrom('passed', 'failed', 'waived'), (steps, what) => {
     const scene = play(steps);
-    fc.pre(scene.change.openLines.length === 2);
+    fc.pre(scene.change.openCriteria.length === 2);
     const [before] = outcomeOf(scene).lines;
     if (what === 'waived') approveIfPossible(scene, 'AC-2');
     else scene.record('AC-2', what, { command: 'a command of its own' });

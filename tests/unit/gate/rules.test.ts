@@ -55,7 +55,7 @@ describe('rule 6: damage', () => {
 });
 
 describe('checks and guards', () => {
-  test('a failed test of no line fails the check, and one of a landed line fails that line', () => {
+  test('a failed test of no criterion fails the check, and one of a landed criterion fails that criterion', () => {
     const landed = { '.fable/plans/old.md': planText('AC-7: Landed.') };
     const [other, ofLanded] = [verified({}, landed), verified({}, landed)];
     other.runSuite({ 'AC-1': 'passed', 'AC-7': 'passed', other: 'failed' });
@@ -64,7 +64,7 @@ describe('checks and guards', () => {
     expect(ofLanded.check().reasons).toMatchObject([{ code: 'failed', scenario: 'AC-7' }]);
   });
 
-  test('in CI only the runs of the job prove anything, and any run can fail a line', () => {
+  test('in CI only the runs of the job prove anything, and any run can fail a criterion', () => {
     const scene = verified();
     scene.runSuite({ 'AC-1': 'passed' });
     scene.options.ciRunNames = new Set();
@@ -94,7 +94,7 @@ describe('checks and guards', () => {
 });
 
 describe('signatures', () => {
-  test('a line that lacks only signatures is untrusted, and one that lacks more says what', () => {
+  test('a criterion that lacks only signatures is untrusted, and one that lacks more says what', () => {
     const scene = Scene.change(['AC-1: One.', 'AC-2: Two.'], { config: { signers: { runs: [SIGNER] } } });
     scene.prove();
     expect(scene.check().reasons).toMatchObject([
@@ -118,7 +118,7 @@ describe('signatures', () => {
     expect(scene.check().verdict).toBe('PASS');
   });
 
-  test('an unsigned approval does not set a pass at the base aside, even if a signer then waives the line', () => {
+  test('an unsigned approval does not set a pass at the base aside, even if a signer then waives the criterion', () => {
     const scene = Scene.change(undefined, { config: { ...UNIT_CHECK, signers: { approvals: [SIGNER] } } });
     scene.runSuite({ 'AC-1': 'passed' });
     scene.approve(scene.runSuite({ 'AC-1': 'passed' }, { atBase: true }));

@@ -5,7 +5,7 @@ import { sharedCodeOf } from '../../../src/core/analysis/changed-tests.js';
 import { compareFunctions } from '../../../src/core/toolchains/syntax/changed-code.js';
 import { mutantsOf } from '../../../src/core/toolchains/syntax/mutants.js';
 import { withEmptied, withProbes, withWrongValues } from '../../../src/core/toolchains/syntax/probes.js';
-import { diffRows } from '../../../src/core/util/row-diff.js';
+import { diffLines } from '../../../src/core/util/line-diff.js';
 import { readerFor } from '../../support/sources.js';
 
 const reader = await readerFor('a.js');
@@ -16,13 +16,13 @@ const file = (text, before = '') => ({
   functions: compareFunctions(reader, { path: 'a.js', before, text }).changed,
 });
 
-/** Alters a script and runs it. Gives its last value, and the rows of the probes that fired. */
+/** Alters a script and runs it. Gives its last value, and the lines of the probes that fired. */
 function run(alter, text, before = '') {
   const { text: altered, probes } = alter(reader, file(text, before), { first: 0, pathOf: String });
   const fired = [];
   const process = { getBuiltinModule: () => ({ openSync: (number) => fired.push(probes[number]), closeSync() {} }) };
   const value = runInNewContext(altered, { process });
-  return { value, rows: fired.filter(({ kind }) => kind === 'statement').map(({ rows }) => rows.join('-')) };
+  return { value, lines: fired.filter(({ kind }) => kind === 'statement').map(({ lines }) => lines.join('-')) };
 }
 
 const SIGN = `function sign(n) {
@@ -41,12 +41,12 @@ const SIGN = `function sign(n) {
 
 test.each(['\n', '\r\n'])('probes keep what code does, and report the statements that ran (%j)', (newline) => {
   const probed = (call) => run(withProbes({ ofStatements: true }), SIGN.replaceAll('\n', newline) + call);
-  expect(probed('sign(-1)')).toEqual({ value: 'minus', rows: ['3', '4'] });
-  expect(probed('sign(2)')).toEqual({ value: 'plus 2', rows: ['3', '5', '6-7', '10-11'] });
+  expect(probed('sign(-1)')).toEqual({ value: 'minus', lines: ['3', '4'] });
+  expect(probed('sign(2)')).toEqual({ value: 'plus 2', lines: ['3', '5', '6-7', '10-11'] });
 });
 
 test('only changed statements get a probe', () => {
-  expect(run(withProbes({ ofStatements: true }), `${SIGN}sign(0)`, SIGN.replace('zero', 'nil')).rows).toEqual(['8']);
+  expect(run(withProbes({ ofStatements: true }), `${SIGN}sign(0)`, SIGN.replace('zero', 'nil')).lines).toEqual(['8']);
 });
 
 test('only added functions are emptied, whatever their form', () => {
@@ -69,10 +69,10 @@ test('a wrong value has the type of the right one', () => {
   ]);
 });
 
-test('a row has one mutant at most, and logging has none', () => {
+test('a line has one mutant at most, and logging has none', () => {
   const text =
     "function f(a) {\n  console.log(a + 1);\n  if (a >= 1 && a < 9) {\n    save(a);\n  }\n  if (a) return 'x' + a;\n  return a * 2;\n}";
-  expect(mutantsOf(reader, file(text), new Set([2, 3, 4, 6])).map(({ row, change }) => `${row} ${change}`)).toEqual([
+  expect(mutantsOf(reader, file(text), new Set([2, 3, 4, 6])).map(({ line, change }) => `${line} ${change}`)).toEqual([
     '3 >= becomes >',
     '4 the statement is left out',
     '6 the condition is negated',
@@ -80,13 +80,13 @@ test('a row has one mutant at most, and logging has none', () => {
 });
 
 test('a diff gives both of its texts back', () => {
-  const rows = fc.array(fc.constantFrom('a', 'b', 'c', '}'), { maxLength: 12 });
+  const lines = fc.array(fc.constantFrom('a', 'b', 'c', '}'), { maxLength: 12 });
   fc.assert(
-    fc.property(rows, rows, (before, after) => {
-      const diff = diffRows(before.join('\n'), after.join('\n'));
+    fc.property(lines, lines, (before, after) => {
+      const diff = diffLines(before.join('\n'), after.join('\n'));
       const side = (without) => diff.filter(({ kind }) => kind !== without);
       expect(side('added').map(({ text }) => text)).toEqual(before);
-      expect(side('removed').map(({ row, text }) => [row, text])).toEqual(after.map((text, at) => [at + 1, text]));
+      expect(side('removed').map(({ line, text }) => [line, text])).toEqual(after.map((text, at) => [at + 1, text]));
     }),
     { seed: 1 },
   );

@@ -42,7 +42,7 @@ test.each([
   ['ATest.java', 'class ATest {\n  @Test void a() { gone(); }\n  @Test void b() {}\n}', true, /void a/, /void b/],
   ['a.rs', '#[test]\nfn a() { gone() }\n#[test]\nfn b() {}', false, /fn a/, /fn b/],
 ])('in %s, an error with no column takes out one test', async (path, text, isAllTests, gone, stays) => {
-  const rest = pruned(await readerFor(path), { path, text, isAllTests }, [{ row: 2 }]);
+  const rest = pruned(await readerFor(path), { path, text, isAllTests }, [{ line: 2 }]);
   expect([gone.test(rest.text), stays.test(rest.text), gone.test(rest.unbuilt), stays.test(rest.unbuilt)]).toEqual([
     false,
     true,
@@ -53,7 +53,7 @@ test.each([
 
 test("an error in the base's own code takes nothing out", async () => {
   const file = { path: 'a.rs', text: 'fn a() { gone() }\n#[test]\nfn b() {}', isAllTests: false };
-  expect(pruned(await readerFor('a.rs'), file, [{ row: 1, column: 10 }])).toBeUndefined();
+  expect(pruned(await readerFor('a.rs'), file, [{ line: 1, column: 10 }])).toBeUndefined();
 });
 
 test.each([

@@ -42,7 +42,7 @@ export function probeFindings(
     probes: keyed.map(({ probe, key }) => ({
       key,
       kind: probe.kind,
-      rows: probe.rows,
+      rows: probe.lines,
       isAdded: probe.isAdded || undefined,
       ...resultOf(probe),
     })),

@@ -7,10 +7,10 @@ import type { Planning } from '../experiment.js';
 import { nothingFound } from '../experiment.js';
 import type { AlteredCode, PlacedProbe } from './altered.js';
 import { alter, probeFindings } from './altered.js';
-import type { FoundOfLines, Proof } from './proof.js';
+import type { FoundOfCriteria, Proof } from './proof.js';
 import { canAfford, probedRun, reactionsTo } from './proof.js';
 
-const placeOf = ({ path, rows, functionName }: PlacedProbe): string => `${path} ${rows} ${functionName}`;
+const placeOf = ({ path, lines, functionName }: PlacedProbe): string => `${path} ${lines} ${functionName}`;
 
 /** One function can cover for another, as a factory does for the methods of what it makes. So each is also emptied alone. */
 function* reactionsToEach(
@@ -23,7 +23,7 @@ function* reactionsToEach(
     if (!canAfford(proof.suite, at + 1, baseline.result.durationMs)) break;
     const { edits } = alter(
       proof.suite,
-      withEmptied((_, line) => line === probe.rows[0]),
+      withEmptied((_, line) => line === probe.lines[0]),
       probe.path,
     );
     const label = `with ${clip(probe.functionName ?? '', 40)} emptied`;
@@ -35,7 +35,7 @@ function* reactionsToEach(
 }
 
 /** Runs the criteria's tests with the added functions emptied and, if they notice that, with wrong values. */
-export function* hollow(proof: Proof): Planning<FoundOfLines> {
+export function* hollow(proof: Proof): Planning<FoundOfCriteria> {
   const emptied = alter(proof.suite, withEmptied());
   if (emptied.probes.length === 0)
     return emptied.unaltered.length > 0
@@ -71,7 +71,7 @@ export function* hollow(proof: Proof): Planning<FoundOfLines> {
   }));
   const noticing = reactions.filter((reaction) => reaction === 'red').length;
   const isBlind = falsified.size > 0 && second?.reactions.every((reaction) => reaction === 'green');
-  const explanation = `${noticing} of ${plural(reactions.length, 'line')} failed with ${plural(probes.length, 'new function')} emptied${isBlind ? ', and none with wrong return values' : ''}`;
+  const explanation = `${noticing} of ${plural(reactions.length, 'criterion', 'criteria')} failed with ${plural(probes.length, 'new function')} emptied${isBlind ? ', and none with wrong return values' : ''}`;
   return {
     fields: { outcome: 'passed', probes, isPartial: emptied.unaltered.length > 0 },
     details: { ...details, explanation },

@@ -5,10 +5,10 @@ import { mutantsOf } from '../../toolchains/syntax/mutants.js';
 import { groupBy } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
 import { clip, plural } from '../../util/phrases.js';
-import { rowAt, squeezed } from '../../util/source-text.js';
+import { lineAt, squeezed } from '../../util/source-text.js';
 import type { Planning } from '../experiment.js';
 import { nothingFound } from '../experiment.js';
-import type { FoundOfLines, Proof } from './proof.js';
+import type { FoundOfCriteria, Proof } from './proof.js';
 import { probedRun, reactionsTo, secondsFor } from './proof.js';
 import { nothingProbed, probesFailed } from './reach.js';
 
@@ -23,8 +23,8 @@ function interleaved<T>(lists: readonly T[][]): T[] {
     .map(({ item }) => item);
 }
 
-/** Puts one small fault at a time into the changed lines that the criteria's tests execute. */
-export function* mutants(proof: Proof): Planning<FoundOfLines> {
+/** Puts one small fault at a time into the changed criteria that the criteria's tests execute. */
+export function* mutants(proof: Proof): Planning<FoundOfCriteria> {
   const { facts, suite } = proof;
   const probed = proof.probed();
   if (probed.probes.length === 0) return nothingProbed(probed);
@@ -35,12 +35,12 @@ export function* mutants(proof: Proof): Planning<FoundOfLines> {
   );
   const all = interleaved(
     suite.analysis.parts().code.map((file) =>
-      mutantsOf(suite.analysis.reader, file, new Set(executed.get(file.path)?.flatMap(({ rows }) => rows)))
+      mutantsOf(suite.analysis.reader, file, new Set(executed.get(file.path)?.flatMap(({ lines }) => lines)))
         .sort((a, b) => a.rank - b.rank)
         .map((mutant) => ({ ...mutant, file })),
     ),
   );
-  if (all.length === 0) return nothingFound('idle', "the lines' tests execute no changed row that can be mutated");
+  if (all.length === 0) return nothingFound('idle', "the criteria's tests execute no changed line that can be mutated");
   // Where a survivor fails the change, the machine's speed must not decide which are tried.
   const budget = asksFor(facts, 'mutants') ? Number.POSITIVE_INFINITY : budgetFor(suite.durationMs);
   let left = budget;
@@ -51,13 +51,13 @@ export function* mutants(proof: Proof): Planning<FoundOfLines> {
     fixes: {},
   };
   let quickest = baseline.result.durationMs;
-  for (const { file, row, span, replacement, change, fix } of all.slice(0, MOST_MUTANTS)) {
+  for (const { file, line, span, replacement, change, fix } of all.slice(0, MOST_MUTANTS)) {
     if (left < Math.max(quickest, 1000)) break;
     const edits = [{ path: file.path, encoding: file.encoding, text: withReplaced(file.text, [[span, replacement]]) }];
     const timeoutSeconds = Math.min(secondsFor(baseline), Math.floor(left / 1000));
     const { result, reactions } = yield* reactionsTo(
       proof,
-      { label: `mutant of ${file.path}:${row}`, edits, timeoutSeconds },
+      { label: `mutant of ${file.path}:${line}`, edits, timeoutSeconds },
       baseline,
     );
     left -= result.durationMs;
@@ -68,14 +68,14 @@ export function* mutants(proof: Proof): Planning<FoundOfLines> {
         : 'unviable';
     if (state === 'unviable' && result.ending === 'timed-out') break;
     quickest = Math.min(quickest, result.durationMs);
-    // An approval must outlast edits of other rows, so the key has the row's text and not its number.
-    const identity = [file.path, squeezed(rowAt(file.text, span[0])), replacement];
+    // An approval must outlast edits of other lines, so the key has the line's text and not its number.
+    const identity = [file.path, squeezed(lineAt(file.text, span[0])), replacement];
     const [key = ''] = tried
       .map((_, at) => at)
       .concat(tried.length)
       .map((at) => digestOf([identity, at]))
       .filter((each) => !details.files[each]);
-    tried.push({ key, row, state });
+    tried.push({ key, row: line, state });
     [details.files[key], details.messages[key], details.fixes[key]] = [file.path, clip(change, 200), fix];
   }
   const untried = all.length - tried.length;

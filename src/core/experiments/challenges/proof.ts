@@ -1,6 +1,6 @@
-import type { Facts, LineInCheck } from '../../gate/index.js';
-import { linesToChallenge } from '../../gate/index.js';
-import type { ChallengedLine, Reaction } from '../../model/challenges.js';
+import type { CriterionInCheck, Facts } from '../../gate/index.js';
+import { criteriaToChallenge } from '../../gate/index.js';
+import type { ChallengedCriterion, Reaction } from '../../model/challenges.js';
 import { keyOf } from '../../test-reports/keys.js';
 import type { TestResult } from '../../test-reports/report.js';
 import { withProbes } from '../../toolchains/syntax/probes.js';
@@ -24,7 +24,7 @@ const EXTRAS_MS = 5000;
 export interface Proof {
   facts: Facts;
   suite: Suite;
-  lines: readonly LineInCheck[];
+  criteria: readonly CriterionInCheck[];
   /** The tests of each. */
   tests: TestResult[][];
   /** The changed code, with a probe in each function and statement. */
@@ -32,27 +32,27 @@ export interface Proof {
 }
 
 /** A finding, with how each criterion's tests did. */
-export type FoundOfLines = Found & { reactions?: Pick<ChallengedLine, 'emptied' | 'wrongValue'>[] };
+export type FoundOfCriteria = Found & { reactions?: Pick<ChallengedCriterion, 'emptied' | 'wrongValue'>[] };
 
 export function proofOf(facts: Facts, suite: Suite): Proof {
-  const [lines, byKey] = [linesToChallenge(facts, suite.check), groupBy(suite.tests, keyOf)];
-  const tests = lines.map(({ keys }) =>
+  const [criteria, byKey] = [criteriaToChallenge(facts, suite.check), groupBy(suite.tests, keyOf)];
+  const tests = criteria.map(({ keys }) =>
     keys.flatMap((key) => byKey.get(key)?.filter(({ status }) => status === 'passed') ?? []),
   );
-  return { facts, suite, lines, tests, probed: once(() => alter(suite, withProbes({ ofStatements: true }))) };
+  return { facts, suite, criteria, tests, probed: once(() => alter(suite, withProbes({ ofStatements: true }))) };
 }
 
 const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 
 /** Says which criteria a finding is about, and whether their tests call the code that the change adds. */
-export function withLines({ suite, lines, tests }: Proof, { reactions, ...found }: FoundOfLines): Found {
+export function withCriteria({ suite, criteria, tests }: Proof, { reactions, ...found }: FoundOfCriteria): Found {
   const { analysis } = suite;
   const tried = new Set(found.fields.probes?.map(({ key, rows }) => `${found.details.files?.[key]}:${rows}`));
   const added = analysis.parts().parts.filter(({ isAdded, path, line }) => isAdded && tried.has(`${path}:${line}`));
   const names = new Set(added.map(({ name = '' }) => wordsIn(name).at(-1)).filter((name) => name !== 'default'));
   const callsAdded = (test: TestResult): boolean =>
     wordsIn(analysis.tests().editOf(test)?.calls ?? '').some((word) => names.has(word));
-  const entries = lines.map(({ subject }, at) => ({
+  const entries = criteria.map(({ subject }, at) => ({
     subject,
     namesAdded: tests[at]?.some(callsAdded) ?? false,
     ...reactions?.[at],

@@ -7,21 +7,21 @@ import { nothingFound } from '../experiment.js';
 import { notPassing } from '../outcomes.js';
 import type { AlteredCode, PlacedProbe } from './altered.js';
 import { probeFindings } from './altered.js';
-import type { FoundOfLines, Proof } from './proof.js';
+import type { FoundOfCriteria, Proof } from './proof.js';
 import { canAfford, probedRun, runProbed } from './proof.js';
 
 /** A suite runs whole, only to say which other tests execute a function, if it is this quick. */
 const QUICK_MS = 5000;
 
 /** Which criterion executes what. Undefined if there is no time to run each one's tests by themselves. */
-function* firedByLine(proof: Proof, { result }: Baseline): Planning<ReadonlySet<number>[] | undefined> {
-  const { suite, lines, tests } = proof;
-  if (!canAfford(suite, lines.length, result.durationMs)) return undefined;
+function* firedByCriterion(proof: Proof, { result }: Baseline): Planning<ReadonlySet<number>[] | undefined> {
+  const { suite, criteria, tests } = proof;
+  if (!canAfford(suite, criteria.length, result.durationMs)) return undefined;
   const fired: ReadonlySet<number>[] = [];
   for (const [at, own] of tests.entries()) {
     const [command] = commandsFor(suite, own);
     if (command === wholeCommand(suite)) return undefined;
-    const alone = yield* runProbed(proof, command, `with probes, for ${lines[at]?.about.ref}`);
+    const alone = yield* runProbed(proof, command, `with probes, for ${criteria[at]?.about.ref}`);
     if (notPassing(suite, alone, own).length > 0) return undefined;
     fired.push(alone.fired);
   }
@@ -38,8 +38,8 @@ export const probesFailed = (result: RunResult): Found =>
   nothingFound('void', `with probes in the changed code, the check ${result.explanation}`, result);
 
 /** Finds out which changed functions and statements the criteria's tests execute. */
-export function* reach(proof: Proof): Planning<FoundOfLines> {
-  const { facts, suite, lines, tests } = proof;
+export function* reach(proof: Proof): Planning<FoundOfCriteria> {
+  const { facts, suite, criteria, tests } = proof;
   const probed = proof.probed();
   if (probed.probes.length === 0) return nothingProbed(probed);
   const { baseline, result, hasPassed } = yield* probedRun(proof);
@@ -49,12 +49,12 @@ export function* reach(proof: Proof): Planning<FoundOfLines> {
   const isExact = !isWhole || new Set(tests.flat()).size === suite.tests.length;
   const inDetail = asksFor(facts, 'reach');
   const mayDiffer = inDetail && probed.probes.some((probe) => probe.kind !== 'file' && hasFired(probe));
-  const byLine = !isExact
+  const byCriterion = !isExact
     ? undefined
-    : lines.length === 1
+    : criteria.length === 1
       ? [result.fired]
       : mayDiffer
-        ? yield* firedByLine(proof, baseline)
+        ? yield* firedByCriterion(proof, baseline)
         : undefined;
   // A plan need not cover every function that its change edits, so only one that no test at all executes is in doubt.
   const hasMissed = probed.probes.some((probe) => probe.kind === 'function' && !hasFired(probe));
@@ -66,12 +66,12 @@ export function* reach(proof: Proof): Planning<FoundOfLines> {
       : undefined;
   const { probes, details } = probeFindings(probed.probes, ({ number }) => ({
     ran: result.fired.has(number),
-    by: byLine?.flatMap((own, at) => (own.has(number) ? [at] : [])),
+    by: byCriterion?.flatMap((own, at) => (own.has(number) ? [at] : [])),
     ranInSuite: whole?.tests && whole.fired.has(number),
   }));
   const kind = (['statement', 'function', 'file'] as const).find((each) => probes.some((probe) => probe.kind === each));
   const counted = probes.filter((probe) => probe.kind === kind);
-  const explanation = `the ${isExact ? "lines' " : ''}tests execute ${counted.filter(({ ran }) => ran).length} of ${plural(counted.length, `changed ${kind}`)}`;
+  const explanation = `the ${isExact ? "criteria's " : ''}tests execute ${counted.filter(({ ran }) => ran).length} of ${plural(counted.length, `changed ${kind}`)}`;
   return {
     fields: { outcome: 'passed', probes, isPartial: probed.unaltered.length > 0 },
     details: { ...details, explanation },

@@ -2,8 +2,8 @@ import { approveCommand, formatStep } from '../../model/next-step.js';
 import type { ChallengeRecord, Stored } from '../../model/records.js';
 import { unique } from '../../util/collections.js';
 import { clip, listSome, plural } from '../../util/phrases.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import type { Facts } from '../facts/facts.js';
-import type { LineFacts } from '../facts/lines.js';
 import type { ChangeProblem, Objection } from '../rules/result.js';
 import type { Wording } from './wording.js';
 
@@ -32,7 +32,7 @@ export function describeObjections({ kind, found }: Objections): string {
 export function challengeRefusal(
   kind: 'hollow' | 'unreached',
   records: readonly Stored<ChallengeRecord>[],
-  { ref }: LineFacts,
+  { ref }: CriterionFacts,
 ): Wording {
   const names = functionNames(records);
   return {
@@ -40,13 +40,13 @@ export function challengeRefusal(
       kind === 'hollow'
         ? `its tests still pass with the new code emptied (${names})`
         : `its tests execute none of the changed functions (${names})`,
-    detail: `If no test can show it, approve the line: ${approveCommand(ref)}`,
+    detail: `If no test can show it, approve the criterion: ${approveCommand(ref)}`,
     offersApproval: true,
     step: { do: 'verify', advice: 'call that code in a test and assert what it gives or does, then' },
   };
 }
 
-export function objectionWording({ kind, openLines }: Facts, problem: Objections): Wording {
+export function objectionWording({ kind, openCriteria }: Facts, problem: Objections): Wording {
   const summary = describeObjections(problem);
   const approval = approveCommand(problem.code);
   if (problem.kind === 'mutants-survived')
@@ -56,7 +56,7 @@ export function objectionWording({ kind, openLines }: Facts, problem: Objections
       offersApproval: true,
       step: { do: 'verify', advice: 'add assertions that notice them, then' },
     };
-  const line = openLines.length === 1 ? (openLines[0]?.ref ?? '') : '<line>';
+  const criterion = openCriteria.length === 1 ? (openCriteria[0]?.ref ?? '') : '<criterion>';
   const maps = problem.found
     .filter(
       ({ stored, key }) =>
@@ -64,15 +64,16 @@ export function objectionWording({ kind, openLines }: Facts, problem: Objections
     )
     .map(
       ({ stored, key }) =>
-        formatStep({ do: 'map', line, test: { name: stored.details.tests?.[key] ?? '', file: undefined } }).command,
+        formatStep({ do: 'map', line: criterion, test: { name: stored.details.tests?.[key] ?? '', file: undefined } })
+          .command,
     );
   const ways =
     maps.length > 0
-      ? `name each test for that line (${maps.slice(0, 8).join('; ')}), or let a person allow it:`
+      ? `name each test for that criterion (${maps.slice(0, 8).join('; ')}), or let a person allow it:`
       : 'a person can allow it:';
   return {
     summary: `${summary}. The suite is green only with the change's edits of tests`,
-    detail: `If ${kind === 'planned' ? 'a line asks for those edits' : 'those edits are meant'}, ${ways} ${approval}`,
+    detail: `If ${kind === 'planned' ? 'a criterion asks for those edits' : 'those edits are meant'}, ${ways} ${approval}`,
     offersApproval: true,
     step: { do: 'verify', advice: 'if that is a regression, fix the code and put the old tests back. Then' },
   };

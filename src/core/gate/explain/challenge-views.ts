@@ -4,7 +4,7 @@ import { type ChallengeRecord, newest, type Stored } from '../../model/records.j
 import type { ChallengeView, ChangedStatement, ChangedTest, Gap, Verdict } from '../../model/verdict.js';
 import { groupBy, unique } from '../../util/collections.js';
 import type { Facts } from '../facts/facts.js';
-import { asksFor, checksToChallenge, currentChallenges, linesToChallenge } from '../rules/challenged-lines.js';
+import { asksFor, checksToChallenge, criteriaToChallenge, currentChallenges } from '../rules/challenged-criteria.js';
 import {
   areAllGreen,
   changedOldTests,
@@ -77,7 +77,7 @@ function changedTests(facts: Facts): ChangedTest[] {
 
 function changedStatements(facts: Facts): ChangedStatement[] {
   const probes = checksToChallenge(facts, 'reach').flatMap((check) => {
-    const refs = new Map(linesToChallenge(facts, check).map(({ subject, about }) => [subject, about.ref]));
+    const refs = new Map(criteriaToChallenge(facts, check).map(({ subject, about }) => [subject, about.ref]));
     return currentChallenges(facts, 'reach', check).flatMap(({ record, details }) =>
       (record.outcome === 'passed' ? record.probes : [])
         .filter(({ kind }) => kind === 'statement')
@@ -109,13 +109,13 @@ function unexecutedGaps(statements: readonly ChangedStatement[]): Gap[] {
   const executed = new Set(
     statements.flatMap(({ file, lines, state }) => (state === 'not-executed' ? [] : [`${file}:${lines[0]}`])),
   );
-  const oneRow = (file: string, row: number): string =>
-    executed.has(`${file}:${row}`) ? 'one branch in this row' : 'this statement';
+  const oneLine = (file: string, line: number): string =>
+    executed.has(`${file}:${line}`) ? 'one branch in this line' : 'this statement';
   return runs.map(({ file, first, last }) => ({
     kind: 'not-executed',
     file,
     line: first,
-    message: `No test of the change executes ${first === last ? oneRow(file, first) : `rows ${first} to ${last}`}`,
+    message: `No test of the change executes ${first === last ? oneLine(file, first) : `lines ${first} to ${last}`}`,
     fix: 'Add a test that gets here, and assert what it leads to',
   }));
 }
@@ -123,10 +123,10 @@ function unexecutedGaps(statements: readonly ChangedStatement[]): Gap[] {
 function hollowGaps(facts: Facts): Gap[] {
   const { isHollow, wrongValue } = scrutinyOf(facts);
   if (!isHollow && !areAllGreen(wrongValue))
-    return unnoticedFunctions(facts).map(({ file, row }) => ({
+    return unnoticedFunctions(facts).map(({ file, line }) => ({
       kind: 'hollow',
       file,
-      line: row,
+      line,
       message: 'The tests still pass when this function is emptied',
       fix: 'Assert what it returns or does',
     }));
@@ -148,10 +148,10 @@ function hollowGaps(facts: Facts): Gap[] {
 }
 
 function mutantGaps(facts: Facts): Gap[] {
-  return survivingMutants(facts).map(({ stored: { details }, key, row }) => ({
+  return survivingMutants(facts).map(({ stored: { details }, key, line }) => ({
     kind: 'mutant-survived',
     file: details.files?.[key] ?? '?',
-    line: row,
+    line,
     message: `The tests still pass when ${details.messages?.[key]}`,
     fix: `Assert ${details.fixes?.[key]}`,
   }));

@@ -5,12 +5,12 @@ import { valuesAt } from '../../plan/stated-values.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { clip, listSome } from '../../util/phrases.js';
 import { squeezed } from '../../util/source-text.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
-import type { LineFacts } from '../facts/lines.js';
-import { asksFor, linesInCheck } from '../rules/challenged-lines.js';
+import { asksFor, criteriaInCheck } from '../rules/challenged-criteria.js';
 import { areAllGreen, changedOldTests, recordsOf, scrutinyOf, unnoticedFunctions } from '../rules/challenges.js';
 import { functionNames, oldTestName } from './challenge-problems.js';
-import { warning, warningOfLines } from './wording.js';
+import { warning, warningOfCriteria } from './wording.js';
 
 function hollowWarnings(facts: Facts): Warning[] {
   const { emptied, wrongValue, unreaching, isHollow, refusals } = scrutinyOf(facts);
@@ -20,12 +20,12 @@ function hollowWarnings(facts: Facts): Warning[] {
   const unnoticed = unnoticedFunctions(facts);
   const others = green.filter((about) => !unreaching.includes(about));
   return [
-    ...warningOfLines(
+    ...warningOfCriteria(
       'unreached',
       `Proven by tests that execute none of the changed functions (${names('reach')})`,
       unreaching,
     ),
-    ...warningOfLines('hollow', `Still green with the new code emptied (${names('hollow')})`, others),
+    ...warningOfCriteria('hollow', `Still green with the new code emptied (${names('hollow')})`, others),
     !isHollow &&
       areAllGreen(wrongValue) &&
       warning('hollow', `The tests still pass when the new code returns wrong values (${names('hollow')})`),
@@ -37,10 +37,10 @@ function hollowWarnings(facts: Facts): Warning[] {
   ].filter((each) => each !== false);
 }
 
-/** A plan's line asks for the change of a test that it has. Nothing does where there is no plan, or the test was renamed. */
+/** A plan's criterion asks for the change of a test that it has. Nothing does where there is no plan, or the test was renamed. */
 function changedTestWarnings(facts: Facts): Warning[] {
   const unasked = changedOldTests(facts).filter(
-    ({ claimedBy, test }) => claimedBy && (claimedBy.line.test || test.isGuess),
+    ({ claimedBy, test }) => claimedBy && (claimedBy.criterion.test || test.isGuess),
   );
   const described = unasked.map((each) => {
     const [before, now] = (['before', 'now'] as const).map((side) =>
@@ -66,10 +66,10 @@ function voidWarnings(facts: Facts): Warning[] {
   );
 }
 
-/** Whether two open lines may have a test in common. One with no test of its own may be given another's. */
-function sharesATest({ openLines }: Facts): boolean {
-  const owners = new Map<string, LineFacts>();
-  for (const about of openLines) {
+/** Whether two open criteria may have a test in common. One with no test of its own may be given another's. */
+function sharesATest({ openCriteria }: Facts): boolean {
+  const owners = new Map<string, CriterionFacts>();
+  for (const about of openCriteria) {
     let count = 0;
     for (const { tests } of about.testResults)
       for (const key of tests.passed) {
@@ -84,22 +84,24 @@ function sharesATest({ openLines }: Facts): boolean {
 
 /** What the names and the text of a plan's tests show. */
 function testWarnings(facts: Facts): Warning[] {
-  const { kind, openLines, survey } = facts;
-  if (kind !== 'planned' || (openLines.length < 2 && !survey?.unmentioned)) return [];
-  // Finding each line's tests anew is slow for thousands of lines, and most plans give no cause.
-  if (!survey?.unmentioned && !sharesATest(facts)) return [];
-  const lines = provingChecks(facts, 'test').flatMap((check) => linesInCheck(facts, check));
-  const byLine = [...groupBy(lines, ({ about }) => (about.line.unchanged ? undefined : about.line.hash)).values()];
-  const twins = [...groupBy(byLine, (own) => own.flatMap(({ keys }) => keys).join()).values()].filter(
+  const { kind, openCriteria, summary } = facts;
+  if (kind !== 'planned' || (openCriteria.length < 2 && !summary?.unmentioned)) return [];
+  // Finding each criterion's tests anew is slow for thousands of criteria, and most plans give no cause.
+  if (!summary?.unmentioned && !sharesATest(facts)) return [];
+  const criteria = provingChecks(facts, 'test').flatMap((check) => criteriaInCheck(facts, check));
+  const byCriterion = [
+    ...groupBy(criteria, ({ about }) => (about.criterion.unchanged ? undefined : about.criterion.hash)).values(),
+  ];
+  const twins = [...groupBy(byCriterion, (own) => own.flatMap(({ keys }) => keys).join()).values()].filter(
     (same) => same.length > 1,
   );
-  const unmentioned = byLine.flatMap((own) => {
-    const values = own.map(({ subject }) => survey?.unmentioned?.[subject]).find(Boolean);
-    return values && own[0] ? [{ about: own[0].about, values: valuesAt(own[0].about.line.text, values) }] : [];
+  const unmentioned = byCriterion.flatMap((own) => {
+    const values = own.map(({ subject }) => summary?.unmentioned?.[subject]).find(Boolean);
+    return values && own[0] ? [{ about: own[0].about, values: valuesAt(own[0].about.criterion.text, values) }] : [];
   });
   return [
     ...twins.flatMap((same) =>
-      warningOfLines('same-tests', 'Proven by the very same tests', unique(same.flat().map(({ about }) => about))),
+      warningOfCriteria('same-tests', 'Proven by the very same tests', unique(same.flat().map(({ about }) => about))),
     ),
     ...unmentioned.map(({ about: { ref }, values }) =>
       warning('unmentioned', `${ref} says ${values}, which its tests never mention`, ref),

@@ -4,8 +4,8 @@ import { idOf, recordId } from '../../model/record-ids.js';
 import { describeDamage, newest } from '../../model/records.js';
 import { unexemptPaths } from '../../plan/exemptions.js';
 import { clip, listSome, shellWord } from '../../util/phrases.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import type { Facts } from '../facts/facts.js';
-import type { LineFacts } from '../facts/lines.js';
 import { passOfSameCommand, runsOfCommand } from '../facts/runs.js';
 import type { ChangeProblem } from '../rules/result.js';
 import { objectionWording } from './challenge-problems.js';
@@ -54,22 +54,22 @@ function guardFinding({ approvalsOf, options }: Facts, { finding }: ProblemOf<'g
   };
 }
 
-function riskUnproven({ plan: { path, risk }, mark, waivedLine }: ProblemOf<'risk-unproven'>): Wording {
-  const summary = `${path} states a ${risk} risk, which needs a proven line marked ${mark}`;
-  if (!waivedLine)
-    return { summary, step: { do: 'edit', advice: `add a line that ends in {test, ${mark}} to ${path}` } };
+function riskUnproven({ plan: { path, risk }, mark, waivedCriterion }: ProblemOf<'risk-unproven'>): Wording {
+  const summary = `${path} states a ${risk} risk, which needs a proven criterion marked ${mark}`;
+  if (!waivedCriterion)
+    return { summary, step: { do: 'edit', advice: `add a criterion that ends in {test, ${mark}} to ${path}` } };
   return {
-    summary: `${summary}, and ${waivedLine.id} is only waived`,
-    step: { do: 'check', advice: `prove ${waivedLine.id}, then` },
+    summary: `${summary}, and ${waivedCriterion.id} is only waived`,
+    step: { do: 'check', advice: `prove ${waivedCriterion.id}, then` },
   };
 }
 
-/** `about` is the line that a damaged record or an objection concerns, if it concerns one. */
-export function changeWording(facts: Facts, problem: ChangeProblem, about?: LineFacts): Wording {
+/** `about` is the criterion that a damaged record or an objection concerns, if it concerns one. */
+export function changeWording(facts: Facts, problem: ChangeProblem, about?: CriterionFacts): Wording {
   switch (problem.kind) {
     case 'empty-plan':
       return {
-        summary: `${problem.path} has no acceptance line`,
+        summary: `${problem.path} has no acceptance criterion`,
         step: { do: 'edit', advice: `add "- AC-1: <what must be true>" to ${problem.path}` },
       };
     case 'not-adopted':
@@ -80,14 +80,14 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Line
       };
     case 'unplanned-edits':
       return {
-        summary: `No acceptance line was added or edited, and the change touches ${listSome(problem.paths)}`,
+        summary: `No acceptance criterion was added or edited, and the change touches ${listSome(problem.paths)}`,
         step: { do: 'plan' },
       };
     case 'untested-edits':
       return untestedEdits(facts);
     case 'no-test-check':
       return {
-        summary: `The change edits ${listSome(unexemptPaths(facts.change, facts.policy))}, and with no test check in ${CONFIG_PATH} only a plan can speak for it`,
+        summary: `The change edits ${listSome(unexemptPaths(facts.change, facts.policy))}, and with no test check in ${CONFIG_PATH} only a plan can say what it does`,
         step: { do: 'plan' },
       };
     case 'review-needs-plan':

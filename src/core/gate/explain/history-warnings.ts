@@ -1,7 +1,7 @@
 import type { Warning } from '../../model/verdict.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { clip, listSome } from '../../util/phrases.js';
-import { droppedLines, rewordings } from '../facts/broken-promises.js';
+import { droppedCriteria, rewordings } from '../facts/broken-promises.js';
 import type { Facts } from '../facts/facts.js';
 import { blockersOf } from '../rules/plans.js';
 import { hasShedFailure } from '../rules/promises.js';
@@ -15,7 +15,7 @@ const quoted = (text: string | undefined): string =>
 /** What the plans said earlier, and a reader of today's would not see. */
 export function historyWarnings(facts: Facts): Warning[] {
   const { change, evidence } = facts;
-  // A reason or an approval speaks of a line that has shed its failure.
+  // A reason or an approval speaks of a criterion that has shed its failure.
   const reworded = rewordings(change, evidence).filter((each) => !hasShedFailure(facts, each));
   const kinds: Warning[][] = [
     Array.from(groupBy(reworded, ({ successor }) => successor.hash).values(), (same) => {
@@ -23,8 +23,11 @@ export function historyWarnings(facts: Facts): Warning[] {
       const said = listSome(unique(same.map(({ text }) => quoted(text))));
       return warning('reworded', `${ref} was reworded after it had evidence. It said: ${said}`, ref);
     }),
-    droppedLines(change, evidence).map(({ line, text }) =>
-      warning('dropped', `An earlier commit of this change had ${line.id}, which is gone. It said: ${quoted(text)}`),
+    droppedCriteria(change, evidence).map(({ criterion, text }) =>
+      warning(
+        'dropped',
+        `An earlier commit of this change had ${criterion.id}, which is gone. It said: ${quoted(text)}`,
+      ),
     ),
     blockersOf(evidence)
       .filter(({ resolved }) => resolved)

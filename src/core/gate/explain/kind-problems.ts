@@ -10,9 +10,9 @@ import { showStep, VERIFY, type Wording } from './wording.js';
 /** The claim of a refactor needs changed code in which a test can be seen to run. */
 const CAN_BE_PROBED = /\.(?:[cm]?[jt]sx?|py|go|rs|java)$/;
 
-export function untestedEdits({ survey, policy, change }: Facts): Wording {
-  const paths = survey?.behaviour.length ? survey.behaviour : unexemptPaths(change, policy);
-  if (!survey || survey.reverts || survey.behaviour.length === 0 || !allowsKind(policy, 'tested'))
+export function untestedEdits({ summary, policy, change }: Facts): Wording {
+  const paths = summary?.behaviour.length ? summary.behaviour : unexemptPaths(change, policy);
+  if (!summary || summary.reverts || summary.behaviour.length === 0 || !allowsKind(policy, 'tested'))
     return {
       summary: `Policy asks for a plan for a change of this kind, which edits ${listSome(paths)}`,
       step: { do: 'plan' },
@@ -27,7 +27,7 @@ export function untestedEdits({ survey, policy, change }: Facts): Wording {
     'or say what it does with git fable plan',
   ];
   return {
-    summary: `No test shows what the edit of ${listSome(paths, 5)} does${survey.explanation ? `: ${survey.explanation}` : ''}`,
+    summary: `No test shows what the edit of ${listSome(paths, 5)} does${summary.explanation ? `: ${summary.explanation}` : ''}`,
     detail: ways.join(', '),
     step: { do: 'verify', advice: 'add a test, then' },
   };

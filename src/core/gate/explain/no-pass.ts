@@ -8,13 +8,13 @@ import { isCaptured } from '../../plan/captures.js';
 import { isOneOf } from '../../util/collections.js';
 import { listSome, shortOid } from '../../util/phrases.js';
 import { preferring } from '../facts/approvals.js';
+import { type CriterionFacts, usableCapture } from '../facts/criteria.js';
+import type { Mention } from '../facts/criterion-identity.js';
 import { type Facts, hasCheck } from '../facts/facts.js';
-import type { Mention } from '../facts/line-identity.js';
-import { type LineFacts, usableCapture } from '../facts/lines.js';
 import { bindingOf, wasNotRunByThisJob } from '../facts/runs.js';
 import { countsAsFailure } from '../rules/failures.js';
 import { accepts, isPass } from '../rules/passes.js';
-import type { LineProblem } from '../rules/result.js';
+import type { CriterionProblem } from '../rules/result.js';
 import type { Explaining } from './explaining.js';
 import { howItEnded, provesNothing, showStep, VERIFY, type Wording } from './wording.js';
 
@@ -29,8 +29,8 @@ function repeatableCommand({ record, details: { command, directory } }: Stored<R
   return record.provenance === 'ad-hoc' && plain && !directory ? command : undefined;
 }
 
-/** The step that records one type of evidence for a line. */
-function recordingStep(facts: Facts, about: LineFacts, type: EvidenceType, earlier?: Stored<RunRecord>): NextStep {
+/** The step that records one type of evidence for a criterion. */
+function recordingStep(facts: Facts, about: CriterionFacts, type: EvidenceType, earlier?: Stored<RunRecord>): NextStep {
   const isSupplied =
     type === 'diff'
       ? !earlier || earlier.record.provenance === 'configured'
@@ -49,14 +49,14 @@ function whyStale({ facts, background }: Explaining, { record: { head } }: Store
   return `${paths?.length ? listSome(paths) : 'the content'} changed since it ran ${onWork}${at}`;
 }
 
-/** Why a line has no pass of a type. It names the run that came closest, so that the user knows what to do. */
+/** Why a criterion has no pass of a type. It names the run that came closest, so that the user knows what to do. */
 export function noPassWording(
   explaining: Explaining,
-  about: LineFacts,
-  { type, damaged }: Extract<LineProblem, { kind: 'no-pass' }>,
+  about: CriterionFacts,
+  { type, damaged }: Extract<CriterionProblem, { kind: 'no-pass' }>,
 ): Wording {
   const { facts } = explaining;
-  const { line, mentions } = about;
+  const { criterion, mentions } = about;
   const say = (code: ReasonCode, summary: string, run?: Stored<RunRecord>): Wording => ({
     code,
     summary,
@@ -66,15 +66,15 @@ export function noPassWording(
   if (capture && 'problem' in capture)
     return {
       summary: capture.problem,
-      step: { do: 'edit', advice: 'edit the line or the config (git fable help captures)' },
+      step: { do: 'edit', advice: 'edit the criterion or the config (git fable help captures)' },
     };
   if (damaged) return { summary: provesNothing(damaged), step: recordingStep(facts, about, type) };
 
   const isOfType = ({ run }: AnyMention): boolean => run.record.type === type && !wasNotRunByThisJob(facts, run);
   const isAccepted = ({ run }: AnyMention): boolean => accepts(facts, about, run.record);
   const isConfigured = ({ run }: AnyMention): boolean => run.record.provenance === 'configured';
-  const isOfThisWording = ({ entry }: AnyMention): boolean => entry.hash === line.hash;
-  const all = [...mentions, ...explaining.earlierMentionsOf(line)].filter(isOfType);
+  const isOfThisWording = ({ entry }: AnyMention): boolean => entry.hash === criterion.hash;
+  const all = [...mentions, ...explaining.earlierMentionsOf(criterion)].filter(isOfType);
   const atHead = mentions.filter((mention) => isOfType(mention) && mention.run.binding);
   const passesAtHead = atHead.filter((mention) => isPass(mention) && isOfThisWording(mention));
 
@@ -114,10 +114,11 @@ export function noPassWording(
   if (stale)
     return say('stale', `the ${type} run ${idOf(stale)} is stale: ${whyStale(explaining, stale)}${idle}`, stale);
   const reworded = newestRun(passes.filter((mention) => !isOfThisWording(mention) && isAccepted(mention)));
-  if (reworded) return say('edited', `the line was edited after its ${type} run ${idOf(reworded)}${idle}`, reworded);
+  if (reworded)
+    return say('edited', `the criterion was edited after its ${type} run ${idOf(reworded)}${idle}`, reworded);
 
   const isWeak = ({ run: { record } }: Mention): boolean =>
-    record.outcome === 'passed' && isOneOf(WEAK_TYPES, record.type) && !line.types.includes(record.type);
+    record.outcome === 'passed' && isOneOf(WEAK_TYPES, record.type) && !criterion.types.includes(record.type);
   const weak = newestRun(mentions.filter(isWeak));
   if (weak) return say('weak', `has only weak ${weak.record.type} evidence (${idOf(weak)}), and needs ${type}`);
   const unreported = newestRun(

@@ -1,14 +1,14 @@
 import type { Change } from '../../model/change.js';
 import { allowsUnplanned } from '../../model/change-kinds.js';
 import { isJudgedByExitCode, isSkipped } from '../../model/checks.js';
-import { linesOf } from '../../model/plan.js';
+import { criteriaOf } from '../../model/plan.js';
 import { idOf } from '../../model/record-ids.js';
 import { isIntact, type RunRecord, type Stored } from '../../model/records.js';
 import { type Base, shortRefName } from '../../model/target.js';
 import { mappingDigest } from '../../model/test-map.js';
 import { type CheckView, type Criterion, repositoryLabel, type Verdict } from '../../model/verdict.js';
+import { criterionMappings } from '../../plan/criterion-mappings.js';
 import { isAt, parseAddress } from '../../plan/ids.js';
-import { lineMappings } from '../../plan/line-mappings.js';
 import { groupBy, isPresent, unique } from '../../util/collections.js';
 import { listSome, shellWord, shortOid } from '../../util/phrases.js';
 import { type CheckFacts, type Facts, isTrusted } from '../facts/facts.js';
@@ -29,16 +29,18 @@ function earlierFlakes({ facts: { evidence, change }, background }: Explaining):
   });
 }
 
-/** A remote has the commit, and this clone has no record of its lines. Another clone may have proven them. */
+/** A remote has the commit, and this clone has no record of its criteria. Another clone may have proven them. */
 export function mayBeUnfetched({ change, evidence }: Facts): boolean {
-  return change.published && !change.target.uncommitted && change.openLines.length > 0 && evidence.records.length === 0;
+  return (
+    change.published && !change.target.uncommitted && change.openCriteria.length > 0 && evidence.records.length === 0
+  );
 }
 
 export function landedNote({ ref = '' }: Base): string {
   return `This commit is on ${shortRefName(ref)} already, so the change starts at the base that its runs recorded, or else at its newest plan.`;
 }
 
-export function unjudgedPlansNote({ change, landedLines, policy }: Facts): string | undefined {
+export function unjudgedPlansNote({ change, landedCriteria, policy }: Facts): string | undefined {
   if (
     change.base.mode === 'unshared' &&
     change.base.commit &&
@@ -50,8 +52,8 @@ export function unjudgedPlansNote({ change, landedLines, policy }: Facts): strin
       ? 'No remote has the base branch yet, so all the work since git fable init is judged.'
       : `With no remote base to compare with, only ${change.target.uncommitted ? 'the uncommitted work' : 'the last commit'} is judged.`;
   const unread = change.settled?.unread ?? new Set<string>();
-  if (change.base.mode !== 'unshared' || landedLines.length + unread.size === 0) return undefined;
-  const plans = listSome(unique([...landedLines.map(({ line }) => line.plan), ...unread]));
+  if (change.base.mode !== 'unshared' || landedCriteria.length + unread.size === 0) return undefined;
+  const plans = listSome(unique([...landedCriteria.map(({ criterion }) => criterion.plan), ...unread]));
   return `With no remote base to compare with, only the newest plan is judged. Taken as landed, proven or not: ${plans}.`;
 }
 
@@ -62,28 +64,30 @@ function listing(note: string, items: readonly string[], most?: number): string 
 export function sourceNotes({ sourceGaps: gaps }: Change): string[] {
   if (!gaps) return [];
   const unread = gaps.unreadText.map(
-    ({ path, rows }) => `${path} (${rows.length > 1 ? 'rows' : 'row'} ${listSome(rows.map(String))})`,
+    ({ path, lines }) => `${path} (${lines.length > 1 ? 'lines' : 'line'} ${listSome(lines.map(String))})`,
   );
   return [
     listing('No file matches these "sources"', gaps.idleGlobs, 20),
-    listing('No line was read from these files of "sources"', gaps.emptyFiles, 20),
-    listing('This text looks like a scenario, but no line holds it', unread, 20),
+    listing('No criterion was read from these files of "sources"', gaps.emptyFiles, 20),
+    listing('This text looks like a scenario, but no criterion holds it', unread, 20),
     listing('These links or submodules under "sources" were not followed', gaps.links, 20),
   ].filter(isPresent);
 }
 
-function mapNotes({ change, landedLines }: Facts): (string | undefined)[] {
-  const planned = linesOf(change.plans);
+function mapNotes({ change, landedCriteria }: Facts): (string | undefined)[] {
+  const planned = criteriaOf(change.plans);
   const unknown = Object.keys(change.map).filter((key) => {
     const address = parseAddress(key);
-    return !address || !planned.some((line) => isAt(address, line));
+    return !address || !planned.some((criterion) => isAt(address, criterion));
   });
-  const mappedAtBase = lineMappings(change.baseMap, landedLines.length > 0 ? planned : [], () => false);
-  const remapped = landedLines.filter((about) => mappingDigest(mappedAtBase(about.line)) !== about.mappingDigest);
+  const mappedAtBase = criterionMappings(change.baseMap, landedCriteria.length > 0 ? planned : [], () => false);
+  const remapped = landedCriteria.filter(
+    (about) => mappingDigest(mappedAtBase(about.criterion)) !== about.mappingDigest,
+  );
   return [
-    listing('The map names lines that no plan has', unknown),
+    listing('The map names criteria that no plan has', unknown),
     listing(
-      'The change edits which tests the map names for landed lines',
+      'The change edits which tests the map names for landed criteria',
       remapped.map(({ ref }) => ref),
       5,
     ),
@@ -103,14 +107,14 @@ function runNotes({ runs, change }: Facts, criteria: readonly Criterion[]): (str
   ]);
 }
 
-function revertNotes({ kind, survey, change }: Facts): (string | undefined)[] {
-  if (kind !== 'revert' || !survey?.reverts) return [];
-  const { commits, lines, testFiles } = survey.reverts;
-  const taken = linesOf(change.basePlans).filter(({ hash }) => lines.includes(hash));
+function revertNotes({ kind, summary, change }: Facts): (string | undefined)[] {
+  if (kind !== 'revert' || !summary?.reverts) return [];
+  const { commits, lines, testFiles } = summary.reverts;
+  const taken = criteriaOf(change.basePlans).filter(({ hash }) => lines.includes(hash));
   return [
     listing('It reverts', commits.map(shortOid), 10),
     listing(
-      'It takes back these lines',
+      'It takes back these criteria',
       taken.map(({ id, text }) => `${id} ("${text}")`),
       10,
     ),
@@ -125,7 +129,7 @@ function setNotes({ policy, evidence: { set } }: Facts): string[] {
     .filter(({ place }) => !withProof.has(place.repository))
     .map(({ place, mapKeys }) => {
       const keys = mapKeys.length > 0 ? ` (it has ${listSome(mapKeys.toReversed())})` : '';
-      return `${repositoryLabel(place)} does not take part: its map names no open line${keys}.`;
+      return `${repositoryLabel(place)} does not take part: its map names no open criterion${keys}.`;
     });
 }
 
@@ -176,20 +180,20 @@ export function notesOf(
     ),
     ...(criteria.length > 0 ? setNotes(facts) : []),
     listing(
-      'An added check proves no line until it has landed or "policy" is approved',
-      namesOf((check) => !check.provesLines && !isJudgedByExitCode(check)),
+      'An added check proves no criterion until it has landed or "policy" is approved',
+      namesOf((check) => !check.provesCriteria && !isJudgedByExitCode(check)),
     ),
     ...sourceNotes(facts.change),
     ...mapNotes(facts),
     criteria.length > 0 &&
       base.commit === null &&
-      'There is no base commit: every line is open, and red before is waived.',
+      'There is no base commit: every criterion is open, and red before is waived.',
     unjudgedPlansNote(facts),
     base.mode === 'landed' && landedNote(base),
     mayBeUnfetched(facts) && 'This clone has no evidence for this commit.',
     ...earlierFlakes(explaining).map((run) => {
-      const lines = listSome(unique(run.record.lines.map(facts.refOf)));
-      return `Flaky earlier, at ${shortOid(run.record.head.commit)}: ${lines} (${idOf(run)}).`;
+      const criteria = listSome(unique(run.record.lines.map(facts.refOf)));
+      return `Flaky earlier, at ${shortOid(run.record.head.commit)}: ${criteria} (${idOf(run)}).`;
     }),
     ...runNotes(facts, criteria),
   ].filter((note) => typeof note === 'string');

@@ -4,9 +4,9 @@ import { AFTER_FAILURE, showStep, type Wording } from './wording.js';
 
 /** What to do about failed tests. An approval is the next step only if no edit of the change caused them. */
 export function afterFailedTests(facts: Facts, failure: Run, keys: readonly string[]): Omit<Wording, 'summary'> {
-  const { survey, knownFailures, approvalsOf } = facts;
+  const { summary, knownFailures, approvalsOf } = facts;
   const { check } = failure.record;
-  const old = keys.map((key) => survey?.failures.filter((each) => each.key === key) ?? []);
+  const old = keys.map((key) => summary?.failures.filter((each) => each.key === key) ?? []);
   const failsAtBase = keys.length > 0 && old.every((each) => each.some(({ atBase }) => atBase));
   const isOld = keys.length > 0 && old.every((each) => each.some(({ atBase, passedHere }) => atBase || passedHere));
   const [it, isFlaky] = [keys.length === 1, old.some((each) => each.some(({ passedHere }) => passedHere))];

@@ -4,12 +4,12 @@ import { bySeriousness, isFailure, REASONS, type ReasonCode } from '../../model/
 import { idOf } from '../../model/record-ids.js';
 import { ofKind, type Stored } from '../../model/records.js';
 import { uniqueByName } from '../../util/collections.js';
-import type { LineFacts } from '../facts/lines.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import { type ChangeProblem, holds, isUnmet, type Problem, type Result } from '../rules/result.js';
 import { hasNoTestHere } from '../rules/set.js';
 import { changeWording } from './change-problems.js';
+import { criterionWording } from './criterion-problems.js';
 import type { Explaining } from './explaining.js';
-import { lineWording } from './line-problems.js';
 import type { Wording } from './wording.js';
 
 const SIGNED_VERIFY: NextStep = { do: 'verify', advice: 'push, and let a trusted signer such as CI run' };
@@ -31,14 +31,14 @@ function reasonOf(
   { scope }: Explaining,
   code: ReasonCode,
   wording: Wording,
-  { line, runs, needs }: Pick<Result, 'line' | 'runs' | 'needs'>,
+  { criterion, runs, needs }: Pick<Result, 'criterion' | 'runs' | 'needs'>,
 ): ExplainedReason {
-  const name = line ? `${line.ref}: ` : '';
+  const name = criterion ? `${criterion.ref}: ` : '';
   const text = `${wording.summary}.${wording.detail ? ` ${wording.detail}.` : ''}`;
   const step = formatStep(wording.step, scope);
   return {
     code,
-    scenario: line?.ref ?? null,
+    scenario: criterion?.ref ?? null,
     message: name + text,
     text,
     next: stepText(step),
@@ -53,9 +53,9 @@ function reasonOf(
 
 function reasonFor(explaining: Explaining, result: Result, problem: Problem): ExplainedReason {
   const { facts } = explaining;
-  // Only the rules for lines return a line's problems.
-  const wording = result.line
-    ? lineWording(explaining, result.line, problem)
+  // Only the rules for criteria return a criterion's problems.
+  const wording = result.criterion
+    ? criterionWording(explaining, result.criterion, problem)
     : changeWording(facts, problem as ChangeProblem);
   const code = wording.code ?? problem.code;
   const mayBeElsewhere = !facts.evidence.set && code === problem.code && hasNoTestHere(facts, result);
@@ -67,13 +67,22 @@ export function reasonsFor(explaining: Explaining, results: readonly Result[]): 
   return results.flatMap((result) => (result.problem ? [reasonFor(explaining, result, result.problem)] : []));
 }
 
-function untrusted(explaining: Explaining, line: LineFacts | undefined, what: string, step: NextStep): ExplainedReason {
-  const summary = `${line ? 'no' : 'No'} signer that policy trusts has signed ${what}`;
-  return reasonOf(explaining, 'untrusted', { summary, step }, { line, runs: [] });
+function untrusted(
+  explaining: Explaining,
+  criterion: CriterionFacts | undefined,
+  what: string,
+  step: NextStep,
+): ExplainedReason {
+  const summary = `${criterion ? 'no' : 'No'} signer that policy trusts has signed ${what}`;
+  return reasonOf(explaining, 'untrusted', { summary, step }, { criterion, runs: [] });
 }
 
-/** A line's reasons, the most serious first. A missing signature is mentioned only when nothing else is wrong. */
-export function lineReasons(explaining: Explaining, about: LineFacts, results: readonly Result[]): ExplainedReason[] {
+/** A criterion's reasons, the most serious first. A missing signature is mentioned only when nothing else is wrong. */
+export function criterionReasons(
+  explaining: Explaining,
+  about: CriterionFacts,
+  results: readonly Result[],
+): ExplainedReason[] {
   if (results.every(holds)) return [];
   const unmet = results.filter(isUnmet);
   // A failure already says that there is no pass.
@@ -92,7 +101,7 @@ export function lineReasons(explaining: Explaining, about: LineFacts, results: r
 
 function namesOfUnsignedRuns({ problem }: Result): string[] {
   if (problem?.kind === 'check-not-passed') return [`the check ${problem.check.name}`];
-  if (problem?.kind === 'not-surveyed') return ["the change's survey"];
+  if (problem?.kind === 'not-surveyed') return ["the summary of the change's diff"];
   if (problem?.kind === 'challenges-not-run') return ['the challenges'];
   return problem?.kind === 'guards-not-run' ? problem.guards.map((name) => `the guard ${name}`) : [];
 }
@@ -117,7 +126,7 @@ function unsignedReasons(explaining: Explaining, results: readonly Result[], has
 export function allReasons(
   explaining: Explaining,
   ofChange: readonly Result[],
-  ofLines: readonly ExplainedReason[],
+  ofCriteria: readonly ExplainedReason[],
 ): ExplainedReason[] {
   const unmetResults = ofChange.filter(isUnmet);
   const isAboutCheck = ({ problem }: Result): boolean =>
@@ -127,12 +136,12 @@ export function allReasons(
     problem?.kind === 'not-surveyed' ||
     problem?.kind === 'challenges-not-run' ||
     (problem?.kind === 'not-a-refactor' && problem.why === 'not-run') ||
-    (problem?.kind === 'untested-edits' && explaining.facts.survey?.hasTestEdits === true);
+    (problem?.kind === 'untested-edits' && explaining.facts.summary?.hasTestEdits === true);
   const unmet = reasonsFor(
     explaining,
     unmetResults.some(isAboutCheck) ? unmetResults.filter((result) => !awaitsChecks(result)) : unmetResults,
   );
-  // A check that failed says more than the lines that it left unproven. A check that has not run says less.
+  // A check that failed says more than the criteria that it left unproven. A check that has not run says less.
   const hasNotRun = ({ step }: ExplainedReason): boolean => step.do === 'verify' && !step.advice;
   const rest = unmet.filter((reason) => !hasNotRun(reason)).sort(bySeriousness);
   const comesLate = ({ code }: ExplainedReason): boolean => REASONS[code].rank >= REASONS.blocked.rank;
@@ -141,7 +150,7 @@ export function allReasons(
   const hasOthers = unmet.some(({ scenario }) => scenario === null);
   return [
     ...rest.filter((reason) => !comesLate(reason)),
-    ...ofLines,
+    ...ofCriteria,
     ...unmet.filter(hasNotRun),
     ...rest.filter(comesLate),
   ]

@@ -3,18 +3,18 @@ import type { ExplainedReason, Judgement } from '../../model/judgement.js';
 import { type FormattedStep, formatStep, type StepScope, stepText } from '../../model/next-step.js';
 import { shortRefName } from '../../model/target.js';
 import type { FixLoop, Verdict } from '../../model/verdict.js';
-import { openPlans } from '../../plan/open-lines.js';
+import { openPlans } from '../../plan/open-criteria.js';
 import { memo } from '../../util/collections.js';
 import type { Decision } from '../decide.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import type { Facts } from '../facts/facts.js';
-import type { LineFacts } from '../facts/lines.js';
-import { isWaiver } from '../rules/lines.js';
-import { unreadLines } from '../rules/named-tests.js';
+import { isWaiver } from '../rules/criteria.js';
+import { unreadCriteria } from '../rules/named-tests.js';
 import { holds, type Result } from '../rules/result.js';
 import { challengeFields } from './challenge-views.js';
+import { explainCriterion, landedView } from './criteria.js';
 import { startExplaining } from './explaining.js';
 import { fixLoopOf, handOver } from './fix-loop.js';
-import { explainLine, landedView } from './lines.js';
 import { mayBeUnfetched, notesOf, unjudgedPlansNote } from './notes.js';
 import { allReasons } from './reasons.js';
 import { approvalViews, checkViews, findingViews, guardViews, reviewViews } from './views.js';
@@ -31,22 +31,22 @@ function firstStep(facts: Facts, reasons: readonly ExplainedReason[], loop: FixL
 export function explain({ facts, results, allowed }: Decision, background: Background, scope?: StepScope): Judgement {
   const { target, base } = facts.change;
   const explaining = startExplaining(facts, background, scope);
-  const byLine = new Map<LineFacts | undefined, Result[]>();
-  for (const result of results) memo(byLine, result.line, () => []).push(result);
-  const ofChange = byLine.get(undefined) ?? [];
+  const byCriterion = new Map<CriterionFacts | undefined, Result[]>();
+  for (const result of results) memo(byCriterion, result.criterion, () => []).push(result);
+  const ofChange = byCriterion.get(undefined) ?? [];
   const blockers = ofChange.flatMap(({ problem }) => (problem?.kind === 'blocker' ? [problem.blocker] : []));
 
-  // A landed line joins the open ones only if something is wrong with it.
-  const hasProblem = (about: LineFacts): boolean =>
-    byLine.get(about)?.some((result) => !holds(result) || isWaiver(result)) ?? false;
-  const lines = [...facts.openLines, ...facts.landedLines.filter(hasProblem)].map((about) =>
-    explainLine(explaining, about, byLine.get(about) ?? [], blockers.length > 0),
+  // A landed criterion joins the open ones only if something is wrong with it.
+  const hasProblem = (about: CriterionFacts): boolean =>
+    byCriterion.get(about)?.some((result) => !holds(result) || isWaiver(result)) ?? false;
+  const lines = [...facts.openCriteria, ...facts.landedCriteria.filter(hasProblem)].map((about) =>
+    explainCriterion(explaining, about, byCriterion.get(about) ?? [], blockers.length > 0),
   );
   const criteria = lines.map(({ criterion }) => criterion);
   const reasons = allReasons(
     explaining,
     ofChange,
-    lines.flatMap((line) => line.reasons),
+    lines.flatMap((criterion) => criterion.reasons),
   );
   const plans = openPlans(facts.change).map(({ slug, path, goal, risk }) => ({ slug, path, goal, risk: risk ?? null }));
   const checks = checkViews(facts);
@@ -54,9 +54,9 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
   const loop = allowed ? null : fixLoopOf(background.verifications, facts.policy);
   const next = firstStep(facts, reasons, loop);
 
-  const landed = facts.landedLines
+  const landed = facts.landedCriteria
     .filter((about) => !hasProblem(about))
-    .map((about) => landedView(facts, about, byLine.get(about)?.some(({ proof }) => proof) ?? false));
+    .map((about) => landedView(facts, about, byCriterion.get(about)?.some(({ proof }) => proof) ?? false));
   const verdict: Verdict = {
     verdict: allowed ? 'PASS' : 'FAIL',
     allowed,
@@ -73,7 +73,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     total_criteria: criteria.length,
     criteria,
     landed,
-    landed_green: landed.filter(({ state }) => state === 'verified').length + unreadLines(facts).green,
+    landed_green: landed.filter(({ state }) => state === 'verified').length + unreadCriteria(facts).green,
     checks,
     guards: guardViews(facts, findings),
     findings,

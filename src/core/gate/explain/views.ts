@@ -6,8 +6,8 @@ import { reuseView } from '../../model/record-view.js';
 import { oldestFirst } from '../../model/records.js';
 import type { ApprovalView, CheckView, FindingView, GuardView, ReviewView } from '../../model/verdict.js';
 import { unique } from '../../util/collections.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import { type Facts, factsOf, isTrusted } from '../facts/facts.js';
-import type { LineFacts } from '../facts/lines.js';
 import type { Review } from '../facts/reviews.js';
 import { runsOfCommand } from '../facts/runs.js';
 import { failuresOfCheck, passOfCheck } from '../rules/checks.js';
@@ -70,7 +70,7 @@ export function approvalViews({ evidence }: Facts, results: readonly Result[]): 
 
 /** Every objection, and the other reviews that count at this head. */
 export function reviewViews(facts: Facts): ReviewView[] {
-  const viewsOf = (about: LineFacts | undefined, reviews: readonly Review[]): ReviewView[] =>
+  const viewsOf = (about: CriterionFacts | undefined, reviews: readonly Review[]): ReviewView[] =>
     oldestFirst(reviews).flatMap((review) => {
       const { verdict, aspect = '', at } = review.record;
       const counts =
@@ -81,7 +81,7 @@ export function reviewViews(facts: Facts): ReviewView[] {
     });
   if (facts.reviews.length === 0) return [];
   return [
-    ...facts.openLines.flatMap((about) => viewsOf(about, about.reviews)),
+    ...facts.openCriteria.flatMap((about) => viewsOf(about, about.reviews)),
     ...viewsOf(undefined, reviewsOfChange(facts)),
   ];
 }

@@ -2,21 +2,21 @@ import { describeFinding, STUB_RULE } from '../../model/guards.js';
 import type { Criterion, Warning } from '../../model/verdict.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { listSome } from '../../util/phrases.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import type { Facts } from '../facts/facts.js';
-import type { LineFacts } from '../facts/lines.js';
 import { hasPassed } from '../facts/runs.js';
-import { asksFor } from '../rules/challenged-lines.js';
+import { asksFor } from '../rules/challenged-criteria.js';
 import { recordsOf, scrutinyOf } from '../rules/challenges.js';
 import { findingsOf, isOnlyWarning } from '../rules/guards.js';
 import { challengesOf, reachOf, refactorProof } from '../rules/refactor.js';
 import type { Result } from '../rules/result.js';
 import { challengeWarnings } from './challenge-warnings.js';
+import type { ExplainedCriterion } from './criteria.js';
 import { historyWarnings } from './history-warnings.js';
-import type { ExplainedLine } from './lines.js';
-import { testNames, warning, warningOfLines } from './wording.js';
+import { testNames, warning, warningOfCriteria } from './wording.js';
 
-/** Each lists the lines that it is true of. */
-const OF_LINES: [code: Warning['code'], message: string, isTrueOf: (criterion: Criterion) => boolean][] = [
+/** Each lists the criteria that it is true of. */
+const OF_CRITERIA: [code: Warning['code'], message: string, isTrueOf: (criterion: Criterion) => boolean][] = [
   [
     'ad-hoc',
     'Ad hoc evidence, from commands that the author chose',
@@ -53,7 +53,7 @@ function unexecutedByAnyTest(facts: Facts): Warning[] {
   if (missed.length === 0 || scrutinyOf(facts).isUnreached) return [];
   const who = missed.every(({ ranInSuite }) => ranInSuite === false)
     ? 'No test executes'
-    : "The lines' tests do not execute";
+    : "The criteria's tests do not execute";
   return [warning('unexecuted', `${who} ${listSome(unique(missed.map(({ name }) => name)), 5)}`)];
 }
 
@@ -67,7 +67,7 @@ function reachWarnings(facts: Facts, isRefactor: boolean): Warning[] {
   );
   const missed = !isRefactor && scrutinyOf(facts).isUnreached ? [] : reachOf(challenges).missed;
   const probed = new Set(challenges.flatMap(({ details }) => Object.values(details.files ?? {})));
-  const unseen = facts.survey?.behaviour.filter((path) => !probed.has(path)) ?? [];
+  const unseen = facts.summary?.behaviour.filter((path) => !probed.has(path)) ?? [];
   const gaps = [
     missed.length > 0 && `${isRefactor ? 'No test executes' : 'Its tests do not execute'} ${listSome(missed, 5)}`,
     unseen.length > 0 && `It is not known whether a test uses ${listSome(unseen, 5)}`,
@@ -84,31 +84,37 @@ function reachWarnings(facts: Facts, isRefactor: boolean): Warning[] {
 }
 
 /** The doubts about this proof. What is true of every run is no warning. */
-export function warningsOf(facts: Facts, results: readonly Result[], lines: readonly ExplainedLine[]): Warning[] {
-  const provenBy = (how: string): LineFacts[] => {
-    const hashes = new Set(results.flatMap(({ proof, line }) => (proof?.by === how && line ? [line.line.hash] : [])));
-    return lines.map(({ about }) => about).filter(({ line }) => hashes.has(line.hash));
+export function warningsOf(
+  facts: Facts,
+  results: readonly Result[],
+  criteria: readonly ExplainedCriterion[],
+): Warning[] {
+  const provenBy = (how: string): CriterionFacts[] => {
+    const hashes = new Set(
+      results.flatMap(({ proof, criterion }) => (proof?.by === how && criterion ? [criterion.criterion.hash] : [])),
+    );
+    return criteria.map(({ about }) => about).filter(({ criterion }) => hashes.has(criterion.hash));
   };
-  const asRefactor = new Set(facts.survey?.behaviour.length ? provenBy('refactor') : []);
+  const asRefactor = new Set(facts.summary?.behaviour.length ? provenBy('refactor') : []);
   // How tests do with the new code emptied says more than that their file did not load.
   const challenged = new Set(
-    [...scrutinyOf(facts).emptied].flatMap(([{ line }, reaction]) => (reaction ? [line.hash] : [])),
+    [...scrutinyOf(facts).emptied].flatMap(([{ criterion }, reaction]) => (reaction ? [criterion.hash] : [])),
   );
   const withoutAnsweredDoubt = (criterion: Criterion): Criterion =>
     challenged.has(criterion.line_hash) ? { ...criterion, red: null } : criterion;
-  // A line that is met as a refactor has that warning, which says more.
-  const doubted = lines
+  // A criterion that is met as a refactor has that warning, which says more.
+  const doubted = criteria
     .filter(({ about }) => !asRefactor.has(about))
     .map(({ about, criterion }) => ({ about, criterion: withoutAnsweredDoubt(criterion) }));
-  const linesWhere = (isTrueOf: (criterion: Criterion) => boolean): LineFacts[] =>
+  const criteriaWhere = (isTrueOf: (criterion: Criterion) => boolean): CriterionFacts[] =>
     doubted.filter(({ criterion }) => isTrueOf(criterion)).map(({ about }) => about);
   const setAside = facts.runs.onTarget.filter(({ knownFailures }) => knownFailures.length > 0);
   const names = unique(setAside.map((run) => testNames(run, run.record.check?.failed ?? [])));
   const warned = findingsOf(facts).filter((finding) => isOnlyWarning(facts, finding));
-  const unread = facts.policy.guards.includes('control') ? (facts.survey?.unread ?? []) : [];
+  const unread = facts.policy.guards.includes('control') ? (facts.summary?.unread ?? []) : [];
   return [
-    ...OF_LINES.flatMap(([code, message, isTrueOf]) => warningOfLines(code, message, linesWhere(isTrueOf))),
-    ...warningOfLines(
+    ...OF_CRITERIA.flatMap(([code, message, isTrueOf]) => warningOfCriteria(code, message, criteriaWhere(isTrueOf))),
+    ...warningOfCriteria(
       'inferred',
       'No test names it, so its tests are inferred to be the new ones',
       provenBy('inference'),

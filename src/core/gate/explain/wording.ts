@@ -5,12 +5,12 @@ import { idOf } from '../../model/record-ids.js';
 import type { RunRecord, Stored } from '../../model/records.js';
 import type { Warning } from '../../model/verdict.js';
 import { listSome } from '../../util/phrases.js';
-import type { LineFacts } from '../facts/lines.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import type { Run } from '../facts/runs.js';
 
 /** What to tell the user about one problem. */
 export interface Wording {
-  /** What is wrong, with no full stop. For a line, it follows "AC-1: ". */
+  /** What is wrong, with no full stop. For a criterion, it follows "AC-1: ". */
   summary: string;
   /** More sentences, with no full stop at the end. */
   detail?: string | undefined;
@@ -49,14 +49,18 @@ export function withEnvironments(wording: Wording, failure: Run, pass: Run | und
 }
 
 /** `message` has no full stop. */
-export function warning(code: Warning['code'], message: string, scenario: string | null = null): Warning {
-  return { code, scenario, message: `${message}.` };
+export function warning(code: Warning['code'], message: string, criterion: string | null = null): Warning {
+  return { code, scenario: criterion, message: `${message}.` };
 }
 
-/** A warning that lists the lines that it is true of, if there are any. */
-export function warningOfLines(code: Warning['code'], message: string, lines: readonly LineFacts[]): Warning[] {
-  const [first, second] = lines;
+/** A warning that lists the criteria that it is true of, if there are any. */
+export function warningOfCriteria(
+  code: Warning['code'],
+  message: string,
+  criteria: readonly CriterionFacts[],
+): Warning[] {
+  const [first, second] = criteria;
   if (!first) return [];
-  const names = lines.map(({ ref, line }) => (line.test ? `"${line.text}"` : ref));
-  return [warning(code, `${message}: ${listSome(names, first.line.test ? 2 : 5)}`, second ? null : first.ref)];
+  const names = criteria.map(({ ref, criterion }) => (criterion.test ? `"${criterion.text}"` : ref));
+  return [warning(code, `${message}: ${listSome(names, first.criterion.test ? 2 : 5)}`, second ? null : first.ref)];
 }

@@ -1,19 +1,19 @@
 import type { Change } from '../../model/change.js';
 import type { Evidence } from '../../model/evidence.js';
-import { type Line, linesOf, type Plan, type Risk, requiredMarks } from '../../model/plan.js';
-import { ofKind, type PromisedLine } from '../../model/records.js';
+import { criteriaOf, type Plan, type PlanCriterion, type Risk, requiredMarks } from '../../model/plan.js';
+import { ofKind, type PromisedCriterion } from '../../model/records.js';
 import { isDerived } from '../../plan/ids.js';
-import { areSameLines, newPlans, promisedLine } from '../../plan/open-lines.js';
+import { areSameCriteria, newPlans, promisedCriterion } from '../../plan/open-criteria.js';
 import { groupBy, indexBy, unique, weaklyMemoised } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
 
 const DERIVED = 'a derived id';
 
-/** A plan's lines at a moment from which it may not shrink. */
+/** A plan's criteria at a moment from which it may not shrink. */
 interface Version {
   plan: string;
   risk: Risk | undefined;
-  lines: PromisedLine[];
+  lines: PromisedCriterion[];
   texts: Record<string, string>;
 }
 
@@ -23,9 +23,9 @@ export interface BrokenPromise {
   id: string;
   /** What was given up, in words that follow the id. */
   what: string;
-  /** The same with no quote of the line. */
+  /** The same with no quote of the criterion. */
   unquoted: string;
-  /** What an approval must name: one digest for each earlier form of the line. */
+  /** What an approval must name: one digest for each earlier form of the criterion. */
   changes: string[];
 }
 
@@ -33,8 +33,8 @@ const versionOf = weaklyMemoised(({ slug, risk, lines }: Plan): Version => {
   return {
     plan: slug,
     risk,
-    lines: lines.map(promisedLine),
-    texts: Object.fromEntries(lines.map((line) => [line.id, line.text])),
+    lines: lines.map(promisedCriterion),
+    texts: Object.fromEntries(lines.map((criterion) => [criterion.id, criterion.text])),
   };
 });
 
@@ -42,7 +42,7 @@ function promisedVersions(change: Change, { slugs, records }: Evidence): Version
   const { history, basePlans } = change;
   const ours = new Set(slugs);
   const landedSlugs = new Set(basePlans.map((plan) => plan.slug));
-  const openHashes = new Set(change.openLines.map((line) => line.hash));
+  const openHashes = new Set(change.openCriteria.map((criterion) => criterion.hash));
   const age = new Map([...history.commits, change.base.commit].map((commit, index) => [commit, index]));
   const later = new Set(history.later);
 
@@ -56,7 +56,7 @@ function promisedVersions(change: Change, { slugs, records }: Evidence): Version
         age.has(record.commit) ||
         record.lines.some(({ hash }) => openHashes.has(hash))),
   );
-  // `check` records nothing, so a line that was committed after the first evidence is known from the commits.
+  // `check` records nothing, so a criterion that was committed after the first evidence is known from the commits.
   const firstEvidence = groupBy(recorded, ({ record }) => record.plan);
   const committed = history.planVersions.filter(({ commit, plan }) =>
     firstEvidence.get(plan.slug)?.some(({ record }) => (age.get(record.commit) ?? -1) > (age.get(commit) ?? 0)),
@@ -74,44 +74,44 @@ function promisedVersions(change: Change, { slugs, records }: Evidence): Version
 }
 
 /**
- * Pairs each promised line with the line that succeeds it. No line succeeds two. Otherwise,
+ * Pairs each promised criterion with the criterion that succeeds it. No criterion succeeds two. Otherwise,
  * deleting AC-2 and renumbering AC-3 into its place would pass for a rewording.
  */
 function pair(
-  promised: readonly PromisedLine[],
-  successors: readonly Line[],
-  relatives: readonly PromisedLine[],
-  isLanded: (line: Line) => boolean,
-): Map<PromisedLine, Line> {
-  const sameText = groupBy(relatives, (line) => line.textHash);
-  const sameId = groupBy(relatives, (line) => line.id);
-  const byKey = indexBy(successors, (line) => [
-    line.hash,
-    line.textHash,
-    line.id,
-    ...(isDerived(line.id) && !isLanded(line) ? [DERIVED] : []),
+  promised: readonly PromisedCriterion[],
+  successors: readonly PlanCriterion[],
+  relatives: readonly PromisedCriterion[],
+  isLanded: (criterion: PlanCriterion) => boolean,
+): Map<PromisedCriterion, PlanCriterion> {
+  const sameText = groupBy(relatives, (criterion) => criterion.textHash);
+  const sameId = groupBy(relatives, (criterion) => criterion.id);
+  const byKey = indexBy(successors, (criterion) => [
+    criterion.hash,
+    criterion.textHash,
+    criterion.id,
+    ...(isDerived(criterion.id) && !isLanded(criterion) ? [DERIVED] : []),
   ]);
-  const matchers: ((line: PromisedLine) => string[])[] = [
-    (line) => [line.hash],
-    (line) => [line.textHash],
-    (line) => [line.id],
+  const matchers: ((criterion: PromisedCriterion) => string[])[] = [
+    (criterion) => [criterion.hash],
+    (criterion) => [criterion.textHash],
+    (criterion) => [criterion.id],
     // Renumbered at one time and reworded at another.
-    (line) => [
-      ...(sameText.get(line.textHash) ?? []).map(({ id }) => id),
-      ...(sameId.get(line.id) ?? []).map(({ textHash }) => textHash),
+    (criterion) => [
+      ...(sameText.get(criterion.textHash) ?? []).map(({ id }) => id),
+      ...(sameId.get(criterion.id) ?? []).map(({ textHash }) => textHash),
     ],
-    // An id that follows from the text changes with it, so any new line of the spec may be the rewording.
-    (line) => (isDerived(line.id) ? [DERIVED] : []),
+    // An id that follows from the text changes with it, so any new criterion of the spec may be the rewording.
+    (criterion) => (isDerived(criterion.id) ? [DERIVED] : []),
   ];
-  const pairs = new Map<PromisedLine, Line>();
-  const taken = new Set<Line>();
+  const pairs = new Map<PromisedCriterion, PlanCriterion>();
+  const taken = new Set<PlanCriterion>();
   for (const keysOf of matchers) {
-    for (const line of promised.filter((candidate) => !pairs.has(candidate))) {
-      const successor = keysOf(line)
+    for (const criterion of promised.filter((candidate) => !pairs.has(candidate))) {
+      const successor = keysOf(criterion)
         .flatMap((key) => byKey.get(key) ?? [])
         .find((candidate) => !taken.has(candidate));
       if (!successor) continue;
-      pairs.set(line, successor);
+      pairs.set(criterion, successor);
       taken.add(successor);
     }
   }
@@ -121,12 +121,12 @@ function pair(
 type Loss = Pick<BrokenPromise, 'what' | 'unquoted'>;
 
 function whatWasLost(succession: Succession, hasShedFailure: (succession: Succession) => boolean): Loss | undefined {
-  const { line, text, successor } = succession;
+  const { criterion, text, successor } = succession;
   if (!successor) return { what: `was removed${text ? ` ("${text}")` : ''}`, unquoted: 'was removed' };
-  const dropped = line.types.filter((type) => !(successor.types as string[]).includes(type));
+  const dropped = criterion.types.filter((type) => !(successor.types as string[]).includes(type));
   const losses = [
     ...(dropped.length > 0 ? [`no longer requires ${dropped.join(', ')}`] : []),
-    ...(successor.unchanged && !line.unchanged ? ['is now marked unchanged'] : []),
+    ...(successor.unchanged && !criterion.unchanged ? ['is now marked unchanged'] : []),
   ].join(' and ');
   if (losses) return { what: losses, unquoted: losses };
   if (!hasShedFailure(succession)) return undefined;
@@ -152,43 +152,48 @@ function loweredRisks(versions: readonly Version[], change: Change): BrokenPromi
   );
 }
 
-/** A line of an earlier version, with the line that succeeds it. */
+/** A criterion of an earlier version, with the criterion that succeeds it. */
 export interface Succession {
   plan: string;
-  line: PromisedLine;
+  criterion: PromisedCriterion;
   text: string | undefined;
-  successor: Line | undefined;
+  successor: PlanCriterion | undefined;
 }
 
 function successionsOf(change: Change, versions: readonly Version[]): Succession[] {
   const plans = new Map(change.plans.map((plan) => [plan.slug, plan]));
-  const renamedLines = newPlans(change).flatMap((plan) => plan.lines);
-  if (versions.every(({ plan, lines }) => areSameLines(plans.get(plan)?.lines ?? renamedLines, lines))) return [];
+  const renamedCriteria = newPlans(change).flatMap((plan) => plan.lines);
+  if (versions.every(({ plan, lines }) => areSameCriteria(plans.get(plan)?.lines ?? renamedCriteria, lines))) return [];
   // Archiving a spec moves its scenarios into one that has landed.
-  const open = new Set(change.openLines);
-  const movable = linesOf(change.plans).filter((line) => open.has(line) || isDerived(line.id));
+  const open = new Set(change.openCriteria);
+  const movable = criteriaOf(change.plans).filter((criterion) => open.has(criterion) || isDerived(criterion.id));
   return versions.flatMap(({ plan, lines, texts }) => {
-    const own = plans.get(plan)?.lines ?? renamedLines;
-    if (areSameLines(own, lines)) return [];
-    // A line may move to another plan of the change, but only word for word.
-    const promisedTexts = new Set(lines.map((line) => line.textHash));
-    const moved = movable.filter((line) => line.plan !== plan && promisedTexts.has(line.textHash));
+    const own = plans.get(plan)?.lines ?? renamedCriteria;
+    if (areSameCriteria(own, lines)) return [];
+    // A criterion may move to another plan of the change, but only word for word.
+    const promisedTexts = new Set(lines.map((criterion) => criterion.textHash));
+    const moved = movable.filter((criterion) => criterion.plan !== plan && promisedTexts.has(criterion.textHash));
     const relatives = versions.filter((version) => version.plan === plan).flatMap((version) => version.lines);
-    const successors = pair(lines, unique([...own, ...moved]), relatives, (line) => !open.has(line));
-    return lines.map((line) => ({ plan, line, text: texts[line.id], successor: successors.get(line) }));
+    const successors = pair(lines, unique([...own, ...moved]), relatives, (criterion) => !open.has(criterion));
+    return lines.map((criterion) => ({
+      plan,
+      criterion,
+      text: texts[criterion.id],
+      successor: successors.get(criterion),
+    }));
   });
 }
 
-/** The promised lines that now have other words, each earlier wording once. */
-export function rewordings(change: Change, evidence: Evidence): (Succession & { successor: Line })[] {
+/** The promised criteria that now have other words, each earlier wording once. */
+export function rewordings(change: Change, evidence: Evidence): (Succession & { successor: PlanCriterion })[] {
   const all = successionsOf(change, promisedVersions(change, evidence)).flatMap(({ successor, ...rest }) =>
-    successor && successor.textHash !== rest.line.textHash ? [{ ...rest, successor }] : [],
+    successor && successor.textHash !== rest.criterion.textHash ? [{ ...rest, successor }] : [],
   );
-  return [...new Map(all.map((each) => [each.line.hash, each])).values()];
+  return [...new Map(all.map((each) => [each.criterion.hash, each])).values()];
 }
 
-/** The lines that a commit of the change had, and that were dropped before they were promised. */
-export function droppedLines(change: Change, evidence: Evidence): Succession[] {
+/** The criteria that a commit of the change had, and that were dropped before they were promised. */
+export function droppedCriteria(change: Change, evidence: Evidence): Succession[] {
   const committed = change.history.planVersions.flatMap(({ plan }) =>
     change.plans.includes(plan) ? [] : [versionOf(plan)],
   );
@@ -199,7 +204,9 @@ export function droppedLines(change: Change, evidence: Evidence): Succession[] {
   );
   return [
     ...new Map(
-      dropped.filter(({ line }) => !promised.has(line.textHash)).map((each) => [each.line.textHash, each]),
+      dropped
+        .filter(({ criterion }) => !promised.has(criterion.textHash))
+        .map((each) => [each.criterion.textHash, each]),
     ).values(),
   ];
 }
@@ -214,14 +221,14 @@ export function brokenPromises(
   const versions = promisedVersions(change, evidence);
   const found = new Map<string, BrokenPromise>();
   for (const succession of successionsOf(change, versions)) {
-    const { plan, line, successor } = succession;
+    const { plan, criterion, successor } = succession;
     const loss = whatWasLost(succession, hasShedFailure);
-    if (!loss || takenBack.has(line.hash)) continue;
-    const subject = { plan: successor?.plan ?? plan, id: successor?.id ?? line.id };
+    if (!loss || takenBack.has(criterion.hash)) continue;
+    const subject = { plan: successor?.plan ?? plan, id: successor?.id ?? criterion.id };
     const key = `${subject.id} ${subject.plan}`;
     const changes = unique([
       ...(found.get(key)?.changes ?? []),
-      digestOf({ from: line.hash, to: successor?.hash ?? null }),
+      digestOf({ from: criterion.hash, to: successor?.hash ?? null }),
     ]);
     found.set(key, { ...subject, ...loss, changes });
   }

@@ -1,27 +1,27 @@
 import type { ChangeKind } from '../../model/change-kinds.js';
 import { checksOf, isJudgedByExitCode, type NamedCheck } from '../../model/checks.js';
-import type { GateInput, Survey } from '../../model/evidence.js';
+import { hasRun } from '../../model/criterion-tests.js';
+import type { DiffSummary, GateInput } from '../../model/evidence.js';
 import type { EvidenceType } from '../../model/evidence-types.js';
-import { hasRun } from '../../model/line-tests.js';
-import { type Line, linesOf, qualifiedId } from '../../model/plan.js';
+import { criteriaOf, type PlanCriterion, qualifiedId } from '../../model/plan.js';
 import { signerListOf } from '../../model/record-kinds.js';
-import { type Comparison, newest, type Stored, type SurveyRecord } from '../../model/records.js';
+import { type Comparison, newest, type Stored, type SummaryRecord } from '../../model/records.js';
 import { sourceNameOf } from '../../model/reuse.js';
 import { comparisonOf } from '../../plan/comparison.js';
 import { hasWorkToProve } from '../../plan/exemptions.js';
-import { lineNamer } from '../../plan/ids.js';
+import { criterionNamer } from '../../plan/ids.js';
 import { type ApprovalFinder, approvalFinder, isSigned, preferring } from './approvals.js';
+import { type CriterionFacts, indexCriteria } from './criteria.js';
+import { type CriterionMatcher, criterionMatcher } from './criterion-identity.js';
+import { summaryOf, summaryRecords, unplannedKindOf } from './diff-summary.js';
 import { type KnownFailures, knownFailuresOf } from './known-failures.js';
-import { type LineMatcher, lineMatcher } from './line-identity.js';
-import { indexLines, type LineFacts } from './lines.js';
 import { type EffectivePolicy, effectivePolicy } from './policy.js';
 import { currentReviews, type Review } from './reviews.js';
 import { indexRuns, type Run, type RunIndex, runsOfCommand } from './runs.js';
-import { surveyOf, surveyRecords, unplannedKindOf } from './survey.js';
 
 export interface CheckFacts extends NamedCheck {
   /** False for a suite with no report, and for a check that the change adds beside a trusted one of its type. */
-  provesLines: boolean;
+  provesCriteria: boolean;
   /** Its usable runs whose results can be believed: it passed, or only named tests failed. */
   results: readonly Run[];
 }
@@ -32,22 +32,22 @@ export interface Facts extends GateInput, EffectivePolicy {
   comparison: Comparison | undefined;
   checks: readonly CheckFacts[];
   runs: RunIndex;
-  lines: ReadonlyMap<Line, LineFacts>;
-  openLines: readonly LineFacts[];
-  landedLines: readonly LineFacts[];
-  /** The lines that stand for the change's tests. They are among the open lines only if the change is `tested`. */
-  testLines: readonly LineFacts[];
-  /** Whether the checks must pass: a line is open, or more than exempt files changed. */
+  criteria: ReadonlyMap<PlanCriterion, CriterionFacts>;
+  openCriteria: readonly CriterionFacts[];
+  landedCriteria: readonly CriterionFacts[];
+  /** The criteria that stand for the change's tests. They are among the open criteria only if the change is `tested`. */
+  testCriteria: readonly CriterionFacts[];
+  /** Whether the checks must pass: a criterion is open, or more than exempt files changed. */
   hasWork: boolean;
   kind: ChangeKind | undefined;
-  survey: Survey | undefined;
-  surveyRecords: readonly Stored<SurveyRecord>[];
+  summary: DiffSummary | undefined;
+  summaryRecords: readonly Stored<SummaryRecord>[];
   knownFailures: KnownFailures;
-  /** What commands call a line: its id, with its plan if two plans share the id. */
-  refOf(line: { plan: string; id: string }): string;
+  /** What commands call a criterion: its id, with its plan if two plans share the id. */
+  refOf(criterion: { plan: string; id: string }): string;
   reviews: readonly Review[];
   approvalsOf: ApprovalFinder;
-  matchLines: LineMatcher;
+  matchCriteria: CriterionMatcher;
   /** The records that must be signed before this one counts in the change's favour. Empty if it counts. */
   unsignedBehind(record: Stored): readonly Stored[];
 }
@@ -56,18 +56,18 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
   const { change, evidence, options } = input;
   const { policy, edit, editApprovals } = effective;
   const comparison = comparisonOf(change, policy);
-  const surveys = surveyRecords(input, policy);
-  const survey = surveyOf(input, surveys);
-  const known = knownFailuresOf(input, approvalsOf, survey);
+  const summaries = summaryRecords(input, policy);
+  const summary = summaryOf(input, summaries);
+  const known = knownFailuresOf(input, approvalsOf, summary);
   const runs = indexRuns(input, policy, comparison, approvalsOf, known);
-  const [reviews, matchLines] = [currentReviews(input), lineMatcher(input)];
-  const refOf = lineNamer(linesOf(change.plans));
-  const lines = indexLines(input, policy, {
+  const [reviews, matchCriteria] = [currentReviews(input), criterionMatcher(input)];
+  const refOf = criterionNamer(criteriaOf(change.plans));
+  const criteria = indexCriteria(input, policy, {
     runs,
     reviews,
-    matchLines,
+    matchCriteria,
     refOf,
-    testLines: survey?.lines ?? [],
+    testCriteria: summary?.criteria ?? [],
     known,
   });
 
@@ -75,7 +75,8 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     isUsable && (record.outcome === 'passed' || (record.outcome === 'failed' && record.check?.cause === 'tests'));
   const checks = checksOf(policy).map((check) => ({
     ...check,
-    provesLines: !isJudgedByExitCode(check) && (editApprovals.length > 0 || !edit?.unprovenChecks.includes(check.name)),
+    provesCriteria:
+      !isJudgedByExitCode(check) && (editApprovals.length > 0 || !edit?.unprovenChecks.includes(check.name)),
     results: runsOfCommand(runs, check.digest).filter(isBelievable),
   }));
 
@@ -89,14 +90,15 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     return [source && !isSigned(input, source) ? source : stored, ...ofPolicy];
   };
 
-  const all = [...lines.values()];
-  const testLines = all.filter(
-    ({ line, testResults }) => line.test && testResults.some(({ run, tests }) => run.isUsable && hasRun(tests)),
+  const all = [...criteria.values()];
+  const testCriteria = all.filter(
+    ({ criterion, testResults }) =>
+      criterion.test && testResults.some(({ run, tests }) => run.isUsable && hasRun(tests)),
   );
-  const isPlanned = change.openLines.length > 0;
+  const isPlanned = change.openCriteria.length > 0;
   const hasWork = hasWorkToProve(change, policy);
-  const kind = isPlanned ? 'planned' : hasWork ? unplannedKindOf(policy, survey, testLines.length > 0) : undefined;
-  const takenBack = new Set(kind === 'revert' ? survey?.reverts?.lines : []);
+  const kind = isPlanned ? 'planned' : hasWork ? unplannedKindOf(policy, summary, testCriteria.length > 0) : undefined;
+  const takenBack = new Set(kind === 'revert' ? summary?.reverts?.lines : []);
   return {
     change,
     evidence,
@@ -105,19 +107,19 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     comparison,
     checks,
     runs,
-    lines,
-    openLines: kind === 'tested' ? testLines : all.filter(({ isOpen, line }) => isOpen && !line.test),
-    landedLines: all.filter(({ isOpen, line }) => !isOpen && !takenBack.has(line.hash)),
-    testLines,
+    criteria,
+    openCriteria: kind === 'tested' ? testCriteria : all.filter(({ isOpen, criterion }) => isOpen && !criterion.test),
+    landedCriteria: all.filter(({ isOpen, criterion }) => !isOpen && !takenBack.has(criterion.hash)),
+    testCriteria,
     hasWork,
     kind,
-    survey,
-    surveyRecords: surveys,
+    summary,
+    summaryRecords: summaries,
     knownFailures: known,
     refOf,
     reviews,
     approvalsOf,
-    matchLines,
+    matchCriteria,
     unsignedBehind,
   };
 }
@@ -130,9 +132,9 @@ export function factsOf({ change, evidence, options }: GateInput): Facts {
   return indexEvidence(input, effectivePolicy(input, approvalsOf), approvalsOf);
 }
 
-export function lineFacts({ lines }: Facts, line: Line): LineFacts {
-  const facts = lines.get(line);
-  if (!facts) throw new Error(`${qualifiedId(line)} is not a line of this change`);
+export function criterionFacts({ criteria }: Facts, criterion: PlanCriterion): CriterionFacts {
+  const facts = criteria.get(criterion);
+  if (!facts) throw new Error(`${qualifiedId(criterion)} is not a criterion of this change`);
   return facts;
 }
 
@@ -145,7 +147,7 @@ export function hasCheck({ checks }: Facts, type: EvidenceType): boolean {
 }
 
 export function provingChecks({ checks }: Facts, type: EvidenceType): CheckFacts[] {
-  return checks.filter((check) => check.type === type && check.provesLines);
+  return checks.filter((check) => check.type === type && check.provesCriteria);
 }
 
 /** Of runs that prove the same, the one to show: signed, then for this very commit, then the newest. */

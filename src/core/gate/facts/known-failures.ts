@@ -1,10 +1,10 @@
-import type { GateInput, Survey } from '../../model/evidence.js';
+import type { DiffSummary, GateInput } from '../../model/evidence.js';
 import { ofKind } from '../../model/records.js';
 import type { Approval, ApprovalFinder } from './approvals.js';
 
 /** The tests that approvals have set aside, by their keys. */
 export interface KnownFailures {
-  /** All that have not expired. None of these tests proves a line. */
+  /** All that have not expired. None of these tests proves a criterion. */
   approvals: ReadonlyMap<string, readonly Approval[]>;
   /** Whether one of them may fail here: the change did not edit it, and it fails at the base too or has passed here. */
   mayFail(key: string): boolean;
@@ -13,7 +13,7 @@ export interface KnownFailures {
 export function knownFailuresOf(
   { evidence, options }: GateInput,
   approvalsOf: ApprovalFinder,
-  survey: Survey | undefined,
+  summary: DiffSummary | undefined,
 ): KnownFailures {
   const keys = ofKind(evidence.records, 'approval').flatMap(({ record: { subject } }) =>
     subject.type === 'test' ? [subject.key] : [],
@@ -23,6 +23,6 @@ export function knownFailuresOf(
   );
   const approvals = new Map(entries.filter(([, some]) => some.length > 0));
   const isOld = (key: string): boolean =>
-    survey?.failures.some((failure) => failure.key === key && (failure.atBase || failure.passedHere)) ?? false;
+    summary?.failures.some((failure) => failure.key === key && (failure.atBase || failure.passedHere)) ?? false;
   return { approvals, mayFail: (key) => approvals.has(key) && isOld(key) };
 }

@@ -9,7 +9,7 @@ import { canonicalJson, digestOf } from '../../util/digest.js';
 export interface PolicyChange {
   /** The keys whose change needs an approval. */
   restricted: string[];
-  /** Added checks that must pass, and prove no line until they have landed or are approved. */
+  /** Added checks that must pass, and prove no criterion until they have landed or are approved. */
   unprovenChecks: string[];
   /** What an approval must name. */
   digest: string;

@@ -13,10 +13,10 @@ import type { KnownFailures } from './known-failures.js';
 /** `carried`: it was recorded at another commit of the same content, and policy lets that count. */
 export type Binding = 'exact' | 'carried' | undefined;
 
-/** A run, with all that the rules need to know about it whatever the line. */
+/** A run, with all that the rules need to know about it whatever the criterion. */
 export interface Run extends Stored<RunRecord> {
   binding: Binding;
-  /** In CI: a run of a check that somebody else says they made. It can fail a line, and never prove one. */
+  /** In CI: a run of a check that somebody else says they made. It can fail a criterion, and never prove one. */
   wasNotRunByThisJob: boolean;
   /** The approvals that set it aside. */
   excuses: readonly Approval[];
@@ -39,7 +39,7 @@ export interface RunIndex {
   atBase: Run[];
   /** The runs on the target's content, by the digest of their command or check. */
   byCommand: ReadonlyMap<string, Run[]>;
-  /** Most of the time there is none, and then no line has to look for one. */
+  /** Most of the time there is none, and then no criterion has to look for one. */
   hasFailure: boolean;
   /** The approvals that set a failed or damaged record aside, by that record's name. */
   excuses: ReadonlyMap<string, readonly Approval[]>;
@@ -149,7 +149,7 @@ export function indexRuns(
         !stored.isWithheld &&
         !isForeign &&
         !isSuperseded &&
-        // Marks that cannot be placed may hide a landed line that has lost its test.
+        // Marks that cannot be placed may hide a landed criterion that has lost its test.
         (!hasAbsentMark(stored.record) || marksOf(stored.record, change).length > 0) &&
         (!stored.record.reusedFrom || hasSoundSource(stored)),
     };
@@ -165,7 +165,7 @@ export function indexRuns(
   };
 }
 
-/** The runs of one command or check on this content, whatever their lines. */
+/** The runs of one command or check on this content, whatever their criteria. */
 export function runsOfCommand({ byCommand }: RunIndex, digest: string | undefined): readonly Run[] {
   return (digest && byCommand.get(digest)) || [];
 }

@@ -1,22 +1,22 @@
 import {
   type BrokenTest,
   CHALLENGES,
-  type ChallengedLine,
+  type ChallengedCriterion,
   type ChallengeName,
   type Reaction,
 } from '../../model/challenges.js';
 import type { ChallengeRecord, Stored } from '../../model/records.js';
 import { groupBy, unique } from '../../util/collections.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
-import type { LineFacts } from '../facts/lines.js';
 import {
   asksFor,
+  type CriterionInCheck,
   checksToChallenge,
+  criteriaInCheck,
+  criteriaToChallenge,
   currentChallenges,
-  type LineInCheck,
-  linesInCheck,
-  linesToChallenge,
-} from './challenged-lines.js';
+} from './challenged-criteria.js';
 import { reachOf } from './refactor.js';
 import { liftedBy, metBy, type Objection, type Result, unmet } from './result.js';
 
@@ -25,9 +25,9 @@ type Challenge = Stored<ChallengeRecord>;
 export const recordsOf = (facts: Facts, name: ChallengeName): Challenge[] =>
   checksToChallenge(facts, name).flatMap((check) => currentChallenges(facts, name, check));
 
-/** What the records of one check say of one line. */
-interface Trial extends LineInCheck {
-  entries: { entry: ChallengedLine; at: number; stored: Challenge }[];
+/** What the records of one check say of one criterion. */
+interface Trial extends CriterionInCheck {
+  entries: { entry: ChallengedCriterion; at: number; stored: Challenge }[];
 }
 
 function trialsOf(facts: Facts, name: ChallengeName): Trial[] {
@@ -36,17 +36,20 @@ function trialsOf(facts: Facts, name: ChallengeName): Trial[] {
       stored.record.outcome === 'passed' ? (stored.record.lines ?? []).map((entry, at) => ({ entry, at, stored })) : [],
     );
     const bySubject = groupBy(entries, ({ entry }) => entry.subject);
-    return linesToChallenge(facts, check).map((line) => ({ ...line, entries: bySubject.get(line.subject) ?? [] }));
+    return criteriaToChallenge(facts, check).map((criterion) => ({
+      ...criterion,
+      entries: bySubject.get(criterion.subject) ?? [],
+    }));
   });
 }
 
-/** A line is green if it was so in every check. Within one check any green run counts, so that trying again gains nothing. */
+/** A criterion is green if it was so in every check. Within one check any green run counts, so that trying again gains nothing. */
 function reactionsOf(
   trials: readonly Trial[],
   read: (each: Trial['entries'][number]) => Reaction | undefined,
-): Map<LineFacts, Reaction | undefined> {
-  const reactions = new Map<LineFacts, Reaction | undefined>();
-  for (const own of groupBy(trials, ({ about }) => about.line.hash).values()) {
+): Map<CriterionFacts, Reaction | undefined> {
+  const reactions = new Map<CriterionFacts, Reaction | undefined>();
+  for (const own of groupBy(trials, ({ about }) => about.criterion.hash).values()) {
     const inChecks = own
       .map(({ entries }) => entries.map(read))
       .map((all) => (all.includes('green') ? 'green' : all.find(Boolean)));
@@ -56,12 +59,12 @@ function reactionsOf(
   return reactions;
 }
 
-/** What `hollow` and `reach` show of the open lines. */
+/** What `hollow` and `reach` show of the open criteria. */
 export interface Scrutiny {
-  emptied: Map<LineFacts, Reaction | undefined>;
-  wrongValue: Map<LineFacts, Reaction | undefined>;
-  /** The lines whose tests are known to execute none of the changed functions. */
-  unreaching: LineFacts[];
+  emptied: Map<CriterionFacts, Reaction | undefined>;
+  wrongValue: Map<CriterionFacts, Reaction | undefined>;
+  /** The criteria whose tests are known to execute none of the changed functions. */
+  unreaching: CriterionFacts[];
   isHollow: boolean;
   isUnreached: boolean;
   /** These two only warn where a test failed at the base for code that was there, or some code could not be altered. */
@@ -77,9 +80,11 @@ function scrutinise(facts: Facts): Scrutiny {
   const all = [...hollow, ...reach];
   const records = unique(reach.flatMap(({ entries }) => entries.map(({ stored }) => stored)));
   const functions = records.flatMap(({ record }) => record.probes.filter(({ kind }) => kind === 'function'));
+  // A test that executes a changed function counts as one that reacts to it.
   const executions = reactionsOf(reach, ({ at, stored }) => {
     const own = stored.record.probes.filter(({ kind }) => kind === 'function');
-    return own.length === 0 ? undefined : own.some(({ ran, by }) => by?.includes(at) ?? ran) ? 'red' : 'green';
+    const wasExecuted = own.some(({ ran, by }) => by?.includes(at) ?? ran);
+    return own.length === 0 ? undefined : wasExecuted ? 'red' : 'green';
   });
   // Where a probe cannot fire, as in a browser, a test that notices an emptied function has still executed it.
   const unreaching = [...executions].flatMap(([about, reaction]) =>
@@ -113,16 +118,16 @@ export function scrutinyOf(facts: Facts): Scrutiny {
   return scrutiny;
 }
 
-/** A line fails if no line's tests execute the changed functions, or notice when the added ones are emptied. */
-export function lineChallenges(facts: Facts, about: LineFacts): Result[] {
+/** A criterion fails if no criterion's tests execute the changed functions, or notice when the added ones are emptied. */
+export function criterionChallenges(facts: Facts, about: CriterionFacts): Result[] {
   const { refusals, emptied, unreaching } = scrutinyOf(facts);
   return refusals
     .filter((kind) => (kind === 'hollow' ? emptied.has(about) : unreaching.includes(about)))
     .map((kind) => unmet(about, { code: kind, kind, records: recordsOf(facts, kind === 'hollow' ? kind : 'reach') }));
 }
 
-/** The added functions that the lines' tests execute, and that can each be emptied alone with no check noticing. */
-export function unnoticedFunctions(facts: Facts): { name: string; file: string; row: number }[] {
+/** The added functions that the criteria's tests execute, and that can each be emptied alone with no check noticing. */
+export function unnoticedFunctions(facts: Facts): { name: string; file: string; line: number }[] {
   const records = asksFor(facts, 'hollow') ? recordsOf(facts, 'hollow') : [];
   const tried = records.flatMap(({ record, details }) =>
     record.probes.filter(({ alone }) => alone).map((probe) => ({ probe, details })),
@@ -132,7 +137,7 @@ export function unnoticedFunctions(facts: Facts): { name: string; file: string; 
     const place = {
       name: details.messages?.[probe.key] ?? '?',
       file: details.files?.[probe.key] ?? '?',
-      row: probe.rows[0] ?? 1,
+      line: probe.rows[0] ?? 1,
     };
     return same.every((each) => each.probe.alone === 'green') ? [place] : [];
   });
@@ -140,8 +145,8 @@ export function unnoticedFunctions(facts: Facts): { name: string; file: string; 
 
 export interface ChangedOldTest extends Objection {
   test: BrokenTest;
-  /** The open line that has it among its tests. */
-  claimedBy: LineFacts | undefined;
+  /** The open criterion that has it among its tests. */
+  claimedBy: CriterionFacts | undefined;
 }
 
 export function changedOldTests(facts: Facts): ChangedOldTest[] {
@@ -149,8 +154,9 @@ export function changedOldTests(facts: Facts): ChangedOldTest[] {
   const broken = new Map(
     found.flatMap((stored) => (stored.record.broken ?? []).map((test) => [test.key, { stored, test }] as const)),
   );
-  const lines = broken.size > 0 ? provingChecks(facts, 'test').flatMap((check) => linesInCheck(facts, check)) : [];
-  const owners = new Map(lines.flatMap(({ about, keys }) => keys.map((key) => [key, about] as const)));
+  const criteria =
+    broken.size > 0 ? provingChecks(facts, 'test').flatMap((check) => criteriaInCheck(facts, check)) : [];
+  const owners = new Map(criteria.flatMap(({ about, keys }) => keys.map((key) => [key, about] as const)));
   return Array.from(broken.values(), ({ stored, test }) => ({
     stored,
     test,
@@ -161,9 +167,9 @@ export function changedOldTests(facts: Facts): ChangedOldTest[] {
 }
 
 /** A mutant that the tests of one check kill has not survived. */
-export function survivingMutants(facts: Facts): (Objection & { row: number })[] {
+export function survivingMutants(facts: Facts): (Objection & { line: number })[] {
   const all = recordsOf(facts, 'mutants').flatMap((stored) =>
-    (stored.record.mutants ?? []).map((mutant) => ({ ...mutant, stored, digest: mutant.key })),
+    (stored.record.mutants ?? []).map((mutant) => ({ ...mutant, line: mutant.row, stored, digest: mutant.key })),
   );
   return [...groupBy(all, ({ key }) => key).values()].flatMap((same) => {
     const survivor = same.find(({ state }) => state === 'survived');
@@ -183,7 +189,7 @@ function objecting(facts: Facts, code: 'test-changed' | 'mutant-survived', found
     .map((some) => liftedBy(facts, unmet(undefined, { code, kind, found: some }), unique(some.flatMap(approvalsOf))));
 }
 
-/** Each challenge that policy names must have run, and every old test that the change breaks must belong to a line. */
+/** Each challenge that policy names must have run, and every old test that the change breaks must belong to a criterion. */
 export function challengesAreMet(facts: Facts): Result[] {
   const names = CHALLENGES.filter((name) => asksFor(facts, name));
   if (names.length === 0) return [];

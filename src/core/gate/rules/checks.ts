@@ -1,5 +1,5 @@
 import { isSkipped, type NamedCheck } from '../../model/checks.js';
-import { failingKeys } from '../../model/line-tests.js';
+import { failingKeys } from '../../model/criterion-tests.js';
 import { oldestFirst } from '../../model/records.js';
 import { isPresent } from '../../util/collections.js';
 import { preferring } from '../facts/approvals.js';
@@ -24,9 +24,9 @@ export function failuresOfCheck(facts: Facts, check: NamedCheck): Run[] {
   return oldestFirst(runsOfCommand(facts.runs, check.digest).filter((run) => countsAsFailure(facts, run)));
 }
 
-/** The keys of a run's failed tests that belong to a line. That line fails for them, so the check need not. */
-export function failuresOfLines({ openLines, landedLines }: Facts, failure: Run): Set<string> {
-  const judged = [...openLines, ...landedLines.filter(({ line }) => line.types.includes('test'))];
+/** The keys of a run's failed tests that belong to a criterion. That criterion fails for them, so the check need not. */
+export function failuresOfCriteria({ openCriteria, landedCriteria }: Facts, failure: Run): Set<string> {
+  const judged = [...openCriteria, ...landedCriteria.filter(({ criterion }) => criterion.types.includes('test'))];
   const results = judged.flatMap(({ testResults }) => testResults.filter(({ run }) => run === failure));
   return new Set(results.flatMap(({ tests }) => failingKeys(tests)));
 }
@@ -35,8 +35,8 @@ function judgeCheck(facts: Facts, check: NamedCheck): Result[] {
   const failures = failuresOfCheck(facts, check);
   const results = failures.flatMap((failure) => {
     const { cause, failed = [] } = failure.record.check ?? {};
-    const ofLines = failuresOfLines(facts, failure);
-    const tests = cause === 'tests' ? failed.filter((key) => !ofLines.has(key)) : [];
+    const ofCriteria = failuresOfCriteria(facts, failure);
+    const tests = cause === 'tests' ? failed.filter((key) => !ofCriteria.has(key)) : [];
     if (cause === 'tests' && failed.length > 0 && tests.length === 0) return [];
     const result = unmet(
       undefined,
@@ -72,7 +72,7 @@ export function checksHavePassed(facts: Facts): Result[] {
           failure,
           tests: failure.record.check?.failed ?? [],
         } as const;
-        return metBy(facts, undefined, [...failure.knownFailures, ...facts.surveyRecords], problem);
+        return metBy(facts, undefined, [...failure.knownFailures, ...facts.summaryRecords], problem);
       }),
   );
   const listed = applied(facts, facts.hasWork ? [...facts.knownFailures.approvals.values()].flat() : []);

@@ -5,7 +5,7 @@ import type { GuardFinding, GuardName } from '../../model/guards.js';
 import { STUB_RULE } from '../../model/guards.js';
 import type { Policy } from '../../model/policy.js';
 import { type GuardRecord, isIntact, ofKind, oldestFirst, type Stored } from '../../model/records.js';
-import { newPlans, openPlans } from '../../plan/open-lines.js';
+import { newPlans, openPlans } from '../../plan/open-criteria.js';
 import { isPresent, unique } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
 import { isSigned, preferring } from '../facts/approvals.js';
@@ -107,7 +107,7 @@ export function isOnlyWarning({ policy }: Facts, { rule }: GuardFinding): boolea
 /** A revert may take along the tests that came with the code that it takes back. */
 export function standsAgainst(facts: Facts, finding: GuardFinding): boolean {
   const isTakenBack =
-    facts.kind === 'revert' && /^R[18]$/.test(finding.rule) && facts.survey?.reverts?.testFiles.includes(finding.file);
+    facts.kind === 'revert' && /^R[18]$/.test(finding.rule) && facts.summary?.reverts?.testFiles.includes(finding.file);
   return !isTakenBack && !isOnlyWarning(facts, finding);
 }
 

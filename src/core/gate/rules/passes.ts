@@ -2,14 +2,14 @@ import type { EvidenceType } from '../../model/evidence-types.js';
 import { isIntact, newest, type RunRecord, type Stored } from '../../model/records.js';
 import { isCaptured } from '../../plan/captures.js';
 import { preferring } from '../facts/approvals.js';
+import { type CriterionFacts, usableCapture } from '../facts/criteria.js';
+import type { Mention } from '../facts/criterion-identity.js';
 import { bestRun, type Facts, hasCheck, provingChecks } from '../facts/facts.js';
-import type { Mention } from '../facts/line-identity.js';
-import { type LineFacts, usableCapture } from '../facts/lines.js';
 import type { Run } from '../facts/runs.js';
 import { metBy, type Result, unmet } from './result.js';
 
-/** Rule 4: whether a run from this source can satisfy its type for a line. */
-export function accepts(facts: Facts, about: LineFacts, record: RunRecord): boolean {
+/** Rule 4: whether a run from this source can satisfy its type for a criterion. */
+export function accepts(facts: Facts, about: CriterionFacts, record: RunRecord): boolean {
   const { type, provenance, check, capture, against } = record;
   const ownCapture = isCaptured(type) ? about.capture : undefined;
   if (provenance !== 'configured')
@@ -21,14 +21,14 @@ export function accepts(facts: Facts, about: LineFacts, record: RunRecord): bool
   return type === 'diff' ? against?.base === facts.comparison?.base : type === 'log';
 }
 
-/** Rules 1, 4 and 6: an intact pass of this very line at this head, from a source that counts. */
-export function findPass(facts: Facts, about: LineFacts, type: EvidenceType): Run | undefined {
+/** Rules 1, 4 and 6: an intact pass of this very criterion at this head, from a source that counts. */
+export function findPass(facts: Facts, about: CriterionFacts, type: EvidenceType): Run | undefined {
   const passes: Run[] = [];
   for (const { run, entry } of about.mentions) {
     const { record } = run;
-    // That a suite passed says nothing about one line. Its own tests decide.
-    const isOfLine = entry.hash === about.line.hash && entry.tests === undefined && record.type === type;
-    if (isOfLine && record.outcome === 'passed' && run.isUsable && accepts(facts, about, record)) passes.push(run);
+    // That a suite passed says nothing about one criterion. Its own tests decide.
+    const isOfCriterion = entry.hash === about.criterion.hash && entry.tests === undefined && record.type === type;
+    if (isOfCriterion && record.outcome === 'passed' && run.isUsable && accepts(facts, about, record)) passes.push(run);
   }
   return bestRun(facts, passes);
 }
@@ -43,11 +43,12 @@ export function damagedAmong(passes: readonly Run[]): Run | undefined {
   return newest(preferring(damaged, ({ purged }) => !purged));
 }
 
-/** A line has no pass of a type. explain/ refines `missing` into `stale`, `edited`, `weak` or `ad-hoc`. */
-export function noPass(facts: Facts, about: LineFacts, type: EvidenceType): Result {
+/** A criterion has no pass of a type. explain/ refines `missing` into `stale`, `edited`, `weak` or `ad-hoc`. */
+export function noPass(facts: Facts, about: CriterionFacts, type: EvidenceType): Result {
   const wouldCount = about.mentions.filter((mention) => {
     const { run, entry } = mention;
-    const isCurrent = run.binding && !run.isSuperseded && !run.wasNotRunByThisJob && entry.hash === about.line.hash;
+    const isCurrent =
+      run.binding && !run.isSuperseded && !run.wasNotRunByThisJob && entry.hash === about.criterion.hash;
     return isCurrent && run.record.type === type && isPass(mention) && accepts(facts, about, run.record);
   });
   const damaged = damagedAmong(wouldCount.map(({ run }) => run));
@@ -57,7 +58,7 @@ export function noPass(facts: Facts, about: LineFacts, type: EvidenceType): Resu
 
 export function provenBy(
   facts: Facts,
-  about: LineFacts,
+  about: CriterionFacts,
   type: EvidenceType,
   runs: Run[],
   tests: string[] = [],

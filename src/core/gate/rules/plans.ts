@@ -5,43 +5,43 @@ import { idOf } from '../../model/record-ids.js';
 import { ofKind, oldestFirst } from '../../model/records.js';
 import type { BlockerView } from '../../model/verdict.js';
 import { hasWorkToProve, unexemptPaths } from '../../plan/exemptions.js';
-import { openPlans } from '../../plan/open-lines.js';
+import { openPlans } from '../../plan/open-criteria.js';
 import { isSigned } from '../facts/approvals.js';
+import { summaryRecords } from '../facts/diff-summary.js';
 import type { Facts } from '../facts/facts.js';
 import { effectivePolicy } from '../facts/policy.js';
-import { surveyRecords } from '../facts/survey.js';
 import { guardRuns, runOfGuard } from './guards.js';
 import { refactorProof } from './refactor.js';
 import { applied, liftedBy, metBy, type Result, unmet } from './result.js';
 
-/** A change with no open line must be of a kind that needs none. */
+/** A change with no open criterion must be of a kind that needs none. */
 function changeHasKind(facts: Facts): Result {
-  const { kind, survey, surveyRecords, checks, policy, evidence } = facts;
+  const { kind, summary, summaryRecords, checks, policy, evidence } = facts;
   const refuse = (problem: 'untested-edits' | 'no-test-check' | 'review-needs-plan'): Result =>
     unmet(undefined, { code: 'no-plan', kind: problem });
   const wasClaimed = ofKind(evidence.records, 'survey').some(({ record }) => record.claimsRefactor);
-  const notSurveyed = { code: 'check-missing', kind: 'not-surveyed' } as const;
+  const notAnalysed = { code: 'check-missing', kind: 'not-surveyed' } as const;
   if (!allowsUnplanned(policy))
     return unmet(undefined, { code: 'no-plan', kind: 'unplanned-edits', paths: unexemptPaths(facts.change, policy) });
   if (!checks.some(({ type }) => type === 'test')) return refuse('no-test-check');
   if (policy.review?.change) return refuse('review-needs-plan');
   if (!kind)
-    return !survey || ((survey.hasTestEdits || wasClaimed) && surveyRecords.length === 0)
-      ? unmet(undefined, notSurveyed)
+    return !summary || ((summary.hasTestEdits || wasClaimed) && summaryRecords.length === 0)
+      ? unmet(undefined, notAnalysed)
       : refuse('untested-edits');
   if (kind !== 'refactor')
-    return metBy(facts, undefined, evidence.freshSurvey && kind !== 'tested' ? [] : surveyRecords, notSurveyed);
+    return metBy(facts, undefined, evidence.diffSummary && kind !== 'tested' ? [] : summaryRecords, notAnalysed);
   const proof = refactorProof(facts);
-  if (Array.isArray(proof)) return metBy(facts, undefined, proof, notSurveyed);
+  if (Array.isArray(proof)) return metBy(facts, undefined, proof, notAnalysed);
   return unmet(undefined, { code: proof.why === 'not-run' ? 'check-missing' : 'no-plan', ...proof });
 }
 
-/** Rule 9: an empty plan is no pass, and a change needs an open line or a kind, unless all that it edits is exempt. */
+/** Rule 9: an empty plan is no pass, and a change needs an open criterion or a kind, unless all that it edits is exempt. */
 export function changeHasPlan(facts: Facts): Result[] {
   const { change } = facts;
   const empty = openPlans(change).filter((plan) => plan.lines.length === 0);
   if (empty.length > 0) return empty.map(({ path }) => unmet(undefined, { code: 'no-plan', kind: 'empty-plan', path }));
-  if (change.openLines.length > 0) return [];
+  if (change.openCriteria.length > 0) return [];
   if (!change.adopted) return [unmet(undefined, { code: 'no-plan', kind: 'not-adopted' })];
   return facts.hasWork ? [changeHasKind(facts)] : [];
 }
@@ -50,9 +50,9 @@ export function changeHasPlan(facts: Facts): Result[] {
 export function unrecordedWork(input: GateInput): { policy: Policy; readsDiff: boolean; runsGuards: boolean } {
   const { change, evidence } = input;
   const { policy } = effectivePolicy(input);
-  const [isPlanned, hasWork] = [change.openLines.length > 0, hasWorkToProve(change, policy)];
-  const isSurveyed =
-    evidence.freshSurvey !== undefined || surveyRecords(input, policy).some((each) => isSigned(input, each));
+  const [isPlanned, hasWork] = [change.openCriteria.length > 0, hasWorkToProve(change, policy)];
+  const isAnalysed =
+    evidence.diffSummary !== undefined || summaryRecords(input, policy).some((each) => isSigned(input, each));
   const runs = guardRuns({ ...input, policy });
   // Otherwise there may be no `verify` to record the guards.
   const needsVerify = isPlanned && Object.keys(policy.checks).length > 0 && !policy.adHoc;
@@ -61,7 +61,7 @@ export function unrecordedWork(input: GateInput): { policy: Policy; readsDiff: b
     : change.base.mode !== 'landed' && change.adopted && policy.guards.length > 0;
   return {
     policy,
-    readsDiff: hasWork && !isPlanned && change.baseContent !== undefined && !isSurveyed,
+    readsDiff: hasWork && !isPlanned && change.baseContent !== undefined && !isAnalysed,
     runsGuards: lacksGuards,
   };
 }

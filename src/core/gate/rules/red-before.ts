@@ -1,10 +1,10 @@
-import { failingKeys, passingKeys } from '../../model/line-tests.js';
+import { failingKeys, passingKeys } from '../../model/criterion-tests.js';
 import { isIntact, newest } from '../../model/records.js';
 import { flatMap, unique } from '../../util/collections.js';
 import { preferring } from '../facts/approvals.js';
+import type { CriterionFacts, TestResults } from '../facts/criteria.js';
+import type { Mention } from '../facts/criterion-identity.js';
 import type { Facts } from '../facts/facts.js';
-import type { Mention } from '../facts/line-identity.js';
-import type { LineFacts, TestResults } from '../facts/lines.js';
 import type { Run } from '../facts/runs.js';
 import { damagedAmong } from './passes.js';
 import { holds, met, metBy, type Problem, type Result, unmet } from './result.js';
@@ -14,34 +14,36 @@ interface ResultsAtBase extends TestResults {
   canProve: boolean;
 }
 
-export function needsRed({ change }: Facts, { line }: LineFacts): boolean {
-  return !line.unchanged && change.base.commit !== null && !change.borrowed;
+export function needsRed({ change }: Facts, { criterion }: CriterionFacts): boolean {
+  return !criterion.unchanged && change.base.commit !== null && !change.borrowed;
 }
 
 /** A run with the target's test parts outranks one without: there, a test of the same name was the base's own. */
-function mentionsAtBase({ baseMentions }: LineFacts, { record: green }: Run): readonly Mention[] {
+function mentionsAtBase({ baseMentions }: CriterionFacts, { record: green }: Run): readonly Mention[] {
   const alike = baseMentions.filter(
     ({ run: { record } }) => record.check?.digest === green.check?.digest && record.ignored?.key === green.ignored?.key,
   );
   return preferring(alike, ({ run }) => run.record.testParts === true);
 }
 
-/** What the check of a green run found for a line on this base, with these test files. */
-function resultsAtBase(about: LineFacts, green: Run): ResultsAtBase[] {
+/** What the check of a green run found for a criterion on this base, with these test files. */
+function resultsAtBase(about: CriterionFacts, green: Run): ResultsAtBase[] {
   const results: ResultsAtBase[] = [];
   for (const { run, entry } of mentionsAtBase(about, green)) {
     const { hash, tests } = entry;
     if (!tests || run.excuses.length > 0) continue;
-    const isSame = hash === about.line.hash && tests.mapping === about.mappingDigest;
+    const isSame = hash === about.criterion.hash && tests.mapping === about.mappingDigest;
     results.push({ run, tests, canProve: isSame && isIntact(run) && !run.wasNotRunByThisJob });
   }
   return results;
 }
 
-function notRed(about: LineFacts, green: readonly TestResults[]): Result {
+function notRed(about: CriterionFacts, green: readonly TestResults[]): Result {
   const attempts = green
     .flatMap(({ run }) => mentionsAtBase(about, run))
-    .filter(({ run, entry }) => entry.hash === about.line.hash && !run.wasNotRunByThisJob && run.excuses.length === 0)
+    .filter(
+      ({ run, entry }) => entry.hash === about.criterion.hash && !run.wasNotRunByThisJob && run.excuses.length === 0,
+    )
     .map(({ run }) => run)
     .filter(({ record }) => record.outcome !== 'interrupted');
   const attempt = newest(attempts.filter(isIntact)) ?? damagedAmong(attempts);
@@ -50,7 +52,7 @@ function notRed(about: LineFacts, green: readonly TestResults[]): Result {
 }
 
 /** A test that passes now passed at the base too: every time, or beside a failure. */
-function passedAtBase(about: LineFacts, { run, tests: { passed: keys } }: TestResults): Result[] {
+function passedAtBase(about: CriterionFacts, { run, tests: { passed: keys } }: TestResults): Result[] {
   const pool = resultsAtBase(about, run);
   const passedThere = new Set(pool.flatMap(({ tests }) => passingKeys(tests)).filter((key) => keys.includes(key)));
   const pass = pool.find(({ tests }) => passingKeys(tests).some((key) => passedThere.has(key)));
@@ -64,8 +66,8 @@ function passedAtBase(about: LineFacts, { run, tests: { passed: keys } }: TestRe
 }
 
 /** Rule 5: one of the tests that pass now must fail at the base, every time that it ran there. */
-export function redBefore(facts: Facts, about: LineFacts, green: readonly TestResults[]): Result[] {
-  if (!needsRed(facts, about)) return [met(about, { red: about.line.unchanged ? 'exempt' : 'waived' })];
+export function redBefore(facts: Facts, about: CriterionFacts, green: readonly TestResults[]): Result[] {
+  if (!needsRed(facts, about)) return [met(about, { red: about.criterion.unchanged ? 'exempt' : 'waived' })];
   const reds: Result[] = [];
   for (const { run: greenRun, tests: now } of green) {
     const pool = resultsAtBase(about, greenRun);

@@ -2,21 +2,21 @@ import type { ChallengeName } from '../../model/challenges.js';
 import type { NamedCheck } from '../../model/checks.js';
 import type { EvidenceType } from '../../model/evidence-types.js';
 import type { GuardFinding, GuardName } from '../../model/guards.js';
-import type { Line, Mark, Plan } from '../../model/plan.js';
-import type { LineCode, ReasonCode } from '../../model/reasons.js';
-import type { Aspect, ChallengeRecord, Damage, LineTests, Stored } from '../../model/records.js';
-import type { MapRow } from '../../model/test-map.js';
+import type { Mark, Plan, PlanCriterion } from '../../model/plan.js';
+import type { CriterionCode, ReasonCode } from '../../model/reasons.js';
+import type { Aspect, ChallengeRecord, CriterionTests, Damage, Stored } from '../../model/records.js';
+import type { MappedTest } from '../../model/test-map.js';
 import type { BlockerView, Criterion, RepositoryProof } from '../../model/verdict.js';
 import { flatMap } from '../../util/collections.js';
 import type { Approval } from '../facts/approvals.js';
 import type { BrokenPromise } from '../facts/broken-promises.js';
+import type { CriterionFacts, TestResults } from '../facts/criteria.js';
 import { type Facts, isTrusted } from '../facts/facts.js';
-import type { LineFacts, TestResults } from '../facts/lines.js';
 import type { Review } from '../facts/reviews.js';
 import type { Run } from '../facts/runs.js';
 
 /** Why an obligation is not met, as data. `kind` tells explain/ which sentence to write. */
-export type Problem = LineProblem | ChangeProblem;
+export type Problem = CriterionProblem | ChangeProblem;
 
 /** Why the base's tests do not show that the behaviour is unchanged. */
 export type RefactorProblem = {
@@ -25,14 +25,14 @@ export type RefactorProblem = {
   challenge: Stored<ChallengeRecord> | undefined;
 };
 
-export type LineProblem = { code: LineCode } & (
+export type CriterionProblem = { code: CriterionCode } & (
   | { kind: 'line-unreviewed' }
   | { kind: 'unchanged-unapproved' }
   | { kind: 'no-pass'; type: EvidenceType; damaged: Run | undefined }
   | { kind: 'smoke-without-routes' }
   | { kind: 'run-failed'; failure: Run; pass: Run | undefined }
-  | { kind: 'tests-failed'; failure: Run; tests: LineTests; pass: Run | undefined }
-  | { kind: 'mapped-test-not-run'; row: MapRow }
+  | { kind: 'tests-failed'; failure: Run; tests: CriterionTests; pass: Run | undefined }
+  | { kind: 'mapped-test-not-run'; entry: MappedTest }
   | { kind: 'no-test-ran'; results: readonly TestResults[] }
   | { kind: 'map-changed' }
   | RefactorProblem
@@ -43,7 +43,7 @@ export type LineProblem = { code: LineCode } & (
   | { kind: 'in-other-repository'; proof: RepositoryProof }
 );
 
-/** One old test or one mutant that stands against the change. */
+/** One old test or one mutant that counts against the change. */
 export interface Objection {
   stored: Stored<ChallengeRecord>;
   key: string;
@@ -51,7 +51,7 @@ export interface Objection {
   digest: string;
 }
 
-/** A damaged record and an objection can also be about one line. */
+/** A damaged record and an objection can also be about one criterion. */
 export type ChangeProblem = { code: ReasonCode } & (
   | { kind: 'empty-plan'; path: string }
   | { kind: 'not-adopted' }
@@ -60,7 +60,7 @@ export type ChangeProblem = { code: ReasonCode } & (
   | RefactorProblem
   | { kind: 'policy-edit'; keys: string[] }
   | { kind: 'broken-promise'; broken: BrokenPromise }
-  | { kind: 'risk-unproven'; plan: Plan; mark: Mark; waivedLine: Line | undefined }
+  | { kind: 'risk-unproven'; plan: Plan; mark: Mark; waivedCriterion: PlanCriterion | undefined }
   | { kind: 'blocker'; blocker: BlockerView }
   | { kind: 'damaged-record'; damage: Damage }
   | { kind: 'damaged-artifact'; stored: Stored }
@@ -77,7 +77,7 @@ export type ChangeProblem = { code: ReasonCode } & (
 /** What a rule found about one obligation. */
 export interface Result {
   /** Undefined for an obligation of the whole change. */
-  line: LineFacts | undefined;
+  criterion: CriterionFacts | undefined;
   /** `approved`: an approval lifts the problem. `unsigned`: it will be met or approved once `unsigned` are signed. */
   status: 'met' | 'approved' | 'unsigned' | 'unmet';
   /** What is wrong, or would be without the approvals and the unsigned records. Undefined if it is met. */
@@ -88,7 +88,7 @@ export interface Result {
   unsigned: readonly Stored[];
   /** The evidence type that it asks for, if it asks for one. */
   needs?: EvidenceType | undefined;
-  /** `runs` are what proves the line. */
+  /** `runs` are what proves the criterion. */
   proof?: { tests: string[]; by?: 'inference' | 'refactor' } | undefined;
   /** How red before was met. `runs` are then runs at the base. */
   red?: NonNullable<Criterion['red']> | undefined;
@@ -111,29 +111,36 @@ export function isUnmet({ status }: Result): boolean {
   return status === 'unmet';
 }
 
-function resultOf(line: Result['line'], status: Result['status'], problem: Result['problem'], extras: Extras): Result {
+function resultOf(
+  criterion: Result['criterion'],
+  status: Result['status'],
+  problem: Result['problem'],
+  extras: Extras,
+): Result {
   const { runs = NONE, needs, proof, red } = extras;
-  return { line, status, problem, runs, approvals: NONE, unsigned: NONE, needs, proof, red };
+  return { criterion, status, problem, runs, approvals: NONE, unsigned: NONE, needs, proof, red };
 }
 
-export function unmet(line: LineFacts | undefined, problem: Problem, extras: Extras = {}): Result {
-  return resultOf(line, 'unmet', problem, extras);
+export function unmet(criterion: CriterionFacts | undefined, problem: Problem, extras: Extras = {}): Result {
+  return resultOf(criterion, 'unmet', problem, extras);
 }
 
-export function met(line: LineFacts | undefined, extras: Extras = {}): Result {
-  return resultOf(line, 'met', undefined, extras);
+export function met(criterion: CriterionFacts | undefined, extras: Extras = {}): Result {
+  return resultOf(criterion, 'met', undefined, extras);
 }
 
 /** An obligation that some records meet. If any of them lacks a signature, `otherwise` is still its problem. */
 export function metBy(
   facts: Facts,
-  line: LineFacts | undefined,
+  criterion: CriterionFacts | undefined,
   records: readonly Stored[],
   otherwise: Problem,
   extras: Extras = {},
 ): Result {
   const unsigned = flatMap(records, facts.unsignedBehind);
-  return unsigned.length === 0 ? met(line, extras) : { ...resultOf(line, 'unsigned', otherwise, extras), unsigned };
+  return unsigned.length === 0
+    ? met(criterion, extras)
+    : { ...resultOf(criterion, 'unsigned', otherwise, extras), unsigned };
 }
 
 /** Lifts a result's problem with approvals, if there are any. They must all be signed. */

@@ -1,9 +1,9 @@
 import { ASPECTS, isIntact, oldestFirst } from '../../model/records.js';
 import { isPresent } from '../../util/collections.js';
 import { preferring } from '../facts/approvals.js';
+import type { CriterionFacts } from '../facts/criteria.js';
+import type { Mention } from '../facts/criterion-identity.js';
 import { type Facts, isTrusted } from '../facts/facts.js';
-import type { Mention } from '../facts/line-identity.js';
-import type { LineFacts } from '../facts/lines.js';
 import type { Review } from '../facts/reviews.js';
 import { bindingOf } from '../facts/runs.js';
 import { isUnmet, liftedBy, metBy, type Result, unmet } from './result.js';
@@ -13,7 +13,7 @@ export function reviewsOfChange({ reviews, evidence }: Facts): Review[] {
   return reviews.filter(({ record }) => record.aspect && evidence.slugs.includes(record.plan));
 }
 
-function objections(facts: Facts, about: LineFacts | undefined, reviews: readonly Review[]): Result[] {
+function objections(facts: Facts, about: CriterionFacts | undefined, reviews: readonly Review[]): Result[] {
   return oldestFirst(reviews.filter(({ record }) => record.verdict === 'does-not-support')).map((review) => {
     const problem = { code: 'rejected', kind: 'objection', review } as const;
     const successors = review.unsignedSuccessors;
@@ -23,23 +23,23 @@ function objections(facts: Facts, about: LineFacts | undefined, reviews: readonl
   });
 }
 
-/** Whether a review is of what is being judged: of this very line and a run that still counts, or of this head. */
-export function isCurrentReview(facts: Facts, about: LineFacts | undefined, { record }: Review): boolean {
+/** Whether a review is of what is being judged: of this very criterion and a run that still counts, or of this head. */
+export function isCurrentReview(facts: Facts, about: CriterionFacts | undefined, { record }: Review): boolean {
   if (!about) return bindingOf(facts, facts.policy, record.head) !== undefined;
   const isReviewedRun = ({ run }: Mention): boolean =>
     run.name === record.evidence && isIntact(run) && run.binding !== undefined;
-  return record.line?.hash === about.line.hash && about.mentions.some(isReviewedRun);
+  return record.line?.hash === about.criterion.hash && about.mentions.some(isReviewedRun);
 }
 
-function supportAmong(facts: Facts, about: LineFacts | undefined, reviews: readonly Review[]): Review | undefined {
+function supportAmong(facts: Facts, about: CriterionFacts | undefined, reviews: readonly Review[]): Review | undefined {
   const supports = reviews.filter(
     (review) => review.record.verdict === 'supports' && isIntact(review) && isCurrentReview(facts, about, review),
   );
   return preferring(supports, (review) => isTrusted(facts, review))[0];
 }
 
-/** A review can hold a line back. It never proves one. */
-export function lineReviews(facts: Facts, about: LineFacts): Result[] {
+/** A review can hold a criterion back. It never proves one. */
+export function criterionReviews(facts: Facts, about: CriterionFacts): Result[] {
   const isRequired = facts.policy.review?.lines;
   if (facts.change.borrowed || (about.reviews.length === 0 && !isRequired)) return [];
   const results = objections(facts, about, about.reviews);
@@ -54,7 +54,7 @@ export function lineReviews(facts: Facts, about: LineFacts): Result[] {
 export function changeReviews(facts: Facts): Result[] {
   const reviews = reviewsOfChange(facts);
   const results = objections(facts, undefined, reviews);
-  if (!facts.policy.review?.change || facts.openLines.length === 0 || results.some(isUnmet)) return results;
+  if (!facts.policy.review?.change || facts.openCriteria.length === 0 || results.some(isUnmet)) return results;
   const supports = ASPECTS.map((aspect) =>
     supportAmong(
       facts,

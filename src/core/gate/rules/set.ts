@@ -3,23 +3,23 @@ import { ofKind, type SetRecord, type Stored } from '../../model/records.js';
 import type { RepositoryProof } from '../../model/verdict.js';
 import { groupBy } from '../../util/collections.js';
 import { isSigned } from '../facts/approvals.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import { type Facts, hasCheck } from '../facts/facts.js';
-import type { LineFacts } from '../facts/lines.js';
 import { signedPolicy } from '../facts/policy.js';
 import { bindingOf } from '../facts/runs.js';
 import { type Result, unmet } from './result.js';
 
-/** Whether a result says only that the line has no test in this repository, and never had one. */
-export function hasNoTestHere(facts: Facts, { line: about, needs, problem, status }: Result): boolean {
+/** Whether a result says only that the criterion has no test in this repository, and never had one. */
+export function hasNoTestHere(facts: Facts, { criterion: about, needs, problem, status }: Result): boolean {
   if (!about || !facts.policy.set || facts.change.borrowed) return false;
-  if (status !== 'unmet' || needs !== 'test' || about.mapping.rows.length > 0) return false;
+  if (status !== 'unmet' || needs !== 'test' || about.mapping.entries.length > 0) return false;
   if (!hasCheck(facts, 'test')) return problem?.code === 'missing';
   return problem?.code === 'unmapped' && !about.testResults.some(({ tests }) => tests.expected);
 }
 
-/** A line's tests must pass in every repository of the set that names one. It then needs none here. */
-export function withOtherRepositories(facts: Facts, about: LineFacts, results: Result[]): Result[] {
-  const proofs = facts.policy.set && facts.evidence.set?.proofs.get(about.line.hash);
+/** A criterion's tests must pass in every repository of the set that names one. It then needs none here. */
+export function withOtherRepositories(facts: Facts, about: CriterionFacts, results: Result[]): Result[] {
+  const proofs = facts.policy.set && facts.evidence.set?.proofs.get(about.criterion.hash);
   if (!proofs?.length) return results;
   return [
     ...results.filter((result) => !hasNoTestHere(facts, result)),
@@ -29,7 +29,7 @@ export function withOtherRepositories(facts: Facts, about: LineFacts, results: R
   ];
 }
 
-/** What the set said of this content, by the signed record with the fewest unverified lines. */
+/** What the set said of this content, by the signed record with the fewest unverified criteria. */
 export function recordedSet(input: GateInput): SetEvidence | undefined {
   const unverified = ({ record }: Stored<SetRecord>): number =>
     record.lines.filter(({ state }) => state !== 'verified').length;
@@ -44,10 +44,10 @@ export function recordedSet(input: GateInput): SetEvidence | undefined {
       ? { ...place, state, message: null }
       : { ...place, state: 'missing', message: `it was ${state}` };
   };
-  const byLine = groupBy(best.record.lines, ({ hash }) => hash);
+  const byCriterion = groupBy(best.record.lines, ({ hash }) => hash);
   return {
     home: undefined,
     members: [],
-    proofs: new Map(Array.from(byLine, ([hash, lines]) => [hash, lines.map(proofOf)])),
+    proofs: new Map(Array.from(byCriterion, ([hash, criteria]) => [hash, criteria.map(proofOf)])),
   };
 }

@@ -1,7 +1,7 @@
 import type { ChangedStatement, Gap, Verdict } from '../../model/verdict.js';
 import { groupBy, indexBy } from '../../util/collections.js';
+import type { DiffLine } from '../../util/line-diff.js';
 import { listSome, plural } from '../../util/phrases.js';
-import type { DiffRow } from '../../util/row-diff.js';
 import { describeGap, GAP_TITLES } from '../challenges.js';
 import { html, Markup, type Part } from './html.js';
 import type { FileDiff, PageInput } from './input.js';
@@ -20,13 +20,13 @@ interface Marks {
   names: Map<string, string>;
 }
 
-function rowMarkup(
-  { kind, row, text }: DiffRow,
+function lineMarkup(
+  { kind, line, text }: DiffLine,
   statements: readonly ChangedStatement[],
   gaps: readonly Gap[],
   names: Marks['names'],
 ): Markup {
-  // Of several statements in one row, the least proven speaks for it.
+  // Of several statements in one line, the least proven is shown.
   const [worst] = ['not-executed', 'other-tests', 'executed'].flatMap((wanted) =>
     statements.filter(({ state }) => state === wanted),
   );
@@ -34,26 +34,27 @@ function rowMarkup(
   const tone =
     gaps.length > 0 || worst?.state === 'not-executed' ? 'flaky' : worst?.state === 'executed' ? 'verified' : 'open';
   const who = listSome(worst?.executed_by.map((ref) => names.get(ref) ?? ref) ?? [], 2);
-  const label = worst?.lines[0] === row && (isPartly ? 'partly executed' : who ? `✓ ${who}` : STATE_WORDS[worst.state]);
+  const label =
+    worst?.lines[0] === line && (isPartly ? 'partly executed' : who ? `✓ ${who}` : STATE_WORDS[worst.state]);
   const sign = { same: '', added: '+', removed: '−' }[kind];
-  return html`<div class="row ${kind}${(worst || gaps.length > 0) && ` marked ${tone}`}"><span class="number">${kind !== 'removed' && row}</span><span class="sign">${sign}</span><code>${text}</code>${label && html`<span class="mark">${label}</span>`}</div>${gaps.map(
+  return html`<div class="row ${kind}${(worst || gaps.length > 0) && ` marked ${tone}`}"><span class="number">${kind !== 'removed' && line}</span><span class="sign">${sign}</span><code>${text}</code>${label && html`<span class="mark">${label}</span>`}</div>${gaps.map(
     ({ kind: what, message, fix }) =>
       html`<p class="gap flaky"><b>${GAP_TITLES[what]}.</b> ${message}. <span class="muted">${fix}.</span></p>`,
   )}`;
 }
 
-function fileMarkup({ path, isCode, hunks, rowsLeftOut }: FileDiff, { statements, gaps, names }: Marks): Markup {
-  const [byRow, gapsByRow] = [
+function fileMarkup({ path, isCode, hunks, linesLeftOut }: FileDiff, { statements, gaps, names }: Marks): Markup {
+  const [byLine, gapsByLine] = [
     indexBy(statements, ({ lines }) => lines.map(String)),
     groupBy(gaps, ({ line }) => String(line)),
   ];
   const executed = statements.filter(({ state }) => state === 'executed').length;
-  const rowOf = (row: DiffRow): Markup => {
-    const key = row.kind === 'removed' ? '' : String(row.row);
-    return rowMarkup(row, byRow.get(key) ?? [], gapsByRow.get(key) ?? [], names);
+  const markupOf = (line: DiffLine): Markup => {
+    const key = line.kind === 'removed' ? '' : String(line.line);
+    return lineMarkup(line, byLine.get(key) ?? [], gapsByLine.get(key) ?? [], names);
   };
   return html`<details class="diff"${isCode && new Markup(' open')}><summary><code>${path}</code> <span class="counts">${statements.length > 0 && html`<span class="muted">${executed} of ${statements.length} executed</span>`} ${gaps.length > 0 && status('flaky', plural(gaps.length, 'gap'))}</span></summary>
-    ${hunks.map((hunk) => html`<div class="hunk">${hunk.map(rowOf)}</div>`)}${rowsLeftOut > 0 && html`<p class="muted hunk">${plural(rowsLeftOut, 'more row')} did not fit.</p>`}</details>`;
+    ${hunks.map((hunk) => html`<div class="hunk">${hunk.map(markupOf)}</div>`)}${linesLeftOut > 0 && html`<p class="muted hunk">${plural(linesLeftOut, 'more line')} did not fit.</p>`}</details>`;
 }
 
 /** The change's diff, with what the tests show of each changed statement. */
@@ -63,13 +64,13 @@ export function diffSection({ diff, verdict }: PageInput): Part {
     groupBy(verdict.gaps, ({ file }) => file),
   ];
   const names = shortNames(verdict);
-  const shown = new Set(diff.filter(({ rowsLeftOut }) => rowsLeftOut === 0).map(({ path }) => path));
+  const shown = new Set(diff.filter(({ linesLeftOut }) => linesLeftOut === 0).map(({ path }) => path));
   const files = diff.map((file) =>
     fileMarkup(file, { statements: statements.get(file.path) ?? [], gaps: gaps.get(file.path) ?? [], names }),
   );
   return [
     diff.length > 0 &&
-      html`<section id="change"><h2>The change</h2>${statements.size > 0 && html`<p class="muted">Each changed statement in a function names the lines whose tests execute it.</p>`}${files}</section>`,
+      html`<section id="change"><h2>The change</h2>${statements.size > 0 && html`<p class="muted">Each changed statement in a function names the criteria whose tests execute it.</p>`}${files}</section>`,
     section(
       'Gaps in code that did not fit',
       verdict.gaps
@@ -82,17 +83,17 @@ export function diffSection({ diff, verdict }: PageInput): Part {
 
 export function changedTestsSection({ verdict }: PageInput): Part {
   const names = shortNames(verdict);
-  const rows = verdict.changed_tests.slice(0, 100).map(
+  const lines = verdict.changed_tests.slice(0, 100).map(
     ({
       test,
       file,
       scenario,
       before,
       now,
-    }) => html`<b>${test}</b> ${file && html`<code>${file}</code>`} <span class="muted">${scenario ? `is now a test of ${names.get(scenario) ?? scenario}` : 'belongs to no line'}</span>
+    }) => html`<b>${test}</b> ${file && html`<code>${file}</code>`} <span class="muted">${scenario ? `is now a test of ${names.get(scenario) ?? scenario}` : 'belongs to no criterion'}</span>
       <div class="pair"><div class="side open"><b>Before</b>${output(before, `${test}, before`)}</div><div class="side flaky"><b>Now</b>${now === null ? html`<p>It is gone.</p>` : output(now, `${test}, now`)}</div></div>`,
   );
-  return html`<div id="old-tests">${section('Old tests that changed', rows, 'As the base has them, these no longer pass on the new code.')}</div>`;
+  return html`<div id="old-tests">${section('Old tests that changed', lines, 'As the base has them, these no longer pass on the new code.')}</div>`;
 }
 
 /** How far the tests reach, in the page's header. */

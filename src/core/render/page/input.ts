@@ -1,6 +1,6 @@
 import type { Judgement } from '../../model/judgement.js';
 import type { RecordView } from '../../model/record-view.js';
-import type { DiffRow } from '../../util/row-diff.js';
+import type { DiffLine } from '../../util/line-diff.js';
 import type { ReportInput } from '../report.js';
 
 export interface Media {
@@ -13,18 +13,18 @@ export interface Media {
   base64: string | undefined;
 }
 
-/** One run, as far as it speaks to one line. */
-export interface LineAttempt {
+/** One run, as far as it concerns one criterion. */
+export interface CriterionAttempt {
   run: RecordView;
-  /** The line's own result, which in a suite need not be the run's. */
+  /** The criterion's own result, which in a suite need not be the run's. */
   result: string;
   /** It is of this content, or of this base. */
   isCurrent: boolean;
 }
 
-export interface LineDetail {
+export interface CriterionDetail {
   /** Oldest first. */
-  attempts: LineAttempt[];
+  attempts: CriterionAttempt[];
   failures: { run: string; isAtBase: boolean; title: string; text: string }[];
   before: Media[];
   after: Media[];
@@ -35,15 +35,15 @@ export interface FileDiff {
   path: string;
   /** It is source of the program, and no test. */
   isCode: boolean;
-  hunks: DiffRow[][];
-  rowsLeftOut: number;
+  hunks: DiffLine[][];
+  linesLeftOut: number;
 }
 
 export interface PageInput extends ReportInput, Judgement {
   branch: string | undefined;
   diff: FileDiff[];
-  /** By line hash. */
-  lines: Map<string, LineDetail>;
+  /** By criterion hash. */
+  criteria: Map<string, CriterionDetail>;
   /** The ids of the runs of this content and this base. The rest are history. */
   current: Set<string>;
   /** The end of what a run printed, by its id. */

@@ -5,11 +5,11 @@ import type { Verdict } from '../../model/verdict.js';
 import { groupBy, isOneOf } from '../../util/collections.js';
 import { byteSize, listSome, plural, shortOid } from '../../util/phrases.js';
 import { describeIntegrity, outcomeLabel, whereItRan } from '../records.js';
-import { changeReasonsOf, handOverRows, headlineOf, reasonsByLine, stateLabel, tally } from '../verdict.js';
+import { changeReasonsOf, handOverLines, headlineOf, reasonsByCriterion, stateLabel, tally } from '../verdict.js';
+import { renderCriterion } from './criterion.js';
 import { challengesSection, changedTestsSection, diffSection, reachSummary, shortNames } from './diff.js';
 import { html, Markup, type Part } from './html.js';
 import type { PageInput } from './input.js';
-import { renderLine } from './line.js';
 import {
   type Light,
   light,
@@ -36,13 +36,13 @@ function meter({ criteria }: Verdict): Part {
   const lights = criteria
     .map((criterion) => lightOf(stateLabel(criterion)))
     .sort((a, b) => order.indexOf(a) - order.indexOf(b));
-  // Of very many lines each segment stands for several, and no kind is rounded away.
+  // Of very many criteria each segment stands for several, and no kind is rounded away.
   const share = Math.ceil(lights.length / 40);
   const segments = lights.filter((kind, index) => index % share === 0 || kind !== lights[index - 1]);
   return (
     criteria.length > 0 &&
     html`<div class="meter" aria-hidden="true">${segments.map((kind) => html`<i class="${kind}"></i>`)}</div>
-      <p class="legend">${[...states].sort(([a], [b]) => order.indexOf(lightOf(a)) - order.indexOf(lightOf(b))).map(([state, lines]) => status(state, `${lines.length} ${state.replaceAll('-', ' ')}`))}</p>`
+      <p class="legend">${[...states].sort(([a], [b]) => order.indexOf(lightOf(a)) - order.indexOf(lightOf(b))).map(([state, criteria]) => status(state, `${criteria.length} ${state.replaceAll('-', ' ')}`))}</p>`
   );
 }
 
@@ -73,17 +73,17 @@ function lines(input: PageInput): Part {
   const { criteria, reviews } = input.verdict;
   const unproven = criteria.filter((criterion) => stateLabel(criterion) !== 'verified');
   const rest = criteria.filter((criterion) => stateLabel(criterion) === 'verified');
-  const pictured = rest.filter(({ line_hash }) => input.lines.get(line_hash)?.after.length);
+  const pictured = rest.filter(({ line_hash }) => input.criteria.get(line_hash)?.after.length);
   const opened = new Set([...unproven, ...pictured, ...(criteria.length === 1 ? rest : [])].slice(0, MOST_OPENED));
-  const reasonsOf = reasonsByLine(input.reasons);
+  const reasonsOf = reasonsByCriterion(input.reasons);
   const reviewsOf = groupBy(reviews, ({ subject }) => subject);
   const names = shortNames(input.verdict);
   const mostAttempts = Math.max(3, Math.floor(MOST_ATTEMPT_ROWS / criteria.length));
   const items = [...unproven, ...rest].map((criterion) =>
-    renderLine({
+    renderCriterion({
       criterion,
       shortName: names.get(criterion.ref) ?? criterion.ref,
-      detail: input.lines.get(criterion.line_hash) ?? NO_DETAIL,
+      detail: input.criteria.get(criterion.line_hash) ?? NO_DETAIL,
       reasons: reasonsOf.get(criterion.ref) ?? [],
       reviews: reviewsOf.get(criterion.ref) ?? [],
       approvals: input.verdict.approvals.filter(({ subject }) => subject === criterion.id),
@@ -108,7 +108,7 @@ function recordRow(view: RecordView, text: string | undefined): Markup {
     : html`${kind === 'verification' ? 'verify' : kind}: ${explanation ?? view.text}`;
   const artifact = mainArtifact(artifacts);
   const facts: [string, Part][] = [
-    [run ? 'Lines' : 'About', listSome(subjects, 12)],
+    [run ? 'Criteria' : 'About', listSome(subjects, 12)],
     ['Provenance', run && `${run.provenance}, ${run.strength}`],
     ['Command', run?.command && html`<code>${run.command}</code>`],
     ['Ending', run && explanation],
@@ -167,11 +167,11 @@ function verdictSections({ verdict }: PageInput): Part {
       ...landed.flatMap(({ id, description, touched, state }) =>
         touched.length > 0
           ? [
-              `The change touches ${listSome(touched)}, the code of the landed line ${id} ("${description}"): ${state === 'verified' ? 'its tests are green' : 'no test shows that it still holds'}.`,
+              `The change touches ${listSome(touched)}, the code of the landed criterion ${id} ("${description}"): ${state === 'verified' ? 'its tests are green' : 'no test shows that it still holds'}.`,
             ]
           : [],
       ),
-      ...(held > 0 ? [`${plural(held, 'landed line')} still green.`] : []),
+      ...(held > 0 ? [`${plural(held, 'landed criterion', 'landed criteria')} still green.`] : []),
     ]),
   ];
 }
@@ -193,7 +193,7 @@ function obstacles({ verdict, reasons }: PageInput): Part {
         ({ code, message, step }) => html`${status('failed', code.replaceAll('-', ' '))} ${message} ${nextStep(step)}`,
       ),
     ]),
-    section('Failed attempts', handOverRows(verdict)),
+    section('Failed attempts', handOverLines(verdict)),
   ];
 }
 

@@ -26,15 +26,15 @@ function statusOf(outcomes: readonly Outcome[], hasSteps: boolean): TestStatus {
 /** A scenario is the test. It passes only if every step does, those of the background before it included. */
 export function readCucumberJson(value: unknown): Report {
   const tests = shaped(schema, value, 'Cucumber').flatMap(({ name: feature, uri, elements }) =>
-    (elements ?? []).flatMap((scenario, index, all): TestResult[] => {
-      if (scenario.type === 'background') return [];
+    (elements ?? []).flatMap((criterion, index, all): TestResult[] => {
+      if (criterion.type === 'background') return [];
       const previous = all[index - 1];
-      const outcomes = [...(previous?.type === 'background' ? outcomesOf(previous) : []), ...outcomesOf(scenario)];
-      const status = statusOf(outcomes, scenario.steps?.some(({ hidden }) => !hidden) ?? false);
+      const outcomes = [...(previous?.type === 'background' ? outcomesOf(previous) : []), ...outcomesOf(criterion)];
+      const status = statusOf(outcomes, criterion.steps?.some(({ hidden }) => !hidden) ?? false);
       const message = outcomes.find(({ result }) => result?.error_message)?.result?.error_message ?? undefined;
       return [
         {
-          name: scenario.name ?? '',
+          name: criterion.name ?? '',
           groups: feature ? [feature] : [],
           file: uri?.replace(/^(?:file|classpath):/, ''),
           status,

@@ -29,13 +29,13 @@ export function readDartJson(source: string): Report {
   const [files, groups] = [new Map<unknown, string | undefined>(), new Map<unknown, string>()];
   const [tests, hidden] = [new Map<unknown, TestResult>(), new Set<TestResult>()];
   let end: { success?: boolean | null | undefined } | undefined;
-  for (const row of source.split('\n').filter((each) => each.startsWith('{"'))) {
-    const value = jsonIfAny(row);
+  for (const line of source.split('\n').filter((each) => each.startsWith('{"'))) {
+    const value = jsonIfAny(line);
     if (value === undefined || end)
       throw new ReportProblem(
         end
           ? 'contains more than one run: write each to a file of its own'
-          : 'is cut off, or has a row that is not valid JSON',
+          : 'is cut off, or has a line that is not valid JSON',
       );
     const event = shaped(eventSchema, value, 'Dart');
     const { type, suite, group, test: started } = event;

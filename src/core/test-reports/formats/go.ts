@@ -26,20 +26,20 @@ const ENDINGS = new Map<unknown, TestStatus>([
 ]);
 const MESSAGE_LENGTH = 20_000;
 
-/** One at a time: a large report has several rows for each test. */
-function* rowsOf(source: string): Generator<string> {
-  for (const [row] of source.matchAll(/[^\r\n]+/g)) yield row;
+/** One at a time: a large report has several lines for each test. */
+function* linesOf(source: string): Generator<string> {
+  for (const [line] of source.matchAll(/[^\r\n]+/g)) yield line;
 }
 
-function eventOf(row: string): Event | undefined {
-  return row.startsWith('{') ? (jsonIfAny(row) as Event | undefined) : undefined;
+function eventOf(line: string): Event | undefined {
+  return line.startsWith('{') ? (jsonIfAny(line) as Event | undefined) : undefined;
 }
 
 /** Makes output readable: each event of `go test -json` is replaced by what it printed, and other lines stay. */
 export function withoutGoEvents(output: string): string {
-  return output.replace(/^\{"(?:Time|ImportPath|Action)":.*\n?/gm, (row) => {
-    const event = eventOf(row);
-    return typeof event?.Action === 'string' ? String(event.Output ?? '') : row;
+  return output.replace(/^\{"(?:Time|ImportPath|Action)":.*\n?/gm, (line) => {
+    const event = eventOf(line);
+    return typeof event?.Action === 'string' ? String(event.Output ?? '') : line;
   });
 }
 
@@ -68,14 +68,14 @@ export function readGoJson(source: string): Report {
   };
 
   let last = '';
-  for (const row of rowsOf(source)) {
-    last = row;
-    const event = eventOf(row);
+  for (const line of linesOf(source)) {
+    last = line;
+    const event = eventOf(line);
     // Older versions of go report a build failure in plain text only.
-    const unbuilt = event ? undefined : /^FAIL\t(\S+) \[(?:build|setup) failed\]/.exec(row)?.[1];
+    const unbuilt = event ? undefined : /^FAIL\t(\S+) \[(?:build|setup) failed\]/.exec(line)?.[1];
     if (unbuilt) failToLoad(unbuilt);
     if (!event || String(event.Action).startsWith('build-')) {
-      if (buildOutput.length < MESSAGE_LENGTH) buildOutput += event ? String(event.Output ?? '') : `${row}\n`;
+      if (buildOutput.length < MESSAGE_LENGTH) buildOutput += event ? String(event.Output ?? '') : `${line}\n`;
       continue;
     }
     if (event.Action === undefined) continue;
@@ -107,6 +107,6 @@ export function readGoJson(source: string): Report {
 
   const unfinished = [...packages].find(([, state]) => !state.ended)?.[0];
   if (unfinished !== undefined) throw new ReportProblem(`is cut off: the package ${unfinished} has no result`);
-  if (last.startsWith('{') && !eventOf(last)) throw new ReportProblem('is cut off in its last row');
+  if (last.startsWith('{') && !eventOf(last)) throw new ReportProblem('is cut off in its last line');
   return { format: 'go-json', tests: withoutParents(mergeAttempts(attempts)), showsRetries: true };
 }

@@ -7,18 +7,18 @@ export const DOCTEST_HOLDER = 'git_fable_doctests';
 /** The item that a doctest documents. Undefined for any other test. */
 export const doctestItemOf = (name: string): string | undefined => /^(.*) \(doctest(?: \d+)?\)$/.exec(name)?.[1];
 
-/** cargo names a doctest by its row, which any edit above it changes. Here it has its item's name, and its place among that item's. */
+/** cargo names a doctest by its line, which any edit above it changes. Here it has its item's name, and its place among that item's. */
 function withDoctestNames(tests: readonly TestResult[]): TestResult[] {
   const parsed = tests.map((test) => {
     const reported = [...test.groups, test.name]
       .join('::')
       .replace(new RegExp(`(?:::)?${DOCTEST_HOLDER}(?:(?<=- \\w+)::|(?<=- \\w+) )?`), '');
-    const [, file, item = '', row] = /^(.+?\.(?:rs|md)) - (.*?) ?\(line (\d+)\)/.exec(reported) ?? [];
+    const [, file, item = '', line] = /^(.+?\.(?:rs|md)) - (.*?) ?\(line (\d+)\)/.exec(reported) ?? [];
     const path = item
       .replace(/<.*>/, '')
       .split('::')
       .filter((part) => part !== '');
-    return { test, reported, file, path, row: Number(row) };
+    return { test, reported, file, path, row: Number(line) };
   });
   const byItem = groupBy(
     parsed.toSorted((a, b) => (a.row || 0) - (b.row || 0)),

@@ -32,7 +32,7 @@ const AVA_CRASH = / exited with a non-zero exit code: \d+$/;
 const INDENT = 4;
 const MOST_DEPTH = 200;
 
-const indentOf = (row: string): number => row.length - row.trimStart().length;
+const indentOf = (line: string): number => line.length - line.trimStart().length;
 
 function assertComplete({ count, planned, points }: Level): void {
   if (planned === undefined) throw new ReportProblem('is cut off: it has no plan (1..N)');
@@ -41,17 +41,17 @@ function assertComplete({ count, planned, points }: Level): void {
     throw new ReportProblem(`is cut off or garbled: it plans ${planned} tests and has ${count}`);
 }
 
-/** The last row of the YAML block that follows a point; the point's own row if there is none. */
-function endOfDiagnostics(rows: readonly string[], point: number): number {
-  const opener = rows[point + 1] ?? '';
+/** The last line of the YAML block that follows a point; the point's own line if there is none. */
+function endOfDiagnostics(lines: readonly string[], point: number): number {
+  const opener = lines[point + 1] ?? '';
   if (opener.trim() !== '---') return point;
-  const [closer, margin] = [opener.trimEnd().replace('---', '...'), indentOf(rows[point] ?? '')];
-  for (let at = point + 2; at < rows.length; at++) {
-    const row = rows[at] ?? '';
-    if (row.trimEnd() === closer) return at;
-    if (indentOf(row) <= margin && /^\s*(?:(?:not )?ok \d|1\.\.\d)/.test(row)) return at - 1;
+  const [closer, margin] = [opener.trimEnd().replace('---', '...'), indentOf(lines[point] ?? '')];
+  for (let at = point + 2; at < lines.length; at++) {
+    const line = lines[at] ?? '';
+    if (line.trimEnd() === closer) return at;
+    if (indentOf(line) <= margin && /^\s*(?:(?:not )?ok \d|1\.\.\d)/.test(line)) return at - 1;
   }
-  return rows.length;
+  return lines.length;
 }
 
 function pointOf(failed: boolean, description: string, diagnostics: string, heading: string | undefined): Point {
@@ -72,7 +72,7 @@ function pointOf(failed: boolean, description: string, diagnostics: string, head
 }
 
 /** Node prints children before their parent, and Vitest after it, in braces. Either way they are four spaces deeper. */
-function readPoints(rows: readonly string[]): Point[] {
+function readPoints(lines: readonly string[]): Point[] {
   const all: Point[] = [];
   const levels: Level[] = [];
   const levelAt = (depth: number): Level => {
@@ -100,21 +100,21 @@ function readPoints(rows: readonly string[]): Point[] {
     [levels.length, heading, isTape] = [0, undefined, false];
   };
 
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at] ?? '';
-    const text = row.trim();
-    const depth = indentOf(row) / INDENT;
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] ?? '';
+    const text = line.trim();
+    const depth = indentOf(line) / INDENT;
     if (!Number.isInteger(depth) || depth > MOST_DEPTH) continue;
     const point = POINT.exec(text);
     if (point) {
       const [, not, dash, rest = ''] = point;
       const opensBrace =
-        /(?:^|\s)\{$/.test(rest) && (TIME.test(rest) || indentOf(rows[at + 1] ?? '') === (depth + 1) * INDENT);
-      const end = endOfDiagnostics(rows, at);
+        /(?:^|\s)\{$/.test(rest) && (TIME.test(rest) || indentOf(lines[at + 1] ?? '') === (depth + 1) * INDENT);
+      const end = endOfDiagnostics(lines, at);
       const parsed = pointOf(
         not !== undefined,
         opensBrace ? rest.slice(0, -1) : rest,
-        rows.slice(at + 2, end).join('\n'),
+        lines.slice(at + 2, end).join('\n'),
         dash || depth > 0 ? undefined : heading,
       );
       adopt(parsed, depth);
@@ -127,14 +127,14 @@ function readPoints(rows: readonly string[]): Point[] {
       adopt(levels[depth]?.points.at(-1), depth);
     } else if (/^1\.\.\d+(?:\s|$)/.test(text)) {
       levelAt(depth).planned = Number.parseInt(text.slice(3), 10);
-      isTape ||= TAPE_SUMMARY.test(rows.slice(at, at + 3).join('\n'));
+      isTape ||= TAPE_SUMMARY.test(lines.slice(at, at + 3).join('\n'));
     } else if (/^Bail out!/i.test(text)) throw new ReportProblem(`ends early: ${clip(text, 100)}`);
-    else if (/^TAP version \d+$/.test(row) && levels[0]) endStream();
-    else if (row.startsWith('# ')) {
-      heading = row.startsWith('# Subtest') ? undefined : text.slice(2);
+    else if (/^TAP version \d+$/.test(line) && levels[0]) endStream();
+    else if (line.startsWith('# ')) {
+      heading = line.startsWith('# Subtest') ? undefined : text.slice(2);
       const skipped =
         levels[0]?.planned === undefined &&
-        !/^\s*(?:not )?ok\b/.test(rows[at + 1] ?? '') &&
+        !/^\s*(?:not )?ok\b/.test(lines[at + 1] ?? '') &&
         /^SKIP (.+)/.exec(heading ?? '')?.[1];
       if (skipped)
         levelAt(0).points.push({ ...pointOf(false, skipped, '', undefined), status: 'skipped', isOnlyHeading: true });

@@ -9,9 +9,9 @@ import { language } from './language.js';
 function goModule(text: string): Manifest {
   const dependencies: Dependency[] = [];
   let block = '';
-  for (const row of text.split('\n')) {
+  for (const line of text.split('\n')) {
     const [, verb = block, rest = ''] =
-      /^\s*(?:(require|replace|exclude|retract|tool|module|go|toolchain)\b)?\s*(.*)/.exec(row) ?? [];
+      /^\s*(?:(require|replace|exclude|retract|tool|module|go|toolchain)\b)?\s*(.*)/.exec(line) ?? [];
     const [name = '', ...words] = rest
       .replace(/\/\/.*/, '')
       .replaceAll('"', '')
@@ -20,7 +20,7 @@ function goModule(text: string): Manifest {
     const source = words[words.indexOf('=>') + 1] ?? '';
     if (name === '(' || name === ')') block = name === '(' ? verb : '';
     else if (name && verb === 'require')
-      dependencies.push({ name, spec: words[0] ?? '', isIndirect: /\/\/\s*indirect/.test(row) });
+      dependencies.push({ name, spec: words[0] ?? '', isIndirect: /\/\/\s*indirect/.test(line) });
     else if (name && verb === 'replace' && source !== name)
       dependencies.push({
         name,

@@ -22,9 +22,9 @@ function liveComments({ comments, tests }: Pick<Source, 'comments' | 'tests'>): 
 function errorsIn(output: string): CompileError[] {
   return Array.from(
     output.matchAll(/^(?:vet: )?(\S.*?\.go):(\d+):(\d+): (.*)/gm),
-    ([, file = '', row, column, message = '']) => ({
+    ([, file = '', line, column, message = '']) => ({
       file,
-      row: Number(row),
+      line: Number(line),
       column: Number(column),
       isAboutUnused: /and not used|but not used/.test(message),
     }),

@@ -8,7 +8,7 @@ import { javaLanguage, kotlin } from './language.js';
 
 const GRADLE_FILE = /^(?:build|settings)\.gradle(?:\.kts)?$/;
 const NAMES_NOTE =
-  "Surefire reports a method's name and not its @DisplayName, so put a line's id in the name, as in ac1_redirects.";
+  "Surefire reports a method's name and not its @DisplayName, so put a criterion's id in the name, as in ac1_redirects.";
 
 function detect(project: Project): Found {
   const wrapper = (name: string, plain: string): string => (project.files.has(name) ? `./${name}` : plain);

@@ -29,9 +29,9 @@ function declaredTests(root: Node): DeclaredTest[] {
 function errorsIn(output: string): CompileError[] {
   return Array.from(
     output.matchAll(/^(?:\[ERROR\] )?(\S.*?\.java):(?:\[(\d+),(\d+)\]|(\d+): error)/gm),
-    ([, file = '', row, column, plainRow]) => ({
+    ([, file = '', line, column, plainLine]) => ({
       file,
-      row: Number(row ?? plainRow),
+      line: Number(line ?? plainLine),
       column: column === undefined ? undefined : Number(column),
       isAboutUnused: false,
     }),

@@ -14,10 +14,10 @@ import type { Dependency, Manifest, Packages } from '../toolchain.js';
 /** The patterns below take quadratic time in a line's length, so they read only its start, without padding. */
 const LONGEST_REQUIREMENT = 2000;
 
-function requirement(row: unknown): Dependency[] {
+function requirement(line: unknown): Dependency[] {
   const text =
-    typeof row === 'string'
-      ? row
+    typeof line === 'string'
+      ? line
           .replace(/\s+/g, ' ')
           .replace(/(?:^| )#.*/, '')
           .replace(/^ ?(?:-e|--editable) /, '')
@@ -79,7 +79,7 @@ function setupConfig(text: string): string[] {
     /^\[options\.extras_require\][\s\S]*?(?=^\[|$(?![\s\S]))/m.exec(text)?.[0].replace(/^\[.*|^[\w-]+\s*=/gm, '') ?? '';
   const lists = Array.from(
     text.matchAll(/^(?:install_requires|tests_require|setup_requires)\s*=(.*(?:\r?\n[ \t].*)*)/gm),
-    ([, rows]) => rows,
+    ([, lines]) => lines,
   );
   return [...lists, extras].join('\n').split('\n');
 }
@@ -88,8 +88,9 @@ async function read(name: string, text: string): Promise<Manifest> {
   if (name === 'pyproject.toml') return pyproject(await parseToml(text));
   if (name === 'Pipfile')
     return { own: undefined, dependencies: tomlEntries(await parseToml(text), 'packages', 'dev-packages') };
-  const rows = name === 'setup.py' ? setupScript(text) : name === 'setup.cfg' ? setupConfig(text) : text.split(/\r?\n/);
-  return { own: undefined, dependencies: rows.flatMap(requirement) };
+  const lines =
+    name === 'setup.py' ? setupScript(text) : name === 'setup.cfg' ? setupConfig(text) : text.split(/\r?\n/);
+  return { own: undefined, dependencies: lines.flatMap(requirement) };
 }
 
 const OWN_TABLE = /^\[(?:project|tool\.poetry|metadata)\]|^source = \{ (?:editable|virtual) =/m;

@@ -43,9 +43,9 @@ const doctestsOf = (root: Node, text: string): DeclaredTest[] =>
 function errorsIn(output: string): CompileError[] {
   return Array.from(
     output.matchAll(/^error(?:\[\w+\])?: (.*)(?:\r?\n(?!error|warning).*){0,3}?\r?\n *--> (.+):(\d+):(\d+)/gm),
-    ([, message = '', file = '', row, column]) => ({
+    ([, message = '', file = '', line, column]) => ({
       file,
-      row: Number(row),
+      line: Number(line),
       column: Number(column),
       isAboutUnused: /^unused|never (?:used|constructed|read)|defined multiple times/.test(message),
     }),

@@ -65,9 +65,9 @@ function additionsFor(
 function holderOf(examples: readonly Examples[], name: string, depth = 0): string {
   const docs = examples.filter(({ path }) => path.length === depth).flatMap(({ comments }) => comments);
   const inner = groupBy(examples, ({ path }) => path[depth] || undefined);
-  const rows = docs.map(({ text }) => text.trimEnd().replace(/^(\/[/*])[/*]/, '$1!'));
+  const lines = docs.map(({ text }) => text.trimEnd().replace(/^(\/[/*])[/*]/, '$1!'));
   const modules = Array.from(inner, ([part, group]) => holderOf(group, part, depth + 1));
-  return `mod ${name} {\n${[...rows, ...modules].join('\n')}\n}`;
+  return `mod ${name} {\n${[...lines, ...modules].join('\n')}\n}`;
 }
 
 const testsAsText = (root: Node, text: string): string =>

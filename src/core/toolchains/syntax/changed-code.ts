@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { memo } from '../../util/collections.js';
-import { addedRows } from '../../util/row-diff.js';
+import { addedLines } from '../../util/line-diff.js';
 import { countUpTo, withoutCommonItems } from '../../util/source-text.js';
 import { grammarParsingOf } from '../table.js';
 import type { Span } from './language.js';
@@ -35,8 +35,8 @@ export interface NamedFunction {
 /** The part of a statement that is outside its inner statements, such as the condition of an `if`. */
 export interface Statement {
   node: Node;
-  /** Its changed rows. */
-  rows: number[];
+  /** Its changed lines. */
+  lines: number[];
 }
 
 /** A changed file of the program, without its tests. Its nodes live only for as long as `withChangedCode` runs. */
@@ -51,8 +51,8 @@ export interface ChangedCode {
   statements(): Statement[];
 }
 
-export const firstRow = (node: Node): number => node.startPosition.row + 1;
-export const lastRow = (node: Node): number => node.endPosition.row + 1;
+export const firstLine = (node: Node): number => node.startPosition.row + 1;
+export const lastLine = (node: Node): number => node.endPosition.row + 1;
 
 const isTest = ({ testSpans }: Source, node: Node): boolean =>
   testSpans?.some((span) => isWithin(node.startIndex, span)) === true;
@@ -103,7 +103,7 @@ export function compareFunctions(
         changed: changed.map((each) => ({
           name: each.name,
           span: spanOf(each.node),
-          line: firstRow(each.node),
+          line: firstLine(each.node),
           isAdded: isAdded.has(each),
           code: each.code,
         })),
@@ -116,36 +116,36 @@ export function compareFunctions(
 
 function changedStatements(root: Node, source: Source, functions: Functions, file: ChangedSource): Statement[] {
   const { alterations, types, probe } = functions;
-  const codeRows = withoutComments(source).split('\n');
-  // A row of nothing but brackets does nothing by itself.
-  const changed = [...addedRows(file.before, file.text)].filter((row) =>
-    /[^\s{}()[\];,]/.test(codeRows[row - 1] ?? ''),
+  const codeLines = withoutComments(source).split('\n');
+  // A line of nothing but brackets does nothing by itself.
+  const changed = [...addedLines(file.before, file.text)].filter((line) =>
+    /[^\s{}()[\];,]/.test(codeLines[line - 1] ?? ''),
   );
   const found = new Map<number, Statement>();
   const stack = [{ node: root, rows: changed, owner: undefined as Node | undefined, canRun: false }];
-  const innerRows = new Map<number, Set<number>>();
+  const innerLines = new Map<number, Set<number>>();
   for (let next = stack.pop(); next && alterations; next = stack.pop()) {
     const { node, rows } = next;
     const canRun = types.includes(node.type) ? probe(node, { path: '""', number: 0 }, file).length > 0 : next.canRun;
     const inner = new Set(canRun ? alterations.statementsIn(node).map(({ id }) => id) : []);
     for (const child of childrenOf(node)) {
-      const [first, last] = [firstRow(child), lastRow(child)];
+      const [first, last] = [firstLine(child), lastLine(child)];
       const own = rows.slice(countUpTo(rows, first - 1), countUpTo(rows, last));
       if (own.length === 0 || isTest(source, child)) continue;
       if (inner.has(child.id)) {
-        found.set(child.id, { node: child, rows: own });
-        const taken = next.owner && memo(innerRows, next.owner.id, () => new Set());
-        for (const row of own) taken?.add(row);
+        found.set(child.id, { node: child, lines: own });
+        const taken = next.owner && memo(innerLines, next.owner.id, () => new Set());
+        for (const line of own) taken?.add(line);
       }
       stack.push({ node: child, rows: own, owner: inner.has(child.id) ? child : next.owner, canRun });
     }
   }
   return [...found.values()]
-    .map(({ node, rows }) => ({
+    .map(({ node, lines }) => ({
       node,
-      rows: rows.filter((row) => row === firstRow(node) || !innerRows.get(node.id)?.has(row)),
+      lines: lines.filter((line) => line === firstLine(node) || !innerLines.get(node.id)?.has(line)),
     }))
-    .filter(({ rows }) => rows.length > 0)
+    .filter(({ lines }) => lines.length > 0)
     .sort((a, b) => a.node.startIndex - b.node.startIndex);
 }
 

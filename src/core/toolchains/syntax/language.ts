@@ -124,7 +124,7 @@ export interface Parsing {
 export interface CompileError {
   /** As the compiler gives it. */
   file: string;
-  row: number;
+  line: number;
   column: number | undefined;
   /** It only says that something is left unused. */
   isAboutUnused: boolean;

@@ -1,12 +1,12 @@
 import type { Node } from 'web-tree-sitter';
 import { squeezed } from '../../util/source-text.js';
-import { type ChangedSource, firstRow, lastRow, withChangedCode } from './changed-code.js';
+import { type ChangedSource, firstLine, lastLine, withChangedCode } from './changed-code.js';
 import { type Alterations, type Span, spanOf } from './language.js';
 import type { SourceReader } from './reader.js';
 
-/** One small fault, put into one row. */
+/** One small fault, put into one line. */
 export interface Mutant {
-  row: number;
+  line: number;
   span: Span;
   original: string;
   replacement: string;
@@ -53,7 +53,7 @@ function candidateOf(node: Node, isStatement: boolean, alterations: Alterations)
   if (/^if_/.test(parent?.type ?? '') && parent?.childForFieldName('condition')?.id === node.id && !/^let_/.test(type))
     return { replacement: alterations.negated(node.text), change: 'the condition is negated', fix: BOTH_WAYS, rank: 4 };
   const hasEffect = /^(?:expression_statement|assignment_statement|throw_statement|raise_statement)$/.test(type);
-  return isStatement && hasEffect && firstRow(node) === lastRow(node)
+  return isStatement && hasEffect && firstLine(node) === lastLine(node)
     ? {
         replacement: alterations.disabled(node.text),
         change: 'the statement is left out',
@@ -63,12 +63,12 @@ function candidateOf(node: Node, isStatement: boolean, alterations: Alterations)
     : undefined;
 }
 
-/** At most one mutant for each of some changed rows, and none in logging. */
-export function mutantsOf(reader: SourceReader, file: ChangedSource, rows: ReadonlySet<number>): Mutant[] {
-  const byRow = new Map<number, Mutant>();
+/** At most one mutant for each of some changed lines, and none in logging. */
+export function mutantsOf(reader: SourceReader, file: ChangedSource, lines: ReadonlySet<number>): Mutant[] {
+  const byLine = new Map<number, Mutant>();
   withChangedCode(reader, file, ({ functions: { alterations }, statements }) => {
     for (const statement of statements()) {
-      const own = statement.rows.filter((row) => rows.has(row));
+      const own = statement.lines.filter((line) => lines.has(line));
       const stack = own.length > 0 ? [statement.node] : [];
       for (let node = stack.pop(); node && alterations; node = stack.pop()) {
         if (
@@ -78,19 +78,21 @@ export function mutantsOf(reader: SourceReader, file: ChangedSource, rows: Reado
           continue;
         const inner = new Set(alterations.statementsIn(node).map(({ id }) => id));
         for (const child of node.children.toReversed()) if (child && !inner.has(child.id)) stack.push(child);
-        const row = firstRow(node);
-        const candidate = own.includes(row) ? candidateOf(node, node.id === statement.node.id, alterations) : undefined;
-        if (!candidate || candidate.rank >= (byRow.get(row)?.rank ?? Number.POSITIVE_INFINITY)) continue;
+        const line = firstLine(node);
+        const candidate = own.includes(line)
+          ? candidateOf(node, node.id === statement.node.id, alterations)
+          : undefined;
+        if (!candidate || candidate.rank >= (byLine.get(line)?.rank ?? Number.POSITIVE_INFINITY)) continue;
         const original = squeezed(node.text);
-        byRow.set(row, {
+        byLine.set(line, {
           change: `${original} becomes ${candidate.replacement}`,
           ...candidate,
-          row,
+          line,
           span: spanOf(node),
           original,
         });
       }
     }
   });
-  return [...byRow.values()].sort((a, b) => a.row - b.row);
+  return [...byLine.values()].sort((a, b) => a.line - b.line);
 }

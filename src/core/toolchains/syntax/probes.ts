@@ -1,4 +1,4 @@
-import { type ChangedCode, type ChangedSource, firstRow, returnsOf, withChangedCode } from './changed-code.js';
+import { type ChangedCode, type ChangedSource, firstLine, returnsOf, withChangedCode } from './changed-code.js';
 import { insertion, type Mark, type TextEdit, withReplaced } from './language.js';
 import type { SourceReader } from './reader.js';
 
@@ -9,7 +9,7 @@ export interface Probe {
   kind: 'function' | 'statement' | 'file';
   functionName?: string | undefined;
   isAdded?: boolean;
-  rows: number[];
+  lines: number[];
 }
 
 export interface Marks {
@@ -58,20 +58,20 @@ export const withProbes =
       const [editor, added] = [new Editor(marks), new Set(code.added)];
       for (const each of changed)
         editor.add(
-          { kind: 'function', functionName: each.name, isAdded: added.has(each), rows: [firstRow(each.node)] },
+          { kind: 'function', functionName: each.name, isAdded: added.has(each), lines: [firstLine(each.node)] },
           (mark) => functions.probe(each.node, mark, file),
         );
       if (editor.probes.length === 0)
-        editor.add({ kind: 'file', rows: [] }, (mark) => {
+        editor.add({ kind: 'file', lines: [] }, (mark) => {
           const last = functions.probeOfFile?.(mark, file.path);
           return last
             ? [insertion(file.text.length, `\n${last}\n`)]
             : all.flatMap(({ node }) => functions.probe(node, mark, file));
         });
       const statements = ofStatements ? code.statements().slice(0, Math.max(0, MOST_STATEMENTS - marks.first)) : [];
-      for (const { node, rows } of statements)
+      for (const { node, lines } of statements)
         editor.add(
-          { kind: 'statement', rows },
+          { kind: 'statement', lines },
           (mark) => functions.alterations?.probeStatement(node, mark, file) ?? [],
         );
       return editor.finish(code, file.text);
@@ -79,10 +79,10 @@ export const withProbes =
 
 /** Some added functions return at once. Their probes never fire: they only name them. */
 export const withEmptied =
-  (isWanted = (_path: string, _row: number): boolean => true): Alteration =>
+  (isWanted = (_path: string, _line: number): boolean => true): Alteration =>
   (reader, file, { first }) =>
     withChangedCode(reader, file, ({ functions: { alterations }, added }) => {
-      const wanted = added.filter(({ node }) => isWanted(file.path, firstRow(node)));
+      const wanted = added.filter(({ node }) => isWanted(file.path, firstLine(node)));
       const emptied = wanted
         .map((each) => ({ ...each, edits: alterations?.empty(each.node, file) ?? [] }))
         .filter(({ edits }) => edits.length > 0);
@@ -98,7 +98,7 @@ export const withEmptied =
             kind: 'function',
             functionName: name,
             isAdded: true,
-            rows: [firstRow(node)],
+            lines: [firstLine(node)],
           }),
         ),
       };
@@ -112,7 +112,7 @@ export const withWrongValues: Alteration = (reader, file, marks) =>
     // Inner functions come first, so that their brackets close first.
     for (const { node, name } of code.added.toReversed())
       editor.add(
-        { kind: 'function', functionName: name, isAdded: true, rows: [firstRow(node)] },
+        { kind: 'function', functionName: name, isAdded: true, lines: [firstLine(node)] },
         (mark) => functions.alterations?.falsify(node, returnsOf(node, functions), mark, file) ?? [],
       );
     return editor.finish(code, file.text);

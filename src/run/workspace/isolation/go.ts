@@ -19,11 +19,11 @@ export function isolateGo({ ways, scratch }: Site): Measures {
   const within = ways.withinCheckout(source);
   if (within !== undefined && ways.isTracked(within)) return {};
 
-  const rows = textIfAny(source)
+  const lines = textIfAny(source)
     .split('\n')
-    .flatMap((row) => {
+    .flatMap((line) => {
       let isAbsent = false;
-      const moved = row.replace(/(?:^|\s)\/\/.*/, '').replace(FOLDER, (_, quoted?: string, bare = '') => {
+      const moved = line.replace(/(?:^|\s)\/\/.*/, '').replace(FOLDER, (_, quoted?: string, bare = '') => {
         const folder = ways.moved(resolve(dirname(source), quoted?.replaceAll('\\\\', '\\') ?? bare));
         // The base may not have a module yet.
         isAbsent ||= isInside(workspace, folder) && !existsSync(join(folder, 'go.mod'));
@@ -32,7 +32,7 @@ export function isolateGo({ ways, scratch }: Site): Measures {
       return isAbsent ? [] : [moved];
     });
   const copy = join(scratch, 'go.work');
-  writeFileSync(copy, rows.join('\n'));
+  writeFileSync(copy, lines.join('\n'));
   writeFileSync(`${copy}.sum`, textIfAny(`${source}.sum`));
   return { env: { GOWORK: copy } };
 }

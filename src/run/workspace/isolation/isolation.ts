@@ -26,7 +26,7 @@ const ISOLATORS: Isolator[] = [
   checkManifests,
 ];
 
-/** By the kind that a row of the escape log starts with. */
+/** By the kind that a line of the escape log starts with. */
 const ESCAPES: Record<string, (paths: string) => string> = {
   checkout: (paths) =>
     `loaded ${paths} from your checkout, not from the copy under test. Remove the link or absolute path that leads there`,
@@ -103,11 +103,11 @@ export class Isolation {
   takeEscape(): string | undefined {
     const { escapeLog, ways } = this.site;
     const loads = this.measures.flatMap((each) => each.takeLoads?.() ?? []).map((path) => `checkout\t${path}`);
-    const rows = unique([...textIfAny(escapeLog).split('\n'), ...loads]).map((row) => row.split('\t'));
+    const lines = unique([...textIfAny(escapeLog).split('\n'), ...loads]).map((line) => line.split('\t'));
     rmSync(escapeLog, { force: true });
     const logged = Object.entries(ESCAPES).flatMap(([kind, explain]) => {
-      const paths = rows
-        .filter((row) => row[0] === kind)
+      const paths = lines
+        .filter((line) => line[0] === kind)
         .map(([, path = '']) => (kind === 'checkout' && ways.withinCheckout(path)) || path);
       return paths.length > 0 ? [explain(listSome(paths))] : [];
     });

@@ -33,8 +33,8 @@ function writeHelpers({ ways, env, scratch, escapeLog }: Site): string {
     ESCAPE_LOG: escapeLog,
     NO_BYTECODE: env.PYTHONDONTWRITEBYTECODE ? 'yes' : 'no',
   };
-  const rows = Object.entries(settings).map(([name, value]) => `${name} = ${JSON.stringify(value)}\n`);
-  writeFileSync(join(folder, 'git_fable_settings.py'), rows.join(''));
+  const lines = Object.entries(settings).map(([name, value]) => `${name} = ${JSON.stringify(value)}\n`);
+  writeFileSync(join(folder, 'git_fable_settings.py'), lines.join(''));
   return folder;
 }
 

@@ -7,13 +7,13 @@ export interface Site {
   /** The environment so far. */
   env: Environment;
   setup: string | undefined;
-  /** `setup` and the command of every check, one to a row. */
+  /** `setup` and the command of every check, one to a line. */
   commands: string;
   /** For this run's helper files. It starts empty. */
   scratch: string;
   /** For what commands install outside the workspace. It is kept for as long as the dependency folders are. */
   installed: string;
-  /** An interpreter adds a row to this file for each file that it loads from a checkout. */
+  /** An interpreter adds a line to this file for each file that it loads from a checkout. */
   escapeLog: string;
 }
 

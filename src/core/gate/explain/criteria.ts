@@ -1,23 +1,30 @@
 import type { Background, GateInput } from '../../model/evidence.js';
 import type { EvidenceType } from '../../model/evidence-types.js';
 import type { ExplainedReason } from '../../model/judgement.js';
-import type { LineCode } from '../../model/reasons.js';
+import type { CriterionCode } from '../../model/reasons.js';
 import { idOf } from '../../model/record-ids.js';
 import { reuseView, strengthOf } from '../../model/record-view.js';
 import { oldestFirst, type RunRecord, type Stored } from '../../model/records.js';
-import type { Criterion, LandedLine, Proof, Reason, RepositoryPlace, RepositoryProof } from '../../model/verdict.js';
+import type {
+  Criterion,
+  LandedCriterion,
+  Proof,
+  Reason,
+  RepositoryPlace,
+  RepositoryProof,
+} from '../../model/verdict.js';
 import { isPresent, unique } from '../../util/collections.js';
 import { globMatcher } from '../../util/globs.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import { type Facts, factsOf, hasCheck } from '../facts/facts.js';
-import type { LineFacts } from '../facts/lines.js';
 import type { Run } from '../facts/runs.js';
-import { isWaiver, judgeLine } from '../rules/lines.js';
+import { isWaiver, judgeCriterion } from '../rules/criteria.js';
 import { holds, type Result } from '../rules/result.js';
 import { type Explaining, startExplaining } from './explaining.js';
-import { lineReasons } from './reasons.js';
+import { criterionReasons } from './reasons.js';
 
-export interface ExplainedLine {
-  about: LineFacts;
+export interface ExplainedCriterion {
+  about: CriterionFacts;
   criterion: Criterion;
   reasons: ExplainedReason[];
   /** The evidence types that it still needs. */
@@ -37,19 +44,22 @@ function proofOf(run: Run): Proof {
 }
 
 /** The runs that showed the fault before the change. */
-function reproductions({ earlierMentionsOf }: Explaining, { line, mentions }: LineFacts): Stored<RunRecord>[] {
+function reproductions(
+  { earlierMentionsOf }: Explaining,
+  { criterion, mentions }: CriterionFacts,
+): Stored<RunRecord>[] {
   const all = new Set<Stored<RunRecord>>();
-  for (const some of [mentions, earlierMentionsOf(line)])
+  for (const some of [mentions, earlierMentionsOf(criterion)])
     for (const { run } of some) if (run.record.outcome === 'reproduced') all.add(run);
   return all.size > 0 ? oldestFirst([...all]) : [];
 }
 
-/** What a line's results come to. One loop, because a verdict can have thousands of lines. */
+/** What a criterion's results come to. One loop, because a verdict can have thousands of criteria. */
 function summarise(results: readonly Result[]): {
   passes: Run[];
   tests: string[];
   red: Result | undefined;
-  /** The runs that speak against the line. */
+  /** The runs that count against the criterion. */
   against: Run[];
   isWaived: boolean;
 } {
@@ -67,32 +77,32 @@ function summarise(results: readonly Result[]): {
   return summary;
 }
 
-/** What each repository of the set says of a line, this one first if it takes part. */
+/** What each repository of the set says of a criterion, this one first if it takes part. */
 function repositoriesOf(
   explaining: Explaining,
-  about: LineFacts,
+  about: CriterionFacts,
   results: readonly Result[],
   { tests, evidence, proof }: Criterion,
 ): RepositoryProof[] {
   const { home, proofs } = explaining.facts.evidence.set ?? {};
-  const others = proofs?.get(about.line.hash) ?? [];
+  const others = proofs?.get(about.criterion.hash) ?? [];
   const own = results.filter(({ problem }) => problem?.kind !== 'in-other-repository');
-  const [reason] = lineReasons(explaining, about, own);
+  const [reason] = criterionReasons(explaining, about, own);
   if (!home || (others.length > 0 && !reason && proof.length === 0)) return others;
   return [{ ...home, state: stateOf(reason), tests, evidence, message: reason?.message ?? null }, ...others];
 }
 
 const stateOf = (reason: Reason | undefined): Criterion['state'] =>
-  (reason?.code as LineCode | undefined) ?? 'verified';
+  (reason?.code as CriterionCode | undefined) ?? 'verified';
 
-export function explainLine(
+export function explainCriterion(
   explaining: Explaining,
-  about: LineFacts,
+  about: CriterionFacts,
   results: readonly Result[],
   isBlocked: boolean,
-): ExplainedLine {
-  const { line, ref } = about;
-  const reasons = lineReasons(explaining, about, results);
+): ExplainedCriterion {
+  const { criterion: line, ref } = about;
+  const reasons = criterionReasons(explaining, about, results);
   const { passes, tests, red, against, isWaived } = summarise(results);
   const state = stateOf(reasons[0]);
   const criterion: Criterion = {
@@ -124,19 +134,23 @@ export function explainLine(
   return { about, criterion, reasons, needs };
 }
 
-export function landedView({ change }: Facts, { line, mapping: { code } }: LineFacts, isGreen: boolean): LandedLine {
+export function landedView(
+  { change }: Facts,
+  { criterion, mapping: { code } }: CriterionFacts,
+  isGreen: boolean,
+): LandedCriterion {
   const isItsCode = code.length > 0 && globMatcher(code.flatMap((glob) => [glob, `${glob}/**`]));
   return {
-    id: line.id,
-    plan: line.plan,
-    description: line.text,
-    line_hash: line.hash,
+    id: criterion.id,
+    plan: criterion.plan,
+    description: criterion.text,
+    line_hash: criterion.hash,
     state: isGreen ? 'verified' : 'listed',
     touched: isItsCode ? change.changedFiles.map(({ path }) => path).filter(isItsCode) : [],
   };
 }
 
-/** What a repository of a set says of the lines that it has borrowed, by line hash. */
+/** What a repository of a set says of the criteria that it has borrowed, by criterion hash. */
 export function memberProofs(
   input: GateInput,
   background: Background,
@@ -144,13 +158,13 @@ export function memberProofs(
 ): [string, RepositoryProof][] {
   const facts = factsOf(input);
   const explaining = startExplaining(facts, background);
-  return facts.openLines.map((about) => {
-    const { criterion, reasons } = explainLine(explaining, about, judgeLine(facts, about), false);
+  return facts.openCriteria.map((about) => {
+    const { criterion, reasons } = explainCriterion(explaining, about, judgeCriterion(facts, about), false);
     const { state, tests, evidence, waived, proof } = criterion;
     // The map names a test, so only a test check can show that it passed. A waiver or an ad hoc run cannot.
     const isShown = state !== 'verified' || (!waived && proof.every(({ provenance }) => provenance === 'configured'));
     const problem = !hasCheck(facts, 'test') ? 'it has no test check' : !isShown && 'its test check has not shown it';
     const message = problem || (reasons[0]?.text.replace(/\.$/, '') ?? null);
-    return [about.line.hash, { ...place, state: problem ? 'missing' : state, tests, evidence, message }];
+    return [about.criterion.hash, { ...place, state: problem ? 'missing' : state, tests, evidence, message }];
   });
 }

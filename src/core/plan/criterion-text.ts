@@ -2,13 +2,13 @@ import { LIMITS } from '../util/limits.js';
 import { namesRequirement, parseBraces, type Requirements } from './braces.js';
 import { foldSpace, maskCode, stripBold } from './normal-text.js';
 
-/** A paragraph, a nested list item or a fenced block of one acceptance line. */
+/** A paragraph, a nested list item or a fenced block of one acceptance criterion. */
 export interface Block {
   code: boolean;
   text: string;
 }
 
-export type Scenario = Requirements & { text: string };
+export type CriterionText = Requirements & { text: string };
 
 const CLOSING_BRACES = /\{([^{}]*)\}(?: ?<!--.*-->)?$/;
 const LITERAL_BRACES = 'Braces that are part of the text go in backticks, or add {test} after them';
@@ -29,13 +29,13 @@ function strayBraces(blocks: Block[]): string | undefined {
   return undefined;
 }
 
-/** Splits what follows a line's id into its text, in normal form, and its braces. A string is what is wrong. */
-export function parseScenario(source: readonly Block[]): Scenario | string {
+/** Splits what follows a criterion's id into its text, in normal form, and its braces. A string is what is wrong. */
+export function parseCriterion(source: readonly Block[]): CriterionText | string {
   if (source.reduce((sum, block) => sum + block.text.length, 0) > LIMITS.lineCharacters)
     return `longer than the limit of ${LIMITS.lineCharacters} characters`;
   const blocks = source.map(({ code, text }) => ({ code, text: code ? text : stripBold(foldSpace(text)) }));
 
-  // The braces close the whole line, or its first paragraph when details follow below it.
+  // The braces close the whole criterion, or its first paragraph when details follow below it.
   const first = blocks[0];
   const last = blocks.at(-1);
   const atFirst = first && closingBraces(first.text);
@@ -51,7 +51,8 @@ export function parseScenario(source: readonly Block[]): Scenario | string {
   if (holder && braces) holder.text = braces.before;
 
   const stray = strayBraces(blocks);
-  if (stray) return `${stray} must close the line, once, with nothing after it. If it is text, put it in backticks`;
+  if (stray)
+    return `${stray} must close the criterion, once, with nothing after it. If it is text, put it in backticks`;
   const text = blocks
     .reduce((all, block) => (block.code ? `${all}\n${block.text}\n` : `${all} ${block.text}`), '')
     .trim();

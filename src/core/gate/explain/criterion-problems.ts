@@ -1,13 +1,13 @@
-import { failingKeys } from '../../model/line-tests.js';
+import { failingKeys } from '../../model/criterion-tests.js';
 import { approveCommand, formatStep } from '../../model/next-step.js';
 import { CONFIG_PATH } from '../../model/paths.js';
 import { isFailure } from '../../model/reasons.js';
 import { idOf } from '../../model/record-ids.js';
 import { isIntact } from '../../model/records.js';
 import { repositoryLabel } from '../../model/verdict.js';
+import type { CriterionFacts } from '../facts/criteria.js';
 import type { Facts } from '../facts/facts.js';
-import type { LineFacts } from '../facts/lines.js';
-import type { LineProblem, Problem } from '../rules/result.js';
+import type { CriterionProblem, Problem } from '../rules/result.js';
 import { challengeRefusal } from './challenge-problems.js';
 import { changeWording } from './change-problems.js';
 import type { Explaining } from './explaining.js';
@@ -24,20 +24,23 @@ import {
   withEnvironments,
 } from './wording.js';
 
-type ProblemOf<K extends LineProblem['kind']> = Extract<LineProblem, { kind: K }>;
+type ProblemOf<K extends CriterionProblem['kind']> = Extract<CriterionProblem, { kind: K }>;
 
-function rowNotRun({ ref }: LineFacts, { code, row: { name, file } }: ProblemOf<'mapped-test-not-run'>): Wording {
-  const row = `the map names "${name}"${file ? ` in ${file}` : ''}`;
+function entryNotRun(
+  { ref }: CriterionFacts,
+  { code, entry: { name, file } }: ProblemOf<'mapped-test-not-run'>,
+): Wording {
+  const line = `the map names "${name}"${file ? ` in ${file}` : ''}`;
   if (code === 'skipped')
-    return { summary: `${row}, which was skipped`, step: { do: 'verify', advice: 'make it run, then' } };
+    return { summary: `${line}, which was skipped`, step: { do: 'verify', advice: 'make it run, then' } };
   return {
-    summary: `${row}, which did not run`,
+    summary: `${line}, which did not run`,
     detail: 'The map needs the whole name of a test or a group',
     step: { do: 'map', line: ref, remove: name },
   };
 }
 
-function noTestRan({ ref, line, isOpen }: LineFacts, { code, results }: ProblemOf<'no-test-ran'>): Wording {
+function noTestRan({ ref, criterion, isOpen }: CriterionFacts, { code, results }: ProblemOf<'no-test-ran'>): Wording {
   const doubt = results.find(({ tests }) => tests.doubted)?.run.details.doubt;
   if (doubt)
     return { summary: `its tests may not have run: ${doubt}`, step: { do: 'verify', advice: 'fix that, then' } };
@@ -45,10 +48,10 @@ function noTestRan({ ref, line, isOpen }: LineFacts, { code, results }: ProblemO
     return { summary: 'its tests were all skipped or todo', step: { do: 'verify', advice: 'make one run, then' } };
   const step = { do: 'map', line: ref } as const;
   if (code === 'ambiguous-id') {
-    const summary = `another plan has ${line.id} too, so it is not clear whose tests carry that id`;
-    return { summary, detail: 'Renumber the line, or name its test', step };
+    const summary = `another plan has ${criterion.id} too, so it is not clear whose tests carry that id`;
+    return { summary, detail: 'Renumber the criterion, or name its test', step };
   }
-  const summary = `no test that ran has ${line.id} in its name`;
+  const summary = `no test that ran has ${criterion.id} in its name`;
   if (!isOpen) return { summary, step: { ...step, advice: 'put its test back, or' } };
   const mayNotHaveLoaded = results.some(({ run }) => run.record.outcome === 'failed');
   const advice = mayNotHaveLoaded
@@ -67,7 +70,7 @@ function notRed({ attempt }: ProblemOf<'not-red'>): Wording {
   if (!attempt) return { summary: 'its tests have not been run at the base, where one must fail', step: VERIFY };
   if (!isIntact(attempt)) return { summary: provesNothing(attempt), step: VERIFY };
   const summary = `nothing shows it failing at the base (${idOf(attempt)}): the check ${howItEnded(attempt)}`;
-  const lastResort = 'If that cannot be fixed, approve the line';
+  const lastResort = 'If that cannot be fixed, approve the criterion';
   if (attempt.record.outcome !== 'reproduced' && attempt.record.outcome !== 'not-reproduced')
     return { summary, detail: lastResort, step: showStep(attempt) };
   return {
@@ -78,10 +81,10 @@ function notRed({ attempt }: ProblemOf<'not-red'>): Wording {
 }
 
 /** Offers the change's tests that were red and are green, each as a command to paste. */
-function withCandidates({ testLines }: Facts, { ref, isOpen }: LineFacts, wording: Wording): Wording {
-  const steps = testLines
+function withCandidates({ testCriteria }: Facts, { ref, isOpen }: CriterionFacts, wording: Wording): Wording {
+  const steps = testCriteria
     .slice(0, 8)
-    .flatMap(({ line: { test } }) => (test ? [{ do: 'map', line: ref, test } as const] : []));
+    .flatMap(({ criterion: { test } }) => (test ? [{ do: 'map', line: ref, test } as const] : []));
   const [first] = steps;
   if (!isOpen || !first || wording.step.do !== 'map') return wording;
   const commands = steps.map((step) => formatStep(step).command);
@@ -92,18 +95,18 @@ function withCandidates({ testLines }: Facts, { ref, isOpen }: LineFacts, wordin
   };
 }
 
-/** Says so if the line's tests are missing only since it landed. */
-function sinceLanding({ isOpen }: LineFacts, wording: Wording): Wording {
+/** Says so if the criterion's tests are missing only since it landed. */
+function sinceLanding({ isOpen }: CriterionFacts, wording: Wording): Wording {
   return isOpen ? wording : { ...wording, summary: `it landed with a named test, and now ${wording.summary}` };
 }
 
-export function lineWording(explaining: Explaining, about: LineFacts, problem: Problem): Wording {
+export function criterionWording(explaining: Explaining, about: CriterionFacts, problem: Problem): Wording {
   const approve = { do: 'approve', subject: about.ref } as const;
   switch (problem.kind) {
     case 'no-pass':
       return noPassWording(explaining, about, problem);
     case 'mapped-test-not-run':
-      return sinceLanding(about, rowNotRun(about, problem));
+      return sinceLanding(about, entryNotRun(about, problem));
     case 'no-test-ran':
       return sinceLanding(about, withCandidates(explaining.facts, about, noTestRan(about, problem)));
     case 'map-changed':
@@ -138,7 +141,7 @@ export function lineWording(explaining: Explaining, about: LineFacts, problem: P
     case 'passed-at-base':
       return {
         summary: `${testNames(problem.pass, problem.tests)} passed at the base too (${idOf(problem.pass)})`,
-        detail: `Does the product already do this? Then approve the line: ${approveCommand(about.ref)}`,
+        detail: `Does the product already do this? Then approve the criterion: ${approveCommand(about.ref)}`,
         offersApproval: true,
         step: { do: 'verify', advice: 'write a test that fails without the change, then' },
       };

@@ -1,21 +1,25 @@
 import type { Change } from '../model/change.js';
-import { type Line, linesOf, type Plan } from '../model/plan.js';
-import type { PromisedLine } from '../model/records.js';
+import { criteriaOf, type Plan, type PlanCriterion } from '../model/plan.js';
+import type { PromisedCriterion } from '../model/records.js';
 import { unique } from '../util/collections.js';
 
-export function openLinesOf(plans: readonly Plan[], basePlans: readonly Plan[], newest: string | undefined): Line[] {
-  const landed = new Set(basePlans.flatMap((plan) => plan.lines.map((line) => line.hash)));
-  return linesOf(plans).filter((line) => line.plan === newest || !landed.has(line.hash));
+export function openCriteriaOf(
+  plans: readonly Plan[],
+  basePlans: readonly Plan[],
+  newest: string | undefined,
+): PlanCriterion[] {
+  const landed = new Set(basePlans.flatMap((plan) => plan.lines.map((criterion) => criterion.hash)));
+  return criteriaOf(plans).filter((criterion) => criterion.plan === newest || !landed.has(criterion.hash));
 }
 
-export function promisedLine({ id, hash, textHash, types, unchanged }: Line): PromisedLine {
+export function promisedCriterion({ id, hash, textHash, types, unchanged }: PlanCriterion): PromisedCriterion {
   return { id, hash, textHash, types, unchanged };
 }
 
 /** In any order. */
-export function areSameLines(a: readonly { hash: string }[], b: readonly { hash: string }[]): boolean {
-  const sorted = (lines: typeof a): string =>
-    lines
+export function areSameCriteria(a: readonly { hash: string }[], b: readonly { hash: string }[]): boolean {
+  const sorted = (criteria: typeof a): string =>
+    criteria
       .map(({ hash }) => hash)
       .sort()
       .join();
@@ -28,9 +32,12 @@ export function newPlans({ plans, basePlans }: Pick<Change, 'plans' | 'basePlans
   return plans.filter((plan) => !landed.has(plan.slug));
 }
 
-/** The plans that the change is judged by: the new ones, and any other with an open line. */
+/** The plans that the change is judged by: the new ones, and any other with an open criterion. */
 export function openPlans(change: Change): Plan[] {
-  const slugs = new Set([...change.openLines.map((line) => line.plan), ...newPlans(change).map((plan) => plan.slug)]);
+  const slugs = new Set([
+    ...change.openCriteria.map((criterion) => criterion.plan),
+    ...newPlans(change).map((plan) => plan.slug),
+  ]);
   return change.plans.filter((plan) => slugs.has(plan.slug));
 }
 
@@ -39,7 +46,7 @@ export function touchedSlugs(change: Change): string[] {
   const kept = new Map(change.plans.map((plan) => [plan.slug, plan]));
   const altered = change.basePlans.filter((plan) => {
     const now = kept.get(plan.slug);
-    return !now || !areSameLines(now.lines, plan.lines);
+    return !now || !areSameCriteria(now.lines, plan.lines);
   });
   const plans = [...openPlans(change), ...altered, ...change.history.planVersions.map(({ plan }) => plan)];
   return unique(plans.map((plan) => plan.slug));

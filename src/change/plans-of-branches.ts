@@ -53,7 +53,7 @@ async function plansOfEach(
 }
 
 /** The plans at some refs, and on disk in the other worktrees. Those in `files` are not read yet. */
-async function survey(position: Position, refs: readonly RefInfo[]): Promise<{ files: PlanFile[]; plans: Plan[] }> {
+async function summary(position: Position, refs: readonly RefInfo[]): Promise<{ files: PlanFile[]; plans: Plan[] }> {
   const { repo, files } = position;
   const tips = unique(refs.filter(({ name }) => !name.startsWith('refs/fable/')).map(({ oid }) => oid));
   if (!repo.hasGit) return { files: [], plans: await plansOfEach(position, tips, (tree) => files.pastPlans(tree)) };
@@ -67,7 +67,7 @@ async function survey(position: Position, refs: readonly RefInfo[]): Promise<{ f
 }
 
 async function plansAt(position: Position, refs: readonly RefInfo[]): Promise<Plan[]> {
-  const { files, plans } = await survey(position, refs);
+  const { files, plans } = await summary(position, refs);
   return [...(await Promise.all(files.map((file) => planOf(position, file)))), ...plans];
 }
 
@@ -85,7 +85,7 @@ export async function takenOnAllBranches(
   leftOut: string | undefined,
 ): Promise<{ slugs: string[]; highest: number }> {
   const { own } = position.files;
-  const found = await survey(position, position.refs);
+  const found = await summary(position, position.refs);
   const files = [...found.files, ...(await own.list(position.target.tree))];
   const plans = [...found.plans, ...change.plans];
   let highest = plans.reduce((most, plan) => (plan.slug === leftOut ? most : Math.max(most, highestNumber(plan))), 0);

@@ -5,14 +5,14 @@ import { plural } from '../../util/phrases.js';
 import { whereItRan } from '../records.js';
 import { stateLabel } from '../verdict.js';
 import { html, type Markup, type Part } from './html.js';
-import type { LineAttempt, LineDetail, Media } from './input.js';
+import type { CriterionAttempt, CriterionDetail, Media } from './input.js';
 import { light, lightOf, nextStep, output, runLink, runName, status, timeOf, withCode } from './parts.js';
 
-export interface LineView {
+export interface CriterionSection {
   criterion: Criterion;
   /** What the diff calls it. */
   shortName: string;
-  detail: LineDetail;
+  detail: CriterionDetail;
   reasons: ExplainedReason[];
   reviews: ReviewView[];
   approvals: ApprovalView[];
@@ -30,7 +30,7 @@ function media({ run, name, mime, sha256, base64 }: Media, what: string): Markup
     : html`<img alt="${what}: ${name}" src="${source}">`;
 }
 
-function pictures({ criterion: { ref }, detail: { before, after, attachments } }: LineView): Part {
+function pictures({ criterion: { ref }, detail: { before, after, attachments } }: CriterionSection): Part {
   const shown = attachments.filter(({ base64 }) => base64 !== undefined);
   const figure = (caption: string, items: readonly Media[]): Part =>
     items[0] &&
@@ -51,7 +51,7 @@ const RED_WORDS = {
   waived: 'There is no base to fail at',
 };
 
-function redAndGreen({ criterion: { red, before, proof, tests, state }, detail }: LineView): Part {
+function redAndGreen({ criterion: { red, before, proof, tests, state }, detail }: CriterionSection): Part {
   const green = proof.find(({ type }) => type === 'test');
   if (!green && before.length === 0) return false;
   const said = red
@@ -70,13 +70,13 @@ function redAndGreen({ criterion: { red, before, proof, tests, state }, detail }
   </div>`;
 }
 
-function attemptRow({ run: view, result, isCurrent }: LineAttempt): Markup {
+function attemptRow({ run: view, result, isCurrent }: CriterionAttempt): Markup {
   const { id, run } = view;
   const where = run?.at_base ? 'on the base' : `at ${run && whereItRan(run)}`;
   return html`<li class="${isCurrent ? '' : 'past'}">${runLink(id)} <span>${run && runName(run)}: <b>${result}</b> ${where}</span> <span class="muted">${isCurrent ? '' : 'history · '}${timeOf(view)}</span></li>`;
 }
 
-function attempts({ detail, mostAttempts }: LineView): Part {
+function attempts({ detail, mostAttempts }: CriterionSection): Part {
   const all = detail.attempts;
   const hidden = all.length - mostAttempts;
   return (
@@ -103,7 +103,7 @@ function tags({ evidence_required, attributes, unchanged, proof, before }: Crite
   ];
 }
 
-export function renderLine(view: LineView): Markup {
+export function renderCriterion(view: CriterionSection): Markup {
   const { criterion, detail, reasons, reviews, isOpen } = view;
   const { ref, description, proof, repositories = [] } = criterion;
   const state = stateLabel(criterion);

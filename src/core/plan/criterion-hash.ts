@@ -1,10 +1,10 @@
-import type { Line } from '../model/plan.js';
+import type { PlanCriterion } from '../model/plan.js';
 import { sha256 } from '../util/digest.js';
 
-type Meaning = Pick<Line, 'id' | 'text' | 'types' | 'attributes' | 'unchanged'>;
+type Meaning = Pick<PlanCriterion, 'id' | 'text' | 'types' | 'attributes' | 'unchanged'>;
 
 /** The normal form is part of the store's format (docs/store-format.md): changing it voids all evidence. */
-function lineHash({ id, text, types, attributes, unchanged }: Meaning): string {
+function criterionHash({ id, text, types, attributes, unchanged }: Meaning): string {
   const braces: string[] = types.slice();
   for (const key of Object.keys(attributes)) braces.push(`${key}=${attributes[key]}`);
   if (unchanged) braces.push('unchanged');
@@ -15,8 +15,8 @@ export function textHash(text: string): string {
   return sha256(text).slice(0, 32);
 }
 
-export function lineOf(plan: string, id: string, scenario: Omit<Meaning, 'id'>, lineNumber: number): Line {
-  const { text, types, attributes, unchanged } = scenario;
-  const hash = lineHash({ id, text, types, attributes, unchanged });
+export function lineOf(plan: string, id: string, criterion: Omit<Meaning, 'id'>, lineNumber: number): PlanCriterion {
+  const { text, types, attributes, unchanged } = criterion;
+  const hash = criterionHash({ id, text, types, attributes, unchanged });
   return { plan, id, text, types, attributes, unchanged, hash, textHash: textHash(text), lineNumber };
 }
