@@ -45,6 +45,14 @@ describe('challenges', () => {
     expect(scene.check().verdict).toBe('PASS');
   });
 
+  test('one that has no rule of its own refuses by its outcome', () => {
+    const { reasons, challenges } = challenged({ reach: { outcome: 'failed' } }).check();
+    expect(reasons).toMatchObject([
+      { code: 'check-failed', message: expect.stringContaining('challenge reach failed') },
+    ]);
+    expect(challenges.find(({ name }) => name === 'reach').state).toBe('found');
+  });
+
   test('trying again gains nothing', () => {
     const scene = challenged({ hollow: { each: [{ emptied: 'green' }] } });
     scene.challenge('hollow', { functions: RAN, each: [{ emptied: 'red' }] });

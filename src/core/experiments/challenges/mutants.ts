@@ -23,7 +23,7 @@ function interleaved<T>(lists: readonly T[][]): T[] {
     .map(({ item }) => item);
 }
 
-/** Puts one small fault at a time into the changed criteria that the criteria's tests execute. */
+/** Puts one small fault at a time into the changed lines that the criteria's tests execute. */
 export function* mutants(proof: Proof): Planning<FoundOfCriteria> {
   const { facts, suite } = proof;
   const probed = proof.probed();

@@ -16,10 +16,10 @@ import {
 import { voidChallenges } from './challenge-warnings.js';
 
 function hasFound({
-  record: { lines = [], broken = [], mutants = [], probes, challenge },
+  record: { lines = [], mutants = [], probes, challenge, outcome },
 }: Stored<ChallengeRecord>): boolean {
   return (
-    broken.length > 0 ||
+    outcome === 'failed' ||
     probes.some(({ alone }) => alone === 'green') ||
     mutants.some(({ state }) => state === 'survived') ||
     lines.some(({ emptied }) => emptied === 'green') ||

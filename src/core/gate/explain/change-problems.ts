@@ -146,6 +146,13 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Crit
       return { summary: `The guards have not examined this head (${problem.guards.join(', ')})`, step: VERIFY };
     case 'challenges-not-run':
       return { summary: `The proof has not been challenged at this head (${problem.names.join(', ')})`, step: VERIFY };
+    case 'challenge-failed': {
+      const { record, details } = problem.stored;
+      return {
+        summary: `The challenge ${record.challenge} failed: ${details.explanation}`,
+        step: showStep(problem.stored),
+      };
+    }
     case 'old-tests-broken':
     case 'mutants-survived':
       return objectionWording(facts, problem);

@@ -6,7 +6,7 @@ import {
   type Reaction,
 } from '../../model/challenges.js';
 import type { ChallengeRecord, Stored } from '../../model/records.js';
-import { groupBy, unique } from '../../util/collections.js';
+import { groupBy, unique, weaklyMemoised } from '../../util/collections.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
 import {
@@ -110,13 +110,7 @@ function scrutinise(facts: Facts): Scrutiny {
   };
 }
 
-const scrutinies = new WeakMap<Facts, Scrutiny>();
-
-export function scrutinyOf(facts: Facts): Scrutiny {
-  const scrutiny = scrutinies.get(facts) ?? scrutinise(facts);
-  scrutinies.set(facts, scrutiny);
-  return scrutiny;
-}
+export const scrutinyOf = weaklyMemoised(scrutinise);
 
 /** A criterion fails if no criterion's tests execute the changed functions, or notice when the added ones are emptied. */
 export function criterionChallenges(facts: Facts, about: CriterionFacts): Result[] {
@@ -210,6 +204,11 @@ export function challengesAreMet(facts: Facts): Result[] {
           names.flatMap((name) => recordsOf(facts, name)),
           notRun,
         ),
+    // Broken tests are judged one by one. Any other challenge refuses by its outcome alone.
+    ...names
+      .flatMap((name) => recordsOf(facts, name))
+      .filter(({ record }) => record.outcome === 'failed' && !record.broken)
+      .map((stored) => unmet(undefined, { code: 'check-failed', kind: 'challenge-failed', stored })),
     ...objecting(
       facts,
       'test-changed',

@@ -69,6 +69,7 @@ export type ChangeProblem = { code: ReasonCode } & (
   | { kind: 'guard-finding'; finding: GuardFinding }
   | { kind: 'guards-not-run'; guards: GuardName[] }
   | { kind: 'challenges-not-run'; names: ChallengeName[] }
+  | { kind: 'challenge-failed'; stored: Stored<ChallengeRecord> }
   | { kind: 'old-tests-broken' | 'mutants-survived'; found: Objection[] }
   | { kind: 'objection'; review: Review }
   | { kind: 'aspects-unreviewed'; aspects: Aspect[] }
