@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { codesOf, idIn, Sandbox } from '../support/sandbox.js';
+import { everydayProject, FIXED_MATHS } from '../support/everyday.js';
+import { codesOf, idIn, PLAN, Sandbox, scratchFolder } from '../support/sandbox.js';
 import { FIXED, provable, verify } from '../support/suites.js';
 
 test('a first plan that was left out of the commit stops the push', () => {
@@ -28,6 +29,25 @@ test('a map that is verified and then committed needs no second verify, and one 
     'Next: commit what is only on disk (.fable/plans/work.map.json)',
   );
   expect(box.commit().tryGit('push', 'origin', 'work').code).toBe(0);
+});
+
+test('the first push of the base branch judges all the work since adoption', () => {
+  const box = everydayProject({ config: { exempt: ['*.md'] } });
+  box.ok('hooks', 'install');
+  box.write({ 'maths.js': FIXED_MATHS }).commit().write({ 'README.md': 'Sums.' }).commit();
+  const remote = new Sandbox(scratchFolder('remote.git'));
+  remote.git('init', '-q', '--bare');
+  box.git('remote', 'add', 'origin', remote.dir);
+  expect(box.tryGit('push', 'origin', 'main')).toMatchObject({ code: 1, stderr: expect.stringContaining('FAIL') });
+});
+
+test('criteria --plan and the in-toto report read the map beside the plan', () => {
+  const box = provable({ rows: [`works :: ${FIXED}`] }).write({ 'report.local': 'ok 1 - works\n1..1\n' });
+  const statusOf = () => box.json('criteria', '--report', 'report.local', '--plan', PLAN).criteria[0].status;
+  expect(statusOf()).toBe('NOT COVERED');
+  box.ok('map', 'AC-1', '--test', 'works');
+  expect(statusOf()).toBe('PASS');
+  expect(box.fable('report', '--format', 'in-toto', '-o', '-').stdout).toContain('.fable/plans/work.map.json');
 });
 
 test('a check that rewrites a cache points to .gitignore', () => {

@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { REF, Sandbox, scratchFolder } from '../support/sandbox.js';
 
 // A project, its store and an archive, as commit 0203f9d wrote them. Never regenerate it: every later version must read it.
-function cloneOfRelease() {
+function cloneOfRelease(name = 'release-0203f9d') {
   const remote = new Sandbox(scratchFolder('remote.git'));
-  remote.git('clone', '-q', '--mirror', resolve('tests/fixtures/release-0203f9d.bundle'), '.');
+  remote.git('clone', '-q', '--mirror', resolve(`tests/fixtures/${name}.bundle`), '.');
   const box = remote.clone('-b', 'main');
   box.ok('fetch');
   return { box, remote };
@@ -55,4 +55,12 @@ test('purging one of its runs takes the output of its challenges too', () => {
   box.ok('purge', criteria[0].proof.find(({ type }) => type === 'test').id, '--reason', 'It has a secret');
   expect(box.json('show', hollow)).toMatchObject({ integrity: 'purged', output: null });
   expect(box.check('--commit', 'approved-landed').verdict).toBe('PASS');
+});
+
+test('under a config with only checks, its landed change keeps its PASS and its approval of policy stays in force', () => {
+  const { box } = cloneOfRelease('release-0203f9d-bare-config');
+  expect(box.check()).toMatchObject({ verdict: 'PASS', change_kind: 'planned', challenges: [] });
+  expect(box.ok('release', 'check', 'v0..main').stdout).toContain('1 change, 0 not verified');
+  box.git('switch', '-q', 'slower');
+  expect(box.check()).toMatchObject({ verdict: 'PASS', approvals: [{ reason: 'Ten minutes are enough' }] });
 });

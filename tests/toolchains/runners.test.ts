@@ -151,6 +151,19 @@ test.each([
   expect(reasons).toMatchObject([{ code: 'no-red', scenario: 'AC-2' }]);
 });
 
+test("with Jest's bail, one test's failure at the base makes no other test red", () => {
+  const box = new Sandbox().write({
+    'package.json': '{"scripts": {"test": "jest"}, "jest": {"bail": 1}}',
+    'code.js': 'exports.limit = 1;',
+  });
+  initialised(box, LINK_PACKAGES, (config) => withoutNpx(onlyRedAndGreen(config)));
+  box.plan('AC-1: One.', 'AC-2: Two.').write({
+    'code.js': 'exports.limit = 2;',
+    'a.test.js': "test('AC-1', () => expect(require('./code.js').limit).toBe(2));\ntest('AC-2', () => {});",
+  });
+  expect(statesOf(verify(box))).toEqual(['verified', 'already-passing']);
+});
+
 test('when tape dies in one test, only that one is red', () => {
   const box = new Sandbox().write({ 'package.json': '{"scripts": {"test": "tape test/*.js"}}', 'code.js': '' });
   initialised(box, LINK_PACKAGES, onlyRedAndGreen);

@@ -111,11 +111,12 @@ function mutated(seed, changes) {
 
 // Caps against a hang, far above what any of these inputs needs.
 const MOST_CPU_SECONDS = Number(process.env.FABLE_FUZZ_SECONDS ?? 10);
-const MOST_KILOBYTES = 1_000_000;
+const MOST_KILOBYTES = 500_000;
 
 test.each(Object.keys(PARSERS))('%s, garbled, is read or clearly refused', async (name) => {
   const [seeds, parse] = PARSERS[name];
   await parse(Buffer.from(seeds[0]));
+  const peakBefore = process.resourceUsage().maxRSS;
   const property = fc.asyncProperty(fc.constantFrom(...seeds), edits, async (seed, changes) => {
     const before = process.cpuUsage();
     try {
@@ -127,5 +128,6 @@ test.each(Object.keys(PARSERS))('%s, garbled, is read or clearly refused', async
     expect(process.cpuUsage(before).user / 1e6).toBeLessThan(MOST_CPU_SECONDS);
   });
   await fc.assert(property, { numRuns: Number(process.env.FABLE_FUZZ_RUNS ?? 15), endOnFailure: true });
-  expect(process.resourceUsage().maxRSS).toBeLessThan(MOST_KILOBYTES);
+  // Other tests have run in this process, so only the growth is this parser's.
+  expect(process.resourceUsage().maxRSS - peakBefore).toBeLessThan(MOST_KILOBYTES);
 });

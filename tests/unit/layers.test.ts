@@ -85,6 +85,13 @@ test('only git/ and process/ start programs', () => {
   expect([...new Set(starters.map(folderOf))].sort()).toEqual(['git', 'process']);
 });
 
+test('only the runner starts a check', () => {
+  expect(pathsWhere(({ text }) => /\bexecute(?:Check|Capture)\(/.test(text) && !/function execute/.test(text))).toEqual(
+    ['run/jobs.ts'],
+  );
+  expect(pathsWhere(({ text }) => /\.execute\(/.test(text))).toEqual(['run/runner.ts']);
+});
+
 test('every file of workflows/ is in a group of --help, and is a command that an entry point calls', () => {
   const program = readFileSync('src/cli/program.ts', 'utf8');
   const groups = [...program.matchAll(/commandsGroup\('(\w+):'\)/g)].map(([, name]) => name.toLowerCase());

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { PLAIN } from '../../src/core/render/style.js';
 import { renderCheck } from '../../src/core/render/verdict.js';
+import { planned } from '../support/lab.js';
 import { Scene, UNIT_CHECK } from '../support/scene.js';
 
-const shown = (scene) =>
-  renderCheck(scene.check(), PLAIN).replace(/\b[0-9a-f]{7,10}\b/g, (id) => 'x'.repeat(id.length));
+const textOf = (verdict) => renderCheck(verdict, PLAIN).replace(/\b[0-9a-f]{7,10}\b/g, (id) => 'x'.repeat(id.length));
+const shown = (scene) => textOf(scene.check());
 
 test('a change that passes', () => {
   const scene = Scene.change(undefined, { config: UNIT_CHECK });
@@ -42,5 +43,64 @@ test('a change with something wrong on each criterion', () => {
     Approved: AC-4 passes though it is missing. Reason: There is no log (AP-xxxxxxxxxx, by Test, self-attested)
     Completion allowed: no
     Next: git fable show EV-xxxxxxxxxx"
+  `);
+});
+
+const tests = (body) => `const maths = require('../maths.js');\n${body}\n`;
+const BASE = {
+  'maths.js': 'exports.add = (a, b) => a + b;\n',
+  'test/add.test.js': tests("test('adds', () => equal(maths.add(2, 3), 5));"),
+};
+const HALF = { 'maths.js': `${BASE['maths.js']}exports.half = (a) => a / 2;\n` };
+const afterVerify = async (edits) => textOf((await planned(BASE, edits)).verdict);
+
+test('a change with no plan that its test proves', async () => {
+  const edits = { ...HALF, 'test/half.test.js': tests("test('halves', () => equal(maths.half(4), 2));") };
+  expect(await afterVerify(edits)).toMatchInlineSnapshot(`
+    "PASS
+      ✓ halves (lacked a name before, passes now)
+    Tested, 1/1 verified at xxxxxxx, against xxxxxxx (main)
+    Completion allowed: yes"
+  `);
+});
+
+test('a change with no plan and no test', async () => {
+  expect(await afterVerify(HALF)).toMatchInlineSnapshot(`
+    "FAIL
+      ✗ no-plan  No test shows what the edit of maths.js does. Add a test that fails without the change, or, if it changes no behaviour, run git fable verify --refactor, or say what it does with git fable plan.
+    Not proven at xxxxxxx, against xxxxxxx (main)
+    Completion allowed: no
+    Next: add a test, then: git fable verify"
+  `);
+});
+
+test('a test that asserts nothing', async () => {
+  const edits = { ...HALF, 'test/half.test.js': tests("test('halves', () => maths.half(4));") };
+  expect(await afterVerify(edits)).toMatchInlineSnapshot(`
+    "FAIL
+      ○ AC-xxxxxxx  hollow  halves
+          its tests still pass with the new code emptied (exports.half in maths.js). If no test can show it, approve the criterion: git fable approve AC-xxxxxxx --reason "<why>".
+          before: EV-xxxxxxxxxx failed only for a missing name; after: EV-xxxxxxxxxx passed
+    Tested, 0/1 verified at xxxxxxx, against xxxxxxx (main)
+    Gap: maths.js:2: The tests still pass when this function is emptied. Call it, and assert what it returns or does.
+    Completion allowed: no
+    Next: call that code in a test and assert what it gives or does, then: git fable verify"
+  `);
+});
+
+test('an old test that is deleted to hide a regression', async () => {
+  const edits = {
+    'maths.js': HALF['maths.js'].replace('a + b', 'a - b'),
+    'test/add.test.js': tests("test('is four over two', () => equal(maths.half(4), 2));"),
+  };
+  expect(await afterVerify(edits)).toMatchInlineSnapshot(`
+    "FAIL
+      ✓ is four over two (lacked a name before, passes now)
+      ✗ test-changed  1 test of the base no longer passes: "adds". The suite is green only with the change's edits of tests. If those edits are meant, a person can allow it: git fable approve test-changed --reason "<why>".
+    Tested, 1/1 verified, 1 warning at xxxxxxx, against xxxxxxx (main)
+    Warning: Its tests do not execute exports.add in maths.js.
+    Changed test: "adds" had \`test('adds', () => equal(maths.add(2, 3), 5))\`, and is gone.
+    Completion allowed: no
+    Next: if that is a regression, fix the code and put the old tests back. Then: git fable verify"
   `);
 });

@@ -89,6 +89,11 @@ test('a filter matches no test', () => {
   expect(codesOf(verify(change({ command: 'echo 1..0' })))).toEqual(['check-failed', 'unmapped']);
 });
 
+test("a build tool's cache replays the target's pass at the base", () => {
+  const box = provable({ rows: ['AC-1 works :: [ "$TURBO_FORCE $NX_SKIP_NX_CACHE" = "true true" ]'] });
+  expect(codesOf(verify(box))).toEqual(['already-passing']);
+});
+
 test('the test was never red', () => {
   const { reasons } = verify(change({ tests: testFile("test('AC-1 adds', () => assert.equal(add(0, 0), 0));") }));
   expect(reasons).toMatchObject([
