@@ -3,7 +3,7 @@
 import type { Layout } from '../toolchains/syntax/language.js';
 import { normalisedSyntax } from '../toolchains/syntax/normalised.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
-import { ecosystemOf, grammarParsingOf, isLockfile } from '../toolchains/table.js';
+import { ecosystemOf, grammarParsingOf, isLockfile, languageOf } from '../toolchains/table.js';
 import { memoised } from '../util/collections.js';
 import { fileNameOf } from '../util/source-text.js';
 import { DATA_FILE, dataWithoutVersions } from './data-files.js';
@@ -65,7 +65,20 @@ export function harmlessnessIn(
     );
     return manifests.length > 0 || [...(await sources.listing('after')).keys()].some((path) => files.test(path));
   });
-  return async ({ path, before, after }) => {
+  const documented = memoised(async ({ words, pattern }: NonNullable<Layout['docReaders']>) => {
+    const paths = (await sources.filesWith('after', words)).filter((path) => languageOf(path) && !FOREIGN.test(path));
+    const texts = await Promise.all(paths.map(async (path) => sources.text((await sources.idAt('after', path)) ?? '')));
+    return new Set(texts.flatMap((text = '') => Array.from(text.matchAll(pattern), ([, name]) => name)));
+  });
+  /** Whether the edit is of documentation that belongs to something whose documentation is read. */
+  const editsReadDocs = async ({ path, before = '', after = '' }: ExactEdit, layout?: Layout): Promise<boolean> => {
+    const docs = layout?.docReaders;
+    if (!docs || String(before.match(docs.texts)) === String(after.match(docs.texts))) return false;
+    const names = await documented(docs);
+    return [...path.split(/[/.]/), ...(before.match(docs.owners) ?? [])].some((name) => names.has(name));
+  };
+  return async (edit) => {
+    const { path, before, after } = edit;
     const parsing = grammarParsingOf(path);
     const isSame = async (
       read: (text: string) => string | undefined | Promise<string | undefined>,
@@ -84,6 +97,7 @@ export function harmlessnessIn(
     else if (await isSame((text) => ecosystemOf(path)?.withoutVersions?.(fileNameOf(path), text))) return true;
     const readers = parsing?.layout?.typeReaders;
     if (!parsing?.holdsOnlyTypes?.(path, `${before}${after}`) && !(await hasSameSyntax(true))) return false;
+    if (await editsReadDocs(edit, parsing?.layout)) return false;
     return !readers || (await hasSameSyntax(false)) || !(await readsTypes(readers));
   };
 }

@@ -1,8 +1,9 @@
 import { withoutComments } from '../toolchains/syntax/lookup.js';
 import { SourceReader } from '../toolchains/syntax/reader.js';
 import { isCode, languageOf } from '../toolchains/table.js';
-import { groupBy, unique } from '../util/collections.js';
+import { groupBy, memoised, unique } from '../util/collections.js';
 import { fileNameOf, folderOf } from '../util/source-text.js';
+import { escapeRegExp } from '../util/text.js';
 import type { ExactEdit, Sources } from './sources.js';
 import { FOREIGN, type TestPaths } from './test-paths.js';
 
@@ -13,7 +14,8 @@ import { FOREIGN, type TestPaths } from './test-paths.js';
 export type Role = 'exempt' | 'test' | 'unclear' | 'generated' | 'program';
 
 /** Settings and tools import the tests' helpers, and are no part of the program. */
-const TOOLING = /(?:^|[/.])(?:config|conf|setup|\w*rc|stories|bench)\.\w+$|^\.|^(?:scripts|tools|examples?|bench\w*)\//;
+const TOOLING =
+  /\.(?:config|conf|setup|\w*rc|stories|bench)\.\w+$|^(?:\.|(?:setup|bench)\.)|^(?:scripts|tools|docs?|examples?|bench\w*)\//;
 /** A file of the program can reach one of the change's through others that look like tests too. */
 const MOST_STEPS = 4;
 
@@ -46,6 +48,15 @@ const wordFor = (path: string): string =>
       : withoutExtension(path).replace(STANDS_FOR_FOLDER, ''),
   );
 
+/** A script need have no extension. It is read in the language of the file that it may import. */
+const isScript = (path: string): boolean => !fileNameOf(path).includes('.');
+
+/** Fixtures often have the names of the program's own files, so in a place for tests the folder must be named too. */
+function namesData(code: string, path: string, needsFolder: boolean): boolean {
+  const parts = path.split('/').slice(needsFolder ? -2 : -1);
+  return new RegExp(parts.map(escapeRegExp).join(String.raw`["'/\\, ]+`)).test(code);
+}
+
 /** Those of some files that the program imports, directly or not. A data file need only be named. */
 async function usedByProgram(
   sources: Sources,
@@ -61,28 +72,23 @@ async function usedByProgram(
     const byWord = groupBy(wanted.keys(), wordFor);
     const importers = (await sources.filesWith(side, [...byWord.keys()])).filter((path) => {
       const language = languageOf(path);
-      return (
-        language?.importsOf &&
-        !language.onlyForTests?.test(path) &&
-        !isExempt(path) &&
-        !TOOLING.test(path) &&
-        !FOREIGN.test(path)
-      );
+      const mayImport = language ? language.importsOf && !language.onlyForTests?.test(path) : isScript(path);
+      return mayImport && !isExempt(path) && !TOOLING.test(path) && !FOREIGN.test(path);
     });
     const next = new Map<string, string[]>();
     for (const importer of importers) {
       const id = await sources.idAt(side, importer);
       const text = (id && (await sources.text(id))) ?? '';
       const usedIn = (code: string): string[] => {
-        const modules = languageOf(importer)?.importsOf?.(code) ?? [];
+        const modulesAs = memoised((path: string) => languageOf(path)?.importsOf?.(code) ?? []);
         const named = [...byWord].flatMap(([word, same]) => (code.includes(word) ? same : []));
         return named.filter(
           (path) =>
-            modules.some((module) => isModuleOf(module, importer, path)) ||
-            (!isCode(path) && claimOf(path) === 'likely' && code.includes(fileNameOf(path))),
+            modulesAs(isScript(importer) ? path : importer).some((module) => isModuleOf(module, importer, path)) ||
+            (!isCode(path) && namesData(code, path, claimOf(path) === 'sure')),
         );
       };
-      if (usedIn(text).length === 0) continue;
+      if ((isScript(importer) && !text.startsWith('#!')) || usedIn(text).length === 0) continue;
       const source = (await SourceReader.for([importer], sources.grammar)).read(importer, text);
       const reached = usedIn(source ? withoutComments(source) : text).flatMap((path) => wanted.get(path) ?? []);
       if (!claimOf(importer)) for (const path of reached) used.add(path);
@@ -118,12 +124,12 @@ export async function rolesOf(
   const claimOf = (path: string) => paths.claimOf(path);
   const declaresTests = ({ path, before, after }: ExactEdit): boolean =>
     [after, before].some((text) => text !== undefined && languageOf(path) && reader.read(path, text)?.tests.length);
-  const doubtful = edits.filter(
-    (edit) => claimOf(edit.path) && !languageOf(edit.path)?.onlyForTests?.test(edit.path) && !declaresTests(edit),
-  );
-  const importable = doubtful.filter(
-    ({ path }) => languageOf(path) || path.endsWith('.json') || claimOf(path) === 'likely',
-  );
+  const isBeyondDoubt = (edit: ExactEdit): boolean =>
+    claimOf(edit.path) === 'sure' &&
+    // Where whole folders are imported, the compiler leaves the test files out.
+    ((languageOf(edit.path)?.importsFolders && languageOf(edit.path)?.onlyForTests?.test(edit.path)) ||
+      declaresTests(edit));
+  const importable = edits.filter((edit) => claimOf(edit.path) && !isBeyondDoubt(edit));
   const used = await Promise.all(
     (['before', 'after'] as const).map((side) =>
       usedByProgram(
@@ -134,12 +140,11 @@ export async function rolesOf(
       ),
     ),
   );
-  const isDoubtful = new Set(doubtful);
   const roleOf = (edit: ExactEdit): Role => {
     const { path } = edit;
     if (isExempt(path) && !claimOf(path)) return 'exempt';
     if (!claimOf(path) || used.some((some) => some.has(path))) return isGenerated(edit) ? 'generated' : 'program';
-    return isDoubtful.has(edit) && claimOf(path) === 'likely' ? 'unclear' : 'test';
+    return claimOf(path) === 'likely' && !declaresTests(edit) ? 'unclear' : 'test';
   };
   return new Map(edits.map((edit) => [edit.path, roleOf(edit)]));
 }

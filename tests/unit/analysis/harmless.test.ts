@@ -146,12 +146,23 @@ test.each([
   ['package-lock.json', lock('https://r.example/a/-/a-1.tgz'), lock('https://r.example/b/-/b-1.tgz')],
   ['requirements.txt', 'jinja2==1.0\n', 'jinja3==1.0\n'],
   ['pyproject.toml', '[project]\ndependencies = ["boto3>=1"]', '[project]\ndependencies = ["boto4>=1"]'],
+  ['app/setup.py', 'def f():\n    version = 3.1\n', 'def f():\n    version = 1.0\n'],
   ['settings.json', '{"version": "1"}', '{"version": "2"}'],
   ['settings.yml', 'a: 1\n', 'a: "1"\n'],
   ['settings.toml', 'a = 1\n', 'a = 1.0\n'],
   ['.github/workflows/ci.yml', workflow('actions/checkout@v4'), workflow('other/checkout@v4')],
 ])('behaviour in %s: %j to %j', async (path, before, after) => {
   expect(await behaviourOf(path, before, after)).toEqual([path]);
+});
+
+test.each([
+  ['run.__doc__.strip()', ['app/jobs.py']],
+  ['inspect.getdoc(app.jobs)', ['app/jobs.py']],
+  ['other.__doc__', []],
+])('a docstring counts where another file has %s: %j', async (reader, behaviour) => {
+  const jobs = (doc) => ({ 'app/jobs.py': `def run():\n${doc}    return 1\n` });
+  const before = { ...jobs('    """Runs."""\n'), 'app/cli.py': `HELP = ${reader}\n` };
+  expect((await analysisOf(before, jobs(''))).behaviour).toEqual(behaviour);
 });
 
 test('an edit of source beside a version bump is behaviour', async () => {

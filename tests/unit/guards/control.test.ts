@@ -126,6 +126,7 @@ const CASES = {
         ].map((marker) => [marker, edit(js, 'test(', marker)]),
       ),
       'an option': edit(js, "'adds',", "'adds', { skip: true },"),
+      'an expected failure': edit(js, "'adds',", "'adds', { fails: true },"),
       't.skip': edit(js, '  assert', '  t.skip();\n  assert'),
       'a condition on an old test': edit(js, "'adds',", "'adds', { skip: !ok },"),
       'a new test that never runs': add(js, "test('new', { skip: true }, () => {});"),

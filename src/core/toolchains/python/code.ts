@@ -41,4 +41,10 @@ export const layout: Layout = {
   directive: /coding[:=]|^# ?(?:type|pyright|mypy|pylint|ruff|flake8|fmt|isort|cython|pragma): ?/,
   // Such a block lists what a script depends on.
   readsComments: /^# \/\/\/ \w/m,
+  docReaders: {
+    words: ['.__doc__', 'getdoc('],
+    pattern: /(?:\bgetdoc\((?:\w+\.)*(?=\w+\))|\b(?=\w+\.__doc__))(\w+)/g,
+    texts: /("""|''')[\s\S]*?\1|^\s*["'].*/gm,
+    owners: /(?<=\b(?:def|class) )\w+/g,
+  },
 };

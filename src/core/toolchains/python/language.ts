@@ -6,6 +6,8 @@ const TESTS = `
   ([(function_definition name: (_) @name) (class_definition name: (_) @name)] @test (#match? @name "^[Tt]est"))
   ((class_definition name: (_) @name superclasses: (argument_list (_) @base)) @test (#match? @base "TestCase$"))`;
 
+const CONFTEST = /(?:^|\/)conftest\.py$/;
+
 /** `from a import b` may name the module `a/b`, or something in `a`. */
 function importsOf(code: string): string[] {
   const statements = code.matchAll(/^[ \t]*(?:from +(\.*)([\w.]*) +)?import +(\([^)]*\)|.*)/gm);
@@ -46,8 +48,9 @@ export const language: Language = {
   marksTestsBy: 'name',
   importsOf,
   importStatements: /^(?:import\b.*|from \S+ import (?:\([^)]*\)|.*))/gm,
-  onlyForTests: /(?:^|\/)conftest\.py$/,
-  affectsOtherTests: (path) => /(?:^|\/)conftest\.py$/.test(path),
+  onlyForTests: CONFTEST,
+  loadedForFolder: CONFTEST,
+  affectsOtherTests: (path) => CONFTEST.test(path),
   lastingMock: /\.start\(\)|(?<!\bself)(?:\.\w+|\]) *= *(?:[(]|lambda)/,
   missingName:
     /\bis not defined\b|\b(?:ImportError|ModuleNotFoundError)\b|AttributeError: (?!'NoneType').*(?:has no|does not have the) attribute|= hasattr\(|got an unexpected keyword argument/,

@@ -95,6 +95,12 @@ async function read(name: string, text: string): Promise<Manifest> {
 
 const OWN_TABLE = /^\[(?:project|tool\.poetry|metadata)\]|^source = \{ (?:editable|virtual) =/m;
 
+/** A module of the program can be called setup.py too. */
+const withoutSetupVersion = (text: string): string =>
+  /\b(?:setuptools|distutils)\b|^\[metadata\]/m.test(text)
+    ? text.replace(/^(\s*version ?= ?["']?)\d+\.[\w.+-]*/m, '$1')
+    : text;
+
 export const packages: Packages = {
   manifest:
     /(?:^|\/)(?:pyproject\.toml|Pipfile|setup\.(?:py|cfg))$|(?:requirements[^/]*|requirements\/[^/]+)\.(?:txt|in)$/,
@@ -104,7 +110,7 @@ export const packages: Packages = {
     /^(?:project|tool\/poetry)\/version$|^(?:project\/(?:optional-)?dependencies|dependency-groups|build-system\/requires|tool\/(?:uv|pdm)\/dev-dependencies)\/|^tool\/poetry\/(?:.*\/)?(?:dev-)?dependencies\/(?!python$)[^/]+(?:\/version)?$/,
   withoutVersions: (name, text) =>
     name.startsWith('setup.')
-      ? text.replace(/^(\s*version ?= ?["']?)\d[\w.+-]*/m, '$1')
+      ? withoutSetupVersion(text)
       : withoutNumbers(text.replace(/(?:^|\s)#.*|\s*\\\r?\n\s*--hash=\S+/g, ''))
           .replace(/\s+/g, ' ')
           .trim(),

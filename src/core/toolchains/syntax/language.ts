@@ -54,6 +54,15 @@ export interface Layout {
   readsComments?: RegExp;
   /** The files, and the packages in a manifest, that make a project read its types. */
   typeReaders?: { files: RegExp; packages: string[] };
+  /** Other files can read a file's documentation as the program runs. */
+  docReaders?: {
+    /** Such a file has one of these words, and the first group of `pattern` says whose documentation it reads. */
+    words: string[];
+    pattern: RegExp;
+    /** The documentation in a file, and the names that it can belong to. */
+    texts: RegExp;
+    owners: RegExp;
+  };
 }
 
 export type TextEdit = [Span, string];
@@ -177,6 +186,8 @@ export interface Language {
   importStatements?: RegExp;
   /** Matches a path that can only be a test's, whatever folder it is in. */
   onlyForTests?: RegExp;
+  /** Matches a file without which no test below its folder loads. */
+  loadedForFolder?: RegExp;
   /** Whether a runner loads a file for tests that never name it. */
   affectsOtherTests?(path: string, code: string): boolean;
   /** Matches test code that leaves a mock in place for the tests after it. */
