@@ -55,6 +55,27 @@ test('an edit that no test shows is refused with the three ways on, though it co
   expect(verdict.issues[0]).toMatch(/maths\.js.*passed at the base too.*Add a test.*--refactor.*git fable plan/);
 });
 
+test.each([
+  ['a new exempt file', { 'example.md': '4' }, "require('node:fs').readFileSync('example.md', 'utf8')"],
+  ['a new version', { 'package.json': '{"version": "4.0.0"}' }, "require('../package.json').version[0]"],
+])('a test that is red only for %s shows no edit of behaviour', (_, files, four) => {
+  const box = everydayProject({ config: { exempt: ['*.md'] }, files: { 'package.json': '{"version": "3.0.0"}' } });
+  const body = `test('is documented', () => equal(double(2), ${four}));`;
+  branch(box, 'work', { ...files, 'maths.js': MATHS.replace('a * 2', 'a ** 2'), 'test/more.test.js': testFile(body) });
+  expect(verify(box).issues).toEqual([expect.stringContaining('passed at the base too')]);
+});
+
+test('a run at the base is not reused once a file that the program imported goes there with the tests', () => {
+  const edited = MATHS.replace('a * 2', 'a ** 2');
+  const box = branch(everydayProject(), 'work', {
+    'maths.js': `${edited}require('./test/data.js');\n`,
+    'test/data.js': 'exports.four = 4;',
+    'test/more.test.js': testFile("test('is four', () => equal(double(2), require('./data.js').four));"),
+  });
+  expect(verify(box).total_criteria).toBe(1);
+  expect(verify(box.write({ 'maths.js': edited })).issues).toEqual([expect.stringContaining('passed at the base too')]);
+});
+
 test('maintenance needs green checks, is never called verified, and no message makes it', () => {
   const box = branch(everydayProject(), 'work', { 'maths.js': `// Sums.\n${MATHS}`, 'README.md': 'Sums.\n' });
   expect(box.check().allowed).toBe(false);

@@ -67,7 +67,7 @@ export function situationReader(
       testFiles: await testFiles(),
       markOf: lab.markOf,
       ...(await memo(ofFiles, check.digest, async () => ({
-        hasTestParts: await lab.trees.laysOverMore(check, journal.facts.policy),
+        hasTestParts: await lab.trees.laysOverOthers(check, journal.facts.policy),
         registered: await lab.trees.registeredNames(check),
       }))),
     };

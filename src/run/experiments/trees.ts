@@ -81,10 +81,11 @@ export class ExperimentTrees {
     return files;
   }
 
-  /** Whether more goes to the base than the files that a run at the base is recorded with. */
-  async laysOverMore(check: NamedCheck, policy: Policy): Promise<boolean> {
+  /** Whether anything else goes to the base than the files that a run at the base is recorded with. */
+  async laysOverOthers(check: NamedCheck, policy: Policy): Promise<boolean> {
     const recorded = new Set(overlayOf(this.current.change, policy).map(({ path }) => path));
-    if (this.wholeFiles('target').some((path) => !recorded.has(path))) return true;
+    const whole = this.wholeFiles('target');
+    if (whole.length !== recorded.size || whole.some((path) => !recorded.has(path))) return true;
     return (await this.testParts(check, 'target')).length > 0;
   }
 
@@ -104,8 +105,11 @@ export class ExperimentTrees {
       return paths.filter((path) => roleOf(path) === 'test' || (roleOf(path) === 'unclear' && !languageOf(path)));
     // A source file that the map names for its inline tests would bring the change itself along.
     const mapped = mappedFiles(change);
+    // With no plan, a red test is taken to show the edits of behaviour. So it must not be red for any other edit.
+    const behaviour = new Set(change.openCriteria.length > 0 ? paths : this.analysis.behaviour);
     return paths.filter(
       (path) =>
+        !behaviour.has(path) ||
         ['test', 'unclear'].includes(roleOf(path)) ||
         (mapped.has(path) && !TOOLCHAINS.some(({ testParts }) => testParts?.file.test(path))),
     );
