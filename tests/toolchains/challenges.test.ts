@@ -115,3 +115,35 @@ for (const [runner, shop] of Object.entries(SHOPS))
       expect(outcomeOf(change(regression))).toMatchObject({ kind: 'planned', reasons: ['test-changed'] });
     });
   });
+
+describe.skipIf(lacks('python3 -m pytest --version'))('pytest', () => {
+  const shop = (source) => {
+    const box = new Sandbox().write({
+      'shop.py': source,
+      'tests/test_old.py': 'def test_old():\n    assert __name__\n',
+    });
+    initialised(box);
+    return box;
+  };
+
+  test('a conftest.py that imports the new code makes the new tests below it red', () => {
+    const box = shop('').write({
+      'shop.py': 'def fee():\n    return 499\n',
+      'tests/conftest.py': 'import pytest\nfrom shop import fee\n\n@pytest.fixture\ndef paid():\n    return fee()\n',
+      'tests/test_fee.py': 'def test_fee(paid):\n    assert paid == 499\n',
+    });
+    expect(verify(box)).toMatchObject({
+      verdict: 'PASS',
+      criteria: [{ description: 'test_fee', red: 'load-failure' }],
+    });
+  });
+
+  test('a Latin-1 file keeps its bytes when it is altered', () => {
+    const old = '# coding: latin-1\nSIGN = "\xa3"\n';
+    const box = shop(Buffer.from(old, 'latin1')).write({
+      'shop.py': Buffer.from(`${old}def fee():\n    return 499\n`, 'latin1'),
+      'tests/test_fee.py': 'import shop\n\ndef test_fee():\n    assert shop.SIGN == chr(0xA3)\n    shop.fee()\n',
+    });
+    expect(outcomeOf(verify(box)).reasons).toEqual(['hollow']);
+  });
+});

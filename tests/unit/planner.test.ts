@@ -205,6 +205,16 @@ describe("the base's tests", () => {
     ]);
   });
 
+  test('are broken when their import is pointed at a copy of the old code', async () => {
+    const change = {
+      'maths.js': FIXED.replace('a * 2', 'a * 3'),
+      'old/maths.js': MATHS,
+      [TESTS]: tests(DOUBLES).replace('../maths', '../old/maths'),
+      'test/add.test.js': tests(ADDS),
+    };
+    expect(codesOf(await verdictOf(BASE, change))).toEqual(['test-changed']);
+  });
+
   test("run on the new version of a source file with a test's name", async () => {
     const rate = (value) => ({
       'tax_spec.js': `exports.rate = () => ${value};`,

@@ -2,6 +2,7 @@ import type { TestResult } from '../test-reports/report.js';
 import { titleOf } from '../test-reports/report.js';
 import type { Source } from '../toolchains/syntax/language.js';
 import { withoutComments } from '../toolchains/syntax/lookup.js';
+import { groupBy } from '../util/collections.js';
 import { diffLines } from '../util/line-diff.js';
 import type { TestEdit, TestFileEdit } from './changed-tests.js';
 import { leavesOf, sharedCodeOf } from './changed-tests.js';
@@ -69,9 +70,26 @@ export function replacesImport(source: Source, code = source.code): boolean {
   ].some(([, owner, first]) => imported.has(owner ?? first ?? ''));
 }
 
+export const importsIn = ({ text, language }: Source): string[] => text.match(language.importStatements ?? /$^/) ?? [];
+
+const KEYWORD = /^(?:const|let|var|import|from|require|as|type|use|static)$/;
+
+/** Whether a name that a file imported before now comes from another module. */
+export function rebindsImport(before: Source, after: Source): boolean {
+  const bindingsOf = (source: Source): [name: string, module: string][] =>
+    importsIn(source).flatMap((statement) => {
+      const [module = ''] = source.language.importsOf?.(statement.trim()) ?? [];
+      const names = statement.replace(/(["']).*\1/, '').match(/[\w$]+/g) ?? [];
+      const isOfPath = (name: string): boolean => module.split('/').slice(0, -1).includes(name);
+      return names.filter((name) => !KEYWORD.test(name) && !isOfPath(name)).map((name) => [name, module]);
+    });
+  const had = groupBy(bindingsOf(before), ([name]) => name);
+  return bindingsOf(after).some(([name, module]) => had.get(name)?.every(([, old]) => old !== module));
+}
+
 /** Whether a file only gained tests, and what those import, and none of them can have changed what the others see. */
 export function onlyGainedTests({ before, after }: TestFileEdit, isAllTests: boolean): boolean {
-  if (!before || !after) return false;
+  if (!before || !after || rebindsImport(before, after)) return false;
   const had = new Set(leavesOf(before).map(({ body }) => body));
   if (
     leavesOf(after).some(

@@ -189,9 +189,11 @@ class OwnTestSearch {
     const criteria: PlanCriterion[] = [];
     for (const { candidate, tally } of red) {
       const { criterion } = candidate;
-      const origin = candidate.tests.some((test) => this.isWritten(test))
-        ? criterion.test.origin
-        : (this.situation.knownOrigins.get(criterion.hash) ?? (yield* this.originByReports(candidate, tally, start)));
+      const isEdited = criterion.test.origin !== 'affected';
+      const origin =
+        isEdited || (tally.failed.length > 0 && candidate.tests.some((test) => this.isWritten(test)))
+          ? criterion.test.origin
+          : (this.situation.knownOrigins.get(criterion.hash) ?? (yield* this.originByReports(candidate, tally, start)));
       if (origin) criteria.push({ ...criterion, test: { ...criterion.test, origin } });
     }
     return criteria;

@@ -8,7 +8,7 @@ import { pruned } from '../toolchains/pruning.js';
 import type { Source } from '../toolchains/syntax/language.js';
 import { withoutComments } from '../toolchains/syntax/lookup.js';
 import { isCode, languageOf, runnerOf, TOOLCHAINS } from '../toolchains/table.js';
-import { fileNameOf } from '../util/source-text.js';
+import { fileNameOf, folderOf } from '../util/source-text.js';
 import { escapeRegExp } from '../util/text.js';
 import type { Experiment, FileText, Planning, RunResult, Suite } from './experiment.js';
 import { run } from './experiment.js';
@@ -115,6 +115,10 @@ export function isUnbuiltIn(suite: Suite, unbuilt: readonly UnbuiltCode[], test:
   const hasNamesake = (path: string): boolean =>
     suite.analysis.tests().written.some(({ file, name }) => file === path && name === test.name);
   return unbuilt.some(({ path, text, isWhole }) => {
+    // A runner loads such a file for each test below it.
+    const isLoadedFor =
+      isWhole && languageOf(path)?.loadedForFolder?.test(path) && declaredIn?.startsWith(folderOf(path));
+    if (isLoadedFor) return suite.analysis.tests().editOf(test)?.origin !== 'affected';
     const isThere = isInFile(test, path) ?? (declaredIn === undefined ? undefined : declaredIn === path);
     if (isThere === false || (isThere && isWhole)) return isThere;
     return names(text, test) && (isThere || !(isElsewhere() || hasNamesake(path)));

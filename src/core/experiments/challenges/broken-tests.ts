@@ -2,7 +2,7 @@
 
 import { type ChangedTests, ownersOf, sharedCodeOf } from '../../analysis/changed-tests.js';
 import type { ReportedTest } from '../../analysis/test-edits.js';
-import { differenceOf, successorOf } from '../../analysis/test-edits.js';
+import { differenceOf, importsIn, rebindsImport, successorOf } from '../../analysis/test-edits.js';
 import type { BrokenTest } from '../../model/challenges.js';
 import { keyOf, titlesByKey } from '../../test-reports/keys.js';
 import { digestOf } from '../../util/digest.js';
@@ -21,12 +21,14 @@ interface SharedEdit {
 function sharedEditsOf({ files, others, isTestFile }: ChangedTests): SharedEdit[] {
   const ofCode = files
     .filter(({ before, after }) => before || !after?.tests.length)
-    .map(
-      ({ path, before, after }): SharedEdit => ({
+    .map(({ path, before, after }): SharedEdit => {
+      const [old, now] = [sharedCodeOf(before, isTestFile(path)), sharedCodeOf(after, isTestFile(path))];
+      const hasOtherImports = old === now && before && after && rebindsImport(before, after);
+      return {
         owners: before?.tests.length ? [path] : [],
-        texts: [sharedCodeOf(before, isTestFile(path)), sharedCodeOf(after, isTestFile(path))],
-      }),
-    );
+        texts: hasOtherImports ? [importsIn(before).join('\n'), importsIn(after).join('\n')] : [old, now],
+      };
+    });
   const ofData = others
     .slice(0, MOST_DESCRIBED)
     .flatMap(({ path, before, after = '' }): SharedEdit[] =>
