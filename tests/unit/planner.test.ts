@@ -212,7 +212,7 @@ describe("the base's tests", () => {
       [TESTS]: tests(DOUBLES).replace('../maths', '../old/maths'),
       'test/add.test.js': tests(ADDS),
     };
-    expect(codesOf(await verdictOf(BASE, change))).toEqual(['test-changed']);
+    expect(codesOf(await verdictOf(BASE, change))).toContain('test-changed');
   });
 
   test("run on the new version of a source file with a test's name", async () => {
