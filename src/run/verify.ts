@@ -77,7 +77,7 @@ export async function runVerify(journal: Journal, given: VerifyRun): Promise<voi
 
       const unmentioned = journal.facts.kind === 'planned' ? await unmentionedIn(opened, await situation()) : {};
       if (Object.keys(unmentioned).length > 0)
-        await record({ kind: 'survey', summary: { ...change.summary, explanation: undefined, unmentioned } });
+        await record({ kind: 'summary', summary: { ...change.summary, explanation: undefined, unmentioned } });
     }
   } finally {
     pool.close();

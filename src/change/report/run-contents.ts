@@ -22,7 +22,7 @@ export const BUDGET = {
   outputCharacters: 4 * MIB,
   perOutput: 40_000,
   perFailure: 3000,
-  failuresPerLine: 3,
+  failuresPerCriterion: 3,
 };
 export const SHOWN_TYPES = /^(?:image\/(?:png|jpeg|gif|webp|avif|bmp|svg\+xml)|video\/(?:webm|mp4))$/;
 
@@ -97,6 +97,6 @@ export class Contents {
       (['failed', 'reproduced', 'not-started'].includes(run.record.outcome) &&
         (!tests || run.record.check?.cause === 'ending'));
     const text = own.length === 0 && hasFailure ? ending(await this.output(run), BUDGET.perFailure) : '';
-    return text ? [{ ...common, title: 'The end of its output', text }] : own.slice(0, BUDGET.failuresPerLine);
+    return text ? [{ ...common, title: 'The end of its output', text }] : own.slice(0, BUDGET.failuresPerCriterion);
   }
 }

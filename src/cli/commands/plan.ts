@@ -24,7 +24,7 @@ function stepAfterPlan({ criteria, test_check, needs_init }: PlanResult): string
   return `do the work, then: git fable ${criteria.some(({ evidence_required }) => evidence_required.includes('diff')) ? 'verify' : 'check'}`;
 }
 
-function planLines(result: PlanResult, style: Style): (string | false)[] {
+function planCriteria(result: PlanResult, style: Style): (string | false)[] {
   const { outcome, goal, path, criteria, template, approval } = result;
   if (outcome === 'unchanged') {
     return [
@@ -113,6 +113,6 @@ export function addPlanCommands(program: FableCommand): void {
         goal,
         scenarios: flags.scenario,
       });
-      present(flags, result, (style) => planLines(result, style));
+      present(flags, result, (style) => planCriteria(result, style));
     });
 }

@@ -62,7 +62,7 @@ export function addVerifyCommands(program: FableCommand): void {
     .examples('git fable criteria --report junit.xml --plan plan.md')
     .requiredOption('--report <file...>', 'reports, or globs of them')
     .option('--plan <file>', "default: the change's open criteria, else the ids that the tests carry")
-    .option('--require-test-files', 'every test file that the map or a Test Plan table names must be seen in a report')
+    .option('--require-test-files', 'a report must show each test file of the map and, with --plan, of its Test Plan')
     .action(async (flags: JsonFlag & { report: string[] }) => {
       const result = await (await import('../../workflows/prove/criteria.js')).criteria({
         ...flags,

@@ -84,7 +84,7 @@ export interface RedFinding {
 export type Finding =
   | RedFinding
   | ({ kind: 'challenge'; check: NamedCheck; name: ChallengeRecord['challenge'] } & Found)
-  | { kind: 'survey'; summary: DiffSummary };
+  | { kind: 'summary'; summary: DiffSummary };
 
 /**
  * A plan gives its steps one at a time, as data, and is told each experiment's result. It starts nothing and reads

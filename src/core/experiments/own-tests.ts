@@ -170,7 +170,7 @@ class OwnTestSearch {
   private *search(tests: readonly TestResult[], start?: Start): Planning<PlanCriterion[]> {
     const { suite } = this;
     const candidates = candidatesOf(this.situation.facts, suite, tests);
-    if (candidates.length > LIMITS.planLines) return [];
+    if (candidates.length > LIMITS.planCriteria) return [];
     const tallies = new Map(this.recorded(tests).map(({ candidate, tally }) => [candidate.ref.hash, tally]));
     const open = suite.mayRun ? candidates.filter(({ ref }) => !tallies.has(ref.hash)) : [];
     if (open.length > 0) {

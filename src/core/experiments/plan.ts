@@ -44,7 +44,7 @@ const isSettled = ({ isRerun }: Situation, records: readonly Stored<ChallengeRec
 function* knownFailures(situation: Situation): Planning {
   const failures = yield* oldFailures(situation);
   if (failures.length > 0)
-    yield { kind: 'survey', summary: { ...situation.summary, explanation: undefined, failures } };
+    yield { kind: 'summary', summary: { ...situation.summary, explanation: undefined, failures } };
 }
 
 /** The keys of the tests that old ones have become, where the new code breaks those. */
@@ -88,7 +88,7 @@ function* proof(situation: Situation): Planning {
     .filter(Boolean)
     .join(', and ');
   yield {
-    kind: 'survey',
+    kind: 'summary',
     summary: { ...summary, criteria: own?.criteria ?? [], explanation: explanation || undefined },
   };
 }

@@ -31,8 +31,8 @@ function strayBraces(blocks: Block[]): string | undefined {
 
 /** Splits what follows a criterion's id into its text, in normal form, and its braces. A string is what is wrong. */
 export function parseCriterion(source: readonly Block[]): CriterionText | string {
-  if (source.reduce((sum, block) => sum + block.text.length, 0) > LIMITS.lineCharacters)
-    return `longer than the limit of ${LIMITS.lineCharacters} characters`;
+  if (source.reduce((sum, block) => sum + block.text.length, 0) > LIMITS.criterionCharacters)
+    return `longer than the limit of ${LIMITS.criterionCharacters} characters`;
   const blocks = source.map(({ code, text }) => ({ code, text: code ? text : stripBold(foldSpace(text)) }));
 
   // The braces close the whole criterion, or its first paragraph when details follow below it.

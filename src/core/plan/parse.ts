@@ -101,7 +101,7 @@ export function scanPlan(fileName: string, bytes: Uint8Array): { plan: Plan; pro
     if (CONFLICT_MARKER.test(blocks[0]?.text ?? '')) {
       problems.push({ lineNumber, message: 'a merge conflict is not resolved' });
     } else if (!start) others.push(item);
-    else if (seen.size >= LIMITS.planLines) return refuse(`more than the limit of ${LIMITS.planLines} criteria`);
+    else if (seen.size >= LIMITS.planCriteria) return refuse(`more than the limit of ${LIMITS.planCriteria} criteria`);
     else if (seen.has(start.id)) {
       problems.push({ lineNumber, message: `${start.id} is already used on line ${seen.get(start.id)}` });
     } else {

@@ -41,10 +41,10 @@ export function criteriaOfSpec(
   slug: string,
   { scenarios, problems: known = [] }: Spec,
 ): { lines: PlanCriterion[]; problems: PlanProblem[] } {
-  if (scenarios.length > LIMITS.planLines)
+  if (scenarios.length > LIMITS.planCriteria)
     return {
       lines: [],
-      problems: [{ lineNumber: 1, message: `more than the limit of ${LIMITS.planLines} scenarios` }],
+      problems: [{ lineNumber: 1, message: `more than the limit of ${LIMITS.planCriteria} scenarios` }],
     };
   const [criteria, problems, taken] = [[] as PlanCriterion[], [...known], new Set<string>()];
   for (const { lineNumber, text, key = text, id: given, braces = 'test', hints } of scenarios) {

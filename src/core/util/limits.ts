@@ -3,8 +3,8 @@ export const MIB = 1024 * 1024;
 /** The fixed limits. Those that a user can change are in the config. */
 export const LIMITS = {
   planBytes: 4 * MIB,
-  planLines: 10_000,
-  lineCharacters: 10_000,
+  planCriteria: 10_000,
+  criterionCharacters: 10_000,
   titleCharacters: 200,
   jsonFileBytes: 4 * MIB,
   textCharacters: 100_000,
@@ -19,7 +19,7 @@ export const LIMITS = {
   promptDiffCharacters: 400_000,
   repositories: 100,
   releaseCommits: 10_000,
-  filesPerLine: 20,
+  filesPerCriterion: 20,
   ignoredFiles: 100,
   ignoredFileBytes: 64 * MIB,
   /** Every output is searched for each of them. */

@@ -98,7 +98,9 @@ async function shootApp(setting: Setting, start: string): Promise<Shot> {
 async function collect(folder: string, mostBytes: number): Promise<{ files: NewArtifact[]; leftOut: string[] }> {
   const isPicture = (name: string): number => Number(/\.(?:png|jpe?g|gif|webp|avif|svg|webm|mp4)$/i.test(name));
   const names = (await findFiles(folder, '**')).sort((a, b) => isPicture(b) - isPicture(a));
-  const kept = names.filter((name) => statSync(join(folder, name)).size <= mostBytes).slice(0, LIMITS.filesPerLine);
+  const kept = names
+    .filter((name) => statSync(join(folder, name)).size <= mostBytes)
+    .slice(0, LIMITS.filesPerCriterion);
   const files = await Promise.all(kept.map((name) => mediaArtifact(name, readFileSync(join(folder, name)))));
   // The first is what `show` writes out.
   files.sort((a, b) => Number(b.mime.startsWith('image/')) - Number(a.mime.startsWith('image/')));
@@ -145,7 +147,7 @@ export async function executeCapture(
     else explanation = `wrote no ${work.type === 'screenshot' ? 'image' : 'file'} to FABLE_CAPTURE_DIR`;
   }
   if (leftOut.length > 0)
-    explanation += `, and ${listSome(leftOut)} went past ${LIMITS.filesPerLine} files of ${byteSize(policy.limits.artifactBytes)}`;
+    explanation += `, and ${listSome(leftOut)} went past ${LIMITS.filesPerCriterion} files of ${byteSize(policy.limits.artifactBytes)}`;
 
   const output = new BoundedOutput(policy.limits);
   for (const result of shot.results) output.add(joined(result.output));

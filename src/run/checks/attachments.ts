@@ -31,7 +31,7 @@ export async function attachmentsOf(
 ): Promise<NewArtifact[]> {
   const artifacts: NewArtifact[] = [];
   for (const attachment of tests.flatMap(({ attachments = [] }) => attachments)) {
-    const bytes = artifacts.length < LIMITS.filesPerLine ? bytesOf(attachment, source) : undefined;
+    const bytes = artifacts.length < LIMITS.filesPerCriterion ? bytesOf(attachment, source) : undefined;
     if (!bytes?.length || artifacts.some((earlier) => earlier.bytes.equals(bytes))) continue;
     const artifact = await mediaArtifact(basename(attachment.path ?? attachment.name), bytes);
     artifacts.push({ ...artifact, role: 'attachment', line: criterion.hash });

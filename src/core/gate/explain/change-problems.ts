@@ -92,7 +92,7 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Crit
       };
     case 'review-needs-plan':
       return { summary: 'Policy asks for a review of the whole change, which needs a plan', step: { do: 'plan' } };
-    case 'not-surveyed':
+    case 'not-analysed':
       return { summary: "The change's tests have not been tried at the base", step: VERIFY };
     case 'not-a-refactor': {
       const wording = notARefactor(problem);

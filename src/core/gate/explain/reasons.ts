@@ -101,7 +101,7 @@ export function criterionReasons(
 
 function namesOfUnsignedRuns({ problem }: Result): string[] {
   if (problem?.kind === 'check-not-passed') return [`the check ${problem.check.name}`];
-  if (problem?.kind === 'not-surveyed') return ["the summary of the change's diff"];
+  if (problem?.kind === 'not-analysed') return ["the summary of the change's diff"];
   if (problem?.kind === 'challenges-not-run') return ['the challenges'];
   return problem?.kind === 'guards-not-run' ? problem.guards.map((name) => `the guard ${name}`) : [];
 }
@@ -133,7 +133,7 @@ export function allReasons(
     problem?.kind === 'check-failed' || problem?.kind === 'check-not-passed';
   // Until the checks pass, the change's tests cannot have been tried.
   const awaitsChecks = ({ problem }: Result): boolean =>
-    problem?.kind === 'not-surveyed' ||
+    problem?.kind === 'not-analysed' ||
     problem?.kind === 'challenges-not-run' ||
     (problem?.kind === 'not-a-refactor' && problem.why === 'not-run') ||
     (problem?.kind === 'untested-edits' && explaining.facts.summary?.hasTestEdits === true);

@@ -38,11 +38,11 @@ function criteriaOf({ record, details }: Stored<SummaryRecord>): PlanCriterion[]
 
 /** Several runs of `verify` at one head add up, in no order. What the diff shows is the same in each. */
 export function summaryOf(
-  { evidence: { diffSummary: freshSummary } }: GateInput,
+  { evidence: { diffSummary } }: GateInput,
   records: readonly Stored<SummaryRecord>[],
 ): DiffSummary | undefined {
   const [first] = records;
-  if (!first) return freshSummary;
+  if (!first) return diffSummary;
   const { record, details } = first;
   const recorded: DiffSummary = {
     behaviour: Object.values(details.behaviour ?? {}),
@@ -55,8 +55,8 @@ export function summaryOf(
   // The count decides, because the names are free text.
   if (record.behaviour > 0 && recorded.behaviour.length === 0) recorded.behaviour = ['?'];
   return {
-    ...(freshSummary ?? recorded),
-    claimsRefactor: freshSummary?.claimsRefactor || records.some((each) => each.record.claimsRefactor),
+    ...(diffSummary ?? recorded),
+    claimsRefactor: diffSummary?.claimsRefactor || records.some((each) => each.record.claimsRefactor),
     criteria: records.flatMap(criteriaOf),
     failures: records.flatMap((each) => each.record.failures),
     unmentioned: Object.assign({}, ...records.map((each) => each.details.unmentioned)),

@@ -20,7 +20,7 @@ function changeHasKind(facts: Facts): Result {
   const refuse = (problem: 'untested-edits' | 'no-test-check' | 'review-needs-plan'): Result =>
     unmet(undefined, { code: 'no-plan', kind: problem });
   const wasClaimed = ofKind(evidence.records, 'survey').some(({ record }) => record.claimsRefactor);
-  const notAnalysed = { code: 'check-missing', kind: 'not-surveyed' } as const;
+  const notAnalysed = { code: 'check-missing', kind: 'not-analysed' } as const;
   if (!allowsUnplanned(policy))
     return unmet(undefined, { code: 'no-plan', kind: 'unplanned-edits', paths: unexemptPaths(facts.change, policy) });
   if (!checks.some(({ type }) => type === 'test')) return refuse('no-test-check');

@@ -56,7 +56,7 @@ export type ChangeProblem = { code: ReasonCode } & (
   | { kind: 'empty-plan'; path: string }
   | { kind: 'not-adopted' }
   | { kind: 'unplanned-edits'; paths: string[] }
-  | { kind: 'untested-edits' | 'not-surveyed' | 'no-test-check' | 'review-needs-plan' }
+  | { kind: 'untested-edits' | 'not-analysed' | 'no-test-check' | 'review-needs-plan' }
   | RefactorProblem
   | { kind: 'policy-edit'; keys: string[] }
   | { kind: 'broken-promise'; broken: BrokenPromise }
