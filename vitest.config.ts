@@ -9,8 +9,10 @@ const ofBuiltProgram = {
 
 /** `npm test` has four minutes, so these run with the tests of real toolchains. */
 const LONGER_FLOWS = [
-  'tests/{toolchains,everyday,trust,across,agents,guards,repos}/*.test.ts',
-  'tests/{share/merges,share/what-leaves,verify/reuse}.test.ts',
+  'tests/{toolchains,trust,across,agents,guards,repos}/*.test.ts',
+  'tests/everyday/!(kinds|challenges).test.ts',
+  'tests/share/!(hooks).test.ts',
+  'tests/verify/!(proof|false-pass|sandbox).test.ts',
 ];
 
 export default defineConfig({
