@@ -191,6 +191,11 @@ describe('a hollow test is refused', () => {
   ])('%s', async (_, before, more, options) => {
     expect(codesOf(await verdictOf({ ...BASE, ...before }, { ...hollow, ...more }, options))).toEqual(['hollow']);
   });
+
+  test('where it names the new function only in a string', async () => {
+    const body = "test('halves', () => equal(typeof maths['half'], 'function'));";
+    expect(codesOf(await verdictOf(BASE, { ...hollow, [TESTS]: tests(DOUBLES, body) }))).toContain('hollow');
+  });
 });
 
 describe("the base's tests", () => {

@@ -24,8 +24,6 @@ export interface TestEdit extends Pick<OwnTest, 'file' | 'name' | 'origin'> {
   /** Its text, and the same without its name and comments. Absent for a test that a macro or a table makes. */
   code?: string | undefined;
   body?: string;
-  /** Its code with strings and comments blank. */
-  calls?: string | undefined;
   line?: number;
 }
 
@@ -108,7 +106,6 @@ function declarationsOf({ path: file, before, after }: TestFileEdit, oldBodies: 
       title: titleOfLeaf(leaf),
       code: after?.text.slice(...test.span),
       body,
-      calls: after?.code.slice(...test.span),
       line: lineOf(test.span[0]),
       groups,
       reportedAs: test.title ?? after?.language.reportedName?.(test.name, file) ?? test.name.replace(/\\(\W)/g, '$1'),

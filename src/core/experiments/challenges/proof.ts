@@ -44,17 +44,17 @@ export function proofOf(facts: Facts, suite: Suite): Proof {
 
 const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 
-/** Says which criteria a finding is about, and whether their tests call the code that the change adds. */
+/** Says which criteria a finding is about, and whether their tests name the code that the change adds. A comment names nothing. */
 export function withCriteria({ suite, criteria, tests }: Proof, { reactions, ...found }: FoundOfCriteria): Found {
   const { analysis } = suite;
   const tried = new Set(found.fields.probes?.map(({ key, rows }) => `${found.details.files?.[key]}:${rows}`));
   const added = analysis.parts().parts.filter(({ isAdded, path, line }) => isAdded && tried.has(`${path}:${line}`));
   const names = new Set(added.map(({ name = '' }) => wordsIn(name).at(-1)).filter((name) => name !== 'default'));
-  const callsAdded = (test: TestResult): boolean =>
-    wordsIn(analysis.tests().editOf(test)?.calls ?? '').some((word) => names.has(word));
+  const namesAdded = (test: TestResult): boolean =>
+    wordsIn(analysis.tests().editOf(test)?.body ?? '').some((word) => names.has(word));
   const entries = criteria.map(({ subject }, at) => ({
     subject,
-    namesAdded: tests[at]?.some(callsAdded) ?? false,
+    namesAdded: tests[at]?.some(namesAdded) ?? false,
     ...reactions?.[at],
   }));
   // Code that could not be altered is no excuse for a test of code that could.
