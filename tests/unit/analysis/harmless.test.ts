@@ -56,6 +56,7 @@ test.each([
   ['requirements.txt', 'a==1.0\n', 'a==1.1\n'],
   ['go.mod', 'module m\nrequire x.example/a v1.0.0\n', 'module m\nrequire x.example/a v1.1.0\n'],
   ['.github/workflows/ci.yml', workflow('actions/checkout@v4'), workflow('actions/checkout@v5')],
+  ['a.py', 'def f():\n    "One."\ng.__doc__ = f.__doc__\n', 'def f():\n    "Two."\ng.__doc__ = f.__doc__\n'],
   ['test/a.test.js', "test('a', () => {});", "test('b', () => {});"],
 ])('maintenance in %s: %j to %j', async (path, before, after) => {
   expect(await behaviourOf(path, before, after)).toEqual([]);
@@ -159,6 +160,7 @@ test.each([
   ['run.__doc__.strip()', ['app/jobs.py']],
   ['inspect.getdoc(app.jobs)', ['app/jobs.py']],
   ['other.__doc__', []],
+  ['1\nalias.__doc__ = run.__doc__', []],
 ])('a docstring counts where another file has %s: %j', async (reader, behaviour) => {
   const jobs = (doc) => ({ 'app/jobs.py': `def run():\n${doc}    return 1\n` });
   const before = { ...jobs('    """Runs."""\n'), 'app/cli.py': `HELP = ${reader}\n` };

@@ -14,6 +14,8 @@ const PLAIN_DECORATORS =
 const READS_DOCSTRINGS =
   /__doc__|\bgetdoc\b|^\s*(?:import|from) [\w.]*\b(?:ply|lex|yacc|spark_parser)\b|^\s*def [tp]_\w+\(/m;
 
+const COPIES_DOCSTRING = /^[ \t]*[\w.]+\.__doc__ = [\w.]+\.__doc__\r?$/gm;
+
 /** The grammar can group operators otherwise than Python does. Brackets go only where that cannot matter. */
 const HAS_NO_OPERATOR =
   /^(?:identifier|integer|string|concatenated_string|true|false|none|list|dictionary|attribute|subscript|call)$/;
@@ -22,7 +24,7 @@ const HOLDS_WHOLE_VALUE =
 
 export const layout: Layout = {
   idleIn({ text }) {
-    const keepsDocstrings = READS_DOCSTRINGS.test(text);
+    const keepsDocstrings = READS_DOCSTRINGS.test(text.replace(COPIES_DOCSTRING, ''));
     return (node) => {
       if (node.type === 'line_continuation') return true;
       // docopt reads options and their defaults from a docstring, perhaps in another file.
@@ -43,7 +45,7 @@ export const layout: Layout = {
   readsComments: /^# \/\/\/ \w/m,
   docReaders: {
     words: ['.__doc__', 'getdoc('],
-    pattern: /(?:\bgetdoc\((?:\w+\.)*(?=\w+\))|\b(?=\w+\.__doc__))(\w+)/g,
+    pattern: /(?:\bgetdoc\((?:\w+\.)*(?=\w+\))|\b(?<!__doc__ = [\w.]{0,100})(?=\w+\.__doc__(?! = )))(\w+)/g,
     texts: /("""|''')[\s\S]*?\1|^\s*["'].*/gm,
     owners: /(?<=\b(?:def|class) )\w+/g,
   },
