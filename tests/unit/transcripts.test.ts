@@ -104,3 +104,9 @@ test('an old test that is deleted to hide a regression', async () => {
     Next: if that is a regression, fix the code and put the old tests back. Then: git fable verify"
   `);
 });
+
+test('a long title keeps its end', async () => {
+  const title = `${'when all goes well '.repeat(8)}it halves`;
+  const edits = { ...HALF, 'test/half.test.js': tests(`test('${title}', () => equal(maths.half(4), 2));`) };
+  expect(await afterVerify(edits)).toMatch(/✓ when all .{40,60}….{40,60}it halves \(/);
+});

@@ -3,7 +3,7 @@ import { isRefuted } from '../model/reasons.js';
 import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.js';
 import { repositoryLabel } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
-import { clip, listSome, plural, shortOid } from '../util/phrases.js';
+import { clip, clipMiddle, listSome, plural, shortOid } from '../util/phrases.js';
 import { challengeLines } from './challenges.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
@@ -93,7 +93,7 @@ function lineLines(verdict: Verdict, style: Style, verbose: boolean): string[] {
     if (criterion.from_test && reasons.length === 0 && !verbose) {
       const place = criterion.from_test.file ? `${criterion.from_test.file}: ` : '';
       const how = `${red === 'load-failure' ? 'did not load' : red === 'missing-name' ? 'lacked a name' : 'failed'} before, passes now`;
-      return [`  ${paint(mark)} ${oneLine(clip(description, 120))} ${style.dim(oneLine(`(${place}${how})`))}`];
+      return [`  ${paint(mark)} ${oneLine(clipMiddle(description, 120))} ${style.dim(oneLine(`(${place}${how})`))}`];
     }
     const after = criterion.evidence_required.includes('test') ? proof.find(({ type }) => type === 'test') : proof[0];
     const details = [

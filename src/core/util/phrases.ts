@@ -23,6 +23,12 @@ export function clip(text: string, most: number): string {
   return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : text;
 }
 
+/** For titles, which often differ only at their ends. */
+export function clipMiddle(text: string, most: number): string {
+  const characters = [...text];
+  return characters.length > most ? clip(text, most / 2) + characters.slice(-most / 2).join('') : text;
+}
+
 /** Cuts a text to a limit in bytes of UTF-8: between lines if it can, and never inside a character. */
 export function clipBytes(text: string, most: number): string {
   if (Buffer.byteLength(text) <= most) return text;
