@@ -19,6 +19,7 @@ test.each([
     'a_test.go',
     'package a\n// func TestAC2(t *testing.T) {}\nfunc TestA(t *testing.T) { t.Run("AC-1", f); log("AC-3") }',
   ],
+  ['a.test.js', "require('tape')('AC-1', () => require('fs').readFileSync('AC-2', 'utf8'));"],
   ['a_spec.rb', "# it 'AC-2'\nRSpec.describe A do\n  it 'AC-1 works' do\n    log 'AC-3'\n  end\nend\n"],
   ['ATest.php', '<?php class ATest { function ac_2() {}\n #[Test] function ac_1() {} }'],
   ['ATests.cs', 'class ATests { void AC2() {}\n [Fact] public void AC1_works() {} }'],

@@ -12,7 +12,9 @@ const TAP_METHODS =
 
 /** Such as `(isWindows ? test.skip : test)`. */
 const CHOSEN = String.raw`\([^?\n]{1,200}\?\s*(?:it|test|describe)(?:\.skip)?\s*:\s*(?:it|test|describe)(?:\.skip)?\s*\)`;
-const DECLARER = String.raw`[xf]?(?:it|test|describe|specify|context|suite)|tape|\w+\.test|require\(" *"\)|${CHOSEN}`;
+/** Such as `require('tape')`, and not `require('fs').readFileSync`. */
+const REQUIRED = String.raw`require\(" *"\)(?!\s*\.(?!it\b|test\b|describe\b|suite\b|${SWITCH}))`;
+const DECLARER = String.raw`[xf]?(?:it|test|describe|specify|context|suite)|tape|\w+\.test|${REQUIRED}|${CHOSEN}`;
 const STARTS_AS_DECLARER = new RegExp(`(?:${DECLARER})(?![\\w$])`, 'y');
 /** With modifiers such as `.skip`, and a table or a condition. */
 const CALLEE = new RegExp(String.raw`^(?:${DECLARER})(?:\s*\.\s*\w+){0,4}(?:[(<"][\s\S]*)?$`);
