@@ -9,9 +9,9 @@ const ofBuiltProgram = {
 
 /** `npm test` has four minutes, so these run with the tests of real toolchains. */
 const LONGER_FLOWS = [
-  'tests/{toolchains,trust,across,agents,guards,repos}/*.test.ts',
+  'tests/{toolchains,trust,across,agents,guards,repos,share,record}/*.test.ts',
+  'tests/{gate/promises,package/install}.test.ts',
   'tests/everyday/!(kinds|challenges).test.ts',
-  'tests/share/!(hooks).test.ts',
   'tests/verify/!(proof|false-pass|sandbox).test.ts',
 ];
 
