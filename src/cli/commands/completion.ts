@@ -47,7 +47,7 @@ const VALUES: Record<string, readonly string[] | typeof criterionRefs> = {
   criterion: criterionRefs,
   subject: criterionRefs,
   line: criterionRefs,
-  'line-or-plan': criterionRefs,
+  'criterion-or-plan': criterionRefs,
   check: checkNames,
   id: recordIds,
   remote: remoteNames,

@@ -61,7 +61,7 @@ export function addReadCommands(program: FableCommand): void {
       ]);
     });
 
-  define(program, 'log [line-or-plan]', [withScope])
+  define(program, 'log [criterion-or-plan]', [withScope])
     .description("List every attempt and event of a criterion or plan (default: the change's).")
     .examples('git fable log AC-1', 'git fable log --add "Ruled out the cache"')
     .option('--add <text>', 'write a work note')
