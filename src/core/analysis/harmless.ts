@@ -8,6 +8,7 @@ import { memoised } from '../util/collections.js';
 import { fileNameOf } from '../util/source-text.js';
 import { DATA_FILE, dataWithoutVersions } from './data-files.js';
 import type { ExactEdit, Sources } from './sources.js';
+import { textOfFile } from './sources.js';
 import { FOREIGN } from './test-paths.js';
 
 /** Where a lockfile fetches from: each registry, and each repository or file by itself. */
@@ -67,7 +68,7 @@ export function harmlessnessIn(
   });
   const documented = memoised(async ({ words, pattern }: NonNullable<Layout['docReaders']>) => {
     const paths = (await sources.filesWith('after', words)).filter((path) => languageOf(path) && !FOREIGN.test(path));
-    const texts = await Promise.all(paths.map(async (path) => sources.text((await sources.idAt('after', path)) ?? '')));
+    const texts = await Promise.all(paths.map((path) => textOfFile(sources, 'after', path)));
     return new Set(texts.flatMap((text = '') => Array.from(text.matchAll(pattern), ([, name]) => name)));
   });
   /** Whether the edit is of documentation that belongs to something whose documentation is read. */

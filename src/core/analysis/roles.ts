@@ -5,6 +5,7 @@ import { groupBy, memoised, unique } from '../util/collections.js';
 import { fileNameOf, folderOf } from '../util/source-text.js';
 import { escapeRegExp } from '../util/text.js';
 import type { ExactEdit, Sources } from './sources.js';
+import { textOfFile } from './sources.js';
 import { FOREIGN, type TestPaths } from './test-paths.js';
 
 /**
@@ -77,8 +78,7 @@ async function usedByProgram(
     });
     const next = new Map<string, string[]>();
     for (const importer of importers) {
-      const id = await sources.idAt(side, importer);
-      const text = (id && (await sources.text(id))) ?? '';
+      const text = (await textOfFile(sources, side, importer)) ?? '';
       const usedIn = (code: string): string[] => {
         const modulesAs = memoised((path: string) => languageOf(path)?.importsOf?.(code) ?? []);
         const named = [...byWord].flatMap(([word, same]) => (code.includes(word) ? same : []));

@@ -33,6 +33,16 @@ export interface Sources {
   listing(side: 'before' | 'after'): Promise<Map<string, string>>;
 }
 
+/** The text of a file, changed or not. Undefined if that side lacks it, or it is over the limit. */
+export async function textOfFile(
+  sources: Sources,
+  side: 'before' | 'after',
+  path: string,
+): Promise<string | undefined> {
+  const id = await sources.idAt(side, path);
+  return id ? sources.text(id) : undefined;
+}
+
 const BATCH = 200;
 const MEDIA =
   /\.(?:png|jpe?g|gif|webp|avif|heic|ico|icns|bmp|tiff?|psd|mp[34]|m4[av]|mov|webm|mkv|ogg|wav|flac|pdf|woff2?|[ot]tf|eot|zip|t?gz|bz2|xz|zst|7z|jar|war|wasm|so|dll|dylib|exe|class|pyc|parquet|onnx|safetensors)$/i;

@@ -1,4 +1,5 @@
 import type { Sources } from '../analysis/sources.js';
+import { textOfFile } from '../analysis/sources.js';
 import type { Check } from '../model/policy.js';
 import { portablePath } from '../plan/criterion-mappings.js';
 import { commandWords, loadShell } from '../toolchains/common/shell.js';
@@ -51,10 +52,7 @@ export async function reachOf(sources: Sources, checks: readonly Check[]): Promi
   const reach: Reach = { scripts: new Map(), makeTargets: new Set(), files: new Set(), testCommands: '' };
   if (checks.length > 0) await loadShell(sources.grammar);
   const followed = new Set<string>();
-  const read = async (path: string): Promise<string | undefined> => {
-    const id = await sources.idAt('before', path);
-    return id && sources.text(id);
-  };
+  const read = (path: string): Promise<string | undefined> => textOfFile(sources, 'before', path);
 
   async function followScripts(words: string[], folder: string, isTest: boolean): Promise<void> {
     const isWide = words.some((word) => ACROSS_PACKAGES.test(word));

@@ -1,5 +1,5 @@
 import type { Edit, ReadEdit, Sources } from '../analysis/sources.js';
-import { isMedia, withTexts } from '../analysis/sources.js';
+import { isMedia, textOfFile, withTexts } from '../analysis/sources.js';
 import { DOCUMENT, FOREIGN, TestPaths } from '../analysis/test-paths.js';
 import type { GuardRules } from '../model/guard-rules.js';
 import { globMatcher } from '../util/globs.js';
@@ -44,10 +44,8 @@ export async function secretGuard(sources: Sources, rules: GuardRules): Promise<
     if (isPlaceholder(value) || (isExample && looksMadeUp(value))) return false;
     return !isGuess || !(isExample || paths.isAmongTests(path) || FOREIGN.test(path));
   };
-  const textAt = async (side: 'before' | 'after', path: string): Promise<string> => {
-    const id = await sources.idAt(side, path);
-    return (id && (await sources.text(id))) ?? '';
-  };
+  const textAt = async (side: 'before' | 'after', path: string): Promise<string> =>
+    (await textOfFile(sources, side, path)) ?? '';
 
   for (const { commit, edits } of await sources.steps()) {
     const deleted = edits.filter(({ path, after }) => after === undefined && !isMedia(path));
