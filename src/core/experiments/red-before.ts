@@ -2,7 +2,7 @@
 
 import type { Facts } from '../gate/index.js';
 import { recordedAtBase } from '../gate/index.js';
-import { hasRun, isDecided, passingKeys } from '../model/criterion-tests.js';
+import { hasRun, isDecided, NAMES_PER_CRITERION, passingKeys } from '../model/criterion-tests.js';
 import type { CriterionRef, CriterionTests } from '../model/records.js';
 import { keyOf, titlesByKey } from '../test-reports/keys.js';
 import type { TestResult } from '../test-reports/report.js';
@@ -23,7 +23,6 @@ import { isUnbuiltIn, runPruned, unloadedFiles, withCuts, withoutFiles } from '.
 
 /** Each round settles a criterion or leaves a file out, so only a very large change gets near this. */
 const MOST_ROUNDS = 40;
-const NAMES_PER_CRITERION = 5;
 
 /** A criterion, with its tests that pass on the target. */
 export interface Wanted {

@@ -1,5 +1,8 @@
 import type { CriterionTests } from './records.js';
 
+/** A record keeps the names of this many of a criterion's tests, for messages. */
+export const NAMES_PER_CRITERION = 5;
+
 export const hasRun = ({ passed, failed, flaky }: CriterionTests): boolean =>
   passed.length + failed.length + flaky.length > 0;
 

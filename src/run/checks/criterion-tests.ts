@@ -1,4 +1,5 @@
 import { criterionFacts, type Facts } from '../../core/gate/index.js';
+import { NAMES_PER_CRITERION } from '../../core/model/criterion-tests.js';
 import type { PlanCriterion } from '../../core/model/plan.js';
 import type { CriterionTests } from '../../core/model/records.js';
 import { keyOf } from '../../core/test-reports/keys.js';
@@ -7,7 +8,6 @@ import { hasFailed, type TestResult, type TestStatus, titleOf } from '../../core
 import { unique } from '../../core/util/collections.js';
 import { clip } from '../../core/util/phrases.js';
 
-const NAMES_PER_CRITERION = 5;
 const NAMED_FAILURES = 200;
 
 const statusOf = ({ status, doubt }: TestResult): TestStatus => (status === 'passed' && doubt ? 'skipped' : status);

@@ -1,7 +1,7 @@
 import type { ChallengeName } from '../../model/challenges.js';
 import { type ChallengeRecord, isIntact, type Stored } from '../../model/records.js';
 import type { Criterion } from '../../model/verdict.js';
-import { memo, unique } from '../../util/collections.js';
+import { memoised, unique, weaklyMemoised } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
 import { preferring } from '../facts/approvals.js';
 import type { CriterionFacts } from '../facts/criteria.js';
@@ -22,8 +22,6 @@ export interface CriterionInCheck {
   red: Criterion['red'] | undefined;
 }
 
-const known = new WeakMap<Facts, Map<CheckFacts, CriterionInCheck[]>>();
-
 function findCriteria(facts: Facts, check: CheckFacts): CriterionInCheck[] {
   return facts.openCriteria.flatMap((about) => {
     const results = (about.criterion.types.includes('test') && proveByAnyTests(facts, about)) || [];
@@ -37,11 +35,9 @@ function findCriteria(facts: Facts, check: CheckFacts): CriterionInCheck[] {
   });
 }
 
-export function criteriaInCheck(facts: Facts, check: CheckFacts): CriterionInCheck[] {
-  const byCheck = known.get(facts) ?? new Map<CheckFacts, CriterionInCheck[]>();
-  known.set(facts, byCheck);
-  return memo(byCheck, check, () => findCriteria(facts, check));
-}
+const finderFor = weaklyMemoised((facts: Facts) => memoised((check: CheckFacts) => findCriteria(facts, check)));
+
+export const criteriaInCheck = (facts: Facts, check: CheckFacts): CriterionInCheck[] => finderFor(facts)(check);
 
 /** The criteria whose proof a challenge of this check can doubt. */
 export const criteriaToChallenge = (facts: Facts, check: CheckFacts): CriterionInCheck[] =>
