@@ -2,7 +2,7 @@ import { withoutComments } from '../toolchains/syntax/lookup.js';
 import { SourceReader } from '../toolchains/syntax/reader.js';
 import { isCode, languageOf } from '../toolchains/table.js';
 import { groupBy, memoised, unique } from '../util/collections.js';
-import { fileNameOf, folderOf } from '../util/source-text.js';
+import { entered, fileNameOf, folderOf } from '../util/source-text.js';
 import { escapeRegExp } from '../util/text.js';
 import type { ExactEdit, Sources } from './sources.js';
 import { textOfFile } from './sources.js';
@@ -23,18 +23,14 @@ const MOST_STEPS = 4;
 const withoutExtension = (path: string): string => path.replace(/\.\w+$/, '');
 const STANDS_FOR_FOLDER = /\/(?:index|__init__|mod)$/;
 
-function joined(folder: string, relative: string): string {
-  const parts = folder.split('/').filter(Boolean);
-  for (const part of relative.split('/')) part === '..' ? parts.pop() : part !== '.' && part !== '' && parts.push(part);
-  return parts.join('/');
-}
-
 /** Whether a module that `importer` imports can be a file. */
 function isModuleOf(module: string, importer: string, path: string): boolean {
   const names = [withoutExtension(path), withoutExtension(path).replace(STANDS_FOR_FOLDER, '')];
   // A module can keep its children in a folder of its own name.
   if (module.startsWith('.'))
-    return [folderOf(importer), withoutExtension(importer)].some((from) => names.includes(joined(from, module)));
+    return [folderOf(importer), `${withoutExtension(importer)}/`].some((from) =>
+      names.includes(entered(from, module).slice(0, -1)),
+    );
   // One word alone is mostly a package, such as `test`.
   if (!module.includes('/')) return !STANDS_FOR_FOLDER.test(names[0] ?? '') && names[0] === folderOf(importer) + module;
   const isPackage = languageOf(path)?.importsFolders && `${module}/`.endsWith(`/${folderOf(path)}`);

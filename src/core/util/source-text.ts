@@ -100,3 +100,9 @@ export function uncommented(path: string, text: string): string {
       : /("(?:[^"\\\n]|\\.)*"|'[^'\n]*')|(?<!\S)#.*/g;
   return text.replace(comment, (all, quoted: string | undefined) => quoted || blanked(all));
 }
+
+/** The folder that a relative path leads to. Like `folder`, it is empty or ends in a slash. */
+export function entered(folder: string, path: string): string {
+  const parts = path.split('/').filter((part) => part !== '' && part !== '.');
+  return parts.reduce((at, part) => (part === '..' ? at.replace(/[^/]+\/$/, '') : `${at}${part}/`), folder);
+}

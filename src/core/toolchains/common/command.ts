@@ -1,3 +1,4 @@
+import { entered } from '../../util/source-text.js';
 import { stepsOf, unquoted } from './shell.js';
 
 /** Where a command starts its runner. */
@@ -8,11 +9,6 @@ export interface Call {
   args: string[];
   /** The folder that it starts in, from the root. It is empty, or ends in a slash. */
   folder: string;
-}
-
-function entered(folder: string, path: string): string {
-  const parts = path.split('/').filter((part) => part !== '' && part !== '.');
-  return parts.reduce((at, part) => (part === '..' ? at.replace(/[^/]+\/$/, '') : `${at}${part}/`), folder);
 }
 
 export function callOf(command: string, { call }: { call: RegExp }): Call | undefined {
