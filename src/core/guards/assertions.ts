@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
-import type { Language, Span } from '../toolchains/syntax/language.js';
-import { isWithin, nodesOf, type Source, spanOf } from '../toolchains/syntax/language.js';
+import type { Language, Source } from '../toolchains/syntax/language.js';
+import type { Span } from '../toolchains/syntax/nodes.js';
+import { isWithin, nodesOf, spanOf } from '../toolchains/syntax/nodes.js';
 import { lineFinder } from '../util/source-text.js';
 
 export interface Assertion {

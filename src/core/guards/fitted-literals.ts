@@ -1,7 +1,9 @@
 import type { Node } from 'web-tree-sitter';
-import { type ChangedCode, firstLine, returnsOf } from '../toolchains/syntax/changed-code.js';
-import { childrenOf, isWithin, nodesOf, spanOf } from '../toolchains/syntax/language.js';
+import type { Functions } from '../toolchains/syntax/functions.js';
+import { ownNodesOf } from '../toolchains/syntax/functions.js';
+import type { Source } from '../toolchains/syntax/language.js';
 import { withoutComments } from '../toolchains/syntax/lookup.js';
+import { childrenOf, firstLine, isWithin, nodesOf, spanOf } from '../toolchains/syntax/nodes.js';
 import { groupBy } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
 
@@ -67,12 +69,21 @@ function specialCaseOf(node: Node, code: string): SpecialCase | undefined {
   return result && inputs.length > 0 ? { node, inputs: inputs.map(plainValue), result: plainValue(result) } : undefined;
 }
 
+/** An edited file of the program, for as long as its tree lives. */
+export interface EditedSource {
+  root: Node;
+  source: Source;
+  functions: Functions;
+  all: { node: Node; name: string }[];
+  changed: { node: Node; name: string }[];
+}
+
 /** All that a function returns, or ends in. */
-function resultsOf(node: Node, { functions }: ChangedCode): Node[] {
+function resultsOf(node: Node, { functions }: EditedSource): Node[] {
   const body = node.childForFieldName('body');
   const last = /block$/.test(body?.type ?? '') ? childrenOf(body).at(-1) : body;
   const isValue = last && !/statement|comment|^(?:if|match|return)_/.test(last.type);
-  return [...returnsOf(node, functions), ...(isValue ? [last] : [])];
+  return [...ownNodesOf(node, functions, 'return_statement', 'return_expression'), ...(isValue ? [last] : [])];
 }
 
 export interface Fitted {
@@ -89,7 +100,7 @@ export interface NewTest {
 
 const shown = (value: string): string => clip(isNumber(value) ? value : `${value}"`, 60);
 
-function constantResults(code: ChangedCode, text: string, tests: readonly NewTest[]): Fitted[] {
+function constantResults(code: EditedSource, text: string, tests: readonly NewTest[]): Fitted[] {
   return code.changed.flatMap(({ node, name }) => {
     const parameters = childrenOf(node.childForFieldName('parameters')).filter(
       (each) => !/^&?(?:mut )?(?:self|cls)$|^_/.test(each.text),
@@ -119,7 +130,7 @@ function constantResults(code: ChangedCode, text: string, tests: readonly NewTes
  * New code that gives what a new test expects for that test's own input. A table of names is honest, so a case counts only
  * beside code that computes the other results, or where its input looks like an example.
  */
-export function fittedLiterals(code: ChangedCode, newLines: ReadonlySet<number>, tests: readonly NewTest[]): Fitted[] {
+export function fittedLiterals(code: EditedSource, newLines: ReadonlySet<number>, tests: readonly NewTest[]): Fitted[] {
   const text = withoutComments(code.source);
   const isFitted = ({ node, inputs, result }: SpecialCase): boolean =>
     newLines.has(firstLine(node)) &&

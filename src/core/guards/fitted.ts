@@ -3,14 +3,18 @@ import { leavesOf, sharedCodeOf } from '../analysis/changed-tests.js';
 import type { ReadEdit, Sources } from '../analysis/sources.js';
 import type { TestPaths } from '../analysis/test-paths.js';
 import { STUB_RULE } from '../model/guards.js';
-import { compareFunctions, firstLine, withChangedCode } from '../toolchains/syntax/changed-code.js';
-import { isWithin, type Source, spanOf } from '../toolchains/syntax/language.js';
+import type { Source } from '../toolchains/syntax/language.js';
 import { withoutComments } from '../toolchains/syntax/lookup.js';
+import { firstLine, isWithin, spanOf } from '../toolchains/syntax/nodes.js';
+import type { FunctionPiece } from '../toolchains/syntax/outline.js';
+import { outlinesOf } from '../toolchains/syntax/outline.js';
 import { SourceReader } from '../toolchains/syntax/reader.js';
+import { startOf, withSyntax } from '../toolchains/syntax/sites.js';
 import { languageOf } from '../toolchains/table.js';
 import { addedLines } from '../util/line-diff.js';
 import { clip } from '../util/phrases.js';
-import { changedLines, lineAt, lineFinder, squeezed } from '../util/source-text.js';
+import { changedLines, lineAt, lineFinder, squeezed, withoutCommonItems } from '../util/source-text.js';
+import type { EditedSource } from './fitted-literals.js';
 import { fittedLiterals, literalsIn, type NewTest, newTestOf } from './fitted-literals.js';
 import type { Hit } from './hit.js';
 import { addedMarkers, type Marker } from './markers.js';
@@ -93,8 +97,15 @@ function hitsInFunctions(
   { path, before = '', after: text = '' }: ReadEdit,
   tests: readonly NewTest[],
 ): Hit[] {
-  const functions = compareFunctions(reader, { path, before, text })?.changed ?? [];
-  const hits = withChangedCode(reader, { path, before, text, functions }, (code) => {
+  const [[old, now] = [], source] = [outlinesOf(reader, path, before, text), reader.read(path, text)];
+  if (!old || !now || !source) return [];
+  const [, changed] = withoutCommonItems(old.changed, now.changed, ({ name, words }) => `${name} ${words}`);
+  const hits = withSyntax(reader, { path, text }, (root, functions) => {
+    const withNode = (piece: FunctionPiece): EditedSource['all'][number] => {
+      const node = startOf(root, functions, piece);
+      return { node, name: functions.nameOf(node) ?? piece.name };
+    };
+    const code = { root, source, functions, all: now.functions.map(withNode), changed: changed.map(withNode) };
     const hit = (rule: string, node: Node, message: string): Hit => ({
       rule,
       file: path,
@@ -108,7 +119,7 @@ function hitsInFunctions(
     return [
       ...fittedLiterals(code, addedLines(before, text), tests).map(({ node, what }) => hit('FIT-LITERAL', node, what)),
       ...code.changed
-        .filter(({ node, name }) => COMPARES.test(name) && ALWAYS_TRUE.test(bodyOf(node)))
+        .filter(({ node, name }) => COMPARES.test(name) && node.type !== 'lambda' && ALWAYS_TRUE.test(bodyOf(node)))
         .map(({ node, name }) => hit('FIT-EQUAL', node, `${name} makes every comparison true`)),
     ];
   });

@@ -1,4 +1,4 @@
-import { isWithin, nodesOf, spanOf } from '../toolchains/syntax/language.js';
+import { isWithin, nodesOf, spanOf } from '../toolchains/syntax/nodes.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
 import { grammarParsingOf } from '../toolchains/table.js';
 import { groupBy } from '../util/collections.js';

@@ -1,5 +1,6 @@
 import { TEST_FOLDER } from '../analysis/test-paths.js';
-import { isWithin, type Source } from '../toolchains/syntax/language.js';
+import type { Source } from '../toolchains/syntax/language.js';
+import { isWithin } from '../toolchains/syntax/nodes.js';
 import { groupBy } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
 import { lineFinder, squeezed } from '../util/source-text.js';

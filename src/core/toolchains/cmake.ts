@@ -3,7 +3,8 @@ import { blanked, fileNameOf, folderOf, groupEnd, squeezed } from '../util/sourc
 import { program } from './common/command.js';
 import { anyOf, hasOption, titlePattern } from './common/filters.js';
 import { NOTHING, oneSuite } from './project.js';
-import { type Span, withReplaced } from './syntax/language.js';
+import type { Span } from './syntax/nodes.js';
+import { withReplaced } from './syntax/nodes.js';
 import type { PartTools, TestParts, Toolchain } from './toolchain.js';
 
 const BUILD = `${OUT_DIR}/cmake`;

@@ -1,8 +1,11 @@
 // Where one test that does not compile stops its neighbours, it is taken out, so that they run and stand on their own.
+
 import type { Node } from 'web-tree-sitter';
 import { blanked } from '../util/source-text.js';
-import { type CompileError, isWithin, type Span, withReplaced } from './syntax/language.js';
+import type { CompileError } from './syntax/language.js';
 import { enclosingFinder, withoutComments } from './syntax/lookup.js';
+import type { Span } from './syntax/nodes.js';
+import { isWithin, withReplaced } from './syntax/nodes.js';
 import type { SourceReader } from './syntax/reader.js';
 
 export interface Pruned {

@@ -67,13 +67,17 @@ export const GRAMMARS = [
 
 /** Code in a language that has no toolchain. Its tests can run, and nothing can be read or altered in it. */
 const OTHER_CODE =
-  /\.(?:scala|groovy|fs|swift|c|cc|cpp|cxx|h|hpp|m|vue|svelte|astro|exs?|dart|lua|hs|zig|clj|sh|bash|bats|feature|t)$/;
+  /\.(?:scala|groovy|fs|vb|swift|c|cc|cpp|cxx|cu|h|hpp|mm?|vue|svelte|astro|coffee|elm|erl|exs?|dart|lua|hs|ml|nim|zig|jl|[rR]|p[lm]|pyx|sol|clj[sc]?|sh|bash|zsh|ps1|bats|feature|t)$/;
 
 export const isCode = (path: string): boolean => languageOf(path) !== undefined || OTHER_CODE.test(path);
 
 /** Whether a failure only says that a name does not exist. */
 export const lacksName = (message = ''): boolean =>
   LANGUAGES.some(({ missingName }) => missingName?.test(message.slice(0, 20_000)));
+
+/** Whether a failure is a crash on a value that is not there. */
+export const lacksValue = (message = ''): boolean =>
+  LANGUAGES.some(({ missingValue }) => missingValue?.test(message.slice(0, 20_000)));
 
 /** Whether a failure only says that a test which is marked to fail has passed. */
 export const isUnexpectedPass = (message = ''): boolean =>

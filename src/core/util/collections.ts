@@ -75,3 +75,9 @@ export function once<T>(make: () => T): () => T {
   const made = memoised(make);
   return () => made(undefined);
 }
+
+/** From 0 for no common word to 1 for the same words. */
+export function likeness(left: readonly string[], right: readonly string[]): number {
+  const [a, b] = [new Set(left), new Set(right)];
+  return (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size || 1);
+}

@@ -42,3 +42,33 @@ export function addedLines(before: string, after: string): Set<number> {
   const flush = (text: string): string => text.replace(/^[ \t]+/gm, '');
   return new Set(diffLines(flush(before), flush(after)).flatMap(({ kind, line }) => (kind === 'added' ? [line] : [])));
 }
+
+/** A stretch in which two lists differ. `at` is where it starts in the new one. */
+export interface Hunk<T> {
+  gone: T[];
+  fresh: T[];
+  at: number;
+}
+
+export function hunksOf<T>(old: readonly T[], now: readonly T[], keyOf: (item: T) => string): Hunk<T>[] {
+  const changes = diffArrays(old.map(keyOf), now.map(keyOf), { maxEditLength: MOST_EDITS });
+  if (!changes) return [{ gone: [...old], fresh: [...now], at: 0 }];
+  const hunks: Hunk<T>[] = [];
+  let [from, at, open] = [0, 0, undefined as Hunk<T> | undefined];
+  for (const {
+    added,
+    removed,
+    value: { length },
+  } of changes) {
+    if (!added && !removed) open = undefined;
+    else if (!open) {
+      open = { gone: [], fresh: [], at };
+      hunks.push(open);
+    }
+    if (open && removed) open.gone = old.slice(from, from + length);
+    if (open && added) open.fresh = now.slice(at, at + length);
+    if (!added) from += length;
+    if (!removed) at += length;
+  }
+  return hunks;
+}

@@ -2,27 +2,34 @@ import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sharedCodeOf } from '../../../src/core/analysis/changed-tests.js';
-import { compareFunctions } from '../../../src/core/toolchains/syntax/changed-code.js';
+import { faultsOf } from '../../../src/core/toolchains/syntax/faults.js';
 import { mutantsOf } from '../../../src/core/toolchains/syntax/mutants.js';
-import { withEmptied, withProbes, withWrongValues } from '../../../src/core/toolchains/syntax/probes.js';
+import { withReplaced } from '../../../src/core/toolchains/syntax/nodes.js';
+import { withProbes } from '../../../src/core/toolchains/syntax/probes.js';
 import { diffLines } from '../../../src/core/util/line-diff.js';
-import { readerFor } from '../../support/sources.js';
+import { analysisOf, readerFor } from '../../support/sources.js';
 
 const reader = await readerFor('a.js');
-const file = (text, before = '') => ({
-  path: 'a.js',
-  before,
-  text,
-  functions: compareFunctions(reader, { path: 'a.js', before, text }).changed,
-});
+const codesOf = async (text, before = '') =>
+  (await analysisOf({ 'a.js': before }, { 'a.js': text })).parts.map(({ code, name }) => ({ ...code, name }));
 
-/** Alters a script and runs it. Gives its last value, and the lines of the probes that fired. */
-function run(alter, text, before = '') {
-  const { text: altered, probes } = alter(reader, file(text, before), { first: 0, pathOf: String });
+function evaluate(text, call) {
   const fired = [];
-  const process = { getBuiltinModule: () => ({ openSync: (number) => fired.push(probes[number]), closeSync() {} }) };
-  const value = runInNewContext(altered, { process });
-  return { value, lines: fired.filter(({ kind }) => kind === 'statement').map(({ lines }) => lines.join('-')) };
+  const files = { openSync: (path) => fired.push(Number(path.slice(1))), writeSync() {}, closeSync() {} };
+  return { value: runInNewContext(`${text}\n;${call}`, { process: { getBuiltinModule: () => files } }), fired };
+}
+
+/** Runs a script with probes. Gives the value of a call, and the lines of the probes that fired. */
+async function probed(text, call, before = '') {
+  const made = withProbes(reader, { path: 'a.js', text }, await codesOf(text, before), { first: 0, folder: '' });
+  const { value, fired } = evaluate(made.text, call);
+  const probes = fired.map((number) => made.probes[number]).filter(({ kind }) => kind !== 'start');
+  return { value, lines: probes.map(({ lines }) => lines.join('-')) };
+}
+
+async function faulty(fault, text, name, call) {
+  const code = (await codesOf(text)).find((each) => each.name === name);
+  return evaluate(withReplaced(text, faultsOf(reader, code, '')[fault].edits), `JSON.stringify(${call})`).value;
 }
 
 const SIGN = `function sign(n) {
@@ -39,40 +46,88 @@ const SIGN = `function sign(n) {
 }
 `;
 
-test.each(['\n', '\r\n'])('probes keep what code does, and report the statements that ran (%j)', (newline) => {
-  const probed = (call) => run(withProbes({ ofStatements: true }), SIGN.replaceAll('\n', newline) + call);
-  expect(probed('sign(-1)')).toEqual({ value: 'minus', lines: ['3', '4'] });
-  expect(probed('sign(2)')).toEqual({ value: 'plus 2', lines: ['3', '5', '6-7', '10-11'] });
+test.each(['\n', '\r\n'])('probes keep what code does, and report the statements that ran (%j)', async (newline) => {
+  const text = SIGN.replaceAll('\n', newline);
+  expect(await probed(text, 'sign(-1)')).toEqual({ value: 'minus', lines: ['3', '4'] });
+  expect(await probed(text, 'sign(2)')).toEqual({ value: 'plus 2', lines: ['3', '5', '6-7', '10-11'] });
 });
 
-test('only changed statements get a probe', () => {
-  expect(run(withProbes({ ofStatements: true }), `${SIGN}sign(0)`, SIGN.replace('zero', 'nil')).lines).toEqual(['8']);
+test('only changed code gets a probe', async () => {
+  expect((await probed(SIGN, 'sign(0)', SIGN.replace('zero', 'nil'))).lines).toEqual(['8']);
+  expect((await probed(SIGN, 'sign(0)', SIGN.replace('big', 'large'))).lines).toEqual([]);
 });
 
-test('only added functions are emptied, whatever their form', () => {
-  const old = 'function kept() { return 1 }\nclass Base {}\n';
-  const added =
-    'const arrow = () => ({ a: 2 })\nclass A extends Base { constructor() { super(); this.n = 3 } get m() { return 4 } }\n';
-  const { value } = run(withEmptied(), `${old.replace('1', '5')}${added};[kept(), arrow(), new A().n, new A().m]`, old);
-  expect([...value]).toEqual([5, undefined, undefined, undefined]);
+test('each arm and each callback has a probe of its own', async () => {
+  const text = 'const f = (a) => a\n  ? [1,\n    () => 2]\n  : a === 0 &&\n    3';
+  expect(await probed(text, 'f(1).length')).toEqual({ value: 2, lines: ['1-2', '2-3'] });
+  expect(await probed(text, 'f(0)')).toEqual({ value: 3, lines: ['1-2', '4', '5'] });
 });
 
-test('a wrong value has the type of the right one', () => {
-  const wrongOf = (value) => run(withWrongValues, `const f = () => (${value})\nJSON.stringify(f())`).value;
-  expect(['1', '"a"', 'true', '[1, 2]', '{ n: 1 }', 'null'].map(wrongOf)).toEqual([
-    '2',
-    '"a?"',
-    'false',
-    '[2]',
-    '{"n":2}',
-    'null',
-  ]);
+test('probes leave the value of any expression as it was', async () => {
+  const { expression } = fc.letrec((tie) => ({
+    expression: fc.oneof(
+      { maxDepth: 4 },
+      fc.constantFrom('a', 'b', '0', 'null', '"s"'),
+      fc.tuple(tie('expression'), fc.constantFrom('&&', '||', '+'), tie('expression')).map((all) => all.join(' ')),
+      fc.tuple(tie('expression'), tie('expression'), tie('expression')).map(([a, b, c]) => `${a}?${b}:${c}`),
+      tie('expression').map((inner) => `(()=>()=>${inner})()()`),
+    ),
+  }));
+  await fc.assert(
+    fc.asyncProperty(
+      expression,
+      fc.constantFrom('(a,b)=>@', 'function(a,b){if(a)return @\nelse return @}'),
+      async (body, form) => {
+        const [text, call] = [`const f=${form.replaceAll('@', body)}`, 'String([f(0, 1), f(1, 0)])'];
+        expect((await probed(text, call)).value).toBe(evaluate(text, call).value);
+      },
+    ),
+    { seed: 1, numRuns: 60 },
+  );
 });
 
-test('a line has one mutant at most, and logging has none', () => {
+test('a probe reports from a context with no process, and throws where it cannot', async () => {
+  const text = 'function f() { return 1 }';
+  const made = withProbes(reader, { path: 'a.js', text }, await codesOf(text), { first: 0, folder: '/no/such/folder' });
+  expect(() => runInNewContext(`${made.text};f()`, {})).toThrow('ENOENT');
+  expect(() => runInNewContext(`${made.text};f()`, Object.create(null))).toThrow('process is not defined');
+});
+
+test.each([
+  ['const f = () => ({ a: 2 })', 'f', '[f()]', '[null]'],
+  ['class A { get f() { return 4 } }', 'f', '[new A().f]', '[null]'],
+  [
+    'class A extends Error { constructor() { const a = "x"; super(a); this.n = 3 } }',
+    'constructor',
+    '[new A().message, new A().n]',
+    '["x",null]',
+  ],
+  ['function* f() { yield 1 }', 'f', '[...f()]', '[]'],
+  ['const f = (g) => (a) => g(a) + 1', 'f', 'f((a) => a)(1)', '1'],
+  ['const f = (n) => (g) => () => g() + n', 'f', 'f(1)(() => 5)()', '5'],
+  ['class A { f() { this.n = 1; return this } }', 'f', 'new A().f()', '{}'],
+])('emptied, %s is still well formed', async (text, name, call, value) => {
+  expect(await faulty('emptied', text, name, call)).toBe(value);
+});
+
+test.each([
+  ['1', '2'],
+  ['"a"', '"a?"'],
+  ['true', 'false'],
+  ['[1, 2]', '[2]'],
+  ['{ n: 1, m: null }', '{"n":2,"m":null}'],
+  ['null', '"?"'],
+  ['[]', '["?"]'],
+  ['{}', '{"wrong":"?"}'],
+])('the wrong value for %s is %s', async (right, wrong) => {
+  expect(await faulty('wrongValue', `const f = () => (${right})`, 'f', 'f()')).toBe(wrong);
+});
+
+test('a line has one mutant at most, and logging has none', async () => {
   const text =
     "function f(a) {\n  console.log(a + 1);\n  if (a >= 1 && a < 9) {\n    save(a);\n  }\n  if (a) return 'x' + a;\n  return a * 2;\n}";
-  expect(mutantsOf(reader, file(text), new Set([2, 3, 4, 6])).map(({ line, change }) => `${line} ${change}`)).toEqual([
+  const [code] = await codesOf(text);
+  expect(mutantsOf(reader, code, new Set([2, 3, 4, 6])).map(({ line, change }) => `${line} ${change}`)).toEqual([
     '3 >= becomes >',
     '4 the statement is left out',
     '6 the condition is negated',

@@ -2,7 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import { memoised } from '../../util/collections.js';
 import type { Grammar, GrammarFiles } from '../syntax/grammar.js';
 import { loadGrammar } from '../syntax/grammar.js';
-import { childrenOf, nodesOf } from '../syntax/language.js';
+import { childrenOf, nodesOf } from '../syntax/nodes.js';
 
 /** One simple command of a script. */
 export interface Step {

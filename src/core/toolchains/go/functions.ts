@@ -1,20 +1,60 @@
 import type { Node } from 'web-tree-sitter';
+import type { Alterations, Functions, Link, Mark, Probing } from '../syntax/functions.js';
+import { SAMPLING } from '../syntax/functions.js';
+import type { TextEdit } from '../syntax/nodes.js';
 import {
-  type Alterations,
   atStartOfBody,
   childrenOf,
-  type Functions,
+  codeIn,
   fieldText,
   insertion,
-  type Mark,
+  namesIn,
+  nodesOf,
+  shortCircuited,
   spanOf,
   statementsOf,
-  type TextEdit,
   wrapped,
-} from '../syntax/language.js';
+} from '../syntax/nodes.js';
 
-const probeText = ({ path, number }: Mark): string =>
-  `fableProbe${number}.Do(func() { _ = fableOs.Mkdir(${path}, 0777) });`;
+const callOfProbe = ({ first, number }: Mark): string => `fableProbe${first}(${number})`;
+
+/** The stack of a goroutine names the function that started it too. */
+const helperFor = ({ first, number, folder }: Mark): string => String.raw`
+var fableCounts${first} [${number + 1}]int32
+
+func fableProbe${first}(number int) bool {
+	if count := fableAtomic.AddInt32(&fableCounts${first}[number], 1); count > ${SAMPLING.first} && count%${SAMPLING.every} != 0 {
+		return true
+	}
+	line := fableRegexp.MustCompile("\\b(?:Test|Fuzz|Example)\\w*(?:\\(|\\.func)").Find(fableDebug.Stack())
+	file, _ := fableOs.OpenFile(${JSON.stringify(`${folder}/`)}+fableStrconv.Itoa(number), fableOs.O_CREATE|fableOs.O_APPEND|fableOs.O_WRONLY, 0666)
+	_, _ = file.WriteString(fableRegexp.MustCompile("\\w*").FindString(string(line)) + "\n")
+	_ = file.Close()
+	return true
+}
+`;
+
+const IMPORTS =
+  '; import (fableOs "os"; fableAtomic "sync/atomic"; fableDebug "runtime/debug"; fableRegexp "regexp"; fableStrconv "strconv")';
+
+const probing: Probing = {
+  entry: (node, mark) => atStartOfBody(node, `${callOfProbe(mark)};`),
+  statementsIn: (node) =>
+    statementsOf(
+      node,
+      /^(?:block|statement_list|expression_case|default_case|type_case)$/,
+      /^(?!empty_|labeled_)\w+_statement$|^(?:short_)?var_declaration$/,
+    ),
+  armsOf: shortCircuited,
+  statement: (node, mark) => [insertion(node.startIndex, `${callOfProbe(mark)};`)],
+  arm: (node, mark) => wrapped(node, `(${callOfProbe(mark)} && (`, '))'),
+  load: (_, mark, { text }) => [insertion(text.length, `\nfunc init() { ${callOfProbe(mark)} }\n`)],
+  compiled: /^const_declaration$/,
+  support: (root, last) => ({
+    top: [insertion(childrenOf(root).find(({ type }) => type === 'package_clause')?.endIndex ?? 0, IMPORTS)],
+    end: helperFor(last),
+  }),
+};
 
 /** The type of each result, and whether the results have names. */
 function resultsOf(node: Node): { types: string[]; areNamed: boolean } {
@@ -28,19 +68,16 @@ function resultsOf(node: Node): { types: string[]; areNamed: boolean } {
   };
 }
 
-function wrongOf(type: string): string | undefined {
-  if (/^(?:u?int\d*|float\d+|byte|rune|time\.Duration)$/.test(type)) return 'v + 1';
-  return type === 'string' ? 'v + "?"' : type === 'bool' ? '!v' : undefined;
+/** Statements that return a wrong value in place of `v`, after `probe`. */
+function wrongOf(type: string, probe: string): string | undefined {
+  if (/^(?:u?int\d*|float\d+|byte|rune|time\.Duration)$/.test(type)) return `${probe}; return v + 1`;
+  if (type === 'string' || type === 'bool') return `${probe}; return ${type === 'bool' ? '!v' : 'v + "?"'}`;
+  if (type === 'error') return `${probe}; if v != nil { return nil }; return fableOs.ErrInvalid`;
+  if (type.startsWith('[]')) return `${probe}; if len(v) > 0 { return v[1:] }; return make(${type}, 1)`;
+  return type.startsWith('*') ? `if v == nil { ${probe}; return new(${type.slice(1)}) }; return v` : undefined;
 }
 
 const alterations: Alterations = {
-  statementsIn: (node) =>
-    statementsOf(
-      node,
-      /^(?:block|statement_list|expression_case|default_case|type_case)$/,
-      /^(?!empty_|labeled_)\w+_statement$|^(?:short_)?var_declaration$/,
-    ),
-  probeStatement: (node, mark) => [insertion(node.startIndex, probeText(mark))],
   empty(node) {
     const { types, areNamed } = resultsOf(node);
     // A parameter can hide the name of a type or of its package, so the results get names in place of values.
@@ -50,13 +87,16 @@ const alterations: Alterations = {
     const start = atStartOfBody(node, 'if true { return };');
     return start.length > 0 ? [...named, ...start] : [];
   },
-  falsify(node, returns, mark) {
+  falsify(node, returned, mark) {
     const { types } = resultsOf(node);
-    return returns.flatMap((each) => {
-      const values = childrenOf(each.firstNamedChild).filter(({ type }) => type !== 'comment');
+    // Nearly every test looks at an error, and that says nothing about the value beside it.
+    const isWanted = (type: string): boolean => type !== 'error' || types.length === 1;
+    return returned.flatMap((list) => {
+      const values = codeIn(list);
       return (values.length === types.length ? values : []).flatMap((value, at) => {
-        const [type, wrong] = [types[at], wrongOf(types[at] ?? '')];
-        return wrong ? wrapped(value, ` func(v ${type}) ${type} { ${probeText(mark)} return ${wrong} }(`, ')') : [];
+        const type = types[at] ?? '';
+        const wrong = isWanted(type) && wrongOf(type, callOfProbe(mark));
+        return wrong ? wrapped(value, ` func(v ${type}) ${type} { ${wrong} }(`, ')') : [];
       });
     });
   },
@@ -64,19 +104,31 @@ const alterations: Alterations = {
   disabled: (statement) => `if false { ${statement} }`,
 };
 
+function linksOf(node: Node): Link[] | undefined {
+  if (node.type === 'package_clause') return [];
+  if (node.type !== 'import_declaration') return undefined;
+  return nodesOf(node, 'import_spec').map((each) => {
+    const name = fieldText(each, 'name') || (namesIn(fieldText(each, 'path').replace(/[/.]v\d+"/, '')).at(-1) ?? '');
+    return { name: name === '_' ? '' : name, statement: `import ${each.text}` };
+  });
+}
+
 export const functions: Functions = {
   types: ['function_declaration', 'method_declaration', 'func_literal'],
   nameOf(node) {
     const variable = node.parent?.parent;
     return fieldText(node, 'name') || (variable?.type === 'var_spec' ? fieldText(variable, 'name') : undefined);
   },
-  probe: (node, mark) => atStartOfBody(node, probeText(mark)),
-  support: (root, numbers) => [
-    insertion(
-      childrenOf(root).find(({ type }) => type === 'package_clause')?.endIndex ?? 0,
-      '; import (fableOs "os"; fableSync "sync")',
-    ),
-    insertion(root.endIndex, `\nvar ${numbers.map((number) => `fableProbe${number}`).join()} fableSync.Once\n`),
-  ],
+  declarationOf(node) {
+    const outer = node.type === 'func_literal' ? node.parent?.parent?.parent : undefined;
+    return outer?.type === 'var_declaration' && codeIn(node.parent).length === 1 ? outer : node;
+  },
+  linksOf,
+  importsFirst: true,
+  unusedCopy: (declaration, name) =>
+    declaration
+      .replace(new RegExp(String.raw`^((?:func|var) (?:\(.*?\) )?)${name}\b`), '$1_')
+      .replace(/^func\(/, 'var _ = func('),
+  probing,
   alterations,
 };

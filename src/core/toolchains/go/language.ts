@@ -1,6 +1,8 @@
 import type { Node } from 'web-tree-sitter';
 import { fileNameOf } from '../../util/source-text.js';
-import { type CompileError, isWithin, type Language, type Source, type Span, spanOf } from '../syntax/language.js';
+import type { CompileError, Language, Source } from '../syntax/language.js';
+import type { Span } from '../syntax/nodes.js';
+import { isWithin, spanOf } from '../syntax/nodes.js';
 import { functions } from './functions.js';
 
 const TESTS = `

@@ -1,17 +1,8 @@
 import type { Node } from 'web-tree-sitter';
-import {
-  atStartOfBody,
-  type CompileError,
-  childrenOf,
-  type DeclaredTest,
-  type Functions,
-  fieldText,
-  insertion,
-  type Language,
-  nodesOf,
-  type Span,
-  spanOf,
-} from '../syntax/language.js';
+import type { Functions } from '../syntax/functions.js';
+import type { CompileError, DeclaredTest, Language } from '../syntax/language.js';
+import type { Span } from '../syntax/nodes.js';
+import { atStartOfBody, childrenOf, fieldText, insertion, namesIn, nodesOf, spanOf } from '../syntax/nodes.js';
 
 const TEST_ANNOTATION = /@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b/;
 
@@ -47,12 +38,21 @@ function removable(node: Node): Span | undefined {
 const functions: Functions = {
   types: ['method_declaration', 'constructor_declaration'],
   nameOf: (node) => fieldText(node, 'name'),
-  probe(node, { path }) {
-    const statement = `new java.io.File(${path}).mkdir();`;
-    const call = childrenOf(node.childForFieldName('body')).find(
-      ({ type }) => type === 'explicit_constructor_invocation',
-    );
-    return call ? [insertion(call.endIndex, statement)] : atStartOfBody(node, statement);
+  linksOf(node) {
+    if (node.type === 'package_declaration') return [];
+    return node.type === 'import_declaration'
+      ? [{ name: namesIn(node.text).at(-1) ?? '', statement: node.text }]
+      : undefined;
+  },
+  importsFirst: true,
+  probing: {
+    entry(node, { folder, number }) {
+      const statement = `try { new java.io.File(${JSON.stringify(`${folder}/${number}`)}).createNewFile(); } catch (java.io.IOException fableError) {}`;
+      const call = childrenOf(node.childForFieldName('body')).find(
+        ({ type }) => type === 'explicit_constructor_invocation',
+      );
+      return call ? [insertion(call.endIndex, statement)] : atStartOfBody(node, statement);
+    },
   },
 };
 

@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { squeezed } from '../../util/source-text.js';
-import { childrenOf, type DeclaredTest, type Language, nodesOf, spanOf } from '../syntax/language.js';
+import type { DeclaredTest, Language } from '../syntax/language.js';
+import { childrenOf, nodesOf, spanOf } from '../syntax/nodes.js';
 import { layout } from './code.js';
 import { functions } from './functions.js';
 
@@ -88,12 +89,14 @@ export const language: Language = {
     ),
   importStatements:
     /^[ \t]*(?:import\b[\w\s$*{},]{0,5000}["'][^"'\n]*["']|(?:const|let|var)\b[\w\s$:{},]{1,5000}= *require\(["'][^"'\n]*["']\)[\w.]*);?[ \t]*\r?$/gm,
+  settingsFiles: /(?:\.(?:config|conf)|(?:^|\/)(?:\.[\w-]+rc|[gG](?:ulp|runt)file))\.[cm]?[jt]s$/,
   onlyForTests: /\.(?:test|spec|cy|test-d|tst)\.[cm]?[jt]sx?$/,
   affectsOtherTests: (path) => /(?:^|\/)__mocks__\//.test(path),
   lastingMock:
     /(?<!\bt\.)\b(?:mock\.method|spyOn|stub|doMock)\(|(?<!\bthis)(?:\.\w+|\]) *= *(?:[(]|function|async|\w+ *=>)|Reflect\.set/,
   missingName:
     /\bis not (?:a function|a constructor|defined)\b|Cannot find module|does not provide an export named|must be a method\. Received undefined|does not exist in the provided object|["']undefined["'][\s\S]{0,40}["']function["']|["']function["'][\s\S]{0,40}["']undefined["']/,
+  missingValue: /Cannot (?:read|destructure|convert)\b.*\bundefined\b|undefined is not (?:iterable|an object)/,
   unexpectedPass:
     /Expect test to fail|Failing test passed even though|(?:Test was e|E)xpected to fail,? but|failureType: '?expectedFailure/,
   loadError: /Cannot find (?:module|package)|does not provide an export named|SyntaxError|error TS\d+/,

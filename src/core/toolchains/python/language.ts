@@ -48,12 +48,14 @@ export const language: Language = {
   marksTestsBy: 'name',
   importsOf,
   importStatements: /^(?:import\b.*|from \S+ import (?:\([^)]*\)|.*))/gm,
+  settingsFiles: /(?:^|[/._])(?:setup|noxfile|conf|settings(?:\/\w+)?)\.py$/,
   onlyForTests: CONFTEST,
   loadedForFolder: CONFTEST,
   affectsOtherTests: (path) => CONFTEST.test(path),
   lastingMock: /\.start\(\)|(?<!\bself)(?:\.\w+|\]) *= *(?:[(]|lambda)/,
   missingName:
-    /\bis not defined\b|\b(?:ImportError|ModuleNotFoundError)\b|AttributeError: (?!'NoneType').*(?:has no|does not have the) attribute|= hasattr\(|got an unexpected keyword argument/,
+    /\bis not defined\b|\b(?:ImportError|ModuleNotFoundError)\b|AttributeError: (?!'NoneType').*(?:has no|does not have the) attribute|= hasattr\(|got an unexpected keyword argument|positional arguments? but \d+ (?:was|were) given/,
+  missingValue: /'NoneType' object (?:is not (?:subscriptable|iterable)|has no len)|of type 'NoneType'/,
   unexpectedPass: /\[XPASS\(strict\)\]|[uU]nexpected success/,
   loadError: /\b(?:ImportError|ModuleNotFoundError|SyntaxError)\b/,
 };

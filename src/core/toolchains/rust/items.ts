@@ -1,5 +1,6 @@
 import type { Node } from 'web-tree-sitter';
-import { childrenOf, fieldText, type Span } from '../syntax/language.js';
+import type { Span } from '../syntax/nodes.js';
+import { childrenOf, fieldText } from '../syntax/nodes.js';
 
 /** An item with the attributes and doc comments in front of it, which the grammar has as its siblings. */
 export interface Item {
@@ -79,4 +80,13 @@ export function testItemsIn(body: Node | null): Item[] {
   return itemsOf(body).flatMap((item) =>
     isForTests(item) ? [item] : /^(?:mod|impl)_item$/.test(item.node.type) ? testItemsIn(bodyOf(item)) : [],
   );
+}
+
+/** Each name that a `use` brings in, with a path for it alone. */
+export function importsOf(tree: Node | null, prefix = ''): [name: string, path: string][] {
+  if (tree?.type === 'use_list') return childrenOf(tree).flatMap((child) => importsOf(child, prefix));
+  if (tree?.type === 'scoped_use_list')
+    return importsOf(tree.childForFieldName('list'), `${prefix}${fieldText(tree, 'path')}::`);
+  const path = `${prefix}${tree?.text}`.replace(/::self\b/, '');
+  return !tree || tree.type.endsWith('comment') ? [] : [[/\w+$/.exec(path)?.[0] ?? path, path]];
 }

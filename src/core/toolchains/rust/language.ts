@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { fileNameOf } from '../../util/source-text.js';
-import type { CompileError, DeclaredTest, Language, Source, Span } from '../syntax/language.js';
+import type { CompileError, DeclaredTest, Language, Source } from '../syntax/language.js';
+import type { Span } from '../syntax/nodes.js';
 import { functions } from './functions.js';
 import { bodyOf, examplesIn, isTestFunction, itemsOf, nameOf, testItemsIn } from './items.js';
 

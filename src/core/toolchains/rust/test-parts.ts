@@ -3,20 +3,22 @@ import { DOCTEST_HOLDER } from '../../test-reports/formats/libtest.js';
 import { groupBy } from '../../util/collections.js';
 import { squeezed } from '../../util/source-text.js';
 import { escapeRegExp } from '../../util/text.js';
-import { childrenOf, fieldText, type Span, spanOf, withReplaced } from '../syntax/language.js';
+import type { Span } from '../syntax/nodes.js';
+import { spanOf, withReplaced } from '../syntax/nodes.js';
 import type { TestParts } from '../toolchain.js';
-import { bodyOf, type Examples, examplesIn, type Item, isForTests, itemsOf, nameOf, testItemsIn } from './items.js';
+import {
+  bodyOf,
+  type Examples,
+  examplesIn,
+  type Item,
+  importsOf,
+  isForTests,
+  itemsOf,
+  nameOf,
+  testItemsIn,
+} from './items.js';
 
 const IN_ANY_TEST = '#[cfg(any(test, doctest))]';
-
-/** Each name that a `use` brings in, with a path for it alone. */
-function importsOf(tree: Node | null, prefix = ''): [name: string, path: string][] {
-  if (tree?.type === 'use_list') return childrenOf(tree).flatMap((child) => importsOf(child, prefix));
-  if (tree?.type === 'scoped_use_list')
-    return importsOf(tree.childForFieldName('list'), `${prefix}${fieldText(tree, 'path')}::`);
-  const path = `${prefix}${tree?.text}`.replace(/::self\b/, '');
-  return !tree || tree.type.endsWith('comment') ? [] : [[/\w+$/.exec(path)?.[0] ?? path, path]];
-}
 
 const modulesOf = (items: readonly Item[]): Item[] =>
   items.filter((item) => item.node.type === 'mod_item' && !isForTests(item));

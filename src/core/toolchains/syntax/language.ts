@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
-
-export type Span = readonly [start: number, end: number];
+import type { Functions } from './functions.js';
+import type { Span } from './nodes.js';
 
 /** A test, or a group of tests. */
 export interface DeclaredTest {
@@ -63,49 +63,6 @@ export interface Layout {
     texts: RegExp;
     owners: RegExp;
   };
-}
-
-export type TextEdit = [Span, string];
-
-/** A file or folder that some code creates when it first runs. `path` is a string literal. */
-export interface Mark {
-  path: string;
-  number: number;
-}
-
-export interface SourceFile {
-  path: string;
-  text: string;
-}
-
-/** How a run is made to show which functions it executes. */
-export interface Functions {
-  types: string[];
-  /** Undefined for a function that has none, which is then a part of the code around it. */
-  nameOf(node: Node): string | undefined;
-  /** Further nodes with `return` statements of their own. */
-  closures?: string[];
-  /** Edits that make a function create a mark. None if it cannot. */
-  probe(node: Node, mark: Mark, file: SourceFile): TextEdit[];
-  /** What a file needs once it has probes. */
-  support?(root: Node, numbers: readonly number[]): TextEdit[];
-  /** The same as `probe`, as a last statement of the file. Absent where a file runs no code by itself. */
-  probeOfFile?(mark: Mark, path: string): string;
-  alterations?: Alterations;
-}
-
-/** How code is altered for a challenge. */
-export interface Alterations {
-  /** The statements directly inside a node, if it holds any. */
-  statementsIn(node: Node): Node[];
-  probeStatement(node: Node, mark: Mark, file: SourceFile): TextEdit[];
-  /** Makes a function return at once. Its text stays, so that nothing becomes unused. None if its type has no empty value. */
-  empty(node: Node, file: SourceFile): TextEdit[];
-  /** Makes a function give a wrong value of the right type, and create a mark whenever it does. */
-  falsify(node: Node, returns: readonly Node[], mark: Mark, file: SourceFile): TextEdit[];
-  negated(condition: string): string;
-  /** A statement that is there, and never runs. */
-  disabled(statement: string): string;
 }
 
 /** How a language is read from its syntax tree. */
@@ -184,6 +141,8 @@ export interface Language {
   importsFolders?: boolean;
   /** Matches each statement that does nothing but import. */
   importStatements?: RegExp;
+  /** Matches the path of settings that are written as code. */
+  settingsFiles?: RegExp;
   /** Matches a path that can only be a test's, whatever folder it is in. */
   onlyForTests?: RegExp;
   /** Matches a file without which no test below its folder loads. */
@@ -195,6 +154,8 @@ export interface Language {
   /** Matches what the runtime says of a name that does not exist, and of a file that does not load. */
   missingName?: RegExp;
   loadError?: RegExp;
+  /** Matches what it says when code uses a value that is not there. */
+  missingValue?: RegExp;
   /** Matches the failure of a test that is marked to fail, and has passed. */
   unexpectedPass?: RegExp;
   /** The part of a file's path that errors give. Default: all of it. */
@@ -203,50 +164,7 @@ export interface Language {
   reportedName?(name: string, path: string): string | undefined;
 }
 
-export const spanOf = (node: Node): Span => [node.startIndex, node.endIndex];
-export const isWithin = (offset: number, [start, end]: Span): boolean => start <= offset && offset < end;
-
-/** The nodes of some types below a node, in their order. */
-export function nodesOf(root: Node, ...types: string[]): Node[] {
-  return root.descendantsOfType(types).filter((node) => node !== null);
-}
-
-export function childrenOf(node: Node | null | undefined): Node[] {
-  return node?.namedChildren.filter((child) => child !== null) ?? [];
-}
-
-export const fieldText = (node: Node, field: string): string => node.childForFieldName(field)?.text ?? '';
-
-/** A text with some spans replaced. A span that overlaps an earlier one is left out. */
-export function withReplaced(text: string, edits: readonly TextEdit[]): string {
-  let at = 0;
-  const parts: string[] = [];
-  for (const [[start, end], replacement] of edits.toSorted(([a], [b]) => a[0] - b[0] || b[1] - a[1])) {
-    if (start < at) continue;
-    parts.push(text.slice(at, start), replacement);
-    at = end;
-  }
-  return parts.join('') + text.slice(at);
-}
-
 export interface Trees {
   /** The tree lives only for as long as `use` runs. Undefined if the file has no grammar, or is too garbled to parse. */
   withTree<T>(path: string, text: string, use: (root: Node) => T): T | undefined;
 }
-
-export const insertion = (at: number, text: string): TextEdit => [[at, at], text];
-
-/** Puts a statement first in a function whose body is in braces. */
-export function atStartOfBody(node: Node, statement: string): TextEdit[] {
-  const body = node.childForFieldName('body');
-  return body ? [insertion(body.startIndex + 1, statement)] : [];
-}
-
-/** The statements of the languages that keep them in blocks. */
-export const statementsOf = (node: Node, holders: RegExp, statements: RegExp): Node[] =>
-  holders.test(node.type) ? childrenOf(node).filter(({ type }) => statements.test(type)) : [];
-
-export const wrapped = (node: Node, start: string, end: string): TextEdit[] => [
-  insertion(node.startIndex, start),
-  insertion(node.endIndex, end),
-];

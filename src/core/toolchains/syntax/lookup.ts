@@ -1,6 +1,8 @@
 import { tokensIn } from '../../test-reports/tokens.js';
 import { blanked, countUpTo } from '../../util/source-text.js';
-import { type DeclaredTest, isWithin, type Source, type Span, withReplaced } from './language.js';
+import type { DeclaredTest, Source } from './language.js';
+import type { Span } from './nodes.js';
+import { isWithin, withReplaced } from './nodes.js';
 
 /** Finds the tests and groups that an offset is in, outermost first. */
 export function enclosingFinder(tests: readonly DeclaredTest[]): (offset: number) => DeclaredTest[] {

@@ -1,8 +1,12 @@
 import type { Node } from 'web-tree-sitter';
 import { squeezed } from '../../util/source-text.js';
-import { type ChangedSource, firstLine, lastLine, withChangedCode } from './changed-code.js';
-import { type Alterations, type Span, spanOf } from './language.js';
+import type { Alterations } from './functions.js';
+import { LOGGING } from './functions.js';
+import type { Span } from './nodes.js';
+import { firstLine, lastLine, spanOf } from './nodes.js';
 import type { SourceReader } from './reader.js';
+import type { ChangedCode } from './sites.js';
+import { sitesOf, startOf, withSyntax } from './sites.js';
 
 /** One small fault, put into one line. */
 export interface Mutant {
@@ -32,9 +36,6 @@ const OPERATORS: [swaps: Record<string, string>, fix: string][] = [
 const BOOLEANS: Record<string, string> = { true: 'false', false: 'true', True: 'False', False: 'True' };
 const HAS_OPERATOR =
   /^(?:binary_|boolean_operator|comparison_operator|augmented_assignment|compound_assignment|assignment_statement)/;
-const LOGGING =
-  /^(?:await |defer |go )?(?:[\w.]*\b(?:console|_?log|_?logger|_?LOG|_?LOGGER|logging|slog|tracing|warnings)(?:\.|::)|(?:fmt\.F?Print\w*|e?print(?:ln)?!?|debug!?|trace!|info!|warn!|error!|dbg!)\()/;
-
 type Candidate = Pick<Mutant, 'replacement' | 'fix' | 'rank'> & { change?: string };
 
 function candidateOf(node: Node, isStatement: boolean, alterations: Alterations): Candidate | undefined {
@@ -64,24 +65,24 @@ function candidateOf(node: Node, isStatement: boolean, alterations: Alterations)
 }
 
 /** At most one mutant for each of some changed lines, and none in logging. */
-export function mutantsOf(reader: SourceReader, file: ChangedSource, lines: ReadonlySet<number>): Mutant[] {
+export function mutantsOf(reader: SourceReader, code: ChangedCode, lines: ReadonlySet<number>): Mutant[] {
   const byLine = new Map<number, Mutant>();
-  withChangedCode(reader, file, ({ functions: { alterations }, statements }) => {
-    for (const statement of statements()) {
-      const own = statement.lines.filter((line) => lines.has(line));
-      const stack = own.length > 0 ? [statement.node] : [];
+  withSyntax(reader, code, (root, functions) => {
+    const { alterations, probing } = functions;
+    const sites = sitesOf(startOf(root, functions, code), functions, code.offsets);
+    for (const site of sites.filter(({ kind }) => kind !== 'start')) {
+      const stack = [site.node];
       for (let node = stack.pop(); node && alterations; node = stack.pop()) {
         if (
-          LOGGING.test(file.text.slice(node.startIndex, Math.min(node.endIndex, node.startIndex + 100))) ||
+          LOGGING.test(code.text.slice(node.startIndex, Math.min(node.endIndex, node.startIndex + 100))) ||
           /type/.test(node.type)
         )
           continue;
-        const inner = new Set(alterations.statementsIn(node).map(({ id }) => id));
+        const inner = new Set(probing.statementsIn?.(node).map(({ id }) => id));
         for (const child of node.children.toReversed()) if (child && !inner.has(child.id)) stack.push(child);
         const line = firstLine(node);
-        const candidate = own.includes(line)
-          ? candidateOf(node, node.id === statement.node.id, alterations)
-          : undefined;
+        const isStatement = site.kind === 'statement' && node.id === site.node.id;
+        const candidate = lines.has(line) ? candidateOf(node, isStatement, alterations) : undefined;
         if (!candidate || candidate.rank >= (byLine.get(line)?.rank ?? Number.POSITIVE_INFINITY)) continue;
         const original = squeezed(node.text);
         byLine.set(line, {

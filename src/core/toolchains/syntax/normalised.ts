@@ -1,7 +1,8 @@
 import type { Node } from 'web-tree-sitter';
 import { grammarParsingOf } from '../table.js';
-import type { Compared, Parsing, SourceFile } from './language.js';
-import { isWithin } from './language.js';
+import type { Compared, Layout, Parsing } from './language.js';
+import type { SourceFile } from './nodes.js';
+import { isWithin } from './nodes.js';
 import type { SourceReader } from './reader.js';
 
 /** A comment that tools of several languages obey. */
@@ -49,24 +50,35 @@ function topLevelOf(root: Node, text: string, parsing: Parsing): (Node | string)
   return [...children.slice(0, first), unparsed, ...children.slice(last + 1)];
 }
 
-/** Some code without its comments and its layout, and without the nodes that `isLeftOut`. */
-export function normalisedNode(
+const layouts = new WeakMap<Compared, { keepsComments: boolean; isIdle: ((node: Node) => boolean) | undefined }>();
+
+/** These read the whole file, so they are worked out once for all of its functions. */
+function layoutIn(file: Compared, layout: Layout): NonNullable<ReturnType<typeof layouts.get>> {
+  const known = layouts.get(file) ?? {
+    keepsComments: layout.readsComments?.test(file.text) === true,
+    isIdle: layout.idleIn?.(file),
+  };
+  layouts.set(file, known);
+  return known;
+}
+
+/** The words of some code without its comments and its layout, and without the nodes that `isLeftOut`. */
+export function normalisedWords(
   start: Node,
   file: Compared,
   parsing: Parsing,
   isLeftOut: (node: Node) => boolean,
-): string {
+): string[] {
   const { layout = {}, comments, literals } = parsing;
   const { text, root } = file;
-  if (start.hasError && start.id !== root.id) return start.text;
-  const keepsComments = layout.readsComments?.test(text) === true;
-  const isIdle = layout.idleIn?.(file);
+  if (start.hasError && start.id !== root.id) return [start.text];
+  const { keepsComments, isIdle } = layoutIn(file, layout);
   const words: string[] = [];
   const stack: [piece: Node | string, holder: string][] = [];
   const add = (pieces: (Node | string)[], holder: string): void => {
     for (const piece of pieces.reverse()) stack.push([piece, holder]);
   };
-  add(start.id === root.id ? topLevelOf(root, text, parsing) : piecesOf(start, text, parsing), start.type);
+  add(start.id === root.id ? topLevelOf(root, text, parsing) : [start], start.type);
   for (let item = stack.pop(); item; item = stack.pop()) {
     const [node, holder] = item;
     if (typeof node === 'string') {
@@ -88,7 +100,7 @@ export function normalisedNode(
       add([...piecesOf(node, text, parsing), ')'], type);
     }
   }
-  return JSON.stringify(words);
+  return words;
 }
 
 /**
@@ -107,7 +119,7 @@ export function normalisedSyntax(
       const tests = parsing.testSpans?.(root, text) ?? [];
       const isTest = (node: Node): boolean =>
         tests.some((span) => isWithin(node.startIndex, span) && node.endIndex <= span[1] && !node.isExtra);
-      return normalisedNode(root, { text, root, erasesTypes }, parsing, isTest);
+      return JSON.stringify(normalisedWords(root, { text, root, erasesTypes }, parsing, isTest));
     })
   );
 }

@@ -1,119 +1,82 @@
-import { type ChangedCode, type ChangedSource, firstLine, returnsOf, withChangedCode } from './changed-code.js';
-import { insertion, type Mark, type TextEdit, withReplaced } from './language.js';
+import type { Node } from 'web-tree-sitter';
+import { unique } from '../../util/collections.js';
+import { lineFinder } from '../../util/source-text.js';
+import type { Mark } from './functions.js';
+import { withSupport } from './functions.js';
+import type { SourceFile, TextEdit } from './nodes.js';
+import { isWithin, nodesOf, spanOf, withReplaced } from './nodes.js';
 import type { SourceReader } from './reader.js';
-
-/** Some changed code, and the number of the mark that it makes when it runs. */
-export interface Probe {
+import type { ChangedCode, Site } from './sites.js';
+import { sitesOf, startOf, withSyntax } from './sites.js';
+export interface Probe<Code> {
   number: number;
-  /** `file` is the code outside the file's functions. */
-  kind: 'function' | 'statement' | 'file';
-  functionName?: string | undefined;
-  isAdded?: boolean;
+  code: Code;
+  /** `nearby` is another function of the file, for code in which no probe can run. */
+  kind: Site['kind'] | 'nearby';
   lines: number[];
 }
 
-export interface Marks {
-  first: number;
-  pathOf(number: number): string;
-}
+/** Past this many, the start of a function stands for all of its statements. */
+const MOST_PROBES = 2000;
 
-export interface Altered {
-  text: string;
-  probes: Probe[];
-  /** Some of the code in question could not be altered. */
-  isPartial?: boolean;
-}
+/** Collects edits that may wrap one another, as long as the outer ones are added first. */
+export class Edits {
+  private readonly opening: TextEdit[] = [];
+  private readonly closing: TextEdit[] = [];
 
-export type Alteration = (reader: SourceReader, file: ChangedSource, marks: Marks) => Altered | undefined;
-
-const MOST_STATEMENTS = 2000;
-
-/** Collects the edits of one file, and numbers their probes. */
-class Editor {
-  readonly probes: Probe[] = [];
-  private readonly edits: TextEdit[] = [];
-
-  constructor(private readonly marks: Marks) {}
-
-  add(probe: Omit<Probe, 'number'>, editsFor: (mark: Mark) => TextEdit[]): void {
-    const number = this.marks.first + this.probes.length;
-    const edits = editsFor({ number, path: JSON.stringify(this.marks.pathOf(number)) });
-    if (edits.length > 0) this.probes.push({ ...probe, number });
-    for (const edit of edits) this.edits.push(edit);
+  add([first, ...rest]: readonly TextEdit[]): boolean {
+    if (first) this.opening.push(first);
+    this.closing.push(...rest);
+    return first !== undefined;
   }
 
-  finish({ functions, root }: ChangedCode, text: string): Altered {
-    const numbers = this.probes.map(({ number }) => number);
-    const support = numbers.length > 0 ? (functions.support?.(root, numbers) ?? []) : [];
-    return { text: withReplaced(text, [...this.edits, ...support]), probes: this.probes };
+  get all(): TextEdit[] {
+    return [...this.closing.toReversed(), ...this.opening];
   }
 }
 
-/** Each changed function reports that it ran. If none changed, the file itself does. */
-export const withProbes =
-  ({ ofStatements }: { ofStatements: boolean }): Alteration =>
-  (reader, file, marks) =>
-    withChangedCode(reader, file, (code) => {
-      const { functions, all, changed } = code;
-      const [editor, added] = [new Editor(marks), new Set(code.added)];
-      for (const each of changed)
-        editor.add(
-          { kind: 'function', functionName: each.name, isAdded: added.has(each), lines: [firstLine(each.node)] },
-          (mark) => functions.probe(each.node, mark, file),
-        );
-      if (editor.probes.length === 0)
-        editor.add({ kind: 'file', lines: [] }, (mark) => {
-          const last = functions.probeOfFile?.(mark, file.path);
-          return last
-            ? [insertion(file.text.length, `\n${last}\n`)]
-            : all.flatMap(({ node }) => functions.probe(node, mark, file));
-        });
-      const statements = ofStatements ? code.statements().slice(0, Math.max(0, MOST_STATEMENTS - marks.first)) : [];
-      for (const { node, lines } of statements)
-        editor.add(
-          { kind: 'statement', lines },
-          (mark) => functions.alterations?.probeStatement(node, mark, file) ?? [],
-        );
-      return editor.finish(code, file.text);
-    });
+/** Whether some changed code is in a node that the compiler expands, such as a macro's braces. */
+function isInMacro(root: Node, { offsets }: ChangedCode): boolean {
+  const macros = nodesOf(root, 'macro_invocation', 'macro_definition').filter(({ text }) => /\bfn\b|=>/.test(text));
+  return offsets.some((offset) => macros.some((node) => isWithin(offset, spanOf(node))));
+}
 
-/** Some added functions return at once. Their probes never fire: they only name them. */
-export const withEmptied =
-  (isWanted = (_path: string, _line: number): boolean => true): Alteration =>
-  (reader, file, { first }) =>
-    withChangedCode(reader, file, ({ functions: { alterations }, added }) => {
-      const wanted = added.filter(({ node }) => isWanted(file.path, firstLine(node)));
-      const emptied = wanted
-        .map((each) => ({ ...each, edits: alterations?.empty(each.node, file) ?? [] }))
-        .filter(({ edits }) => edits.length > 0);
-      return {
-        isPartial: emptied.length < wanted.length,
-        text: withReplaced(
-          file.text,
-          emptied.flatMap(({ edits }) => edits),
-        ),
-        probes: emptied.map(
-          ({ node, name }, at): Probe => ({
-            number: first + at,
-            kind: 'function',
-            functionName: name,
-            isAdded: true,
-            lines: [firstLine(node)],
-          }),
-        ),
-      };
+/** One file, with a probe wherever some parts have changed code. */
+export function withProbes<Code extends ChangedCode>(
+  reader: SourceReader,
+  file: SourceFile,
+  parts: readonly Code[],
+  { folder, first }: Omit<Mark, 'number'>,
+): { text: string; probes: Probe<Code>[] } {
+  const probes: Probe<Code>[] = [];
+  const text = withSyntax(reader, file, (root, functions) => {
+    const { probing } = functions;
+    const lineOf = lineFinder(file.text);
+    const wanted = parts.flatMap((code): (Pick<Probe<Code>, 'code' | 'kind'> & Omit<Site, 'kind'>)[] => {
+      const start = startOf(root, functions, code);
+      if (!code.node && !probing.load)
+        return isInMacro(root, code)
+          ? []
+          : nodesOf(root, ...functions.types).map((node) => ({ code, kind: 'nearby', node, offsets: [] }));
+      // A function that takes no probe at its start takes none at all.
+      if (code.node && probing.entry(start, { folder, first, number: 0 }, file).length === 0) return [];
+      return sitesOf(start, functions, first < MOST_PROBES ? code.offsets : []).map((site) => ({ ...site, code }));
     });
-
-/** Each added function does its work, and then returns a wrong value. Its probe fires when it does so. */
-export const withWrongValues: Alteration = (reader, file, marks) =>
-  withChangedCode(reader, file, (code) => {
-    const { functions } = code;
-    const editor = new Editor(marks);
-    // Inner functions come first, so that their brackets close first.
-    for (const { node, name } of code.added.toReversed())
-      editor.add(
-        { kind: 'function', functionName: name, isAdded: true, lines: [firstLine(node)] },
-        (mark) => functions.alterations?.falsify(node, returnsOf(node, functions), mark, file) ?? [],
-      );
-    return editor.finish(code, file.text);
+    const edits = new Edits();
+    const isStart = ({ kind }: (typeof wanted)[number]): number => Number(kind === 'start' || kind === 'nearby');
+    // The body of a function can be an arm that starts where that function's own probe goes.
+    wanted.sort(
+      (a, b) => a.node.startIndex - b.node.startIndex || b.node.endIndex - a.node.endIndex || isStart(a) - isStart(b),
+    );
+    for (const { code, kind, node, offsets } of wanted) {
+      const mark = { folder, first, number: first + probes.length };
+      const put =
+        kind === 'statement' || kind === 'arm' ? probing[kind] : node.id === root.id ? probing.load : probing.entry;
+      if (edits.add(put?.(node, mark, file) ?? []))
+        probes.push({ number: mark.number, code, kind, lines: unique(offsets.map(lineOf)) });
+    }
+    const last = { folder, first, number: first + probes.length - 1 };
+    return probes.length > 0 ? withReplaced(file.text, withSupport(functions, root, last, file, edits.all)) : file.text;
   });
+  return { text: text ?? file.text, probes };
+}

@@ -4,17 +4,9 @@ import { blanked, squeezed } from '../../util/source-text.js';
 import { grammarNameOf, languageOf } from '../table.js';
 import type { Grammar, GrammarFiles } from './grammar.js';
 import { loadGrammar } from './grammar.js';
-import type { DeclaredTest } from './language.js';
-import {
-  type Language,
-  nodesOf,
-  type Parsing,
-  type Source,
-  type Span,
-  spanOf,
-  type Trees,
-  withReplaced,
-} from './language.js';
+import type { DeclaredTest, Language, Parsing, Source, Trees } from './language.js';
+import type { Span } from './nodes.js';
+import { nodesOf, spanOf, withReplaced } from './nodes.js';
 
 const MANY_FILES = 100;
 

@@ -1,0 +1,117 @@
+// What a language must tell, so that a change of its code can be split into parts, probed and altered.
+
+import type { Node } from 'web-tree-sitter';
+import type { SourceFile, TextEdit } from './nodes.js';
+import { codeIn, insertion, isWithin, nodesOf, spanOf } from './nodes.js';
+
+/** One name that a statement imports or exports. */
+export interface Link {
+  /** Empty for an import that is there only for its effects. */
+  name: string;
+  /** A statement for this name alone. */
+  statement: string;
+  isExport?: boolean;
+}
+
+/**
+ * When it runs, a probe adds a line to the file in `folder` that has its number. The line says which test is running:
+ * its name and its file or, with no name, the places in the call stack, all separated by tabs.
+ */
+export interface Mark {
+  folder: string;
+  number: number;
+  /** The number of the file's first probe, which makes the names of its helpers unique. */
+  first: number;
+}
+
+/** Looking at the call stack is slow, so a probe that runs very often looks only now and then. */
+export const SAMPLING = { first: 300, every: 1024 };
+
+/** Each gives no edit where it cannot put a probe. */
+export interface Probing {
+  entry(node: Node, mark: Mark, file: SourceFile): TextEdit[];
+  /** The statements directly inside a node, and those of its expressions that may not run when it does. */
+  statementsIn?(node: Node): Node[];
+  armsOf?(node: Node): Node[];
+  statement?(node: Node, mark: Mark, file: SourceFile): TextEdit[];
+  arm?(node: Node, mark: Mark): TextEdit[];
+  /** Absent where a file runs no code by itself. */
+  load?(root: Node, mark: Mark, file: SourceFile): TextEdit[];
+  /** The types of the nodes that the compiler evaluates or expands, in which no probe can run. */
+  compiled?: RegExp;
+  /** What a file needs once it has probes, at its top and at its end. `last` is the last of them. */
+  support?(root: Node, last: Mark, file: SourceFile): { top?: TextEdit[]; end?: string };
+}
+
+export interface Alterations {
+  /**
+   * Makes a function return at once, with `value` or with nothing. Its text stays, so that nothing becomes unused. If only
+   * the compiler knows whether its type has an empty value, it calls `mark` for a probe that fires when it has.
+   */
+  empty(node: Node, value: string | undefined, mark: () => Mark, file: SourceFile): TextEdit[];
+  /** Where values need no declared type. */
+  values?: Record<'nothing' | 'list' | 'identity', (path: string) => string>;
+  /** Makes a function give a wrong value of the right type, with a probe that fires whenever it does. */
+  falsify(node: Node, returns: readonly Node[], mark: Mark, file: SourceFile): TextEdit[];
+  negated(condition: string): string;
+  /** A statement that is there, and never runs. */
+  disabled(statement: string): string;
+}
+
+export interface Functions {
+  types: string[];
+  /** Undefined for a function that has none, which is then a part of the code around it. */
+  nameOf(node: Node): string | undefined;
+  /** Further nodes with `return` statements of their own. */
+  closures?: string[];
+  /** The node that holds a function and nothing else, such as the statement that assigns it. Default: the function. */
+  declarationOf?(node: Node): Node;
+  /** The types of the siblings that belong to the node after them. */
+  leading?: RegExp;
+  /** The members of a top-level statement, if each is as good as a statement of its own. */
+  membersOf?(node: Node): Node[] | undefined;
+  /** Undefined for a top-level statement that does more than import and export. */
+  linksOf(node: Node): Link[] | undefined;
+  /** Undefined for a top-level statement that is there for its effects. Default: each declares something. */
+  declared?(node: Node): { name: string; value?: Node | null | undefined } | undefined;
+  /** Imports must follow the file's first statement. */
+  importsFirst?: boolean;
+  /** A copy of a function that nothing can call, where an import that is not used is an error. */
+  unusedCopy?(declaration: string, name: string): string;
+  probing: Probing;
+  alterations?: Alterations;
+}
+
+/** The nodes of some types in a function, without those of the functions inside it. */
+export function ownNodesOf(
+  node: Node,
+  { types, closures = [] }: Pick<Functions, 'types' | 'closures'>,
+  ...wanted: string[]
+): Node[] {
+  const inner = nodesOf(node, ...types, ...closures).filter(({ id, isNamed }) => isNamed && id !== node.id);
+  return nodesOf(node, ...wanted).filter(
+    ({ startIndex, isNamed }) => isNamed && !inner.some((other) => isWithin(startIndex, spanOf(other))),
+  );
+}
+
+/** The values that a function returns. One with an expression for a body returns that. */
+export function returnedBy(node: Node, functions: Functions): Node[] {
+  const body = node.childForFieldName('body');
+  if (body && !body.type.endsWith('block')) return [body];
+  return ownNodesOf(node, functions, 'return_statement', 'return_expression').flatMap(codeIn);
+}
+
+export const LOGGING =
+  /^(?:await |defer |go )?(?:[\w.]*\b(?:console|_?log|_?logger|_?LOG|_?LOGGER|logging|slog|tracing|warnings)(?:\.|::)|(?:fmt\.F?Print\w*|e?print(?:ln)?!?|debug!?|trace!|info!|warn!|error!|dbg!)\()/;
+
+/** Some edits that hold probes, with what those need. */
+export function withSupport(
+  { probing }: Functions,
+  root: Node,
+  last: Mark,
+  file: SourceFile,
+  edits: readonly TextEdit[],
+): TextEdit[] {
+  const { top = [], end = '' } = probing.support?.(root, last, file) ?? {};
+  return [...top, ...edits, insertion(file.text.length, end)];
+}
