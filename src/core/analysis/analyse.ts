@@ -6,21 +6,21 @@ import { once, unique } from '../util/collections.js';
 import type { ExactEncoding } from '../util/text.js';
 import { ChangedTests, ownersOf } from './changed-tests.js';
 import { harmlessnessIn } from './harmless.js';
-import type { Part } from './parts.js';
+import { namedExemptFiles } from './named-files.js';
+import type { Split } from './parts.js';
 import { partsOf } from './parts.js';
+import { withRemainingUses } from './remaining-uses.js';
 import type { Role } from './roles.js';
 import { rolesOf } from './roles.js';
 import type { ExactEdit, Sources } from './sources.js';
 import { exactEdit, isMedia } from './sources.js';
 import { TestPaths } from './test-paths.js';
 
-/** Once this many edits change behaviour, the answer is known, and the rest are taken to do so too. */
-const ENOUGH = 20;
 /** A larger generated file is not even parsed. */
 const LARGEST_GENERATED = 200_000;
 
-/** All that the diff shows by itself. What only `verify` needs is worked out when it is first asked for. */
-export interface Analysis {
+/** All that the diff shows by itself. */
+export interface Analysis extends Split {
   reader: SourceReader;
   roleOf(path: string): Role;
   encodingOf(path: string): ExactEncoding;
@@ -34,7 +34,6 @@ export interface Analysis {
   unread: string[];
   /** Those of `behaviour` that are there on both sides, and that do not parse. */
   unparsed: string[];
-  parts(): ReturnType<typeof partsOf>;
   tests(): ChangedTests;
 }
 
@@ -64,7 +63,7 @@ async function readEdits(sources: Sources, isWanted: (path: string) => boolean):
 }
 
 export async function analyse(sources: Sources, { policy, paths, unusual }: Subject): Promise<Analysis> {
-  const [isExempt, accounted] = [exemptionOf(policy), new Set(paths)];
+  const isExempt = exemptionOf(policy, await namedExemptFiles(sources, policy, paths));
   const testPaths = new TestPaths({ tests: policy.tests, settings: policy.guardSettings });
   const edits = await readEdits(sources, (path) => !isExempt(path) || testPaths.claimOf(path) !== undefined);
   const reader = await SourceReader.for(
@@ -79,12 +78,20 @@ export async function analyse(sources: Sources, { policy, paths, unusual }: Subj
   const readable = new Map(
     edits.filter(({ path, isUnread }) => !isUnread && !unusual.has(path)).map((edit) => [edit.path, edit]),
   );
-  const behaviour: string[] = [];
-  for (const path of [...accounted].filter((each) => !isExempt(each) && roleOf(each) !== 'test')) {
-    const edit = behaviour.length < ENOUGH ? readable.get(path) : undefined;
-    const isBulky = roleOf(path) === 'generated' && (edit?.after?.length ?? 0) > LARGEST_GENERATED;
-    if (!edit || isBulky || !(await isHarmless(edit))) behaviour.push(path);
+  const ids = new Map(sources.edits.map((edit) => [edit.path, edit]));
+  const accounted = unique(paths)
+    .filter((path) => !isExempt(path) && roleOf(path) !== 'test')
+    .map(
+      (path): ExactEdit =>
+        readable.get(path) ?? { path, before: '', after: '', ...ids.get(path), encoding: 'utf8', isUnread: true },
+    );
+  const harmless = new Set<string>();
+  for (const edit of accounted) {
+    const isBulky = roleOf(edit.path) === 'generated' && (edit.after?.length ?? 0) > LARGEST_GENERATED;
+    if (!edit.isUnread && !isBulky && (await isHarmless(edit))) harmless.add(edit.path);
   }
+  const behaviour = accounted.filter(({ path }) => !harmless.has(path));
+  const { parts, moves } = partsOf(reader, accounted, { roleOf, harmless, policy });
 
   const isTest = (path: string): boolean => roleOf(path) === 'test';
   const holdsTests = (path: string): boolean =>
@@ -92,27 +99,21 @@ export async function analyse(sources: Sources, { policy, paths, unusual }: Subj
   const ofTests = edits.filter(({ path }) => holdsTests(path));
   const hasError = ({ path, before, after }: ExactEdit): boolean =>
     before !== undefined && after !== undefined && reader.withTree(path, after, ({ hasError }) => hasError) === true;
-  const examined = behaviour.flatMap((path) => readable.get(path) ?? []);
   return {
     reader,
     roleOf,
     encodingOf: (path) => readable.get(path)?.encoding ?? 'utf8',
     holdsTests,
-    behaviour,
+    behaviour: behaviour.map(({ path }) => path),
     hasTestEdits: ofTests.length > 0,
     unread: edits.flatMap(({ path, before }) =>
       before && !languageOf(path) && testPaths.isTestCode(path) ? [path] : [],
     ),
-    unparsed: examined
-      .slice(0, ENOUGH)
-      .flatMap((edit) => (roleOf(edit.path) === 'program' && hasError(edit) ? [edit.path] : [])),
-    parts: once(() => {
-      const { parts, code } = partsOf(reader, examined, roleOf);
-      const whole = behaviour
-        .filter((path) => !readable.has(path))
-        .map((path): Part => ({ path, kind: 'file', isAdded: false }));
-      return { parts: [...parts, ...whole], code };
-    }),
+    unparsed: behaviour
+      .slice(0, 20)
+      .flatMap((edit) => (roleOf(edit.path) === 'program' && !edit.isUnread && hasError(edit) ? [edit.path] : [])),
+    parts: await withRemainingUses(sources, parts, { claimOf: (path) => testPaths.claimOf(path), isExempt }),
+    moves,
     tests: once(() => ChangedTests.of(reader, ofTests, isTest)),
   };
 }

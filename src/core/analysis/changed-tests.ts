@@ -1,9 +1,10 @@
 import type { OwnTest } from '../model/plan.js';
 import { isInFile, namesOf } from '../test-reports/naming.js';
 import { type TestResult, titleOf } from '../test-reports/report.js';
-import type { DeclaredTest, Source, Span } from '../toolchains/syntax/language.js';
-import { withReplaced } from '../toolchains/syntax/language.js';
+import type { DeclaredTest, Source } from '../toolchains/syntax/language.js';
 import { enclosingFinder, withoutComments } from '../toolchains/syntax/lookup.js';
+import type { Span } from '../toolchains/syntax/nodes.js';
+import { withReplaced } from '../toolchains/syntax/nodes.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
 import { groupBy, weaklyMemoised } from '../util/collections.js';

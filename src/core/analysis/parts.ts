@@ -1,54 +1,82 @@
-import type { ChangedSource } from '../toolchains/syntax/changed-code.js';
-import { compareFunctions } from '../toolchains/syntax/changed-code.js';
+import type { Policy } from '../model/policy.js';
+import { proofRuleOf } from '../plan/exemptions.js';
+import { outlinesOf } from '../toolchains/syntax/outline.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
-import { withoutCommonItems } from '../util/source-text.js';
-import type { ExactEncoding } from '../util/text.js';
+import { isCode } from '../toolchains/table.js';
+import { groupBy } from '../util/collections.js';
+import { digestOf } from '../util/digest.js';
+import { diffLines } from '../util/line-diff.js';
+import type { AnalysedPart } from './code-parts.js';
+import { codePartsOf } from './code-parts.js';
+import type { ComparedFile } from './moves.js';
+import { Moves } from './moves.js';
 import type { Role } from './roles.js';
 import type { ExactEdit } from './sources.js';
 
-/** A piece of a change that is examined by itself: a function, the code outside a file's functions, or a whole file. */
-export interface Part {
-  path: string;
-  kind: 'function' | 'outside' | 'file';
-  /** A function's. */
-  name?: string;
-  line?: number;
-  isAdded: boolean;
-  /** Its file is deleted. */
-  isGone?: boolean;
+/** What no test of the program's code can judge, by the end of its name. */
+const SORTS: [RegExp, string][] = [
+  [/\.(?:css|s[ac]ss|less|styl)$/, 'a style sheet'],
+  [/\.(?:html?|hbs|ejs|erb|njk|pug|j2|jinja2?|liquid|twig|mustache|tm?pl|gohtml)$/, 'a template'],
+  [/\.(?:jsonc?|toml|ya?ml|ini|cfg|conf|properties|xml|lock)$|(?:^|\/)\.[^/]+$/, 'settings or data'],
+];
+
+function limitOf(path: string, role: Role, isProgramCode: boolean): string {
+  if (role === 'generated') return 'It is generated';
+  if (isProgramCode) return 'git fable cannot see a test execute this code';
+  const sort = role === 'settings' ? 'settings' : SORTS.find(([pattern]) => pattern.test(path))?.[1];
+  return sort ? `No test checks this edit of ${sort}` : 'No test checks this edit';
 }
 
-export interface ChangedCodeFile extends ChangedSource {
-  encoding: ExactEncoding;
+/** A file that is accounted for as a whole. */
+function wholePart({ path, before, after, isUnread }: ExactEdit, role: Role, isHarmless: boolean): AnalysedPart {
+  const isScript = !isUnread && (after ?? before ?? '').startsWith('#!');
+  const isProgramCode = role !== 'generated' && role !== 'settings' && (isCode(path) || isScript);
+  const change = isHarmless ? 'harmless' : after === undefined ? 'removed' : before === undefined ? 'added' : 'edited';
+  const edit = isUnread
+    ? [before, after]
+    : diffLines(before ?? '', after ?? '').flatMap(({ kind, text }) => (kind === 'same' ? [] : [kind, text]));
+  return {
+    key: digestOf([path, 'file', edit]),
+    path,
+    kind: 'file',
+    change,
+    isCode: isProgramCode,
+    rows: [],
+    limit: change === 'added' || change === 'edited' ? limitOf(path, role, isProgramCode) : undefined,
+    undos: () => ['whole'],
+  };
 }
 
-/** The parts of some edits. `code` are the files in which functions can be probed and altered. */
+export interface Split {
+  /** In the order of their files. */
+  parts: AnalysedPart[];
+  moves: Moves;
+}
+
+/** Splits a change into its parts. `harmless` are the paths whose edit leaves the program as it was. */
 export function partsOf(
   reader: SourceReader,
   edits: readonly ExactEdit[],
-  roleOf: (path: string) => Role,
-): { parts: Part[]; code: ChangedCodeFile[] } {
-  const files = edits.map((edit) => {
-    const file = { path: edit.path, before: edit.before ?? '', text: edit.after ?? '', encoding: edit.encoding };
-    return { edit, file, found: roleOf(edit.path) === 'generated' ? undefined : compareFunctions(reader, file) };
-  });
-  // A function that only moved, or has another name, is not new.
-  const added = files.flatMap(({ found }) => found?.changed.filter(({ isAdded }) => isAdded) ?? []);
-  const gone = files.flatMap(({ found }) => found?.gone.map((code) => ({ code })) ?? []);
-  const fresh = new Set(withoutCommonItems(gone, added, ({ code }) => code)[1]);
-  const [parts, code]: [Part[], ChangedCodeFile[]] = [[], []];
-  for (const { edit, file, found } of files) {
-    const { path } = edit;
-    const functions = found?.changed.map((each) => ({ ...each, isAdded: fresh.has(each) })) ?? [];
-    if (found && edit.after) code.push({ ...file, functions });
-    for (const { name, line, isAdded } of functions) parts.push({ path, kind: 'function', name, line, isAdded });
-    if (!found || found.differsOutside || functions.length === 0)
-      parts.push({
-        path,
-        kind: found ? 'outside' : 'file',
-        isAdded: edit.before === undefined,
-        isGone: edit.after === undefined,
-      });
+  { roleOf, harmless, policy }: { roleOf(path: string): Role; harmless: ReadonlySet<string>; policy: Policy },
+): Split {
+  const [compared, whole]: [ComparedFile[], AnalysedPart[]] = [[], []];
+  for (const edit of edits) {
+    const { path, before = '', after = '', isUnread } = edit;
+    const isTakenApart = !isUnread && !harmless.has(path) && ['program', 'unclear'].includes(roleOf(path));
+    const [old, now] = (isTakenApart && outlinesOf(reader, path, before, after)) || [];
+    if (old && now) compared.push({ edit, old, now });
+    else whole.push(wholePart(edit, roleOf(path), harmless.has(path)));
   }
-  return { parts, code };
+  const moves = new Moves(compared);
+  const arrivals = whole.flatMap(({ path, change }) => (change === 'added' || change === 'removed' ? [path] : []));
+  const byPath = groupBy([...codePartsOf(compared, arrivals, moves), ...whole], ({ path }) => path);
+  const [ruleOf, counts] = [proofRuleOf(policy), new Map<string, number>()];
+  const parts = edits.flatMap(({ path }) =>
+    (byPath.get(path) ?? []).map((part) => {
+      // Equal parts are numbered, so that approving one does not lift the next.
+      counts.set(part.key, (counts.get(part.key) ?? 0) + 1);
+      return { ...part, key: digestOf([part.key, counts.get(part.key)]), rule: ruleOf(path) };
+    }),
+  );
+  return { parts, moves };
 }

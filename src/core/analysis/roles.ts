@@ -6,17 +6,14 @@ import { entered, fileNameOf, folderOf } from '../util/source-text.js';
 import { escapeRegExp } from '../util/text.js';
 import type { ExactEdit, Sources } from './sources.js';
 import { textOfFile } from './sources.js';
-import { FOREIGN, type TestPaths } from './test-paths.js';
+import { FOREIGN, type TestPaths, TOOLING } from './test-paths.js';
 
 /**
  * What a changed file is to the change. `unclear` looks like a test's file and may be the program's. It never gives
  * credit: it goes to the base with the tests, and its edit counts as one of behaviour.
  */
-export type Role = 'exempt' | 'test' | 'unclear' | 'generated' | 'program';
+export type Role = 'exempt' | 'test' | 'unclear' | 'generated' | 'settings' | 'program';
 
-/** Settings and tools import the tests' helpers, and are no part of the program. */
-const TOOLING =
-  /\.(?:config|conf|setup|\w*rc|stories|bench)\.\w+$|^(?:\.|(?:setup|bench)\.)|^(?:scripts|tools|docs?|examples?|bench\w*)\//;
 /** A file of the program can reach one of the change's through others that look like tests too. */
 const MOST_STEPS = 4;
 
@@ -24,7 +21,7 @@ const withoutExtension = (path: string): string => path.replace(/\.\w+$/, '');
 const STANDS_FOR_FOLDER = /\/(?:index|__init__|mod)$/;
 
 /** Whether a module that `importer` imports can be a file. */
-function isModuleOf(module: string, importer: string, path: string): boolean {
+export function isModuleOf(module: string, importer: string, path: string): boolean {
   const names = [withoutExtension(path), withoutExtension(path).replace(STANDS_FOR_FOLDER, '')];
   // A module can keep its children in a folder of its own name.
   if (module.startsWith('.'))
@@ -55,7 +52,7 @@ function namesData(code: string, path: string, needsFolder: boolean): boolean {
 }
 
 /** Those of some files that the program imports, directly or not. A data file need only be named. */
-async function usedByProgram(
+export async function usedByProgram(
   sources: Sources,
   side: 'before' | 'after',
   paths: readonly string[],
@@ -125,7 +122,8 @@ export async function rolesOf(
     // Where whole folders are imported, the compiler leaves the test files out.
     ((languageOf(edit.path)?.importsFolders && languageOf(edit.path)?.onlyForTests?.test(edit.path)) ||
       declaresTests(edit));
-  const importable = edits.filter((edit) => claimOf(edit.path) && !isBeyondDoubt(edit));
+  const isSettings = (path: string): boolean => languageOf(path)?.settingsFiles?.test(path) === true;
+  const importable = edits.filter((edit) => (claimOf(edit.path) ? !isBeyondDoubt(edit) : isSettings(edit.path)));
   const used = await Promise.all(
     (['before', 'after'] as const).map((side) =>
       usedByProgram(
@@ -139,7 +137,9 @@ export async function rolesOf(
   const roleOf = (edit: ExactEdit): Role => {
     const { path } = edit;
     if (isExempt(path) && !claimOf(path)) return 'exempt';
-    if (!claimOf(path) || used.some((some) => some.has(path))) return isGenerated(edit) ? 'generated' : 'program';
+    const isUsed = used.some((some) => some.has(path));
+    if (!claimOf(path) && !isUsed && isSettings(path)) return 'settings';
+    if (!claimOf(path) || isUsed) return isGenerated(edit) ? 'generated' : 'program';
     return claimOf(path) === 'likely' && !declaresTests(edit) ? 'unclear' : 'test';
   };
   return new Map(edits.map((edit) => [edit.path, roleOf(edit)]));

@@ -2,7 +2,7 @@ import type { TestResult } from '../test-reports/report.js';
 import { titleOf } from '../test-reports/report.js';
 import type { Source } from '../toolchains/syntax/language.js';
 import { withoutComments } from '../toolchains/syntax/lookup.js';
-import { groupBy } from '../util/collections.js';
+import { groupBy, likeness } from '../util/collections.js';
 import { diffLines } from '../util/line-diff.js';
 import type { TestEdit, TestFileEdit } from './changed-tests.js';
 import { leavesOf, sharedCodeOf } from './changed-tests.js';
@@ -15,12 +15,6 @@ const wordsOf = (text: string): string[] =>
     .replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [];
-
-/** From 0 for no common word to 1 for the same words. */
-function likeness(left: readonly string[], right: readonly string[]): number {
-  const [a, b] = [new Set(left), new Set(right)];
-  return (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size || 1);
-}
 
 export interface ReportedTest {
   test: TestResult;
@@ -72,7 +66,7 @@ export function replacesImport(source: Source, code = source.code): boolean {
 
 export const importsIn = ({ text, language }: Source): string[] => text.match(language.importStatements ?? /$^/) ?? [];
 
-const KEYWORD = /^(?:const|let|var|import|from|require|as|type|use|static)$/;
+export const KEYWORD = /^(?:const|let|var|import|from|require|as|type|use|static)$/;
 
 /** Whether a name that a file imported before now comes from another module. */
 export function rebindsImport(before: Source, after: Source): boolean {

@@ -75,3 +75,7 @@ export class TestPaths {
     return to.includes('__tests__/') || !loses(TEST_NAME, fileNameOf);
   }
 }
+
+/** Settings and tools import the tests' helpers, and are no part of the program. */
+export const TOOLING =
+  /\.(?:config|conf|setup|\w*rc|stories|bench)\.\w+$|^(?:\.|(?:setup|bench)\.)|^(?:scripts|tools|docs?|examples?|bench\w*)\//;
