@@ -1,3 +1,4 @@
+import { namedExemptFiles } from '../core/analysis/named-files.js';
 import { type Decision, decide, explain, guardRulesOf, signedPolicy, unrecordedWork } from '../core/gate/index.js';
 import type { Change } from '../core/model/change.js';
 import { isSlugOfTests } from '../core/model/change-kinds.js';
@@ -5,10 +6,12 @@ import type { GateInput } from '../core/model/evidence.js';
 import type { GuardName } from '../core/model/guards.js';
 import type { Judgement } from '../core/model/judgement.js';
 import type { StepScope } from '../core/model/next-step.js';
+import { keysAtStake } from '../core/model/parts.js';
 import { criteriaOf } from '../core/model/plan.js';
 import { ofKind } from '../core/model/records.js';
 import { shortRefName } from '../core/model/target.js';
 import type { Verdict } from '../core/model/verdict.js';
+import { hasWorkToProve } from '../core/plan/exemptions.js';
 import { isPresent } from '../core/util/collections.js';
 import { shortOid } from '../core/util/phrases.js';
 import { branchNameOf } from '../git/refs.js';
@@ -18,7 +21,7 @@ import { Store } from '../store/store.js';
 import { analyseChange } from './analyse.js';
 import { loadBackground } from './load-background.js';
 import { type ChangeOptions, loadChange, locateChange, type Position } from './load-change.js';
-import { type EvidenceSource, loadEvidence, withFindings } from './load-evidence.js';
+import { type EvidenceSource, loadEvidence, withRecordsOf } from './load-evidence.js';
 import type { Concerns } from './load-plans.js';
 import { asItLanded } from './old-rules.js';
 import { sourcesOf } from './sources.js';
@@ -48,13 +51,28 @@ async function withConcernedPlans(current: Case): Promise<Case> {
 }
 
 async function withPlans(current: Case, position: Position, concerns?: Concerns): Promise<Case> {
-  const source = { ...current, position, change: await loadChange(position, concerns) };
+  const source = {
+    ...current,
+    position,
+    change: { ...(await loadChange(position, concerns)), namedFiles: current.change.namedFiles },
+  };
   return { ...source, evidence: { ...current.evidence, ...(await loadEvidence(source)) } };
+}
+
+/** A change of exempt files alone has nothing to prove, unless the program may read one of them. */
+async function withNamedFiles(position: Position, change: Change): Promise<Change> {
+  const { unplannedPaths, policies } = change;
+  const policy = [policies.trusted, policies.proposed].find((each) => !hasWorkToProve(change, each));
+  if (!policy || unplannedPaths.length === 0 || Object.keys(policy.checks).length === 0) return change;
+  return { ...change, namedFiles: await namedExemptFiles(await sourcesOf(position, change), policy, unplannedPaths) };
 }
 
 export async function caseAt(position: Position, adjust = (change: Change): Change => change): Promise<Case> {
   const { repo, refs } = position;
-  const [change, store] = await Promise.all([loadChange(position).then(adjust), Store.open(repo.objects, refs)]);
+  const [change, store] = await Promise.all([
+    loadChange(position).then((loaded) => withNamedFiles(position, adjust(loaded))),
+    Store.open(repo.objects, refs),
+  ]);
   const evidence = await loadEvidence({ repo, position, store, change });
   return withConcernedPlans({ repo, position, store, change, evidence, options: { now: new Date().toISOString() } });
 }
@@ -104,11 +122,11 @@ export function withStepScope(current: Case, { commit, staged, base }: StepScope
 
 /** Reads the diff, unless that is done or a record says what it shows. */
 async function analysed(current: Case, { policy, readsDiff } = unrecordedWork(current)): Promise<Case> {
-  const { position, change, evidence } = current;
   if (!readsDiff) return current;
+  const { summary } = await analyseChange(current, policy);
   return {
     ...current,
-    evidence: { ...evidence, diffSummary: (await analyseChange(position, change, policy)).summary },
+    evidence: { ...(await withRecordsOf(current, keysAtStake(summary.parts))), diffSummary: summary },
   };
 }
 
@@ -124,7 +142,16 @@ export async function withFreshFindings(current: Case, guards?: readonly GuardNa
   );
   // Only a finding needs the summary, because a revert may take tests along.
   const known = findings.length > 0 ? await analysed(current) : current;
-  return { ...known, evidence: await withFindings(known, findings) };
+  return {
+    ...known,
+    evidence: {
+      ...(await withRecordsOf(
+        known,
+        findings.map(({ key }) => key),
+      )),
+      freshFindings: findings,
+    },
+  };
 }
 
 export async function decideCase(given: Case): Promise<Decision> {

@@ -118,6 +118,18 @@ export async function changedFiles({ repo, baseTree, target }: Position): Promis
   return (await diffTrees(repo.objects, baseTree, target.tree)).filter(({ path }) => !isFablePath(path));
 }
 
+/** The paths of some changed files, without plans and without what our installers wrote. */
+export async function pathsToAccountFor(
+  { repo, files: { sources } }: Position,
+  { plans, basePlans, policies }: Pick<Change, 'plans' | 'basePlans' | 'policies'>,
+  changed: readonly FileChange[],
+): Promise<string[]> {
+  const planPaths = new Set([...plans, ...basePlans].map(({ path }) => path));
+  const current = sources.isEmpty ? changed : withoutArchived(changed, (path) => sources.covers(path));
+  const others = current.filter(({ path }) => !planPaths.has(path));
+  return (await withoutInstalledFiles(repo.objects, others, !policies.atBase)).map(({ path }) => path);
+}
+
 /** `recorded` is what the change's evidence is about, once that is known. */
 export async function loadChange(position: Position, recorded?: Concerns): Promise<Change> {
   const { repo, files, refs, target, base, baseTree, branch } = position;
@@ -137,17 +149,8 @@ export async function loadChange(position: Position, recorded?: Concerns): Promi
   const openCriteria = openCriteriaOf(plans, basePlans, base.newest);
   const isConfigured = Object.keys({ ...policies.trusted.checks, ...policies.proposed.checks, ...map }).length > 0;
   const changed = openCriteria.length === 0 || (baseTree && isConfigured) ? await changedFiles(position) : [];
-  const planPaths = new Set([...plans, ...basePlans].map(({ path }) => path));
-  const unplanned =
-    openCriteria.length > 0
-      ? []
-      : await withoutInstalledFiles(
-          repo.objects,
-          (files.sources.isEmpty ? changed : withoutArchived(changed, (path) => files.sources.covers(path))).filter(
-            ({ path }) => !planPaths.has(path),
-          ),
-          !policies.atBase,
-        );
+  const unplannedPaths =
+    openCriteria.length > 0 ? [] : await pathsToAccountFor(position, { plans, basePlans, policies }, changed);
   const published = refs.some(({ name, oid }) => name.startsWith('refs/remotes/') && oid === target.commit?.oid);
   return {
     target,
@@ -167,6 +170,6 @@ export async function loadChange(position: Position, recorded?: Concerns): Promi
     baseContent,
     inputKeys: await inputKeysOf(repo.objects, target.tree, policies),
     changedFiles: changed.map(({ path, after }) => ({ path, now: after && { mode: after.mode, oid: after.oid } })),
-    unplannedPaths: unplanned.map(({ path }) => path),
+    unplannedPaths,
   };
 }

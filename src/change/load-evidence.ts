@@ -1,9 +1,9 @@
 import { policyChangeOf, rewordings } from '../core/gate/index.js';
+import { approvableKeysOf } from '../core/model/approvable.js';
 import { bindsTo } from '../core/model/binding.js';
 import { type Change, namesSigners, ranOnTargetsFiles, signersOf } from '../core/model/change.js';
 import { slugOfTests } from '../core/model/change-kinds.js';
 import type { Evidence } from '../core/model/evidence.js';
-import type { GuardFinding } from '../core/model/guards.js';
 import type { Plan } from '../core/model/plan.js';
 import { requiredSigners } from '../core/model/record-kinds.js';
 import { ofKind, type RunRecord, type Stored } from '../core/model/records.js';
@@ -15,6 +15,7 @@ import { unique, uniqueByName } from '../core/util/collections.js';
 import type { Repo } from '../git/repo.js';
 import { FOLDERS } from '../store/layout.js';
 import type { Loaded, Store } from '../store/store.js';
+import { carriedApprovals } from './carried-approvals.js';
 import type { Position } from './load-change.js';
 import { otherBranchPlans } from './plans-of-branches.js';
 
@@ -150,16 +151,15 @@ export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
       ...(change.baseContent ? [FOLDERS.plan(slugOfTests(change.baseContent))] : []),
     ]),
   ]);
-  const found = ofKind(runs.records, 'guard').flatMap(({ record }) => record.findings);
-  const loaded = merged([
-    plans,
-    runs,
-    byInputs,
-    policy,
-    await store.load(found.map(({ key }) => FOLDERS.finding(key))),
-  ]);
+  const keys = unique(runs.records.flatMap(({ record }) => approvableKeysOf(record)));
+  const loaded = merged([plans, runs, byInputs, policy, await store.load(keys.map(FOLDERS.finding))]);
   if (source.position.hasLanded) loaded.records = loaded.records.map(ignoreExpiredArtifacts);
-  const evidence = { ...loaded, signers: await loadSigners(source, loaded.records), slugs: plans.slugs };
+  const evidence = {
+    ...loaded,
+    signers: await loadSigners(source, loaded.records),
+    carriedApprovals: await carriedApprovals(source, loaded.records),
+    slugs: plans.slugs,
+  };
   if (rewordings(change, evidence).length === 0) return evidence;
   return {
     ...evidence,
@@ -167,13 +167,20 @@ export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
   };
 }
 
-/** Adds what the guards have just found, with the approvals of it. */
-export async function withFindings(
+/** Adds the approvals and claims of what was found just now, which no record has led to. */
+export async function withRecordsOf(
   source: EvidenceSource & { evidence: Evidence },
-  freshFindings: GuardFinding[],
+  keys: readonly string[],
 ): Promise<Evidence> {
   const { store, evidence } = source;
-  const approvals = await store.load(freshFindings.map(({ key }) => FOLDERS.finding(key)));
-  const signers = new Map([...evidence.signers, ...(await loadSigners(source, approvals.records))]);
-  return { ...evidence, ...merged([evidence, approvals]), signers, freshFindings };
+  const found = await store.load(keys.map(FOLDERS.finding));
+  return {
+    ...evidence,
+    ...merged([evidence, found]),
+    signers: new Map([...evidence.signers, ...(await loadSigners(source, found.records))]),
+    carriedApprovals: new Set([
+      ...(evidence.carriedApprovals ?? []),
+      ...(await carriedApprovals(source, found.records)),
+    ]),
+  };
 }

@@ -51,8 +51,10 @@ export const FOLDERS = {
   policy: (change: string): string => `policies/${fanned(change)}`,
   /** The approvals of known failures. */
   knownFailures: 'known/tests',
-  /** The approvals of a guard's finding. */
+  /** The approvals of a guard's finding, a part or an old test, and the claims of a refactor, by what they are about. */
   finding: (key: string): string => `findings/${fanned(key)}`,
+  /** The tests that failed in the course of a change. */
+  flakes: (scope: string): string => `flakes/${fanned(scope)}`,
   verifications: (slug: string): string => `verifications/${encodeSlug(slug)}`,
   signatures: (name: string): string => `signatures/${fanned(name)}`,
   /** The mark of a record whose artifacts were withheld. */
@@ -73,6 +75,8 @@ function approvalFolders(subject: Subject): string[] {
       return [FOLDERS.knownFailures];
     case 'finding':
       return [FOLDERS.finding(subject.key), ...subject.plans.map(FOLDERS.plan)];
+    case 'edits':
+      return subject.keys.map(FOLDERS.finding);
     case 'attempt':
       return [FOLDERS.content(subject.content), ...subject.plans.map(FOLDERS.plan)];
     case 'promise':
@@ -109,8 +113,12 @@ function foldersOf(name: string, record: FableRecord): string[] {
         ...record.plans.map((plan) => `${FOLDERS.ledger(plan)}/${name.slice(0, 2)}`),
       ];
     case 'challenge':
-      return [FOLDERS.content(record.challenge === 'base' ? record.base : record.head.content)];
+      return [
+        FOLDERS.content(record.challenge === 'base' ? record.base : record.head.content),
+        ...(record.scopes ?? []).map(FOLDERS.flakes),
+      ];
     case 'survey':
+      return [FOLDERS.content(record.head.content), ...(record.claim ? [FOLDERS.finding(record.claim)] : [])];
     case 'set':
       return [FOLDERS.content(record.head.content)];
     case 'verification':

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
-import { CHALLENGE_OUTCOMES, CHALLENGES } from '../core/model/challenges.js';
+import { CHALLENGE_OUTCOMES, CHALLENGES, NOTICES, REACTIONS } from '../core/model/challenges.js';
 import { EVIDENCE_TYPES } from '../core/model/evidence-types.js';
 import { GUARDS } from '../core/model/guards.js';
+import { PART_CHANGES } from '../core/model/parts.js';
 import { RISKS } from '../core/model/plan.js';
 import {
   ASPECTS,
@@ -42,7 +43,8 @@ const head = z.object({
   uncommitted: z.optional(z.object({ headTree: oid, headParents: z.array(oid) })),
 });
 
-const reaction = () => z.optional(z.enum(['green', 'red']));
+const maybeTexts = z.optional(texts);
+const since = { base: z.optional(oid), baseCommit: z.optional(oid), files: maybeTexts };
 
 const criterionTests = () => {
   const lines = z.optional(z.array(count));
@@ -66,7 +68,8 @@ const subject = () =>
     subjectOf('line', { plan: slug, hash: digest, codes: texts, head, testFiles: maybeText }),
     subjectOf('attempt', { record: digest, supersedes: texts, content: oid, plans: z.array(slug) }),
     subjectOf('unchanged', { plan: slug, hash: digest }),
-    subjectOf('finding', { key: digest, plans: z.array(slug), base: z.optional(oid), expires: maybeText }),
+    subjectOf('finding', { key: digest, plans: z.array(slug), expires: maybeText, ...since }),
+    subjectOf('edits', { keys: z.array(digest), ...since }),
     subjectOf('review', { plan: slug, reviews: texts }),
     subjectOf('test', { key: testKey, expires: text }),
     subjectOf('policy', { change: digest }),
@@ -154,6 +157,20 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       hasTestEdits: z.boolean(),
       reverts: z.optional(z.object({ commits: z.array(oid), lines: texts })),
       claimsRefactor: flag,
+      claim: z.optional(digest),
+      parts: z.optional(
+        z.array(
+          z.object({
+            key: digest,
+            kind: z.enum(['function', 'outside', 'file']),
+            change: z.enum(PART_CHANGES),
+            isCode: z.boolean(),
+            rows: z.array(count),
+            rule: z.optional(z.enum(['required', 'optional'])),
+            isStillNamed: flag,
+          }),
+        ),
+      ),
       lines: z.array(
         z.object({
           plan: slug,
@@ -169,7 +186,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
     stamped('challenge', {
       head,
       base: oid,
-      challenge: z.enum([...CHALLENGES, 'refactor', 'base']),
+      challenge: z.enum([...CHALLENGES, 'base', 'flaky', 'repeats', 'refactor']),
       check: digest,
       outcome: z.enum(CHALLENGE_OUTCOMES),
       failed: texts,
@@ -178,19 +195,43 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
           key: text,
           kind: z.enum(['function', 'statement', 'file']),
           rows: z.array(count),
-          isAdded: flag,
           ran: z.boolean(),
           by: z.optional(z.array(count)),
           ranInSuite: flag,
-          alone: reaction(),
         }),
       ),
       lines: z.optional(
-        z.array(z.object({ subject: digest, namesAdded: z.boolean(), emptied: reaction(), wrongValue: reaction() })),
+        z.array(
+          z.object({ subject: digest, hash: maybeText, namesAdded: flag, emptied: z.optional(z.enum(REACTIONS)) }),
+        ),
       ),
+      parts: z.optional(
+        z.array(
+          z.object({
+            key: digest,
+            ran: flag,
+            undone: z.optional(z.enum(NOTICES)),
+            wrongValue: z.optional(z.enum(NOTICES)),
+            isExcused: flag,
+            tests: texts,
+          }),
+        ),
+      ),
+      scopes: z.optional(z.array(digest)),
+      signature: maybeText,
+      flaky: maybeTexts,
       isPartial: flag,
       broken: z.optional(
-        z.array(z.object({ key: text, digest, row: z.optional(count), successors: texts, isGuess: z.boolean() })),
+        z.array(
+          z.object({
+            key: text,
+            digest,
+            row: z.optional(count),
+            successors: texts,
+            isGuess: z.boolean(),
+            isDeleted: flag,
+          }),
+        ),
       ),
       mutants: z.optional(
         z.array(z.object({ key: text, row: count, state: z.enum(['killed', 'survived', 'unviable']) })),
@@ -241,6 +282,8 @@ const details = (): z.ZodMiniType<Details> =>
     variables: maybeText,
     addedVariables: maybeText,
     advice: maybeText,
+    names: textsByKey,
+    limits: textsByKey,
     behaviour: textsByKey,
     takenBack: textsByKey,
     unread: textsByKey,

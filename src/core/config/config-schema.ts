@@ -183,7 +183,21 @@ const KEYS = {
       z.int().check(z.gte(1)),
       'After this many failed verify runs in a row, the next step is to hand over. Default: 5.',
     ),
-  exempt: () => key(globs(), 'Globs of paths that can change without a plan.'),
+  exempt: () => key(globs(), 'Globs of paths that need no proof, unless a source file or a test names the file.'),
+  proof: () =>
+    key(
+      z.strictObject({
+        required: key(
+          globs(),
+          "Paths at which only proven and harmless parts pass. Default: migrations, SQL and agents' instructions.",
+        ),
+        optional: key(
+          globs(),
+          'Paths at which every part passes, such as old code with no tests. Each is still listed.',
+        ),
+      }),
+      'Where the parts of a change need more proof, or less.',
+    ),
   exemptBranches: () => key(globs(), 'Globs of branches that pre-push lets through. Default: ["wip/**"].'),
   gatedBranches: () => key(globs(), 'Globs of branches that the server hook gates, beside the base branch.'),
   signers: () =>

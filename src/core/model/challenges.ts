@@ -5,30 +5,47 @@ export type ChallengeName = (typeof CHALLENGES)[number];
 /** `void`: it ran, and showed nothing. `unsupported`: it cannot run here. `idle`: the change has nothing for it to try. */
 export const CHALLENGE_OUTCOMES = ['passed', 'failed', 'void', 'unsupported', 'idle'] as const;
 
-/** How a criterion's tests did on altered code. */
-export type Reaction = 'green' | 'red';
+/** How a criterion's tests did without the change's work. `name`: they only missed a name or a file that has moved. */
+export const REACTIONS = ['green', 'red', 'name'] as const;
+export type Reaction = (typeof REACTIONS)[number];
 
 export interface ChallengedCriterion {
   /** A digest of the criterion and of the tests that prove it. */
   subject: string;
-  /** One of those tests names a function that the change adds, so it had to fail at the base. */
-  namesAdded: boolean;
-  /** Absent where the run showed nothing of the criterion. */
+  hash?: string | undefined;
+  /** Absent where the runs showed nothing of the criterion. */
   emptied?: Reaction | undefined;
-  wrongValue?: Reaction | undefined;
+  /** Only in the records of 0.1.0: one of those tests names a function that the change adds. */
+  namesAdded?: boolean | undefined;
 }
 
-/** A changed function or statement, or a changed file that has no changed function. Its path and name are in the details. */
+/** Which test notices a fault, from worst to best: none, one that is not red before, or one that is. */
+export const NOTICES = ['missed', 'noticed', 'proven'] as const;
+export type Notice = (typeof NOTICES)[number];
+
+/** What one check's runs show of one part. What they could not show is absent, and the details say why. */
+export interface PartResult {
+  key: string;
+  /** Whether a test executes a changed line of it. */
+  ran?: boolean | undefined;
+  undone?: Notice | undefined;
+  wrongValue?: Notice | undefined;
+  /** It is a new function that no test has to notice, because it only logs or a refactor adds it. */
+  isExcused?: boolean | undefined;
+  /** The keys of some of the tests that execute it, or that notice it. */
+  tests: string[];
+}
+
+/** A changed statement, branch or callback. The records of 0.1.0 have functions and files too. */
 export interface ProbeResult {
+  /** Its part's. */
   key: string;
   kind: 'function' | 'statement' | 'file';
   rows: number[];
-  isAdded?: boolean | undefined;
+  /** Whether the criteria's tests executed it. */
   ran: boolean;
-  /** The criteria whose tests executed it, by position. Absent if they were not run apart. */
+  /** Those criteria by position, as far as the probes could tell. */
   by?: number[] | undefined;
-  /** How the criteria's tests did with only this function emptied, if that was tried. */
-  alone?: Reaction | undefined;
   /** Absent if the whole suite did not run. */
   ranInSuite?: boolean | undefined;
 }
@@ -44,6 +61,8 @@ export interface BrokenTest {
   successors: string[];
   /** They have other names, and only look like it. */
   isGuess: boolean;
+  /** The target does not even report it as skipped. */
+  isDeleted?: boolean | undefined;
 }
 
 export interface MutantResult {
@@ -58,9 +77,18 @@ export interface ChallengeFindings {
   failed: string[];
   probes: ProbeResult[];
   lines?: ChallengedCriterion[] | undefined;
-  /** Some changed code is in a language that it cannot alter. */
+  parts?: PartResult[] | undefined;
+  /** For `flaky`: the changes that it is filed under, and a digest of what this one does. */
+  scopes?: string[] | undefined;
+  signature?: string | undefined;
+  /** The keys of the tests that passed too on this content or, for `repeats`, that ran again. */
+  flaky?: string[] | undefined;
+  /** Only in the records of 0.1.0: some changed code could not be altered. */
   isPartial?: boolean | undefined;
   broken?: BrokenTest[] | undefined;
   mutants?: MutantResult[] | undefined;
   untried?: number | undefined;
 }
+
+/** How often a test that was flaky earlier in a change runs again on new content. */
+export const REPEATS = 5;

@@ -1,6 +1,6 @@
 import type { Policy } from './policy.js';
 
-export const CHANGE_KINDS = ['planned', 'tested', 'maintenance', 'revert', 'refactor'] as const;
+export const CHANGE_KINDS = ['planned', 'tested', 'maintenance', 'revert', 'refactor', 'unverified'] as const;
 export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
 /** Whether a change of any kind may pass without a plan. */

@@ -79,6 +79,8 @@ export interface Change {
   changedFiles: ChangedFile[];
   /** The changed paths outside `.fable/`, less what our installers wrote on first adoption. Listed only when no criterion is open. */
   unplannedPaths: string[];
+  /** The changed files that a glob exempts, and that code names. Listed only when nothing else needs proof. */
+  namedFiles?: string[] | undefined;
   /** Its open criteria come from another repository's plan. Their tests only need to pass here. */
   borrowed?: boolean;
   /** It landed under 0.1.0, and is held only to the rules that it passed then. */

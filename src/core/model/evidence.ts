@@ -1,5 +1,6 @@
 import type { Change } from './change.js';
 import type { GuardFinding } from './guards.js';
+import type { Part } from './parts.js';
 import type { PlanCriterion } from './plan.js';
 import type { Damage, RunRecord, Stored, SummaryRecord, VerificationRecord } from './records.js';
 import type { RepositoryPlace, RepositoryProof } from './verdict.js';
@@ -17,6 +18,8 @@ export interface SetEvidence {
 /** What a summary says, whether it is recorded or was made just now. */
 export interface DiffSummary extends Pick<SummaryRecord, 'hasTestEdits' | 'claimsRefactor' | 'failures'> {
   behaviour: string[];
+  /** Undefined for a change that landed before changes had parts. */
+  parts: Part[] | undefined;
   reverts: (NonNullable<SummaryRecord['reverts']> & { testFiles: string[] }) | undefined;
   unread: string[];
   criteria: PlanCriterion[];
@@ -42,6 +45,8 @@ export interface Evidence {
   reuseSources?: readonly Stored[] | undefined;
   /** The failed runs of the change's plans, on any content. Only a criterion that was reworded needs them. */
   earlierFailures?: readonly Stored<RunRecord>[] | undefined;
+  /** The names of the approvals that were made on an earlier base, and whose edits have not landed since. */
+  carriedApprovals?: ReadonlySet<string> | undefined;
   /** Undefined if the other repositories were not read. */
   set?: SetEvidence | undefined;
 }

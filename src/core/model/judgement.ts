@@ -7,8 +7,8 @@ export interface ExplainedReason extends Reason {
   /** The first sentence of the message. */
   summary: string;
   step: FormattedStep;
-  /** Its message gives the command for an approval. */
-  offersApproval: boolean;
+  /** What `approve` calls it, if an approval can lift it. */
+  approves: string | undefined;
   /** The ids of the runs that it is about. */
   runs: string[];
   /** The evidence type that is missing, if it is about one. */

@@ -5,7 +5,7 @@ import type { EvidenceType } from './evidence-types.js';
 export type NextStep = { advice?: string | undefined } & (
   | { do: 'edit' | 'init' | 'plan' | 'check' | 'verify' | 'set check' }
   | { do: 'set verify'; repository?: string }
-  | { do: 'approve'; subject: string; isTest?: boolean }
+  | { do: 'approve'; subject: string | string[]; isTest?: boolean }
   | { do: 'show' | 'sign' | 'blocker resolve'; ids: string[] }
   | { do: 'add-evidence'; line: string; type: EvidenceType; command?: string | undefined }
   | { do: 'map'; line: string; remove?: string; test?: { name: string; file: string | undefined } }
@@ -48,9 +48,11 @@ function argumentsOf(step: NextStep, { commit, staged, base }: StepScope): (stri
       return scopeFlags;
     case 'set verify':
       return [step.repository, ...scopeFlags];
-    case 'approve':
-      if (step.isTest) return ['--test', shellWord(step.subject), '--reason "<why>" --expires 14d', ...scopeFlags];
-      return [shellWord(step.subject), '--reason "<why>"', ...scopeFlags];
+    case 'approve': {
+      const subjects = [step.subject].flat().map(shellWord);
+      if (step.isTest) return ['--test', ...subjects, '--reason "<why>" --expires 14d', ...scopeFlags];
+      return [...subjects, '--reason "<why>"', ...scopeFlags];
+    }
     case 'show':
     case 'sign':
       return step.ids;
@@ -85,6 +87,6 @@ export function stepText({ advice, command }: FormattedStep): string {
   return [advice, command].filter(Boolean).join(': ');
 }
 
-export function approveCommand(subject: string, scope?: StepScope): string {
+export function approveCommand(subject: string | string[], scope?: StepScope): string {
   return stepText(formatStep({ do: 'approve', subject }, scope));
 }

@@ -69,7 +69,11 @@ export interface Policy {
   /** The further entries of a `base` that is a list: globs of the remote's other long-lived branches. */
   otherBases: string[] | undefined;
   /** The kinds of change that may pass. Default: only `planned`. */
-  plans: 'required' | 'optional' | ('planned' | 'tested' | 'maintenance' | 'revert' | 'refactor')[] | undefined;
+  plans:
+    | 'required'
+    | 'optional'
+    | ('planned' | 'tested' | 'maintenance' | 'revert' | 'refactor' | 'unverified')[]
+    | undefined;
   setup: string | undefined;
   checks: Record<string, Check>;
   sources: Source[] | undefined;
@@ -93,6 +97,8 @@ export interface Policy {
   review: { lines?: boolean | undefined; change?: boolean | undefined } | undefined;
   maxAttempts: number | undefined;
   exempt: string[];
+  /** The paths at which only proof lets a part pass, and those at which every part passes. */
+  proof: { required?: string[] | undefined; optional?: string[] | undefined } | undefined;
   exemptBranches: string[];
   gatedBranches: string[];
   /** Lines of an allowed_signers file. An empty list requires no signature. */
@@ -146,6 +152,7 @@ export const DEFAULT_POLICY: Policy = {
   review: undefined,
   maxAttempts: undefined,
   exempt: [],
+  proof: undefined,
   exemptBranches: ['wip/**'],
   gatedBranches: [],
   signers: { runs: [], approvals: [] },

@@ -21,10 +21,11 @@ export const RECORD_KINDS: Record<FableRecord['kind'], RecordKind> = {
   approval: {
     idPrefix: 'AP',
     signedBy: {
-      // These three take the place of a run, so they must be no easier to get than the run.
+      // These four take the place of a run, so they must be no easier to get than the run.
       line: 'approvals-else-runs',
       finding: 'approvals-else-runs',
       test: 'approvals-else-runs',
+      edits: 'approvals-else-runs',
       attempt: 'approvals',
       policy: 'approvals',
       promise: 'approvals',

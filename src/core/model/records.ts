@@ -1,6 +1,7 @@
 import type { ChallengeFindings, ChallengeName } from './challenges.js';
 import type { EvidenceType } from './evidence-types.js';
 import type { FindingRef, GuardName } from './guards.js';
+import type { PartRef } from './parts.js';
 import type { Risk } from './plan.js';
 
 /** The state of the code that something was recorded on. */
@@ -56,6 +57,9 @@ export interface Details {
   /** The files and messages of a guard's findings, by key; or the names of a run's files, by SHA-256. */
   files?: Record<string, string>;
   messages?: Record<string, string>;
+  /** By a part's key: its function's name, and why no run can tell what it does. */
+  names?: Record<string, string>;
+  limits?: Record<string, string>;
   /** A summary's lists, by position. */
   behaviour?: Record<string, string>;
   takenBack?: Record<string, string>;
@@ -238,6 +242,15 @@ export interface NoteRecord extends Stamped {
   branchHash?: string | undefined;
 }
 
+/** An approval holds on the base that it was made on, and on later ones until its edits have landed. */
+export interface Since {
+  /** That base's content and its commit. */
+  base?: string | undefined;
+  baseCommit?: string | undefined;
+  /** The hashes of the paths of the files that it is about. */
+  files?: string[] | undefined;
+}
+
 export type Subject =
   /** A criterion removed or weakened. Each change is a digest of what was given up. */
   | { type: 'promise'; plan: string; label: string; changes: string[] }
@@ -249,8 +262,10 @@ export type Subject =
   | { type: 'attempt'; label: string; record: string; supersedes: string[]; content: string; plans: string[] }
   /** A criterion may be marked unchanged, where policy names who approves. */
   | { type: 'unchanged'; plan: string; label: string; hash: string }
-  /** A guard's finding, for these plans or, where the change has none, on this base content. */
-  | { type: 'finding'; label: string; key: string; plans: string[]; base?: string; expires?: string }
+  /** A guard's finding, for these plans or, where the change has none, from this base on. */
+  | ({ type: 'finding'; label: string; key: string; plans: string[]; expires?: string } & Since)
+  /** Parts that no test shows, old tests that the change breaks, mutants or flaky tests, each by a digest of its content. */
+  | ({ type: 'edits'; label: string; keys: string[] } & Since)
   /** Reviews that do not support. */
   | { type: 'review'; plan: string; label: string; reviews: string[] }
   /** A known failure: one test, by its key, for every change until it expires. */
@@ -318,6 +333,10 @@ export interface SummaryRecord extends Stamped, OfVerify {
   /** The landed commits that it is the inverse of, and the hashes of the criteria that those brought. */
   reverts?: { commits: string[]; lines: string[] };
   claimsRefactor?: boolean;
+  /** What that claim is about. It holds wherever the change has the same parts. */
+  claim?: string | undefined;
+  /** Absent in the records of 0.1.0. */
+  parts?: PartRef[] | undefined;
   /** The change's tests that were red at the base, each with the run in which it passes. */
   lines: (CriterionRef & { run: string; passed: string[]; origin: 'new' | 'edited' | 'affected' })[];
   /** The failed tests that the change did not edit. */
@@ -329,8 +348,11 @@ export interface ChallengeRecord extends Stamped, OfVerify, ChallengeFindings {
   kind: 'challenge';
   head: Head;
   base: string;
-  /** Beside those that policy can name, `refactor` is the base's tests on the new code with probes, and `base` is the base as it is. */
-  challenge: ChallengeName | 'refactor' | 'base';
+  /**
+   * Beside those that policy can name: `base` is the base as it is, `flaky` notes the tests that failed, and `repeats`
+   * runs those again on later content. Only 0.1.0 made `refactor`, which is the base's tests on the new code.
+   */
+  challenge: ChallengeName | 'base' | 'flaky' | 'repeats' | 'refactor';
   check: string;
 }
 

@@ -3,6 +3,7 @@ import type { ChallengeName } from './challenges.js';
 import type { ChangeKind } from './change-kinds.js';
 import type { EvidenceType } from './evidence-types.js';
 import type { FindingText, GuardName } from './guards.js';
+import type { PartState } from './parts.js';
 import type { Risk } from './plan.js';
 import type { CriterionCode, ReasonCode } from './reasons.js';
 import type { Provenance, REVIEW_VERDICTS } from './records.js';
@@ -98,7 +99,7 @@ export interface BlockerView {
 
 export interface ApprovalView {
   id: string;
-  kind: 'promise' | 'replan' | 'line' | 'unchanged' | 'attempt' | 'policy' | 'finding' | 'review' | 'test';
+  kind: 'promise' | 'replan' | 'line' | 'unchanged' | 'attempt' | 'policy' | 'finding' | 'review' | 'test' | 'untested';
   subject: string;
   /** What it lifted. */
   covers: string;
@@ -165,13 +166,10 @@ export interface Warning {
     | 'unchanged'
     | 'weak-red'
     | 'inferred'
-    | 'refactor'
-    | 'unexecuted'
+    | 'flaky'
     | 'known-failure'
     | 'guard'
     | 'unread'
-    | 'hollow'
-    | 'unreached'
     | 'test-changed'
     | 'unchallenged'
     | 'stub'
@@ -211,7 +209,22 @@ export interface ChangedTest {
   now: string | null;
 }
 
-/** A changed statement inside a function. */
+/** A changed function, the code outside the functions of a file, or a whole file. */
+export interface PartView {
+  file: string;
+  /** A function's. */
+  name: string | null;
+  /** Its changed lines. A part that is gone, or that is a whole file, has none. */
+  lines: number[];
+  state: PartState;
+  /** `not-verified`: it passes, though no test shows what it does. */
+  outcome: 'passed' | 'not-verified' | 'refused';
+  /** Some of the tests that prove it or, failing that, execute it. */
+  tests: string[];
+  why: string;
+}
+
+/** A changed statement, branch or callback. */
 export interface ChangedStatement {
   file: string;
   lines: number[];
@@ -249,6 +262,8 @@ export interface Verdict {
   passing_criteria: number;
   total_criteria: number;
   criteria: Criterion[];
+  /** Empty until the tests have passed, and where there is no test check. */
+  parts: PartView[];
   landed: LandedCriterion[];
   /** How many landed criteria have green tests. */
   landed_green: number;
@@ -275,6 +290,8 @@ export interface Verdict {
   /** Those of the notes that are true of every run. A short form leaves them out. */
   routine_notes: string[];
   next: string | null;
+  /** The one command with which a person can accept all that an approval can lift. */
+  approve: string | null;
 }
 
 /** Such as `api preprod 3fa9c01`. */

@@ -1,3 +1,4 @@
+import { approvableKeysOf } from '../model/approvable.js';
 import { isSlugOfTests } from '../model/change-kinds.js';
 import { failingKeys } from '../model/criterion-tests.js';
 import type { FableRecord } from '../model/records.js';
@@ -31,14 +32,10 @@ export function keysOf(record: FableRecord): string[] {
         reusedFrom,
       ].filter(isPresent);
     }
-    case 'guard':
-      return record.findings.map(({ key }) => key);
     case 'survey':
-      return record.lines.flatMap(({ hash, passed }) => [hash, ...passed]);
-    case 'challenge':
-      return [...(record.broken ?? []).map(({ digest }) => digest), ...(record.mutants ?? []).map(({ key }) => key)];
+      return [...record.lines.flatMap(({ hash, passed }) => [hash, ...passed]), ...approvableKeysOf(record)];
     default:
-      return [];
+      return approvableKeysOf(record);
   }
 }
 

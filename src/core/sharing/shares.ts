@@ -238,6 +238,10 @@ class Rules {
         if (isSlugOfTests(subject.plan)) return subject.changes.some(has) ? 'outcome' : undefined;
         // One with no head quotes what was given up.
         return wholeIf(head ? isOfSent : !this.hasUnsentVersion(subject.plan));
+      case 'edits':
+        // Its text names all that it lifts, and some of that may have been taken out before the push.
+        if (this.isSent(head) || subject.keys.every(has)) return 'whole';
+        return isReliedOn || subject.keys.some(has) ? 'outcome' : undefined;
       case 'review':
         return subject.reviews.some((review) => this.shareOfNamed(review)) ? wholeIf(isOfSent) : undefined;
       case 'line':

@@ -1,6 +1,7 @@
 import { type Case, openCase, verdictOf } from '../../change/case.js';
 import { FableFiles } from '../../change/fable-files.js';
 import { contentOf } from '../../change/target.js';
+import { approvableKeysOf } from '../../core/model/approvable.js';
 import { slugOfTests } from '../../core/model/change-kinds.js';
 import { asFableError, FableError, NewerStoreError } from '../../core/model/errors.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
@@ -30,8 +31,7 @@ function foldersAround(record: FableRecord, isOfSent: boolean): string[] {
     FOLDERS.verifications(slug),
   ]);
   if (!isOfSent || !('head' in record) || !record.head) return ofPlans;
-  const own = [FOLDERS.content(record.head.content)];
-  if (record.kind === 'guard') own.push(...record.findings.map(({ key }) => FOLDERS.finding(key)));
+  const own = [FOLDERS.content(record.head.content), ...approvableKeysOf(record).map(FOLDERS.finding)];
   if (record.kind === 'run' && record.inputs) own.push(FOLDERS.inputs(record.inputs));
   if (record.kind === 'run' && record.against)
     own.push(FOLDERS.plan(slugOfTests(record.against.base)), FOLDERS.knownFailures);

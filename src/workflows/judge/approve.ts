@@ -3,6 +3,7 @@ import { loadBackground } from '../../change/load-background.js';
 import { recordEvent } from '../../change/record/recording.js';
 import { inCase, type Scope } from '../../change/session.js';
 import { type Exception, exceptionFor, factsOf, guardRuns, recordedFindings } from '../../core/gate/index.js';
+import { sinceOf } from '../../core/model/approvable.js';
 import { badInput } from '../../core/model/errors.js';
 import { describeFinding, findingId, GUARDS, keyPrefixOf } from '../../core/model/guards.js';
 import { checkedText } from '../../core/model/input-checks.js';
@@ -25,7 +26,7 @@ import { stamp } from '../../store/draft.js';
 import type { Signing } from '../../store/recorder.js';
 
 export interface ApproveOptions extends Scope, Signing {
-  /** A criterion (`AC-3`), `policy`, `risk`, a finding (`GF-…`), a review (`RV-…`), or a failed or damaged attempt (`EV-…`). */
+  /** A criterion (`AC-3`), `untested`, `policy`, `risk`, a finding (`GF-…`), a review (`RV-…`), or a failed or damaged attempt (`EV-…`). */
   subject: string;
   /** The subject is a test's name. That test is set aside as a known failure, until `expires`. */
   isTest?: boolean | undefined;
@@ -70,8 +71,8 @@ async function findingException(current: Case, prefix: string, expires: string |
     label: findingId(finding),
     key: finding.key,
     plans,
-    base: change.baseContent,
     expires,
+    ...sinceOf(change, [finding.file]),
   };
   return {
     subject,
