@@ -1,11 +1,11 @@
 import { analyseChange } from '../change/analyse.js';
 import type { Finding, Situation } from '../core/experiments/experiment.js';
 import { STAGES } from '../core/experiments/plan.js';
-import { ofKind } from '../core/model/records.js';
 import { runGuards } from './checks/guard-record.js';
 import { suppliedDrafts } from './checks/supplied-evidence.js';
 import { unmentionedIn } from './checks/unmentioned.js';
 import { Lab } from './experiments/lab.js';
+import { Marks } from './experiments/marks.js';
 import { recordFinding } from './experiments/records.js';
 import { situationReader } from './experiments/situation.js';
 import { ExperimentTrees } from './experiments/trees.js';
@@ -30,17 +30,10 @@ async function analysed(
   { opened, facts }: Journal,
   { refactor }: RunOptions,
 ): Promise<Pick<Situation, 'analysis' | 'summary'> | undefined> {
-  const { position, change, evidence } = opened;
+  const { change } = opened;
   if (!facts.hasWork || change.baseContent === undefined || change.borrowed) return undefined;
-  const { analysis, summary } = await analyseChange(position, change, facts.policy);
-  // Anyone may claim it, because the claim only asks for a proof.
-  const wasClaimed = ofKind(evidence.records, 'survey').some(
-    ({ record }) => record.claimsRefactor && record.head.content === change.target.content,
-  );
-  return {
-    analysis,
-    summary: { ...summary, claimsRefactor: summary.claimsRefactor || wasClaimed || refactor === true },
-  };
+  const { analysis, summary } = await analyseChange(opened, facts.policy);
+  return { analysis, summary: { ...summary, claimsRefactor: summary.claimsRefactor || refactor === true } };
 }
 
 /** One `verify`, from the diff to the last record. It records as it goes, so an interruption loses no finished run. */
@@ -61,7 +54,8 @@ export async function runVerify(journal: Journal, given: VerifyRun): Promise<voi
     await inLanes(await ownRuns.onTarget(isChosen));
 
     if (change) {
-      const lab = new Lab(opened, journal.facts.policy, runner, new ExperimentTrees(opened, change.analysis));
+      const marks = new Marks(opened, (path) => change.analysis.roleOf(path) === 'test');
+      const lab = new Lab(opened, journal.facts.policy, runner, new ExperimentTrees(opened, change.analysis), marks);
       const situation = situationReader(journal, lab, change, options);
       const record = (finding: Finding): Promise<void> => recordFinding(journal, finding, { ...options, ignored });
       await inLanes(ownRuns.onBase(isChosen, lab.trees));

@@ -15,17 +15,29 @@ import { analysisOf } from './sources.js';
 export const VITEST = { checks: { unit: { type: 'test', command: 'vitest run' } } };
 
 /** Runs the test files that a command names, or all, and only the titles that its `-t` matches. */
-function runTests(files, command, fired = new Set()) {
+function runTests(files, command, fired = new Map()) {
   const named = Array.from(command.matchAll(/"([^"]+\.js)"/g), ([, path]) => path);
   const filter = new RegExp(/-t "(.*)"/.exec(command)?.[1] ?? '');
-  const marks = { openSync: (number) => fired.add(Number(number)), closeSync() {} };
+  let running = null;
+  const marks = {
+    openSync: (path) => Number(path.split('/').at(-1)),
+    writeSync(number, line) {
+      const [name, file] = line.trimEnd().split('\t');
+      fired.set(number, [...(fired.get(number) ?? []), ...(name ? [{ name, file }] : [])]);
+    },
+    closeSync() {},
+  };
   const paths = Object.keys(files).filter(
-    (path) => path.endsWith('.test.js') && (named.length === 0 || named.includes(path)),
+    (path) => path.endsWith('.test.js') && files[path] !== null && (named.length === 0 || named.includes(path)),
   );
   return paths.flatMap((file) => {
-    const [tests, groups] = [[], []];
+    const [tests, groups, modules] = [[], [], new Map()];
     const globals = {
       equal: assert.equal,
+      assert,
+      expect: { getState: () => ({ currentTestName: running?.name, testPath: running?.file }) },
+      read: (path) => files[path],
+      console: { error() {} },
       process: { getBuiltinModule: () => marks },
       describe(name, body) {
         groups.push(name);
@@ -35,22 +47,27 @@ function runTests(files, command, fired = new Set()) {
       test(name, body) {
         const result = { name, groups: [...groups], file, status: 'skipped' };
         tests.push(result);
+        running = result;
         try {
           if (filter.test(name)) Object.assign(result, { status: 'passed' }) && body();
         } catch ({ message }) {
           Object.assign(result, { status: 'failed', message });
         }
+        running = undefined;
       },
     };
     const load = (path) => {
-      if (files[path] === undefined) throw new Error(`Cannot find module ${path}`);
-      const exports = {};
+      if (files[path] === undefined || files[path] === null) throw new Error(`Cannot find module ${path}`);
+      if (modules.has(path)) return modules.get(path).exports;
+      const module = { exports: {} };
+      modules.set(path, module);
       runInNewContext(files[path], {
         ...globals,
-        exports,
+        module,
+        exports: module.exports,
         require: (name) => load(posix.join(posix.dirname(path), name)),
       });
-      return exports;
+      return module.exports;
     };
     try {
       load(file);
@@ -90,6 +107,7 @@ function record(scene, facts, finding) {
     scene.store({ kind: 'run', type: 'test', head, against: facts.comparison, ...fields }, finding.details);
   } else {
     const { behaviour, criteria: lines, explanation, ...rest } = finding.summary;
+    const byKey = (field) => Object.fromEntries(rest.parts.map((part) => [part.key, part[field]]));
     const entries = lines.map(({ test, ...line }) => ({
       ...criterionRef(line),
       plan: slugOfTests(base),
@@ -110,6 +128,9 @@ function record(scene, facts, finding) {
       {
         text: explanation,
         behaviour: { ...behaviour },
+        files: byKey('path'),
+        names: byKey('name'),
+        limits: byKey('limit'),
         lines: Object.fromEntries(lines.map(({ id, text }) => [id, text])),
       },
     );
@@ -123,14 +144,21 @@ function record(scene, facts, finding) {
 export async function planned(
   before,
   edits,
-  { config = VITEST, plan = [], claimsRefactor = false, answer = (_experiment, result) => result, durationMs = 1 } = {},
+  {
+    config = VITEST,
+    plan = [],
+    claimsRefactor = false,
+    answer = (_experiment, result) => result,
+    durationMs = 1,
+    earlierFailures = [],
+  } = {},
 ) {
   const scene = Scene.adopted({ config, files: before }).write(edits);
   (plan.length > 0 ? scene.plan(...plan) : scene).commit().challengesItself = true;
   const sides = { base: before, target: { ...before, ...edits } };
   const analysis = await analysisOf(before, edits, factsOf(scene.input).policy);
-  const { behaviour, hasTestEdits, unread } = analysis;
-  const summary = { behaviour, hasTestEdits, unread, claimsRefactor, criteria: [], failures: [] };
+  const { behaviour, parts, hasTestEdits, unread } = analysis;
+  const summary = { behaviour, parts, hasTestEdits, unread, claimsRefactor, criteria: [], failures: [] };
   const isTest = (path) => analysis.roleOf(path) === 'test';
   const tests = runTests(sides.target, '');
   const run = scene.find(
@@ -139,13 +167,16 @@ export async function planned(
     }),
   );
 
-  const observe = ({ code, tests: side, command, edits: faults = [], cuts = [] }) => {
+  const observe = ({ code, tests: side, command, edits: faults = [], reverted = [], cuts = [] }) => {
     const pick = (from, wanted) => Object.entries(sides[from]).filter(([path]) => isTest(path) === wanted);
-    const changed = [...faults, ...cuts].map(({ path, text }) => [path, text]);
+    const changed = [
+      ...reverted.map((path) => [path, before[path]]),
+      ...[...faults, ...cuts].map(({ path, text }) => [path, text]),
+    ];
     const files = Object.fromEntries(
-      [...pick(code, false), ...pick(side, true), ...changed].filter(([, text]) => text !== undefined),
+      [...new Map([...pick(code, false), ...pick(side, true), ...changed])].filter(([, text]) => text !== undefined),
     );
-    const fired = new Set();
+    const fired = new Map();
     const found = runTests(files, command, fired);
     const outcome = found.some(({ status }) => status === 'failed') ? 'failed' : 'passed';
     return {
@@ -175,7 +206,8 @@ export async function planned(
         analysis,
         testFiles: Object.keys(sides.target).filter(isTest),
         registered: new Map(),
-        markOf: String,
+        marks: () => 'marks',
+        earlierFailures,
       };
       const origins = facts.summaryRecords.flatMap(({ record: { lines } }) =>
         lines.map(({ hash, origin }) => [hash, origin]),
@@ -185,7 +217,15 @@ export async function planned(
         const { value } = step;
         const key =
           value.kind === 'experiment' &&
-          JSON.stringify([value.code, value.tests, value.command, value.edits ?? [], value.cuts ?? []]);
+          JSON.stringify([
+            value.code,
+            value.tests,
+            value.command,
+            value.edits ?? [],
+            value.reverted,
+            value.cuts ?? [],
+            value.isRepeat && steps.length,
+          ]);
         if (!key) record(scene, facts, value);
         else if (!results.has(key)) {
           steps.push(
@@ -196,7 +236,7 @@ export async function planned(
         step = planning.next(results.get(key));
       }
     }
-    return { steps, verdict: scene.check(), again };
+    return { steps, verdict: scene.check(), again, scene };
   };
   return again();
 }

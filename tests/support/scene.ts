@@ -178,8 +178,14 @@ export class Scene {
     );
     const slugs = [...new Set([...touchedSlugs(change), ...former.map(({ record }) => record.plan)])];
     const input = { change, evidence: { slugs, records, damage, signers }, options };
-    // Here `check` would run the guards itself.
-    return unrecordedWork(input).runsGuards ? { ...input, evidence: { ...input.evidence, freshFindings: [] } } : input;
+    // Here `check` would run the guards, or read the diff of a planned change, itself.
+    const { runsGuards, readsDiff } = unrecordedWork(input);
+    const diffSummary = { behaviour: [], parts: [], unread: [], criteria: [], failures: [] };
+    const fresh = {
+      ...(runsGuards && { freshFindings: [] }),
+      ...(readsDiff && change.openCriteria.length > 0 && { diffSummary }),
+    };
+    return { ...input, evidence: { ...input.evidence, ...fresh } };
   }
 
   get background() {
@@ -286,15 +292,33 @@ export class Scene {
     const names = Object.fromEntries(Object.keys(tests).map((name) => [keyOf(name), name]));
     const id = this.storeRun(facts, { provenance: 'configured', lines, ...fields }, { tests: names });
     if (facts.policy.guards.length > 0 && guardRuns(facts).length === 0) this.runGuards();
-    for (const name of this.challengesItself ? [] : facts.policy.challenges) this.challenge(name, { outcome: 'idle' });
+    if (this.challengesItself) return id;
+    if (facts.kind === 'planned' && facts.summaryRecords.length === 0) this.summarise();
+    for (const name of facts.policy.challenges) this.challenge(name, { outcome: 'idle' });
     return id;
+  }
+
+  /** What `verify` records of the diff. Unless `fields` say otherwise, it has no part that needs a run. */
+  summarise(fields = {}, details = {}) {
+    const { change, policy } = factsOf(this.input);
+    const record = {
+      head: headOf(change.target),
+      base: change.baseContent,
+      inputs: summaryInputsOf(policy),
+      behaviour: 1,
+    };
+    this.store(
+      { kind: 'survey', ...record, hasTestEdits: true, parts: [], lines: [], failures: [], ...fields },
+      details,
+    );
+    return this;
   }
 
   /** A change with no plan, as `verify` records it. `red` are its tests that fail at the base and pass now. */
   classify({ behaviour = ['app.txt'], red = [], passing = red, ...fields } = {}) {
     const run = this.find(this.runSuite(Object.fromEntries(passing.map((name) => [name, 'passed'])))).name;
     const facts = factsOf(this.input);
-    const { baseContent: base, target } = facts.change;
+    const { baseContent: base } = facts.change;
     const refs = red.map((name, at) => ({
       plan: slugOfTests(base),
       id: `AC-${900 + at}`,
@@ -310,38 +334,23 @@ export class Scene {
         {},
       );
     const lines = refs.map((ref, at) => ({ ...ref, run, passed: [red[at]], origin: 'new' }));
-    const record = { base, inputs: summaryInputsOf(facts.policy), hasTestEdits: red.length > 0, lines, failures: [] };
-    this.store(
-      { kind: 'survey', head: headOf(target), ...record, behaviour: behaviour.length, ...fields },
+    this.summarise(
+      { hasTestEdits: red.length > 0, lines, behaviour: behaviour.length, ...fields },
       { behaviour: { ...behaviour }, lines: Object.fromEntries(refs.map(({ id }, at) => [id, red[at]])) },
     );
     for (const name of this.challengesItself ? [] : facts.policy.challenges) this.challenge(name, { outcome: 'idle' });
     return this;
   }
 
-  /**
-   * A challenge of the first check. `functions` says of each changed function whether it ran, and `each` is what the
-   * record says of each proven line, in their order.
-   */
-  challenge(name, { functions = {}, each = [], details = {}, ...fields } = {}) {
+  /** A challenge of the first check. `each` is what the record says of each proven criterion, in their order. */
+  challenge(name, { each = [], details = {}, ...fields } = {}) {
     const facts = factsOf(this.input);
     const [check] = facts.checks;
-    const names = Object.keys(functions);
-    const probes = names.map((key, at) => ({
-      key,
-      kind: 'function',
-      rows: [at + 1],
-      isAdded: true,
-      ...functions[key],
-    }));
-    const proven = ['old-tests', 'refactor'].includes(name) ? [] : criteriaToChallenge(facts, check);
-    const lines = proven.map(({ subject }, at) => ({ subject, namesAdded: true, ...each[at] }));
+    const proven = name === 'old-tests' ? [] : criteriaToChallenge(facts, check);
+    const lines = proven.map(({ subject, about }, at) => ({ subject, hash: about.criterion.hash, ...each[at] }));
     const where = { head: headOf(facts.change.target), base: facts.change.baseContent, check: check.digest };
-    const byName = (value) => Object.fromEntries(names.map((key) => [key, value(key)]));
-    return this.store(
-      { kind: 'challenge', challenge: name, ...where, outcome: 'passed', failed: [], probes, lines, ...fields },
-      { files: byName(() => 'app.txt'), messages: byName((key) => `${key} in app.txt`), ...details },
-    );
+    const found = { outcome: 'passed', failed: [], probes: [], parts: [], lines, ...fields };
+    return this.store({ kind: 'challenge', challenge: name, ...where, ...found }, details);
   }
 
   /** A run of the guards, with a finding for each key. */

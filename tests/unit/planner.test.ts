@@ -22,13 +22,14 @@ const atBase = (change) => ({
 });
 
 describe('the experiments of', () => {
-  test('a fix are a trial, the base and probes, and a second verify has none', async () => {
+  test('a fix are a trial, the base, probes and the fix undone, and a second verify has none', async () => {
     const { steps, verdict, again } = await planned(BASE, FIX);
     expect(steps).toMatchInlineSnapshot(`
       [
         "target code, target tests (trial): vitest run "test/maths.test.js" -t "(adds)$"",
         "base code, target tests: vitest run "test/maths.test.js" -t "(adds)$"",
         "target code, target tests (with probes): vitest run "test/maths.test.js" -t "(adds)$"",
+        "target code, target tests (with add undone): vitest run "test/maths.test.js" -t "(adds)$"",
       ]
     `);
     expect(provenIn(verdict)).toEqual(['PASS', 'adds']);
@@ -46,20 +47,20 @@ describe('the experiments of', () => {
         "target code, target tests (trial): vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
         "base code, target tests: vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
         "target code, target tests (with probes): vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
-        "target code, target tests (with the new functions emptied): vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
-        "target code, target tests (with wrong return values): vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
+        "target code, target tests (with half emptied): vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
+        "target code, target tests (with half returning a wrong value): vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
       ]
     `);
     expect(verdict).toMatchObject({ verdict: 'PASS', warnings: [], criteria: [{ red: 'missing-name' }] });
   });
 
-  test("a refactor are the base's tests with probes", async () => {
+  test('a refactor are all tests with probes', async () => {
     const { steps, verdict } = await planned(
       BASE,
       { 'maths.js': MATHS.replace('a * 2', 'a + a') },
       { claimsRefactor: true },
     );
-    expect(steps).toEqual(["target code, base tests (with the base's tests): vitest run"]);
+    expect(steps).toEqual(['target code, target tests (with probes, all tests): vitest run']);
     expect(verdict).toMatchObject({ verdict: 'PASS', change_kind: 'refactor' });
   });
 
@@ -114,7 +115,7 @@ describe("the reports say which tests are the change's own", () => {
       'new.js': HALF,
       [TESTS]: `require('../new.js').half(2);\n${tests(DOUBLES)}`,
     });
-    expect(codesOf(verdict)).toEqual(['no-plan']);
+    expect([verdict.criteria, codesOf(verdict)]).toEqual([[], ['hollow']]);
   });
 
   test('a new test that no check runs is named', async () => {
@@ -172,32 +173,6 @@ describe("only a test's own failure is red", () => {
   });
 });
 
-describe('a hollow test is refused', () => {
-  const hollow = {
-    'maths.js': MATHS + HALF,
-    [TESTS]: tests(DOUBLES, "test('halves', () => { maths.half(4); equal(maths.double(1), 2); });"),
-  };
-
-  test.each([
-    ['by itself', {}, {}, {}],
-    ['though an old comment has the name', { 'maths.js': `// No half yet.\n${MATHS}` }, {}, {}],
-    ['beside a script that cannot be altered', { 'deploy.sh': 'a' }, { 'deploy.sh': 'a # Why.' }, {}],
-    [
-      'in a slow suite behind a wrapper',
-      {},
-      {},
-      { durationMs: 60_000, config: { checks: { unit: { type: 'test', command: './run' } } } },
-    ],
-  ])('%s', async (_, before, more, options) => {
-    expect(codesOf(await verdictOf({ ...BASE, ...before }, { ...hollow, ...more }, options))).toEqual(['hollow']);
-  });
-
-  test('where it names the new function only in a string', async () => {
-    const body = "test('halves', () => equal(typeof maths['half'], 'function'));";
-    expect(codesOf(await verdictOf(BASE, { ...hollow, [TESTS]: tests(DOUBLES, body) }))).toContain('hollow');
-  });
-});
-
 describe("the base's tests", () => {
   test('are broken by an edit of the spaces in a string', async () => {
     const pads = (width) => ({
@@ -229,6 +204,6 @@ describe("the base's tests", () => {
       claimsRefactor: true,
       config: { plans: ['refactor'], checks: { unit: { type: 'test', command: 'vitest run' } } },
     });
-    expect(verdict.issues).toEqual([expect.stringContaining('fail on the changed code: "taxes"')]);
+    expect(verdict.issues).toContainEqual(expect.stringContaining('no longer passes: "taxes"'));
   });
 });

@@ -19,6 +19,12 @@ export interface FileText {
   encoding: ExactEncoding;
 }
 
+/** A test that was running when a probe fired, as far as the probe could tell. */
+export interface Witness {
+  name: string;
+  file: string | undefined;
+}
+
 /** One run of a test check in the sandbox: one side's code, one side's tests, and some edits. */
 export interface Experiment {
   kind: 'experiment';
@@ -29,6 +35,8 @@ export interface Experiment {
   command: string;
   /** Probes and faults, in the target's code. */
   edits?: readonly FileText[] | undefined;
+  /** Files that are as the base has them. */
+  reverted?: readonly string[] | undefined;
   /** Test files without what stops the other tests from running. */
   cuts?: readonly FileText[] | undefined;
   /** What is special about it, to follow the check's name. */
@@ -38,6 +46,8 @@ export interface Experiment {
   timeoutSeconds?: number | undefined;
   /** It runs, though the same experiment has a result. */
   isRepeat?: boolean | undefined;
+  /** It has the target's own files, and runs outside the sandbox as the check does. */
+  isOwn?: boolean | undefined;
 }
 
 /** A file that a compiler refused, as the experiment had it. */
@@ -56,8 +66,8 @@ export interface RunResult {
   /** Undefined if it gave no report, or changed the files that it ran on. */
   tests: TestResult[] | undefined;
   output(): string;
-  /** The numbers of the probes that ran. */
-  fired: ReadonlySet<number>;
+  /** The probes that ran, by their numbers. */
+  fired: ReadonlyMap<number, Witness[]>;
   refused: RefusedFile[];
 }
 
@@ -113,8 +123,10 @@ export interface Suite {
   hasTestParts: boolean;
   /** The names under which build files register the tests of a changed file. */
   registered: ReadonlyMap<string, string[]>;
-  /** The path that a probe creates when it runs. */
-  markOf(probe: number): string;
+  /** The folder in which probes leave their marks. */
+  marks(): string;
+  /** What is on record of the tests that failed in the course of this change. */
+  earlierFailures: readonly ChallengeRecord[];
 }
 
 /** All that a plan is made from. `facts` are what the gate reads in the records so far. */
@@ -129,6 +141,8 @@ export interface Situation {
   /** Nothing that is on record spares a run. */
   isRerun: boolean;
   triesMutants: boolean;
+  /** What this change's failed tests are filed under. */
+  flakeScopes: string[];
 }
 
 export function* run({ check }: Suite, experiment: Omit<Experiment, 'kind' | 'check'>): Planning<RunResult> {

@@ -3,7 +3,7 @@
 import type { TestFileEdit } from '../analysis/changed-tests.js';
 import { hasTestName } from '../analysis/test-paths.js';
 import type { Facts } from '../gate/index.js';
-import { provingChecks } from '../gate/index.js';
+import { provingChecks, redWork } from '../gate/index.js';
 import { slugOfTests } from '../model/change-kinds.js';
 import type { OwnTest, PlanCriterion } from '../model/plan.js';
 import type { CriterionTests } from '../model/records.js';
@@ -96,6 +96,7 @@ class OwnTestSearch {
   explanation = 'has not run';
   private readonly passing: TestResult[];
   private readonly files: TestFileEdit[];
+  private readonly hasNamed: boolean;
   private hasRunAll = false;
 
   constructor(
@@ -103,9 +104,12 @@ class OwnTestSearch {
     private readonly suite: Suite,
     /** The keys of the old tests that the new code breaks, and that pass with the change's snapshots or helpers. */
     private readonly mended: ReadonlySet<string>,
+    /** The keys of the tests that a plan's criteria have, which need no second run at the base. */
+    taken: ReadonlySet<string>,
   ) {
-    this.passing = suite.tests.filter(({ status, doubt }) => status === 'passed' && !doubt);
+    this.passing = suite.tests.filter((test) => test.status === 'passed' && !test.doubt && !taken.has(keyOf(test)));
     this.files = filesRunBy(suite);
+    this.hasNamed = taken.size > 0;
   }
 
   /** The tests that the source shows to be written anew or, where it leaves an edit unexplained, all in those files. */
@@ -120,8 +124,10 @@ class OwnTestSearch {
       return yield* this.search([...written, ...recorded.flatMap(({ candidate }) => candidate.tests)]);
     const paths = files.map(({ path }) => path);
     const byFiles = commandForTestFiles(suite, paths);
-    if (!this.isUnexplained() || (!byFiles && runnerOf(suite.check)?.select))
-      return yield* this.search(this.passing.filter((test) => this.isWritten(test) || changed.editOf(test)));
+    if (this.hasNamed || !this.isUnexplained() || (!byFiles && runnerOf(suite.check)?.select))
+      return yield* this.search(
+        this.passing.filter((test) => this.isWritten(test) || (!this.hasNamed && changed.editOf(test))),
+      );
     const baseline = yield* baselineFor(suite, written, [byFiles, wholeCommand(suite)].filter(isPresent));
     return yield* this.searchAllOf(baseline, baseline.command === byFiles ? paths : undefined);
   }
@@ -135,7 +141,7 @@ class OwnTestSearch {
         suite,
         this.files.map(({ path }) => path),
       );
-    const isShared = suite.analysis.tests().hasSharedEdits && this.situation.facts.kind !== 'planned';
+    const isShared = suite.analysis.tests().hasSharedEdits;
     if (this.hasRunAll || !suite.mayRun || !(isShared || mayMissSome)) return [];
     return yield* this.searchAllOf(yield* baselineFor(suite, [], [wholeCommand(suite)]), undefined);
   }
@@ -246,10 +252,20 @@ function whyNotRed({ facts, analysis, suites }: Situation, searches: readonly Ow
 }
 
 /** The changed files come first. The rest of a suite is tried only while no test of theirs is red. */
-export function* ownTests(situation: Situation, mended: ReadonlySet<string>): Planning<OwnTests> {
-  const searches = situation.suites.map((suite) => new OwnTestSearch(situation, suite, mended));
+export function* ownTests(
+  situation: Situation,
+  mended: ReadonlySet<string>,
+  leavesOutNamed: boolean,
+): Planning<OwnTests> {
+  const namedIn = ({ check }: Suite): string[] =>
+    leavesOutNamed ? redWork(situation.facts, check).flatMap(({ keys }) => keys) : [];
+  const searches = situation.suites.map(
+    (suite) => new OwnTestSearch(situation, suite, mended, new Set(namedIn(suite))),
+  );
+  const hasNamed = situation.suites.some((suite) => namedIn(suite).length > 0);
   const criteria: PlanCriterion[] = [];
   for (const search of searches) criteria.push(...(yield* search.inChangedFiles()));
-  if (criteria.length === 0) for (const search of searches) criteria.push(...(yield* search.inWholeSuite()));
-  return { criteria, explanation: criteria.length === 0 ? whyNotRed(situation, searches) : undefined };
+  if (criteria.length === 0 && !hasNamed)
+    for (const search of searches) criteria.push(...(yield* search.inWholeSuite()));
+  return { criteria, explanation: criteria.length === 0 && !hasNamed ? whyNotRed(situation, searches) : undefined };
 }

@@ -2,7 +2,6 @@
 
 import {
   asksFor,
-  challengesOf,
   checksToChallenge,
   currentChallenges,
   redWork,
@@ -13,15 +12,15 @@ import type { BrokenTest, ChallengeName } from '../model/challenges.js';
 import type { ChallengeRecord, Stored } from '../model/records.js';
 import { criterionRef, isIntact } from '../model/records.js';
 import { keyOf } from '../test-reports/keys.js';
-import { groupBy } from '../util/collections.js';
+import { groupBy, once } from '../util/collections.js';
 import { hollow } from './challenges/hollow.js';
 import { mutants } from './challenges/mutants.js';
 import { oldTests } from './challenges/old-tests.js';
 import type { FoundOfCriteria, Proof } from './challenges/proof.js';
 import { proofOf, withCriteria } from './challenges/proof.js';
 import { reach } from './challenges/reach.js';
-import { refactor } from './challenges/refactor.js';
 import type { Planning, Situation, Suite } from './experiment.js';
+import { flakes } from './flakes.js';
 import { oldFailures } from './old-failures.js';
 import { ownTests } from './own-tests.js';
 import { recordedTallies, redBefore } from './red-before.js';
@@ -51,7 +50,7 @@ function* knownFailures(situation: Situation): Planning {
 function* brokenOldTests(situation: Situation): Planning<Set<string>> {
   const { facts, suites } = situation;
   const broken: BrokenTest[] = [];
-  for (const suite of asksFor(facts, 'old-tests') ? suites.filter(hasPassed) : []) {
+  for (const suite of asksFor(facts, 'old-tests', situation.summary) ? suites.filter(hasPassed) : []) {
     const records = currentChallenges(facts, 'old-tests', suite.check);
     const found = suite.mayRun && !isSettled(situation, records) ? yield* oldTests(suite) : undefined;
     if (found) yield { kind: 'challenge', check: suite.check, name: 'old-tests', ...found };
@@ -74,45 +73,39 @@ function* redOfPlans({ facts, suites, isRerun }: Situation): Planning {
   }
 }
 
-/** Red before, for the criteria of plans and for the change's own tests. It ends with what kind of change this is. */
+/** Red before, for the criteria of plans and for the change's own tests. It ends with what the diff and those runs show. */
 function* proof(situation: Situation): Planning {
   const { facts, summary } = situation;
   const isPlanned = facts.kind === 'planned';
   const kind = isPlanned ? undefined : unplannedKindOf(facts.policy, summary, true);
-  const mayBeTested = kind === 'tested' && summary.hasTestEdits;
+  const editsBehaviour = summary.behaviour.length > 0 && (isPlanned || (kind !== undefined && kind !== 'revert'));
   yield* redOfPlans(situation);
-  const mended = isPlanned || mayBeTested ? yield* brokenOldTests(situation) : new Set<string>();
-  const isWanted = mayBeTested || unnamedCriteria(facts).some(({ criterion }) => !criterion.unchanged);
-  const own = isWanted ? yield* ownTests(situation, isPlanned ? new Set() : mended) : undefined;
-  const explanation = [own?.explanation, !isPlanned && !own?.criteria.length && summary.explanation]
-    .filter(Boolean)
-    .join(', and ');
+  const mended = isPlanned || editsBehaviour ? yield* brokenOldTests(situation) : new Set<string>();
+  const lacksTest = unnamedCriteria(facts).some(({ criterion }) => !criterion.unchanged);
+  const own =
+    lacksTest || (editsBehaviour && summary.hasTestEdits)
+      ? yield* ownTests(situation, isPlanned ? new Set() : mended, !lacksTest)
+      : undefined;
+  const explanation = [own?.explanation, !own?.criteria.length && summary.explanation].filter(Boolean).join(', and ');
   yield {
     kind: 'summary',
     summary: { ...summary, criteria: own?.criteria ?? [], explanation: explanation || undefined },
   };
 }
 
-/** Tries to make the proof fail, or the claim of a refactor. */
+/** Finds out what the tests show of each part. */
 function* challenges(situation: Situation): Planning {
-  const { facts, analysis, suites, triesMutants } = situation;
-  const hasBehaviour = analysis.behaviour.length > 0;
-  const isClaimed = facts.kind === 'refactor' || unnamedCriteria(facts).some(({ criterion }) => criterion.unchanged);
-  // With no plan, only `reach` says what the tests leave out, so it runs whatever policy asks for.
-  const isWanted = (name: ChallengeName): boolean =>
-    asksFor(facts, name) ||
-    (name === 'mutants' && triesMutants) ||
-    (name === 'reach' && facts.kind === 'tested' && hasBehaviour);
+  const { facts, suites, triesMutants } = situation;
   for (const suite of suites.filter((each) => each.mayRun && hasPassed(each))) {
-    const { check } = suite;
-    if (isClaimed && hasBehaviour && !isSettled(situation, challengesOf(facts, 'refactor', check.digest)))
-      yield { kind: 'challenge', check, name: 'refactor', ...(yield* refactor(suite)) };
-    if (!checksToChallenge(facts, 'reach').includes(check)) continue;
-    const challenged = proofOf(facts, suite);
-    for (const [name, plan] of Object.entries(CHALLENGE_PLANS) as [keyof typeof CHALLENGE_PLANS, typeof reach][])
-      if (isWanted(name) && !isSettled(situation, currentChallenges(facts, name, check)))
-        yield { kind: 'challenge', check, name, ...withCriteria(challenged, yield* plan(challenged)) };
+    const [{ check }, challenged] = [suite, once(() => proofOf(facts, suite))];
+    for (const [name, plan] of Object.entries(CHALLENGE_PLANS) as [keyof typeof CHALLENGE_PLANS, typeof reach][]) {
+      const isWanted =
+        (asksFor(facts, name) || (name === 'mutants' && triesMutants)) &&
+        checksToChallenge(facts, name).includes(check);
+      if (isWanted && !isSettled(situation, currentChallenges(facts, name, check)))
+        yield { kind: 'challenge', check, name, ...withCriteria(challenged(), yield* plan(challenged())) };
+    }
   }
 }
 
-export const STAGES: readonly ((situation: Situation) => Planning)[] = [knownFailures, proof, challenges];
+export const STAGES: readonly ((situation: Situation) => Planning)[] = [knownFailures, flakes, proof, challenges];

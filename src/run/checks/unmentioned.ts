@@ -4,8 +4,10 @@ import type { Situation } from '../../core/experiments/experiment.js';
 import { criteriaToChallenge } from '../../core/gate/index.js';
 import { placesOfValues, unmentionedValues } from '../../core/plan/stated-values.js';
 import { keyOf } from '../../core/test-reports/keys.js';
-import { type Source, type TextEdit, withReplaced } from '../../core/toolchains/syntax/language.js';
+import type { Source } from '../../core/toolchains/syntax/language.js';
 import { withoutComments } from '../../core/toolchains/syntax/lookup.js';
+import type { TextEdit } from '../../core/toolchains/syntax/nodes.js';
+import { withReplaced } from '../../core/toolchains/syntax/nodes.js';
 import { languageOf } from '../../core/toolchains/table.js';
 import { groupBy, isPresent, memoised, unique } from '../../core/util/collections.js';
 

@@ -1,5 +1,3 @@
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Case } from '../../change/case.js';
 import { exactTextIn } from '../../change/source-files.js';
 import type { Experiment, RefusedFile, RunResult } from '../../core/experiments/experiment.js';
@@ -13,6 +11,7 @@ import { checkJob } from '../jobs.js';
 import { textOf } from '../output.js';
 import type { Attempt, Ending, Runner } from '../runner.js';
 import { compileErrorsOf } from './compile-errors.js';
+import type { Marks } from './marks.js';
 import type { ExperimentTrees } from './trees.js';
 
 /** A result, with the run that it was read from. */
@@ -46,29 +45,38 @@ function endingOf({ wantsFailure, code }: Experiment, result: RunResult): Ending
 /** Turns experiments into results. The same experiment runs once. */
 export class Lab {
   private readonly results = new Map<string, Observed>();
-  /** Where probes leave their marks. */
-  private readonly marks = once(() => mkdtempSync(join(this.current.repo.scratch(), 'probes-')));
 
   constructor(
     private readonly current: Case,
     private readonly policy: Policy,
     private readonly runner: Runner,
     readonly trees: ExperimentTrees,
+    readonly marks: Marks,
   ) {}
-
-  readonly markOf = (probe: number): string => join(this.marks(), String(probe));
 
   /** Undefined if it was interrupted. */
   async run(experiment: Experiment): Promise<Observed | undefined> {
-    const { check, code, tests, command, edits = [], cuts = [], label, timeoutSeconds, isRepeat } = experiment;
-    const key = digestOf([check.digest, code, tests, command, edits, cuts]);
+    const {
+      check,
+      code,
+      tests,
+      command,
+      edits = [],
+      reverted = [],
+      cuts = [],
+      label,
+      timeoutSeconds,
+      isRepeat,
+      isOwn,
+    } = experiment;
+    const key = digestOf([check.digest, code, tests, command, edits, reverted, cuts, isOwn]);
     if (this.results.has(key) && !isRepeat) return this.results.get(key);
     this.results.delete(key);
     const tree = await this.trees.of(experiment);
     const name = label ? `${check.name} (${label})` : check.name;
     const job = checkJob(this.policy, { ...check, name, command, timeout: timeoutSeconds ?? check.timeout });
-    const kind = tree === this.current.change.target.tree && code === 'target' ? 'trial' : 'altered';
-    const use = { kind, of: check.name, writable: edits.length > 0 ? [this.marks()] : [] } as const;
+    const kind = isOwn ? 'own' : tree === this.current.change.target.tree && code === 'target' ? 'trial' : 'altered';
+    const use = { kind, of: check.name, writable: edits.length > 0 ? [this.marks.folder()] : [] } as const;
     await this.runner.run({ where: code, tree, use }, job, async (attempt) => {
       const result = await this.read(experiment, tree, attempt);
       if (result.outcome !== 'interrupted') this.results.set(key, result);
@@ -80,8 +88,6 @@ export class Lab {
   private async read({ check, edits }: Experiment, tree: string, { execution, files }: Attempt): Promise<Observed> {
     const { outcome, explanation, tainted, result } = execution;
     const output = once(() => textOf(result.output));
-    const marks = edits?.length ? readdirSync(this.marks()) : [];
-    for (const mark of marks) rmSync(join(this.marks(), mark), { recursive: true, force: true });
     const refused: RefusedFile[] = [];
     for (const [path, errors] of outcome === 'failed' ? compileErrorsOf(check, output, files) : []) {
       const file = await exactTextIn(this.current.repo.objects, tree, path);
@@ -97,7 +103,7 @@ export class Lab {
       durationMs: result.durationMs,
       tests: tainted ? undefined : tests,
       output,
-      fired: new Set(marks.map(Number)),
+      fired: edits?.length ? await this.marks.take(files) : new Map(),
       refused,
       execution,
     };

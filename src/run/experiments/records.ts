@@ -4,6 +4,7 @@ import type { Finding, RedFinding, RunResult } from '../../core/experiments/expe
 import { failedIn } from '../../core/experiments/experiment.js';
 import { summaryInputsOf } from '../../core/gate/index.js';
 import type { DiffSummary } from '../../core/model/evidence.js';
+import { claimKeyOf } from '../../core/model/parts.js';
 import type { PlanCriterion } from '../../core/model/plan.js';
 import type { ChallengeRecord, SummaryRecord } from '../../core/model/records.js';
 import { criterionRef } from '../../core/model/records.js';
@@ -85,8 +86,18 @@ async function summaryDraft(
   summary: DiffSummary,
   isRerun: boolean,
 ): Promise<Draft | undefined> {
-  const { behaviour, hasTestEdits, reverts, claimsRefactor, failures, criteria, unread, explanation, unmentioned } =
-    summary;
+  const {
+    behaviour,
+    parts = [],
+    hasTestEdits,
+    reverts,
+    claimsRefactor,
+    failures,
+    criteria,
+    unread,
+    explanation,
+    unmentioned,
+  } = summary;
   const findings = {
     base: facts.change.baseContent ?? '',
     inputs: summaryInputsOf(facts.policy),
@@ -94,6 +105,16 @@ async function summaryDraft(
     hasTestEdits,
     reverts: reverts && { commits: reverts.commits, lines: reverts.lines },
     claimsRefactor: claimsRefactor || undefined,
+    claim: claimsRefactor ? claimKeyOf(parts) : undefined,
+    parts: parts.map(({ key, kind, change, isCode, rows, rule, isStillNamed }) => ({
+      key,
+      kind,
+      change,
+      isCode,
+      rows,
+      rule,
+      isStillNamed,
+    })),
     lines: criteria.flatMap(({ test, ...criterion }) =>
       test ? [{ ...criterionRef(criterion), run: test.run, passed: test.keys, origin: test.origin }] : [],
     ),
@@ -110,6 +131,8 @@ async function summaryDraft(
     Object.fromEntries(
       criteria.flatMap((criterion) => [text(criterion)].filter(isPresent).map((value) => [criterion.id, value])),
     );
+  const byKey = (field: 'path' | 'name' | 'limit'): Record<string, string> =>
+    Object.fromEntries(parts.flatMap((part) => (part[field] ? [[part.key, part[field]]] : [])));
   return recorder.draft<SummaryRecord>(
     { kind: 'survey', ...stamp(), batch: recorder.batch, head: headOf(facts.change.target), ...findings },
     {
@@ -119,7 +142,9 @@ async function summaryDraft(
       unread: listed(unread),
       unmentioned,
       lines: byId(({ text }) => text),
-      files: byId(({ test }) => test?.file),
+      files: { ...byId(({ test }) => test?.file), ...byKey('path') },
+      names: byKey('name'),
+      limits: byKey('limit'),
       tests: byId(({ test }) => test?.name),
     },
   );

@@ -1,9 +1,12 @@
 import type { Situation, Suite } from '../../core/experiments/experiment.js';
 import type { CheckFacts } from '../../core/gate/index.js';
 import { provingChecks } from '../../core/gate/index.js';
+import type { Change } from '../../core/model/change.js';
 import { isIntact, newest, ofKind } from '../../core/model/records.js';
 import { isPresent, memo, once, unique } from '../../core/util/collections.js';
+import { digestOf } from '../../core/util/digest.js';
 import { listFiles } from '../../git/checkout.js';
+import { branchNameOf } from '../../git/refs.js';
 import { FOLDERS } from '../../store/layout.js';
 import type { Journal } from '../journal.js';
 import type { RunOptions } from '../runner.js';
@@ -28,10 +31,19 @@ async function recordedFailures(
   return own.length > 0 ? unique(own.filter(isIntact).flatMap(({ record }) => record.failed)) : undefined;
 }
 
+/** A branch's name outlasts a rebase, and its commits outlast its name. Work on the base branch has only its base. */
+function flakeScopesOf({ branch, base, baseContent, history }: Change): { own: string[]; all: string[] } {
+  const isOwnBranch = branch !== undefined && base.mode === 'fork' && branch !== branchNameOf(base.ref ?? '');
+  const all = [isOwnBranch ? `branch ${branch}` : `base ${baseContent}`, ...history.commits].map((scope) =>
+    digestOf(scope),
+  );
+  return { own: all.slice(0, 2), all };
+}
+
 /** Gives what a plan is made from, as the records stand at the time of each call. */
 export function situationReader(
   journal: Journal,
-  lab: Pick<Lab, 'trees' | 'markOf'>,
+  lab: Pick<Lab, 'trees' | 'marks'>,
   { analysis, summary }: Pick<Situation, 'analysis' | 'summary'>,
   { isChosen, rerun: isRerun = false, mutants: triesMutants = false }: RunOptions & { isChosen(name: string): boolean },
 ): () => Promise<Situation> {
@@ -40,6 +52,12 @@ export function situationReader(
     (await listFiles(repo.git, change.target.tree))
       .map(({ name }) => name)
       .filter((path) => analysis.roleOf(path) === 'test'),
+  );
+  const { own, all } = flakeScopesOf(change);
+  const failures = once(async () =>
+    ofKind((await journal.opened.store.load(all.map(FOLDERS.flakes), 'none')).records, 'challenge').map(
+      ({ record }) => record,
+    ),
   );
   const ofFiles = new Map<string, Promise<Pick<Suite, 'hasTestParts' | 'registered'>>>();
   const summaries = isRerun ? [] : ofKind(journal.current.evidence.records, 'survey');
@@ -65,7 +83,8 @@ export function situationReader(
       mayRun: isChosen(check.name),
       analysis,
       testFiles: await testFiles(),
-      markOf: lab.markOf,
+      marks: lab.marks.folder,
+      earlierFailures: (await failures()).filter((record) => record.check === check.digest),
       ...(await memo(ofFiles, check.digest, async () => ({
         hasTestParts: await lab.trees.laysOverOthers(check, journal.facts.policy),
         registered: await lab.trees.registeredNames(check),
@@ -75,6 +94,6 @@ export function situationReader(
   return async () => {
     const { facts } = journal;
     const suites = (await Promise.all(provingChecks(facts, 'test').map(suiteOf))).filter(isPresent);
-    return { facts, analysis, summary, suites, knownOrigins, isRerun, triesMutants };
+    return { facts, analysis, summary, suites, knownOrigins, isRerun, triesMutants, flakeScopes: own };
   };
 }

@@ -31,20 +31,28 @@ export class ExperimentTrees {
     code,
     tests,
     edits = [],
+    reverted = [],
     cuts = [],
-  }: Pick<Experiment, 'code' | 'tests' | 'edits' | 'cuts'> & { check?: NamedCheck }): Promise<string> {
+  }: Pick<Experiment, 'code' | 'tests' | 'edits' | 'reverted' | 'cuts'> & { check?: NamedCheck }): Promise<string> {
     const { repo } = this.current;
     const whole = code === tests ? [] : this.wholeFiles(tests);
-    const laidOver = await Promise.all(
-      whole.map(async (path) => ({ path, now: await repo.objects.entryAt(this.sides[tests], path) })),
+    const entryOf = (side: Side) => async (path: string) => ({
+      path,
+      now: await repo.objects.entryAt(this.sides[side], path),
+    });
+    const laidOver = await Promise.all([...whole.map(entryOf(tests)), ...reverted.map(entryOf('base'))]);
+    // A file that is put back keeps the tests that the target has inside it.
+    const isMixed = code !== tests || reverted.length > 0;
+    const parts = (isMixed && check ? await this.testParts(check, tests, edits) : []).filter(
+      ({ path }) => code !== tests || reverted.includes(path),
     );
-    const parts = code === tests || !check ? [] : await this.testParts(check, tests, edits);
     const texts = withCuts([], [...edits, ...parts, ...cuts]).map(async ({ path, text, encoding }) => {
       const blob = text === undefined ? undefined : await writeBlob(repo, Buffer.from(text, encoding));
       const entry = await repo.objects.entryAt(this.sides.target, path);
       return { path, now: blob && { ...blob, mode: entry?.mode ?? blob.mode } };
     });
-    return overlayTree(repo, this.sides[code], [...laidOver, ...(await Promise.all(texts))]);
+    const all = [...laidOver, ...(await Promise.all(texts))];
+    return overlayTree(repo, this.sides[code], [...new Map(all.map((file) => [file.path, file])).values()]);
   }
 
   isAllTests(path: string): boolean {

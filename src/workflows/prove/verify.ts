@@ -62,7 +62,12 @@ export async function verifyAndJudge(options: VerifyOptions): Promise<Judgement>
       options.onNote?.(
         `No check is configured in ${CONFIG_PATH}, so only diff evidence can be supplied. To look for a test runner: git fable init --force`,
       );
-    await runVerify(journal, { ...options, isChosen });
+    const { hasWork, edit, change } = journal.facts;
+    const isAskedToRun = options.rerun || repeat !== undefined || options.checks?.length;
+    // With no edit at all, a run still shows that the checks work.
+    const onlyExempt =
+      !hasWork && !edit && change.adopted && change.policies.atBase && change.unplannedPaths.length > 0;
+    if (isAskedToRun || !onlyExempt) await runVerify(journal, { ...options, isChosen });
     return commit === undefined ? undefined : current.change.target.commit?.oid;
   });
   // Files may have been edited meanwhile, and the verdict is the one that `check` would give now.

@@ -48,20 +48,15 @@ export function describeBroken(
   broken: readonly ReportedTest[],
   hadKeys: ReadonlySet<string>,
 ): Found {
-  if (broken.length === 0)
-    return {
-      fields: { outcome: 'passed', broken: [] },
-      details: { explanation: "the base's tests still pass on the new code" },
-    };
   const changed = analysis.tests();
   const passing = tests
     .filter(({ status }) => status === 'passed')
     .map((test) => ({ test, edit: changed.editOf(test) }));
   const byKey = new Map(passing.map((each) => [keyOf(each.test), each]));
   const candidates = passing.filter(({ test, edit }) => edit && !hadKeys.has(keyOf(test)));
-  const shared = sharedEditsOf(changed);
+  const [shared, reported] = [sharedEditsOf(changed), new Set(tests.map(keyOf))];
   const details: Record<'files' | 'before' | 'now', Record<string, string>> = { files: {}, before: {}, now: {} };
-  const results = broken.map(({ test, edit }, at): BrokenTest => {
+  const results = broken.flatMap(({ test, edit }, at): BrokenTest[] => {
     const [key, isDescribed] = [keyOf(test), at < MOST_DESCRIBED];
     const same = byKey.get(key);
     const successor = same
@@ -75,22 +70,32 @@ export function describeBroken(
       successor?.edit?.code,
     ];
     const file = successor?.edit?.file ?? edit?.file ?? test.file;
-    const [before, now] =
-      was !== is && (is || !successor)
-        ? differenceOf([[was, is]], true)
-        : differenceOf(editsAround(shared, file), false);
+    const isEdited = was !== is && (is !== '' || !successor);
+    const texts: [string, string][] = isEdited ? [[was, is]] : editsAround(shared, file);
+    // It expects what it did, of something that has another name or place.
+    if (successor && texts.every((pair) => analysis.moves.isSameText(...pair)) && analysis.moves.names.size > 0)
+      return [];
+    const [before, now] = differenceOf(texts, isEdited);
     if (file) details.files[key] = file;
     if (isDescribed) details.before[key] = before;
     if (isDescribed && successor) details.now[key] = now;
-    return {
-      key,
-      digest: digestOf(['old test', key, before, successor ? now : null]),
-      row: successor?.edit?.line,
-      successors: successor ? [keyOf(successor.test)] : [],
-      isGuess: successor?.isGuess ?? false,
-    };
+    return [
+      {
+        key,
+        digest: digestOf(['old test', key, before, successor ? now : null]),
+        row: successor?.edit?.line,
+        successors: successor ? [keyOf(successor.test)] : [],
+        isGuess: successor?.isGuess ?? false,
+        isDeleted: (!successor && !reported.has(key)) || undefined,
+      },
+    ];
   });
-  const explanation = `the new code breaks ${plural(broken.length, 'test')} of the base`;
+  if (results.length === 0)
+    return {
+      fields: { outcome: 'passed', broken: [] },
+      details: { explanation: "the base's tests still pass on the new code" },
+    };
+  const explanation = `the new code breaks ${plural(results.length, 'test')} of the base`;
   return {
     fields: { outcome: 'failed', broken: results },
     details: { ...details, tests: titlesByKey(broken.map(({ test }) => test)), explanation },

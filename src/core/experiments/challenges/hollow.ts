@@ -1,83 +1,100 @@
-import type { Reaction } from '../../model/challenges.js';
-import { withEmptied, withWrongValues } from '../../toolchains/syntax/probes.js';
+import type { AnalysedPart } from '../../analysis/code-parts.js';
+import { claimsRefactor } from '../../gate/index.js';
+import { isNewFunction } from '../../model/parts.js';
 import { isPresent } from '../../util/collections.js';
 import { clip, listSome, plural } from '../../util/phrases.js';
-import type { Baseline } from '../baseline.js';
+import { wholeCommand } from '../commands.js';
 import type { Planning } from '../experiment.js';
-import { nothingFound } from '../experiment.js';
-import type { AlteredCode, PlacedProbe } from './altered.js';
-import { alter, probeFindings } from './altered.js';
+import type { PartCoverage } from './coverage.js';
+import { Coverage, firedIn, runProbed } from './coverage.js';
+import type { Examined } from './new-functions.js';
+import { examineNewFunction } from './new-functions.js';
 import type { FoundOfCriteria, Proof } from './proof.js';
-import { canAfford, probedRun, reactionsTo } from './proof.js';
+import { partFindings, withEdits } from './proof.js';
+import { Trials } from './trials.js';
+import { reactionsOfCriteria } from './unnoticing.js';
 
-const placeOf = ({ path, lines, functionName }: PlacedProbe): string => `${path} ${lines} ${functionName}`;
+/** Each takes a run or two. New functions come first, because only they can be refused for what these runs show. */
+const MOST_PARTS = 200;
 
-/** One function can cover for another, as a factory does for the methods of what it makes. So each is also emptied alone. */
-function* reactionsToEach(
-  proof: Proof,
-  baseline: Baseline,
-  executed: readonly PlacedProbe[],
-): Planning<Map<PlacedProbe, Reaction>> {
-  const found = new Map<PlacedProbe, Reaction>();
-  for (const [at, probe] of (executed.length > 1 ? executed : []).entries()) {
-    if (!canAfford(proof.suite, at + 1, baseline.result.durationMs)) break;
-    const { edits } = alter(
-      proof.suite,
-      withEmptied((_, line) => line === probe.lines[0]),
-      probe.path,
-    );
-    const label = `with ${clip(probe.functionName ?? '', 40)} emptied`;
-    const { reactions } = yield* reactionsTo(proof, { label, edits }, baseline);
-    if (reactions.includes('red')) found.set(probe, 'red');
-    else if (reactions.every(isPresent)) found.set(probe, 'green');
+/** Undoes an edit, to see whether a test that is red before fails for it alone. */
+function* examineEdit(trials: Trials, part: AnalysedPart, { ran, mayBeOfCriteria }: PartCoverage): Planning<Examined> {
+  const { code, path } = part;
+  if (!mayBeOfCriteria) return { finding: { ran, tests: [] }, undone: { passing: 'all' } };
+  let examined: Examined = { finding: { ran, tests: [] }, undone: { passing: [] } };
+  for (const undo of part.undos()) {
+    const edits = undo === 'whole' ? undefined : undo;
+    const how = edits && code ? { edits: [withEdits(code, edits)] } : { reverted: [path] };
+    const { notice, tests, passing } = yield* trials.byCriteria({
+      label: `with ${clip(part.name ?? path, 60)} undone`,
+      isUndo: true,
+      ...how,
+    });
+    if (notice) examined = { finding: { ran, undone: notice, tests }, undone: { edits, passing } };
+    else if (passing.length > 0 && !examined.finding.undone) examined.undone = { passing };
+    if (notice === 'proven') break;
   }
-  return found;
+  return examined;
 }
 
-/** Runs the criteria's tests with the added functions emptied and, if they notice that, with wrong values. */
-export function* hollow(proof: Proof): Planning<FoundOfCriteria> {
-  const emptied = alter(proof.suite, withEmptied());
-  if (emptied.probes.length === 0)
-    return emptied.unaltered.length > 0
-      ? nothingFound('unsupported', `git fable cannot empty the new code of ${listSome(emptied.unaltered)}`)
-      : nothingFound('idle', 'the change adds no function');
-  const { baseline, result: probed } = yield* probedRun(proof);
-  const { result, reactions } = yield* reactionsTo(
-    proof,
-    { label: 'with the new functions emptied', edits: emptied.edits },
-    baseline,
-  );
-  if (!reactions.some(isPresent))
-    return nothingFound('void', `with the new functions emptied, the check ${result.explanation}`, result);
+/** Most such files are no test's concern, so they are undone together, and apart only where a test fails. */
+function* examineFiles(
+  trials: Trials,
+  files: readonly AnalysedPart[],
+  examined: Map<AnalysedPart, Examined>,
+  budget: { runs: number },
+): Planning {
+  if (files.length === 0 || budget.runs-- <= 0) return;
+  const reverted = files.map(({ path }) => path);
+  const fault = { label: `with ${listSome(reverted, 2)} undone`, isUndo: true, reverted };
+  const { notice, tests, passing } = yield* trials.byCriteria(fault);
+  if (notice === 'missed' || files.length === 1) {
+    for (const part of files) examined.set(part, { finding: { undone: notice, tests }, undone: { passing } });
+    return;
+  }
+  const half = Math.ceil(files.length / 2);
+  for (const some of [files.slice(0, half), files.slice(half)]) yield* examineFiles(trials, some, examined, budget);
+}
 
-  const placesOf = ({ probes }: AlteredCode, fired: ReadonlySet<number>): Set<string> =>
-    new Set(probes.filter(({ number }) => fired.has(number)).map(placeOf));
-  const isNoticed = reactions.includes('red');
-  const wrong = isNoticed ? alter(proof.suite, withWrongValues) : undefined;
-  const second = wrong?.probes.length
-    ? yield* reactionsTo(proof, { label: 'with wrong return values', edits: wrong.edits }, baseline)
-    : undefined;
-  // If no value was made wrong, there was nothing to notice.
-  const falsified = wrong && second ? placesOf(wrong, second.result.fired) : new Set<string>();
-  const executed = placesOf(proof.probed(), probed.fired);
-  const alone = yield* reactionsToEach(
-    proof,
-    baseline,
-    emptied.probes.filter((probe) => isNoticed && executed.has(placeOf(probe))),
+/** Undoes each part alone, and finds out which tests notice. */
+export function* hollow(proof: Proof): Planning<FoundOfCriteria> {
+  const { facts, suite, parts, criteria } = proof;
+  const coverage = yield* Coverage.of(proof);
+  const trials = new Trials(proof, coverage);
+  const examined = new Map<AnalysedPart, Examined>();
+  // What a refactor adds is executed by the tests that were there before it.
+  function* isOfRefactor(part: AnalysedPart): Planning<boolean> {
+    if (!claimsRefactor(facts) || !suite.analysis.hasTestEdits) return claimsRefactor(facts);
+    const how = { label: "with probes and the base's tests", tests: 'base' } as const;
+    return firedIn(yield* runProbed(proof, parts, wholeCommand(suite), how)).has(part);
+  }
+  const [added, edited] = [parts.filter(isNewFunction), parts.filter((part) => part.code && !isNewFunction(part))];
+  for (const [at, part] of [...added, ...edited].entries()) {
+    const found = coverage.parts.get(part) as PartCoverage;
+    const limit = `Only ${MOST_PARTS} parts of a change are tried`;
+    examined.set(
+      part,
+      at >= MOST_PARTS && found.ran !== false
+        ? { finding: { ran: found.ran, tests: [], limit }, undone: { passing: [] } }
+        : isNewFunction(part)
+          ? yield* examineNewFunction(proof, trials, part, found, () => isOfRefactor(part))
+          : yield* examineEdit(trials, part, found),
+    );
+  }
+  yield* examineFiles(trials, criteria.length > 0 ? parts.filter(({ code }) => !code) : [], examined, {
+    runs: MOST_PARTS,
+  });
+
+  const reactions = yield* reactionsOfCriteria(proof, trials, examined);
+  const found = partFindings(new Map(Array.from(examined, ([part, { finding }]) => [part, finding])));
+  const tried = found.parts.filter(({ undone, wrongValue, ran }) => ran !== false && (undone || wrongValue));
+  const noticed = tried.filter(({ undone, wrongValue }) =>
+    [undone, wrongValue].some((notice) => notice && notice !== 'missed'),
   );
-  const { probes, details } = probeFindings(emptied.probes, (probe) => ({
-    ran: falsified.has(placeOf(probe)),
-    alone: alone.get(probe),
-  }));
-  const noticing = reactions.filter((reaction) => reaction === 'red').length;
-  const isBlind = falsified.size > 0 && second?.reactions.every((reaction) => reaction === 'green');
-  const explanation = `${noticing} of ${plural(reactions.length, 'criterion', 'criteria')} failed with ${plural(probes.length, 'new function')} emptied${isBlind ? ', and none with wrong return values' : ''}`;
-  return {
-    fields: { outcome: 'passed', probes, isPartial: emptied.unaltered.length > 0 },
-    details: { ...details, explanation },
-    reactions: reactions.map((reaction, at) => ({
-      emptied: reaction,
-      wrongValue: falsified.size > 0 ? second?.reactions[at] : undefined,
-    })),
-  };
+  const explanation =
+    tried.length > 0
+      ? `the tests notice ${noticed.length} of ${plural(tried.length, 'part')} undone`
+      : 'there is no part to undo';
+  const outcome = tried.length > 0 || reactions.some(isPresent) ? 'passed' : 'idle';
+  return { fields: { outcome, parts: found.parts }, details: { ...found.details, explanation }, reactions };
 }

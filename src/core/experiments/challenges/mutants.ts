@@ -1,6 +1,5 @@
 import { asksFor } from '../../gate/index.js';
 import type { MutantResult } from '../../model/challenges.js';
-import { withReplaced } from '../../toolchains/syntax/language.js';
 import { mutantsOf } from '../../toolchains/syntax/mutants.js';
 import { groupBy } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
@@ -8,14 +7,14 @@ import { clip, plural } from '../../util/phrases.js';
 import { lineAt, squeezed } from '../../util/source-text.js';
 import type { Planning } from '../experiment.js';
 import { nothingFound } from '../experiment.js';
+import { Coverage } from './coverage.js';
 import type { FoundOfCriteria, Proof } from './proof.js';
-import { probedRun, reactionsTo, secondsFor } from './proof.js';
-import { nothingProbed, probesFailed } from './reach.js';
+import { reactionsTo, secondsFor, withEdits } from './proof.js';
 
 const MOST_MUTANTS = 30;
 const budgetFor = (suiteMs: number): number => Math.max(60_000, 2 * suiteMs);
 
-/** The first of each list, then the second of each, so that a short budget is spread over all files. */
+/** The first of each list, then the second of each, so that a short budget is spread over all parts. */
 function interleaved<T>(lists: readonly T[][]): T[] {
   return lists
     .flatMap((list) => list.map((item, at) => ({ item, at })))
@@ -26,21 +25,19 @@ function interleaved<T>(lists: readonly T[][]): T[] {
 /** Puts one small fault at a time into the changed lines that the criteria's tests execute. */
 export function* mutants(proof: Proof): Planning<FoundOfCriteria> {
   const { facts, suite } = proof;
-  const probed = proof.probed();
-  if (probed.probes.length === 0) return nothingProbed(probed);
-  const { baseline, result: ofProbes, hasPassed } = yield* probedRun(proof);
-  if (!hasPassed) return probesFailed(ofProbes);
-  const executed = groupBy(probed.probes, ({ kind, number, path }) =>
-    kind === 'statement' && ofProbes.fired.has(number) ? path : undefined,
-  );
+  const coverage = yield* Coverage.of(proof);
   const all = interleaved(
-    suite.analysis.parts().code.map((file) =>
-      mutantsOf(suite.analysis.reader, file, new Set(executed.get(file.path)?.flatMap(({ lines }) => lines)))
-        .sort((a, b) => a.rank - b.rank)
-        .map((mutant) => ({ ...mutant, file })),
-    ),
+    Array.from(coverage.parts, ([{ code: file }, { places }]) => {
+      const lines = new Set(places.flatMap(({ lines: own, ofCriteria }) => (ofCriteria ? own : [])));
+      return file
+        ? mutantsOf(suite.analysis.reader, file, lines)
+            .sort((a, b) => a.rank - b.rank)
+            .map((mutant) => ({ ...mutant, file }))
+        : [];
+    }),
   );
   if (all.length === 0) return nothingFound('idle', "the criteria's tests execute no changed line that can be mutated");
+  const [baseline, tests] = [yield* coverage.ofCriteria(), proof.tests.flat()];
   // Where a survivor fails the change, the machine's speed must not decide which are tried.
   const budget = asksFor(facts, 'mutants') ? Number.POSITIVE_INFINITY : budgetFor(suite.durationMs);
   let left = budget;
@@ -53,19 +50,12 @@ export function* mutants(proof: Proof): Planning<FoundOfCriteria> {
   let quickest = baseline.result.durationMs;
   for (const { file, line, span, replacement, change, fix } of all.slice(0, MOST_MUTANTS)) {
     if (left < Math.max(quickest, 1000)) break;
-    const edits = [{ path: file.path, encoding: file.encoding, text: withReplaced(file.text, [[span, replacement]]) }];
+    const edits = [withEdits(file, [[span, replacement]])];
     const timeoutSeconds = Math.min(secondsFor(baseline), Math.floor(left / 1000));
-    const { result, reactions } = yield* reactionsTo(
-      proof,
-      { label: `mutant of ${file.path}:${line}`, edits, timeoutSeconds },
-      baseline,
-    );
+    const label = `mutant of ${file.path}:${line}`;
+    const { result, failed, hasPassed } = yield* reactionsTo(suite, tests, { label, edits, timeoutSeconds }, baseline);
     left -= result.durationMs;
-    const state = reactions.includes('red')
-      ? 'killed'
-      : reactions.every((reaction) => reaction === 'green')
-        ? 'survived'
-        : 'unviable';
+    const state = failed.length > 0 ? 'killed' : tests.every(hasPassed) ? 'survived' : 'unviable';
     if (state === 'unviable' && result.ending === 'timed-out') break;
     quickest = Math.min(quickest, result.durationMs);
     // An approval must outlast edits of other lines, so the key has the line's text and not its number.

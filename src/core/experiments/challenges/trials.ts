@@ -1,0 +1,115 @@
+// Runs tests on faulty code, and keeps count of what each criterion has noticed.
+
+import { stemsOf } from '../../analysis/moves.js';
+import type { Notice } from '../../model/challenges.js';
+import { keyOf } from '../../test-reports/keys.js';
+import type { TestResult } from '../../test-reports/report.js';
+import { namesIn } from '../../toolchains/syntax/nodes.js';
+import { lacksName, lacksValue } from '../../toolchains/table.js';
+import { unique } from '../../util/collections.js';
+import { baselineFor } from '../baseline.js';
+import type { Planning } from '../experiment.js';
+import type { Coverage } from './coverage.js';
+import type { FaultyCode, Proof, Reactions } from './proof.js';
+import { reactionsTo } from './proof.js';
+
+/** How the tests did on one fault. `notice` is undefined if it did not build, load or take effect. */
+export interface Trial {
+  notice: Notice | undefined;
+  tests: TestResult[];
+  /** Every test that failed did so by crashing on a value that was not there. */
+  onlyCrashed?: boolean;
+}
+
+export interface FaultyPart extends FaultyCode {
+  /** It has taken effect only if a probe fires. */
+  hasProbe?: boolean;
+  /** It is the base's code, which can crash for a name that the change has added, renamed or removed. */
+  isUndo?: boolean;
+}
+
+const NOTHING: Trial = { notice: undefined, tests: [] };
+const WRONG_ARGUMENTS = /keyword argument|positional argument/;
+
+export class Trials {
+  /** By position: the criteria that have failed for a fault in some part. */
+  readonly noticing = new Set<number>();
+  private readonly red: ReadonlySet<string>;
+  private readonly changedNames: ReadonlySet<string>;
+
+  constructor(
+    private readonly proof: Proof,
+    private readonly coverage: Coverage,
+  ) {
+    const { parts, moves } = proof.suite.analysis;
+    this.red = new Set(proof.criteria.flatMap(({ redKeys }) => redKeys));
+    this.changedNames = new Set([
+      ...moves.names,
+      ...parts.flatMap(({ addedNames = [], goneNames = [], change, name, path }) => [
+        ...addedNames,
+        ...goneNames,
+        ...(change === 'removed' && name ? [name] : []),
+        ...(change === 'removed' || change === 'added' ? stemsOf(path) : []),
+      ]),
+    ]);
+  }
+
+  /** Whether a test failed only for a name that is not there, which is our doing and no test noticing. */
+  missesName({ messagesOf }: Reactions, test: TestResult): boolean {
+    const isOurs = (line: string): boolean =>
+      lacksName(line) && (WRONG_ARGUMENTS.test(line) || namesIn(line).some((name) => this.changedNames.has(name)));
+    const messages = messagesOf(test);
+    return messages.length > 0 && messages.every((message) => message.split('\n', 200).some(isOurs));
+  }
+
+  *reactionsOfCriteria(code: FaultyCode): Planning<Reactions> {
+    return yield* reactionsTo(
+      this.proof.suite,
+      unique(this.proof.tests.flat()),
+      code,
+      yield* this.coverage.ofCriteria(),
+    );
+  }
+
+  /** `passing` are the criteria, by position, whose tests all passed. */
+  *byCriteria(fault: FaultyPart): Planning<Trial & { passing: number[] }> {
+    const reactions = yield* this.reactionsOfCriteria(fault);
+    const trial = this.trialOf(reactions, this.proof.tests.flat(), fault);
+    const failed = new Set(trial.tests);
+    const passing: number[] = [];
+    for (const [at, own] of this.proof.tests.entries()) {
+      if (own.some((test) => failed.has(test))) this.noticing.add(at);
+      if (own.every(reactions.hasPassed) && (!fault.hasProbe || reactions.result.fired.size > 0)) passing.push(at);
+    }
+    return { ...trial, passing };
+  }
+
+  *byAll(fault: FaultyPart): Planning<Trial> {
+    const baseline = yield* this.coverage.ofAll();
+    if (baseline.tests.length === 0) return NOTHING;
+    const label = `${fault.label}, all tests`;
+    return this.trialOf(
+      yield* reactionsTo(this.proof.suite, baseline.tests, { ...fault, label }, baseline),
+      baseline.tests,
+      fault,
+    );
+  }
+
+  /** A test that cannot run in the sandbox may be the one that would notice, so that is said in place of a refusal. */
+  *assertAllHaveRun(): Planning {
+    const { stopped } = yield* this.coverage.ofAll();
+    if (stopped.length > 0) yield* baselineFor(this.proof.suite, stopped);
+  }
+
+  private trialOf(reactions: Reactions, tests: readonly TestResult[], { hasProbe, isUndo }: FaultyPart): Trial {
+    const failed = reactions.failed.filter((test) => !(isUndo && this.missesName(reactions, test)));
+    if (hasProbe && reactions.result.fired.size === 0) return NOTHING;
+    if (failed.length === 0) return tests.every(reactions.hasPassed) ? { notice: 'missed', tests: [] } : NOTHING;
+    const red = failed.filter((test) => this.red.has(keyOf(test)));
+    return {
+      notice: red.length > 0 ? 'proven' : 'noticed',
+      tests: unique([...red, ...failed]),
+      onlyCrashed: failed.every((test) => reactions.messagesOf(test).some(lacksValue)),
+    };
+  }
+}
