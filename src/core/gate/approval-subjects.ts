@@ -1,6 +1,8 @@
+import { sinceOf } from '../model/approvable.js';
 import { badInput, type FableError } from '../model/errors.js';
 import type { Background } from '../model/evidence.js';
 import { approveCommand, type StepScope } from '../model/next-step.js';
+import { describePart } from '../model/parts.js';
 import { qualifiedId } from '../model/plan.js';
 import { bySeriousness, isFailure, REASONS } from '../model/reasons.js';
 import { idOf, namePrefixOf, onlyMatch, recordId, startingAs } from '../model/record-ids.js';
@@ -9,8 +11,9 @@ import { headOf } from '../model/target.js';
 import { isAt, parseAddress } from '../plan/ids.js';
 import { findCriterion } from '../plan/lookup.js';
 import { unique } from '../util/collections.js';
-import { clip, listSome } from '../util/phrases.js';
+import { clip, listSome, plural } from '../util/phrases.js';
 import type { Decision } from './decide.js';
+import type { Objections } from './explain/challenge-problems.js';
 import { describeObjections } from './explain/challenge-problems.js';
 import { type Explaining, startExplaining } from './explain/explaining.js';
 import { reasonsFor } from './explain/reasons.js';
@@ -20,8 +23,10 @@ import type { CriterionFacts } from './facts/criteria.js';
 import { criterionFacts, type Facts, isTrusted } from './facts/facts.js';
 import type { Review } from './facts/reviews.js';
 import { type Run, runsOfCommand } from './facts/runs.js';
+import { OBJECTIONS } from './rules/challenges.js';
 import { failuresOfCriteria } from './rules/checks.js';
 import { runFailures } from './rules/failures.js';
+import { judgedPartsOf } from './rules/part-states.js';
 import { holds, isUnmet, type Problem, type Result } from './rules/result.js';
 
 /** What an approval is bound to, and what it lifts in words. */
@@ -59,14 +64,41 @@ function promiseException({ plan, id, changes, unquoted }: BrokenPromise): Excep
   };
 }
 
-/** An old test is a promise that the base made. The approval holds for as long as the same tests are changed in the same way. */
-function challengeException({ facts, results }: Decision, code: 'test-changed' | 'mutant-survived'): Exception {
-  const [problem] = openProblems(results, code === 'test-changed' ? 'old-tests-broken' : 'mutants-survived');
-  const plan = facts.openCriteria[0]?.criterion.plan;
-  if (!problem || plan === undefined) throw nothingToApprove(`the change is not ${code}`);
+/** It holds for as long as the same tests, or mutants, are changed in the same way. */
+function objectionException({ facts, results }: Decision, code: keyof typeof OBJECTIONS): Exception {
+  const [problem] = results.flatMap((result) =>
+    !holds(result) && result.problem?.kind === OBJECTIONS[code] ? [result.problem as Objections] : [],
+  );
+  if (!problem) throw nothingToApprove(`the change is not ${code}`);
+  const files = problem.found.flatMap(({ stored, key }) => stored.details.files?.[key] ?? []);
   return {
-    subject: { type: 'promise', plan, label: code, changes: problem.found.map(({ digest }) => digest) },
+    subject: {
+      type: 'edits',
+      label: code,
+      keys: problem.found.map(({ digest }) => digest),
+      ...sinceOf(facts.change, files),
+    },
     explanation: describeObjections(problem),
+  };
+}
+
+/** It holds for each part until that part is edited again. */
+function untestedException({ facts, results }: Decision): Exception {
+  const parts = openProblems(results, 'part').map(({ judged }) => judged.part);
+  if (parts.length === 0 && !judgedPartsOf(facts))
+    throw badInput('Nothing to approve yet: the tests have not shown which parts they leave out.', 'git fable verify');
+  if (parts.length === 0) throw nothingToApprove('no part of the change is refused');
+  return {
+    subject: {
+      type: 'edits',
+      label: 'untested',
+      keys: parts.map(({ key }) => key),
+      ...sinceOf(
+        facts.change,
+        parts.map(({ path }) => path),
+      ),
+    },
+    explanation: `${plural(parts.length, 'part passes', 'parts pass')} untested: ${listSome(parts.map(describePart), 5)}`,
   };
 }
 
@@ -173,7 +205,8 @@ function attemptException(facts: Facts, prefix: string, asked: string): Exceptio
 /** The exception that `approve <asked>` makes, bound to exactly what is wrong now. */
 export function exceptionFor(decision: Decision, background: Background, asked: string, scope?: StepScope): Exception {
   const { facts, results } = decision;
-  if (asked === 'test-changed' || asked === 'mutant-survived') return challengeException(decision, asked);
+  if (asked === 'untested') return untestedException(decision);
+  if (Object.hasOwn(OBJECTIONS, asked)) return objectionException(decision, asked as keyof typeof OBJECTIONS);
   if (asked.toLowerCase() === 'policy') return policyException(facts);
   const [address, prefix, isRisk] = [parseAddress(asked), namePrefixOf(asked), asked.toLowerCase() === RISK_ID];
   const [broken, another] = openProblems(results, 'broken-promise')
@@ -201,7 +234,7 @@ export function exceptionFor(decision: Decision, background: Background, asked: 
   if (objection) return reviewException([objection], idOf(objection));
   if (prefix) return attemptException(facts, prefix, asked);
   throw badInput(
-    `"${clip(asked, 60)}" is not a criterion (AC-3), an attempt (EV-…), a finding (GF-…), a review (RV-…), "policy", "risk", "test-changed" or "mutant-survived".`,
+    `"${clip(asked, 60)}" is not a criterion (AC-3), an attempt (EV-…), a finding (GF-…), a review (RV-…), "untested", "policy", "risk", "test-changed", "mutant-survived" or "flaky".`,
     'git fable check',
   );
 }

@@ -1,12 +1,13 @@
 import type { GateInput } from '../model/evidence.js';
 import { flatMap } from '../util/collections.js';
 import { type Facts, factsOf } from './facts/facts.js';
-import { challengesAreMet } from './rules/challenges.js';
+import { challengesAreMet, flakesAreGone } from './rules/challenges.js';
 import { checksHavePassed } from './rules/checks.js';
 import { criteriaAreProven } from './rules/criteria.js';
 import { guardsAreClear } from './rules/guards.js';
 import { recordsAreIntact } from './rules/integrity.js';
 import { unreadCriteria } from './rules/named-tests.js';
+import { partsAreAccountedFor } from './rules/parts.js';
 import { blockersAreResolved, changeHasPlan, policyEditIsApproved } from './rules/plans.js';
 import { promisesAreKept } from './rules/promises.js';
 import { holds, type Result } from './rules/result.js';
@@ -22,6 +23,8 @@ const RULES: readonly ((facts: Facts) => Result[])[] = [
   guardsAreClear,
   criteriaAreProven,
   challengesAreMet,
+  partsAreAccountedFor,
+  flakesAreGone,
   blockersAreResolved,
   changeReviews,
 ];

@@ -8,6 +8,7 @@ export { explain } from './explain/verdict.js';
 export { explainFindings } from './explain/views.js';
 export { isSigned } from './facts/approvals.js';
 export { brokenPromises, rewordings } from './facts/broken-promises.js';
+export { challengesOf } from './facts/challenge-records.js';
 export { type CriterionFacts, usableCapture } from './facts/criteria.js';
 export type { Mention } from './facts/criterion-identity.js';
 export { summaryInputsOf, unplannedKindOf } from './facts/diff-summary.js';
@@ -20,6 +21,7 @@ export {
   asksFor,
   type CriterionInCheck,
   checksToChallenge,
+  claimsRefactor,
   criteriaToChallenge,
   currentChallenges,
 } from './rules/challenged-criteria.js';
@@ -27,7 +29,6 @@ export { failuresOfCriteria } from './rules/checks.js';
 export { guardInputsOf, guardRulesOf, guardRuns, recordedFindings } from './rules/guards.js';
 export { findPass } from './rules/passes.js';
 export { blockersOf, unrecordedWork } from './rules/plans.js';
-export { challengesOf } from './rules/refactor.js';
 export { holds } from './rules/result.js';
 export { changeReviews, reviewsOfChange } from './rules/reviews.js';
 export { recordedSet } from './rules/set.js';

@@ -3,7 +3,6 @@ import { Scene, UNIT_CHECK } from '../../support/scene.js';
 import { codesOf } from '../../support/verdicts.js';
 
 const warningsOf = ({ warnings }) => warnings.map(({ code }) => code);
-const RAN = { half: { ran: true } };
 
 /** A planned change that is red before and green now, and that has had no challenge yet. */
 function proven(names = ['AC-1 halves'], config = {}) {
@@ -14,13 +13,13 @@ function proven(names = ['AC-1 halves'], config = {}) {
   scene.challengesItself = true;
   for (const status of ['failed', 'passed'])
     scene.runSuite(Object.fromEntries(names.map((name) => [name, status])), { atBase: status === 'failed' });
-  return scene;
+  return scene.summarise();
 }
 
 function challenged({ names = undefined, hollow = {}, reach = {}, oldTests = {} }) {
   const scene = proven(names);
-  scene.challenge('hollow', { functions: RAN, each: [{ emptied: 'red' }], ...hollow });
-  scene.challenge('reach', { functions: RAN, ...reach });
+  scene.challenge('hollow', { each: [{ emptied: 'red' }], ...hollow });
+  scene.challenge('reach', reach);
   scene.challenge('old-tests', oldTests);
   return scene;
 }
@@ -35,6 +34,8 @@ describe('challenges', () => {
   test('hold for this content alone', () => {
     const scene = challenged({}).write({ 'app.txt': 'fixed again' }).commit();
     scene.runSuite({ 'AC-1 halves': 'passed' });
+    expect(codesOf(scene.check())).toContain('check-missing');
+    scene.summarise();
     expect(codesOf(scene.check())).toEqual(['check-missing']);
   });
 
@@ -55,25 +56,12 @@ describe('challenges', () => {
 
   test('trying again gains nothing', () => {
     const scene = challenged({ hollow: { each: [{ emptied: 'green' }] } });
-    scene.challenge('hollow', { functions: RAN, each: [{ emptied: 'red' }] });
+    scene.challenge('hollow', { each: [{ emptied: 'red' }] });
     expect(codesOf(scene.check())).toEqual(['hollow']);
   });
 
-  test('a fix of old code beside a helper that no test notices only warns', () => {
-    const fix = { namesAdded: false };
-    const verdict = challenged({ hollow: { each: [{ ...fix, emptied: 'green' }] }, reach: { each: [fix] } }).check();
-    expect(verdict.verdict).toBe('PASS');
-    expect(warningsOf(verdict)).toEqual(['hollow']);
-  });
-
-  test('tests that execute no changed function are refused, unless they notice it emptied', () => {
-    const reach = { functions: { half: { ran: false } } };
-    expect(codesOf(challenged({ reach, hollow: { outcome: 'idle' } }).check())).toEqual(['unreached']);
-    expect(challenged({ reach }).check().verdict).toBe('PASS');
-  });
-
   test('one that showed nothing is a warning', () => {
-    expect(warningsOf(challenged({ hollow: { outcome: 'void' } }).check())).toEqual(['unchallenged']);
+    expect(warningsOf(challenged({ oldTests: { outcome: 'void' } }).check())).toEqual(['unchallenged']);
   });
 
   test('a broken old test needs an approval of that edit, unless a criterion has it', () => {
@@ -110,32 +98,11 @@ describe('a change with no plan', () => {
     ['tested', { red: ['adds'] }],
     ['maintenance', { behaviour: [] }],
     ['revert', { reverts: REVERTS }],
+    ['unverified', {}],
   ])('passes as %s, unless policy leaves that kind out', (kind, found) => {
     expect(unplanned().classify(found).check()).toMatchObject({ verdict: 'PASS', change_kind: kind });
     for (const plans of ['required', ['refactor']])
       expect(codesOf(unplanned(plans).classify(found).check())).toEqual(['no-plan']);
-  });
-
-  test('is refused if no test is red', () => {
-    expect(
-      codesOf(
-        unplanned()
-          .classify({ passing: ['adds'] })
-          .check(),
-      ),
-    ).toEqual(['no-plan']);
-  });
-
-  test.each([
-    [{ functions: RAN }, []],
-    [{ functions: { half: { ran: false } } }, ['no-plan']],
-    [{ functions: RAN, outcome: 'failed' }, ['no-plan']],
-    [{ outcome: 'void' }, ['no-plan']],
-  ])("claimed as a refactor, with %j from the base's tests, gives %j", (found, codes) => {
-    const scene = unplanned().classify({ claimsRefactor: true, passing: ['old'] });
-    expect(codesOf(scene.check())).toEqual(['check-missing']);
-    scene.challenge('refactor', found);
-    expect(codesOf(scene.check())).toEqual(codes);
   });
 
   test.each(['optional', 'required'])("with plans %s, a glob does not exempt an agent's instructions", (plans) => {

@@ -1,27 +1,20 @@
 import { approveCommand, formatStep } from '../../model/next-step.js';
-import type { ChallengeRecord, Stored } from '../../model/records.js';
-import { unique } from '../../util/collections.js';
+import { idOf } from '../../model/record-ids.js';
 import { clip, listSome, plural } from '../../util/phrases.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import type { Facts } from '../facts/facts.js';
 import type { ChangeProblem, Objection } from '../rules/result.js';
 import type { Wording } from './wording.js';
 
-type Objections = ChangeProblem & { kind: 'old-tests-broken' | 'mutants-survived' };
-
-/** Such as `total in src/cart.js`. */
-export function functionNames(records: readonly Stored<ChallengeRecord>[]): string {
-  const names = records.flatMap(({ record, details }) =>
-    record.probes.flatMap(({ kind, key }) => (kind === 'function' ? [details.messages?.[key] ?? '?'] : [])),
-  );
-  return listSome(unique(names));
-}
+export type Objections = Extract<ChangeProblem, { found: Objection[] }>;
 
 export const oldTestName = ({ stored, key }: Objection): string => `"${clip(stored.details.tests?.[key] ?? '?', 100)}"`;
 
 export function describeObjections({ kind, found }: Objections): string {
   if (kind === 'old-tests-broken')
     return `${plural(found.length, 'test of the base no longer passes', 'tests of the base no longer pass')}: ${listSome(found.map(oldTestName))}`;
+  if (kind === 'still-flaky')
+    return `${listSome(found.map(oldTestName))} was flaky earlier in this change, and failed again when it was repeated (${found[0] && idOf(found[0].stored)})`;
   const places = found.map(
     ({ stored: { details, record }, key }) =>
       `${details.files?.[key]}:${record.mutants?.find((each) => each.key === key)?.row} (${details.messages?.[key]})`,
@@ -29,31 +22,31 @@ export function describeObjections({ kind, found }: Objections): string {
   return `${plural(found.length, 'mutant')} survived: ${listSome(places)}`;
 }
 
-export function challengeRefusal(
-  kind: 'hollow' | 'unreached',
-  records: readonly Stored<ChallengeRecord>[],
-  { ref }: CriterionFacts,
-): Wording {
-  const names = functionNames(records);
+export function challengeRefusal(kind: 'hollow' | 'unreached', { ref }: CriterionFacts): Wording {
   return {
     summary:
       kind === 'hollow'
-        ? `its tests still pass with the new code emptied (${names})`
-        : `its tests execute none of the changed functions (${names})`,
-    detail: `If no test can show it, approve the criterion: ${approveCommand(ref)}`,
-    offersApproval: true,
-    step: { do: 'verify', advice: 'call that code in a test and assert what it gives or does, then' },
+        ? 'its tests still pass with the work of the change undone'
+        : 'its tests execute none of the changed code',
+    approves: ref,
+    step: { do: 'verify', advice: 'call the changed code in its test and assert what that gives or does, then' },
   };
 }
 
 export function objectionWording({ kind, openCriteria }: Facts, problem: Objections): Wording {
   const summary = describeObjections(problem);
   const approval = approveCommand(problem.code);
+  if (problem.kind === 'still-flaky')
+    return {
+      summary,
+      approves: problem.code,
+      step: { do: 'verify', advice: 'make that test, or the code under it, steady. Then' },
+    };
   if (problem.kind === 'mutants-survived')
     return {
       summary,
       detail: `If they change nothing that matters: ${approval}`,
-      offersApproval: true,
+      approves: problem.code,
       step: { do: 'verify', advice: 'add assertions that notice them, then' },
     };
   const criterion = openCriteria.length === 1 ? (openCriteria[0]?.ref ?? '') : '<criterion>';
@@ -74,7 +67,7 @@ export function objectionWording({ kind, openCriteria }: Facts, problem: Objecti
   return {
     summary: `${summary}. The suite is green only with the change's edits of tests`,
     detail: `If ${kind === 'planned' ? 'a criterion asks for those edits' : 'those edits are meant'}, ${ways} ${approval}`,
-    offersApproval: true,
+    approves: problem.code,
     step: { do: 'verify', advice: 'if that is a regression, fix the code and put the old tests back. Then' },
   };
 }

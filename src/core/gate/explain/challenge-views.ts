@@ -1,29 +1,27 @@
+import type { PartResult } from '../../model/challenges.js';
 import { CHALLENGES, type ChallengeName, type ProbeResult } from '../../model/challenges.js';
+import type { JudgedPart } from '../../model/parts.js';
 import { idOf } from '../../model/record-ids.js';
 import { type ChallengeRecord, newest, type Stored } from '../../model/records.js';
 import type { ChallengeView, ChangedStatement, ChangedTest, Gap, Verdict } from '../../model/verdict.js';
 import { groupBy, unique } from '../../util/collections.js';
+import { clip } from '../../util/phrases.js';
 import type { Facts } from '../facts/facts.js';
 import { asksFor, checksToChallenge, criteriaToChallenge, currentChallenges } from '../rules/challenged-criteria.js';
-import {
-  areAllGreen,
-  changedOldTests,
-  recordsOf,
-  scrutinyOf,
-  survivingMutants,
-  unnoticedFunctions,
-} from '../rules/challenges.js';
+import { changedOldTests, survivingMutants } from '../rules/challenges.js';
+import { judgedPartsOf } from '../rules/part-states.js';
 import { voidChallenges } from './challenge-warnings.js';
 
 function hasFound({
-  record: { lines = [], mutants = [], probes, challenge, outcome },
+  record: { lines = [], mutants = [], parts = [], probes, challenge, outcome },
 }: Stored<ChallengeRecord>): boolean {
+  const missesFault = ({ undone, wrongValue, ran }: PartResult): boolean =>
+    ran !== false && wrongValue !== undefined && [undone, wrongValue].includes('missed');
   return (
     outcome === 'failed' ||
-    probes.some(({ alone }) => alone === 'green') ||
     mutants.some(({ state }) => state === 'survived') ||
     lines.some(({ emptied }) => emptied === 'green') ||
-    (lines.length > 0 && lines.every(({ wrongValue }) => wrongValue === 'green')) ||
+    parts.some((part) => (challenge === 'reach' ? part.ran === false : missesFault(part))) ||
     (challenge === 'reach' && probes.some(({ ran, ranInSuite }) => !ran && !ranInSuite))
   );
 }
@@ -76,22 +74,40 @@ function changedTests(facts: Facts): ChangedTest[] {
 }
 
 function changedStatements(facts: Facts): ChangedStatement[] {
+  const paths = new Map(facts.summary?.parts?.map(({ key, path }) => [key, path]));
+  const open = new Set(facts.openCriteria);
   const probes = checksToChallenge(facts, 'reach').flatMap((check) => {
-    const refs = new Map(criteriaToChallenge(facts, check).map(({ subject, about }) => [subject, about.ref]));
-    return currentChallenges(facts, 'reach', check).flatMap(({ record, details }) =>
-      (record.outcome === 'passed' ? record.probes : [])
-        .filter(({ kind }) => kind === 'statement')
-        .map((probe) => ({
-          ...probe,
-          file: details.files?.[probe.key] ?? '?',
-          refs: probe.by?.flatMap((at) => refs.get(record.lines?.[at]?.subject ?? '') ?? []) ?? [],
-        })),
+    const refs = new Map(
+      criteriaToChallenge(facts, check).flatMap(({ subject, about }) =>
+        open.has(about) ? [[subject, about.ref]] : [],
+      ),
     );
+    return currentChallenges(facts, 'reach', check).flatMap(({ record, details }) => {
+      // Several probes can have the same lines.
+      const counts = new Map<string, number>();
+      return record.probes
+        .filter(({ kind }) => kind === 'statement')
+        .map((probe) => {
+          const place = `${probe.key} ${probe.rows}`;
+          counts.set(place, (counts.get(place) ?? 0) + 1);
+          return {
+            ...probe,
+            place: `${place} ${counts.get(place)}`,
+            file: paths.get(probe.key) ?? details.files?.[probe.key] ?? '?',
+            refs: probe.by?.flatMap((at) => refs.get(record.lines?.[at]?.subject ?? '') ?? []) ?? [],
+          };
+        });
+    });
   });
-  return Array.from(groupBy(probes, ({ key }) => key).values(), (same) => {
+  return Array.from(groupBy(probes, ({ place }) => place).values(), (same) => {
     const [{ file, rows }] = same as [(typeof same)[number]];
     const any = (field: keyof ProbeResult): boolean => same.some((probe) => probe[field]);
-    const state = any('ran') ? 'executed' : any('ranInSuite') ? 'other-tests' : 'not-executed';
+    const state =
+      any('ran') || (any('ranInSuite') && open.size === 0)
+        ? 'executed'
+        : any('ranInSuite')
+          ? 'other-tests'
+          : 'not-executed';
     return { file, lines: rows, state, executed_by: unique(same.flatMap(({ refs }) => refs)) };
   });
 }
@@ -110,41 +126,29 @@ function unexecutedGaps(statements: readonly ChangedStatement[]): Gap[] {
     statements.flatMap(({ file, lines, state }) => (state === 'not-executed' ? [] : [`${file}:${lines[0]}`])),
   );
   const oneLine = (file: string, line: number): string =>
-    executed.has(`${file}:${line}`) ? 'one branch in this line' : 'this statement';
+    executed.has(`${file}:${line}`) ? 'One branch or callback in this line' : 'This statement';
   return runs.map(({ file, first, last }) => ({
     kind: 'not-executed',
     file,
     line: first,
-    message: `No test of the change executes ${first === last ? oneLine(file, first) : `lines ${first} to ${last}`}`,
+    message:
+      first === last ? `${oneLine(file, first)} never runs in a test` : `Lines ${first} to ${last} never run in a test`,
     fix: 'Add a test that gets here, and assert what it leads to',
   }));
 }
 
-function hollowGaps(facts: Facts): Gap[] {
-  const { isHollow, wrongValue } = scrutinyOf(facts);
-  if (!isHollow && !areAllGreen(wrongValue))
-    return unnoticedFunctions(facts).map(({ file, line }) => ({
-      kind: 'hollow',
-      file,
-      line,
-      message: 'The tests still pass when this function is emptied',
-      fix: 'Assert what it returns or does',
-    }));
-  const gaps = recordsOf(facts, 'hollow').flatMap(({ record, details }) =>
-    record.probes
-      .filter(({ ran }) => isHollow || ran)
-      .map(({ key, rows: [line = 1] }): [string, Gap] => [
-        key,
-        {
+function hollowGaps(parts: readonly JudgedPart[]): Gap[] {
+  return parts.flatMap(({ part, state, missed = state === 'hollow' ? 'emptied' : undefined }) =>
+    missed
+      ? {
           kind: 'hollow',
-          file: details.files?.[key] ?? '?',
-          line,
-          message: `The tests still pass when this function ${isHollow ? 'is emptied' : 'returns a wrong value'}`,
-          fix: isHollow ? 'Call it, and assert what it returns or does' : 'Assert the exact value that it returns',
-        },
-      ]),
+          file: part.path,
+          line: part.rows[0] ?? 1,
+          message: `The tests still pass when ${clip(part.name ?? '?', 80)} ${missed === 'emptied' ? 'is emptied' : 'returns a wrong value'}`,
+          fix: missed === 'emptied' ? 'Assert what it returns or does' : 'Assert the exact value that it returns',
+        }
+      : [],
   );
-  return [...new Map(gaps).values()];
 }
 
 function mutantGaps(facts: Facts): Gap[] {
@@ -165,8 +169,8 @@ export function challengeFields(facts: Facts): ChallengeFields {
     challenges: challengeViews(facts),
     changed_tests: changedTests(facts),
     changed_statements: statements,
-    gaps: [...hollowGaps(facts), ...mutantGaps(facts), ...unexecutedGaps(statements)].sort((a, b) =>
-      a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1,
+    gaps: [...hollowGaps(judgedPartsOf(facts) ?? []), ...mutantGaps(facts), ...unexecutedGaps(statements)].sort(
+      (a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1),
     ),
   };
 }

@@ -1,4 +1,4 @@
-import { DEFAULT_CHALLENGES } from '../../model/challenges.js';
+import { DEFAULT_CHALLENGES, REPEATS } from '../../model/challenges.js';
 import type { ChallengeRecord, Stored } from '../../model/records.js';
 import type { Warning } from '../../model/verdict.js';
 import { valuesAt } from '../../plan/stated-values.js';
@@ -7,34 +7,26 @@ import { clip, listSome } from '../../util/phrases.js';
 import { squeezed } from '../../util/source-text.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
-import { asksFor, criteriaInCheck } from '../rules/challenged-criteria.js';
-import { areAllGreen, changedOldTests, recordsOf, scrutinyOf, unnoticedFunctions } from '../rules/challenges.js';
-import { functionNames, oldTestName } from './challenge-problems.js';
+import { asksFor, criteriaInCheck, recordsOf } from '../rules/challenged-criteria.js';
+import { changedOldTests, repeatsOf } from '../rules/challenges.js';
+import { oldTestName } from './challenge-problems.js';
 import { warning, warningOfCriteria } from './wording.js';
 
-function hollowWarnings(facts: Facts): Warning[] {
-  const { emptied, wrongValue, unreaching, isHollow, refusals } = scrutinyOf(facts);
-  if (refusals.length > 0) return [];
-  const green = [...emptied].flatMap(([about, reaction]) => (reaction === 'green' ? [about] : []));
-  const names = (name: 'hollow' | 'reach'): string => functionNames(recordsOf(facts, name));
-  const unnoticed = unnoticedFunctions(facts);
-  const others = green.filter((about) => !unreaching.includes(about));
-  return [
-    ...warningOfCriteria(
-      'unreached',
-      `Proven by tests that execute none of the changed functions (${names('reach')})`,
-      unreaching,
+function flakeWarnings(facts: Facts): Warning[] {
+  const passed = repeatsOf(facts).filter(({ record }) => record.outcome === 'passed');
+  const names = unique(
+    passed.flatMap(
+      ({ record, details }) => record.flaky?.map((key) => `"${clip(details.tests?.[key] ?? '?', 100)}"`) ?? [],
     ),
-    ...warningOfCriteria('hollow', `Still green with the new code emptied (${names('hollow')})`, others),
-    !isHollow &&
-      areAllGreen(wrongValue) &&
-      warning('hollow', `The tests still pass when the new code returns wrong values (${names('hollow')})`),
-    unnoticed.length > 0 &&
-      warning(
-        'hollow',
-        `The tests execute ${listSome(unnoticed.map(({ name }) => name))}, and still pass with ${unnoticed.length === 1 ? 'it' : 'each'} emptied`,
-      ),
-  ].filter((each) => each !== false);
+  );
+  return names.length > 0
+    ? [
+        warning(
+          'flaky',
+          `Flaky earlier in this change, and passed ${REPEATS} more runs on this content: ${listSome(names)}`,
+        ),
+      ]
+    : [];
 }
 
 /** A plan's criterion asks for the change of a test that it has. Nothing does where there is no plan, or the test was renamed. */
@@ -88,7 +80,9 @@ function testWarnings(facts: Facts): Warning[] {
   if (kind !== 'planned' || (openCriteria.length < 2 && !summary?.unmentioned)) return [];
   // Finding each criterion's tests anew is slow for thousands of criteria, and most plans give no cause.
   if (!summary?.unmentioned && !sharesATest(facts)) return [];
-  const criteria = provingChecks(facts, 'test').flatMap((check) => criteriaInCheck(facts, check));
+  const criteria = provingChecks(facts, 'test')
+    .flatMap((check) => criteriaInCheck(facts, check))
+    .filter(({ about }) => !about.criterion.test);
   const byCriterion = [
     ...groupBy(criteria, ({ about }) => (about.criterion.unchanged ? undefined : about.criterion.hash)).values(),
   ];
@@ -110,5 +104,5 @@ function testWarnings(facts: Facts): Warning[] {
 }
 
 export function challengeWarnings(facts: Facts): Warning[] {
-  return [hollowWarnings, changedTestWarnings, voidWarnings, testWarnings].flatMap((find) => find(facts));
+  return [flakeWarnings, changedTestWarnings, voidWarnings, testWarnings].flatMap((find) => find(facts));
 }

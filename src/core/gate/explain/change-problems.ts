@@ -9,8 +9,8 @@ import type { Facts } from '../facts/facts.js';
 import { passOfSameCommand, runsOfCommand } from '../facts/runs.js';
 import type { ChangeProblem } from '../rules/result.js';
 import { objectionWording } from './challenge-problems.js';
-import { notARefactor, untestedEdits } from './kind-problems.js';
 import { afterFailedTests } from './old-failures.js';
+import { partWording, untestedEdits } from './parts.js';
 import { howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording, withEnvironments } from './wording.js';
 
 type ProblemOf<K extends ChangeProblem['kind']> = Extract<ChangeProblem, { kind: K }>;
@@ -84,7 +84,17 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Crit
         step: { do: 'plan' },
       };
     case 'untested-edits':
-      return untestedEdits(facts);
+      return untestedEdits(facts, problem.paths);
+    case 'part':
+      return partWording(facts, problem);
+    case 'kind-not-allowed': {
+      const { behaviour = [], explanation } = facts.summary ?? {};
+      const paths = behaviour.length > 0 ? behaviour : unexemptPaths(facts.change, facts.policy);
+      return {
+        summary: `Policy asks for a plan for a change of this kind, which edits ${listSome(paths)}${explanation ? `: ${explanation}` : ''}`,
+        step: { do: 'plan' },
+      };
+    }
     case 'no-test-check':
       return {
         summary: `The change edits ${listSome(unexemptPaths(facts.change, facts.policy))}, and with no test check in ${CONFIG_PATH} only a plan can say what it does`,
@@ -93,14 +103,7 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Crit
     case 'review-needs-plan':
       return { summary: 'Policy asks for a review of the whole change, which needs a plan', step: { do: 'plan' } };
     case 'not-analysed':
-      return { summary: "The change's tests have not been tried at the base", step: VERIFY };
-    case 'not-a-refactor': {
-      const wording = notARefactor(problem);
-      return {
-        ...wording,
-        summary: `${about ? 'it is marked unchanged' : 'It is claimed as a refactor'}, but ${wording.summary}`,
-      };
-    }
+      return { summary: "The change's parts have not been examined at this head", step: VERIFY };
     case 'policy-edit': {
       const keys = problem.keys.map((key) => (key === 'set' ? `the repositories of ${SET_PATH}` : key));
       return {
@@ -155,6 +158,7 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Crit
     }
     case 'old-tests-broken':
     case 'mutants-survived':
+    case 'still-flaky':
       return objectionWording(facts, problem);
     case 'objection': {
       const { review } = problem;

@@ -142,14 +142,14 @@ export function criterionWording(explaining: Explaining, about: CriterionFacts, 
       return {
         summary: `${testNames(problem.pass, problem.tests)} passed at the base too (${idOf(problem.pass)})`,
         detail: `Does the product already do this? Then approve the criterion: ${approveCommand(about.ref)}`,
-        offersApproval: true,
+        approves: about.ref,
         step: { do: 'verify', advice: 'write a test that fails without the change, then' },
       };
     case 'not-red':
       return notRed(problem);
     case 'hollow':
     case 'unreached':
-      return challengeRefusal(problem.kind, problem.records, about);
+      return challengeRefusal(problem.kind, about);
     case 'unchanged-unapproved':
       return { summary: 'it is marked unchanged, which a trusted signer must approve', step: approve };
     case 'line-unreviewed':

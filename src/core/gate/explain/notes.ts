@@ -16,14 +16,17 @@ import { passOfSameCommand } from '../facts/runs.js';
 import type { Explaining } from './explaining.js';
 import { provesNothing } from './wording.js';
 
-/** Even a whitespace edit is new content, and so clears a flaky result. That is why earlier ones stay in view. */
+/** New content clears a flaky result. Tests are run again for that, and any other flaky command stays in view. */
 function earlierFlakes({ facts: { evidence, change }, background }: Explaining): Stored<RunRecord>[] {
   const repeats = groupBy(background.earlierRuns, ({ record: { command, head, ignored } }) =>
     command && head.content !== change.target.content ? `${command} ${head.content} ${ignored?.key}` : undefined,
   );
   return [...repeats.values()].flatMap((runs) => {
     const failure = runs.find(
-      ({ record }) => record.outcome === 'failed' && record.lines.some(({ plan }) => evidence.slugs.includes(plan)),
+      ({ record }) =>
+        record.outcome === 'failed' &&
+        record.check?.cause !== 'tests' &&
+        record.lines.some(({ plan }) => evidence.slugs.includes(plan)),
     );
     return failure && runs.some(({ record }) => record.outcome === 'passed') ? [failure] : [];
   });

@@ -45,7 +45,7 @@ function reasonOf(
     ...((wording.awaitsSet || REASONS[code].liftedBy === 'signer') && { awaits_signer: true }),
     summary: name + wording.summary,
     step,
-    offersApproval: wording.offersApproval === true,
+    approves: wording.step.do === 'approve' && !wording.step.isTest ? String(wording.step.subject) : wording.approves,
     runs: runs.map(idOf),
     needs,
   };
@@ -101,7 +101,7 @@ export function criterionReasons(
 
 function namesOfUnsignedRuns({ problem }: Result): string[] {
   if (problem?.kind === 'check-not-passed') return [`the check ${problem.check.name}`];
-  if (problem?.kind === 'not-analysed') return ["the summary of the change's diff"];
+  if (problem?.kind === 'not-analysed') return ["the summary of the change's parts"];
   if (problem?.kind === 'challenges-not-run') return ['the challenges'];
   return problem?.kind === 'guards-not-run' ? problem.guards.map((name) => `the guard ${name}`) : [];
 }
@@ -135,8 +135,7 @@ export function allReasons(
   const awaitsChecks = ({ problem }: Result): boolean =>
     problem?.kind === 'not-analysed' ||
     problem?.kind === 'challenges-not-run' ||
-    (problem?.kind === 'not-a-refactor' && problem.why === 'not-run') ||
-    (problem?.kind === 'untested-edits' && explaining.facts.summary?.hasTestEdits === true);
+    (problem?.kind === 'kind-not-allowed' && explaining.facts.summary?.hasTestEdits === true);
   const unmet = reasonsFor(
     explaining,
     unmetResults.some(isAboutCheck) ? unmetResults.filter((result) => !awaitsChecks(result)) : unmetResults,
@@ -144,7 +143,8 @@ export function allReasons(
   // A check that failed says more than the criteria that it left unproven. A check that has not run says less.
   const hasNotRun = ({ step }: ExplainedReason): boolean => step.do === 'verify' && !step.advice;
   const rest = unmet.filter((reason) => !hasNotRun(reason)).sort(bySeriousness);
-  const comesLate = ({ code }: ExplainedReason): boolean => REASONS[code].rank >= REASONS.blocked.rank;
+  const comesLate = ({ code, approves }: ExplainedReason): boolean =>
+    REASONS[code].rank >= REASONS.blocked.rank || approves === 'untested';
   // Nothing is ready for a reviewer or a signer while anything else is missing.
   const turnOf = ({ code }: ExplainedReason): number => (REASONS[code].liftedBy === 'signer' ? REASONS[code].rank : 0);
   const hasOthers = unmet.some(({ scenario }) => scenario === null);

@@ -1,21 +1,23 @@
 import type { Background } from '../../model/evidence.js';
 import type { ExplainedReason, Judgement } from '../../model/judgement.js';
-import { type FormattedStep, formatStep, type StepScope, stepText } from '../../model/next-step.js';
+import { approveCommand, type FormattedStep, formatStep, type StepScope, stepText } from '../../model/next-step.js';
 import { shortRefName } from '../../model/target.js';
 import type { FixLoop, Verdict } from '../../model/verdict.js';
 import { openPlans } from '../../plan/open-criteria.js';
-import { memo } from '../../util/collections.js';
+import { memo, unique } from '../../util/collections.js';
 import type { Decision } from '../decide.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import type { Facts } from '../facts/facts.js';
 import { isWaiver } from '../rules/criteria.js';
 import { unreadCriteria } from '../rules/named-tests.js';
+import { judgedPartsOf } from '../rules/part-states.js';
 import { holds, type Result } from '../rules/result.js';
 import { challengeFields } from './challenge-views.js';
 import { explainCriterion, landedView } from './criteria.js';
 import { startExplaining } from './explaining.js';
 import { fixLoopOf, handOver } from './fix-loop.js';
 import { mayBeUnfetched, notesOf, unjudgedPlansNote } from './notes.js';
+import { partViews } from './parts.js';
 import { allReasons } from './reasons.js';
 import { approvalViews, checkViews, findingViews, guardViews, reviewViews } from './views.js';
 import { warningsOf } from './warnings.js';
@@ -57,6 +59,11 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
   const landed = facts.landedCriteria
     .filter((about) => !hasProblem(about))
     .map((about) => landedView(facts, about, byCriterion.get(about)?.some(({ proof }) => proof) ?? false));
+  const parts = partViews(facts, ofChange);
+  const isAccountedFor = judgedPartsOf(facts) && parts.every(({ outcome }) => outcome !== 'refused');
+  const approvable = unique(
+    reasons.flatMap(({ approves, awaits_signer }) => (approves && !awaits_signer ? [approves] : [])),
+  );
   const verdict: Verdict = {
     verdict: allowed ? 'PASS' : 'FAIL',
     allowed,
@@ -67,11 +74,12 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     base_ref: base.ref ? shortRefName(base.ref) : null,
     goal: plans.map((plan) => plan.goal).join('; ') || null,
     plans,
-    change_kind: facts.kind ?? null,
+    change_kind: facts.kind === 'unverified' && !isAccountedFor ? null : (facts.kind ?? null),
     nothing_to_prove: allowed && criteria.length === 0 && !facts.hasWork,
     passing_criteria: criteria.filter(({ status }) => status === 'passed').length,
     total_criteria: criteria.length,
     criteria,
+    parts,
     landed,
     landed_green: landed.filter(({ state }) => state === 'verified').length + unreadCriteria(facts).green,
     checks,
@@ -97,6 +105,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     warnings: warningsOf(facts, results, lines),
     ...notesOf(explaining, criteria, checks),
     next: next ? stepText(next) : null,
+    approve: approvable.length > 0 ? approveCommand(approvable, scope) : null,
   };
   return { verdict, reasons, next, unjudgedPlansNote: unjudgedPlansNote(facts) };
 }

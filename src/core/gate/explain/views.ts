@@ -3,6 +3,7 @@ import type { GateInput } from '../../model/evidence.js';
 import { describeFinding, findingId } from '../../model/guards.js';
 import { idOf } from '../../model/record-ids.js';
 import { reuseView } from '../../model/record-view.js';
+import type { Subject } from '../../model/records.js';
 import { oldestFirst } from '../../model/records.js';
 import type { ApprovalView, CheckView, FindingView, GuardView, ReviewView } from '../../model/verdict.js';
 import { unique } from '../../util/collections.js';
@@ -53,11 +54,14 @@ export function guardViews(facts: Facts, findings: readonly FindingView[]): Guar
   });
 }
 
+const kindOfApproval = ({ type, label }: Subject): ApprovalView['kind'] =>
+  type !== 'edits' ? type : label === 'untested' ? label : 'promise';
+
 /** The approvals that some results rely on. */
 export function approvalViews({ evidence }: Facts, results: readonly Result[]): ApprovalView[] {
   return oldestFirst(unique(results.flatMap(({ approvals }) => approvals))).map((approval) => ({
     id: idOf(approval),
-    kind: approval.record.subject.type,
+    kind: kindOfApproval(approval.record.subject),
     subject: approval.record.subject.label,
     covers: approval.details.explanation ?? approval.record.subject.label,
     reason: approval.details.text ?? '',

@@ -4,11 +4,8 @@ import { groupBy, unique } from '../../util/collections.js';
 import { listSome } from '../../util/phrases.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import type { Facts } from '../facts/facts.js';
-import { hasPassed } from '../facts/runs.js';
-import { asksFor } from '../rules/challenged-criteria.js';
-import { recordsOf, scrutinyOf } from '../rules/challenges.js';
 import { findingsOf, isOnlyWarning } from '../rules/guards.js';
-import { challengesOf, reachOf, refactorProof } from '../rules/refactor.js';
+import { judgedPartsOf } from '../rules/part-states.js';
 import type { Result } from '../rules/result.js';
 import { challengeWarnings } from './challenge-warnings.js';
 import type { ExplainedCriterion } from './criteria.js';
@@ -40,49 +37,6 @@ const OF_CRITERIA: [code: Warning['code'], message: string, isTrueOf: (criterion
   ],
 ];
 
-/** A plan need not speak of all that its change edits, so here the other tests count too. */
-function unexecutedByAnyTest(facts: Facts): Warning[] {
-  const records = recordsOf(facts, 'reach').filter(({ record }) => record.outcome === 'passed');
-  const functions = records.flatMap(({ record, details }) =>
-    record.probes
-      .filter(({ kind }) => kind === 'function')
-      .map((probe) => ({ ...probe, name: details.messages?.[probe.key] ?? '?' })),
-  );
-  const executed = new Set(functions.flatMap(({ key, ran, ranInSuite }) => (ran || ranInSuite ? [key] : [])));
-  const missed = functions.filter(({ key }) => !executed.has(key));
-  if (missed.length === 0 || scrutinyOf(facts).isUnreached) return [];
-  const who = missed.every(({ ranInSuite }) => ranInSuite === false)
-    ? 'No test executes'
-    : "The criteria's tests do not execute";
-  return [warning('unexecuted', `${who} ${listSome(unique(missed.map(({ name }) => name)), 5)}`)];
-}
-
-function reachWarnings(facts: Facts, isRefactor: boolean): Warning[] {
-  // The reasons say why there is no proof to doubt.
-  if (facts.kind === 'refactor' && !Array.isArray(refactorProof(facts))) return [];
-  if (facts.checks.some(({ results }) => results.length > 0 && !results.some(hasPassed))) return [];
-  if (!isRefactor && facts.kind !== 'tested') return asksFor(facts, 'reach') ? unexecutedByAnyTest(facts) : [];
-  const challenges = (isRefactor ? challengesOf(facts, 'refactor') : recordsOf(facts, 'reach')).filter(
-    ({ record }) => record.outcome === 'passed',
-  );
-  const missed = !isRefactor && scrutinyOf(facts).isUnreached ? [] : reachOf(challenges).missed;
-  const probed = new Set(challenges.flatMap(({ details }) => Object.values(details.files ?? {})));
-  const unseen = facts.summary?.behaviour.filter((path) => !probed.has(path)) ?? [];
-  const gaps = [
-    missed.length > 0 && `${isRefactor ? 'No test executes' : 'Its tests do not execute'} ${listSome(missed, 5)}`,
-    unseen.length > 0 && `It is not known whether a test uses ${listSome(unseen, 5)}`,
-  ].filter((gap) => gap !== false);
-  if (!isRefactor) return gaps.length > 0 ? [warning('unexecuted', gaps.join('. '))] : [];
-  return [
-    warning(
-      'refactor',
-      ["That the behaviour is unchanged is the author's claim, which only the base's tests support", ...gaps].join(
-        '. ',
-      ),
-    ),
-  ];
-}
-
 /** The doubts about this proof. What is true of every run is no warning. */
 export function warningsOf(
   facts: Facts,
@@ -95,17 +49,18 @@ export function warningsOf(
     );
     return criteria.map(({ about }) => about).filter(({ criterion }) => hashes.has(criterion.hash));
   };
-  const asRefactor = new Set(facts.summary?.behaviour.length ? provenBy('refactor') : []);
-  // How tests do with the new code emptied says more than that their file did not load.
-  const challenged = new Set(
-    [...scrutinyOf(facts).emptied].flatMap(([{ criterion }, reaction]) => (reaction ? [criterion.hash] : [])),
-  );
-  const withoutAnsweredDoubt = (criterion: Criterion): Criterion =>
-    challenged.has(criterion.line_hash) ? { ...criterion, red: null } : criterion;
-  // A criterion that is met as a refactor has that warning, which says more.
-  const doubted = criteria
-    .filter(({ about }) => !asRefactor.has(about))
-    .map(({ about, criterion }) => ({ about, criterion: withoutAnsweredDoubt(criterion) }));
+  const tested = criteria.filter(({ criterion }) => criterion.evidence_required.includes('test'));
+  // Where no criterion says otherwise, the change is a refactor, and the states of its parts say how far that holds.
+  const isRefactor = tested.every(({ criterion }) => criterion.unchanged) && (judgedPartsOf(facts)?.length ?? 0) > 0;
+  const doubted = criteria.map(({ about, criterion }) => ({
+    about,
+    // How its tests do with the work undone says more than that their file did not load.
+    criterion: {
+      ...criterion,
+      unchanged: criterion.unchanged && !isRefactor,
+      red: facts.reactions.get(criterion.line_hash) ? null : criterion.red,
+    },
+  }));
   const criteriaWhere = (isTrueOf: (criterion: Criterion) => boolean): CriterionFacts[] =>
     doubted.filter(({ criterion }) => isTrueOf(criterion)).map(({ about }) => about);
   const setAside = facts.runs.onTarget.filter(({ knownFailures }) => knownFailures.length > 0);
@@ -119,7 +74,6 @@ export function warningsOf(
       'No test names it, so its tests are inferred to be the new ones',
       provenBy('inference'),
     ),
-    ...reachWarnings(facts, facts.kind === 'refactor' || asRefactor.size > 0),
     ...challengeWarnings(facts),
     ...historyWarnings(facts),
     ...(names.length > 0 ? [warning('known-failure', `Failed, and set aside: ${names.join(', ')}`)] : []),

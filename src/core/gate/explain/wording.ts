@@ -17,8 +17,8 @@ export interface Wording {
   step: NextStep;
   /** A more exact code than the rule's. */
   code?: ReasonCode;
-  /** The detail gives the command for an approval. */
-  offersApproval?: boolean;
+  /** What `approve` calls it, where an approval can lift it and is not the next step. */
+  approves?: string;
   /** Another repository may lift it. */
   awaitsSet?: boolean;
 }

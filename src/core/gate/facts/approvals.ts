@@ -22,15 +22,22 @@ export function preferring<T>(records: readonly T[], isBetter: (record: T) => bo
 /** Finds the approvals of a subject: the signed ones or, if there are none, the unsigned ones. */
 export type ApprovalFinder = <T extends Subject['type']>(
   type: T,
-  matches: (subject: SubjectOf<T>) => boolean,
+  matches: (subject: SubjectOf<T>, approval: Approval) => boolean,
 ) => readonly ApprovalOf<T>[];
 
 export function approvalFinder(input: GateInput): ApprovalFinder {
   // An approval whose reason cannot be shown lifts nothing.
   const intact = ofKind(input.evidence.records, 'approval').filter(isIntact);
   const byType = groupBy(intact, ({ record }) => record.subject.type);
-  return <T extends Subject['type']>(type: T, matches: (subject: SubjectOf<T>) => boolean) => {
-    const found = ((byType.get(type) ?? []) as ApprovalOf<T>[]).filter(({ record }) => matches(record.subject));
+  return <T extends Subject['type']>(type: T, matches: (subject: SubjectOf<T>, approval: Approval) => boolean) => {
+    const found = ((byType.get(type) ?? []) as ApprovalOf<T>[]).filter((approval) =>
+      matches(approval.record.subject, approval),
+    );
     return preferring(found, (approval) => isSigned(input, approval));
   };
+}
+
+/** Whether an approval was made on this base, or on an earlier one and has not been used up since. */
+export function holdsOnBase({ change, evidence }: GateInput, { name, record: { subject } }: Approval): boolean {
+  return ('base' in subject && subject.base === change.baseContent) || evidence.carriedApprovals?.has(name) === true;
 }

@@ -7,7 +7,7 @@ import { digestOf } from '../../util/digest.js';
 import { isSigned, preferring } from './approvals.js';
 import { bindingOf, wasNotRunByThisJob } from './runs.js';
 
-export const summaryInputsOf = ({ tests, exempt }: Policy): string => digestOf({ tests, exempt });
+export const summaryInputsOf = ({ tests, exempt, proof }: Policy): string => digestOf({ tests, exempt, proof });
 
 /** The records of summaries that count for this head. An unsigned one counts only for the lack of a signed one. */
 export function summaryRecords(input: GateInput, policy: Policy): readonly Stored<SummaryRecord>[] {
@@ -15,6 +15,7 @@ export function summaryRecords(input: GateInput, policy: Policy): readonly Store
     (stored) =>
       stored.record.base === input.change.baseContent &&
       stored.record.inputs === summaryInputsOf(policy) &&
+      (stored.record.parts !== undefined || input.change.followsOldRules) &&
       bindingOf(input, policy, stored.record.head) !== undefined &&
       isIntact(stored) &&
       !wasNotRunByThisJob(input, stored),
@@ -38,14 +39,24 @@ function criteriaOf({ record, details }: Stored<SummaryRecord>): PlanCriterion[]
 
 /** Several runs of `verify` at one head add up, in no order. What the diff shows is the same in each. */
 export function summaryOf(
-  { evidence: { diffSummary } }: GateInput,
+  { evidence, change }: GateInput,
   records: readonly Stored<SummaryRecord>[],
 ): DiffSummary | undefined {
+  const diffSummary =
+    evidence.diffSummary && change.followsOldRules
+      ? { ...evidence.diffSummary, parts: undefined }
+      : evidence.diffSummary;
   const [first] = records;
   if (!first) return diffSummary;
   const { record, details } = first;
   const recorded: DiffSummary = {
     behaviour: Object.values(details.behaviour ?? {}),
+    parts: record.parts?.map((part) => ({
+      ...part,
+      path: details.files?.[part.key] ?? '?',
+      name: details.names?.[part.key],
+      limit: details.limits?.[part.key],
+    })),
     hasTestEdits: record.hasTestEdits,
     reverts: record.reverts && { ...record.reverts, testFiles: Object.values(details.takenBack ?? {}) },
     unread: Object.values(details.unread ?? {}),
@@ -76,6 +87,7 @@ export function unplannedKindOf(
     ['maintenance', summary.behaviour.length === 0],
     ['tested', hasTestCriteria],
     ['refactor', summary.claimsRefactor],
+    ['unverified', summary.parts],
   ];
   return fits.find(([kind, isSo]) => isSo && allowsKind(policy, kind))?.[0];
 }

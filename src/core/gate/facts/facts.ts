@@ -1,3 +1,4 @@
+import type { Reaction } from '../../model/challenges.js';
 import type { ChangeKind } from '../../model/change-kinds.js';
 import { checksOf, isJudgedByExitCode, type NamedCheck } from '../../model/checks.js';
 import { hasRun } from '../../model/criterion-tests.js';
@@ -11,6 +12,7 @@ import { comparisonOf } from '../../plan/comparison.js';
 import { hasWorkToProve } from '../../plan/exemptions.js';
 import { criterionNamer } from '../../plan/ids.js';
 import { type ApprovalFinder, approvalFinder, isSigned, preferring } from './approvals.js';
+import { reactionsOf } from './challenge-records.js';
 import { type CriterionFacts, indexCriteria } from './criteria.js';
 import { type CriterionMatcher, criterionMatcher } from './criterion-identity.js';
 import { summaryOf, summaryRecords, unplannedKindOf } from './diff-summary.js';
@@ -35,8 +37,10 @@ export interface Facts extends GateInput, EffectivePolicy {
   criteria: ReadonlyMap<PlanCriterion, CriterionFacts>;
   openCriteria: readonly CriterionFacts[];
   landedCriteria: readonly CriterionFacts[];
-  /** The criteria that stand for the change's tests. They are among the open criteria only if the change is `tested`. */
+  /** The criteria that stand for the change's red tests. Those that notice a part are the open ones of a `tested` change. */
   testCriteria: readonly CriterionFacts[];
+  /** By a criterion's hash: how its tests did without the change's work. */
+  reactions: ReadonlyMap<string, Reaction | undefined>;
   /** Whether the checks must pass: a criterion is open, or more than exempt files changed. */
   hasWork: boolean;
   kind: ChangeKind | undefined;
@@ -95,9 +99,15 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     ({ criterion, testResults }) =>
       criterion.test && testResults.some(({ run, tests }) => run.isUsable && hasRun(tests)),
   );
+  const reactions = reactionsOf(
+    input,
+    policy,
+    checks.map(({ digest }) => digest),
+  );
+  const proving = testCriteria.filter(({ criterion }) => (reactions.get(criterion.hash) ?? 'red') === 'red');
   const isPlanned = change.openCriteria.length > 0;
   const hasWork = hasWorkToProve(change, policy);
-  const kind = isPlanned ? 'planned' : hasWork ? unplannedKindOf(policy, summary, testCriteria.length > 0) : undefined;
+  const kind = isPlanned ? 'planned' : hasWork ? unplannedKindOf(policy, summary, proving.length > 0) : undefined;
   const takenBack = new Set(kind === 'revert' ? summary?.reverts?.lines : []);
   return {
     change,
@@ -108,9 +118,10 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     checks,
     runs,
     criteria,
-    openCriteria: kind === 'tested' ? testCriteria : all.filter(({ isOpen, criterion }) => isOpen && !criterion.test),
+    openCriteria: kind === 'tested' ? proving : all.filter(({ isOpen, criterion }) => isOpen && !criterion.test),
     landedCriteria: all.filter(({ isOpen, criterion }) => !isOpen && !takenBack.has(criterion.hash)),
     testCriteria,
+    reactions,
     hasWork,
     kind,
     summary,

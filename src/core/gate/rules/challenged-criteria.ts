@@ -1,21 +1,25 @@
 import type { ChallengeName } from '../../model/challenges.js';
+import { allowsKind } from '../../model/change-kinds.js';
+import { isExaminable, isNewFunction } from '../../model/parts.js';
 import { type ChallengeRecord, isIntact, type Stored } from '../../model/records.js';
 import type { Criterion } from '../../model/verdict.js';
 import { memoised, unique, weaklyMemoised } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
 import { preferring } from '../facts/approvals.js';
+import { challengesOf } from '../facts/challenge-records.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import { type CheckFacts, type Facts, isTrusted, provingChecks } from '../facts/facts.js';
 import { hasPassed } from '../facts/runs.js';
 import { resultsOfCheck } from './named-tests.js';
-import { challengesOf } from './refactor.js';
 import { isUnmet, showsRed } from './result.js';
 import { inferredTests, proveByAnyTests } from './unnamed-criteria.js';
 
-/** An open criterion, with its passing tests in one check. */
+/** An open criterion or a red test of the change, with its passing tests in one check. */
 export interface CriterionInCheck {
   about: CriterionFacts;
   keys: string[];
+  /** Those of them that did not pass at the base. */
+  redKeys: string[];
   /** What a challenge's record calls this criterion with these tests. */
   subject: string;
   /** Undefined unless it is red before and green now. */
@@ -23,16 +27,23 @@ export interface CriterionInCheck {
 }
 
 function findCriteria(facts: Facts, check: CheckFacts): CriterionInCheck[] {
-  return facts.openCriteria.flatMap((about) => {
-    const results = (about.criterion.types.includes('test') && proveByAnyTests(facts, about)) || [];
-    const owners = results.some(({ proof }) => proof?.by === 'inference') ? inferredTests(facts) : [about];
-    const keys = unique(
-      owners.flatMap((owner) => resultsOfCheck(facts, owner, check)).flatMap(({ tests }) => tests.passed),
-    ).sort();
-    const reds = results.some(isUnmet) ? [] : results.filter(showsRed).map(({ red }) => red);
-    const red = reds.includes('assertion') ? 'assertion' : reds[0];
-    return keys.length > 0 ? [{ about, keys, subject: digestOf([about.criterion.hash, keys]), red }] : [];
-  });
+  // A challenge of 0.1.0 is about the open criteria alone.
+  return unique([...facts.openCriteria, ...(facts.change.followsOldRules ? [] : facts.testCriteria)]).flatMap(
+    (about) => {
+      const results = (about.criterion.types.includes('test') && proveByAnyTests(facts, about)) || [];
+      const owners = results.some(({ proof }) => proof?.by === 'inference') ? inferredTests(facts) : [about];
+      const keys = unique(
+        owners.flatMap((owner) => resultsOfCheck(facts, owner, check)).flatMap(({ tests }) => tests.passed),
+      ).sort();
+      const reds = results.some(isUnmet) ? [] : results.filter(showsRed).map(({ red }) => red);
+      const red = reds.includes('assertion') ? 'assertion' : reds[0];
+      const passedBefore = new Set(
+        owners.flatMap(({ baseMentions }) => baseMentions.flatMap(({ entry }) => entry.tests?.passed ?? [])),
+      );
+      const redKeys = keys.filter((key) => !passedBefore.has(key));
+      return keys.length > 0 ? [{ about, keys, redKeys, subject: digestOf([about.criterion.hash, keys]), red }] : [];
+    },
+  );
 }
 
 const finderFor = weaklyMemoised((facts: Facts) => memoised((check: CheckFacts) => findCriteria(facts, check)));
@@ -43,12 +54,29 @@ export const criteriaInCheck = (facts: Facts, check: CheckFacts): CriterionInChe
 export const criteriaToChallenge = (facts: Facts, check: CheckFacts): CriterionInCheck[] =>
   criteriaInCheck(facts, check).filter(({ red }) => red);
 
-/** The test checks that have a proof to challenge. A revert, a refactor and maintenance have rules of their own. */
+/** Whether the author says that the change leaves the behaviour as it was. */
+export function claimsRefactor(facts: Facts, summary = facts.summary): boolean {
+  const { policy, openCriteria } = facts;
+  return (
+    (summary?.claimsRefactor === true && allowsKind(policy, 'refactor')) ||
+    openCriteria.some(({ criterion }) => criterion.unchanged)
+  );
+}
+
+/** The test checks in which a challenge has something to try. */
 export function checksToChallenge(facts: Facts, name: ChallengeName): CheckFacts[] {
-  const { kind, change } = facts;
-  if ((kind !== 'planned' && kind !== 'tested') || change.borrowed || change.baseContent === undefined) return [];
+  const { kind, change, summary } = facts;
+  const isOfProof = kind === 'planned' || kind === 'tested';
+  if (!kind || kind === 'revert' || kind === 'maintenance' || change.borrowed || change.baseContent === undefined)
+    return [];
+  if (change.followsOldRules && !isOfProof) return [];
+  const parts = summary?.parts?.filter(isExaminable) ?? [];
+  const isOfParts =
+    name === 'old-tests' ||
+    (name === 'reach' && parts.some(({ isCode }) => isCode)) ||
+    (name === 'hollow' && parts.some(isNewFunction));
   return provingChecks(facts, 'test').filter(
-    (check) => check.results.some(hasPassed) && (name === 'old-tests' || criteriaToChallenge(facts, check).length > 0),
+    (check) => check.results.some(hasPassed) && (isOfParts || criteriaToChallenge(facts, check).length > 0),
   );
 }
 
@@ -58,7 +86,10 @@ export function currentChallenges(
   name: ChallengeName,
   check: CheckFacts,
 ): readonly Stored<ChallengeRecord>[] {
-  const all = challengesOf(facts, name, check.digest).filter(isIntact);
+  const isOfParts = (name === 'reach' || name === 'hollow') && !facts.change.followsOldRules;
+  const all = challengesOf(facts, name, check.digest).filter(
+    (stored) => isIntact(stored) && (!isOfParts || stored.record.parts),
+  );
   const subjectsOf = (criteria: readonly { subject: string }[] = []): string =>
     criteria
       .map(({ subject }) => subject)
@@ -72,4 +103,10 @@ export function currentChallenges(
   );
 }
 
-export const asksFor = ({ policy }: Facts, name: ChallengeName): boolean => policy.challenges.includes(name);
+/** A refactor is only as good as the base's tests, so its claim asks for them whatever policy says. */
+export const asksFor = (facts: Facts, name: ChallengeName, summary = facts.summary): boolean =>
+  facts.policy.challenges.includes(name) ||
+  (name === 'old-tests' && !facts.change.followsOldRules && claimsRefactor(facts, summary));
+
+export const recordsOf = (facts: Facts, name: ChallengeName): Stored<ChallengeRecord>[] =>
+  checksToChallenge(facts, name).flatMap((check) => currentChallenges(facts, name, check));

@@ -1,140 +1,39 @@
-import {
-  type BrokenTest,
-  CHALLENGES,
-  type ChallengedCriterion,
-  type ChallengeName,
-  type Reaction,
-} from '../../model/challenges.js';
+import { flakeKeyOf } from '../../model/approvable.js';
+import { type BrokenTest, CHALLENGES } from '../../model/challenges.js';
 import type { ChallengeRecord, Stored } from '../../model/records.js';
-import { groupBy, unique, weaklyMemoised } from '../../util/collections.js';
+import { groupBy, unique } from '../../util/collections.js';
+import type { Approval } from '../facts/approvals.js';
+import { holdsOnBase } from '../facts/approvals.js';
+import { challengesOf } from '../facts/challenge-records.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
 import {
   asksFor,
-  type CriterionInCheck,
   checksToChallenge,
   criteriaInCheck,
   criteriaToChallenge,
   currentChallenges,
+  recordsOf,
 } from './challenged-criteria.js';
-import { reachOf } from './refactor.js';
+import { findingsOf, standsAgainst } from './guards.js';
+import { oldRefusalOf } from './old-rules.js';
 import { liftedBy, metBy, type Objection, type Result, unmet } from './result.js';
 
-type Challenge = Stored<ChallengeRecord>;
-
-export const recordsOf = (facts: Facts, name: ChallengeName): Challenge[] =>
-  checksToChallenge(facts, name).flatMap((check) => currentChallenges(facts, name, check));
-
-/** What the records of one check say of one criterion. */
-interface Trial extends CriterionInCheck {
-  entries: { entry: ChallengedCriterion; at: number; stored: Challenge }[];
-}
-
-function trialsOf(facts: Facts, name: ChallengeName): Trial[] {
-  return (asksFor(facts, name) ? checksToChallenge(facts, name) : []).flatMap((check) => {
-    const entries = currentChallenges(facts, name, check).flatMap((stored) =>
-      stored.record.outcome === 'passed' ? (stored.record.lines ?? []).map((entry, at) => ({ entry, at, stored })) : [],
-    );
-    const bySubject = groupBy(entries, ({ entry }) => entry.subject);
-    return criteriaToChallenge(facts, check).map((criterion) => ({
-      ...criterion,
-      entries: bySubject.get(criterion.subject) ?? [],
-    }));
-  });
-}
-
-/** A criterion is green if it was so in every check. Within one check any green run counts, so that trying again gains nothing. */
-function reactionsOf(
-  trials: readonly Trial[],
-  read: (each: Trial['entries'][number]) => Reaction | undefined,
-): Map<CriterionFacts, Reaction | undefined> {
-  const reactions = new Map<CriterionFacts, Reaction | undefined>();
-  for (const own of groupBy(trials, ({ about }) => about.criterion.hash).values()) {
-    const inChecks = own
-      .map(({ entries }) => entries.map(read))
-      .map((all) => (all.includes('green') ? 'green' : all.find(Boolean)));
-    const isGreen = inChecks.every((reaction) => reaction === 'green');
-    reactions.set((own[0] as Trial).about, isGreen ? 'green' : inChecks.includes('red') ? 'red' : undefined);
-  }
-  return reactions;
-}
-
-/** What `hollow` and `reach` show of the open criteria. */
-export interface Scrutiny {
-  emptied: Map<CriterionFacts, Reaction | undefined>;
-  wrongValue: Map<CriterionFacts, Reaction | undefined>;
-  /** The criteria whose tests are known to execute none of the changed functions. */
-  unreaching: CriterionFacts[];
-  isHollow: boolean;
-  isUnreached: boolean;
-  /** These two only warn where a test failed at the base for code that was there, or some code could not be altered. */
-  refusals: ('hollow' | 'unreached')[];
-}
-
-export const areAllGreen = (reactions: Scrutiny['emptied']): boolean =>
-  reactions.size > 0 && [...reactions.values()].every((reaction) => reaction === 'green');
-
-function scrutinise(facts: Facts): Scrutiny {
-  const [hollow, reach] = [trialsOf(facts, 'hollow'), trialsOf(facts, 'reach')];
-  const emptied = reactionsOf(hollow, ({ entry }) => entry.emptied);
-  const all = [...hollow, ...reach];
-  const records = unique(reach.flatMap(({ entries }) => entries.map(({ stored }) => stored)));
-  const functions = records.flatMap(({ record }) => record.probes.filter(({ kind }) => kind === 'function'));
-  // A test that executes a changed function counts as one that reacts to it.
-  const executions = reactionsOf(reach, ({ at, stored }) => {
-    const own = stored.record.probes.filter(({ kind }) => kind === 'function');
-    const wasExecuted = own.some(({ ran, by }) => by?.includes(at) ?? ran);
-    return own.length === 0 ? undefined : wasExecuted ? 'red' : 'green';
-  });
-  // Where a probe cannot fire, as in a browser, a test that notices an emptied function has still executed it.
-  const unreaching = [...executions].flatMap(([about, reaction]) =>
-    reaction === 'green' && emptied.get(about) !== 'red' ? [about] : [],
-  );
-  const executesOldCode = functions.some(({ ran, isAdded }) => ran && !isAdded);
-  const isAboutOldCode = ({ red, entries }: Trial): boolean =>
-    entries.length > 0 && !entries.some(({ entry }) => entry.namesAdded) && (red === 'assertion' || executesOldCode);
-  const isHollow = areAllGreen(emptied);
-  const isUnreached = executions.size > 0 && unreaching.length === executions.size && !reachOf(records).hasRun;
-  const mayRefuse = (trials: readonly Trial[]): boolean =>
-    !all.some(isAboutOldCode) && !trials.some(({ entries }) => entries.some(({ stored }) => stored.record.isPartial));
-  return {
-    emptied,
-    wrongValue: reactionsOf(hollow, ({ entry }) => entry.wrongValue),
-    unreaching,
-    isHollow,
-    isUnreached,
-    refusals: [
-      ...(isUnreached && mayRefuse(reach) ? (['unreached'] as const) : []),
-      ...(isHollow && mayRefuse(hollow) ? (['hollow'] as const) : []),
-    ],
-  };
-}
-
-export const scrutinyOf = weaklyMemoised(scrutinise);
-
-/** A criterion fails if no criterion's tests execute the changed functions, or notice when the added ones are emptied. */
+/** A criterion of a plan is not verified if its tests notice no part of the change, whatever the others show. */
 export function criterionChallenges(facts: Facts, about: CriterionFacts): Result[] {
-  const { refusals, emptied, unreaching } = scrutinyOf(facts);
-  return refusals
-    .filter((kind) => (kind === 'hollow' ? emptied.has(about) : unreaching.includes(about)))
-    .map((kind) => unmet(about, { code: kind, kind, records: recordsOf(facts, kind === 'hollow' ? kind : 'reach') }));
-}
-
-/** The added functions that the criteria's tests execute, and that can each be emptied alone with no check noticing. */
-export function unnoticedFunctions(facts: Facts): { name: string; file: string; line: number }[] {
-  const records = asksFor(facts, 'hollow') ? recordsOf(facts, 'hollow') : [];
-  const tried = records.flatMap(({ record, details }) =>
-    record.probes.filter(({ alone }) => alone).map((probe) => ({ probe, details })),
-  );
-  return [...groupBy(tried, ({ probe }) => probe.key).values()].flatMap((same) => {
-    const [{ probe, details }] = same as [(typeof same)[number]];
-    const place = {
-      name: details.messages?.[probe.key] ?? '?',
-      file: details.files?.[probe.key] ?? '?',
-      line: probe.rows[0] ?? 1,
-    };
-    return same.every((each) => each.probe.alone === 'green') ? [place] : [];
-  });
+  const code = facts.change.followsOldRules
+    ? oldRefusalOf(facts)
+    : facts.reactions.get(about.criterion.hash) === 'green' && 'hollow';
+  if (
+    !code ||
+    !provingChecks(facts, 'test').some((check) =>
+      criteriaToChallenge(facts, check).some((each) => each.about === about),
+    )
+  )
+    return [];
+  const probes = recordsOf(facts, 'reach').flatMap(({ record }) => record.probes);
+  const kind = probes.length > 0 && !probes.some(({ ran }) => ran) ? 'unreached' : code;
+  return [unmet(about, { code: kind, kind })];
 }
 
 export interface ChangedOldTest extends Objection {
@@ -150,7 +49,10 @@ export function changedOldTests(facts: Facts): ChangedOldTest[] {
   );
   const criteria =
     broken.size > 0 ? provingChecks(facts, 'test').flatMap((check) => criteriaInCheck(facts, check)) : [];
-  const owners = new Map(criteria.flatMap(({ about, keys }) => keys.map((key) => [key, about] as const)));
+  const open = new Set(facts.openCriteria);
+  const owners = new Map(
+    criteria.flatMap(({ about, keys }) => (open.has(about) ? keys.map((key) => [key, about] as const) : [])),
+  );
   return Array.from(broken.values(), ({ stored, test }) => ({
     stored,
     test,
@@ -174,13 +76,53 @@ export function survivingMutants(facts: Facts): (Objection & { line: number })[]
   });
 }
 
-function objecting(facts: Facts, code: 'test-changed' | 'mutant-survived', found: Objection[]): Result[] {
-  const kind = code === 'test-changed' ? 'old-tests-broken' : 'mutants-survived';
-  const approvalsOf = ({ digest }: Objection) =>
-    facts.approvalsOf('promise', ({ changes }) => changes.includes(digest));
+/** The approvals of a part, an old test, a mutant or a flaky test, by the digest of its content. */
+export function approvalsOfEdit(facts: Facts, key: string): readonly Approval[] {
+  const own = facts.approvalsOf('edits', ({ keys }, approval) => keys.includes(key) && holdsOnBase(facts, approval));
+  // 0.1.0 stored such an approval as that of a promise.
+  return own.length > 0 ? own : facts.approvalsOf('promise', ({ changes }) => changes.includes(key));
+}
+
+export const OBJECTIONS = {
+  'test-changed': 'old-tests-broken',
+  'mutant-survived': 'mutants-survived',
+  flaky: 'still-flaky',
+} as const;
+
+function objecting(facts: Facts, code: keyof typeof OBJECTIONS, found: Objection[]): Result[] {
+  const approvalsOf = ({ digest }: Objection) => approvalsOfEdit(facts, digest);
   return [found.filter((each) => approvalsOf(each).length === 0), found.filter((each) => approvalsOf(each).length > 0)]
     .filter((some) => some.length > 0)
-    .map((some) => liftedBy(facts, unmet(undefined, { code, kind, found: some }), unique(some.flatMap(approvalsOf))));
+    .map((some) =>
+      liftedBy(
+        facts,
+        unmet(undefined, { code, kind: OBJECTIONS[code], found: some }),
+        unique(some.flatMap(approvalsOf)),
+      ),
+    );
+}
+
+/** A test that the change deletes is one decision. Where a guard has found that, the finding is what gets approved. */
+function brokenTestsInTheWay(facts: Facts): Objection[] {
+  const losses = findingsOf(facts).filter((finding) => /^R[18]$/.test(finding.rule) && standsAgainst(facts, finding));
+  const files = new Set(losses.map(({ file }) => file));
+  return changedOldTests(facts).filter(
+    ({ claimedBy, test, stored }) =>
+      !claimedBy && !(test.isDeleted && files.has(stored.details.files?.[test.key] ?? '')),
+  );
+}
+
+export const repeatsOf = (facts: Facts): Stored<ChallengeRecord>[] =>
+  provingChecks(facts, 'test').flatMap(({ digest }) => challengesOf(facts, 'repeats', digest));
+
+/** A test that was flaky earlier in the change must not fail when it runs again. */
+export function flakesAreGone(facts: Facts): Result[] {
+  const failed = repeatsOf(facts).flatMap((stored) =>
+    stored.record.failed
+      .filter((key) => !facts.knownFailures.approvals.has(key))
+      .map((key) => ({ stored, key, digest: flakeKeyOf(stored.record, key) })),
+  );
+  return objecting(facts, 'flaky', [...new Map(failed.map((each) => [each.key, each])).values()]);
 }
 
 /** Each challenge that policy names must have run, and every old test that the change breaks must belong to a criterion. */
@@ -209,11 +151,7 @@ export function challengesAreMet(facts: Facts): Result[] {
       .flatMap((name) => recordsOf(facts, name))
       .filter(({ record }) => record.outcome === 'failed' && !record.broken)
       .map((stored) => unmet(undefined, { code: 'check-failed', kind: 'challenge-failed', stored })),
-    ...objecting(
-      facts,
-      'test-changed',
-      changedOldTests(facts).filter(({ claimedBy }) => !claimedBy),
-    ),
+    ...objecting(facts, 'test-changed', brokenTestsInTheWay(facts)),
     ...objecting(facts, 'mutant-survived', asksFor(facts, 'mutants') ? survivingMutants(facts) : []),
   ];
 }

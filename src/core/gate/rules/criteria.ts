@@ -3,6 +3,7 @@ import { isSkipped } from '../../model/checks.js';
 import type { EvidenceType } from '../../model/evidence-types.js';
 import { requiredMarks } from '../../model/plan.js';
 import { REASONS, reasonKind } from '../../model/reasons.js';
+import type { Subject } from '../../model/records.js';
 import { openPlans } from '../../plan/open-criteria.js';
 import { flatMap } from '../../util/collections.js';
 import type { CriterionFacts } from '../facts/criteria.js';
@@ -38,6 +39,19 @@ function unchangedMark(facts: Facts, about: CriterionFacts): Result[] {
   return [liftedBy(facts, result, approvals)];
 }
 
+/** A waiver holds at its head or, for a reason that is about the base, while the test files stay as they were. */
+export function isWaiverInForce(
+  facts: Facts,
+  { head, testFiles }: Extract<Subject, { type: 'line' }>,
+  codes: readonly string[],
+): boolean {
+  const hasSameTests = testFiles !== undefined && testFiles === facts.comparison?.testFiles;
+  return (
+    bindingOf(facts, facts.policy, head) !== undefined ||
+    (hasSameTests && codes.some((code) => reasonKind(code)?.waiver === 'test-files'))
+  );
+}
+
 /** Rule 10: `approve <criterion>` lifts the obligations that the criterion did not meet then. REASONS says for how long. */
 function withWaiver(facts: Facts, about: CriterionFacts, result: Result): Result {
   const code = result.problem?.code;
@@ -45,20 +59,19 @@ function withWaiver(facts: Facts, about: CriterionFacts, result: Result): Result
   if (!waiver || waiver === 'never') return result;
   const isCovered = (waived: string): boolean =>
     waived === code || (waiver === 'no-evidence' && reasonKind(waived)?.waiver === waiver);
-  const waivers = facts.approvalsOf('line', ({ hash, codes, head, testFiles }) => {
-    if (hash !== about.criterion.hash || !codes.some(isCovered)) return false;
-    const hasSameTests = testFiles !== undefined && testFiles === facts.comparison?.testFiles;
-    return bindingOf(facts, facts.policy, head) !== undefined || (waiver === 'test-files' && hasSameTests);
-  });
+  const waivers = facts.approvalsOf(
+    'line',
+    (each) => each.hash === about.criterion.hash && each.codes.some(isCovered) && isWaiverInForce(facts, each, [code]),
+  );
   return liftedBy(facts, result, waivers);
 }
 
 /** All that can count against an open criterion, whatever proves it. */
-const OBJECTIONS = [criterionDamage, runFailures, testFailures, unchangedMark, criterionReviews, criterionChallenges];
+const AGAINST = [criterionDamage, runFailures, testFailures, unchangedMark, criterionReviews, criterionChallenges];
 
 export function judgeCriterion(facts: Facts, about: CriterionFacts): Result[] {
   const own = about.isOpen
-    ? flatMap(OBJECTIONS, (rule) => rule(facts, about)).concat(
+    ? flatMap(AGAINST, (rule) => rule(facts, about)).concat(
         flatMap(about.criterion.types, (type) => proveType(facts, about, type)),
       )
     : landedTests(facts, about);

@@ -8,7 +8,7 @@ import { type GuardRecord, isIntact, ofKind, oldestFirst, type Stored } from '..
 import { newPlans, openPlans } from '../../plan/open-criteria.js';
 import { isPresent, unique } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
-import { isSigned, preferring } from '../facts/approvals.js';
+import { holdsOnBase, isSigned, preferring } from '../facts/approvals.js';
 import { type Facts, isTrusted } from '../facts/facts.js';
 import { bindingOf, wasNotRunByThisJob } from '../facts/runs.js';
 import { liftedBy, metBy, type Result, unmet } from './result.js';
@@ -74,9 +74,10 @@ export function recordedFindings(runs: readonly Stored<GuardRecord>[]): GuardFin
 
 /** Rule 10 for findings: an approval holds for its own plans, at any commit, until it expires. */
 export function judgeFinding(facts: Facts, finding: GuardFinding): Result {
-  const { change, evidence, options } = facts;
-  const approvals = facts.approvalsOf('finding', ({ key, plans, base, expires }) => {
-    const isOurs = plans.length > 0 ? plans.some((plan) => evidence.slugs.includes(plan)) : base === change.baseContent;
+  const { evidence, options } = facts;
+  const approvals = facts.approvalsOf('finding', ({ key, plans, expires }, approval) => {
+    const isOurs =
+      plans.length > 0 ? plans.some((plan) => evidence.slugs.includes(plan)) : holdsOnBase(facts, approval);
     return key === finding.key && isOurs && (expires === undefined || options.now <= expires);
   });
   return liftedBy(facts, unmet(undefined, { code: 'guard', kind: 'guard-finding', finding }), approvals);

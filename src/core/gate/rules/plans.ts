@@ -7,33 +7,42 @@ import type { BlockerView } from '../../model/verdict.js';
 import { hasWorkToProve, unexemptPaths } from '../../plan/exemptions.js';
 import { openPlans } from '../../plan/open-criteria.js';
 import { isSigned } from '../facts/approvals.js';
+import { hasOldRefactorProof } from '../facts/challenge-records.js';
 import { summaryRecords } from '../facts/diff-summary.js';
 import type { Facts } from '../facts/facts.js';
 import { effectivePolicy } from '../facts/policy.js';
 import { guardRuns, runOfGuard } from './guards.js';
-import { refactorProof } from './refactor.js';
 import { applied, liftedBy, metBy, type Result, unmet } from './result.js';
+
+const NOT_ANALYSED = { code: 'check-missing', kind: 'not-analysed' } as const;
+
+/** The parts and the red tests of a change are in the summary that `verify` records. The diff alone can stand in for it. */
+function isAnalysed(facts: Facts): Result {
+  const { summary, summaryRecords, evidence, kind } = facts;
+  if (!summary) return unmet(undefined, NOT_ANALYSED);
+  return metBy(facts, undefined, evidence.diffSummary && kind !== 'tested' ? [] : summaryRecords, NOT_ANALYSED);
+}
 
 /** A change with no open criterion must be of a kind that needs none. */
 function changeHasKind(facts: Facts): Result {
-  const { kind, summary, summaryRecords, checks, policy, evidence } = facts;
-  const refuse = (problem: 'untested-edits' | 'no-test-check' | 'review-needs-plan'): Result =>
+  const { kind, summary, summaryRecords, checks, policy, change } = facts;
+  const refuse = (problem: 'kind-not-allowed' | 'no-test-check' | 'review-needs-plan'): Result =>
     unmet(undefined, { code: 'no-plan', kind: problem });
-  const wasClaimed = ofKind(evidence.records, 'survey').some(({ record }) => record.claimsRefactor);
-  const notAnalysed = { code: 'check-missing', kind: 'not-analysed' } as const;
   if (!allowsUnplanned(policy))
-    return unmet(undefined, { code: 'no-plan', kind: 'unplanned-edits', paths: unexemptPaths(facts.change, policy) });
+    return unmet(undefined, { code: 'no-plan', kind: 'unplanned-edits', paths: unexemptPaths(change, policy) });
   if (!checks.some(({ type }) => type === 'test')) return refuse('no-test-check');
   if (policy.review?.change) return refuse('review-needs-plan');
-  if (!kind)
-    return !summary || ((summary.hasTestEdits || wasClaimed) && summaryRecords.length === 0)
-      ? unmet(undefined, notAnalysed)
-      : refuse('untested-edits');
-  if (kind !== 'refactor')
-    return metBy(facts, undefined, evidence.diffSummary && kind !== 'tested' ? [] : summaryRecords, notAnalysed);
-  const proof = refactorProof(facts);
-  if (Array.isArray(proof)) return metBy(facts, undefined, proof, notAnalysed);
-  return unmet(undefined, { code: proof.why === 'not-run' ? 'check-missing' : 'no-plan', ...proof });
+  if (kind === 'refactor' && change.followsOldRules && !hasOldRefactorProof(facts)) return refuse('kind-not-allowed');
+  if (kind) return isAnalysed(facts);
+  return !summary || (summary.hasTestEdits && summaryRecords.length === 0)
+    ? unmet(undefined, NOT_ANALYSED)
+    : refuse('kind-not-allowed');
+}
+
+/** With a plan, only a test check makes parts of a change. */
+function hasParts({ change, policy }: Pick<Facts, 'change' | 'policy'>): boolean {
+  const hasTestCheck = Object.values(policy.checks).some(({ type }) => type === 'test');
+  return hasTestCheck && change.baseContent !== undefined && !change.borrowed && !change.followsOldRules;
 }
 
 /** Rule 9: an empty plan is no pass, and a change needs an open criterion or a kind, unless all that it edits is exempt. */
@@ -41,7 +50,7 @@ export function changeHasPlan(facts: Facts): Result[] {
   const { change } = facts;
   const empty = openPlans(change).filter((plan) => plan.lines.length === 0);
   if (empty.length > 0) return empty.map(({ path }) => unmet(undefined, { code: 'no-plan', kind: 'empty-plan', path }));
-  if (change.openCriteria.length > 0) return [];
+  if (change.openCriteria.length > 0) return hasParts(facts) ? [isAnalysed(facts)] : [];
   if (!change.adopted) return [unmet(undefined, { code: 'no-plan', kind: 'not-adopted' })];
   return facts.hasWork ? [changeHasKind(facts)] : [];
 }
@@ -51,7 +60,7 @@ export function unrecordedWork(input: GateInput): { policy: Policy; readsDiff: b
   const { change, evidence } = input;
   const { policy } = effectivePolicy(input);
   const [isPlanned, hasWork] = [change.openCriteria.length > 0, hasWorkToProve(change, policy)];
-  const isAnalysed =
+  const isKnown =
     evidence.diffSummary !== undefined || summaryRecords(input, policy).some((each) => isSigned(input, each));
   const runs = guardRuns({ ...input, policy });
   // Otherwise there may be no `verify` to record the guards.
@@ -61,7 +70,10 @@ export function unrecordedWork(input: GateInput): { policy: Policy; readsDiff: b
     : change.base.mode !== 'landed' && change.adopted && policy.guards.length > 0;
   return {
     policy,
-    readsDiff: hasWork && !isPlanned && change.baseContent !== undefined && !isAnalysed,
+    readsDiff:
+      hasWork &&
+      !isKnown &&
+      (isPlanned ? !needsVerify && hasParts({ change, policy }) : change.baseContent !== undefined),
     runsGuards: lacksGuards,
   };
 }

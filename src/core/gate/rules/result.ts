@@ -2,6 +2,7 @@ import type { ChallengeName } from '../../model/challenges.js';
 import type { NamedCheck } from '../../model/checks.js';
 import type { EvidenceType } from '../../model/evidence-types.js';
 import type { GuardFinding, GuardName } from '../../model/guards.js';
+import type { JudgedPart } from '../../model/parts.js';
 import type { Mark, Plan, PlanCriterion } from '../../model/plan.js';
 import type { CriterionCode, ReasonCode } from '../../model/reasons.js';
 import type { Aspect, ChallengeRecord, CriterionTests, Damage, Stored } from '../../model/records.js';
@@ -18,13 +19,6 @@ import type { Run } from '../facts/runs.js';
 /** Why an obligation is not met, as data. `kind` tells explain/ which sentence to write. */
 export type Problem = CriterionProblem | ChangeProblem;
 
-/** Why the base's tests do not show that the behaviour is unchanged. */
-export type RefactorProblem = {
-  kind: 'not-a-refactor';
-  why: 'not-run' | 'void' | 'old-tests-fail' | 'nothing-executed';
-  challenge: Stored<ChallengeRecord> | undefined;
-};
-
 export type CriterionProblem = { code: CriterionCode } & (
   | { kind: 'line-unreviewed' }
   | { kind: 'unchanged-unapproved' }
@@ -35,15 +29,14 @@ export type CriterionProblem = { code: CriterionCode } & (
   | { kind: 'mapped-test-not-run'; entry: MappedTest }
   | { kind: 'no-test-ran'; results: readonly TestResults[] }
   | { kind: 'map-changed' }
-  | RefactorProblem
   | { kind: 'flaky-at-base'; failure: Run; pass: Run }
   | { kind: 'passed-at-base'; pass: Run; tests: string[] }
   | { kind: 'not-red'; attempt: Run | undefined }
-  | { kind: 'hollow' | 'unreached'; records: readonly Stored<ChallengeRecord>[] }
+  | { kind: 'hollow' | 'unreached' }
   | { kind: 'in-other-repository'; proof: RepositoryProof }
 );
 
-/** One old test or one mutant that counts against the change. */
+/** An old test, a mutant or a flaky test that counts against the change. */
 export interface Objection {
   stored: Stored<ChallengeRecord>;
   key: string;
@@ -56,8 +49,9 @@ export type ChangeProblem = { code: ReasonCode } & (
   | { kind: 'empty-plan'; path: string }
   | { kind: 'not-adopted' }
   | { kind: 'unplanned-edits'; paths: string[] }
-  | { kind: 'untested-edits' | 'not-analysed' | 'no-test-check' | 'review-needs-plan' }
-  | RefactorProblem
+  | { kind: 'untested-edits'; paths: string[] }
+  | { kind: 'part'; code: 'no-plan' | 'unreached' | 'hollow' | 'unproven'; judged: JudgedPart }
+  | { kind: 'kind-not-allowed' | 'not-analysed' | 'no-test-check' | 'review-needs-plan' }
   | { kind: 'policy-edit'; keys: string[] }
   | { kind: 'broken-promise'; broken: BrokenPromise }
   | { kind: 'risk-unproven'; plan: Plan; mark: Mark; waivedCriterion: PlanCriterion | undefined }
@@ -70,7 +64,7 @@ export type ChangeProblem = { code: ReasonCode } & (
   | { kind: 'guards-not-run'; guards: GuardName[] }
   | { kind: 'challenges-not-run'; names: ChallengeName[] }
   | { kind: 'challenge-failed'; stored: Stored<ChallengeRecord> }
-  | { kind: 'old-tests-broken' | 'mutants-survived'; found: Objection[] }
+  | { kind: 'old-tests-broken' | 'mutants-survived' | 'still-flaky'; found: Objection[] }
   | { kind: 'objection'; review: Review }
   | { kind: 'aspects-unreviewed'; aspects: Aspect[] }
 );

@@ -1,12 +1,12 @@
 import { tokensIn } from '../../test-reports/tokens.js';
 import { isPresent, unique } from '../../util/collections.js';
+import { hasOldRefactorProof } from '../facts/challenge-records.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
 import { passOfCheck } from './checks.js';
 import { testFailures } from './failures.js';
 import { proveByTests } from './named-tests.js';
-import { refactorProof } from './refactor.js';
-import { isUnmet, metBy, type Result, unmet } from './result.js';
+import { isUnmet, metBy, type Result } from './result.js';
 
 /** The open `test` criteria of plans, whose checks have run and have no test that names them. */
 export function unnamedCriteria(facts: Facts): CriterionFacts[] {
@@ -41,18 +41,19 @@ function byInference(facts: Facts, about: CriterionFacts): Result[] | undefined 
   ];
 }
 
+/** That behaviour is unchanged is a claim, which the states of the parts and the base's tests put to the test. */
 function asRefactor(facts: Facts, about: CriterionFacts): Result[] | undefined {
   const passes = provingChecks(facts, 'test').map((check) => passOfCheck(facts, check));
   if (!facts.summary || !passes.every(isPresent)) return undefined;
-  const proof = facts.summary.behaviour.length === 0 ? [] : refactorProof(facts);
-  if (!Array.isArray(proof)) return [unmet(about, { code: 'unmapped', ...proof }, { needs: 'test' })];
+  if (facts.change.followsOldRules && facts.summary.behaviour.length > 0 && !hasOldRefactorProof(facts))
+    return undefined;
   const otherwise = { code: 'missing', kind: 'no-pass', type: 'test', damaged: undefined } as const;
   const extras = {
     needs: 'test',
     runs: unique(passes),
     proof: { tests: [], by: 'refactor' },
   } satisfies Partial<Result>;
-  return [metBy(facts, about, [...passes, ...proof, ...facts.summaryRecords], otherwise, extras)];
+  return [metBy(facts, about, [...passes, ...facts.summaryRecords], otherwise, extras)];
 }
 
 /** A criterion's results by its named tests or, if it has none, by what may stand in for them. */
