@@ -21,8 +21,6 @@ const SCOPED = ['The diff holds only what the goal needs', 'diff'] as const;
 const IMPLEMENTED = ['The change is implemented', 'diff'] as const;
 const TESTS_PASS = ['The tests pass with the change', 'test'] as const;
 
-const NAMED_TEST = ['A test shows the new behaviour', 'test'] as const;
-
 const TEMPLATES: Record<TemplateName, readonly (readonly [text: string, braces: string])[]> = {
   bug: [['The bug is reproduced', 'test, log'], ['The fix is implemented', 'diff'], TESTS_PASS, SCOPED],
   ui: [IMPLEMENTED, ['The result looks right', 'screenshot'], TESTS_PASS, SCOPED],
@@ -35,12 +33,19 @@ export function templateFor(goal: string): TemplateName {
   return GOAL_WORDS.find(([, words]) => words.test(goal))?.[0] ?? 'other';
 }
 
+/** With a test check, each part is accounted for anyway. So one criterion says what the goal itself needs. */
+const WITH_TEST_CHECK: Record<TemplateName, readonly [text: string, braces: string]> = {
+  bug: ['The bug is reproduced', 'test'],
+  ui: ['A test shows the new behaviour', 'test'],
+  refactor: ['Behaviour is the same as before', 'test, unchanged'],
+  docs: ['The text is changed', 'diff'],
+  other: ['A test shows the new behaviour', 'test'],
+};
+
 /** Every criterion names the goal, so that no two plans share a criterion and evidence for one is never the other's. */
 export function templateCriteria(template: TemplateName, title: string, hasTestCheck = false): string[] {
   const goal = title.replaceAll('{', '(').replaceAll('}', ')');
-  // A check runs the whole suite anyway. What is left to ask for is one test that carries the criterion's id.
-  const forCheck = TEMPLATES[template].flatMap((criterion) =>
-    criterion !== TESTS_PASS ? [criterion] : template === 'bug' ? [] : [NAMED_TEST],
+  return (hasTestCheck ? [WITH_TEST_CHECK[template]] : TEMPLATES[template]).map(
+    ([text, braces]) => `${text}: ${goal} {${braces}}`,
   );
-  return (hasTestCheck ? forCheck : TEMPLATES[template]).map(([text, braces]) => `${text}: ${goal} {${braces}}`);
 }
