@@ -15,6 +15,15 @@ export const verdict = z.looseObject({
     z.looseObject({ code: z.string(), scenario: z.string().nullable(), message: z.string(), next: z.string() }),
   ),
   change_kind: z.string().nullable(),
+  parts: z.array(
+    z.looseObject({
+      file: z.string(),
+      name: z.string().nullable(),
+      state: z.string(),
+      outcome: z.string(),
+      why: z.string(),
+    }),
+  ),
   warnings: z.array(z.looseObject({ code: z.string(), scenario: z.string().nullable(), message: z.string() })),
   notes: texts,
   next: z.string().nullable(),

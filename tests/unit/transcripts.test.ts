@@ -60,6 +60,7 @@ test('a change with no plan that its test proves', async () => {
     "PASS
       ✓ halves (lacked a name before, passes now)
     Tested, 1/1 verified at xxxxxxx, against xxxxxxx (main)
+    Parts: 1 proven
     Completion allowed: yes"
   `);
 });
@@ -67,10 +68,12 @@ test('a change with no plan that its test proves', async () => {
 test('a change with no plan and no test', async () => {
   expect(await afterVerify(HALF)).toMatchInlineSnapshot(`
     "FAIL
-      ✗ no-plan  No test shows what the edit of maths.js does. Add a test that fails without the change, or, if it changes no behaviour, run git fable verify --refactor, or say what it does with git fable plan.
+      ✗ unreached  half (maths.js:2): no test executes it. Add a test that gets there, and assert what it returns or does.
     Not proven at xxxxxxx, against xxxxxxx (main)
+    Parts: 1 refused
     Completion allowed: no
-    Next: add a test, then: git fable verify"
+    Next: add the missing tests, then: git fable verify
+    If it is right as it is, a person can accept it: git fable approve untested --reason "<why>""
   `);
 });
 
@@ -78,13 +81,12 @@ test('a test that asserts nothing', async () => {
   const edits = { ...HALF, 'test/half.test.js': tests("test('halves', () => maths.half(4));") };
   expect(await afterVerify(edits)).toMatchInlineSnapshot(`
     "FAIL
-      ○ AC-xxxxxxx  hollow  halves
-          its tests still pass with the new code emptied (exports.half in maths.js). If no test can show it, approve the criterion: git fable approve AC-xxxxxxx --reason "<why>".
-          before: EV-xxxxxxxxxx failed only for a missing name; after: EV-xxxxxxxxxx passed
-    Tested, 0/1 verified at xxxxxxx, against xxxxxxx (main)
-    Gap: maths.js:2: The tests still pass when this function is emptied. Call it, and assert what it returns or does.
+      ✗ hollow  half (maths.js:2): the tests still pass when it is emptied, or returns a wrong value. Assert what it returns or does.
+    Not proven at xxxxxxx, against xxxxxxx (main)
+    Parts: 1 refused
     Completion allowed: no
-    Next: call that code in a test and assert what it gives or does, then: git fable verify"
+    Next: add the missing tests, then: git fable verify
+    If it is right as it is, a person can accept it: git fable approve untested --reason "<why>""
   `);
 });
 
@@ -96,12 +98,15 @@ test('an old test that is deleted to hide a regression', async () => {
   expect(await afterVerify(edits)).toMatchInlineSnapshot(`
     "FAIL
       ✓ is four over two (lacked a name before, passes now)
+      ✗ unreached  add (maths.js:1): no test executes its changed lines. Add a test that gets there, and assert what it returns or does.
       ✗ test-changed  1 test of the base no longer passes: "adds". The suite is green only with the change's edits of tests. If those edits are meant, a person can allow it: git fable approve test-changed --reason "<why>".
-    Tested, 1/1 verified, 1 warning at xxxxxxx, against xxxxxxx (main)
-    Warning: Its tests do not execute exports.add in maths.js.
+          next: if that is a regression, fix the code and put the old tests back. Then: git fable verify
+    Tested, 1/1 verified at xxxxxxx, against xxxxxxx (main)
+    Parts: 1 proven, 1 refused
     Changed test: "adds" had \`test('adds', () => equal(maths.add(2, 3), 5))\`, and is gone.
     Completion allowed: no
-    Next: if that is a regression, fix the code and put the old tests back. Then: git fable verify"
+    Next: add the missing tests, then: git fable verify
+    If it is right as it is, a person can accept it: git fable approve untested test-changed --reason "<why>""
   `);
 });
 

@@ -46,9 +46,10 @@ export function addJudgeCommands(program: FableCommand): void {
 
   define(program, 'approve [subject...]', [withScope, withSigning])
     .description(
-      'Make an exception for a criterion, "policy", "risk", "test-changed", "mutant-survived", a finding, a review, a failed attempt or a test that is known to fail. Every verdict that relies on it lists it.',
+      'Make an exception for a criterion, "untested" (the parts that no test shows), "policy", "risk", "test-changed", "mutant-survived", "flaky", a finding, a review, a failed attempt or a test that is known to fail. Every verdict that relies on it lists it.',
     )
     .examples(
+      'git fable approve untested --reason "Checked by hand on staging"',
       'git fable approve AC-3 --reason "Moved to the next release"',
       'git fable approve EV-3fa9c01b22 --reason "The disk was full"',
       'git fable approve GF-77d0b12c4e --reason "Skipped until the API is back" --expires 14d',

@@ -15,7 +15,10 @@ export function addVerifyCommands(program: FableCommand): void {
       'Run the configured checks in a clean workspace, show each new test red on the base, record it all, and judge.',
     )
     .examples('git fable verify', 'git fable verify --check unit --repeat 10')
-    .option('--refactor', "claim that the behaviour is unchanged; the base's tests must execute the changed code")
+    .option(
+      '--refactor',
+      "claim that the behaviour is unchanged; tests must execute the changed code, and the base's must pass",
+    )
     .option('--mutants', 'also put small faults into the changed code, and show those that the tests miss')
     .option('--check <name>', 'run only this check or capture (repeatable)', repeatable)
     .option('--rerun', 'run what is proven already too, from a fresh setup')

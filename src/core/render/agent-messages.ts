@@ -2,8 +2,9 @@ import type { Judgement } from '../model/judgement.js';
 import type { Verdict } from '../model/verdict.js';
 import { unique } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
+import { describePartView, notVerified } from './parts.js';
 import { oneLine } from './plain-text.js';
-import { describeApproval, summaryOf, tally } from './verdict.js';
+import { describeApproval, offersApproval, summaryOf, tally } from './verdict.js';
 
 const MOST_REASONS = 15;
 
@@ -30,16 +31,20 @@ export function stopReason({ verdict, reasons }: Judgement): string {
     ...reasonLines(verdict),
     'Next:',
     ...steps.map((step) => `- ${step}`),
-    ...(reasons.some(({ step, offersApproval }) => step.do === 'approve' || offersApproval)
-      ? ['Only a person approves: never run git fable approve yourself.']
+    ...(reasons.some(({ step, approves }) => step.do === 'approve' || approves)
+      ? [
+          `Only a person approves: never run git fable approve yourself.${offersApproval(verdict) ? ` If no test can show it, ask for: ${oneLine(verdict.approve ?? '')}` : ''}`,
+        ]
       : []),
     wayOut,
   ].join('\n');
 }
 
-/** What the person must know of a PASS that rests on a claim, a warning or an approval. Undefined for any other. */
+/** What the person must know of a PASS that rests on a claim, a warning or an approval, or leaves a part unverified. Undefined for any other. */
 export function passNotice(verdict: Verdict): string | undefined {
   const doubts = [
+    ...(verdict.change_kind === 'refactor' ? ['The claim that no behaviour changes.'] : []),
+    ...notVerified(verdict).map((part) => `Not verified: ${describePartView(part)}`),
     ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
     ...verdict.warnings.map(({ message }) => `Warning: ${message}`),
   ];

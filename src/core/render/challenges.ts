@@ -24,7 +24,17 @@ export function describeChallenge({ name, check, state, summary }: ChallengeView
 }
 
 /** What the challenges found beyond their reasons and warnings, and which of them could not run. */
-export function challengeLines({ challenges, changed_tests, gaps }: Verdict, style: Style, verbose: boolean): string[] {
+export function challengeLines(
+  { challenges, changed_tests, gaps, parts }: Verdict,
+  style: Style,
+  verbose: boolean,
+): string[] {
+  // What is said of a whole part need not be said of its lines.
+  const named = new Set(
+    parts.flatMap(({ state, file, lines }) =>
+      state === 'unreached' || state === 'hollow' ? lines.map((line) => `${file}:${line}`) : [],
+    ),
+  );
   const lines = (label: string, texts: readonly string[]): string[] => [
     ...texts.slice(0, verbose ? undefined : MOST_LINES).map((text) => `${style.yellow(label)} ${oneLine(text)}`),
     ...(!verbose && texts.length > MOST_LINES
@@ -33,11 +43,12 @@ export function challengeLines({ challenges, changed_tests, gaps }: Verdict, sty
   ];
   const worthSaying = challenges.filter(
     ({ name, state, warned }) =>
-      state !== 'missing' && (verbose || name === 'mutants' || (state === 'could-not-run' && !warned)),
+      state !== 'missing' &&
+      (verbose || name === 'mutants' || (state === 'could-not-run' && !warned && name !== 'reach')),
   );
   return [
     ...lines('Changed test:', changed_tests.map(describeChangedTest)),
-    ...lines('Gap:', gaps.map(describeGap)),
+    ...lines('Gap:', gaps.filter(({ file, line }) => !named.has(`${file}:${line}`)).map(describeGap)),
     ...worthSaying.map((challenge) => style.dim(oneLine(`Challenge ${describeChallenge(challenge)}.`))),
   ];
 }

@@ -5,6 +5,7 @@ import { groupBy } from '../util/collections.js';
 import { listSome, plural } from '../util/phrases.js';
 import { describeChallenge, describeChangedTest, describeGap, GAP_TITLES } from './challenges.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
+import { describePartView, notVerified, partsTable } from './parts.js';
 import { oneLine } from './plain-text.js';
 import {
   changeReasonsOf,
@@ -12,6 +13,7 @@ import {
   handOverLines,
   headlineOf,
   judgedWhat,
+  offersApproval,
   ownNotes,
   repositoriesOf,
   stateLabel,
@@ -59,9 +61,22 @@ function annotation(
   return { path, line, title, message: lines.map(oneLine).join('\n'), ...(level && { level }) };
 }
 
-function challengeAnnotations({ gaps, changed_tests, changed_statements }: Verdict): Annotation[] {
+function challengeAnnotations({ gaps, changed_tests, changed_statements, parts }: Verdict): Annotation[] {
   const executed = changed_statements.filter(({ state }) => state === 'executed');
   return [
+    ...parts.flatMap((part) =>
+      part.outcome === 'passed'
+        ? []
+        : [
+            annotation(
+              part.file,
+              part.lines[0] ?? 1,
+              part.outcome === 'refused' ? 'Refused' : 'Not verified',
+              [describePartView(part)],
+              part.outcome === 'refused' ? undefined : 'warning',
+            ),
+          ],
+    ),
     ...changed_tests.flatMap((test) =>
       test.file
         ? [annotation(test.file, test.line ?? 1, 'An old test changed', [describeChangedTest(test)], 'warning')]
@@ -131,6 +146,9 @@ export function evidenceCheckRun(
       `### ${verdict.verdict}: ${count}`,
       escapeMarkdown(`${verdict.goal ?? 'No plan'}, at ${judgedWhat(verdict)}.`),
       next !== null && `**Next:** ${escapeMarkdown(next)}`,
+      offersApproval(verdict) &&
+        `If it is right as it is, a person can accept it: ${escapeMarkdown(verdict.approve ?? '')}`,
+      listed('Not verified', notVerified(verdict).slice(0, 50).map(describePartView)),
       listed('Approvals', approvals.map(describeApproval)),
       listed(
         'In the way',
@@ -146,6 +164,7 @@ export function evidenceCheckRun(
       listed('Challenges', verdict.challenges.map(describeChallenge)),
       listed('Notes', ownNotes(verdict)),
       rows.length > 0 && table(['State', 'Criterion', 'Promise', 'Proof'], rows),
+      verdict.parts.length > 0 && partsTable(verdict),
     ),
     annotations: [...ofCriteria, ...ofGuards, ...challengeAnnotations(verdict)],
   };

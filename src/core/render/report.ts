@@ -4,10 +4,11 @@ import type { LandedCriterion, Verdict } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { listSome } from '../util/phrases.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
+import { notVerified, partsTable } from './parts.js';
 import { outcomeLabel, whereItRan } from './records.js';
 import { describeApproval, handOverLines, judgedWhat, stateLabel, summaryOf } from './verdict.js';
 
-/** `PASSED`: the change is of a kind that proves no criterion. */
+/** `PASSED`: the change proves no criterion, or a criterion is waived, or a part is not verified. */
 export type FinalVerdict = 'VERIFIED' | 'PASSED' | 'PARTIALLY VERIFIED' | 'NOT VERIFIED';
 
 export interface ReportInput {
@@ -23,9 +24,11 @@ type Run = RecordView & { run: RunView };
 const LATEST_HISTORY = 10;
 const MOST_FILES = 500;
 
-export function finalVerdict({ allowed, passing_criteria, change_kind, criteria }: Verdict): FinalVerdict {
-  if (allowed && change_kind && criteria.length === 0) return 'PASSED';
-  return allowed ? 'VERIFIED' : passing_criteria > 0 ? 'PARTIALLY VERIFIED' : 'NOT VERIFIED';
+export function finalVerdict(verdict: Verdict): FinalVerdict {
+  const { allowed, passing_criteria, change_kind, criteria } = verdict;
+  if (!allowed) return passing_criteria > 0 ? 'PARTIALLY VERIFIED' : 'NOT VERIFIED';
+  const isUnproven = (change_kind && criteria.length === 0) || criteria.some(({ waived }) => waived);
+  return isUnproven || notVerified(verdict).length > 0 ? 'PASSED' : 'VERIFIED';
 }
 
 function runTable(runs: readonly Run[]): string {
@@ -131,6 +134,7 @@ export function renderReport(input: ReportInput): string {
     escapeMarkdown(verdict.goal ?? 'This change has no plan.'),
     '## Acceptance Criteria',
     criteriaTable(verdict),
+    ...(verdict.parts.length > 0 ? ['## Parts', partsTable(verdict)] : []),
     '## Current Proof',
     current.length === 0 ? 'No run counts at this head.' : runTable(current),
     ...optional(

@@ -5,6 +5,7 @@ import { repositoryLabel } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { clip, clipMiddle, listSome, plural, shortOid } from '../util/phrases.js';
 import { challengeLines } from './challenges.js';
+import { countOfParts, partLines } from './parts.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
 
@@ -21,10 +22,11 @@ const WHAT_HOLDS: Partial<Record<ChangeKind, string>> = {
   maintenance: 'the diff changes no behaviour',
   revert: 'it takes back landed commits',
   refactor: 'as its author claims',
+  unverified: 'no test proves any of it',
 };
 
 /** The kind of change, how far it is proven, and how many warnings and approvals that comes with. */
-export function summaryOf(verdict: Verdict): string {
+function proofSummaryOf(verdict: Verdict): string {
   const { change_kind: kind, nothing_to_prove, warnings, approvals, allowed, criteria } = verdict;
   const holds = kind && WHAT_HOLDS[kind];
   const proven = holds
@@ -41,8 +43,12 @@ export function summaryOf(verdict: Verdict): string {
   return [nothing_to_prove ? 'nothing to prove' : proven, ...counts].filter(Boolean).join(', ');
 }
 
-export const headlineOf = (verdict: Verdict): string =>
-  summaryOf(verdict).replace(/^./, (first) => first.toUpperCase());
+/** The same in one line with the states of the parts. */
+export const summaryOf = (verdict: Verdict): string =>
+  `${proofSummaryOf(verdict)}${verdict.parts.length > 0 ? `; parts: ${countOfParts(verdict)}` : ''}`;
+
+const capitalised = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
+export const headlineOf = (verdict: Verdict): string => capitalised(summaryOf(verdict));
 
 export function judgedWhat({ commit, uncommitted, base, base_ref }: Verdict): string {
   const target = !commit
@@ -170,10 +176,16 @@ export function handOverLines({ fix_loop: loop, reasons }: Verdict): string[] {
   return [...attempts, `For whoever takes over: ${reasons[0]?.next}`];
 }
 
+/** Whether the one command for all approvals has yet to be shown. */
+export const offersApproval = ({ approve, next, reasons }: Verdict): boolean =>
+  approve !== null && !next?.includes(approve) && !reasons.some(({ message }) => message.includes(approve));
+
 function closingLines(verdict: Verdict, style: Style, verbose = false): string[] {
   const handOver = handOverLines(verdict).map((line) => `  ${oneLine(line)}`);
   return [
     ...(handOver.length > 0 ? [style.yellow('Failed attempts:'), ...handOver] : []),
+    ...(verdict.parts.length > 0 ? [`Parts: ${countOfParts(verdict)}`] : []),
+    ...partLines(verdict, style, verbose),
     ...verdict.approvals.map(
       (approval) =>
         `${style.yellow('Approved:')} ${oneLine(describeApproval({ ...approval, reason: clip(approval.reason, 400) }))}`,
@@ -185,15 +197,17 @@ function closingLines(verdict: Verdict, style: Style, verbose = false): string[]
     ...(verbose ? verdict.notes : ownNotes(verdict)).map((note) => style.dim(`Note: ${oneLine(note)}`)),
     `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,
     ...(verdict.next ? [`${style.bold('Next:')} ${oneLine(verdict.next)}`] : []),
+    ...(offersApproval(verdict)
+      ? [style.dim(`If it is right as it is, a person can accept it: ${oneLine(verdict.approve ?? '')}`)]
+      : []),
   ];
 }
 
 export function renderCheck(verdict: Verdict, style: Style): string {
   const held = verdict.landed_green;
-  const proven = `${headlineOf(verdict)}${held > 0 ? `, and ${plural(held, 'landed criterion', 'landed criteria')} still green,` : ''}`;
-  const count = verdict.nothing_to_prove
-    ? `${headlineOf(verdict)}: only plans, policy or exempt paths changed`
-    : proven;
+  const headline = capitalised(proofSummaryOf(verdict));
+  const proven = `${headline}${held > 0 ? `, and ${plural(held, 'landed criterion', 'landed criteria')} still green,` : ''}`;
+  const count = verdict.nothing_to_prove ? `${headline}: only plans, policy or exempt paths changed` : proven;
   return [
     style.bold(verdict.allowed ? style.green('PASS') : style.red('FAIL')),
     ...lineLines(verdict, style, false),

@@ -98,7 +98,7 @@ async function judgeStop(repo: Repo, options: StopOptions): Promise<HookAnswer &
     options.wasSentBack &&
     verdict.reasons.every(({ code }) => code === 'no-plan' || code === 'check-missing')
   )
-    return notice('The change has no plan.');
+    return notice(`The change has no plan, and no test that shows it. ${verdict.reasons[0]?.message}`);
   return { refusal: stopReason(judgement), state: [target.tree, target.commit?.oid, await storeTip(repo)] };
 }
 

@@ -1,7 +1,7 @@
 import type { FormattedStep } from '../../model/next-step.js';
 import { isRefuted } from '../../model/reasons.js';
 import type { RecordView, RunView } from '../../model/record-view.js';
-import { html, type Markup, type Part } from './html.js';
+import { type Block, html, type Markup } from './html.js';
 
 export type Light = 'verified' | 'waived' | 'failed' | 'flaky' | 'open';
 
@@ -36,7 +36,7 @@ export function timeOf({ created_at }: Pick<RecordView, 'created_at'>): string {
 }
 
 /** Backticks are the one piece of Markdown that plans use for meaning. */
-export function withCode(text: string): Part {
+export function withCode(text: string): Block {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 }
 
@@ -49,7 +49,7 @@ export function output(text: string, label: string): Markup {
   return html`<pre tabindex="0" role="group" aria-label="${label}">${text}</pre>`;
 }
 
-export function section(title: string, items: readonly Part[], intro?: string): Part {
+export function section(title: string, items: readonly Block[], intro?: string): Block {
   return (
     items.length > 0 &&
     html`<section><h2>${title}</h2>${intro && html`<p class="muted">${intro}</p>`}<ul class="rows">${items.map((item) => html`<li>${item}</li>`)}</ul></section>`

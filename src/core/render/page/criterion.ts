@@ -4,9 +4,9 @@ import { repositoryLabel } from '../../model/verdict.js';
 import { plural } from '../../util/phrases.js';
 import { whereItRan } from '../records.js';
 import { stateLabel } from '../verdict.js';
-import { html, type Markup, type Part } from './html.js';
+import { light, lightOf, nextStep, output, runLink, runName, status, timeOf, withCode } from './blocks.js';
+import { type Block, html, type Markup } from './html.js';
 import type { CriterionAttempt, CriterionDetail, Media } from './input.js';
-import { light, lightOf, nextStep, output, runLink, runName, status, timeOf, withCode } from './parts.js';
 
 export interface CriterionSection {
   criterion: Criterion;
@@ -30,9 +30,9 @@ function media({ run, name, mime, sha256, base64 }: Media, what: string): Markup
     : html`<img alt="${what}: ${name}" src="${source}">`;
 }
 
-function pictures({ criterion: { ref }, detail: { before, after, attachments } }: CriterionSection): Part {
+function pictures({ criterion: { ref }, detail: { before, after, attachments } }: CriterionSection): Block {
   const shown = attachments.filter(({ base64 }) => base64 !== undefined);
-  const figure = (caption: string, items: readonly Media[]): Part =>
+  const figure = (caption: string, items: readonly Media[]): Block =>
     items[0] &&
     html`<figure><figcaption><b>${caption}</b> ${runLink(items[0].run)}</figcaption>${items.map((item) => media(item, `${ref}, ${caption.toLowerCase()}`))}</figure>`;
   return [
@@ -51,7 +51,7 @@ const RED_WORDS = {
   waived: 'There is no base to fail at',
 };
 
-function redAndGreen({ criterion: { red, before, proof, tests, state }, detail }: CriterionSection): Part {
+function redAndGreen({ criterion: { red, before, proof, tests, state }, detail }: CriterionSection): Block {
   const green = proof.find(({ type }) => type === 'test');
   if (!green && before.length === 0) return false;
   const said = red
@@ -76,7 +76,7 @@ function attemptRow({ run: view, result, isCurrent }: CriterionAttempt): Markup 
   return html`<li class="${isCurrent ? '' : 'past'}">${runLink(id)} <span>${run && runName(run)}: <b>${result}</b> ${where}</span> <span class="muted">${isCurrent ? '' : 'history · '}${timeOf(view)}</span></li>`;
 }
 
-function attempts({ detail, mostAttempts }: CriterionSection): Part {
+function attempts({ detail, mostAttempts }: CriterionSection): Block {
   const all = detail.attempts;
   const hidden = all.length - mostAttempts;
   return (
@@ -86,7 +86,7 @@ function attempts({ detail, mostAttempts }: CriterionSection): Part {
   );
 }
 
-function tags({ evidence_required, attributes, unchanged, proof, before }: Criterion): Part {
+function tags({ evidence_required, attributes, unchanged, proof, before }: Criterion): Block {
   const marks = Object.entries(attributes).map(([key, value]) => (value === 'true' ? key : `${key}=${value}`));
   const doubts = proof.flatMap(({ provenance, strength, carried, reused_from }) => [
     provenance !== 'configured' && provenance.replace('-', ' '),

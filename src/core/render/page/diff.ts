@@ -3,9 +3,9 @@ import { groupBy, indexBy } from '../../util/collections.js';
 import type { DiffLine } from '../../util/line-diff.js';
 import { listSome, plural } from '../../util/phrases.js';
 import { describeGap, GAP_TITLES } from '../challenges.js';
-import { html, Markup, type Part } from './html.js';
+import { output, section, status } from './blocks.js';
+import { type Block, html, Markup } from './html.js';
 import type { FileDiff, PageInput } from './input.js';
-import { output, section, status } from './parts.js';
 
 const STATE_WORDS = { executed: 'executed', 'other-tests': 'only other tests', 'not-executed': 'not executed' };
 
@@ -58,7 +58,7 @@ function fileMarkup({ path, isCode, hunks, linesLeftOut }: FileDiff, { statement
 }
 
 /** The change's diff, with what the tests show of each changed statement. */
-export function diffSection({ diff, verdict }: PageInput): Part {
+export function diffSection({ diff, verdict }: PageInput): Block {
   const [statements, gaps] = [
     groupBy(verdict.changed_statements, ({ file }) => file),
     groupBy(verdict.gaps, ({ file }) => file),
@@ -81,7 +81,7 @@ export function diffSection({ diff, verdict }: PageInput): Part {
   ];
 }
 
-export function changedTestsSection({ verdict }: PageInput): Part {
+export function changedTestsSection({ verdict }: PageInput): Block {
   const names = shortNames(verdict);
   const lines = verdict.changed_tests.slice(0, 100).map(
     ({
@@ -103,7 +103,7 @@ export function reachSummary({
   changed_tests,
   warnings,
   challenges,
-}: Verdict): Part {
+}: Verdict): Block {
   const executed = statements.filter(({ state }) => state === 'executed').length;
   const counts = challenges.flatMap(({ mutants }) => mutants ?? []);
   const sum = (field: keyof (typeof counts)[number]): number => counts.reduce((total, each) => total + each[field], 0);
@@ -130,7 +130,7 @@ export function reachSummary({
   return items.some(Boolean) && html`<p class="legend reach">${items}</p>`;
 }
 
-export function challengesSection({ verdict }: PageInput): Part {
+export function challengesSection({ verdict }: PageInput): Block {
   const hasSeveralChecks = new Set(verdict.challenges.map(({ check }) => check)).size > 1;
   const lights = {
     held: 'verified',

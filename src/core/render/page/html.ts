@@ -5,11 +5,11 @@ export class Markup {
   constructor(readonly source: string) {}
 }
 
-export type Part = Markup | string | number | false | null | undefined | readonly Part[];
+export type Block = Markup | string | number | false | null | undefined | readonly Block[];
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
 
-function sourceOf(part: Part): string {
+function sourceOf(part: Block): string {
   if (part instanceof Markup) return part.source;
   if (typeof part === 'object') return part?.map(sourceOf).join('') ?? '';
   if (part === false || part === undefined) return '';
@@ -17,6 +17,6 @@ function sourceOf(part: Part): string {
 }
 
 /** A template in which every value is text, in an element or a quoted attribute, unless it is `Markup`. */
-export function html(strings: TemplateStringsArray, ...parts: Part[]): Markup {
+export function html(strings: TemplateStringsArray, ...parts: Block[]): Markup {
   return new Markup(strings.map((text, index) => text.replace(/\n\s*/g, '\n') + sourceOf(parts[index])).join(''));
 }

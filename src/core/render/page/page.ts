@@ -6,10 +6,6 @@ import { groupBy, isOneOf } from '../../util/collections.js';
 import { byteSize, listSome, plural, shortOid } from '../../util/phrases.js';
 import { describeIntegrity, outcomeLabel, whereItRan } from '../records.js';
 import { changeReasonsOf, handOverLines, headlineOf, reasonsByCriterion, stateLabel, tally } from '../verdict.js';
-import { renderCriterion } from './criterion.js';
-import { challengesSection, changedTestsSection, diffSection, reachSummary, shortNames } from './diff.js';
-import { html, Markup, type Part } from './html.js';
-import type { PageInput } from './input.js';
 import {
   type Light,
   light,
@@ -22,7 +18,11 @@ import {
   status,
   timeOf,
   withCode,
-} from './parts.js';
+} from './blocks.js';
+import { renderCriterion } from './criterion.js';
+import { challengesSection, changedTestsSection, diffSection, reachSummary, shortNames } from './diff.js';
+import { type Block, html, Markup } from './html.js';
+import type { PageInput } from './input.js';
 import { STYLES } from './styles.js';
 
 const MOST_OPENED = 12;
@@ -30,7 +30,7 @@ const MOST_ATTEMPT_ROWS = 20_000;
 const MOST_FILES = 500;
 const NO_DETAIL = { attempts: [], failures: [], before: [], after: [], attachments: [] };
 
-function meter({ criteria }: Verdict): Part {
+function meter({ criteria }: Verdict): Block {
   const states = groupBy(criteria, (criterion) => stateLabel(criterion));
   const order: Light[] = ['verified', 'waived', 'flaky', 'failed', 'open'];
   const lights = criteria
@@ -49,7 +49,7 @@ function meter({ criteria }: Verdict): Part {
 function header({ verdict, next, branch, generatedAt }: PageInput): Markup {
   const { allowed, commit, uncommitted, base, base_ref, plans, approvals } = verdict;
   const kind = allowed ? 'verified' : 'failed';
-  const facts: [string, Part][] = [
+  const facts: [string, Block][] = [
     [
       uncommitted ? 'Uncommitted work on' : 'Commit',
       html`<code>${commit ? shortOid(commit) : 'none yet'}</code> ${branch}`,
@@ -69,7 +69,7 @@ function header({ verdict, next, branch, generatedAt }: PageInput): Markup {
   </header>`;
 }
 
-function lines(input: PageInput): Part {
+function lines(input: PageInput): Block {
   const { criteria, reviews } = input.verdict;
   const unproven = criteria.filter((criterion) => stateLabel(criterion) !== 'verified');
   const rest = criteria.filter((criterion) => stateLabel(criterion) === 'verified');
@@ -107,7 +107,7 @@ function recordRow(view: RecordView, text: string | undefined): Markup {
     ? html`${runName(run)}: <b>${outcomeLabel(run)}</b> ${!run.at_base && `at ${whereItRan(run)}`}`
     : html`${kind === 'verification' ? 'verify' : kind}: ${explanation ?? view.text}`;
   const artifact = mainArtifact(artifacts);
-  const facts: [string, Part][] = [
+  const facts: [string, Block][] = [
     [run ? 'Criteria' : 'About', listSome(subjects, 12)],
     ['Provenance', run && `${run.provenance}, ${run.strength}`],
     ['Command', run?.command && html`<code>${run.command}</code>`],
@@ -122,13 +122,13 @@ function recordRow(view: RecordView, text: string | undefined): Markup {
     <div class="body" id="${id}"><dl>${facts.map(([label, value]) => value && html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>${text && output(text, `The output of ${id}`)}</div></details>`;
 }
 
-const warningsSection = ({ verdict }: PageInput): Part =>
+const warningsSection = ({ verdict }: PageInput): Block =>
   html`<div id="warnings">${section(
     'Warnings',
     verdict.warnings.map(({ message }) => withCode(message)),
   )}</div>`;
 
-function verdictSections({ verdict }: PageInput): Part {
+function verdictSections({ verdict }: PageInput): Block {
   const { checks, guards, findings, approvals, reviews, landed } = verdict;
   const controls = [...checks, ...guards.map((guard) => ({ ...guard, type: 'guard' }))];
   const held = verdict.landed_green;
@@ -176,7 +176,7 @@ function verdictSections({ verdict }: PageInput): Part {
   ];
 }
 
-function obstacles({ verdict, reasons }: PageInput): Part {
+function obstacles({ verdict, reasons }: PageInput): Block {
   const { findings, blockers } = verdict;
   const open = findings.filter(({ approval }) => !approval).length;
   // Findings and blockers have rows of their own.
@@ -197,7 +197,7 @@ function obstacles({ verdict, reasons }: PageInput): Part {
   ];
 }
 
-function records({ records: all, current, outputs, files }: PageInput): Part {
+function records({ records: all, current, outputs, files }: PageInput): Block {
   const rows = (isCurrent: boolean): Markup[] =>
     all
       .filter(({ id }) => current.has(id) === isCurrent)
