@@ -1,6 +1,7 @@
 // JSON, TOML and YAML files as lists of values, so that two versions can be compared whatever their layout.
 import { parseToml, tableOf, withoutNumbers } from '../toolchains/common/tables.js';
 import { ecosystemOf } from '../toolchains/table.js';
+import { fileNameOf } from '../util/source-text.js';
 
 export const DATA_FILE = /\.(?:jsonc?|toml|ya?ml)$/;
 
@@ -34,7 +35,11 @@ function withoutVersion(path: string, key: string, value: string): string {
     : value;
 }
 
-/** One value or sign of a file, with the path of its key. */
+/** The fields that only describe a package to people, each after its manifest's name. */
+const DESCRIPTIVE =
+  /^(?:(?:package|composer)\.json |pyproject\.toml (?:project|tool\/poetry)\/|Cargo\.toml (?:workspace\/)?package\/)(?:description|keywords|categories|classifiers|authors?|contributors|maintainers|license|homepage|repository|documentation|bugs|funding|urls)(?:\/|$)/;
+
+/** One value, table or list of a file, with the path of its key. */
 type Entry = [key: string, value: string, ...notes: unknown[]];
 
 /** Their tools allow comments. In any other JSON file, one is an error. */
@@ -44,22 +49,16 @@ async function jsonEntries(path: string, text: string): Promise<Entry[] | undefi
   const entries: Entry[] = [];
   let isValid = true;
   const isLoose = TAKES_COMMENTS.test(path);
-  const sign = (name: string) => (): void => void entries.push(['', name, 'sign']);
+  const add = (keys: unknown[], value: string, kind: string): void =>
+    void entries.push([keys.join('/'), value, kind, keys.length]);
   (await import('jsonc-parser')).visit(
     text.replace(/^\uFEFF/, ' '),
     {
-      onObjectBegin: sign('{'),
-      onObjectEnd: sign('}'),
-      onArrayBegin: sign('['),
-      onArrayEnd: sign(']'),
-      onObjectProperty: (name) => sign(name)(),
+      onObjectBegin: (_at, _length, _line, _column, pathOf) => add(pathOf(), '', 'table'),
+      onArrayBegin: (_at, _length, _line, _column, pathOf) => add(pathOf(), '', 'list'),
       // A number stays as it is written, so that 1.0 is not 1.
       onLiteralValue(value, at, length, _line, _column, pathOf) {
-        entries.push([
-          pathOf().join('/'),
-          typeof value === 'string' ? value : text.slice(at, at + length),
-          typeof value,
-        ]);
+        add(pathOf(), typeof value === 'string' ? value : text.slice(at, at + length), typeof value);
       },
       onError() {
         isValid = false;
@@ -112,14 +111,13 @@ async function yamlEntries(text: string): Promise<Entry[] | undefined> {
   return documents.flatMap(({ contents, directives }) => [['', directives.toString()], ...entriesOf('', contents)]);
 }
 
-/** Its keys and values in their order, without the versions of the project, its dependencies and its actions. */
+/** Its keys and values in their order, without a package's description and the versions of it, its dependencies and its actions. */
 export async function dataWithoutVersions(path: string, text: string): Promise<string | undefined> {
   const entries = await (path.endsWith('.toml')
     ? tomlValues(path, text)
     : /\.ya?ml$/.test(path)
       ? yamlEntries(text)
       : jsonEntries(path, text));
-  return (
-    entries && JSON.stringify(entries.map(([key, value, ...notes]) => [key, withoutVersion(path, key, value), notes]))
-  );
+  const kept = entries?.filter(([key]) => !DESCRIPTIVE.test(`${fileNameOf(path)} ${key}`));
+  return kept && JSON.stringify(kept.map(([key, value, ...notes]) => [key, withoutVersion(path, key, value), notes]));
 }
