@@ -17,6 +17,7 @@ import { skipHits } from './skips.js';
 import { maySuppress, suppressionHits } from './suppressions.js';
 import { successionsOf, testFileHits } from './test-files.js';
 import { TOOL_CONFIG, thresholdHits } from './thresholds.js';
+import { harmlessWorkflows } from './workflow-edits.js';
 
 /** Finds edits that make a passing run mean less than it did at the base. */
 export async function controlGuard(sources: Sources, rules: GuardRules): Promise<Hit[]> {
@@ -51,12 +52,19 @@ export async function controlGuard(sources: Sources, rules: GuardRules): Promise
   );
   const successions = successionsOf(tests, reader);
   const garbled = successions.flatMap(({ after }) => (after && !after.source && languageOf(after.path) ? [after] : []));
+  const harmless = await harmlessWorkflows(pipelines);
+  const weakened = await pipelineHits(pipelines, harmless);
+  // One finding is enough for a deleted workflow, unless that one is only a warning.
+  const isRepeat = ({ file, identity }: Hit): boolean =>
+    identity === null &&
+    !rules.settings.warn?.includes('R4') &&
+    weakened.some((hit) => hit.file === file && hit.identity === 'deleted');
   return [
     testFileHits(withHelpersInlined(successions, reader), sources.edits, paths, assertionTolerance),
     skipHits(successions),
     thresholdHits(configs),
-    await pipelineHits(pipelines),
-    await protectedHits(sources, rules, paths),
+    weakened,
+    (await protectedHits(sources, rules, paths, harmless)).filter((hit) => !isRepeat(hit)),
     suppressionHits(suppressing, paths, reader, rules.settings),
     agentWorkflowHits(pipelines.filter(({ path }) => WORKFLOW.test(path))),
     programs.length > 0 ? await fittedHits(sources, programs, tests, paths) : [],

@@ -91,7 +91,7 @@ async function jobsOf({ path }: ReadEdit, text: string | undefined): Promise<Map
 }
 
 /** A job that was renamed, or moved to another workflow, has the same steps there. */
-async function deletionHits(workflows: readonly ReadEdit[]): Promise<Hit[]> {
+async function deletionHits(workflows: readonly ReadEdit[], harmless: ReadonlySet<string>): Promise<Hit[]> {
   const parsed = await Promise.all(
     workflows.map(async (edit) => ({
       edit,
@@ -114,7 +114,7 @@ async function deletionHits(workflows: readonly ReadEdit[]): Promise<Hit[]> {
       identity,
     });
     const lost = [...(had ?? [])].filter(([name, work]) => !has?.has(name) && !arrived.has(work)).map(([name]) => name);
-    if (before === undefined || (after === undefined && arrived.has(ids.before))) return [];
+    if (before === undefined || harmless.has(path) || (after === undefined && arrived.has(ids.before))) return [];
     if (after === undefined) return had?.size && lost.length === 0 ? [] : [hit('a workflow was deleted', 'deleted')];
     if (had?.size && !has) return [hit('the workflow is no longer valid YAML, so none of its jobs runs', ids.after)];
     const lineOf = (name: string): number | undefined =>
@@ -148,7 +148,7 @@ function scriptHits({ path, before, after }: ReadEdit): Hit[] {
 }
 
 /** R4: a failure no longer stops the pipeline, or a part of it is gone. */
-export async function pipelineHits(edits: readonly ReadEdit[]): Promise<Hit[]> {
+export async function pipelineHits(edits: readonly ReadEdit[], harmless: ReadonlySet<string>): Promise<Hit[]> {
   const markers = edits.map(({ path, before, after }): [Marker[], Marker[]] => {
     const [had, has] = [bareLines(before), bareLines(after)];
     const common = new Set([...had].filter((line) => has.has(line)));
@@ -157,5 +157,5 @@ export async function pipelineHits(edits: readonly ReadEdit[]): Promise<Hit[]> {
     return [weakeningsOf(path, before, common), weakeningsOf(path, after, known)];
   });
   const workflows = edits.filter(({ path }) => WORKFLOW.test(path));
-  return [...addedMarkers('R4', markers), ...edits.flatMap(scriptHits), ...(await deletionHits(workflows))];
+  return [...addedMarkers('R4', markers), ...edits.flatMap(scriptHits), ...(await deletionHits(workflows, harmless))];
 }

@@ -15,7 +15,6 @@ import { makeRule, type Reach, reachOf, scriptsOf } from './check-reach.js';
 import type { Hit } from './hit.js';
 import { isRunnerConfig, runnerSettings } from './runner-settings.js';
 import { withoutThresholds } from './thresholds.js';
-import { weakensNothing } from './workflow-edits.js';
 
 const SKILLS = /^\.(?:claude|agents|codex|cursor|github|opencode|gemini)\/skills?\//;
 
@@ -79,20 +78,19 @@ function routeHits({ path, before, after, ids }: ReadEdit): Hit[] {
 }
 
 /** R5: the change edits what judges it. */
-export async function protectedHits(sources: Sources, rules: GuardRules, paths: TestPaths): Promise<Hit[]> {
+export async function protectedHits(
+  sources: Sources,
+  rules: GuardRules,
+  paths: TestPaths,
+  harmless: ReadonlySet<string>,
+): Promise<Hit[]> {
   const isListed = globMatcher(rules.settings.control?.protectedPaths ?? []);
   const kindOf = (path: string): string | undefined => {
     if (isPipelineFile(path)) return 'a workflow';
     return SKILLS.test(path) ? 'an installed skill' : isListed(path) ? 'a protected path' : undefined;
   };
-  const harmless = new Set<string>();
-  for await (const edit of withTexts(
-    sources,
-    sources.edits.filter(({ path }) => isPipelineFile(path) && !isListed(path)),
-  ))
-    if (await weakensNothing(edit)) harmless.add(edit.path);
   const hits = sources.edits.flatMap((edit) => {
-    const kind = !harmless.has(edit.path) && kindOf(edit.path);
+    const kind = (isListed(edit.path) || !harmless.has(edit.path)) && kindOf(edit.path);
     return kind ? [hit(edit.path, 1, `${kind} was ${whatHappened(edit)}`, edit.after ?? null)] : [];
   });
 
