@@ -4,7 +4,7 @@ import type { GuardSettings } from '../model/guards.js';
 import type { Language } from '../toolchains/syntax/language.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
-import { memoised } from '../util/collections.js';
+import { groupBy, memoised } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
 import { lineAt, lineFinder, squeezed } from '../util/source-text.js';
 import type { Hit } from './hit.js';
@@ -76,7 +76,7 @@ export function suppressionHits(
   { warn }: GuardSettings,
 ): Hit[] {
   const splitsByReach = warn?.includes('R6-line') === true && !warn.includes('R6');
-  return addedMarkers(
+  const hits = addedMarkers(
     'R6',
     edits.map(({ path, before, after }) => {
       const find = (text: string | undefined): Marker[] =>
@@ -84,4 +84,13 @@ export function suppressionHits(
       return [find(before), find(after)];
     }),
   );
+  // These only warn. One for a file is enough, and a test often breaks a rule on purpose.
+  const mild = groupBy(hits, ({ rule, file }) => (rule === 'R6-line' && !paths.isAmongTests(file) ? file : ''));
+  return hits.flatMap((hit) => {
+    if (hit.rule !== 'R6-line') return [hit];
+    const [first, ...more] = mild.get(hit.file) ?? [];
+    return hit === first
+      ? [{ ...hit, message: hit.message + (more[0] ? `, and ${more.length} more in the file` : '') }]
+      : [];
+  });
 }

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the cases are workflows
 
 import { expect, test } from 'vitest';
-import { rulesOf } from '../../support/sources.js';
+import { findingsOf, rulesOf } from '../../support/sources.js';
 
 const [js, py, go, rs, java, ci] = [
   'test/a.test.js',
@@ -80,6 +80,15 @@ test('a suppression of one row has a rule of its own where policy makes that a w
   const before = { 'a.js': 'f();\n', 'b.js': 'f();\n' };
   expect(await rulesOf('control', before, edits)).toEqual(['R6', 'R6']);
   expect(await rulesOf('control', before, edits, { settings: { warn: ['R6-line'] } })).toEqual(['R6-line', 'R6']);
+});
+
+test('suppressions of one row warn once for a file and not in tests, and each is a finding where they do not warn', async () => {
+  const rows = 'f(); // eslint-disable-line x\ng(); // eslint-disable-line y\n';
+  const edits = { 'a.js': rows, 'test/b.test.js': rows };
+  expect(await findingsOf('control', {}, edits, { settings: { warn: ['R6-line'] } })).toMatchObject([
+    { file: 'a.js', line: 1, message: 'a suppression was added: eslint-disable-line x, and 1 more in the file' },
+  ]);
+  expect(await rulesOf('control', {}, edits)).toEqual(['R6', 'R6', 'R6', 'R6']);
 });
 
 test('a workflow with a secret may not start on further events', async () => {
