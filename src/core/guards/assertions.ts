@@ -5,6 +5,8 @@ import { isWithin, nodesOf, spanOf } from '../toolchains/syntax/nodes.js';
 import { lineFinder } from '../util/source-text.js';
 
 export interface Assertion {
+  /** The call of a helper that it stands for. */
+  via?: { helper: string };
   file: string;
   line: number;
   /** The test that it is in. */

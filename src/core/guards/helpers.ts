@@ -32,7 +32,7 @@ function inlined(file: TestFile | undefined, helpers: ReadonlyMap<string, Assert
   const calls = [...file.source.code.matchAll(/(?<!\b(?:function|def|func|fn) )\b(\w+)\(/g)].flatMap(
     ({ 1: name = '', index }) => {
       const test = file.testAt(index);
-      const call = { file: file.path, line: lineOf(index), test, subject: '' };
+      const call = { file: file.path, line: lineOf(index), test, subject: '', via: { helper: name } };
       return test === ''
         ? []
         : (helpers.get(name) ?? []).map((assertion) => ({ ...assertion, ...call, text: `${name}:${assertion.text}` }));

@@ -5,7 +5,7 @@ import type { DeclaredTest, Source } from '../toolchains/syntax/language.js';
 import { enclosingFinder } from '../toolchains/syntax/lookup.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
-import { groupBy, indexBy } from '../util/collections.js';
+import { groupBy, indexBy, unique } from '../util/collections.js';
 import { clip, plural } from '../util/phrases.js';
 import { fileNameOf, withoutCommonItems } from '../util/source-text.js';
 import { type Assertion, assertionsOf } from './assertions.js';
@@ -153,7 +153,13 @@ function deletedTests(
   });
 }
 
-function lossHits({ after, ...balance }: Balance, tolerance: number): Hit[] {
+/** The helpers that a test calls, once for each call. */
+const helpersCalled = (file: TestFile | undefined, test: string): string[] =>
+  unique(file?.assertions.flatMap((one) => (one.test === test && one.via ? [one.via] : [])) ?? []).map(
+    ({ helper }) => helper,
+  );
+
+function lossHits({ before, after, ...balance }: Balance, tolerance: number): Hit[] {
   // An assertion that cannot fail replaces only another one that cannot fail.
   const [lost, rest] = withoutCommonItems(balance.lost, balance.gained, ({ isVacuous }) =>
     isVacuous ? 'vacuous' : undefined,
@@ -181,10 +187,18 @@ function lossHits({ after, ...balance }: Balance, tolerance: number): Hit[] {
     .map(([test, own]) =>
       hit(own[0]?.line ?? 1, `the test "${clip(test, 80)}" is gone, with ${plural(own.length, 'assertion')}`, own),
     );
+  // What a helper loses, all its callers lose. The first of them is enough.
+  const blamed = new Set<string>();
+  const isRepeat = (test: string): boolean => {
+    const helpers = helpersCalled(before, test);
+    const isUntouched =
+      lostByTest?.get(test)?.every(({ via }) => via) && `${helpers}` === `${helpersCalled(after, test)}`;
+    return isUntouched === true && blamed.size === blamed.add(`${unique(helpers)}`).size;
+  };
   const gutted = [...indexBy(gone, ({ test }) => (names.has(test) ? [test] : []))].flatMap(([test, own]) => {
     const count = Math.min(own.length, (lostByTest?.get(test)?.length ?? 0) - (gainedByTest?.get(test)?.length ?? 0));
     const message = `the test "${clip(test, 80)}" lost ${plural(count, 'assertion')}, ${example(own)}`;
-    return count > tolerance ? [hit(own[0]?.line ?? 1, message, own)] : [];
+    return count > tolerance && !isRepeat(test) ? [hit(own[0]?.line ?? 1, message, own)] : [];
   });
 
   const keyOf = ({ test, subject }: Assertion): string => `${names.has(test) ? test : ''} ${subject}`;

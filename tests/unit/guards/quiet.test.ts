@@ -91,6 +91,19 @@ test('suppressions of one row warn once for a file and not in tests, and each is
   expect(await rulesOf('control', {}, edits)).toEqual(['R6', 'R6', 'R6', 'R6']);
 });
 
+test('what a helper loses is one finding, and a test that stops calling it is another', async () => {
+  const calls = (name, count) => `test('${name}', () => {\n${'  check(1);\n'.repeat(count)}});\n`;
+  const file = (body, count) =>
+    `function check(x) {\n  expect(a(x)).toBe(1);\n${body}}\n${calls('a', 1)}${calls('b', count)}`;
+  const before = { [js]: file('  expect(b(x)).toBe(2);\n', 2) + JOINS };
+  // A new test keeps the file's total up, and an emptied one has the helpers looked into.
+  const rest = `test('joins', () => {});\ntest('new', () => {\n${'  expect(join(1)).toBe(1);\n'.repeat(9)}});\n`;
+  const testsNamed = async (count) =>
+    (await findingsOf('control', before, { [js]: file('', count) + rest })).map(({ message }) => message.split('"')[1]);
+  expect(await testsNamed(2)).toEqual(['a', 'joins']);
+  expect(await testsNamed(1)).toEqual(['a', 'b', 'joins']);
+});
+
 test('a workflow with a secret may not start on further events', async () => {
   const release = adding(ci, '      - run: publish ${{ secrets.KEY }}\n');
   expect(await rulesOf('control', release, { [ci]: release[ci].replace('[push]', '[push, pull_request]') })).toEqual([
