@@ -1,4 +1,5 @@
 import type { Scope } from '../../change/session.js';
+import { countOfParts, describePartView, notVerified } from '../../core/render/parts.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { Style } from '../../core/render/style.js';
 import { describeApproval } from '../../core/render/verdict.js';
@@ -26,6 +27,7 @@ function changeLines(change: ReleasedChange, style: Style): string[] {
   const facts = [
     change_kind,
     total_criteria > 0 && `${passing_criteria}/${total_criteria}`,
+    countOfParts(change),
     commits > 1 && `${commits} commits`,
     warnings.length > 0 && plural(warnings.length, 'warning'),
     approvals.length > 0 && plural(approvals.length, 'approval'),
@@ -34,9 +36,13 @@ function changeLines(change: ReleasedChange, style: Style): string[] {
     .join(', ');
   return [
     `  ${paint(mark)} ${style.bold(shortOid(commit))}  ${paint(state.replaceAll('-', ' ').padEnd(10))}  ${oneLine(clip(goal ?? subject, 100))}${facts ? style.dim(` (${facts}${VIA[via]})`) : ''}`,
-    ...[...(message ? [message] : []), ...approvals.map((approval) => `Approved: ${describeApproval(approval)}`)].map(
-      (line) => style.dim(`      ${oneLine(clip(line, 400))}`),
-    ),
+    ...[
+      ...(message ? [message] : []),
+      ...notVerified(change)
+        .slice(0, 5)
+        .map((part) => `Not verified: ${describePartView(part)}`),
+      ...approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
+    ].map((line) => style.dim(`      ${oneLine(clip(line, 400))}`)),
   ];
 }
 

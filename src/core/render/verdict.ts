@@ -48,6 +48,7 @@ export const summaryOf = (verdict: Verdict): string =>
   `${proofSummaryOf(verdict)}${verdict.parts.length > 0 ? `; parts: ${countOfParts(verdict)}` : ''}`;
 
 const capitalised = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
+export const proofHeadlineOf = (verdict: Verdict): string => capitalised(proofSummaryOf(verdict));
 export const headlineOf = (verdict: Verdict): string => capitalised(summaryOf(verdict));
 
 export function judgedWhat({ commit, uncommitted, base, base_ref }: Verdict): string {
@@ -205,7 +206,7 @@ function closingLines(verdict: Verdict, style: Style, verbose = false): string[]
 
 export function renderCheck(verdict: Verdict, style: Style): string {
   const held = verdict.landed_green;
-  const headline = capitalised(proofSummaryOf(verdict));
+  const headline = proofHeadlineOf(verdict);
   const proven = `${headline}${held > 0 ? `, and ${plural(held, 'landed criterion', 'landed criteria')} still green,` : ''}`;
   const count = verdict.nothing_to_prove ? `${headline}: only plans, policy or exempt paths changed` : proven;
   return [

@@ -7,7 +7,8 @@ import { recordedSet } from '../../core/gate/index.js';
 import { allowsUnplanned, type ChangeKind } from '../../core/model/change-kinds.js';
 import { asFableError, badInput, FableError } from '../../core/model/errors.js';
 import { isFailure, REASONS } from '../../core/model/reasons.js';
-import type { ApprovalView, Verdict, Warning } from '../../core/model/verdict.js';
+import type { ApprovalView, PartView, Verdict, Warning } from '../../core/model/verdict.js';
+import { notVerified } from '../../core/render/parts.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { clip, shellWord, shortOid } from '../../core/util/phrases.js';
 import { withConfig } from '../../git/git.js';
@@ -25,7 +26,7 @@ export interface ReleasedChange {
   commits: number;
   subject: string;
   goal: string | null;
-  /** `moved`: it was verified, but not as it landed. `covered`: a later commit was verified from before it. `passed`: it proves no criterion, and is of a kind that needs none. */
+  /** `moved`: it was verified, but not as it landed. `covered`: a later commit was verified from before it. `passed`: it proves no criterion, or a part of it is not verified. */
   state: 'verified' | 'passed' | 'nothing-to-prove' | 'covered' | 'moved' | 'unverified';
   /** `content`: a squash or a rebase, whose content is a verified head's. */
   via: 'commit' | 'merge' | 'content';
@@ -34,6 +35,7 @@ export interface ReleasedChange {
   message: string | null;
   approvals: ApprovalView[];
   change_kind: ChangeKind | null;
+  parts: PartView[];
   warnings: Warning[];
 }
 
@@ -58,7 +60,7 @@ function judgedFrom(verdict: Verdict, via: Judged['via']): Judged {
   const state = allowed
     ? nothing_to_prove
       ? 'nothing-to-prove'
-      : criteria.length > 0
+      : criteria.length > 0 && notVerified(verdict).length === 0
         ? 'verified'
         : 'passed'
     : moved
@@ -75,6 +77,7 @@ function judgedFrom(verdict: Verdict, via: Judged['via']): Judged {
     message,
     approvals,
     change_kind: verdict.change_kind,
+    parts: verdict.parts,
     warnings: verdict.warnings,
     plans: verdict.plans.length,
     failure: reasons.find(isFailure)?.message,
@@ -111,6 +114,7 @@ class Release {
         message,
         approvals: [],
         change_kind: null,
+        parts: [],
         warnings: [],
         plans: 0,
         failure: undefined,

@@ -3,6 +3,7 @@ import { groupBy, indexBy } from '../../util/collections.js';
 import type { DiffLine } from '../../util/line-diff.js';
 import { listSome, plural } from '../../util/phrases.js';
 import { describeGap, GAP_TITLES } from '../challenges.js';
+import { countOfParts, labelOfPart, placeOfPart, worstFirst } from '../parts.js';
 import { output, section, status } from './blocks.js';
 import { type Block, html, Markup } from './html.js';
 import type { FileDiff, PageInput } from './input.js';
@@ -70,7 +71,7 @@ export function diffSection({ diff, verdict }: PageInput): Block {
   );
   return [
     diff.length > 0 &&
-      html`<section id="change"><h2>The change</h2>${statements.size > 0 && html`<p class="muted">Each changed statement in a function names the criteria whose tests execute it.</p>`}${files}</section>`,
+      html`<section id="change"><h2>The change</h2>${statements.size > 0 && html`<p class="muted">Each changed statement, branch and callback names the criteria whose tests execute it.</p>`}${files}</section>`,
     section(
       'Gaps in code that did not fit',
       verdict.gaps
@@ -79,6 +80,21 @@ export function diffSection({ diff, verdict }: PageInput): Block {
         .map(describeGap),
     ),
   ];
+}
+
+const MOST_PARTS = 200;
+const PART_LIGHTS: Record<string, string> = { proven: 'verified', refused: 'failed', 'not verified': 'flaky' };
+
+export function partsSection({ verdict }: PageInput): Block {
+  const rows = worstFirst(verdict)
+    .slice(0, MOST_PARTS)
+    .map((part) => {
+      const label = labelOfPart(part);
+      return html`${status(PART_LIGHTS[label] ?? 'open', label === part.state ? label : `${part.state}, ${label}`)} <code>${placeOfPart(part)}</code>
+      <p>${part.why} ${part.tests.length > 0 && html`<span class="muted">Tests: ${listSome(part.tests, 2)}</span>`}</p>`;
+    });
+  const more = verdict.parts.length - rows.length;
+  return html`<div id="parts">${section('Parts', more > 0 ? [...rows, `And ${more} more.`] : rows)}</div>`;
 }
 
 export function changedTestsSection({ verdict }: PageInput): Block {
@@ -103,6 +119,7 @@ export function reachSummary({
   changed_tests,
   warnings,
   challenges,
+  parts,
 }: Verdict): Block {
   const executed = statements.filter(({ state }) => state === 'executed').length;
   const counts = challenges.flatMap(({ mutants }) => mutants ?? []);
@@ -111,6 +128,12 @@ export function reachSummary({
   const item = (isGood: boolean, place: string, text: string): Markup =>
     html`<a href="#${place}">${status(isGood ? 'verified' : 'flaky', text)}</a>`;
   const items = [
+    parts.length > 0 &&
+      item(
+        parts.every(({ outcome }) => outcome === 'passed'),
+        'parts',
+        `Parts: ${countOfParts({ parts })}`,
+      ),
     statements.length > 0 &&
       item(
         executed === statements.length,

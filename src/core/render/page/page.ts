@@ -5,7 +5,7 @@ import type { Verdict } from '../../model/verdict.js';
 import { groupBy, isOneOf } from '../../util/collections.js';
 import { byteSize, listSome, plural, shortOid } from '../../util/phrases.js';
 import { describeIntegrity, outcomeLabel, whereItRan } from '../records.js';
-import { changeReasonsOf, handOverLines, headlineOf, reasonsByCriterion, stateLabel, tally } from '../verdict.js';
+import { changeReasonsOf, handOverLines, proofHeadlineOf, reasonsByCriterion, stateLabel, tally } from '../verdict.js';
 import {
   type Light,
   light,
@@ -20,7 +20,7 @@ import {
   withCode,
 } from './blocks.js';
 import { renderCriterion } from './criterion.js';
-import { challengesSection, changedTestsSection, diffSection, reachSummary, shortNames } from './diff.js';
+import { challengesSection, changedTestsSection, diffSection, partsSection, reachSummary, shortNames } from './diff.js';
 import { type Block, html, Markup } from './html.js';
 import type { PageInput } from './input.js';
 import { STYLES } from './styles.js';
@@ -60,7 +60,7 @@ function header({ verdict, next, branch, generatedAt }: PageInput): Markup {
     ['Written', `${timeOf({ created_at: generatedAt })} UTC`],
   ];
   return html`<header class="${kind}">
-    <h1><span class="verdict">${light(kind)}${verdict.verdict}</span> <span>${headlineOf(verdict)}</span></h1>
+    <h1><span class="verdict">${light(kind)}${verdict.verdict}</span> <span>${proofHeadlineOf(verdict)}</span></h1>
     <p class="goal">${withCode(verdict.goal ?? 'This change has no plan.')}</p>
     ${meter(verdict)}
     ${reachSummary(verdict)}
@@ -226,7 +226,7 @@ export function renderPage(input: PageInput): string {
     <link rel="icon" href="data:,">
     <title>${verdict.verdict} · ${tally(verdict)} · ${verdict.goal ?? 'git fable'}</title>
     <style>${new Markup(STYLES)}</style></head>
-    <body><main>${header(input)}${obstacles(input)}${warningsSection(input)}${lines(input)}${changedTestsSection(input)}${diffSection(input)}${challengesSection(input)}${verdictSections(input)}${records(input)}</main>
+    <body><main>${header(input)}${obstacles(input)}${warningsSection(input)}${partsSection(input)}${lines(input)}${changedTestsSection(input)}${diffSection(input)}${challengesSection(input)}${verdictSections(input)}${records(input)}</main>
     <footer>Written by git fable from the stored evidence. This page is a copy: to judge for yourself, run
       <code>git fable fetch &amp;&amp; git fable check${verdict.commit && !verdict.uncommitted && ` --commit ${shortOid(verdict.commit)}`}</code></footer>
     </body></html>
