@@ -22,6 +22,7 @@ export type { CheckType } from './core/model/evidence-types.js';
 export { EVIDENCE_TYPES, type EvidenceType } from './core/model/evidence-types.js';
 export type { FindingText, GuardName } from './core/model/guards.js';
 export type { HookName } from './core/model/hook-files.js';
+export type { PartState } from './core/model/parts.js';
 export type { CriterionCaps, OwnTest, Plan, PlanCriterion, PlanScope, Risk, TestHint } from './core/model/plan.js';
 export type { ChangeCode, CriterionCode, ReasonCode } from './core/model/reasons.js';
 export type { ArtifactView, RecordView, RunView } from './core/model/record-view.js';

@@ -167,6 +167,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
             isCode: z.boolean(),
             rows: z.array(count),
             rule: z.optional(z.enum(['required', 'optional'])),
+            isAside: flag,
             isStillNamed: flag,
           }),
         ),

@@ -9,6 +9,7 @@ export const TOPICS = [
   'guide',
   'failures',
   'team',
+  'parts',
   'changes',
   'challenges',
   'systems',

@@ -3,7 +3,7 @@
 import type { Part } from '../model/parts.js';
 import { changedOffsets } from '../toolchains/syntax/changed-tokens.js';
 import type { TextEdit } from '../toolchains/syntax/nodes.js';
-import { namesIn } from '../toolchains/syntax/nodes.js';
+import { namesIn, withReplaced } from '../toolchains/syntax/nodes.js';
 import type { CodeOutline, FunctionPiece, Piece, StatementPiece } from '../toolchains/syntax/outline.js';
 import { fullNameOf } from '../toolchains/syntax/outline.js';
 import type { ChangedCode } from '../toolchains/syntax/sites.js';
@@ -48,8 +48,12 @@ function partIn(
     isCode: true,
     rows: place ? unique(place.offsets.map(linesIn(file))) : [],
     code: place && { path, text, encoding, ...place },
-    undos: () => [],
     ...fields,
+    // Where it is the file's only edit, undoing it gives the base's file.
+    undos: () =>
+      (fields.undos?.() ?? []).map((undo) =>
+        undo !== 'whole' && withReplaced(text, undo) === file.edit.before ? 'whole' : undo,
+      ),
   };
 }
 

@@ -2,10 +2,12 @@ import type { Policy } from '../model/policy.js';
 import { proofRuleOf } from '../plan/exemptions.js';
 import { outlinesOf } from '../toolchains/syntax/outline.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
-import { isCode } from '../toolchains/table.js';
+import { isCode, TOOLCHAINS } from '../toolchains/table.js';
 import { groupBy } from '../util/collections.js';
 import { digestOf } from '../util/digest.js';
+import { globMatcher } from '../util/globs.js';
 import { diffLines } from '../util/line-diff.js';
+import { fileNameOf } from '../util/source-text.js';
 import type { AnalysedPart } from './code-parts.js';
 import { codePartsOf } from './code-parts.js';
 import type { ComparedFile } from './moves.js';
@@ -71,11 +73,19 @@ export function partsOf(
   const arrivals = whole.flatMap(({ path, change }) => (change === 'added' || change === 'removed' ? [path] : []));
   const byPath = groupBy([...codePartsOf(compared, arrivals, moves), ...whole], ({ path }) => path);
   const [ruleOf, counts] = [proofRuleOf(policy), new Map<string, number>()];
+  const isDocument = globMatcher(policy.exempt);
+  const setsUpRunner = (path: string): boolean =>
+    TOOLCHAINS.some(({ settings = [] }) => settings.some(({ files }) => files.test(fileNameOf(path))));
   const parts = edits.flatMap(({ path }) =>
     (byPath.get(path) ?? []).map((part) => {
       // Equal parts are numbered, so that approving one does not lift the next.
       counts.set(part.key, (counts.get(part.key) ?? 0) + 1);
-      return { ...part, key: digestOf([part.key, counts.get(part.key)]), rule: ruleOf(path) };
+      return {
+        ...part,
+        key: digestOf([part.key, counts.get(part.key)]),
+        rule: ruleOf(path),
+        isAside: (!part.isCode && (isDocument(path) || setsUpRunner(path))) || undefined,
+      };
     }),
   );
   return { parts, moves };

@@ -84,7 +84,17 @@ export function undosOfFunction(was: Placed<FunctionPiece>, is: Placed<FunctionP
   return ways.flatMap(([from, to]) => {
     const text = from && restored(was, from, is, moves);
     if (!to || text === undefined || text === now.text.slice(...to)) return [];
-    return [[[to, text], ...whatItNeeds(is.file, text), ...(copy ? [insertion(now.text.length, `\n${copy}\n`)] : [])]];
+    const [kept, used] = [text, now.text.slice(...to)].map((code) => new Set(namesIn(code)));
+    const dropsImport = now.statements.some(({ links }) =>
+      links?.some(({ name }) => used?.has(name) && !kept?.has(name)),
+    );
+    return [
+      [
+        [to, text],
+        ...whatItNeeds(is.file, text),
+        ...(copy && dropsImport ? [insertion(now.text.length, `\n${copy}\n`)] : []),
+      ],
+    ];
   });
 }
 

@@ -119,6 +119,8 @@ export interface Suite {
   analysis: Analysis;
   /** Every test file of the target. */
   testFiles: readonly string[];
+  /** False for a file of the target that the check's `paths` leave out of its workspace. */
+  sees(path: string): boolean;
   /** The change has tests inside source or build files, so a run at the base holds for this content alone. */
   hasTestParts: boolean;
   /** The names under which build files register the tests of a changed file. */

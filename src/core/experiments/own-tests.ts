@@ -3,7 +3,7 @@
 import type { TestFileEdit } from '../analysis/changed-tests.js';
 import { hasTestName } from '../analysis/test-paths.js';
 import type { Facts } from '../gate/index.js';
-import { provingChecks, redWork } from '../gate/index.js';
+import { provingChecks, redWork, unnamedCriteria } from '../gate/index.js';
 import { slugOfTests } from '../model/change-kinds.js';
 import type { OwnTest, PlanCriterion } from '../model/plan.js';
 import type { CriterionTests } from '../model/records.js';
@@ -141,7 +141,8 @@ class OwnTestSearch {
         suite,
         this.files.map(({ path }) => path),
       );
-    const isShared = suite.analysis.tests().hasSharedEdits;
+    // Such a test must not be taken for that of a criterion which has none.
+    const isShared = suite.analysis.tests().hasSharedEdits && unnamedCriteria(this.situation.facts).length === 0;
     if (this.hasRunAll || !suite.mayRun || !(isShared || mayMissSome)) return [];
     return yield* this.searchAllOf(yield* baselineFor(suite, [], [wholeCommand(suite)]), undefined);
   }

@@ -9,6 +9,7 @@ import {
   unplannedKindOf,
 } from '../gate/index.js';
 import type { BrokenTest, ChallengeName } from '../model/challenges.js';
+import { keysAtStake } from '../model/parts.js';
 import type { ChallengeRecord, Stored } from '../model/records.js';
 import { criterionRef, isIntact } from '../model/records.js';
 import { keyOf } from '../test-reports/keys.js';
@@ -83,7 +84,7 @@ function* proof(situation: Situation): Planning {
   const mended = isPlanned || editsBehaviour ? yield* brokenOldTests(situation) : new Set<string>();
   const lacksTest = unnamedCriteria(facts).some(({ criterion }) => !criterion.unchanged);
   const own =
-    lacksTest || (editsBehaviour && summary.hasTestEdits)
+    lacksTest || (editsBehaviour && summary.hasTestEdits && (!isPlanned || keysAtStake(summary.parts).length > 0))
       ? yield* ownTests(situation, isPlanned ? new Set() : mended, !lacksTest)
       : undefined;
   const explanation = [own?.explanation, !own?.criteria.length && summary.explanation].filter(Boolean).join(', and ');

@@ -13,6 +13,8 @@ export interface PartRef {
   rows: number[];
   /** What `proof` in the policy says of its path. */
   rule?: 'required' | 'optional' | undefined;
+  /** It is a document, or sets up the test runner. A test that is red for it alone shows nothing of the code. */
+  isAside?: boolean | undefined;
   /** It is gone, and code that remains still names it. */
   isStillNamed?: boolean | undefined;
 }

@@ -106,13 +106,14 @@ async function summaryDraft(
     reverts: reverts && { commits: reverts.commits, lines: reverts.lines },
     claimsRefactor: claimsRefactor || undefined,
     claim: claimsRefactor ? claimKeyOf(parts) : undefined,
-    parts: parts.map(({ key, kind, change, isCode, rows, rule, isStillNamed }) => ({
+    parts: parts.map(({ key, kind, change, isCode, rows, rule, isAside, isStillNamed }) => ({
       key,
       kind,
       change,
       isCode,
       rows,
       rule,
+      isAside,
       isStillNamed,
     })),
     lines: criteria.flatMap(({ test, ...criterion }) =>

@@ -1,3 +1,4 @@
+import type { Case } from '../../change/case.js';
 import type { Situation, Suite } from '../../core/experiments/experiment.js';
 import type { CheckFacts } from '../../core/gate/index.js';
 import { provingChecks } from '../../core/gate/index.js';
@@ -10,6 +11,7 @@ import { branchNameOf } from '../../git/refs.js';
 import { FOLDERS } from '../../store/layout.js';
 import type { Journal } from '../journal.js';
 import type { RunOptions } from '../runner.js';
+import { treeOfPaths } from '../workspace/pool.js';
 import type { Lab } from './lab.js';
 
 /** The tests that fail on the base as it is, where a record that this `verify` may rely on says so. */
@@ -29,6 +31,16 @@ async function recordedFailures(
     ({ record }) => record.challenge === 'base' && record.check === digest && record.outcome !== 'void',
   );
   return own.length > 0 ? unique(own.filter(isIntact).flatMap(({ record }) => record.failed)) : undefined;
+}
+
+async function pathFinder({ repo, change }: Case, { paths }: CheckFacts): Promise<Suite['sees']> {
+  if (!paths) return () => true;
+  const files = await listFiles(repo.git, await treeOfPaths(repo, change.target.tree, paths));
+  const [present, gone] = [
+    new Set(files.map(({ name }) => name)),
+    new Set(change.changedFiles.flatMap(({ path, now }) => (now ? [] : [path]))),
+  ];
+  return (path) => present.has(path) || gone.has(path);
 }
 
 /** A branch's name outlasts a rebase, and its commits outlast its name. Work on the base branch has only its base. */
@@ -59,7 +71,7 @@ export function situationReader(
       ({ record }) => record,
     ),
   );
-  const ofFiles = new Map<string, Promise<Pick<Suite, 'hasTestParts' | 'registered'>>>();
+  const ofFiles = new Map<string, Promise<Pick<Suite, 'hasTestParts' | 'registered' | 'sees'>>>();
   const summaries = isRerun ? [] : ofKind(journal.current.evidence.records, 'survey');
   const knownOrigins = new Map(
     summaries
@@ -87,6 +99,7 @@ export function situationReader(
       earlierFailures: (await failures()).filter((record) => record.check === check.digest),
       ...(await memo(ofFiles, check.digest, async () => ({
         hasTestParts: await lab.trees.laysOverOthers(check, journal.facts.policy),
+        sees: await pathFinder(journal.opened, check),
         registered: await lab.trees.registeredNames(check),
       }))),
     };

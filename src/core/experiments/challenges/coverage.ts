@@ -47,7 +47,7 @@ export function* runProbed(
   { label = 'with probes', tests = 'target' }: Partial<Pick<Experiment, 'label' | 'tests'>> = {},
 ): Planning<ProbedRun | undefined> {
   const [probes, edits]: [Probe<PartCode>[], FileText[]] = [[], []];
-  const codes = parts.flatMap((part) => (part.code ? [{ ...part.code, part }] : []));
+  const codes = parts.flatMap((part) => (part.code && suite.sees(part.path) ? [{ ...part.code, part }] : []));
   for (const own of groupBy(codes, ({ path }) => path).values()) {
     const [file] = own as [PartCode];
     const made = withProbes(suite.analysis.reader, file, own, { folder: suite.marks(), first: probes.length });
@@ -146,16 +146,16 @@ export class Coverage {
     const isNarrowSound = narrow !== undefined && stoppedIn(proof, narrow, tests).length === 0;
     for (const part of parts)
       this.parts.set(part, {
-        ran: undefined,
+        ran: part.code && !suite.sees(part.path) ? false : undefined,
         places: [],
-        mayBeOfCriteria: tests.length > 0,
+        mayBeOfCriteria: tests.length > 0 && suite.sees(part.path),
         limit: part.limit ?? 'No probe can run in this code',
       });
     this.note(whole ?? narrow, narrow);
     for (const [part, found] of this.parts)
       if (found.ran !== undefined && isNarrowSound) found.mayBeOfCriteria = reached.has(part);
 
-    const silent = parts.filter((part) => this.parts.get(part)?.ran === false);
+    const silent = parts.filter((part) => this.parts.get(part)?.ran === false && suite.sees(part.path));
     const stopped = whole && silent.length > 0 ? stoppedIn(proof, whole) : [];
     if (stopped.length > 0) yield* this.tryApart(silent, stopped, (yield* baselineFor(suite, stopped)).command);
   }

@@ -12,7 +12,7 @@ import { examineNewFunction } from './new-functions.js';
 import type { FoundOfCriteria, Proof } from './proof.js';
 import { partFindings, withEdits } from './proof.js';
 import { Trials } from './trials.js';
-import { reactionsOfCriteria } from './unnoticing.js';
+import { judgeCriteria } from './unnoticing.js';
 
 /** Each takes a run or two. New functions come first, because only they can be refused for what these runs show. */
 const MOST_PARTS = 200;
@@ -81,11 +81,16 @@ export function* hollow(proof: Proof): Planning<FoundOfCriteria> {
           : yield* examineEdit(trials, part, found),
     );
   }
-  yield* examineFiles(trials, criteria.length > 0 ? parts.filter(({ code }) => !code) : [], examined, {
-    runs: MOST_PARTS,
-  });
+  yield* examineFiles(
+    trials,
+    criteria.length > 0 ? parts.filter(({ code, path }) => !code && suite.sees(path)) : [],
+    examined,
+    {
+      runs: MOST_PARTS,
+    },
+  );
 
-  const reactions = yield* reactionsOfCriteria(proof, trials, examined);
+  const reactions = yield* judgeCriteria(proof, trials, examined);
   const found = partFindings(new Map(Array.from(examined, ([part, { finding }]) => [part, finding])));
   const tried = found.parts.filter(({ undone, wrongValue, ran }) => ran !== false && (undone || wrongValue));
   const noticed = tried.filter(({ undone, wrongValue }) =>

@@ -78,7 +78,7 @@ export function* examineNewFunction(
     const again = yield* trials.byAll(gentle);
     if (again.notice === 'missed' || !empty.notice) empty = again;
   }
-  if (isEmptyRight()) empty = value;
+  if (isEmptyRight() || (!empty.notice && faults.onlyComputes && value.notice === 'missed')) empty = value;
   if (empty.notice === 'missed' && !isNoticed(value)) yield* trials.assertAllHaveRun();
   const limit = emptied
     ? 'The tests do not build or load with it emptied, or its type has no empty value'

@@ -62,7 +62,7 @@ export class Trials {
     return messages.length > 0 && messages.every((message) => message.split('\n', 200).some(isOurs));
   }
 
-  *reactionsOfCriteria(code: FaultyCode): Planning<Reactions> {
+  *runCriteria(code: FaultyCode): Planning<Reactions> {
     return yield* reactionsTo(
       this.proof.suite,
       unique(this.proof.tests.flat()),
@@ -73,7 +73,15 @@ export class Trials {
 
   /** `passing` are the criteria, by position, whose tests all passed. */
   *byCriteria(fault: FaultyPart): Planning<Trial & { passing: number[] }> {
-    const reactions = yield* this.reactionsOfCriteria(fault);
+    if (this.isBase(fault)) {
+      for (const at of this.proof.tests.keys()) this.noticing.add(at);
+      return {
+        notice: 'proven',
+        tests: this.proof.tests.flat().filter((test) => this.red.has(keyOf(test))),
+        passing: [],
+      };
+    }
+    const reactions = yield* this.runCriteria(fault);
     const trial = this.trialOf(reactions, this.proof.tests.flat(), fault);
     const failed = new Set(trial.tests);
     const passing: number[] = [];
@@ -99,6 +107,21 @@ export class Trials {
   *assertAllHaveRun(): Planning {
     const { stopped } = yield* this.coverage.ofAll();
     if (stopped.length > 0) yield* baselineFor(this.proof.suite, stopped);
+  }
+
+  /** Whether a fault makes the very files on which each criterion has failed before, so that it need not run again. */
+  private isBase({ reverted = [], edits = [] }: FaultyPart): boolean {
+    const { facts, suite, criteria } = this.proof;
+    const { roleOf, behaviour } = suite.analysis;
+    // With no plan, the base had every edit but those of behaviour.
+    const undone = facts.kind === 'planned' ? facts.change.changedFiles.map(({ path }) => path) : behaviour;
+    const differing = undone.filter((path) => roleOf(path) !== 'test' && suite.sees(path));
+    return (
+      edits.length === 0 &&
+      criteria.every(({ red }) => red === 'assertion') &&
+      differing.every((path) => reverted.includes(path) && roleOf(path) !== 'unclear') &&
+      differing.length === reverted.length
+    );
   }
 
   private trialOf(reactions: Reactions, tests: readonly TestResult[], { hasProbe, isUndo }: FaultyPart): Trial {

@@ -37,7 +37,7 @@ function* noticesNegation(proof: Proof, trials: Trials, open: Set<number>): Plan
   const found: number[] = [];
   for (const edit of negations.slice(0, MOST_NEGATIONS)) {
     if (asserting().length === 0) break;
-    const { failed } = yield* trials.reactionsOfCriteria({
+    const { failed } = yield* trials.runCriteria({
       label: `with a condition of ${edit.path} negated`,
       edits: [edit],
     });
@@ -70,13 +70,14 @@ function doubtsOf(proof: Proof, at: number, examined: ReadonlyMap<AnalysedPart, 
   const mayName = (name: string): boolean => sources.some((code) => !code || namesIn(code).includes(name));
   return proof.suite.analysis.parts.filter((part) => {
     const { passing = [] } = examined.get(part)?.undone ?? {};
+    if (!proof.suite.sees(part.path)) return false;
     const onlyDeclares = part.keptNames?.length && part.undos().length === 0;
     if (part.keptNames?.some(mayName)) return true;
     return !(onlyDeclares || passing === 'all' || passing.includes(at) || (part.change === 'harmless' && part.isCode));
   });
 }
 
-export function* reactionsOfCriteria(
+export function* judgeCriteria(
   proof: Proof,
   trials: Trials,
   examined: ReadonlyMap<AnalysedPart, Examined>,
@@ -88,7 +89,7 @@ export function* reactionsOfCriteria(
   if (open.size === 0) return reactions;
 
   const fault = withoutTheWork(proof, examined);
-  const undone = yield* trials.reactionsOfCriteria(fault);
+  const undone = yield* trials.runCriteria(fault);
   let runsAlone = 0;
   for (const at of open) {
     const own = tests[at] ?? [];

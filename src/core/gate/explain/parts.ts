@@ -54,7 +54,7 @@ export function partWording(facts: Facts, problem: PartProblem): Wording {
     (facts.summary?.explanation ??
       (facts.testCriteria.length > 0 &&
         code === 'no-plan' &&
-        "the change's tests are red before, but notice none of its parts"));
+        "the change's tests are red before, but not for its code"));
   const why = whyOf(judged);
   return {
     summary: `${describePart(judged.part)}: ${why.replace(/^[A-Z]/, (letter) => letter.toLowerCase())}`,

@@ -122,6 +122,17 @@ function unsignedReasons(explaining: Explaining, results: readonly Result[], has
   ].filter((reason) => reason !== false);
 }
 
+/** Mending such a criterion, or waiving it, also settles the code that only lacks a red test. */
+const LACKS_RED_TEST: ReasonCode[] = [
+  'ambiguous-id',
+  'unmapped',
+  'skipped',
+  'already-passing',
+  'no-red',
+  'unreached',
+  'hollow',
+];
+
 /** Every reason, in the order in which the user should deal with them. */
 export function allReasons(
   explaining: Explaining,
@@ -136,9 +147,15 @@ export function allReasons(
     problem?.kind === 'not-analysed' ||
     problem?.kind === 'challenges-not-run' ||
     (problem?.kind === 'kind-not-allowed' && explaining.facts.summary?.hasTestEdits === true);
+  const hasKind = (kind: Problem['kind']): boolean => unmetResults.some(({ problem }) => problem?.kind === kind);
+  const lacksRedTest = ofCriteria.some(({ code }) => LACKS_RED_TEST.includes(code));
+  const isSaidElsewhere = ({ problem }: Result): boolean =>
+    (problem?.kind === 'not-analysed' && hasKind('challenges-not-run')) ||
+    (problem?.kind === 'part' && problem.code === 'no-plan' && lacksRedTest);
+  const hasCheckProblem = unmetResults.some(isAboutCheck);
   const unmet = reasonsFor(
     explaining,
-    unmetResults.some(isAboutCheck) ? unmetResults.filter((result) => !awaitsChecks(result)) : unmetResults,
+    unmetResults.filter((result) => !isSaidElsewhere(result) && !(hasCheckProblem && awaitsChecks(result))),
   );
   // A check that failed says more than the criteria that it left unproven. A check that has not run says less.
   const hasNotRun = ({ step }: ExplainedReason): boolean => step.do === 'verify' && !step.advice;

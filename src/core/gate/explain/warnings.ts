@@ -4,6 +4,7 @@ import { groupBy, unique } from '../../util/collections.js';
 import { listSome } from '../../util/phrases.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import type { Facts } from '../facts/facts.js';
+import { reactionsOfCriteria } from '../rules/challenged-criteria.js';
 import { findingsOf, isOnlyWarning } from '../rules/guards.js';
 import { judgedPartsOf } from '../rules/part-states.js';
 import type { Result } from '../rules/result.js';
@@ -51,14 +52,17 @@ export function warningsOf(
   };
   const tested = criteria.filter(({ criterion }) => criterion.evidence_required.includes('test'));
   // Where no criterion says otherwise, the change is a refactor, and the states of its parts say how far that holds.
-  const isRefactor = tested.every(({ criterion }) => criterion.unchanged) && (judgedPartsOf(facts)?.length ?? 0) > 0;
+  const isRefactor =
+    tested.every(({ criterion }) => criterion.unchanged) &&
+    judgedPartsOf(facts)?.some(({ state }) => state === 'covered') === true;
   const doubted = criteria.map(({ about, criterion }) => ({
     about,
     // How its tests do with the work undone says more than that their file did not load.
     criterion: {
       ...criterion,
       unchanged: criterion.unchanged && !isRefactor,
-      red: facts.reactions.get(criterion.line_hash) ? null : criterion.red,
+      red:
+        criterion.red === 'load-failure' && reactionsOfCriteria(facts).get(criterion.line_hash) ? null : criterion.red,
     },
   }));
   const criteriaWhere = (isTrueOf: (criterion: Criterion) => boolean): CriterionFacts[] =>

@@ -1,6 +1,5 @@
 import type { Reaction } from '../../model/challenges.js';
 import type { GateInput } from '../../model/evidence.js';
-import type { Policy } from '../../model/policy.js';
 import type { ChallengeRecord, Stored } from '../../model/records.js';
 import { ofKind } from '../../model/records.js';
 import { groupBy } from '../../util/collections.js';
@@ -23,14 +22,12 @@ export function challengesOf(
 }
 
 /** How the tests of each criterion did without the change's work, by its hash. One check that notices is enough. */
-export function reactionsOf(
-  input: GateInput,
-  { challenges }: Policy,
-  checks: readonly string[],
+export function reactionsIn(
+  records: readonly Stored<ChallengeRecord>[],
+  isCurrent = (_subject: string): boolean => true,
 ): Map<string, Reaction | undefined> {
-  const records = challenges.includes('hollow') ? checks.flatMap((check) => challengesOf(input, 'hollow', check)) : [];
-  const entries = records.flatMap(
-    ({ record }) => record.lines?.map((entry) => ({ ...entry, check: record.check })) ?? [],
+  const entries = records.flatMap(({ record: { lines = [], check } }) =>
+    lines.flatMap((entry) => (isCurrent(entry.subject) ? [{ ...entry, check }] : [])),
   );
   const order = ['green', 'name', undefined, 'red'] as const;
   return new Map(

@@ -2,6 +2,7 @@ import { allowsKind, type ChangeKind } from '../../model/change-kinds.js';
 import type { DiffSummary, GateInput } from '../../model/evidence.js';
 import type { PlanCriterion } from '../../model/plan.js';
 import type { Policy } from '../../model/policy.js';
+import type { Head } from '../../model/records.js';
 import { criterionRef, isIntact, ofKind, type Stored, type SummaryRecord } from '../../model/records.js';
 import { digestOf } from '../../util/digest.js';
 import { isSigned, preferring } from './approvals.js';
@@ -11,12 +12,17 @@ export const summaryInputsOf = ({ tests, exempt, proof }: Policy): string => dig
 
 /** The records of summaries that count for this head. An unsigned one counts only for the lack of a signed one. */
 export function summaryRecords(input: GateInput, policy: Policy): readonly Stored<SummaryRecord>[] {
+  // With a plan, only the parts are wanted from it, and those follow from the content.
+  const isOfTarget = (head: Head): boolean =>
+    input.change.openCriteria.length > 0
+      ? head.content === input.change.target.content
+      : bindingOf(input, policy, head) !== undefined;
   const current = ofKind(input.evidence.records, 'survey').filter(
     (stored) =>
       stored.record.base === input.change.baseContent &&
       stored.record.inputs === summaryInputsOf(policy) &&
       (stored.record.parts !== undefined || input.change.followsOldRules) &&
-      bindingOf(input, policy, stored.record.head) !== undefined &&
+      isOfTarget(stored.record.head) &&
       isIntact(stored) &&
       !wasNotRunByThisJob(input, stored),
   );

@@ -1,4 +1,3 @@
-import type { Reaction } from '../../model/challenges.js';
 import type { ChangeKind } from '../../model/change-kinds.js';
 import { checksOf, isJudgedByExitCode, type NamedCheck } from '../../model/checks.js';
 import { hasRun } from '../../model/criterion-tests.js';
@@ -12,7 +11,7 @@ import { comparisonOf } from '../../plan/comparison.js';
 import { hasWorkToProve } from '../../plan/exemptions.js';
 import { criterionNamer } from '../../plan/ids.js';
 import { type ApprovalFinder, approvalFinder, isSigned, preferring } from './approvals.js';
-import { reactionsOf } from './challenge-records.js';
+import { challengesOf, reactionsIn } from './challenge-records.js';
 import { type CriterionFacts, indexCriteria } from './criteria.js';
 import { type CriterionMatcher, criterionMatcher } from './criterion-identity.js';
 import { summaryOf, summaryRecords, unplannedKindOf } from './diff-summary.js';
@@ -39,8 +38,6 @@ export interface Facts extends GateInput, EffectivePolicy {
   landedCriteria: readonly CriterionFacts[];
   /** The criteria that stand for the change's red tests. Those that notice a part are the open ones of a `tested` change. */
   testCriteria: readonly CriterionFacts[];
-  /** By a criterion's hash: how its tests did without the change's work. */
-  reactions: ReadonlyMap<string, Reaction | undefined>;
   /** Whether the checks must pass: a criterion is open, or more than exempt files changed. */
   hasWork: boolean;
   kind: ChangeKind | undefined;
@@ -99,10 +96,8 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     ({ criterion, testResults }) =>
       criterion.test && testResults.some(({ run, tests }) => run.isUsable && hasRun(tests)),
   );
-  const reactions = reactionsOf(
-    input,
-    policy,
-    checks.map(({ digest }) => digest),
+  const reactions = reactionsIn(
+    policy.challenges.includes('hollow') ? checks.flatMap(({ digest }) => challengesOf(input, 'hollow', digest)) : [],
   );
   const proving = testCriteria.filter(({ criterion }) => (reactions.get(criterion.hash) ?? 'red') === 'red');
   const isPlanned = change.openCriteria.length > 0;
@@ -121,7 +116,6 @@ function indexEvidence(input: GateInput, effective: EffectivePolicy, approvalsOf
     openCriteria: kind === 'tested' ? proving : all.filter(({ isOpen, criterion }) => isOpen && !criterion.test),
     landedCriteria: all.filter(({ isOpen, criterion }) => !isOpen && !takenBack.has(criterion.hash)),
     testCriteria,
-    reactions,
     hasWork,
     kind,
     summary,

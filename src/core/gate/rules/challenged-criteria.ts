@@ -6,7 +6,7 @@ import type { Criterion } from '../../model/verdict.js';
 import { memoised, unique, weaklyMemoised } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
 import { preferring } from '../facts/approvals.js';
-import { challengesOf } from '../facts/challenge-records.js';
+import { challengesOf, reactionsIn } from '../facts/challenge-records.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import { type CheckFacts, type Facts, isTrusted, provingChecks } from '../facts/facts.js';
 import { hasPassed } from '../facts/runs.js';
@@ -27,23 +27,25 @@ export interface CriterionInCheck {
 }
 
 function findCriteria(facts: Facts, check: CheckFacts): CriterionInCheck[] {
+  const inCheck = (about: CriterionFacts): CriterionInCheck[] => {
+    const results = (about.criterion.types.includes('test') && proveByAnyTests(facts, about)) || [];
+    const owners = results.some(({ proof }) => proof?.by === 'inference') ? inferredTests(facts) : [about];
+    const keys = unique(
+      owners.flatMap((owner) => resultsOfCheck(facts, owner, check)).flatMap(({ tests }) => tests.passed),
+    ).sort();
+    const reds = results.some(isUnmet) ? [] : results.filter(showsRed).map(({ red }) => red);
+    const red = reds.includes('assertion') ? 'assertion' : reds[0];
+    const passedBefore = new Set(
+      owners.flatMap(({ baseMentions }) => baseMentions.flatMap(({ entry }) => entry.tests?.passed ?? [])),
+    );
+    const redKeys = keys.filter((key) => !passedBefore.has(key));
+    return keys.length > 0 ? [{ about, keys, redKeys, subject: digestOf([about.criterion.hash, keys]), red }] : [];
+  };
+  const open = facts.openCriteria.flatMap(inCheck);
+  const taken = new Set(open.flatMap(({ keys }) => keys));
   // A challenge of 0.1.0 is about the open criteria alone.
-  return unique([...facts.openCriteria, ...(facts.change.followsOldRules ? [] : facts.testCriteria)]).flatMap(
-    (about) => {
-      const results = (about.criterion.types.includes('test') && proveByAnyTests(facts, about)) || [];
-      const owners = results.some(({ proof }) => proof?.by === 'inference') ? inferredTests(facts) : [about];
-      const keys = unique(
-        owners.flatMap((owner) => resultsOfCheck(facts, owner, check)).flatMap(({ tests }) => tests.passed),
-      ).sort();
-      const reds = results.some(isUnmet) ? [] : results.filter(showsRed).map(({ red }) => red);
-      const red = reds.includes('assertion') ? 'assertion' : reds[0];
-      const passedBefore = new Set(
-        owners.flatMap(({ baseMentions }) => baseMentions.flatMap(({ entry }) => entry.tests?.passed ?? [])),
-      );
-      const redKeys = keys.filter((key) => !passedBefore.has(key));
-      return keys.length > 0 ? [{ about, keys, redKeys, subject: digestOf([about.criterion.hash, keys]), red }] : [];
-    },
-  );
+  const others = facts.change.followsOldRules ? [] : facts.testCriteria.flatMap(inCheck);
+  return [...open, ...others.filter(({ keys }) => !keys.every((key) => taken.has(key)))];
 }
 
 const finderFor = weaklyMemoised((facts: Facts) => memoised((check: CheckFacts) => findCriteria(facts, check)));
@@ -80,7 +82,7 @@ export function checksToChallenge(facts: Facts, name: ChallengeName): CheckFacts
   );
 }
 
-/** The records of a challenge that are about these very criteria and tests. Signed ones come first, then ones with a result. */
+/** The records of a challenge that have tried these very criteria and tests. Signed ones come first, then ones with a result. */
 export function currentChallenges(
   facts: Facts,
   name: ChallengeName,
@@ -90,13 +92,11 @@ export function currentChallenges(
   const all = challengesOf(facts, name, check.digest).filter(
     (stored) => isIntact(stored) && (!isOfParts || stored.record.parts),
   );
-  const subjectsOf = (criteria: readonly { subject: string }[] = []): string =>
-    criteria
-      .map(({ subject }) => subject)
-      .sort()
-      .join();
-  const wanted = name === 'old-tests' || all.length === 0 ? '' : subjectsOf(criteriaToChallenge(facts, check));
-  const current = all.filter(({ record }) => subjectsOf(record.lines) === wanted);
+  const wanted = name === 'old-tests' || all.length === 0 ? [] : criteriaToChallenge(facts, check);
+  const current = all.filter(({ record: { lines = [] } }) => {
+    const subjects = new Set(lines.map(({ subject }) => subject));
+    return wanted.every(({ subject }) => subjects.has(subject)) && (isOfParts || subjects.size === wanted.length);
+  });
   return preferring(
     preferring(current, (stored) => isTrusted(facts, stored)),
     ({ record }) => record.outcome !== 'void',
@@ -110,3 +110,11 @@ export const asksFor = (facts: Facts, name: ChallengeName, summary = facts.summa
 
 export const recordsOf = (facts: Facts, name: ChallengeName): Stored<ChallengeRecord>[] =>
   checksToChallenge(facts, name).flatMap((check) => currentChallenges(facts, name, check));
+
+/** By a criterion's hash: how the tests that it has now did without the change's work. */
+export const reactionsOfCriteria = weaklyMemoised((facts: Facts) => {
+  const subjects = new Set(
+    provingChecks(facts, 'test').flatMap((check) => criteriaToChallenge(facts, check).map(({ subject }) => subject)),
+  );
+  return reactionsIn(asksFor(facts, 'hollow') ? recordsOf(facts, 'hollow') : [], (subject) => subjects.has(subject));
+});

@@ -13,6 +13,7 @@ import {
   criteriaInCheck,
   criteriaToChallenge,
   currentChallenges,
+  reactionsOfCriteria,
   recordsOf,
 } from './challenged-criteria.js';
 import { findingsOf, standsAgainst } from './guards.js';
@@ -23,7 +24,7 @@ import { liftedBy, metBy, type Objection, type Result, unmet } from './result.js
 export function criterionChallenges(facts: Facts, about: CriterionFacts): Result[] {
   const code = facts.change.followsOldRules
     ? oldRefusalOf(facts)
-    : facts.reactions.get(about.criterion.hash) === 'green' && 'hollow';
+    : reactionsOfCriteria(facts).get(about.criterion.hash) === 'green' && 'hollow';
   if (
     !code ||
     !provingChecks(facts, 'test').some((check) =>

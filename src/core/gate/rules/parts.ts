@@ -5,7 +5,7 @@ import type { Approval } from '../facts/approvals.js';
 import type { Facts } from '../facts/facts.js';
 import { provingChecks } from '../facts/facts.js';
 import type { CriterionInCheck } from './challenged-criteria.js';
-import { claimsRefactor, criteriaToChallenge, recordsOf } from './challenged-criteria.js';
+import { claimsRefactor, criteriaToChallenge, reactionsOfCriteria, recordsOf } from './challenged-criteria.js';
 import { approvalsOfEdit } from './challenges.js';
 import { isWaiverInForce } from './criteria.js';
 import { judgedPartsOf } from './part-states.js';
@@ -18,9 +18,11 @@ type PartCode = Extract<Problem, { kind: 'part' }>['code'];
 /** Whether a test that is red before shows something of the change. Where none is named, a run that policy accepts will do. */
 function hasRedTest(facts: Facts): boolean {
   const notices = ({ about: { criterion } }: CriterionInCheck): boolean => {
-    const reaction = facts.reactions.get(criterion.hash);
+    const reaction = reactionsOfCriteria(facts).get(criterion.hash);
     return reaction !== 'green' && (reaction !== 'name' || !criterion.test);
   };
+  const noticed = judgedPartsOf(facts)?.filter(({ state, missed }) => state === 'proven' || missed) ?? [];
+  if (noticed.length > 0 && noticed.every(({ part }) => part.isAside)) return false;
   return (
     provingChecks(facts, 'test').some((check) => criteriaToChallenge(facts, check).some(notices)) ||
     facts.openCriteria.some(

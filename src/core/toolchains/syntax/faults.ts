@@ -26,6 +26,8 @@ export interface Faults {
   isIdle: boolean;
   /** It only returns a value, which may be the very one that it returns when it is emptied. */
   onlyReturns: boolean;
+  /** It has no statement that is there for its effect, so a test can notice nothing but its result. */
+  onlyComputes: boolean;
 }
 
 function firstParameterOf(node: Node): string | undefined {
@@ -98,6 +100,7 @@ export function faultsOf(reader: SourceReader, code: ChangedCode, folder: string
       emptiedGently: values && !value && returned.length > 0 ? emptied(values.list(code.path)) : undefined,
       wrongValue: faultOf((mark) => alterations.falsify(node, returned, mark(), code)),
       isIdle: isIdle(body, statements),
+      onlyComputes: statements.every((text) => /^(?:(?:if|for|return|const|let|var)\b|\w+ :?= )/.test(text)),
       onlyReturns: /^\{?\s*(?:return )?(?:[\w.]+|["']{2}|\[\]|\{\}|\w+::new\(\))[;\s]*\}?$/.test(
         statements.length === 1 ? (statements[0] ?? '') : body.text,
       ),
