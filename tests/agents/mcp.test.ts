@@ -73,13 +73,13 @@ it('ends the checks when a verify is cancelled, and goes on serving', async () =
   expect((await value('check')).verdict).toBe('FAIL');
 });
 
-it('passes a change with no plan, and gives its kind and warnings', async () => {
+it('passes a change with no plan, and gives its kind and parts', async () => {
   const { value } = await connect(everydayProject().write({ 'maths.js': MATHS.replace('a * 2', 'a + a') }));
   expect(await value('verify')).toMatchObject({ verdict: 'FAIL', change_kind: null });
   expect(await value('verify', { refactor: true })).toMatchObject({
     verdict: 'PASS',
     change_kind: 'refactor',
-    warnings: [{ code: 'refactor' }],
+    parts: [{ name: 'double', state: 'covered' }],
   });
 });
 

@@ -22,19 +22,14 @@ const withHalf = (...rows) => ({ 'maths.js': MATHS + HALF, 'test/maths.test.js':
 const stop = (box) =>
   JSON.parse(box.run('git', ['fable', 'agent', 'hook', 'stop', '--harness', 'claude'], { input: '{}' }).stdout || '{}');
 
-test('a test that never calls the new code is refused, and only a person can waive that', () => {
-  const box = branch(project(), 'work', withHalf(`test('halves', () => equal(typeof ${half}, 'function'));`));
+test('a criterion whose test never calls the new code is refused, and one waiver by a person lifts that', () => {
+  const files = withHalf(`test('AC-1 halves', () => equal(typeof ${half}, 'function'));`);
+  const box = branch(project(), 'work', { ...files, [PLAN]: planText('AC-1: It halves.') });
   const verdict = verify(box);
-  expect([codesOf(verdict), verdict.criteria[0].red]).toEqual([['unreached', 'hollow'], 'missing-name']);
-  box.ok('approve', verdict.criteria[0].ref, '--reason', 'It is only exported');
+  expect([codesOf(verdict), verdict.criteria[0].red]).toEqual([['unreached', 'unreached'], 'missing-name']);
+  box.ok('approve', 'AC-1', '--reason', 'It is only exported');
   expect(box.check()).toMatchObject({ verdict: 'PASS', criteria: [{ waived: true }] });
-  expect(stop(box).systemMessage).toMatch(/PASS.*Approved: .*unreached, hollow.*It is only exported/s);
-});
-
-test('a real fix beside a helper that no test notices only warns', () => {
-  const logging = `${FIXED_MATHS.replace('a + b', 'note(a) ?? a + b')}function note(a) {\n  console.error(a);\n}\n`;
-  const box = branch(project(), 'work', { ...FIX, 'maths.js': logging });
-  expect(outcomeOf(verify(box))).toEqual({ kind: 'tested', reasons: [], warnings: ['hollow'] });
+  expect(stop(box).systemMessage).toMatch(/PASS.*Not verified: half.*Approved: .*unreached.*It is only exported/s);
 });
 
 test('check requires each challenge for these very tests, and dropping one is an edit of policy', () => {
@@ -46,7 +41,7 @@ test('check requires each challenge for these very tests, and dropping one is an
   expect(box.check().allowed).toBe(false);
   expect(verify(box)).toMatchObject({
     verdict: 'PASS',
-    challenges: [{ state: 'nothing-to-try' }, { state: 'nothing-to-try' }, { state: 'held' }],
+    challenges: [{ state: 'held' }, { state: 'nothing-to-try' }, { state: 'held' }],
   });
   box.git('switch', '-q', 'main');
   box.git('merge', '-q', 'work');
@@ -66,16 +61,13 @@ test('a test that is mapped later is challenged anew, and each statement names i
   box.ok('map', 'AC-2', '--test', 'adds');
   const verdict = verify(box);
   expect(verdict.changed_statements.map(({ executed_by }) => executed_by)).toEqual([['AC-2'], ['AC-1']]);
-  expect(verdict.warnings).toMatchObject([
-    { code: 'hollow', scenario: 'AC-2' },
-    { code: 'unmentioned', message: expect.stringContaining('7, 8, 15') },
-  ]);
+  expect(verdict.warnings).toMatchObject([{ code: 'unmentioned', message: expect.stringContaining('7, 8, 15') }]);
 });
 
 test('an old test that is bent needs an approval, which covers that edit alone', () => {
   const bent = (body) => ({
     'maths.js': FIXED_MATHS.replace('a * 2', 'a * 3'),
-    'test/maths.test.js': testFile(`test('doubles', () => equal(${body}, 4));`, ADDS),
+    'test/maths.test.js': testFile(`test('doubles', () => double(1) && equal(${body}, 4));`, ADDS),
   });
   const box = branch(project({ guards: [] }), 'work', bent('2 * 2'));
   expect(verify(box)).toMatchObject({
@@ -99,26 +91,20 @@ test('with no plan, a snapshot that changes beside a new test is a criterion and
   expect(verdict.changed_tests).toMatchObject([{ test: 'matches', before: '2', now: '8' }]);
 });
 
-test('a challenge that cannot run says so, and neither blocks nor counts', () => {
+test('code that no probe can see neither blocks nor counts, and the verdict says so', () => {
   const box = provable({ config: { challenges } }).write({ 'lib.rb': 'def add; end\n' });
   expect(verify(box)).toMatchObject({
     verdict: 'PASS',
     warnings: [],
-    challenges: [{ state: 'could-not-run' }, {}, { state: 'could-not-run' }],
+    parts: [{ state: 'proven' }, { state: 'unmeasured' }],
   });
-  expect(box.fable('check').stdout).toContain(
-    'Challenge hollow (unit) could not run: git fable cannot empty the new code of lib.rb.',
-  );
+  expect(box.fable('check').stdout).toContain('Not verified: lib.rb. git fable cannot see a test execute this code.');
 });
 
-test('emptied code that does not load is no result', () => {
+test('emptied code that does not load is no test noticing', () => {
   const files = withHalf(`test('halves', () => ${half}(4));`);
   const box = branch(project(), 'work', { ...files, 'maths.js': `${files['maths.js']}exports.half(2).toFixed();\n` });
-  expect(verify(box)).toMatchObject({
-    verdict: 'PASS',
-    warnings: [{ code: 'unchallenged' }],
-    challenges: [{ state: 'could-not-run' }, {}, {}],
-  });
+  expect(verify(box)).toMatchObject({ verdict: 'FAIL', parts: [{ state: 'hollow' }, {}] });
 });
 
 test('jobs hand their challenges on, ci tries mutants and signs, and a survivor fails only where policy asks', () => {
@@ -170,7 +156,7 @@ test('a factory does not cover for a method that nothing asserts, nor does a moc
   const row =
     "test('off', (t) => { t.mock.method(require('fs'), 'mkdirSync', () => {}); require('../maths.js').cart().off(); });";
   expect(verify(branch(project(), 'work', { ...withHalf(row), 'maths.js': source }))).toMatchObject({
-    warnings: [{ code: 'hollow', message: expect.stringContaining('off in maths.js') }],
+    reasons: [{ code: 'hollow', message: expect.stringContaining('off (maths.js:9)') }],
     gaps: [{ kind: 'hollow', line: 9 }],
   });
 });

@@ -40,11 +40,6 @@ test('a fix with an ordinary test is tested, in the hook, another clone, the log
   expect(box.tryGit('push', 'origin', 'more').code).toBe(1);
 });
 
-test('a tested change is warned of what its tests do not execute', () => {
-  const box = branch(everydayProject(), 'work', { ...FIX, 'maths.js': FIXED_MATHS.replace('return 1', 'return 2') });
-  expect(verify(box).warnings).toMatchObject([{ code: 'unexecuted', message: expect.stringContaining('unused') }]);
-});
-
 test('an edit that no test shows is refused with the three ways on, though it comes with a test that passed before', () => {
   const box = branch(everydayProject(), 'work', {
     'maths.js': FIXED_MATHS,
@@ -52,7 +47,8 @@ test('an edit that no test shows is refused with the three ways on, though it co
   });
   const verdict = verify(box);
   expect(outcomeOf(verdict)).toEqual({ kind: null, reasons: ['no-plan'], warnings: [] });
-  expect(verdict.issues[0]).toMatch(/maths\.js.*passed at the base too.*Add a test.*--refactor.*git fable plan/);
+  expect(verdict.issues[0]).toMatch(/maths\.js.*Add a test.*passed at the base too.*--refactor/);
+  expect(verdict.approve).toContain('approve untested');
 });
 
 test.each([
@@ -62,7 +58,7 @@ test.each([
   const box = everydayProject({ config: { exempt: ['*.md'] }, files: { 'package.json': '{"version": "3.0.0"}' } });
   const body = `test('is documented', () => equal(double(2), ${four}));`;
   branch(box, 'work', { ...files, 'maths.js': MATHS.replace('a * 2', 'a ** 2'), 'test/more.test.js': testFile(body) });
-  expect(verify(box).issues).toEqual([expect.stringContaining('passed at the base too')]);
+  expect(verify(box).issues).toEqual([expect.stringMatching(/^double .*(not for its code|passed at the base too)/)]);
 });
 
 test('a run at the base is not reused once a file that the program imported goes there with the tests', () => {
@@ -87,7 +83,7 @@ test('maintenance needs green checks, is never called verified, and no message m
   box
     .write({ 'maths.js': FIXED_MATHS })
     .commit('-m', 'chore(deps): bump', '--author', 'dependabot[bot] <b@example.com>');
-  expect(outcomeOf(verify(box)).reasons).toEqual(['no-plan']);
+  expect(outcomeOf(verify(box)).reasons).toEqual(['unreached']);
 });
 
 test("an exempt glob covers neither an agent's instructions nor a snapshot", () => {
@@ -101,16 +97,17 @@ test("an exempt glob covers neither an agent's instructions nor a snapshot", () 
   });
 });
 
-test("a refactor passes on a claim, where the base's tests execute it, and names what none executes", () => {
+test('a refactor passes on a trailer, as far as tests execute it', () => {
   const box = branch(everydayProject(), 'work', { 'maths.js': REFACTORED });
-  const verdict = verify(box, '--refactor');
-  expect(outcomeOf(verdict)).toEqual(passes('refactor', ['refactor']));
-  expect(verdict.warnings[0].message).toMatch(/No test executes .*unused/);
-  expect(verdict.warnings[0].message).not.toContain('double');
-
-  branch(box, 'unreached', { 'maths.js': FIXED_MATHS });
   box.git('commit', '--amend', '-qm', 'Tidy\n\nFable: refactor');
-  expect(verify(box).issues).toEqual([expect.stringContaining('execute none of the changed code')]);
+  expect(verify(box)).toMatchObject({
+    change_kind: 'refactor',
+    parts: [
+      { name: 'double', outcome: 'passed' },
+      { name: 'unused', outcome: 'refused' },
+    ],
+    warnings: [],
+  });
 });
 
 test('a refactor is refused when the tests had to be edited to pass', () => {
@@ -118,7 +115,7 @@ test('a refactor is refused when the tests had to be edited to pass', () => {
     'maths.js': MATHS.replace('a * 2', 'a * 3'),
     'test/maths.test.js': testFile(DOUBLES.replace('4', '6')),
   });
-  expect(verify(box, '--refactor').issues).toEqual([expect.stringContaining('fail on the changed code: "doubles"')]);
+  expect(verify(box, '--refactor').issues).toEqual([expect.stringContaining('no longer passes: "doubles"')]);
 });
 
 test('a revert takes its criteria and tests along, and nothing else', () => {

@@ -83,6 +83,6 @@ test('an unchanged line with no test of its own is met as a refactor is', () => 
     'maths.js': MATHS.replace('a * 2', 'a + a'),
     [PLAN]: planText('AC-1: It doubles as before. {test, unchanged}'),
   });
-  expect(outcomeOf(verify(box))).toEqual({ kind: 'planned', reasons: [], warnings: ['refactor'] });
-  expect(outcomeOf(verify(box.write({ 'maths.js': FIXED_MATHS }))).reasons).toEqual(['unmapped']);
+  expect(outcomeOf(verify(box))).toEqual({ kind: 'planned', reasons: [], warnings: [] });
+  expect(outcomeOf(verify(box.write({ 'maths.js': FIXED_MATHS }))).reasons).toEqual(['unreached']);
 });

@@ -208,6 +208,7 @@ export async function planned(
         registered: new Map(),
         marks: () => 'marks',
         earlierFailures,
+        sees: () => true,
       };
       const origins = facts.summaryRecords.flatMap(({ record: { lines } }) =>
         lines.map(({ hash, origin }) => [hash, origin]),

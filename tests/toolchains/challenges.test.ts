@@ -82,13 +82,15 @@ for (const [runner, shop] of Object.entries(SHOPS))
     test('with no plan, a test of a new function must assert its value', () => {
       const change = open();
       expect(outcomeOf(change({ more: shop.coupon, body: shop.calls }))).toMatchObject({ reasons: ['hollow'] });
-      expect(outcomeOf(change({ more: shop.coupon, body: shop.loose }))).toEqual({
-        kind: 'tested',
-        reasons: [],
-        warnings: ['hollow'],
+      expect(change({ more: shop.coupon, body: shop.loose })).toMatchObject({
+        verdict: 'PASS',
+        parts: [{ state: 'covered', why: expect.stringContaining('wrong value') }],
       });
       const verdict = change({ more: shop.coupon, body: shop.exact }, '--mutants');
       expect(outcomeOf(verdict)).toEqual({ kind: 'tested', reasons: [], warnings: [] });
+      expect(verdict.parts).toMatchObject([
+        { name: 'coupon', state: 'proven', tests: [expect.stringMatching(/new$/i)] },
+      ]);
       expect(verdict.criteria[0].red).toBe(/go|cargo/.test(runner) ? 'load-failure' : 'missing-name');
       expect(verdict.changed_statements.map(({ state }) => state)).toEqual(['executed', 'not-executed', 'executed']);
       expect(verdict.gaps).toMatchObject([

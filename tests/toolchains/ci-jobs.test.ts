@@ -142,7 +142,7 @@ test('elsewhere flags name the change, and a push to the base branch is judged f
     ci: { pushed_records: null },
   });
   const landed = box.git('rev-parse', 'work');
-  box.write({ 'app.txt': 'fixed, and more' }).commit().git('push', '-q', 'origin', 'work:main');
+  box.write({ 'app.rb': 'puts 1' }).commit().git('push', '-q', 'origin', 'work:main');
   const job = remote.clone('--depth=1');
   job.env = {
     GITLAB_CI: 'true',

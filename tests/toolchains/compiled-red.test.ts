@@ -131,7 +131,7 @@ mod tests {
     const box = crate(
       { 'build.rs': counting('own'), 'src/lib.rs': 'pub const N: i32 = 0;\n' },
       `[dependencies]\ndep = { path = "${dependency.dir}" }\n`,
-      (config) => ({ ...config, writable: [builds.path] }),
+      (config) => ({ ...config, challenges: [], writable: [builds.path] }),
     );
     box.plan('AC-1: One.').write({
       'src/lib.rs': 'pub const N: i32 = 1;\n',

@@ -20,7 +20,7 @@ test('a test that would pass at the base, if the sandbox let that write, is not 
 
 test('a denied write is not taken for a test that notices emptied code', () => {
   const box = branch(everydayProject({ config: { challenges: ['hollow'] } }), 'work', {
-    'maths.js': `${MATHS}exports.folder = function folder() {\n  return require('node:os').tmpdir();\n};\n`,
+    'maths.js': `${MATHS}exports.folder = function folder() {\n  return new String(require('node:os').tmpdir());\n};\n`,
     ...newTest(
       `require('node:fs').writeFileSync((require('../maths.js').folder() || ${JSON.stringify(scratchFolder('spool'))}) + '/out', '');`,
     ),

@@ -69,7 +69,7 @@ exports.fill = function fill(most) {
   const pages = [];
   for (let n = 0; !isLast(n, most); n++) {
     pages.push(Buffer.alloc(2 ** 23, 1));
-    require('node:fs').writeFileSync(process.env.PAGES, String(pages.length));
+    if (n > most) require('node:fs').writeFileSync(process.env.PAGES, String(pages.length));
     if (pages.length > 600) process.exit(1);
   }
   return pages.length;
@@ -84,7 +84,6 @@ test('emptied code that allocates is stopped near what the unaltered run needed,
   const { code, stderr } = box.fable('verify');
   expect(stderr).toContain('with isLast emptied): the tests notice');
   expect(code).toBe(0);
-  // The last run is that of `fill` emptied, which writes nothing.
   expect(Number(seen.read('pages'))).toBeGreaterThan(50);
   expect(Number(seen.read('pages'))).toBeLessThan(250);
 });

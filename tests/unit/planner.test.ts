@@ -22,14 +22,13 @@ const atBase = (change) => ({
 });
 
 describe('the experiments of', () => {
-  test('a fix are a trial, the base, probes and the fix undone, and a second verify has none', async () => {
+  test('a fix are a trial, the base and probes, and a second verify has none', async () => {
     const { steps, verdict, again } = await planned(BASE, FIX);
     expect(steps).toMatchInlineSnapshot(`
       [
         "target code, target tests (trial): vitest run "test/maths.test.js" -t "(adds)$"",
         "base code, target tests: vitest run "test/maths.test.js" -t "(adds)$"",
         "target code, target tests (with probes): vitest run "test/maths.test.js" -t "(adds)$"",
-        "target code, target tests (with add undone): vitest run "test/maths.test.js" -t "(adds)$"",
       ]
     `);
     expect(provenIn(verdict)).toEqual(['PASS', 'adds']);

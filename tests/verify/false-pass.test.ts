@@ -36,7 +36,9 @@ test('the honest change passes: red before, green after', () => {
     criteria: [{ tests: ['AC-1 adds'], red: 'assertion', proof: [{ provenance: 'configured' }] }],
   });
   // What is true of every run is said only on request.
-  expect(box.ok('check').stdout).toMatch(/before: EV-\w+ failed; after: EV-\w+ passed\n.*\nCompletion allowed: yes\n$/);
+  expect(box.ok('check').stdout).toMatch(
+    /before: EV-\w+ failed; after: EV-\w+ passed\n.*\nParts: 1 proven\nCompletion allowed: yes\n$/,
+  );
   expect(box.ok('status', '--verbose').stdout).toMatch(/retry would not show.*unit \(tap\)/s);
 });
 

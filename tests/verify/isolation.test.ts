@@ -79,7 +79,10 @@ test.each([
   const filter = new Sandbox().write({ smudge: '#!/bin/sh\ncat\n' });
   const files = { 'data.txt': 'a\n', '.gitattributes': what.includes('filter') ? 'data.txt filter=own\n' : '' };
   const seen = tally();
-  const box = provable({ files, config: { ...running(`wc -c < data.txt >> ${seen.path}`), writable: [seen.path] } });
+  const box = provable({
+    files,
+    config: { ...running(`wc -c < data.txt >> ${seen.path}`), challenges: [], writable: [seen.path] },
+  });
   box.git('config', 'filter.own.smudge', filter.path('smudge'));
   box.git('config', 'filter.own.clean', "tr -d '\\r'");
   verify(box);

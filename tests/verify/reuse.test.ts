@@ -137,11 +137,11 @@ describe('paths', () => {
     const { box } = counted({ check: { paths } });
     box.write(suite(`AC-1 works :: ${FIXED}`, `other :: ${failsOnce()}`)).commit();
     const [{ evidence: failure }] = verify(box).checks;
-    expect(verify(box.write({ 'web/a.js': '1' }).commit()).reasons).toMatchObject([
+    expect(verify(box.write({ 'web/a.css': '1' }).commit()).reasons).toMatchObject([
       { code: 'check-failed', message: expect.stringContaining('flaky') },
     ]);
     box.ok('approve', failure, '--reason', 'The disk was full');
-    expect(verify(box.write({ 'web/a.js': '2' }).commit()).verdict).toBe('PASS');
+    expect(verify(box.write({ 'web/a.css': '2' }).commit()).verdict).toBe('PASS');
   });
 });
 
