@@ -7,6 +7,7 @@ import { namesIn, withReplaced } from '../toolchains/syntax/nodes.js';
 import type { CodeOutline, FunctionPiece, Piece, StatementPiece } from '../toolchains/syntax/outline.js';
 import { fullNameOf } from '../toolchains/syntax/outline.js';
 import type { ChangedCode } from '../toolchains/syntax/sites.js';
+import { grammarParsingOf } from '../toolchains/table.js';
 import { groupBy, unique, weaklyMemoised } from '../util/collections.js';
 import { digestOf } from '../util/digest.js';
 import { changedLines, lineFinder } from '../util/source-text.js';
@@ -31,6 +32,8 @@ export interface AnalysedPart extends Part {
   keptNames?: string[];
   /** For a part that is gone: the names by which other code may still use it. */
   goneNames?: string[];
+  /** Its class remains, so a method of the same name may take its place. */
+  wasMethod?: boolean;
 }
 
 type Origins<P extends Piece> = [is: Placed<P>, was: Placed<P> | undefined][];
@@ -83,6 +86,26 @@ function functionPart([is, was]: Origins<FunctionPiece>[number], moves: Moves): 
   return part.rows.length > 0 ? part : { ...part, rows: [linesIn(is.file)(span[0])] };
 }
 
+function removedFunction(file: ComparedFile, piece: FunctionPiece): AnalysedPart {
+  const { name, owner } = piece;
+  const ownerNames = namesIn(owner);
+  // A method that goes with its class was only ever reached through that.
+  const hasOwner = new Set(namesIn(file.now.code)).has(ownerNames.at(-1) ?? '');
+  const isCalledUnnamed =
+    (hasOwner || !owner) && grammarParsingOf(file.edit.path)?.functions?.calledUnnamed?.test(name);
+  return partIn(file, [fullNameOf(piece), piece.words], {
+    kind: 'function',
+    change: 'removed',
+    name,
+    goneNames: owner && !hasOwner ? ownerNames.slice(0, 1) : [name],
+    wasMethod: hasOwner,
+    ...(isCalledUnnamed && {
+      isStillNamed: true,
+      limit: 'It is gone, and such a function runs though no code names it',
+    }),
+  });
+}
+
 function outsidePart(
   file: ComparedFile,
   fresh: Origins<StatementPiece>,
@@ -98,8 +121,13 @@ function outsidePart(
     links.before,
     links.dropped,
   ];
+  const bound = new Set(file.now.statements.flatMap(({ name, links }) => (links ? [] : [name])));
   const hasLinkEdits = links.stray.length + links.before.length > 0;
-  if (edited.length === 0 && !hasLinkEdits && gone.every(({ piece }) => piece.name !== undefined)) {
+  if (
+    edited.length === 0 &&
+    !hasLinkEdits &&
+    gone.every(({ piece }) => piece.name !== undefined && !bound.has(piece.name))
+  ) {
     const goneNames = [...gone.flatMap(({ piece }) => piece.name ?? []), ...links.dropped];
     if (goneNames.length > 0) return [partIn(file, identity, { kind: 'outside', change: 'removed', goneNames })];
     const part = partIn(file, identity, { kind: 'outside', change: 'moved' }, { node: undefined, offsets: [] });
@@ -174,14 +202,7 @@ export function codePartsOf(
       ),
       ...goneFunctions
         .filter(({ span }) => !goneFunctions.some((outer) => outer.span[0] < span[0] && span[1] <= outer.span[1]))
-        .map((piece) =>
-          partIn(file, [fullNameOf(piece), piece.words], {
-            kind: 'function',
-            change: 'removed',
-            name: piece.name,
-            goneNames: piece.owner ? [] : [piece.name],
-          }),
-        ),
+        .map((piece) => removedFunction(file, piece)),
       ...outsidePart(file, statements, goneStatements, links, moves),
     ];
     const linksOf = ({ statements: all }: CodeOutline): string =>

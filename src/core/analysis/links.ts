@@ -3,7 +3,8 @@
 import type { Link } from '../toolchains/syntax/functions.js';
 import { namesIn } from '../toolchains/syntax/nodes.js';
 import type { CodeOutline, StatementPiece } from '../toolchains/syntax/outline.js';
-import { groupBy, unique } from '../util/collections.js';
+import { languageOf } from '../toolchains/table.js';
+import { groupBy, once, unique } from '../util/collections.js';
 import { squeezed, withoutCommonItems } from '../util/source-text.js';
 import type { ComparedFile, Moves } from './moves.js';
 import { KEYWORD } from './test-edits.js';
@@ -19,7 +20,7 @@ export interface LinkEdits {
 
 /** `changed` are the names of what the change adds, edits or removes in any file, and of those files. */
 export function linkEditsOf(
-  { old, now }: ComparedFile,
+  { edit, old, now }: ComparedFile,
   hasParts: boolean,
   changed: ReadonlySet<string>,
   moves: Moves,
@@ -33,10 +34,16 @@ export function linkEditsOf(
     name ? `${name} ${isExport === true}` : undefined;
   const earlier = groupBy(gone, identityOf);
   const follows = (link: Link): boolean => (hasParts && link.name !== '') || names(link, changed);
+  const used = once(
+    () => new Set(old.code.replace(/(["']).*?\1/g, '').match(/(?<![\w$.])[\w$]+(?![\w$]|\s*(?::|=[^=]))/g)),
+  );
+  // A compiler would refuse that.
+  const shadows = ({ name, isExport }: Link): boolean =>
+    !isExport && !languageOf(edit.path)?.compiling && !moves.names.has(name) && used().has(name);
   // A name that now stands for something else changes all the code that uses it.
   const stray = fresh.filter((link) => {
     const [was] = earlier.get(identityOf(link) ?? '') ?? [];
-    return was ? !names(was, moves.names) : !follows(link);
+    return was ? !names(was, moves.names) : shadows(link) || !follows(link);
   });
   const [rebound, strayNames] = [new Set(fresh.map(identityOf)), new Set(stray.map(identityOf))];
   const lost = gone.filter((link) => (link.name === '' || !rebound.has(identityOf(link))) && !follows(link));

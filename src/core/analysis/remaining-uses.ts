@@ -15,20 +15,27 @@ const MOST_READ = 200;
 
 async function userOf(
   sources: Sources,
-  { path, goneNames = [] }: AnalysedPart,
+  { path, goneNames = [], wasMethod }: AnalysedPart,
   isProgram: (path: string) => boolean,
 ): Promise<string | undefined> {
   const names = goneNames.filter((name) => /^[\w$]+$/.test(name) && name !== 'default');
   const others = (await sources.filesWith('after', names)).filter(
     (other) => isProgram(other) && languageOf(other)?.files.test(path),
   );
+  const inherited =
+    (wasMethod && languageOf(path)?.importsOf?.((await textOfFile(sources, 'after', path)) ?? '')) || [];
   const reader = await SourceReader.for(others, sources.grammar);
   for (const other of others.slice(0, MOST_READ)) {
     const source = reader.read(other, (await textOfFile(sources, 'after', other)) ?? '');
     const modules = source?.language.importsOf?.(withoutComments(source)) ?? [];
-    if (!source || (other !== path && !modules.some((module) => isModuleOf(module, other, path)))) continue;
+    // The class that it inherits from may call it too.
+    const isNear =
+      modules.some((module) => isModuleOf(module, other, path)) ||
+      inherited.some((module) => isModuleOf(module, path, other));
+    if (!source || (other !== path && !isNear)) continue;
     const uses = (name: string): boolean => {
       const word = String.raw`(?<![\w$])${escapeRegExp(name)}(?![\w$])`;
+      if (wasMethod) return new RegExp(String.raw`\.${escapeRegExp(name)}(?![\w$])`).test(source.code);
       const declares = new RegExp(
         String.raw`\b(?:function|def|class|const|let|var|as) ${word}|${word}(?<!\.\w+)\s*(?:=[^=]|:)|\b(?:function|def)\b[^(\n]*\([^)]*${word}`,
       );

@@ -5,7 +5,7 @@ export type ChallengeName = (typeof CHALLENGES)[number];
 /** `void`: it ran, and showed nothing. `unsupported`: it cannot run here. `idle`: the change has nothing for it to try. */
 export const CHALLENGE_OUTCOMES = ['passed', 'failed', 'void', 'unsupported', 'idle'] as const;
 
-/** How a criterion's tests did without the change's work. `name`: they only missed a name or a file that has moved. */
+/** How a criterion's tests did without the change's work. `name`: all that they are known to need is a new name or place. */
 export const REACTIONS = ['green', 'red', 'name'] as const;
 export type Reaction = (typeof REACTIONS)[number];
 

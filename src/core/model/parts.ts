@@ -60,4 +60,6 @@ export interface JudgedPart {
   limit: string | undefined;
   /** For a new function that is `covered`: the fault that no test notices. */
   missed?: 'emptied' | 'wrong-value' | undefined;
+  /** It is a new function that no test has to notice. */
+  isExcused?: boolean;
 }

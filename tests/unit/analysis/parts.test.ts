@@ -60,6 +60,7 @@ describe('imports and exports follow the parts that they name', () => {
 
   test.each([
     ['another source', "import { check } from './strict';", "import { check } from './lax';"],
+    ['a name that the file used already', 'go(clone);', "import { clone } from './mine';\ngo(clone);"],
     ['an import for its effects', '', "import './patch';"],
     ['the loss of one', "import './guard';", ''],
   ])('but not %s', async (_, before, after) => {
@@ -108,6 +109,27 @@ describe('what is gone', () => {
     expect(await stillNamed(users("require('./a');"), { 'a.js': null })).toEqual([
       'It is gone, but the program still names it',
     ]);
+  });
+
+  test.each([
+    [
+      'a.js',
+      'class A extends B { may() { return false } go() { this.may() } }',
+      'class A extends B { go() { this.may() } }',
+      true,
+    ],
+    ['a.js', 'class A extends B { may() { return false } go() {} }', 'class A extends B { go() {} }', false],
+    ['a.js', 'app.use((request) => check(request));', '', true],
+    ['a.js', "app.get('/old', (request) => check(request));", '', false],
+    ['a.go', 'package a\nfunc init() { start() }', 'package a', true],
+  ])('in %s, %j may have been in use', async (path, before, after, isInUse) => {
+    expect(
+      (await analysisOf({ [path]: before }, { [path]: after })).parts.map(({ isStillNamed = false }) => isStillNamed),
+    ).toEqual([isInUse]);
+  });
+
+  test('is an edit if its name is still bound', async () => {
+    expect(await ofFile('a.py', 'A = 1\nA = A * 5\n', 'A = 1\n')).toEqual(['edited a.py outside']);
   });
 
   test('is an edit if it was there for its effects', async () => {
@@ -181,4 +203,20 @@ test.each([
 ])('beside the code %s, a document is a part: %s', async (code, isPart) => {
   const policy = { ...DEFAULT_POLICY, exempt: ['**/*.md'] };
   expect(await partsOf({ 'a.js': code }, { 'prompts/system.md': 'Hello.' }, policy)).toHaveLength(Number(isPart));
+});
+
+test.each([
+  [
+    'a.py',
+    'class A(ABC):\n  @abstractmethod\n  def f(self):\n    raise NotImplementedError\n  def g(self):\n    """Docs."""\n    ...\n',
+  ],
+  ['a.go', 'package a\nfunc (Lit) isNode() {}\n'],
+])('in %s, a function that only declares is no part of its own', async (path, text) => {
+  expect(await partsOf({}, { [path]: text })).toEqual([`added ${path} outside`]);
+});
+
+test('in Rust, a comment that speaks of clap does not make comments count', async () => {
+  expect(await ofFile('a.rs', '//! Unlike clap.\nfn f() {}', '//! Not like clap.\nfn f() {}')).toEqual([
+    'harmless a.rs file',
+  ]);
 });

@@ -1,4 +1,5 @@
 import type { Node } from 'web-tree-sitter';
+import { isPresent } from '../../util/collections.js';
 import type { Alterations, Functions, Link, Mark, Probing } from '../syntax/functions.js';
 import { SAMPLING } from '../syntax/functions.js';
 import type { TextEdit } from '../syntax/nodes.js';
@@ -78,7 +79,15 @@ function wrongOf(type: string, probe: string): string | undefined {
 }
 
 const alterations: Alterations = {
-  empty(node) {
+  standIns(node) {
+    const { types } = resultsOf(node);
+    const values = types.map((type) =>
+      type.startsWith('*') ? `new(${type.slice(1)})` : /^(?:\[\]|map\[)/.test(type) ? `make(${type}, 1)` : undefined,
+    );
+    return values.some(isPresent) ? [values.map((value, at) => value ?? `*new(${types[at]})`).join(', ')] : [];
+  },
+  empty(node, value) {
+    if (value) return atStartOfBody(node, `if true { return ${value} };`);
     const { types, areNamed } = resultsOf(node);
     // A parameter can hide the name of a type or of its package, so the results get names in place of values.
     const result = node.childForFieldName('result');
@@ -116,6 +125,8 @@ function linksOf(node: Node): Link[] | undefined {
 export const functions: Functions = {
   types: ['function_declaration', 'method_declaration', 'func_literal'],
   nameOf(node) {
+    // Such a method only marks its type as one of a kind.
+    if (/^func \(\*?\w+\) [a-z]\w*\(\) *\{\}$/.test(node.text)) return undefined;
     const variable = node.parent?.parent;
     return fieldText(node, 'name') || (variable?.type === 'var_spec' ? fieldText(variable, 'name') : undefined);
   },
@@ -123,6 +134,7 @@ export const functions: Functions = {
     const outer = node.type === 'func_literal' ? node.parent?.parent?.parent : undefined;
     return outer?.type === 'var_declaration' && codeIn(node.parent).length === 1 ? outer : node;
   },
+  calledUnnamed: /^(?:init|(?:Go)?String|Format|Is|As|Unwrap|(?:Unm|M)arshal\w+|Scan|Value)$/,
   linksOf,
   importsFirst: true,
   unusedCopy: (declaration, name) =>

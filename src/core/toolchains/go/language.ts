@@ -72,6 +72,7 @@ export const language: Language = {
   seesRunner: /\btesting\.Testing\(\)|Lookup\("test\.\w+"\)|os\.Args\[0\], "\.test"/g,
   endsProcess: /\b(?:os|syscall)\.Exit\(0\)/g,
   skipComment: { pattern: /^\/\/ ?(?:go:build|\+build) /, alwaysSkips: /\bignore\b/ },
+  missingValue: /nil pointer dereference|index out of range \[\d+\] with length 0|entry in nil map/,
   marksTestsBy: 'name',
   staysInReach: (_, to) => /^[^_.].*_test\.go$/.test(fileNameOf(to)),
   importsOf: (code) =>

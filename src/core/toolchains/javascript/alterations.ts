@@ -18,6 +18,16 @@ function falsifier(mark: Mark, path: string): string {
   ].join(' ');
 }
 
+/** A value that has every property, and that can be called, awaited and taken apart. */
+function absorber(path: string): string {
+  const any = isTyped(path) ? ': any' : '';
+  return [
+    `(function make(waits${any})${any} { return new Proxy(function () {}, { apply: () => make(true), construct: () => make(true), get: (_, key) =>`,
+    `key === 'then' ? waits && ((next${any}) => Promise.resolve(make(false)).then(next)) : key === Symbol.toPrimitive ? () => ''`,
+    ': key === Symbol.iterator ? () => [make(true), make(true), make(true)].values() : make(true) }); })(true)',
+  ].join(' ');
+}
+
 const untyped = (value: string, path: string): string => (isTyped(path) ? `(${value}) as never` : value);
 const isConstructor = (node: Node): boolean => fieldText(node, 'name') === 'constructor';
 const superCallOf = (node: Node): Node | undefined => codeIn(node.childForFieldName('body')).find(callsSuper);
@@ -32,9 +42,9 @@ export const alterations: Alterations = {
   },
   values: {
     nothing: (path) => untyped('undefined', path),
-    list: () => '[]',
     identity: (path) => (isTyped(path) ? '(f: any) => f' : '(f) => f'),
   },
+  standIns: (_, path) => [absorber(path), '[]'],
   falsify(node, returned, mark, { path }) {
     const [wrong, body] = [falsifier(mark, path), node.childForFieldName('body')];
     const handedUp = codeIn(superCallOf(node)?.firstNamedChild?.childForFieldName('arguments'));

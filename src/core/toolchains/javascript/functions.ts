@@ -29,13 +29,34 @@ function wrapperOf(node: Node): Node {
     : node;
 }
 
-/** Such as `onError` in `save({ onError: () => … })`, inside another function. */
-function isOption({ parent }: Node): boolean {
-  if (parent?.type !== 'pair' || !/^(?:arguments|jsx_expression)$/.test(parent.parent?.parent?.type ?? ''))
-    return false;
-  let outer = parent.parent;
+function isInFunction(node: Node): boolean {
+  let outer = node.parent;
   while (outer && !FUNCTION_TYPES.includes(outer.type)) outer = outer.parent;
   return outer !== null;
+}
+
+/** Such as `onError` in `save({ onError: () => … })`, inside another function. */
+const isOption = (node: Node): boolean =>
+  node.parent?.type === 'pair' &&
+  /^(?:arguments|jsx_expression)$/.test(node.parent.parent?.parent?.type ?? '') &&
+  isInFunction(node);
+
+/** A statement that hands a function to a framework: any at the top of a file, and a route anywhere. */
+function registrationOf(node: Node): { call: Node; name: string } | undefined {
+  const call = node.parent?.type === 'arguments' ? node.parent.parent : undefined;
+  const [callee, all] = [call?.childForFieldName('function'), call ? codeIn(node.parent) : []];
+  if (
+    call?.parent?.type !== 'expression_statement' ||
+    !callee ||
+    !/^[\w$.]+$/.test(callee.text) ||
+    CALLS_AT_ONCE.test(callee.text)
+  )
+    return undefined;
+  const topic = all[0]?.type === 'string' ? all[0].text.slice(1, -1) : undefined;
+  const isOnlyOne = all.filter(({ type }) => FUNCTION_TYPES.includes(type)).length === 1;
+  return isOnlyOne && (topic?.startsWith('/') || !isInFunction(node))
+    ? { call, name: `${callee.text}(${topic ?? ''})` }
+    : undefined;
 }
 
 function nameOf(node: Node): string | undefined {
@@ -43,6 +64,7 @@ function nameOf(node: Node): string | undefined {
   const { parent } = wrapperOf(node);
   const field = NAME_FIELDS[parent?.type ?? ''];
   return (
+    registrationOf(node)?.name ||
     fieldText(node, 'name') ||
     (parent && field ? fieldText(parent, field) : parent?.type === 'export_statement' ? 'default' : undefined)
   );
@@ -53,7 +75,7 @@ function declarationOf(node: Node): Node {
     Object.hasOwn(NAME_FIELDS, outer.type) ||
     /^(?:export|expression)_statement$/.test(outer.type) ||
     (/^(?:lexical|variable)_declaration$/.test(outer.type) && codeIn(outer).length === 1);
-  let whole = wrapperOf(node);
+  let whole = registrationOf(node)?.call ?? wrapperOf(node);
   while (whole.parent && holdsOnly(whole.parent)) whole = whole.parent;
   return whole.type === 'call_expression' ? node : whole;
 }
@@ -62,6 +84,7 @@ export const functions: Functions = {
   types: FUNCTION_TYPES,
   nameOf,
   declarationOf,
+  calledUnnamed: /^(?:constructor|toJSON|toString|valueOf|then)$|^\[|\((?!\/)/,
   leading: /^decorator$/,
   membersOf,
   linksOf,

@@ -96,7 +96,8 @@ export const language: Language = {
     /(?<!\bt\.)\b(?:mock\.method|spyOn|stub|doMock)\(|(?<!\bthis)(?:\.\w+|\]) *= *(?:[(]|function|async|\w+ *=>)|Reflect\.set/,
   missingName:
     /\bis not (?:a function|a constructor|defined)\b|Cannot find module|does not provide an export named|must be a method\. Received undefined|does not exist in the provided object|["']undefined["'][\s\S]{0,40}["']function["']|["']function["'][\s\S]{0,40}["']undefined["']/,
-  missingValue: /Cannot (?:read|destructure|convert)\b.*\bundefined\b|undefined is not (?:iterable|an object)/,
+  missingValue:
+    /Cannot (?:read|set|destructure|convert)\b.*\bundefined\b|undefined is not an object|\bis not (?:a function|iterable)\b/,
   unexpectedPass:
     /Expect test to fail|Failing test passed even though|(?:Test was e|E)xpected to fail,? but|failureType: '?expectedFailure/,
   loadError: /Cannot find (?:module|package)|does not provide an export named|SyntaxError|error TS\d+/,

@@ -42,7 +42,8 @@ export const alterations: Alterations = {
       yieldsOf(node).length > 0 ? '' : (EMPTY_RESULTS.find(([names]) => names.test(name))?.[1] ?? value ?? '');
     return statements[0] ? before(statements[0], `${yieldsOnce(node) ? 'yield; ' : ''}return ${result}`, text) : [];
   },
-  values: { nothing: () => 'None', list: () => '[]', identity: () => 'lambda f: f' },
+  values: { nothing: () => 'None', identity: () => 'lambda f: f' },
+  standIns: () => ["__import__('unittest.mock').mock.MagicMock()", '[]'],
   falsify(node, returned, mark, { text }) {
     const [wrong, yields] = [falsifier(mark), yieldsOf(node)];
     const statements = node.type === 'lambda' ? [] : statementsAfterDocs(node.childForFieldName('body'));

@@ -3,15 +3,21 @@ import { isPresent } from '../../util/collections.js';
 import type { Functions, Link } from '../syntax/functions.js';
 import { codeIn, fieldText, namesIn } from '../syntax/nodes.js';
 import { alterations } from './alterations.js';
-import { probing } from './probes.js';
+import { probing, statementsAfterDocs } from './probes.js';
 
 const assignmentIn = (node: Node): Node | undefined =>
   node.type === 'expression_statement' ? codeIn(node).find(({ type }) => type === 'assignment') : undefined;
 
 function nameOf(node: Node): string | undefined {
   if (node.type === 'lambda') return node.parent?.type === 'assignment' ? fieldText(node.parent, 'left') : undefined;
-  // An overload or a protocol's method has no code.
-  return fieldText(node, 'body') === '...' ? undefined : fieldText(node, 'name');
+  // An overload, an abstract method or a protocol's has no code.
+  const code = statementsAfterDocs(node.childForFieldName('body'))
+    .map(({ text }) => text)
+    .join();
+  const isAbstract = codeIn(node.parent).some(({ type, text }) => type === 'decorator' && text.includes('abstract'));
+  return code === '...' || (isAbstract && /^(?:pass|raise NotImplementedError.*|)$/.test(code))
+    ? undefined
+    : fieldText(node, 'name');
 }
 
 function declarationOf(node: Node): Node {
@@ -45,6 +51,7 @@ export const functions: Functions = {
   types: ['function_definition', 'lambda'],
   nameOf,
   declarationOf,
+  calledUnnamed: /^__\w+__$/,
   linksOf,
   declared,
   probing,

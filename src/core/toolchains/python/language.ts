@@ -55,7 +55,7 @@ export const language: Language = {
   lastingMock: /\.start\(\)|(?<!\bself)(?:\.\w+|\]) *= *(?:[(]|lambda)/,
   missingName:
     /\bis not defined\b|\b(?:ImportError|ModuleNotFoundError)\b|AttributeError: (?!'NoneType').*(?:has no|does not have the) attribute|= hasattr\(|got an unexpected keyword argument|positional arguments? but \d+ (?:was|were) given/,
-  missingValue: /'NoneType' object (?:is not (?:subscriptable|iterable)|has no len)|of type 'NoneType'/,
+  missingValue: /(?:Type|Attribute)Error: .*\bNoneType\b/,
   unexpectedPass: /\[XPASS\(strict\)\]|[uU]nexpected success/,
   loadError: /\b(?:ImportError|ModuleNotFoundError|SyntaxError)\b/,
 };

@@ -52,7 +52,10 @@ export const probing: Probing = {
   },
   statementsIn: (node) =>
     node.type === 'block' && node.parent?.type !== 'class_definition' && node.parent?.type !== 'match_statement'
-      ? statementsAfterDocs(node).filter(({ type }) => /^(?!global_|nonlocal_|pass_)\w+_statement$/.test(type))
+      ? statementsAfterDocs(node).filter(
+          (each) =>
+            /^(?!global_|nonlocal_|pass_)\w+_statement$/.test(each.type) && each.firstNamedChild?.type !== 'ellipsis',
+        )
       : [],
   armsOf(node) {
     if (node.type === 'conditional_expression') return codeIn(node).filter((_, at) => at !== 1);

@@ -160,6 +160,7 @@ export const functions: Functions = {
   closures: ['closure_expression'],
   types: ['function_item'],
   nameOf: (node) => fieldText(node, 'name'),
+  calledUnnamed: /^drop$/,
   leading: /^attribute_item$/,
   linksOf,
   probing,

@@ -76,7 +76,7 @@ export const language: Language = {
       unordered: ['use_list'],
       commaCounts: /^(?:token_\w+|tuple_type|tuple_pattern|tuple_struct_pattern)$/,
       readsComments:
-        /\b(?:clap|structopt|argh|bpaf|displaydoc|schemars|utoipa|JsonSchema|ToSchema)\b|derive\([^)]*\b(?:Parser|Args|Subcommand|ValueEnum)\b/,
+        /^(?![ \t]*\/\/).*(?:\b(?:clap|structopt|argh|bpaf|displaydoc|schemars|utoipa|JsonSchema|ToSchema)\b|derive\([^)]*\b(?:Parser|Args|Subcommand|ValueEnum)\b)/m,
     },
     functions,
     testSpans: (root, text) => [...testItemsIn(root), ...doctestsOf(root, text)].map(({ span }) => span),

@@ -2,9 +2,11 @@
 
 import type { Node } from 'web-tree-sitter';
 import { unique } from '../../util/collections.js';
+import { lineFinder } from '../../util/source-text.js';
 import { escapeRegExp } from '../../util/text.js';
 import type { Functions, Mark } from './functions.js';
 import { LOGGING, returnedBy, withSupport } from './functions.js';
+import { mutantsOf } from './mutants.js';
 import type { TextEdit } from './nodes.js';
 import { childrenOf, codeIn, fieldsOf, isWithin, nodesOf, spanOf } from './nodes.js';
 import type { SourceReader } from './reader.js';
@@ -19,8 +21,8 @@ export interface Fault {
 
 export interface Faults {
   emptied: Fault | undefined;
-  /** Emptied too, with a result that most callers can use without crashing. */
-  emptiedGently: Fault | undefined;
+  /** Emptied too, with results that callers can use without crashing. The first bears the most. */
+  emptiedGently: Fault[];
   wrongValue: Fault | undefined;
   /** It does nothing that a test could notice, but for logging. */
   isIdle: boolean;
@@ -65,10 +67,11 @@ function statementsBelow(node: Node, functions: Functions): Node[] {
 function isIdle(body: Node, statements: readonly string[]): boolean {
   if (!body.type.endsWith('block')) return LOGGING.test(body.text);
   const others = statements.filter((text) => !LOGGING.test(text));
-  const onlyPrepares = (text: string): boolean => /^(?:if\b|return;?$|(?:const|let|var) |\w+ :?= )/.test(text);
-  return statements.length === 0
-    ? !/\bsuper\(/.test(body.text)
-    : others.length < statements.length && others.every(onlyPrepares);
+  const onlyPrepares = (text: string): boolean => /^if\b|^(?:(?:const|let|var) |\w+ :?= )[^(]*$/.test(text);
+  const doesNothing = (text: string): boolean =>
+    /^(?:return(?: self| this)?|self|super\(\)\.__init__\(\));?$/.test(text);
+  const logs = others.length < statements.length;
+  return !/\bsuper\([^)]/.test(body.text) && others.every((text) => doesNothing(text) || (logs && onlyPrepares(text)));
 }
 
 /** Undefined in a language whose code cannot be altered. */
@@ -97,7 +100,10 @@ export function faultsOf(reader: SourceReader, code: ChangedCode, folder: string
     const returned = returnedBy(node, functions);
     return {
       emptied: emptied(value),
-      emptiedGently: values && !value && returned.length > 0 ? emptied(values.list(code.path)) : undefined,
+      emptiedGently:
+        value || returned.length === 0
+          ? []
+          : (alterations.standIns?.(node, code.path) ?? []).flatMap((each) => emptied(each) ?? []),
       wrongValue: faultOf((mark) => alterations.falsify(node, returned, mark(), code)),
       isIdle: isIdle(body, statements),
       onlyComputes: statements.every((text) => /^(?:(?:if|for|return|const|let|var)\b|\w+ :?= )/.test(text)),
@@ -119,4 +125,11 @@ export function negationsOf(reader: SourceReader, code: ChangedCode): TextEdit[]
       ),
   );
   return found ?? [];
+}
+
+/** Faults in the code of a function, the plainest first. */
+export function smallFaultsOf(reader: SourceReader, code: ChangedCode): Fault[] {
+  const lines = new Set(code.offsets.map(lineFinder(code.text)));
+  const mutants = mutantsOf(reader, code, lines).map(({ span, replacement }): TextEdit => [span, replacement]);
+  return [...negationsOf(reader, code), ...mutants].map((edit) => ({ edits: [edit], hasProbe: false }));
 }

@@ -50,7 +50,9 @@ export interface Alterations {
    */
   empty(node: Node, value: string | undefined, mark: () => Mark, file: SourceFile): TextEdit[];
   /** Where values need no declared type. */
-  values?: Record<'nothing' | 'list' | 'identity', (path: string) => string>;
+  values?: Record<'nothing' | 'identity', (path: string) => string>;
+  /** Results that mean nothing, and that a caller can look into without crashing. */
+  standIns?(node: Node, path: string): string[];
   /** Makes a function give a wrong value of the right type, with a probe that fires whenever it does. */
   falsify(node: Node, returns: readonly Node[], mark: Mark, file: SourceFile): TextEdit[];
   negated(condition: string): string;
@@ -66,6 +68,8 @@ export interface Functions {
   closures?: string[];
   /** The node that holds a function and nothing else, such as the statement that assigns it. Default: the function. */
   declarationOf?(node: Node): Node;
+  /** Matches the name of a function that the runtime or a framework calls, though no code names it. */
+  calledUnnamed?: RegExp;
   /** The types of the siblings that belong to the node after them. */
   leading?: RegExp;
   /** The members of a top-level statement, if each is as good as a statement of its own. */
