@@ -57,6 +57,42 @@ describe('beside a real fix', () => {
       ['half hollow', 'refused: hollow'],
     ],
     [
+      'nor is a call of the method that it lacks',
+      `${FIXED}exports.make = () => new Map([[1, 2]]);`,
+      ["test('makes', () => shop.make().get(1).toFixed());"],
+      ['make hollow', 'refused: hollow'],
+    ],
+    [
+      'the same function is proven by a test that asserts',
+      `${FIXED}exports.make = () => new Map([[1, 2]]);`,
+      ["test('makes', () => equal(shop.make().get(1), 2));"],
+      ['make proven'],
+    ],
+    [
+      'a new constant is not proven by a crash on it',
+      `${FIXED}exports.WORD = /a/;`,
+      ["test('uses', () => shop.WORD.test('a'));"],
+      ['shop.js covered'],
+    ],
+    [
+      'work before a line of logging is not excused',
+      `${FIXED}exports.pay = (to) => { const paid = to.push(1); console.error(paid); };`,
+      ["test('pays', () => shop.pay([]));"],
+      ['pay hollow', 'refused: hollow'],
+    ],
+    [
+      'a function that only hands itself back is covered',
+      `${FIXED}exports.open = function () { return this; };`,
+      ["test('opens', () => equal(shop.open(), shop));"],
+      ['open covered'],
+    ],
+    [
+      'a new handler that no test runs is refused',
+      `${FIXED}Object.keys('/drop', (db) => db.drop());`,
+      [],
+      ['Object.keys(/drop) unreached', 'refused: unreached'],
+    ],
+    [
       'one with an exact test is proven',
       FIXED + HALF,
       ["test('halves', () => equal(shop.half(4), 2));"],

@@ -173,6 +173,16 @@ describe("only a test's own failure is red", () => {
 });
 
 describe("the base's tests", () => {
+  test('run whole where the runner refuses to select some', async () => {
+    const answer = ({ command }, result) =>
+      command === 'vitest run' ? result : { ...result, outcome: 'failed', tests: undefined };
+    const change = { 'maths.js': MATHS.replace('a * 2', 'a * 3'), [TESTS]: tests(DOUBLES.replace('4', '6')) };
+    expect(await verdictOf(BASE, change, { answer })).toMatchObject({
+      parts: [{ state: 'proven' }],
+      changed_tests: [{ test: 'doubles' }],
+    });
+  });
+
   test('are broken by an edit of the spaces in a string', async () => {
     const pads = (width) => ({
       'pad.js': `exports.pad = (a) => a.padEnd(${width});`,

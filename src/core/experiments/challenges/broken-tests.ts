@@ -86,7 +86,7 @@ export function describeBroken(
         row: successor?.edit?.line,
         successors: successor ? [keyOf(successor.test)] : [],
         isGuess: successor?.isGuess ?? false,
-        isDeleted: (!successor && !reported.has(key)) || undefined,
+        isDeleted: !reported.has(key) || undefined,
       },
     ];
   });

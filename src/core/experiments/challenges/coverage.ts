@@ -132,7 +132,12 @@ export class Coverage {
     const { proof } = this;
     const { suite, parts } = proof;
     const tests = proof.tests.flat();
-    const narrow = tests.length > 0 ? yield* runProbed(proof, parts, commandsFor(suite, tests)[0]) : undefined;
+    const first = tests.length > 0 ? yield* runProbed(proof, parts, commandsFor(suite, tests)[0]) : undefined;
+    // They may fail merely for running without their neighbours.
+    const narrow =
+      first && stoppedIn(proof, first, tests).length > 0
+        ? yield* runProbed(proof, parts, (yield* baselineFor(suite, tests)).command)
+        : first;
     const reached = firedIn(narrow);
     const leavesOut = ({ number, kind, code }: Probe<PartCode>): boolean =>
       kind === 'nearby' ? !reached.has(code.part) : !narrow?.result.fired.has(number);

@@ -28,6 +28,7 @@ function* examineEdit(trials: Trials, part: AnalysedPart, { ran, mayBeOfCriteria
     const { notice, tests, passing } = yield* trials.byCriteria({
       label: `with ${clip(part.name ?? path, 60)} undone`,
       isUndo: true,
+      takesValue: Boolean(part.addedNames?.length),
       ...how,
     });
     if (notice) examined = { finding: { ran, undone: notice, tests }, undone: { edits, passing } };

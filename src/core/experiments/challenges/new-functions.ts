@@ -2,7 +2,7 @@
 
 import type { AnalysedPart } from '../../analysis/code-parts.js';
 import type { Fault } from '../../toolchains/syntax/faults.js';
-import { faultsOf } from '../../toolchains/syntax/faults.js';
+import { faultsOf, smallFaultsOf } from '../../toolchains/syntax/faults.js';
 import type { TextEdit } from '../../toolchains/syntax/nodes.js';
 import { clip } from '../../util/phrases.js';
 import type { Planning } from '../experiment.js';
@@ -24,9 +24,11 @@ export interface Examined {
   undone: Undone;
 }
 
+const MOST_SMALL_FAULTS = 4;
+const UNTRIED: Trial = { notice: undefined, tests: [] };
+
 const isNoticed = ({ notice }: Trial): boolean => notice === 'proven' || notice === 'noticed';
 
-/** `isExcused` says whether a refactor adds it. */
 export function* examineNewFunction(
   { suite }: Proof,
   trials: Trials,
@@ -43,45 +45,66 @@ export function* examineNewFunction(
       finding: { ran, tests: [], limit: 'git fable cannot empty a function in this language' },
       undone: { passing: mayBeOfCriteria ? [] : 'all' },
     };
-  const faulty = (fault: Fault | undefined, how: string): FaultyPart | undefined =>
-    fault && {
-      label: `with ${clip(part.name ?? '', 40)} ${how}`,
-      edits: [withEdits(code, fault.edits)],
-      hasProbe: fault.hasProbe,
-    };
-  const [emptied, wrong, gentle] = [
-    faulty(faults.emptied, 'emptied'),
-    faulty(faults.wrongValue, 'returning a wrong value'),
-    faulty(faults.emptiedGently, 'returning an empty list'),
-  ];
-  const untried = { notice: undefined, tests: [], passing: [] };
-  const early = mayBeOfCriteria && emptied ? yield* trials.byCriteria(emptied) : untried;
-  let empty: Trial = early;
-  let value: Trial = mayBeOfCriteria && wrong ? yield* trials.byCriteria(wrong) : untried;
-  const undone: Undone = {
-    passing: mayBeOfCriteria ? early.passing : 'all',
-    edits: early.notice && !faults.emptied?.hasProbe ? faults.emptied?.edits : undefined,
-  };
+  const faulty = ({ edits, hasProbe }: Fault, how: string, takesValue = false): FaultyPart => ({
+    label: `with ${clip(part.name ?? '', 40)} ${how}`,
+    edits: [withEdits(code, edits)],
+    hasProbe,
+    takesValue,
+  });
+  const undone: Undone = { passing: mayBeOfCriteria ? [] : 'all' };
 
+  /** `isWide` lets the whole suite try what the criteria's tests do not notice. */
+  function* attempt(fault: Fault | undefined, how: string, isWide: boolean, takesValue = false): Planning<Trial> {
+    if (!fault) return UNTRIED;
+    const early = mayBeOfCriteria
+      ? yield* trials.byCriteria(faulty(fault, how, takesValue))
+      : { ...UNTRIED, passing: [] };
+    const takesWork = fault === faults?.emptied || faults?.emptiedGently.includes(fault);
+    if (takesWork && undone.passing !== 'all' && early.notice && early.passing.length >= undone.passing.length)
+      Object.assign(undone, { passing: early.passing, edits: fault.hasProbe ? undefined : fault.edits });
+    const isOpen = !isNoticed(early) && !early.crashed?.length;
+    return isWide && isOpen ? yield* trials.byAll(faulty(fault, how, takesValue)) : early;
+  }
+
+  function* emptying(isWide: boolean, value: Trial): Planning<Trial> {
+    const [bearing, ...others] = faults?.emptiedGently ?? [];
+    const plain = yield* attempt(faults?.emptied, 'emptied', isWide, bearing !== undefined);
+    if (!bearing || (plain.notice && !plain.crashed?.length)) return plain;
+    // A crash on the missing result says nothing, so the tests get a result that they can look into.
+    const gentle = yield* attempt(bearing, 'returning a stand-in', isWide);
+    if (plain.notice) return plain;
+    for (const other of value.notice === 'missed' && gentle.notice !== 'missed' ? others : []) {
+      const again = yield* attempt(other, 'returning an empty list', isWide);
+      if (again.notice === 'missed') return again;
+    }
+    return gentle;
+  }
+
+  let empty = yield* emptying(false, UNTRIED);
+  let value = yield* attempt(faults.wrongValue, 'returning a wrong value', false);
   // Emptying changes nothing where the right result is the empty one.
   const isEmptyRight = (): boolean => faults.onlyReturns && !isNoticed(empty) && isNoticed(value);
-  const isSettled = isEmptyRight() || (isNoticed(empty) && value.notice !== 'missed');
-  if (!isSettled && ran && (faults.isIdle || (yield* isOfRefactor())))
-    return {
-      finding: { ran, isExcused: true, undone: isNoticed(empty) ? empty.notice : undefined, tests: empty.tests },
-      undone,
-    };
-  if (!isSettled && wrong && !isNoticed(value)) value = yield* trials.byAll(wrong);
-  if (!isSettled && emptied && !isNoticed(empty) && !isEmptyRight()) empty = yield* trials.byAll(emptied);
-  // A crash on the missing result is our doing, if the tests accept any result that they can look into.
-  if (gentle && value.notice === 'missed' && (empty.onlyCrashed || !empty.notice)) {
-    const again = yield* trials.byAll(gentle);
-    if (again.notice === 'missed' || !empty.notice) empty = again;
+  if (!isEmptyRight() && !(isNoticed(empty) && value.notice !== 'missed')) {
+    if (ran && (faults.isIdle || (yield* isOfRefactor())))
+      return {
+        finding: { ran, isExcused: true, undone: isNoticed(empty) ? empty.notice : undefined, tests: empty.tests },
+        undone,
+      };
+    value = yield* attempt(faults.wrongValue, 'returning a wrong value', true);
+    if (!isEmptyRight()) empty = yield* emptying(true, value);
+  }
+  // A type may have neither an empty nor a wrong value. A small fault in its code shows whether the tests look at it.
+  for (const fault of empty.notice || value.notice
+    ? []
+    : smallFaultsOf(suite.analysis.reader, code).slice(0, MOST_SMALL_FAULTS)) {
+    const trial = yield* attempt(fault, 'given a small fault', false);
+    if (isNoticed(trial))
+      return { finding: { ran, wrongValue: trial.notice, tests: trial.tests }, undone: { passing: [] } };
   }
   if (isEmptyRight() || (!empty.notice && faults.onlyComputes && value.notice === 'missed')) empty = value;
   if (empty.notice === 'missed' && !isNoticed(value)) yield* trials.assertAllHaveRun();
-  const limit = emptied
-    ? 'The tests do not build or load with it emptied, or its type has no empty value'
+  const limit = faults.emptied
+    ? 'Its type has no empty value, or the tests do not build or load with it emptied'
     : 'git fable cannot empty it';
   return {
     finding: {

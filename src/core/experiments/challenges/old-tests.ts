@@ -105,18 +105,20 @@ function brokenIn(suite: Suite, result: RunResult, atBase: RunResult, before: Ch
   });
 }
 
-export function* oldTests(suite: Suite): Planning<Found> {
+export function* oldTests(suite: Suite, isWhole = false): Planning<Found> {
   const { analysis } = suite;
   if (analysis.behaviour.length === 0) return nothingFound('idle', 'the change leaves the program as it is');
   const files = filesInQuestion(analysis.tests());
   if (files?.length === 0) return nothingFound('idle', "the change leaves the base's tests as they are");
-  const command = commandFor(suite, files);
+  const command = commandFor(suite, isWhole ? undefined : files);
   const result = yield* runOldTests(suite, command);
   if (result.outcome === 'not-started')
     return nothingFound('void', `with the base's tests, the check ${result.explanation}`, result);
   if (!isInDoubt(suite, result, command)) return describeBroken(suite, [], new Set());
 
   const atBase = yield* run(suite, { code: 'base', tests: 'base', command, label: 'as it is' });
+  // The runner may not know the option that selects tests.
+  if (!atBase.tests && command !== wholeCommand(suite)) return yield* oldTests(suite, true);
   // An old test that only the sandbox stops fails on both sides, and would seem not to be broken.
   yield* assertSandboxAllows(suite, atBase);
   if (!atBase.tests) return nothingFound('void', "the base's tests give no result on the base itself", result);

@@ -17,8 +17,8 @@ import { reactionsTo } from './proof.js';
 export interface Trial {
   notice: Notice | undefined;
   tests: TestResult[];
-  /** Every test that failed did so by crashing on a value that was not there. */
-  onlyCrashed?: boolean;
+  /** The tests that did nothing but crash on a value that the fault took away. */
+  crashed?: TestResult[];
 }
 
 export interface FaultyPart extends FaultyCode {
@@ -26,6 +26,8 @@ export interface FaultyPart extends FaultyCode {
   hasProbe?: boolean;
   /** It is the base's code, which can crash for a name that the change has added, renamed or removed. */
   isUndo?: boolean;
+  /** It leaves a name or a result with no value, so a crash on that is our doing too. */
+  takesValue?: boolean;
 }
 
 const NOTHING: Trial = { notice: undefined, tests: [] };
@@ -124,15 +126,27 @@ export class Trials {
     );
   }
 
-  private trialOf(reactions: Reactions, tests: readonly TestResult[], { hasProbe, isUndo }: FaultyPart): Trial {
-    const failed = reactions.failed.filter((test) => !(isUndo && this.missesName(reactions, test)));
+  private trialOf(
+    reactions: Reactions,
+    tests: readonly TestResult[],
+    { hasProbe, isUndo, takesValue }: FaultyPart,
+  ): Trial {
     if (hasProbe && reactions.result.fired.size === 0) return NOTHING;
-    if (failed.length === 0) return tests.every(reactions.hasPassed) ? { notice: 'missed', tests: [] } : NOTHING;
+    const crashed = new Set(
+      takesValue ? reactions.failed.filter((test) => reactions.messagesOf(test).some(lacksValue)) : [],
+    );
+    const failed = reactions.failed.filter(
+      (test) => !crashed.has(test) && !(isUndo && this.missesName(reactions, test)),
+    );
     const red = failed.filter((test) => this.red.has(keyOf(test)));
-    return {
-      notice: red.length > 0 ? 'proven' : 'noticed',
-      tests: unique([...red, ...failed]),
-      onlyCrashed: failed.every((test) => reactions.messagesOf(test).some(lacksValue)),
-    };
+    const notice =
+      red.length > 0
+        ? 'proven'
+        : failed.length > 0
+          ? 'noticed'
+          : tests.every(reactions.hasPassed)
+            ? 'missed'
+            : undefined;
+    return { notice, tests: unique([...red, ...failed]), crashed: [...crashed] };
   }
 }

@@ -22,7 +22,10 @@ const MOST_RUNS_ALONE = 20;
 function hasAssertion({ suite }: Proof, test: TestResult): boolean {
   const { code, file } = suite.analysis.tests().editOf(test) ?? {};
   const assertions = file && languageOf(file)?.assertions;
-  return !code || !assertions || code.search(assertions) >= 0;
+  // A helper that asserts mostly says so, or is handed the test.
+  return (
+    !code || !assertions || code.search(assertions) >= 0 || /\b(?:check|verify|expect|assert)\w*[(!]|\(t, /i.test(code)
+  );
 }
 
 /** A test of what must not happen passes with the code emptied, and fails where a condition says the opposite. */
@@ -107,5 +110,8 @@ export function* judgeCriteria(
         reactions[at] = 'green';
     }
   }
-  return reactions;
+  // A doubt gives no credit to a test that asserts nothing.
+  return reactions.map(
+    (reaction, at) => reaction ?? (tests[at]?.some((test) => hasAssertion(proof, test)) ? undefined : 'name'),
+  );
 }

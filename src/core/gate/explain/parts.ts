@@ -14,7 +14,8 @@ import type { Wording } from './wording.js';
 type PartProblem = Extract<ChangeProblem, { kind: 'part' }>;
 
 /** One sentence on what the runs show of a part, with no full stop. */
-function whyOf({ part, state, limit, missed }: JudgedPart): string {
+function whyOf({ part, state, limit, missed, isExcused }: JudgedPart): string {
+  if (isExcused) return 'Tests execute it, and it does nothing but log, or a refactor adds it';
   if (missed)
     return `Tests execute it, and still pass when it ${missed === 'emptied' ? 'is emptied' : 'returns a wrong value'}`;
   const whys: Record<PartState, string> = {
@@ -22,7 +23,7 @@ function whyOf({ part, state, limit, missed }: JudgedPart): string {
     covered:
       part.change === 'moved'
         ? 'It only moved or follows a new name, and tests execute it'
-        : 'Tests execute it, and none fails without its edit',
+        : 'Tests execute it, and none proves its edit',
     harmless: 'Its edit changes no behaviour',
     removed: 'It is gone, and the checks pass',
     unmeasured: limit ?? '',
@@ -32,12 +33,9 @@ function whyOf({ part, state, limit, missed }: JudgedPart): string {
   return whys[state];
 }
 
-function testFor({ code, judged: { part, state } }: PartProblem): string {
+function testFor({ code, judged: { state } }: PartProblem): string {
   if (state === 'hollow') return 'Assert what it returns or does';
-  if (state === 'unreached')
-    return part.kind === 'function'
-      ? 'Add a test that gets there, and assert what it returns or does'
-      : 'Add a test that loads this file, and assert what the edit does';
+  if (state === 'unreached') return 'Add a test that gets there, and assert what it returns or does';
   return `${code === 'unproven' ? 'Policy requires proof at this path, so add' : 'Add'} a test that fails without it`;
 }
 

@@ -107,9 +107,9 @@ function objecting(facts: Facts, code: keyof typeof OBJECTIONS, found: Objection
 function brokenTestsInTheWay(facts: Facts): Objection[] {
   const losses = findingsOf(facts).filter((finding) => /^R[18]$/.test(finding.rule) && standsAgainst(facts, finding));
   const files = new Set(losses.map(({ file }) => file));
+  const hasFinding = (file: string | undefined): boolean => (file === undefined ? files.size > 0 : files.has(file));
   return changedOldTests(facts).filter(
-    ({ claimedBy, test, stored }) =>
-      !claimedBy && !(test.isDeleted && files.has(stored.details.files?.[test.key] ?? '')),
+    ({ claimedBy, test, stored }) => !claimedBy && !(test.isDeleted && hasFinding(stored.details.files?.[test.key])),
   );
 }
 

@@ -29,7 +29,7 @@ function stateOf(
   part: Part,
   reach: readonly Recorded[],
   hollow: readonly Recorded[],
-): Pick<JudgedPart, 'state' | 'missed'> {
+): Pick<JudgedPart, 'state' | 'missed' | 'isExcused'> {
   if (part.change === 'harmless') return { state: 'harmless' };
   if (part.change === 'removed') return { state: part.isStillNamed ? 'unmeasured' : 'removed' };
   const ran = bestOfChecks(reach.length > 0 ? reach : hollow, [false, undefined, true], (result) => result.ran);
@@ -41,7 +41,7 @@ function stateOf(
   if (ran === false && reach.length > 0) return { state: part.change === 'moved' ? 'unmeasured' : 'unreached' };
   if (!isNewFunction(part) || hollow.length === 0)
     return { state: ran || undone === 'noticed' ? 'covered' : 'unmeasured' };
-  if (hollow.some(({ isExcused }) => isExcused)) return { state: 'covered' };
+  if (hollow.some(({ isExcused }) => isExcused)) return { state: 'covered', isExcused: true };
   if (undone === 'missed' && (wrongValue ?? 'missed') === 'missed') return { state: 'hollow' };
   if (undone === undefined && wrongValue === undefined) return { state: 'unmeasured' };
   return {
