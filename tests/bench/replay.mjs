@@ -15,7 +15,8 @@ if (!range?.includes('..')) {
 }
 const scratch = mkdtempSync(join(tmpdir(), 'fable-replay-'));
 const cwd = join(scratch, 'repo');
-const env = { ...process.env, GIT_FABLE_CACHE: join(scratch, 'cache'), NO_COLOR: '1' };
+const author = { GIT_AUTHOR_NAME: 'Replay', GIT_AUTHOR_EMAIL: 'replay@example.com' };
+const env = { ...author, ...process.env, GIT_FABLE_CACHE: join(scratch, 'cache'), NO_COLOR: '1' };
 
 function run(program, args, allowed = [0], folder = cwd) {
   const result = spawnSync(program, args, { cwd: folder, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
@@ -42,31 +43,29 @@ function adopt(from) {
   return commits;
 }
 
-/** Runs `verify`, and `verify --refactor` if no kind fits. Whether that claim is true is for a reader to say. */
+/** Runs `verify`, and then the one command for approvals that the verdict offers. It claims no refactor. */
 function replay(commit) {
   git('switch', '-qc', `change-${commit}`);
   git('read-tree', '--reset', '-u', commit);
   git('checkout', 'main', '--', '.fable');
   git('commit', '--allow-empty', '-qC', commit);
-  const cost = { commands: 0, suiteRuns: 0, otherRuns: 0 };
+  const cost = { suiteRuns: 0, otherRuns: 0 };
   const verify = (...flags) => {
     const { stdout, stderr } = fable('verify', '--json', ...flags);
     const verdict = JSON.parse(stdout);
     const started = stderr.split('\n').filter((row) => /^▸ (?!setup)/.test(row));
     const onTarget = started.filter((row) => /^▸ [\w.-]+:/.test(row)).length;
-    cost.commands++;
     cost.suiteRuns += onTarget;
     cost.otherRuns += started.length - onTarget;
     return verdict;
   };
-  const first = verify();
-  const claimed = first.reasons.some(({ code }) => code === 'no-plan') && verify('--refactor');
-  const verdict = claimed && !claimed.reasons.some(({ code }) => code === 'no-plan') ? claimed : first;
+  const verdict = verify();
+  if (verdict.approve) fable(...verdict.approve.split(' ').slice(2));
+  const passesInTheEnd = verdict.allowed || fable('check').status === 0;
   git('switch', '-q', 'main');
   git('merge', '-q', '--ff-only', `change-${commit}`);
-  const approvals = verdict.reasons.filter(({ next }) => next.includes('git fable approve')).length;
   const kind = verdict.nothing_to_prove ? 'nothing to prove' : (verdict.change_kind ?? 'none');
-  return { verdict, kind, approvals, ...cost };
+  return { verdict, kind, passesInTheEnd, ...cost };
 }
 
 try {
@@ -80,14 +79,17 @@ try {
   const passed = results.filter(({ verdict }) => verdict.allowed);
   const kinds = {};
   for (const { kind } of passed) kinds[kind] = (kinds[kind] ?? 0) + 1;
+  const states = {};
+  for (const { state } of results.flatMap(({ verdict }) => verdict.parts)) states[state] = (states[state] ?? 0) + 1;
   const sum = (key) => results.reduce((total, result) => total + result[key], 0);
   console.log(
     JSON.stringify({
       commits: results.length,
       passed: passed.length,
       kinds,
-      needApproval: results.filter(({ approvals }) => approvals > 0).length,
-      ...Object.fromEntries(['approvals', 'commands', 'suiteRuns', 'otherRuns'].map((key) => [key, sum(key)])),
+      passedWithOneApproval: results.filter(({ verdict, passesInTheEnd }) => !verdict.allowed && passesInTheEnd).length,
+      states,
+      ...Object.fromEntries(['suiteRuns', 'otherRuns'].map((key) => [key, sum(key)])),
     }),
   );
 } finally {
