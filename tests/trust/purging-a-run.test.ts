@@ -43,7 +43,7 @@ test('purging a run takes every copy that its verify made, spares other runs, an
 });
 
 test('the same verify passes again after its run was purged, though its experiments print the same', () => {
-  const { box } = changeWith("test('halves', () => equal(require('../maths.js').half(4), 2));");
+  const { box } = changeWith("test('halves', () => equal(require('../maths.js').half(add(1, 3)), 2));");
   box.ok('purge', verify(box).criteria[0].evidence[0], '--reason', 'It holds a password');
   expect(box.check().allowed).toBe(false);
   expect(verify(box).allowed).toBe(true);
