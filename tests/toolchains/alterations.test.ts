@@ -177,3 +177,15 @@ for (const [path, { probe, run, source, ...expected }] of Object.entries(LANGUAG
       expect(lines).toEqual(expected[fault]);
     });
   });
+
+test.each([
+  ['*Stack', '&Stack{}', 0],
+  ['*Stack', '&Stack{items: make([]int, 0, 8), seen: map[int]bool{}}', 0],
+  ['map[int]bool', 'make(map[int]bool)', 0],
+  ['*Stack', '&Stack{limit: 8}', 1],
+  ['[]int', '[]int{1}', 1],
+])('Go offers no stand-in for the very value that a function returns: %s, %s', async (type, value, count) => {
+  const { parts, reader } = await analysisOf({}, { 'a.go': `package a\n\nfunc New() ${type} { return ${value} }\n` });
+  const { code } = parts.find(({ name }) => name === 'New');
+  expect(faultsOf(reader, code, 'marks').emptiedGently).toHaveLength(count);
+});

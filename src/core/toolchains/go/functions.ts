@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { isPresent } from '../../util/collections.js';
 import type { Alterations, Functions, Link, Mark, Probing } from '../syntax/functions.js';
-import { SAMPLING } from '../syntax/functions.js';
+import { returnedBy, SAMPLING } from '../syntax/functions.js';
 import type { TextEdit } from '../syntax/nodes.js';
 import {
   atStartOfBody,
@@ -78,8 +78,18 @@ function wrongOf(type: string, probe: string): string | undefined {
   return type.startsWith('*') ? `if v == nil { ${probe}; return new(${type.slice(1)}) }; return v` : undefined;
 }
 
+/** A value with nothing in it, such as `&Stack{}` or `make(Set)`. */
+function isBlank(node: Node): boolean {
+  if (node.type === 'call_expression') return /^(?:new|make)$/.test(fieldText(node, 'function'));
+  if (/^(?:composite_literal|keyed_element)$/.test(node.type)) return codeIn(node).slice(1).every(isBlank);
+  const holdsOthers = /^(?:expression_list|unary_expression|literal_value|literal_element)$/.test(node.type);
+  return holdsOthers ? codeIn(node).every(isBlank) : node.type === 'nil';
+}
+
 const alterations: Alterations = {
   standIns(node) {
+    // A stand-in would be the very value that such a constructor returns.
+    if (returnedBy(node, functions).every(isBlank)) return [];
     const { types } = resultsOf(node);
     const values = types.map((type) =>
       type.startsWith('*') ? `new(${type.slice(1)})` : /^(?:\[\]|map\[)/.test(type) ? `make(${type}, 1)` : undefined,
