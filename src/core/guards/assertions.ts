@@ -13,6 +13,8 @@ export interface Assertion {
   test: string;
   /** Without spaces, and with one kind of quotes. */
   text: string;
+  /** As its author wrote it, for a message. */
+  written: string;
   /** The value that it checks. */
   subject: string;
   /** Almost any value passes it. */
@@ -136,7 +138,8 @@ export function assertionsOf(
     // An `expect` with no matcher checks nothing.
     const isUnfinished = /^expect\s*\($/.test(opening) && end === last + 1;
     if (isUnfinished || !isOfTests(index) || swallowed.some((span) => isWithin(index, span))) return [];
-    const text = normal(source.text.slice(index, Math.min(end, index + LONGEST)));
+    const written = source.text.slice(index, Math.min(end, index + LONGEST));
+    const text = normal(written);
     const parts = [from, ...separators.map(([, next]) => next)]
       .map((start, at) => normal(source.text.slice(start, Math.min(separators[at]?.[0] ?? last, start + LONGEST))))
       .filter((part) => part !== '' && part !== 't');
@@ -154,6 +157,7 @@ export function assertionsOf(
         line: lineOf(index),
         test: testAt(index),
         text,
+        written,
         subject,
         isWeak: weak,
         isVacuous: isVacuous(text, parts),

@@ -7,7 +7,7 @@ import type { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
 import { groupBy, indexBy, unique } from '../util/collections.js';
 import { clip, plural } from '../util/phrases.js';
-import { fileNameOf, withoutCommonItems } from '../util/source-text.js';
+import { fileNameOf, squeezed, withoutCommonItems } from '../util/source-text.js';
 import { type Assertion, assertionsOf } from './assertions.js';
 import type { Hit } from './hit.js';
 
@@ -159,6 +159,8 @@ const helpersCalled = (file: TestFile | undefined, test: string): string[] =>
     ({ helper }) => helper,
   );
 
+type Quote = (assertion: Assertion | undefined) => string;
+
 function lossHits({ before, after, ...balance }: Balance, tolerance: number): Hit[] {
   // An assertion that cannot fail replaces only another one that cannot fail.
   const [lost, rest] = withoutCommonItems(balance.lost, balance.gained, ({ isVacuous }) =>
@@ -166,18 +168,19 @@ function lossHits({ before, after, ...balance }: Balance, tolerance: number): Hi
   );
   const gained = rest.filter(({ isVacuous }) => !isVacuous);
   if (!after || lost.length === 0) return [];
-  const hit = (line: number, message: string, gone: readonly Assertion[]): Hit => ({
+  const hit = (line: number, describe: (quote: Quote) => string, gone: readonly Assertion[]): Hit => ({
     rule: 'R8',
     file: after.path,
     line,
-    message,
-    identity: [message, gone.map(({ text }) => text).sort()],
+    message: describe((one) => clip(squeezed(one?.written ?? ''), 80)),
+    // An approval outlives a change of layout.
+    identity: [describe((one) => clip(one?.text ?? '', 80)), gone.map(({ text }) => text).sort()],
   });
-  const example = (gone: readonly Assertion[]): string => `such as ${clip(gone[0]?.text ?? '', 80)}`;
   const edited = withoutCommonItems(lost, gained, ({ test, subject }) => `${test} ${subject}`);
   const [gone] = withoutCommonItems(...edited, ({ subject }) => subject || undefined);
   const net = lost.length - gained.length;
-  if (net > tolerance) return [hit(gone[0]?.line ?? 1, `lost ${plural(net, 'assertion')}, ${example(gone)}`, gone)];
+  if (net > tolerance)
+    return [hit(gone[0]?.line ?? 1, (quote) => `lost ${plural(net, 'assertion')}, such as ${quote(gone[0])}`, gone)];
 
   // The change's new test must not make up for what an old one loses.
   const names = new Set(after.tests.map(({ name }) => name));
@@ -185,7 +188,11 @@ function lossHits({ before, after, ...balance }: Balance, tolerance: number): Hi
   const deleted = deletedTests(after, gone, gained, names)
     .filter(([, own]) => own.length > tolerance)
     .map(([test, own]) =>
-      hit(own[0]?.line ?? 1, `the test "${clip(test, 80)}" is gone, with ${plural(own.length, 'assertion')}`, own),
+      hit(
+        own[0]?.line ?? 1,
+        () => `the test "${clip(test, 80)}" is gone, with ${plural(own.length, 'assertion')}`,
+        own,
+      ),
     );
   // What a helper loses, all its callers lose. The first of them is enough.
   const blamed = new Set<string>();
@@ -197,8 +204,9 @@ function lossHits({ before, after, ...balance }: Balance, tolerance: number): Hi
   };
   const gutted = [...indexBy(gone, ({ test }) => (names.has(test) ? [test] : []))].flatMap(([test, own]) => {
     const count = Math.min(own.length, (lostByTest?.get(test)?.length ?? 0) - (gainedByTest?.get(test)?.length ?? 0));
-    const message = `the test "${clip(test, 80)}" lost ${plural(count, 'assertion')}, ${example(own)}`;
-    return count > tolerance && !isRepeat(test) ? [hit(own[0]?.line ?? 1, message, own)] : [];
+    const describe = (quote: Quote): string =>
+      `the test "${clip(test, 80)}" lost ${plural(count, 'assertion')}, such as ${quote(own[0])}`;
+    return count > tolerance && !isRepeat(test) ? [hit(own[0]?.line ?? 1, describe, own)] : [];
   });
 
   const keyOf = ({ test, subject }: Assertion): string => `${names.has(test) ? test : ''} ${subject}`;
@@ -208,7 +216,7 @@ function lossHits({ before, after, ...balance }: Balance, tolerance: number): Hi
   const loosened = gained.flatMap((now) => {
     const was = now.isWeak && now.subject && !stillExact?.has(keyOf(now)) ? exact?.get(keyOf(now))?.[0] : undefined;
     return was
-      ? [hit(now.line, `an assertion was loosened from ${clip(was.text, 80)} to ${clip(now.text, 80)}`, [was, now])]
+      ? [hit(now.line, (quote) => `an assertion was loosened from ${quote(was)} to ${quote(now)}`, [was, now])]
       : [];
   });
   return [...deleted, ...gutted, ...loosened];

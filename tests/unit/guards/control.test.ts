@@ -452,3 +452,8 @@ test('a larger loss is another finding', async () => {
     await keyAfter('    pass'),
   );
 });
+
+test('a lost assertion is quoted as its author wrote it', async () => {
+  const findings = await findingsOf('control', { [py]: PY }, { [py]: PY.replace('    assert add(0, 0) == 0\n', '') });
+  expect(findings.map(({ message }) => message)).toEqual(['lost 1 assertion, such as assert add(0, 0) == 0']);
+});

@@ -38,7 +38,10 @@ function changedTestWarnings(facts: Facts): Warning[] {
     const [before, now] = (['before', 'now'] as const).map((side) =>
       clip(squeezed(each.stored.details[side]?.[each.key] ?? ''), 80),
     );
-    return unasked.length === 1 ? `${oldTestName(each)} had \`${before}\`, and now has \`${now}\`` : oldTestName(each);
+    // A row of a table has no text of its own, and a long test may differ only past what is shown.
+    return unasked.length === 1 && before !== now
+      ? `${oldTestName(each)} had \`${before}\`, and now has \`${now}\``
+      : oldTestName(each);
   });
   return described.length > 0
     ? [warning('test-changed', `The change edits old tests that would otherwise fail: ${listSome(described)}`)]
