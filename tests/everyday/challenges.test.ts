@@ -156,7 +156,13 @@ test('a factory does not cover for a method that nothing asserts, nor does a moc
   const row =
     "test('off', (t) => { t.mock.method(require('fs'), 'mkdirSync', () => {}); require('../maths.js').cart().off(); });";
   expect(verify(branch(project(), 'work', { ...withHalf(row), 'maths.js': source }))).toMatchObject({
-    reasons: [{ code: 'hollow', message: expect.stringContaining('off (maths.js:9)') }],
-    gaps: [{ kind: 'hollow', line: 9 }],
+    reasons: ['off (maths.js:9)', 'cart (maths.js:13)'].map((part) => ({
+      code: 'hollow',
+      message: expect.stringContaining(part),
+    })),
+    gaps: [
+      { kind: 'hollow', line: 9 },
+      { kind: 'hollow', line: 13 },
+    ],
   });
 });
