@@ -283,7 +283,7 @@ describe('checks', () => {
   test('verify supplies the real diff and the log, and the templates ask for one named test', () => {
     const box = provable();
     expect(box.json('plan', '--force', 'Fix it').criteria).toMatchObject([{ evidence_required: ['test'] }]);
-    box.plan('AC-1: It works. {test, log}', 'AC-2: It is small. {diff}');
+    box.write({ '.fable/plans/fix-it.md': planText('AC-1: It works. {test, log}', 'AC-2: It is small. {diff}') });
     const { verdict, criteria } = verify(box);
     expect(verdict).toBe('PASS');
     const diff = box.ok('show', criteria[1].evidence[0], '-o', '-').stdout;
