@@ -93,16 +93,16 @@ function removedFunction(file: ComparedFile, piece: FunctionPiece): AnalysedPart
   const hasOwner = new Set(namesIn(file.now.code)).has(ownerNames.at(-1) ?? '');
   const isCalledUnnamed =
     (hasOwner || !owner) && grammarParsingOf(file.edit.path)?.functions?.calledUnnamed?.test(name);
+  const limit = isCalledUnnamed
+    ? 'It is gone, and such a function runs though no code names it'
+    : hasOwner && piece.mayOverride && 'It is gone, and an inherited method may now answer in its place';
   return partIn(file, [fullNameOf(piece), piece.words], {
     kind: 'function',
     change: 'removed',
     name,
     goneNames: owner && !hasOwner ? ownerNames.slice(0, 1) : [name],
     wasMethod: hasOwner,
-    ...(isCalledUnnamed && {
-      isStillNamed: true,
-      limit: 'It is gone, and such a function runs though no code names it',
-    }),
+    ...(limit && { isStillNamed: true, limit }),
   });
 }
 

@@ -22,16 +22,11 @@ async function userOf(
   const others = (await sources.filesWith('after', names)).filter(
     (other) => isProgram(other) && languageOf(other)?.files.test(path),
   );
-  const inherited =
-    (wasMethod && languageOf(path)?.importsOf?.((await textOfFile(sources, 'after', path)) ?? '')) || [];
   const reader = await SourceReader.for(others, sources.grammar);
   for (const other of others.slice(0, MOST_READ)) {
     const source = reader.read(other, (await textOfFile(sources, 'after', other)) ?? '');
     const modules = source?.language.importsOf?.(withoutComments(source)) ?? [];
-    // The class that it inherits from may call it too.
-    const isNear =
-      modules.some((module) => isModuleOf(module, other, path)) ||
-      inherited.some((module) => isModuleOf(module, path, other));
+    const isNear = modules.some((module) => isModuleOf(module, other, path));
     if (!source || (other !== path && !isNear)) continue;
     const uses = (name: string): boolean => {
       const word = String.raw`(?<![\w$])${escapeRegExp(name)}(?![\w$])`;

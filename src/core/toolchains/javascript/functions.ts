@@ -84,6 +84,7 @@ export const functions: Functions = {
   types: FUNCTION_TYPES,
   nameOf,
   declarationOf,
+  mayOverride: ({ parent }) => parent?.type === 'class_body' && parent.previousNamedSibling?.type === 'class_heritage',
   calledUnnamed: /^(?:constructor|toJSON|toString|valueOf|then)$|^\[|\((?!\/)/,
   leading: /^decorator$/,
   membersOf,

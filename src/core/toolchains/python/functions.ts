@@ -52,6 +52,10 @@ export const functions: Functions = {
   nameOf,
   declarationOf,
   calledUnnamed: /^__\w+__$/,
+  mayOverride(declaration) {
+    const member = declaration.parent?.type === 'decorated_definition' ? declaration.parent : declaration;
+    return codeIn(member.parent?.parent?.childForFieldName('superclasses')).some(({ text }) => text !== 'object');
+  },
   linksOf,
   declared,
   probing,

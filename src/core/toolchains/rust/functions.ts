@@ -161,6 +161,8 @@ export const functions: Functions = {
   types: ['function_item'],
   nameOf: (node) => fieldText(node, 'name'),
   calledUnnamed: /^drop$/,
+  // The only method of an `impl` goes with it, and then the compiler finds its callers.
+  mayOverride: ({ parent }) => Boolean(parent?.parent?.childForFieldName('trait')) && codeIn(parent).length > 1,
   leading: /^attribute_item$/,
   linksOf,
   probing,

@@ -70,6 +70,8 @@ export interface Functions {
   declarationOf?(node: Node): Node;
   /** Matches the name of a function that the runtime or a framework calls, though no code names it. */
   calledUnnamed?: RegExp;
+  /** Whether it may stand in for an inherited method, which takes over when it goes. `declaration` is from `declarationOf`. */
+  mayOverride?(declaration: Node): boolean;
   /** The types of the siblings that belong to the node after them. */
   leading?: RegExp;
   /** The members of a top-level statement, if each is as good as a statement of its own. */

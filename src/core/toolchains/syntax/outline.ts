@@ -23,6 +23,7 @@ export interface FunctionPiece extends Piece {
   name: string;
   /** The classes and functions around it. */
   owner: string;
+  mayOverride: boolean;
   /** Of the function itself, inside its declaration. */
   node: Span;
   body: Span | undefined;
@@ -94,7 +95,8 @@ class Version {
       const declaration = language.declarationOf?.(node) ?? node;
       const [nodes, [body]] = [withLeading(declaration, language), fieldsOf(node, 'body').map(spanOf)];
       const names = { name: bareName(name), owner: ownerOf(node, declaration) };
-      return [{ nodes, piece: { ...names, span: spanOfAll(nodes), node: spanOf(node), body, words: [] } }];
+      const mayOverride = language.mayOverride?.(declaration) ?? false;
+      return [{ nodes, piece: { ...names, mayOverride, span: spanOfAll(nodes), node: spanOf(node), body, words: [] } }];
     });
     const texts = ownTexts(
       text,
