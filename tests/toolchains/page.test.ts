@@ -50,7 +50,7 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
     expect(await page.locator('.line .state').allInnerTexts()).toEqual(['failed', 'flaky', 'stale', 'verified']);
     expect(await page.locator('.line summary > .light').allTextContents()).toEqual(['✕', '~', '', '✓']);
     expect(await page.locator('h2').allInnerTexts()).toEqual(
-      expect.arrayContaining(['Also in the way', 'Guard findings', 'Approvals', 'History']),
+      expect.arrayContaining(['What is in the way', 'Guard findings', 'Approvals', 'History']),
     );
     expect(await page.locator('#AC-1').innerText()).toMatch(/Red before EV-.*Green after EV-.*AC-1 works.*5 attempts/s);
     expect(await page.locator('#AC-2 pre').first().innerText()).toContain('not ok 2');

@@ -15,7 +15,7 @@ type PartProblem = Extract<ChangeProblem, { kind: 'part' }>;
 
 /** One sentence on what the runs show of a part, with no full stop. */
 function whyOf({ part, state, limit, missed, isExcused }: JudgedPart): string {
-  if (isExcused) return 'Tests execute it, and it does nothing but log, or a refactor adds it';
+  if (isExcused) return 'Tests execute it. It has no work but logging, or else a refactor adds it';
   if (missed)
     return `Tests execute it, and still pass when it ${missed === 'emptied' ? 'is emptied' : 'returns a wrong value'}`;
   const whys: Record<PartState, string> = {

@@ -184,7 +184,7 @@ function obstacles({ verdict, reasons }: PageInput): Block {
     ({ code }) => code !== 'blocked' && (code !== 'guard' || open === 0),
   );
   return [
-    section('Also in the way', [
+    section('What is in the way', [
       ...blockers.map(({ id, description }) => html`${status('blocked')} ${description} <span class="id">${id}</span>`),
       ...(open > 0
         ? [html`${status('failed', 'guard')} ${plural(open, 'finding is', 'findings are')} open: see below.`]
