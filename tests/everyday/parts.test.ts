@@ -94,3 +94,22 @@ test('verify starts nothing for a document, unless code names it', () => {
   expect(codesOf(branch(box, 'prompt', { 'prompts/system.md': 'Be brief.' }).check())).toEqual(['check-missing']);
   expect(verify(box)).toMatchObject({ verdict: 'PASS', parts: [{ outcome: 'not-verified' }] });
 });
+
+test('a new migration is proven by a test that needs it, and no other is', () => {
+  const schema = `const { readdirSync } = require('node:fs');
+const steps = readdirSync(__dirname + '/migrations').flatMap((name) => require('./migrations/' + name).steps.slice());
+exports.columns = () => steps;
+`;
+  const box = everydayProject({ files: { 'schema.js': schema, 'migrations/1.js': "exports.steps = ['id'];\n" } });
+  const rows =
+    "const { columns } = require('../schema.js');\ntest('note', () => equal(columns().includes('note'), true));";
+  branch(box, 'work', {
+    'migrations/2.js': "exports.steps = ['note'];\n",
+    'migrations/3.js': "exports.steps = ['wipe'];\n",
+    'test/schema.test.js': testFile(rows),
+  });
+  expect(verify(box).parts).toMatchObject([
+    { file: 'migrations/2.js', state: 'proven' },
+    { file: 'migrations/3.js', state: 'covered', outcome: 'refused' },
+  ]);
+});

@@ -145,7 +145,12 @@ function outsidePart(
     addedNames,
     keptNames: kept,
   } as const;
-  const undos = (): Undo[] => (hasLinkEdits ? [] : edits.length > 0 ? [edits] : []);
+  // A framework may find a new file by itself, as it does a migration, and not start with its values gone.
+  const isAllOfFile = file.edit.before === undefined && file.now.functions.length === 0;
+  const undos = (): Undo[] => [
+    ...(hasLinkEdits || edits.length === 0 ? [] : [edits]),
+    ...(isAllOfFile ? (['whole'] as const) : []),
+  ];
   return [partIn(file, identity, { ...fields, undos }, { node: undefined, offsets })];
 }
 

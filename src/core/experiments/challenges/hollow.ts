@@ -22,15 +22,24 @@ function* examineEdit(trials: Trials, part: AnalysedPart, { ran, mayBeOfCriteria
   const { code, path } = part;
   if (!mayBeOfCriteria) return { finding: { ran, tests: [] }, undone: { passing: 'all' } };
   let examined: Examined = { finding: { ran, tests: [] }, undone: { passing: [] } };
+  let hasRun = false;
   for (const undo of part.undos()) {
+    // Taking a whole file away is the last resort: any test that only opens it would fail.
+    if (undo === 'whole' && hasRun) break;
     const edits = undo === 'whole' ? undefined : undo;
     const how = edits && code ? { edits: [withEdits(code, edits)] } : { reverted: [path] };
-    const { notice, tests, passing } = yield* trials.byCriteria({
+    const {
+      notice,
+      tests,
+      passing,
+      crashed = [],
+    } = yield* trials.byCriteria({
       label: `with ${clip(part.name ?? path, 60)} undone`,
       isUndo: true,
       takesValue: Boolean(part.addedNames?.length),
       ...how,
     });
+    hasRun ||= notice !== undefined || crashed.length > 0;
     if (notice) examined = { finding: { ran, undone: notice, tests }, undone: { edits, passing } };
     else if (passing.length > 0 && !examined.finding.undone) examined.undone = { passing };
     if (notice === 'proven') break;
