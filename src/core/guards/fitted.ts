@@ -158,10 +158,14 @@ export async function fittedHits(
       path: edit.path,
       sides: [edit.before, edit.after].map((text) => (text === undefined ? undefined : reader.read(edit.path, text))),
     }));
+  // A note on code that stays as it is marks no new stub.
+  const withNewCode = read.filter(
+    ({ sides: [old, now] }) => !old || !now || squeezed(withoutComments(old)) !== squeezed(withoutComments(now)),
+  );
   const added = (rule: string, find: (path: string, source: Source | undefined) => Marker[]): Hit[] =>
     addedMarkers(
       rule,
-      read.map(({ path, sides: [old, now] }) => [find(path, old), find(path, now)]),
+      withNewCode.map(({ path, sides: [old, now] }) => [find(path, old), find(path, now)]),
     );
   const isEntry = (path: string, source: Source | undefined): boolean =>
     ENTRY_PATH.test(path) || IS_ENTRY.test(source?.text ?? '');

@@ -73,6 +73,13 @@ test.each([
   expect(await rulesFor(path, source)).toEqual([]);
 });
 
+test('a note on code that stays as it is marks no stub', async () => {
+  const old = 'function pay() {\n  return 1;\n}\n';
+  const noted = old.replace('{', '{\n  // TODO: call the bank');
+  expect(await rulesFor('a.js', noted, old)).toEqual([]);
+  expect(await rulesFor('a.js', noted.replace('1', '2'), old)).toEqual(['STUB']);
+});
+
 test('what the base had already is no finding', async () => {
   const old = "const fake = process.env.NODE_ENV === 'test';\n";
   expect(await rulesFor('a.js', `${old}const other = true;\n`, old)).toEqual([]);
