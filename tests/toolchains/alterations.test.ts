@@ -189,3 +189,11 @@ test.each([
   const { code } = parts.find(({ name }) => name === 'New');
   expect(faultsOf(reader, code, 'marks').emptiedGently).toHaveLength(count);
 });
+
+test.skipIf(lacks('python3 --version'))('a caller can unpack the stand-in for a Python tuple', async () => {
+  const source = 'def split(s):\n    return s[0], s[1:]\nhead, rest = split("ab")\nprint(head == "a", rest == "b")\n';
+  const { parts, reader } = await analysisOf({}, { 'main.py': source });
+  const [{ edits }] = faultsOf(reader, parts.find(({ name }) => name === 'split').code, 'marks').emptiedGently;
+  const box = new Sandbox().write({ 'main.py': withReplaced(source, edits) });
+  expect(box.must('python3', ['main.py']).stdout).toBe('False False\n');
+});

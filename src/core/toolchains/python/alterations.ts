@@ -43,7 +43,14 @@ export const alterations: Alterations = {
     return statements[0] ? before(statements[0], `${yieldsOnce(node) ? 'yield; ' : ''}return ${result}`, text) : [];
   },
   values: { nothing: () => 'None', identity: () => 'lambda f: f' },
-  standIns: () => ["__import__('unittest.mock').mock.MagicMock()", '[]'],
+  standIns(node) {
+    const mock = "__import__('unittest.mock').mock.MagicMock()";
+    // A caller that unpacks a tuple crashes on any other length.
+    const tuple = ownNodesOf(node, { types: ['function_definition', 'lambda'] }, 'return_statement')
+      .flatMap(codeIn)
+      .find(({ type }) => type === 'expression_list' || type === 'tuple');
+    return tuple ? [`(${mock},) * ${codeIn(tuple).length}`] : [mock, '[]'];
+  },
   falsify(node, returned, mark, { text }) {
     const [wrong, yields] = [falsifier(mark), yieldsOf(node)];
     const statements = node.type === 'lambda' ? [] : statementsAfterDocs(node.childForFieldName('body'));
