@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { isPresent } from '../../util/collections.js';
 import type { Alterations, Functions, Link, Mark, Probing } from '../syntax/functions.js';
-import { returnedBy, SAMPLING } from '../syntax/functions.js';
+import { SAMPLING } from '../syntax/functions.js';
 import type { TextEdit } from '../syntax/nodes.js';
 import {
   atStartOfBody,
@@ -87,9 +87,9 @@ function isBlank(node: Node): boolean {
 }
 
 const alterations: Alterations = {
-  standIns(node) {
+  standIns(node, returned) {
     // A stand-in would be the very value that such a constructor returns.
-    if (returnedBy(node, functions).every(isBlank)) return [];
+    if (returned.every(isBlank)) return [];
     const { types } = resultsOf(node);
     const values = types.map((type) =>
       type.startsWith('*') ? `new(${type.slice(1)})` : /^(?:\[\]|map\[)/.test(type) ? `make(${type}, 1)` : undefined,

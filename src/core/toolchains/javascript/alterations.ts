@@ -44,7 +44,7 @@ export const alterations: Alterations = {
     nothing: (path) => untyped('undefined', path),
     identity: (path) => (isTyped(path) ? '(f: any) => f' : '(f) => f'),
   },
-  standIns: (_, path) => [absorber(path), '[]'],
+  standIns: (_node, _returned, path) => [absorber(path), '[]'],
   falsify(node, returned, mark, { path }) {
     const [wrong, body] = [falsifier(mark, path), node.childForFieldName('body')];
     const handedUp = codeIn(superCallOf(node)?.firstNamedChild?.childForFieldName('arguments'));

@@ -43,12 +43,10 @@ export const alterations: Alterations = {
     return statements[0] ? before(statements[0], `${yieldsOnce(node) ? 'yield; ' : ''}return ${result}`, text) : [];
   },
   values: { nothing: () => 'None', identity: () => 'lambda f: f' },
-  standIns(node) {
+  standIns(_, returned) {
     const mock = "__import__('unittest.mock').mock.MagicMock()";
     // A caller that unpacks a tuple crashes on any other length.
-    const tuple = ownNodesOf(node, { types: ['function_definition', 'lambda'] }, 'return_statement')
-      .flatMap(codeIn)
-      .find(({ type }) => type === 'expression_list' || type === 'tuple');
+    const tuple = returned.find(({ type }) => type === 'expression_list' || type === 'tuple');
     return tuple ? [`(${mock},) * ${codeIn(tuple).length}`] : [mock, '[]'];
   },
   falsify(node, returned, mark, { text }) {

@@ -103,7 +103,7 @@ export function faultsOf(reader: SourceReader, code: ChangedCode, folder: string
       emptiedGently:
         value || returned.length === 0
           ? []
-          : (alterations.standIns?.(node, code.path) ?? []).flatMap((each) => emptied(each) ?? []),
+          : (alterations.standIns?.(node, returned, code.path) ?? []).flatMap((each) => emptied(each) ?? []),
       wrongValue: faultOf((mark) => alterations.falsify(node, returned, mark(), code)),
       isIdle: isIdle(body, statements),
       onlyComputes: statements.every((text) => /^(?:(?:if|for|return|const|let|var)\b|\w+ :?= )/.test(text)),

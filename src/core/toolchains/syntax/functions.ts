@@ -52,7 +52,7 @@ export interface Alterations {
   /** Where values need no declared type. */
   values?: Record<'nothing' | 'identity', (path: string) => string>;
   /** Results that mean nothing, and that a caller can look into without crashing. */
-  standIns?(node: Node, path: string): string[];
+  standIns?(node: Node, returned: readonly Node[], path: string): string[];
   /** Makes a function give a wrong value of the right type, with a probe that fires whenever it does. */
   falsify(node: Node, returns: readonly Node[], mark: Mark, file: SourceFile): TextEdit[];
   negated(condition: string): string;
