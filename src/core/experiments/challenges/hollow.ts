@@ -72,11 +72,13 @@ export function* hollow(proof: Proof): Planning<FoundOfCriteria> {
   const coverage = yield* Coverage.of(proof);
   const trials = new Trials(proof, coverage);
   const examined = new Map<AnalysedPart, Examined>();
+  let ofOldTests: Set<AnalysedPart> | undefined;
   // What a refactor adds is executed by the tests that were there before it.
   function* isOfRefactor(part: AnalysedPart): Planning<boolean> {
     if (!claimsRefactor(facts) || !suite.analysis.hasTestEdits) return claimsRefactor(facts);
     const how = { label: "with probes and the base's tests", tests: 'base' } as const;
-    return firedIn(yield* runProbed(proof, parts, wholeCommand(suite), how)).has(part);
+    ofOldTests ??= firedIn(yield* runProbed(proof, parts, wholeCommand(suite), how));
+    return ofOldTests.has(part);
   }
   const [added, edited] = [parts.filter(isNewFunction), parts.filter((part) => part.code && !isNewFunction(part))];
   for (const [at, part] of [...added, ...edited].entries()) {

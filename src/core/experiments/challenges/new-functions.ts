@@ -10,6 +10,7 @@ import type { PartCoverage } from './coverage.js';
 import type { PartFinding, Proof } from './proof.js';
 import { withEdits } from './proof.js';
 import type { FaultyPart, Trial, Trials } from './trials.js';
+import { UNTRIED } from './trials.js';
 
 /** What was tried of a part, for the criteria that noticed none of it. */
 export interface Undone {
@@ -25,7 +26,6 @@ export interface Examined {
 }
 
 const MOST_SMALL_FAULTS = 4;
-const UNTRIED: Trial = { notice: undefined, tests: [] };
 
 const isNoticed = ({ notice }: Trial): boolean => notice === 'proven' || notice === 'noticed';
 
@@ -36,10 +36,10 @@ export function* examineNewFunction(
   { ran, mayBeOfCriteria }: PartCoverage,
   isOfRefactor: () => Planning<boolean>,
 ): Planning<Examined> {
-  const { code } = part;
-  const faults = code && faultsOf(suite.analysis.reader, code, suite.marks());
   if (ran === false)
     return { finding: { ran, undone: 'missed', wrongValue: 'missed', tests: [] }, undone: { passing: 'all' } };
+  const { code } = part;
+  const faults = code && faultsOf(suite.analysis.reader, code, suite.marks());
   if (!code || !faults)
     return {
       finding: { ran, tests: [], limit: 'git fable cannot empty a function in this language' },

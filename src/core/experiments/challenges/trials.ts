@@ -30,7 +30,7 @@ export interface FaultyPart extends FaultyCode {
   takesValue?: boolean;
 }
 
-const NOTHING: Trial = { notice: undefined, tests: [] };
+export const UNTRIED: Trial = { notice: undefined, tests: [] };
 const WRONG_ARGUMENTS = /keyword argument|positional argument/;
 
 export class Trials {
@@ -96,7 +96,7 @@ export class Trials {
 
   *byAll(fault: FaultyPart): Planning<Trial> {
     const baseline = yield* this.coverage.ofAll();
-    if (baseline.tests.length === 0) return NOTHING;
+    if (baseline.tests.length === 0) return UNTRIED;
     const label = `${fault.label}, all tests`;
     return this.trialOf(
       yield* reactionsTo(this.proof.suite, baseline.tests, { ...fault, label }, baseline),
@@ -131,7 +131,7 @@ export class Trials {
     tests: readonly TestResult[],
     { hasProbe, isUndo, takesValue }: FaultyPart,
   ): Trial {
-    if (hasProbe && reactions.result.fired.size === 0) return NOTHING;
+    if (hasProbe && reactions.result.fired.size === 0) return UNTRIED;
     const crashed = new Set(
       takesValue ? reactions.failed.filter((test) => reactions.messagesOf(test).some(lacksValue)) : [],
     );
