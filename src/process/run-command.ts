@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MIB } from '../core/util/limits.js';
 import { BoundedOutput, type KeptOutput, LineBuffer, type OutputLimits } from './bounded-output.js';
 import { sendSignal, watchMemory } from './process-tree.js';
-import type { Restrictions } from './sandbox/order.js';
+import type { Restrictions, ServiceOrder } from './sandbox/order.js';
 import { instruct, supervisorLaunch } from './sandbox/supervised.js';
 import { shellArgv } from './shell.js';
 import { SYSTEM } from './systems.js';
@@ -34,6 +34,10 @@ export interface CommandOptions {
   stop?: AbortSignal | undefined;
   /** A supervisor holds it to these, and to its time limit, even if this process is killed. */
   restrictions?: Restrictions | undefined;
+  /** A supervisor ends it if this process is killed, though it has no restrictions. */
+  isSupervised?: boolean | undefined;
+  /** It starts a service, and counts as running until it has failed or been stopped. */
+  service?: (Omit<ServiceOrder, 'stop'> & { stop: string | undefined; onReturn(): void }) | undefined;
   measuresMemory?: boolean | undefined;
 }
 
@@ -53,8 +57,10 @@ export interface CommandResult {
   writable?: readonly string[] | undefined;
   /** Why the system gives no sandbox. It was then not started. */
   noSandbox?: string | undefined;
+  hasStopFailed?: boolean | undefined;
 }
 
+const UNRESTRICTED: Restrictions = { writable: undefined, memoryBytes: Number.MAX_SAFE_INTEGER };
 const GRACE_MS = 2000;
 const DRAIN_MS = 250;
 const SHELL_COULD_NOT_START = /(?:not found|No such file or directory|Permission denied|[Cc]annot execute)/;
@@ -84,7 +90,8 @@ function echoTo(sink: Writable, source: Readable, chunk: Buffer): void {
 /** Runs a command in a process group of its own, which does not outlive it. */
 export async function runCommand(command: Command, options: CommandOptions): Promise<CommandResult> {
   const { execa } = await import('execa');
-  const { cwd, env, echo, signal, timeoutSeconds, restrictions } = options;
+  const { cwd, env, echo, signal, timeoutSeconds, service } = options;
+  const restrictions = options.restrictions ?? (options.isSupervised ? UNRESTRICTED : undefined);
   const windows = !SYSTEM.hasProcessGroups;
   const argv = typeof command === 'string' ? shellArgv(command, options.strictPipeline) : command;
   if (!argv) return notRun("could not start, because Git for Windows' bash was not found beside git");
@@ -108,7 +115,10 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
     reject: false,
   });
 
-  const supervised = restrictions && instruct(child, { ...own, ...restrictions, cwd, timeoutSeconds });
+  const ofService = service && { ...service, stop: service.stop ? shellArgv(service.stop, true) : undefined };
+  const supervised =
+    restrictions &&
+    instruct(child, { ...own, ...restrictions, cwd, timeoutSeconds, service: ofService }, service?.onReturn);
   const peakOfOwn = options.measuresMemory && child.pid !== undefined ? watchMemory(child.pid) : undefined;
   if (child.pid !== undefined) options.onStart?.(child.pid);
 
@@ -136,6 +146,8 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   const stop = (as: 'timed-out' | 'interrupted'): void => {
     if (child.exitCode !== null || child.signalCode !== null) return;
     stoppedAs ??= as;
+    // Its supervisor takes the time that `stop` needs.
+    if (service) return void child.stdin?.end();
     endGroup('SIGTERM');
     timers.push(setTimeout(() => endGroup('SIGKILL'), GRACE_MS));
   };
@@ -181,6 +193,7 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
     peakBytes,
     sandbox: reported?.sandbox,
     noSandbox: reported?.noSandbox,
+    hasStopFailed: reported?.hasStopFailed,
   });
   if (stoppedAs === 'interrupted') return ended(stoppedAs, 'was interrupted');
   if (stoppedAs || reported?.exceeded === 'time') return ended('timed-out', `timed out after ${timeoutSeconds} s`);

@@ -1,5 +1,5 @@
 import type { CaptureWork } from '../core/gate/index.js';
-import { type NamedCheck, reportsTests } from '../core/model/checks.js';
+import { commandsNeededBy, type NamedCheck, reportsTests } from '../core/model/checks.js';
 import type { Policy } from '../core/model/policy.js';
 import type { RunRecord } from '../core/model/records.js';
 import type { Repo } from '../git/repo.js';
@@ -12,7 +12,9 @@ import type { Workspace } from './workspace/workspace.js';
 export interface Job {
   name: string;
   paths?: readonly string[] | undefined;
-  execute(workspace: Workspace): Promise<Execution>;
+  needs?: readonly string[] | undefined;
+  /** `onEnd` is called when its command has ended, before anything else reads a file. */
+  execute(workspace: Workspace, onEnd?: () => void): Promise<Execution>;
 }
 
 /** A job that is recorded as a run, which an earlier pass of the same `command` may stand for. */
@@ -32,11 +34,12 @@ export function checkJob(policy: Policy, check: NamedCheck): RecordedJob {
   return {
     name: check.name,
     paths: check.paths,
+    needs: check.needs,
     command: check.digest,
     reportsTests: reportsTests(check),
-    readsFableFolder: namesFableFile(policy.setup, check.command, check.routes),
+    readsFableFolder: namesFableFile(policy.setup, check.command, check.routes, commandsNeededBy(policy, check)),
     needsExclusiveRun: check.type === 'test' || check.type === 'smoke',
-    execute: (workspace) => executeCheck(workspace, check, policy),
+    execute: (workspace, onEnd) => executeCheck(workspace, check, policy, onEnd),
     drafts: (attempt) => targetDrafts({ ...attempt, check }),
   };
 }
@@ -45,8 +48,14 @@ export function captureJob(repo: Repo, policy: Policy, work: CaptureWork, isBase
   return {
     name: `capture ${work.capture.name}`,
     command: commandOfCapture(work),
+    needs: work.capture.needs,
     reportsTests: false,
-    readsFableFolder: namesFableFile(policy.setup, work.capture.command, work.capture.start),
+    readsFableFolder: namesFableFile(
+      policy.setup,
+      work.capture.command,
+      work.capture.start,
+      commandsNeededBy(policy, work.capture),
+    ),
     needsExclusiveRun: true,
     execute: async (workspace) =>
       (await import('./app/capture.js')).executeCapture(repo, workspace, work, policy, isBase),

@@ -1,11 +1,12 @@
 import { availableParallelism } from 'node:os';
 import { badInput } from '../core/model/errors.js';
-import { groupBy } from '../core/util/collections.js';
 import { LIMITS } from '../core/util/limits.js';
 
 export interface Task {
   /** Tasks of one name never overlap. */
   name: string;
+  /** The tasks of these names end before it starts. */
+  after?: readonly string[];
   /** Tests and apps may share a port or a database. */
   needsExclusiveRun: boolean;
   run(): Promise<void>;
@@ -23,12 +24,22 @@ export const defaultJobs = (): number => Math.min(4, Math.max(1, Math.floor(avai
 export async function runInLanes(tasks: readonly Task[], jobs: number, keepsTestsApart: boolean): Promise<void> {
   const chainOf = ({ name, needsExclusiveRun }: Task): string =>
     jobs === 1 || (keepsTestsApart && needsExclusiveRun) ? '' : name;
-  const chains = [...groupBy(tasks, chainOf).values()];
+  const [waiting, running] = [new Set(tasks), new Map<Task, Promise<unknown>>()];
+  const canStart = (task: Task): boolean =>
+    ![...running.keys()].some((other) => chainOf(other) === chainOf(task)) &&
+    ![...waiting, ...running.keys()].some(({ name }) => task.after?.includes(name));
   const errors: unknown[] = [];
-  const lane = async (): Promise<void> => {
-    for (let chain = chains.shift(); chain; chain = chains.shift())
-      for (const task of chain) if (errors.length === 0) await task.run().catch((error) => errors.push(error));
-  };
-  await Promise.all(Array.from({ length: jobs }, lane));
+  do {
+    for (const task of waiting)
+      if (errors.length === 0 && running.size < jobs && canStart(task)) {
+        waiting.delete(task);
+        const ended = task.run().catch((error) => errors.push(error));
+        running.set(
+          task,
+          ended.finally(() => running.delete(task)),
+        );
+      }
+    if (running.size > 0) await Promise.race(running.values());
+  } while (running.size > 0 || (waiting.size > 0 && errors.length === 0));
   if (errors.length > 0) throw errors[0];
 }

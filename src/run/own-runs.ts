@@ -1,6 +1,6 @@
 import type { CheckFacts } from '../core/gate/index.js';
 import { captureWork, currentPass, factsOf, isSigned, reusablePasses } from '../core/gate/index.js';
-import { isSkipped, reportsTests } from '../core/model/checks.js';
+import { isSkipped, neededBy, reportsTests } from '../core/model/checks.js';
 import { idOf } from '../core/model/record-ids.js';
 import type { RunRecord } from '../core/model/records.js';
 import { once } from '../core/util/collections.js';
@@ -47,7 +47,7 @@ export class OwnRuns {
         const times = checks.has(job) ? (repeat ?? 1) : 1;
         for (let count = 0; count < times && (await this.runAndRecord(place, job)); ) count++;
       };
-      tasks.push({ ...job, run });
+      tasks.push({ ...job, after: neededBy(facts.policy, job).checks, run });
     }
     return tasks;
   }

@@ -1,9 +1,13 @@
-import type { Case } from '../change/case.js';
 import { stoppedBySandbox } from '../core/experiments/stopped-tests.js';
+import { neededBy } from '../core/model/checks.js';
+import type { Policy } from '../core/model/policy.js';
+import type { Repo } from '../git/repo.js';
 import type { Execution } from './checks/execute-check.js';
 import { unstarted } from './checks/execute-check.js';
 import { adviceOnMissingFiles } from './checks/missing-files.js';
 import type { Job } from './jobs.js';
+import { Builds } from './needs/builds.js';
+import { Services } from './needs/services.js';
 import { textOf } from './output.js';
 import type { RunKind } from './sandbox/sandbox.js';
 import type { Place, WorkspacePool } from './workspace/pool.js';
@@ -20,6 +24,12 @@ export interface RunOptions extends Watcher {
   refactor?: boolean | undefined;
   /** Try mutants of the changed code too. */
   mutants?: boolean | undefined;
+}
+
+/** The target's tree, and the commit that the workspaces of each side are at. */
+export interface Sides {
+  tree: string;
+  heads: Record<Place['where'], string | undefined>;
 }
 
 /** Where a job runs, and why. */
@@ -41,26 +51,51 @@ export interface Ending {
 /** The only code that starts a check or a capture, for the user's own runs and for experiments alike. */
 export class Runner {
   private setupTrial: Promise<void> | undefined;
+  private readonly builds: Builds;
+  private readonly services: Services;
 
   constructor(
-    private readonly current: Case,
+    private readonly repo: Repo,
+    private readonly policy: Policy,
+    private readonly sides: Sides,
     private readonly pool: WorkspacePool,
     private readonly options: RunOptions,
-  ) {}
+  ) {
+    this.builds = new Builds(repo, policy, options);
+    this.services = new Services(repo, policy, pool, { tree: sides.tree, head: sides.heads.target }, options);
+  }
 
   /** `finish` gets the attempt while its workspace is as the job left it. False if it could not start. */
   async run(where: JobPlace, job: Job, finish: (attempt: Attempt) => Promise<Ending>): Promise<boolean> {
     if (this.options.signal?.aborted) return false;
-    const { repo, change } = this.current;
-    const head = (where.where === 'base' ? change.base.commit : change.target.commit?.oid) ?? undefined;
-    const place = { ...where, head, paths: job.paths };
+    const place = { ...where, head: this.sides.heads[where.where], paths: job.paths };
+    const { services } = neededBy(this.policy, job);
+    return (
+      (await this.services.during(services, (assertReady) => this.runIn(place, job, finish, assertReady))) ?? false
+    );
+  }
+
+  async close(): Promise<void> {
+    await this.services.stopAll();
+    this.pool.close();
+  }
+
+  private runIn(
+    place: Place,
+    job: Job,
+    finish: (attempt: Attempt) => Promise<Ending>,
+    assertServicesAreReady: () => Promise<void>,
+  ): Promise<boolean> {
     return this.pool.use(place, async (workspace, failure) => {
-      if (failure) await this.assertSandboxAllowsSetup(place, failure);
-      const execution = failure ? unstarted(failure) : await job.execute(workspace);
+      await (failure ? this.assertSandboxAllowsSetup(place, failure) : workspace.tidy());
+      const execution = failure ? unstarted(failure) : await this.builds.run(workspace, job);
+      if (execution.outcome !== 'passed') await assertServicesAreReady();
       if (place.use.kind === 'own' && (execution.outcome === 'failed' || execution.outcome === 'not-started'))
-        execution.advice = await adviceOnMissingFiles(repo, workspace.root, execution);
+        execution.advice ??= await adviceOnMissingFiles(this.repo, workspace.root, execution);
       const ending = await finish({ execution, files: new Set(workspace.files.map(({ name }) => name)) });
       if (failure) return false;
+      // The needed check has shown its own output.
+      if (execution.unmetNeed) ending.excerpt = '';
       await this.options.onEnd?.(
         { name: job.name, where: place.where },
         { excerpt: '', ...ending, durationMs: execution.result.durationMs },
@@ -72,8 +107,8 @@ export class Runner {
   /** Throws if `setup` fails in the sandbox on the target's own files too, and works there outside it. */
   private async assertSandboxAllowsSetup(failed: Place, { outcome }: SetupFailure): Promise<void> {
     if (failed.use.kind === 'own' || outcome !== 'not-started') return;
-    const { tree, commit } = this.current.change.target;
-    const place = { where: 'target', tree, head: commit?.oid, paths: failed.paths, repeatsSetup: true } as const;
+    const { tree, heads } = this.sides;
+    const place = { where: 'target', tree, head: heads.target, paths: failed.paths, purpose: 'setup' } as const;
     const failureAs = (kind: RunKind) =>
       this.pool.use({ ...place, use: { kind, of: 'setup' } }, async (_, failure) => failure);
     this.setupTrial ??= failureAs('trial').then(async (inside) => {

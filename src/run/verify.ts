@@ -13,8 +13,7 @@ import type { Journal } from './journal.js';
 import { assertJobs } from './lanes.js';
 import { OwnRuns } from './own-runs.js';
 import type { RunOptions } from './runner.js';
-import { Runner } from './runner.js';
-import { openWorkspaces, redacting } from './workspaces.js';
+import { openWorkspaces, redactedError, redacting } from './workspaces.js';
 
 export interface VerifyRun extends RunOptions {
   /** Which checks and captures run. The records of the others still count. */
@@ -46,9 +45,8 @@ export async function runVerify(journal: Journal, given: VerifyRun): Promise<voi
   const change = await analysed(journal, options);
   if (!isPartial) await runGuards(journal, change?.summary, options);
 
-  const { pool, ignored, inLanes } = await openWorkspaces(journal, options);
+  const { runner, ignored, inLanes } = await openWorkspaces(journal, options);
   try {
-    const runner = new Runner(opened, pool, options);
     const newNames = (): string[] => change?.analysis.tests().newNames ?? [];
     const ownRuns = new OwnRuns(journal, runner, { ignored, newNames }, options);
     await inLanes(await ownRuns.onTarget(isChosen));
@@ -73,8 +71,10 @@ export async function runVerify(journal: Journal, given: VerifyRun): Promise<voi
       if (Object.keys(unmentioned).length > 0)
         await record({ kind: 'summary', summary: { ...change.summary, explanation: undefined, unmentioned } });
     }
+  } catch (error) {
+    throw await redactedError(error, journal.recorder.redactor);
   } finally {
-    pool.close();
+    await runner.close();
   }
   if (!isPartial && !signal?.aborted)
     await journal.record(await suppliedDrafts(journal.recorder, journal.current, journal.facts));

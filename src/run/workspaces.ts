@@ -1,3 +1,5 @@
+import { FableError } from '../core/model/errors.js';
+import type { Redactor } from '../core/secrets/redactor.js';
 import { loadShell } from '../core/toolchains/common/shell.js';
 import { listSome } from '../core/util/phrases.js';
 import { grammarFiles } from '../process/grammars.js';
@@ -5,7 +7,7 @@ import type { Recorder } from '../store/recorder.js';
 import type { Journal } from './journal.js';
 import type { Task } from './lanes.js';
 import { defaultJobs, runInLanes } from './lanes.js';
-import type { RunOptions } from './runner.js';
+import { Runner, type RunOptions } from './runner.js';
 import { Sandbox } from './sandbox/sandbox.js';
 import { expireLeftovers } from './workspace/expiry.js';
 import type { IgnoredFiles } from './workspace/ignored-files.js';
@@ -14,7 +16,7 @@ import { WorkspacePool } from './workspace/pool.js';
 import type { Watcher } from './workspace/workspace.js';
 
 /** Progress messages come from commands and their output, so they are redacted like records. */
-export function redacting({ onStart, onEnd }: Watcher, recorder: Recorder): Watcher {
+export function redacting({ onStart, onEnd }: Watcher, recorder: Pick<Recorder, 'redactor'>): Watcher {
   const safe = (text: string): Promise<string> => recorder.redactor.text(text);
   return {
     onStart: async (step) => onStart?.({ ...step, command: await safe(step.command) }),
@@ -27,8 +29,15 @@ export function redacting({ onStart, onEnd }: Watcher, recorder: Recorder): Watc
   };
 }
 
+/** An error can quote what a command printed. */
+export async function redactedError(error: unknown, redactor: Redactor): Promise<unknown> {
+  if (error instanceof FableError && (error.code === 'service' || error.code === 'sandbox'))
+    error.message = await redactor.text(error.message);
+  return error;
+}
+
 export interface Workspaces {
-  pool: WorkspacePool;
+  runner: Runner;
   ignored: IgnoredFiles | undefined;
   inLanes(tasks: readonly Task[]): Promise<void>;
 }
@@ -72,5 +81,8 @@ export async function openWorkspaces(
       recorder.redactor = recorder.redactor.withCheckout(root);
     },
   });
-  return { pool, ignored, inLanes: (tasks) => runInLanes(tasks, jobs, options.jobs === undefined) };
+  const { target, base } = opened.change;
+  const sides = { tree: target.tree, heads: { target: target.commit?.oid, base: base.commit ?? undefined } };
+  const runner = new Runner(opened.repo, facts.policy, sides, pool, options);
+  return { runner, ignored, inLanes: (tasks) => runInLanes(tasks, jobs, options.jobs === undefined) };
 }

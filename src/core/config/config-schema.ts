@@ -38,6 +38,23 @@ const appKeys = () => ({
   wait: key(seconds(), 'How many seconds the app may take to answer. Default: 60.'),
 });
 
+const needs = () =>
+  key(z.array(checkName()), 'The names of the checks whose output it runs on, and of the services that it uses.');
+
+const services = () =>
+  z.record(
+    checkName(),
+    z
+      .strictObject({
+        start: key(text(), 'A shell command that starts it, and may keep running. Without one, you start it yourself.'),
+        ready: key(text(), 'A shell command that exits with 0 once it can be used. Default: "start" has ended.'),
+        reset: key(text(), 'A shell command that empties it before each run.'),
+        stop: key(text(), 'A shell command that stops it. Whatever "start" left running is ended after that.'),
+        wait: key(seconds(), 'How many seconds it may take to be ready. Default: 60, or 3 if it has no "start".'),
+      })
+      .check(z.refine(({ start, ready }) => start !== undefined || ready !== undefined, 'needs "start" or "ready"')),
+  );
+
 const guardSettings = () =>
   z.strictObject({
     warn: key(z.array(z.enum(WARNABLE_RULES)), 'Rules whose findings are only warnings.'),
@@ -89,6 +106,7 @@ export const checkSchema = () =>
       z.array(innerPath().check(z.regex(/^(?!.*\{[^}]*\/)/, 'must have no slash inside braces'))).check(z.minLength(1)),
       'The files, folders or globs that the check reads. Other files are absent from its workspace.',
     ),
+    needs: needs(),
     timeout: key(seconds(), 'Seconds after which it is ended, and has failed.'),
   });
 
@@ -108,6 +126,7 @@ const captures = () =>
           z.string().check(z.regex(/^[1-9]\d{2,3}x[1-9]\d{2,3}$/, 'must be a size, such as 1280x800')),
           'Default: 1280x800.',
         ),
+        needs: needs(),
         timeout: key(seconds(), 'Seconds after which it has failed.'),
       })
       .check(
@@ -129,6 +148,7 @@ const KEYS = {
     ),
   setup: () => key(text(), 'A shell command that installs what the checks need.'),
   checks: () => key(z.record(checkName(), checkSchema()), 'Named checks. Only a configured check satisfies its type.'),
+  services: () => key(services(), 'Named things that checks need while they run, such as a database.'),
   sources: () =>
     key(
       z.array(

@@ -5,6 +5,7 @@ import { type Check, DEFAULT_POLICY, type Policy, SAFE_BY_DEFAULT } from '../mod
 import { EXIT_CODE } from '../model/runners.js';
 import { type checkSchema, configSchema } from './config-schema.js';
 import { badFile, parseJsonFile } from './json-file.js';
+import { withPathsOfNeeds } from './needs.js';
 
 function checkOf(name: string, { start, command, ...rest }: z.infer<ReturnType<typeof checkSchema>>): Check {
   const refuse = (problem: string): Error => badFile(CONFIG_PATH, `"checks.${name}" ${problem}`, 'config');
@@ -40,13 +41,14 @@ export function parseConfig(source: Uint8Array): Policy {
     ...rest
   } = parseJsonFile(CONFIG_PATH, source, (value) => configSchema((key) => Object.hasOwn(Object(value), key)), 'config');
   const [first, ...otherBases] = [base ?? []].flat();
+  const named = Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, checkOf(name, check)]));
   return {
     ...DEFAULT_POLICY,
     ...rest,
     defaulted: SAFE_BY_DEFAULT.filter((key) => rest[key] === undefined),
     base: first,
     otherBases: otherBases.length > 0 ? otherBases : undefined,
-    checks: Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, checkOf(name, check)])),
+    checks: withPathsOfNeeds({ checks: named, captures: rest.captures, services: rest.services }),
     sources: sources?.map((entry) => (typeof entry === 'string' ? { path: entry } : entry)),
     review: review === true ? { lines: true } : review || undefined,
     signers: { ...DEFAULT_POLICY.signers, ...signers },

@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'git'
   | 'signature'
   | 'sandbox'
+  | 'service'
   | 'system'
   | 'store'
   | 'remote';

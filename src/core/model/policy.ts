@@ -25,12 +25,25 @@ export interface App {
   wait?: number | undefined;
 }
 
+/** Something that checks use while they run, such as a database. Each part is a shell command. */
+export interface Service {
+  /** Without it, the service is the user's to start. */
+  start?: string | undefined;
+  ready?: string | undefined;
+  reset?: string | undefined;
+  stop?: string | undefined;
+  /** How many seconds it may take to be ready. */
+  wait?: number | undefined;
+}
+
 export interface Check extends Omit<App, 'start'> {
   type: CheckType;
   /** Lets the base run only the tests in question. */
   runner?: RunnerName | undefined;
   /** All that it reads. Other files are absent from its workspace. */
   paths?: string[] | undefined;
+  /** The names of the checks whose output it runs on, and of the services that it uses. */
+  needs?: string[] | undefined;
   /** For a smoke check, the command that starts the app. */
   command: string;
   /** A smoke check's routes, or the file that has them. */
@@ -41,7 +54,7 @@ export interface Check extends Omit<App, 'start'> {
 }
 
 /** How to capture a `screenshot` or `browser` criterion: a route in headless Chromium, or a command of the project's. */
-export interface Capture extends Partial<App> {
+export interface Capture extends Partial<App>, Pick<Check, 'needs'> {
   route?: string | undefined;
   command?: string | undefined;
   /** Such as `1280x800`. */
@@ -76,6 +89,7 @@ export interface Policy {
     | undefined;
   setup: string | undefined;
   checks: Record<string, Check>;
+  services: Record<string, Service> | undefined;
   sources: Source[] | undefined;
   captures: Record<string, Capture> | undefined;
   /** Where each repository of `.fable/set.json` is. Taking one out is an edit of policy. */
@@ -137,6 +151,7 @@ export const DEFAULT_POLICY: Policy = {
   plans: undefined,
   setup: undefined,
   checks: {},
+  services: undefined,
   sources: undefined,
   captures: undefined,
   set: undefined,

@@ -1,3 +1,4 @@
+import { commandsNeededBy } from '../model/checks.js';
 import type { EvidenceType } from '../model/evidence-types.js';
 import type { PlanCriterion } from '../model/plan.js';
 import { type Capture, type Policy, ROUTE_PATH } from '../model/policy.js';
@@ -20,10 +21,8 @@ export function isCaptured(type: EvidenceType): boolean {
  * A criterion's capture: the one that it names, else the one named for it, `default`, or the only one.
  * A criterion that asks for a capture which it cannot have gets the problem instead.
  */
-export function captureOf(
-  { captures = {}, setup }: Policy,
-  criterion: PlanCriterion,
-): NamedCapture | { problem: string } | undefined {
+export function captureOf(policy: Policy, criterion: PlanCriterion): NamedCapture | { problem: string } | undefined {
+  const { captures = {}, setup } = policy;
   const { capture: asked, route: ownRoute } = criterion.attributes;
   const names = Object.keys(captures);
   const general = names.filter((name) => normalId(name) === undefined);
@@ -40,5 +39,6 @@ export function captureOf(
     return asked === undefined
       ? undefined
       : { problem: `the capture "${name}" needs route=/path in the criterion's braces` };
-  return { ...capture, name, route, digest: digestOf({ start, url, route, command, viewport, setup }) };
+  const needs = commandsNeededBy(policy, capture);
+  return { ...capture, name, route, digest: digestOf({ start, url, route, command, viewport, setup, needs }) };
 }

@@ -5,12 +5,23 @@ export interface Restrictions {
   memoryBytes: number;
 }
 
+/** Makes a command a service's. It may end and leave the service running, and `stop` runs before anything is ended. */
+export interface ServiceOrder {
+  stop: readonly string[] | undefined;
+  stopSeconds: number;
+  stopsAfterFailure: boolean;
+}
+
+/** What the supervisor writes to descriptor 3 when a service's command has ended well. To JSON it is only space. */
+export const RETURNED = '\n';
+
 /** What the supervisor reads from its standard input, as one line of JSON. */
 export interface Order extends Restrictions {
   argv: readonly string[];
   cwd: string;
   env: Record<string, string | undefined>;
   timeoutSeconds: number | undefined;
+  service?: ServiceOrder | undefined;
 }
 
 /** What the supervisor writes to descriptor 3 when nothing of the command is left. */
@@ -25,6 +36,7 @@ export interface Outcome {
   signal?: string | undefined;
   exceeded?: 'time' | 'memory' | undefined;
   peakBytes?: number;
+  hasStopFailed?: boolean | undefined;
 }
 
 /** One system's way to restrict where a command writes. */

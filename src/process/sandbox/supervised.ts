@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { jsonIfAny } from '../../core/util/text.js';
 import { packagePath } from '../package-files.js';
-import type { Order, Outcome } from './order.js';
+import { type Order, type Outcome, RETURNED } from './order.js';
 
 /** How to start the supervisor. Node's own settings are meant for the tests, and some would double its start. */
 export function supervisorLaunch() {
@@ -13,11 +13,16 @@ export function supervisorLaunch() {
 }
 
 /** Gives a supervisor its order. Its input stays open, for the closing of that tells it that this process is gone. */
-export function instruct(supervisor: Pick<ChildProcess, 'stdin' | 'stdio'>, order: Order): () => Outcome | undefined {
+export function instruct(
+  supervisor: Pick<ChildProcess, 'stdin' | 'stdio'>,
+  order: Order,
+  onReturn?: () => void,
+): () => Outcome | undefined {
   let reported = '';
   supervisor.stdin?.on('error', () => {}).write(`${JSON.stringify(order)}\n`);
   (supervisor.stdio[3] as Readable | undefined)?.on('data', (chunk: Buffer) => {
     reported += chunk.toString();
+    if (reported.startsWith(RETURNED)) onReturn?.();
   });
   return () => jsonIfAny(reported) as Outcome | undefined;
 }

@@ -1,16 +1,19 @@
-// A process of its own that runs one experiment in the sandbox, and holds it to its limits. It ends the experiment
+// A process of its own that runs one experiment, app or service, and holds it to its limits. It ends all of that
 // when its standard input closes, as that does however git fable itself ends.
-import { spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { writeFileSync, writeSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { systemCode } from '../../core/model/errors.js';
 import { bytesOf, type LiveProcess, ProcessTree, SAMPLE_MS, sendSignal } from '../process-tree.js';
 import { SYSTEM } from '../systems.js';
 import { enterSandbox } from './facility.js';
 import { type Libc, loadLibc } from './libc.js';
-import type { Order, Outcome } from './order.js';
+import { type Order, type Outcome, RETURNED } from './order.js';
 
 const PR_SET_CHILD_SUBREAPER = 36;
 const GRACE_MS = 1500;
+const SERVICE_GRACE_MS = 5000;
 const MOST_KILL_ROUNDS = 200;
 
 function report(outcome: Outcome): never {
@@ -39,7 +42,7 @@ function adoptOrphans(libc: Libc): void {
   }
 }
 
-async function supervise({ argv, cwd, env, writable, memoryBytes, timeoutSeconds }: Order): Promise<void> {
+async function supervise({ argv, cwd, env, writable, memoryBytes, timeoutSeconds, service }: Order): Promise<void> {
   const loaded = process.platform === 'linux' ? await loadLibc().catch((error: Error) => error) : undefined;
   const libc = loaded instanceof Error ? undefined : loaded;
   if (libc) adoptOrphans(libc);
@@ -61,9 +64,10 @@ async function supervise({ argv, cwd, env, writable, memoryBytes, timeoutSeconds
   lastResort?.stdin.write(`${pid}\n`);
 
   const tree = new ProcessTree(process.pid);
+  let stopper: ChildProcess | undefined;
   const running = (): LiveProcess[] => {
     const all = tree.look().filter((each) => each.pid !== process.pid && each.pid !== lastResort?.pid);
-    for (const each of all) if (each.isZombie && each.pid !== pid) libc?.reap(each.pid);
+    for (const each of all) if (each.isZombie && each.pid !== pid && each.pid !== stopper?.pid) libc?.reap(each.pid);
     return all.filter(({ isZombie }) => !isZombie);
   };
   const signalAll = (signal: NodeJS.Signals): number => {
@@ -90,15 +94,41 @@ async function supervise({ argv, cwd, env, writable, memoryBytes, timeoutSeconds
     if (peakBytes > memoryBytes) end('memory');
   }, SAMPLE_MS);
   if (timeoutSeconds !== undefined) setTimeout(() => endGently('time'), timeoutSeconds * 1000);
-  process.on('SIGTERM', () => endGently());
-  if (process.stdin.readableEnded) end();
-  process.stdin.on('end', () => end()).on('error', () => end());
-  child.on('exit', async (exitCode, signal) => {
-    const outcome = { sandbox: sandbox?.name, exitCode: exitCode ?? undefined, signal: signal ?? undefined, exceeded };
+  const finish = async (hasStopFailed?: boolean): Promise<void> => {
+    const [exitCode, signal] = [child.exitCode ?? undefined, child.signalCode ?? undefined];
     // A process can start another between a look and its signal.
-    for (let round = 0; round < MOST_KILL_ROUNDS && signalAll('SIGKILL') > 0; round++)
-      await new Promise((resolve) => setTimeout(resolve, 2));
-    report({ ...outcome, peakBytes });
+    for (let round = 0; round < MOST_KILL_ROUNDS && signalAll('SIGKILL') > 0; round++) await sleep(2);
+    report({ sandbox: sandbox?.name, exitCode, signal, exceeded, peakBytes, hasStopFailed });
+  };
+  const whenAbandoned = (act: () => void): void => {
+    if (process.stdin.readableEnded) act();
+    process.stdin.on('end', act).on('error', act);
+  };
+  if (!service) {
+    process.on('SIGTERM', () => endGently());
+    whenAbandoned(() => end());
+    child.on('exit', () => finish());
+    return;
+  }
+
+  let isStopping = false;
+  const stopService = async (runsStop = true): Promise<void> => {
+    if (isStopping) return;
+    isStopping = true;
+    const [stop, ...words] = (runsStop && service.stop) || [];
+    const timeout = service.stopSeconds * 1000;
+    // Nobody may be left to read what it prints.
+    if (stop) stopper = spawn(stop, words, { cwd, env, stdio: 'ignore', timeout, killSignal: 'SIGKILL' });
+    const [code] = stopper ? await once(stopper, 'exit').catch(() => [1]) : [0];
+    signalAll('SIGTERM');
+    for (const until = Date.now() + SERVICE_GRACE_MS; Date.now() < until && running().length > 0; ) await sleep(10);
+    await finish(code !== 0);
+  };
+  process.on('SIGTERM', () => stopService());
+  whenAbandoned(() => stopService());
+  child.on('exit', (exitCode) => {
+    if (exitCode !== 0) void stopService(service.stopsAfterFailure);
+    else if (!isStopping) writeSync(3, RETURNED);
   });
 }
 

@@ -1,12 +1,10 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../core/model/policy.js';
 import { type CommandResult, notRun } from '../../process/run-command.js';
 import type { Workspace } from '../workspace/workspace.js';
 
-const DEFAULT_WAIT_SECONDS = 60;
-const POLL_MS = 50;
+import { Background, DEFAULT_WAIT_SECONDS, poll } from './background.js';
 
 export interface Visit<T> {
   /** Undefined when the app never answered. */
@@ -56,24 +54,17 @@ export async function visitApp<T>(
     const text = `could not start, because something else answers at ${url.origin} already`;
     return { value: undefined, problem: { text, outcome: 'not-started' }, result: notRun(text) };
   }
-  const [stop, ended] = [new AbortController(), new AbortController()];
-  const running = workspace
-    .run(name, start, { timeoutSeconds, env: { PORT: String(portOf(url)) }, stop: stop.signal })
-    .finally(() => ended.abort());
+  const app = new Background(workspace, name, start, { timeoutSeconds, env: { PORT: String(portOf(url)) } });
   const deadline = performance.now() + wait * 1000;
   let [value, answered, wasRunning]: [T | undefined, boolean, boolean] = [undefined, false, false];
   try {
-    while (!answered && !ended.signal.aborted && performance.now() < deadline) {
-      answered = await isListening(url);
-      if (!answered) await sleep(POLL_MS);
-    }
-    if (answered) value = await look(address, Math.max(0, deadline - performance.now()) / 1000, ended.signal);
-    wasRunning = !ended.signal.aborted;
+    answered = await poll(() => isListening(url), wait, app.ended);
+    if (answered) value = await look(address, Math.max(0, deadline - performance.now()) / 1000, app.ended);
+    wasRunning = !app.ended.aborted;
   } finally {
-    stop.abort();
-    await running;
+    await app.stop();
   }
-  const result = await running;
+  const result = await app.stop();
   if (wasRunning && answered) return { value, problem: undefined, result };
   if (wasRunning)
     return { value, problem: { text: `did not answer at ${url.origin} within ${wait} s`, outcome: 'failed' }, result };

@@ -127,7 +127,6 @@ export async function executeCapture(
     isBase,
   };
   const started = performance.now();
-  await workspace.tidy();
   const noBrowser = `could not start, because ${asked ? `the browser "${asked}"` : 'Chromium'} was not found. Install it, or name it with: git config fable.browser <path>`;
   const shot =
     command === undefined && !setting.browser

@@ -39,6 +39,8 @@ export interface Execution {
   /** It edited or deleted files of the tree that it ran on. */
   tainted: boolean;
   artifacts: Attachment[];
+  /** The check that it needs, and that stopped it from running. */
+  unmetNeed?: string;
   /** Where the files that its reports name are. */
   attachmentSource?: AttachmentSource;
 }
@@ -97,9 +99,14 @@ function endingOfSuite(result: CommandResult, tests: readonly TestResult[], prob
   return { outcome: 'passed', cause: undefined, explanation: `ran ${describeTests(tests)}` };
 }
 
-export async function executeCheck(workspace: Workspace, check: NamedCheck, policy: Policy): Promise<Execution> {
+/** `onEnd` is called when its command has ended, before anything else reads a file. */
+export async function executeCheck(
+  workspace: Workspace,
+  check: NamedCheck,
+  policy: Policy,
+  onEnd?: () => void,
+): Promise<Execution> {
   const { root } = workspace;
-  await workspace.tidy();
   const oldReports = await deleteReports(root, check.reports, workspace.links);
   const readsOutput = reportsTests(check) && check.reports.length === 0;
   const chunks: Buffer[] = [];
@@ -117,6 +124,7 @@ export async function executeCheck(workspace: Workspace, check: NamedCheck, poli
   const { outcome, result } = await (check.type === 'smoke'
     ? (await import('../app/smoke-check.js')).runSmokeCheck(workspace, check, policy)
     : runCommand());
+  onEnd?.();
   const escaped = workspace.takeEscape();
   if (escaped && outcome !== 'interrupted') return unstarted({ outcome: 'not-started', explanation: escaped, result });
   const changed = (await workspace.changedFiles()).filter((path) => !oldReports.includes(path));

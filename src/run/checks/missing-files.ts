@@ -38,6 +38,8 @@ export async function adviceOnMissingFiles(
     (entry) => !isFablePath(entry) && !existsSync(join(workspace, entry)) && mentionOf(entry).test(text),
   );
   if (missing.length === 0) return undefined;
-  const remedy = missing.every((entry) => entry.endsWith('/')) ? 'let "setup" make it' : 'add it to "ignoredFiles"';
+  const remedy = missing.every((entry) => entry.endsWith('/'))
+    ? 'let "setup" make it, or a check that this one "needs",'
+    : 'add it to "ignoredFiles"';
   return `It names ${listSome(missing)}, which git ignores, so the workspace lacks it: ${remedy} in ${CONFIG_PATH}`;
 }

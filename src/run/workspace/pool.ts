@@ -36,8 +36,9 @@ export async function treeOfPaths(repo: Repo, tree: string, paths: readonly stri
   );
 }
 
-const roleName = ({ where, paths = [], repeatsSetup }: Role): string =>
-  `${repeatsSetup ? 'setup' : where} ${nameOfPaths(paths)}`;
+const roleName = ({ where, paths = [], purpose }: Role): string => `${purpose ?? where} ${nameOfPaths(paths)}`;
+
+const isDonor = ({ where, purpose }: Role): boolean => where === 'target' && purpose !== 'services';
 
 /** The workspaces of one `verify`. A command has one to itself for as long as it runs. */
 export class WorkspacePool {
@@ -62,7 +63,7 @@ export class WorkspacePool {
     try {
       if (
         member.tree !== place.tree ||
-        place.repeatsSetup ||
+        place.purpose === 'setup' ||
         !(member.failure || member.workspace.hasItsDependencies)
       ) {
         const prepared = this.preparing.then(() => this.prepare(member, place));
@@ -114,9 +115,9 @@ export class WorkspacePool {
     );
     const donors = others.filter(
       ({ state, failure, workspace }) =>
-        !place.repeatsSetup && state !== 'running' && !failure && workspace.role.where === 'target',
+        place.purpose !== 'setup' && state !== 'running' && !failure && isDonor(workspace.role),
     );
-    const fresh = place.repeatsSetup || (this.options.fresh && member.tree === undefined);
+    const fresh = place.purpose === 'setup' || (this.options.fresh && member.tree === undefined);
     member.tree = undefined;
     member.failure =
       failed?.failure ??

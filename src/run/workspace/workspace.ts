@@ -73,9 +73,19 @@ export interface Role {
   /** The commit that its own repository is at. */
   head: string | undefined;
   paths: readonly string[] | undefined;
-  /** It is only for trying `setup`, which runs whatever has been kept or could be copied. */
-  repeatsSetup?: boolean | undefined;
+  /** No check runs in it: it is for the commands of services, or for trying `setup` with nothing kept or copied. */
+  purpose?: 'services' | 'setup' | undefined;
 }
+
+export type RunSettings = Pick<
+  CommandOptions,
+  'timeoutSeconds' | 'onStdout' | 'onStart' | 'stop' | 'isSupervised' | 'service'
+> & {
+  env?: Environment;
+  use?: Partial<Use>;
+  /** Neither the command nor its output is shown. */
+  isQuiet?: boolean;
+};
 
 /** Why a workspace is in use just now. */
 export interface Use extends Purpose {
@@ -111,7 +121,7 @@ export class Workspace {
     private readonly ignoredFiles: readonly IgnoredFile[],
     private readonly sandbox: Sandbox,
   ) {
-    const name = role.repeatsSetup ? 'setup' : role.where;
+    const name = role.purpose ?? role.where;
     this.slot = Slot.take(repo, role.paths ? `${name}-${digestOf(role.paths).slice(0, 8)}` : name);
     this.places = Slot.placesIn(this.slot.folder, basename(repo.places.root ?? 'repository'));
     this.root = this.places.root;
@@ -122,6 +132,15 @@ export class Workspace {
 
   get links(): string[] {
     return this.files.filter(({ mode }) => mode === MODE.symlink).map(({ name }) => name);
+  }
+
+  /** The part of its path that shows a file to be about this workspace, however the path starts. */
+  get tellTale(): string {
+    return relative(dirname(dirname(this.slot.folder)), this.slot.folder);
+  }
+
+  get cacheFolders(): string[] {
+    return this.caches.folders();
   }
 
   /** False if a run has deleted or changed what `setup` installed. */
@@ -187,12 +206,9 @@ export class Workspace {
     this.repointLinks();
   }
 
-  async run(
-    name: string,
-    command: Command,
-    options: Pick<CommandOptions, 'timeoutSeconds' | 'onStdout' | 'stop'> & { env?: Environment; use?: Partial<Use> },
-  ): Promise<CommandResult> {
-    const { echo, signal, onStart } = this.watcher;
+  async run(name: string, command: Command, options: RunSettings): Promise<CommandResult> {
+    const { signal } = this.watcher;
+    const { echo, onStart } = options.isQuiet ? {} : this.watcher;
     if (typeof command === 'string') await onStart?.({ name, where: this.role.where, command });
     const use = { ...this.use, ...options.use };
     const all: CommandOptions = {
@@ -203,7 +219,10 @@ export class Workspace {
       strictPipeline: true,
       echo: echo && this.watcher.labelsOutput ? labelled(echo, name) : echo,
       signal,
-      onStart: (pid) => this.slot.claimFor(pid),
+      onStart: (pid) => {
+        this.slot.claimFor(pid);
+        options.onStart?.(pid);
+      },
     };
     const result = await this.sandbox.run(
       typeof command === 'string' ? this.isolation.command(command) : command,
@@ -246,7 +265,7 @@ export class Workspace {
   }
 
   private cachePatterns(): string[] {
-    return this.caches.folders().map(ignorePattern);
+    return this.cacheFolders.map(ignorePattern);
   }
 
   private async takeBuildCaches(donors: readonly Workspace[]): Promise<void> {
@@ -260,7 +279,7 @@ export class Workspace {
     const donor = donors.find((other) => other.completeKey === key && other.hasItsDependencies);
     const paths = (await donor?.checkout.keptFiles(this.policy.keep)) ?? [];
     const rules = {
-      forbidden: donor && relative(dirname(dirname(donor.slot.folder)), donor.slot.folder),
+      forbidden: donor?.tellTale,
       signal: this.watcher.signal,
     };
     return donor !== undefined && paths.length > 0 && copyFolders(donor.root, this.root, paths, rules);

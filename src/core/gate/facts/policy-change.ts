@@ -20,7 +20,16 @@ const checkOf = ({ checks }: Policy, name: string): Check | undefined =>
   Object.hasOwn(checks, name) ? checks[name] : undefined;
 
 /** Settings that mean nothing until there is a check, and so are free to come with the first one. */
-const CHECK_SETTINGS: (keyof Policy)[] = ['setup', 'timeout', 'tests', 'keep', 'ignoredFiles', 'writable', 'reuse'];
+const CHECK_SETTINGS: (keyof Policy)[] = [
+  'setup',
+  'services',
+  'timeout',
+  'tests',
+  'keep',
+  'ignoredFiles',
+  'writable',
+  'reuse',
+];
 
 function changedSettings(before: Policy, after: Policy): (keyof Policy)[] {
   return (Object.keys(after) as (keyof Policy)[]).filter(
