@@ -7,6 +7,7 @@ import type { TestResult } from '../core/test-reports/report.js';
 import { weaklyMemoised } from '../core/util/collections.js';
 import type { Draft } from '../store/draft.js';
 import type { Recorder } from '../store/recorder.js';
+import type { Execution } from './checks/execute-check.js';
 import { storedResults } from './checks/stored-results.js';
 
 const indexed = weaklyMemoised<Case, Facts>(factsOf);
@@ -15,6 +16,8 @@ const indexed = weaklyMemoised<Case, Facts>(factsOf);
 export class Journal {
   current: Case;
   readonly made: Draft[] = [];
+  /** The runs of this `verify` that ended by themselves and failed, by their names. */
+  readonly failures = new Map<string, Execution>();
   private readonly tests = new Map<string, TestResult[]>();
   private recording: Promise<unknown> = Promise.resolve();
 

@@ -1,13 +1,14 @@
 import type { CheckFacts } from '../core/gate/index.js';
-import { captureWork, currentPass, factsOf, isSigned, reusablePasses } from '../core/gate/index.js';
+import { captureWork, currentPass, factsOf, failedAsTheBaseDid, isSigned, reusablePasses } from '../core/gate/index.js';
 import { isSkipped, neededBy, reportsTests } from '../core/model/checks.js';
 import { idOf } from '../core/model/record-ids.js';
 import type { RunRecord } from '../core/model/records.js';
+import { ofKind } from '../core/model/records.js';
 import { once } from '../core/util/collections.js';
 import { listFiles } from '../git/checkout.js';
 import type { Draft } from '../store/draft.js';
 import type { CheckAttempt } from './checks/check-records.js';
-import { excerptOf } from './checks/execute-check.js';
+import { type Execution, excerptOf } from './checks/execute-check.js';
 import type { ExperimentTrees } from './experiments/trees.js';
 import type { RecordedJob } from './jobs.js';
 import { captureJob, checkJob } from './jobs.js';
@@ -109,13 +110,32 @@ export class OwnRuns {
     return false;
   }
 
+  /** The failures that a pass shows to have come from a broken set-up. */
+  private replacedBy({ command }: RecordedJob, { outcome }: Execution): string[] | undefined {
+    const { opened } = this.journal;
+    const failures = ofKind(outcome === 'passed' ? opened.evidence.records : [], 'run').filter(
+      (run) => run.record.outcome === 'failed' && run.record.command === command && failedAsTheBaseDid(opened, run),
+    );
+    return failures.length > 0 ? failures.map(({ name }) => name) : undefined;
+  }
+
   private runAndRecord(place: JobPlace, job: RecordedJob): Promise<boolean> {
     return this.runner.run(place, job, async ({ execution, files }) => {
       const { current, recorder, facts } = this.journal;
-      const drafts = await job.drafts({ ...this.given, current, recorder, facts, execution, files });
+      const drafts = await job.drafts({
+        ...this.given,
+        current,
+        recorder,
+        facts,
+        execution,
+        files,
+        replaces: this.replacedBy(job, execution),
+      });
       await this.journal.record(drafts);
       const [run] = drafts as [Draft<RunRecord>];
       if (execution.tests) this.journal.noteTests(run.name, execution.tests);
+      if (execution.outcome === 'failed' && execution.result.ending === 'exited')
+        this.journal.failures.set(run.name, execution);
       return {
         summary: `${run.details.explanation} (${idOf(run)})${execution.advice ? `. ${execution.advice}` : ''}`,
         ok: run.record.outcome === 'passed',

@@ -105,6 +105,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
       reusedFrom: z.optional(digest),
       inputs: z.optional(digest),
       ignored: z.optional(z.object({ key: digest, after: z.array(digest) })),
+      replaces: z.optional(z.array(digest)),
       testParts: flag,
       diffFrom: z.optional(oid),
       rules: z.optional(count),
@@ -187,7 +188,8 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
     stamped('challenge', {
       head,
       base: oid,
-      challenge: z.enum([...CHALLENGES, 'base', 'flaky', 'repeats', 'refactor']),
+      challenge: z.enum([...CHALLENGES, 'base', 'set-up', 'flaky', 'repeats', 'refactor']),
+      run: z.optional(digest),
       check: digest,
       outcome: z.enum(CHALLENGE_OUTCOMES),
       failed: texts,

@@ -25,7 +25,7 @@ export interface Witness {
   file: string | undefined;
 }
 
-/** One run of a test check in the sandbox: one side's code, one side's tests, and some edits. */
+/** One run of a check in the sandbox: one side's code, one side's tests, and some edits. */
 export interface Experiment {
   kind: 'experiment';
   check: NamedCheck;
@@ -48,6 +48,8 @@ export interface Experiment {
   isRepeat?: boolean | undefined;
   /** It has the target's own files, and runs outside the sandbox as the check does. */
   isOwn?: boolean | undefined;
+  /** It only explains a failure. Where the sandbox stands in its way, it counts as not started. */
+  isOptional?: boolean | undefined;
 }
 
 /** A file that a compiler refused, as the experiment had it. */
@@ -62,6 +64,7 @@ export interface RunResult {
   /** The rest of a sentence that starts with "it". */
   explanation: string;
   ending: 'exited' | 'killed' | 'timed-out' | 'out-of-memory' | 'interrupted' | 'not-started';
+  exitCode?: number | undefined;
   durationMs: number;
   /** Undefined if it gave no report, or changed the files that it ran on. */
   tests: TestResult[] | undefined;
@@ -131,6 +134,12 @@ export interface Suite {
   earlierFailures: readonly ChallengeRecord[];
 }
 
+/** A run of this `verify` that ended by itself, and failed. */
+export interface FreshFailure extends Pick<RunResult, 'tests' | 'output'> {
+  check: CheckFacts;
+  run: Run;
+}
+
 /** All that a plan is made from. `facts` are what the gate reads in the records so far. */
 export interface Situation {
   facts: Facts;
@@ -138,6 +147,7 @@ export interface Situation {
   /** What the diff shows, and whether a refactor is claimed. */
   summary: DiffSummary;
   suites: readonly Suite[];
+  freshFailures: readonly FreshFailure[];
   /** By hash: where an earlier `verify` of this content found its tests to come from. */
   knownOrigins: ReadonlyMap<string, OwnTest['origin']>;
   /** Nothing that is on record spares a run. */
@@ -147,7 +157,10 @@ export interface Situation {
   flakeScopes: string[];
 }
 
-export function* run({ check }: Suite, experiment: Omit<Experiment, 'kind' | 'check'>): Planning<RunResult> {
+export function* run(
+  { check }: Pick<Suite, 'check'>,
+  experiment: Omit<Experiment, 'kind' | 'check'>,
+): Planning<RunResult> {
   return (yield { kind: 'experiment', check, ...experiment }) as RunResult;
 }
 

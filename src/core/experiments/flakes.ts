@@ -1,7 +1,7 @@
 // New content clears a flaky result, even if all that is new is a blank line. So such a test has to show that it is steady.
 
 import type { Analysis } from '../analysis/analyse.js';
-import { challengesOf } from '../gate/index.js';
+import { challengesOf, failedAsTheBaseDid } from '../gate/index.js';
 import { REPEATS } from '../model/challenges.js';
 import { isIntact } from '../model/records.js';
 import { keyOf, sharedKeys, titlesByKey } from '../test-reports/keys.js';
@@ -33,6 +33,8 @@ function signatureOf({ parts, tests }: Analysis): string {
 
 /** Notes the tests that have failed on this content, so that a later `verify` of this change finds them. */
 function* noteFailures({ facts, analysis, flakeScopes }: Situation, { attempts, check }: Suite): Planning {
+  const failures = facts.runs.byCommand.get(check.digest)?.filter(({ record }) => record.outcome === 'failed') ?? [];
+  if (failures.length > 0 && failures.every((failure) => failedAsTheBaseDid(facts, failure))) return;
   const all = attempts.flat().filter(({ loadFailure }) => !loadFailure);
   const shared = new Set(attempts.flatMap((tests) => [...sharedKeys(tests.filter(({ isAssertion }) => !isAssertion))]));
   const failed = unique(all.filter(hasFailed).map(keyOf)).sort();

@@ -14,6 +14,7 @@ import type { ChallengeRecord, Stored } from '../model/records.js';
 import { criterionRef, isIntact } from '../model/records.js';
 import { keyOf } from '../test-reports/keys.js';
 import { groupBy, once } from '../util/collections.js';
+import { brokenSetUp } from './broken-set-up.js';
 import { hollow } from './challenges/hollow.js';
 import { mutants } from './challenges/mutants.js';
 import { oldTests } from './challenges/old-tests.js';
@@ -109,4 +110,10 @@ function* challenges(situation: Situation): Planning {
   }
 }
 
-export const STAGES: readonly ((situation: Situation) => Planning)[] = [knownFailures, flakes, proof, challenges];
+export const STAGES: readonly ((situation: Situation) => Planning)[] = [
+  brokenSetUp,
+  knownFailures,
+  flakes,
+  proof,
+  challenges,
+];

@@ -17,6 +17,7 @@ export { signedPolicy } from './facts/policy.js';
 export { policyChangeOf, policyInForce } from './facts/policy-change.js';
 export type { Review } from './facts/reviews.js';
 export type { Run } from './facts/runs.js';
+export { failedAsTheBaseDid } from './facts/runs.js';
 export {
   asksFor,
   type CriterionInCheck,

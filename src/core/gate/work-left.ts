@@ -12,7 +12,7 @@ import type { Mention } from './facts/criterion-identity.js';
 import type { CheckFacts, Facts } from './facts/facts.js';
 import { isTrusted } from './facts/facts.js';
 import type { Run } from './facts/runs.js';
-import { hasPassed, runsOfCommand } from './facts/runs.js';
+import { failedAsTheBaseDid, hasPassed, runsOfCommand } from './facts/runs.js';
 import { countsAsFailure } from './rules/failures.js';
 import { resultsOfCheck } from './rules/named-tests.js';
 import { findPass } from './rules/passes.js';
@@ -34,6 +34,8 @@ export function currentPass(facts: Facts, check: CheckFacts): Run | undefined {
   };
   // A run must name this base, because that is how a release finds what a commit was verified against.
   const isPass = (run: Run): boolean => hasPassed(run) && run.record.against?.base === facts.comparison?.base;
+  const awaitsPass = (run: Run): boolean => countsAsFailure(facts, run) && failedAsTheBaseDid(facts, run);
+  if (runsOfCommand(facts.runs, check.digest).some(awaitsPass)) return undefined;
   return check.results.find((run) => isPass(run) && criteria.every((about) => covers(run, about)));
 }
 

@@ -78,6 +78,8 @@ export interface ChallengeFindings {
   probes: ProbeResult[];
   lines?: ChallengedCriterion[] | undefined;
   parts?: PartResult[] | undefined;
+  /** For `set-up`: the name of the run that failed as the base does. */
+  run?: string | undefined;
   /** For `flaky`: the changes that it is filed under, and a digest of what this one does. */
   scopes?: string[] | undefined;
   signature?: string | undefined;

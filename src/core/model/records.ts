@@ -189,6 +189,8 @@ export interface RunRecord extends Stamped, OfVerify {
   /** For a check with `paths`: a digest of the files there. Its runs pool by this, and not by their content. */
   inputs?: string;
   ignored?: IgnoredFilesRef;
+  /** For a pass: the names of the earlier runs that failed as the base did, and that no longer count. */
+  replaces?: string[];
   /** At the base: the tests inside source or build files were laid over too, so it holds for `head`'s content only. */
   testParts?: boolean;
   /** For a diff that `verify` supplied: the base's tree. The text is made from that and `head` when it is shown. */
@@ -349,10 +351,11 @@ export interface ChallengeRecord extends Stamped, OfVerify, ChallengeFindings {
   head: Head;
   base: string;
   /**
-   * Beside those that policy can name: `base` is the base as it is, `flaky` notes the tests that failed, and `repeats`
-   * runs those again on later content. Only 0.1.0 made `refactor`, which is the base's tests on the new code.
+   * Beside those that policy can name: `base` is the base as it is, `set-up` says that a run failed as the base does,
+   * `flaky` notes the tests that failed, and `repeats` runs those again on later content. Only
+   * 0.1.0 made `refactor`, which is the base's tests on the new code.
    */
-  challenge: ChallengeName | 'base' | 'flaky' | 'repeats' | 'refactor';
+  challenge: ChallengeName | 'base' | 'set-up' | 'flaky' | 'repeats' | 'refactor';
   check: string;
 }
 

@@ -41,6 +41,7 @@ export interface CheckAttempt {
   newNames(): readonly string[];
   /** The run that it repeats. If there is one, nothing was executed. */
   source?: Stored<RunRecord> | undefined;
+  replaces?: string[] | undefined;
 }
 
 /** What a check's record and a capture's have in common. */
@@ -50,6 +51,7 @@ function commonFields({
   execution,
   ignored,
   source,
+  replaces,
 }: Omit<CheckAttempt, 'check' | 'files' | 'newNames'>): Omit<RunRecord, 'type' | 'lines' | 'artifacts'> {
   return {
     kind: 'run',
@@ -63,6 +65,7 @@ function commonFields({
     durationMs: execution.result.durationMs,
     against: facts.comparison,
     ignored: ignored && { key: ignored.key, after: ignored.after },
+    replaces,
   };
 }
 

@@ -2,11 +2,13 @@ import type { Case } from '../../change/case.js';
 import { exactTextIn } from '../../change/source-files.js';
 import type { Experiment, RefusedFile, RunResult } from '../../core/experiments/experiment.js';
 import { failedIn } from '../../core/experiments/experiment.js';
+import { FableError } from '../../core/model/errors.js';
 import type { Policy } from '../../core/model/policy.js';
 import { readCrashedTape } from '../../core/test-reports/formats/tap.js';
 import { once } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
-import type { Execution } from '../checks/execute-check.js';
+import { notRun } from '../../process/run-command.js';
+import { type Execution, unstarted } from '../checks/execute-check.js';
 import { checkJob } from '../jobs.js';
 import { textOf } from '../output.js';
 import type { Attempt, Ending, Runner } from '../runner.js';
@@ -20,7 +22,10 @@ export type Observed = RunResult & { execution: Execution };
 function endingOf({ wantsFailure, code }: Experiment, result: RunResult): Ending {
   const failures = failedIn(result).filter(({ isUnbuilt, deniedPath }) => !isUnbuilt && !deniedPath);
   if (!wantsFailure)
-    return { summary: result.explanation, ok: result.tests !== undefined && failedIn(result).length === 0 };
+    return {
+      summary: result.explanation,
+      ok: result.outcome === 'passed' || (result.tests !== undefined && failedIn(result).length === 0),
+    };
   if (code === 'base') return { summary: result.explanation, ok: result.outcome === 'failed' };
   const isNoticed =
     failures.some(({ loadFailure }) => !loadFailure) ||
@@ -77,11 +82,21 @@ export class Lab {
     const job = checkJob(this.policy, { ...check, name, command, timeout: timeoutSeconds ?? check.timeout });
     const kind = isOwn ? 'own' : tree === this.current.change.target.tree && code === 'target' ? 'trial' : 'altered';
     const use = { kind, of: check.name, writable: edits.length > 0 ? [this.marks.folder()] : [] } as const;
-    await this.runner.run({ where: code, tree, use }, job, async (attempt) => {
-      const result = await this.read(experiment, tree, attempt);
-      if (result.outcome !== 'interrupted') this.results.set(key, result);
-      return endingOf(experiment, result);
-    });
+    try {
+      await this.runner.run({ where: code, tree, use }, job, async (attempt) => {
+        const result = await this.read(experiment, tree, attempt);
+        if (result.outcome !== 'interrupted') this.results.set(key, result);
+        return endingOf(experiment, result);
+      });
+    } catch (error) {
+      if (!(experiment.isOptional && error instanceof FableError && error.code === 'sandbox')) throw error;
+      const execution = unstarted({
+        outcome: 'not-started',
+        explanation: error.message,
+        result: notRun(error.message),
+      });
+      return this.read(experiment, tree, { execution, files: new Set() });
+    }
     return this.results.get(key);
   }
 
@@ -100,6 +115,7 @@ export class Lab {
       outcome: tainted && outcome === 'failed' ? 'changed-files' : outcome,
       explanation,
       ending: result.ending,
+      exitCode: result.exitCode,
       durationMs: result.durationMs,
       tests: tainted ? undefined : tests,
       output,

@@ -10,6 +10,7 @@ import { listFiles } from '../../git/checkout.js';
 import { branchNameOf } from '../../git/refs.js';
 import { FOLDERS } from '../../store/layout.js';
 import type { Journal } from '../journal.js';
+import { textOf } from '../output.js';
 import type { RunOptions } from '../runner.js';
 import { treeOfPaths } from '../workspace/pool.js';
 import type { Lab } from './lab.js';
@@ -107,6 +108,12 @@ export function situationReader(
   return async () => {
     const { facts } = journal;
     const suites = (await Promise.all(provingChecks(facts, 'test').map(suiteOf))).filter(isPresent);
-    return { facts, analysis, summary, suites, knownOrigins, isRerun, triesMutants, flakeScopes: own };
+    const freshFailures = facts.checks.flatMap((check) =>
+      (facts.runs.byCommand.get(check.digest) ?? []).flatMap((run) => {
+        const failure = journal.failures.get(run.name);
+        return failure ? [{ check, run, tests: failure.tests, output: () => textOf(failure.result.output) }] : [];
+      }),
+    );
+    return { facts, analysis, summary, suites, freshFailures, knownOrigins, isRerun, triesMutants, flakeScopes: own };
   };
 }

@@ -12,17 +12,8 @@ import { challengeRefusal } from './challenge-problems.js';
 import { changeWording } from './change-problems.js';
 import type { Explaining } from './explaining.js';
 import { noPassWording } from './no-pass.js';
-import { afterFailedTests } from './old-failures.js';
-import {
-  AFTER_FAILURE,
-  howItEnded,
-  provesNothing,
-  showStep,
-  testNames,
-  VERIFY,
-  type Wording,
-  withEnvironments,
-} from './wording.js';
+import { afterFailedTests, afterFailure } from './old-failures.js';
+import { howItEnded, provesNothing, showStep, testNames, VERIFY, type Wording, withEnvironments } from './wording.js';
 
 type ProblemOf<K extends CriterionProblem['kind']> = Extract<CriterionProblem, { kind: K }>;
 
@@ -121,7 +112,7 @@ export function criterionWording(explaining: Explaining, about: CriterionFacts, 
       const summary = pass
         ? `one ${failure.record.type} command both failed (${idOf(failure)}) and passed (${idOf(pass)}) on this content`
         : `the ${failure.record.type} run ${idOf(failure)} failed on this content: it ${howItEnded(failure)}`;
-      return withEnvironments({ summary, detail: AFTER_FAILURE, step: showStep(failure) }, failure, pass);
+      return withEnvironments({ summary, ...afterFailure(explaining.facts, failure) }, failure, pass);
     }
     case 'tests-failed':
       return withEnvironments(

@@ -176,6 +176,7 @@ export function notesOf(
       'These runs failed with other ignored files, and no longer count',
       facts.runs.withOtherIgnoredFiles.map(idOf),
     ),
+    listing('These runs failed as the base did at the time, and no longer count', facts.runs.withBrokenSetUp.map(idOf)),
     ofRetries,
     listing(
       'SKIPPED, because no routes are configured',

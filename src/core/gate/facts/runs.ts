@@ -35,6 +35,8 @@ export interface RunIndex {
   onTarget: Run[];
   /** The failures that a later pass with other ignored files has replaced. They are not among `onTarget`. */
   withOtherIgnoredFiles: Stored<RunRecord>[];
+  /** The failures that the base shared, and that a later pass has replaced. They are not among it either. */
+  withBrokenSetUp: Stored<RunRecord>[];
   /** The runs on this base with these test files. */
   atBase: Run[];
   /** The runs on the target's content, by the digest of their command or check. */
@@ -75,6 +77,23 @@ function failedWithOtherIgnoredFiles(input: GateInput, runs: readonly Stored<Run
   });
 }
 
+/** Whether the `verify` that made a failure saw the base fail in the same way. Only a signer can say so of a signed one. */
+export function failedAsTheBaseDid(input: GateInput, failure: Stored<RunRecord>): boolean {
+  return ofKind(input.evidence.records, 'challenge').some(
+    (stored) =>
+      stored.record.run === failure.name &&
+      stored.record.batch === failure.record.batch &&
+      (isSigned(input, stored) || !isSigned(input, failure)),
+  );
+}
+
+function replacedByPasses(input: GateInput, runs: readonly Stored<RunRecord>[]): Stored<RunRecord>[] {
+  const passes = runs.filter((run) => run.record.replaces && isOriginalPass(run.record) && isSigned(input, run));
+  return runs.filter(({ name, record: { outcome, command } }) =>
+    passes.some(({ record }) => outcome === 'failed' && record.command === command && record.replaces?.includes(name)),
+  );
+}
+
 function approvalsOfFailures({ outcome, check, red }: RunRecord, known: KnownFailures): readonly Approval[] {
   const failed =
     outcome === 'failed' && !red && check?.cause === 'tests' && check.onlyTestsFailed ? (check.failed ?? []) : [];
@@ -97,7 +116,8 @@ export function indexRuns(
   const runs = ofKind(evidence.records, 'run');
   const pooled = runs.filter(({ record }) => !record.red && ranOnTargetsFiles(change, record));
   const withOtherIgnoredFiles = failedWithOtherIgnoredFiles(input, pooled);
-  const onTarget = pooled.filter((run) => !withOtherIgnoredFiles.includes(run));
+  const withBrokenSetUp = replacedByPasses(input, pooled);
+  const onTarget = pooled.filter((run) => !withOtherIgnoredFiles.includes(run) && !withBrokenSetUp.includes(run));
   const atBase = runs.filter(
     ({ record: { red, against, testParts, head } }) =>
       red &&
@@ -158,6 +178,7 @@ export function indexRuns(
   return {
     onTarget: classified,
     withOtherIgnoredFiles,
+    withBrokenSetUp,
     atBase: atBase.map(classify),
     byCommand: groupBy(classified, ({ record }) => record.command),
     hasFailure: onTarget.some(({ record }) => record.outcome === 'failed'),

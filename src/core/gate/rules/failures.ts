@@ -7,12 +7,16 @@ import { type Facts, hasCheck } from '../facts/facts.js';
 import { passOfSameCommand, type Run, runsOfCommand } from '../facts/runs.js';
 import { liftedBy, type Result, unmet } from './result.js';
 
+/** Such a run had a command that policy has corrected since, and says nothing against the content. */
+const isOfFormerCheck = ({ checks }: Facts, { check }: Run['record']): boolean =>
+  check !== undefined && !checks.some(({ digest }) => digest === check.digest);
+
 /** Rule 2: whether a run is a failure that counts against the target's content, unless an approval sets it aside. */
 export function countsAsFailure(facts: Facts, { record, isExcused, knownFailures }: Run): boolean {
   const { outcome, check, capture, type } = record;
   if (outcome !== 'failed' || isExcused || knownFailures.length > 0) return false;
   if (capture) return facts.openCriteria.some((about) => usableCapture(about)?.digest === capture);
-  if (check) return facts.checks.some(({ digest }) => digest === check.digest);
+  if (check) return !isOfFormerCheck(facts, record);
   return facts.policy.adHoc || !hasCheck(facts, type);
 }
 
@@ -34,7 +38,9 @@ export function runFailures(facts: Facts, about: CriterionFacts): Result[] {
 
 /** One failing test fails its criterion, whichever check ran it. */
 export function testFailures(facts: Facts, about: CriterionFacts): Result[] {
-  const failing = about.testResults.filter(({ run, tests }) => hasFailingTest(tests) && !run.isExcused);
+  const failing = about.testResults.filter(
+    ({ run, tests }) => hasFailingTest(tests) && !run.isExcused && !isOfFormerCheck(facts, run.record),
+  );
   if (failing.length === 0) return [];
   const byRun = groupBy(failing, ({ run }) => run.name);
   return oldestFirst(unique(failing.map(({ run }) => run)))
