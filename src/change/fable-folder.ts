@@ -26,5 +26,12 @@ export async function assertTrackable(repo: Repo, path: string): Promise<void> {
   const result = await repo.git.attempt(['check-ignore', '--verbose', '-z', '--stdin'], `${path}\0`);
   const [source, line, pattern] = result.stdout.toString().split('\0');
   if (!result.ok || !pattern || pattern.startsWith('!')) return;
-  throw badInput(`git ignores ${path}, but it must be tracked.`, `remove "${pattern}" from ${source} (line ${line})`);
+  // Any other pattern, such as the * of a list of what is allowed, ignores files that must stay ignored.
+  const remedy = pattern.includes('fable')
+    ? `remove "${pattern}" from ${source} (line ${line})`
+    : `add the lines "!/${FABLE_DIR}/" and "!/${FABLE_DIR}/**" to the end of .gitignore`;
+  throw badInput(
+    `git ignores ${path}, but it must be tracked. "${pattern}" in ${source} (line ${line}) matches it.`,
+    remedy,
+  );
 }

@@ -9,6 +9,7 @@ import { listFiles } from '../git/checkout.js';
 import type { Draft } from '../store/draft.js';
 import type { CheckAttempt } from './checks/check-records.js';
 import { type Execution, excerptOf } from './checks/execute-check.js';
+import { stoppedByVersions } from './checks/installed-versions.js';
 import type { ExperimentTrees } from './experiments/trees.js';
 import type { RecordedJob } from './jobs.js';
 import { captureJob, checkJob } from './jobs.js';
@@ -35,7 +36,7 @@ export class OwnRuns {
     const { facts, current } = this.journal;
     const jobs: RecordedJob[] = [];
     for (const check of facts.checks)
-      if (isChosen(check.name) && (await this.isDue(check))) jobs.push(checkJob(facts.policy, check));
+      if (isChosen(check.name) && (await this.isDue(check))) jobs.push(this.jobOf(check));
     const checks = new Set(jobs);
     for (const work of captureWork(facts))
       if (isChosen(work.capture.name) && (rerun || !work.isTaken))
@@ -68,6 +69,16 @@ export class OwnRuns {
           await this.runAndRecord({ where: 'base', tree, use: { kind: 'altered', of: job.name } }, job);
         },
       }));
+  }
+
+  private jobOf(check: CheckFacts): RecordedJob {
+    const { opened, facts } = this.journal;
+    const job = checkJob(facts.policy, check);
+    return {
+      ...job,
+      execute: async (workspace, onEnd) =>
+        (await stoppedByVersions(opened, facts.policy, check, workspace)) ?? job.execute(workspace, onEnd),
+    };
   }
 
   private async isDue(check: CheckFacts): Promise<boolean> {

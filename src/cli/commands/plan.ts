@@ -1,16 +1,12 @@
-import { GUARDS } from '../../core/model/guards.js';
-import { CONFIG_PATH } from '../../core/model/paths.js';
-import { EXIT_CODE } from '../../core/model/runners.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { Style } from '../../core/render/style.js';
-import { unique } from '../../core/util/collections.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { decodeLoosely } from '../../core/util/text.js';
-import type { InitOptions, InitResult } from '../../workflows/plan/init.js';
 import type { PlanResult } from '../../workflows/plan/plan.js';
 import { define, type FableCommand } from '../command.js';
 import { repeatable } from '../options.js';
 import { type JsonFlag, nextLine, present, readStandardInput } from '../terminal.js';
+import { addInitCommand } from './init.js';
 
 function stepAfterPlan({ criteria, test_check, needs_init }: PlanResult): string {
   if (test_check) {
@@ -45,54 +41,8 @@ function planCriteria(result: PlanResult, style: Style): (string | false)[] {
   ];
 }
 
-function suggestionLines({ suggested_check }: InitResult): string[] {
-  if (!suggested_check) return [];
-  return [
-    `It found no test runner, so test evidence is recorded by hand. If there are tests, fill this in and add it to ${CONFIG_PATH}:`,
-    `  ${suggested_check}`,
-    `For a suite with no report, put "runner": "${EXIT_CODE}" in place of "reports". It must then pass, and it proves no criterion.`,
-  ];
-}
-
-function detectionLines(result: InitResult): string[] {
-  const { setup, checks, notes } = result;
-  const types = unique(checks.flatMap(({ type, runner }) => (runner === EXIT_CODE ? [] : [type]))).join(', ');
-  return [
-    'It configures these for git fable verify:',
-    ...(setup ? [`  setup: ${oneLine(setup)}`] : []),
-    ...checks.map(({ name, what, command }) => oneLine(`  ${name} (${what}): ${command}`)),
-    `  guards: ${GUARDS.join(', ')} (git fable help guards)`,
-    ...(types ? [`Only these checks count as ${types} evidence.`] : []),
-    ...suggestionLines(result),
-    ...notes.map(oneLine),
-  ];
-}
-
 export function addPlanCommands(program: FableCommand): void {
-  define(program, 'init')
-    .description('Set this repository up. Outside one, it runs git init itself.')
-    .examples('git fable init')
-    .option('--force', 'write a new config; plans and evidence are kept')
-    .option('--no-detect', 'write an empty config')
-    .action(async (flags: InitOptions & JsonFlag) => {
-      const result = await (await import('../../workflows/plan/init.js')).init(flags);
-      const root = oneLine(result.root);
-      present(flags, result, (style) => [
-        result.created_repository && 'This folder was not in a git repository, so git init was run.',
-        result.initialized
-          ? `Initialized git fable in ${root}: ${CONFIG_PATH}`
-          : `git fable is already initialized in ${root}.`,
-        result.backup && `The old config is in ${result.backup}.`,
-        ...(result.initialized && flags.detect !== false ? detectionLines(result) : []),
-        !result.initialized && 'To write a new config: git fable init --force',
-        nextLine(
-          style,
-          result.checks.some(({ runner }) => runner && runner !== EXIT_CODE)
-            ? 'git fable hooks install. Then make a change with its test, and run: git fable verify'
-            : 'git fable hooks install, then: git fable plan "<goal>"',
-        ),
-      ]);
-    });
+  addInitCommand(program);
 
   define(program, 'plan [goal...]')
     .description(

@@ -1,6 +1,6 @@
 // JSON, TOML and YAML files as lists of values, so that two versions can be compared whatever their layout.
 import { parseToml, tableOf, withoutNumbers } from '../toolchains/common/tables.js';
-import { ecosystemOf } from '../toolchains/table.js';
+import { versionsIn } from '../toolchains/table.js';
 import { fileNameOf } from '../util/source-text.js';
 
 export const DATA_FILE = /\.(?:jsonc?|toml|ya?ml)$/;
@@ -28,11 +28,7 @@ export const actionOf = (uses: string): string => uses.replace(/^([\w.-]+\/[\w./
 function withoutVersion(path: string, key: string, value: string): string {
   if (isPipelineFile(path)) return key.endsWith('/uses') ? actionOf(value) : value;
   if (/^\.pre-commit-config\.ya?ml$/.test(path)) return /^repos\/\d+\/rev$/.test(key) ? '' : value;
-  const isVersion =
-    ecosystemOf(path)?.versionKeys?.test(key) || (path === 'pnpm-workspace.yaml' && /^catalogs?\//.test(key));
-  return isVersion || (key === 'version' && /(?:^|\/)(?:jsr|deno|lerna|composer)\.json$/.test(path))
-    ? withoutNumbers(value)
-    : value;
+  return versionsIn(path)?.keys?.test(key) ? withoutNumbers(value) : value;
 }
 
 /** The fields that only describe a package to people, each after its manifest's name. */

@@ -3,7 +3,7 @@
 import type { Layout } from '../toolchains/syntax/language.js';
 import { normalisedSyntax } from '../toolchains/syntax/normalised.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
-import { ecosystemOf, grammarParsingOf, isLockfile, languageOf } from '../toolchains/table.js';
+import { ecosystemOf, grammarParsingOf, isLockfile, languageOf, versionsIn } from '../toolchains/table.js';
 import { memoised } from '../util/collections.js';
 import { fileNameOf } from '../util/source-text.js';
 import { DATA_FILE, dataWithoutVersions } from './data-files.js';
@@ -95,7 +95,7 @@ export function harmlessnessIn(
       const had = placesFetchedIn(before);
       return [...placesFetchedIn(after)].every((place) => had.has(place));
     } else if (DATA_FILE.test(path)) return isSame((text) => dataWithoutVersions(path, text));
-    else if (await isSame((text) => ecosystemOf(path)?.withoutVersions?.(fileNameOf(path), text))) return true;
+    else if (await isSame((text) => versionsIn(path)?.without?.(text, fileNameOf(path)))) return true;
     const readers = parsing?.layout?.typeReaders;
     if (!parsing?.holdsOnlyTypes?.(path, `${before}${after}`) && !(await hasSameSyntax(true))) return false;
     if (await editsReadDocs(edit, parsing?.layout)) return false;

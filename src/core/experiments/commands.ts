@@ -3,7 +3,7 @@
 import { keyOf } from '../test-reports/keys.js';
 import { isInFile } from '../test-reports/naming.js';
 import type { TestResult } from '../test-reports/report.js';
-import { commandForFiles, narrowedCommand, withoutBail } from '../toolchains/selection.js';
+import { commandForFiles, narrowedCommand, withArguments } from '../toolchains/selection.js';
 import { runnerOf } from '../toolchains/table.js';
 import type { WantedTest } from '../toolchains/toolchain.js';
 import { isPresent, unique } from '../util/collections.js';
@@ -14,7 +14,7 @@ const MOST_TESTS = 500;
 
 export function wholeCommand({ check }: Suite): string {
   const runner = runnerOf(check);
-  return runner ? withoutBail(check.command, runner) : check.command;
+  return runner ? withArguments(check.command, runner, runner.forExperiments) : check.command;
 }
 
 /** A wrong guess does no harm: the trial on the target then lacks the test, and a wider command runs. */

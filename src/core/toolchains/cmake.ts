@@ -136,6 +136,18 @@ export const cmake: Toolchain = {
     const command = `cmake -S . -B ${BUILD} && cmake --build ${BUILD} && ctest --test-dir ${BUILD} --output-on-failure --output-junit ctest.xml`;
     return oneSuite('ctest', command, 'CTest, read as JUnit', `${BUILD}/ctest.xml`);
   },
+  versions: [
+    {
+      file: /(?:^|\/)CMakeLists\.txt$/,
+      without: (text) =>
+        text.replace(
+          /^(\s*(?:project|cmake_minimum_required)\s*\([^)]*?VERSION\s+|\s*find_package\s*\(\w+\s+|\s*GIT_TAG\s+v?)\d[\w.]*/gim,
+          '$1',
+        ),
+    },
+    { file: /(?:^|\/)vcpkg\.json$/, keys: /(?:^|\/)version(?:>=|-\w+)?$/ },
+    { file: /(?:^|\/)conanfile\.txt$/, without: (text) => text.replace(/^([\w.-]+\/)\d[\w.]*/gm, '$1') },
+  ],
   runners: [
     {
       name: 'ctest',

@@ -1,7 +1,9 @@
+import { EXIT_CODE } from '../model/runners.js';
 import { listSome } from '../util/phrases.js';
-import type { Found, Project } from './project.js';
+import { ownSuites, recipeEntries } from './entries/own-suites.js';
+import { type Found, type FoundCheck, NOTHING, type Project } from './project.js';
 import { outside, runFrom, separateFolders, together, within } from './subfolders.js';
-import { TOOLCHAINS } from './table.js';
+import { runnerOf, TOOLCHAINS } from './table.js';
 import type { Toolchain } from './toolchain.js';
 import { unrunTestFiles } from './unrun-tests.js';
 
@@ -19,7 +21,17 @@ async function detectWith(toolchain: Toolchain, project: Project): Promise<Found
 export async function detect(project: Project): Promise<Found> {
   const each: Found[] = [];
   for (const toolchain of TOOLCHAINS) each.push(await detectWith(toolchain, project));
-  const found = together(each);
+  const all = each.flatMap(({ checks }) => checks);
+  // A package's test script may only call another toolchain's runner, which has a check of its own.
+  const isTwice = ({ runner, command }: FoundCheck): boolean => {
+    const called = runner === EXIT_CODE && !command.includes('&&') ? runnerOf({ command }) : undefined;
+    return called !== undefined && all.some((other) => other.runner === called.name);
+  };
+  const ofEntry = all.some(({ type }) => type === 'test') ? NOTHING : ownSuites(recipeEntries(project), []);
+  const found = together([
+    ...each.map((one) => ({ ...one, checks: one.checks.filter((check) => !isTwice(check)) })),
+    ofEntry,
+  ]);
   return { ...found, notes: [...found.notes, ...unrunNotes(project, found.checks)] };
 }
 
@@ -30,9 +42,6 @@ export function unrunNotes(project: Project, checks: Parameters<typeof unrunTest
 
 /** How projects that no toolchain knows usually run their tests. */
 const USUAL_COMMANDS: [file: string, mark: RegExp, command: string][] = [
-  ['Makefile', /^test *:/m, 'make test'],
-  ['Makefile', /^check *:/m, 'make check'],
-  ['justfile', /^test\b/m, 'just test'],
   ['Rakefile', /\btest/i, 'rake test'],
   ['mix.exs', /./, 'mix test'],
   ['Package.swift', /./, 'swift test'],

@@ -10,7 +10,7 @@ const RESULTS = `${OUT_DIR}/trx`;
 const PROJECT = /\.[cf]sproj$/;
 
 const isTestProject = (path: string, { read }: Project): boolean =>
-  PROJECT.test(path) && /xunit|nunit|MSTest|Microsoft\.NET\.Test\.Sdk|IsTestProject>true/i.test(read(path));
+  PROJECT.test(path) && /xunit|[nt]unit|MSTest|Microsoft\.NET\.Test\.Sdk|IsTestProject>true/i.test(read(path));
 
 export const dotnet: Toolchain = {
   name: 'dotnet',
@@ -37,7 +37,12 @@ export const dotnet: Toolchain = {
       ? own.find((file) => /\.slnx?$/.test(file))
       : undefined;
     const target = solution ?? own.find((file) => isTestProject(file, project));
-    const command = `dotnet test ${shellWord(target ?? '')} --logger trx --results-directory ${RESULTS}`;
+    // xUnit has a report of its own on that platform, and every other framework has Microsoft's.
+    const usesXunit = files.some((file) => PROJECT.test(file) && /xunit/i.test(project.read(file)));
+    const args = /"runner"\s*:\s*"Microsoft\.Testing\.Platform"/i.test(project.read('global.json'))
+      ? `--${solution ? 'solution' : 'project'} ${shellWord(target ?? '')} --report-${usesXunit ? 'xunit-' : ''}trx`
+      : `${shellWord(target ?? '')} --logger trx`;
+    const command = `dotnet test ${args} --results-directory ${RESULTS}`;
     return target ? oneSuite('dotnet', command, 'dotnet test, read as TRX', `${RESULTS}/*.trx`) : NOTHING;
   },
   isSeparate: (outer) => ![...outer.files].some((file) => /^[^/]+\.slnx?$/.test(file)),
@@ -49,7 +54,7 @@ export const dotnet: Toolchain = {
       call: program('dotnet test'),
       takesNoFiles: true,
       select({ tests, args }) {
-        const names = hasOption(args, '--filter')
+        const names = hasOption(args, '--filter', '--report-xunit-trx')
           ? undefined
           : plainNames(tests.map(({ name }) => name.replace(/\(.*/s, '')));
         return names && ['--filter', `"${names.map((name) => `FullyQualifiedName~${name}`).join('|')}"`, ...args];
@@ -61,4 +66,15 @@ export const dotnet: Toolchain = {
     read: (_, text) => namedBy(text, /<PackageReference\s+Include="([^"]+)"/g),
     lockfile: /^packages\.lock\.json$/,
   },
+  versions: [
+    {
+      file: /\.[cf]sproj$|(?:^|\/)Directory\.(?:Packages|Build)\.props$/,
+      without: (text) =>
+        text.replace(
+          /(\bVersion(?:Override)?="|<\w*Version(?:Prefix)?>|<TargetFramework>net|\bSdk="[\w.]+\/)[[(]?\d[\w.,*+-]*[\])]?/g,
+          '$1',
+        ),
+    },
+    { file: /(?:^|\/)(?:global|dotnet-tools)\.json$/, keys: /^(?:sdk|tools\/[^/]+)\/version$|^msbuild-sdks\// },
+  ],
 };

@@ -11,9 +11,9 @@ export interface Surroundings {
 }
 
 export function newConfig({ setup, checks }: Found, { base, files }: Surroundings): Record<string, unknown> {
-  const entries = checks.map(({ name, type, runner, command, reports }) => [
+  const entries = checks.map(({ name, type, runner, command, reports, needs }) => [
     name,
-    { type, runner: isOneOf(RUNNER_NAMES, runner ?? '') ? runner : undefined, command, reports },
+    { type, runner: isOneOf(RUNNER_NAMES, runner ?? '') ? runner : undefined, command, reports, needs },
   ]);
   return {
     base,

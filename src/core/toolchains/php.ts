@@ -72,4 +72,5 @@ export const php: Toolchain = {
     },
     lockfile: /^composer\.lock$/,
   },
+  versions: [{ file: /(?:^|\/)composer\.json$/, keys: /^version$|^(?:require(?:-dev)?|config\/platform)\// }],
 };

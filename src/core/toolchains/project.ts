@@ -17,6 +17,8 @@ export interface FoundCheck {
   runner?: string | undefined;
   command: string;
   reports?: string[] | undefined;
+  /** The names of other checks that were found with it. */
+  needs?: string[] | undefined;
   /** What was recognised, and the format chosen for it. */
   what: string;
 }

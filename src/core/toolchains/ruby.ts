@@ -1,7 +1,7 @@
 import { OUT_DIR } from '../model/paths.js';
 import { program } from './common/command.js';
 import { fileArguments } from './common/filters.js';
-import { namedBy } from './common/tables.js';
+import { namedBy, withoutVersionNumbers } from './common/tables.js';
 import { hasFile, NOTHING, oneSuite } from './project.js';
 import type { Toolchain } from './toolchain.js';
 
@@ -66,4 +66,14 @@ export const ruby: Toolchain = {
     read: (_, text) => namedBy(text, /^[ \t]*(?:gem|\w+\.add_\w*dependency)[ (]+["']([\w.-]+)/gm),
     lockfile: /^Gemfile\.lock$/,
   },
+  versions: [
+    {
+      file: /(?:^|\/)Gemfile$|\.gemspec$/,
+      without: (text) =>
+        text.replace(/^[ \t]*(?:gem|ruby|\w+\.(?:add_\w*dependency|\w*version))\b.*/gm, (line) =>
+          line.replace(/,? *(["'])[~<>=! ]*\d[\w.]*\1/g, ''),
+        ),
+    },
+    { file: /(?:^|\/)\.ruby-version$/, without: withoutVersionNumbers },
+  ],
 };

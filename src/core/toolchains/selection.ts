@@ -27,6 +27,9 @@ export function pathArguments({ args }: Call, runner: Runner, testFiles: readonl
 export const filesBelow = (folder: string, files: readonly string[]): string[] =>
   files.flatMap((file) => (file.startsWith(folder) ? [file.slice(folder.length)] : []));
 
+/** How a glob's signs are escaped depends on the runner's version, so such a file is found by its tests' names alone. */
+const canName = ({ takesGlobs }: Runner, file: string): boolean => !takesGlobs || !/[[\]{}*?]|[@+!]\(/.test(file);
+
 /** A command that runs only some of its tests. Files are given from the root. Undefined if there is no way to ask. */
 export function narrowedCommand(
   command: string,
@@ -37,7 +40,10 @@ export function narrowedCommand(
   const call = callOf(command, runner);
   if (!call || wanted.length === 0) return undefined;
   const paths = pathArguments(call, runner, filesBelow(call.folder, testFiles));
-  const tests = wanted.map((test) => ({ ...test, file: filesBelow(call.folder, test.file ? [test.file] : [])[0] }));
+  const tests = wanted.map((test) => ({
+    ...test,
+    file: filesBelow(call.folder, test.file && canName(runner, test.file) ? [test.file] : [])[0],
+  }));
   const options = call.args.filter((_, at) => !paths.includes(at));
   const args = runner.select?.({ tests, args: call.args, options });
   const narrowed = args && `${[call.before, ...args].join(' ')}${call.after}`;
@@ -55,7 +61,8 @@ export function commandForFiles(
   files: readonly string[],
   testFiles: readonly string[],
 ): string | undefined {
-  const call = runner.takesNoFiles ? undefined : callOf(command, runner);
+  const call =
+    runner.takesNoFiles || !files.every((file) => canName(runner, file)) ? undefined : callOf(command, runner);
   const own = call && filesBelow(call.folder, files);
   const args = own?.length ? fileArguments(own.map((file) => ({ name: '', groups: [], file }))) : undefined;
   if (!call || !args) return undefined;
@@ -64,8 +71,12 @@ export function commandForFiles(
   return narrowed.length <= LONGEST_COMMAND ? narrowed : undefined;
 }
 
-/** A command that gives every test a result, whatever fails first. */
-export function withoutBail(command: string, runner: Runner): string {
-  const call = runner.withoutBail && callOf(command, runner);
-  return call ? `${[call.before, ...(runner.withoutBail?.(call.args) ?? [])].join(' ')}${call.after}` : command;
+/** A command with other arguments for its runner. */
+export function withArguments(
+  command: string,
+  runner: Runner,
+  change: ((args: string[]) => string[]) | undefined,
+): string {
+  const call = change && callOf(command, runner);
+  return call ? `${[call.before, ...change(call.args)].join(' ')}${call.after}` : command;
 }

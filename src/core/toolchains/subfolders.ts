@@ -4,7 +4,7 @@ import { OUT_DIR } from '../model/paths.js';
 import { unique } from '../util/collections.js';
 import { shellWord } from '../util/phrases.js';
 import { fileNameOf, folderOf } from '../util/source-text.js';
-import type { Found, Project } from './project.js';
+import type { Found, FoundCheck, Project } from './project.js';
 import type { Toolchain } from './toolchain.js';
 
 /** Other people's code, and projects that serve as an example or as a test's input. */
@@ -40,9 +40,10 @@ export function runFrom(folder: string, { setup, checks, notes }: Found): Found 
   const enter = `cd ${shellWord(folder.replace(/^-/, './-'))} && `;
   return {
     setup: setup && `${enter}${setup} && cd ${up}`,
-    checks: checks.map(({ name, command, reports, ...rest }) => ({
+    checks: checks.map(({ name, command, reports, needs, ...rest }) => ({
       ...rest,
-      name: `${label}-${name}`.replace(/^[\W_]+/, ''),
+      name: `${label}-${name}`,
+      needs: needs?.map((each) => `${label}-${each}`),
       command: enter + command.replaceAll(`${OUT_DIR}/`, `${up}/${own}`),
       reports: reports?.map((glob) =>
         glob.startsWith(OUT_DIR) ? glob.replace(`${OUT_DIR}/`, own) : `${folder}/${glob}`,
@@ -52,17 +53,32 @@ export function runFrom(folder: string, { setup, checks, notes }: Found): Found 
   };
 }
 
-/** Two checks that would have one name are numbered. */
+/** A command without what only chooses its report or measures coverage. */
+const suiteOf = ({ command }: FoundCheck): string =>
+  command.replace(
+    /\S*\.fable\/out\/\S+| --coverage\S*|(?:npx --no-install|pnpm exec|yarn(?: run -B)?|\b(?:c8|nyc)) /g,
+    '',
+  );
+
+/** One suite gets one check, and two checks that would have one name are numbered. */
 export function together(found: readonly Found[]): Found {
   const used = found.filter(({ checks }) => checks.length > 0);
-  const counts = new Map<string, number>();
-  const checks = used
-    .flatMap((each) => each.checks)
-    .map((check) => {
-      const name = check.name.slice(0, 60);
-      counts.set(name, (counts.get(name) ?? 0) + 1);
-      return { ...check, name: counts.get(name) === 1 ? name : `${name}-${counts.get(name)}` };
+  const [taken, bySuite] = [new Set<string>(), new Map<string, string>()];
+  const checks = used.flatMap((each) => {
+    const names = new Map<string, string>();
+    const fresh = each.checks.flatMap((check) => {
+      const [stem, same] = [check.name.slice(0, 60), bySuite.get(suiteOf(check))];
+      let name = same ?? stem;
+      for (let number = 2; !same && taken.has(name); number++) name = `${stem}-${number}`;
+      taken.add(name);
+      bySuite.set(suiteOf(check), name);
+      if (!names.has(check.name)) names.set(check.name, name);
+      return same ? [] : [{ ...check, name }];
     });
+    return fresh.map((check) =>
+      check.needs ? { ...check, needs: check.needs.map((name) => names.get(name) ?? name) } : check,
+    );
+  });
   return {
     setup: unique(used.flatMap(({ setup }) => setup ?? [])).join(' && ') || undefined,
     checks,

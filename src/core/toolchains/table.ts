@@ -2,6 +2,7 @@ import { EXIT_CODE } from '../model/runners.js';
 import { fileNameOf } from '../util/source-text.js';
 import { cmake } from './cmake.js';
 import { callOf } from './common/command.js';
+import { OTHER_VERSIONS } from './common/versions.js';
 import { dotnet } from './dotnet.js';
 import { go } from './go/index.js';
 import { java } from './java/index.js';
@@ -11,7 +12,7 @@ import { python } from './python/index.js';
 import { ruby } from './ruby.js';
 import { rust } from './rust/index.js';
 import type { Language, Parsing } from './syntax/language.js';
-import type { Packages, Runner, Toolchain } from './toolchain.js';
+import type { Packages, Runner, Toolchain, Versions } from './toolchain.js';
 
 export const TOOLCHAINS: readonly Toolchain[] = [javascript, python, go, rust, java, ruby, php, dotnet, cmake];
 
@@ -33,6 +34,10 @@ export function ecosystemOf(path: string): (Packages & { name: string }) | undef
   const toolchain = TOOLCHAINS.find(({ packages }) => packages?.manifest.test(path));
   return toolchain?.packages && { ...toolchain.packages, name: toolchain.name };
 }
+
+const VERSIONS = [...TOOLCHAINS.flatMap(({ versions = [] }) => versions), ...OTHER_VERSIONS];
+
+export const versionsIn = (path: string): Versions | undefined => VERSIONS.find(({ file }) => file.test(path));
 
 /** Those of ecosystems that have no toolchain. */
 const OTHER_LOCKFILES = /^(?:flake|Podfile|mix|pubspec|stack\.yaml|MODULE\.bazel|Chart|renv)\.lock$/;

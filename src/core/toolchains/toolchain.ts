@@ -1,3 +1,4 @@
+import type { Call } from './common/command.js';
 import type { Found, Project } from './project.js';
 import type { Language, Trees } from './syntax/language.js';
 
@@ -30,8 +31,14 @@ export interface Runner {
   takesNoFiles?: boolean;
   /** The test around a case, where a case's own name may not select it. */
   outermost?(test: WantedTest): WantedTest;
-  /** Its arguments, changed so that it goes on after a failure and writes its report. */
-  withoutBail?(args: readonly string[]): string[];
+  /** Its arguments for an experiment, in which every test must get a result. */
+  forExperiments?(args: readonly string[]): string[];
+  /** Its arguments, changed so that the tests may write to a folder. Absent where they always may. */
+  writingTo?(args: readonly string[], folder: string): string[];
+  /** It takes each file for a glob. */
+  takesGlobs?: boolean;
+  /** Its first group is the file that the runner says it has written its report to. A project's settings can choose that. */
+  reportWritten?: RegExp;
   /** Its exit code where nothing but some tests failed. Undefined if that says nothing. Default: 1. */
   exitCodeFor?(failures: number, args: readonly string[]): number | undefined;
   /** Any error while it loads a file ends it, with no report. */
@@ -57,12 +64,33 @@ export interface Dependency {
   spec: string;
   /** It only overrides or lists a dependency that something else requires. */
   isIndirect?: boolean;
+  /** The program and its tests can do without it. */
+  isOptional?: boolean;
+  /** The platforms that it is for, in its ecosystem's words. */
+  condition?: string;
 }
 
 export interface Manifest {
   /** The package that it describes. */
   own: string | undefined;
   dependencies: Dependency[];
+}
+
+/** Where a file has nothing but versions: the project's own, a dependency's or a toolchain's. */
+export interface Versions {
+  file: RegExp;
+  /** Matches their paths in a JSON, TOML or YAML file. */
+  keys?: RegExp;
+  /** Any other file, without them. */
+  without?(text: string, fileName: string): string;
+}
+
+/** For an ecosystem whose tests can run with the packages of the machine. */
+export interface Installed {
+  /** Matches a command that installs a project's own in their place. */
+  installs: RegExp;
+  /** A command that prints `unmet <place> <version>` for each dependency that a runner would not get. */
+  command(call: Call, dependencies: readonly Dependency[]): string;
 }
 
 export interface Packages {
@@ -72,10 +100,7 @@ export interface Packages {
   read(fileName: string, text: string): Manifest | Promise<Manifest>;
   /** Whether `a_b` and `a-b` are one name. */
   joinsNames?: boolean;
-  /** Matches the paths, in a JSON or TOML manifest, of its own version and those of its dependencies. */
-  versionKeys?: RegExp;
-  /** Any other manifest, without those versions. */
-  withoutVersions?(fileName: string, text: string): string;
+  installed?: Installed;
   /** Matches a lockfile's name. */
   lockfile?: RegExp;
   /** Matches the path of any other file that an install reads. */
@@ -128,6 +153,7 @@ export interface Toolchain {
   runners: Runner[];
   settings?: RunnerSettings[];
   packages?: Packages;
+  versions?: Versions[];
   /** Variables that every command gets, so that its tools really run and report. */
   variables?: Record<string, string>;
   buildCache?: BuildCache;

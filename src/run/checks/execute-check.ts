@@ -6,6 +6,7 @@ import type { CheckRun, Outcome } from '../../core/model/records.js';
 import { EXIT_CODE } from '../../core/model/runners.js';
 import { type ReportFile, readReports, TOO_LARGE } from '../../core/test-reports/read.js';
 import { failureText, fullName, hasFailed, type TestResult, totalsOf } from '../../core/test-reports/report.js';
+import { runnerOf } from '../../core/toolchains/table.js';
 import { unique } from '../../core/util/collections.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { listSome, plural } from '../../core/util/phrases.js';
@@ -13,7 +14,7 @@ import type { CommandResult } from '../../process/run-command.js';
 import { SYSTEM } from '../../process/systems.js';
 import { plainMime } from '../../store/media.js';
 import type { Attachment } from '../../store/recorder.js';
-import { lastLines, outputArtifact } from '../output.js';
+import { lastLines, outputArtifact, textOf } from '../output.js';
 import { deniedPathOf } from '../sandbox/denials.js';
 import { outcomeOfEnding } from '../workspace/leftovers.js';
 import type { SetupFailure, Workspace } from '../workspace/workspace.js';
@@ -142,7 +143,11 @@ export async function executeCheck(
   if (reportsTests(check) && (outcome === 'passed' || outcome === 'failed')) {
     const output: ReportFile = { name: STANDARD_OUTPUT, bytes: Buffer.concat(chunks.splice(0)) };
     const found = !readsOutput
-      ? await collectReports(root, check.reports)
+      ? await collectReports(
+          root,
+          check.reports,
+          () => runnerOf(check)?.reportWritten?.exec(textOf(result.output))?.[1],
+        )
       : printed > LIMITS.reportBytes
         ? { files: [], problems: [`${STANDARD_OUTPUT} ${TOO_LARGE}`] }
         : { files: [output], problems: [] };

@@ -5,6 +5,8 @@ import { failedIn } from '../../core/experiments/experiment.js';
 import { FableError } from '../../core/model/errors.js';
 import type { Policy } from '../../core/model/policy.js';
 import { readCrashedTape } from '../../core/test-reports/formats/tap.js';
+import { withArguments } from '../../core/toolchains/selection.js';
+import { runnerOf } from '../../core/toolchains/table.js';
 import { once } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
 import { notRun } from '../../process/run-command.js';
@@ -79,7 +81,11 @@ export class Lab {
     this.results.delete(key);
     const tree = await this.trees.of(experiment);
     const name = label ? `${check.name} (${label})` : check.name;
-    const job = checkJob(this.policy, { ...check, name, command, timeout: timeoutSeconds ?? check.timeout });
+    const runner = edits.length > 0 ? runnerOf(check) : undefined;
+    const { writingTo } = runner ?? {};
+    const allowed =
+      runner && writingTo ? withArguments(command, runner, (args) => writingTo(args, this.marks.folder())) : command;
+    const job = checkJob(this.policy, { ...check, name, command: allowed, timeout: timeoutSeconds ?? check.timeout });
     const kind = isOwn ? 'own' : tree === this.current.change.target.tree && code === 'target' ? 'trial' : 'altered';
     const use = { kind, of: check.name, writable: edits.length > 0 ? [this.marks.folder()] : [] } as const;
     try {

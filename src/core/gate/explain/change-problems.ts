@@ -34,7 +34,8 @@ function checkNotPassed({ runs }: Facts, { check: { name, digest }, damaged }: P
   if (outcome === 'passed' || outcome === 'failed')
     return { summary: `The check ${name} needs a fresh pass, after the approval of the failed attempt`, step: VERIFY };
   const summary = `The check ${name} proved nothing (${idOf(last)}): it ${howItEnded(last)}`;
-  if (outcome !== 'changed-files') return { summary, step: outcome === 'interrupted' ? VERIFY : showStep(last) };
+  if (outcome !== 'changed-files')
+    return { summary, detail: last.details.advice, step: outcome === 'interrupted' ? VERIFY : showStep(last) };
   const advice =
     'if those files are generated, add them to .gitignore (and git rm -r --cached any that are tracked), else stop the check from editing them. Then';
   return { summary, step: { do: 'verify', advice } };

@@ -48,3 +48,6 @@ export function withoutNumbers(text: string): string {
     (match) => (match.includes('://') ? match : ''),
   );
 }
+
+/** A file that holds little but versions, without them. */
+export const withoutVersionNumbers = (text: string): string => text.replace(/\d+(?:\.\d+)*/g, '0').trim();

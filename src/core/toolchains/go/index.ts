@@ -1,9 +1,11 @@
 import { unique } from '../../util/collections.js';
 import { program } from '../common/command.js';
 import { hasOption, plainNames, titlePattern } from '../common/filters.js';
-import { hasFile, NOTHING, oneSuite } from '../project.js';
+import { withoutVersionNumbers } from '../common/tables.js';
+import { hasFile } from '../project.js';
 import { within } from '../subfolders.js';
-import type { Dependency, Manifest, Selection, Toolchain } from '../toolchain.js';
+import type { Dependency, Manifest, Runner, Selection, Toolchain } from '../toolchain.js';
+import { detectGo, isPackageList } from './detect.js';
 import { language } from './language.js';
 
 function goModule(text: string): Manifest {
@@ -38,11 +40,17 @@ function select({ tests, args }: Selection): string[] | undefined {
   const patterns = tests.map(({ groups, name }) =>
     [...groups.slice(1), name].map((part) => `^${titlePattern(part)}$`).join('/'),
   );
-  const options = args.filter(
-    (arg, at) => !/^\.(?:\/|$)|\.{3}$/.test(arg) || /^--?(?:coverpkg|C|\w*profile)$/.test(args[at - 1] ?? ''),
-  );
+  const options = args.filter((arg, at) => !isPackageList(arg, args[at - 1]));
   return [...options, '-run', `"${unique(patterns).join('|')}"`, ...packages];
 }
+
+const runner: Runner = {
+  name: 'go',
+  call: program('go test'),
+  select,
+  takesNoFiles: true,
+  outermost: ({ groups, name, file }) => ({ name: groups[1] ?? name, groups: groups.slice(0, 1), file }),
+};
 
 export const go: Toolchain = {
   name: 'go',
@@ -50,29 +58,26 @@ export const go: Toolchain = {
   projectFile: /^go\.mod$/,
   packageFile: /^go\.mod$/,
   runnerFinds: (path) => path.endsWith('_test.go'),
-  detect: (project) =>
-    project.files.has('go.mod') ? oneSuite('go', 'go test -json -count=1 ./...', 'go test, read as JSON') : NOTHING,
+  detect: (project) => detectGo(project, runner),
   isSeparate: (outer, folder) => hasFile(within(outer, folder), /_test\.go$/),
   stopsAtSeparate: true,
-  runners: [
-    {
-      name: 'go',
-      call: program('go test'),
-      select,
-      takesNoFiles: true,
-      outermost: ({ groups, name, file }) => ({ name: groups[1] ?? name, groups: groups.slice(0, 1), file }),
-    },
-  ],
+  runners: [runner],
   packages: {
     manifest: /(?:^|\/)go\.mod$/,
     read: (_, text) => goModule(text),
-    // The indirect requirements are what a lockfile holds elsewhere.
-    withoutVersions: (_, text) =>
-      text
-        .replace(/^(?!.*=>).*\/\/ indirect\r?$|^require \(\r?$|^\)\r?$/gm, '')
-        .replace(/ v\d\S*/g, '')
-        .replace(/\s+/g, ' '),
-    lockfile: /^go\.sum$/,
+    lockfile: /^go(?:\.work)?\.sum$/,
     alsoRead: /(?:^|\/)go\.work$/,
   },
+  versions: [
+    {
+      file: /(?:^|\/)go\.(?:mod|work)$/,
+      // The indirect requirements are what a lockfile holds elsewhere.
+      without: (text) =>
+        text
+          .replace(/^(?!.*=>).*\/\/ indirect\r?$|^require \(\r?$|^\)\r?$|^(?:go |toolchain go)\d\S*/gm, '')
+          .replace(/ v\d\S*/g, '')
+          .replace(/\s+/g, ' '),
+    },
+    { file: /(?:^|\/)\.go-version$/, without: withoutVersionNumbers },
+  ],
 };

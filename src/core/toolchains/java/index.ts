@@ -1,14 +1,16 @@
 import { program } from '../common/command.js';
 import { hasOption, plainNames } from '../common/filters.js';
 import { namedBy } from '../common/tables.js';
-import { type Found, hasFile, oneSuite, type Project } from '../project.js';
-import { together } from '../subfolders.js';
+import { type Found, hasFile, NOTHING, oneSuite, type Project } from '../project.js';
 import type { Selection, Toolchain } from '../toolchain.js';
 import { javaLanguage, kotlin } from './language.js';
 
 const GRADLE_FILE = /^(?:build|settings)\.gradle(?:\.kts)?$/;
 const NAMES_NOTE =
   "Surefire reports a method's name and not its @DisplayName, so put a criterion's id in the name, as in ac1_redirects.";
+
+/** They run before the tests, and altered code is in no project's style. */
+const STYLE_PLUGINS = ['checkstyle', 'spotless.check', 'spring-javaformat', 'fmt', 'pmd', 'animal.sniffer'];
 
 function detect(project: Project): Found {
   const wrapper = (name: string, plain: string): string => (project.files.has(name) ? `./${name}` : plain);
@@ -25,10 +27,9 @@ function detect(project: Project): Found {
     'Gradle, read as JUnit',
     '**/build/test-results/*/*.xml',
   );
-  return together([
-    ...(project.files.has('pom.xml') ? [{ ...maven, notes: [NAMES_NOTE] }] : []),
-    ...(hasFile(project, GRADLE_FILE) ? [gradle] : []),
-  ]);
+  // A project that has both builds has one suite.
+  if (project.files.has('pom.xml')) return { ...maven, notes: [NAMES_NOTE] };
+  return hasFile(project, GRADLE_FILE) ? gradle : NOTHING;
 }
 
 /** A report may have a test's display name, so only its class is asked for. */
@@ -52,6 +53,7 @@ export const java: Toolchain = {
       name: 'maven',
       exitCodeFor: () => undefined,
       call: program('mvnw?'),
+      forExperiments: (args) => [...args, ...STYLE_PLUGINS.map((name) => `-D${name}.skip`)],
       takesNoFiles: true,
       select(selection) {
         const classes = hasOption(selection.args, '-Dtest') ? undefined : classesOf(selection);
@@ -100,12 +102,27 @@ export const java: Toolchain = {
             /<dependency>\s*<groupId>([^<]+)<\/groupId>\s*<artifactId>([^<]+)</g,
           )
         : namedBy(text, /^[ \t]*\w*(?:[iI]mplementation|[aA]pi|Only)[ (]+["']([\w.-]+):([\w.-]+)/gm),
-    withoutVersions: (_, text) =>
-      text.replace(
-        /(<(?!(?:java|jdk|maven\.compiler)\b)(?:[\w.-]+\.)?version>|["'][\w.-]+:[\w.-]+:|^version ?= ?["'])\d[\w.-]*/gm,
-        '$1',
-      ),
     lockfile: /\.lockfile$/,
-    alsoRead: /\.gradle(?:\.kts)?$/,
+    alsoRead: /\.gradle(?:\.kts)?$|\.versions\.toml$/,
   },
+  versions: [
+    {
+      file: /(?:^|\/)pom\.xml$/,
+      without: (text) =>
+        text.replace(/(<(?:[\w.-]+[.-])?version>|<maven\.compiler\.(?:release|source|target)>)\d[\w.-]*/g, '$1'),
+    },
+    {
+      file: /\.gradle(?:\.kts)?$|(?:^|\/)gradle\.properties$/,
+      without: (text) =>
+        text.replace(
+          /(["'][\w.-]+:[\w.-]+:|[vV]ersion(?: ?[=:])? ?\(?["']?|JavaLanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_)\d[\w.-]*/g,
+          '$1',
+        ),
+    },
+    { file: /\.versions\.toml$/, keys: /^versions\/|^(?:libraries|plugins)\/[^/]+(?:\/version(?!\/ref$).*)?$/ },
+    {
+      file: /(?:^|\/)(?:(?:gradle|maven)-wrapper\.properties|\.java-version|\.sdkmanrc)$/,
+      without: (text) => text.replace(/(?<=Sha256Sum=)\w+|(?<![\w.])\d+(?:\.\d+)*(?=[/-]|\.jar|\s*$)/gm, ''),
+    },
+  ],
 };

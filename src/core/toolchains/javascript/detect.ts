@@ -2,8 +2,10 @@ import type { CheckType } from '../../model/evidence-types.js';
 import { shellWord } from '../../util/phrases.js';
 import { jsonIfAny } from '../../util/text.js';
 import { stepsOf } from '../common/shell.js';
+import { ownSuites, recipeEntries } from '../entries/own-suites.js';
 import { type Found, type FoundCheck, hasFile, type Project } from '../project.js';
 import { outside, runFrom, together, within } from '../subfolders.js';
+import { withBuildFirst } from './builds.js';
 import { type Manager, managerOf, type PackageJson, packageJsonOf } from './manager.js';
 import { RUNNERS } from './runners.js';
 import { checksOfScript, commandOf, type Package, suiteOf } from './script-checks.js';
@@ -146,8 +148,19 @@ async function denoChecks(project: Project, manager: Manager): Promise<Found[]> 
   return hasFile(project, TEST_FILE) || task ? checksOfScript(stepsOf(String(script)), { project, manager }) : [];
 }
 
+/** Where a Makefile or a justfile calls the runner, its recipe stands in for the test script. */
+function withRecipe(project: Project, manifest: PackageJson): PackageJson {
+  const { entry, suites } = ownSuites(recipeEntries(project), RUNNERS);
+  const isOwn = entry && (!hasTestScript(manifest) || manifest.scripts.test === entry.whole);
+  if (!isOwn || suites.length === 0) return manifest;
+  const test = suites.map(
+    ({ lead, start, args }) => lead + [start.replace(/(?:\.\/)?node_modules\/\.bin\//g, ''), ...args].join(' '),
+  );
+  return { ...manifest, scripts: { ...manifest.scripts, test: test.join(' && ') } };
+}
+
 export async function detectJavaScript(project: Project): Promise<Found> {
-  const manifest = packageJsonOf(project);
+  const manifest = withRecipe(project, packageJsonOf(project));
   const manager = managerOf(project, manifest);
   if (hasFile(project, /^deno\.jsonc?$/) && !hasTestScript(manifest))
     return together(await denoChecks(project, manager));
@@ -155,5 +168,5 @@ export async function detectJavaScript(project: Project): Promise<Found> {
   const notes = isBroken ? ['package.json is not valid JSON, so nothing was read from it.'] : [];
   const tests = together(testChecks(project, manifest, manager));
   const found = together([tests, otherChecks(project, manifest, manager, tests.checks), { checks: [], notes }]);
-  return { ...found, setup: manager.setup };
+  return { ...found, checks: withBuildFirst(project, manager, found.checks, TEST_FILE), setup: manager.setup };
 }

@@ -2,7 +2,7 @@ import type { Toolchain } from '../toolchain.js';
 import { detectJavaScript, hasTestScript, TEST_FILE } from './detect.js';
 import { language } from './language.js';
 import { packageJsonOf } from './manager.js';
-import { packages } from './packages.js';
+import { packages, VERSIONS } from './packages.js';
 import { RUNNERS, SETTINGS } from './runners.js';
 import { leavesOf, stepsOfScript } from './scripts.js';
 import { fanOutOf, membersOf } from './workspaces.js';
@@ -29,6 +29,7 @@ export const javascript: Toolchain = {
   runners: RUNNERS,
   settings: SETTINGS,
   packages,
+  versions: VERSIONS,
   // A build tool's cache can replay a pass that the files no longer give.
   variables: { TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true', WIREIT_CACHE: 'none' },
 };

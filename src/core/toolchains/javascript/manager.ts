@@ -23,6 +23,8 @@ export interface Manager {
   /** Starts a program of a dependency. */
   exec: string;
   run: string;
+  /** Runs the build script of every package of a workspace. */
+  buildAll: string;
   /** Under Plug'n'Play, only a Node that Yarn starts finds the dependencies. */
   node: string;
 }
@@ -33,18 +35,30 @@ export function managerOf({ files }: Project, manifest: PackageJson): Manager {
   const frozen = (lockfile: string, flag: string): string => (files.has(lockfile) ? ` ${flag}` : '');
   if (uses('pnpm', 'pnpm-lock.yaml', 'pnpm-workspace.yaml')) {
     const setup = `pnpm install${frozen('pnpm-lock.yaml', '--frozen-lockfile') || ' --no-lockfile'}`;
-    return { setup, exec: 'pnpm exec', run: 'pnpm run', node: 'node' };
+    return { setup, exec: 'pnpm exec', run: 'pnpm run', buildAll: 'pnpm --recursive run build', node: 'node' };
   }
   if (uses('yarn', 'yarn.lock')) {
     const isModern = files.has('.yarnrc.yml') || /^yarn@(?!1\.)/.test(manifest.packageManager);
     const setup = `yarn install ${isModern ? '--immutable' : '--frozen-lockfile'}`;
     // Yarn 1 prints a banner, and takes a script before a program of the same name.
     return isModern
-      ? { setup, exec: 'yarn run -B', run: 'yarn run', node: 'yarn node' }
-      : { setup, exec: 'yarn', run: 'yarn run', node: 'node' };
+      ? {
+          setup,
+          exec: 'yarn run -B',
+          run: 'yarn run',
+          buildAll: 'yarn workspaces foreach -At run build',
+          node: 'yarn node',
+        }
+      : { setup, exec: 'yarn', run: 'yarn run', buildAll: 'yarn workspaces run build', node: 'node' };
   }
   if (uses('bun', 'bun.lock', 'bun.lockb'))
-    return { setup: 'bun install --frozen-lockfile', exec: 'bunx --no-install', run: 'bun run', node: 'node' };
+    return {
+      setup: 'bun install --frozen-lockfile',
+      exec: 'bunx --no-install',
+      run: 'bun run',
+      buildAll: 'bun run --filter "*" build',
+      node: 'node',
+    };
   const { dependencies, devDependencies, workspaces } = manifest;
   const hasWork = Object.keys({ ...dependencies, ...devDependencies, ...workspaces }).length > 0;
   const isLocked = files.has('package-lock.json') || files.has('npm-shrinkwrap.json');
@@ -52,6 +66,7 @@ export function managerOf({ files }: Project, manifest: PackageJson): Manager {
     setup: isLocked ? 'npm ci' : hasWork ? 'npm install --no-package-lock' : undefined,
     exec: 'npx --no-install',
     run: 'npm run',
+    buildAll: 'npm run build --workspaces --if-present',
     node: 'node',
   };
 }

@@ -1,6 +1,6 @@
 import { jsonIfAny } from '../../util/text.js';
-import { entriesAt, indirect, tableOf, textAt } from '../common/tables.js';
-import type { Dependency, Manifest, Packages } from '../toolchain.js';
+import { entriesAt, indirect, tableOf, textAt, withoutVersionNumbers } from '../common/tables.js';
+import type { Dependency, Manifest, Packages, Versions } from '../toolchain.js';
 
 function npmEntry([name, value]: [string, unknown]): Dependency[] {
   if (typeof value !== 'string') return Object.entries(tableOf(value)).flatMap(npmEntry);
@@ -32,9 +32,17 @@ function withoutOwnVersion(fileName: string, text: string): string {
 export const packages: Packages = {
   manifest: /(?:^|\/)package\.json$/,
   read: (_, text) => npm(text),
-  versionKeys:
-    /^(?:version|packageManager|(?:(?:dev|peer|optional)D|d)ependencies\/.+|(?:pnpm\/)?overrides\/.+|resolutions\/.+)$/,
   lockfile: /^(?:(?:package-lock|npm-shrinkwrap)\.json|pnpm-lock\.yaml|bun\.lockb?|(?:yarn|deno)\.lock)$/,
   alsoRead: /(?:^|\/)(?:pnpm-workspace\.yaml|\.npmrc|\.yarnrc(?:\.yml)?|deno\.jsonc?)$|\.prisma$/,
   withoutOwnVersion,
 };
+
+export const VERSIONS: Versions[] = [
+  {
+    file: /(?:^|\/)package\.json$/,
+    keys: /^(?:version|packageManager|(?:(?:(?:dev|peer|optional)D|d)ependencies|(?:pnpm\/)?overrides|resolutions|engines|volta|(?:workspaces\/)?catalogs?)\/.+|devEngines\/.*version)$/,
+  },
+  { file: /(?:^|\/)(?:pnpm-workspace\.yaml|\.yarnrc\.yml)$/, keys: /^(?:catalogs?|overrides)\// },
+  { file: /(?:^|\/)(?:jsr|deno|lerna)\.jsonc?$/, keys: /^version$|^imports\// },
+  { file: /(?:^|\/)\.(?:nvmrc|node-version|bun-version|dvmrc)$/, without: withoutVersionNumbers },
+];

@@ -1,4 +1,5 @@
 import { OUT_DIR } from '../../model/paths.js';
+import { shellWord } from '../../util/phrases.js';
 import { program } from '../common/command.js';
 import { anyOf, fileArguments, hasOption, titlePattern } from '../common/filters.js';
 import { hasFile, type Project } from '../project.js';
@@ -50,6 +51,7 @@ export const RUNNERS: ScriptRunner[] = [
     withReport: (args, report) =>
       `${args} --allowOnly=false --reporter=default --reporter=json --outputFile.json=${report}.json`,
     extension: 'json',
+    reportWritten: /JSON report written to (.*\S)/,
     select: (selection) => [...byFile(selection), ...byTitle(selection, '-t', '--testNamePattern')],
     searches(project) {
       const config = configOf(project, /^vite(?:st)?\.config\.\w+$/);
@@ -66,7 +68,7 @@ export const RUNNERS: ScriptRunner[] = [
     replaced:
       / --outputFile[= ]\S+| (?:--(?:watch(?:All)?|json|ci|updateSnapshot)(?:=\w+)?|-u|(?:--bail|-b)(?:[= ]\d+)?)(?= |$)/g,
     withReport: (args, report) => `${args} --ci --bail=0 --watchAll=false --json --outputFile=${report}.json`,
-    withoutBail: (args) => [
+    forExperiments: (args) => [
       ...args.filter(
         (arg, at) => !/^(?:--bail|-b)(?:=|$)/.test(arg) && !/^(?:--bail|-b) \d+$/.test(`${args[at - 1]} ${arg}`),
       ),
@@ -86,7 +88,8 @@ export const RUNNERS: ScriptRunner[] = [
     call: program(String.raw`_?mocha(?:\.js)?|ts-mocha`),
     replaced: / (?:--reporter(?:-options?)?|-R|-O)[= ]\S+| (?:--watch|-w|--bail|-b)(?= |$)/g,
     // On standard output, because Mocha before 9.1 cannot write this report to a file.
-    withReport: (args) => `${args} --forbid-only --reporter json`,
+    withReport: (args, _, project) =>
+      `${args} --forbid-only --reporter json${/\boutput\b/.test(configOf(project, /^\.mocharc|^package\.json$/)) ? ' --reporter-option output=' : ''}`,
     diesOnLoad: true,
     needsAllFiles: true,
     exitCodeFor: (failures) => failures,
@@ -106,6 +109,7 @@ export const RUNNERS: ScriptRunner[] = [
     call: program(String.raw`(?:node|tsx)(?: \S+)*? --test`),
     replaced: / --test-reporter(?:-destination)?[= ]\S+| (?:--watch|--test-update-snapshots)(?= |$)/g,
     lastOption: '--test-reporter=tap',
+    takesGlobs: true,
     withReport: (args) => args,
     // Node 20 matches one level's own title, and runs a group that matches whole. Its options must come first.
     select: ({ tests, args, options }) => [
@@ -119,6 +123,7 @@ export const RUNNERS: ScriptRunner[] = [
     format: 'TAP',
     start: 'tape',
     call: program('tape'),
+    takesGlobs: true,
     diesOnLoad: true,
     withReport(args, _, project) {
       const folder = ['test', 'tests'].find((name) => hasFile(project, new RegExp(`^${name}/`)));
@@ -162,6 +167,10 @@ export const RUNNERS: ScriptRunner[] = [
     withReport: (args, report) => ` --junit-path=${report}.xml${args}`,
     extension: 'xml',
     select: (selection) => byFile(selection),
+    writingTo: (args, folder) =>
+      args.some((arg) => /^(?:-[A-Z]*[AW][A-Z]*|--allow-(?:all|write))$/.test(arg))
+        ? [...args]
+        : [shellWord(`--allow-write=${folder}`), ...args],
   },
 ];
 

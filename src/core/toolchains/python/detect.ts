@@ -1,127 +1,177 @@
 import { OUT_DIR } from '../../model/paths.js';
-import { at, entriesAt, parseToml } from '../common/tables.js';
-import { type Found, hasFile, NOTHING, oneSuite, type Project } from '../project.js';
-import { NOT_OURS } from '../subfolders.js';
-
-const REPORT = `${OUT_DIR}/pytest.xml`;
+import { isPresent, unique } from '../../util/collections.js';
+import { fromEntry, type OwnSuite, ownSuites, recipeEntries, withoutOptions } from '../entries/own-suites.js';
+import { callsInPipelines } from '../entries/workflows.js';
+import { type Found, type FoundCheck, hasFile, NOTHING, type Project } from '../project.js';
+import { NOT_OURS, together } from '../subfolders.js';
+import type { Runner } from '../toolchain.js';
+import { type Environment, environmentOf } from './environment.js';
+import { noxEntry } from './nox.js';
+import { django, listedPaths, pytest, pytestSettings, RUNNERS, unittest } from './runners.js';
+import { toxEntry } from './tox.js';
 
 export const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests)\.py$/;
-const FOR_TESTS = /^(?:tests?|testing|dev)$/;
 
-export const pytestSettings = ({ read }: Project): string =>
-  ['pytest.ini', 'pyproject.toml', 'setup.cfg', 'tox.ini'].map(read).join('\n');
-
-/** The paths that a setting of pytest lists. */
-export function listedPaths(project: Project, key: string): string[] {
-  const pattern = new RegExp(String.raw`^\s*${key}\s*=\s*(\[[^\]]*|.*(?:\n[ \t]+\S.*)*)`, 'm');
-  return (pattern.exec(pytestSettings(project))?.[1] ?? '').replace(/#.*/g, '').match(/[\w.*/-]+/g) ?? [];
-}
-
-/** The names of the extras or groups that the tests need: those that are named for them, or that bring pytest. */
-function forTests(root: unknown, table: string): string[] {
-  return entriesAt(root, table)
-    .filter(([name, list]) => /^[\w-]+$/.test(name) && (FOR_TESTS.test(name) || /"pytest\b/.test(JSON.stringify(list))))
-    .map(([name]) => name);
-}
-
-/** pip's arguments for the project and what its tests need. The install is editable, so that no copy is tested. */
-function ownPackage({ files }: Project, root: unknown): string[] {
-  if (!at(root, 'project') && !files.has('setup.py')) return [];
-  const extras = forTests(root, 'project/optional-dependencies');
-  const grouped = forTests(root, 'dependency-groups')
-    .flatMap((name) => at(root, `dependency-groups/${name}`))
-    .filter((item) => typeof item === 'string' && /^\w[\w.,<>=!~[\] -]*$/.test(item));
-  return [...grouped.map((item) => `"${item}"`), extras.length > 0 ? `-e ".[${extras.join(',')}]"` : '-e .'];
-}
-
-/** How Python is started. `python` is undefined if none of this machine has the module. */
-async function launcherOf(project: Project, module: string): Promise<{ setup?: string; python: string | undefined }> {
-  const { files, hasFolder, works } = project;
-  // The installer will say what is wrong with a file that does not parse.
-  const root = await parseToml(project.read('pyproject.toml')).catch(() => ({}));
-  const flags = (flag: string, table: string): string =>
-    forTests(root, table)
-      .map((name) => ` ${flag} ${name}`)
-      .join('');
-  if (files.has('uv.lock')) {
-    const members = at(root, 'tool/uv/workspace') ? ' --all-packages' : '';
-    const groups = flags('--group', 'dependency-groups').replace(/ --group dev(?= |$)/, '');
-    const wanted = `--frozen${members}${flags('--extra', 'project/optional-dependencies')}${groups}`;
-    return { setup: `uv sync ${wanted}`, python: `uv run ${wanted} python` };
-  }
-  if (files.has('poetry.lock')) {
-    const optional = forTests(root, 'tool/poetry/group').filter((name) =>
-      at(root, `tool/poetry/group/${name}/optional`),
-    );
-    const wanted =
-      flags('--extras', 'project/optional-dependencies') + optional.map((name) => ` --with ${name}`).join('');
-    return { setup: `poetry install${wanted}`, python: 'poetry run python' };
-  }
-  const requirements = [...files].filter((file) => /^requirements[\w.-]*\.txt$/.test(file));
-  // The checkout's own environment is not in the workspace, so the workspace needs one too.
-  if (hasFolder('.venv') || hasFolder('venv')) {
-    const wanted = requirements.length > 0 ? requirements.map((file) => `-r ${file}`) : ownPackage(project, root);
-    return {
-      setup: `python3 -m venv .venv && .venv/bin/pip install ${[module, ...wanted].join(' ')}`,
-      python: '.venv/bin/python',
-    };
-  }
-  for (const python of ['python3', 'python'])
-    if (await works([python, '-I', '-c', `import ${module}`])) return { python };
-  return { python: undefined };
-}
-
-const OWN_PACKAGES_NOTE =
+const MACHINE_NOTE =
   'The tests will use the Python packages of this machine. To install them for each run, add a "setup" command (git fable help verify).';
 
-/** Both print their results on standard error, and only the verbose form names each test. */
-async function withUnittest(project: Project): Promise<Found> {
-  const isDjango = project.files.has('manage.py');
-  const { setup, python = 'python3' } = isDjango ? await launcherOf(project, 'django') : { setup: undefined };
-  const folder = ['tests', 'test'].find(
-    (name) => hasFile(project, new RegExp(`^${name}/test[^/]*\\.py$`)) && !project.files.has(`${name}/__init__.py`),
-  );
-  const found = isDjango
-    ? oneSuite(
-        'django',
-        `${python} manage.py test --noinput --buffer -v 2 2>&1`,
-        "Django's runner, read from its output",
-      )
-    : oneSuite(
-        'unittest',
-        `${python} -m unittest discover${folder ? ` -s ${folder}` : ''} --buffer -v 2>&1`,
-        'unittest, read from its output',
-      );
-  return { ...found, setup, notes: setup ? [] : [OWN_PACKAGES_NOTE] };
+const requirementsOf = ({ files, read }: Project): string =>
+  [...files].flatMap((file) => (/^[\w.-]*requirements.*\.txt$/.test(file) ? [read(file)] : [])).join('\n');
+
+/** Python's own options, such as `-W error`, in the words that start a runner. */
+const optionsOfPython = (start: string): string => /python[\d.]*((?: -[WX] ?\S+| -[bBO]+)*)/.exec(start)?.[1] ?? '';
+
+/** A pipeline that runs the doctests shows that they are a part of the suite. */
+function withDoctests(project: Project, args: string[]): string[] {
+  const calls = callsInPipelines(project, pytest);
+  const isOn = [...args, pytestSettings(project)].some((text) => text.includes('--doctest-modules'));
+  if (isOn || !calls.some((call) => call.args.includes('--doctest-modules'))) return args;
+  const pathsIn = (words: string[]): string[] =>
+    words.filter((word) => project.files.has(word) || project.hasFolder(word.replace(/^-.*/, '\0')));
+  const paths = calls.map((call) => pathsIn(call.args));
+  const isPlaced =
+    pathsIn(args).length > 0 || listedPaths(project, 'testpaths').length > 0 || paths.some((each) => each.length === 0);
+  return [...args, '--doctest-modules', ...(isPlaced ? [] : unique(paths.flat()))];
 }
 
-export async function detectPython(project: Project): Promise<Found> {
-  const files = [...project.files];
-  const requirements = files.filter((file) => /^requirements.*\.txt$/.test(file)).map(project.read);
-  const isMentioned =
-    /\bpytest\b/.test([pytestSettings(project), ...requirements].join('\n')) ||
-    hasFile(project, /(?:^|\/)conftest\.py$/);
-  const tests = files.filter((file) => TEST_FILE.test(file) && !NOT_OURS.test(file));
-  if (tests.length === 0 && !/\bpytest\b/.test([pytestSettings(project), ...requirements].join('\n'))) return NOTHING;
-  if (!isMentioned && /django/i.test(project.read('manage.py'))) return withUnittest(project);
-
-  const { setup, python } = await launcherOf(project, 'pytest');
-  const usesUnittest = tests.slice(0, 200).every((file) => /\bunittest\b/.test(project.read(file)));
-  if (!isMentioned && !python && usesUnittest) return withUnittest(project);
-  const pytest = python ? `${python} -m pytest` : 'pytest';
+function pytestCheck(
+  project: Project,
+  { python }: Environment,
+  { lead, start, args, up }: OwnSuite,
+  name: string,
+): FoundCheck {
+  const report = `${OUT_DIR}/${name}.xml`;
+  const program = python ? `${python(up)}${optionsOfPython(start)} -m pytest` : 'pytest';
   // Without this a package that is not installed would not be found.
-  const paths = [
-    ...(files.some((file) => /^src\/.*\.py$/.test(file)) ? ['src'] : []),
-    ...(pytest === 'pytest' ? ['.'] : []),
-  ];
+  const paths = [...(hasFile(project, /^src\/.*\.py$/) ? ['src'] : []), ...(!python || up ? ['.'] : [])];
   // The option replaces the project's own setting, so it repeats that.
   const own = listedPaths(project, 'pythonpath');
   const added = paths.filter((path) => !own.some((each) => each.replace(/^\.\/|\/$/g, '') === path));
-  const pythonPath = added.length > 0 ? ` -o "pythonpath=${[...own, ...added].join(' ')}"` : '';
-  const command = `${pytest}${pythonPath} --continue-on-collection-errors --junitxml=${REPORT}`;
+  const kept = withoutOptions(
+    args.filter((arg, at) => args[at - 1] !== '--cov' || arg.startsWith('-')),
+    /^(?:-[vqx]+|-r\w+|--(?:verbose|quiet|exitfirst|cov(?:=.*|-branch|-append)?|no-cov\S*|lf|ff|pdb))$/,
+    /^--(?:cov-\w+(?:-under)?|junit-?xml|basetemp|maxfail|color|tb|durations|html)(?:=|$)/,
+  );
+  const words = [
+    program,
+    ...withDoctests(
+      project,
+      kept.filter((arg) => !/^--cov-(?:branch|append)$/.test(arg)),
+    ),
+    ...(added.length > 0 ? [`-o "pythonpath=${[...own, ...added].join(' ')}"`] : []),
+    `--continue-on-collection-errors --junitxml=${up}${report}`,
+  ];
   return {
-    ...oneSuite('pytest', command, 'pytest, read as JUnit', REPORT),
-    setup,
-    notes: setup ? [] : [OWN_PACKAGES_NOTE],
+    name,
+    type: 'test',
+    runner: 'pytest',
+    command: lead + words.join(' '),
+    reports: [report],
+    what: 'pytest, read as JUnit',
   };
+}
+
+/** Both print their results on standard error, and only the verbose form names each test. */
+function printingCheck(
+  project: Project,
+  environment: Environment,
+  { runner, lead, start, args, up }: OwnSuite,
+): FoundCheck {
+  const python = (environment.python?.(up) ?? 'python3') + optionsOfPython(start);
+  const kept = args.filter(
+    (arg, at) =>
+      !/^(?:-[vqbf]\d?|--(?:verbos\S*|quiet|buffer|failfast|no-?input))$/.test(arg) &&
+      !/^(?:-v|--verbosity) \d$/.test(`${args[at - 1]} ${arg}`),
+  );
+  const own = runner === django ? withoutOptions(kept, /^--keepdb$/, /$^/) : kept;
+  const hasOldDjango = /^django\s*(?:[=~]=\s*(?:[12]\.|3\.0)|\S*<\s*(?:2|3(?:\.[01])?)(?![.\d]*[1-9]))/im.test(
+    requirementsOf(project),
+  );
+  const script = /\S*manage\.py(?= test)/.exec(start)?.[0] ?? '-m django';
+  const words =
+    runner === django
+      ? [python, script, 'test', ...own, '--noinput', ...(hasOldDjango ? [] : ['--buffer']), '-v 2']
+      : [python, '-m unittest', ...own, '--buffer -v'];
+  const what = `${runner === django ? "Django's runner" : 'unittest'}, read from its output`;
+  return { name: runner.name, type: 'test', runner: runner.name, command: `${lead}${words.join(' ')} 2>&1`, what };
+}
+
+/** The suite of a project that has no entry of its own. */
+async function usualSuite(project: Project, tests: readonly string[], isPytestMentioned: boolean): Promise<OwnSuite> {
+  const suite = (runner: Runner, start = '', args: string[] = []): OwnSuite => ({
+    runner,
+    lead: '',
+    start,
+    args,
+    up: '',
+  });
+  if (isPytestMentioned || hasFile(project, /(?:^|\/)conftest\.py$/)) return suite(pytest);
+  if (/django/i.test(project.read('manage.py'))) return suite(django, 'manage.py test');
+  const texts = tests.slice(0, 200).map(project.read);
+  // pytest would not run the tests that such a function adds.
+  const addsTests = [...texts, project.read('tests/__init__.py')].some((text) => /^def load_tests\(/m.test(text));
+  const usesUnittest = texts.every((text) => /\bunittest\b/.test(text));
+  if (!addsTests && (!usesUnittest || (await environmentOf(project, ['pytest'])).python)) return suite(pytest);
+  const folder = ['tests', 'test'].find(
+    (name) => hasFile(project, new RegExp(`^${name}/test[^/]*\\.py$`)) && !project.files.has(`${name}/__init__.py`),
+  );
+  return suite(unittest, '', ['discover', ...(folder ? ['-s', folder] : [])]);
+}
+
+function migrationsCheck(project: Project, { python }: Environment, { lead, args, up }: OwnSuite): FoundCheck[] {
+  if (!/django/i.test(project.read('manage.py')) || !hasFile(project, /(?:^|\/)migrations\/\d\w*\.py$/)) return [];
+  const settings = /--(?:settings|ds)[= ](\S+)|^\s*DJANGO_SETTINGS_MODULE\s*=\s*"?([\w.]+)/m.exec(
+    `${args.join(' ')}\n${pytestSettings(project)}`,
+  );
+  const command = `${up ? '' : lead}${python?.('') ?? 'python3'} manage.py makemigrations --check --dry-run${settings ? ` --settings=${settings[1] ?? settings[2]}` : ''}`;
+  return [{ name: 'migrations', type: 'lint', command, what: "Django's check for missing migrations" }];
+}
+
+export async function detectPython(project: Project): Promise<Found> {
+  const tests = [...project.files].filter((file) => TEST_FILE.test(file) && !NOT_OURS.test(file));
+  const isPytestMentioned =
+    /\bpytest\b/.test(pytestSettings(project) + requirementsOf(project)) ||
+    hasFile(project, /^\.?pytest\.(?:ini|toml)$/);
+  const entries = [await toxEntry(project), noxEntry(project), ...recipeEntries(project)].filter(isPresent);
+  const first = ownSuites(entries, RUNNERS);
+  if (tests.length === 0 && !isPytestMentioned && first.suites.length === 0) return NOTHING;
+
+  const suites = first.suites.length > 0 ? first.suites : [await usualSuite(project, tests, isPytestMentioned)];
+  const modules = unique(suites.flatMap(({ runner }) => (runner === unittest ? [] : [runner.name])));
+  const environment = await environmentOf(project, modules, first.entry?.installs);
+  const own = ownSuites(entries, RUNNERS, ([program = '', ...args], up) =>
+    /^(?:\S*\/)?python[\d.]*$/.test(program)
+      ? [environment.python?.(up) ?? 'python3', ...args].join(' ')
+      : (/^(?:tox|nox|uv|poetry)$/.test(program) ? '' : environment.prefix(up)) +
+        [program.replace(/^\.?venv\/bin\//, ''), ...args].join(' '),
+  );
+  const checks = (own.suites.length > 0 ? own.suites : suites).map((suite, at) =>
+    suite.runner === pytest
+      ? pytestCheck(project, environment, suite, at === 0 ? 'pytest' : `pytest-${at + 1}`)
+      : printingCheck(project, environment, suite),
+  );
+  const [{ reports = [] }, whole] = [checks[0] as FoundCheck, own.checks[0]];
+  const ofTests =
+    own.wholeOf === pytest && whole && reports[0]
+      ? [
+          {
+            name: 'pytest',
+            type: 'test' as const,
+            reports,
+            command: `PYTEST_ADDOPTS="--junitxml=$PWD/${reports[0]}" ${whole.command}`,
+            what: fromEntry('pytest, read as JUnit', own),
+          },
+        ]
+      : [
+          ...checks.map((check) => (own.suites.length > 0 ? { ...check, what: fromEntry(check.what, own) } : check)),
+          ...own.checks,
+        ];
+  const { setup } = environment;
+  return together([
+    {
+      setup,
+      checks: [...ofTests, ...migrationsCheck(project, environment, (own.suites[0] ?? suites[0]) as OwnSuite)],
+      notes: [...own.notes, ...(setup ? [] : [MACHINE_NOTE])],
+    },
+  ]);
 }

@@ -1,39 +1,15 @@
-import { program } from '../common/command.js';
-import { fileArguments, hasOption, plainNames } from '../common/filters.js';
 import { hasFile } from '../project.js';
 import { within } from '../subfolders.js';
-import type { Runner, Selection, Toolchain } from '../toolchain.js';
-import { detectPython, listedPaths, pytestSettings, TEST_FILE } from './detect.js';
+import type { Toolchain } from '../toolchain.js';
+import { detectPython, TEST_FILE } from './detect.js';
 import { language } from './language.js';
-import { packages } from './packages.js';
-
-/** A parameter is left out, because pytest runs nothing if one of the ids that it is given is unknown. */
-const functionNames = ({ tests }: Selection): string[] | undefined =>
-  plainNames(tests.map(({ name }) => name.replace(/\[.*/s, '')));
-
-const pytest: Runner = {
-  name: 'pytest',
-  call: program(String.raw`py\.?test`),
-  select(selection) {
-    const [files, names] = [fileArguments(selection.tests), functionNames(selection)];
-    const filter = names && !hasOption(selection.args, '-k') ? ['-k', `"${names.join(' or ')}"`] : [];
-    return [...(files ? [...files, ...selection.options] : selection.args), ...filter];
-  },
-  searches(project) {
-    const paths = listedPaths(project, 'testpaths');
-    return paths.length > 0 ? paths.flatMap((path) => [path, `${path}/`]) : undefined;
-  },
-};
-
-function byName(selection: Selection): string[] | undefined {
-  const names = hasOption(selection.args, '-k') ? undefined : functionNames(selection);
-  return names && [...selection.args, ...names.flatMap((name) => ['-k', `"*.${name}"`])];
-}
+import { packages, VERSIONS } from './packages.js';
+import { listedPaths, pytestSettings, RUNNERS } from './runners.js';
 
 export const python: Toolchain = {
   name: 'python',
   languages: [language],
-  projectFile: /^(?:pyproject\.toml|setup\.py|requirements\.txt|manage\.py|pytest\.ini)$/,
+  projectFile: /^(?:pyproject\.toml|setup\.py|requirements\.txt|manage\.py|pytest\.(?:ini|toml))$/,
   packageFile: /^(?:pyproject\.toml|__init__\.py)$/,
   runnerFinds: (path) => TEST_FILE.test(path),
   detect: detectPython,
@@ -48,16 +24,7 @@ export const python: Toolchain = {
       hasFile(inner, /^(?:(?:uv|poetry)\.lock|manage\.py|requirements\.txt)$/);
     return !isSearched && hasFile(inner, TEST_FILE) && (hasOwnSetUp || searched.length > 0);
   },
-  runners: [
-    pytest,
-    {
-      name: 'django',
-      call: program(String.raw`(?:manage\.py|django-admin|django) test`),
-      select: byName,
-      takesNoFiles: true,
-    },
-    { name: 'unittest', call: program('-m unittest'), select: byName },
-  ],
+  runners: RUNNERS,
   settings: [
     {
       name: 'pytest',
@@ -71,4 +38,5 @@ export const python: Toolchain = {
     },
   ],
   packages,
+  versions: VERSIONS,
 };

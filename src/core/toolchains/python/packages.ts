@@ -8,8 +8,10 @@ import {
   valuesAt,
   withoutNumbers,
   withoutTomlVersion,
+  withoutVersionNumbers,
 } from '../common/tables.js';
-import type { Dependency, Manifest, Packages } from '../toolchain.js';
+import type { Dependency, Manifest, Packages, Versions } from '../toolchain.js';
+import { installed } from './installed.js';
 
 /** The patterns below take quadratic time in a line's length, so they read only its start, without padding. */
 const LONGEST_REQUIREMENT = 2000;
@@ -36,12 +38,14 @@ function requirement(line: unknown): Dependency[] {
     ];
   const [, name, spec = ''] =
     /^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*|(?=[<>=!~(;\\]|$))([^;\\]*)/.exec(text) ?? [];
-  return name ? [{ name, spec: spec.trim().replace(/^==\s*\*$/, '*') }] : [];
+  const condition = /;([^\\]*?)(?: --hash.*|\\)?$/.exec(text)?.[1]?.trim();
+  return name ? [{ name, spec: spec.trim().replace(/^==\s*\*$/, '*'), ...(condition && { condition }) }] : [];
 }
+
+const optional = (dependency: Dependency): Dependency => ({ ...dependency, isOptional: true });
 
 function pyproject(root: unknown): Manifest {
   const lists = [
-    'project/dependencies',
     'project/optional-dependencies',
     'dependency-groups',
     'build-system/requires',
@@ -54,7 +58,11 @@ function pyproject(root: unknown): Manifest {
   return {
     own: textAt(root, 'project/name') ?? textAt(root, 'tool/poetry/name'),
     dependencies: [
-      ...lists.flatMap((path) => valuesAt(root, path).flat()).flatMap(requirement),
+      ...valuesAt(root, 'project/dependencies').flatMap(requirement),
+      ...lists
+        .flatMap((path) => valuesAt(root, path).flat())
+        .flatMap(requirement)
+        .map(optional),
       ...poetry.filter((dependency) => dependency.name !== 'python'),
       ...tomlEntries(root, 'tool/uv/sources')
         .filter(({ spec }) => spec !== '')
@@ -84,37 +92,63 @@ function setupConfig(text: string): string[] {
   return [...lists, extras].join('\n').split('\n');
 }
 
+const FOR_OTHER_WORK = /doc|lint|prod|deploy|release|packag|build|typ|bench/;
+
 async function read(name: string, text: string): Promise<Manifest> {
   if (name === 'pyproject.toml') return pyproject(await parseToml(text));
   if (name === 'Pipfile')
     return { own: undefined, dependencies: tomlEntries(await parseToml(text), 'packages', 'dev-packages') };
-  const lines =
-    name === 'setup.py' ? setupScript(text) : name === 'setup.cfg' ? setupConfig(text) : text.split(/\r?\n/);
-  return { own: undefined, dependencies: lines.flatMap(requirement) };
+  if (!name.startsWith('setup.')) {
+    const dependencies = text.split(/\r?\n/).flatMap(requirement);
+    return { own: undefined, dependencies: FOR_OTHER_WORK.test(name) ? dependencies.map(optional) : dependencies };
+  }
+  const listedIn = name === 'setup.py' ? setupScript : setupConfig;
+  const needed = new Set(listedIn(text.replace(/\b(?:extras|setup)_require/g, 'other')));
+  const dependencies = listedIn(text).flatMap((line) =>
+    needed.has(line) ? requirement(line) : requirement(line).map(optional),
+  );
+  return { own: undefined, dependencies };
 }
 
 const OWN_TABLE = /^\[(?:project|tool\.poetry|metadata)\]|^source = \{ (?:editable|virtual) =/m;
 
 /** A module of the program can be called setup.py too. */
-const withoutSetupVersion = (text: string): string =>
-  /\b(?:setuptools|distutils)\b|^\[metadata\]/m.test(text)
-    ? text.replace(/^(\s*version ?= ?["']?)\d+\.[\w.+-]*/m, '$1')
-    : text;
+function withoutSetupVersions(text: string, name: string): string {
+  if (!/\b(?:setuptools|distutils)\b|^\[(?:metadata|options)\]/m.test(text)) return text;
+  const listed = new Set((name === 'setup.py' ? setupScript(text) : setupConfig(text)).map((line) => line.trim()));
+  return text
+    .replace(/^(\s*(?:version|python_requires) ?= ?["']?)[<>=!~]*\d[\w.+,<>=!~ *-]*/gm, '$1')
+    .replace(name === 'setup.py' ? /(?<=["'])\w.*?(?=["'])/g : /(?<=^\s+|= )\w[^\r\n]*/gm, (each) =>
+      listed.has(each.trim()) ? withoutNumbers(each) : each,
+    );
+}
+
+const REQUIREMENTS = /(?:(?:requirements|constraints)[^/]*|requirements\/[^/]+)\.(?:txt|in)$/;
+
+export const VERSIONS: Versions[] = [
+  {
+    file: /(?:^|\/)pyproject\.toml$/,
+    keys: /^(?:project|tool\/poetry)\/(?:version|requires-python)$|^(?:project\/(?:optional-)?dependencies|dependency-groups|build-system\/requires|tool\/(?:uv|pdm)\/dev-dependencies)\/|^tool\/poetry\/(?:.*\/)?(?:dev-)?dependencies\/[^/]+(?:\/version)?$/,
+  },
+  { file: /(?:^|\/)setup\.(?:py|cfg)$/, without: withoutSetupVersions },
+  { file: /(?:^|\/)Pipfile$/, without: (text) => text.replace(/(?<=")[<>=!~]*\d[\w.,<>=!~ *]*(?=")/g, '') },
+  { file: /(?:^|\/)(?:\.python-version|runtime\.txt)$/, without: withoutVersionNumbers },
+  {
+    file: REQUIREMENTS,
+    without: (text) =>
+      withoutNumbers(text.replace(/(?:^|\s)#.*|\s*\\\r?\n\s*--hash=\S+/g, ''))
+        .replace(/\s+/g, ' ')
+        .trim(),
+  },
+];
 
 export const packages: Packages = {
   manifest:
     /(?:^|\/)(?:pyproject\.toml|Pipfile|setup\.(?:py|cfg))$|(?:requirements[^/]*|requirements\/[^/]+)\.(?:txt|in)$/,
   read,
   joinsNames: true,
-  versionKeys:
-    /^(?:project|tool\/poetry)\/version$|^(?:project\/(?:optional-)?dependencies|dependency-groups|build-system\/requires|tool\/(?:uv|pdm)\/dev-dependencies)\/|^tool\/poetry\/(?:.*\/)?(?:dev-)?dependencies\/(?!python$)[^/]+(?:\/version)?$/,
-  withoutVersions: (name, text) =>
-    name.startsWith('setup.')
-      ? withoutSetupVersion(text)
-      : withoutNumbers(text.replace(/(?:^|\s)#.*|\s*\\\r?\n\s*--hash=\S+/g, ''))
-          .replace(/\s+/g, ' ')
-          .trim(),
-  lockfile: /^(?:poetry|uv|pdm|Pipfile)\.lock$/,
+  installed,
+  lockfile: /^(?:poetry|uv|pdm|Pipfile)\.lock$|^pylock(?:\.\w+)?\.toml$/,
   alsoRead: /(?:^|\/)constraints[^/]*(?:\/[^/]+)?\.(?:txt|in)$/,
   // These install the project itself, and with it a version that its tests can read. `uv run` renews that by itself.
   withoutOwnVersion: (_, text, setup) =>

@@ -12,10 +12,12 @@ import {
   tomlEntry,
   valuesAt,
   withoutTomlVersion,
+  withoutVersionNumbers,
 } from '../common/tables.js';
-import { NOTHING, oneSuite, type Project } from '../project.js';
+import type { Project } from '../project.js';
 import { within } from '../subfolders.js';
-import type { Manifest, Selection, Toolchain } from '../toolchain.js';
+import type { Manifest, Runner, Selection, Toolchain } from '../toolchain.js';
+import { detectRust } from './detect.js';
 import { language } from './language.js';
 import { testParts } from './test-parts.js';
 
@@ -60,27 +62,24 @@ function isSeparate(outer: Project, folder: string): boolean {
   return !isMember && [...inner.files].some((file) => runnerFinds(file, inner));
 }
 
+const runner: Runner = {
+  name: 'cargo',
+  call: program(String.raw`cargo(?: \+\S+)? test`),
+  select,
+  takesNoFiles: true,
+  exitCodeFor: (_, args) => (args.includes('--no-fail-fast') ? 101 : undefined),
+};
+
 export const rust: Toolchain = {
   name: 'cargo',
   languages: [language],
   projectFile: /^Cargo\.toml$/,
   packageFile: /^Cargo\.toml$/,
   runnerFinds,
-  detect: (project) =>
-    project.files.has('Cargo.toml')
-      ? oneSuite('cargo', 'cargo test --workspace --no-fail-fast', 'cargo test, read from its output')
-      : NOTHING,
+  detect: (project) => detectRust(project, runner),
   isSeparate,
   stopsAtSeparate: true,
-  runners: [
-    {
-      name: 'cargo',
-      call: program(String.raw`cargo(?: \+\S+)? test`),
-      select,
-      takesNoFiles: true,
-      exitCodeFor: (_, args) => (args.includes('--no-fail-fast') ? 101 : undefined),
-    },
-  ],
+  runners: [runner],
   settings: [
     {
       name: 'cargo',
@@ -93,7 +92,6 @@ export const rust: Toolchain = {
     manifest: /(?:^|\/)Cargo\.toml$/,
     read: (_, text) => readManifest(text),
     joinsNames: true,
-    versionKeys: /^(?:workspace\/)?package\/version$|(?:^|\/)(?:dev-|build-)?dependencies\/[^/]+(?:\/version)?$/,
     lockfile: /^Cargo\.lock$/,
     withoutOwnVersion: (_, text) =>
       withoutTomlVersion(
@@ -102,6 +100,14 @@ export const rust: Toolchain = {
           /^\[(?:workspace\.)?package\]/.test(table) || (table.startsWith('[[package]]') && !/^source =/m.test(table)),
       ),
   },
+  versions: [
+    {
+      file: /(?:^|\/)Cargo\.toml$/,
+      keys: /^(?:workspace\/)?package\/(?:rust-)?version$|(?:^|\/)(?:dev-|build-)?dependencies\/[^/]+(?:\/version)?$/,
+    },
+    { file: /(?:^|\/)rust-toolchain\.toml$/, keys: /^toolchain\/channel$/ },
+    { file: /(?:^|\/)rust-toolchain$/, without: withoutVersionNumbers },
+  ],
   buildCache: {
     folders: ['debug', 'release'].flatMap((profile) =>
       ['deps', 'build', '.fingerprint', 'incremental'].map((name) => `target/${profile}/${name}`),

@@ -1,0 +1,58 @@
+import type { Project } from '../project.js';
+import { assignment, type Entry } from './entry.js';
+import { entryOf, logicalLines, type Recipe } from './recipes.js';
+
+const LITERAL = /^(?:"([^"\\]*)"|'([^']*)')\s*(?:#.*)?$/;
+const HEAD = /^@?([\w-]+)((?: +[*+$]*[\w-]+(?:=(?:"[^"]*"|'[^']*'|[\w-]+))?)*) *:(?!=)([^#]*)/;
+
+const literalOf = (text: string): string | undefined => LITERAL.exec(text)?.slice(1).join('');
+
+export function justEntry({ files, read }: Project): Entry | undefined {
+  const source = [...files].find((name) => /^\.?justfile$/i.test(name));
+  if (!source) return undefined;
+  const recipes = new Map<string, Recipe & { parameters: Map<string, string | undefined> }>();
+  const values = new Map<string, string | undefined>([['justfile_directory()', '$PWD']]);
+  const variables: (string | undefined)[] = [];
+  let current: Recipe | undefined;
+  let isPlain = !/^set (?:export|positional-arguments|working-directory)\b/m.test(read(source));
+  for (const line of logicalLines(read(source))) {
+    const [, isExported, name, written = ''] = /^(export )?([\w-]+) *:= *(.*)/.exec(line) ?? [];
+    const [, recipeName, parameters = '', needs = ''] = HEAD.exec(line) ?? [];
+    if (/^(?:\s|$)/.test(line)) {
+      current?.lines.push(line);
+      if (current && line.trim().startsWith('#!')) current.isPlain = false;
+    } else if (name) {
+      const value = literalOf(written);
+      values.set(name, value);
+      if (isExported) variables.push(value === undefined ? undefined : assignment(name, value));
+    } else if (recipeName) {
+      const defaults = Array.from(
+        parameters.matchAll(/([*+$]*)([\w-]+)(?:=("[^"]*"|'[^']*'|\S+))?/g),
+        ([, signs, each = '', value]): [string, string | undefined] => [
+          each,
+          value === undefined ? (signs === '*' ? '' : undefined) : (literalOf(value) ?? values.get(value)),
+        ],
+      );
+      const recipe = {
+        needs: needs.match(/[\w-]+/g) ?? [],
+        lines: [],
+        isPlain: isPlain && !/[(&]/.test(needs),
+        parameters: new Map(defaults),
+      };
+      current = recipe;
+      recipes.set(recipeName, recipe);
+    } else if (/^import /.test(line)) isPlain = false;
+  }
+  return entryOf({
+    source,
+    program: 'just',
+    recipeOf: (name) => recipes.get(name),
+    expand(line, recipe) {
+      const known = new Map([...values, ...(recipes.get(recipe)?.parameters ?? [])]);
+      const hole = /\{\{\s*(.*?)\s*\}\}/g;
+      if ([...line.matchAll(hole)].some(([, name = '']) => known.get(name) === undefined)) return undefined;
+      return line.replace(hole, (_, name: string) => known.get(name) ?? '');
+    },
+    variables,
+  });
+}

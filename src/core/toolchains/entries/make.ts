@@ -1,0 +1,91 @@
+import { memo } from '../../util/collections.js';
+import { groupEnd } from '../../util/source-text.js';
+import type { Project } from '../project.js';
+import { assignment, type Entry } from './entry.js';
+import { entryOf, logicalLines, type Recipe } from './recipes.js';
+
+const ASSIGNMENT = /^\s*(export |override )?\s*([\w.]+)\s*([:?+!]*)=\s*(.*?)\s*(?:#.*)?$/;
+const RULE = /^([^\s:=#][^:=#]*?)\s*::?(?!=)\s*([^#;]*)(?:;(.*))?/;
+const MOST_DEPTH = 10;
+const LONGEST_LINE = 20_000;
+
+/** It is read, and not asked with `make -n`, because that runs some of its commands. */
+export function makeEntry({ files, read }: Project): Entry | undefined {
+  const source = ['GNUmakefile', 'makefile', 'Makefile'].find((name) => files.has(name));
+  if (!source) return undefined;
+  const recipes = new Map<string, Recipe>();
+  // A value that depends on a condition is undefined.
+  const values = new Map<string, string | undefined>([
+    ['MAKE', 'make'],
+    ['RM', 'rm -f'],
+    ...['CURDIR', 'PWD'].map((name): [string, string] => [name, '$$PWD']),
+    ...['HOME', 'PATH'].map((name): [string, string] => [name, `$$${name}`]),
+  ]);
+  const exported = new Set<string>();
+  let [current, conditions, isPlain, hasIncludes]: [Recipe[], number, boolean, boolean] = [[], 0, true, false];
+  for (const line of logicalLines(read(source))) {
+    const [isAssignment, modifier, name = '', operator, value = ''] = ASSIGNMENT.exec(line) ?? [];
+    const [, targets, needs = '', inline] = RULE.exec(line) ?? [];
+    if (line.startsWith('\t') && current.length > 0)
+      for (const recipe of current) {
+        recipe.lines.push(line);
+        recipe.isPlain &&= conditions === 0;
+      }
+    else if (/^\s*(?:ifn?(?:eq|def)|define)\b/.test(line)) conditions++;
+    else if (/^\s*end(?:if|ef)\b/.test(line)) conditions--;
+    else if (/^\s*-?s?include /.test(line)) hasIncludes = true;
+    else if (/^\.ONESHELL|^\.EXPORT_ALL|^export\s*$/.test(line)) isPlain = false;
+    else if (/^export [\w ]+$/.test(line)) for (const each of line.trim().split(/ +/).slice(1)) exported.add(each);
+    else if (isAssignment) {
+      current = [];
+      if (modifier?.startsWith('export')) exported.add(name);
+      const had = values.get(name);
+      const own = value.replace(new RegExp(String.raw`\$[({]${name}[)}]`, 'g'), () => had ?? `$$${name}`);
+      const now = operator === '+' ? had?.concat(' ', own) : operator === '!' ? `$(shell ${own})` : own;
+      if (operator !== '?' || !values.has(name)) values.set(name, conditions > 0 ? undefined : now);
+    } else if (targets) {
+      current = targets
+        .split(/\s+/)
+        .map((each) => memo(recipes, each, () => ({ needs: [], lines: [], isPlain: true })));
+      for (const recipe of current) {
+        // Such a line gives the target a variable of its own.
+        if (needs.includes('=')) recipe.isPlain = false;
+        else recipe.needs.push(...needs.split(/[\s|]+/).filter(Boolean));
+        if (inline) recipe.lines.push(inline);
+      }
+    }
+  }
+
+  const expand = (text: string, depth = 0): string | undefined => {
+    const at = text.indexOf('$');
+    if (at < 0) return text;
+    const isGroup = /[({]/.test(text[at + 1] ?? '');
+    const end = isGroup ? groupEnd(text, at + 1) : at + 2;
+    const name = isGroup ? text.slice(at + 2, end - 1) : (text[at + 1] ?? '');
+    const valueOfName = (): string | undefined => {
+      if (name === '$') return name;
+      const command = name.startsWith('shell ') ? expand(name.slice(6), depth + 1) : undefined;
+      if (command) return command === 'pwd' ? '$PWD' : `$(${command})`;
+      if (!/^[\w.]+$/.test(name) || (!values.has(name) && hasIncludes)) return undefined;
+      const value = values.has(name) ? values.get(name) : '';
+      return value && expand(value, depth + 1);
+    };
+    const value = depth < MOST_DEPTH ? valueOfName() : undefined;
+    const rest = value === undefined || value.length > LONGEST_LINE ? undefined : expand(text.slice(end), depth);
+    return rest === undefined ? undefined : text.slice(0, at) + value + rest;
+  };
+  const variables = Array.from(exported, (name) => {
+    const value = expand(`$(${name})`);
+    return value === undefined ? undefined : assignment(name, value.replace(/^(["'])(.*)\1$/, '$2'));
+  });
+  return entryOf({
+    source,
+    program: 'make',
+    recipeOf(name) {
+      const recipe = recipes.get(name);
+      return recipe && { ...recipe, isPlain: recipe.isPlain && isPlain };
+    },
+    expand: (line) => expand(line),
+    variables,
+  });
+}
