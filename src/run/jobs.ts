@@ -13,6 +13,8 @@ export interface Job {
   name: string;
   paths?: readonly string[] | undefined;
   needs?: readonly string[] | undefined;
+  /** Gives the result in place of a run, if the job must not run in a workspace. */
+  stoppedIn?(workspace: Workspace): Promise<Execution | undefined>;
   /** `onEnd` is called when its command has ended, before anything else reads a file. */
   execute(workspace: Workspace, onEnd?: () => void): Promise<Execution>;
 }

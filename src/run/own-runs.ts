@@ -73,11 +73,9 @@ export class OwnRuns {
 
   private jobOf(check: CheckFacts): RecordedJob {
     const { opened, facts } = this.journal;
-    const job = checkJob(facts.policy, check);
     return {
-      ...job,
-      execute: async (workspace, onEnd) =>
-        (await stoppedByVersions(opened, facts.policy, check, workspace)) ?? job.execute(workspace, onEnd),
+      ...checkJob(facts.policy, check),
+      stoppedIn: (workspace) => stoppedByVersions(opened, facts.policy, check, workspace),
     };
   }
 

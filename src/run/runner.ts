@@ -88,7 +88,9 @@ export class Runner {
   ): Promise<boolean> {
     return this.pool.use(place, async (workspace, failure) => {
       await (failure ? this.assertSandboxAllowsSetup(place, failure) : workspace.tidy());
-      const execution = failure ? unstarted(failure) : await this.builds.run(workspace, job);
+      const execution = failure
+        ? unstarted(failure)
+        : ((await job.stoppedIn?.(workspace)) ?? (await this.builds.run(workspace, job)));
       if (execution.outcome !== 'passed') await assertServicesAreReady();
       if (place.use.kind === 'own' && (execution.outcome === 'failed' || execution.outcome === 'not-started'))
         execution.advice ??= await adviceOnMissingFiles(this.repo, workspace.root, execution);

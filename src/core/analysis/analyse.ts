@@ -2,7 +2,7 @@ import type { Policy } from '../model/policy.js';
 import { exemptionOf } from '../plan/exemptions.js';
 import { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
-import { once, unique } from '../util/collections.js';
+import { memoised, once, unique } from '../util/collections.js';
 import type { ExactEncoding } from '../util/text.js';
 import { ChangedTests, ownersOf } from './changed-tests.js';
 import { harmlessnessIn } from './harmless.js';
@@ -62,6 +62,26 @@ async function readEdits(sources: Sources, isWanted: (path: string) => boolean):
   return Promise.all(edits);
 }
 
+/** Examples in documentation are tests only in a project that runs them. */
+async function filesWithChangedExamples(
+  sources: Sources,
+  { checks }: Policy,
+  edits: readonly ExactEdit[],
+): Promise<Set<string>> {
+  const areRun = memoised(
+    async (words: string[]) =>
+      Object.values(checks).some(({ command }) => words.some((word) => command.includes(word))) ||
+      (await sources.filesWith('after', words)).length > 0,
+  );
+  const found = new Set<string>();
+  for (const { path, before = '', after = '' } of edits) {
+    const { pattern, words } = languageOf(path)?.examples ?? {};
+    if (pattern && words && String(before.match(pattern)) !== String(after.match(pattern)) && (await areRun(words)))
+      found.add(path);
+  }
+  return found;
+}
+
 export async function analyse(sources: Sources, { policy, paths, unusual }: Subject): Promise<Analysis> {
   const isExempt = exemptionOf(policy, await namedExemptFiles(sources, policy, paths));
   const testPaths = new TestPaths({ tests: policy.tests, settings: policy.guardSettings });
@@ -94,8 +114,16 @@ export async function analyse(sources: Sources, { policy, paths, unusual }: Subj
   const { parts, moves } = partsOf(reader, accounted, { roleOf, harmless, policy });
 
   const isTest = (path: string): boolean => roleOf(path) === 'test';
+  const withExamples = await filesWithChangedExamples(
+    sources,
+    policy,
+    edits.filter(({ path }) => !isTest(path)),
+  );
   const holdsTests = (path: string): boolean =>
-    isTest(path) || (roleOf(path) === 'unclear' && !languageOf(path)) || languageOf(path)?.inlineTests !== undefined;
+    isTest(path) ||
+    withExamples.has(path) ||
+    (roleOf(path) === 'unclear' && !languageOf(path)) ||
+    languageOf(path)?.inlineTests !== undefined;
   const ofTests = edits.filter(({ path }) => holdsTests(path));
   const hasError = ({ path, before, after }: ExactEdit): boolean =>
     before !== undefined && after !== undefined && reader.withTree(path, after, ({ hasError }) => hasError) === true;

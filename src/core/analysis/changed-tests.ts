@@ -1,3 +1,4 @@
+import type { Node } from 'web-tree-sitter';
 import type { OwnTest } from '../model/plan.js';
 import { isInFile, namesOf } from '../test-reports/naming.js';
 import { type TestResult, titleOf } from '../test-reports/report.js';
@@ -6,7 +7,7 @@ import { enclosingFinder, withoutComments } from '../toolchains/syntax/lookup.js
 import type { Span } from '../toolchains/syntax/nodes.js';
 import { withReplaced } from '../toolchains/syntax/nodes.js';
 import type { SourceReader } from '../toolchains/syntax/reader.js';
-import { languageOf } from '../toolchains/table.js';
+import { grammarParsingOf, languageOf } from '../toolchains/table.js';
 import { groupBy, weaklyMemoised } from '../util/collections.js';
 import { fileNameOf, lineFinder, squeezed } from '../util/source-text.js';
 import { escapeRegExp } from '../util/text.js';
@@ -160,7 +161,12 @@ export class ChangedTests {
 
   static of(reader: SourceReader, edits: readonly ExactEdit[], isTestFile: (path: string) => boolean): ChangedTests {
     const isSource = ({ path, isUnread }: ExactEdit): boolean => !isUnread && languageOf(path) !== undefined;
-    const read = (path: string, text: string | undefined) => (text ? reader.read(path, text) : undefined);
+    const read = (path: string, text: string | undefined): Source | undefined => {
+      const examplesIn = isTestFile(path) ? undefined : grammarParsingOf(path)?.examples;
+      const withExamples = (source: Source, root?: Node): Source =>
+        examplesIn && root ? { ...source, tests: examplesIn(root, path) } : source;
+      return text ? reader.withSource(path, text, withExamples) : undefined;
+    };
     const files = edits
       .filter(isSource)
       .map(({ path, before, after }) => ({ path, before: read(path, before), after: read(path, after) }));
@@ -189,7 +195,14 @@ export class ChangedTests {
       test.isGo || test.isAssertion
         ? [...test.groups, test.name]
         : namesOf(test).filter((name) => name.endsWith(test.name) || test.name.startsWith(name));
-    const exact = names.flatMap(
+    // A doctest's name starts with its module's packages.
+    const endings = /^[\w.]+$/.test(test.name)
+      ? test.name
+          .split('.')
+          .slice(1)
+          .map((_, at, all) => all.slice(at).join('.'))
+      : [];
+    const exact = [...names, ...endings].flatMap(
       (name) => this.byName.get(squeezed(name).replace(/ \(doctest \d+\)$/, ' (doctest)')) ?? [],
     );
     const own = test.isAssertion ? (test.groups.at(-1) ?? '') : test.name;

@@ -67,6 +67,14 @@ function offsetsOf(is: Placed, was: Placed | undefined): number[] {
   return changedOffsets(before, ownCode(is.file.now, is.piece.span)).map((offset) => offset + is.piece.span[0]);
 }
 
+/** Its name, with its parameters if another function of its class has that name too. */
+function labelOf({ owner, name, signature }: FunctionPiece, { old, now }: ComparedFile): string {
+  const isOverload = (other: FunctionPiece): boolean => other.owner === owner && other.name === name;
+  return signature && [old, now].some(({ functions }) => functions.filter(isOverload).length > 1)
+    ? name + signature
+    : name;
+}
+
 function functionPart([is, was]: Origins<FunctionPiece>[number], moves: Moves): AnalysedPart {
   const { name, node, words, span } = is.piece;
   const change = !was ? 'added' : moves.onlyMoved(was, is) ? 'moved' : 'edited';
@@ -77,7 +85,7 @@ function functionPart([is, was]: Origins<FunctionPiece>[number], moves: Moves): 
     {
       kind: 'function',
       change,
-      name,
+      name: labelOf(is.piece, is.file),
       addedNames: was ? [] : [name],
       undos: () => (was && change === 'edited' ? undosOfFunction(was, is, moves) : []),
     },
@@ -99,7 +107,7 @@ function removedFunction(file: ComparedFile, piece: FunctionPiece): AnalysedPart
   return partIn(file, [fullNameOf(piece), piece.words], {
     kind: 'function',
     change: 'removed',
-    name,
+    name: labelOf(piece, file),
     goneNames: owner && !hasOwner ? ownerNames.slice(0, 1) : [name],
     wasMethod: hasOwner,
     ...(limit && { isStillNamed: true, limit }),

@@ -79,6 +79,10 @@ export class Moves {
     for (const [, is] of this.pair((each) => inFile(each) && `${inFile(each)}\0${each.piece.words.join(' ')}`))
       this.origins.delete(is);
     this.pair(inFile);
+    // An overload is first taken for the one with its parameters.
+    this.pair(({ file, piece }) =>
+      isFunction(piece) && piece.signature ? `${file.edit.path}\0${piece.owner}.${piece.name}` : undefined,
+    );
     const moved = [
       ...this.pair(
         (each) => `${each.piece.name}\0${shapeOf(each)}`,

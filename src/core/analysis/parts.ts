@@ -14,6 +14,7 @@ import type { ComparedFile } from './moves.js';
 import { Moves } from './moves.js';
 import type { Role } from './roles.js';
 import type { ExactEdit } from './sources.js';
+import { onlyEditsTemplate, templatePart } from './templates.js';
 
 /** What no test of the program's code can judge, by the end of its name. */
 const SORTS: [RegExp, string][] = [
@@ -65,6 +66,9 @@ export function partsOf(
   for (const edit of edits) {
     const { path, before = '', after = '', isUnread } = edit;
     const isTakenApart = !isUnread && !harmless.has(path) && ['program', 'unclear'].includes(roleOf(path));
+    const template = isTakenApart ? templatePart(edit) : undefined;
+    if (template) whole.push(template);
+    if (template && onlyEditsTemplate(reader, edit)) continue;
     const [old, now] = (isTakenApart && outlinesOf(reader, path, before, after)) || [];
     if (old && now) compared.push({ edit, old, now });
     else whole.push(wholePart(edit, roleOf(path), harmless.has(path)));

@@ -20,7 +20,7 @@ async function userOf(
 ): Promise<string | undefined> {
   const names = goneNames.filter((name) => /^[\w$]+$/.test(name) && name !== 'default');
   const others = (await sources.filesWith('after', names)).filter(
-    (other) => isProgram(other) && languageOf(other)?.files.test(path),
+    (other) => isProgram(other) && languageOf(other)?.importsOf === languageOf(path)?.importsOf,
   );
   const reader = await SourceReader.for(others, sources.grammar);
   for (const other of others.slice(0, MOST_READ)) {

@@ -38,8 +38,12 @@ function restored({ file: { old } }: Placed, span: Span, { file: { now }, piece 
   return withReplaced(text, [...inner, ...renamed]);
 }
 
+const endOf = ({ edit, now }: ComparedFile): number =>
+  grammarParsingOf(edit.path)?.functions?.endOf?.(now.text) ?? now.text.length;
+
 /** Brings back the imports and the declarations that the base's code needs, and that the change took out of its file. */
-function whatItNeeds({ edit, old, now }: ComparedFile, code: string): TextEdit[] {
+function whatItNeeds(file: ComparedFile, code: string): TextEdit[] {
+  const { edit, old, now } = file;
   const topLevel = ({
     statements,
     functions,
@@ -66,7 +70,7 @@ function whatItNeeds({ edit, old, now }: ComparedFile, code: string): TextEdit[]
   return absent
     .filter(({ name }) => wanted.has(name))
     .sort((a, b) => Number(b.isImport ?? false) - Number(a.isImport ?? false))
-    .map(({ text, isImport }) => insertion((isImport ? importsAt : undefined) ?? now.text.length, `\n${text}\n`));
+    .map(({ text, isImport }) => insertion((isImport ? importsAt : undefined) ?? endOf(file), `\n${text}\n`));
 }
 
 /** The ways to undo an edited function. Its callers may need its new signature, so its old body is tried under that first. */
@@ -123,7 +127,7 @@ export function undoOfStatements(
     const next = [successor, ...(hunk ? others.slice(hunk.at + hunk.fresh.length) : [])].find(
       (each) => each && !each.isMember,
     );
-    edits.push(insertion(next?.span[0] ?? now.text.length, `\n${old.text.slice(...piece.span)}\n`));
+    edits.push(insertion(next?.span[0] ?? endOf(file), `\n${old.text.slice(...piece.span)}\n`));
   }
   return { edits: [...edits, ...whatItNeeds(file, edits.map(([, text]) => text).join('\n'))], kept };
 }

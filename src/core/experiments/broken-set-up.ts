@@ -5,7 +5,7 @@ import { keyOf } from '../test-reports/keys.js';
 import { isInFile } from '../test-reports/naming.js';
 import type { TestResult } from '../test-reports/report.js';
 import { hasFailed } from '../test-reports/report.js';
-import { withoutCommonItems } from '../util/source-text.js';
+import { groupBy } from '../util/collections.js';
 import { commandsFor, wholeCommand } from './commands.js';
 import type { FreshFailure, Planning, RunResult, Situation, Suite } from './experiment.js';
 import { failedIn, run } from './experiment.js';
@@ -29,7 +29,8 @@ const steadyLines = (text: string): string[] =>
 export function complainsOfTheSame(output: string, atBase: string): boolean {
   const lines = steadyLines(output);
   const complaints = lines.some((line) => TROUBLE.test(line)) ? lines.filter((line) => TROUBLE.test(line)) : lines;
-  return complaints.length > 0 && withoutCommonItems(complaints, steadyLines(atBase), String)[0].length === 0;
+  const there = groupBy(steadyLines(atBase), String);
+  return complaints.length > 0 && complaints.every((line) => there.get(line)?.pop() !== undefined);
 }
 
 /** The error that a test ran into. Undefined for a failed assertion, which reads alike whatever its cause. */

@@ -8,6 +8,9 @@ export function isFileName(name: string): boolean {
   return !/\s/.test(name) || /^(?:\/|[A-Za-z]:\\)/.test(name) || /^[^\s/\\]+[/\\].*[._-](?:test|spec)\.\w+$/.test(name);
 }
 
+/** At the base, the target's doctests stand in their module's `__test__`, which is no part of their names. */
+export const doctestName = (name: string): string => name.replace(/\.__test__(?:\.__doc__$|(?=\.))/, '');
+
 /** Sorts a path of names into file, groups and name. Runners that flatten a path join it with " > " or " › ". */
 export function testAt(path: readonly string[], status: TestStatus, message?: string, file?: string): TestResult {
   const parts = path

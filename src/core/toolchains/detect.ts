@@ -32,7 +32,11 @@ export async function detect(project: Project): Promise<Found> {
     ...each.map((one) => ({ ...one, checks: one.checks.filter((check) => !isTwice(check)) })),
     ofEntry,
   ]);
-  return { ...found, notes: [...found.notes, ...unrunNotes(project, found.checks)] };
+  const unproving = ofEntry.checks.map(
+    ({ command }) =>
+      `"${command}" calls no runner that is known, so its check proves no criterion. To change that, give the check a report (git fable help verify).`,
+  );
+  return { ...found, notes: [...found.notes, ...unproving, ...unrunNotes(project, found.checks)] };
 }
 
 export function unrunNotes(project: Project, checks: Parameters<typeof unrunTestFiles>[1]): string[] {
@@ -42,6 +46,9 @@ export function unrunNotes(project: Project, checks: Parameters<typeof unrunTest
 
 /** How projects that no toolchain knows usually run their tests. */
 const USUAL_COMMANDS: [file: string, mark: RegExp, command: string][] = [
+  ['Makefile', /^test *:/m, 'make test'],
+  ['Makefile', /^check *:/m, 'make check'],
+  ['justfile', /^test\b/m, 'just test'],
   ['Rakefile', /\btest/i, 'rake test'],
   ['mix.exs', /./, 'mix test'],
   ['Package.swift', /./, 'swift test'],

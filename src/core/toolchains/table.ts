@@ -72,7 +72,7 @@ export const GRAMMARS = [
 
 /** Code in a language that has no toolchain. Its tests can run, and nothing can be read or altered in it. */
 const OTHER_CODE =
-  /\.(?:scala|groovy|fs|vb|swift|c|cc|cpp|cxx|cu|h|hpp|mm?|vue|svelte|astro|coffee|elm|erl|exs?|dart|lua|hs|ml|nim|zig|jl|[rR]|p[lm]|pyx|sol|clj[sc]?|sh|bash|zsh|ps1|bats|feature|t)$/;
+  /\.(?:scala|groovy|fs|vb|swift|c|cc|cpp|cxx|cu|h|hpp|mm?|astro|coffee|elm|erl|exs?|dart|lua|hs|ml|nim|zig|jl|[rR]|p[lm]|pyx|sol|clj[sc]?|sh|bash|zsh|ps1|bats|feature|t)$/;
 
 export const isCode = (path: string): boolean => languageOf(path) !== undefined || OTHER_CODE.test(path);
 

@@ -37,8 +37,8 @@ export interface Runner {
   writingTo?(args: readonly string[], folder: string): string[];
   /** It takes each file for a glob. */
   takesGlobs?: boolean;
-  /** Its first group is the file that the runner says it has written its report to. A project's settings can choose that. */
-  reportWritten?: RegExp;
+  /** The file that it has written its report to, where a project's settings beat its arguments. */
+  reportElsewhere?(output: string, settings: string): string | undefined;
   /** Its exit code where nothing but some tests failed. Undefined if that says nothing. Default: 1. */
   exitCodeFor?(failures: number, args: readonly string[]): number | undefined;
   /** Any error while it loads a file ends it, with no report. */
@@ -120,6 +120,8 @@ export interface BuildCache {
 /** For files that hold tests beside other things. */
 export interface TestParts {
   file: RegExp;
+  /** Undoing a function would bring its old tests back. They count only in a file that the analysis has found tests in. */
+  areInsideFunctions?: boolean;
   /** The base's text with the target's tests in place of its own. Undefined if the tests are the same. */
   layOver(files: { path: string; base: string | undefined; target: string }, tools: PartTools): string | undefined;
   /** Whether another file brings this one in for its tests alone. */

@@ -122,6 +122,8 @@ async function supervise({ argv, cwd, env, writable, memoryBytes, timeoutSeconds
     const [code] = stopper ? await once(stopper, 'exit').catch(() => [1]) : [0];
     signalAll('SIGTERM');
     for (const until = Date.now() + SERVICE_GRACE_MS; Date.now() < until && running().length > 0; ) await sleep(10);
+    signalAll('SIGKILL');
+    if (child.exitCode === null && child.signalCode === null) await once(child, 'exit');
     await finish(code !== 0);
   };
   process.on('SIGTERM', () => stopService());

@@ -6,7 +6,6 @@ import type { CheckRun, Outcome } from '../../core/model/records.js';
 import { EXIT_CODE } from '../../core/model/runners.js';
 import { type ReportFile, readReports, TOO_LARGE } from '../../core/test-reports/read.js';
 import { failureText, fullName, hasFailed, type TestResult, totalsOf } from '../../core/test-reports/report.js';
-import { runnerOf } from '../../core/toolchains/table.js';
 import { unique } from '../../core/util/collections.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { listSome, plural } from '../../core/util/phrases.js';
@@ -22,6 +21,7 @@ import type { AttachmentSource } from './attachments.js';
 import { onlyTestsFailed } from './failure-cause.js';
 import { withoutPrintedComments } from './printed-comments.js';
 import { collectReports, deleteReports } from './report-files.js';
+import { divertedReport } from './runner-settings.js';
 import { resultsArtifacts } from './stored-results.js';
 
 /** One attempt at one check. */
@@ -142,16 +142,18 @@ export async function executeCheck(
 
   if (reportsTests(check) && (outcome === 'passed' || outcome === 'failed')) {
     const output: ReportFile = { name: STANDARD_OUTPUT, bytes: Buffer.concat(chunks.splice(0)) };
-    const found = !readsOutput
-      ? await collectReports(
-          root,
-          check.reports,
-          () => runnerOf(check)?.reportWritten?.exec(textOf(result.output))?.[1],
-        )
+    const asked = !readsOutput
+      ? await collectReports(root, check.reports)
       : printed > LIMITS.reportBytes
         ? { files: [], problems: [`${STANDARD_OUTPUT} ${TOO_LARGE}`] }
         : { files: [output], problems: [] };
-    const { reports, problems: unreadable } = readReports(found.files);
+    const ofAsked = readReports(asked.files);
+    const diverted =
+      ofAsked.reports.length === 0 &&
+      check.reports.length <= 1 &&
+      divertedReport(workspace, check, () => textOf(result.output));
+    const found = diverted ? await collectReports(root, [diverted]) : asked;
+    const { reports, problems: unreadable } = diverted ? readReports(found.files) : ofAsked;
     const advice =
       readsOutput && outcome === 'passed' ? `. For a suite with no report, set "runner": "${EXIT_CODE}"` : '';
     const problems = [...found.problems, ...unreadable.map((problem) => problem + advice)];

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { OUT_DIR } from '../../core/model/paths.js';
 import { portablePath } from '../../core/plan/criterion-mappings.js';
 import { type ReportFile, TOO_LARGE } from '../../core/test-reports/read.js';
@@ -38,15 +38,11 @@ export async function deleteReports(
   return names;
 }
 
-/** `elsewhere` gives the whole path of the report, if the runner has said where it wrote one. */
 export async function collectReports(
   root: string,
   patterns: readonly string[],
-  elsewhere: () => string | undefined,
 ): Promise<{ files: ReportFile[]; problems: string[] }> {
   const matches = await Promise.all(patterns.map((pattern) => findInside(root, pattern)));
-  const moved = matches.length === 1 && matches[0]?.length === 0 ? elsewhere() : undefined;
-  if (moved && existsSync(moved) && isInside(root, realPath(moved))) matches[0]?.push(relative(root, realPath(moved)));
   const names = unique(matches.flat());
   const isTooLarge = (name: string): boolean => statSync(join(root, name)).size > LIMITS.reportBytes;
   return {

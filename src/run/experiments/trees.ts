@@ -9,6 +9,7 @@ import type { Policy } from '../../core/model/policy.js';
 import { mappedFiles, overlayOf } from '../../core/plan/comparison.js';
 import type { Source } from '../../core/toolchains/syntax/language.js';
 import { languageOf, TOOLCHAINS, toolchainsOf } from '../../core/toolchains/table.js';
+import type { PartTools, TestParts, Toolchain } from '../../core/toolchains/toolchain.js';
 import { memo } from '../../core/util/collections.js';
 import { overlayTree, writeBlob } from '../../git/checkout.js';
 import { MODE } from '../../git/objects.js';
@@ -46,7 +47,8 @@ export class ExperimentTrees {
     const parts = (isMixed && check ? await this.testParts(check, tests, edits) : []).filter(
       ({ path }) => code !== tests || reverted.includes(path),
     );
-    const texts = withCuts([], [...edits, ...parts, ...cuts]).map(async ({ path, text, encoding }) => {
+    const edited = await Promise.all(edits.map((edit) => (tests === 'target' ? this.withTargetsTests(edit) : edit)));
+    const texts = withCuts([], [...edited, ...parts, ...cuts]).map(async ({ path, text, encoding }) => {
       const blob = text === undefined ? undefined : await writeBlob(repo, Buffer.from(text, encoding));
       const entry = await repo.objects.entryAt(this.sides.target, path);
       return { path, now: blob && { ...blob, mode: entry?.mode ?? blob.mode } };
@@ -59,13 +61,30 @@ export class ExperimentTrees {
     return this.analysis.roleOf(path) === 'test' || this.helpers.has(path);
   }
 
+  /** An edit that undoes a function keeps the tests that the target has inside it. */
+  private async withTargetsTests(edit: FileText): Promise<FileText> {
+    const { path, text } = edit;
+    const parts = this.testPartsOf(TOOLCHAINS, path);
+    const target = parts?.areInsideFunctions && (await exactTextIn(this.current.repo.objects, this.sides.target, path));
+    return { ...edit, text: (target && parts?.layOver({ path, base: text, target: target.text }, this.tools)) || text };
+  }
+
+  private testPartsOf(toolchains: readonly Toolchain[], path: string): TestParts | undefined {
+    const parts = toolchains.find(({ testParts }) => testParts?.file.test(path))?.testParts;
+    return parts?.areInsideFunctions && !this.analysis.holdsTests(path) ? undefined : parts;
+  }
+
+  private get tools(): PartTools {
+    return { reader: this.analysis.reader, isTestFile: (path) => this.analysis.roleOf(path) === 'test' };
+  }
+
   /** The changed files that hold tests beside other things, each with one side's tests and the other side's rest. */
   private async testParts(check: NamedCheck, tests: Side, edits: readonly FileText[] = []): Promise<FileText[]> {
     const { repo, change } = this.current;
-    const { reader } = this.analysis;
+    const { tools } = this;
     const whole = new Set(this.wholeFiles(tests));
     const mixed = change.changedFiles.flatMap(({ path, now }) => {
-      const parts = toolchainsOf(check).find(({ testParts }) => testParts?.file.test(path))?.testParts;
+      const parts = this.testPartsOf(toolchainsOf(check), path);
       return parts && now && now.mode !== MODE.symlink && !whole.has(path) ? [{ path, parts }] : [];
     });
     const read = (side: Side, path: string) => exactTextIn(repo.objects, this.sides[side], path);
@@ -73,7 +92,6 @@ export class ExperimentTrees {
     for (const { path, parts } of mixed) {
       const [base, target] = await Promise.all([read('base', path), read('target', path)]);
       const now = edits.find((edit) => edit.path === path)?.text ?? target?.text ?? '';
-      const tools = { reader, isTestFile: (other: string) => this.analysis.roleOf(other) === 'test' };
       if (await parts.isForTestsAlone?.(path, async (other) => (await read('target', other))?.text))
         this.helpers.add(path);
       const text =
@@ -100,7 +118,8 @@ export class ExperimentTrees {
   private hasOtherInlineTests(path: string): boolean {
     const { before, after } = this.analysis.tests().files.find((file) => file.path === path) ?? {};
     const testsOf = (source: Source | undefined): string =>
-      source?.testSpans?.map((span) => source.text.slice(...span)).join() ?? '';
+      (source?.testSpans ?? source?.tests.map(({ span }) => span))?.map((span) => source?.text.slice(...span)).join() ??
+      '';
     return testsOf(before) !== testsOf(after);
   }
 
@@ -119,7 +138,7 @@ export class ExperimentTrees {
       (path) =>
         !behaviour.has(path) ||
         ['test', 'unclear'].includes(roleOf(path)) ||
-        (mapped.has(path) && !TOOLCHAINS.some(({ testParts }) => testParts?.file.test(path))),
+        (mapped.has(path) && !this.testPartsOf(TOOLCHAINS, path)),
     );
   }
 

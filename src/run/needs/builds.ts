@@ -1,17 +1,17 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { checksOf, type NamedCheck, neededBy } from '../../core/model/checks.js';
-import { OUT_DIR } from '../../core/model/paths.js';
+import { OUT_DIR, PLANS_DIR } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
 import { memo } from '../../core/util/collections.js';
-import { digestOf } from '../../core/util/digest.js';
 import { globMatcher } from '../../core/util/globs.js';
+import { folderOf } from '../../core/util/source-text.js';
 import type { TreeEntry } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { isInside, realPath } from '../../process/paths.js';
 import { removeFolder } from '../../process/remove-folder.js';
-import { type Execution, excerptOf, executeCheck } from '../checks/execute-check.js';
-import type { Job } from '../jobs.js';
+import { type Execution, excerptOf } from '../checks/execute-check.js';
+import { checkJob, type Job } from '../jobs.js';
 import { copyFolders } from '../workspace/copy-folders.js';
 import { isDependencyFile } from '../workspace/dependencies.js';
 import type { Watcher, Workspace } from '../workspace/workspace.js';
@@ -20,9 +20,10 @@ import { FileUse } from './file-use.js';
 /** One run of a check that another one needs. */
 interface Build {
   execution: Execution;
-  /** A digest of the names of the files that it could see, and the files that it read. */
-  names: string;
+  /** The files that it could see, those that it read, and the folders that it listed. */
+  files: TreeEntry[];
   read: TreeEntry[];
+  listed: ReadonlySet<string>;
   /** The builds that it ran on. */
   on: readonly Build[];
   /** What it wrote, and the folder that holds a copy. */
@@ -67,19 +68,17 @@ export class Builds {
     }
     const own = workspace.use.kind === 'own' && this.needed.has(job.name) ? this.checks.get(job.name) : undefined;
     if (!own) return job.execute(workspace);
-    return (await this.watch(workspace, own, below(own), (onEnd) => job.execute(workspace, onEnd))).execution;
+    return (await this.watch(workspace, own, below(own), job)).execution;
   }
 
   private async restore(workspace: Workspace, check: NamedCheck, on: readonly Build[]): Promise<Build | undefined> {
     // A service is reset before each run, and loses what the check did to it.
     if (neededBy(this.policy, check).services.length > 0) return undefined;
-    const [{ root, files, use }, names] = [workspace, namesSeenBy(check, workspace)];
-    const oids = new Map(files.map(({ name, oid }) => [name, oid]));
+    const [{ root, use }, files] = [workspace, filesSeenBy(check, workspace)];
     const fits = (build: Build): boolean =>
-      build.names === names &&
       (build.isOwn || use.kind !== 'own') &&
       build.on.every((each, at) => each === on[at]) &&
-      build.read.every(({ name, oid }) => (oids.get(name) ?? oid) === oid) &&
+      wouldBeTheSame(build, files) &&
       // One that leaves no file has its effect elsewhere, where a later run may have replaced it.
       (build.written.length > 0 || (build === this.latest.get(check.name) && build.workspace === workspace));
     for (const build of (this.builds.get(check.name) ?? []).filter(fits)) {
@@ -96,7 +95,7 @@ export class Builds {
     const { use } = workspace;
     // Its limit of memory is its own.
     workspace.use = { ...use, of: check.name };
-    const build = await this.watch(workspace, check, on, (onEnd) => executeCheck(workspace, check, this.policy, onEnd));
+    const build = await this.watch(workspace, check, on, checkJob(this.policy, check));
     workspace.use = use;
     const { outcome, explanation, result } = build.execution;
     await this.watcher.onEnd?.(
@@ -111,22 +110,17 @@ export class Builds {
     return build;
   }
 
-  private async watch(
-    workspace: Workspace,
-    check: NamedCheck,
-    on: readonly Build[],
-    execute: (onEnd: () => void) => Promise<Execution>,
-  ): Promise<Build> {
+  private async watch(workspace: Workspace, check: NamedCheck, on: readonly Build[], job: Job): Promise<Build> {
     const { root, files, use } = workspace;
     const [fileUse, caches] = [new FileUse(root, files), new Set([OUT_DIR, ...workspace.cacheFolders])];
-    let read = files;
-    const execution = await execute(() => {
-      read = fileUse.read(isDependencyFile);
+    let [read, listed] = [files, new Set(files.map(({ name }) => folderOf(name)))];
+    const execution = await job.execute(workspace, () => {
+      [read, listed] = [fileUse.read(isDependencyFile), fileUse.listed()];
     });
     const written = fileUse.written((path) => caches.has(path) || TOOL_CACHE.test(path));
     const copy = mkdtempSync(join(this.repo.scratch(), 'build-'));
-    const names = namesSeenBy(check, workspace);
-    const build = { execution, names, read, on, written, copy, workspace, isOwn: use.kind === 'own' };
+    const seen = filesSeenBy(check, workspace);
+    const build = { execution, files: seen, read, listed, on, written, copy, workspace, isOwn: use.kind === 'own' };
     this.latest.set(check.name, build);
     const kept = memo(this.builds, check.name, () => []);
     // Each workspace keeps its first build, which is of unaltered code, and its latest.
@@ -137,10 +131,21 @@ export class Builds {
   }
 }
 
-/** A tool can find out that a file is there without reading it. */
-function namesSeenBy({ paths }: NamedCheck, { files }: Workspace): string {
+function filesSeenBy({ paths }: NamedCheck, { files }: Workspace): TreeEntry[] {
   const isSeen = paths ? globMatcher(paths.flatMap((path) => [path, `${path.replace(/\/$/, '')}/`])) : () => true;
-  return digestOf(files.flatMap(({ name, mode }) => (isSeen(name) ? [name, mode] : [])));
+  return files.filter(({ name }) => isSeen(name) && !name.startsWith(PLANS_DIR));
+}
+
+/** A tool can look for a file and leave no trace, so any file that is new to a build counts. */
+function wouldBeTheSame({ files: before, read, listed }: Build, files: readonly TreeEntry[]): boolean {
+  const [had, has] = [before, files].map((all) => new Map(all.map(({ name, mode, oid }) => [name, `${mode} ${oid}`])));
+  const folders = new Set(files.map(({ name }) => folderOf(name)));
+  const isMissed = (name: string): boolean => listed.has(folderOf(name)) || !folders.has(folderOf(name));
+  return (
+    files.every(({ name }) => had?.has(name)) &&
+    read.every(({ name }) => had?.get(name) === has?.get(name)) &&
+    before.every(({ name }) => has?.has(name) || !isMissed(name))
+  );
 }
 
 /** What becomes of a run whose needed check has not passed. Altered code need not satisfy a linter, but it must build. */

@@ -47,7 +47,9 @@ export function* runProbed(
   { label = 'with probes', tests = 'target' }: Partial<Pick<Experiment, 'label' | 'tests'>> = {},
 ): Planning<ProbedRun | undefined> {
   const [probes, edits]: [Probe<PartCode>[], FileText[]] = [[], []];
-  const codes = parts.flatMap((part) => (part.code && suite.sees(part.path) ? [{ ...part.code, part }] : []));
+  const codes = parts.flatMap((part) =>
+    part.code && part.isCode && suite.sees(part.path) ? [{ ...part.code, part }] : [],
+  );
   for (const own of groupBy(codes, ({ path }) => path).values()) {
     const [file] = own as [PartCode];
     const made = withProbes(suite.analysis.reader, file, own, { folder: suite.marks(), first: probes.length });
@@ -151,7 +153,7 @@ export class Coverage {
     const isNarrowSound = narrow !== undefined && stoppedIn(proof, narrow, tests).length === 0;
     for (const part of parts)
       this.parts.set(part, {
-        ran: part.code && !suite.sees(part.path) ? false : undefined,
+        ran: part.code && part.isCode && !suite.sees(part.path) ? false : undefined,
         places: [],
         mayBeOfCriteria: tests.length > 0 && suite.sees(part.path),
         limit: part.limit ?? 'No probe can run in this code',

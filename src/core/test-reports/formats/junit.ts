@@ -1,5 +1,5 @@
 import { goTest, mergeAttempts, withoutParents } from '../attempts.js';
-import { isFileName, testAt } from '../naming.js';
+import { doctestName, isFileName, testAt } from '../naming.js';
 import type { Report, TestResult } from '../report.js';
 import { FAILING_WORD } from '../report.js';
 import { type Attributes, walkXml } from '../xml.js';
@@ -28,7 +28,7 @@ function startTest(suites: readonly Suite[], attributes: Attributes): TestResult
   const stated = said(FAILING_WORD) ? 'failed' : said(NOT_RUN) ? 'skipped' : 'passed';
   return isGo
     ? goTest(classname, name, stated)
-    : testAt([...suites.map((suite) => suite.name), ...className, name], stated, undefined, file);
+    : testAt([...suites.map((suite) => suite.name), ...className, doctestName(name)], stated, undefined, file);
 }
 
 function doubtPasses(tests: readonly TestResult[], doubt: string): void {

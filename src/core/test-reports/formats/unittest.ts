@@ -1,6 +1,7 @@
+import { doctestName } from '../naming.js';
 import { type Report, ReportProblem, type TestResult } from '../report.js';
 
-const TEST = String.raw`(\w+|[\w.]+(?= \(unittest\.loader)) \(([\w.]+)\)`;
+const TEST = String.raw`(\w+|[\w.]+(?= \((?:unittest\.loader|doctest\)))) \(([\w.]+)\)`;
 const STARTED = new RegExp(
   String.raw`(?:^|(?<= \.\.\. ))${TEST}(?:\r?\n.*?)? \.\.\. (?:(ok|skipped|expected failure)\b)?`,
   'gm',
@@ -10,15 +11,20 @@ const PROBLEM = new RegExp(
   'gm',
 );
 
+/** A doctest has its whole name on a second line. Its first has a path, or brackets that can be empty. */
+const DOCTEST = /(?<=^|: | \.\.\. )\S+(?: \([\w.]*\))?\r?\nDoctest: ([\w.]+)/gm;
+
 /** Before Python 3.11, the brackets hold only the class. */
 function testOf(name: string, path: string): Omit<TestResult, 'status'> {
   if (path.startsWith('unittest.loader'))
     return { name: path.split('_FailedTest.')[1] ?? name, groups: [], loadFailure: true };
+  if (path === 'doctest') return { name, groups: [] };
   return { name, groups: [path.endsWith(`.${name}`) ? path.slice(0, -name.length - 1) : path] };
 }
 
 /** The verbose output of Python's unittest, and of Django's runner. */
-export function readUnittest(source: string): Report {
+export function readUnittest(printed: string): Report {
+  const source = printed.replace(DOCTEST, (_, name: string) => `${doctestName(name)} (doctest)`);
   const [ending, count, verdict] = /^Ran (\d+) tests? in .*\s+(OK|FAILED|NO TESTS RAN)/m.exec(source) ?? [];
   if (!ending) throw new ReportProblem('is cut off: it does not say how many tests ran');
   const tests = new Map<string, TestResult>();

@@ -119,6 +119,14 @@ const alterations: Alterations = {
       });
     });
   },
+  nodes: {
+    operations: /^(?:binary_expression|assignment_statement)$/,
+    numbers: /^int_literal$/,
+    choices: /^if_statement$/,
+    effects: /^(?:expression|assignment)_statement$/,
+  },
+  logging: /^(?:defer |go )?(?:[\w.]*\b(?:_?log|_?logger|logging|slog)\.|(?:fmt\.F?Print\w*|print(?:ln)?|debug)\()/,
+  declaration: /^(?:(?:const|var) |\w+ :?= )/,
   negated: (condition) => `!(${condition})`,
   disabled: (statement) => `if false { ${statement} }`,
 };

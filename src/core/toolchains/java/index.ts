@@ -108,14 +108,14 @@ export const java: Toolchain = {
   versions: [
     {
       file: /(?:^|\/)pom\.xml$/,
-      without: (text) =>
-        text.replace(/(<(?:[\w.-]+[.-])?version>|<maven\.compiler\.(?:release|source|target)>)\d[\w.-]*/g, '$1'),
+      // The version of Java there is the level of the language, which changes what is compiled.
+      without: (text) => text.replace(/(<(?!(?:java|jdk|maven\.compiler)\b)(?:[\w.-]+[.-])?version>)\d[\w.-]*/g, '$1'),
     },
     {
       file: /\.gradle(?:\.kts)?$|(?:^|\/)gradle\.properties$/,
       without: (text) =>
         text.replace(
-          /(["'][\w.-]+:[\w.-]+:|[vV]ersion(?: ?[=:])? ?\(?["']?|JavaLanguageVersion\.of\(|jvmToolchain\(|JavaVersion\.VERSION_)\d[\w.-]*/g,
+          /(["'][\w.-]+:[\w.-]+:|[vV]ersion(?: ?[=:])? ?\(?["']?|JavaLanguageVersion\.of\(|jvmToolchain\()\d[\w.-]*/g,
           '$1',
         ),
     },

@@ -1,8 +1,8 @@
 import type { Node } from 'web-tree-sitter';
-import type { Functions } from '../syntax/functions.js';
 import type { CompileError, DeclaredTest, Language } from '../syntax/language.js';
 import type { Span } from '../syntax/nodes.js';
-import { atStartOfBody, childrenOf, fieldText, insertion, namesIn, nodesOf, spanOf } from '../syntax/nodes.js';
+import { childrenOf, fieldText, nodesOf, spanOf } from '../syntax/nodes.js';
+import { functions } from './functions.js';
 
 const TEST_ANNOTATION = /@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b/;
 
@@ -34,27 +34,6 @@ function removable(node: Node): Span | undefined {
     node.isNamed && node.parent?.type === 'class_body' && node.parent.parent?.type === 'class_declaration';
   return isMember || node.type === 'import_declaration' ? spanOf(node) : undefined;
 }
-
-const functions: Functions = {
-  types: ['method_declaration', 'constructor_declaration'],
-  nameOf: (node) => fieldText(node, 'name'),
-  linksOf(node) {
-    if (node.type === 'package_declaration') return [];
-    return node.type === 'import_declaration'
-      ? [{ name: namesIn(node.text).at(-1) ?? '', statement: node.text }]
-      : undefined;
-  },
-  importsFirst: true,
-  probing: {
-    entry(node, { folder, number }) {
-      const statement = `try { new java.io.File(${JSON.stringify(`${folder}/${number}`)}).createNewFile(); } catch (java.io.IOException fableError) {}`;
-      const call = childrenOf(node.childForFieldName('body')).find(
-        ({ type }) => type === 'explicit_constructor_invocation',
-      );
-      return call ? [insertion(call.endIndex, statement)] : atStartOfBody(node, statement);
-    },
-  },
-};
 
 const markers = {
   skips:
@@ -94,6 +73,7 @@ export const javaLanguage: Language = {
     ),
   onlyForTests: /(?:^|\/)src\/(?!main\/)\w+\/.*(?:\/Test[A-Z]\w*|Tests?|IT)\.java$/,
   importStatements: /^import .*/gm,
+  missingValue: /\bNullPointerException\b|Cannot (?:invoke|read|load|assign) .* because .* is null/,
   loadError: /COMPILATION ERROR|\.java:(?:\[\d+,\d+\]|\d+: error)/,
   compiling: { errorsIn, removable },
 };

@@ -63,6 +63,14 @@ export const alterations: Alterations = {
       ...(isGenerator && body ? startingWith(node, `;yield ${wrong}(undefined);`) : []),
     ];
   },
+  nodes: {
+    operations: /^(?:binary|augmented_assignment)_expression$/,
+    numbers: /^number$/,
+    choices: /^if_statement$/,
+    effects: /^(?:expression|throw)_statement$/,
+  },
+  logging: /^(?:await )?(?:[\w.]*\b(?:console|_?log|_?logger|_?LOG|_?LOGGER|logging)\.|debug\()/,
+  declaration: /^(?:(?:const|let|var) |\w+ = )/,
   negated: (condition) => `(!(${condition}))`,
   disabled: (statement) => `{ if (!globalThis) ${statement} }`,
 };

@@ -1,4 +1,5 @@
 import type { Toolchain } from '../toolchain.js';
+import { components } from './components.js';
 import { detectJavaScript, hasTestScript, TEST_FILE } from './detect.js';
 import { language } from './language.js';
 import { packageJsonOf } from './manager.js';
@@ -9,7 +10,7 @@ import { fanOutOf, membersOf } from './workspaces.js';
 
 export const javascript: Toolchain = {
   name: 'npm',
-  languages: [language],
+  languages: [language, components],
   projectFile: /^(?:package\.json|deno\.jsonc?)$/,
   packageFile: /^package\.json$/,
   runnerFinds: (path, { read }) =>

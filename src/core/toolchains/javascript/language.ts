@@ -85,7 +85,7 @@ export const language: Language = {
   importsOf: (code) =>
     Array.from(code.matchAll(/\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\n]+)["'`]/g), ([, name = '']) =>
       // An alias such as @/ or #lib/ stands for some folder of the project.
-      name.replace(/^[@~#$]\w*\//, '').replace(/\.(?:[cm]?[jt]sx?|json)$/, ''),
+      name.replace(/^[@~#$]\w*\//, '').replace(/\.(?:[cm]?[jt]sx?|json|vue|svelte)$/, ''),
     ),
   importStatements:
     /^[ \t]*(?:import\b[\w\s$*{},]{0,5000}["'][^"'\n]*["']|(?:const|let|var)\b[\w\s$:{},]{1,5000}= *require\(["'][^"'\n]*["']\)[\w.]*);?[ \t]*\r?$/gm,

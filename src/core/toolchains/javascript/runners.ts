@@ -51,7 +51,7 @@ export const RUNNERS: ScriptRunner[] = [
     withReport: (args, report) =>
       `${args} --allowOnly=false --reporter=default --reporter=json --outputFile.json=${report}.json`,
     extension: 'json',
-    reportWritten: /JSON report written to (.*\S)/,
+    reportElsewhere: (output) => /JSON report written to (.*\S)/.exec(output)?.[1],
     select: (selection) => [...byFile(selection), ...byTitle(selection, '-t', '--testNamePattern')],
     searches(project) {
       const config = configOf(project, /^vite(?:st)?\.config\.\w+$/);
@@ -88,8 +88,8 @@ export const RUNNERS: ScriptRunner[] = [
     call: program(String.raw`_?mocha(?:\.js)?|ts-mocha`),
     replaced: / (?:--reporter(?:-options?)?|-R|-O)[= ]\S+| (?:--watch|-w|--bail|-b)(?= |$)/g,
     // On standard output, because Mocha before 9.1 cannot write this report to a file.
-    withReport: (args, _, project) =>
-      `${args} --forbid-only --reporter json${/\boutput\b/.test(configOf(project, /^\.mocharc|^package\.json$/)) ? ' --reporter-option output=' : ''}`,
+    withReport: (args) => `${args} --forbid-only --reporter json`,
+    reportElsewhere: (_, settings) => /\boutput["']?\s*[=:]\s*["']?([^\s"',\]}]+)/.exec(settings)?.[1],
     diesOnLoad: true,
     needsAllFiles: true,
     exitCodeFor: (failures) => failures,
@@ -167,6 +167,9 @@ export const RUNNERS: ScriptRunner[] = [
     withReport: (args, report) => ` --junit-path=${report}.xml${args}`,
     extension: 'xml',
     select: (selection) => byFile(selection),
+    // One file's wrong type would stop the tests of all the others.
+    forExperiments: (args) =>
+      args.some((arg) => /^--(?:no-)?check\b/.test(arg)) ? [...args] : ['--no-check', ...args],
     writingTo: (args, folder) =>
       args.some((arg) => /^(?:-[A-Z]*[AW][A-Z]*|--allow-(?:all|write))$/.test(arg))
         ? [...args]

@@ -73,6 +73,14 @@ export const alterations: Alterations = {
       ...(isOpen && last ? [insertion(last.endIndex, `\n${indent}return ${wrong}(None)`)] : []),
     ];
   },
+  nodes: {
+    operations: /^(?:(?:binary|boolean|comparison)_operator|augmented_assignment)$/,
+    numbers: /^integer$/,
+    choices: /^if_statement$/,
+    effects: /^(?:expression|raise)_statement$/,
+  },
+  logging: /^(?:await )?(?:[\w.]*\b(?:console|_?log|_?logger|_?LOG|_?LOGGER|logging|warnings)\.|(?:e?print|debug)\()/,
+  declaration: /^\w+ = /,
   negated: (condition) => `not (${condition})`,
   disabled: () => 'pass',
 };

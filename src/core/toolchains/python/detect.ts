@@ -80,18 +80,17 @@ function printingCheck(
   const python = (environment.python?.(up) ?? 'python3') + optionsOfPython(start);
   const kept = args.filter(
     (arg, at) =>
-      !/^(?:-[vqbf]\d?|--(?:verbos\S*|quiet|buffer|failfast|no-?input))$/.test(arg) &&
+      !/^(?:-[vqbf]\d?|--(?:verbos\S*|quiet|buffer|failfast|keepdb|no-?input))$/.test(arg) &&
       !/^(?:-v|--verbosity) \d$/.test(`${args[at - 1]} ${arg}`),
   );
-  const own = runner === django ? withoutOptions(kept, /^--keepdb$/, /$^/) : kept;
   const hasOldDjango = /^django\s*(?:[=~]=\s*(?:[12]\.|3\.0)|\S*<\s*(?:2|3(?:\.[01])?)(?![.\d]*[1-9]))/im.test(
     requirementsOf(project),
   );
   const script = /\S*manage\.py(?= test)/.exec(start)?.[0] ?? '-m django';
   const words =
     runner === django
-      ? [python, script, 'test', ...own, '--noinput', ...(hasOldDjango ? [] : ['--buffer']), '-v 2']
-      : [python, '-m unittest', ...own, '--buffer -v'];
+      ? [python, script, 'test', ...kept, '--noinput', ...(hasOldDjango ? [] : ['--buffer']), '-v 2']
+      : [python, '-m unittest', ...kept, '--buffer -v'];
   const what = `${runner === django ? "Django's runner" : 'unittest'}, read from its output`;
   return { name: runner.name, type: 'test', runner: runner.name, command: `${lead}${words.join(' ')} 2>&1`, what };
 }

@@ -50,7 +50,7 @@ function lockedEnvironment({ files }: Project, root: unknown): Environment | und
 }
 
 /** The files that list what the program and its tests need, and not those for its docs or its servers. */
-function requirementFiles({ files, read }: Project): string[] {
+function requirementFiles({ files }: Project): string[] {
   const parts = [...files].flatMap((file) => {
     const [, ...names] =
       /^(?:([a-z]+)[_.-])?requirements(?:[_./-]([a-z]+))?\.txt$|^(tests?)\/requirements\.txt$/.exec(file) ?? [];
@@ -58,16 +58,21 @@ function requirementFiles({ files, read }: Project): string[] {
   });
   const having = (pattern: RegExp): string[] => parts.flatMap(({ file, part }) => (pattern.test(part) ? [file] : []));
   const forTesting = having(/^test(?:s|ing)?$/);
-  const all = [
+  return [
     ...having(/^(?:|base|common|main)$/),
     ...(forTesting.length > 0 ? forTesting : having(/^(?:dev(?:elopment)?|local)$/)),
   ];
-  return all.filter((file) => /^\s*[^#\s]/m.test(read(file)));
 }
 
 function groupOf(root: unknown, name: string, depth = 0): string[] {
   return valuesAt(root, `dependency-groups/${name}`).flatMap((item) =>
-    typeof item === 'string' ? [item] : depth < 5 ? groupOf(root, String(at(item, 'include-group')), depth + 1) : [],
+    typeof item === 'string'
+      ? /^\w/.test(item)
+        ? [item]
+        : []
+      : depth < 5
+        ? groupOf(root, String(at(item, 'include-group')), depth + 1)
+        : [],
   );
 }
 

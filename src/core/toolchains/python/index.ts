@@ -2,6 +2,7 @@ import { hasFile } from '../project.js';
 import { within } from '../subfolders.js';
 import type { Toolchain } from '../toolchain.js';
 import { detectPython, TEST_FILE } from './detect.js';
+import { testParts } from './doctests.js';
 import { language } from './language.js';
 import { packages, VERSIONS } from './packages.js';
 import { listedPaths, pytestSettings, RUNNERS } from './runners.js';
@@ -38,5 +39,6 @@ export const python: Toolchain = {
     },
   ],
   packages,
+  testParts,
   versions: VERSIONS,
 };

@@ -1,5 +1,6 @@
 import type { Language } from '../syntax/language.js';
 import { layout } from './code.js';
+import { doctestsIn } from './doctests.js';
 import { functions } from './functions.js';
 
 const TESTS = `
@@ -25,12 +26,13 @@ export const language: Language = {
     comments: ['comment'],
     literals: ['string'],
     tests: TESTS,
+    examples: doctestsIn,
     layout,
     functions,
   },
   skips:
     /@?\b(?:pytest\.)?mark\.(?:skip(?:if)?|xfail)\b|\bpytest\.(?:skip|xfail|importorskip)(?=\()|@(?:unittest\.)?(?:skip(?:If|Unless)?|expectedFailure)\b|\bself\.skipTest\b|\braise +(?:unittest\.)?SkipTest\b|\b__test__ *= *False|\breturn(?= *\r?\n\s*?(?<=\n) {4}(?![ @]|def |async )\S)(?<=\n {4}return)|\breturn(?= *\r?\n\s*?(?<=\n) {8}\S)(?<=\n {8}return)|\bif False:|(?<![^\n])(?:sys\.exit|os\._exit)\(0?\)/g,
-  assertions: /(?<![\w.])assert\b|(?<!def )\b(?:assert\w+|pytest\.(?:raises|warns))\(/g,
+  assertions: /(?<![\w.])assert\b|(?<!def )\b(?:assert\w+|pytest\.(?:raises|warns))\(|>>> /g,
   weakAssertion:
     /^assert(?:IsNotNone|IsInstance|Greater\w*|Less\w*|NotEquals?|isinstance)\(|isnotNone|[rR]aises\((?:Base)?Exception\b|^assert_called\(\)/,
   truthAssertion: /^assertTrue\(/,
@@ -46,6 +48,10 @@ export const language: Language = {
   endsProcess: /\b(?:sys\.exit|os\._exit)\(0?\)|\braise SystemExit\b(?:\(0?\)|(?!\())/g,
   conditionalSkip: /^@?[\w.]*(?:skipif|skipIf|skipUnless)\(\s*(?!True\b|False\b|\d)|^pytest\.importorskip/,
   marksTestsBy: 'name',
+  examples: {
+    pattern: />>> [\s\S]*?(?=\n\s*\n|"""|''')/g,
+    words: ['--doctest-modules', 'DocTestSuite'],
+  },
   importsOf,
   importStatements: /^(?:import\b.*|from \S+ import (?:\([^)]*\)|.*))/gm,
   settingsFiles: /(?:^|[/._])(?:setup|noxfile|conf|settings(?:\/\w+)?)\.py$/,

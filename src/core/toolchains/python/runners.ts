@@ -21,9 +21,9 @@ export function listedPaths(project: Project, key: string): string[] {
   return (pattern.exec(pytestSettings(project))?.[1] ?? '').replace(/#.*/g, '').match(/[\w.*/-]+/g) ?? [];
 }
 
-/** A parameter is left out, because pytest runs nothing if one of the ids that it is given is unknown. */
+/** A parameter is left out, because pytest runs nothing if one of the ids that it is given is unknown. So is a doctest's module. */
 const functionNames = ({ tests }: Selection): string[] | undefined =>
-  plainNames(tests.map(({ name }) => name.replace(/\[.*/s, '')));
+  plainNames(tests.map(({ name }) => name.replace(/\[.*/s, '').replace(/.*\./, '')));
 
 export const pytest: Runner = {
   name: 'pytest',

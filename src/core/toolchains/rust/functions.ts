@@ -139,6 +139,14 @@ const alterations: Alterations = {
         )
       : [];
   },
+  nodes: {
+    operations: /^(?:binary_expression|compound_assignment_expr)$/,
+    numbers: /^integer_literal$/,
+    choices: /^if_expression$/,
+    effects: /^expression_statement$/,
+  },
+  logging: /^(?:[\w.]*\b(?:log|logger|slog|tracing)(?:\.|::)|(?:e?print(?:ln)?|debug|trace|info|warn|error|dbg)!\()/,
+  declaration: /^(?:(?:const|let) |\w+ = )/,
   negated: (condition) => `!(${condition})`,
   disabled: (statement) => `if false { ${statement} }`,
 };

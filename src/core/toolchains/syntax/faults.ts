@@ -4,8 +4,8 @@ import type { Node } from 'web-tree-sitter';
 import { unique } from '../../util/collections.js';
 import { lineFinder } from '../../util/source-text.js';
 import { escapeRegExp } from '../../util/text.js';
-import type { Functions, Mark } from './functions.js';
-import { LOGGING, returnedBy, withSupport } from './functions.js';
+import type { Alterations, Functions, Mark } from './functions.js';
+import { holdsStatements, returnedBy, withSupport } from './functions.js';
 import { mutantsOf } from './mutants.js';
 import type { TextEdit } from './nodes.js';
 import { childrenOf, codeIn, fieldsOf, isWithin, nodesOf, spanOf } from './nodes.js';
@@ -64,10 +64,10 @@ function statementsBelow(node: Node, functions: Functions): Node[] {
   ];
 }
 
-function isIdle(body: Node, statements: readonly string[]): boolean {
-  if (!body.type.endsWith('block')) return LOGGING.test(body.text);
-  const others = statements.filter((text) => !LOGGING.test(text));
-  const onlyPrepares = (text: string): boolean => /^if\b|^(?:(?:const|let|var) |\w+ :?= )[^(]*$/.test(text);
+function isIdle(body: Node, statements: readonly string[], { logging, declaration }: Alterations): boolean {
+  if (!holdsStatements(body)) return logging.test(body.text);
+  const others = statements.filter((text) => !logging.test(text));
+  const onlyPrepares = (text: string): boolean => /^if\b/.test(text) || (declaration.test(text) && !text.includes('('));
   const doesNothing = (text: string): boolean =>
     /^(?:return(?: self| this)?|self|super\(\)\.__init__\(\));?$/.test(text);
   const logs = others.length < statements.length;
@@ -105,8 +105,8 @@ export function faultsOf(reader: SourceReader, code: ChangedCode, folder: string
           ? []
           : (alterations.standIns?.(node, returned, code.path) ?? []).flatMap((each) => emptied(each) ?? []),
       wrongValue: faultOf((mark) => alterations.falsify(node, returned, mark(), code)),
-      isIdle: isIdle(body, statements),
-      onlyComputes: statements.every((text) => /^(?:(?:if|for|return|const|let|var)\b|\w+ :?= )/.test(text)),
+      isIdle: isIdle(body, statements, alterations),
+      onlyComputes: statements.every((text) => /^(?:if|for|return)\b/.test(text) || alterations.declaration.test(text)),
       onlyReturns: /^\{?\s*(?:return )?(?:[\w.]+|["']{2}|\[\]|\{\}|\w+::new\(\))[;\s]*\}?$/.test(
         statements.length === 1 ? (statements[0] ?? '') : body.text,
       ),

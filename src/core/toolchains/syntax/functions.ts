@@ -55,6 +55,11 @@ export interface Alterations {
   standIns?(node: Node, returned: readonly Node[], path: string): string[];
   /** Makes a function give a wrong value of the right type, with a probe that fires whenever it does. */
   falsify(node: Node, returns: readonly Node[], mark: Mark, file: SourceFile): TextEdit[];
+  /** The types of the nodes that hold an operator, that are a whole number, that test a condition, and that only have an effect. */
+  nodes: Record<'operations' | 'numbers' | 'choices' | 'effects', RegExp>;
+  /** Match the start of a statement that logs, and of one that gives a new variable its value. */
+  logging: RegExp;
+  declaration: RegExp;
   negated(condition: string): string;
   /** A statement that is there, and never runs. */
   disabled(statement: string): string;
@@ -64,6 +69,8 @@ export interface Functions {
   types: string[];
   /** Undefined for a function that has none, which is then a part of the code around it. */
   nameOf(node: Node): string | undefined;
+  /** What tells it from others of its name, in a language that has overloads. */
+  signatureOf?(node: Node): string;
   /** Further nodes with `return` statements of their own. */
   closures?: string[];
   /** The node that holds a function and nothing else, such as the statement that assigns it. Default: the function. */
@@ -84,6 +91,8 @@ export interface Functions {
   importsFirst?: boolean;
   /** A copy of a function that nothing can call, where an import that is not used is an error. */
   unusedCopy?(declaration: string, name: string): string;
+  /** Where new code can be added at the top level. Default: the end of the file. */
+  endOf?(text: string): number;
   probing: Probing;
   alterations?: Alterations;
 }
@@ -100,24 +109,23 @@ export function ownNodesOf(
   );
 }
 
+export const holdsStatements = ({ type }: Node): boolean => /(?:block|_body)$/.test(type);
+
 /** The values that a function returns. One with an expression for a body returns that. */
 export function returnedBy(node: Node, functions: Functions): Node[] {
   const body = node.childForFieldName('body');
-  if (body && !body.type.endsWith('block')) return [body];
+  if (body && !holdsStatements(body)) return [body];
   return ownNodesOf(node, functions, 'return_statement', 'return_expression').flatMap(codeIn);
 }
 
-export const LOGGING =
-  /^(?:await |defer |go )?(?:[\w.]*\b(?:console|_?log|_?logger|_?LOG|_?LOGGER|logging|slog|tracing|warnings)(?:\.|::)|(?:fmt\.F?Print\w*|e?print(?:ln)?!?|debug!?|trace!|info!|warn!|error!|dbg!)\()/;
-
 /** Some edits that hold probes, with what those need. */
 export function withSupport(
-  { probing }: Functions,
+  { probing, endOf }: Functions,
   root: Node,
   last: Mark,
   file: SourceFile,
   edits: readonly TextEdit[],
 ): TextEdit[] {
   const { top = [], end = '' } = probing.support?.(root, last, file) ?? {};
-  return [...top, ...edits, insertion(file.text.length, end)];
+  return [...top, ...edits, insertion(endOf?.(file.text) ?? file.text.length, end)];
 }

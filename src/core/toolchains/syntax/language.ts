@@ -69,12 +69,16 @@ export interface Layout {
 export interface Parsing {
   /** The names of its grammars, each with the files that it is for. The first that matches is taken. */
   grammars: Record<string, RegExp>;
+  /** Where a file has its code, if the rest of it is markup. */
+  codeIn?(text: string): Span[];
   /** Types of nodes. */
   comments: string[];
   literals: string[];
   /** A tree-sitter query with the captures `@name` and `@test`, or `@case` for a part of a test. Or code that finds them. */
   tests: string | ((root: Node, source: Pick<Source, 'text' | 'code' | 'comments'>) => DeclaredTest[]);
   testSpans?(root: Node, text: string): Span[];
+  /** The examples in a file's documentation that a runner can execute. */
+  examples?(root: Node, path: string): DeclaredTest[];
   /** Without it, every edit counts as one of behaviour. */
   layout?: Layout;
   /** Whether a file may hold nothing that runs, such as one of types. */
@@ -132,6 +136,8 @@ export interface Language {
   marksTestsBy?: 'name' | 'attribute';
   /** Matches a file of the program that may have tests in it. */
   inlineTests?: RegExp;
+  /** Matches each example in documentation. They are tests in a project that has one of `words` in a file or a command. */
+  examples?: { pattern: RegExp; words: string[] };
   /** Whether a runner that found a test file at one path will find it at another. */
   staysInReach?(from: string, to: string): boolean;
   compiling?: Compiling;

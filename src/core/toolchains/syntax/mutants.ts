@@ -1,7 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { squeezed } from '../../util/source-text.js';
 import type { Alterations } from './functions.js';
-import { LOGGING } from './functions.js';
 import type { Span } from './nodes.js';
 import { firstLine, lastLine, spanOf } from './nodes.js';
 import type { SourceReader } from './reader.js';
@@ -34,13 +33,12 @@ const OPERATORS: [swaps: Record<string, string>, fix: string][] = [
   [{ '+': '-', '-': '+', '*': '/', '/': '*', '%': '*', '+=': '-=', '-=': '+=' }, EXACT],
 ];
 const BOOLEANS: Record<string, string> = { true: 'false', false: 'true', True: 'False', False: 'True' };
-const HAS_OPERATOR =
-  /^(?:binary_|boolean_operator|comparison_operator|augmented_assignment|compound_assignment|assignment_statement)/;
 type Candidate = Pick<Mutant, 'replacement' | 'fix' | 'rank'> & { change?: string };
 
 function candidateOf(node: Node, isStatement: boolean, alterations: Alterations): Candidate | undefined {
   const { type, parent } = node;
-  if (!node.isNamed && HAS_OPERATOR.test(parent?.type ?? '')) {
+  const { operations, numbers, choices, effects } = alterations.nodes;
+  if (!node.isNamed && operations.test(parent?.type ?? '')) {
     const rank = OPERATORS.findIndex(([swaps]) => Object.hasOwn(swaps, type));
     const [swaps, fix = ''] = OPERATORS[rank] ?? [];
     // Joined texts cannot be subtracted.
@@ -49,12 +47,11 @@ function candidateOf(node: Node, isStatement: boolean, alterations: Alterations)
   }
   if (Object.hasOwn(BOOLEANS, node.childCount === 0 ? node.text : '') && !/string/.test(type))
     return { replacement: BOOLEANS[node.text] ?? '', fix: 'what depends on this value', rank: 5 };
-  if (/^(?:number|integer|int_literal|integer_literal)$/.test(type) && /^(?:0|[1-9]\d{0,14})$/.test(node.text))
+  if (numbers.test(type) && /^(?:0|[1-9]\d{0,14})$/.test(node.text))
     return { replacement: String(Number(node.text) + 1), fix: 'a result that depends on this exact number', rank: 6 };
-  if (/^if_/.test(parent?.type ?? '') && parent?.childForFieldName('condition')?.id === node.id && !/^let_/.test(type))
+  if (choices.test(parent?.type ?? '') && parent?.childForFieldName('condition')?.id === node.id && !/^let_/.test(type))
     return { replacement: alterations.negated(node.text), change: 'the condition is negated', fix: BOTH_WAYS, rank: 4 };
-  const hasEffect = /^(?:expression_statement|assignment_statement|throw_statement|raise_statement)$/.test(type);
-  return isStatement && hasEffect && firstLine(node) === lastLine(node)
+  return isStatement && effects.test(type) && firstLine(node) === lastLine(node)
     ? {
         replacement: alterations.disabled(node.text),
         change: 'the statement is left out',
@@ -74,7 +71,7 @@ export function mutantsOf(reader: SourceReader, code: ChangedCode, lines: Readon
       const stack = [site.node];
       for (let node = stack.pop(); node && alterations; node = stack.pop()) {
         if (
-          LOGGING.test(code.text.slice(node.startIndex, Math.min(node.endIndex, node.startIndex + 100))) ||
+          alterations.logging.test(code.text.slice(node.startIndex, Math.min(node.endIndex, node.startIndex + 100))) ||
           /type/.test(node.type)
         )
           continue;

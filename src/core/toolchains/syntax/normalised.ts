@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import { grammarParsingOf } from '../table.js';
 import type { Compared, Layout, Parsing } from './language.js';
+import { markupOf, withoutMarkup } from './markup.js';
 import type { SourceFile } from './nodes.js';
 import { isWithin } from './nodes.js';
 import type { SourceReader } from './reader.js';
@@ -119,7 +120,8 @@ export function normalisedSyntax(
       const tests = parsing.testSpans?.(root, text) ?? [];
       const isTest = (node: Node): boolean =>
         tests.some((span) => isWithin(node.startIndex, span) && node.endIndex <= span[1] && !node.isExtra);
-      return JSON.stringify(normalisedWords(root, { text, root, erasesTypes }, parsing, isTest));
+      const words = normalisedWords(root, { text: withoutMarkup(path, text), root, erasesTypes }, parsing, isTest);
+      return JSON.stringify([...markupOf(path, text), ...words]);
     })
   );
 }

@@ -23,6 +23,8 @@ export interface FunctionPiece extends Piece {
   name: string;
   /** The classes and functions around it. */
   owner: string;
+  /** Empty in a language that has no overloads. */
+  signature: string;
   mayOverride: boolean;
   /** Of the function itself, inside its declaration. */
   node: Span;
@@ -49,7 +51,7 @@ export interface CodeOutline {
   statements: StatementPiece[];
 }
 
-export const fullNameOf = ({ owner, name }: FunctionPiece): string => `${owner}.${name}`;
+export const fullNameOf = ({ owner, name, signature }: FunctionPiece): string => `${owner}.${name}${signature}`;
 
 /** `exports.total` and `Cart.prototype.total` are both `total`. */
 const bareName = (name: string): string =>
@@ -94,7 +96,11 @@ class Version {
       if (name === undefined) return [];
       const declaration = language.declarationOf?.(node) ?? node;
       const [nodes, [body]] = [withLeading(declaration, language), fieldsOf(node, 'body').map(spanOf)];
-      const names = { name: bareName(name), owner: ownerOf(node, declaration) };
+      const names = {
+        name: bareName(name),
+        owner: ownerOf(node, declaration),
+        signature: language.signatureOf?.(node) ?? '',
+      };
       const mayOverride = language.mayOverride?.(declaration) ?? false;
       return [{ nodes, piece: { ...names, mayOverride, span: spanOfAll(nodes), node: spanOf(node), body, words: [] } }];
     });

@@ -5,6 +5,7 @@ import { grammarNameOf, languageOf } from '../table.js';
 import type { Grammar, GrammarFiles } from './grammar.js';
 import { loadGrammar } from './grammar.js';
 import type { DeclaredTest, Language, Parsing, Source, Trees } from './language.js';
+import { withoutMarkup } from './markup.js';
 import type { Span } from './nodes.js';
 import { nodesOf, spanOf, withReplaced } from './nodes.js';
 
@@ -110,7 +111,7 @@ export class SourceReader implements Trees {
   }
 
   withTree<T>(path: string, text: string, use: (root: Node) => T): T | undefined {
-    return this.loaded.get(grammarNameOf(path))?.withTree(text, use);
+    return this.loaded.get(grammarNameOf(path))?.withTree(withoutMarkup(path, text), use);
   }
 
   /** A file in a language that no toolchain has is read by what most languages have in common. */
@@ -126,6 +127,8 @@ export class SourceReader implements Trees {
     const text = whole.replace(/^.{100000}.*/gm, blanked);
     if ('declaration' in parsing) return use(byPattern(language, parsing.declaration, text));
     const grammar = this.loaded.get(grammarNameOf(path));
-    return grammar?.withTree(text, (root) => use(fromTree(language, parsing, grammar, root, text), root));
+    return grammar?.withTree(withoutMarkup(path, text), (root) =>
+      use(fromTree(language, parsing, grammar, root, text), root),
+    );
   }
 }
