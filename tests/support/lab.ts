@@ -213,7 +213,14 @@ export async function planned(
       const origins = facts.summaryRecords.flatMap(({ record: { lines } }) =>
         lines.map(({ hash, origin }) => [hash, origin]),
       );
-      const planning = stage({ facts, analysis, summary, suites: [suite], knownOrigins: new Map(origins) });
+      const planning = stage({
+        facts,
+        analysis,
+        summary,
+        suites: [suite],
+        freshFailures: [],
+        knownOrigins: new Map(origins),
+      });
       for (let step = planning.next(); !step.done; ) {
         const { value } = step;
         const key =

@@ -64,7 +64,7 @@ export const onlyRedAndGreen = (config) => withoutNpx({ ...config, challenges: [
 /** Runs `init` in a new repository, commits, and starts a branch. Returns what `init` printed. */
 export function initialised(box, setup?, edit = (config) => config) {
   box.git('init', '-q');
-  const { stdout } = box.ok('init');
+  const { stdout } = box.ok('init', '--no-try');
   box
     .configure({ ...edit(JSON.parse(box.read('.fable/config.json'))), ...(setup && { setup }) })
     .commit()

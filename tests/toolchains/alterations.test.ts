@@ -55,6 +55,45 @@ main()
     emptied: ['None', 'None', 'None', '[]', 'None', '0', '2', '1 is big', '{}', '[]'],
     wrongValue: ['1025', '?', '?', "['?', 2]", '3', '0', '6', '1 is big?', "{'size': 1}", '[Big?]'],
   },
+  'Main.java': {
+    probe: 'javac -version',
+    run: 'javac -Xlint:all -Werror Main.java && java Main',
+    source: `import java.util.*;
+public class Main {
+  enum Size { SMALL, BIG }
+  record Range(int low) { Range { if (low < 0) throw new IllegalArgumentException(); } }
+  static class Box<T> {
+    final int size;
+    final T item;
+    Box(T item) { this(item, 1); }
+    Box(T item, int size) { super(); this.size = size; this.item = Objects.requireNonNull(item); }
+    Box<T> self() { return this; }
+    T get() { return item; }
+  }
+  static byte small() { return 1; }
+  static long add(int a, int b) { return a + b; }
+  static String add(String a, Object b) {
+    if (b instanceof String text && !text.isEmpty()) return a + text;
+    else if (a == null || a.isEmpty()) return null;
+    for (int i = 0; i < 1; i++) a += i;
+    return a;
+  }
+  static Size size(int n) { return switch (n) { case 0 -> Size.SMALL; default -> { yield Size.BIG; } }; }
+  static List<Integer> list() { Runnable idle = () -> { return; }; idle.run(); return List.of(1, 2); }
+  static Map<String, Integer> map() { return Map.of("a", 1); }
+  static Optional<String> maybe() { return Optional.of("a"); }
+  static int[] array() { return new int[] {1, 2}; }
+  static boolean odd(int n) { switch (n % 2) { case 1: return true; default: return false; } }
+  public static void main(String[] args) {
+    for (Object each : new Object[] { small(), add(1, 2), add("a", "b"), size(1), list(), map(), maybe(), Arrays.toString(array()), odd(1), new Box<>("x").self().get(), new Box<>("x", 2).size, new Range(1).low() })
+      System.out.println(each);
+  }
+}
+`,
+    right: ['1', '3', 'ab', 'BIG', '[1, 2]', '{a=1}', 'Optional[a]', '[1, 2]', 'true', 'x', '2', '1'],
+    emptied: ['0', '0', 'null', 'null', 'null', 'null', 'null', 'null', 'false', 'null', '0', '1'],
+    wrongValue: ['2', '4', 'ab?', 'SMALL', '[2]', '{}', 'Optional.empty', '[2]', 'false', 'x?', '2', '1'],
+  },
   'main.go': {
     probe: 'go version',
     run: 'go run main.go',

@@ -89,7 +89,8 @@ test('only the runner starts a check', () => {
   expect(pathsWhere(({ text }) => /\bexecute(?:Check|Capture)\(/.test(text) && !/function execute/.test(text))).toEqual(
     ['run/jobs.ts'],
   );
-  expect(pathsWhere(({ text }) => /\.execute\(/.test(text))).toEqual(['run/runner.ts']);
+  expect(pathsWhere(({ text }) => /\.execute\(/.test(text))).toEqual(['run/needs/builds.ts']);
+  expect(pathsWhere(({ text }) => text.includes('new Builds('))).toEqual(['run/runner.ts']);
 });
 
 test('every file of workflows/ is in a group of --help, and is a command that an entry point calls', () => {

@@ -43,11 +43,8 @@ test.each([
     undefined,
     ['go test -json -count=1 ./...', 'cargo test --workspace --no-fail-fast'],
   ],
-  [
-    { 'pom.xml': '', 'build.gradle.kts': '', gradlew: '' },
-    undefined,
-    ['mvn -B --fail-at-end test', './gradlew test --continue --no-build-cache'],
-  ],
+  [{ 'pom.xml': '', 'build.gradle.kts': '', gradlew: '' }, undefined, ['mvn -B --fail-at-end test']],
+  [{ 'build.gradle.kts': '', gradlew: '' }, undefined, ['./gradlew test --continue --no-build-cache']],
   [
     manifest({ scripts: { test: 'node test.js' }, dependencies: { a: '1' } }),
     'npm install --no-package-lock',
