@@ -17,6 +17,7 @@ export const TOPICS = [
   'plans',
   'verify',
   'toolchains',
+  'needs',
   'workspace',
   'sandbox',
   'guards',

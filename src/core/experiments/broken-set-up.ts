@@ -65,7 +65,8 @@ function* testsFailAlike({ facts, analysis }: Situation, suite: Suite, failure: 
     const atBase = new Map(failedIn(yield* runBase(suite, command)).map((test) => [keyOf(test), test]));
     const failsThere = (test: TestResult): boolean => {
       const there = atBase.get(keyOf(test));
-      return there !== undefined && (!test.loadFailure || errorOf(there) === errorOf(test));
+      // A test that the sandbox stops there shows nothing.
+      return there !== undefined && !there.deniedPath && (!test.loadFailure || errorOf(there) === errorOf(test));
     };
     if (!old.every(failsThere)) return false;
   }

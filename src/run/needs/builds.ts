@@ -30,6 +30,8 @@ interface Build {
   written: string[];
   copy: string;
   workspace: Workspace;
+  /** False if its output holds that workspace's path, and would run that one's code anywhere else. */
+  isPortable: boolean;
   isOwn: boolean;
 }
 
@@ -77,6 +79,7 @@ export class Builds {
     const [{ root, use }, files] = [workspace, filesSeenBy(check, workspace)];
     const fits = (build: Build): boolean =>
       (build.isOwn || use.kind !== 'own') &&
+      (build.isPortable || build.workspace === workspace) &&
       build.on.every((each, at) => each === on[at]) &&
       wouldBeTheSame(build, files) &&
       // One that leaves no file has its effect elsewhere, where a later run may have replaced it.
@@ -84,9 +87,7 @@ export class Builds {
     for (const build of (this.builds.get(check.name) ?? []).filter(fits)) {
       if (build.written.some((path) => !isInside(root, realPath(dirname(join(root, path)))))) continue;
       for (const path of build.written) rmSync(join(root, path), { force: true, recursive: true });
-      // Output that holds another workspace's path would run that one's code.
-      const forbidden = build.workspace === workspace ? undefined : build.workspace.tellTale;
-      if (await copyFolders(build.copy, root, build.written, { forbidden, signal: this.watcher.signal })) return build;
+      if (await copyFolders(build.copy, root, build.written, { signal: this.watcher.signal })) return build;
     }
     return undefined;
   }
@@ -119,14 +120,28 @@ export class Builds {
     });
     const written = fileUse.written((path) => caches.has(path) || TOOL_CACHE.test(path));
     const copy = mkdtempSync(join(this.repo.scratch(), 'build-'));
+    const keep = (forbidden?: string): Promise<boolean> =>
+      copyFolders(root, copy, written, { forbidden, signal: this.watcher.signal });
+    const isPortable = await keep(workspace.tellTale);
     const seen = filesSeenBy(check, workspace);
-    const build = { execution, files: seen, read, listed, on, written, copy, workspace, isOwn: use.kind === 'own' };
+    const build = {
+      execution,
+      files: seen,
+      read,
+      listed,
+      on,
+      written,
+      copy,
+      workspace,
+      isPortable,
+      isOwn: use.kind === 'own',
+    };
     this.latest.set(check.name, build);
     const kept = memo(this.builds, check.name, () => []);
     // Each workspace keeps its first build, which is of unaltered code, and its latest.
     const outdated = kept.filter((each) => each.workspace === workspace)[1];
     if (outdated) removeFolder(kept.splice(kept.indexOf(outdated), 1)[0]?.copy ?? '');
-    if (await copyFolders(root, copy, written, { signal: this.watcher.signal })) kept.push(build);
+    if (isPortable || (await keep())) kept.push(build);
     return build;
   }
 }
