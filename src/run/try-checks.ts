@@ -17,8 +17,9 @@ import { redacting } from './workspaces.js';
 export interface TriedCheck {
   name: string;
   passed: boolean;
-  /** How many tests ran. Null for a check that gave no report. */
+  /** How many tests ran, and how many more were skipped. Null for a check that gave no report. */
   tests: number | null;
+  skipped: number | null;
   /** The rest of a sentence that starts with "it". */
   explanation: string;
   /** What to edit, if it did not pass. */
@@ -77,7 +78,14 @@ export async function tryChecks(
           const explanation = await secrets.redactor.text(execution.explanation);
           const tests = totals ? totals.passed + totals.failed + totals.flaky : null;
           if (execution.outcome !== 'interrupted')
-            tried.push({ name, passed, tests, explanation, advice: passed ? null : adviceOn(name, execution) });
+            tried.push({
+              name,
+              passed,
+              tests,
+              skipped: totals?.skipped ?? null,
+              explanation,
+              advice: passed ? null : adviceOn(name, execution),
+            });
           return { summary: explanation, ok: passed, excerpt: excerptOf(execution) };
         });
       };

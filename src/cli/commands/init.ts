@@ -30,12 +30,14 @@ function serviceLines({ suggested_service: service }: InitResult): string[] {
 function trialLines({ tried }: InitResult): string[] {
   if (tried.length === 0) return [];
   const failed = tried.filter(({ passed }) => !passed);
-  const tests = tried.reduce((sum, each) => sum + (each.tests ?? 0), 0);
+  const sumOf = (key: 'tests' | 'skipped'): number => tried.reduce((sum, each) => sum + (each[key] ?? 0), 0);
+  const skipped = sumOf('skipped') > 0 ? ` (${sumOf('skipped')} more skipped)` : '';
+  const counted = tried.some(({ tests }) => tests !== null) ? `: ${plural(sumOf('tests'), 'test')} ran${skipped}` : '';
   const checks = tried.length === 1 ? 'the check' : `the ${tried.length} checks`;
   const ending =
     failed.length === 0 ? (tried.length === 1 ? 'it passed' : 'all passed') : `${failed.length} did not pass`;
   return [
-    `It tried ${checks} on a copy of your files: ${plural(tests, 'test')} ran, and ${ending}.`,
+    `It tried ${checks} on a copy of your files${counted}, and ${ending}.`,
     ...failed.flatMap(({ name, explanation, advice }) => [`  ${name} ${explanation}.`, `    ${advice}.`].map(oneLine)),
   ];
 }

@@ -55,8 +55,18 @@ test.each([
   ],
   [
     'tox whole, where a value is unknown',
-    { 'tox.ini': '[testenv]\ncommands = pytest {envsitepackagesdir}/a\n' },
+    { 'tox.ini': '[testenv]\ncommands = pytest {distdir}/a\n' },
     ['python3 -m pytest', 'tox -e py'],
+  ],
+  [
+    'the source in place of the package that tox installs',
+    { 'tox.ini': '[testenv]\ncommands = pytest --doctest-modules {env_site_packages_dir}/a {tox_root}/tests' },
+    ['python3 -m pytest --doctest-modules a tests'],
+  ],
+  [
+    'unittest, where the pipeline runs that',
+    workflow('python -m unittest discover'),
+    ['python3 -m unittest discover -s tests'],
   ],
   [
     'a session of nox',
@@ -201,6 +211,8 @@ test.each([
   ],
   [{ 'pyproject.toml': '[project]\ndependencies = ["a"]' }, true, undefined],
   [{ 'pyproject.toml': '[project]\ndependencies = ["a"]' }, false, `${VENV} pytest -e .`],
+  [{ 'pyproject.toml': '[dependency-groups]\ndev = ["respx", "sphinx", "ruff"]' }, false, `${VENV} pytest respx`],
+  [{ 'requirements/testing.txt': 'ruff', 'tox.ini': '[testenv]\ncommands = python -m unittest' }, true, undefined],
   [
     {
       'setup.py': '',

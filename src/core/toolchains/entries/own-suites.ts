@@ -79,7 +79,9 @@ function takeApart(entry: Entry, runners: readonly Runner[], standalone: Standal
       else if (own[0] === 'cd') folder = entered(folder, unquoted(own[1] ?? ''));
       else if (runner && call) {
         const before = earlier.map((step) => `${step} && `).join('');
-        found.suites.push({ runner, lead: before + lead, start: call.before, args: call.args, up });
+        // An experiment must know a test's path when it sees one.
+        const args = folder ? call.args : call.args.map((arg) => arg.replace(/^\$PWD\/(?=.)/, ''));
+        found.suites.push({ runner, lead: before + lead, start: call.before, args, up });
       } else if (NEEDLESS.test(text) || REWRITES.test(text) || OF_ANOTHER_TOOLCHAIN.test(text)) continue;
       else {
         const command = lead + standalone(own, up);

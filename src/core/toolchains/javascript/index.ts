@@ -31,6 +31,6 @@ export const javascript: Toolchain = {
   settings: SETTINGS,
   packages,
   versions: VERSIONS,
-  // A build tool's cache can replay a pass that the files no longer give.
-  variables: { TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true', WIREIT_CACHE: 'none' },
+  // A build tool's cache can replay a pass that the files no longer give. A workspace has no use for hooks.
+  variables: { TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true', WIREIT_CACHE: 'none', HUSKY: '0' },
 };

@@ -3,6 +3,7 @@ import { isPresent, unique } from '../../util/collections.js';
 import { fromEntry, type OwnSuite, ownSuites, recipeEntries, withoutOptions } from '../entries/own-suites.js';
 import { callsInPipelines } from '../entries/workflows.js';
 import { type Found, type FoundCheck, hasFile, NOTHING, type Project } from '../project.js';
+import { matcherOf } from '../selection.js';
 import { NOT_OURS, together } from '../subfolders.js';
 import type { Runner } from '../toolchain.js';
 import { type Environment, environmentOf } from './environment.js';
@@ -26,8 +27,8 @@ function withDoctests(project: Project, args: string[]): string[] {
   const calls = callsInPipelines(project, pytest);
   const isOn = [...args, pytestSettings(project)].some((text) => text.includes('--doctest-modules'));
   if (isOn || !calls.some((call) => call.args.includes('--doctest-modules'))) return args;
-  const pathsIn = (words: string[]): string[] =>
-    words.filter((word) => project.files.has(word) || project.hasFolder(word.replace(/^-.*/, '\0')));
+  const isPath = (word: string): boolean => !word.startsWith('-') && [...project.files].some(matcherOf(word));
+  const pathsIn = (words: string[]): string[] => words.filter(isPath);
   const paths = calls.map((call) => pathsIn(call.args));
   const isPlaced =
     pathsIn(args).length > 0 || listedPaths(project, 'testpaths').length > 0 || paths.some((each) => each.length === 0);
@@ -110,7 +111,9 @@ async function usualSuite(project: Project, tests: readonly string[], isPytestMe
   // pytest would not run the tests that such a function adds.
   const addsTests = [...texts, project.read('tests/__init__.py')].some((text) => /^def load_tests\(/m.test(text));
   const usesUnittest = texts.every((text) => /\bunittest\b/.test(text));
-  if (!addsTests && (!usesUnittest || (await environmentOf(project, ['pytest'])).python)) return suite(pytest);
+  const isChosen = callsInPipelines(project, unittest).length > 0 && callsInPipelines(project, pytest).length === 0;
+  if (!addsTests && !isChosen && (!usesUnittest || (await environmentOf(project, ['pytest'])).python))
+    return suite(pytest);
   const folder = ['tests', 'test'].find(
     (name) => hasFile(project, new RegExp(`^${name}/test[^/]*\\.py$`)) && !project.files.has(`${name}/__init__.py`),
   );
@@ -137,7 +140,7 @@ export async function detectPython(project: Project): Promise<Found> {
 
   const suites = first.suites.length > 0 ? first.suites : [await usualSuite(project, tests, isPytestMentioned)];
   const modules = unique(suites.flatMap(({ runner }) => (runner === unittest ? [] : [runner.name])));
-  const environment = await environmentOf(project, modules, first.entry?.installs);
+  const environment = await environmentOf(project, modules, first.entry);
   const own = ownSuites(entries, RUNNERS, ([program = '', ...args], up) =>
     /^(?:\S*\/)?python[\d.]*$/.test(program)
       ? [environment.python?.(up) ?? 'python3', ...args].join(' ')

@@ -2,6 +2,7 @@
 
 import { unique } from '../../util/collections.js';
 import { at, entriesAt, parseToml, valuesAt } from '../common/tables.js';
+import type { Entry } from '../entries/entry.js';
 import { hasFile, type Project } from '../project.js';
 import { UNMET_REQUIREMENTS } from './installed.js';
 import { packages } from './packages.js';
@@ -76,6 +77,10 @@ function groupOf(root: unknown, name: string, depth = 0): string[] {
   );
 }
 
+/** A group for developers has these too, and no test needs them. */
+const OTHER_TOOL =
+  /^(?:sphinx|mkdocs|doc8|rstcheck|flake8|ruff|black|isort|mypy|pyright|pylint|pre-commit|twine|tox|nox|ipython)/i;
+
 const pipWords = (item: string): string => {
   const [, option = '', value = ''] = /^(-[rce] )?(.*)/s.exec(item) ?? [];
   return option + (/^[\w./-]+$/.test(value) ? value : `"${value.replaceAll('"', "'").replace(/[$`\\]/g, '')}"`);
@@ -85,32 +90,32 @@ const pipWords = (item: string): string => {
 const NEEDS_A_BUILD =
   /setuptools[_-](?:scm|git)|hatch-vcs|versioningit|ext_modules|ext-modules|maturin|\bCython\b|meson|scikit-build/;
 
-/** `modules` are the runner's. `asked` are pip's arguments in the project's own entry. */
-export async function environmentOf(
-  project: Project,
-  modules: string[],
-  asked: readonly string[] = [],
-): Promise<Environment> {
+/** `modules` are the runner's. */
+export async function environmentOf(project: Project, modules: string[], entry?: Entry): Promise<Environment> {
   const { files, read, hasFolder, works } = project;
   // The installer will say what is wrong with a file that does not parse.
   const root = await parseToml(read('pyproject.toml')).catch(() => ({}));
   const locked = lockedEnvironment(project, root);
   if (locked) return locked;
 
+  const [asked, isGuessed] = [entry?.installs ?? [], entry?.installs === undefined];
+  const isUsed = (item: string): boolean => {
+    const tool = OTHER_TOOL.exec(item)?.[0];
+    return !tool || entry?.lines.some((line) => line.includes(tool)) === true;
+  };
   const isOwn = (item: string): boolean => /^(?:-e )?\.(?:\[|$)/.test(item);
   const askedExtras = asked.filter(isOwn).flatMap((item) => item.match(/(?<=[[,])[\w-]+/g) ?? []);
   const groups = asked.flatMap((item) => /^--group (.*)/.exec(item)?.[1] ?? []);
   const others = asked.filter(
     (item) => !isOwn(item) && !item.startsWith('--') && !/^(?:coverage|pytest-cov|codecov)\b/.test(item),
   );
-  const isGuessed = asked.length === 0;
   const extras = isGuessed ? narrowest(forTests(root, 'project/optional-dependencies')) : askedExtras;
   const lists = requirementFiles(project).filter((file) => isGuessed || file === 'requirements.txt');
   const listed = unique([
     ...lists.map((file) => `-r ${file}`),
     ...others,
     ...(isGuessed && lists.length === 0 ? narrowest(forTests(root, 'dependency-groups')) : groups).flatMap((name) =>
-      groupOf(root, name),
+      groupOf(root, name).filter(isUsed),
     ),
   ]);
   const ofSetup = await Promise.all(['setup.py', 'setup.cfg'].map((name) => packages.read(name, read(name))));

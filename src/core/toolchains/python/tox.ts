@@ -3,7 +3,7 @@ import { shellWord } from '../../util/phrases.js';
 import { at, entriesAt, parseToml, textAt } from '../common/tables.js';
 import { assignment, type Entry } from '../entries/entry.js';
 import { logicalLines } from '../entries/recipes.js';
-import type { Project } from '../project.js';
+import { hasFile, type Project } from '../project.js';
 
 /** The lines of a key's value, in a section. */
 type Settings = (section: string, key: string) => string[];
@@ -99,6 +99,8 @@ export async function toxEntry(project: Project): Promise<Entry | undefined> {
     const [, section, key = ''] = /^\[(.+)\](.+)/.exec(hole) ?? [];
     if (section && depth < MOST_DEPTH) return linesOf(key, section, depth + 1).join('\n');
     if (kind === 'posargs') return [first, ...rest].join(':');
+    // The installed package stands for its source.
+    if (plainKey(hole) === 'envsitepackagesdir') return hasFile(project, /^src\/.*\.py$/) ? '$PWD/src' : '$PWD';
     if (kind === 'tty') return rest.join(':');
     if (kind === 'env') return own.get(first) ?? (rest.length > 0 ? rest.join(':') : `$${first}`);
     const place = hole === ':' ? hole : PLACES.find(([name]) => name.test(plainKey(hole)))?.[1];
