@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../src/core/config/config.js';
-import { complainsOfTheSame } from '../../src/core/experiments/broken-set-up.js';
+import { complainsOfTheSame, errorOf } from '../../src/core/experiments/broken-set-up.js';
 import { checksOf, neededBy } from '../../src/core/model/checks.js';
 import { runInLanes } from '../../src/run/lanes.js';
 
@@ -76,4 +76,16 @@ test.each([
   ['', '', false],
 ])('%j and %j at the base are the same failure: %s', (output, atBase, isSame) => {
   expect(complainsOfTheSame(output, atBase)).toBe(isSame);
+});
+
+test.each([
+  [
+    'failed on setup with "psycopg.OperationalError: no server"\n@pytest.fixture',
+    'failed on setup with "psycopg.OperationalError: no server"',
+  ],
+  ['Error: connect ECONNREFUSED 127.0.0.1:5432\n    at a.js:1', 'Error: connect ECONNREFUSED #.#.#.#:#'],
+  ['Error: expect(received).toBe(expected)', undefined],
+  ['AssertionError: 1 != 2', undefined],
+])('the error that a test ran into is known from %j', (message, error) => {
+  expect(errorOf({ message })).toBe(error);
 });

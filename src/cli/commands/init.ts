@@ -2,7 +2,7 @@ import { GUARDS } from '../../core/model/guards.js';
 import { CONFIG_PATH } from '../../core/model/paths.js';
 import { EXIT_CODE } from '../../core/model/runners.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { unique } from '../../core/util/collections.js';
+import { groupBy, unique } from '../../core/util/collections.js';
 import { plural } from '../../core/util/phrases.js';
 import type { InitOptions, InitResult } from '../../workflows/plan/init.js';
 import { define, type FableCommand } from '../command.js';
@@ -35,10 +35,16 @@ function trialLines({ tried }: InitResult): string[] {
   const counted = tried.some(({ tests }) => tests !== null) ? `: ${plural(sumOf('tests'), 'test')} ran${skipped}` : '';
   const checks = tried.length === 1 ? 'the check' : `the ${tried.length} checks`;
   const ending =
-    failed.length === 0 ? (tried.length === 1 ? 'it passed' : 'all passed') : `${failed.length} did not pass`;
+    tried.length === 1
+      ? `it ${failed.length === 0 ? 'passed' : 'did not pass'}`
+      : failed.length === 0
+        ? 'all passed'
+        : `${failed.length} of the checks did not pass`;
   return [
     `It tried ${checks} on a copy of your files${counted}, and ${ending}.`,
-    ...failed.flatMap(({ name, explanation, advice }) => [`  ${name} ${explanation}.`, `    ${advice}.`].map(oneLine)),
+    ...[...groupBy(failed, ({ explanation, advice }) => `${explanation}.\n    ${advice}.`)].flatMap(([said, same]) =>
+      `  ${same.map(({ name }) => name).join(', ')} ${said}`.split('\n').map(oneLine),
+    ),
   ];
 }
 

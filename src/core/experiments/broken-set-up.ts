@@ -34,9 +34,9 @@ export function complainsOfTheSame(output: string, atBase: string): boolean {
 }
 
 /** The error that a test ran into. Undefined for a failed assertion, which reads alike whatever its cause. */
-function errorOf({ message = '' }: TestResult): string | undefined {
+export function errorOf({ message = '' }: TestResult): string | undefined {
   const lines = steadyLines(message);
-  const errors = lines.filter((line) => /^(?:E +|error: ["']?|[\w.]*(?:Error|Exception)\b)/.test(line));
+  const errors = lines.filter((line) => /^(?:E +|error: |failed on \w+ with |[\w.]*(?:Error|Exception)\b)/.test(line));
   return lines.some((line) => /AssertionError|ERR_ASSERTION/.test(line)) ||
     errors.some((line) => /assert|expect/i.test(line))
     ? undefined

@@ -182,6 +182,14 @@ test.each([
     { 'package.json': '{"scripts":{"test":"mocha && c8 mocha"}}' },
     ['npx --no-install mocha --forbid-only --reporter json'],
   ],
+  [
+    {
+      'package.json': JSON.stringify({
+        scripts: { test: 'run-p lint:* unit', lint: 'run-p lint:*', 'lint:a': 'eslint', unit: 'ava' },
+      }),
+    },
+    ['npm run lint:a', 'npx --no-install ava --tap'],
+  ],
   [{ 'main.c': '', Makefile: 'check: main\n\t./main --self-test\n' }, ['make check']],
   [
     { 'global.json': '{"test":{"runner":"Microsoft.Testing.Platform"}}', 'A.slnx': '', 'T/T.csproj': 'MSTest.Sdk' },

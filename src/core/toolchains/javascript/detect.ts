@@ -136,7 +136,12 @@ function otherChecks(
     const isKnown = known.some(
       (check) => check.type === type && (check.command.endsWith(command) || check.command.endsWith(` ${name}`)),
     );
-    return command === '' || isKnown ? [] : [{ name: type, type, command, what: `the ${name} script` }];
+    const isInParts = step.called.steps.every((each) =>
+      known.some((check) => check.type !== 'test' && check.command === commandOf(each, manager, [])),
+    );
+    return command === '' || isKnown || (isInParts && step.called.steps.length > 0)
+      ? []
+      : [{ name: type, type, command, what: `the ${name} script` }];
   });
   return { checks, notes };
 }
