@@ -119,10 +119,10 @@ export class OwnRuns {
     return false;
   }
 
-  /** The failures that a pass shows to have come from a broken set-up. */
+  /** The earlier failures that came from a broken set-up. A run with a result of its own replaces them. */
   private replacedBy({ command }: RecordedJob, { outcome }: Execution): string[] | undefined {
     const { opened } = this.journal;
-    const failures = ofKind(outcome === 'passed' ? opened.evidence.records : [], 'run').filter(
+    const failures = ofKind(outcome === 'passed' || outcome === 'failed' ? opened.evidence.records : [], 'run').filter(
       (run) => run.record.outcome === 'failed' && run.record.command === command && failedAsTheBaseDid(opened, run),
     );
     return failures.length > 0 ? failures.map(({ name }) => name) : undefined;

@@ -165,6 +165,15 @@ describe('a broken set-up', () => {
     expect(verify(box).allowed).toBe(true);
   });
 
+  test('is over for the tests that pass, though another still fails at the base too', () => {
+    const { box, flag } = flagged((isUp) => ({ files: { 'test/db.txt': `connects :: ${isUp}\nbroken :: false\n` } }));
+    verify(box);
+    writeFileSync(flag, '');
+    expect(verify(box).reasons.map(({ message }) => message)).toEqual([
+      expect.stringMatching(/content: "broken" failed\./),
+    ]);
+  });
+
   test("is no excuse for a criterion's own test", () => {
     const { box, flag } = flagged((isUp) => ({ rows: [`AC-1 works :: ${isUp} && grep fixed app.txt`] }));
     verify(box);

@@ -189,7 +189,7 @@ export interface RunRecord extends Stamped, OfVerify {
   /** For a check with `paths`: a digest of the files there. Its runs pool by this, and not by their content. */
   inputs?: string;
   ignored?: IgnoredFilesRef;
-  /** For a pass: the names of the earlier runs that failed as the base did, and that no longer count. */
+  /** The names of the earlier runs that failed as the base did, and that no longer count. */
   replaces?: string[];
   /** At the base: the tests inside source or build files were laid over too, so it holds for `head`'s content only. */
   testParts?: boolean;

@@ -35,7 +35,7 @@ export interface RunIndex {
   onTarget: Run[];
   /** The failures that a later pass with other ignored files has replaced. They are not among `onTarget`. */
   withOtherIgnoredFiles: Stored<RunRecord>[];
-  /** The failures that the base shared, and that a later pass has replaced. They are not among it either. */
+  /** The failures that the base shared, and that a later run has replaced. They are not among it either. */
   withBrokenSetUp: Stored<RunRecord>[];
   /** The runs on this base with these test files. */
   atBase: Run[];
@@ -87,10 +87,11 @@ export function failedAsTheBaseDid(input: GateInput, failure: Stored<RunRecord>)
   );
 }
 
-function replacedByPasses(input: GateInput, runs: readonly Stored<RunRecord>[]): Stored<RunRecord>[] {
-  const passes = runs.filter((run) => run.record.replaces && isOriginalPass(run.record) && isSigned(input, run));
+/** The later run stands in their place, whether it has passed or not. */
+function replacedByLaterRuns(input: GateInput, runs: readonly Stored<RunRecord>[]): Stored<RunRecord>[] {
+  const later = runs.filter((run) => run.record.replaces && !run.record.reusedFrom && isSigned(input, run));
   return runs.filter(({ name, record: { outcome, command } }) =>
-    passes.some(({ record }) => outcome === 'failed' && record.command === command && record.replaces?.includes(name)),
+    later.some(({ record }) => outcome === 'failed' && record.command === command && record.replaces?.includes(name)),
   );
 }
 
@@ -116,7 +117,7 @@ export function indexRuns(
   const runs = ofKind(evidence.records, 'run');
   const pooled = runs.filter(({ record }) => !record.red && ranOnTargetsFiles(change, record));
   const withOtherIgnoredFiles = failedWithOtherIgnoredFiles(input, pooled);
-  const withBrokenSetUp = replacedByPasses(input, pooled);
+  const withBrokenSetUp = replacedByLaterRuns(input, pooled);
   const onTarget = pooled.filter((run) => !withOtherIgnoredFiles.includes(run) && !withBrokenSetUp.includes(run));
   const atBase = runs.filter(
     ({ record: { red, against, testParts, head } }) =>
