@@ -69,6 +69,18 @@ test.each([
     ['python3 -m unittest discover -s tests'],
   ],
   [
+    'paths from the root after tox has entered a folder',
+    {
+      'tox.ini': '[testenv]\nchangedir = tests\nsetenv = A={toxinidir}/a\ncommands = python -m unittest {toxinidir}/b',
+    },
+    ['cd tests && A="$PWD/../a" python3 -m unittest ../b'],
+  ],
+  [
+    'no folder that the project lacks',
+    { 'tox.ini': '[testenv]\nchangedir = .tox\ncommands = pytest' },
+    ['python3 -m pytest'],
+  ],
+  [
     'a session of nox',
     {
       'noxfile.py':
@@ -126,6 +138,11 @@ test.each([
       'python3 ./manage.py test --settings=a.test --noinput',
       'python3 manage.py makemigrations --check --dry-run --settings=a.test',
     ],
+  ],
+  [
+    'one check, though its tests list what they need',
+    { 'tests/requirements.txt': '', 'pyproject.toml': '' },
+    ['.venv/bin/python -m pytest'],
   ],
   [
     'one check, though package.json calls pytest too',
@@ -219,6 +236,11 @@ test.each([
   ],
   [{ 'pyproject.toml': '[project]\ndependencies = ["a"]' }, true, undefined],
   [{ 'pyproject.toml': '[project]\ndependencies = ["a"]' }, false, `${VENV} pytest -e .`],
+  [
+    { 'setup.py': '', 'tox.ini': '[testenv]\ndeps = uv\ncommands = uv pip install -q -e .[dev]\n  pytest' },
+    false,
+    `${VENV} pytest -e ".[dev]"`,
+  ],
   [{ 'pyproject.toml': '[dependency-groups]\ndev = ["respx", "sphinx", "ruff"]' }, false, `${VENV} pytest respx`],
   [{ 'requirements/testing.txt': 'ruff', 'tox.ini': '[testenv]\ncommands = python -m unittest' }, true, undefined],
   [

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { valuesIn } from '../../../src/core/secrets/settings-values.js';
+import { readUnittest } from '../../../src/core/test-reports/formats/unittest.js';
 import { cmake } from '../../../src/core/toolchains/cmake.js';
 import { pruned } from '../../../src/core/toolchains/pruning.js';
 import { testParts } from '../../../src/core/toolchains/rust/test-parts.js';
@@ -97,4 +98,20 @@ test("a variable that only CMake's tests use goes to the base with them", async 
   const target = `set(FLAGS -O2)\n${base}set(DATA data)\nadd_test(NAME opens COMMAND cli \${DATA})\n`;
   const text = cmake.testParts.layOver({ path: 'CMakeLists.txt', base, target }, { isTestFile: () => false });
   expect(text.match(/set\(\w+|add_test/g)).toEqual(['set(DATA', 'add_test']);
+});
+
+test("unittest's output gives doctests and tests with signs their whole names", () => {
+  const lines = [
+    'test_a-1.2 (m.T.test_a-1.2) ... ok',
+    'calc ()',
+    'Doctest: calc ... ok',
+    'add (calc.__test__)',
+    'Doctest: calc.__test__.add ... ok',
+  ];
+  const { tests } = readUnittest(`${lines.join('\n')}\n\n${'-'.repeat(70)}\nRan 3 tests in 0.1s\n\nOK\n`);
+  expect(tests.map(({ groups, name }) => [...groups, name].join(' > '))).toEqual([
+    'm.T > test_a-1.2',
+    'calc',
+    'calc.add',
+  ]);
 });

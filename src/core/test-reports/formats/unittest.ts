@@ -1,7 +1,8 @@
 import { doctestName } from '../naming.js';
 import { type Report, ReportProblem, type TestResult } from '../report.js';
 
-const TEST = String.raw`(\w+|[\w.]+(?= \((?:unittest\.loader|doctest\)))) \(([\w.]+)\)`;
+/** A test that is made as the module loads can have any name. */
+const TEST = String.raw`(\w[^\s()]*) \((\w[^\s()]*)\)`;
 const STARTED = new RegExp(
   String.raw`(?:^|(?<= \.\.\. ))${TEST}(?:\r?\n.*?)? \.\.\. (?:(ok|skipped|expected failure)\b)?`,
   'gm',

@@ -66,10 +66,13 @@ function takeApart(entry: Entry, runners: readonly Runner[], standalone: Standal
     for (const { words } of stepsOf(plain(line))) {
       const at = words.findIndex((word) => !/^\w+=|^(?:env|export|time)$/.test(word));
       const variables = words.slice(0, at < 0 ? undefined : at).filter((word) => word.includes('='));
-      const own = words.slice(at).filter((word) => !/^\d?>/.test(word));
-      const [text, up] = [own.join(' '), folder.replace(/[^/]+/g, '..')];
+      const up = folder.replace(/[^/]+/g, '..');
+      // An entry's $PWD is the project's folder.
+      const fromRoot = (word: string): string => (up ? word.replaceAll('$PWD', `$PWD/${up.slice(0, -1)}`) : word);
+      const own = words.slice(at).flatMap((word) => (/^\d?>/.test(word) ? [] : [fromRoot(word)]));
+      const text = own.join(' ');
       const enter = folder ? `cd ${folder.slice(0, -1)} && ` : '';
-      const lead = enter + [...entry.variables, ...exported, ...variables].map((each) => `${each} `).join('');
+      const lead = enter + [...entry.variables, ...exported, ...variables].map((each) => `${fromRoot(each)} `).join('');
       const runner = runners.find((each) => callOf(text, each));
       const call = runner && callOf(text, runner);
       const [examines, checksTypes] = EXAMINES.exec(text) ?? [];
@@ -80,7 +83,7 @@ function takeApart(entry: Entry, runners: readonly Runner[], standalone: Standal
       else if (runner && call) {
         const before = earlier.map((step) => `${step} && `).join('');
         // An experiment must know a test's path when it sees one.
-        const args = folder ? call.args : call.args.map((arg) => arg.replace(/^\$PWD\/(?=.)/, ''));
+        const args = call.args.map((arg) => arg.replace(/^\$PWD\/(?=.)/, ''));
         found.suites.push({ runner, lead: before + lead, start: call.before, args, up });
       } else if (NEEDLESS.test(text) || REWRITES.test(text) || OF_ANOTHER_TOOLCHAIN.test(text)) continue;
       else {

@@ -25,11 +25,16 @@ const TYPE_CHECKER = /\b(?:tsd|tstyche|flow|svelte-check)\b|\btsc\b.*--noEmit/;
 function examinationOf(step: ScriptStep): CheckType | undefined {
   const name = step.called?.name ?? '';
   const leaves = leavesOf(step).map((words) => words.join(' '));
-  if (/(?:^|[:_-])(?:type-?check|types?|typescript)(?:$|[:_-])/.test(name) && !/build|gen/.test(name))
+  if (
+    /(?:^|[:_-])(?:type-?check|types?|typescript)(?:$|[:_-])|^(?:test|check|lint)[:_-]tsc$/.test(name) &&
+    !/build|gen/.test(name)
+  )
     return 'typecheck';
   if (leaves.length === 0) return undefined;
   if (leaves.every((leaf) => TYPE_CHECKER.test(leaf))) return 'typecheck';
-  return /lint/.test(name) || leaves.every((leaf) => LINTER.test(leaf) || TYPE_CHECKER.test(leaf)) ? 'lint' : undefined;
+  return /lint|^check(?::|$)/.test(name) || leaves.every((leaf) => LINTER.test(leaf) || TYPE_CHECKER.test(leaf))
+    ? 'lint'
+    : undefined;
 }
 
 /** A step as a command of its own. A script that would rewrite files is spelled out, in a form that only reports. */

@@ -1,6 +1,7 @@
 // How a Python project's packages are installed, and how its commands are started among them.
 
 import { unique } from '../../util/collections.js';
+import { unquoted } from '../common/shell.js';
 import { at, entriesAt, parseToml, valuesAt } from '../common/tables.js';
 import type { Entry } from '../entries/entry.js';
 import { hasFile, type Project } from '../project.js';
@@ -86,6 +87,14 @@ const pipWords = (item: string): string => {
   return option + (/^[\w./-]+$/.test(value) ? value : `"${value.replaceAll('"', "'").replace(/[$`\\]/g, '')}"`);
 };
 
+/** What an environment of tox or nox installs with commands, and not with its list. */
+function installedBy({ installs, lines }: Partial<Entry> = {}): string[] {
+  return (installs ? (lines ?? []) : [])
+    .flatMap((line) => /\bpip3? install (.*)/.exec(line)?.[1]?.match(/-[rce] \S+|\S+/g) ?? [])
+    .map(unquoted)
+    .filter((item) => !/^-(?![rce] )/.test(item));
+}
+
 /** A build writes files that the package imports. */
 const NEEDS_A_BUILD =
   /setuptools[_-](?:scm|git)|hatch-vcs|versioningit|ext_modules|ext-modules|maturin|\bCython\b|meson|scikit-build/;
@@ -98,7 +107,7 @@ export async function environmentOf(project: Project, modules: string[], entry?:
   const locked = lockedEnvironment(project, root);
   if (locked) return locked;
 
-  const [asked, isGuessed] = [entry?.installs ?? [], entry?.installs === undefined];
+  const [asked, isGuessed] = [[...(entry?.installs ?? []), ...installedBy(entry)], entry?.installs === undefined];
   const isUsed = (item: string): boolean => {
     const tool = OTHER_TOOL.exec(item)?.[0];
     return !tool || entry?.lines.some((line) => line.includes(tool)) === true;
@@ -107,7 +116,8 @@ export async function environmentOf(project: Project, modules: string[], entry?:
   const askedExtras = asked.filter(isOwn).flatMap((item) => item.match(/(?<=[[,])[\w-]+/g) ?? []);
   const groups = asked.flatMap((item) => /^--group (.*)/.exec(item)?.[1] ?? []);
   const others = asked.filter(
-    (item) => !isOwn(item) && !item.startsWith('--') && !/^(?:coverage|pytest-cov|codecov)\b/.test(item),
+    (item) =>
+      !isOwn(item) && !item.startsWith('--') && !/^(?:(?:coverage|pytest-cov|codecov)\b|(?:uv|pip)$)/.test(item),
   );
   const extras = isGuessed ? narrowest(forTests(root, 'project/optional-dependencies')) : askedExtras;
   const lists = requirementFiles(project).filter((file) => isGuessed || file === 'requirements.txt');
@@ -132,7 +142,8 @@ export async function environmentOf(project: Project, modules: string[], entry?:
   const hasOwnEnvironment = hasFolder('.venv') || hasFolder('venv');
 
   const installsList = listed.some((item) => item.startsWith('-'));
-  if (!hasOwnEnvironment && !installsList && !mustBuild) {
+  const hasUnreadExtras = extras.length > 0 && !at(root, 'project');
+  if (!hasOwnEnvironment && !installsList && !mustBuild && !hasUnreadExtras) {
     const wanted = [...listed, ...ofPackage];
     for (const python of ['python3', 'python'])
       if (

@@ -23,7 +23,8 @@ export const python: Toolchain = {
     const hasOwnSetUp =
       /\[(?:tool[.:])?pytest/.test(pytestSettings(inner)) ||
       hasFile(inner, /^(?:(?:uv|poetry)\.lock|manage\.py|requirements\.txt)$/);
-    return !isSearched && hasFile(inner, TEST_FILE) && (hasOwnSetUp || searched.length > 0);
+    // A folder of tests may list what those need, and is no project for that.
+    return !/^tests?$/.test(folder) && !isSearched && hasFile(inner, TEST_FILE) && (hasOwnSetUp || searched.length > 0);
   },
   runners: RUNNERS,
   settings: [

@@ -122,7 +122,12 @@ export async function toxEntry(project: Project): Promise<Entry | undefined> {
     if (name) own.set(name, value);
     else isExact = false;
   }
-  const enter = linesOf('change_dir').map((folder) => `cd ${folder.replace(/^\$PWD\/?/, '') || '.'} && `);
+  // A folder that the project lacks only keeps its source off Python's path.
+  const enter = linesOf('change_dir')
+    .map((folder) => folder.replace(/^\$PWD\/?|\/$/g, ''))
+    .flatMap((folder) =>
+      [...project.files].some((file) => file.startsWith(`${folder}/`)) ? [`cd ${folder} && `] : [],
+    );
   const lines = [...linesOf('commands_pre'), ...linesOf('commands')].flatMap((line) =>
     line.startsWith('-') ? [] : [enter + line],
   );
