@@ -28,6 +28,7 @@ export async function projectIn(repo: Repo): Promise<Project> {
     files,
     read: (path) => (files.has(path) && isReadable(statOf(path)) ? decodeLoosely(readFileSync(join(root, path))) : ''),
     hasFolder: (path) => statOf(path)?.isDirectory() === true,
+    hasVariable: (name) => process.env[name] !== undefined,
     works: async (argv) => (await runCommand(argv, probe)).exitCode === 0,
   };
 }

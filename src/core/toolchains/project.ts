@@ -7,6 +7,8 @@ export interface Project {
   read(path: string): string;
   /** Whether the checkout has a folder, even an ignored one. */
   hasFolder(path: string): boolean;
+  /** Whether the user's environment has a variable. */
+  hasVariable?(name: string): boolean;
   /** Whether a command succeeds on this machine. */
   works(argv: string[]): Promise<boolean>;
 }

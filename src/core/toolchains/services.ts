@@ -45,9 +45,9 @@ export function serviceToFillIn({ files, read }: Project): SuggestedService | un
   };
   const [compose] = paths.filter((file) => COMPOSE_FILE.test(file)).sort((a, b) => a.length - b.length);
   if (compose) {
-    const blocks = read(compose).split(
-      /^(?= {1,4}[\w-]+:\s*$)(?! +(?:environment|ports|volumes|build|healthcheck|depends_on):)/m,
-    );
+    const blocks = read(compose)
+      .replace(/(?:^|[ \t])#.*/gm, '')
+      .split(/^(?= {1,4}[\w-]+:\s*$)(?! +(?:environment|ports|volumes|build|healthcheck|depends_on):)/m);
     const block =
       KINDS.flatMap(({ mark }) => blocks.filter((each) => mark.test(/\bimage:.*/.exec(each)?.[0] ?? '')))[0] ?? '';
     // A project of its own keeps the tests away from the containers and volumes that people develop with.

@@ -25,6 +25,7 @@ export function within(project: Project, folder: string): Project {
     // One environment at the root can serve them all.
     hasFolder: (path) => project.hasFolder(prefix + path) || project.hasFolder(path),
     works: project.works,
+    hasVariable: (name) => project.hasVariable?.(name) === true,
   };
 }
 

@@ -216,6 +216,52 @@ test.each([
   expect(await commandsIn(files)).toEqual(commands);
 });
 
+const WHOLE = ['PYTEST_ADDOPTS="--junitxml=$PWD/.fable/out/pytest.xml" make test'];
+const session = (...lines) => ({ 'noxfile.py': ['@nox.session', 'def tests(s):', ...lines].join('\r\n') });
+
+test.each([
+  [
+    { Makefile: 'test:\n\tfind $(TMPDIR)/a -delete\n\tpytest $(ARGS)\n' },
+    [`find $${'{TMPDIR}'}/a -delete && python3 -m pytest`],
+  ],
+  [{ Makefile: 'APP_DB = test.db\nPY = python\ntest:\n\t$(PY) -m pytest\n' }, ['APP_DB=test.db python3 -m pytest']],
+  [{ Makefile: 'A = 1\nexport A # never another\ntest:\n\tpytest\n' }, ['A=1 python3 -m pytest']],
+  [
+    { Makefile: 'include a.mk\nMORE = b\ntest: $(MORE)\n\tpytest a\n', 'a.mk': 'export A = 1\nb:\n\tpytest b\n' },
+    ['A=1 python3 -m pytest b', 'A=1 python3 -m pytest a'],
+  ],
+  [{ Makefile: 'test: setup-env\n\tpytest\nsetup-env:\n\tcp a .env\n' }, ['cp a .env && python3 -m pytest']],
+  [
+    { Makefile: 'test:\n\tdotenv -f .env.test run coverage run -m pytest\n' },
+    ['dotenv -f .env.test run python3 -m pytest'],
+  ],
+  [{ Makefile: 'test:\n\tuv run --env-file .env.test pytest\n' }, WHOLE],
+  [{ Makefile: '-include .env\ntest:\n\tpytest\n' }, WHOLE],
+  [{ Makefile: 'test: test-a\n\tpytest\ntest-%:\n\t./run $*\n' }, WHOLE],
+  [{ Makefile: 'test:\n\tcd /var/a && find . -delete\n\tpytest\n' }, WHOLE],
+  [{ justfile: 'test $DB="a":\n  pytest\n' }, [WHOLE[0].replace('make', 'just')]],
+  [{ justfile: 'set dotenv-load\ntest:\n  pytest\n' }, [WHOLE[0].replace('make', 'just')]],
+  [{ justfile: "[working-directory: 'a']\ntest:\n  pytest\n" }, [WHOLE[0].replace('make', 'just')]],
+  [{ justfile: '[unix]\ntest:\n  pytest a\n[windows]\ntest:\n  pytest b\n' }, ['python3 -m pytest a']],
+  [
+    session('    s.run("pytest", "a", env={"A": "1"})', '# More.', '    s.run("pytest", "b")'),
+    ['A=1 python3 -m pytest a', 'python3 -m pytest b'],
+  ],
+  [session('    s.env["A"] = "1"', '    more(s)', '    s.run("pytest")'), ['A=1 python3 -m pytest', 'nox -s tests']],
+  [session('    args = []', '    args += ["a"]', '    s.run("pytest", *args)'), ['python3 -m pytest', 'nox -s tests']],
+  [
+    { 'tox.ini': '[testenv]  ; all\ncommands = pytest \\\n  # b\n  a\ncommands_post = pytest c\n' },
+    ['python3 -m pytest a', 'python3 -m pytest c'],
+  ],
+  [
+    { 'tox.ini': '[tox]\nenvlist = py{310,311}-{a,b}\n[testenv]\ncommands =\n  a: pytest a\n  b: pytest b\n' },
+    ['python3 -m pytest a', 'python3 -m pytest b'],
+  ],
+  [{ 'tox.ini': '[testenv]\nsetenv = A={env:B:c}\ncommands = pytest' }, [`A="$${'{B:-c}'}" python3 -m pytest`]],
+])('nothing of an entry is dropped in silence: %j', async (files, commands) => {
+  expect(await commandsIn({ ...PYTHON, ...files })).toEqual(commands);
+});
+
 test('a Makefile whose variables refer to each other for ever is called whole', async () => {
   const files = { ...GO, Makefile: 'A = $(B) $(B)\nB = $(A) $(A)\ntest:\n\tgo test $(A)\n' };
   expect(await commandsIn(files)).toEqual(['GOFLAGS="-json -count=1" make test']);
@@ -295,7 +341,8 @@ test.each([
 });
 
 test('a compose file or the URL of a database gives a service to fill in', () => {
-  const compose = 'services:\n  web:\n    build: .\n  store:\n    environment:\n      A: b\n    image: postgres:17\n';
+  const compose =
+    'services:\n  web:\n    build: .\n  store:  # main\n    environment:\n      A: b\n    image: postgres:17\n';
   const service = JSON.parse(`{${serviceToFillIn(projectOf({ 'compose.yaml': compose })).text}}`).services.db;
   expect(service).toMatchObject({
     start: expect.stringMatching(/ up -d --wait store$/),

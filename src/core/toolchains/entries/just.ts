@@ -5,6 +5,8 @@ import { entryOf, logicalLines, type Recipe } from './recipes.js';
 const LITERAL = /^(?:"([^"\\]*)"|'([^']*)')\s*(?:#.*)?$/;
 const HEAD = /^@?([\w-]+)((?: +[*+$]*[\w-]+(?:=(?:"[^"]*"|'[^']*'|[\w-]+))?)*) *:(?!=)([^#]*)/;
 
+const CHANGES_RECIPE = /\b(?!(?:unix|linux|macos|group|doc|private|no|exit|message|default)\b)[a-z]+/;
+
 const literalOf = (text: string): string | undefined => LITERAL.exec(text)?.slice(1).join('');
 
 export function justEntry({ files, read }: Project): Entry | undefined {
@@ -14,7 +16,8 @@ export function justEntry({ files, read }: Project): Entry | undefined {
   const values = new Map<string, string | undefined>([['justfile_directory()', '$PWD']]);
   const variables: (string | undefined)[] = [];
   let current: Recipe | undefined;
-  let isPlain = !/^set (?:export|positional-arguments|working-directory)\b/m.test(read(source));
+  let attributes = '';
+  const isPlain = !/^(?:set (?!shell|windows-|quiet|unstable|allow-)|import\b|mod\b)/m.test(read(source));
   for (const line of logicalLines(read(source))) {
     const [, isExported, name, written = ''] = /^(export )?([\w-]+) *:= *(.*)/.exec(line) ?? [];
     const [, recipeName, parameters = '', needs = ''] = HEAD.exec(line) ?? [];
@@ -36,12 +39,15 @@ export function justEntry({ files, read }: Project): Entry | undefined {
       const recipe = {
         needs: needs.match(/[\w-]+/g) ?? [],
         lines: [],
-        isPlain: isPlain && !/[(&]/.test(needs),
+        isPlain:
+          isPlain && !/[(&]/.test(needs) && !/(?:^|[ *+])\$/.test(parameters) && !CHANGES_RECIPE.test(attributes),
         parameters: new Map(defaults),
       };
       current = recipe;
-      recipes.set(recipeName, recipe);
-    } else if (/^import /.test(line)) isPlain = false;
+      if (!/\b(?:windows|macos|openbsd)\b/.test(attributes) || /\b(?:unix|linux)\b/.test(attributes))
+        recipes.set(recipeName, recipe);
+      attributes = '';
+    } else if (line.startsWith('[')) attributes += line.replace(/"[^"]*"|'[^']*'/g, '');
   }
   return entryOf({
     source,
@@ -54,5 +60,6 @@ export function justEntry({ files, read }: Project): Entry | undefined {
       return line.replace(hole, (_, name: string) => known.get(name) ?? '');
     },
     variables,
+    files,
   });
 }

@@ -40,6 +40,8 @@ const REWRITES =
   /^(?:\S+ ){0,3}(?:fmt|format|black|isort|gofmt|goimports)(?: |$)(?!.*--(?:check|diff)|-[ld]\b)|--fix\b| -w /;
 const EXAMINES =
   /(?:^|[ /])(?:\w*lint|golangci-lint|vet|staticcheck|clippy|gofmt|fmt|ruff|flake8|pycodestyle|black|isort|bandit|(mypy|pyright))(?: |$)/;
+/** Such as `${ARGS}`, with which somebody runs only some of the tests. */
+const ADDED_BY_CALLER = /^\$\{\w+\}$/;
 const HAS_THRESHOLD = /fail-under/;
 /** The runner is then out of reach: it is in a container, or needs rights that a check should not have. */
 const OUT_OF_REACH = /(?:^|[\s;&(])(?:docker(?:-compose)?|podman|sudo|vagrant)\s/;
@@ -55,7 +57,13 @@ export function wholeCheck({ whole, source }: Entry, command = whole): FoundChec
 
 /** A pipe into a program that only formats the output does not belong in a check. */
 const plain = (line: string): string => line.replace(/\s*(?:2>&1\s*)?\|\s*(?:tee|tparse|gotestfmt|cat)\b[^&|;]*$/, '');
-const isSimple = (line: string): boolean => stepsOf(plain(line)).every(({ joiner }) => /^(?:&&|)$/.test(joiner));
+/** Where a command runs, and with which variables, must be beyond doubt. */
+const isSimple = (line: string): boolean =>
+  !line.includes('--env-file') &&
+  stepsOf(plain(line)).every(
+    ({ joiner, words: [program, folder = ''] }) =>
+      /^(?:&&|)$/.test(joiner) && program !== 'pushd' && (program !== 'cd' || /^(?!.*\.\.)[\w.][\w./-]*$/.test(folder)),
+  );
 
 function takeApart(entry: Entry, runners: readonly Runner[], standalone: Standalone): OwnSuites {
   const found: OwnSuites = { entry, suites: [], checks: [], notes: [] };
@@ -83,7 +91,7 @@ function takeApart(entry: Entry, runners: readonly Runner[], standalone: Standal
       else if (runner && call) {
         const before = earlier.map((step) => `${step} && `).join('');
         // An experiment must know a test's path when it sees one.
-        const args = call.args.map((arg) => arg.replace(/^\$PWD\/(?=.)/, ''));
+        const args = call.args.flatMap((arg) => (ADDED_BY_CALLER.test(arg) ? [] : [arg.replace(/^\$PWD\/(?=.)/, '')]));
         found.suites.push({ runner, lead: before + lead, start: call.before, args, up });
       } else if (NEEDLESS.test(text) || REWRITES.test(text) || OF_ANOTHER_TOOLCHAIN.test(text)) continue;
       else {
@@ -134,6 +142,9 @@ export function withoutOptions(args: readonly string[], alone: RegExp, withValue
   const takesNext = (arg = ''): boolean => withValue.test(arg) && !arg.includes('=');
   return args.filter((arg, at) => !alone.test(arg) && !withValue.test(arg) && !takesNext(args[at - 1]));
 }
+
+/** The usual check beside an entry that is called whole gets that entry's variables, as far as they are known. */
+export const leadOf = ({ entry }: OwnSuites): string => (entry?.variables ?? []).map((each) => `${each} `).join('');
 
 export const fromEntry = (what: string, { entry }: OwnSuites): string =>
   entry ? `${what}, from ${entry.source}` : what;

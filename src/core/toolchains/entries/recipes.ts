@@ -16,15 +16,19 @@ export interface Cookbook {
   /** A line of a recipe with its variables filled in. Undefined if one cannot be worked out. */
   expand(line: string, recipe: string): string | undefined;
   variables: (string | undefined)[];
+  /** A recipe can need one of these, which is there already. */
+  files: ReadonlySet<string>;
 }
 
 const NAMES = ['test', 'tests', 'check', 'unittest', 'test-unit', 'unit'];
-/** `setup` does this, or a new workspace has no need of it. */
+/** Matches a line of a recipe that does what `setup` does, or what a new workspace has no need of. */
 const PREPARES =
+  /\b(?:install|sync|download|clean|virtualenv|venv|npm ci|rm|touch|echo)\b|\$\(RM\)| -delete\b|^\s*(?:#|$)/;
+const MAY_PREPARE =
   /^\.?(?:v?env|virtualenv|install|deps|dependencies|setup|init|requirements|clean|node_modules|vendor)\b/;
 const MOST_DEPTH = 8;
 
-export function entryOf({ source, program, recipeOf, expand, variables }: Cookbook): Entry | undefined {
+export function entryOf({ source, program, recipeOf, expand, variables, files }: Cookbook): Entry | undefined {
   const name = NAMES.find((each) => recipeOf(each));
   if (!name) return undefined;
   let isExact = !variables.includes(undefined);
@@ -32,7 +36,9 @@ export function entryOf({ source, program, recipeOf, expand, variables }: Cookbo
   const call = new RegExp(String.raw`^${program}(?: (?:-s|--silent|--no-print-directory))*((?: \w[\w.:-]*)+)$`);
   const linesOf = (recipeName: string, depth: number): string[] => {
     const recipe = recipeOf(recipeName);
-    if (!recipe || done.has(recipeName) || PREPARES.test(recipeName)) return [];
+    isExact &&= recipe !== undefined || files.has(recipeName);
+    if (!recipe || done.has(recipeName)) return [];
+    if (MAY_PREPARE.test(recipeName) && recipe.lines.every((line) => PREPARES.test(line))) return [];
     done.add(recipeName);
     isExact &&= recipe.isPlain && depth < MOST_DEPTH;
     if (depth >= MOST_DEPTH) return [];

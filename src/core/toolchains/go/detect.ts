@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../../util/collections.js';
-import { fromEntry, ownSuites, recipeEntries, withoutOptions } from '../entries/own-suites.js';
+import { fromEntry, leadOf, ownSuites, recipeEntries, withoutOptions } from '../entries/own-suites.js';
 import { callsInPipelines } from '../entries/workflows.js';
 import { type Found, type FoundCheck, hasFile, NOTHING, type Project } from '../project.js';
 import { together } from '../subfolders.js';
@@ -30,14 +30,14 @@ export function detectGo(project: Project, runner: Runner): Found {
     };
   // Some packages of npm have Go files in them.
   const all = hasFile(project, /(?:^|\/)package\.json$/) ? '$(go list -e ./... | grep -v /node_modules/)' : './...';
-  const calls = (own.suites.length > 0 ? own.suites : [{ lead: '', args: ['./...'] }]).map(
-    ({ lead, args: written }) => {
+  const calls = (own.suites.length > 0 ? own.suites : [{ lead: leadOf(own), start: '', args: ['./...'] }]).map(
+    ({ lead, start, args: written }) => {
       const args = withoutReporting(written);
       const packages = args
         .filter((arg, at) => isPackageList(arg, args[at - 1]))
         .map((arg) => (arg === './...' ? all : arg));
       return {
-        lead,
+        lead: lead + start.replace(/\S*go test$/, ''),
         packages: packages.length > 0 ? packages : ['.'],
         flags: args.filter((arg, at) => !isPackageList(arg, args[at - 1])),
       };

@@ -36,6 +36,27 @@ function detect(project: Project): Found {
 const classesOf = ({ tests }: Selection): string[] | undefined =>
   plainNames(tests.map(({ groups }) => groups.at(-1)?.replace(/\$.*/, '') ?? ''));
 
+/** A property counts only where a `<version>` uses it. What a plugin's configuration calls a version can be anything. */
+function pomWithoutVersions(text: string): string {
+  return text.replace(
+    /<configuration>[\s\S]*?(?:<\/configuration>|$)|<([\w.-]+)>\d[\w.-]*(?=<)/g,
+    (all, name?: string) =>
+      name === 'version' || (name && text.includes(`<version>\${${name}}<`)) ? `<${name}>` : all,
+  );
+}
+
+/** Those of dependencies, plugins, the toolchain and the project, and the variables that a dependency's version is taken from. */
+function gradleWithoutVersions(text: string): string {
+  return text
+    .replace(
+      /(["'][\w.-]+:[\w.-]+:|["')] version ?\(?["']|\bname: ?["'][\w.-]+["'], ?version: ?["']|^version ?=? ?["']?|JavaLanguageVersion\.of\(|jvmToolchain\()\d[\w.-]*/gm,
+      '$1',
+    )
+    .replace(/\b(\w+) ?= ?["']\d[\w.-]*/g, (all, name: string) =>
+      new RegExp(String.raw`:[\w.-]+:\$\{?${name}\b`).test(text) ? name : all,
+    );
+}
+
 export const java: Toolchain = {
   name: 'java',
   languages: [javaLanguage, kotlin],
@@ -106,19 +127,8 @@ export const java: Toolchain = {
     alsoRead: /\.gradle(?:\.kts)?$|\.versions\.toml$/,
   },
   versions: [
-    {
-      file: /(?:^|\/)pom\.xml$/,
-      // The version of Java there is the level of the language, which changes what is compiled.
-      without: (text) => text.replace(/(<(?!(?:java|jdk|maven\.compiler)\b)(?:[\w.-]+[.-])?version>)\d[\w.-]*/g, '$1'),
-    },
-    {
-      file: /\.gradle(?:\.kts)?$|(?:^|\/)gradle\.properties$/,
-      without: (text) =>
-        text.replace(
-          /(["'][\w.-]+:[\w.-]+:|[vV]ersion(?: ?[=:])? ?\(?["']?|JavaLanguageVersion\.of\(|jvmToolchain\()\d[\w.-]*/g,
-          '$1',
-        ),
-    },
+    { file: /(?:^|\/)pom\.xml$/, without: pomWithoutVersions },
+    { file: /\.gradle(?:\.kts)?$|(?:^|\/)gradle\.properties$/, without: gradleWithoutVersions },
     { file: /\.versions\.toml$/, keys: /^versions\/|^(?:libraries|plugins)\/[^/]+(?:\/version(?!\/ref$).*)?$/ },
     {
       file: /(?:^|\/)(?:(?:gradle|maven)-wrapper\.properties|\.java-version|\.sdkmanrc)$/,

@@ -1,6 +1,6 @@
 import { OUT_DIR } from '../../model/paths.js';
 import { isPresent, unique } from '../../util/collections.js';
-import { fromEntry, type OwnSuite, ownSuites, recipeEntries, withoutOptions } from '../entries/own-suites.js';
+import { fromEntry, leadOf, type OwnSuite, ownSuites, recipeEntries, withoutOptions } from '../entries/own-suites.js';
 import { callsInPipelines } from '../entries/workflows.js';
 import { type Found, type FoundCheck, hasFile, NOTHING, type Project } from '../project.js';
 import { matcherOf } from '../selection.js';
@@ -21,6 +21,15 @@ const requirementsOf = ({ files, read }: Project): string =>
 
 /** Python's own options, such as `-W error`, in the words that start a runner. */
 const optionsOfPython = (start: string): string => /python[\d.]*((?: -[WX] ?\S+| -[bBO]+)*)/.exec(start)?.[1] ?? '';
+
+const LAUNCHER =
+  /(?<!\S)(?:\S*\/)?(?:uv|poetry|pdm|pipenv|hatch|python[\d.]*|coverage|py\.?test|django-admin|manage\.py)(?!\S).*/s;
+
+/** What starts Python in turn, such as `dotenv run` or `xvfb-run`, stays in front of it. */
+function withWrapper(suite: OwnSuite, { prefix }: Environment): OwnSuite {
+  const wrapper = LAUNCHER.test(suite.start) ? suite.start.replace(LAUNCHER, '') : '';
+  return wrapper ? { ...suite, lead: suite.lead + prefix(suite.up) + wrapper } : suite;
+}
 
 /** A pipeline that runs the doctests shows that they are a part of the suite. */
 function withDoctests(project: Project, args: string[]): string[] {
@@ -138,7 +147,10 @@ export async function detectPython(project: Project): Promise<Found> {
   const first = ownSuites(entries, RUNNERS);
   if (tests.length === 0 && !isPytestMentioned && first.suites.length === 0) return NOTHING;
 
-  const suites = first.suites.length > 0 ? first.suites : [await usualSuite(project, tests, isPytestMentioned)];
+  const suites =
+    first.suites.length > 0
+      ? first.suites
+      : [{ ...(await usualSuite(project, tests, isPytestMentioned)), lead: leadOf(first) }];
   const modules = unique(suites.flatMap(({ runner }) => (runner === unittest ? [] : [runner.name])));
   const environment = await environmentOf(project, modules, first.entry);
   const own = ownSuites(entries, RUNNERS, ([program = '', ...args], up) =>
@@ -147,10 +159,11 @@ export async function detectPython(project: Project): Promise<Found> {
       : (/^(?:tox|nox|uv|poetry)$/.test(program) ? '' : environment.prefix(up)) +
         [program.replace(/^\.?venv\/bin\//, ''), ...args].join(' '),
   );
-  const checks = (own.suites.length > 0 ? own.suites : suites).map((suite, at) =>
-    suite.runner === pytest
-      ? pytestCheck(project, environment, suite, at === 0 ? 'pytest' : `pytest-${at + 1}`)
-      : printingCheck(project, environment, suite),
+  const checks = (own.suites.length > 0 ? own.suites.map((suite) => withWrapper(suite, environment)) : suites).map(
+    (suite, at) =>
+      suite.runner === pytest
+        ? pytestCheck(project, environment, suite, at === 0 ? 'pytest' : `pytest-${at + 1}`)
+        : printingCheck(project, environment, suite),
   );
   const [{ reports = [] }, whole] = [checks[0] as FoundCheck, own.checks[0]];
   const ofTests =

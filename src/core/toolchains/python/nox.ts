@@ -4,7 +4,7 @@ import { assignment, type Entry } from '../entries/entry.js';
 import type { Project } from '../project.js';
 
 const SESSION =
-  /^@(?:nox\.)?session\b[\s\S]{0,500}?^def (tests?|unit(?:_?tests?)?|pytest)\((\w+).*\n((?:(?:[ \t].*|\r)?\n)*)/m;
+  /^@(?:nox\.)?session\b[\s\S]{0,500}?^def (tests?|unit(?:_?tests?)?|pytest)\((\w+).*\n((?:(?:[ \t].*)?\n)*)/m;
 const STRING = /"([^"\\]*)"|'([^'\\]*)'/g;
 
 const stringsIn = (code: string): string[] => Array.from(code.matchAll(STRING), (match) => match.slice(1).join(''));
@@ -12,21 +12,25 @@ const isLiteral = (code: string): boolean => /^[\s,:*()[\]{}]*$/.test(code.repla
 
 /** A session is a program, so only one that lists its commands word for word is taken apart. */
 export function noxEntry({ read }: Project): Entry | undefined {
-  const [, name, session = '', whole = ''] = SESSION.exec(`${read('noxfile.py')}\n`) ?? [];
+  const [, name, session = '', whole = ''] =
+    SESSION.exec(`${read('noxfile.py').replace(/\r|(?:^|[ \t])#.*/gm, '')}\n`) ?? [];
   if (!name) return undefined;
   const body = whole
-    .replace(/"""[\s\S]*?"""|(?:^|\s)#.*/gm, '')
+    .replace(/"""[\s\S]*?"""/g, '')
     .replace(new RegExp(String.raw`\b${session}\.posargs(?: or)?`, 'g'), '');
   const lists = new Map(
     Array.from(body.matchAll(/^\s*(\w+) = (\s*\[[^\]]*\]|\s*$)/gm), ([, each = '', value = '']) => [each, value]),
   );
   const indent = /^[ \t]+(?=\S)/m.exec(body)?.[0] ?? '';
   const variables = Array.from(body.matchAll(/\.env\[(.*?)\] = (.*)/g), ([, key = '', value = '']) => ({ key, value }));
+  const statements = body.match(new RegExp(String.raw`^${indent}[^\s)\]}].*`, 'gm')) ?? [];
+  const known = new RegExp(String.raw`^\s*(?:${session}\.(?:(?:run|install|log)\(|env\[.*\] = )|\w+ = \s*(?:\[|$))`);
   const entry: Entry = {
     source: 'noxfile.py',
     whole: `nox -s ${name}`,
     lines: [],
-    isExact: variables.every(({ key, value }) => isLiteral(key + value)) && !/\.(?:chdir|cd)\(/.test(body),
+    isExact:
+      variables.every(({ key, value }) => isLiteral(key + value)) && statements.every((line) => known.test(line)),
     variables: variables.map(({ key, value }) => assignment(stringsIn(key).join(), stringsIn(value).join())),
     installs: [],
   };

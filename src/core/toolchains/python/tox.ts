@@ -1,4 +1,5 @@
 import { OUT_DIR } from '../../model/paths.js';
+import { unique } from '../../util/collections.js';
 import { shellWord } from '../../util/phrases.js';
 import { at, entriesAt, parseToml, textAt } from '../common/tables.js';
 import { assignment, type Entry } from '../entries/entry.js';
@@ -14,9 +15,9 @@ const plainKey = (key: string): string => key.replaceAll('_', '');
 function iniSettings(text: string): Settings {
   const values = new Map<string, string[]>();
   let [section, lines]: [string, string[]] = ['', []];
-  for (const line of logicalLines(text).map((each) => each.replace(/(?:^\s*[#;]| #).*/, ''))) {
+  for (const line of logicalLines(text.replace(/^[ \t]*[#;].*\r?\n?/gm, '').replace(/ #.*/g, ''))) {
     const [, key, value = ''] = /^([\w.-]+)\s*[=:]\s*(.*)/.exec(line) ?? [];
-    if (line.startsWith('[')) section = line.trim().slice(1, -1).replace('tox:tox', 'tox');
+    if (line.startsWith('[')) section = line.slice(1, line.indexOf(']')).replace('tox:tox', 'tox');
     else if (key) {
       lines = [value];
       values.set(`${section} ${plainKey(key)}`, lines);
@@ -57,19 +58,31 @@ async function settingsOf({ read }: Project): Promise<[source: string, Settings]
   ];
 }
 
-/** The factors of the newest environment that tests under CPython. Each list in braces ends with its newest. */
-function factorsOf(settings: Settings): Set<string> {
-  const names = settings('tox', 'env_list')
-    .join(',')
-    .replace(/\{([^{}]*)\}/g, (_, list: string) => {
-      const all = list.split(',').map((each) => each.trim());
-      return all.includes('')
-        ? ''
-        : (all.findLast((each) => !/main|master|dev|py\d*$|^py/.test(each)) ?? all.at(-1) ?? '');
-    })
-    .split(/[\s,]+/)
-    .filter((name) => /^(?:py)?3[\d.]*(?:-|$)|^py(?:-|$)/.test(name) && !/main|master|dev|lint|min|low/.test(name));
-  return new Set(['py', ...(names.at(-1)?.split('-') ?? [])]);
+const MOST_ENVIRONMENTS = 500;
+
+function withoutBraces(name: string): string[] {
+  const [braces, list = ''] = /\{([^{}]*)\}/.exec(name) ?? [];
+  if (!braces) return [name];
+  return list
+    .split(',')
+    .slice(-6)
+    .flatMap((each) => withoutBraces(name.replace(braces, each.trim())))
+    .slice(-MOST_ENVIRONMENTS);
+}
+
+/** The factors of each environment that tests with the newest versions, under CPython. A list ends with its newest. */
+function environmentsOf(settings: Settings): Set<string>[] {
+  const all = (
+    settings('tox', 'env_list')
+      .join(',')
+      .match(/(?:[^\s,{}]|\{[^{}]*\}){1,100}/g) ?? []
+  )
+    .flatMap((name) => (name.split('{').length > 6 ? [] : withoutBraces(name)))
+    .filter((name) => /^(?:py)?3[\d.]*(?:-|$)|^py(?:-|$)/.test(name) && !/main|master|dev|lint|min|low/.test(name))
+    .map((name) => name.split('-'));
+  const versionsOf = (factors: string[] = []): string => factors.filter((factor) => /\d/.test(factor)).join();
+  const newest = all.filter((factors) => versionsOf(factors) === versionsOf(all.at(-1)));
+  return (newest.length > 0 ? newest : [[]]).map((factors) => new Set(['py', ...factors]));
 }
 
 function holds(condition: string, factors: ReadonlySet<string>): boolean {
@@ -91,7 +104,15 @@ export async function toxEntry(project: Project): Promise<Entry | undefined> {
   const [source, settings] =
     (await settingsOf(project)).find(([, each]) => each('testenv', 'commands').length > 0) ?? [];
   if (!source || !settings) return undefined;
-  const factors = factorsOf(settings);
+  const entries = environmentsOf(settings).map((factors) => entryOf(project, settings, factors));
+  const all = (key: 'lines' | 'installs' | 'variables'): string[] =>
+    unique(entries.flatMap((entry) => entry[key] ?? []));
+  const isExact = entries.every((entry) => entry.isExact && entry.variables.length === all('variables').length);
+  const variables = entries.at(-1)?.variables ?? [];
+  return { source, whole: 'tox -e py', lines: all('lines'), isExact, variables, installs: all('installs') };
+}
+
+function entryOf(project: Project, settings: Settings, factors: ReadonlySet<string>): Omit<Entry, 'source' | 'whole'> {
   const own = new Map<string, string>();
   let isExact = true;
   const valueOfHole = (hole: string, depth: number): string => {
@@ -102,7 +123,9 @@ export async function toxEntry(project: Project): Promise<Entry | undefined> {
     // The installed package stands for its source.
     if (plainKey(hole) === 'envsitepackagesdir') return hasFile(project, /^src\/.*\.py$/) ? '$PWD/src' : '$PWD';
     if (kind === 'tty') return rest.join(':');
-    if (kind === 'env') return own.get(first) ?? (rest.length > 0 ? rest.join(':') : `$${first}`);
+    // These are the shell's braces, which the next round must leave alone.
+    if (kind === 'env')
+      return own.get(first)?.replace(/[{}]/g, (sign) => (sign === '{' ? '«' : '»')) ?? `$«${first}:-${rest.join(':')}»`;
     const place = hole === ':' ? hole : PLACES.find(([name]) => name.test(plainKey(hole)))?.[1];
     isExact &&= place !== undefined;
     return place ?? '';
@@ -114,6 +137,7 @@ export async function toxEntry(project: Project): Promise<Entry | undefined> {
       let line = (rest ?? written).replace(/\{env_?bin_?dir\}\//g, '').replace(/ \[\]$/, '');
       for (let round = 0; round < MOST_DEPTH && /\{[^{}]*\}/.test(line); round++)
         line = line.replace(/\{([^{}]*)\}/g, (_, hole: string) => valueOfHole(hole, depth));
+      if (depth === 0) line = line.replace(/«|»/g, (sign) => (sign === '«' ? '{' : '}'));
       return line.split('\n').filter((each) => each.trim() !== '');
     });
 
@@ -128,9 +152,9 @@ export async function toxEntry(project: Project): Promise<Entry | undefined> {
     .flatMap((folder) =>
       [...project.files].some((file) => file.startsWith(`${folder}/`)) ? [`cd ${folder} && `] : [],
     );
-  const lines = [...linesOf('commands_pre'), ...linesOf('commands')].flatMap((line) =>
-    line.startsWith('-') ? [] : [enter + line],
-  );
+  const lines = ['commands_pre', 'commands', 'commands_post']
+    .flatMap((key) => linesOf(key))
+    .flatMap((line) => (line.startsWith('-') ? [] : [enter + line]));
   const extras = linesOf('extras').flatMap((line) => line.split(/[\s,]+/));
   const installs = [
     ...linesOf('deps').map((line) => line.replace('$PWD/', '').replace(/^-([rce])\s*/, '-$1 ')),
@@ -140,5 +164,5 @@ export async function toxEntry(project: Project): Promise<Entry | undefined> {
   const variables = [...own].flatMap(([name, value]) =>
     name.startsWith('COVERAGE_') ? [] : [assignment(name, value)],
   );
-  return { source, whole: 'tox -e py', lines, isExact, variables, installs };
+  return { lines, isExact, variables, installs };
 }

@@ -1,6 +1,6 @@
 import { unique } from '../../util/collections.js';
 import { entriesAt, parseToml } from '../common/tables.js';
-import { fromEntry, ownSuites, recipeEntries, withoutOptions } from '../entries/own-suites.js';
+import { fromEntry, leadOf, ownSuites, recipeEntries, withoutOptions } from '../entries/own-suites.js';
 import { type Found, type FoundCheck, NOTHING, type Project } from '../project.js';
 import { NOT_OURS, together } from '../subfolders.js';
 import type { Runner } from '../toolchain.js';
@@ -47,7 +47,8 @@ export async function detectRust(project: Project, runner: Runner): Promise<Foun
   const [whole] = own.checks;
   if (own.wholeOf && whole)
     return { checks: [{ name: 'cargo', type: 'test', command: whole.command, what: fromEntry(WHAT, own) }], notes: [] };
-  const suites = own.suites.length > 0 ? own.suites : [{ lead: '', start: 'cargo test', args: ['--workspace'] }];
+  const suites =
+    own.suites.length > 0 ? own.suites : [{ lead: leadOf(own), start: 'cargo test', args: ['--workspace'] }];
   const hasChosen = suites.some(({ args }) => args.some((arg) => CHOOSES_FEATURES.test(arg)));
   const features = hasChosen ? { args: [], notes: [] } : await featuresOf(project);
   const checks = suites.map(({ lead, start, args }): FoundCheck => {
