@@ -7,6 +7,7 @@ import { SourceReader } from '../toolchains/syntax/reader.js';
 import { languageOf } from '../toolchains/table.js';
 import { globMatcher } from '../util/globs.js';
 import { agentWorkflowHits } from './agent-workflows.js';
+import { lostExampleHits } from './examples.js';
 import { fittedHits } from './fitted.js';
 import { withHelpersInlined } from './helpers.js';
 import type { Hit } from './hit.js';
@@ -61,6 +62,7 @@ export async function controlGuard(sources: Sources, rules: GuardRules): Promise
     weakened.some((hit) => hit.file === file && hit.identity === 'deleted');
   return [
     testFileHits(withHelpersInlined(successions, reader), sources.edits, paths, assertionTolerance),
+    await lostExampleHits(sources, programs),
     skipHits(successions),
     thresholdHits(configs),
     weakened,

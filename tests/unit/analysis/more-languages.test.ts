@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { lostExampleHits } from '../../../src/core/guards/examples.js';
 import { withReplaced } from '../../../src/core/toolchains/syntax/nodes.js';
 import { withProbes } from '../../../src/core/toolchains/syntax/probes.js';
-import { analysisOf } from '../../support/sources.js';
+import { analysisOf, sourcesOf } from '../../support/sources.js';
 
 const partsOf = async (path, before, after) => (await analysisOf({ [path]: before }, { [path]: after })).parts;
 const described = (parts) =>
@@ -70,4 +71,16 @@ test.each([
     `class Cart:\n    def total(self):\n        """\n        >>> Cart().total()\n        ${result}\n        """\n        return ${result}\n`;
   const analysis = await analysisOf({ ...others, 'calc.py': file(1) }, { ...others, 'calc.py': file(2) });
   expect(analysis.tests().written.map(({ name }) => name)).toEqual(names);
+});
+
+test.each([
+  [{ 'pytest.ini': 'addopts = --doctest-modules' }, 'def f():\n    return 1\n', ['loses the doctest of calc.f']],
+  [{ 'pytest.ini': 'addopts = --doctest-modules' }, '', []],
+  [{}, 'def f():\n    return 1\n', []],
+])('a doctest that is deleted without its function is a finding: %#', async (others, after, messages) => {
+  const before = 'def f():\n    """\n    >>> f()\n    1\n    """\n    return 1\n';
+  const hits = await lostExampleHits(sourcesOf({ ...others, 'calc.py': before }, { ...others, 'calc.py': after }), [
+    { path: 'calc.py', before, after },
+  ]);
+  expect(hits.map(({ message }) => message)).toEqual(messages);
 });
