@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MIB } from '../core/util/limits.js';
 import { BoundedOutput, type KeptOutput, LineBuffer, type OutputLimits } from './bounded-output.js';
+import { startLastResort } from './last-resort.js';
 import { sendSignal, watchMemory } from './process-tree.js';
 import type { Restrictions, ServiceOrder } from './sandbox/order.js';
 import { instruct, supervisorLaunch } from './sandbox/supervised.js';
@@ -38,7 +39,8 @@ export interface CommandOptions {
   isSupervised?: boolean | undefined;
   /** It starts a service, and counts as running until it has failed or been stopped. */
   service?: (Omit<ServiceOrder, 'stop'> & { stop: string | undefined; onReturn(): void }) | undefined;
-  measuresMemory?: boolean | undefined;
+  /** It is a check's own run. Its memory is measured, and its process group ends if this process is killed. */
+  isWatched?: boolean | undefined;
 }
 
 export interface CommandResult {
@@ -119,8 +121,10 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   const supervised =
     restrictions &&
     instruct(child, { ...own, ...restrictions, cwd, timeoutSeconds, service: ofService }, service?.onReturn);
-  const peakOfOwn = options.measuresMemory && child.pid !== undefined ? watchMemory(child.pid) : undefined;
+  const peakOfOwn = options.isWatched && child.pid !== undefined ? watchMemory(child.pid) : undefined;
   if (child.pid !== undefined) options.onStart?.(child.pid);
+  const lastResort = options.isWatched && child.pid !== undefined ? startLastResort() : undefined;
+  lastResort?.stdin.on('error', () => {}).write(`${child.pid}\n`);
 
   const output = new BoundedOutput(options.limits);
   const lines = { stdout: new LineBuffer(output), stderr: new LineBuffer(output) };
@@ -175,6 +179,7 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   });
   const result = await child;
   done = true;
+  lastResort?.kill('SIGKILL');
   for (const timer of timers) clearTimeout(timer);
   signal?.removeEventListener('abort', interrupt);
 

@@ -70,9 +70,15 @@ test.each([1, 3])('with %i jobs, a task starts after those that it needs have en
 });
 
 test.each([
-  ['/w/target-1/a.js:3 error x\nDone in 1 s', '/w/base-1/a.js:2 error x\nPicked up options\nDone in 2 s', true],
+  [
+    '/w/target-1/tree/app/a.js:3 error x\nDone in 1 s',
+    '/w/base-1/tree/app/a.js:2 error x\nPicked up options\nDone in 2 s',
+    true,
+  ],
   ['a.js:3 error x\na.js:4 error x', 'a.js:3 error x', false],
   ['a.js:3 error x', 'a.js:3 error y', false],
+  ["Cannot find module './typo/index.js'", "Cannot find module '../dist/index.js'", false],
+  ['/w/target-1/tree/app/a/x.js: error', '/w/base-1/tree/app/b/x.js: error', false],
   ['', '', false],
 ])('%j and %j at the base are the same failure: %s', (output, atBase, isSame) => {
   expect(complainsOfTheSame(output, atBase)).toBe(isSame);

@@ -100,12 +100,13 @@ describe('a service', () => {
     ['SIGKILL', inForeground],
     ['SIGKILL', asDaemon],
   ])('is stopped after %s: %#', async (signal, service) => {
-    const { box, read, isRunning } = serving(service, (folder) => `echo yes > ${folder}/testing; sleep 3`);
+    const { box, read, isRunning } = serving(service, (folder) => `echo $$ > ${folder}/testing; exec sleep 600`);
     const { child, done } = box.start('verify');
     await vi.waitFor(() => expect(read('testing')).not.toBe(''), 60_000);
     expect(isRunning()).toBe(true);
     process.kill(-child.pid, signal);
     await done;
+    await vi.waitFor(() => expect(isAlive(Number(read('testing')))).toBe(false), 30_000);
     await vi.waitFor(() => expect([read('log').endsWith('stop\n'), isRunning()]).toEqual([true, false]), 30_000);
   });
 
@@ -127,8 +128,8 @@ describe('a service', () => {
     expect(stderr).toMatch(message);
   });
 
-  test("that was somebody else's is neither reset nor stopped", () => {
-    const { box, read } = serving((folder) => ({ ...inForeground(folder), start: 'exit 1', ready: 'true' }));
+  test.each(['exit 1', 'sleep 600'])("that was somebody else's is neither reset nor stopped: %s", (start) => {
+    const { box, read } = serving((folder) => ({ ...inForeground(folder), start, ready: 'true', wait: 1 }));
     expect([box.fable('verify').code, read('log')]).toEqual([2, '']);
   });
 

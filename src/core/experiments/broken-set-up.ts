@@ -19,7 +19,8 @@ const steadyLines = (text: string): string[] =>
     .map((line) =>
       line
         .slice(0, 500)
-        .replace(/\p{Cc}\[[\d;]*m|\S*[/\\]/gu, '')
+        .replace(/\p{Cc}\[[\d;]*m|[^\s'"(]*[/\\](?:target|base)-[\w-]+[/\\]tree[/\\][^/\\\s]+[/\\]?/gu, '')
+        .replace(/(?<![\w.:/])(?:\w:)?[/\\]\S*[/\\]/g, '')
         .replace(/\b[\da-f]{7,}\b|\d+/g, '#')
         .trim(),
     )

@@ -9,7 +9,8 @@ export interface Restrictions {
 export interface ServiceOrder {
   stop: readonly string[] | undefined;
   stopSeconds: number;
-  stopsAfterFailure: boolean;
+  /** Something answered before it was started. `stop` then runs only if the command has ended well. */
+  mayStopOther: boolean;
 }
 
 /** What the supervisor writes to descriptor 3 when a service's command has ended well. To JSON it is only space. */

@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { writeFileSync, writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { systemCode } from '../../core/model/errors.js';
+import { startLastResort } from '../last-resort.js';
 import { bytesOf, type LiveProcess, ProcessTree, SAMPLE_MS, sendSignal } from '../process-tree.js';
 import { SYSTEM } from '../systems.js';
 import { enterSandbox } from './facility.js';
@@ -22,13 +23,6 @@ function report(outcome: Outcome): never {
   } finally {
     process.exit();
   }
-}
-
-/** If this process is killed too, a shell that waits on it ends the process group whose id it was given. */
-function startLastResort() {
-  if (!SYSTEM.hasProcessGroups) return undefined;
-  const script = 'read group; read nothing; [ -z "$group" ] || kill -s KILL -- "-$group"';
-  return spawn('/bin/sh', ['-c', script], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
 }
 
 /** Whatever loses its parent becomes a child of this process, and so stays in sight. */
@@ -112,10 +106,10 @@ async function supervise({ argv, cwd, env, writable, memoryBytes, timeoutSeconds
   }
 
   let isStopping = false;
-  const stopService = async (runsStop = true): Promise<void> => {
+  const stopService = async (): Promise<void> => {
     if (isStopping) return;
     isStopping = true;
-    const [stop, ...words] = (runsStop && service.stop) || [];
+    const [stop, ...words] = ((!service.mayStopOther || child.exitCode === 0) && service.stop) || [];
     const timeout = service.stopSeconds * 1000;
     // Nobody may be left to read what it prints.
     if (stop) stopper = spawn(stop, words, { cwd, env, stdio: 'ignore', timeout, killSignal: 'SIGKILL' });
@@ -129,7 +123,7 @@ async function supervise({ argv, cwd, env, writable, memoryBytes, timeoutSeconds
   process.on('SIGTERM', () => stopService());
   whenAbandoned(() => stopService());
   child.on('exit', (exitCode) => {
-    if (exitCode !== 0) void stopService(service.stopsAfterFailure);
+    if (exitCode !== 0) void stopService();
     else if (!isStopping) writeSync(3, RETURNED);
   });
 }

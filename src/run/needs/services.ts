@@ -90,7 +90,7 @@ export class Services {
   }
 
   private async start(workspace: Workspace, name: string): Promise<void> {
-    const { start, stop, wait = DEFAULT_WAIT_SECONDS } = this.serviceOf(name);
+    const { start, stop, reset, wait = DEFAULT_WAIT_SECONDS } = this.serviceOf(name);
     const began = performance.now();
     let answer = await this.ask(workspace, name);
     const wasReady = answer !== undefined && hasPassed(answer);
@@ -104,8 +104,7 @@ export class Services {
             service: {
               stop,
               stopSeconds: STOP_SECONDS,
-              // What answered before is somebody else's.
-              stopsAfterFailure: !wasReady,
+              mayStopOther: wasReady,
               onReturn() {
                 hasReturned = true;
               },
@@ -113,7 +112,14 @@ export class Services {
           });
     if (service) this.running.set(name, service);
     const ended = service?.ended ?? this.watcher.signal;
-    if (service && wasReady) await poll(async () => hasReturned, CLASH_SECONDS, ended);
+    // Only a `start` that has ended well shows that what answers is ours to empty.
+    const isOurs = !service || !wasReady || (await poll(async () => hasReturned, reset ? wait : CLASH_SECONDS, ended));
+    if (!isOurs && reset && !ended?.aborted)
+      throw this.unusable(
+        `The service ${name} was not reset, because its "ready" passed before its "start" ran, so somebody else's may be answering`,
+        undefined,
+        'stop the one that is running, or give this one a port of its own',
+      );
     const isReady = async (): Promise<boolean> => {
       answer = await this.ask(workspace, name);
       return answer ? hasPassed(answer) : hasReturned;

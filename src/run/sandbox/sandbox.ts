@@ -70,7 +70,7 @@ export class Sandbox {
   ): Promise<CommandResult> {
     const started = performance.now();
     const result = await (kind === 'own'
-      ? runCommand(command, { ...options, measuresMemory: !options.isSupervised })
+      ? runCommand(command, { ...options, isWatched: !options.isSupervised })
       : this.runInside(command, options, this.memoryLimit({ kind, of }), grounds));
     const needed = this.neededBytes.get(of);
     // A run with probes may be the first, and it passes only if it behaves as the unaltered code does.
