@@ -1,3 +1,4 @@
+import { DEFAULT_POLICY } from '../model/policy.js';
 import { RUNNER_NAMES } from '../model/runners.js';
 import { isOneOf } from '../util/collections.js';
 import { exemptIn } from './exempt.js';
@@ -10,7 +11,7 @@ export interface Surroundings {
   base: string[] | undefined;
 }
 
-export function newConfig({ setup, checks }: Found, { base, files }: Surroundings): Record<string, unknown> {
+export function newConfig({ setup, keep = [], checks }: Found, { base, files }: Surroundings): Record<string, unknown> {
   const entries = checks.map(({ name, type, runner, command, reports, needs }) => [
     name,
     { type, runner: isOneOf(RUNNER_NAMES, runner ?? '') ? runner : undefined, command, reports, needs },
@@ -18,6 +19,7 @@ export function newConfig({ setup, checks }: Found, { base, files }: Surrounding
   return {
     base,
     ...(checks.length > 0 && { setup, checks: Object.fromEntries(entries), reuse: true }),
+    keep: keep.length > 0 ? [...DEFAULT_POLICY.keep, ...keep] : undefined,
     plans: 'optional',
     exempt: exemptIn(
       files,

@@ -27,6 +27,8 @@ export interface FoundCheck {
 
 export interface Found {
   setup?: string | undefined;
+  /** Further patterns of what `setup` installs. */
+  keep?: string[] | undefined;
   checks: FoundCheck[];
   notes: string[];
 }

@@ -30,7 +30,7 @@ export function within(project: Project, folder: string): Project {
 }
 
 /** What was found in a folder, as commands that start above it. */
-export function runFrom(folder: string, { setup, checks, notes }: Found): Found {
+export function runFrom(folder: string, { setup, keep, checks, notes }: Found): Found {
   const up = folder.replace(/[^/]+/g, '..');
   const label =
     folder
@@ -40,6 +40,7 @@ export function runFrom(folder: string, { setup, checks, notes }: Found): Found 
   const own = `${OUT_DIR}/${label}-`;
   const enter = `cd ${shellWord(folder.replace(/^-/, './-'))} && `;
   return {
+    keep,
     setup: setup && `${enter}${setup} && cd ${up}`,
     checks: checks.map(({ name, command, reports, needs, ...rest }) => ({
       ...rest,
@@ -82,6 +83,7 @@ export function together(found: readonly Found[]): Found {
   });
   return {
     setup: unique(used.flatMap(({ setup }) => setup ?? [])).join(' && ') || undefined,
+    keep: unique(used.flatMap(({ keep = [] }) => keep)),
     checks,
     notes: unique(found.flatMap(({ notes }) => notes)),
   };

@@ -98,7 +98,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
       created_repository: !existing,
       initialized,
       backup,
-      ...found,
+      checks: found.checks,
       setup: found.setup ?? null,
       suggested_check: project && !found.checks.some(({ type }) => type === 'test') ? checkToFillIn(project) : null,
       suggested_service: (project && serviceToFillIn(project)) ?? null,

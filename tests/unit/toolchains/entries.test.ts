@@ -301,6 +301,15 @@ test.each([
   expect((await detect(projectOf({ ...PYTHON, ...files }, machineHasAll))).setup).toBe(setup);
 });
 
+test("the tests find a package's programs, and its version file is kept with what setup installs", async () => {
+  const pyproject = '[project]\n[project.scripts]\na = "a:main"\n[tool.setuptools_scm]\nwrite_to = "a/_version.py"';
+  const { checks, keep } = await detect(projectOf({ ...PYTHON, 'pyproject.toml': pyproject }));
+  expect([short(checks[0].command), keep]).toEqual([
+    'PATH="$PWD/.venv/bin:$PATH" .venv/bin/python -m pytest',
+    ['**/a/_version.py'],
+  ]);
+});
+
 const json = JSON.stringify;
 const workspace = (root, core = { main: 'dist/index.js' }, more = {}) => ({
   'package.json': json({

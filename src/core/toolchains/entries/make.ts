@@ -10,7 +10,7 @@ const MOST_DEPTH = 10;
 const LONGEST_LINE = 20_000;
 
 /** Make hands a variable on to its commands if their environment has that name. These must never be left to that. */
-const MAY_CHOOSE_DATA = /(?:^|_)(?:DB|DATABASE|DSN|UR[LI]|SETTINGS)(?:_|$)|^PG[A-Z]+$/;
+const MAY_CHOOSE_DATA = /^(?:\w*_)?(?:DB|DATABASE|DSN|SETTINGS)[_=]|^PG[A-Z]+=|=(?!https?:)[\w+]+:\/\//;
 const OF_MAKE = /^(?:SHELL|MAKE\w*|PWD|HOME|RM|\..*)$/;
 const DOES_NOTHING = /^\s*(?:#|$|else\b|\$[({](?:info|warning|error) )/;
 
@@ -59,7 +59,7 @@ export function makeEntry(project: Project): Entry | undefined {
     else if (isAssignment) {
       current = [];
       if (modifier?.startsWith('export')) exported.add(name);
-      if (operator !== '?' && !OF_MAKE.test(name) && (hasVariable?.(name) || MAY_CHOOSE_DATA.test(name)))
+      if (operator !== '?' && !OF_MAKE.test(name) && (hasVariable?.(name) || MAY_CHOOSE_DATA.test(`${name}=${value}`)))
         overriding.add(name);
       const had = values.get(name);
       const own = value.replace(new RegExp(String.raw`\$[({]${name}[)}]`, 'g'), () => had ?? `$$${name}`);

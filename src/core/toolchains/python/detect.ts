@@ -25,10 +25,14 @@ const optionsOfPython = (start: string): string => /python[\d.]*((?: -[WX] ?\S+|
 const LAUNCHER =
   /(?<!\S)(?:\S*\/)?(?:uv|poetry|pdm|pipenv|hatch|python[\d.]*|coverage|py\.?test|django-admin|manage\.py)(?!\S).*/s;
 
-/** What starts Python in turn, such as `dotenv run` or `xvfb-run`, stays in front of it. */
-function withWrapper(suite: OwnSuite, { prefix }: Environment): OwnSuite {
+/** What starts Python in turn, such as `dotenv run` or `xvfb-run`, stays in front of it. Tests may also call the package's own programs. */
+function withPrograms(project: Project, suite: OwnSuite, { prefix }: Environment): OwnSuite {
   const wrapper = LAUNCHER.test(suite.start) ? suite.start.replace(LAUNCHER, '') : '';
-  return wrapper ? { ...suite, lead: suite.lead + prefix(suite.up) + wrapper } : suite;
+  const hasPrograms = /^\[project\.scripts\]|^scripts\.|console_scripts/m.test(
+    ['pyproject.toml', 'setup.cfg', 'setup.py'].map(project.read).join('\n'),
+  );
+  const start = wrapper || (hasPrograms && prefix('').startsWith('PATH=')) ? prefix(suite.up) : '';
+  return { ...suite, lead: suite.lead + start + wrapper };
 }
 
 /** A pipeline that runs the doctests shows that they are a part of the suite. */
@@ -159,12 +163,13 @@ export async function detectPython(project: Project): Promise<Found> {
       : (/^(?:tox|nox|uv|poetry)$/.test(program) ? '' : environment.prefix(up)) +
         [program.replace(/^\.?venv\/bin\//, ''), ...args].join(' '),
   );
-  const checks = (own.suites.length > 0 ? own.suites.map((suite) => withWrapper(suite, environment)) : suites).map(
-    (suite, at) =>
+  const checks = (own.suites.length > 0 ? own.suites : suites)
+    .map((suite) => withPrograms(project, suite, environment))
+    .map((suite, at) =>
       suite.runner === pytest
         ? pytestCheck(project, environment, suite, at === 0 ? 'pytest' : `pytest-${at + 1}`)
         : printingCheck(project, environment, suite),
-  );
+    );
   const [{ reports = [] }, whole] = [checks[0] as FoundCheck, own.checks[0]];
   const ofTests =
     own.wholeOf === pytest && whole && reports[0]
@@ -181,10 +186,11 @@ export async function detectPython(project: Project): Promise<Found> {
           ...checks.map((check) => (own.suites.length > 0 ? { ...check, what: fromEntry(check.what, own) } : check)),
           ...own.checks,
         ];
-  const { setup } = environment;
+  const { setup, versionFile } = environment;
   return together([
     {
       setup,
+      keep: versionFile ? [`**/${versionFile}`] : [],
       checks: [...ofTests, ...migrationsCheck(project, environment, (own.suites[0] ?? suites[0]) as OwnSuite)],
       notes: [...own.notes, ...(setup ? [] : [MACHINE_NOTE])],
     },

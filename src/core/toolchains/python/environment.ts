@@ -12,6 +12,8 @@ const FOR_TESTS = /^(?:tests?|testing|dev)$/;
 
 export interface Environment {
   setup?: string;
+  /** The file that the install writes the package's version to. It does not make `setup` run again. */
+  versionFile?: string | undefined;
   /** Undefined if no Python of this machine has the runner. `up` is the way back from the folder that it runs in. */
   python?(up: string): string;
   /** What goes before any other program. */
@@ -169,6 +171,7 @@ export async function environmentOf(project: Project, modules: string[], entry?:
   const create = `python3 -m venv ${hasOwnEnvironment ? '' : '--system-site-packages '}.venv`;
   return {
     setup: wanted.length > 0 ? `${create} && .venv/bin/pip install ${wanted.join(' ')}` : create,
+    versionFile: /\b(?:version[-_]file|write_to) *= *["']([\w./-]+)/.exec(read('pyproject.toml'))?.[1],
     python: (up) => `${up}.venv/bin/python`,
     prefix: (up) => `PATH="$PWD/${up}.venv/bin:$PATH" `,
   };
