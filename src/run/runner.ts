@@ -91,7 +91,7 @@ export class Runner {
       const execution = failure
         ? unstarted(failure)
         : ((await job.stoppedIn?.(workspace)) ?? (await this.builds.run(workspace, job)));
-      if (execution.outcome !== 'passed') await assertServicesAreReady();
+      if (execution.outcome === 'failed' || execution.unmetNeed) await assertServicesAreReady();
       if (place.use.kind === 'own' && (execution.outcome === 'failed' || execution.outcome === 'not-started'))
         execution.advice ??= await adviceOnMissingFiles(this.repo, workspace.root, execution);
       const ending = await finish({ execution, files: new Set(workspace.files.map(({ name }) => name)) });

@@ -45,7 +45,9 @@ export class Services {
     const done = this.turn.then(async () => {
       const workspace = await this.workspace();
       // The work runs the same `setup`, and says why that fails.
-      if (!workspace) return work(async () => undefined);
+      const unstarted = () =>
+        this.unusable('The services could not start, because "setup" failed', undefined, 'mend it');
+      if (!workspace) return work(() => Promise.reject(unstarted()));
       for (const name of names) await memo(this.started, name, () => this.start(workspace, name));
       for (const name of names) await this.reset(workspace, name);
       return work(async () => {
