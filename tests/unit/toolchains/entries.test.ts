@@ -267,6 +267,17 @@ test('a Makefile whose variables refer to each other for ever is called whole', 
   expect(await commandsIn(files)).toEqual(['GOFLAGS="-json -count=1" make test']);
 });
 
+test.each([
+  ['Django==2.2.28', false],
+  ['django>=2.2,<3.1', false],
+  ['Django==3.2', true],
+  ['Django>=2.2,<3.2', true],
+  ['django-extensions==2.2', true],
+])('with %s, Django is asked to buffer what tests print: %s', async (line, buffers) => {
+  const { checks } = await detect(projectOf({ ...PYTHON, 'manage.py': 'import django', 'requirements.txt': line }));
+  expect(checks[0].command.includes('--buffer')).toBe(buffers);
+});
+
 const VENV = 'python3 -m venv --system-site-packages .venv && .venv/bin/pip install';
 
 test.each([
