@@ -9,7 +9,7 @@ const codesOf = ({ reasons }) => reasons.map(({ code }) => code);
 const checkRuns = (box) => box.json('log').entries.filter(({ run }) => run?.provenance === 'configured');
 
 describe('a build', () => {
-  const building = (command, rows, log = tally()) => ({
+  const building = (command, rows, paths = undefined, log = tally()) => ({
     log,
     box: provable({
       rows,
@@ -17,7 +17,7 @@ describe('a build', () => {
       config: {
         checks: {
           unit: { ...STAND_IN, needs: ['build'] },
-          build: { type: 'build', command: `echo built >> ${log.path} && mkdir dist && ${command}` },
+          build: { type: 'build', command: `echo built >> ${log.path} && mkdir dist && ${command}`, paths },
         },
         writable: [log.path],
       },
@@ -32,11 +32,14 @@ describe('a build', () => {
     expect(log.rows()).toHaveLength(1);
   });
 
-  test('runs again for the base where that differs in what it reads', () => {
-    const { box, log } = building('cp app.txt dist', ['AC-1 works :: grep fixed dist/app.txt']);
-    expect(verify(box).parts).toMatchObject([{ file: 'app.txt', state: 'proven' }]);
-    expect(log.rows()).toHaveLength(2);
-  });
+  test.each([undefined, './app.txt'])(
+    'runs again for the base where that differs in what it reads, with the path %s',
+    (path) => {
+      const { box, log } = building('cp app.txt dist', ['AC-1 works :: grep fixed dist/app.txt'], path && [path]);
+      expect(verify(box).parts).toMatchObject([{ file: 'app.txt', state: 'proven' }]);
+      expect(log.rows()).toHaveLength(2);
+    },
+  );
 
   test("is not copied to the base if it holds the other workspace's path", () => {
     const { box } = building('ln -s "$PWD/app.txt" dist', ['AC-1 works :: grep fixed dist/app.txt']);

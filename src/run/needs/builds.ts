@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { entriesAt, isAmong } from '../../change/check-paths.js';
 import { checksOf, type NamedCheck, neededBy } from '../../core/model/checks.js';
 import { OUT_DIR, PLANS_DIR } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
 import { memo } from '../../core/util/collections.js';
-import { globMatcher } from '../../core/util/globs.js';
 import { folderOf } from '../../core/util/source-text.js';
 import type { TreeEntry } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
@@ -76,7 +76,7 @@ export class Builds {
   private async restore(workspace: Workspace, check: NamedCheck, on: readonly Build[]): Promise<Build | undefined> {
     // A service is reset before each run, and loses what the check did to it.
     if (neededBy(this.policy, check).services.length > 0) return undefined;
-    const [{ root, use }, files] = [workspace, filesSeenBy(check, workspace)];
+    const [{ root, use }, files] = [workspace, await this.filesSeenBy(check, workspace)];
     const fits = (build: Build): boolean =>
       (build.isOwn || use.kind !== 'own') &&
       (build.isPortable || build.workspace === workspace) &&
@@ -90,6 +90,11 @@ export class Builds {
       if (await copyFolders(build.copy, root, build.written, { signal: this.watcher.signal })) return build;
     }
     return undefined;
+  }
+
+  private async filesSeenBy({ paths }: NamedCheck, { files, tree }: Workspace): Promise<TreeEntry[]> {
+    const isSeen = paths ? isAmong(await entriesAt(this.repo.objects, tree, paths)) : () => true;
+    return files.filter(({ name }) => isSeen(name) && !name.startsWith(PLANS_DIR));
   }
 
   private async make(workspace: Workspace, check: NamedCheck, on: readonly Build[]): Promise<Build> {
@@ -123,7 +128,7 @@ export class Builds {
     const keep = (forbidden?: string): Promise<boolean> =>
       copyFolders(root, copy, written, { forbidden, signal: this.watcher.signal });
     const isPortable = await keep(workspace.tellTale);
-    const seen = filesSeenBy(check, workspace);
+    const seen = await this.filesSeenBy(check, workspace);
     const build = {
       execution,
       files: seen,
@@ -144,11 +149,6 @@ export class Builds {
     if (isPortable || (await keep())) kept.push(build);
     return build;
   }
-}
-
-function filesSeenBy({ paths }: NamedCheck, { files }: Workspace): TreeEntry[] {
-  const isSeen = paths ? globMatcher(paths.flatMap((path) => [path, `${path.replace(/\/$/, '')}/`])) : () => true;
-  return files.filter(({ name }) => isSeen(name) && !name.startsWith(PLANS_DIR));
 }
 
 /** A tool can look for a file and leave no trace, so any file that is new to a build counts. */

@@ -98,7 +98,7 @@ export class Workspace {
   readonly root: string;
   files: TreeEntry[] = [];
   use: Use = { kind: 'altered', of: '' };
-  private tree = '';
+  tree = '';
   private readonly slot: Slot;
   private readonly places: ReturnType<typeof Slot.placesIn>;
   private readonly checkout: Checkout;
