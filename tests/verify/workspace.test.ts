@@ -171,9 +171,9 @@ test.each(['SIGINT', 'SIGKILL'])(
     const pid = Number(pids.rows()[0]);
     run.child.kill(signal);
     expect((await run.done).code).toBe(signal === 'SIGINT' ? 130 : null);
-    expect([isRunning(pid), userState(box)]).toEqual([signal === 'SIGKILL', state]);
+    if (signal === 'SIGKILL') await until(() => !isRunning(pid));
+    expect([isRunning(pid), userState(box)]).toEqual([false, state]);
     expect(verify(box).verdict).toBe('PASS');
-    if (signal === 'SIGKILL') process.kill(pid);
   },
 );
 
