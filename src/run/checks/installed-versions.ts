@@ -11,6 +11,7 @@ import { runnerOf, toolchainsOf } from '../../core/toolchains/table.js';
 import type { Dependency, Packages } from '../../core/toolchains/toolchain.js';
 import { listSome, shellWord } from '../../core/util/phrases.js';
 import { fileNameOf } from '../../core/util/source-text.js';
+import { notRun } from '../../process/run-command.js';
 import { textOf } from '../output.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { type Execution, unstarted } from './execute-check.js';
@@ -67,7 +68,7 @@ export async function stoppedByVersions(
         ...unstarted({
           outcome: 'not-started',
           explanation: `could not start, because the change asks for ${listSome(unmet)}`,
-          result,
+          result: notRun('was not started'),
         }),
         advice: `Install that, or let "setup" in ${CONFIG_PATH} install the project's dependencies`,
       };
