@@ -157,13 +157,10 @@ export class Services {
 
   /** A test that fails for a service that has gone away is neither a failure nor red before. */
   private async assertStillReady(workspace: Workspace, name: string): Promise<void> {
-    let answer: CommandResult | undefined;
-    const isReady = async (): Promise<boolean> => {
-      answer = await this.ask(workspace, name);
-      return !answer || hasPassed(answer);
-    };
-    if (this.watcher.signal?.aborted || (await isReady())) return;
-    const problem = `The service ${name} stopped being ready during a run: its "ready" ${answer?.description}`;
+    if (this.watcher.signal?.aborted) return;
+    const answer = await this.ask(workspace, name);
+    if (!answer || hasPassed(answer)) return;
+    const problem = `The service ${name} stopped being ready during a run: its "ready" ${answer.description}`;
     throw this.unusable(problem, answer, 'find out what stopped it');
   }
 
