@@ -39,6 +39,8 @@ export interface TestResult {
   /** Why a reported pass may be false. Such a test proves nothing in `verify`. */
   doubt?: string | undefined;
   message?: string | undefined;
+  /** Where the report says. It only helps to choose which tests run first, and is not stored. */
+  durationMs?: number | undefined;
   attachments?: TestAttachment[] | undefined;
 }
 

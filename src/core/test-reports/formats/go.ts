@@ -8,6 +8,7 @@ interface Event {
   Package?: unknown;
   Test?: unknown;
   Output?: unknown;
+  Elapsed?: unknown;
 }
 
 interface Package {
@@ -51,7 +52,7 @@ export function readGoJson(source: string): Report {
     attempts.push({ name, groups: [], status: 'failed', loadFailure: true, message: buildOutput });
   };
 
-  const end = (name: string, state: Package, test: string, how: TestStatus, isCutOff?: true): void => {
+  const end = (name: string, state: Package, test: string, how: TestStatus, isCutOff?: true): TestResult => {
     const result: TestResult = {
       ...goTest(name, test, how, how === 'failed' ? state.running.get(test) : undefined),
       isCutOff,
@@ -65,6 +66,7 @@ export function readGoJson(source: string): Report {
     }
     state.hasFailure ||= how === 'failed';
     state.running.delete(test);
+    return result;
   };
 
   let last = '';
@@ -92,7 +94,7 @@ export function readGoJson(source: string): Report {
 
     if (typeof event.Test === 'string') {
       const output = state.running.get(event.Test);
-      if (status) end(name, state, event.Test, status);
+      if (status) end(name, state, event.Test, status).durationMs = 1000 * (Number(event.Elapsed) || 0);
       else if (event.Action === 'run') state.running.set(event.Test, '');
       else if (output !== undefined && output.length < MESSAGE_LENGTH)
         state.running.set(event.Test, output + String(event.Output ?? ''));

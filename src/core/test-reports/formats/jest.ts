@@ -15,6 +15,7 @@ const assertion = z.object({
   status: text,
   failureMessages: list(maybe(text)),
   invocations: maybe(z.number()),
+  duration: maybe(z.number()),
   retryReasons: list(z.unknown()),
   failing: maybe(z.boolean()),
 });
@@ -44,6 +45,7 @@ export function readJestJson(value: unknown): Report {
         status: statusOf(result),
         doubt: result.failing ? EXPECTED_TO_FAIL : undefined,
         message: result.failureMessages?.[0] ?? undefined,
+        durationMs: result.duration ?? undefined,
       }),
     );
     if (status !== 'failed' || own.some(hasFailed)) return own;

@@ -26,9 +26,11 @@ function startTest(suites: readonly Suite[], attributes: Attributes): TestResult
   const className = isFiller && !isModule ? [] : [classname];
   const said = (pattern: RegExp): boolean => pattern.test(status) || pattern.test(result);
   const stated = said(FAILING_WORD) ? 'failed' : said(NOT_RUN) ? 'skipped' : 'passed';
-  return isGo
+  const test = isGo
     ? goTest(classname, name, stated)
     : testAt([...suites.map((suite) => suite.name), ...className, doctestName(name)], stated, undefined, file);
+  if (Number(attributes.time) >= 0) test.durationMs = 1000 * Number(attributes.time);
+  return test;
 }
 
 function doubtPasses(tests: readonly TestResult[], doubt: string): void {
