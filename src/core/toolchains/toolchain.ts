@@ -33,6 +33,12 @@ export interface Runner {
   outermost?(test: WantedTest): WantedTest;
   /** Its arguments for an experiment, in which every test must get a result. */
   forExperiments?(args: readonly string[]): string[];
+  /** The arguments that stop it at the first failure, and still give a report. */
+  stopsEarly?: string[];
+  /** Each test file has modules of its own, so code that a file does not execute cannot affect its tests. */
+  isolatesFiles?: boolean;
+  /** It can stay up between experiments, where its command matches `call`. It keeps `temporary` entries in TMPDIR. */
+  resident?: { call: RegExp; temporary?: RegExp; hasQuickWay?: boolean };
   /** Its arguments, changed so that the tests may write to a folder. Absent where they always may. */
   writingTo?(args: readonly string[], folder: string): string[];
   /** It takes each file for a glob. */
@@ -45,6 +51,15 @@ export interface Runner {
   diesOnLoad?: boolean;
   /** Its files share their hooks, so a test that is selected by name needs all of them. */
   needsAllFiles?: boolean;
+}
+
+/** A package manager's way to start an installed program. */
+export interface Launcher {
+  call: RegExp;
+  /** Where it finds the program, from a project's folder. */
+  programs: string;
+  /** Whether it would start something else under that name. */
+  meansOther?(name: string, read: (path: string) => string): boolean;
 }
 
 /** The settings that choose a runner's tests, or decide whether their failure counts. */
@@ -153,6 +168,9 @@ export interface Toolchain {
   /** Whether the outer project's runner leaves a separate one out. */
   stopsAtSeparate?: boolean;
   runners: Runner[];
+  launchers?: Launcher[];
+  /** A run reads each file that it depends on. No cache that goes by a file's time spares it that. */
+  readsItsSources?: boolean;
   settings?: RunnerSettings[];
   packages?: Packages;
   versions?: Versions[];

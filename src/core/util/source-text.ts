@@ -106,3 +106,7 @@ export function entered(folder: string, path: string): string {
   const parts = path.split('/').filter((part) => part !== '' && part !== '.');
   return parts.reduce((at, part) => (part === '..' ? at.replace(/[^/]+\/$/, '') : `${at}${part}/`), folder);
 }
+
+/** The folders that a path is in, the outermost first, without the root. */
+export const foldersAbove = (path: string): string[] =>
+  Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));

@@ -84,7 +84,7 @@ export function stepsOf(script: string): Step[] {
 export const unquoted = (word: string): string => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2');
 
 /** A word as the shell gives it to a program, but for variables and globs. */
-const valueOfWord = (word: string): string =>
+export const valueOfWord = (word: string): string =>
   word.replace(
     /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/gs,
     (_, double?: string, single?: string, escaped?: string) =>

@@ -49,6 +49,7 @@ const runner: Runner = {
   call: program('go test'),
   select,
   takesNoFiles: true,
+  stopsEarly: ['-failfast'],
   outermost: ({ groups, name, file }) => ({ name: groups[1] ?? name, groups: groups.slice(0, 1), file }),
 };
 
@@ -62,6 +63,7 @@ export const go: Toolchain = {
   isSeparate: (outer, folder) => hasFile(within(outer, folder), /_test\.go$/),
   stopsAtSeparate: true,
   runners: [runner],
+  readsItsSources: true,
   packages: {
     manifest: /(?:^|\/)go\.mod$/,
     read: (_, text) => goModule(text),

@@ -2,7 +2,7 @@ import type { Toolchain } from '../toolchain.js';
 import { components } from './components.js';
 import { detectJavaScript, hasTestScript, TEST_FILE } from './detect.js';
 import { language } from './language.js';
-import { packageJsonOf } from './manager.js';
+import { LAUNCHERS, packageJsonOf } from './manager.js';
 import { packages, VERSIONS } from './packages.js';
 import { RUNNERS, SETTINGS } from './runners.js';
 import { leavesOf, stepsOfScript } from './scripts.js';
@@ -28,6 +28,8 @@ export const javascript: Toolchain = {
     );
   },
   runners: RUNNERS,
+  launchers: LAUNCHERS,
+  readsItsSources: true,
   settings: SETTINGS,
   packages,
   versions: VERSIONS,

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { jsonIfAny } from '../../util/text.js';
 import type { Project } from '../project.js';
+import type { Launcher } from '../toolchain.js';
 
 const strings = z.catch(z.record(z.string(), z.string()), {});
 const globs = z.array(z.string());
@@ -14,7 +15,7 @@ const manifestSchema = z.object({
 });
 export type PackageJson = z.infer<typeof manifestSchema>;
 
-export function packageJsonOf({ read }: Project, folder = ''): PackageJson {
+export function packageJsonOf({ read }: Pick<Project, 'read'>, folder = ''): PackageJson {
   return manifestSchema.safeParse(jsonIfAny(read(`${folder}package.json`))).data ?? manifestSchema.parse({});
 }
 
@@ -70,6 +71,15 @@ export function managerOf({ files }: Project, manifest: PackageJson): Manager {
     node: 'node',
   };
 }
+
+export const LAUNCHERS: Launcher[] = [
+  { call: /(?:npx|bunx)(?: --no(?:-install)?)?|pnpm exec|yarn run -B/, programs: 'node_modules/.bin' },
+  {
+    call: /yarn|pnpm/,
+    programs: 'node_modules/.bin',
+    meansOther: (name, read) => Object.hasOwn(packageJsonOf({ read }).scripts, name),
+  },
+];
 
 /** Programs that no package supplies. */
 const OF_THE_SYSTEM =

@@ -51,6 +51,9 @@ export const RUNNERS: ScriptRunner[] = [
     withReport: (args, report) =>
       `${args} --allowOnly=false --reporter=default --reporter=json --outputFile.json=${report}.json`,
     extension: 'json',
+    stopsEarly: ['--bail=1'],
+    isolatesFiles: true,
+    resident: { call: /vitest(?:\.mjs)?(?:\s+run)?$/, temporary: /^[\w-]{21}$/, hasQuickWay: true },
     reportElsewhere: (output) => /JSON report written to (.*\S)/.exec(output)?.[1],
     select: (selection) => [...byFile(selection), ...byTitle(selection, '-t', '--testNamePattern')],
     searches(project) {
@@ -68,6 +71,8 @@ export const RUNNERS: ScriptRunner[] = [
     replaced:
       / --outputFile[= ]\S+| (?:--(?:watch(?:All)?|json|ci|updateSnapshot)(?:=\w+)?|-u|(?:--bail|-b)(?:[= ]\d+)?)(?= |$)/g,
     withReport: (args, report) => `${args} --ci --bail=0 --watchAll=false --json --outputFile=${report}.json`,
+    isolatesFiles: true,
+    resident: { call: /jest(?:\.js)?$/ },
     forExperiments: (args) => [
       ...args.filter(
         (arg, at) => !/^(?:--bail|-b)(?:=|$)/.test(arg) && !/^(?:--bail|-b) \d+$/.test(`${args[at - 1]} ${arg}`),
@@ -92,6 +97,7 @@ export const RUNNERS: ScriptRunner[] = [
     reportElsewhere: (_, settings) => /\boutput["']?\s*[=:]\s*["']?([^\s"',\]}]+)/.exec(settings)?.[1],
     diesOnLoad: true,
     needsAllFiles: true,
+    stopsEarly: ['--bail'],
     exitCodeFor: (failures) => failures,
     select(selection) {
       const filter = byTitle(selection, '-g', '--grep', '-f', '--fgrep');

@@ -27,6 +27,8 @@ export const python: Toolchain = {
     return !/^tests?$/.test(folder) && !isSearched && hasFile(inner, TEST_FILE) && (hasOwnSetUp || searched.length > 0);
   },
   runners: RUNNERS,
+  launchers: [{ call: /poetry run|uv run --no-sync/, programs: '.venv/bin' }],
+  readsItsSources: true,
   settings: [
     {
       name: 'pytest',

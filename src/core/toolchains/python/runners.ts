@@ -28,6 +28,8 @@ const functionNames = ({ tests }: Selection): string[] | undefined =>
 export const pytest: Runner = {
   name: 'pytest',
   call: program(String.raw`py\.?test`),
+  stopsEarly: ['-x'],
+  resident: { call: /py\.?test$/ },
   select(selection) {
     const [files, names] = [fileArguments(selection.tests), functionNames(selection)];
     const filter = names && !hasOption(selection.args, '-k') ? ['-k', `"${names.join(' or ')}"`] : [];
@@ -49,8 +51,14 @@ export const django: Runner = {
   call: program(String.raw`(?:manage\.py|django-admin|django) test`),
   select: byName,
   takesNoFiles: true,
+  stopsEarly: ['--failfast'],
 };
 
-export const unittest: Runner = { name: 'unittest', call: program('-m unittest'), select: byName };
+export const unittest: Runner = {
+  name: 'unittest',
+  call: program('-m unittest'),
+  select: byName,
+  stopsEarly: ['--failfast'],
+};
 
 export const RUNNERS = [pytest, django, unittest];

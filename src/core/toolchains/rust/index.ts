@@ -80,6 +80,7 @@ export const rust: Toolchain = {
   isSeparate,
   stopsAtSeparate: true,
   runners: [runner],
+  readsItsSources: true,
   settings: [
     {
       name: 'cargo',
