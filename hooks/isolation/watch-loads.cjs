@@ -38,3 +38,5 @@ for (const [owner, name] of [
   });
 }
 note(process.argv[1]);
+
+if (process.argv.at(-1).startsWith('--git-fable-resident=')) require('./resident.cjs');

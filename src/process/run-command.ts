@@ -29,6 +29,7 @@ export interface CommandOptions {
   echo?: Echo | undefined;
   onStart?(pid: number): void;
   onStdout?(chunk: Buffer): void;
+  onOutput?(stream: keyof Echo, chunk: Buffer): void;
   /** The user's interruption. */
   signal?: AbortSignal | undefined;
   /** Ends a command that runs until it is told to stop. */
@@ -134,6 +135,7 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
     child[name]?.on('data', (chunk: Buffer) => {
       lastData = performance.now();
       lines[name].add(chunk);
+      options.onOutput?.(name, chunk);
       if (name === 'stdout') options.onStdout?.(chunk);
       else lastError = (lastError + chunk.subarray(-2000).toString()).slice(-2000);
       if (echo) echoTo(echo[name], child[name], chunk);

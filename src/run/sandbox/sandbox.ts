@@ -26,6 +26,13 @@ export interface Grounds {
   /** The user's checkouts. */
   checkouts: readonly string[];
   files: readonly string[];
+  onEnter?(entered: Entered): void;
+}
+
+/** What a run has in the sandbox. `writable` is undefined where the system restricts nothing. */
+export interface Entered {
+  home: ThrowawayHome;
+  writable: readonly string[] | undefined;
 }
 
 export const SANDBOX_OFF = 'git config fable.sandbox off';
@@ -101,6 +108,7 @@ export class Sandbox {
     for (const cache of caches) if (cache !== SHARED_MEMORY) makeCache(cache);
     const writable = [home.folder, ...grounds.writable, ...caches, ...named.map(({ path }) => path)].map(realPath);
     const isOff = this.isMissing || (await isSandboxOff(this.repo));
+    grounds.onEnter?.({ home, writable: isOff ? undefined : writable });
     const result = await runCommand(command, {
       ...options,
       env: home.environment(options.env, grounds.files),

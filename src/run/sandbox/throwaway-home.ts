@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, realpathSync, statSync, symlinkSyn
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../../git/git.js';
-import { realPath } from '../../process/paths.js';
+import { entriesOf, realPath } from '../../process/paths.js';
 import { removeFolder } from '../../process/remove-folder.js';
 import { makeTemporaryFolder } from '../../process/temporary-folders.js';
 import { IN_TEMPORARY, type ToolFolder, XDG_FOLDERS } from './tool-folders.js';
@@ -31,8 +31,22 @@ export class ThrowawayHome {
     this.folder = realpathSync.native(makeTemporaryFolder());
     this.home = join(this.folder, 'home');
     this.temporary = join(this.folder, 't');
-    for (const folder of [this.home, this.temporary, join(this.folder, 'run')]) mkdirSync(folder, 0o700);
-    for (const { at, path } of tools) if (at) this.bring(path, at);
+    this.fill();
+  }
+
+  /** Makes it as it was at first, but for some entries of its temporary folder. False if a run has made that unsafe. */
+  renew(kept: RegExp | undefined): boolean {
+    if (realPath(this.temporary) !== this.temporary) return false;
+    const pathsIn = (folder: string, isKept: (name: string) => boolean): string[] =>
+      entriesOf(folder).flatMap(({ name }) => (isKept(name) ? [] : [join(folder, name)]));
+    try {
+      for (const path of pathsIn(this.folder, (name) => name === 't')) removeFolder(path);
+      for (const path of pathsIn(this.temporary, (name) => kept?.test(name) === true)) removeFolder(path);
+      this.fill();
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   /** The environment of a run in it. `files` are those of the project. */
@@ -67,6 +81,12 @@ export class ThrowawayHome {
 
   remove(): void {
     removeFolder(this.folder);
+  }
+
+  private fill(): void {
+    for (const folder of [this.home, this.temporary, join(this.folder, 'run')])
+      mkdirSync(folder, { mode: 0o700, recursive: true });
+    for (const { at, path } of this.tools) if (at) this.bring(path, at);
   }
 
   /** A file of settings is copied, so that a test may edit it. All else is linked. */

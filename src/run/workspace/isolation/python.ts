@@ -13,6 +13,13 @@ import type { Measures, Site } from './site.js';
 
 const MANIFEST = /(?:^|\/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|requirements[^/]*\.txt)$/;
 
+const HELPERS = [
+  'isolation/sitecustomize.py',
+  'isolation/git_fable_imports.py',
+  'isolation/make_environment.py',
+  'resident/git_fable_resident.py',
+];
+
 /** A virtual environment of the workspace's own, which sees the user's packages. */
 interface Layer {
   programs: string;
@@ -24,8 +31,7 @@ interface Layer {
 function writeHelpers({ ways, env, scratch, escapeLog }: Site): string {
   const folder = join(scratch, 'python');
   mkdirSync(folder);
-  for (const name of ['sitecustomize.py', 'git_fable_imports.py', 'make_environment.py'])
-    writeFileSync(join(folder, name), readPackageFile(`hooks/isolation/${name}`));
+  for (const path of HELPERS) writeFileSync(join(folder, basename(path)), readPackageFile(`hooks/${path}`));
   const settings = {
     ROOTS: ways.roots,
     WORKSPACE: ways.workspace,
