@@ -17,7 +17,7 @@ import { zeroIdLike } from '../core/model/target.js';
 import { digestOf } from '../core/util/digest.js';
 import { unlock } from '../process/remove-folder.js';
 import { detachedEnvironment } from './environment.js';
-import { type Git, withConfig } from './git.js';
+import { Git, withConfig } from './git.js';
 import type { Ref } from './object-reader.js';
 import { MODE, type TreeEntry } from './objects.js';
 import { Repo, using } from './repo.js';
@@ -103,24 +103,27 @@ export class Checkout {
   }
 
   /** Makes the folder hold exactly a tree, and untracked files that match `kept` (gitignore patterns). */
-  async reset(tree: string, kept: readonly string[]): Promise<void> {
+  reset(tree: string, kept: readonly string[]): Promise<void> {
+    return this.unlocking(() => this.resetOnce(tree, kept));
+  }
+
+  /** A run may have left a folder read-only. */
+  private async unlocking(work: () => Promise<unknown>): Promise<void> {
     try {
-      await this.resetOnce(tree, kept);
+      await work();
     } catch (error) {
-      // A run may have left a folder read-only.
       if (!/Permission denied|EACCES/.test(messageOf(error))) throw error;
       unlock(this.root);
-      await this.resetOnce(tree, kept);
+      await work();
     }
   }
 
   private async resetOnce(tree: string, kept: readonly string[]): Promise<void> {
     rmSync(join(this.root, '.git'), { recursive: true, force: true });
-    const clean = ['clean', '-ffdxq', ...excluding(kept)];
     // A .gitattributes that a run left would change how the files are written.
-    if (existsSync(this.indexPath)) await this.run(...clean);
+    if (existsSync(this.indexPath)) await this.clean(kept);
     await this.git.stoppable().bytes(withConfig(PLAIN_CHECKOUT, 'read-tree', '--reset', '-u', tree));
-    await this.run(...clean);
+    await this.clean(kept);
   }
 
   /**
@@ -138,6 +141,35 @@ export class Checkout {
     if (outdated.length > 0)
       await this.git.bytes(withConfig(PLAIN_CHECKOUT, 'update-index', '-z', '--force-remove', '--stdin'), outdated);
     writeFileSync(keyPath, key);
+  }
+
+  /** Removes the untracked files that do not match `kept`. */
+  async clean(kept: readonly string[]): Promise<void> {
+    await this.unlocking(() => this.run('clean', '-ffdxq', ...excluding(kept)));
+  }
+
+  /** Those of some paths for which one of some attributes is set, other than to `lf`. */
+  async havingAttributes(paths: readonly string[], attributes: readonly string[]): Promise<Set<string>> {
+    const asked = withConfig(PLAIN_CHECKOUT, 'check-attr', '-z', '--stdin', ...attributes);
+    const fields = (
+      await this.git.bytes(
+        asked,
+        paths.map((path) => `${path}\0`),
+      )
+    )
+      .toString()
+      .split('\0');
+    const isSet = (value = 'unset'): boolean => !['unspecified', 'unset', 'lf'].includes(value);
+    return new Set(fields.filter((_, at) => at % 3 === 0 && isSet(fields[at + 2])));
+  }
+
+  /** Tells the folder's throw-away repository of files that git did not write. */
+  async stageInAttached(paths: readonly string[]): Promise<void> {
+    const own = join(this.root, '.git');
+    await Git.at(this.root, { ...detachedEnvironment(), GIT_DIR: own, GIT_WORK_TREE: this.root }).bytes(
+      withConfig(PLAIN_CHECKOUT, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'),
+      paths.map((path) => `${path}\0`),
+    );
   }
 
   /** Fills each submodule from the user's copy of it. Returns those that the user has not checked out. */

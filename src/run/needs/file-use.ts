@@ -6,8 +6,8 @@ import { OUT_DIR } from '../../core/model/paths.js';
 import { unique } from '../../core/util/collections.js';
 import { folderOf } from '../../core/util/source-text.js';
 import { MODE, type TreeEntry } from '../../git/objects.js';
+import { LONG_AGO } from '../workspace/file-watch.js';
 
-const LONG_AGO = new Date('2001-01-01');
 const timeOf = (path: string, kind: 'atimeMs' | 'ctimeMs'): number | undefined =>
   lstatSync(path, { throwIfNoEntry: false })?.[kind];
 const wasRead = (path: string): boolean => timeOf(path, 'atimeMs') !== LONG_AGO.getTime();

@@ -55,13 +55,12 @@ async function installReadsSources(objects: Objects, setup: string, files: reado
   });
 }
 
-/** Dependency folders are kept for as long as this stays the same. It covers any path that `setup` names, such as its script. */
-export async function dependencyKey(
+/** Which files an install reads. They include any path that `setup` names, such as its script. */
+export async function installInputs(
   objects: Objects,
-  { setup = '', keep }: Policy,
+  setup: string,
   files: readonly TreeEntry[],
-  ignored: readonly IgnoredFile[] = [],
-): Promise<string> {
+): Promise<{ everything: boolean; isInput(path: string): boolean }> {
   const named = commandWords(setup.replace(INSTALL_IN_FOLDER, ''))
     .flat()
     .flatMap((word) => word.split('='))
@@ -71,8 +70,17 @@ export async function dependencyKey(
   const isNamed = (path: string): boolean =>
     named.some((word) => path === word || (word !== 'test' && path.startsWith(`${word}/`)));
   const everything = setup !== '' && (await installReadsSources(objects, setup, files));
-  const isInput = (name: string): boolean =>
-    everything ? !isFablePath(name) : isNamed(name) || isDependencyFile(name);
+  return { everything, isInput: (name) => (everything ? !isFablePath(name) : isNamed(name) || isDependencyFile(name)) };
+}
+
+/** Dependency folders are kept for as long as this stays the same. */
+export async function dependencyKey(
+  objects: Objects,
+  { setup = '', keep }: Policy,
+  files: readonly TreeEntry[],
+  ignored: readonly IgnoredFile[] = [],
+): Promise<string> {
+  const { everything, isInput } = await installInputs(objects, setup, files);
   const inputs = files
     .filter(({ name }) => setup !== '' && isInput(name))
     .map(async (file) => `${everything ? file.oid : await installedPartOf(objects, file, setup)} ${file.name}`);

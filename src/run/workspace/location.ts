@@ -51,3 +51,6 @@ export function workspacesOf(repo: Repo): string {
   }
   return realpathSync.native(mkdtempSync(join(repo.scratch(), 'workspaces-')));
 }
+
+/** The folder of the results that experiments have left for later ones. */
+export const keptResultsOf = (repo: Repo): string => join(workspacesOf(repo), 'results');
