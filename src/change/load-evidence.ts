@@ -17,6 +17,7 @@ import { FOLDERS } from '../store/layout.js';
 import type { Loaded, Store } from '../store/store.js';
 import { carriedApprovals } from './carried-approvals.js';
 import type { Position } from './load-change.js';
+import { mutatedFiles } from './mutated-files.js';
 import { otherBranchPlans } from './plans-of-branches.js';
 
 export interface EvidenceSource {
@@ -159,6 +160,7 @@ export async function loadEvidence(source: EvidenceSource): Promise<Evidence> {
     signers: await loadSigners(source, loaded.records),
     carriedApprovals: await carriedApprovals(source, loaded.records),
     slugs: plans.slugs,
+    mutatedFiles: await mutatedFiles(source, loaded.records, ({ state }) => state === 'survived'),
   };
   if (rewordings(change, evidence).length === 0) return evidence;
   return {

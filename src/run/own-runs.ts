@@ -16,8 +16,9 @@ import { captureJob, checkJob } from './jobs.js';
 import type { Journal } from './journal.js';
 import type { Task } from './lanes.js';
 import { replayed, wouldCount } from './reuse.js';
-import type { JobPlace, Runner, RunOptions } from './runner.js';
-import { treeOfPaths } from './workspace/pool.js';
+import type { RunOptions } from './run-options.js';
+import type { JobPlace, Runner } from './runner.js';
+import { treeOfPaths } from './workspace/contents.js';
 
 /** The checks and captures that a change still needs on the target, and the captures of its base. Each is recorded as it ends. */
 export class OwnRuns {
@@ -65,8 +66,8 @@ export class OwnRuns {
       .map((job) => ({
         ...job,
         run: async (): Promise<void> => {
-          const tree = await trees.of({ code: 'base', tests: 'target' });
-          await this.runAndRecord({ where: 'base', tree, use: { kind: 'altered', of: job.name } }, job);
+          const contents = await trees.of({ code: 'base', tests: 'target' });
+          await this.runAndRecord({ where: 'base', ...contents, use: { kind: 'altered', of: job.name } }, job);
         },
       }));
   }

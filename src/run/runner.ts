@@ -9,22 +9,10 @@ import type { Job } from './jobs.js';
 import { Builds } from './needs/builds.js';
 import { Services } from './needs/services.js';
 import { textOf } from './output.js';
+import type { RunOptions } from './run-options.js';
 import type { RunKind } from './sandbox/sandbox.js';
 import type { Place, WorkspacePool } from './workspace/pool.js';
-import type { SetupFailure, Watcher } from './workspace/workspace.js';
-
-export interface RunOptions extends Watcher {
-  /** Run what is proven already too, from a fresh `setup`. */
-  rerun?: boolean | undefined;
-  /** Run each check this many times on the target, to find flakes. */
-  repeat?: number | undefined;
-  /** How many checks may run at once. If it is given, test checks run beside each other too. */
-  jobs?: number | undefined;
-  /** Claim that a change with no plan leaves the behaviour as it was. */
-  refactor?: boolean | undefined;
-  /** Try mutants of the changed code too. */
-  mutants?: boolean | undefined;
-}
+import type { SetupFailure } from './workspace/workspace.js';
 
 /** The target's tree, and the commit that the workspaces of each side are at. */
 export interface Sides {
@@ -33,12 +21,14 @@ export interface Sides {
 }
 
 /** Where a job runs, and why. */
-export type JobPlace = Pick<Place, 'where' | 'tree' | 'use'>;
+export type JobPlace = Pick<Place, 'where' | 'tree' | 'overlay' | 'use'>;
 
 /** What a job did, and the files of the tree that it ran on. */
 export interface Attempt {
   execution: Execution;
   files: ReadonlySet<string>;
+  /** Those that it may have read. Undefined if that may be any. */
+  read?: ReadonlySet<string> | undefined;
 }
 
 /** How the end of a job is shown. */
@@ -46,6 +36,8 @@ export interface Ending {
   summary: string;
   ok: boolean;
   excerpt?: string;
+  /** It is of an experiment, and says what the verdict will not. */
+  isNews?: boolean;
 }
 
 /** The only code that starts a check or a capture, for the user's own runs and for experiments alike. */
@@ -65,8 +57,8 @@ export class Runner {
     this.services = new Services(repo, policy, pool, { tree: sides.tree, head: sides.heads.target }, options);
   }
 
-  /** `finish` gets the attempt while its workspace is as the job left it. False if it could not start. */
-  async run(where: JobPlace, job: Job, finish: (attempt: Attempt) => Promise<Ending>): Promise<boolean> {
+  /** `finish` gets the attempt while its workspace is as the job left it, and gives no ending for one that will be made again. False if it could not start. */
+  async run(where: JobPlace, job: Job, finish: (attempt: Attempt) => Promise<Ending | undefined>): Promise<boolean> {
     if (this.options.signal?.aborted) return false;
     const place = { ...where, head: this.sides.heads[where.where], paths: job.paths };
     const { services } = neededBy(this.policy, job);
@@ -77,13 +69,13 @@ export class Runner {
 
   async close(): Promise<void> {
     await this.services.stopAll();
-    this.pool.close();
+    await this.pool.close();
   }
 
   private runIn(
     place: Place,
     job: Job,
-    finish: (attempt: Attempt) => Promise<Ending>,
+    finish: (attempt: Attempt) => Promise<Ending | undefined>,
     assertServicesAreReady: () => Promise<void>,
   ): Promise<boolean> {
     return this.pool.use(place, async (workspace, failure) => {
@@ -94,12 +86,13 @@ export class Runner {
       if (execution.outcome === 'failed' || execution.unmetNeed) await assertServicesAreReady();
       if (place.use.kind === 'own' && (execution.outcome === 'failed' || execution.outcome === 'not-started'))
         execution.advice ??= await adviceOnMissingFiles(this.repo, workspace.root, execution);
-      const ending = await finish({ execution, files: new Set(workspace.files.map(({ name }) => name)) });
-      if (failure) return false;
+      const [files, read] = [new Set(workspace.files.map(({ name }) => name)), workspace.filesRead];
+      const ending = await finish({ execution, files, read: read && new Set([...read, ...this.builds.readFor(job)]) });
+      if (failure || !ending) return false;
       // The needed check has shown its own output.
       if (execution.unmetNeed) ending.excerpt = '';
       await this.options.onEnd?.(
-        { name: job.name, where: place.where },
+        { name: job.name, where: place.where, isExperiment: place.use.isExperiment },
         { excerpt: '', ...ending, durationMs: execution.result.durationMs },
       );
       return true;

@@ -10,8 +10,8 @@ import { runInLanes } from './lanes.js';
 import { textOf } from './output.js';
 import { Runner } from './runner.js';
 import { Sandbox } from './sandbox/sandbox.js';
+import type { Watcher } from './watcher.js';
 import { WorkspacePool } from './workspace/pool.js';
-import type { Watcher } from './workspace/workspace.js';
 import { redacting } from './workspaces.js';
 
 export interface TriedCheck {

@@ -7,13 +7,14 @@ import type { Recorder } from '../store/recorder.js';
 import type { Journal } from './journal.js';
 import type { Task } from './lanes.js';
 import { defaultJobs, runInLanes } from './lanes.js';
-import { Runner, type RunOptions } from './runner.js';
+import type { RunOptions } from './run-options.js';
+import { Runner } from './runner.js';
 import { Sandbox } from './sandbox/sandbox.js';
+import type { Watcher } from './watcher.js';
 import { expireLeftovers } from './workspace/expiry.js';
 import type { IgnoredFiles } from './workspace/ignored-files.js';
 import { readIgnoredFiles } from './workspace/ignored-files.js';
 import { WorkspacePool } from './workspace/pool.js';
-import type { Watcher } from './workspace/workspace.js';
 
 /** Progress messages come from commands and their output, so they are redacted like records. */
 export function redacting({ onStart, onEnd }: Watcher, recorder: Pick<Recorder, 'redactor'>): Watcher {

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { CHALLENGE_OUTCOMES, CHALLENGES, NOTICES, REACTIONS } from '../core/model/challenges.js';
+import { CHALLENGE_OUTCOMES, CHALLENGES, MUTANT_KINDS, NOTICES, REACTIONS } from '../core/model/challenges.js';
 import { EVIDENCE_TYPES } from '../core/model/evidence-types.js';
 import { GUARDS } from '../core/model/guards.js';
 import { PART_CHANGES } from '../core/model/parts.js';
@@ -237,7 +237,15 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
         ),
       ),
       mutants: z.optional(
-        z.array(z.object({ key: text, row: count, state: z.enum(['killed', 'survived', 'unviable']) })),
+        z.array(
+          z.object({
+            key: text,
+            row: count,
+            state: z.enum(['killed', 'survived', 'unviable']),
+            span: z.optional(z.tuple([count, count])),
+            kind: z.optional(z.enum(MUTANT_KINDS)),
+          }),
+        ),
       ),
       untried: z.optional(count),
       batch: maybeText,

@@ -53,10 +53,8 @@ function replay(commit) {
   const verify = (...flags) => {
     const { stdout, stderr } = fable('verify', '--json', ...flags);
     const verdict = JSON.parse(stdout);
-    const started = stderr.split('\n').filter((row) => /^▸ (?!setup)/.test(row));
-    const onTarget = started.filter((row) => /^▸ [\w.-]+:/.test(row)).length;
-    cost.suiteRuns += onTarget;
-    cost.otherRuns += started.length - onTarget;
+    cost.suiteRuns += stderr.match(/^▸ (?!setup|experiments)/gm)?.length ?? 0;
+    cost.otherRuns += Number(/^✓ experiments: (\d+) ran/m.exec(stderr)?.[1] ?? 0);
     return verdict;
   };
   const verdict = verify();

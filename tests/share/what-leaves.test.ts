@@ -245,7 +245,7 @@ test('the run of a check that only an uncommitted config had goes without its te
   const { box, remote } = hooked(provable({ config: { guards: [] } }));
   const config = JSON.parse(box.read('.fable/config.json'));
   box.configure({ ...config, checks: { ...config.checks, scan: { type: 'lint', command: 'echo ACME' } } });
-  expect(box.fable('verify').stderr).toContain('echo ACME');
+  expect(box.fable('verify', '--verbose').stderr).toContain('echo ACME');
   box.git('checkout', '--', '.fable');
   box.git('push', '-q', 'origin', 'work');
   expect(bytesOf(remote)).not.toContain('ACME');

@@ -23,7 +23,7 @@ function runTests(files, command, fired = new Map()) {
     openSync: (path) => Number(path.split('/').at(-1)),
     writeSync(number, line) {
       const [name, file] = line.trimEnd().split('\t');
-      fired.set(number, [...(fired.get(number) ?? []), ...(name ? [{ name, file }] : [])]);
+      fired.set(number, [...(fired.get(number) ?? []), { name, file: file || undefined }]);
     },
     closeSync() {},
   };
@@ -207,6 +207,8 @@ export async function planned(
         testFiles: Object.keys(sides.target).filter(isTest),
         registered: new Map(),
         marks: () => 'marks',
+        wantsProbes: true,
+        probedCommands: () => [],
         earlierFailures,
         sees: () => true,
       };
@@ -244,6 +246,7 @@ export async function planned(
         step = planning.next(results.get(key));
       }
     }
+    scene.mutatedFiles = new Map(Object.entries(sides.target));
     return { steps, verdict: scene.check(), again, scene };
   };
   return again();

@@ -177,7 +177,7 @@ export class Scene {
       newPlans(change).some((plan) => mayHaveBecome(record, plan, change)),
     );
     const slugs = [...new Set([...touchedSlugs(change), ...former.map(({ record }) => record.plan)])];
-    const input = { change, evidence: { slugs, records, damage, signers }, options };
+    const input = { change, evidence: { slugs, records, damage, signers, mutatedFiles: this.mutatedFiles }, options };
     // Here `check` would run the guards, or read the diff of a planned change, itself.
     const { runsGuards, readsDiff } = unrecordedWork(input);
     const diffSummary = { behaviour: [], parts: [], unread: [], criteria: [], failures: [] };

@@ -102,7 +102,7 @@ for (const [runner, shop] of Object.entries(SHOPS))
         },
         { kind: 'not-executed' },
       ]);
-      expect(verdict.challenges.at(-1).mutants).toEqual({ killed: 1, survived: 1, unviable: 0, untried: 0 });
+      expect(verdict.challenges.at(-1).mutants).toEqual({ killed: 4, survived: 1, unviable: 0, untried: 0 });
     });
 
     test('an old test that is edited to fit a regression is refused, unless a criterion has it', () => {

@@ -52,7 +52,7 @@ test('pre-push lets an untrusted change through, CI runs it afresh, and only the
 
   const ci = withKey(remote.clone('-b', 'work'), keys.ci);
   ci.ok('fetch');
-  expect(ci.ok('verify').stderr).toMatch(/▸ unit:.*▸ unit on the base/s);
+  expect(ci.ok('verify', '--verbose').stderr).toMatch(/▸ unit:.*▸ unit on the base/s);
   ci.ok('push', '--evidence-only');
   expect(box.tryGit('push', 'origin', 'work:main').code).toBe(0);
 });

@@ -44,7 +44,7 @@ test('dependencies that an experiment has deleted are installed again', () => {
   expect(codesOf(verify(box))).toEqual(['already-passing']);
   box.write({ 'test/more.txt': 'another :: true\n' }).commit();
   expect(codesOf(verify(box))).toEqual(['already-passing']);
-  expect(installs.rows()).toEqual(['once']);
+  expect(installs.rows()).toEqual(['once', 'once']);
 });
 
 test("a dependency that is a hard link does not lead to the user's copy", () => {

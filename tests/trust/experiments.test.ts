@@ -30,8 +30,8 @@ test.each(['by HOME', 'by its absolute path'])(
     const box = cleaner(how === 'by HOME' ? "require('node:os').homedir()" : JSON.stringify(home.dir));
     box.env = env;
     const before = stateOf(home.dir);
-    const { code, stderr } = box.fable('verify', '--mutants');
-    expect(stderr).toMatch(/with refuse emptied.*mutant of maths.js/s);
+    const { code, stderr } = box.fable('verify', '--mutants', '--verbose');
+    expect(stderr).toMatch(/with refuse emptied.*mutant 1 of .* in maths.js/s);
     expect(code).toBe(0);
     expect(stateOf(home.dir)).toEqual(before);
   },
@@ -58,7 +58,7 @@ test.runIf(process.getuid?.() === 0 && process.platform === 'linux')('the same h
     place.path('bin/git-fable.cjs'),
   ];
   const env = { HOME: home.dir, PATH: `${place.dir}:/usr/local/bin:/usr/bin:/bin` };
-  const { code, all } = box.run('setpriv', [...asNobody, 'verify'], { env });
+  const { code, all } = box.run('setpriv', [...asNobody, 'verify', '--verbose'], { env });
   expect(all).toMatch(/with refuse emptied\): the tests notice/);
   expect(code).toBe(0);
   expect(stateOf(home.path('Documents'))).toEqual(before);
@@ -81,7 +81,7 @@ test('emptied code that allocates is stopped near what the unaltered run needed,
     writable: [seen.dir],
   });
   box.env = { PAGES: seen.path('pages') };
-  const { code, stderr } = box.fable('verify');
+  const { code, stderr } = box.fable('verify', '--verbose');
   expect(stderr).toContain('with isLast emptied): the tests notice');
   expect(code).toBe(0);
   expect(Number(seen.read('pages'))).toBeGreaterThan(50);

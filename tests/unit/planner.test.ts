@@ -22,13 +22,12 @@ const atBase = (change) => ({
 });
 
 describe('the experiments of', () => {
-  test('a fix are a trial, the base and probes, and a second verify has none', async () => {
+  test('a fix are probes, which serve as the trial, and the base, and a second verify has none', async () => {
     const { steps, verdict, again } = await planned(BASE, FIX);
     expect(steps).toMatchInlineSnapshot(`
       [
-        "target code, target tests (trial): vitest run "test/maths.test.js" -t "(adds)$"",
-        "base code, target tests: vitest run "test/maths.test.js" -t "(adds)$"",
         "target code, target tests (with probes): vitest run "test/maths.test.js" -t "(adds)$"",
+        "base code, target tests: vitest run "test/maths.test.js" -t "(adds)$"",
       ]
     `);
     expect(provenIn(verdict)).toEqual(['PASS', 'adds']);
@@ -43,9 +42,8 @@ describe('the experiments of', () => {
     const { steps, verdict } = await planned(BASE, change, { plan: ['AC-1: It halves.'] });
     expect(steps).toMatchInlineSnapshot(`
       [
-        "target code, target tests (trial): vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
-        "base code, target tests: vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
         "target code, target tests (with probes): vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
+        "base code, target tests: vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
         "target code, target tests (with half emptied): vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
         "target code, target tests (with half returning a wrong value): vitest run "test/maths.test.js" -t "(AC-1 halves)$"",
       ]

@@ -20,15 +20,15 @@ test('with --jobs, checks run at once, each in a workspace of its own, after one
   expect([log.rows(), box.fable('verify', '--jobs', '0').code]).toEqual([['setup'], 2]);
 });
 
-test('dependencies that hold their own path are installed again for the base, and a new version installs nothing', () => {
+test('dependencies that hold their own path are installed again for a base with another manifest, and a new version installs nothing', () => {
   const log = tally();
   const manifest = (version) => ({ 'package.json': JSON.stringify({ version }) });
   const box = provable({
     config: { setup: installing(log, ' && pwd > node_modules/where'), writable: [log.path] },
     files: manifest('1.0.0'),
   });
-  expect([verify(box).verdict, log.rows().length]).toEqual(['PASS', 2]);
   expect([verify(box.write(manifest('1.1.0'))).verdict, log.rows().length]).toEqual(['PASS', 2]);
+  expect([verify(box.write(manifest('1.2.0'))).verdict, log.rows().length]).toEqual(['PASS', 2]);
 });
 
 test('a suite with no report must pass, and proves no criterion', () => {

@@ -246,9 +246,9 @@ describe('rule 5: red before', () => {
     expect(verify(box.write({ 'app.txt': 'fixed 2\n' }).commit()).verdict).toBe('PASS');
     verify(box.write({ 'test/more.txt': 'more :: true\n' }));
     verify(box.plan('AC-1: Reworded.'));
-    // Each run at the base follows a trial of the target in the sandbox.
+    // Each run at the base follows a trial of the target in the sandbox. A new wording needs no new experiment.
     const withBase = (target) => [target, target, 'broken'];
-    expect(runs.rows()).toEqual([...withBase('fixed'), 'fixed 2', ...withBase('fixed 2'), 'fixed 2', 'broken']);
+    expect(runs.rows()).toEqual([...withBase('fixed'), 'fixed 2', ...withBase('fixed 2'), 'fixed 2']);
     expect(codesOf(box.check('--commit', 'main'))).toEqual(['check-missing']);
   });
 

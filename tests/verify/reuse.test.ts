@@ -42,7 +42,7 @@ test('a reword, an empty commit and a new map entry start nothing, and check sti
 
   box.ok('map', 'AC-1', '--test', 'other');
   expect(verify(box).criteria).toMatchObject([{ state: 'verified', tests: ['AC-1 works', 'other'] }]);
-  expect([count(), box.fable('fsck').code]).toEqual([5, 0]);
+  expect([count(), box.fable('fsck').code]).toEqual([4, 0]);
   expect(verify(box.commit(), '--rerun').checks[0].reused_from).toBeUndefined();
   box.ok('purge', source, '--reason', 'A leak');
   expect(box.check('--commit', 'HEAD~1').verdict).toBe('FAIL');

@@ -24,7 +24,7 @@ export function addVerifyCommands(program: FableCommand): void {
     .option('--rerun', 'run what is proven already too, from a fresh setup')
     .option('--repeat <n>', 'run each check this many times, to find flakes', wholeNumber)
     .option('--jobs <n>', 'run up to this many checks at once, test checks too', wholeNumber)
-    .option('--verbose', "show the commands' output as they run")
+    .option('--verbose', 'show each command, and its output as it runs')
     .action(async (flags: VerifyOptions & JsonFlag & { check?: string[]; verbose?: boolean }) => {
       const { verify } = await import('../../workflows/prove/verify.js');
       await interruptibly(async (signal) => {

@@ -35,6 +35,8 @@ export interface Analysis extends Split {
   /** Those of `behaviour` that are there on both sides, and that do not parse. */
   unparsed: string[];
   tests(): ChangedTests;
+  /** Whether policy exempts each of some files, and no source file or test names one. */
+  areExempt(paths: readonly string[]): Promise<boolean>;
 }
 
 export interface Subject {
@@ -143,5 +145,6 @@ export async function analyse(sources: Sources, { policy, paths, unusual }: Subj
     parts: await withRemainingUses(sources, parts, { claimOf: (path) => testPaths.claimOf(path), isExempt }),
     moves,
     tests: once(() => ChangedTests.of(reader, ofTests, isTest)),
+    areExempt: async (some) => some.every(exemptionOf(policy, await namedExemptFiles(sources, policy, some))),
   };
 }

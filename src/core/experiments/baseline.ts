@@ -22,7 +22,7 @@ export function* baselineFor(
   commands: readonly string[] = commandsFor(suite, tests),
 ): Planning<Baseline> {
   for (const [at, command] of commands.entries()) {
-    const result = yield* run(suite, { code: 'target', tests: 'target', command, label: 'trial' });
+    const result = yield* run(suite, { code: 'target', tests: 'target', command, label: 'trial', isTrial: true });
     const stopped = notPassing(suite, result, tests);
     if (result.tests && stopped.length === 0) return { command, result };
     if (at === commands.length - 1)

@@ -45,7 +45,7 @@ export function errorOf({ message = '' }: TestResult): string | undefined {
 }
 
 const runBase = (subject: Pick<Suite, 'check'>, command: string): Planning<RunResult> =>
-  run(subject, { code: 'base', tests: 'base', command, label: 'as it is', isOptional: true });
+  run(subject, { code: 'base', tests: 'base', command, label: 'as it is', isOptional: true, isPlain: true });
 
 /** Each failed test is an old one that fails on the base too, or ran into the same error as such a one. */
 function* testsFailAlike({ facts, analysis }: Situation, suite: Suite, failure: FreshFailure): Planning<boolean> {

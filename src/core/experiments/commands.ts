@@ -3,6 +3,7 @@
 import { keyOf } from '../test-reports/keys.js';
 import { isInFile } from '../test-reports/naming.js';
 import type { TestResult } from '../test-reports/report.js';
+import { hasOption } from '../toolchains/common/filters.js';
 import { commandForFiles, narrowedCommand, withArguments } from '../toolchains/selection.js';
 import { runnerOf } from '../toolchains/table.js';
 import type { WantedTest } from '../toolchains/toolchain.js';
@@ -51,11 +52,29 @@ export function commandsFor(suite: Suite, tests: readonly TestResult[]): [string
       file: runner.takesNoFiles ? test.file : fileOf(suite, test),
     };
   });
-  const files = unique(wanted.map(({ file }) => file));
   const narrowed = [
     narrowedCommand(whole, runner, wanted, suite.testFiles),
     runner.outermost && narrowedCommand(whole, runner, wanted.map(runner.outermost), suite.testFiles),
-    files.every(isPresent) && !runner.needsAllFiles ? commandForTestFiles(suite, files) : undefined,
+    commandForFilesOf(suite, tests),
   ];
   return unique([...narrowed.filter(isPresent), whole]) as [string, ...string[]];
+}
+
+/** Undefined if the file of one of some tests is not known, or the runner takes none. */
+export function commandForFilesOf(suite: Suite, tests: readonly TestResult[]): string | undefined {
+  const files = unique(tests.map((test) => fileOf(suite, test)));
+  return files.every(isPresent) && !runnerOf(suite.check)?.needsAllFiles
+    ? commandForTestFiles(suite, files)
+    : undefined;
+}
+
+/** The same command, which stops at the first failure if its runner can. */
+export function stoppingEarly({ check }: Suite, command: string): string {
+  const runner = runnerOf(check);
+  const flags = runner?.stopsEarly;
+  const isSet = (args: string[]): boolean =>
+    hasOption(args, ...(flags ?? []).map((flag) => flag.replace(/=.*/, '')), '--', '-args');
+  return runner && flags
+    ? withArguments(command, runner, (args) => (isSet(args) ? args : [...args, ...flags]))
+    : command;
 }

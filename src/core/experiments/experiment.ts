@@ -21,6 +21,7 @@ export interface FileText {
 
 /** A test that was running when a probe fired, as far as the probe could tell. */
 export interface Witness {
+  /** Empty if it could not. */
   name: string;
   file: string | undefined;
 }
@@ -50,6 +51,16 @@ export interface Experiment {
   isOwn?: boolean | undefined;
   /** It only explains a failure. Where the sandbox stands in its way, it counts as not started. */
   isOptional?: boolean | undefined;
+  /** It shows that its tests pass, for other experiments to be compared with. */
+  isTrial?: boolean | undefined;
+  /** It is compared with the check's own run, so it starts exactly as that did. */
+  isPlain?: boolean | undefined;
+  /** No verdict depends on it, so it is not made again to be sure that it takes too long. */
+  isExtra?: boolean | undefined;
+  /** A resident runner may leave out what only people read, and use its cheapest workers. Its trial must do so too. */
+  isQuick?: boolean | undefined;
+  /** Which of the faults that its edits hold behind a switch is on. */
+  variant?: number | undefined;
 }
 
 /** A file that a compiler refused, as the experiment had it. */
@@ -128,6 +139,10 @@ export interface Suite {
   hasTestParts: boolean;
   /** The names under which build files register the tests of a changed file. */
   registered: ReadonlyMap<string, string[]>;
+  /** A challenge will ask which tests execute the changed code. */
+  wantsProbes: boolean;
+  /** The commands that have run with probes in this `verify`, the latest last. */
+  probedCommands(): readonly string[];
   /** The folder in which probes leave their marks. */
   marks(): string;
   /** What is on record of the tests that failed in the course of this change. */

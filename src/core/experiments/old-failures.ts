@@ -10,7 +10,8 @@ import { failedIn, run } from './experiment.js';
 
 /** The keys of the tests that fail on the base as it is. The whole suite runs there only if one of `tests` fails alone. */
 function* failuresAtBase(suite: Suite, tests: readonly TestResult[]): Planning<readonly string[]> {
-  const runBase = (command: string) => run(suite, { code: 'base', tests: 'base', command, label: 'as it is' });
+  const runBase = (command: string) =>
+    run(suite, { code: 'base', tests: 'base', command, label: 'as it is', isPlain: true });
   const alone = new Set(failedIn(yield* runBase(commandsFor(suite, tests)[0])).map(keyOf));
   if (!tests.some((test) => alone.has(keyOf(test)))) return [];
   const result = yield* runBase(wholeCommand(suite));

@@ -21,11 +21,11 @@ import { sha256 } from '../util/digest.js';
 import { LIMITS } from '../util/limits.js';
 import { clip, listSome, plural } from '../util/phrases.js';
 import type { Baseline } from './baseline.js';
-import { baselineFor } from './baseline.js';
 import { commandForTestFiles, wholeCommand } from './commands.js';
 import type { Planning, RunResult, Situation, Suite } from './experiment.js';
 import { run } from './experiment.js';
 import { notPassing } from './outcomes.js';
+import { probedBaselineFor } from './probed-runs.js';
 import type { Start, Wanted } from './red-before.js';
 import { isRed, recordedTallies, redBefore } from './red-before.js';
 
@@ -128,7 +128,7 @@ class OwnTestSearch {
       return yield* this.search(
         this.passing.filter((test) => this.isWritten(test) || (!this.hasNamed && changed.editOf(test))),
       );
-    const baseline = yield* baselineFor(suite, written, [byFiles, wholeCommand(suite)].filter(isPresent));
+    const baseline = yield* probedBaselineFor(suite, written, [byFiles, wholeCommand(suite)].filter(isPresent));
     return yield* this.searchAllOf(baseline, baseline.command === byFiles ? paths : undefined);
   }
 
@@ -144,7 +144,7 @@ class OwnTestSearch {
     // Such a test must not be taken for that of a criterion which has none.
     const isShared = suite.analysis.tests().hasSharedEdits && unnamedCriteria(this.situation.facts).length === 0;
     if (this.hasRunAll || !suite.mayRun || !(isShared || mayMissSome)) return [];
-    return yield* this.searchAllOf(yield* baselineFor(suite, [], [wholeCommand(suite)]), undefined);
+    return yield* this.searchAllOf(yield* probedBaselineFor(suite, [], [wholeCommand(suite)]), undefined);
   }
 
   private isWritten(test: TestResult): boolean {

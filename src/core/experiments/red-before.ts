@@ -18,6 +18,7 @@ import type { FileText, Planning, RunResult, Suite } from './experiment.js';
 import { failedIn, run } from './experiment.js';
 import type { Seen, TestOutcome } from './outcomes.js';
 import { idsOf, notPassing, seenIn } from './outcomes.js';
+import { probedBaselineFor } from './probed-runs.js';
 import type { UnbuiltCode } from './unbuilt.js';
 import { isUnbuiltIn, runPruned, unloadedFiles, withCuts, withoutFiles } from './unbuilt.js';
 
@@ -74,7 +75,9 @@ class Search {
   /** A command that has not run with these files. After a crash, each criterion gets one of its own. */
   *nextBaseline(pending: readonly Wanted[]): Planning<Baseline | undefined> {
     const each = pending.map((wanted) => this.openTests(wanted));
-    const narrowed = [each.flat(), ...(this.wasCutOff ? each : [])].map((tests) => baselineFor(this.suite, tests));
+    const narrowed = [each.flat(), ...(this.wasCutOff ? each : [])].map((tests) =>
+      (this.tried.size === 0 ? probedBaselineFor : baselineFor)(this.suite, tests),
+    );
     for (const choice of [...narrowed, baselineFor(this.suite, each.flat(), [wholeCommand(this.suite)])]) {
       const baseline = yield* choice;
       if (!this.tried.has(this.keyOf(baseline.command))) return baseline;
@@ -134,7 +137,7 @@ class Search {
     if (failed.length === 0 || cuts.length === 0) return [];
     return notPassing(
       suite,
-      yield* run(suite, { code: 'target', tests: 'target', command, cuts, label: 'trial' }),
+      yield* run(suite, { code: 'target', tests: 'target', command, cuts, label: 'trial', isTrial: true }),
       failed,
     );
   }

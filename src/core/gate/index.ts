@@ -25,6 +25,7 @@ export {
   claimsRefactor,
   criteriaToChallenge,
   currentChallenges,
+  recordsOf,
 } from './rules/challenged-criteria.js';
 export { failuresOfCriteria } from './rules/checks.js';
 export { guardInputsOf, guardRulesOf, guardRuns, recordedFindings } from './rules/guards.js';

@@ -65,11 +65,34 @@ export interface BrokenTest {
   isDeleted?: boolean | undefined;
 }
 
+export const MUTANT_KINDS = [
+  'boundary',
+  'logic',
+  'equality',
+  'arithmetic',
+  'condition',
+  'pattern',
+  'call',
+  'boolean',
+  'number',
+  'string',
+  'statement',
+] as const;
+export type MutantKind = (typeof MUTANT_KINDS)[number];
+
+/** In a mutant's template, it stands for the code that the mutant replaces. */
+export const ORIGINAL = '\uFFFC';
+
+export const filledIn = (template: string, original: string): string => template.replace(ORIGINAL, () => original);
+
 export interface MutantResult {
   key: string;
   row: number;
   /** `unviable`: it did not build or load. */
   state: 'killed' | 'survived' | 'unviable';
+  /** What it replaces in its file's text, in UTF-16 code units. The records of 0.1.0 lack these two. */
+  span?: [start: number, end: number] | undefined;
+  kind?: MutantKind | undefined;
 }
 
 export interface ChallengeFindings {

@@ -47,6 +47,8 @@ export interface Evidence {
   earlierFailures?: readonly Stored<RunRecord>[] | undefined;
   /** The names of the approvals that were made on an earlier base, and whose edits have not landed since. */
   carriedApprovals?: ReadonlySet<string> | undefined;
+  /** The target's files in which a mutant has survived. No record has their text. */
+  mutatedFiles?: ReadonlyMap<string, string> | undefined;
   /** Undefined if the other repositories were not read. */
   set?: SetEvidence | undefined;
 }

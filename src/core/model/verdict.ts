@@ -242,6 +242,9 @@ export interface Gap {
   message: string;
   /** The test or assertion that would close it. */
   fix: string;
+  /** For a mutant: its line as it is, and with the fault. */
+  before?: string;
+  after?: string;
 }
 
 /** The one value that every output renders. */

@@ -14,6 +14,10 @@ export const GAP_TITLES = {
 
 export const describeGap = ({ file, line, message, fix }: Gap): string => `${file}:${line}: ${message}. ${fix}.`;
 
+/** A mutant's line before and after, as in a diff. */
+export const linesOfGap = ({ before, after }: Gap): string[] =>
+  before === undefined ? [] : [`- ${before}`, `+ ${after}`];
+
 export function describeChangedTest({ test, scenario, before, now }: ChangedTest): string {
   const code = (text: string): string => `\`${clip(squeezed(text), 160)}\``;
   return `"${test}"${scenario ? ` (${scenario})` : ''} had ${code(before)}, and ${now === null ? 'is gone' : now === '' ? 'no longer has that' : `now has ${code(now)}`}.`;
@@ -35,8 +39,13 @@ export function challengeLines(
       state === 'unreached' || state === 'hollow' ? lines.map((line) => `${file}:${line}`) : [],
     ),
   );
-  const lines = (label: string, texts: readonly string[]): string[] => [
-    ...texts.slice(0, verbose ? undefined : MOST_LINES).map((text) => `${style.yellow(label)} ${oneLine(text)}`),
+  const lines = (label: string, texts: readonly string[][]): string[] => [
+    ...texts
+      .slice(0, verbose ? undefined : MOST_LINES)
+      .flatMap(([text = '', ...below]) => [
+        `${style.yellow(label)} ${oneLine(text)}`,
+        ...below.map((line) => `    ${oneLine(line)}`),
+      ]),
     ...(!verbose && texts.length > MOST_LINES
       ? [`  … and ${texts.length - MOST_LINES} more: git fable status --verbose`]
       : []),
@@ -47,8 +56,16 @@ export function challengeLines(
       (verbose || name === 'mutants' || (state === 'could-not-run' && !warned && name !== 'reach')),
   );
   return [
-    ...lines('Changed test:', changed_tests.map(describeChangedTest)),
-    ...lines('Gap:', gaps.filter(({ file, line }) => !named.has(`${file}:${line}`)).map(describeGap)),
+    ...lines(
+      'Changed test:',
+      changed_tests.map((test) => [describeChangedTest(test)]),
+    ),
+    ...lines(
+      'Gap:',
+      gaps
+        .filter(({ file, line }) => !named.has(`${file}:${line}`))
+        .map((gap) => [describeGap(gap), ...linesOfGap(gap)]),
+    ),
     ...worthSaying.map((challenge) => style.dim(oneLine(`Challenge ${describeChallenge(challenge)}.`))),
   ];
 }

@@ -3,7 +3,7 @@ import { isRefuted } from '../model/reasons.js';
 import { type Criterion, repositoryLabel, type Verdict } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { listSome, plural } from '../util/phrases.js';
-import { describeChallenge, describeChangedTest, describeGap, GAP_TITLES } from './challenges.js';
+import { describeChallenge, describeChangedTest, describeGap, GAP_TITLES, linesOfGap } from './challenges.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { describePartView, notVerified, partsTable } from './parts.js';
 import { oneLine } from './plain-text.js';
@@ -82,8 +82,14 @@ function challengeAnnotations({ gaps, changed_tests, changed_statements, parts }
         ? [annotation(test.file, test.line ?? 1, 'An old test changed', [describeChangedTest(test)], 'warning')]
         : [],
     ),
-    ...gaps.map(({ kind, file, line, message, fix }) =>
-      annotation(file, line, GAP_TITLES[kind], [`${message}. ${fix}.`], 'warning'),
+    ...gaps.map((gap) =>
+      annotation(
+        gap.file,
+        gap.line,
+        GAP_TITLES[gap.kind],
+        [`${gap.message}. ${gap.fix}.`, ...linesOfGap(gap)],
+        'warning',
+      ),
     ),
     // One for each file, because one for each statement would bury the diff.
     ...Array.from(

@@ -69,6 +69,10 @@ export class Redactor {
     return replaced(bytes, await this.find(bytes.toString('latin1'))).toString();
   }
 
+  async findsSecretIn(text: string): Promise<boolean> {
+    return (await findSecrets(Buffer.from(text).toString('latin1'), this.values, this.pieces)).length > 0;
+  }
+
   async details(details: Details): Promise<Details> {
     const redact = async (value: unknown): Promise<unknown> => {
       if (typeof value === 'string') return this.text(value);

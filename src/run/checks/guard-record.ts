@@ -12,7 +12,7 @@ import { plural } from '../../core/util/phrases.js';
 import { type Draft, stamp } from '../../store/draft.js';
 import type { Recorder } from '../../store/recorder.js';
 import type { Journal } from '../journal.js';
-import type { RunOptions } from '../runner.js';
+import type { RunOptions } from '../run-options.js';
 
 function guardDraft(recorder: Recorder, facts: Facts, findings: readonly GuardFinding[]): Promise<Draft<GuardRecord>> {
   const { change, policy } = facts;

@@ -1,98 +1,166 @@
 import type { Case } from '../../change/case.js';
-import { exactTextIn } from '../../change/source-files.js';
-import type { Experiment, RefusedFile, RunResult } from '../../core/experiments/experiment.js';
-import { failedIn } from '../../core/experiments/experiment.js';
+import type { Experiment } from '../../core/experiments/experiment.js';
+import { neededBy } from '../../core/model/checks.js';
 import { FableError } from '../../core/model/errors.js';
 import type { Policy } from '../../core/model/policy.js';
-import { readCrashedTape } from '../../core/test-reports/formats/tap.js';
 import { withArguments } from '../../core/toolchains/selection.js';
 import { runnerOf } from '../../core/toolchains/table.js';
-import { once } from '../../core/util/collections.js';
+import { memo } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
 import { notRun } from '../../process/run-command.js';
-import { type Execution, unstarted } from '../checks/execute-check.js';
+import { unstarted } from '../checks/execute-check.js';
 import { checkJob } from '../jobs.js';
-import { textOf } from '../output.js';
-import type { Attempt, Ending, Runner } from '../runner.js';
-import { compileErrorsOf } from './compile-errors.js';
+import type { Attempt, Runner } from '../runner.js';
+import type { ExperimentCounts } from '../watcher.js';
+import type { Contents } from '../workspace/contents.js';
+import type { FastPath } from '../workspace/workspace.js';
+import type { KeptResults } from './kept-results.js';
 import type { Marks } from './marks.js';
+import type { Observed } from './observed.js';
+import { endingOf, observe } from './observed.js';
 import type { ExperimentTrees } from './trees.js';
 
-/** A result, with the run that it was read from. */
-export type Observed = RunResult & { execution: Execution };
-
-function endingOf({ wantsFailure, code }: Experiment, result: RunResult): Ending {
-  const failures = failedIn(result).filter(({ isUnbuilt, deniedPath }) => !isUnbuilt && !deniedPath);
-  if (!wantsFailure)
-    return {
-      summary: result.explanation,
-      ok: result.outcome === 'passed' || (result.tests !== undefined && failedIn(result).length === 0),
-    };
-  if (code === 'base') return { summary: result.explanation, ok: result.outcome === 'failed' };
-  const isNoticed =
-    failures.some(({ loadFailure }) => !loadFailure) ||
-    result.ending === 'timed-out' ||
-    result.ending === 'out-of-memory';
-  if (isNoticed) return { summary: 'the tests notice', ok: true };
-  const denied = result.tests?.find(({ deniedPath }) => deniedPath)?.deniedPath;
-  if (denied)
-    return {
-      summary: `the tests fail only because the sandbox stopped a write to ${denied}, which counts as passing`,
-      ok: false,
-    };
-  return {
-    summary:
-      result.tests && failedIn(result).length === 0
-        ? 'the tests still pass'
-        : `no result, because it ${result.explanation}`,
-    ok: false,
-  };
-}
+/** What a plan was made from may be wrong, so it must be made again. */
+export const START_OVER = Symbol('start over');
 
 /** Turns experiments into results. The same experiment runs once. */
 export class Lab {
+  /** By a check's digest: the commands of the trials with probes that have passed. */
+  readonly probedCommands = new Map<string, string[]>();
   private readonly results = new Map<string, Observed>();
+  /** The keys of the trials whose results are from an earlier `verify`. */
+  private readonly keptTrials = new Set<string>();
+  private readonly reused = new Set<string>();
+  private trustsKeptTrials = true;
+  private runs = 0;
+  private isFast = true;
+  private hasRunFast = false;
 
   constructor(
-    private readonly current: Case,
+    readonly current: Case,
     private readonly policy: Policy,
     private readonly runner: Runner,
     readonly trees: ExperimentTrees,
     readonly marks: Marks,
+    private readonly kept: KeptResults | undefined,
   ) {}
 
+  get counts(): ExperimentCounts {
+    return { ran: this.runs, reused: this.reused.size };
+  }
+
+  /** Leaves the fast path for good, and forgets what it has shown. False if it was never taken. */
+  slowDown(): boolean {
+    if (!this.isFast || !this.hasRunFast) return false;
+    this.isFast = false;
+    this.results.clear();
+    this.reused.clear();
+    this.kept?.forget();
+    return true;
+  }
+
   /** Undefined if it was interrupted. */
-  async run(experiment: Experiment): Promise<Observed | undefined> {
-    const {
-      check,
+  async run(experiment: Experiment): Promise<Observed | typeof START_OVER | undefined> {
+    const { check, command, tests, isTrial } = experiment;
+    const result = await this.resultOf(experiment);
+    if (
+      typeof result === 'object' &&
+      isTrial &&
+      tests === 'target' &&
+      result.outcome === 'passed' &&
+      result.fired.size > 0
+    )
+      memo(this.probedCommands, check.digest, () => []).push(command);
+    return result;
+  }
+
+  private async resultOf(experiment: Experiment): Promise<Observed | typeof START_OVER | undefined> {
+    const { check, code, tests, command, edits = [], reverted = [], cuts = [], variant } = experiment;
+    const { isRepeat, isOwn, isPlain, isTrial } = experiment;
+    // The folder of the marks is another in each `verify`.
+    const texts = edits.map(({ path, text }) => [path, this.marks.withoutFolder(text)]);
+    const key = digestOf([
+      check.digest,
       code,
       tests,
       command,
-      edits = [],
-      reverted = [],
-      cuts = [],
-      label,
-      timeoutSeconds,
-      isRepeat,
+      texts,
+      reverted,
+      cuts,
+      variant,
       isOwn,
-    } = experiment;
-    const key = digestOf([check.digest, code, tests, command, edits, reverted, cuts, isOwn]);
+      isPlain,
+      experiment.isQuick,
+    ]);
     if (this.results.has(key) && !isRepeat) return this.results.get(key);
     this.results.delete(key);
-    const tree = await this.trees.of(experiment);
-    const name = label ? `${check.name} (${label})` : check.name;
-    const runner = edits.length > 0 ? runnerOf(check) : undefined;
-    const { writingTo } = runner ?? {};
-    const allowed =
-      runner && writingTo ? withArguments(command, runner, (args) => writingTo(args, this.marks.folder())) : command;
-    const job = checkJob(this.policy, { ...check, name, command: allowed, timeout: timeoutSeconds ?? check.timeout });
-    const kind = isOwn ? 'own' : tree === this.current.change.target.tree && code === 'target' ? 'trial' : 'altered';
-    const use = { kind, of: check.name, writable: edits.length > 0 ? [this.marks.folder()] : [] } as const;
+    const contents = await this.trees.of(experiment);
+    const isFast = this.isFast && !isOwn && !isPlain;
+    const kept = isFast && !isRepeat ? this.kept : undefined;
+    // A failure counts only beside a trial that passes now, on this machine as it is.
+    const found = isTrial && !this.trustsKeptTrials ? undefined : await kept?.find(key, experiment, contents);
+    if (found) {
+      this.results.set(key, found);
+      this.reused.add(key);
+      if (isTrial) this.keptTrials.add(key);
+      return found;
+    }
+    this.trustsKeptTrials = false;
+    if (this.keptTrials.size > 0) return this.forgetKeptTrials();
+    this.runs++;
+    const ran = await this.attempt(experiment, contents, isFast, true);
+    if (!ran || ran.result.outcome === 'interrupted') return undefined;
+    this.results.set(key, ran.result);
+    await kept?.keep(key, experiment, contents, ran.result, ran.read);
+    return ran.result;
+  }
+
+  private forgetKeptTrials(): typeof START_OVER {
+    for (const key of this.keptTrials) for (const known of [this.results, this.reused]) known.delete(key);
+    this.keptTrials.clear();
+    return START_OVER;
+  }
+
+  private async attempt(
+    experiment: Experiment,
+    contents: Contents,
+    isFast: boolean,
+    mayStayUp: boolean,
+  ): Promise<(Attempt & { result: Observed }) | undefined> {
+    const { check, code, command, edits = [], label, timeoutSeconds, isOwn, isExtra } = experiment;
+    const [runner, folder] = [runnerOf(check), this.marks.folder()];
+    const writingTo = edits.length > 0 ? runner?.writingTo : undefined;
+    const job = checkJob(this.policy, {
+      ...check,
+      name: label ? `${check.name} (${label})` : check.name,
+      command: runner && writingTo ? withArguments(command, runner, (args) => writingTo(args, folder)) : command,
+      timeout: timeoutSeconds ?? check.timeout,
+    });
+    const needsBuild = neededBy(this.policy, check).checks.length > 0;
+    let isInDoubt = false;
+    const fast: FastPath = {
+      runner,
+      staysUp: mayStayUp && !needsBuild,
+      patches: !needsBuild,
+      isQuick: experiment.isQuick === true,
+      // A run that a resident does not finish may be that runner's fault, and no test noticing.
+      onWarm: (ending) => (isInDoubt = ending === 'lost' || (ending === 'timed-out' && !isExtra)),
+    };
+    this.hasRunFast ||= isFast;
+    const kind = isOwn ? 'own' : code === 'target' && !contents.overlay?.size ? 'trial' : 'altered';
+    const use = {
+      kind,
+      of: check.name,
+      writable: [folder],
+      fast: isFast ? fast : undefined,
+      isExperiment: true,
+    } as const;
+    let ran: (Attempt & { result: Observed }) | undefined;
+    this.marks.choose(experiment.variant);
     try {
-      await this.runner.run({ where: code, tree, use }, job, async (attempt) => {
-        const result = await this.read(experiment, tree, attempt);
-        if (result.outcome !== 'interrupted') this.results.set(key, result);
-        return endingOf(experiment, result);
+      await this.runner.run({ where: code, ...contents, use }, job, async (attempt) => {
+        ran = { ...attempt, result: await observe(this, experiment, contents, attempt) };
+        return isInDoubt ? undefined : endingOf(experiment, ran.result);
       });
     } catch (error) {
       if (!(experiment.isOptional && error instanceof FableError && error.code === 'sandbox')) throw error;
@@ -101,33 +169,9 @@ export class Lab {
         explanation: error.message,
         result: notRun(error.message),
       });
-      return this.read(experiment, tree, { execution, files: new Set() });
+      const attempt = { execution, files: new Set<string>() };
+      return { ...attempt, result: await observe(this, experiment, contents, attempt) };
     }
-    return this.results.get(key);
-  }
-
-  private async read({ check, edits }: Experiment, tree: string, { execution, files }: Attempt): Promise<Observed> {
-    const { outcome, explanation, tainted, result } = execution;
-    const output = once(() => textOf(result.output));
-    const refused: RefusedFile[] = [];
-    for (const [path, errors] of outcome === 'failed' ? compileErrorsOf(check, output, files) : []) {
-      const file = await exactTextIn(this.current.repo.objects, tree, path);
-      if (file) refused.push({ path, ...file, errors, isAllTests: this.trees.isAllTests(path) });
-    }
-    // A run that died in the middle of its tests did load them: those before the crash have results of their own.
-    const tests =
-      execution.tests ?? (outcome === 'failed' && result.ending === 'exited' ? readCrashedTape(output()) : undefined);
-    return {
-      outcome: tainted && outcome === 'failed' ? 'changed-files' : outcome,
-      explanation,
-      ending: result.ending,
-      exitCode: result.exitCode,
-      durationMs: result.durationMs,
-      tests: tainted ? undefined : tests,
-      output,
-      fired: edits?.length ? await this.marks.take(files) : new Map(),
-      refused,
-      execution,
-    };
+    return isInDoubt ? this.attempt(experiment, contents, isFast, false) : ran;
   }
 }

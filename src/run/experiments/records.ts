@@ -20,7 +20,7 @@ import type { Execution } from '../checks/execute-check.js';
 import type { Journal } from '../journal.js';
 import { reasonArtifact } from '../output.js';
 import type { IgnoredFiles } from '../workspace/ignored-files.js';
-import type { Observed } from './lab.js';
+import type { Observed } from './observed.js';
 
 const MOST_LISTED = 100;
 const listed = (items: readonly string[]): Record<string, string> =>

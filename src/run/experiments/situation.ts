@@ -1,7 +1,7 @@
 import type { Case } from '../../change/case.js';
 import type { Situation, Suite } from '../../core/experiments/experiment.js';
 import type { CheckFacts } from '../../core/gate/index.js';
-import { provingChecks } from '../../core/gate/index.js';
+import { asksFor, provingChecks } from '../../core/gate/index.js';
 import type { Change } from '../../core/model/change.js';
 import { isIntact, newest, ofKind } from '../../core/model/records.js';
 import { isPresent, memo, once, unique } from '../../core/util/collections.js';
@@ -11,8 +11,8 @@ import { branchNameOf } from '../../git/refs.js';
 import { FOLDERS } from '../../store/layout.js';
 import type { Journal } from '../journal.js';
 import { textOf } from '../output.js';
-import type { RunOptions } from '../runner.js';
-import { treeOfPaths } from '../workspace/pool.js';
+import type { RunOptions } from '../run-options.js';
+import { treeOfPaths } from '../workspace/contents.js';
 import type { Lab } from './lab.js';
 
 /** The tests that fail on the base as it is, where a record that this `verify` may rely on says so. */
@@ -56,7 +56,7 @@ function flakeScopesOf({ branch, base, baseContent, history }: Change): { own: s
 /** Gives what a plan is made from, as the records stand at the time of each call. */
 export function situationReader(
   journal: Journal,
-  lab: Pick<Lab, 'trees' | 'marks'>,
+  lab: Pick<Lab, 'trees' | 'marks' | 'probedCommands'>,
   { analysis, summary }: Pick<Situation, 'analysis' | 'summary'>,
   { isChosen, rerun: isRerun = false, mutants: triesMutants = false }: RunOptions & { isChosen(name: string): boolean },
 ): () => Promise<Situation> {
@@ -96,6 +96,8 @@ export function situationReader(
       mayRun: isChosen(check.name),
       analysis,
       testFiles: await testFiles(),
+      wantsProbes: asksFor(journal.facts, 'reach') || asksFor(journal.facts, 'hollow'),
+      probedCommands: () => lab.probedCommands.get(check.digest) ?? [],
       marks: lab.marks.folder,
       earlierFailures: (await failures()).filter((record) => record.check === check.digest),
       ...(await memo(ofFiles, check.digest, async () => ({

@@ -11,10 +11,10 @@ import type { Source } from '../../core/toolchains/syntax/language.js';
 import { languageOf, TOOLCHAINS, toolchainsOf } from '../../core/toolchains/table.js';
 import type { PartTools, TestParts, Toolchain } from '../../core/toolchains/toolchain.js';
 import { memo } from '../../core/util/collections.js';
-import { overlayTree, writeBlob } from '../../git/checkout.js';
-import { MODE } from '../../git/objects.js';
+import { MODE, objectId } from '../../git/objects.js';
+import type { Contents } from '../workspace/contents.js';
 
-/** Makes the tree of an experiment: one side's code, with the other side's tests laid over it. */
+/** Makes the contents of an experiment: one side's code, with the other side's tests laid over it. */
 export class ExperimentTrees {
   /** Source files that only a test build has. */
   private readonly helpers = new Set<string>();
@@ -34,7 +34,7 @@ export class ExperimentTrees {
     edits = [],
     reverted = [],
     cuts = [],
-  }: Pick<Experiment, 'code' | 'tests' | 'edits' | 'reverted' | 'cuts'> & { check?: NamedCheck }): Promise<string> {
+  }: Pick<Experiment, 'code' | 'tests' | 'edits' | 'reverted' | 'cuts'> & { check?: NamedCheck }): Promise<Contents> {
     const { repo } = this.current;
     const whole = code === tests ? [] : this.wholeFiles(tests);
     const entryOf = (side: Side) => async (path: string) => ({
@@ -49,12 +49,15 @@ export class ExperimentTrees {
     );
     const edited = await Promise.all(edits.map((edit) => (tests === 'target' ? this.withTargetsTests(edit) : edit)));
     const texts = withCuts([], [...edited, ...parts, ...cuts]).map(async ({ path, text, encoding }) => {
-      const blob = text === undefined ? undefined : await writeBlob(repo, Buffer.from(text, encoding));
-      const entry = await repo.objects.entryAt(this.sides.target, path);
-      return { path, now: blob && { ...blob, mode: entry?.mode ?? blob.mode } };
+      const bytes = text === undefined ? undefined : Buffer.from(text, encoding);
+      const { mode = MODE.file } = (await repo.objects.entryAt(this.sides.target, path)) ?? {};
+      return { path, now: bytes && { mode, oid: objectId('blob', bytes, repo.places.oidLength), bytes } };
     });
     const all = [...laidOver, ...(await Promise.all(texts))];
-    return overlayTree(repo, this.sides[code], [...new Map(all.map((file) => [file.path, file])).values()]);
+    return {
+      tree: this.sides[code],
+      overlay: new Map(all.map(({ path, now }) => [path, now?.mode === MODE.tree ? undefined : now])),
+    };
   }
 
   isAllTests(path: string): boolean {

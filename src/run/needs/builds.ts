@@ -12,9 +12,10 @@ import { isInside, realPath } from '../../process/paths.js';
 import { removeFolder } from '../../process/remove-folder.js';
 import { type Execution, excerptOf } from '../checks/execute-check.js';
 import { checkJob, type Job } from '../jobs.js';
+import type { Watcher } from '../watcher.js';
 import { copyFolders } from '../workspace/copy-folders.js';
 import { isDependencyFile } from '../workspace/dependencies.js';
-import type { Watcher, Workspace } from '../workspace/workspace.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { FileUse } from './file-use.js';
 
 /** One run of a check that another one needs. */
@@ -44,6 +45,7 @@ export class Builds {
   private readonly needed: Set<string>;
   private readonly builds = new Map<string, Build[]>();
   private readonly latest = new Map<string, Build>();
+  private readonly read = new Map<string, Set<string>>();
 
   constructor(
     private readonly repo: Repo,
@@ -73,6 +75,11 @@ export class Builds {
     return (await this.watch(workspace, own, below(own), job)).execution;
   }
 
+  /** The files that the builds of a job have read, on any tree. */
+  readFor(job: Job): string[] {
+    return neededBy(this.policy, job).checks.flatMap((name) => [...(this.read.get(name) ?? [])]);
+  }
+
   private async restore(workspace: Workspace, check: NamedCheck, on: readonly Build[]): Promise<Build | undefined> {
     // A service is reset before each run, and loses what the check did to it.
     if (neededBy(this.policy, check).services.length > 0) return undefined;
@@ -100,12 +107,12 @@ export class Builds {
   private async make(workspace: Workspace, check: NamedCheck, on: readonly Build[]): Promise<Build> {
     const { use } = workspace;
     // Its limit of memory is its own.
-    workspace.use = { ...use, of: check.name };
+    workspace.use = { ...use, of: check.name, fast: undefined };
     const build = await this.watch(workspace, check, on, checkJob(this.policy, check));
     workspace.use = use;
     const { outcome, explanation, result } = build.execution;
     await this.watcher.onEnd?.(
-      { name: check.name, where: workspace.role.where },
+      { name: check.name, where: workspace.side.where, isExperiment: use.isExperiment },
       {
         summary: explanation,
         ok: outcome === 'passed',
@@ -142,6 +149,7 @@ export class Builds {
       isOwn: use.kind === 'own',
     };
     this.latest.set(check.name, build);
+    for (const { name } of read) memo(this.read, check.name, () => new Set()).add(name);
     const kept = memo(this.builds, check.name, () => []);
     // Each workspace keeps its first build, which is of unaltered code, and its latest.
     const outdated = kept.filter((each) => each.workspace === workspace)[1];

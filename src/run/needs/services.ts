@@ -9,11 +9,12 @@ import type { Repo } from '../../git/repo.js';
 import type { CommandResult } from '../../process/run-command.js';
 import { Background, DEFAULT_WAIT_SECONDS, poll } from '../app/background.js';
 import { lastLines } from '../output.js';
+import type { Watcher } from '../watcher.js';
 import { outcomeOfEnding } from '../workspace/leftovers.js';
 import { workspacesOf } from '../workspace/location.js';
 import type { Place, WorkspacePool } from '../workspace/pool.js';
 import { Slot } from '../workspace/slots.js';
-import type { Watcher, Workspace } from '../workspace/workspace.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 const STOP_SECONDS = 120;
 /** A server that cannot have its port has failed by then. */

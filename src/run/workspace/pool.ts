@@ -1,40 +1,30 @@
 import { tmpdir } from 'node:os';
-import { entriesAt, isAmong } from '../../change/check-paths.js';
 import { nameOfPaths } from '../../core/model/change.js';
 import { messageOf } from '../../core/model/errors.js';
 import type { Policy } from '../../core/model/policy.js';
-import { listFiles, overlayTree } from '../../git/checkout.js';
-import { emptyTreeId } from '../../git/objects.js';
 import type { Repo } from '../../git/repo.js';
 import { fullDisk, fullDiskError } from '../../process/disk-space.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
+import type { Watcher } from '../watcher.js';
+import type { Contents, FileEntry } from './contents.js';
+import { filesOf, nameOfContents, treeOf } from './contents.js';
 import type { IgnoredFile } from './ignored-files.js';
-import { type Role, type SetupFailure, type Use, type Watcher, Workspace } from './workspace.js';
+import { type Role, type SetupFailure, type Use, Workspace } from './workspace.js';
 
-export interface Place extends Role {
-  tree: string;
+export interface Place extends Role, Contents {
   use: Use;
 }
 
 interface Member {
   workspace: Workspace;
-  /** The whole tree that it was last prepared for, and how that ended. */
+  /** The name of the contents that it was last prepared for, and how that ended. */
   tree?: string;
   failure?: SetupFailure | undefined;
   state: 'free' | 'taken' | 'running';
 }
 
-/** A tree with nothing but the files that a check's `paths` name. */
-export async function treeOfPaths(repo: Repo, tree: string, paths: readonly string[] | undefined): Promise<string> {
-  if (!paths) return tree;
-  const isWanted = isAmong(await entriesAt(repo.objects, tree, paths));
-  const files = (await listFiles(repo.git, tree)).filter(({ name }) => isWanted(name));
-  return overlayTree(
-    repo,
-    emptyTreeId(tree.length),
-    files.map(({ name, mode, oid }) => ({ path: name, now: { mode, oid } })),
-  );
-}
+/** Stands for the contents of a workspace that has been patched since it was prepared. */
+const PATCHED = 'patched';
 
 const roleName = ({ where, paths = [], purpose }: Role): string => `${purpose ?? where} ${nameOfPaths(paths)}`;
 
@@ -58,11 +48,15 @@ export class WorkspacePool {
     place: Place,
     work: (workspace: Workspace, failure: SetupFailure | undefined) => Promise<T>,
   ): Promise<T> {
-    const member = this.take(place);
+    const patch = place.use.fast?.patches ? await this.patchFor(place) : undefined;
+    const member = patch?.member ?? this.take(place);
     member.workspace.use = place.use;
     try {
-      if (
-        member.tree !== place.tree ||
+      if (patch) {
+        Object.assign(member, { tree: PATCHED, state: 'taken' });
+        await member.workspace.patch(patch.files, place);
+      } else if (
+        member.tree !== nameOfContents(place) ||
         place.purpose === 'setup' ||
         !(member.failure || member.workspace.hasItsDependencies)
       ) {
@@ -86,15 +80,26 @@ export class WorkspacePool {
     }
   }
 
-  close(): void {
-    for (const { workspace } of this.members.splice(0)) workspace.close();
+  async close(): Promise<void> {
+    await Promise.all(this.members.splice(0).map(({ workspace }) => workspace.close()));
+  }
+
+  /** A workspace that needs only some files written. The target's serves the base too, where their dependencies are the same. */
+  private async patchFor(place: Place): Promise<{ member: Member; files: FileEntry[] } | undefined> {
+    const files = await filesOf(this.repo, place, place.paths);
+    for (const member of this.members) {
+      const { state, tree, failure, workspace } = member;
+      const fits = roleName({ ...workspace.role, where: place.where }) === roleName(place);
+      if (fits && state === 'free' && tree && !failure && (await workspace.canPatch(files))) return { member, files };
+    }
+    return undefined;
   }
 
   private take(place: Place): Member {
     const free = this.members.filter(
       ({ state, workspace }) => state === 'free' && roleName(workspace.role) === roleName(place),
     );
-    let member = free.find(({ tree }) => tree === place.tree) ?? free[0];
+    let member = free.find(({ tree }) => tree === nameOfContents(place)) ?? free[0];
     if (!member) {
       member = {
         workspace: new Workspace(this.repo, this.policy, place, this.watcher, this.options.ignoredFiles, this.sandbox),
@@ -111,7 +116,8 @@ export class WorkspacePool {
     const others = this.members.filter((other) => other !== member && other.tree !== undefined);
     // A setup that has failed on these very files is not tried again.
     const failed = others.find(
-      ({ tree, failure, workspace }) => failure && tree === place.tree && roleName(workspace.role) === roleName(place),
+      ({ tree, failure, workspace }) =>
+        failure && tree === nameOfContents(place) && roleName(workspace.role) === roleName(place),
     );
     const donors = others.filter(
       ({ state, failure, workspace }) =>
@@ -122,10 +128,10 @@ export class WorkspacePool {
     member.failure =
       failed?.failure ??
       (await member.workspace.prepare(
-        await treeOfPaths(this.repo, place.tree, place.paths),
+        await treeOf(this.repo, place, place.paths),
         fresh,
         donors.map(({ workspace }) => workspace),
       ));
-    member.tree = place.tree;
+    member.tree = nameOfContents(place);
   }
 }

@@ -1,8 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { OUT_DIR } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
+import { directStart } from '../../core/toolchains/direct-start.js';
+import type { Runner } from '../../core/toolchains/toolchain.js';
 import { unique } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
 import { listSome } from '../../core/util/phrases.js';
@@ -10,7 +12,6 @@ import { Checkout, listFiles } from '../../git/checkout.js';
 import { gitSettingsOf } from '../../git/environment.js';
 import type { Environment } from '../../git/git.js';
 import type { Ref } from '../../git/object-reader.js';
-import type { TreeEntry } from '../../git/objects.js';
 import { MODE } from '../../git/objects.js';
 import { listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
@@ -18,47 +19,28 @@ import { checkoutRoots } from '../../git/worktrees.js';
 import { joined } from '../../process/bounded-output.js';
 import { fullDisk, fullDiskError } from '../../process/disk-space.js';
 import { labelled } from '../../process/labelled-echo.js';
-import { isInside, realPath } from '../../process/paths.js';
-import type { Command, CommandOptions, CommandResult, Echo } from '../../process/run-command.js';
+import { entriesOf, isInside, realPath } from '../../process/paths.js';
+import { removeFolder } from '../../process/remove-folder.js';
+import type { Command, CommandOptions, CommandResult } from '../../process/run-command.js';
+import { notRun } from '../../process/run-command.js';
 import { refuseLinkOut } from '../../process/write-file.js';
 import { lastLines } from '../output.js';
-import type { Purpose, Sandbox } from '../sandbox/sandbox.js';
+import { WarmRunner } from '../resident/warm-runner.js';
+import type { Grounds, Purpose, Sandbox } from '../sandbox/sandbox.js';
+import type { Step, Watcher } from '../watcher.js';
 import { BuildCaches } from './build-cache.js';
+import type { FileEntry } from './contents.js';
+import { differences } from './contents.js';
 import { copyFolders } from './copy-folders.js';
-import { dependencyKey } from './dependencies.js';
+import { dependencyKey, installInputs, isDependencyFile } from './dependencies.js';
 import { type IgnoredFile, placeIgnoredFiles } from './ignored-files.js';
 import { Isolation } from './isolation/isolation.js';
+import { textIfAny } from './isolation/manifests.js';
 import { WaysBack } from './isolation/ways-back.js';
 import { adoptKeptFolders, areKeptFoldersIntact } from './kept-folders.js';
 import { ignorePattern, outcomeOfEnding } from './leftovers.js';
+import { GIT_HEAD, Series } from './series.js';
 import { Slot } from './slots.js';
-
-export interface Step {
-  /** `setup`, or a check's name. */
-  name: string;
-  where: 'target' | 'base';
-  command: string;
-}
-
-/** How a caller follows a `verify`, and stops it. */
-export interface Watcher {
-  echo?: Echo | undefined;
-  /** Starts each echoed line with its command's name. */
-  labelsOutput?: boolean | undefined;
-  signal?: AbortSignal | undefined;
-  onStart?: ((step: Step) => unknown) | undefined;
-  onEnd?:
-    | ((
-        step: Omit<Step, 'command'>,
-        ending: { summary: string; ok: boolean; durationMs: number; excerpt: string },
-      ) => unknown)
-    | undefined;
-  onNote?: ((note: string) => void) | undefined;
-  /** Variables of the environment that no command gets. */
-  withheld?: readonly string[] | undefined;
-  /** Those of them that `setup` gets all the same. */
-  setupEnv?: readonly string[] | undefined;
-}
 
 /** Why nothing can run in a workspace. */
 export interface SetupFailure {
@@ -87,18 +69,39 @@ export type RunSettings = Pick<
   isQuiet?: boolean;
 };
 
+/** What an isolation reads, beside the files of dependencies, and what decides how git writes the others. */
+export const SHAPES_WORKSPACE = /(?:^|\/)(?:\.gitattributes|\.lfsconfig|\.cargo\/.*|Makefile)$|\.sh$/;
+
 /** Why a workspace is in use just now. */
 export interface Use extends Purpose {
   /** Further folders that its commands write to. */
   writable?: readonly string[] | undefined;
+  /** For an experiment that may take the fast path. */
+  fast?: FastPath | undefined;
+  isExperiment?: boolean | undefined;
+}
+
+/** How an experiment may save time. Its files are patched, and its runner starts with no package manager. */
+export interface FastPath {
+  runner: Runner | undefined;
+  /** Its runner may stay up, or be one that has. */
+  staysUp: boolean;
+  /** It needs no build, so its files can be patched. */
+  patches: boolean;
+  isQuick: boolean;
+  /** It says how a run ended that a resident runner has made. */
+  onWarm(ending: CommandResult['ending'] | 'lost'): void;
 }
 
 /** A clean copy of one tree, outside the user's checkout. Only its dependency folders and build caches outlive a run. */
 export class Workspace {
   readonly root: string;
-  files: TreeEntry[] = [];
+  files: FileEntry[] = [];
   use: Use = { kind: 'altered', of: '' };
+  /** The tree that git last wrote to it. */
   tree = '';
+  /** The side whose code it has now. */
+  side: Pick<Role, 'where' | 'head'>;
   private readonly slot: Slot;
   private readonly places: ReturnType<typeof Slot.placesIn>;
   private readonly checkout: Checkout;
@@ -112,6 +115,11 @@ export class Workspace {
   private isolation!: Isolation;
   /** The tree's links into a checkout, which lead into the workspace instead. */
   private repointed: string[] = [];
+  private series: Series | undefined;
+  private readonly warm: WarmRunner;
+  /** Whether tests have asked git about the workspace, so that its repository must follow each patch. */
+  private usesGit = false;
+  private isInstallInput: ((path: string) => boolean) | undefined;
 
   constructor(
     private readonly repo: Repo,
@@ -125,6 +133,8 @@ export class Workspace {
     this.slot = Slot.take(repo, role.paths ? `${name}-${digestOf(role.paths).slice(0, 8)}` : name);
     this.places = Slot.placesIn(this.slot.folder, basename(repo.places.root ?? 'repository'));
     this.root = this.places.root;
+    this.side = role;
+    this.warm = new WarmRunner(this.root);
     this.checkout = new Checkout(repo, this.root, this.places.index);
     // It expires by this time.
     utimesSync(this.root, new Date(), new Date());
@@ -148,10 +158,58 @@ export class Workspace {
     return this.policy.setup === undefined || areKeptFoldersIntact(this.root, this.places.kept);
   }
 
+  /** The files that its experiments have read so far. Undefined where that cannot be seen. */
+  get filesRead(): ReadonlySet<string> | undefined {
+    return this.isSetUpForGood && this.series?.watch.recordsReads ? this.series.watch.read : undefined;
+  }
+
+  private get isSetUpForGood(): boolean {
+    return this.policy.setup === undefined || this.completeKey !== undefined;
+  }
+
+  /** Whether it can get other files with no new `prepare`. */
+  async canPatch(files: readonly FileEntry[]): Promise<boolean> {
+    const { setup } = this.policy;
+    if (!this.isSetUpForGood || this.series?.isSound === false || files.some(({ mode }) => mode === MODE.submodule))
+      return false;
+    this.isInstallInput ??= (await installInputs(this.repo.objects, setup ?? '', this.files)).isInput;
+    const needsPreparing = (path: string): boolean =>
+      SHAPES_WORKSPACE.test(path) ||
+      isDependencyFile(path) ||
+      this.isInstallInput?.(path) === true ||
+      this.ignoredFiles.some((file) => file.path === path);
+    if (differences(this.files, files).some(({ path }) => needsPreparing(path)) || !this.hasItsDependencies)
+      return false;
+    if (!this.series) await this.tidy();
+    return this.currentSeries().patches.canWrite(files);
+  }
+
+  /** Undoes what the last experiment did, and writes the files that differ. */
+  async patch(files: FileEntry[], side: Workspace['side']): Promise<void> {
+    const series = this.currentSeries();
+    await series.clean([...this.keptPatterns(), `/${OUT_DIR}/`], this.cacheFolders.length > 0);
+    const changes = await series.patches.write(files);
+    for (const { path, was, now } of changes) this.warm.noteChange(path, was !== undefined && now !== undefined);
+    if (changes.length > 0) await this.caches.dropOwnPackages();
+    this.usesGit ||= !series.watch.recordsReads || series.watch.read.has(GIT_HEAD);
+    const isOtherSide = side.head !== this.side.head;
+    Object.assign(this, { files, side, isUsed: false });
+    if (this.usesGit || isOtherSide) this.attachRepository();
+    if (this.usesGit) await this.checkout.stageInAttached(series.patches.all.map(({ path }) => path));
+    this.placeOwnFiles();
+  }
+
   /** What it lacks is copied from a `donor` that has it, where that is safe. Nothing may run in those meanwhile. */
   async prepare(tree: string, fresh: boolean, donors: readonly Workspace[]): Promise<SetupFailure | undefined> {
     const { git, objects } = this.repo;
-    Object.assign(this, { tree, isUsed: false, setupOutputs: [], completeKey: undefined });
+    Object.assign(this, {
+      tree,
+      isUsed: false,
+      setupOutputs: [],
+      completeKey: undefined,
+      side: this.role,
+      isInstallInput: undefined,
+    });
     [this.files, this.refs] = await Promise.all([
       listFiles(git, tree),
       listRefs(git, ['refs/heads/', 'refs/tags/', 'refs/remotes/']),
@@ -201,39 +259,42 @@ export class Workspace {
 
   /** Undoes what the last check did, so that no check depends on another having run. */
   async tidy(): Promise<void> {
-    if (this.isUsed) await this.reset([...this.policy.keep, ...this.setupOutputs, ...this.cachePatterns()]);
+    if (this.isUsed) await this.reset(this.keptPatterns());
     this.isUsed = true;
-    this.repointLinks();
+    if (!this.series) this.repointLinks();
   }
 
   async run(name: string, command: Command, options: RunSettings): Promise<CommandResult> {
-    const { signal } = this.watcher;
     const { echo, onStart } = options.isQuiet ? {} : this.watcher;
-    if (typeof command === 'string') await onStart?.({ name, where: this.role.where, command });
     const use = { ...this.use, ...options.use };
-    const all: CommandOptions = {
-      ...options,
-      cwd: this.root,
-      env: { ...this.isolation.env, ...options.env },
+    const { fast } = use;
+    const direct = fast?.runner && typeof command === 'string' ? this.startedDirectly(command, fast.runner) : undefined;
+    const [text, env] = [direct?.command ?? command, { ...this.isolation.env, ...direct?.env, ...options.env }];
+    if (typeof text === 'string')
+      await onStart?.({ name, where: this.side.where, command: text, isExperiment: use.isExperiment });
+    const shared = {
       limits: this.policy.limits,
-      strictPipeline: true,
       echo: echo && this.watcher.labelsOutput ? labelled(echo, name) : echo,
-      signal,
-      onStart: (pid) => {
-        this.slot.claimFor(pid);
-        options.onStart?.(pid);
-      },
+      signal: this.watcher.signal,
     };
-    const result = await this.sandbox.run(
-      typeof command === 'string' ? this.isolation.command(command) : command,
-      all,
-      use,
-      {
-        writable: [this.root, ...this.isolation.ownFolders, ...(use.writable ?? [])],
-        checkouts: this.isolation.checkouts,
-        files: this.files.map((file) => file.name),
-      },
-    );
+    const isolated = typeof text === 'string' ? this.isolation.command(text) : text;
+    const plainly = (): Promise<CommandResult> => this.start(isolated, use, { ...options, ...shared, env });
+    const warmly = async (): Promise<CommandResult> => {
+      const result =
+        fast?.runner && fast.staysUp && typeof isolated === 'string'
+          ? await this.warm.run(
+              isolated,
+              fast.runner,
+              (line, settings) =>
+                this.start(line, { ...use, kind: 'altered' }, { ...shared, ...settings, echo: undefined, env }),
+              { ...options, ...shared, isQuick: fast.isQuick },
+            )
+          : undefined;
+      if (result) fast?.onWarm(result === 'lost' ? result : result.ending);
+      return result === 'lost' ? notRun('gave no result, because its runner ended') : (result ?? plainly());
+    };
+    if (!fast) this.series?.noteUnwatchedRun();
+    const result = await (fast ? this.currentSeries().watching(this.files, warmly) : plainly());
     // Such a failure says nothing about the code, so it is not recorded.
     const hasFailed = outcomeOfEnding(result) === 'failed' && result.ending !== 'timed-out';
     const full = hasFailed && fullDisk([this.root, tmpdir()], joined(result.output).toString('latin1'));
@@ -244,7 +305,9 @@ export class Workspace {
   async changedFiles(): Promise<string[]> {
     // Cargo adds what the target's tests depend on to the base's lockfile.
     const isCompleted = (path: string): boolean => this.role.where === 'base' && basename(path) === 'Cargo.lock';
-    return (await this.checkout.changedFiles()).filter((path) => !this.repointed.includes(path) && !isCompleted(path));
+    return (await (this.series ?? this.checkout).changedFiles()).filter(
+      (path) => !this.repointed.includes(path) && !isCompleted(path),
+    );
   }
 
   /** Why the last command proves nothing about this tree, if it used the user's checkout. */
@@ -252,11 +315,47 @@ export class Workspace {
     return this.isolation.takeEscape();
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    await this.warm.stop();
     for (const { path } of this.copiedFiles())
       if (isInside(this.root, realPath(dirname(join(this.root, path)))))
         rmSync(join(this.root, path), { force: true, recursive: true });
     this.slot.release();
+  }
+
+  private start(
+    command: Command,
+    use: Use,
+    { onEnter, ...options }: Omit<CommandOptions, 'cwd' | 'strictPipeline'> & Pick<Grounds, 'onEnter'>,
+  ): Promise<CommandResult> {
+    const onStart = (pid: number): void => {
+      this.slot.claimFor(pid);
+      options.onStart?.(pid);
+    };
+    return this.sandbox.run(command, { ...options, cwd: this.root, strictPipeline: true, onStart }, use, {
+      writable: [this.root, ...this.isolation.ownFolders, ...(use.writable ?? [])],
+      checkouts: this.isolation.checkouts,
+      files: this.files.map((file) => file.name),
+      ...(onEnter && { onEnter }),
+    });
+  }
+
+  private startedDirectly(command: string, runner: Runner): { command: string; env: Environment } {
+    const at = (path: string): string => join(this.root, path);
+    const direct = directStart(command, runner, {
+      has: (path) => existsSync(at(path)),
+      read: (path) => textIfAny(at(path)),
+    });
+    return { ...direct, env: { PATH: [...direct.programs.map(at), this.isolation.env.PATH].join(delimiter) } };
+  }
+
+  private currentSeries(): Series {
+    this.series ??= new Series(this.repo, this.checkout, this.files, this.slot.folder);
+    return this.series;
+  }
+
+  private keptPatterns(): string[] {
+    return [...this.policy.keep, ...this.setupOutputs, ...this.cachePatterns()];
   }
 
   /** A tree's own file is never replaced. */
@@ -319,8 +418,8 @@ export class Workspace {
     const ok = ending === 'passed' && changed.length === 0 && !escaped;
     const summary = ok ? 'done' : changed.length > 0 ? `changed ${listSome(changed)}` : (escaped ?? result.description);
     await this.watcher.onEnd?.(
-      { name: 'setup', where: this.role.where },
-      { summary, ok, durationMs: result.durationMs, excerpt: lastLines(result.output) },
+      { name: 'setup', where: this.role.where, isExperiment: this.use.isExperiment },
+      { summary, ok, durationMs: result.durationMs, excerpt: lastLines(result.output), isNews: !ok },
     );
     if (ok) return undefined;
     const outcome = ending === 'interrupted' ? ending : changed.length > 0 ? 'changed-files' : 'not-started';
@@ -331,12 +430,31 @@ export class Workspace {
   }
 
   private async reset(kept: readonly string[]): Promise<string[]> {
+    await this.warm.stop();
+    this.series = undefined;
+    const head = lstatSync(join(this.root, GIT_HEAD), { throwIfNoEntry: false });
+    this.usesGit ||= this.isUsed && head !== undefined && head.atimeMs > head.mtimeMs;
     await this.checkout.reset(this.tree, kept);
     const absent = await this.checkout.fillSubmodules(this.files);
-    this.checkout.attachRepository(this.role.head, this.refs);
-    refuseLinkOut(this.root, join(this.root, OUT_DIR));
-    mkdirSync(join(this.root, OUT_DIR), { recursive: true });
-    placeIgnoredFiles(this.root, this.copiedFiles());
+    this.attachRepository();
+    this.placeOwnFiles();
     return absent;
+  }
+
+  private attachRepository(): void {
+    rmSync(join(this.root, '.git'), { recursive: true, force: true });
+    this.checkout.attachRepository(this.side.head, this.refs);
+  }
+
+  /** An empty folder for reports, and the ignored files. */
+  private placeOwnFiles(): void {
+    const out = join(this.root, OUT_DIR);
+    refuseLinkOut(this.root, out);
+    mkdirSync(out, { recursive: true });
+    const tracked = (name: string): boolean =>
+      this.files.some((file) => `${file.name}/`.startsWith(`${OUT_DIR}/${name}/`));
+    for (const { name } of realPath(out) === out ? entriesOf(out) : [])
+      if (!tracked(name)) removeFolder(join(out, name));
+    placeIgnoredFiles(this.root, this.copiedFiles());
   }
 }

@@ -21,7 +21,7 @@ import { globMatcher } from '../../core/util/globs.js';
 import { clip, listSome, plural } from '../../core/util/phrases.js';
 import { diffTrees } from '../../git/tree-diff.js';
 import type { Where } from '../../process/paths.js';
-import type { Watcher } from '../../run/workspace/workspace.js';
+import type { Watcher } from '../../run/watcher.js';
 import { redactorFor } from '../../store/recorder.js';
 import { guardCase } from '../prove/guard.js';
 import { verifyAndJudge } from '../prove/verify.js';

@@ -13,6 +13,8 @@ import { clip } from '../../core/util/phrases.js';
 import type { Repo } from '../../git/repo.js';
 import { assertNotConsulted } from '../../process/consulted.js';
 import type { Where } from '../../process/paths.js';
+import { removeFolder } from '../../process/remove-folder.js';
+import { keptResultsOf } from '../../run/workspace/location.js';
 import { storeTip } from '../../store/advance.js';
 import { heldBy, writeArchive } from '../../store/archives.js';
 import { stamp } from '../../store/draft.js';
@@ -181,6 +183,8 @@ export async function purge(options: PurgeOptions): Promise<PurgeResult> {
     const result =
       text === undefined ? { id: null, purged: [] } : await recordPurge(repo, options, text, fetched?.theirs);
     await finishPurges(repo);
+    // The kept results of experiments have their output too.
+    removeFolder(keptResultsOf(repo));
     if (remote) {
       const strays = await strayRefsWithPurged(repo, remote);
       await pushArchives(repo, remote, fetched?.theirs);

@@ -20,7 +20,7 @@ import { Repo } from '../../git/repo.js';
 import { cwdOf, type Where } from '../../process/paths.js';
 import { refuseLinkOut, writeInside, writeOutput } from '../../process/write-file.js';
 import type { TriedCheck } from '../../run/try-checks.js';
-import type { Watcher } from '../../run/workspace/workspace.js';
+import type { Watcher } from '../../run/watcher.js';
 
 export interface InitOptions extends Where, Watcher {
   /** Write a new config. Plans and evidence are kept. */

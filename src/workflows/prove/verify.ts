@@ -12,7 +12,7 @@ import type { Verdict } from '../../core/model/verdict.js';
 import { LIMITS } from '../../core/util/limits.js';
 import { clip } from '../../core/util/phrases.js';
 import { Journal } from '../../run/journal.js';
-import type { RunOptions } from '../../run/runner.js';
+import type { RunOptions } from '../../run/run-options.js';
 import { runVerify } from '../../run/verify.js';
 import { assertCanRecord } from '../../store/advance.js';
 import type { Signing } from '../../store/recorder.js';

@@ -24,7 +24,7 @@ import { Repo, using } from '../../git/repo.js';
 import { cwdOf, type Where } from '../../process/paths.js';
 import { Journal } from '../../run/journal.js';
 import { runVerify } from '../../run/verify.js';
-import type { Watcher } from '../../run/workspace/workspace.js';
+import type { Watcher } from '../../run/watcher.js';
 import { redactorFor, type Signing } from '../../store/recorder.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { pushEvidence } from '../../sync/push.js';

@@ -3,7 +3,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sharedCodeOf } from '../../../src/core/analysis/changed-tests.js';
 import { faultsOf } from '../../../src/core/toolchains/syntax/faults.js';
-import { mutantsOf } from '../../../src/core/toolchains/syntax/mutants.js';
 import { withReplaced } from '../../../src/core/toolchains/syntax/nodes.js';
 import { withProbes } from '../../../src/core/toolchains/syntax/probes.js';
 import { diffLines } from '../../../src/core/util/line-diff.js';
@@ -121,17 +120,6 @@ test.each([
   ['{}', '{"wrong":"?"}'],
 ])('the wrong value for %s is %s', async (right, wrong) => {
   expect(await faulty('wrongValue', `const f = () => (${right})`, 'f', 'f()')).toBe(wrong);
-});
-
-test('a line has one mutant at most, and logging has none', async () => {
-  const text =
-    "function f(a) {\n  console.log(a + 1);\n  if (a >= 1 && a < 9) {\n    save(a);\n  }\n  if (a) return 'x' + a;\n  return a * 2;\n}";
-  const [code] = await codesOf(text);
-  expect(mutantsOf(reader, code, new Set([2, 3, 4, 6])).map(({ line, change }) => `${line} ${change}`)).toEqual([
-    '3 >= becomes >',
-    '4 the statement is left out',
-    '6 the condition is negated',
-  ]);
 });
 
 test('a diff gives both of its texts back', () => {

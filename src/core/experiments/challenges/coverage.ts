@@ -5,23 +5,23 @@ import { describePart } from '../../model/parts.js';
 import { isInFile, namesOf } from '../../test-reports/naming.js';
 import type { TestResult } from '../../test-reports/report.js';
 import type { Probe } from '../../toolchains/syntax/probes.js';
-import { withProbes } from '../../toolchains/syntax/probes.js';
-import { groupBy, indexBy, once, unique } from '../../util/collections.js';
+import { runnerOf } from '../../toolchains/table.js';
+import { groupBy, indexBy, isPresent, once, unique } from '../../util/collections.js';
 import { listSome } from '../../util/phrases.js';
 import type { Baseline } from '../baseline.js';
 import { baselineFor } from '../baseline.js';
-import { commandsFor, wholeCommand } from '../commands.js';
-import type { Experiment, FileText, Planning, Witness } from '../experiment.js';
+import { commandForFilesOf, commandsFor, wholeCommand } from '../commands.js';
+import type { Planning, Witness } from '../experiment.js';
 import { run } from '../experiment.js';
 import { isGreen, notPassing, seenIn } from '../outcomes.js';
+import type { PartCode, ProbedRun } from '../probed-runs.js';
+import { firedIn, runProbed } from '../probed-runs.js';
 import type { Proof } from './proof.js';
 
 /** Each run of a search for the probes that make tests fail settles one part at best. */
 const MOST_RUNS_APART = 24;
 
-type PartCode = NonNullable<AnalysedPart['code']> & { part: AnalysedPart };
-
-export interface ProbedPlace extends Pick<Probe<PartCode>, 'kind' | 'lines'> {
+export interface ProbedPlace extends Pick<Probe<PartCode>, 'number' | 'kind' | 'lines' | 'span'> {
   /** The tests that its probe saw, in the run of the criteria's tests and in any run. Undefined if it never fired there. */
   ofCriteria: TestResult[] | undefined;
   ofAll: TestResult[] | undefined;
@@ -35,33 +35,6 @@ export interface PartCoverage {
   /** False if the criteria's tests are known not to get there. */
   mayBeOfCriteria: boolean;
 }
-
-interface ProbedRun extends Baseline {
-  probes: Probe<PartCode>[];
-}
-
-export function* runProbed(
-  { suite }: Proof,
-  parts: readonly AnalysedPart[],
-  command: string,
-  { label = 'with probes', tests = 'target' }: Partial<Pick<Experiment, 'label' | 'tests'>> = {},
-): Planning<ProbedRun | undefined> {
-  const [probes, edits]: [Probe<PartCode>[], FileText[]] = [[], []];
-  const codes = parts.flatMap((part) =>
-    part.code && part.isCode && suite.sees(part.path) ? [{ ...part.code, part }] : [],
-  );
-  for (const own of groupBy(codes, ({ path }) => path).values()) {
-    const [file] = own as [PartCode];
-    const made = withProbes(suite.analysis.reader, file, own, { folder: suite.marks(), first: probes.length });
-    if (made.probes.length > 0) edits.push({ path: file.path, encoding: file.encoding, text: made.text });
-    for (const probe of made.probes) probes.push(probe);
-  }
-  if (probes.length === 0) return undefined;
-  return { command, probes, result: yield* run(suite, { code: 'target', tests, command, edits, label }) };
-}
-
-export const firedIn = (probed: ProbedRun | undefined): Set<AnalysedPart> =>
-  new Set(probed?.probes.flatMap(({ number, code }) => (probed.result.fired.has(number) ? [code.part] : [])));
 
 function testFinder({ passing }: Proof): (witnesses: readonly Witness[] | undefined) => TestResult[] | undefined {
   const byName = once(() => indexBy(passing, namesOf));
@@ -84,12 +57,21 @@ function stoppedIn(
   return tests.filter((test) => !isGreen(seen(test)) && seen(test).outcome !== 'skipped');
 }
 
+/** Whether some changed code was executed in neither of two runs. */
+function leavesOut(probed: ProbedRun, other: ProbedRun | undefined): boolean {
+  const reached = new Set([...firedIn(probed), ...firedIn(other)]);
+  return probed.probes.some(({ number, kind, code }) =>
+    kind === 'nearby' ? !reached.has(code.part) : !probed.result.fired.has(number) && !other?.result.fired.has(number),
+  );
+}
+
 export class Coverage {
   readonly parts = new Map<AnalysedPart, PartCoverage>();
   /** The probed runs of the criteria's tests, and of all tests. */
   private narrow: ProbedRun | undefined;
   private whole: ProbedRun | undefined;
   private runsApart = 0;
+  private baseline: Baseline | undefined;
 
   private constructor(private readonly proof: Proof) {}
 
@@ -100,16 +82,37 @@ export class Coverage {
     return coverage;
   }
 
-  get hasRunAll(): boolean {
-    return this.whole !== undefined;
+  /** Whether other tests than the criteria's have run. */
+  hasRunOthers = false;
+
+  /** Runs the whole suite with probes, unless it has. The places then have all their tests. */
+  *complete(): Planning {
+    if (this.whole) return;
+    const { suite, parts } = this.proof;
+    this.whole = yield* runProbed(suite, parts, wholeCommand(suite), { label: 'with probes, all tests' });
+    if (this.whole && stoppedIn(this.proof, this.whole).length === 0) this.note(this.whole, this.narrow);
+  }
+
+  /** All the tests that a fault at some places can affect. Undefined if that may be any. */
+  *affectedBy(places: readonly ProbedPlace[]): Planning<TestResult[] | undefined> {
+    const { suite, passing } = this.proof;
+    if (!runnerOf(suite.check)?.isolatesFiles || places.length === 0 || this.runsApart > 0) return undefined;
+    yield* this.complete();
+    if (!this.whole || stoppedIn(this.proof, this.whole).length > 0) return undefined;
+    const { fired } = this.whole.result;
+    const files = unique(places.flatMap(({ number }) => fired.get(number) ?? []).map(({ file }) => file));
+    const skipped = new Set(notPassing(suite, this.whole.result, passing));
+    return files.length > 0 && files.every(isPresent)
+      ? passing.filter((test) => !skipped.has(test) && files.some((file) => isInFile(test, file) !== false))
+      : undefined;
   }
 
   /** A command in which the criteria's tests pass in the sandbox. */
   *ofCriteria(): Planning<Baseline> {
     const [{ suite }, tests] = [this.proof, this.proof.tests.flat()];
-    return this.narrow && notPassing(suite, this.narrow.result, tests).length === 0
-      ? this.narrow
-      : yield* baselineFor(suite, tests);
+    const isSound = !this.baseline && this.narrow && notPassing(suite, this.narrow.result, tests).length === 0;
+    this.baseline ??= this.narrow && isSound ? this.narrow : yield* baselineFor(suite, tests);
+    return this.baseline;
   }
 
   /** The same for the whole suite, with the tests that pass there and those that do not. */
@@ -120,7 +123,7 @@ export class Coverage {
     const result =
       hasPassed && this.whole
         ? this.whole.result
-        : yield* run(suite, { code: 'target', tests: 'target', command, label: 'trial' });
+        : yield* run(suite, { code: 'target', tests: 'target', command, label: 'trial', isTrial: true });
     const absent = new Set(notPassing(suite, result, passing));
     return {
       command,
@@ -134,22 +137,32 @@ export class Coverage {
     const { proof } = this;
     const { suite, parts } = proof;
     const tests = proof.tests.flat();
-    const first = tests.length > 0 ? yield* runProbed(proof, parts, commandsFor(suite, tests)[0]) : undefined;
+    const byFiles = commandForFilesOf(suite, tests);
+    // The search for the change's own tests may have run their files with probes already.
+    const isKnown = byFiles && proof.facts.kind !== 'planned' && suite.probedCommands().includes(byFiles);
+    const first =
+      tests.length > 0 ? yield* runProbed(suite, parts, isKnown ? byFiles : commandsFor(suite, tests)[0]) : undefined;
     // They may fail merely for running without their neighbours.
     const narrow =
       first && stoppedIn(proof, first, tests).length > 0
-        ? yield* runProbed(proof, parts, (yield* baselineFor(suite, tests)).command)
+        ? yield* runProbed(suite, parts, (yield* baselineFor(suite, tests)).command)
         : first;
     const reached = firedIn(narrow);
-    const leavesOut = ({ number, kind, code }: Probe<PartCode>): boolean =>
-      kind === 'nearby' ? !reached.has(code.part) : !narrow?.result.fired.has(number);
-    const isAll = narrow?.command === wholeCommand(suite);
-    const whole = isAll
-      ? narrow
-      : narrow && !narrow.probes.some(leavesOut)
-        ? undefined
-        : yield* runProbed(proof, parts, wholeCommand(suite), { label: 'with probes, all tests' });
-    [this.narrow, this.whole] = [narrow, whole];
+    let widest = narrow;
+    // What those tests leave out, their neighbours most likely execute.
+    const wider: [string | undefined, string][] = [
+      [narrow && byFiles, "with probes, the tests' files"],
+      [wholeCommand(suite), 'with probes, all tests'],
+    ];
+    for (const [command, label] of wider)
+      if (command && (!widest || (widest.command !== wholeCommand(suite) && leavesOut(widest, narrow))))
+        widest = yield* runProbed(suite, parts, command, { label });
+    const whole = widest?.command === wholeCommand(suite) ? widest : undefined;
+    [this.narrow, this.whole, this.hasRunOthers] = [
+      narrow,
+      whole,
+      whole !== undefined || widest?.command !== narrow?.command,
+    ];
     const isNarrowSound = narrow !== undefined && stoppedIn(proof, narrow, tests).length === 0;
     for (const part of parts)
       this.parts.set(part, {
@@ -158,7 +171,7 @@ export class Coverage {
         mayBeOfCriteria: tests.length > 0 && suite.sees(part.path),
         limit: part.limit ?? 'No probe can run in this code',
       });
-    this.note(whole ?? narrow, narrow);
+    this.note(widest, narrow);
     for (const [part, found] of this.parts)
       if (found.ran !== undefined && isNarrowSound) found.mayBeOfCriteria = reached.has(part);
 
@@ -171,11 +184,13 @@ export class Coverage {
     const testsOf = testFinder(this.proof);
     for (const probes of groupBy(probed?.probes ?? [], ({ code }) => code.part.key).values()) {
       const found = this.parts.get(probes[0]?.code.part as AnalysedPart) as PartCoverage;
-      found.places = probes.map(({ number, kind, lines }) => {
+      found.places = probes.map(({ number, kind, lines, span }) => {
         const [early, late] = [narrow, probed].map((each) => each?.result.fired.get(number));
         return {
+          number,
           kind,
           lines,
+          span,
           ofCriteria: testsOf(early),
           ofAll: testsOf((early || late) && [...(early ?? []), ...(late ?? [])]),
         };
@@ -192,7 +207,7 @@ export class Coverage {
   private *tryApart(parts: readonly AnalysedPart[], stopped: readonly TestResult[], command: string): Planning {
     const label = `with probes in ${listSome(parts.map(describePart), 2)}`;
     const probed =
-      this.runsApart++ < MOST_RUNS_APART ? yield* runProbed(this.proof, parts, command, { label }) : undefined;
+      this.runsApart++ < MOST_RUNS_APART ? yield* runProbed(this.proof.suite, parts, command, { label }) : undefined;
     this.note(probed);
     for (const part of firedIn(probed))
       (this.parts.get(part) as PartCoverage).mayBeOfCriteria = this.proof.tests.length > 0;

@@ -1,18 +1,37 @@
+import type { AnalysedPart } from '../../analysis/code-parts.js';
 import { asksFor } from '../../gate/index.js';
 import type { MutantResult } from '../../model/challenges.js';
-import { mutantsOf } from '../../toolchains/syntax/mutants.js';
-import { groupBy } from '../../util/collections.js';
+import type { TestResult } from '../../test-reports/report.js';
+import type { Mutant } from '../../toolchains/syntax/mutants.js';
+import { editOfMutant, MUTANT_FIXES, mutantsOf } from '../../toolchains/syntax/mutants.js';
+import { runnerOf } from '../../toolchains/table.js';
+import { groupBy, isPresent } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
-import { clip, plural } from '../../util/phrases.js';
+import { plural } from '../../util/phrases.js';
 import { lineAt, squeezed } from '../../util/source-text.js';
+import type { Baseline } from '../baseline.js';
+import { baselineFor } from '../baseline.js';
+import { commandForFilesOf, commandsFor } from '../commands.js';
 import type { Planning } from '../experiment.js';
 import { nothingFound } from '../experiment.js';
+import type { PartCoverage, ProbedPlace } from './coverage.js';
 import { Coverage } from './coverage.js';
-import type { FoundOfCriteria, Proof } from './proof.js';
-import { reactionsTo, secondsFor, withEdits } from './proof.js';
+import { holdersOf, isWorthNarrowing, passingTrial, reactionsUntil, timedFor } from './fewer-tests.js';
+import type { FaultyCode, FoundOfCriteria, Proof, Reactions } from './proof.js';
+import type { PlannedFault } from './switchboard.js';
+import { Switchboard } from './switchboard.js';
 
-const MOST_MUTANTS = 30;
+const MOST_MUTANTS = 300;
+
 const budgetFor = (suiteMs: number): number => Math.max(60_000, 2 * suiteMs);
+
+type Whole = Baseline & { tests: TestResult[] };
+
+interface Candidate extends Mutant, PlannedFault {
+  part: AnalysedPart;
+  /** The probes that fire when its code runs. */
+  places: ProbedPlace[];
+}
 
 /** The first of each list, then the second of each, so that a short budget is spread over all parts. */
 function interleaved<T>(lists: readonly T[][]): T[] {
@@ -22,58 +41,171 @@ function interleaved<T>(lists: readonly T[][]): T[] {
     .map(({ item }) => item);
 }
 
-/** Puts one small fault at a time into the changed lines that the criteria's tests execute. */
-export function* mutants(proof: Proof): Planning<FoundOfCriteria> {
-  const { facts, suite } = proof;
-  const coverage = yield* Coverage.of(proof);
-  const all = interleaved(
-    Array.from(coverage.parts, ([{ code: file }, { places }]) => {
-      const lines = new Set(places.flatMap(({ lines: own, ofCriteria }) => (ofCriteria ? own : [])));
-      return file
-        ? mutantsOf(suite.analysis.reader, file, lines)
-            .sort((a, b) => a.rank - b.rank)
-            .map((mutant) => ({ ...mutant, file }))
-        : [];
-    }),
-  );
-  if (all.length === 0) return nothingFound('idle', "the criteria's tests execute no changed line that can be mutated");
-  const [baseline, tests] = [yield* coverage.ofCriteria(), proof.tests.flat()];
-  // Where a survivor fails the change, the machine's speed must not decide which are tried.
-  const budget = asksFor(facts, 'mutants') ? Number.POSITIVE_INFINITY : budgetFor(suite.durationMs);
-  let left = budget;
-  const tried: MutantResult[] = [];
-  const details: Record<'files' | 'messages' | 'fixes', Record<string, string>> = {
-    files: {},
-    messages: {},
-    fixes: {},
-  };
-  let quickest = baseline.result.durationMs;
-  for (const { file, line, span, replacement, change, fix } of all.slice(0, MOST_MUTANTS)) {
-    if (left < Math.max(quickest, 1000)) break;
-    const edits = [withEdits(file, [[span, replacement]])];
-    const timeoutSeconds = Math.min(secondsFor(baseline), Math.floor(left / 1000));
-    const label = `mutant of ${file.path}:${line}`;
-    const { result, failed, hasPassed } = yield* reactionsTo(suite, tests, { label, edits, timeoutSeconds }, baseline);
-    left -= result.durationMs;
-    const state = failed.length > 0 ? 'killed' : tests.every(hasPassed) ? 'survived' : 'unviable';
-    if (state === 'unviable' && result.ending === 'timed-out') break;
-    quickest = Math.min(quickest, result.durationMs);
-    // An approval must outlast edits of other lines, so the key has the line's text and not its number.
-    const identity = [file.path, squeezed(lineAt(file.text, span[0])), replacement];
-    const [key = ''] = tried
-      .map((_, at) => at)
-      .concat(tried.length)
-      .map((at) => digestOf([identity, at]))
-      .filter((each) => !details.files[each]);
-    tried.push({ key, row: line, state });
-    [details.files[key], details.messages[key], details.fixes[key]] = [file.path, clip(change, 200), fix];
+/** The mutants of a part that some test may execute. */
+function candidatesIn({ suite }: Proof, part: AnalysedPart, { places: all, ran }: PartCoverage): Candidate[] {
+  const { code } = part;
+  if (!code || !ran) return [];
+  const sizeOf = ({ span }: ProbedPlace): number => span[1] - span[0];
+  return mutantsOf(suite.analysis.reader, code).flatMap((mutant) => {
+    const around = all.filter(
+      ({ span, kind }) => kind !== 'nearby' && span[0] <= mutant.span[0] && mutant.span[1] <= span[1],
+    );
+    // Code beside the changed statements has no probe of its own.
+    const places = around.sort((a, b) => sizeOf(a) - sizeOf(b)).slice(0, 1);
+    const isExecuted = places[0] ? places[0].ofAll !== undefined : true;
+    return isExecuted ? [{ ...mutant, part, code, places, edits: [editOfMutant(mutant, code.text)] }] : [];
+  });
+}
+
+/** Tries each mutant on the likeliest tests, and then on all that it can affect. */
+class Hunt {
+  spentMs = 0;
+  /** By part: the test that killed its last mutant. */
+  private readonly killers = new Map<AnalysedPart, TestResult>();
+
+  constructor(
+    private readonly proof: Proof,
+    private readonly coverage: Coverage,
+    private readonly whole: Whole,
+  ) {}
+
+  *stateOf({ part, places }: Candidate, fault: FaultyCode): Planning<MutantResult['state']> {
+    const { proof, whole } = this;
+    const affected = (yield* this.coverage.affectedBy(places)) ?? whole.tests;
+    const isNarrow = isWorthNarrowing(affected, whole.tests, whole);
+    const [likely, neighbours] = this.likeliest(part, places, affected);
+    const first = isWorthNarrowing(likely, neighbours, whole) ? likely : neighbours;
+    const byName = (): string => commandsFor(proof.suite, first)[0];
+    const attempts: [TestResult[], string | undefined][] = [
+      [
+        first,
+        isWorthNarrowing(first, affected, whole)
+          ? (first === neighbours && commandForFilesOf(proof.suite, first)) || byName()
+          : undefined,
+      ],
+      [affected, isNarrow ? commandForFilesOf(proof.suite, affected) : undefined],
+      [whole.tests, whole.command],
+    ];
+    for (const [tests, command] of attempts) {
+      const reactions = command && (yield* this.tryOn(tests, command, fault));
+      if (!reactions) continue;
+      const [killer] = reactions.failed;
+      if (killer) {
+        this.killers.set(part, killer);
+        return 'killed';
+      }
+      if (!tests.every(reactions.hasPassed)) break;
+      if (tests.length >= affected.length) return 'survived';
+    }
+    return 'unviable';
   }
-  const untried = all.length - tried.length;
+
+  /** The tests of one file that execute the part, and all of that file. Its mutants share them, and so share a trial. */
+  private likeliest(
+    part: AnalysedPart,
+    places: readonly ProbedPlace[],
+    affected: readonly TestResult[],
+  ): [TestResult[], TestResult[]] {
+    const holderOf = ({ file, groups }: TestResult): string => file ?? groups[0] ?? '';
+    const [ofPart, here] = [this.coverage.parts.get(part)?.places ?? [], places].map(
+      (some) => new Set(some.flatMap(({ ofAll = [] }) => ofAll)),
+    ) as [Set<TestResult>, Set<TestResult>];
+    const executing = affected.filter((test) => here.size === 0 || here.has(test));
+    const holders = groupBy(executing, holderOf);
+    const favourites = [this.killers.get(part), ...this.proof.tests.flat()].filter(isPresent).map(holderOf);
+    const holder =
+      favourites.find((each) => holders.has(each)) ?? [...holders].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
+    const neighbours = affected.filter((test) => holderOf(test) === holder);
+    return [here.size === 0 ? neighbours : neighbours.filter((test) => ofPart.has(test)), neighbours];
+  }
+
+  /** Undefined if those tests do not pass by themselves. */
+  private *tryOn(tests: readonly TestResult[], command: string, fault: FaultyCode): Planning<Reactions | undefined> {
+    const { suite } = this.proof;
+    const isWhole = command === this.whole.command;
+    // Few mutants get as far as a large suite, so its trial would cost more than the quick way saves.
+    const mayBeQuick = runnerOf(suite.check)?.resident?.hasQuickWay && (!isWhole || holdersOf(tests) === 1);
+    for (const isQuick of mayBeQuick ? [true, undefined] : [undefined]) {
+      if (isWhole && !isQuick) return yield* this.run(tests, fault, this.whole);
+      const trial = yield* passingTrial(suite, tests, command, { ...fault, isQuick });
+      if (trial) return yield* this.run(tests, { ...fault, isQuick }, timedFor(fault, trial, this.whole));
+    }
+    return undefined;
+  }
+
+  private *run(tests: readonly TestResult[], fault: FaultyCode, baseline: Baseline): Planning<Reactions> {
+    const reactions = yield* reactionsUntil(
+      this.proof.suite,
+      tests,
+      fault,
+      baseline,
+      ({ failed }) => failed.length > 0,
+    );
+    this.spentMs += reactions.result.durationMs;
+    return reactions;
+  }
+}
+
+/** An approval must outlast edits of other lines, so a key has the line's text and not its number. */
+function keysOf(candidates: readonly Candidate[]): Map<Candidate, string> {
+  const identityOf = ({ code, span, edits }: Candidate): unknown[] => [
+    code.path,
+    squeezed(lineAt(code.text, span[0])),
+    edits[0]?.[1],
+  ];
+  const inOrder = candidates.toSorted((a, b) => a.span[0] - b.span[0] || a.span[1] - b.span[1]);
+  const alike = groupBy(inOrder, (each) => digestOf(identityOf(each))).values();
+  return new Map(
+    [...alike].flatMap((same) => same.map((each, at) => [each, digestOf([identityOf(each), at])] as const)),
+  );
+}
+
+function explanationOf(total: number, tried: readonly MutantResult[], budgetMs: number): string {
   const counts = Array.from(
     groupBy(tried, ({ state }) => state),
     ([state, same]) => `${same.length} ${state === 'unviable' ? 'did not build or load' : state}`,
   );
-  const limit = tried.length === MOST_MUTANTS ? `the limit of ${MOST_MUTANTS}` : `the ${Math.round(budget / 1000)} s`;
-  const explanation = `of ${plural(all.length, 'mutant')}, ${[...counts, ...(untried > 0 ? [`${untried} left untried after ${limit}`] : [])].join(', ')}`;
-  return { fields: { outcome: 'passed', mutants: tried, untried }, details: { ...details, explanation } };
+  const limit = tried.length === MOST_MUTANTS ? `the limit of ${MOST_MUTANTS}` : `the ${Math.round(budgetMs / 1000)} s`;
+  const left = total > tried.length ? [`${total - tried.length} left untried after ${limit}`] : [];
+  return `of ${plural(total, 'mutant')}, ${[...counts, ...left].join(', ')}`;
+}
+
+/** Puts one small fault at a time into the changed lines that the tests execute. */
+export function* mutants(proof: Proof): Planning<FoundOfCriteria> {
+  const { facts, suite } = proof;
+  const coverage = yield* Coverage.of(proof);
+  const candidates = (): Candidate[] =>
+    interleaved(Array.from(coverage.parts, ([part, found]) => candidatesIn(proof, part, found)));
+  if (candidates().length === 0) return nothingFound('idle', 'the tests execute no changed line that can be mutated');
+  yield* coverage.complete();
+  const [all, whole] = [candidates(), yield* coverage.ofAll()];
+  if (whole.tests.length === 0) yield* baselineFor(suite, proof.passing);
+  const [chosen, keys] = [all.slice(0, MOST_MUTANTS), keysOf(all)];
+  const switchboard = yield* Switchboard.of(proof, chosen, whole.tests, () => coverage.ofAll());
+  // Where a survivor fails the change, the machine's speed must not decide which are tried.
+  const isExtra = !asksFor(facts, 'mutants');
+  const budget = isExtra ? budgetFor(suite.durationMs) : Number.POSITIVE_INFINITY;
+  const [hunt, tried] = [new Hunt(proof, coverage, whole), [] as MutantResult[]];
+  const details: Record<'files' | 'messages' | 'fixes' | 'now', Record<string, string>> = {
+    files: {},
+    messages: {},
+    fixes: {},
+    now: {},
+  };
+  // One that needs a build of its own would make the switches need another.
+  const needsBuild = (mutant: Candidate): number => Number(!switchboard.holds(mutant));
+  for (const [at, mutant] of chosen.sort((a, b) => needsBuild(a) - needsBuild(b)).entries()) {
+    if (hunt.spentMs > budget) break;
+    const { code, line, span, kind, change, template } = mutant;
+    const label = `mutant ${at + 1} of ${chosen.length}, in ${code.path}:${line}`;
+    const state = yield* hunt.stateOf(mutant, { label, isExtra, ...switchboard.codeWith(mutant) });
+    const key = keys.get(mutant) ?? '';
+    tried.push({ key, row: line, state, span: [...span], kind });
+    [details.files[key], details.messages[key], details.now[key]] = [code.path, change, template];
+    if (state === 'survived') details.fixes[key] = MUTANT_FIXES[kind];
+  }
+  return {
+    fields: { outcome: 'passed', mutants: tried, untried: all.length - tried.length },
+    details: { ...details, explanation: explanationOf(all.length, tried, budget) },
+  };
 }

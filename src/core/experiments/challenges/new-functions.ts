@@ -1,14 +1,14 @@
 // A new function has no earlier version. It is emptied, and made to return a wrong value.
 
 import type { AnalysedPart } from '../../analysis/code-parts.js';
-import type { Fault } from '../../toolchains/syntax/faults.js';
+import type { Fault, Faults } from '../../toolchains/syntax/faults.js';
 import { faultsOf, smallFaultsOf } from '../../toolchains/syntax/faults.js';
 import type { TextEdit } from '../../toolchains/syntax/nodes.js';
 import { clip } from '../../util/phrases.js';
 import type { Planning } from '../experiment.js';
 import type { PartCoverage } from './coverage.js';
 import type { PartFinding, Proof } from './proof.js';
-import { withEdits } from './proof.js';
+import { probeNumberOf } from './switchboard.js';
 import type { FaultyPart, Trial, Trials } from './trials.js';
 import { UNTRIED } from './trials.js';
 
@@ -29,8 +29,11 @@ const MOST_SMALL_FAULTS = 4;
 
 const isNoticed = ({ notice }: Trial): boolean => notice === 'proven' || notice === 'noticed';
 
+export const faultsOfPart = (proof: Proof, { code }: AnalysedPart): Faults | undefined =>
+  code && faultsOf(proof.suite.analysis.reader, code, proof.suite.marks(), probeNumberOf(proof, code));
+
 export function* examineNewFunction(
-  { suite }: Proof,
+  proof: Proof,
   trials: Trials,
   part: AnalysedPart,
   { ran, mayBeOfCriteria }: PartCoverage,
@@ -38,8 +41,8 @@ export function* examineNewFunction(
 ): Planning<Examined> {
   if (ran === false)
     return { finding: { ran, undone: 'missed', wrongValue: 'missed', tests: [] }, undone: { passing: 'all' } };
-  const { code } = part;
-  const faults = code && faultsOf(suite.analysis.reader, code, suite.marks());
+  const [{ suite }, { code }] = [proof, part];
+  const faults = faultsOfPart(proof, part);
   if (!code || !faults)
     return {
       finding: { ran, tests: [], limit: 'git fable cannot empty a function in this language' },
@@ -47,7 +50,8 @@ export function* examineNewFunction(
     };
   const faulty = ({ edits, hasProbe }: Fault, how: string, takesValue = false): FaultyPart => ({
     label: `with ${clip(part.name ?? '', 40)} ${how}`,
-    edits: [withEdits(code, edits)],
+    ...trials.switchboard.codeWith({ code, edits }),
+    part,
     hasProbe,
     takesValue,
   });

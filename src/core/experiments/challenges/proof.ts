@@ -2,7 +2,6 @@ import type { AnalysedPart } from '../../analysis/code-parts.js';
 import type { CriterionInCheck, Facts } from '../../gate/index.js';
 import { criteriaToChallenge } from '../../gate/index.js';
 import type { PartResult, Reaction } from '../../model/challenges.js';
-import { isExaminable } from '../../model/parts.js';
 import type { Details } from '../../model/records.js';
 import { keyOf, titlesByKey } from '../../test-reports/keys.js';
 import type { TestResult } from '../../test-reports/report.js';
@@ -14,10 +13,12 @@ import type { Baseline } from '../baseline.js';
 import type { Experiment, FileText, Found, Planning, RunResult, Suite } from '../experiment.js';
 import { run } from '../experiment.js';
 import { isGreen, seenIn } from '../outcomes.js';
+import { examinableParts } from '../probed-runs.js';
 
 /** Altered code can loop for ever. A run that takes this much longer than the same tests on the target has failed. */
 const SLOWDOWN = 5;
 const LEAST_SECONDS = 20;
+const LEAST_SECONDS_OF_EXTRA = 5;
 const MOST_TESTS_NAMED = 5;
 
 /** What one check has to show: the change's parts, and the criteria that are red before. */
@@ -39,7 +40,7 @@ export function proofOf(facts: Facts, suite: Suite): Proof {
   const passing = suite.tests.filter(({ status }) => status === 'passed');
   const [criteria, byKey] = [criteriaToChallenge(facts, suite.check), groupBy(passing, keyOf)];
   const tests = criteria.map(({ keys }) => keys.flatMap((key) => byKey.get(key) ?? []));
-  return { facts, suite, parts: suite.analysis.parts.filter(isExaminable), criteria, tests, passing };
+  return { facts, suite, parts: examinableParts(suite), criteria, tests, passing };
 }
 
 /** Says which criteria a finding is about. */
@@ -71,10 +72,10 @@ export function partFindings(found: ReadonlyMap<AnalysedPart, PartFinding>): { p
   return { parts, details: { tests: titles, limits } };
 }
 
-export const secondsFor = ({ result }: Baseline): number =>
-  Math.max(LEAST_SECONDS, Math.ceil((SLOWDOWN * result.durationMs) / 1000));
+const secondsFor = ({ result }: Baseline, isExtra: boolean | undefined): number =>
+  Math.max(isExtra ? LEAST_SECONDS_OF_EXTRA : LEAST_SECONDS, Math.ceil((SLOWDOWN * result.durationMs) / 1000));
 
-export type FaultyCode = Pick<Experiment, 'label' | 'edits' | 'reverted' | 'timeoutSeconds'>;
+export type FaultyCode = Pick<Experiment, 'label' | 'edits' | 'reverted' | 'variant' | 'isExtra' | 'isQuick'>;
 
 /** How some tests did on faulty code. One that did not build, load or run has neither failed nor passed. */
 export interface Reactions {
@@ -90,11 +91,10 @@ export function* reactionsTo(
   code: FaultyCode,
   baseline: Baseline,
 ): Planning<Reactions> {
-  const timeoutSeconds = code.timeoutSeconds ?? secondsFor(baseline);
+  const timeoutSeconds = secondsFor(baseline, code.isExtra);
   const experiment = { code: 'target', tests: 'target', command: baseline.command, wantsFailure: true } as const;
   const result = yield* run(suite, { ...experiment, ...code, timeoutSeconds });
-  const ranAway =
-    result.ending === 'out-of-memory' || (result.ending === 'timed-out' && timeoutSeconds >= secondsFor(baseline));
+  const ranAway = result.ending === 'out-of-memory' || result.ending === 'timed-out';
   const seen = seenIn(suite, result, [tests]);
   return {
     result,

@@ -25,7 +25,7 @@ export function* reach(proof: Proof): Planning<FoundOfCriteria> {
           rows: lines,
           ran: ofCriteria !== undefined,
           by: ofCriteria && criteriaOf(ofCriteria),
-          ranInSuite: coverage.hasRunAll ? ofAll !== undefined : undefined,
+          ranInSuite: coverage.hasRunOthers ? ofAll !== undefined : undefined,
         }),
       ),
   );

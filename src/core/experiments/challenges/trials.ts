@@ -1,5 +1,6 @@
 // Runs tests on faulty code, and keeps count of what each criterion has noticed.
 
+import type { AnalysedPart } from '../../analysis/code-parts.js';
 import { stemsOf } from '../../analysis/moves.js';
 import type { Notice } from '../../model/challenges.js';
 import { keyOf } from '../../test-reports/keys.js';
@@ -7,11 +8,15 @@ import type { TestResult } from '../../test-reports/report.js';
 import { namesIn } from '../../toolchains/syntax/nodes.js';
 import { lacksName, lacksValue } from '../../toolchains/table.js';
 import { unique } from '../../util/collections.js';
+import type { Baseline } from '../baseline.js';
 import { baselineFor } from '../baseline.js';
+import { commandForFilesOf, commandsFor } from '../commands.js';
 import type { Planning } from '../experiment.js';
-import type { Coverage } from './coverage.js';
+import type { Coverage, ProbedPlace } from './coverage.js';
+import { isWorthNarrowing, passingTrial, reactionsUntil, timedFor } from './fewer-tests.js';
 import type { FaultyCode, Proof, Reactions } from './proof.js';
 import { reactionsTo } from './proof.js';
+import type { Switchboard } from './switchboard.js';
 
 /** How the tests did on one fault. `notice` is undefined if it did not build, load or take effect. */
 export interface Trial {
@@ -22,6 +27,8 @@ export interface Trial {
 }
 
 export interface FaultyPart extends FaultyCode {
+  /** Where it is in one part's code, the tests that execute that part are tried first. */
+  part?: AnalysedPart;
   /** It has taken effect only if a probe fires. */
   hasProbe?: boolean;
   /** It is the base's code, which can crash for a name that the change has added, renamed or removed. */
@@ -36,12 +43,16 @@ const WRONG_ARGUMENTS = /keyword argument|positional argument/;
 export class Trials {
   /** By position: the criteria that have failed for a fault in some part. */
   readonly noticing = new Set<number>();
+  /** Whether a fault has been tried on only some of the criteria, and whether that may be. */
+  hasLeftOut = false;
+  mayLeaveOut = true;
   private readonly red: ReadonlySet<string>;
   private readonly changedNames: ReadonlySet<string>;
 
   constructor(
     private readonly proof: Proof,
     private readonly coverage: Coverage,
+    readonly switchboard: Switchboard,
   ) {
     const { parts, moves } = proof.suite.analysis;
     this.red = new Set(proof.criteria.flatMap(({ redKeys }) => redKeys));
@@ -83,8 +94,11 @@ export class Trials {
         passing: [],
       };
     }
-    const reactions = yield* this.runCriteria(fault);
-    const trial = this.trialOf(reactions, this.proof.tests.flat(), fault);
+    const all = unique(this.proof.tests.flat());
+    const reactions =
+      (yield* this.provenByOwnTests(fault, all)) ??
+      (yield* this.runUntilProven(fault, all, yield* this.coverage.ofCriteria()));
+    const trial = this.trialOf(reactions, all, fault);
     const failed = new Set(trial.tests);
     const passing: number[] = [];
     for (const [at, own] of this.proof.tests.entries()) {
@@ -95,20 +109,55 @@ export class Trials {
   }
 
   *byAll(fault: FaultyPart): Planning<Trial> {
-    const baseline = yield* this.coverage.ofAll();
-    if (baseline.tests.length === 0) return UNTRIED;
-    const label = `${fault.label}, all tests`;
-    return this.trialOf(
-      yield* reactionsTo(this.proof.suite, baseline.tests, { ...fault, label }, baseline),
-      baseline.tests,
-      fault,
-    );
+    const { suite } = this.proof;
+    const affected = yield* this.coverage.affectedBy(this.placesOf(fault));
+    const whole = yield* this.coverage.ofAll();
+    const command = affected && isWorthNarrowing(affected, whole.tests, whole) && commandForFilesOf(suite, affected);
+    const narrow = affected && command ? yield* passingTrial(suite, affected, command, fault) : undefined;
+    const [tests, baseline] = affected && narrow ? [affected, timedFor(fault, narrow, whole)] : [whole.tests, whole];
+    if (tests.length === 0) return UNTRIED;
+    const labelled = { ...fault, label: `${fault.label}, all tests` };
+    const isNoticed = (reactions: Reactions): boolean => this.trialOf(reactions, tests, fault).tests.length > 0;
+    return this.trialOf(yield* reactionsUntil(suite, tests, labelled, baseline, isNoticed), tests, fault);
   }
 
   /** A test that cannot run in the sandbox may be the one that would notice, so that is said in place of a refusal. */
   *assertAllHaveRun(): Planning {
     const { stopped } = yield* this.coverage.ofAll();
     if (stopped.length > 0) yield* baselineFor(this.proof.suite, stopped);
+  }
+
+  private placesOf({ part }: FaultyPart): ProbedPlace[] {
+    return (part && this.coverage.parts.get(part)?.places) || [];
+  }
+
+  /** Undefined unless the tests that are known to execute its part prove it by themselves. */
+  private *provenByOwnTests(fault: FaultyPart, all: readonly TestResult[]): Planning<Reactions | undefined> {
+    const { suite } = this.proof;
+    const seen = new Set(this.placesOf(fault).flatMap(({ ofCriteria = [] }) => ofCriteria));
+    const [own, wider] = [all.filter((test) => seen.has(test)), yield* this.coverage.ofCriteria()];
+    const [command] = this.mayLeaveOut && isWorthNarrowing(own, all, wider) ? commandsFor(suite, own) : [];
+    const trial = command && command !== wider.command ? yield* passingTrial(suite, own, command, fault) : undefined;
+    const reactions = trial && (yield* this.runUntilProven(fault, own, timedFor(fault, trial, wider)));
+    if (!reactions || this.trialOf(reactions, own, fault).notice !== 'proven') return undefined;
+    this.hasLeftOut = true;
+    return reactions;
+  }
+
+  /** The run stops at the first failure, unless that could keep a criterion from being seen to notice. */
+  private *runUntilProven(fault: FaultyPart, tests: readonly TestResult[], baseline: Baseline): Planning<Reactions> {
+    const { suite } = this.proof;
+    const running = new Set(tests);
+    const criteria = [...this.proof.tests.keys()].filter((at) =>
+      this.proof.tests[at]?.some((test) => running.has(test)),
+    );
+    const isProven = (reactions: Reactions): boolean => this.trialOf(reactions, tests, fault).notice === 'proven';
+    // The failure of a test that only has a similar name would stop it too.
+    const others = (baseline.result.tests?.filter(({ status }) => status !== 'skipped').length ?? 0) - tests.length;
+    const mayStop = this.mayLeaveOut && others <= tests.length;
+    return mayStop && (criteria.length === 1 || criteria.every((at) => this.noticing.has(at)))
+      ? yield* reactionsUntil(suite, tests, fault, baseline, isProven)
+      : yield* reactionsTo(suite, tests, fault, baseline);
   }
 
   /** Whether a fault makes the very files on which each criterion has failed before, so that it need not run again. */

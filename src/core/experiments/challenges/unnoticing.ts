@@ -10,7 +10,7 @@ import { groupBy } from '../../util/collections.js';
 import { commandsFor } from '../commands.js';
 import type { FileText, Planning } from '../experiment.js';
 import { notPassing } from '../outcomes.js';
-import { firedIn, runProbed } from './coverage.js';
+import { firedIn, runProbed } from '../probed-runs.js';
 import type { Examined } from './new-functions.js';
 import type { FaultyCode, Proof } from './proof.js';
 import { withEdits } from './proof.js';
@@ -102,7 +102,7 @@ export function* judgeCriteria(
     else if (!isGreen && suite.analysis.moves.names.size > 0) reactions[at] = 'name';
     else if (doubts.length === 0) reactions[at] = 'green';
     else if (doubts.every(({ kind, code }) => kind === 'function' && code) && runsAlone++ < MOST_RUNS_ALONE) {
-      const probed = yield* runProbed(proof, doubts, commandsFor(suite, own)[0], {
+      const probed = yield* runProbed(suite, doubts, commandsFor(suite, own)[0], {
         label: `with probes, for ${proof.criteria[at]?.about.ref}`,
       });
       const hasProbes = doubts.every((part) => probed?.probes.some(({ code }) => code.part === part));

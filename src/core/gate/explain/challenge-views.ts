@@ -1,5 +1,5 @@
 import type { PartResult } from '../../model/challenges.js';
-import { CHALLENGES, type ChallengeName, type ProbeResult } from '../../model/challenges.js';
+import { CHALLENGES, type ChallengeName, filledIn, type ProbeResult } from '../../model/challenges.js';
 import type { JudgedPart } from '../../model/parts.js';
 import { idOf } from '../../model/record-ids.js';
 import { type ChallengeRecord, newest, type Stored } from '../../model/records.js';
@@ -151,14 +151,35 @@ function hollowGaps(parts: readonly JudgedPart[]): Gap[] {
   );
 }
 
+/** So much of a long line is shown on each side of a fault. */
+const CONTEXT = 80;
+
+/** A mutant's line as it is, and with the fault. */
+function linesOf(
+  text: string,
+  [start, end]: readonly [number, number],
+  template: string,
+): Pick<Gap, 'before' | 'after'> {
+  const left = text.slice(text.lastIndexOf('\n', start - 1) + 1, start).trimStart();
+  const right = /^.*/.exec(text.slice(end, end + 2 * CONTEXT))?.[0] ?? '';
+  const around = (code: string): string =>
+    `${left.length > CONTEXT ? `…${left.slice(-CONTEXT)}` : left}${clip(code.replace(/\s*\n\s*/g, ' '), 300)}${clip(right.trimEnd(), CONTEXT)}`;
+  return { before: around(text.slice(start, end)), after: around(filledIn(template, text.slice(start, end))) };
+}
+
 function mutantGaps(facts: Facts): Gap[] {
-  return survivingMutants(facts).map(({ stored: { details }, key, line }) => ({
-    kind: 'mutant-survived',
-    file: details.files?.[key] ?? '?',
-    line,
-    message: `The tests still pass when ${details.messages?.[key]}`,
-    fix: `Assert ${details.fixes?.[key]}`,
-  }));
+  return survivingMutants(facts).map(({ stored: { details }, key, line, span }) => {
+    const [file = '?', template] = [details.files?.[key], details.now?.[key]];
+    const text = facts.evidence.mutatedFiles?.get(file);
+    return {
+      kind: 'mutant-survived',
+      file,
+      line,
+      message: `The tests still pass when ${details.messages?.[key]}`,
+      fix: `Assert ${details.fixes?.[key]}`,
+      ...(span && text !== undefined && template !== undefined && linesOf(text, span, template)),
+    };
+  });
 }
 
 export type ChallengeFields = Pick<Verdict, 'challenges' | 'changed_tests' | 'changed_statements' | 'gaps'>;

@@ -75,7 +75,7 @@ export function checksToChallenge(facts: Facts, name: ChallengeName): CheckFacts
   const parts = summary?.parts?.filter(isExaminable) ?? [];
   const isOfParts =
     name === 'old-tests' ||
-    (name === 'reach' && parts.some(({ isCode }) => isCode)) ||
+    ((name === 'reach' || name === 'mutants') && parts.some(({ isCode }) => isCode)) ||
     (name === 'hollow' && parts.some(isNewFunction));
   return provingChecks(facts, 'test').filter(
     (check) => check.results.some(hasPassed) && (isOfParts || criteriaToChallenge(facts, check).length > 0),

@@ -1,4 +1,5 @@
 import { flakeKeyOf } from '../../model/approvable.js';
+import type { MutantResult } from '../../model/challenges.js';
 import { type BrokenTest, CHALLENGES } from '../../model/challenges.js';
 import type { ChallengeRecord, Stored } from '../../model/records.js';
 import { groupBy, unique } from '../../util/collections.js';
@@ -64,7 +65,7 @@ export function changedOldTests(facts: Facts): ChangedOldTest[] {
 }
 
 /** A mutant that the tests of one check kill has not survived. */
-export function survivingMutants(facts: Facts): (Objection & { line: number })[] {
+export function survivingMutants(facts: Facts): (Objection & MutantResult & { line: number })[] {
   const all = recordsOf(facts, 'mutants').flatMap((stored) =>
     (stored.record.mutants ?? []).map((mutant) => ({ ...mutant, line: mutant.row, stored, digest: mutant.key })),
   );

@@ -39,8 +39,8 @@ function lineMarkup(
     worst?.lines[0] === line && (isPartly ? 'partly executed' : who ? `✓ ${who}` : STATE_WORDS[worst.state]);
   const sign = { same: '', added: '+', removed: '−' }[kind];
   return html`<div class="row ${kind}${(worst || gaps.length > 0) && ` marked ${tone}`}"><span class="number">${kind !== 'removed' && line}</span><span class="sign">${sign}</span><code>${text}</code>${label && html`<span class="mark">${label}</span>`}</div>${gaps.map(
-    ({ kind: what, message, fix }) =>
-      html`<p class="gap flaky"><b>${GAP_TITLES[what]}.</b> ${message}. <span class="muted">${fix}.</span></p>`,
+    ({ kind: what, message, fix, after }) =>
+      html`<p class="gap flaky"><b>${GAP_TITLES[what]}.</b> ${message}${after !== undefined && html`: <code>${after}</code>`}. <span class="muted">${fix}.</span></p>`,
   )}`;
 }
 

@@ -16,6 +16,7 @@ import {
   statementsOf,
   wrapped,
 } from '../syntax/nodes.js';
+import { switching } from './switching.js';
 
 const callOfProbe = ({ first, number }: Mark): string => `fableProbe${first}(${number})`;
 
@@ -122,9 +123,21 @@ const alterations: Alterations = {
   nodes: {
     operations: /^(?:binary_expression|assignment_statement)$/,
     numbers: /^int_literal$/,
+    strings: /^(?:interpreted|raw)_string_literal$/,
     choices: /^if_statement$/,
     effects: /^(?:expression|assignment)_statement$/,
   },
+  takesPattern: /\bregexp\.\w*(?:Compile|Match)\w*\(\s*$/,
+  wording: /^(?:errors\.New|fmt\.Errorf|panic)\(/,
+  opposites: [
+    ['HasPrefix', 'HasSuffix'],
+    ['ToLower', 'ToUpper'],
+    ['TrimPrefix', 'TrimSuffix'],
+    ['min', 'max'],
+    ['Floor', 'Ceil'],
+    ['Index', 'LastIndex'],
+  ],
+  switching,
   logging: /^(?:defer |go )?(?:[\w.]*\b(?:_?log|_?logger|logging|slog)\.|(?:fmt\.F?Print\w*|print(?:ln)?|debug)\()/,
   declaration: /^(?:(?:const|var) |\w+ :?= )/,
   negated: (condition) => `!(${condition})`,

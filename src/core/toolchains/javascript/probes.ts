@@ -16,9 +16,10 @@ function helperFor({ first, folder }: Mark, path: string): string {
   return String.raw`
 function fableProbe${first}(number${any})${any} {
   var all${any} = globalThis, errors${any} = Error, own${any} = fableProbe${first};
-  var count = (own[number] = (own[number] || 0) + 1);
-  if (count > ${SAMPLING.first} && count % ${SAMPLING.every}) return;
   var worker = all.__vitest_worker__, state = !worker && all.expect && all.expect.getState && all.expect.getState();
+  var running = worker ? worker.current : state && state.currentTestName, count = (own[number] = (own[number] || 0) + 1);
+  var last = own.last || (own.last = []);
+  if (running ? last[number] === running : count > ${SAMPLING.first} && count % ${SAMPLING.every}) return;
   var test = worker ? [worker.current && worker.current.name, worker.filepath] : state && [state.currentTestName, state.testPath];
   if (!test) {
     var limit = errors.stackTraceLimit;
@@ -27,7 +28,7 @@ function fableProbe${first}(number${any})${any} {
     errors.stackTraceLimit = limit;
   }
   var line = test.join('\t') + '\n';
-  if (own[number + line]) return;
+  if (own[number + line]) return void (last[number] = running);
   var host = all.process;
   if (!host || !host.getBuiltinModule) host = all.constructor.constructor('return process')();
   var files = host.getBuiltinModule('fs'), file = files.openSync(${JSON.stringify(`${folder}/`)} + number, 'a');

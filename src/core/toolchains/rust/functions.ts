@@ -13,6 +13,7 @@ import {
   wrapped,
 } from '../syntax/nodes.js';
 import { importsOf } from './items.js';
+import { switching } from './switching.js';
 
 /** Each test has a thread of its own, which has its name. */
 function probeText({ folder, number }: Mark): string {
@@ -142,9 +143,22 @@ const alterations: Alterations = {
   nodes: {
     operations: /^(?:binary_expression|compound_assignment_expr)$/,
     numbers: /^integer_literal$/,
+    strings: /^(?:raw_)?string_literal$/,
     choices: /^if_expression$/,
     effects: /^expression_statement$/,
   },
+  takesPattern: /\bRegex(?:Builder)?::new\(\s*$/,
+  wording: /^(?:\w+!|Err\(|\w*Error::)/,
+  opposites: [
+    ['starts_with', 'ends_with'],
+    ['to_lowercase', 'to_uppercase'],
+    ['trim_start', 'trim_end'],
+    ['any', 'all'],
+    ['min', 'max'],
+    ['floor', 'ceil'],
+    ['is_some', 'is_none'],
+  ],
+  switching,
   logging: /^(?:[\w.]*\b(?:log|logger|slog|tracing)(?:\.|::)|(?:e?print(?:ln)?|debug|trace|info|warn|error|dbg)!\()/,
   declaration: /^(?:(?:const|let) |\w+ = )/,
   negated: (condition) => `!(${condition})`,

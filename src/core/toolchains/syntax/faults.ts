@@ -2,11 +2,10 @@
 
 import type { Node } from 'web-tree-sitter';
 import { unique } from '../../util/collections.js';
-import { lineFinder } from '../../util/source-text.js';
 import { escapeRegExp } from '../../util/text.js';
 import type { Alterations, Functions, Mark } from './functions.js';
 import { holdsStatements, returnedBy, withSupport } from './functions.js';
-import { mutantsOf } from './mutants.js';
+import { editOfMutant, mutantsOf } from './mutants.js';
 import type { TextEdit } from './nodes.js';
 import { childrenOf, codeIn, fieldsOf, isWithin, nodesOf, spanOf } from './nodes.js';
 import type { SourceReader } from './reader.js';
@@ -74,15 +73,15 @@ function isIdle(body: Node, statements: readonly string[], { logging, declaratio
   return !/\bsuper\([^)]/.test(body.text) && others.every((text) => doesNothing(text) || (logs && onlyPrepares(text)));
 }
 
-/** Undefined in a language whose code cannot be altered. */
-export function faultsOf(reader: SourceReader, code: ChangedCode, folder: string): Faults | undefined {
+/** Undefined in a language whose code cannot be altered. `first` numbers their probe, and differs between files. */
+export function faultsOf(reader: SourceReader, code: ChangedCode, folder: string, first = 0): Faults | undefined {
   return withSyntax(reader, code, (root, functions) => {
     const { alterations } = functions;
     const node = startOf(root, functions, code);
     const body = node.childForFieldName('body');
     if (!alterations || !body) return undefined;
     const faultOf = (make: (mark: () => Mark) => TextEdit[]): Fault | undefined => {
-      const mark = { folder, first: 0, number: 0 };
+      const mark = { folder, first, number: first };
       let hasProbe = false;
       const edits = make(() => {
         hasProbe = true;
@@ -129,7 +128,8 @@ export function negationsOf(reader: SourceReader, code: ChangedCode): TextEdit[]
 
 /** Faults in the code of a function, the plainest first. */
 export function smallFaultsOf(reader: SourceReader, code: ChangedCode): Fault[] {
-  const lines = new Set(code.offsets.map(lineFinder(code.text)));
-  const mutants = mutantsOf(reader, code, lines).map(({ span, replacement }): TextEdit => [span, replacement]);
+  const mutants = mutantsOf(reader, code).flatMap((mutant) =>
+    mutant.kind === 'condition' ? [] : [editOfMutant(mutant, code.text)],
+  );
   return [...negationsOf(reader, code), ...mutants].map((edit) => ({ edits: [edit], hasProbe: false }));
 }

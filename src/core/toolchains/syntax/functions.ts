@@ -24,6 +24,9 @@ export interface Mark {
   first: number;
 }
 
+/** The file, in the folder of the marks, that says which of the faults behind a switch is on. */
+export const SWITCH_FILE = 'variant';
+
 /** Looking at the call stack is slow, so a probe that runs very often looks only now and then. */
 export const SAMPLING = { first: 300, every: 1024 };
 
@@ -55,14 +58,32 @@ export interface Alterations {
   standIns?(node: Node, returned: readonly Node[], path: string): string[];
   /** Makes a function give a wrong value of the right type, with a probe that fires whenever it does. */
   falsify(node: Node, returns: readonly Node[], mark: Mark, file: SourceFile): TextEdit[];
-  /** The types of the nodes that hold an operator, that are a whole number, that test a condition, and that only have an effect. */
-  nodes: Record<'operations' | 'numbers' | 'choices' | 'effects', RegExp>;
+  /** The types of the nodes that hold an operator, that are a whole number, a string, that test a condition, and that only have an effect. */
+  nodes: Record<'operations' | 'numbers' | 'strings' | 'choices' | 'effects', RegExp>;
+  /** Matches the code up to a string that is a regular expression. */
+  takesPattern: RegExp;
+  /** Matches the start of code whose strings no test need pin down: messages of errors, and names of modules. */
+  wording: RegExp;
+  /** Pairs of functions that take the same arguments, and do the opposite. */
+  opposites: [string, string][];
+  /** Where one build with a switch is faster than a build for each fault. */
+  switching?: Switching;
   /** Match the start of a statement that logs, and of one that gives a new variable its value. */
   logging: RegExp;
   declaration: RegExp;
   negated(condition: string): string;
   /** A statement that is there, and never runs. */
   disabled(statement: string): string;
+}
+
+/** How a function holds several faulty bodies, of which `SWITCH_FILE` chooses one. */
+export interface Switching {
+  /** Where the text of a function starts that a fault may alter. Undefined if this one can have no switch. */
+  startOf(node: Node): number | undefined;
+  /** What the function starts with, and the code that runs an altered text in its place. */
+  prelude(mark: Mark): string;
+  branch(variant: number, altered: string, node: Node, mark: Mark): string;
+  support?(root: Node, mark: Mark, file: SourceFile): TextEdit[];
 }
 
 export interface Functions {

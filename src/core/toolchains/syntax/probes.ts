@@ -3,7 +3,7 @@ import { unique } from '../../util/collections.js';
 import { lineFinder } from '../../util/source-text.js';
 import type { Mark } from './functions.js';
 import { withSupport } from './functions.js';
-import type { SourceFile, TextEdit } from './nodes.js';
+import type { SourceFile, Span, TextEdit } from './nodes.js';
 import { isWithin, nodesOf, spanOf, withReplaced } from './nodes.js';
 import type { SourceReader } from './reader.js';
 import type { ChangedCode, Site } from './sites.js';
@@ -14,6 +14,7 @@ export interface Probe<Code> {
   /** `nearby` is another function of the file, for code in which no probe can run. */
   kind: Site['kind'] | 'nearby';
   lines: number[];
+  span: Span;
 }
 
 /** Past this many, the start of a function stands for all of its statements. */
@@ -73,7 +74,7 @@ export function withProbes<Code extends ChangedCode>(
       const put =
         kind === 'statement' || kind === 'arm' ? probing[kind] : node.id === root.id ? probing.load : probing.entry;
       if (edits.add(put?.(node, mark, file) ?? []))
-        probes.push({ number: mark.number, code, kind, lines: unique(offsets.map(lineOf)) });
+        probes.push({ number: mark.number, code, kind, lines: unique(offsets.map(lineOf)), span: spanOf(node) });
     }
     const last = { folder, first, number: first + probes.length - 1 };
     return probes.length > 0 ? withReplaced(file.text, withSupport(functions, root, last, file, edits.all)) : file.text;

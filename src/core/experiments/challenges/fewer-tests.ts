@@ -1,0 +1,78 @@
+// Tries a fault on some of the tests first. That needs a trial of its own, since a test can fail for running alone.
+
+import { keyOf } from '../../test-reports/keys.js';
+import type { TestResult } from '../../test-reports/report.js';
+import { languageOf } from '../../toolchains/table.js';
+import type { Baseline } from '../baseline.js';
+import { stoppingEarly } from '../commands.js';
+import type { Planning, Suite } from '../experiment.js';
+import { run } from '../experiment.js';
+import { notPassing } from '../outcomes.js';
+import type { FaultyCode, Reactions } from './proof.js';
+import { reactionsTo } from './proof.js';
+
+/** So many tests that give no times count as slow. */
+const MANY_TESTS = 20;
+
+export const holdersOf = (tests: readonly TestResult[]): number =>
+  new Set(tests.map(({ file, groups }) => file ?? groups[0])).size;
+
+/** Whether leaving tests out saves more than the further trial costs. It decides which runs are made, and no result. */
+export function isWorthNarrowing(
+  few: readonly TestResult[],
+  all: readonly TestResult[],
+  { result }: Baseline,
+): boolean {
+  if (few.length === 0 || few.length >= all.length) return false;
+  if (holdersOf(all) >= 2 * holdersOf(few)) return true;
+  const [wanted, ran] = [new Set(few.map(keyOf)), new Set(all.map(keyOf))];
+  const others = result.tests?.filter((test) => ran.has(keyOf(test)) && !wanted.has(keyOf(test))) ?? [];
+  return others.some(({ durationMs }) => durationMs !== undefined)
+    ? others.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0) > result.durationMs / 3
+    : all.length >= MANY_TESTS && all.length >= 4 * few.length;
+}
+
+/** A trial of a command. Undefined if its tests do not all pass. `fault` says which code to try, with its switch off. */
+export function* passingTrial(
+  suite: Suite,
+  tests: readonly TestResult[],
+  command: string,
+  { edits, variant, isQuick }: FaultyCode,
+): Planning<Baseline | undefined> {
+  const own = variant === undefined ? undefined : edits;
+  const result = yield* run(suite, {
+    code: 'target',
+    tests: 'target',
+    command,
+    edits: own,
+    label: 'trial',
+    isTrial: true,
+    isQuick,
+  });
+  return notPassing(suite, result, tests).length === 0 ? { command, result } : undefined;
+}
+
+/** A fault needs a build where its trial may have had none, so there the wider run says how long it may take. */
+export function timedFor(fault: FaultyCode, trial: Baseline, wider: Baseline): Baseline {
+  const isBuilt = fault.variant === undefined && (fault.edits ?? []).some(({ path }) => languageOf(path)?.compiling);
+  return isBuilt || !fault.isExtra
+    ? { ...trial, result: { ...trial.result, durationMs: wider.result.durationMs } }
+    : trial;
+}
+
+/** Runs tests on a fault until the first fails. If that failure is not `enough`, they all run. */
+export function* reactionsUntil(
+  suite: Suite,
+  tests: readonly TestResult[],
+  fault: FaultyCode,
+  baseline: Baseline,
+  isEnough: (reactions: Reactions) => boolean,
+): Planning<Reactions> {
+  const command = tests.length > 1 ? stoppingEarly(suite, baseline.command) : baseline.command;
+  const first = yield* reactionsTo(suite, tests, fault, { ...baseline, command });
+  const isWhole = command === baseline.command || tests.every(first.hasPassed);
+  const hasRunNone = first.result.tests?.every(({ loadFailure }) => loadFailure) ?? first.result.refused.length > 0;
+  return isWhole || isEnough(first) || (hasRunNone && fault.isExtra)
+    ? first
+    : yield* reactionsTo(suite, tests, fault, baseline);
+}
