@@ -28,7 +28,7 @@ async function validate(flags: ReportOptions & JsonFlag, file: string): Promise<
 export function addReportCommand(program: FableCommand): void {
   define(program, 'report', [withScope])
     .description(
-      'Write the verdict and its proof as Markdown, a page for reviewers, a Prove record or an in-toto Statement.',
+      "Write the verdict and its proof as Markdown, a page for reviewers, a Prove record or an in-toto Statement, or the mutants as Stryker's JSON.",
     )
     .examples(
       'git fable report --output -',
@@ -38,11 +38,12 @@ export function addReportCommand(program: FableCommand): void {
     )
     .option('-o, --output <file>', 'where to write it (default: in .fable/out/; - for standard output)')
     .addOption(
-      new Option('--format <format>', 'markdown, html, prove or in-toto').choices([
+      new Option('--format <format>', 'markdown, html, prove, in-toto or stryker').choices([
         'markdown',
         'html',
         'prove',
         'in-toto',
+        'stryker',
       ]),
     )
     .option('--open', 'open it in your browser (the format is then html by default)')

@@ -4,7 +4,7 @@ import { provingChecks } from '../../core/gate/index.js';
 import { badInput } from '../../core/model/errors.js';
 import { clip } from '../../core/util/phrases.js';
 import { Journal } from '../../run/journal.js';
-import type { RunOptions } from '../../run/runner.js';
+import type { RunOptions } from '../../run/run-options.js';
 import { runVerify } from '../../run/verify.js';
 import type { Signing } from '../../store/recorder.js';
 import { pushEvidence } from '../../sync/push.js';

@@ -1,13 +1,16 @@
 import { dirname, join, resolve } from 'node:path';
 import { type Case, judgeCase } from '../../change/case.js';
+import { mutatedFiles } from '../../change/mutated-files.js';
 import { proveText, reportInputOf } from '../../change/report/report-input.js';
 import { inCase, type Scope } from '../../change/session.js';
 import { mapPathsOf } from '../../core/config/test-map.js';
+import { factsOf, recordsOf } from '../../core/gate/index.js';
 import { badInput } from '../../core/model/errors.js';
 import type { Judgement } from '../../core/model/judgement.js';
 import { CONFIG_PATH, OUT_DIR, PLANS_DIR } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
 import { renderInToto } from '../../core/render/in-toto.js';
+import { mutationReportOf } from '../../core/render/mutation-report.js';
 import { type FinalVerdict, finalVerdict, renderReport } from '../../core/render/report.js';
 import { cwdOf } from '../../process/paths.js';
 import { writeOutput } from '../../process/write-file.js';
@@ -37,6 +40,16 @@ async function statementOf({ repo, change: { target } }: Case, verdict: Verdict)
   return renderInToto({ verdict, tree: target.tree, configuration });
 }
 
+async function mutationReport(current: Case): Promise<string> {
+  const records = recordsOf(factsOf(current), 'mutants');
+  if (records.length === 0) throw badInput('No mutants have been tried on this change.', 'git fable verify --mutants');
+  const sources = await mutatedFiles(current, records, () => true);
+  const report = mutationReportOf(records, sources);
+  // In JSON a secret may be spelled otherwise.
+  for (const file of Object.values(report.files)) file.source = await redactorFor(current.repo).text(file.source);
+  return `${JSON.stringify(report, null, 2)}\n`;
+}
+
 type Render = (current: Case, judgement: Judgement) => Promise<string>;
 
 const redacted =
@@ -60,6 +73,7 @@ const FORMATS = {
     },
   },
   'in-toto': { file: 'report.intoto.json', render: redacted(statementOf) },
+  stryker: { file: 'mutation.json', render: redacted(mutationReport) },
   prove: { file: 'prove.md', render: redacted(proveText) },
 };
 
