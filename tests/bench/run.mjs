@@ -4,9 +4,10 @@ import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import * as aged from './aged.mjs';
 import * as commands from './commands.mjs';
+import * as experiments from './experiments.mjs';
 import * as scale from './scale.mjs';
 
-const benchmarks = { ...scale, ...commands, ...aged };
+const benchmarks = { ...scale, ...commands, ...experiments, ...aged };
 const asked = process.argv.slice(2);
 if (asked[0] === '--only') benchmarks[asked[1]]();
 else {

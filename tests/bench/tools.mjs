@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -8,7 +8,12 @@ export const BIN = fileURLToPath(new URL('../../bin/git-fable.cjs', import.meta.
 export const home = mkdtempSync(join(tmpdir(), 'fable-bench-'));
 process.on('exit', () => (process.env.BENCH_KEEP ? console.log(home) : rmSync(home, { recursive: true, force: true })));
 // Little more than PATH: NODE_EXTRA_CA_CERTS alone doubles Node's start, which would flatter every ratio.
-const env = { PATH: join(home, 'bin') + delimiter + process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: '1' };
+const env = {
+  PATH: join(home, 'bin') + delimiter + process.env.PATH,
+  HOME: home,
+  GIT_CONFIG_NOSYSTEM: '1',
+  RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
+};
 mkdirSync(join(home, 'bin'));
 symlinkSync(BIN, join(home, 'bin/git-fable'));
 writeFileSync(join(home, 'peak.cjs'), "process.on('exit', () => console.error(process.resourceUsage().maxRSS));");
@@ -40,8 +45,24 @@ export function repository(name) {
         .split('\n')
         .at(-1) / 1000,
     );
-  return { cwd, git, feed, node, write, commit, peak, exitCodeOf, fable: (...args) => node(BIN, ...args) };
+  /** The CPU time of a shell command and of all that it starts, and what it printed. */
+  const cpu = (command) => {
+    const { status, stdout } = spawnSync('bash', ['-c', `(${command}) 2>&1 && times`], {
+      cwd,
+      env,
+      encoding: 'utf8',
+      maxBuffer: 2 ** 30,
+    });
+    if (status !== 0) throw new Error(`${command} exited with ${status}: ${stdout}`);
+    const [user, system] = Array.from(stdout.slice(-60).matchAll(/(\d+)m([\d.]+)s/g), ([, m, s]) => 60 * m + +s).slice(
+      -2,
+    );
+    return { seconds: user + system, output: stdout };
+  };
+  return { cwd, git, feed, cpu, node, write, commit, peak, exitCodeOf, fable: (...args) => node(BIN, ...args) };
 }
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Medians in milliseconds. They take turns, so that a busy moment slows them all. */
 export function compare(rounds, ...works) {
@@ -53,7 +74,7 @@ export function compare(rounds, ...works) {
       times[index].push(performance.now() - started);
     });
   }
-  return times.map((list) => list.sort((a, b) => a - b)[rounds >> 1]);
+  return times.map(median);
 }
 
 export function againstNode(label, repo, work, rounds = 61) {
