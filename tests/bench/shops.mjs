@@ -8,7 +8,7 @@ const script = (imports, exported) => ({
   test: (m) => `test/m${m}.test.js`,
   sourceFile: (_, functions) => functions.join('\n'),
   function: (name, limit) =>
-    `${exported(name)}(amount, count) {\n  if (amount >= ${limit} && count > 1) {\n    return amount * count - 7;\n  }\n  return amount + count;\n};\n`,
+    `${exported(name)}(amount, count) {\n  if (amount >= ${limit} && count > 1) {\n    return amount * count - 7;\n  }\n  return amount + count;\n}\n`,
   testFile: (m, tests, work) =>
     `${imports(`../src/m${m}.js`)}\nconst work = () => {\n  let sum = 0;\n  for (let n = 0; n < ${work}; n++) sum = (sum * 31 + n) % 1000003;\n  return sum;\n};\n${tests.join('')}`,
   case: (title, name, pairs) =>

@@ -26,6 +26,8 @@ export interface AnalysedPart extends Part {
   code?: (ChangedCode & { encoding: ExactEncoding }) | undefined;
   /** The likeliest first. A new function is emptied, and has none. */
   undos(): Undo[];
+  /** The same as edits of its file. */
+  undoingEdits?(): TextEdit[][];
   /** The names that it adds, which a test needs in order to load. */
   addedNames?: string[];
   /** Those of them that no undo takes the value from. */
@@ -52,6 +54,7 @@ function partIn(
     rows: place ? unique(place.offsets.map(linesIn(file))) : [],
     code: place && { path, text, encoding, ...place },
     ...fields,
+    undoingEdits: () => (fields.undos?.() ?? []).filter((undo) => undo !== 'whole'),
     // Where it is the file's only edit, undoing it gives the base's file.
     undos: () =>
       (fields.undos?.() ?? []).map((undo) =>

@@ -33,6 +33,8 @@ export interface Runner {
   outermost?(test: WantedTest): WantedTest;
   /** Its arguments for an experiment, in which every test must get a result. */
   forExperiments?(args: readonly string[]): string[];
+  /** Its arguments, changed so that it keeps the programs that it links in a folder, for the next run of the same code. */
+  linkingTo?(args: readonly string[], folder: string): string[];
   /** The arguments that stop it at the first failure, and still give a report. */
   stopsEarly?: string[];
   /** Each test file has modules of its own, so code that a file does not execute cannot affect its tests. */

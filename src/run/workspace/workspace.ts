@@ -4,6 +4,7 @@ import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { OUT_DIR } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
 import { directStart } from '../../core/toolchains/direct-start.js';
+import { withArguments } from '../../core/toolchains/selection.js';
 import type { Runner } from '../../core/toolchains/toolchain.js';
 import { unique } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
@@ -346,7 +347,12 @@ export class Workspace {
       has: (path) => existsSync(at(path)),
       read: (path) => textIfAny(at(path)),
     });
-    return { ...direct, env: { PATH: [...direct.programs.map(at), this.isolation.env.PATH].join(delimiter) } };
+    const { linkingTo } = runner;
+    const linking = linkingTo && ((args: string[]) => linkingTo(args, join(this.isolation.scratch, 'linked')));
+    return {
+      command: withArguments(direct.command, runner, linking),
+      env: { PATH: [...direct.programs.map(at), this.isolation.env.PATH].join(delimiter) },
+    };
   }
 
   private currentSeries(): Series {

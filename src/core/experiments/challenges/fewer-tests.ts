@@ -2,7 +2,7 @@
 
 import { keyOf } from '../../test-reports/keys.js';
 import type { TestResult } from '../../test-reports/report.js';
-import { languageOf } from '../../toolchains/table.js';
+import { languageOf, runnerOf } from '../../toolchains/table.js';
 import type { Baseline } from '../baseline.js';
 import { stoppingEarly } from '../commands.js';
 import type { Planning, Suite } from '../experiment.js';
@@ -19,12 +19,14 @@ export const holdersOf = (tests: readonly TestResult[]): number =>
 
 /** Whether leaving tests out saves more than the further trial costs. It decides which runs are made, and no result. */
 export function isWorthNarrowing(
+  { check }: Suite,
   few: readonly TestResult[],
   all: readonly TestResult[],
   { result }: Baseline,
 ): boolean {
   if (few.length === 0 || few.length >= all.length) return false;
-  if (holdersOf(all) >= 2 * holdersOf(few)) return true;
+  // Where each file has a worker of its own, the files are the cost. Elsewhere it is the runner's start.
+  if (holdersOf(all) >= (runnerOf(check)?.isolatesFiles ? 2 : 5) * holdersOf(few)) return true;
   const [wanted, ran] = [new Set(few.map(keyOf)), new Set(all.map(keyOf))];
   const others = result.tests?.filter((test) => ran.has(keyOf(test)) && !wanted.has(keyOf(test))) ?? [];
   return others.some(({ durationMs }) => durationMs !== undefined)

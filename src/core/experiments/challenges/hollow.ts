@@ -27,11 +27,13 @@ function* examineEdit(trials: Trials, part: AnalysedPart, { ran, mayBeOfCriteria
   if (!mayBeOfCriteria) return { finding: { ran, tests: [] }, undone: { passing: 'all' } };
   let examined: Examined = { finding: { ran, tests: [] }, undone: { passing: [] } };
   let hasRun = false;
-  for (const undo of part.undos()) {
+  for (const [at, undo] of part.undos().entries()) {
     // Taking a whole file away is the last resort: any test that only opens it would fail.
     if (undo === 'whole' && hasRun) break;
     const edits = undo === 'whole' ? undefined : undo;
-    const how = edits && code ? trials.switchboard.codeWith({ code, edits }) : { reverted: [path] };
+    const fault = code && { code, edits: edits ?? (canSwitch(code) ? part.undoingEdits?.()[at] : undefined) ?? [] };
+    const how =
+      fault && (edits || trials.switchboard.holds(fault)) ? trials.switchboard.codeWith(fault) : { reverted: [path] };
     const {
       notice,
       tests,
@@ -77,7 +79,7 @@ function firstFaultsOf(proof: Proof, coverage: Coverage): PlannedFault[] {
     const [{ code }, found] = [part, coverage.parts.get(part)];
     const isTried = found?.mayBeOfCriteria || (isNewFunction(part) && found?.ran && !claimsRefactor(proof.facts));
     if (!code || !canSwitch(code) || !isTried) return [];
-    if (!isNewFunction(part)) return part.undos().flatMap((edits) => (edits === 'whole' ? [] : [{ code, edits }]));
+    if (!isNewFunction(part)) return (part.undoingEdits?.() ?? []).map((edits) => ({ code, edits }));
     const { emptied, wrongValue, emptiedGently = [] } = faultsOfPart(proof, part) ?? {};
     return [emptied, wrongValue, ...emptiedGently].flatMap((fault) => (fault ? [{ code, ...fault }] : []));
   });

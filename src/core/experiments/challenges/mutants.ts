@@ -72,14 +72,14 @@ class Hunt {
   *stateOf({ part, places }: Candidate, fault: FaultyCode): Planning<MutantResult['state']> {
     const { proof, whole } = this;
     const affected = (yield* this.coverage.affectedBy(places)) ?? whole.tests;
-    const isNarrow = isWorthNarrowing(affected, whole.tests, whole);
+    const isNarrow = isWorthNarrowing(proof.suite, affected, whole.tests, whole);
     const [likely, neighbours] = this.likeliest(part, places, affected);
-    const first = isWorthNarrowing(likely, neighbours, whole) ? likely : neighbours;
+    const first = isWorthNarrowing(proof.suite, likely, neighbours, whole) ? likely : neighbours;
     const byName = (): string => commandsFor(proof.suite, first)[0];
     const attempts: [TestResult[], string | undefined][] = [
       [
         first,
-        isWorthNarrowing(first, affected, whole)
+        isWorthNarrowing(proof.suite, first, affected, whole)
           ? (first === neighbours && commandForFilesOf(proof.suite, first)) || byName()
           : undefined,
       ],

@@ -112,7 +112,8 @@ export class Trials {
     const { suite } = this.proof;
     const affected = yield* this.coverage.affectedBy(this.placesOf(fault));
     const whole = yield* this.coverage.ofAll();
-    const command = affected && isWorthNarrowing(affected, whole.tests, whole) && commandForFilesOf(suite, affected);
+    const command =
+      affected && isWorthNarrowing(suite, affected, whole.tests, whole) && commandForFilesOf(suite, affected);
     const narrow = affected && command ? yield* passingTrial(suite, affected, command, fault) : undefined;
     const [tests, baseline] = affected && narrow ? [affected, timedFor(fault, narrow, whole)] : [whole.tests, whole];
     if (tests.length === 0) return UNTRIED;
@@ -136,7 +137,7 @@ export class Trials {
     const { suite } = this.proof;
     const seen = new Set(this.placesOf(fault).flatMap(({ ofCriteria = [] }) => ofCriteria));
     const [own, wider] = [all.filter((test) => seen.has(test)), yield* this.coverage.ofCriteria()];
-    const [command] = this.mayLeaveOut && isWorthNarrowing(own, all, wider) ? commandsFor(suite, own) : [];
+    const [command] = this.mayLeaveOut && isWorthNarrowing(suite, own, all, wider) ? commandsFor(suite, own) : [];
     const trial = command && command !== wider.command ? yield* passingTrial(suite, own, command, fault) : undefined;
     const reactions = trial && (yield* this.runUntilProven(fault, own, timedFor(fault, trial, wider)));
     if (!reactions || this.trialOf(reactions, own, fault).notice !== 'proven') return undefined;

@@ -1,4 +1,6 @@
 import { unique } from '../../util/collections.js';
+import { shellWord } from '../../util/phrases.js';
+import { fileNameOf } from '../../util/source-text.js';
 import { program } from '../common/command.js';
 import { hasOption, plainNames, titlePattern } from '../common/filters.js';
 import { withoutVersionNumbers } from '../common/tables.js';
@@ -44,11 +46,25 @@ function select({ tests, args }: Selection): string[] | undefined {
   return [...options, '-run', `"${unique(patterns).join('|')}"`, ...packages];
 }
 
+/** Linking is most of a run. Each program is named for its package, so the packages must be known to have different names. */
+function linkingTo(args: readonly string[], folder: string): string[] {
+  const after = args.indexOf('-run') + 2;
+  const packages = after > 1 ? args.slice(after).filter((arg) => !arg.startsWith('-')) : [];
+  const names = packages.map((path) => fileNameOf(path.replace(/\/v\d+$/, '')));
+  const isKnown = names.length > 0 && unique(names).length === names.length && !names.includes('...');
+  // Go leaves out what a debugger needs only from the programs that it throws away.
+  const stripped = hasOption(args, '-ldflags') ? [] : ['-ldflags=-s'];
+  return isKnown && !hasOption(args, '-o', '-c') ? ['-o', shellWord(`${folder}/`), ...stripped, ...args] : [...args];
+}
+
 const runner: Runner = {
   name: 'go',
   call: program('go test'),
   select,
   takesNoFiles: true,
+  // Altered code need not satisfy it, and it costs as much as the build.
+  forExperiments: (args) => (hasOption(args, '-vet') ? [...args] : ['-vet=off', ...args]),
+  linkingTo,
   stopsEarly: ['-failfast'],
   outermost: ({ groups, name, file }) => ({ name: groups[1] ?? name, groups: groups.slice(0, 1), file }),
 };

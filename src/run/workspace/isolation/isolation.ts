@@ -71,6 +71,10 @@ export class Isolation {
     return [this.site.scratch, this.site.installed];
   }
 
+  get scratch(): string {
+    return this.site.scratch;
+  }
+
   get checkouts(): readonly string[] {
     return this.site.ways.roots;
   }
