@@ -183,7 +183,7 @@ const KEYS = {
   reuse: () =>
     key(
       z.boolean(),
-      'Lets verify record a pass from an earlier run of the same files, and start nothing. Default: false.',
+      'Lets verify reuse a pass from an earlier run of the same files, and the results of experiments whose files are unchanged. Default: false.',
     ),
   guards: () =>
     key(z.array(z.enum(GUARDS)), 'The guards that verify and pre-commit run, and that check requires. Default: all.'),

@@ -70,6 +70,8 @@ export class Coverage {
   /** The probed runs of the criteria's tests, and of all tests. */
   private narrow: ProbedRun | undefined;
   private whole: ProbedRun | undefined;
+  /** The tests that skip themselves in the run of all. False if any has failed there. */
+  private skipped: Set<TestResult> | false | undefined;
   private runsApart = 0;
   private baseline: Baseline | undefined;
 
@@ -85,23 +87,19 @@ export class Coverage {
   /** Whether other tests than the criteria's have run. */
   hasRunOthers = false;
 
-  /** Runs the whole suite with probes, unless it has. The places then have all their tests. */
-  *complete(): Planning {
-    if (this.whole) return;
-    const { suite, parts } = this.proof;
-    this.whole = yield* runProbed(suite, parts, wholeCommand(suite), { label: 'with probes, all tests' });
-    if (this.whole && stoppedIn(this.proof, this.whole).length === 0) this.note(this.whole, this.narrow);
-  }
-
   /** All the tests that a fault at some places can affect. Undefined if that may be any. */
   *affectedBy(places: readonly ProbedPlace[]): Planning<TestResult[] | undefined> {
-    const { suite, passing } = this.proof;
+    const { suite, parts, passing } = this.proof;
     if (!runnerOf(suite.check)?.isolatesFiles || places.length === 0 || this.runsApart > 0) return undefined;
-    yield* this.complete();
-    if (!this.whole || stoppedIn(this.proof, this.whole).length > 0) return undefined;
+    this.whole ??= yield* runProbed(suite, parts, wholeCommand(suite), { label: 'with probes, all tests' });
+    this.skipped ??=
+      this.whole &&
+      stoppedIn(this.proof, this.whole).length === 0 &&
+      new Set(notPassing(suite, this.whole.result, passing));
+    const { skipped } = this;
+    if (!this.whole || !skipped) return undefined;
     const { fired } = this.whole.result;
     const files = unique(places.flatMap(({ number }) => fired.get(number) ?? []).map(({ file }) => file));
-    const skipped = new Set(notPassing(suite, this.whole.result, passing));
     return files.length > 0 && files.every(isPresent)
       ? passing.filter((test) => !skipped.has(test) && files.some((file) => isInFile(test, file) !== false))
       : undefined;

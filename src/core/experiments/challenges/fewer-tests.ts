@@ -3,9 +3,10 @@
 import { keyOf } from '../../test-reports/keys.js';
 import type { TestResult } from '../../test-reports/report.js';
 import { languageOf, runnerOf } from '../../toolchains/table.js';
+import { weaklyMemoised } from '../../util/collections.js';
 import type { Baseline } from '../baseline.js';
 import { stoppingEarly } from '../commands.js';
-import type { Planning, Suite } from '../experiment.js';
+import type { Planning, RunResult, Suite } from '../experiment.js';
 import { run } from '../experiment.js';
 import { notPassing } from '../outcomes.js';
 import type { FaultyCode, Reactions } from './proof.js';
@@ -17,20 +18,28 @@ const MANY_TESTS = 20;
 export const holdersOf = (tests: readonly TestResult[]): number =>
   new Set(tests.map(({ file, groups }) => file ?? groups[0])).size;
 
-/** Whether leaving tests out saves more than the further trial costs. It decides which runs are made, and no result. */
+const durationsIn = weaklyMemoised(
+  ({ tests = [] }: RunResult) => new Map(tests.map((test) => [keyOf(test), test.durationMs])),
+);
+
+/**
+ * Whether leaving tests out saves more than the further trial costs. It decides which runs are made, and no result.
+ * `leastMs` is how long the other tests must take for that.
+ */
 export function isWorthNarrowing(
   { check }: Suite,
   few: readonly TestResult[],
   all: readonly TestResult[],
   { result }: Baseline,
+  leastMs = result.durationMs / 3,
 ): boolean {
   if (few.length === 0 || few.length >= all.length) return false;
   // Where each file has a worker of its own, the files are the cost. Elsewhere it is the runner's start.
-  if (holdersOf(all) >= (runnerOf(check)?.isolatesFiles ? 2 : 5) * holdersOf(few)) return true;
-  const [wanted, ran] = [new Set(few.map(keyOf)), new Set(all.map(keyOf))];
-  const others = result.tests?.filter((test) => ran.has(keyOf(test)) && !wanted.has(keyOf(test))) ?? [];
-  return others.some(({ durationMs }) => durationMs !== undefined)
-    ? others.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0) > result.durationMs / 3
+  if (holdersOf(all) > (runnerOf(check)?.isolatesFiles ? 2 : 5) * holdersOf(few)) return true;
+  const [wanted, durations] = [new Set(few), durationsIn(result)];
+  const others = all.flatMap((test) => (wanted.has(test) ? [] : (durations.get(keyOf(test)) ?? [])));
+  return others.length > 0
+    ? others.reduce((sum, ms) => sum + ms, 0) > leastMs
     : all.length >= MANY_TESTS && all.length >= 4 * few.length;
 }
 

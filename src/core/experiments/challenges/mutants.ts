@@ -23,6 +23,9 @@ import { Switchboard } from './switchboard.js';
 
 const MOST_MUTANTS = 300;
 
+/** Many mutants share a trial, so it pays for tests that take this long. */
+const WORTH_LEAVING_OUT_MS = 30;
+
 const budgetFor = (suiteMs: number): number => Math.max(60_000, 2 * suiteMs);
 
 type Whole = Baseline & { tests: TestResult[] };
@@ -70,20 +73,17 @@ class Hunt {
   ) {}
 
   *stateOf({ part, places }: Candidate, fault: FaultyCode): Planning<MutantResult['state']> {
-    const { proof, whole } = this;
+    const [{ suite }, { whole }] = [this.proof, this];
     const affected = (yield* this.coverage.affectedBy(places)) ?? whole.tests;
-    const isNarrow = isWorthNarrowing(proof.suite, affected, whole.tests, whole);
+    const pays = (few: TestResult[], all: TestResult[], leastMs?: number): boolean =>
+      isWorthNarrowing(suite, few, all, whole, leastMs);
     const [likely, neighbours] = this.likeliest(part, places, affected);
-    const first = isWorthNarrowing(proof.suite, likely, neighbours, whole) ? likely : neighbours;
-    const byName = (): string => commandsFor(proof.suite, first)[0];
-    const attempts: [TestResult[], string | undefined][] = [
-      [
-        first,
-        isWorthNarrowing(proof.suite, first, affected, whole)
-          ? (first === neighbours && commandForFilesOf(proof.suite, first)) || byName()
-          : undefined,
-      ],
-      [affected, isNarrow ? commandForFilesOf(proof.suite, affected) : undefined],
+    const first = pays(likely, neighbours, WORTH_LEAVING_OUT_MS) ? likely : neighbours;
+    const commandOfFirst = (): string =>
+      (first === neighbours && commandForFilesOf(suite, first)) || commandsFor(suite, first)[0];
+    const attempts: [TestResult[], string | false | undefined][] = [
+      [first, pays(first, affected, WORTH_LEAVING_OUT_MS) && commandOfFirst()],
+      [affected, pays(affected, whole.tests) && commandForFilesOf(suite, affected)],
       [whole.tests, whole.command],
     ];
     for (const [tests, command] of attempts) {
@@ -172,13 +172,14 @@ function explanationOf(total: number, tried: readonly MutantResult[], budgetMs: 
 
 /** Puts one small fault at a time into the changed lines that the tests execute. */
 export function* mutants(proof: Proof): Planning<FoundOfCriteria> {
-  const { facts, suite } = proof;
-  const coverage = yield* Coverage.of(proof);
-  const candidates = (): Candidate[] =>
-    interleaved(Array.from(coverage.parts, ([part, found]) => candidatesIn(proof, part, found)));
-  if (candidates().length === 0) return nothingFound('idle', 'the tests execute no changed line that can be mutated');
-  yield* coverage.complete();
-  const [all, whole] = [candidates(), yield* coverage.ofAll()];
+  const { facts, suite, parts } = proof;
+  if (parts.every(({ code }) => !code || mutantsOf(suite.analysis.reader, code).length === 0))
+    return nothingFound('idle', 'no changed line can be mutated');
+  // Any test may kill a mutant, so the criteria's need no run of their own.
+  const coverage = yield* Coverage.of({ ...proof, tests: [] });
+  const all = interleaved(Array.from(coverage.parts, ([part, found]) => candidatesIn(proof, part, found)));
+  if (all.length === 0) return nothingFound('idle', 'the tests execute no changed line that can be mutated');
+  const whole = yield* coverage.ofAll();
   if (whole.tests.length === 0) yield* baselineFor(suite, proof.passing);
   const [chosen, keys] = [all.slice(0, MOST_MUTANTS), keysOf(all)];
   const switchboard = yield* Switchboard.of(proof, chosen, whole.tests, () => coverage.ofAll());
