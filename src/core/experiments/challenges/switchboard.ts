@@ -37,6 +37,7 @@ export const probeNumberOf = ({ parts }: Proof, { path }: Pick<Code, 'path'>): n
 export class Switchboard {
   private edits: FileText[] = [];
   private readonly numbers = new Map<string, number>();
+  private faults: readonly PlannedFault[] = [];
 
   /** It holds those of the faults that can have a switch and that build. `tests` must pass with every switch off. */
   static *of(
@@ -65,7 +66,7 @@ export class Switchboard {
         isTrial: true,
       });
       if (notPassing(suite, result, tests).length === 0) {
-        board.edits = edits;
+        [board.edits, board.faults] = [edits, faults];
         for (const fault of open) if (held.has(fault.number)) board.numbers.set(keyOfFault(fault), fault.number);
         break;
       }
@@ -82,6 +83,12 @@ export class Switchboard {
 
   holds(fault: PlannedFault): boolean {
     return this.numbers.size > 0 && this.numbers.has(keyOfFault(fault));
+  }
+
+  /** The same fault with no switch. */
+  unswitched<T extends FaultyCode>(faulty: T): T {
+    const fault = this.faults[(faulty.variant ?? 0) - 1];
+    return fault ? { ...faulty, variant: undefined, edits: [withEdits(fault.code, fault.edits)] } : faulty;
   }
 
   /** The code with one fault, which is behind a switch if it can be. */

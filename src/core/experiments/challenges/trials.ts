@@ -117,7 +117,9 @@ export class Trials {
     const narrow = affected && command ? yield* passingTrial(suite, affected, command, fault) : undefined;
     const [tests, baseline] = affected && narrow ? [affected, timedFor(fault, narrow, whole)] : [whole.tests, whole];
     if (tests.length === 0) return UNTRIED;
-    const labelled = { ...fault, label: `${fault.label}, all tests` };
+    // The switches were tried only on the criteria's tests. They move lines, which another test may assert.
+    const isSound = narrow || fault.variant === undefined || (yield* passingTrial(suite, tests, whole.command, fault));
+    const labelled = { ...(isSound ? fault : this.switchboard.unswitched(fault)), label: `${fault.label}, all tests` };
     const isNoticed = (reactions: Reactions): boolean => this.trialOf(reactions, tests, fault).tests.length > 0;
     return this.trialOf(yield* reactionsUntil(suite, tests, labelled, baseline, isNoticed), tests, fault);
   }
