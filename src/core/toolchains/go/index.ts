@@ -62,8 +62,12 @@ const runner: Runner = {
   call: program('go test'),
   select,
   takesNoFiles: true,
-  // Altered code need not satisfy it, and it costs as much as the build.
-  forExperiments: (args) => (hasOption(args, '-vet') ? [...args] : ['-vet=off', ...args]),
+  // Altered code need not satisfy vet, which costs as much as the build. Go's cache of results cannot see a switch.
+  forExperiments: (args) => [
+    ...(hasOption(args, '-vet') ? [] : ['-vet=off']),
+    ...(hasOption(args, '-count') ? [] : ['-count=1']),
+    ...args,
+  ],
   linkingTo,
   stopsEarly: ['-failfast'],
   outermost: ({ groups, name, file }) => ({ name: groups[1] ?? name, groups: groups.slice(0, 1), file }),

@@ -2,11 +2,14 @@ import type { Mark, Switching } from '../syntax/functions.js';
 import { SWITCH_FILE } from '../syntax/functions.js';
 import { childrenOf, fieldText } from '../syntax/nodes.js';
 
-/** The choice is read once for each function, and kept one higher, so that zero means "not read". */
+/**
+ * The choice is read once for each function, and kept one higher, so that zero means "not read". A macro or a build script
+ * would keep the choice of its build. So a function that runs during the build fails it, and each fault then gets its own.
+ */
 function prelude({ folder }: Mark): string {
   const [atomic, relaxed] = ['std::sync::atomic::AtomicUsize', 'std::sync::atomic::Ordering::Relaxed'];
   const read = `std::fs::read_to_string(${JSON.stringify(`${folder}/${SWITCH_FILE}`)}).ok().and_then(|text| text.parse::<usize>().ok()).unwrap_or(0)`;
-  return `#[allow(warnings, unused_extern_crates, unused_qualifications)] let fable_variant = { extern crate std; static CHOICE: ${atomic} = ${atomic}::new(0); if CHOICE.load(${relaxed}) == 0 { CHOICE.store(${read} + 1, ${relaxed}); } CHOICE.load(${relaxed}) - 1 };`;
+  return `#[allow(warnings, unused_extern_crates, unused_qualifications)] let fable_variant = { extern crate std; static CHOICE: ${atomic} = ${atomic}::new(0); if CHOICE.load(${relaxed}) == 0 { if std::env::var_os("CARGO_MAKEFLAGS").is_some() { std::process::exit(1); } CHOICE.store(${read} + 1, ${relaxed}); } CHOICE.load(${relaxed}) - 1 };`;
 }
 
 export const switching: Switching = {
