@@ -53,7 +53,9 @@ module.exports = async (folder) => {
   const core = near('@jest/core', cli);
   const [{ buildArgv }, { runCLI }] = withUsualCache(() => {
     require(near('jest-config', core));
-    return [require(cli), require(core)];
+    // Before Jest 30 it is not exported.
+    const inner = ['run.js', 'cli/index.js'].map((name) => join(dirname(cli), name)).find(fs.existsSync);
+    return [require(inner ?? cli), require(core)];
   });
   const resolver = require(near('jest-resolve', core)).default;
   // It patches Node's modules when it is loaded.
@@ -71,11 +73,14 @@ module.exports = async (folder) => {
     for (let round = 0; round < 10 && activity() > idle; round++) await sleep(10);
     const now = sharedValues();
     const isAsItWas = now.length === values.length && now.every((value, at) => value === values[at]);
+    // It keeps the types and the constant enums of files that it has compiled.
+    const hasCompiler = Object.keys(require.cache).some((path) => path.includes('/ts-jest/'));
     return {
       exitCode: results.success ? 0 : globalConfig.testFailureExitCode,
-      isLast: !isAsItWas || activity() > idle || process.cwd() !== cwd || Boolean(globalConfig.globalSetup),
+      isLast:
+        !isAsItWas || hasCompiler || activity() > idle || process.cwd() !== cwd || Boolean(globalConfig.globalSetup),
     };
   }
 
-  return { run, hasLoaded: () => false };
+  return { run, hasLoaded: (path) => path in require.cache };
 };

@@ -27,6 +27,13 @@ function leavesState({ globalSetup = [], browser, typecheck, coverage, isolate, 
   );
 }
 
+/** A plugin compiles such a file, and may put into it what it has read from another, as Vue does with types. */
+function hasPluginFile({ vite }) {
+  const graphs = vite.environments ? Object.values(vite.environments) : [vite];
+  const paths = graphs.flatMap(({ moduleGraph }) => [...moduleGraph.fileToModulesMap.keys()]);
+  return paths.some((path) => /\.(?![cm]?[jt]sx?$|json$)\w+$/.test(path) && !path.includes('/node_modules/'));
+}
+
 /** Threads start faster than processes, and nobody reads the places of a mutant's failures. */
 function quickWay({ reporter, ...options }) {
   const reporters = [reporter ?? []].flat().filter((name) => name !== 'default');
@@ -84,7 +91,7 @@ module.exports = async (folder) => {
     await vitest.start(filter).catch((error) => {
       if (error.code !== 'VITEST_FILES_NOT_FOUND') throw error;
     });
-    const isLast = [vitest, ...vitest.projects].some(({ config }) => leavesState(config));
+    const isLast = [vitest, ...vitest.projects].some((each) => leavesState(each.config) || hasPluginFile(each));
     if (isLast) await closeAll();
     // A worker that is still ending may hold a port. Vitest 3 waits for those itself, and keeps idle ones.
     const workers = [...children].filter((child) => major > 3 && child.spawnargs.at(-1).startsWith(folder));
