@@ -14,6 +14,9 @@ import { makeTemporaryFolder } from '../../process/temporary-folders.js';
 import type { Entered, Grounds } from '../sandbox/sandbox.js';
 import { MarkedStream } from './marked-output.js';
 
+/** Node would cut a longer one, and so make the socket outside its folder. */
+const LONGEST_ADDRESS = 103;
+
 /** A file that is not as it was at the last run. */
 export interface FileChange {
   path: string;
@@ -68,9 +71,8 @@ export class Resident {
   ) {
     const address = join(this.folder, 's');
     // A failure to listen shows as a runner that cannot connect.
-    this.server = createServer()
-      .on('error', () => {})
-      .listen(address);
+    this.server = createServer().on('error', () => {});
+    if (Buffer.byteLength(address) <= LONGEST_ADDRESS) this.server.listen(address);
     this.connection = new Promise((resolve) =>
       this.server.once('connection', (socket) => {
         const answers = createInterface({ input: socket })
