@@ -20,7 +20,9 @@ function fableProbe${first}(number${any})${any} {
   var running = worker ? worker.current : state && state.currentTestName, count = (own[number] = (own[number] || 0) + 1);
   var last = own.last || (own.last = []);
   if (running ? last[number] === running : count > ${SAMPLING.first} && count % ${SAMPLING.every}) return;
-  var test = worker ? [worker.current && worker.current.name, worker.filepath] : state && [state.currentTestName, state.testPath];
+  var config = (worker && worker.config) || {}, pool = (config.poolOptions || {})[config.pool] || {};
+  var sharesModules = config.isolate === false || pool.isolate === false;
+  var test = worker ? [worker.current && worker.current.name, sharesModules ? '' : worker.filepath] : state && [state.currentTestName, state.testPath];
   if (!test) {
     var limit = errors.stackTraceLimit;
     errors.stackTraceLimit = 100;
