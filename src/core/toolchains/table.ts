@@ -11,6 +11,7 @@ import { php } from './php.js';
 import { python } from './python/index.js';
 import { ruby } from './ruby.js';
 import { rust } from './rust/index.js';
+import type { Comparing } from './syntax/comparing.js';
 import type { Language, Parsing } from './syntax/language.js';
 import type { Packages, Runner, Toolchain, Versions } from './toolchain.js';
 
@@ -92,3 +93,6 @@ export const FORCED_VARIABLES: Record<string, string> = Object.assign(
   {},
   ...TOOLCHAINS.map(({ variables }) => variables),
 );
+
+/** Undefined for a file whose old and new behaviour cannot be compared. */
+export const comparingOf = (path: string): Comparing | undefined => grammarParsingOf(path)?.functions?.comparing;

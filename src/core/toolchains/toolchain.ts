@@ -40,7 +40,7 @@ export interface Runner {
   /** Each test file has modules of its own, so code that a file does not execute cannot affect its tests. */
   isolatesFiles?: boolean;
   /** It can stay up between experiments, where its command matches `call`. It keeps `temporary` entries in TMPDIR. */
-  resident?: { call: RegExp; temporary?: RegExp; hasQuickWay?: boolean };
+  resident?: { call: RegExp; temporary?: RegExp; hasQuickWay?: boolean; hasWorkers?: boolean };
   /** Its arguments, changed so that the tests may write to a folder. Absent where they always may. */
   writingTo?(args: readonly string[], folder: string): string[];
   /** It takes each file for a glob. */

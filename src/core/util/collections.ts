@@ -81,3 +81,11 @@ export function likeness(left: readonly string[], right: readonly string[]): num
   const [a, b] = [new Set(left), new Set(right)];
   return (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size || 1);
 }
+
+/** The first of each list, then the second of each, so that a short budget is spread over them all. */
+export function interleaved<T>(lists: readonly T[][]): T[] {
+  return lists
+    .flatMap((list) => list.map((item, at) => ({ item, at })))
+    .sort((a, b) => a.at - b.at)
+    .map(({ item }) => item);
+}

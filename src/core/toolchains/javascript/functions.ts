@@ -2,6 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Functions } from '../syntax/functions.js';
 import { codeIn, fieldText } from '../syntax/nodes.js';
 import { alterations } from './alterations.js';
+import { comparing } from './comparing.js';
 import { declared, linksOf, membersOf } from './links.js';
 import { FUNCTION_TYPES, probing } from './probes.js';
 
@@ -92,4 +93,5 @@ export const functions: Functions = {
   declared,
   probing,
   alterations,
+  comparing,
 };

@@ -11,8 +11,10 @@ export const callOfProbe = ({ first, number }: Mark): string => `fableProbe${fir
  * A function that all the probes of a file call. It keeps to old syntax, and to calls that tests seldom mock. It throws
  * where it cannot report, as in a browser, so that a probe never runs unnoticed.
  */
-function helperFor({ first, folder }: Mark, path: string): string {
+function helperFor({ first, folder, isInMemory }: Mark, path: string): string {
   const any = isTyped(path) ? ': any' : '';
+  if (isInMemory)
+    return `\nfunction fableProbe${first}(number${any})${any} { var all${any} = globalThis; if (all.fableHit) all.fableHit(number); }\n`;
   return String.raw`
 function fableProbe${first}(number${any})${any} {
   var all${any} = globalThis, errors${any} = Error, own${any} = fableProbe${first};

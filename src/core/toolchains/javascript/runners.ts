@@ -53,7 +53,7 @@ export const RUNNERS: ScriptRunner[] = [
     extension: 'json',
     stopsEarly: ['--bail=1'],
     isolatesFiles: true,
-    resident: { call: /vitest(?:\.mjs)?(?:\s+run)?$/, temporary: /^[\w-]{21}$/, hasQuickWay: true },
+    resident: { call: /vitest(?:\.mjs)?(?:\s+run)?$/, temporary: /^[\w-]{21}$/, hasQuickWay: true, hasWorkers: true },
     reportElsewhere: (output) => /JSON report written to (.*\S)/.exec(output)?.[1],
     select: (selection) => [...byFile(selection), ...byTitle(selection, '-t', '--testNamePattern')],
     searches(project) {

@@ -3,6 +3,7 @@ import { isPresent } from '../../util/collections.js';
 import type { Functions, Link } from '../syntax/functions.js';
 import { codeIn, fieldText, namesIn } from '../syntax/nodes.js';
 import { alterations } from './alterations.js';
+import { comparing } from './comparing.js';
 import { probing, statementsAfterDocs } from './probes.js';
 
 const assignmentIn = (node: Node): Node | undefined =>
@@ -60,4 +61,5 @@ export const functions: Functions = {
   declared,
   probing,
   alterations,
+  comparing,
 };

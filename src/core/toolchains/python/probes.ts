@@ -22,6 +22,9 @@ const helperFor = ({ first, folder }: Mark): string => String.raw`def _fable_pro
                 file.write(line.encode('utf-8', 'replace'))
 `;
 
+const inMemory = ({ first }: Mark): string =>
+  `def _fable_probe${first}(number, shared=__import__('sys').__dict__):\n    if 'fable_hit' in shared:\n        shared['fable_hit'](number)\n`;
+
 export function before(node: Node, statement: string, text: string): TextEdit[] {
   const indent = text.slice(text.lastIndexOf('\n', node.startIndex) + 1, node.startIndex).replace('\uFEFF', '');
   return [insertion(node.startIndex, statement + (indent.trim() === '' ? `\n${indent}` : '; '))];
@@ -65,5 +68,5 @@ export const probing: Probing = {
   statement: (node, mark, { text }) => before(node, callOfProbe(mark), text),
   arm,
   load: (root, mark, { text }) => atTop(root, callOfProbe(mark), text),
-  support: (root, last, { text }) => ({ top: atTop(root, helperFor(last), text) }),
+  support: (root, last, { text }) => ({ top: atTop(root, last.isInMemory ? inMemory(last) : helperFor(last), text) }),
 };

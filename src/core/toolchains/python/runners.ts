@@ -29,7 +29,7 @@ export const pytest: Runner = {
   name: 'pytest',
   call: program(String.raw`py\.?test`),
   stopsEarly: ['-x'],
-  resident: { call: /py\.?test$/ },
+  resident: { call: /py\.?test$/, hasWorkers: true },
   select(selection) {
     const [files, names] = [fileArguments(selection.tests), functionNames(selection)];
     const filter = names && !hasOption(selection.args, '-k') ? ['-k', `"${names.join(' or ')}"`] : [];

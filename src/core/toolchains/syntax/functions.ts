@@ -1,6 +1,7 @@
 // What a language must tell, so that a change of its code can be split into parts, probed and altered.
 
 import type { Node } from 'web-tree-sitter';
+import type { Comparing } from './comparing.js';
 import type { SourceFile, TextEdit } from './nodes.js';
 import { codeIn, insertion, isWithin, nodesOf, spanOf } from './nodes.js';
 
@@ -22,6 +23,8 @@ export interface Mark {
   number: number;
   /** The number of the file's first probe, which makes the names of its helpers unique. */
   first: number;
+  /** It writes nothing, and tells the script that compares behaviour. */
+  isInMemory?: boolean | undefined;
 }
 
 /** The file, in the folder of the marks, that says which of the faults behind a switch is on. */
@@ -116,6 +119,7 @@ export interface Functions {
   endOf?(text: string): number;
   probing: Probing;
   alterations?: Alterations;
+  comparing?: Comparing;
 }
 
 /** The nodes of some types in a function, without those of the functions inside it. */

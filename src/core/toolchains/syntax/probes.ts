@@ -1,9 +1,10 @@
 import type { Node } from 'web-tree-sitter';
 import { unique } from '../../util/collections.js';
 import { lineFinder } from '../../util/source-text.js';
+import { Edits } from './edits.js';
 import type { Mark } from './functions.js';
 import { withSupport } from './functions.js';
-import type { SourceFile, Span, TextEdit } from './nodes.js';
+import type { SourceFile, Span } from './nodes.js';
 import { isWithin, nodesOf, spanOf, withReplaced } from './nodes.js';
 import type { SourceReader } from './reader.js';
 import type { ChangedCode, Site } from './sites.js';
@@ -20,22 +21,6 @@ export interface Probe<Code> {
 /** Past this many, the start of a function stands for all of its statements. */
 const MOST_PROBES = 2000;
 
-/** Collects edits that may wrap one another, as long as the outer ones are added first. */
-export class Edits {
-  private readonly opening: TextEdit[] = [];
-  private readonly closing: TextEdit[] = [];
-
-  add([first, ...rest]: readonly TextEdit[]): boolean {
-    if (first) this.opening.push(first);
-    this.closing.push(...rest);
-    return first !== undefined;
-  }
-
-  get all(): TextEdit[] {
-    return [...this.closing.toReversed(), ...this.opening];
-  }
-}
-
 /** Whether some changed code is in a node that the compiler expands, such as a macro's braces. */
 function isInMacro(root: Node, { offsets }: ChangedCode): boolean {
   const macros = nodesOf(root, 'macro_invocation', 'macro_definition').filter(({ text }) => /\bfn\b|=>/.test(text));
@@ -47,7 +32,7 @@ export function withProbes<Code extends ChangedCode>(
   reader: SourceReader,
   file: SourceFile,
   parts: readonly Code[],
-  { folder, first }: Omit<Mark, 'number'>,
+  { folder, first, isInMemory }: Omit<Mark, 'number'>,
 ): { text: string; probes: Probe<Code>[] } {
   const probes: Probe<Code>[] = [];
   const text = withSyntax(reader, file, (root, functions) => {
@@ -76,7 +61,7 @@ export function withProbes<Code extends ChangedCode>(
       if (edits.add(put?.(node, mark, file) ?? []))
         probes.push({ number: mark.number, code, kind, lines: unique(offsets.map(lineOf)), span: spanOf(node) });
     }
-    const last = { folder, first, number: first + probes.length - 1 };
+    const last = { folder, first, isInMemory, number: first + probes.length - 1 };
     return probes.length > 0 ? withReplaced(file.text, withSupport(functions, root, last, file, edits.all)) : file.text;
   });
   return { text: text ?? file.text, probes };
