@@ -84,7 +84,15 @@ export async function runVerify(journal: Journal, given: VerifyRun): Promise<voi
       // A signer vouches for runs, so it makes them.
       const reuses = policy.reuse && !options.rerun && options.repeat === undefined && !journal.recorder.signs;
       const kept = reuses ? new KeptResults(opened, policy, ignored, change.analysis, marks) : undefined;
-      const lab = new Lab(opened, policy, runner, new ExperimentTrees(opened, change.analysis), marks, kept);
+      const lab = new Lab(
+        opened,
+        policy,
+        runner,
+        new ExperimentTrees(opened, change.analysis),
+        marks,
+        () => journal.recorder.redactor,
+        kept,
+      );
       const situation = situationReader(journal, lab, change, options);
       const record = (finding: Finding): Promise<void> => recordFinding(journal, finding, { ...options, ignored });
       await inLanes(ownRuns.onBase(isChosen, lab.trees));

@@ -8,6 +8,7 @@ import type { ChallengeRecord, CriterionRef, CriterionTests, Details, Outcome } 
 import type { TestResult } from '../test-reports/report.js';
 import { hasFailed } from '../test-reports/report.js';
 import type { CompileError } from '../toolchains/syntax/language.js';
+import type { SourceReader } from '../toolchains/syntax/reader.js';
 import type { ExactEncoding } from '../util/text.js';
 
 export type Side = 'base' | 'target';
@@ -59,6 +60,10 @@ export interface Experiment {
   isExtra?: boolean | undefined;
   /** A resident runner may leave out what only people read, and use its cheapest workers. Its trial must do so too. */
   isQuick?: boolean | undefined;
+  /** For the scripts that compare behaviour. An empty one only records, and its reply is redacted. */
+  request?: string | undefined;
+  /** Its process may be ended, so a runner that runs tests in its own cannot stay up for it. */
+  endsProcess?: boolean | undefined;
   /** Which of the faults that its edits hold behind a switch is on. */
   variant?: number | undefined;
 }
@@ -83,6 +88,8 @@ export interface RunResult {
   /** The probes that ran, by their numbers. */
   fired: ReadonlyMap<number, Witness[]>;
   refused: RefusedFile[];
+  /** What those scripts have written. */
+  reply?: string | undefined;
 }
 
 /** What one challenge has found. `result` is the run that says why, if it failed or showed nothing. */
@@ -168,6 +175,8 @@ export interface Situation {
   /** Nothing that is on record spares a run. */
   isRerun: boolean;
   triesMutants: boolean;
+  /** The target's test files in the languages that can be compared. Undefined where this system cannot deny effects. */
+  testCode: { reader: SourceReader; files: ReadonlyMap<string, FileText & { text: string }> } | undefined;
   /** What this change's failed tests are filed under. */
   flakeScopes: string[];
 }

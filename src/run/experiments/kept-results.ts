@@ -58,8 +58,8 @@ function isOtherTestFile(path: string, { check, command }: Experiment): boolean 
   );
 }
 
-function textsIn({ result: { execution, tests = [] } }: Entry): string[] {
-  return [textOf(execution.result.output), ...tests.flatMap((test) => [fullName(test), test.message ?? ''])];
+function textsIn({ result: { execution, tests = [], reply = '' } }: Entry): string[] {
+  return [reply, textOf(execution.result.output), ...tests.flatMap((test) => [fullName(test), test.message ?? ''])];
 }
 
 export class KeptResults {
@@ -122,7 +122,7 @@ export class KeptResults {
     filesRead: ReadonlySet<string> | undefined,
   ): Promise<void> {
     const { tests, ending, refused, execution } = result;
-    const hasResult = ending === 'exited' && (tests !== undefined || refused.length > 0);
+    const hasResult = ending === 'exited' && (tests !== undefined || refused.length > 0 || Boolean(result.reply));
     if (!hasResult || tests?.some(({ attachments }) => attachments?.length)) return;
     const files = await filesOf(this.current.repo, contents, experiment.check.paths);
     const read = filesRead && this.tracesReads(experiment) ? [...filesRead] : undefined;

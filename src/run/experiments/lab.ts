@@ -3,10 +3,11 @@ import type { Experiment } from '../../core/experiments/experiment.js';
 import { neededBy } from '../../core/model/checks.js';
 import { FableError } from '../../core/model/errors.js';
 import type { Policy } from '../../core/model/policy.js';
+import type { Redactor } from '../../core/secrets/redactor.js';
 import { withArguments } from '../../core/toolchains/selection.js';
 import { runnerOf } from '../../core/toolchains/table.js';
 import { memo } from '../../core/util/collections.js';
-import { digestOf } from '../../core/util/digest.js';
+import { digestOf, sha256 } from '../../core/util/digest.js';
 import { notRun } from '../../process/run-command.js';
 import { unstarted } from '../checks/execute-check.js';
 import { checkJob } from '../jobs.js';
@@ -18,6 +19,7 @@ import type { KeptResults } from './kept-results.js';
 import type { Marks } from './marks.js';
 import type { Observed } from './observed.js';
 import { endingOf, observe } from './observed.js';
+import { leaveRequest } from './requests.js';
 import type { ExperimentTrees } from './trees.js';
 
 /** What a plan was made from may be wrong, so it must be made again. */
@@ -42,6 +44,7 @@ export class Lab {
     private readonly runner: Runner,
     readonly trees: ExperimentTrees,
     readonly marks: Marks,
+    readonly redactor: () => Redactor,
     private readonly kept: KeptResults | undefined,
   ) {}
 
@@ -80,6 +83,7 @@ export class Lab {
     // The folder of the marks is another in each `verify`.
     const texts = edits.map(({ path, text }) => [path, this.marks.withoutFolder(text)]);
     const key = digestOf([
+      experiment.request && sha256(experiment.request),
       check.digest,
       code,
       tests,
@@ -140,7 +144,7 @@ export class Lab {
     let isInDoubt = false;
     const fast: FastPath = {
       runner,
-      staysUp: mayStayUp && !needsBuild,
+      staysUp: mayStayUp && !needsBuild && (!experiment.endsProcess || runner?.resident?.hasWorkers === true),
       patches: !needsBuild,
       isQuick: experiment.isQuick === true,
       // A run that a resident does not finish may be that runner's fault, and no test noticing.
@@ -157,6 +161,7 @@ export class Lab {
     } as const;
     let ran: (Attempt & { result: Observed }) | undefined;
     this.marks.choose(experiment.variant);
+    if (experiment.request !== undefined) leaveRequest(folder, experiment.request);
     try {
       await this.runner.run({ where: code, ...contents, use }, job, async (attempt) => {
         ran = { ...attempt, result: await observe(this, experiment, contents, attempt) };

@@ -2,8 +2,10 @@ import type { Case } from '../../change/case.js';
 import { exactTextIn } from '../../change/source-files.js';
 import type { Experiment, RefusedFile, RunResult } from '../../core/experiments/experiment.js';
 import { failedIn } from '../../core/experiments/experiment.js';
+import type { Redactor } from '../../core/secrets/redactor.js';
 import { readCrashedTape } from '../../core/test-reports/formats/tap.js';
-import { once } from '../../core/util/collections.js';
+import { once, unique } from '../../core/util/collections.js';
+import { plural } from '../../core/util/phrases.js';
 import type { Execution } from '../checks/execute-check.js';
 import { textOf } from '../output.js';
 import type { Attempt, Ending } from '../runner.js';
@@ -11,14 +13,15 @@ import type { Contents } from '../workspace/contents.js';
 import { treeOf } from '../workspace/contents.js';
 import { compileErrorsOf } from './compile-errors.js';
 import type { Marks } from './marks.js';
+import { takeReply } from './requests.js';
 import type { ExperimentTrees } from './trees.js';
 
 /** A result, with the run that it was read from. */
 export type Observed = RunResult & { execution: Execution };
 
 export async function observe(
-  { current, trees, marks }: { current: Case; trees: ExperimentTrees; marks: Marks },
-  { check, edits }: Experiment,
+  { current, trees, marks, redactor }: { current: Case; trees: ExperimentTrees; marks: Marks; redactor(): Redactor },
+  { check, edits, request }: Experiment,
   contents: Contents,
   { execution, files }: Attempt,
 ): Promise<Observed> {
@@ -29,6 +32,7 @@ export async function observe(
     const file = await exactTextIn(current.repo.objects, await tree(), path);
     if (file) refused.push({ path, ...file, errors, isAllTests: trees.isAllTests(path) });
   }
+  const reply = request === undefined ? undefined : takeReply(marks.folder());
   // A run that died in the middle of its tests did load them: those before the crash have results of their own.
   const tests =
     execution.tests ?? (outcome === 'failed' && result.ending === 'exited' ? readCrashedTape(output()) : undefined);
@@ -42,12 +46,15 @@ export async function observe(
     output,
     fired: edits?.length ? await marks.take(files) : new Map(),
     refused,
+    reply: reply && request === '' ? await redactor().text(unique(reply.split('\n')).join('\n')) : reply,
     execution,
   };
 }
 
 /** How the end of an experiment is shown. */
-export function endingOf({ wantsFailure, code }: Experiment, result: RunResult): Ending {
+export function endingOf({ wantsFailure, code, request }: Experiment, result: RunResult): Ending {
+  const answers = Math.max(0, (result.reply?.split('\n').length ?? 0) - 2);
+  if (request && result.reply) return { summary: `made ${plural(answers, 'call')}`, ok: true };
   const failures = failedIn(result).filter(({ isUnbuilt, deniedPath }) => !isUnbuilt && !deniedPath);
   if (!wantsFailure)
     return {

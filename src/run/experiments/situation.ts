@@ -1,13 +1,17 @@
 import type { Case } from '../../change/case.js';
+import { exactTextIn, readerFor } from '../../change/source-files.js';
+import { isComparable } from '../../core/experiments/compare/subjects.js';
 import type { Situation, Suite } from '../../core/experiments/experiment.js';
 import type { CheckFacts } from '../../core/gate/index.js';
 import { asksFor, provingChecks } from '../../core/gate/index.js';
 import type { Change } from '../../core/model/change.js';
 import { isIntact, newest, ofKind } from '../../core/model/records.js';
+import { comparingOf } from '../../core/toolchains/table.js';
 import { isPresent, memo, once, unique } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
 import { listFiles } from '../../git/checkout.js';
 import { branchNameOf } from '../../git/refs.js';
+import { canDenyEffects } from '../../process/sandbox/no-effects.js';
 import { FOLDERS } from '../../store/layout.js';
 import type { Journal } from '../journal.js';
 import { textOf } from '../output.js';
@@ -66,6 +70,24 @@ export function situationReader(
       .map(({ name }) => name)
       .filter((path) => analysis.roleOf(path) === 'test'),
   );
+  const testCode = once(async (): Promise<Situation['testCode']> => {
+    const languages = new Set(analysis.parts.filter(isComparable).map(({ path }) => comparingOf(path)));
+    const paths =
+      languages.size > 0
+        ? (await testFiles()).filter((path) => languages.has(comparingOf(path)) && comparingOf(path))
+        : [];
+    const files = await Promise.all(
+      paths.map(async (path) => ({ path, ...(await exactTextIn(repo.objects, change.target.tree, path)) })),
+    );
+    return {
+      reader: await readerFor(paths),
+      files: new Map(
+        files.flatMap(({ path, text, encoding }) =>
+          text && encoding ? [[path, { path, text, encoding }] as const] : [],
+        ),
+      ),
+    };
+  });
   const { own, all } = flakeScopesOf(change);
   const failures = once(async () =>
     ofKind((await journal.opened.store.load(all.map(FOLDERS.flakes), 'none')).records, 'challenge').map(
@@ -116,6 +138,17 @@ export function situationReader(
         return failure ? [{ check, run, tests: failure.tests, output: () => textOf(failure.result.output) }] : [];
       }),
     );
-    return { facts, analysis, summary, suites, freshFailures, knownOrigins, isRerun, triesMutants, flakeScopes: own };
+    return {
+      facts,
+      analysis,
+      summary,
+      suites,
+      freshFailures,
+      knownOrigins,
+      isRerun,
+      triesMutants,
+      flakeScopes: own,
+      testCode: canDenyEffects ? await testCode() : undefined,
+    };
   };
 }
