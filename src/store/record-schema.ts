@@ -216,6 +216,8 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
             undone: z.optional(z.enum(NOTICES)),
             wrongValue: z.optional(z.enum(NOTICES)),
             isExcused: flag,
+            inputs: z.optional(count),
+            isAlike: flag,
             tests: texts,
           }),
         ),
@@ -248,6 +250,7 @@ const BUILDERS: { [K in FableRecord['kind']]: () => z.ZodMiniType<Extract<FableR
         ),
       ),
       untried: z.optional(count),
+      differences: z.optional(z.array(z.object({ key: digest, part: digest, isPlausible: z.boolean() }))),
       batch: maybeText,
     }),
   set: () =>

@@ -9,6 +9,7 @@ import {
   unplannedKindOf,
 } from '../gate/index.js';
 import type { BrokenTest, ChallengeName } from '../model/challenges.js';
+import { CHALLENGES } from '../model/challenges.js';
 import { keysAtStake } from '../model/parts.js';
 import type { ChallengeRecord, Stored } from '../model/records.js';
 import { criterionRef, isIntact } from '../model/records.js';
@@ -21,18 +22,14 @@ import { oldTests } from './challenges/old-tests.js';
 import type { FoundOfCriteria, Proof } from './challenges/proof.js';
 import { proofOf, withCriteria } from './challenges/proof.js';
 import { reach } from './challenges/reach.js';
+import { compare } from './compare/compare.js';
 import type { Planning, Situation, Suite } from './experiment.js';
 import { flakes } from './flakes.js';
 import { oldFailures } from './old-failures.js';
 import { ownTests } from './own-tests.js';
 import { recordedTallies, redBefore } from './red-before.js';
 
-/** The challenges of a proof. To add one, name it in `CHALLENGES` and list its plan here. */
-const CHALLENGE_PLANS: Record<Exclude<ChallengeName, 'old-tests'>, (proof: Proof) => Planning<FoundOfCriteria>> = {
-  reach,
-  hollow,
-  mutants,
-};
+type ChallengePlans = Partial<Record<ChallengeName, (proof: Proof, situation: Situation) => Planning<FoundOfCriteria>>>;
 
 const hasPassed = ({ run: { record, knownFailures } }: Suite): boolean =>
   record.outcome === 'passed' || knownFailures.length > 0;
@@ -95,19 +92,23 @@ function* proof(situation: Situation): Planning {
   };
 }
 
-/** Finds out what the tests show of each part. */
-function* challenges(situation: Situation): Planning {
-  const { facts, suites, triesMutants } = situation;
-  for (const suite of suites.filter((each) => each.mayRun && hasPassed(each))) {
-    const [{ check }, challenged] = [suite, once(() => proofOf(facts, suite))];
-    for (const [name, plan] of Object.entries(CHALLENGE_PLANS) as [keyof typeof CHALLENGE_PLANS, typeof reach][]) {
-      const isWanted =
-        (asksFor(facts, name) || (name === 'mutants' && triesMutants)) &&
-        checksToChallenge(facts, name).includes(check);
-      if (isWanted && !isSettled(situation, currentChallenges(facts, name, check)))
-        yield { kind: 'challenge', check, name, ...withCriteria(challenged(), yield* plan(challenged())) };
+/** The stage of some challenges of a proof. To add one, name it in `CHALLENGES` and list its plan in `STAGES`. */
+function challenges(plans: ChallengePlans): (situation: Situation) => Planning {
+  return function* (situation) {
+    const { facts, suites, triesMutants } = situation;
+    for (const suite of suites.filter((each) => each.mayRun && hasPassed(each))) {
+      const [{ check }, challenged] = [suite, once(() => proofOf(facts, suite))];
+      for (const name of CHALLENGES) {
+        const plan = asksFor(facts, name) || (name === 'mutants' && triesMutants) ? plans[name] : undefined;
+        if (
+          plan &&
+          checksToChallenge(facts, name).includes(check) &&
+          !isSettled(situation, currentChallenges(facts, name, check))
+        )
+          yield { kind: 'challenge', check, name, ...withCriteria(challenged(), yield* plan(challenged(), situation)) };
+      }
     }
-  }
+  };
 }
 
 export const STAGES: readonly ((situation: Situation) => Planning)[] = [
@@ -115,5 +116,9 @@ export const STAGES: readonly ((situation: Situation) => Planning)[] = [
   knownFailures,
   flakes,
   proof,
-  challenges,
+  challenges({ reach }),
+  challenges({ hollow }),
+  // It needs to know which parts are proven.
+  challenges({ compare }),
+  challenges({ mutants }),
 ];

@@ -29,6 +29,7 @@ export {
 } from './rules/challenged-criteria.js';
 export { failuresOfCriteria } from './rules/checks.js';
 export { guardInputsOf, guardRulesOf, guardRuns, recordedFindings } from './rules/guards.js';
+export { judgedPartsOf } from './rules/part-states.js';
 export { findPass } from './rules/passes.js';
 export { blockersOf, unrecordedWork } from './rules/plans.js';
 export { holds } from './rules/result.js';

@@ -1,4 +1,4 @@
-export const DEFAULT_CHALLENGES = ['hollow', 'old-tests', 'reach'] as const;
+export const DEFAULT_CHALLENGES = ['compare', 'hollow', 'old-tests', 'reach'] as const;
 export const CHALLENGES = [...DEFAULT_CHALLENGES, 'mutants'] as const;
 export type ChallengeName = (typeof CHALLENGES)[number];
 
@@ -32,6 +32,9 @@ export interface PartResult {
   wrongValue?: Notice | undefined;
   /** It is a new function that no test has to notice, because it only logs or a refactor adds it. */
   isExcused?: boolean | undefined;
+  /** For `compare`: how many inputs got to it. With `isAlike` they executed all its changed code, and none differed at all. */
+  inputs?: number | undefined;
+  isAlike?: boolean | undefined;
   /** The keys of some of the tests that execute it, or that notice it. */
   tests: string[];
 }
@@ -95,6 +98,15 @@ export interface MutantResult {
   kind?: MutantKind | undefined;
 }
 
+/** An input on which the base's code and the target's differ. The details have its text. */
+export interface DifferenceResult {
+  key: string;
+  /** The key of the part that causes it. */
+  part: string;
+  /** The old code returned a value, for input of the types that the tests use. */
+  isPlausible: boolean;
+}
+
 export interface ChallengeFindings {
   outcome: (typeof CHALLENGE_OUTCOMES)[number];
   failed: string[];
@@ -113,6 +125,7 @@ export interface ChallengeFindings {
   broken?: BrokenTest[] | undefined;
   mutants?: MutantResult[] | undefined;
   untried?: number | undefined;
+  differences?: DifferenceResult[] | undefined;
 }
 
 /** How often a test that was flaky earlier in a change runs again on new content. */

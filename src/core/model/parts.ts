@@ -1,5 +1,6 @@
 import { digestOf } from '../util/digest.js';
 import { clip } from '../util/phrases.js';
+import type { DifferenceResult } from './challenges.js';
 /** A piece of a change that is accounted for by itself, as a record has it. Its path and its name are in the details. */
 export interface PartRef {
   /** A digest of its place and of its edit, which is the same on any base. */
@@ -29,7 +30,8 @@ export interface Part extends PartRef {
   limit?: string | undefined;
 }
 
-export type PartState = 'proven' | 'covered' | 'harmless' | 'removed' | 'unmeasured' | 'unreached' | 'hollow';
+export type PartState =
+  'proven' | 'covered' | 'harmless' | 'removed' | 'unmeasured' | 'unreached' | 'hollow' | 'differs';
 
 /** Whether a run can show something of it. */
 export const isExaminable = ({ change }: PartRef): boolean => change !== 'removed' && change !== 'harmless';
@@ -62,4 +64,15 @@ export interface JudgedPart {
   missed?: 'emptied' | 'wrong-value' | undefined;
   /** It is a new function that no test has to notice. */
   isExcused?: boolean;
+  compared?: ComparedPart | undefined;
+}
+
+/** What comparing has shown of a part. */
+export interface ComparedPart {
+  inputs: number;
+  /** It needs no claim. */
+  isAlike: boolean;
+  /** Why some or all of its calls could not be compared. */
+  limit: string | undefined;
+  differences: (DifferenceResult & Record<'call' | 'before' | 'after' | 'test' | 'testFile', string>)[];
 }

@@ -247,6 +247,22 @@ export interface Gap {
   after?: string;
 }
 
+/** An input on which a part gives another result than before. Both results were confirmed in fresh processes. */
+export interface DifferenceView {
+  /** The part's. */
+  file: string;
+  name: string | null;
+  line: number;
+  call: string;
+  before: string;
+  after: string;
+  /** A test of the new result, to append to `test_file`. */
+  test: string;
+  test_file: string;
+  /** It is why its part `differs`. Any other is only shown. */
+  untested: boolean;
+}
+
 /** The one value that every output renders. */
 export interface Verdict {
   verdict: 'PASS' | 'FAIL';
@@ -278,6 +294,7 @@ export interface Verdict {
   changed_tests: ChangedTest[];
   changed_statements: ChangedStatement[];
   gaps: Gap[];
+  differences: DifferenceView[];
   /** The reviews that count at this head. */
   reviews: ReviewView[];
   fix_loop: FixLoop | null;

@@ -2,6 +2,7 @@ import type { Judgement } from '../model/judgement.js';
 import type { Verdict } from '../model/verdict.js';
 import { unique } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
+import { describeDifference, missingTestLines } from './differences.js';
 import { describePartView, notVerified } from './parts.js';
 import { oneLine } from './plain-text.js';
 import { describeApproval, offersApproval, summaryOf, tally } from './verdict.js';
@@ -31,6 +32,7 @@ export function stopReason({ verdict, reasons }: Judgement): string {
     ...reasonLines(verdict),
     'Next:',
     ...steps.map((step) => `- ${step}`),
+    ...missingTestLines(verdict),
     ...(reasons.some(({ step, approves }) => step.do === 'approve' || approves)
       ? [
           `Only a person approves: never run git fable approve yourself.${offersApproval(verdict) ? ` If no test can show it, ask for: ${oneLine(verdict.approve ?? '')}` : ''}`,
@@ -45,6 +47,7 @@ export function passNotice(verdict: Verdict): string | undefined {
   const doubts = [
     ...(verdict.change_kind === 'refactor' ? ['The claim that no behaviour changes.'] : []),
     ...notVerified(verdict).map((part) => `Not verified: ${describePartView(part)}`),
+    ...verdict.differences.map((difference) => `Also changes ${describeDifference(difference)}`),
     ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
     ...verdict.warnings.map(({ message }) => `Warning: ${message}`),
   ];

@@ -29,7 +29,7 @@ export function describeChallenge({ name, check, state, summary }: ChallengeView
 
 /** What the challenges found beyond their reasons and warnings, and which of them could not run. */
 export function challengeLines(
-  { challenges, changed_tests, gaps, parts }: Verdict,
+  { allowed, change_kind, challenges, changed_tests, gaps, parts }: Verdict,
   style: Style,
   verbose: boolean,
 ): string[] {
@@ -50,10 +50,13 @@ export function challengeLines(
       ? [`  … and ${texts.length - MOST_LINES} more: git fable status --verbose`]
       : []),
   ];
-  const worthSaying = challenges.filter(
-    ({ name, state, warned }) =>
-      state !== 'missing' &&
-      (verbose || name === 'mutants' || (state === 'could-not-run' && !warned && name !== 'reach')),
+  // With no test to show for it, a pass rests on what comparing has found.
+  const restsOnComparing = allowed && (change_kind === 'refactor' || change_kind === 'unverified');
+  const worthSaying = challenges.filter(({ name, state, warned }) =>
+    name === 'compare' && !verbose
+      ? restsOnComparing && (state === 'held' || state === 'could-not-run')
+      : state !== 'missing' &&
+        (verbose || name === 'mutants' || (state === 'could-not-run' && !warned && name !== 'reach')),
   );
   return [
     ...lines(

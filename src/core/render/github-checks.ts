@@ -4,6 +4,7 @@ import { type Criterion, repositoryLabel, type Verdict } from '../model/verdict.
 import { groupBy } from '../util/collections.js';
 import { listSome, plural } from '../util/phrases.js';
 import { describeChallenge, describeChangedTest, describeGap, GAP_TITLES, linesOfGap } from './challenges.js';
+import { describeDifference, describeResults, testLines } from './differences.js';
 import { bullets, escapeMarkdown, table } from './markdown.js';
 import { describePartView, notVerified, partsTable } from './parts.js';
 import { oneLine } from './plain-text.js';
@@ -61,7 +62,7 @@ function annotation(
   return { path, line, title, message: lines.map(oneLine).join('\n'), ...(level && { level }) };
 }
 
-function challengeAnnotations({ gaps, changed_tests, changed_statements, parts }: Verdict): Annotation[] {
+function challengeAnnotations({ gaps, changed_tests, changed_statements, parts, differences }: Verdict): Annotation[] {
   const executed = changed_statements.filter(({ state }) => state === 'executed');
   return [
     ...parts.flatMap((part) =>
@@ -77,6 +78,16 @@ function challengeAnnotations({ gaps, changed_tests, changed_statements, parts }
             ),
           ],
     ),
+    ...differences.map((each) => {
+      const made = annotation(
+        each.file,
+        each.line,
+        each.untested ? 'It behaves differently' : 'It also changes',
+        [describeResults(each), `A test for ${each.test_file}:`],
+        'warning',
+      );
+      return { ...made, message: [made.message, ...testLines(each, '')].join('\n') };
+    }),
     ...changed_tests.flatMap((test) =>
       test.file
         ? [annotation(test.file, test.line ?? 1, 'An old test changed', [describeChangedTest(test)], 'warning')]
@@ -154,6 +165,7 @@ export function evidenceCheckRun(
       next !== null && `**Next:** ${escapeMarkdown(next)}`,
       offersApproval(verdict) &&
         `If it is right as it is, a person can accept it: ${escapeMarkdown(verdict.approve ?? '')}`,
+      listed('Differences', verdict.differences.slice(0, 50).map(describeDifference)),
       listed('Not verified', notVerified(verdict).slice(0, 50).map(describePartView)),
       listed('Approvals', approvals.map(describeApproval)),
       listed(

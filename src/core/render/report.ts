@@ -134,6 +134,15 @@ export function renderReport(input: ReportInput): string {
     escapeMarkdown(verdict.goal ?? 'This change has no plan.'),
     '## Acceptance Criteria',
     criteriaTable(verdict),
+    ...(verdict.differences.length > 0
+      ? [
+          '## Differences',
+          table(
+            ['File', 'Call', 'Before', 'Now'],
+            verdict.differences.map(({ file, line, call, before, after }) => [`${file}:${line}`, call, before, after]),
+          ),
+        ]
+      : []),
     ...(verdict.parts.length > 0 ? ['## Parts', partsTable(verdict)] : []),
     '## Current Proof',
     current.length === 0 ? 'No run counts at this head.' : runTable(current),

@@ -5,6 +5,7 @@ import { repositoryLabel } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { clip, clipMiddle, listSome, plural, shortOid } from '../util/phrases.js';
 import { challengeLines } from './challenges.js';
+import { alsoChangesLines, missingTestLines } from './differences.js';
 import { countOfParts, partLines } from './parts.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
@@ -146,13 +147,19 @@ export function changeReasonsOf<R extends Reason>(reasons: readonly R[], criteri
   return reasons.filter(({ code, scenario }) => code === 'scenario-removed' || !refs.has(scenario ?? ''));
 }
 
+/** The example of a difference stands in a line of its own. */
+const reasonRows = (code: string, message: string): string[] =>
+  (code === 'differs' ? message.replace(/\.$/, '').split(/(?<=no test shows it)\. /) : [message]).map(oneLine);
+
 function changeLines(verdict: Verdict, style: Style, verbose: boolean): string[] {
   const { reasons } = verdict;
   const ofChange = changeReasonsOf(reasons, verdict.criteria);
   const shown = verbose ? ofChange : ofChange.slice(0, MOST_CRITERIA);
   return [
     ...shown.flatMap(({ code, message, next }) => [
-      `  ${style.red('✗')} ${style.red(code)}  ${oneLine(message)}`,
+      ...reasonRows(code, message).map((row, at) =>
+        at === 0 ? `  ${style.red('✗')} ${style.red(code)}  ${row}` : `      ${row}`,
+      ),
       ...(next === reasons[0]?.next && !verbose ? [] : [`      ${style.dim(`next: ${oneLine(next)}`)}`]),
     ]),
     ...(shown.length < ofChange.length
@@ -194,10 +201,12 @@ function closingLines(verdict: Verdict, style: Style, verbose = false): string[]
     ...verdict.warnings
       .slice(0, verbose ? undefined : MOST_CRITERIA)
       .map(({ message }) => `${style.yellow('Warning:')} ${oneLine(message)}`),
+    ...alsoChangesLines(verdict, style, verbose),
     ...challengeLines(verdict, style, verbose),
     ...(verbose ? verdict.notes : ownNotes(verdict)).map((note) => style.dim(`Note: ${oneLine(note)}`)),
     `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,
     ...(verdict.next ? [`${style.bold('Next:')} ${oneLine(verdict.next)}`] : []),
+    ...missingTestLines(verdict),
     ...(offersApproval(verdict)
       ? [style.dim(`If it is right as it is, a person can accept it: ${oneLine(verdict.approve ?? '')}`)]
       : []),

@@ -70,6 +70,7 @@ export class Coverage {
   /** The probed runs of the criteria's tests, and of all tests. */
   private narrow: ProbedRun | undefined;
   private whole: ProbedRun | undefined;
+  private widest: ProbedRun | undefined;
   /** The tests that skip themselves in the run of all. False if any has failed there. */
   private skipped: Set<TestResult> | false | undefined;
   private runsApart = 0;
@@ -86,6 +87,14 @@ export class Coverage {
 
   /** Whether other tests than the criteria's have run. */
   hasRunOthers = false;
+
+  /** The test files that were seen to execute a part. */
+  filesExecuting(part: AnalysedPart): string[] {
+    const numbers = this.parts.get(part)?.places.map(({ number }) => number) ?? [];
+    return [this.narrow, this.widest]
+      .flatMap((probed) => numbers.flatMap((number) => probed?.result.fired.get(number) ?? []))
+      .flatMap(({ file }) => file ?? []);
+  }
 
   /** All the tests that a fault at some places can affect. Undefined if that may be any. */
   *affectedBy(places: readonly ProbedPlace[]): Planning<TestResult[] | undefined> {
@@ -169,6 +178,7 @@ export class Coverage {
         mayBeOfCriteria: tests.length > 0 && suite.sees(part.path),
         limit: part.limit ?? 'No probe can run in this code',
       });
+    this.widest = widest;
     this.note(widest, narrow);
     for (const [part, found] of this.parts)
       if (found.ran !== undefined && isNarrowSound) found.mayBeOfCriteria = reached.has(part);

@@ -5,7 +5,7 @@ import type { TestResult } from '../../test-reports/report.js';
 import type { Mutant } from '../../toolchains/syntax/mutants.js';
 import { editOfMutant, MUTANT_FIXES, mutantsOf } from '../../toolchains/syntax/mutants.js';
 import { runnerOf } from '../../toolchains/table.js';
-import { groupBy, isPresent } from '../../util/collections.js';
+import { groupBy, interleaved, isPresent } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
 import { plural } from '../../util/phrases.js';
 import { lineAt, squeezed } from '../../util/source-text.js';
@@ -34,14 +34,6 @@ interface Candidate extends Mutant, PlannedFault {
   part: AnalysedPart;
   /** The probes that fire when its code runs. */
   places: ProbedPlace[];
-}
-
-/** The first of each list, then the second of each, so that a short budget is spread over all parts. */
-function interleaved<T>(lists: readonly T[][]): T[] {
-  return lists
-    .flatMap((list) => list.map((item, at) => ({ item, at })))
-    .sort((a, b) => a.at - b.at)
-    .map(({ item }) => item);
 }
 
 /** The mutants of a part that some test may execute. */

@@ -13,12 +13,13 @@ import { judgedPartsOf } from '../rules/part-states.js';
 import { voidChallenges } from './challenge-warnings.js';
 
 function hasFound({
-  record: { lines = [], mutants = [], parts = [], probes, challenge, outcome },
+  record: { lines = [], mutants = [], parts = [], probes, challenge, outcome, differences = [] },
 }: Stored<ChallengeRecord>): boolean {
   const missesFault = ({ undone, wrongValue, ran }: PartResult): boolean =>
     ran !== false && wrongValue !== undefined && [undone, wrongValue].includes('missed');
   return (
     outcome === 'failed' ||
+    differences.length > 0 ||
     mutants.some(({ state }) => state === 'survived') ||
     lines.some(({ emptied }) => emptied === 'green') ||
     parts.some((part) => (challenge === 'reach' ? part.ran === false : missesFault(part))) ||

@@ -1,8 +1,8 @@
 import { allowsKind } from '../../model/change-kinds.js';
-import type { JudgedPart, PartState } from '../../model/parts.js';
+import type { ComparedPart, JudgedPart, PartState } from '../../model/parts.js';
 import { describePart, isNewFunction } from '../../model/parts.js';
-import type { PartView } from '../../model/verdict.js';
-import { listSome } from '../../util/phrases.js';
+import type { DifferenceView, PartView } from '../../model/verdict.js';
+import { clip, listSome, plural } from '../../util/phrases.js';
 import type { Facts } from '../facts/facts.js';
 import { claimsRefactor } from '../rules/challenged-criteria.js';
 import { judgedPartsOf } from '../rules/part-states.js';
@@ -13,8 +13,7 @@ import type { Wording } from './wording.js';
 
 type PartProblem = Extract<ChangeProblem, { kind: 'part' }>;
 
-/** One sentence on what the runs show of a part, with no full stop. */
-function whyOf({ part, state, limit, missed, isExcused }: JudgedPart): string {
+function stateInWords({ part, state, limit, missed, isExcused }: JudgedPart): string {
   if (isExcused) return 'Tests execute it. It has no work but logging, or else a refactor adds it';
   if (missed)
     return `Tests execute it, and still pass when it ${missed === 'emptied' ? 'is emptied' : 'returns a wrong value'}`;
@@ -29,8 +28,42 @@ function whyOf({ part, state, limit, missed, isExcused }: JudgedPart): string {
     unmeasured: limit ?? '',
     unreached: isNewFunction(part) ? 'No test executes it' : 'No test executes its changed lines',
     hollow: 'The tests still pass when it is emptied, or returns a wrong value',
+    differs: 'It behaves differently, and no test shows it',
   };
   return whys[state];
+}
+
+function comparisonInWords({ inputs, isAlike, limit, differences }: ComparedPart): string {
+  if (differences.length > 0)
+    return 'It behaves differently only where it threw before, or for other types than the tests use';
+  if (inputs === 0) return `It could not be compared with the old code: ${limit ?? 'no input got to it'}`;
+  const why = limit ?? 'they leave some of its code or its effects unseen';
+  return `No difference was found in ${plural(inputs, 'input')}${isAlike ? '' : `, but ${why}`}`;
+}
+
+/** What the runs show of a part, with no full stop at the end. */
+function whyOf(judged: JudgedPart): string {
+  const { state, compared } = judged;
+  return compared && state === 'covered'
+    ? `${stateInWords(judged)}. ${comparisonInWords(compared)}`
+    : stateInWords(judged);
+}
+
+export function differenceViews(facts: Facts): DifferenceView[] {
+  const all = (judgedPartsOf(facts) ?? []).flatMap(({ part, state, compared }) =>
+    (compared?.differences ?? []).map(({ call, before, after, test, testFile, isPlausible }) => ({
+      file: part.path,
+      name: part.name ?? null,
+      line: part.rows[0] ?? 1,
+      call,
+      before,
+      after,
+      test,
+      test_file: testFile,
+      untested: state === 'differs' && isPlausible,
+    })),
+  );
+  return all.sort((a, b) => Number(b.untested) - Number(a.untested));
 }
 
 function testFor({ code, judged: { state } }: PartProblem): string {
@@ -54,6 +87,18 @@ export function partWording(facts: Facts, problem: PartProblem): Wording {
         code === 'no-plan' &&
         "the change's tests are red before, but not for its code"));
   const why = whyOf(judged);
+  const [example] = judged.compared?.differences.filter(({ isPlausible }) => isPlausible) ?? [];
+  if (code === 'differs' && example) {
+    const [call, before, now, file] = [example.call, example.before, example.after, example.testFile].map((text) =>
+      clip(text, 120),
+    );
+    return {
+      summary: `${describePart(judged.part)} behaves differently, and no test shows it`,
+      detail: `${call}   before: ${before}   now: ${now}`,
+      approves: 'untested',
+      step: { do: 'verify', advice: `if that is meant, add its test to ${file}. If not, put the behaviour back. Then` },
+    };
+  }
   return {
     summary: `${describePart(judged.part)}: ${why.replace(/^[A-Z]/, (letter) => letter.toLowerCase())}`,
     detail: [

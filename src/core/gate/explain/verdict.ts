@@ -17,7 +17,7 @@ import { explainCriterion, landedView } from './criteria.js';
 import { startExplaining } from './explaining.js';
 import { fixLoopOf, handOver } from './fix-loop.js';
 import { mayBeUnfetched, notesOf, unjudgedPlansNote } from './notes.js';
-import { partViews } from './parts.js';
+import { differenceViews, partViews } from './parts.js';
 import { allReasons } from './reasons.js';
 import { approvalViews, checkViews, findingViews, guardViews, reviewViews } from './views.js';
 import { warningsOf } from './warnings.js';
@@ -86,6 +86,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     guards: guardViews(facts, findings),
     findings,
     ...challengeFields(facts),
+    differences: differenceViews(facts),
     reviews: reviewViews(facts),
     fix_loop: loop,
     reasons: reasons.map(({ code, scenario, message, text, next, awaits_signer }) => ({

@@ -73,8 +73,15 @@ export function checksToChallenge(facts: Facts, name: ChallengeName): CheckFacts
     return [];
   if (change.followsOldRules && !isOfProof) return [];
   const parts = summary?.parts?.filter(isExaminable) ?? [];
+  // A change that landed under 0.1.0 was never compared.
+  if (
+    name === 'compare' &&
+    (change.followsOldRules || !parts.some((part) => part.isCode && part.change === 'edited' && part.kind !== 'file'))
+  )
+    return [];
   const isOfParts =
     name === 'old-tests' ||
+    name === 'compare' ||
     ((name === 'reach' || name === 'mutants') && parts.some(({ isCode }) => isCode)) ||
     (name === 'hollow' && parts.some(isNewFunction));
   return provingChecks(facts, 'test').filter(

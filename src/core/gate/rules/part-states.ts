@@ -1,6 +1,7 @@
 // The state of each part, from what the challenges of all test checks have recorded.
+
 import type { ChallengeName, PartResult } from '../../model/challenges.js';
-import type { JudgedPart, Part } from '../../model/parts.js';
+import type { ComparedPart, JudgedPart, Part } from '../../model/parts.js';
 import { isNewFunction } from '../../model/parts.js';
 import type { Details } from '../../model/records.js';
 import { groupBy, unique, weaklyMemoised } from '../../util/collections.js';
@@ -50,6 +51,28 @@ function stateOf(
   };
 }
 
+/** One difference counts, whichever check has found it and however often it was not found. */
+function comparedOf(facts: Facts, { key }: Part, results: readonly Recorded[]): ComparedPart | undefined {
+  if (results.length === 0) return undefined;
+  const differences = recordsOf(facts, 'compare').flatMap(({ record, details }) =>
+    (record.differences ?? [])
+      .filter(({ part }) => part === key)
+      .map((each) => {
+        const [call = '?', before = '?', after = '?', test = '', testFile = '?'] = (
+          ['messages', 'before', 'now', 'fixes', 'files'] as const
+        ).map((field) => details[field]?.[each.key]);
+        return { ...each, call, before, after, test, testFile };
+      }),
+  );
+  const reached = results.filter(({ inputs }) => inputs);
+  return {
+    inputs: Math.max(0, ...reached.map(({ inputs = 0 }) => inputs)),
+    isAlike: differences.length === 0 && reached.length > 0 && reached.every(({ isAlike }) => isAlike),
+    limit: (reached.length > 0 ? reached : results).map(({ details }) => details.limits?.[key]).find(Boolean),
+    differences: [...new Map(differences.map((each) => [each.key, each])).values()],
+  };
+}
+
 /** Why the challenges did not try a part. */
 function untried(facts: Facts, { change }: Part): string {
   if (facts.kind === 'revert') return 'It takes back landed work';
@@ -76,10 +99,16 @@ export const judgedPartsOf = weaklyMemoised((facts: Facts): JudgedPart[] | undef
     facts.hasWork && facts.kind && facts.checks.some(({ type }) => type === 'test') ? (facts.summary?.parts ?? []) : [];
   if (parts.length === 0) return [];
   if (isPending(facts)) return undefined;
-  const [reached, undone] = [resultsOf(facts, 'reach'), resultsOf(facts, 'hollow')];
+  const [reached, undone, called] = [
+    resultsOf(facts, 'reach'),
+    resultsOf(facts, 'hollow'),
+    resultsOf(facts, 'compare'),
+  ];
   return parts.map((part) => {
     const [reach = [], hollow = []] = [reached.get(part.key), undone.get(part.key)];
-    const found = stateOf(part, reach, hollow);
+    const [found, compared] = [stateOf(part, reach, hollow), comparedOf(facts, part, called.get(part.key) ?? [])];
+    const mayDiffer = found.state === 'covered' || found.state === 'unmeasured';
+    if (mayDiffer && compared?.differences.some(({ isPlausible }) => isPlausible)) found.state = 'differs';
     const recorded = [...reach, ...hollow].map(({ details }) => details.limits?.[part.key]).find(Boolean);
     const tests =
       found.state === 'proven'
@@ -88,6 +117,7 @@ export const judgedPartsOf = weaklyMemoised((facts: Facts): JudgedPart[] | undef
     return {
       part,
       ...found,
+      compared,
       tests,
       limit:
         found.state === 'unmeasured'

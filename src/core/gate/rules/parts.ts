@@ -1,3 +1,4 @@
+import { allowsKind } from '../../model/change-kinds.js';
 import type { JudgedPart, Part } from '../../model/parts.js';
 import { isExaminable } from '../../model/parts.js';
 import { memoised, once, unique, weaklyMemoised } from '../../util/collections.js';
@@ -38,17 +39,18 @@ export const passesAsRefactor = (facts: Facts): boolean =>
 /** What a part is refused for, unless its path or a person lets it pass. */
 export const refusalsOf = weaklyMemoised((facts: Facts): ((judged: JudgedPart) => PartCode | undefined) => {
   const isShown = once(() => facts.kind === 'revert' || passesAsRefactor(facts) || hasRedTest(facts));
-  return ({ part, state }) => {
+  return ({ part, state, compared }) => {
     if (state === 'proven' || state === 'harmless') return undefined;
-    if (state === 'unreached' || state === 'hollow') return state;
+    if (state === 'unreached' || state === 'hollow' || state === 'differs') return state;
     if (part.rule === 'required') return 'unproven';
-    return state === 'removed' || !part.isCode || isShown() ? undefined : 'no-plan';
+    const needsNoClaim = state === 'covered' && compared?.isAlike && allowsKind(facts.policy, 'refactor');
+    return state === 'removed' || !part.isCode || needsNoClaim || isShown() ? undefined : 'no-plan';
   };
 });
 
 /** One decision takes one approval: a person who waives the only proof of a change has accepted what it was to show. */
 function waiversFor(facts: Facts, code: PartCode): readonly Approval[] {
-  if (code === 'unproven' || (code !== 'no-plan' && hasRedTest(facts))) return [];
+  if (code === 'unproven' || code === 'differs' || (code !== 'no-plan' && hasRedTest(facts))) return [];
   const hashes = new Set(
     facts.openCriteria.flatMap(({ criterion }) => (criterion.types.includes('test') ? [criterion.hash] : [])),
   );

@@ -50,7 +50,7 @@ export type ChangeProblem = { code: ReasonCode } & (
   | { kind: 'not-adopted' }
   | { kind: 'unplanned-edits'; paths: string[] }
   | { kind: 'untested-edits'; paths: string[] }
-  | { kind: 'part'; code: 'no-plan' | 'unreached' | 'hollow' | 'unproven'; judged: JudgedPart }
+  | { kind: 'part'; code: 'no-plan' | 'unreached' | 'hollow' | 'differs' | 'unproven'; judged: JudgedPart }
   | { kind: 'kind-not-allowed' | 'not-analysed' | 'no-test-check' | 'review-needs-plan' }
   | { kind: 'policy-edit'; keys: string[] }
   | { kind: 'broken-promise'; broken: BrokenPromise }

@@ -97,6 +97,24 @@ export function partsSection({ verdict }: PageInput): Block {
   return html`<div id="parts">${section('Parts', more > 0 ? [...rows, `And ${more} more.`] : rows)}</div>`;
 }
 
+export function differencesSection({ verdict }: PageInput): Block {
+  const rows = verdict.differences.map(
+    ({
+      file,
+      line,
+      call,
+      before,
+      after,
+      test,
+      test_file,
+      untested,
+    }) => html`${status(untested ? 'failed' : 'flaky', untested ? 'no test shows it' : 'also changes')} <code>${call}</code> <span class="muted">${file}:${line}</span>
+      <div class="pair"><div class="side open"><b>Before</b>${output(before, `${call}, before`)}</div><div class="side flaky"><b>Now</b>${output(after, `${call}, now`)}</div></div>
+      <details><summary>A test for ${test_file}</summary>${output(test, `A test of ${call}`)}</details>`,
+  );
+  return html`<div id="differences">${section('Differences', rows, 'Inputs for which the old code and the new give different results.')}</div>`;
+}
+
 export function changedTestsSection({ verdict }: PageInput): Block {
   const names = shortNames(verdict);
   const lines = verdict.changed_tests.slice(0, 100).map(

@@ -20,7 +20,15 @@ import {
   withCode,
 } from './blocks.js';
 import { renderCriterion } from './criterion.js';
-import { challengesSection, changedTestsSection, diffSection, partsSection, reachSummary, shortNames } from './diff.js';
+import {
+  challengesSection,
+  changedTestsSection,
+  differencesSection,
+  diffSection,
+  partsSection,
+  reachSummary,
+  shortNames,
+} from './diff.js';
 import { type Block, html, Markup } from './html.js';
 import type { PageInput } from './input.js';
 import { STYLES } from './styles.js';
@@ -226,7 +234,7 @@ export function renderPage(input: PageInput): string {
     <link rel="icon" href="data:,">
     <title>${verdict.verdict} · ${tally(verdict)} · ${verdict.goal ?? 'git fable'}</title>
     <style>${new Markup(STYLES)}</style></head>
-    <body><main>${header(input)}${obstacles(input)}${warningsSection(input)}${partsSection(input)}${lines(input)}${changedTestsSection(input)}${diffSection(input)}${challengesSection(input)}${verdictSections(input)}${records(input)}</main>
+    <body><main>${header(input)}${obstacles(input)}${warningsSection(input)}${differencesSection(input)}${partsSection(input)}${lines(input)}${changedTestsSection(input)}${diffSection(input)}${challengesSection(input)}${verdictSections(input)}${records(input)}</main>
     <footer>Written by git fable from the stored evidence. This page is a copy: to judge for yourself, run
       <code>git fable fetch &amp;&amp; git fable check${verdict.commit && !verdict.uncommitted && ` --commit ${shortOid(verdict.commit)}`}</code></footer>
     </body></html>
