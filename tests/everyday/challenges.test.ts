@@ -14,7 +14,7 @@ import { newKey, withKey } from '../support/keys.js';
 import { codesOf, PLAN, planText } from '../support/sandbox.js';
 import { provable, verify } from '../support/suites.js';
 
-const challenges = ['hollow', 'old-tests', 'reach'];
+const challenges = ['compare', 'hollow', 'old-tests', 'reach'];
 const project = (config = {}) => everydayProject({ config: { challenges, ...config } });
 const HALF = 'exports.half = (a) => a / 2;\n';
 const half = "require('../maths.js').half";
@@ -41,7 +41,7 @@ test('check requires each challenge for these very tests, and dropping one is an
   expect(box.check().allowed).toBe(false);
   expect(verify(box)).toMatchObject({
     verdict: 'PASS',
-    challenges: [{ state: 'held' }, { state: 'nothing-to-try' }, { state: 'held' }],
+    challenges: [{ state: 'found' }, { state: 'held' }, { state: 'nothing-to-try' }, { state: 'held' }],
   });
   box.git('switch', '-q', 'main');
   box.git('merge', '-q', 'work');

@@ -11,7 +11,7 @@ import {
   testFile,
 } from '../support/everyday.js';
 import { PLAN, planText } from '../support/sandbox.js';
-import { verify } from '../support/suites.js';
+import { UNCOMPARED, verify } from '../support/suites.js';
 
 const REFACTORED = MATHS.replace('a * 2', 'a + a').replace('return 1', 'return 2 - 1');
 const passes = (kind, warnings = []) => ({ kind, reasons: [], warnings });
@@ -41,7 +41,7 @@ test('a fix with an ordinary test is tested, in the hook, another clone, the log
 });
 
 test('an edit that no test shows is refused with the three ways on, though it comes with a test that passed before', () => {
-  const box = branch(everydayProject(), 'work', {
+  const box = branch(everydayProject({ config: UNCOMPARED }), 'work', {
     'maths.js': FIXED_MATHS,
     'test/maths.test.js': testFile(DOUBLES, "test('adds zero', () => equal(add(2, 0), 2));"),
   });
@@ -55,7 +55,10 @@ test.each([
   ['a new exempt file', { 'example.md': '4' }, "require('node:fs').readFileSync('example.md', 'utf8')"],
   ['a new version', { 'package.json': '{"version": "4.0.0"}' }, "require('../package.json').version[0]"],
 ])('a test that is red only for %s shows no edit of behaviour', (_, files, four) => {
-  const box = everydayProject({ config: { exempt: ['*.md'] }, files: { 'package.json': '{"version": "3.0.0"}' } });
+  const box = everydayProject({
+    config: { ...UNCOMPARED, exempt: ['*.md'] },
+    files: { 'package.json': '{"version": "3.0.0"}' },
+  });
   const body = `test('is documented', () => equal(double(2), ${four}));`;
   branch(box, 'work', { ...files, 'maths.js': MATHS.replace('a * 2', 'a ** 2'), 'test/more.test.js': testFile(body) });
   expect(verify(box).issues).toEqual([expect.stringMatching(/^double .*(not for its code|passed at the base too)/)]);
@@ -63,7 +66,7 @@ test.each([
 
 test('a run at the base is not reused once a file that the program imported goes there with the tests', () => {
   const edited = MATHS.replace('a * 2', 'a ** 2');
-  const box = branch(everydayProject(), 'work', {
+  const box = branch(everydayProject({ config: UNCOMPARED }), 'work', {
     'maths.js': `${edited}require('./test/data.js');\n`,
     'test/data.js': 'exports.four = 4;',
     'test/more.test.js': testFile("test('is four', () => equal(double(2), require('./data.js').four));"),

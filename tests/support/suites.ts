@@ -61,6 +61,9 @@ export const withoutNpx = (config) =>
 /** For a test that is about red and green alone, where each challenge would be one more run. */
 export const onlyRedAndGreen = (config) => withoutNpx({ ...config, challenges: [] });
 
+/** The default challenges without `compare`, for a test of the others, where it would be five more runs. */
+export const UNCOMPARED = { challenges: ['hollow', 'old-tests', 'reach'] };
+
 /** Runs `init` in a new repository, commits, and starts a branch. Returns what `init` printed. */
 export function initialised(box, setup?, edit = (config) => config) {
   box.git('init', '-q');

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Sandbox, scratchFolder } from '../support/sandbox.js';
-import { initialised, tally, verify } from '../support/suites.js';
+import { initialised, tally, UNCOMPARED, verify } from '../support/suites.js';
 import { GO_ENV, LINK_PACKAGES, lacks, PACKAGES } from '../support/tools.js';
 
 // One change in five toolchains: `fee` is fixed and tested, `half` is new and tested, and `bonus` is new and only called.
@@ -87,6 +87,7 @@ function changed(shop, { edit = (command) => command, first, files = {}, env = {
     box.write({ 'old_test.go': 'package shop\nimport "testing"\nfunc TestOld(t *testing.T) {}\n' });
   initialised(box, shop.setup, ({ checks, ...config }) => ({
     ...config,
+    ...UNCOMPARED,
     writable: [log.path],
     checks: Object.fromEntries(
       Object.entries(checks).map(([name, check]) => [name, { ...check, command: edit(check.command) }]),
@@ -136,6 +137,33 @@ test.each(['go', 'cargo'].filter((runner) => !lacks(SHOPS[runner].probe)))(
     if (runner === 'cargo') expect(built.map((run) => run.split('\n', 1)[0])).toHaveLength(1);
   },
 );
+
+test.skipIf(lacks(SHOPS.go.probe))('a test that only the switches break does not count as noticing', () => {
+  const { box } = changed(SHOPS.go, { edit: (command) => command.replace(' -count=1', '') });
+  const where = 'func where() int {\n\t_, _, line, _ := runtime.Caller(0)\n\treturn line\n}\n';
+  const asserting = 'package shop\nimport "testing"\nfunc TestWhere(t *testing.T) { if where() != 8 { t.Fail() } }\n';
+  const withLine = (text) => `${text.replace('package shop\n', 'package shop\nimport "runtime"\n')}${where}`;
+  const [old, now] = [false, true].map((isNew) => ({ 'shop.go': withLine(SHOPS.go.source(isNew)['shop.go']) }));
+  box.git('switch', '-q', 'main');
+  box.write({ ...old, 'where_test.go': asserting }).git('add', 'shop.go', 'where_test.go');
+  box.git('commit', '-qm', 'where');
+  box.git('switch', '-qC', 'work');
+  // Its command also leaves Go's cache of results on.
+  const found = findingsIn(verify(box.write(now), '--mutants'));
+  expect(found).toMatchObject({ states: STATES, mutants: { survived: 1, unviable: 1 } });
+});
+
+test.skipIf(lacks(SHOPS.cargo.probe))('a fault in a macro has a build of its own', () => {
+  const macro = (body) =>
+    `#[proc_macro]\npub fn price(_: proc_macro::TokenStream) -> proc_macro::TokenStream {\n    ${body}.to_string().parse().unwrap()\n}\n`;
+  const added = 'fn half(n: u32) -> u32 {\n    n / 2\n}\nfn bonus(n: u32) -> u32 {\n    n + 7\n}\n';
+  const { box } = changed({
+    files: { ...SHOPS.cargo.files, 'Cargo.toml': `${SHOPS.cargo.files['Cargo.toml']}proc-macro = true\n` },
+    source: (isNew) => ({ 'src/lib.rs': isNew ? macro('bonus(1);\n    half(8)') + added : macro('1') }),
+    tests: () => ({ 'tests/shop.rs': '#[test]\nfn price() { assert_eq!(shop::price!(), 4); }\n' }),
+  });
+  expect(statesIn(verify(box)).bonus).toBe('hollow');
+});
 
 describe('what a failed test leaves behind does not make the next experiment fail', () => {
   const port = () => 20_000 + Math.floor(Math.random() * 10_000);

@@ -37,7 +37,7 @@ test('the honest change passes: red before, green after', () => {
   });
   // What is true of every run is said only on request.
   expect(box.ok('check').stdout).toMatch(
-    /before: EV-\w+ failed; after: EV-\w+ passed\n.*\nParts: 1 proven\nCompletion allowed: yes\n$/,
+    /before: EV-\w+ failed; after: EV-\w+ passed\n.*\nParts: 1 proven\nAlso changes: add .*\n.*now: \d+\nCompletion allowed: yes\n$/,
   );
   expect(box.ok('status', '--verbose').stdout).toMatch(/retry would not show.*unit \(tap\)/s);
 });
@@ -100,6 +100,7 @@ test('the test was never red', () => {
   const { reasons } = verify(change({ tests: testFile("test('AC-1 adds', () => assert.equal(add(0, 0), 0));") }));
   expect(reasons).toMatchObject([
     { code: 'already-passing', message: expect.stringContaining('Does the product already do this?') },
+    { code: 'differs' },
   ]);
 });
 
