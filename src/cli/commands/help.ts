@@ -12,6 +12,7 @@ export const TOPICS = [
   'parts',
   'changes',
   'challenges',
+  'compare',
   'systems',
   'glossary',
   'plans',
