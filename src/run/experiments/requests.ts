@@ -1,7 +1,7 @@
 // How an experiment that compares behaviour gets its request, and gives its reply: through the folder of the marks.
 
 import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import Module from 'node:module';
 import { join } from 'node:path';
 import { MIB } from '../../core/util/limits.js';
 import { packagePath, readPackageFile } from '../../process/package-files.js';
@@ -13,7 +13,7 @@ const SCRIPTS = ['values', 'record', 'replay'].flatMap((name) => [`${name}.js`, 
 const LONGEST_REPLY = 256 * MIB;
 
 export function leaveRequest(folder: string, request: string): void {
-  const koffi = createRequire(packagePath('package.json')).resolve('koffi');
+  const koffi = Module.createRequire(packagePath('package.json')).resolve('koffi');
   const files = {
     ...Object.fromEntries(SCRIPTS.map((name) => [name, readPackageFile(`hooks/compare/${name}`)])),
     'filter.json': JSON.stringify({ ...noEffectsFilter(), koffi }),
