@@ -3,6 +3,7 @@
 import type { AnalysedPart } from '../../analysis/code-parts.js';
 import { judgedPartsOf } from '../../gate/index.js';
 import { isNewFunction } from '../../model/parts.js';
+import { isInFile } from '../../test-reports/naming.js';
 import type { Comparing, TestFile } from '../../toolchains/syntax/comparing.js';
 import type { Language } from '../../toolchains/syntax/language.js';
 import type { Span } from '../../toolchains/syntax/nodes.js';
@@ -16,7 +17,7 @@ import { clip, plural } from '../../util/phrases.js';
 import { fileNameOf } from '../../util/source-text.js';
 import { Coverage } from '../challenges/coverage.js';
 import type { FoundOfCriteria, Proof } from '../challenges/proof.js';
-import { wholeCommand } from '../commands.js';
+import { commandsFor } from '../commands.js';
 import type { Planning, Situation, Suite } from '../experiment.js';
 import { run } from '../experiment.js';
 import { Bench, commandFor, LEFT_OUT } from './bench.js';
@@ -27,7 +28,7 @@ import { endOf } from './outcomes.js';
 import type { Tried } from './search.js';
 import { Search } from './search.js';
 import type { Probed, RecordedCalls } from './subjects.js';
-import { declaredIn, isComparable, probedInMemory, readersOf, recordedIn } from './subjects.js';
+import { isComparable, onlyAddsNames, probedInMemory, readersOf, recordedIn } from './subjects.js';
 import { Usage } from './usage.js';
 import { Variations } from './variations.js';
 
@@ -83,7 +84,7 @@ function isAlike(suite: Suite, part: AnalysedPart, tried: readonly Tried[], owne
   // Other files may use a value outside functions, unless it is new.
   const isReached = part.code?.node
     ? owners.every((owner, hit) => owner !== part || fired.has(hit))
-    : part.code && declaredIn(suite, part.code).every((name) => name && part.addedNames?.includes(name));
+    : onlyAddsNames(suite, part);
   const results = new Set(tried.flatMap(({ after }) => (endOf(after) === 'returned' ? after.json : [])));
   return (
     Boolean(isReached) &&
@@ -171,7 +172,9 @@ function* compareLanguage(
   );
   if (!runnerOf(suite.check) && !language.program)
     return findings.limit(edited, 'git fable does not know how to make this runner run one test');
-  const paths = filesFor(coverage, edited, testCode, language);
+  // Every test file loads a new constant, and only the edited code uses it.
+  const telling = edited.filter((part) => !onlyAddsNames(suite, part));
+  const paths = filesFor(coverage, telling.length > 0 ? telling : edited, testCode, language);
   if (edited.length === 0 || paths.length === 0) return;
   const recording = paths.flatMap((path) => {
     const [file, text] = [
@@ -180,7 +183,10 @@ function* compareLanguage(
     ];
     return file && text ? [{ ...file, text }] : [];
   });
-  const command = runnerOf(suite.check)?.needsAllFiles ? wholeCommand(suite) : commandFor(suite, language, paths);
+  const tests = proof.passing.filter((test) => paths.some((path) => isInFile(test, path) !== false));
+  const command = runnerOf(suite.check)?.needsAllFiles
+    ? commandsFor(suite, tests)[0]
+    : commandFor(suite, language, paths);
   const how = { code: 'target', tests: 'target', command, label: 'recording its calls', request: '' } as const;
   const { reply = '' } = yield* run(suite, { ...how, edits: [...probed.edits, ...recording] });
   const added = new Set(parts.filter(isNewFunction).map(({ name }) => name?.replace(/.*\./, '')));

@@ -25,7 +25,7 @@ export interface Probed {
 }
 
 /** The names that the changed statements outside functions declare. Undefined for one that does something else. */
-export function declaredIn({ analysis }: Suite, code: Code): (string | undefined)[] {
+function declaredIn({ analysis }: Suite, code: Code): (string | undefined)[] {
   return (
     withSyntax(analysis.reader, code, (root, { declared, linksOf }) =>
       codeIn(root)
@@ -34,6 +34,10 @@ export function declaredIn({ analysis }: Suite, code: Code): (string | undefined
     ) ?? []
   );
 }
+
+/** Whether it is code outside functions that does nothing but declare new names. */
+export const onlyAddsNames = (suite: Suite, { code, addedNames }: AnalysedPart): boolean =>
+  code !== undefined && !code.node && declaredIn(suite, code).every((name) => name && addedNames?.includes(name));
 
 /** Code outside functions runs when it is loaded. A call gets to it through the functions of its file that name it. */
 export function readersOf(suite: Suite, code: Code): Code[] {
