@@ -24,6 +24,9 @@ export const verdict = z.looseObject({
       why: z.string(),
     }),
   ),
+  differences: z.array(
+    z.looseObject({ call: z.string(), before: z.string(), after: z.string(), test: z.string(), test_file: z.string() }),
+  ),
   warnings: z.array(z.looseObject({ code: z.string(), scenario: z.string().nullable(), message: z.string() })),
   notes: texts,
   next: z.string().nullable(),
