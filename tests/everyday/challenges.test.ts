@@ -12,7 +12,7 @@ import {
 } from '../support/everyday.js';
 import { newKey, withKey } from '../support/keys.js';
 import { codesOf, PLAN, planText } from '../support/sandbox.js';
-import { provable, verify } from '../support/suites.js';
+import { provable, UNCOMPARED, verify } from '../support/suites.js';
 
 const challenges = ['compare', 'hollow', 'old-tests', 'reach'];
 const project = (config = {}) => everydayProject({ config: { challenges, ...config } });
@@ -69,7 +69,7 @@ test('an old test that is bent needs an approval, which covers that edit alone',
     'maths.js': FIXED_MATHS.replace('a * 2', 'a * 3'),
     'test/maths.test.js': testFile(`test('doubles', () => double(1) && equal(${body}, 4));`, ADDS),
   });
-  const box = branch(project({ guards: [] }), 'work', bent('2 * 2'));
+  const box = branch(project({ ...UNCOMPARED, guards: [] }), 'work', bent('2 * 2'));
   expect(verify(box)).toMatchObject({
     reasons: [{ code: 'test-changed' }],
     changed_tests: [{ test: 'doubles', scenario: null }],

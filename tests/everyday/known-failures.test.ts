@@ -11,7 +11,7 @@ import {
   testFile,
 } from '../support/everyday.js';
 import { scratchFolder } from '../support/sandbox.js';
-import { verify } from '../support/suites.js';
+import { UNCOMPARED, verify } from '../support/suites.js';
 
 const BROKEN = { 'test/old.test.js': testFile("test('broken', () => equal(1, 2));") };
 const setAside = (box, name, ...flags) => box.fable('approve', '--test', name, '--reason', 'Known', ...flags);
@@ -105,7 +105,7 @@ test.each([
 });
 
 test('a test that is set aside proves no fix, and the verdict says so', () => {
-  const box = everydayProject({ files: { 'test/maths.test.js': testFile(ADDS) } });
+  const box = everydayProject({ config: UNCOMPARED, files: { 'test/maths.test.js': testFile(ADDS) } });
   verify(branch(box, 'first', { 'maths.js': `// Sums.\n${MATHS}` }));
   setAside(box, 'adds', '--expires', '7d');
   branch(box, 'fix', { 'maths.js': FIXED_MATHS, 'test/maths.test.js': testFile(ADDS.replace('2, 3', '1, 4')) });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { branch, DOUBLES, everydayProject, FIX, land, MATHS, testFile } from '../support/everyday.js';
 import { codesOf } from '../support/sandbox.js';
-import { tally, verify } from '../support/suites.js';
+import { tally, UNCOMPARED, verify } from '../support/suites.js';
 
 const UNTESTED = MATHS.replace('return 1', 'return 2');
 const stop = (box) =>
@@ -48,7 +48,7 @@ test('an untested part takes one approval, which outlasts a rebase, reaches anot
 
 test('a claim and an approved finding outlast a rebase, and the claim lapses with another edit', () => {
   const zero = "test('zero', () => equal(add(1, 0), 1));";
-  const box = everydayProject({ files: { 'test/maths.test.js': testFile(DOUBLES, zero) } });
+  const box = everydayProject({ config: UNCOMPARED, files: { 'test/maths.test.js': testFile(DOUBLES, zero) } });
   branch(box, 'work', { 'maths.js': MATHS.replace('a * 2', 'a + a'), 'test/maths.test.js': testFile(DOUBLES) });
   box.ok('approve', verify(box, '--refactor').findings[0].id, '--reason', 'It repeats another');
   expect(verify(rebased(box))).toMatchObject({ verdict: 'PASS', change_kind: 'refactor' });

@@ -52,8 +52,8 @@ function verified({ isSale = 'false', files = {}, config = {}, body = TOTAL } = 
 test('after a rebase onto edits that no experiment has read, only the suite runs', () => {
   const { rebasedOnto, verify } = verified();
   const edits = { 'README.md': '# The shop\n', 'docs/new.md': 'New\n', 'other.js': 'exports.other = 2;\n' };
-  expect(rebasedOnto(edits)()).toEqual({ ran: 0, reused: 4, hasRunSuite: true, states: ['proven', 'proven'] });
-  expect(verify('--rerun')).toMatchObject({ ran: 4, reused: 0 });
+  expect(rebasedOnto(edits)()).toEqual({ ran: 0, reused: 7, hasRunSuite: true, states: ['proven', 'proven'] });
+  expect(verify('--rerun')).toMatchObject({ ran: 7, reused: 0 });
 });
 
 test.each([
@@ -88,7 +88,7 @@ test('nor when a variable of the environment changes', () => {
 test('a trial is made again before any other experiment runs', () => {
   const { verify, rebasedOnto } = verified();
   const withMutants = rebasedOnto({ 'README.md': 'Typo\n' })('--mutants', '--verbose');
-  expect(withMutants).toMatchObject({ reused: 3, states: ['proven', 'proven'] });
+  expect(withMutants).toMatchObject({ reused: 6, states: ['proven', 'proven'] });
   expect(verify()).toMatchObject({ ran: 0 });
 });
 
