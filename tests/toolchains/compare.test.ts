@@ -224,3 +224,11 @@ test('a difference beside a proven fix is shown everywhere, refuses nothing, and
   expect(box.git('log', '-p', '--text', 'refs/fable/evidence')).toContain('free ');
   expect(box.git('log', '-p', '--text', 'refs/fable/evidence')).not.toContain(secret);
 });
+
+test('a fix with its test is not refused where no part is undone', () => {
+  const { files, tests } = SHOPS['node:test'];
+  const [path, text] = tests;
+  const box = changed({ ...files, ...common('>='), [path]: text }, common('>'), { challenges: ['compare', 'reach'] });
+  const verdict = verify(box.write({ [path]: `${text}test('limit', () => assert.equal(shipping(5000), 499));\n` }));
+  expect(verdict).toMatchObject({ allowed: true, differences: [{ call: 'shipping(5000)', untested: false }] });
+});

@@ -34,6 +34,8 @@ function stateInWords({ part, state, limit, missed, isExcused }: JudgedPart): st
 }
 
 function comparisonInWords({ inputs, isAlike, limit, differences }: ComparedPart): string {
+  if (differences.some(({ isPlausible }) => isPlausible))
+    return 'It behaves differently, and no run could tell whether a test shows that';
   if (differences.length > 0)
     return 'It behaves differently only where it threw before, or for other types than the tests use';
   if (inputs === 0) return `It could not be compared with the old code: ${limit ?? 'no input got to it'}`;

@@ -6,8 +6,14 @@ import { isNewFunction } from '../../model/parts.js';
 import type { Details } from '../../model/records.js';
 import { groupBy, unique, weaklyMemoised } from '../../util/collections.js';
 import { bestOfChecks } from '../facts/challenge-records.js';
-import type { Facts } from '../facts/facts.js';
-import { asksFor, checksToChallenge, currentChallenges, recordsOf } from './challenged-criteria.js';
+import { type Facts, provingChecks } from '../facts/facts.js';
+import {
+  asksFor,
+  checksToChallenge,
+  criteriaToChallenge,
+  currentChallenges,
+  recordsOf,
+} from './challenged-criteria.js';
 import { passOfCheck } from './checks.js';
 
 type Recorded = PartResult & { check: string; details: Details };
@@ -104,10 +110,13 @@ export const judgedPartsOf = weaklyMemoised((facts: Facts): JudgedPart[] | undef
     resultsOf(facts, 'hollow'),
     resultsOf(facts, 'compare'),
   ];
+  const hasRedTests = provingChecks(facts, 'test').some((check) => criteriaToChallenge(facts, check).length > 0);
   return parts.map((part) => {
     const [reach = [], hollow = []] = [reached.get(part.key), undone.get(part.key)];
     const [found, compared] = [stateOf(part, reach, hollow), comparedOf(facts, part, called.get(part.key) ?? [])];
-    const mayDiffer = found.state === 'covered' || found.state === 'unmeasured';
+    // Where undoing it gave no result, a test that is red before may well show the difference, and no further test could prove it.
+    const mayBeShown = hasRedTests && hollow.every(({ undone }) => undone === undefined);
+    const mayDiffer = !mayBeShown && (found.state === 'covered' || found.state === 'unmeasured');
     if (mayDiffer && compared?.differences.some(({ isPlausible }) => isPlausible)) found.state = 'differs';
     const recorded = [...reach, ...hollow].map(({ details }) => details.limits?.[part.key]).find(Boolean);
     const tests =
