@@ -64,7 +64,7 @@ export interface Details {
   behaviour?: Record<string, string>;
   takenBack?: Record<string, string>;
   unread?: Record<string, string>;
-  /** By key: an old test before and now, a mutant's template as `now`, and the assertion that would notice a mutant. */
+  /** By key: an old test before and now, a mutant's template as `now`, and the assertion that would notice a mutant. For a difference, its two results and its test. */
   before?: Record<string, string>;
   now?: Record<string, string>;
   fixes?: Record<string, string>;

@@ -87,7 +87,7 @@ function isAlike(suite: Suite, part: AnalysedPart, tried: readonly Tried[], owne
     : onlyAddsNames(suite, part);
   const results = new Set(tried.flatMap(({ after }) => (endOf(after) === 'returned' ? after.json : [])));
   return (
-    Boolean(isReached) &&
+    isReached &&
     tried.length >= LEAST_INPUTS &&
     // Where the result never varies, the function's work is somewhere that no comparison sees.
     results.size > 1 &&

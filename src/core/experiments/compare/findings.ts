@@ -42,15 +42,14 @@ export const partsHitBy = ({ owners }: Pick<Comparer, 'owners'>, { hits }: Tried
   unique(hits.flatMap((hit) => owners[hit] ?? []));
 
 const likelihoodOf = (part: AnalysedPart): number => 2 * Number(isComparable(part)) + Number(Boolean(part.code?.node));
+const likeliestFirst = (a: AnalysedPart, b: AnalysedPart): number => likelihoodOf(b) - likelihoodOf(a);
 
 /** A part that is not proven gets a difference only if undoing it gives the old result, or if nothing else can be the cause. */
 function* blamed(comparer: Comparer, found: readonly Tried[]): Planning<Map<Tried, AnalysedPart>> {
   const { suite, bench, search, proven } = comparer;
   const causes = suite.analysis.parts.filter(({ change }) => change !== 'harmless');
   const open = indexBy(found, (each) => partsHitBy(comparer, each).flatMap(({ key }) => (proven.has(key) ? [] : key)));
-  const suspects = causes
-    .filter((part) => open.has(part.key) && isComparable(part))
-    .sort((a, b) => likelihoodOf(b) - likelihoodOf(a));
+  const suspects = causes.filter((part) => open.has(part.key) && isComparable(part)).sort(likeliestFirst);
   const isAllOpen = causes.every(({ key, isCode }) => isCode && !proven.has(key));
   const blame = new Map<Tried, AnalysedPart>();
   for (const part of isAllOpen && suspects.length < 2 ? [] : suspects.slice(0, MOST_UNDONE)) {
@@ -74,7 +73,7 @@ function* blamed(comparer: Comparer, found: readonly Tried[]): Planning<Map<Trie
     }
   }
   for (const each of found.filter((other) => !blame.has(other))) {
-    const hit = partsHitBy(comparer, each).sort((a, b) => likelihoodOf(b) - likelihoodOf(a));
+    const hit = partsHitBy(comparer, each).sort(likeliestFirst);
     const part = isAllOpen ? hit[0] : hit.find(({ key }) => proven.has(key));
     if (part) blame.set(each, part);
   }
@@ -101,7 +100,7 @@ function unlike({ language, usage, proven }: Comparer, part: AnalysedPart, found
         outcomeOf(tried.after),
         tried.comparison as PathStep[],
       );
-      const rank = Number(!isPlausible(tried)) * 4 + Number(isMeant) * 2 + Number(endOf(tried.after) !== 'threw');
+      const rank = Number(!isPlausible(tried)) * 4 + Number(isMeant) * 2 + Number(!throwsNow({ tried }));
       if (example) return [{ ...example, part, tried, isPlausible: isPlausible(tried), rank }];
     }
     return [];

@@ -69,7 +69,7 @@ function assertionOf(
   code: string,
   expectation: Expectation,
 ): string {
-  const isAsync = code.startsWith('(await ') || code.includes('(await ');
+  const isAsync = code.includes('(await ');
   const bare = isAsync ? code.replace(/^\(await (.*)\)$/s, '$1') : code;
   const { type = 'opaque', text: shown = '' } = expectation.does === 'equal' ? expectation.value : {};
   const expected = expectation.does === 'throw' ? '' : type === 'shown' ? quoted(shown) : source(expectation.value);
