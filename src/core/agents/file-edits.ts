@@ -1,5 +1,5 @@
-import { indentOf, withShortLists } from '../config/json-text.js';
 import { badInput, type FableError } from '../model/errors.js';
+import { type JsonEditor, type JsonPath, jsonEditor } from './json-editor.js';
 
 /**
  * How to add our part to one of an agent's files, and how to remove it. Undefined means that the file does not exist.
@@ -54,85 +54,89 @@ export interface JsonEntry {
   isScaffold?: boolean;
 }
 
-const valueAt = (root: unknown, at: readonly string[]): unknown => at.reduce((value, key) => Object(value)[key], root);
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 const isEmpty = (value: unknown): boolean =>
   typeof value === 'object' && value !== null && Object.keys(value).length === 0;
+const has = (value: unknown, mark: string): boolean => JSON.stringify(value)?.includes(mark) ?? false;
 
-/** Edits JSON in place, so that the user's order, comments and layout stay. */
-async function jsonEditor(path: string, source: string) {
-  const { applyEdits, modify, parse } = await import('jsonc-parser');
-  const bom = source.startsWith('\uFEFF') ? '\uFEFF' : '';
-  let text = source.slice(bom.length).trim() === '' ? '{}\n' : source.slice(bom.length);
-  const indent = indentOf(text) ?? '  ';
-  const formattingOptions = {
-    insertSpaces: indent[0] === ' ',
-    tabSize: indent.length,
-    eol: text.includes('\r\n') ? '\r\n' : '\n',
-  };
-  const refuse = (problem: string): FableError =>
-    badInput(`${path} ${problem}, so nothing was changed.`, `fix ${path}`);
-  const root = (): unknown => {
-    const errors: Parameters<typeof parse>[1] = [];
-    const value: unknown = parse(text, errors, { allowTrailingComma: true });
-    if (errors.length > 0 || typeof value !== 'object' || !value || Array.isArray(value))
-      throw refuse('is not a JSON object');
-    return value;
-  };
-  return {
-    root,
-    refuse,
-    text: () => bom + text,
-    set(at: (string | number)[], value: unknown): void {
-      const edits = modify(text, at, value, { formattingOptions });
-      text = applyEdits(
-        text,
-        edits.map((edit) => ({ ...edit, content: withShortLists(edit.content) })),
-      );
-    },
-  };
+/** An entry of our name which starts something else is the user's own. */
+const OUR_SERVER = '"fable","mcp"';
+
+/** The user may have put a hook of their own into our group. */
+const isShared = (item: unknown, mark: string): boolean =>
+  isObject(item) && Array.isArray(item.hooks) && item.hooks.some((hook) => !has(hook, mark));
+
+const refusal = (path: string, problem: string): FableError =>
+  badInput(`${path} ${problem}, so nothing was changed.`, `fix ${path}`);
+
+async function editorFor(path: string, source: string): Promise<JsonEditor> {
+  const json = await jsonEditor(source);
+  if (!json) throw refusal(path, 'is not a JSON object');
+  return json;
 }
 
-/** An item that the user has since tuned, such as its timeout, is left as it is. */
+const toolsOf = (item: unknown): string[] => Object(item).matcher?.split?.('|') ?? [];
+
+/** Our hook must see every tool that we name. It keeps those that the user has added. */
+function addToList(json: JsonEditor, { at, value }: JsonEntry, mark: string): void {
+  const items = (json.valueAt(at) ?? []) as unknown[];
+  const ours = items.filter((item) => has(item, mark));
+  const missing = toolsOf(value).filter((tool) => !ours.flatMap(toolsOf).includes(tool));
+  if (ours.length > 0 && missing.length === 0) return;
+  const index = items.findIndex((item) => ours.includes(item) && !isShared(item, mark));
+  const tools = toolsOf(items[index]);
+  if (index < 0) json.add([...at, -1], value);
+  else (tools.length > 0 ? json.replace : json.add)([...at, index, 'matcher'], [...tools, ...missing].join('|'));
+}
+
+function addWhatIsMissing(json: JsonEditor, at: JsonPath, value: unknown): void {
+  const own = json.valueAt(at);
+  if (own === undefined) json.add(at, value);
+  else if (isObject(own) && isObject(value))
+    for (const [key, inner] of Object.entries(value)) addWhatIsMissing(json, [...at, key], inner);
+}
+
+function removeFromList(json: JsonEditor, at: JsonPath, mark: string): void {
+  const items = json.valueAt(at);
+  for (const [index, item] of [...(Array.isArray(items) ? items : []).entries()].reverse()) {
+    if (isShared(item, mark)) removeFromList(json, [...at, index, 'hooks'], mark);
+    else if (has(item, mark)) json.remove([...at, index]);
+  }
+}
+
+/** A value that the user has since tuned, such as a timeout, is left as it is. */
 export function jsonEntries(path: string, what: string, entries: readonly JsonEntry[]): FileEdit {
   return {
     path,
     what,
     async add(source = '') {
-      const json = await jsonEditor(path, source);
-      for (const { at, value, mark } of entries) {
-        const found = at.map((_, depth) => valueAt(json.root(), at.slice(0, depth + 1)));
+      const json = await editorFor(path, source);
+      for (const entry of entries) {
+        const { at, value, mark } = entry;
+        const found = at.map((_, depth) => json.valueAt(at.slice(0, depth + 1)));
         const own = found.pop();
-        const isOdd = found.some(
-          (part) => part !== undefined && (typeof part !== 'object' || !part || Array.isArray(part)),
-        );
-        if (isOdd || (mark && own !== undefined && !Array.isArray(own)))
-          throw json.refuse(`has something unexpected at "${at.join('.')}"`);
-        if (own === undefined) json.set(at, mark ? [value] : value);
-        else if (mark && !JSON.stringify(own).includes(mark)) json.set([...at, -1], value);
+        if (
+          found.some((part) => part !== undefined && !isObject(part)) ||
+          (mark && !Array.isArray(own ?? [])) ||
+          own === null
+        )
+          throw refusal(path, `has something unexpected at "${at.join('.')}"`);
+        if (mark) addToList(json, entry, mark);
+        else if (own === undefined || has(own, OUR_SERVER)) addWhatIsMissing(json, at, value);
       }
       return json.text();
     },
     async remove(source) {
-      const json = await jsonEditor(path, source);
-      const prune = (at: (string | number)[], mark: string): void => {
-        const items = valueAt(json.root(), at.map(String));
-        for (const [index, item] of [...(Array.isArray(items) ? items : []).entries()].reverse()) {
-          // The user may have put a hook of their own into our group.
-          const isShared =
-            Array.isArray(item?.hooks) && item.hooks.some((hook: unknown) => !JSON.stringify(hook).includes(mark));
-          if (isShared) prune([...at, index, 'hooks'], mark);
-          else if (JSON.stringify(item).includes(mark)) json.set([...at, index], undefined);
-        }
-      };
+      const json = await editorFor(path, source);
       for (const { at, mark } of entries.filter(({ isScaffold }) => !isScaffold)) {
         const before = json.text();
-        if (mark) prune(at, mark);
-        // An entry of that name which starts something else is the user's own.
-        else if (JSON.stringify(valueAt(json.root(), at))?.includes('"fable","mcp"')) json.set(at, undefined);
+        if (mark) removeFromList(json, at, mark);
+        else if (has(json.valueAt(at), OUR_SERVER)) json.remove(at);
         for (let depth = at.length; depth > 0 && json.text() !== before; depth--)
-          if (isEmpty(valueAt(json.root(), at.slice(0, depth)))) json.set(at.slice(0, depth), undefined);
+          if (isEmpty(json.valueAt(at.slice(0, depth)))) json.remove(at.slice(0, depth));
       }
-      const isBare = Object.keys(Object(json.root())).every((key) =>
+      const isBare = Object.keys(Object(json.valueAt([]))).every((key) =>
         entries.some(({ at, isScaffold }) => isScaffold && at[0] === key),
       );
       const hasComments = /\/[/*]/.test(json.text());
