@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
+import { WITHHELD_BY_GEMINI } from '../core/model/agent-files.js';
 import { messageWithNext } from '../core/model/errors.js';
 import { redactorFor } from '../store/recorder.js';
 import { TOOLS } from './tools.js';
 
 const HEARTBEAT_MS = 10_000;
 const INSTRUCTIONS =
-  'Call fable_plan before you edit, and fable_verify when you have finished. A change is done only on PASS. Otherwise report exactly what is not verified. Only a person approves an exception.';
+  'Write a test that fails without your change, and call fable_verify when you have finished. Call fable_plan first if the request has several requirements. A change is done only on PASS. Otherwise report exactly what is not verified. Only a person approves an exception.';
 
 function createServer(version: string, running: Set<AbortController>): McpServer {
   const server = new McpServer({ name: 'git-fable', version }, { instructions: INSTRUCTIONS });
@@ -52,6 +53,8 @@ function createServer(version: string, running: Set<AbortController>): McpServer
 export async function serve(version: string, signal: AbortSignal): Promise<void> {
   const project = process.env.GIT_FABLE_PROJECT;
   if (project && existsSync(project)) process.chdir(project);
+  // Gemini CLI passes a variable that is not set as an empty one, which a test would take for its value.
+  for (const name of WITHHELD_BY_GEMINI) if (process.env[name] === '') delete process.env[name];
   const running = new Set<AbortController>();
   const handle = serveStdio(() => createServer(version, running));
   await new Promise((resolve) => {

@@ -91,3 +91,12 @@ it("has a failing test's message in its structured result, from the project that
     next: expect.any(String),
   });
 });
+
+it('drops a variable that Gemini CLI passes empty because it is not set', async () => {
+  const box = provable();
+  box.env = { DATABASE_URL: '', SSL_CERT_DIR: '/certs' };
+  const { value } = await connect(box);
+  const { id } = await value('add_evidence', { criteria: ['AC-1'], type: 'log', command: 'env' });
+  const { output } = await value('show', { id });
+  expect([output.includes('DATABASE_URL'), output.includes('SSL_CERT_DIR=')]).toEqual([false, true]);
+});

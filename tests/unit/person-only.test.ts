@@ -8,6 +8,9 @@ test.each([
   ['bash -lc "git fable sign EV-1"', 'sign'],
   ['git fable blocker add "git fable approve AC-1 is needed"', undefined],
   ['git fable plan "approve orders" && git push --force', undefined],
+  ['Set-Location app; & git.exe -C C:\\repo fable approve untested', 'approve'],
+  ['& "C:\\Program Files\\Git\\cmd\\git.exe" fable sign EV-1', 'sign'],
+  ['if ($true) { git-fable.cmd purge 53c2 }', 'purge'],
   ['git fable approve --help', undefined],
   ['grep fable purge', undefined],
 ])('the command for a person in: %s', (script, found) => {

@@ -1,4 +1,4 @@
-import type { Harness } from '../model/agent-files.js';
+import { type Harness, WITHHELD_BY_GEMINI } from '../model/agent-files.js';
 import { badInput } from '../model/errors.js';
 import { type FileEdit, type JsonEntry, jsonEntries, markedBlock, wholeFile } from './file-edits.js';
 import { BLOCKER_TOOL, PERSON_ONLY } from './person-only.js';
@@ -41,13 +41,13 @@ function geminiHook(event: HookEvent, matcher?: string): JsonEntry {
 }
 
 /** Copilot denies a tool on any failure of its hook, so a machine without git fable would have no tools at all. */
-function copilotHook(event: HookEvent): JsonEntry {
+function copilotHook(event: HookEvent, matcher?: string): JsonEntry {
   const command = `${hookCommand(event, 'copilot')}${event === 'stop' ? '' : '; exit 0'}`;
-  const value = { type: 'command', bash: command, powershell: command, timeoutSec: HOOK_SECONDS };
+  const value = { type: 'command', matcher, bash: command, powershell: command, timeoutSec: HOOK_SECONDS };
   return hookEntry(event === 'stop' ? 'agentStop' : 'preToolUse', event, value);
 }
 
-/** Claude Code matches these itself, so no hook has to start for each command. */
+/** These hold where hooks are switched off. They match only the usual spelling, and the hook sees the others. */
 const denyRules = (): JsonEntry[] =>
   ['git fable', '*git-fable']
     .flatMap((start) => PERSON_ONLY.map((command) => `Bash(${start} ${command.replace('--', '*--')}*)`))
@@ -72,6 +72,8 @@ const CODEX_VARIABLES = [
   'NODE_ENV NODE_OPTIONS NODE_PATH NVM_DIR PNPM_HOME VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYTHONPATH',
   'GOPATH GOROOT GOFLAGS GOPROXY GOPRIVATE CARGO_HOME RUSTUP_HOME RUSTFLAGS JAVA_HOME GEM_HOME DOTNET_ROOT',
 ].map((line) => `  "${line.replaceAll(' ', '", "')}",`);
+
+const GEMINI_ENV = Object.fromEntries(WITHHELD_BY_GEMINI.map((name) => [name, `$${name}`]));
 
 function codexServer(): FileEdit {
   const plain = `[mcp_servers.git-fable]\ncommand = "git"\nargs = ["fable", "mcp"]\ntool_timeout_sec = ${TOOL_SECONDS}`;
@@ -115,7 +117,7 @@ export function editsFor(harness: Harness, kit: Kit): FileEdit[] {
         jsonEntries('.claude/settings.json', `the ${kit.preEdit ? 'hooks' : 'stop hook'}, and ${DENIALS}`, [
           nestedHook('stop', harness),
           ...(kit.preEdit ? [nestedHook('pre-edit', harness, 'Edit|Write|MultiEdit|NotebookEdit')] : []),
-          nestedHook('pre-tool', harness, `mcp__git-fable__${BLOCKER_TOOL}`),
+          nestedHook('pre-tool', harness, `Bash|PowerShell|mcp__git-fable__${BLOCKER_TOOL}`),
           ...denyRules(),
         ]),
       ];
@@ -157,7 +159,7 @@ export function editsFor(harness: Harness, kit: Kit): FileEdit[] {
       return [
         instructions(kit, 'GEMINI.md'),
         jsonEntries('.gemini/settings.json', `the MCP server, the hooks, and ${DENIALS}`, [
-          { at: ['mcpServers', 'git-fable'], value: { ...SERVER, timeout: TOOL_SECONDS * 1000 } },
+          { at: ['mcpServers', 'git-fable'], value: { ...SERVER, timeout: TOOL_SECONDS * 1000, env: GEMINI_ENV } },
           geminiHook('stop'),
           geminiHook('pre-tool', `run_shell_command|.*${BLOCKER_TOOL}`),
           ...(kit.preEdit ? [geminiHook('pre-edit', 'write_file|replace')] : []),
@@ -173,7 +175,9 @@ export function editsFor(harness: Harness, kit: Kit): FileEdit[] {
         ]),
         jsonEntries('.github/hooks/git-fable.json', `the hooks, and ${DENIALS}`, [
           { at: ['version'], value: 1, isScaffold: true },
-          ...(['stop', 'pre-tool', ...(kit.preEdit ? (['pre-edit'] as const) : [])] as const).map(copilotHook),
+          copilotHook('stop'),
+          copilotHook('pre-tool', `bash|powershell|.*${BLOCKER_TOOL}`),
+          ...(kit.preEdit ? [copilotHook('pre-edit', 'create|edit|str_replace_editor|apply_patch')] : []),
         ]),
       ];
     case 'generic':

@@ -33,7 +33,8 @@ const NOTES: Partial<Record<Harness, string>> = {
   claude: "Claude Code asks once whether to use this project's MCP server.",
   codex:
     'Codex skips new hooks until you trust them with /hooks, and reads .codex/ only in a trusted project. Add the variables that your tests need to env_vars in .codex/config.toml.',
-  gemini: 'Gemini CLI reads .gemini/ only in a trusted folder.',
+  gemini:
+    'Gemini CLI reads .gemini/ only in a trusted folder. It withholds variables with names such as *_KEY or *_TOKEN from the MCP server: add those that your tests need to env in .gemini/settings.json.',
   copilot:
     "Copilot's cloud agent takes its hooks from the default branch, and needs git fable installed by its setup steps.",
   opencode: 'OpenCode cannot hold back a stop, so the plugin prompts the agent again once it is idle.',
