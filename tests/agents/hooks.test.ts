@@ -106,3 +106,35 @@ it('prompts an idle OpenCode agent again, through the installed plugin', () => {
     /app\.txt may not be edited(?:(?!prompts).)*prompts s1 mine git fable: this change is not done/s,
   );
 });
+
+it('denies, and prompts again, through the definition that OpenCode 2 loads', () => {
+  const box = Sandbox.adopted({ config: { plans: 'required' } });
+  box.ok('agent', 'install', 'opencode', '--pre-edit');
+  const script = `
+    import { readFileSync, writeFileSync } from 'node:fs';
+    const { default: plugin } = await import('data:text/javascript;base64,' + readFileSync('.opencode/plugins/git-fable.js', 'base64'));
+    const location = { directory: process.cwd() };
+    const sessions = { child: { parentID: 's1' }, planning: { agent: 'plan' }, elsewhere: { location: { directory: '/' } }, s1: {} };
+    await plugin.setup({
+      location,
+      tool: { hook: async (name, before) => {
+        for (const call of [{ tool: 'shell', input: { command: 'git -C . fable approve x' } }, { tool: 'edit', input: { path: 'app.txt' } }])
+          await before(call).catch(({ message }) => console.log(name, message.split('\\n')[0]));
+        writeFileSync('app.txt', 'edited');
+      } },
+      event: { subscribe: async function* () {
+        yield { type: 'session.execution.interrupted', data: { sessionID: 's1' } };
+        for (const sessionID in sessions) yield { type: 'session.execution.succeeded', data: { sessionID } };
+      } },
+      session: {
+        get: async ({ sessionID }) => ({ location, ...sessions[sessionID] }),
+        prompt: async ({ sessionID, text }) => console.log(plugin.id, 'prompts', sessionID, text.split('\\n')[0]),
+      },
+    });`;
+  expect(box.must(process.execPath, ['--input-type=module', '-e', script]).all.split('\n')).toEqual([
+    'execute.before git fable: only a person may run git fable approve.',
+    'execute.before git fable: there is no plan for this change yet, so app.txt may not be edited.',
+    'git-fable prompts s1 git fable: this change is not done (not proven).',
+    '',
+  ]);
+});
