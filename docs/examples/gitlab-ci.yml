@@ -1,5 +1,6 @@
 fable:
   image: node:24
+  interruptible: true # a new push ends the run for the commit before it
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:

@@ -6,6 +6,10 @@ on:
     types: [opened, synchronize, reopened, edited] # edited includes a new base branch
   merge_group:
 
+concurrency: # a new push ends the run for the commit before it
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
 jobs:
   fable:
     runs-on: ubuntu-latest

@@ -1,15 +1,19 @@
-import { clipBytes } from '../core/util/phrases.js';
+import { clipBytes, shortOid } from '../core/util/phrases.js';
 import type { Pipeline } from './environment.js';
 import { githubHeaders, type Posting } from './github.js';
-import { type Answer, describeRefusal, isOk, requestJson } from './http.js';
+import { type Answer, describeRefusal, type ForgeApi, isOk, isServerFault } from './http.js';
 
 const MARK = '<!-- git fable verdict -->';
 const MOST_BYTES = 60_000;
 const MOST_PAGES = 30;
 const PAGE = 100;
+/** No server answers with this. */
+const OUTDATED = -1;
 
 /** Where a forge keeps the comments of one pull request. */
 interface Thread {
+  /** The pull request itself. */
+  request: string;
   comments: string;
   ofComment(id: number): string;
   update: 'PATCH' | 'PUT';
@@ -27,8 +31,10 @@ interface Comment {
 
 function threadOf({ github, gitlab, request }: Pipeline): Thread | undefined {
   if (github?.token) {
-    const issues = `${github.api}/repos/${github.repository}/issues`;
+    const repository = `${github.api}/repos/${github.repository}`;
+    const issues = `${repository}/issues`;
     return {
+      request: `${repository}/pulls/${request}`,
       comments: `${issues}/${request}/comments`,
       ofComment: (id) => `${issues}/comments/${id}`,
       update: 'PATCH',
@@ -37,8 +43,10 @@ function threadOf({ github, gitlab, request }: Pipeline): Thread | undefined {
     };
   }
   if (!gitlab?.token) return undefined;
-  const comments = `${gitlab.api}/projects/${gitlab.project}/merge_requests/${request}/notes`;
+  const mergeRequest = `${gitlab.api}/projects/${gitlab.project}/merge_requests/${request}`;
+  const comments = `${mergeRequest}/notes`;
   return {
+    request: mergeRequest,
     comments,
     ofComment: (id) => `${comments}/${id}`,
     update: 'PUT',
@@ -48,12 +56,12 @@ function threadOf({ github, gitlab, request }: Pipeline): Thread | undefined {
 }
 
 /** Anyone can write the mark, so the comment must be the token's too. GitHub's own token has no user, and writes as a bot. */
-async function ownComment({
-  comments,
-  self,
-  headers,
-}: Thread): Promise<{ found?: Comment | undefined; refusal?: Answer }> {
-  const me = await requestJson('GET', self, headers);
+async function ownComment(
+  get: (url: string) => Promise<Answer>,
+  { comments, self }: Thread,
+): Promise<{ found?: Comment | undefined; refusal?: Answer }> {
+  const me = await get(self);
+  if (isServerFault(me)) return { refusal: me };
   const isOurs = ({ body, user, author }: Comment): boolean =>
     String(body).startsWith(MARK) &&
     (isOk(me) && Object(me.body).id !== undefined
@@ -61,7 +69,7 @@ async function ownComment({
       : !author && user?.type !== 'User');
   const seen = new Set<unknown>();
   for (let page = 1; page <= MOST_PAGES; page++) {
-    const answer = await requestJson('GET', `${comments}?per_page=${PAGE}&page=${page}`, headers);
+    const answer = await get(`${comments}?per_page=${PAGE}&page=${page}`);
     if (!Array.isArray(answer.body)) return { refusal: { ...answer, status: isOk(answer) ? 0 : answer.status } };
     const found = answer.body.map(Object).find(isOurs);
     // Gitea gives all comments on every page.
@@ -71,20 +79,50 @@ async function ownComment({
   return {};
 }
 
+/** Why the comment was not written, or undefined if it was. */
+async function writeComment(
+  forge: ForgeApi,
+  thread: Thread,
+  head: string | undefined,
+  body: string,
+  mayRetry = true,
+): Promise<string | undefined> {
+  const { headers } = thread;
+  const get = (url: string): Promise<Answer> => forge.request({ method: 'GET', url, headers, mayRepeat: true });
+  const { found, refusal } = await ownComment(get, thread);
+  if (refusal) return describeRefusal(refusal);
+  const change = {
+    method: found ? thread.update : 'POST',
+    url: found ? thread.ofComment(Number(found.id)) : thread.comments,
+    headers,
+    body: { body },
+  };
+  // This is asked last, and again before each try, so that a slow job never covers a newer verdict.
+  const objection = async (): Promise<Answer | undefined> => {
+    const request = await get(thread.request);
+    const newest: unknown = Object(request.body).head?.sha ?? Object(request.body).sha;
+    if (isServerFault(request) || request.status === 429) return request;
+    if (typeof newest !== 'string' || newest === head) return undefined;
+    const message = `the pull request is now at ${shortOid(newest)}, and that commit's job writes it`;
+    return { ...request, status: OUTDATED, body: { message } };
+  };
+  const answer = await forge.request({ ...change, mayRepeat: false, objection });
+  if (isOk(answer)) return undefined;
+  // The server may have written the comment all the same, so it is looked for again.
+  if (isServerFault(answer) && mayRetry) return writeComment(forge, thread, head, body, false);
+  return answer.status === OUTDATED ? Object(answer.body).message : describeRefusal(answer);
+}
+
 /** Keeps one comment on the pull request up to date. Whatever goes wrong is reported, and never changes the verdict. */
-export async function postComment(pipeline: Pipeline, markdown: string): Promise<Posting> {
-  const name = 'the verdict';
+export async function postComment(
+  forge: ForgeApi,
+  pipeline: Pipeline,
+  head: string | undefined,
+  markdown: string,
+): Promise<Posting> {
   const thread = threadOf(pipeline);
-  if (!thread) return { name, as: 'none', problem: `${pipeline.gitlab ? 'GITLAB_TOKEN' : 'GITHUB_TOKEN'} is not set` };
-  const body = { body: `${MARK}\n\n${clipBytes(markdown, MOST_BYTES)}` };
-  const { found, refusal } = await ownComment(thread);
-  const answer =
-    refusal ??
-    (await requestJson(
-      found ? thread.update : 'POST',
-      found ? thread.ofComment(Number(found.id)) : thread.comments,
-      thread.headers,
-      body,
-    ));
-  return isOk(answer) ? { name, as: 'comment', problem: null } : { name, as: 'none', problem: describeRefusal(answer) };
+  const problem = thread
+    ? await writeComment(forge, thread, head, `${MARK}\n\n${clipBytes(markdown, MOST_BYTES)}`)
+    : `${pipeline.gitlab ? 'GITLAB_TOKEN' : 'GITHUB_TOKEN'} is not set`;
+  return { name: 'the verdict', as: problem ? 'none' : 'comment', problem: problem ?? null };
 }

@@ -1,9 +1,8 @@
 import { appendFileSync, statSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { CheckRunView } from '../core/render/github-checks.js';
 import { clip, clipBytes } from '../core/util/phrases.js';
 import type { GitHub } from './environment.js';
-import { type Answer, describeRefusal, isOk, requestJson } from './http.js';
+import { type Answer, describeRefusal, type ForgeApi, isOk } from './http.js';
 
 const LIMIT = {
   summaryBytes: 65_535,
@@ -15,8 +14,6 @@ const LIMIT = {
   descriptionCharacters: 140,
   /** GitHub can silently drop a step's summary that is just under its limit of 1 MiB. */
   stepSummaryBytes: 900_000,
-  waitSeconds: 600,
-  tries: 5,
 };
 
 export interface Posting {
@@ -24,22 +21,6 @@ export interface Posting {
   /** `none`: the token could do neither. */
   as: 'check-run' | 'status' | 'comment' | 'none';
   problem: string | null;
-}
-
-/** How many seconds GitHub asks us to wait. Undefined where its answer is no rate limit. */
-export function rateLimitWait(
-  status: number,
-  headers: Answer['headers'],
-  message: string,
-  tries: number,
-  now: number,
-): number | undefined {
-  if (status !== 403 && status !== 429) return undefined;
-  const after = Number.parseFloat(headers.get('retry-after') ?? '');
-  if (after >= 0) return after;
-  if (headers.get('x-ratelimit-remaining') === '0')
-    return Math.max(0, Number(headers.get('x-ratelimit-reset')) - now / 1000) + 1;
-  return status === 429 || /rate limit/i.test(message) ? 60 * 2 ** tries : undefined;
 }
 
 export const githubHeaders = ({ token }: GitHub): Record<string, string> => ({
@@ -50,13 +31,12 @@ export const githubHeaders = ({ token }: GitHub): Record<string, string> => ({
 
 /** Posts results to one commit. Whatever goes wrong is reported, and never changes the verdict. */
 export class GitHubClient {
-  private waited = 0;
   private takesCheckRuns = true;
 
   constructor(
     private readonly github: GitHub,
     private readonly commit: string,
-    private readonly onNote: ((note: string) => void) | undefined,
+    private readonly forge: ForgeApi,
   ) {}
 
   async post(view: CheckRunView): Promise<Posting> {
@@ -112,20 +92,12 @@ export class GitHubClient {
     return { created: true };
   }
 
-  private async request(method: 'POST' | 'PATCH', path: string, body: unknown): Promise<Answer> {
+  private request(method: 'POST' | 'PATCH', path: string, body: unknown): Promise<Answer> {
     const { api, repository } = this.github;
-    for (let tries = 0; ; tries++) {
-      const answer = await requestJson(method, `${api}/repos/${repository}/${path}`, githubHeaders(this.github), body);
-      const { status, headers } = answer;
-      const limited = rateLimitWait(status, headers, String(Object(answer.body).message), tries, Date.now());
-      // An update appends its annotations, so one that may have been applied is never sent again.
-      const wait =
-        limited ?? (method === 'POST' && (status === 0 || status >= 500) && tries < 2 ? tries / 2 : undefined);
-      if (wait === undefined || tries + 1 >= LIMIT.tries || !(this.waited + wait <= LIMIT.waitSeconds)) return answer;
-      if (limited !== undefined) this.onNote?.(`GitHub's rate limit: waiting ${Math.ceil(wait)} s`);
-      this.waited += wait;
-      await sleep(wait * 1000);
-    }
+    // An update appends its annotations, so one that may have been applied is never sent again.
+    const mayRepeat = method === 'POST';
+    const url = `${api}/repos/${repository}/${path}`;
+    return this.forge.request({ method, url, headers: githubHeaders(this.github), body, mayRepeat });
   }
 }
 

@@ -31,7 +31,7 @@ export async function findSigner(repo: Repo, required: boolean): Promise<Signer 
     throw new FableError(
       'signature',
       'No SSH key is set up for signing.',
-      'git config gpg.format ssh && git config user.signingKey <your SSH key>',
+      'set GIT_FABLE_SIGNING_KEY, or: git config gpg.format ssh && git config user.signingKey <your SSH key>',
     );
   // A public key by itself names one that the agent holds.
   const isLiteral = /^(?:key::|(?:ssh|sk|ecdsa)-\S+ AAAA|-----BEGIN )/.test(key);

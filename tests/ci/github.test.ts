@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withheldVariables } from '../../src/ci/credentials.js';
 import { pipelineOf } from '../../src/ci/environment.js';
-import { appendStepSummary, GitHubClient, rateLimitWait } from '../../src/ci/github.js';
+import { appendStepSummary, GitHubClient } from '../../src/ci/github.js';
+import { ForgeApi, rateLimitWait } from '../../src/ci/http.js';
 import { clipBytes } from '../../src/core/util/phrases.js';
 import { findProgram } from '../../src/process/find-program.js';
 import { API_TOKEN, fakeGitHub } from '../support/github.js';
@@ -23,7 +24,9 @@ const huge = {
   })),
 };
 const post = (github) =>
-  new GitHubClient({ api: github.url, repository: 'acme/app', token: API_TOKEN }, A, undefined).post(huge);
+  new GitHubClient({ api: github.url, repository: 'acme/app', token: API_TOKEN }, A, new ForgeApi(undefined)).post(
+    huge,
+  );
 const linesOf = ({ runs }) => runs[0].output.annotations.map(({ start_line }) => start_line);
 
 test('a result past every limit is posted within them, each annotation once, through rate limits and a server error', async () => {

@@ -21,7 +21,7 @@ function breach({ output, conclusion, description = '', state }) {
 
 /** GitHub's check runs and statuses on loopback, with their limits. `refuse` may answer a request in their place. */
 export async function fakeGitHub(refuse = (_request, _count) => undefined) {
-  const github = { runs: [], statuses: [], comments: [], requests: [], url: '' };
+  const github = { runs: [], statuses: [], comments: [], requests: [], url: '', head: undefined };
   const server = createServer(async (request, response) => {
     const body = request.method === 'GET' ? {} : await json(request);
     const path = request.url.replace('/repos/acme/app/', '');
@@ -30,6 +30,7 @@ export async function fakeGitHub(refuse = (_request, _count) => undefined) {
     if (request.headers.authorization !== `Bearer ${API_TOKEN}`) return answer(401, { message: 'Bad credentials' });
     if (refusal) return answer(...refusal);
     if (path === '/user') return answer(403, { message: 'Resource not accessible by integration' });
+    if (path.startsWith('pulls/')) return answer(200, { head: { sha: github.head } });
     if (path.startsWith('issues/comments/'))
       return answer(200, Object.assign(github.comments[path.split('/')[2] - 1], body));
     if (request.method === 'GET') return answer(200, github.comments);

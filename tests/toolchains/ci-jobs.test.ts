@@ -166,3 +166,12 @@ test("it keeps one comment up to date, through a proxy, and leaves a stranger's 
   expect(github.requests).toContain('CONNECT');
   expect(all).toMatch(/^::stop-commands::(\S+)\n.*PASS.*::\1::\n$/s);
 });
+
+test('--sign is an error before anything runs, where there is no key or nothing would be signed', () => {
+  const job = runner(pullRequest(provable()));
+  expect([job.json('ci', '--sign'), job.json('ci', '--sign', '--save', 'runs.bundle')]).toMatchObject([
+    { code: 2, error: { code: 'signature' } },
+    { code: 2, error: { next: 'give --sign to the job with --from' } },
+  ]);
+  expect([job.tip(), job.has('runs.bundle')]).toEqual(['', false]);
+});

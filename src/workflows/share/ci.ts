@@ -8,6 +8,7 @@ import { postComment } from '../../ci/comment.js';
 import { gitEnvironment, withheldVariables, withParentAccess } from '../../ci/credentials.js';
 import { type Pipeline, pipelineOf } from '../../ci/environment.js';
 import { appendStepSummary, GitHubClient, type Posting } from '../../ci/github.js';
+import { ForgeApi } from '../../ci/http.js';
 import { badInput, FableError, messageOf, messageWithNext } from '../../core/model/errors.js';
 import { SET_PATH } from '../../core/model/paths.js';
 import type { Verdict } from '../../core/model/verdict.js';
@@ -26,6 +27,7 @@ import { Journal } from '../../run/journal.js';
 import { runVerify } from '../../run/verify.js';
 import type { Watcher } from '../../run/watcher.js';
 import { redactorFor, type Signing } from '../../store/recorder.js';
+import { findSigner } from '../../store/signatures.js';
 import { fetchEvidence } from '../../sync/fetch.js';
 import { pushEvidence } from '../../sync/push.js';
 import { chooseRemote, noStoreRemote, type Remote, remoteAt, storeRemoteIfAny } from '../../sync/remote.js';
@@ -87,16 +89,19 @@ class Job {
   shape: CheckRunView | undefined;
   /** The head is on the base branch already, and nothing says what that branch was before. */
   hasLanded = false;
+  private readonly forge: ForgeApi;
 
   constructor(
     private readonly options: CiOptions,
     private readonly pipeline: Pipeline,
   ) {
     this.head = pipeline.head;
+    this.forge = new ForgeApi(options.onNote);
   }
 
   async prepare(repo: Repo): Promise<void> {
-    const { remote: asked } = this.options;
+    const { remote: asked, sign } = this.options;
+    if (sign) await findSigner(repo, true);
     if (asked === undefined && this.pipeline.provider === 'none' && (await repo.remoteNames()).length === 0) return;
     this.remote = await chooseRemote(repo, asked, 'fetch');
     await completeCheckout(repo, this.remote, { ...this.pipeline, head: this.options.head ?? this.pipeline.head });
@@ -177,7 +182,7 @@ class Job {
   async publish(views: readonly CheckRunView[]): Promise<Posting[]> {
     const posted = await this.postChecks(views);
     if (!this.options.comment || this.pipeline.request === undefined) return posted;
-    const comment = await postComment(this.pipeline, summaryOf(views));
+    const comment = await postComment(this.forge, this.pipeline, this.head, summaryOf(views));
     if (comment.problem) this.warnings.push(`The comment was not posted (${comment.problem}).`);
     return [...posted, comment];
   }
@@ -198,7 +203,7 @@ class Job {
       );
       return [];
     }
-    const client = new GitHubClient(github, this.head, this.options.onNote);
+    const client = new GitHubClient(github, this.head, this.forge);
     const posted: Posting[] = [];
     for (const view of views) posted.push(await client.post(view));
     for (const { name, as, problem } of posted) {
@@ -257,6 +262,11 @@ async function viewsOfError(repo: Repo, { head, shape }: Job, error: unknown): P
 export async function ci(options: CiOptions = {}): Promise<CiResult> {
   if (options.from && (options.checks || options.save !== undefined))
     throw badInput('--from runs nothing, so it goes with neither --check nor --save.', 'git fable help ci');
+  if (options.sign && options.save !== undefined)
+    throw badInput(
+      '--save signs nothing, because this job runs the code of the change.',
+      'give --sign to the job with --from',
+    );
   const pipeline = pipelineOf(process.env, options.head !== undefined);
   const partial = options.checks !== undefined || options.save !== undefined;
   const nothing = {
