@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { FableError } from '../core/model/errors.js';
 import { weaklyMemoised } from '../core/util/collections.js';
 import { type Git, withConfig } from './git.js';
 import { DURABLE, IDENTITY } from './refs.js';
@@ -59,4 +60,38 @@ export async function writeCommit(
   ];
   const input = [...blobs.flatMap((blob) => [`blob\ndata ${blob.length}\n`, blob, '\n']), commit.join('\n')];
   return git.text(withConfig({ ...DURABLE, 'core.ignoreCase': 'false' }, 'fast-import', '--quiet', '--done'), input);
+}
+
+export async function signsCommits(git: Git): Promise<boolean> {
+  return (await git.textIfAny(['config', '--type=bool', 'commit.gpgSign'])) === 'true';
+}
+
+/**
+ * Writes a commit that a remote is to get. It is signed where the user's own are, because a host can require that.
+ * The local store's commits never leave, so recording asks for no passphrase.
+ */
+export async function writePublicCommit(git: Git, commit: NewCommit): Promise<string> {
+  const [plain, signs] = await Promise.all([writeCommit(git, commit), signsCommits(git)]);
+  if (!signs) return plain;
+  const [, name, email, date] = /^(.*) <(.*)> (.*)$/.exec(await committerOf(git)) ?? [];
+  const identity = ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, name],
+    [`GIT_${role}_EMAIL`, email],
+    [`GIT_${role}_DATE`, date],
+  ]);
+  const parents = commit.parents.flatMap((parent) => ['-p', parent]);
+  const args = withConfig(
+    { ...DURABLE, 'i18n.commitEncoding': 'UTF-8' },
+    'commit-tree',
+    '-S',
+    ...parents,
+    `${plain}^{tree}`,
+  );
+  const signed = await git.asUser().with(Object.fromEntries(identity)).attempt(args, commit.message);
+  if (signed.ok) return signed.stdout.toString().trim();
+  throw new FableError(
+    'signature',
+    `commit.gpgSign is set, and git could not sign the evidence: ${signed.stderr.trim()}`,
+    'make your signing key available, then run the command again. Or run it as: git -c commit.gpgSign=false …',
+  );
 }

@@ -1,5 +1,5 @@
 import type { PurgeRecord } from '../core/model/records.js';
-import { writeCommit } from '../git/fast-import.js';
+import { writePublicCommit } from '../git/fast-import.js';
 import { withConfig } from '../git/git.js';
 import { DURABLE, forgetReflog, listRefs, refValue } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
@@ -21,7 +21,7 @@ export async function writeArchive(
       if (entry) files.set(path, entry.oid);
     }
   }
-  const commit = await writeCommit(git, { message: 'Archive of old evidence', parents: [], files });
+  const commit = await writePublicCommit(git, { message: 'Archive of old evidence', parents: [], files });
   await git.text(withConfig(DURABLE, 'update-ref', ARCHIVES + name, commit));
 }
 
@@ -55,7 +55,7 @@ export async function dropLeaksFromArchives(repo: Repo): Promise<void> {
     const { tree } = await objects.commit(oid);
     const removed = await purgedPathsIn(objects, tree, leaked);
     if (removed.length === 0) continue;
-    const commit = await writeCommit(git, { message: 'Archive of old evidence', parents: [], tree, removed });
+    const commit = await writePublicCommit(git, { message: 'Archive of old evidence', parents: [], tree, removed });
     await git.text(withConfig(DURABLE, 'update-ref', name, commit, oid));
     await forgetReflog(git, name);
   }

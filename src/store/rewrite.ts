@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { unique } from '../core/util/collections.js';
 import { LIMITS } from '../core/util/limits.js';
 import { jsonIfAny } from '../core/util/text.js';
-import { committerOf, writeCommit } from '../git/fast-import.js';
+import { committerOf, signsCommits, writeCommit } from '../git/fast-import.js';
 import { isAncestor } from '../git/history.js';
 import { listRefs } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
@@ -56,6 +56,9 @@ export async function parentsAfterPurge(repo: Repo, tip: string, removed: string
   // A store that was damaged and repaired can have had them even earlier.
   const isClean =
     earlier && (await git.textIfAny(['rev-list', '--max-count=1', '--full-history', earlier, '--', ...removed])) === '';
+  const parents = isClean ? [earlier] : [];
+  // Another clone cannot make a signed commit again, and a host that asks for signatures takes no other.
+  if (await signsCommits(git)) return parents;
   const steps: string[] = [];
   for (let back = 1; back < holding && back <= MOST_STEPS_BACK; back *= STRIDE) steps.push(line[back] as string);
   const shared = (await listRefs(git, ['refs/fable/'])).filter(({ name }) => isTrackingRef(name)).map(({ oid }) => oid);
@@ -65,7 +68,6 @@ export async function parentsAfterPurge(repo: Repo, tip: string, removed: string
     removed,
     states: unique([...shared.filter((_, at) => isTaken[at]), ...steps]),
   };
-  const parents = isClean ? [earlier] : [];
   for (const state of hint.states) parents.push(await cleanedState(repo, state, hint));
   const written = await writeCommit(git, { message: JSON.stringify(hint), parents: [] });
   await git.attempt(['update-ref', HINT_REF, written]);

@@ -1,5 +1,5 @@
 import { FableError } from '../core/model/errors.js';
-import { writeCommit } from '../git/fast-import.js';
+import { writeCommit, writePublicCommit } from '../git/fast-import.js';
 import { gitFailure } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
 import { objectId } from '../git/objects.js';
@@ -92,7 +92,7 @@ async function notesFor(repo: Repo, sent: SentCommits, theirs: string | undefine
   const due = differing.filter(([commit]) => sent.hasCommit(commit));
   const files = new Map(due.map(([commit, { path, oid }]) => [there.get(commit)?.path ?? path, oid]));
   return files.size > 0
-    ? writeCommit(repo.git, { message: 'Export verdicts', parents: theirs ? [theirs] : [], files })
+    ? writePublicCommit(repo.git, { message: 'Export verdicts', parents: theirs ? [theirs] : [], files })
     : undefined;
 }
 

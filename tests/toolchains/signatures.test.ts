@@ -134,3 +134,27 @@ test('the report can be an in-toto Statement', () => {
     },
   });
 });
+
+test("every commit that a remote gets is signed where the user's are, after a purge too", () => {
+  const box = Sandbox.change(undefined, { config: { notes: true } });
+  const remote = box.addRemote();
+  const settings = { 'gpg.format': 'ssh', 'user.signingKey': keys.author.file, 'commit.gpgSign': 'yes' };
+  for (const setting of Object.entries(settings)) box.git('config', ...setting);
+  remote.write({ allowed: keys.author.row }).git('config', 'gpg.ssh.allowedSignersFile', remote.path('allowed'));
+  const marks = () => [
+    ...new Set(remote.git('log', '--format=%G?', '--glob=refs/fable', '--glob=refs/notes').split('\n')),
+  ];
+  box.prove();
+  box.ok('push');
+  const leaked = idIn(box.record('AC-1', 'echo leaked'));
+  box.ok('push');
+  expect([marks(), remote.git('for-each-ref', 'refs/notes')]).toEqual([['G'], expect.stringContaining('fable')]);
+  box.ok('purge', leaked, '--reason', 'A leak', '--push');
+  const clone = remote.clone('-b', 'work');
+  clone.ok('fetch');
+  expect([marks(), clone.check().verdict]).toEqual([['G'], 'PASS']);
+
+  box.git('config', 'user.signingKey', box.path('lost'));
+  box.prove();
+  expect(box.json('push')).toMatchObject({ code: 2, error: { message: expect.stringContaining('commit.gpgSign') } });
+});

@@ -1,7 +1,7 @@
 import { describeDamage, type Stored, type WithheldRecord } from '../../core/model/records.js';
 import type { Share } from '../../core/sharing/shares.js';
 import { isPresent, unique } from '../../core/util/collections.js';
-import { writeCommit } from '../../git/fast-import.js';
+import { writePublicCommit } from '../../git/fast-import.js';
 import type { Ref } from '../../git/object-reader.js';
 import { listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
@@ -200,7 +200,7 @@ export async function writeOutgoing(
 ): Promise<string | undefined> {
   if (files.size + marks.length + purged.length === 0) return undefined;
   const own = contentsOf(repo, marks);
-  return writeCommit(repo.git, {
+  return writePublicCommit(repo.git, {
     message: 'Publish evidence',
     parents: !theirs ? [] : purged.length > 0 ? await parentsAfterPurge(repo, theirs, purged) : [theirs],
     tree: theirs && purged.length > 0 ? (await repo.objects.commit(theirs)).tree : undefined,
