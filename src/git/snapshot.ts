@@ -21,6 +21,8 @@ export const THOROUGH = {
   'core.splitIndex': 'false',
   'core.safecrlf': 'false',
   'core.hooksPath': '/dev/null',
+  // From git 2.54 a hook can also come from the config.
+  'hook.post-index-change.enabled': 'false',
 };
 const STATUS = ['status', '--porcelain=v1', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=none'];
 

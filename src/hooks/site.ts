@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { CLIENT_HOOKS, type HookName } from '../core/model/hook-files.js';
+import { isPresent } from '../core/util/collections.js';
 import type { Repo } from '../git/repo.js';
 import { isExecutable } from '../process/find-program.js';
 import { isInside } from '../process/paths.js';
+import { type ConfiguredHook, configuredHook } from './configured.js';
 import { blockIn, huskyFolder, huskyRuns, huskySwitch } from './husky.js';
 import { type HookState, hookStates, hooksFolder } from './install.js';
 import { listedByManager, type Manager, managerOf } from './managers.js';
@@ -20,14 +22,25 @@ export interface HookSite {
   /** The folder of husky's scripts. */
   husky: string | undefined;
   names: readonly HookName[];
+  /** Those of ours that git's config lists. */
+  configured: ConfiguredHook[];
 }
 
 export async function hookSiteOf(repo: Repo): Promise<HookSite> {
   const { root } = repo.places;
   const folder = await hooksFolder(repo);
-  if (!root) return { repo, folder, root, manager: undefined, husky: undefined, names: ['pre-receive'] };
-  const husky = await huskyFolder(repo, folder);
-  return { repo, folder, root, manager: husky ? 'husky' : managerOf(root), husky, names: CLIENT_HOOKS };
+  const names: readonly HookName[] = root ? CLIENT_HOOKS : ['pre-receive'];
+  const configured = (await Promise.all(names.map((name) => configuredHook(repo, name)))).filter(isPresent);
+  const husky = root && (await huskyFolder(repo, folder));
+  return {
+    repo,
+    folder,
+    root,
+    manager: husky ? 'husky' : root ? managerOf(root) : undefined,
+    husky,
+    names,
+    configured,
+  };
 }
 
 function huskyState({ folder }: HookSite, husky: string, name: HookName): HookState | undefined {
@@ -49,8 +62,7 @@ function huskyState({ folder }: HookSite, husky: string, name: HookName): HookSt
   };
 }
 
-/** What git would really run. */
-export function statesAt(site: HookSite): HookState[] {
+function statesOfFiles(site: HookSite): HookState[] {
   const { folder, root, husky, names } = site;
   return hookStates(folder, names).map((own): HookState => {
     if (!root) return own;
@@ -59,6 +71,18 @@ export function statesAt(site: HookSite): HookState[] {
       return husky && !managed ? { ...own, problem: 'husky will replace it when it is installed' } : own;
     const listed = listedByManager(root, folder, own.name);
     return managed ?? (listed ? { ...own, ...listed, state: listed.problem ? 'disabled' : 'installed' } : own);
+  });
+}
+
+/** What git would really run. */
+export function statesAt(site: HookSite): HookState[] {
+  return statesOfFiles(site).map((own) => {
+    const listed = site.configured.find(({ name }) => name === own.name);
+    if (!listed || (own.state === 'installed' && listed.problem)) return own;
+    const { key, ...state } = listed;
+    return own.state === 'installed'
+      ? { ...own, problem: `${key} in git's config runs it a second time` }
+      : { ...own, ...state };
   });
 }
 

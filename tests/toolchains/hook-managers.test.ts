@@ -163,3 +163,32 @@ describe.skipIf(lacks('git lfs version'))('Git LFS', () => {
     expect(remote.git('branch', '--list', 'work')).toBe('');
   });
 });
+
+test.skipIf(lacks('newer.git --version'))(
+  "git's config: our hook there counts, and the user's do not see our index",
+  () => {
+    const { box, remote } = managed({});
+    const folder = box.must('newer.git', ['--exec-path']).stdout.trim();
+    box.env.PATH = `${folder}:${box.env.PATH}`;
+    const hooks = {
+      gate: ['pre-push', 'git fable hooks run pre-push --'],
+      log: ['post-index-change', 'echo >> .git/ran; true'],
+    };
+    const add = (name) => {
+      box.git('config', `hook.${name}.event`, hooks[name][0]);
+      box.git('config', `hook.${name}.command`, hooks[name][1]);
+    };
+    add('gate');
+    expect(box.json('hooks', 'install').hooks).toMatchObject([
+      { state: 'installed', problem: null },
+      { state: 'installed' },
+    ]);
+    expect(box.has('.git/hooks/pre-push')).toBe(false);
+    expectGate(box.startChange(), remote);
+    add('log');
+    box.plan('AC-1: It works.').write({ 'new.txt': '' }).prove();
+    expect(box.has('.git/ran')).toBe(false);
+    box.git('config', 'hook.gate.enabled', 'false');
+    expect(box.ok('hooks', 'status').stdout).toContain("pre-push: not running (git's config switches hook.gate off)");
+  },
+);

@@ -2,6 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { inRepo } from '../../change/session.js';
 import { badInput } from '../../core/model/errors.js';
 import { isPresent, unique, uniqueByName } from '../../core/util/collections.js';
+import { shellWord } from '../../core/util/phrases.js';
 import { blockIn, huskyRuns, installBlock, removeBlock } from '../../hooks/husky.js';
 import { type HookState, installHookFiles, uninstallHookFiles } from '../../hooks/install.js';
 import { handBackToLfs } from '../../hooks/lfs.js';
@@ -91,14 +92,15 @@ function installWithHusky({ repo: { root }, folder, names }: HookSite, husky: st
 
 export function installHooks(options: InstallOptions = {}): Promise<HooksResult> {
   return atSite(options, async (site) => {
-    const { repo, folder, root, manager, husky, names } = site;
+    const { repo, folder, root, manager, husky, configured } = site;
+    const names = site.names.filter((name) => !configured.some((hook) => hook.name === name && !hook.problem));
     const { server, warn, strict, branches } = options;
     if (!root && !server) throw badInput('This is a bare repository.', 'git fable hooks install --server');
     if (server ? warn || strict : branches)
       throw badInput('--branch is for a server, and --warn and --strict are for a clone.', 'git fable help sharing');
     const flags = { 'pre-push': warn ? '--warn' : '', 'pre-commit': strict ? '--strict' : '', 'pre-receive': '' };
     refuseLinkOut(root, folder);
-    if (root && husky) installWithHusky(site, husky, flags);
+    if (root && husky) installWithHusky({ ...site, names }, husky, flags);
     else if (manager !== 'lefthook') installHookFiles(folder, names, flags);
     await repo.git.text(['config', '--local', PROGRAM_FOLDERS, programFolders()]);
     if (branches) await repo.git.attempt(['config', '--unset-all', GATED_BRANCH]);
@@ -126,7 +128,12 @@ export function uninstallHooks(options: HookOptions = {}): Promise<HooksResult> 
     if (!root) await repo.git.attempt(['config', '--unset-all', GATED_BRANCH]);
     return resultOf(site, {
       hooks: uniqueByName([...files, ...blocks]),
-      cautions: root && files.length + blocks.length > 0 ? await handBackToLfs(repo) : [],
+      cautions: [
+        ...(root && files.length + blocks.length > 0 ? await handBackToLfs(repo) : []),
+        ...site.configured.map(
+          ({ name, key }) => `git's config still lists ${name}: git config --remove-section ${shellWord(key)}`,
+        ),
+      ],
       changed_remotes: await setEvidenceRefspecs(repo, false),
     });
   });
