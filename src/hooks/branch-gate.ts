@@ -19,6 +19,8 @@ export interface Gated {
   unjudgedPlansNote?: string | undefined;
   error?: FableError;
   exempt?: boolean;
+  /** The name under which policy would let it through, such as `wip/login`. */
+  draftName?: string | undefined;
   /** What the verdict was read from. */
   current?: Case;
 }
@@ -29,6 +31,11 @@ async function scopeOf({ repo }: Case, { commit, staged, destination }: ChangeOp
   const onDisk = repo.places.root ? await loadTarget(repo, {}, 'discard').catch(() => undefined) : undefined;
   return onDisk?.commit?.oid === commit && !onDisk.uncommitted ? {} : { commit };
 }
+
+const draftNameOf = (branch: string, exempt: readonly string[]): string | undefined =>
+  exempt
+    .map((glob) => glob.replace(/\*+$/, () => branch))
+    .find((name) => /^[^!*?[{]*$/.test(name) && name.endsWith(branch) && globMatcher(exempt)(name));
 
 export async function gate(repo: Repo, branch: string, options: ChangeOptions, remote?: string): Promise<Gated> {
   let position: Position;
@@ -65,7 +72,7 @@ export async function gate(repo: Repo, branch: string, options: ChangeOptions, r
     const decision = await decideCase(current);
     const scope = decision.allowed ? {} : await scopeOf(current, options);
     const { verdict, unjudgedPlansNote } = await explainCase(withStepScope(current, scope), decision);
-    return { branch, verdict, unjudgedPlansNote, current };
+    return { branch, verdict, unjudgedPlansNote, current, draftName: draftNameOf(branch, policy.exemptBranches) };
   } catch (error) {
     return { branch, error: asFableError(error) };
   }

@@ -68,7 +68,9 @@ function prePushLines({
   syncError,
   lacksLfs,
   remote,
+  draftPush,
 }: PrePushResult): string[] {
+  const draftHint = draftPush ? ` To share it as a draft: ${oneLine(draftPush)}` : '';
   const lines = [
     ...branches.flatMap((gated) => describeBranch(gated, true)),
     publishedRecords > 0 && `git fable: published ${plural(publishedRecords, 'record')} to ${oneLine(remote)}.`,
@@ -79,7 +81,7 @@ function prePushLines({
       'git fable: this repository has Git LFS objects, and none was uploaded, because git-lfs is not on PATH.',
     syncError !== undefined && `git fable: the evidence was not published.\n${renderError(syncError)}`,
     refused &&
-      `git fable: push refused.${isUnverified ? '' : ' To push the branch without its evidence: git push --no-verify'}`,
+      `git fable: push refused.${isUnverified ? draftHint : ' To push the branch without its evidence: git push --no-verify'}`,
     !refused && isUnverified && 'git fable: pushing anyway (the hook is installed with --warn).',
   ];
   return lines.filter((line) => line !== false);
@@ -181,7 +183,7 @@ export function addHookCommands(program: FableCommand): void {
     .action(async (flags: HookOptions & JsonFlag) => {
       const result = await (await workflows()).uninstallHooks(flags);
       present(flags, result, () =>
-        result.hooks.length === 0
+        result.hooks.length + result.cautions.length === 0
           ? result.manager === 'lefthook'
             ? 'Remove the git-fable commands from lefthook.yml.'
             : 'No git fable hook is installed.'

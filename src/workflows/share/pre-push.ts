@@ -2,7 +2,7 @@ import { FableFiles } from '../../change/fable-files.js';
 import { inRepo } from '../../change/session.js';
 import { asFableError, FableError } from '../../core/model/errors.js';
 import { zeroIdLike } from '../../core/model/target.js';
-import { shellWord } from '../../core/util/phrases.js';
+import { shellWord, shortOid } from '../../core/util/phrases.js';
 import { findCommit } from '../../git/history.js';
 import { branchNameOf, listRefs, type RefUpdate } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
@@ -24,6 +24,8 @@ export interface PrePushResult {
   branches: Gated[];
   unverified: boolean;
   refused: boolean;
+  /** The push that would share the refused branch as a draft. */
+  draftPush: string | undefined;
   /** `no-remote`: this clone lacks the remote that holds the evidence. */
   publication: 'published' | 'dry-run' | 'no-remote' | 'none';
   publishedRecords: number;
@@ -115,6 +117,15 @@ function withCase(tip: Tip, branches: readonly Gated[]): Tip {
   return read?.change.target.commit?.oid === tip.oid && !read.position.base.replacesTip ? { ...tip, read } : tip;
 }
 
+async function draftPushOf(repo: Repo, remote: Remote, branches: readonly Gated[]): Promise<string | undefined> {
+  const { draftName, verdict } = branches.find((gated) => isRefusal(gated, true)) ?? {};
+  // A draft would publish a secret all the same.
+  if (!draftName || !verdict?.commit || verdict.findings.some(({ guard }) => guard === 'secret')) return undefined;
+  const isHead = (await repo.objects.commitIfAny('HEAD'))?.oid === verdict.commit;
+  const source = isHead ? 'HEAD' : shortOid(verdict.commit);
+  return `git push ${shellWord(remote.label)} ${shellWord(`${source}:refs/heads/${draftName}`)}`;
+}
+
 /** Gates every pushed branch tip as a commit, then publishes the evidence. It runs no test. */
 export async function runPrePush(
   options: Where & {
@@ -193,6 +204,7 @@ export async function runPrePush(
       branches,
       unverified: isUnverified,
       refused: !options.warn && (isUnverified || syncError !== undefined),
+      draftPush: await draftPushOf(repo, remote, branches),
       publication: pushed ? 'published' : withheld,
       publishedRecords: pushed?.sentRecords ?? 0,
       syncError,
