@@ -103,7 +103,12 @@ export function onlyGainedTests({ before, after }: TestFileEdit, isAllTests: boo
 const MOST_LINES = 12;
 
 function excerpt(lines: readonly string[]): string {
-  const shown = lines.map((line) => line.trim().slice(0, 300)).filter(Boolean);
+  const filled = lines.filter((line) => line.trim() !== '');
+  const shared = filled.reduce(
+    (least, line) => Math.min(least, line.length - line.trimStart().length),
+    Number.POSITIVE_INFINITY,
+  );
+  const shown = filled.map((line) => line.slice(shared).trimEnd().slice(0, 300));
   return [...shown.slice(0, MOST_LINES), ...(shown.length > MOST_LINES ? ['…'] : [])].join('\n');
 }
 

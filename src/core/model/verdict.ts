@@ -207,6 +207,8 @@ export interface ChangedTest {
   before: string;
   /** Null if it is gone. */
   now: string | null;
+  /** The helper, fixture or snapshot that `before` and `now` are from, if they are not from the test's file. */
+  quoted_from?: string;
 }
 
 /** A changed function, the code outside the functions of a file, or a whole file. */
@@ -273,6 +275,8 @@ export interface Verdict {
   content: string;
   base: string | null;
   base_ref: string | null;
+  /** What the change is called: its goal, else the subject of its newest commit. */
+  title: string | null;
   goal: string | null;
   plans: { slug: string; path: string; goal: string; risk: Risk | null }[];
   /** Null when there is nothing to prove, or the change is of no kind that may pass. */

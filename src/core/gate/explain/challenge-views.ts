@@ -71,6 +71,7 @@ function changedTests(facts: Facts): ChangedTest[] {
     scenario: claimedBy?.ref ?? null,
     before: details.before?.[key] ?? '',
     now: details.now?.[key] ?? null,
+    ...(details.messages?.[key] && { quoted_from: details.messages[key] }),
   }));
 }
 

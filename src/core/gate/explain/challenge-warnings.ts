@@ -4,7 +4,6 @@ import type { Warning } from '../../model/verdict.js';
 import { valuesAt } from '../../plan/stated-values.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { clip, listSome } from '../../util/phrases.js';
-import { squeezed } from '../../util/source-text.js';
 import type { CriterionFacts } from '../facts/criteria.js';
 import { type Facts, provingChecks } from '../facts/facts.js';
 import { asksFor, criteriaInCheck, recordsOf } from '../rules/challenged-criteria.js';
@@ -34,15 +33,7 @@ function changedTestWarnings(facts: Facts): Warning[] {
   const unasked = changedOldTests(facts).filter(
     ({ claimedBy, test }) => claimedBy && (claimedBy.criterion.test || test.isGuess),
   );
-  const described = unasked.map((each) => {
-    const [before, now] = (['before', 'now'] as const).map((side) =>
-      clip(squeezed(each.stored.details[side]?.[each.key] ?? ''), 80),
-    );
-    // A row of a table has no text of its own, and a long test may differ only past what is shown.
-    return unasked.length === 1 && before !== now
-      ? `${oldTestName(each)} had \`${before}\`, and now has \`${now}\``
-      : oldTestName(each);
-  });
+  const described = unique(unasked.map(oldTestName));
   return described.length > 0
     ? [warning('test-changed', `The change edits old tests that would otherwise fail: ${listSome(described)}`)]
     : [];
