@@ -204,3 +204,17 @@ test('it works in a SHA-256 repository, from a subdirectory of a sparse linked w
   expect(verify(box.in('.fable')).verdict).toBe('PASS');
   expect(box.has('test')).toBe(false);
 });
+
+test.each([
+  ['edits', 'echo 2 > node_modules/a/dep'],
+  ['adds', 'echo 2 > node_modules/a/more'],
+])('a dependency that an earlier run %s is gone in the next verify', (_, harm) => {
+  const box = provable({
+    lines: UNCHANGED,
+    rows: [`AC-1 :: ${harm}`],
+    config: { setup: 'mkdir -p node_modules/a && echo 1 > node_modules/a/dep', challenges: [] },
+  });
+  verify(box);
+  box.write({ 'test/change.txt': 'AC-1 :: grep -r 2 node_modules/a\n' });
+  expect(statesOf(verify(box))).toEqual(['failed']);
+});

@@ -121,6 +121,7 @@ export class Workspace {
   /** Whether tests have asked git about the workspace, so that its repository must follow each patch. */
   private usesGit = false;
   private isInstallInput: ((path: string) => boolean) | undefined;
+  private wasPrepared = false;
 
   constructor(
     private readonly repo: Repo,
@@ -156,7 +157,10 @@ export class Workspace {
 
   /** False if a run has deleted or changed what `setup` installed. */
   get hasItsDependencies(): boolean {
-    return this.policy.setup === undefined || areKeptFoldersIntact(this.root, this.places.kept);
+    return (
+      this.policy.setup === undefined ||
+      areKeptFoldersIntact(this.root, this.places.kept, this.wasPrepared ? 'sample' : 'all')
+    );
   }
 
   /** The files that its experiments have read so far. Undefined where that cannot be seen. */
@@ -222,6 +226,7 @@ export class Workspace {
     const statePath = this.places.dependencies;
     const key = await dependencyKey(objects, this.policy, this.files, this.copiedFiles());
     const state = !fresh && existsSync(statePath) && this.hasItsDependencies ? readFileSync(statePath, 'utf8') : '';
+    this.wasPrepared = true;
     const { setup, keep } = this.policy;
     // With no setup, what is in those folders was put there by an earlier run's tests.
     const isWarm = setup !== undefined && state.startsWith(key);
