@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Sandbox } from '../support/sandbox.js';
-import { initialised, tally, verify, withoutNpx } from '../support/suites.js';
+import { initialised, tally, UNCOMPARED, verify, withoutNpx } from '../support/suites.js';
 import { LINK_PACKAGES, lacks, PACKAGES } from '../support/tools.js';
 
 const json = JSON.stringify;
@@ -212,3 +212,27 @@ test("Mocha's report survives an output file in its settings", () => {
   initialised(box, LINK_PACKAGES, withoutNpx);
   expect(box.fable('verify').stderr).toContain('ran 1 test: 1 passed');
 });
+
+test.skipIf(lacksPytest)(
+  'examples in a document that pytest runs are tests, so an edit is quoted and a removal refused',
+  () => {
+    const usage = (result) => `Usage\n\n>>> import shop\n>>> shop.price(2)\n${result}\n`;
+    const box = new Sandbox().write({
+      'pytest.ini': '[pytest]\naddopts = --doctest-glob="*.rst"\n',
+      'shop.py': 'def price(n):\n    return n * 2\n',
+      'test_shop.py': 'import shop\ndef test_zero():\n    assert shop.price(0) == 0\n',
+      'usage.rst': usage(4),
+      '.gitignore': '__pycache__\n',
+    });
+    initialised(box, undefined, (config) => ({ ...config, ...UNCOMPARED }));
+    expect(box.write({ 'usage.rst': `Read this.\n\n${usage(4)}` }).check().nothing_to_prove).toBe(true);
+    expect(box.write({ 'usage.rst': usage(6) }).check().verdict).toBe('FAIL');
+    box.write({ 'shop.py': 'def price(n):\n    return n * 3\n' });
+    expect(verify(box)).toMatchObject({ verdict: 'PASS', changed_tests: [{ before: '4', now: '6' }] });
+    box.write({
+      'usage.rst': 'Usage\n',
+      'test_more.py': 'import shop\ndef test_one():\n    assert shop.price(1) == 3\n',
+    });
+    expect(verify(box).reasons).toMatchObject([{ code: 'test-changed' }]);
+  },
+);

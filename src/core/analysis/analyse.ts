@@ -5,6 +5,7 @@ import { languageOf } from '../toolchains/table.js';
 import { memoised, once, unique } from '../util/collections.js';
 import type { ExactEncoding } from '../util/text.js';
 import { ChangedTests, ownersOf } from './changed-tests.js';
+import { doctestDocuments } from './doctest-documents.js';
 import { harmlessnessIn } from './harmless.js';
 import { namedExemptFiles } from './named-files.js';
 import type { Split } from './parts.js';
@@ -93,6 +94,7 @@ export async function analyse(sources: Sources, { policy, paths, unusual }: Subj
     sources.grammar,
   );
   const roles = await rolesOf(sources, edits, { paths: testPaths, reader, isExempt });
+  for (const path of await doctestDocuments(sources, policy, paths)) roles.set(path, 'test');
   const roleOf = (path: string): Role =>
     roles.get(path) ?? (testPaths.claimOf(path) ? 'test' : isExempt(path) ? 'exempt' : 'program');
 

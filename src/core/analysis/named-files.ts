@@ -3,6 +3,7 @@ import { exemptionOf } from '../plan/exemptions.js';
 import { isCode } from '../toolchains/table.js';
 import { unique } from '../util/collections.js';
 import { escapeRegExp } from '../util/text.js';
+import { doctestDocuments } from './doctest-documents.js';
 import type { Sources } from './sources.js';
 import { textOfFile } from './sources.js';
 import { FOREIGN, TOOLING } from './test-paths.js';
@@ -20,7 +21,7 @@ function patternFor(path: string): RegExp {
   );
 }
 
-/** The changed files that a glob exempts, and that a source file or a test names. The program may read them. */
+/** The changed files that a glob exempts, and that a source file or a test names, or that are tests. A check may read them. */
 export async function namedExemptFiles(
   sources: Sources,
   policy: Policy,
@@ -37,5 +38,6 @@ export async function namedExemptFiles(
     const code = ((await textOfFile(sources, 'after', reader)) ?? '').replace(COMMENT_LINE, '');
     for (const [path, pattern] of open) if (pattern.test(code)) open.delete(path);
   }
+  for (const path of await doctestDocuments(sources, policy, paths)) open.delete(path);
   return paths.filter((path) => !open.has(path));
 }
