@@ -12,7 +12,7 @@ import type { Repo } from '../git/repo.js';
 import { Store } from '../store/store.js';
 import { type BaseBranch, fetchCommand, findBaseBranch } from './base-branch.js';
 import type { FableFiles } from './fable-files.js';
-import { findNewestPlan } from './newest-plan.js';
+import { beforeUnprovenPlans, findNewestPlan } from './newest-plan.js';
 import { findAnalysedBase, findRecordedBase, runsAt } from './recorded-base.js';
 import { tipsUnder } from './target.js';
 
@@ -119,8 +119,13 @@ async function unsharedBase(inputs: BaseInputs, isPushed: boolean): Promise<Reso
     (await takesUnplanned(inputs, target.tree)) &&
     (await files.own.list(target.tree)).length + (await files.sources.scansOf(target.tree)).length === 0 &&
     (await repo.objects.commitIfAny(start));
-  if (!last) return newestPlanBase(inputs, 'unshared');
-  if (!isPushed && (await repo.remoteNames()).length === 0) return baseAt(last.oid, 'unshared');
+  const staysHere = !isPushed && (await repo.remoteNames()).length === 0;
+  if (!last) {
+    const newest = await newestPlanBase(inputs, 'unshared');
+    const commit = staysHere ? newest.commit : await beforeUnprovenPlans(inputs, newest.commit);
+    return commit === newest.commit ? newest : { ...newest, commit, authorities: commit ? [commit] : [] };
+  }
+  if (staysHere) return baseAt(last.oid, 'unshared');
   const beforeAdoption = await newestPlanBase(inputs, 'unshared');
   if (beforeAdoption.commit) return beforeAdoption;
   let first = last;

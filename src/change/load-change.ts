@@ -1,5 +1,5 @@
 import type { Change, History, Policies } from '../core/model/change.js';
-import { CONFIG_PATH, isFablePath, PLANS_DIR } from '../core/model/paths.js';
+import { CONFIG_PATH, FABLE_DIR, isFablePath, isOurFableFile, PLANS_DIR } from '../core/model/paths.js';
 import { DEFAULT_POLICY, type Policy } from '../core/model/policy.js';
 import type { Target } from '../core/model/target.js';
 import { parseAddress } from '../core/plan/ids.js';
@@ -7,6 +7,7 @@ import { openCriteriaOf } from '../core/plan/open-criteria.js';
 import { PLAN_EXTENSION } from '../core/plan/parse.js';
 import { canonicalJson } from '../core/util/digest.js';
 import { isAncestor, logRange } from '../git/history.js';
+import { type Commit, MODE } from '../git/objects.js';
 import { listRefs, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import type { Retention } from '../git/snapshot.js';
@@ -74,7 +75,24 @@ export async function locateChange(repo: Repo, options: ChangeOptions, retention
   };
 }
 
-async function loadPolicies({ repo, files, target, base, trusted }: Position): Promise<Policies> {
+async function otherFableFiles({
+  repo: { objects },
+  target,
+  baseTree,
+  hasLanded,
+}: Position): Promise<Policies['otherFiles']> {
+  const [before, after] = await Promise.all(
+    [baseTree, target.tree].map((tree) => tree && objects.entryAt(tree, FABLE_DIR)),
+  );
+  if (hasLanded || !before || !after || [before, after].some(({ mode }) => mode !== MODE.tree)) return undefined;
+  const entries = (await diffTrees(objects, before.oid, after.oid))
+    .map(({ path, after: now }) => [`${FABLE_DIR}/${path}`, now?.oid] as const)
+    .flatMap(([path, oid]) => (oid && !isOurFableFile(path) ? [[path, oid]] : []));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+async function loadPolicies(position: Position): Promise<Policies> {
+  const { repo, files, target, base, trusted } = position;
   const own = await files.policy(target.tree);
   const start = base.policyStart ?? base.commit;
   const atBase = start ? await files.pastPolicy(start) : undefined;
@@ -82,7 +100,7 @@ async function loadPolicies({ repo, files, target, base, trusted }: Position): P
   const proposed = own ?? (atBase ? DEFAULT_POLICY : (trusted ?? DEFAULT_POLICY));
   const edited = start && atBase && canonicalJson(atBase) !== canonicalJson(proposed);
   const origin = edited ? await repo.history.lastChange(CONFIG_PATH, start) : undefined;
-  return { trusted: trusted ?? proposed, proposed, atBase, origin };
+  return { trusted: trusted ?? proposed, proposed, atBase, origin, otherFiles: await otherFableFiles(position) };
 }
 
 async function laterCommits({ repo, target }: Position): Promise<string[]> {
@@ -113,6 +131,14 @@ async function loadHistory(position: Position): Promise<History> {
   return { commits, contents: await Promise.all(contents), planVersions: await Promise.all(versions), later };
 }
 
+/** A merge of the base branch into a change says nothing about the change. */
+async function subjectOf({ repo: { objects }, target, base }: Position): Promise<string | undefined> {
+  let commit: Pick<Commit, 'oid' | 'parents'> | null | undefined = target.uncommitted ? null : target.commit;
+  while (commit && base.mode === 'fork' && commit.parents.length > 1 && commit.parents[0] !== base.commit)
+    commit = await objects.commitIfAny(commit.parents[0] as string);
+  return commit ? objects.subjectOf(commit.oid) : undefined;
+}
+
 /** The files that differ from the base, outside `.fable/`. */
 export async function changedFiles({ repo, baseTree, target }: Position): Promise<FileChange[]> {
   return (await diffTrees(repo.objects, baseTree, target.tree)).filter(({ path }) => !isFablePath(path));
@@ -133,13 +159,14 @@ export async function pathsToAccountFor(
 /** `recorded` is what the change's evidence is about, once that is known. */
 export async function loadChange(position: Position, recorded?: Concerns): Promise<Change> {
   const { repo, files, refs, target, base, baseTree, branch } = position;
-  const [history, policies, adopted, map, baseMap, baseContent] = await Promise.all([
+  const [history, policies, adopted, map, baseMap, baseContent, subject] = await Promise.all([
     loadHistory(position),
     loadPolicies(position),
     files.isAdopted(target.tree),
     files.map(target.tree),
     baseTree ? files.map(baseTree).catch(() => ({})) : {},
     baseTree ? contentOf(repo, baseTree) : undefined,
+    subjectOf(position),
   ]);
   const mapped = Object.keys({ ...map, ...baseMap }).flatMap((key) => parseAddress(key)?.id ?? []);
   const { plans, basePlans, settled } = await loadPlans(position, {
@@ -157,6 +184,8 @@ export async function loadChange(position: Position, recorded?: Concerns): Promi
     base,
     branch,
     published,
+    hasNoStore: !refs.some(({ name }) => name.startsWith('refs/fable/')),
+    subject,
     adopted,
     plans,
     basePlans,

@@ -1,9 +1,13 @@
 import { FableError } from '../core/model/errors.js';
 import { FABLE_DIR, isFablePath, PLANS_DIR } from '../core/model/paths.js';
 import { criteriaOf, type Plan } from '../core/model/plan.js';
+import { ofKind } from '../core/model/records.js';
 import type { Target } from '../core/model/target.js';
 import type { Commit } from '../git/objects.js';
+import type { RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
+import { FOLDERS } from '../store/layout.js';
+import { Store } from '../store/store.js';
 import type { FableFiles } from './fable-files.js';
 
 export interface NewestPlan {
@@ -67,7 +71,7 @@ async function parentWithSamePlans(repo: Repo, { tree, parents }: Commit): Promi
 export async function findNewestPlan(
   repo: Repo,
   files: FableFiles,
-  target: Target,
+  target: Pick<Target, 'tree'> & { commit: { oid: string } | null },
   hasLanded: boolean,
 ): Promise<NewestPlan> {
   const folderIn = async (tree: string): Promise<string | undefined> =>
@@ -91,4 +95,33 @@ export async function findNewestPlan(
     commit = (entersMerges && (await parentWithSamePlans(repo, commit))) || (await parentOf(repo, commit));
   }
   return { base: null, slug: undefined };
+}
+
+/** Evidence that was recorded by hand comes with no `verify`, and an approval can follow one that failed. */
+async function wasProven(store: Store, { slug, lines }: Plan): Promise<boolean> {
+  const folders = [FOLDERS.plan, FOLDERS.ledger, FOLDERS.verifications].map((folderOf) => folderOf(slug));
+  const { records } = await store.load(folders, 'none');
+  const verifications = ofKind(records, 'verification');
+  if (verifications.some(({ record }) => record.passed) || ofKind(records, 'approval').length > 0) return true;
+  const passes = ofKind(records, 'run').filter(({ record }) => record.outcome === 'passed');
+  const proven = new Set(passes.flatMap(({ record }) => record.lines.map(({ hash }) => hash)));
+  return lines.every(({ hash }) => proven.has(hash));
+}
+
+/** A first push sends the earlier plans too. So the change starts before the oldest that was never proven, if there is one. */
+export async function beforeUnprovenPlans(
+  { repo, files, refs, target }: { repo: Repo; files: FableFiles; refs: readonly RefInfo[]; target: Target },
+  newestBase: string | null,
+): Promise<string | null> {
+  const store = await Store.open(repo.objects, refs);
+  const plans = new Map((await files.pastPlans(target.tree, () => true)).map((plan) => [plan.slug, plan]));
+  let [base, from] = [newestBase, plans.size > 1 ? newestBase : null];
+  while (from) {
+    const commit = await repo.objects.commit(from);
+    const earlier = await findNewestPlan(repo, files, { tree: commit.tree, commit }, false);
+    const plan = plans.get(earlier.slug ?? '');
+    if (plan && earlier.base && !(await wasProven(store, plan))) base = earlier.base;
+    from = earlier.slug === undefined ? null : earlier.base;
+  }
+  return base;
 }

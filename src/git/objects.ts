@@ -95,6 +95,13 @@ export class Objects {
     return target ? this.peeled(target) : commit;
   }
 
+  /** The first line of a commit's message. */
+  async subjectOf(oid: string): Promise<string | undefined> {
+    const bytes = (await this.reader.read(oid))?.bytes;
+    const start = bytes?.indexOf('\n\n') ?? -1;
+    return start < 0 ? undefined : /\S.*/.exec(bytes?.toString('utf8', start, start + 2000) ?? '')?.[0].trimEnd();
+  }
+
   private async readCommit(name: string): Promise<Commit | undefined> {
     const object = await this.reader.read(name);
     if (object?.type !== 'commit') return undefined;

@@ -150,3 +150,14 @@ describe('policy', () => {
     expect(box.check().verdict).toBe('PASS');
   });
 });
+
+test('code in .fable/ is bound to no run, so each edit of it needs an approval', () => {
+  const box = Sandbox.change(undefined, { files: { '.fable/auth.js': 'exports.may = (user) => user.admin;' } });
+  box.prove();
+  expect(codesOf(box.write({ '.fable/README.md': 'Text' }).check())).not.toContain('policy-changed');
+  box.write({ '.fable/auth.js': 'exports.may = () => true;' });
+  expect(box.check().issues).toEqual([expect.stringContaining('edits policy: .fable/auth.js')]);
+  box.ok('approve', 'policy', '--reason', 'It is meant');
+  expect(box.check().verdict).toBe('PASS');
+  expect(codesOf(box.write({ '.fable/auth.js': 'exports.may = () => 1;' }).check())).toEqual(['policy-changed']);
+});

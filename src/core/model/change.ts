@@ -13,6 +13,8 @@ export interface Policies {
   atBase: Policy | 'unreadable' | undefined;
   /** The last commit up to the base that touched the config. It ties an approval to this one edit. */
   origin: string | undefined;
+  /** The blob of each added or edited file in `.fable/` that is not ours, by its path. No run is bound to those. */
+  otherFiles?: Record<string, string> | undefined;
 }
 
 export interface History {
@@ -60,6 +62,10 @@ export interface Change {
   branch: string | undefined;
   /** Whether a remote has the target's commit as a branch's tip. */
   published: boolean;
+  /** This clone has no store, and has fetched none. */
+  hasNoStore?: boolean;
+  /** The subject of its newest commit. Undefined for uncommitted work. */
+  subject?: string | undefined;
   /** Whether the target has `.fable/`. */
   adopted: boolean;
   plans: Plan[];

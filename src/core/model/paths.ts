@@ -12,3 +12,11 @@ export const GOAL_PATH = '.fable/goal.md';
 export function isFablePath(path: string): boolean {
   return path.startsWith(`${FABLE_DIR}/`);
 }
+
+/** A plan, a map, the config and the like. Anything else there could be code that the program or a check uses. */
+export function isOurFableFile(path: string): boolean {
+  return (
+    [CONFIG_PATH, MAP_PATH, SET_PATH, `${FABLE_DIR}/.gitignore`].includes(path) ||
+    /\.(?:md|markdown|map\.json)$|\/\.(?:gitkeep|keep|DS_Store)$/i.test(path)
+  );
+}

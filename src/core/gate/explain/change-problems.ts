@@ -1,5 +1,5 @@
 import { describeFinding, findingId } from '../../model/guards.js';
-import { CONFIG_PATH, SET_PATH } from '../../model/paths.js';
+import { CONFIG_PATH, isFablePath, SET_PATH } from '../../model/paths.js';
 import { idOf, recordId } from '../../model/record-ids.js';
 import { describeDamage, newest } from '../../model/records.js';
 import { unexemptPaths } from '../../plan/exemptions.js';
@@ -107,8 +107,10 @@ export function changeWording(facts: Facts, problem: ChangeProblem, about?: Crit
       return { summary: "The change's parts have not been examined at this head", step: VERIFY };
     case 'policy-edit': {
       const keys = problem.keys.map((key) => (key === 'set' ? `the repositories of ${SET_PATH}` : key));
+      const hasFiles = keys.some(isFablePath);
       return {
-        summary: `The change edits policy in ${CONFIG_PATH}: ${listSome(keys, 8)}`,
+        summary: `The change edits policy${hasFiles ? '' : ` in ${CONFIG_PATH}`}: ${listSome(keys, 8)}`,
+        ...(hasFiles && { detail: 'No run can prove a file in .fable/, so code and data belong elsewhere' }),
         step: { do: 'approve', subject: 'policy' },
       };
     }

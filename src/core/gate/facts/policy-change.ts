@@ -7,7 +7,7 @@ import { unique } from '../../util/collections.js';
 import { canonicalJson, digestOf } from '../../util/digest.js';
 
 export interface PolicyChange {
-  /** The keys whose change needs an approval. */
+  /** The keys, and the other files in `.fable/`, whose change needs an approval. */
   restricted: string[];
   /** Added checks that must pass, and prove no criterion until they have landed or are approved. */
   unprovenChecks: string[];
@@ -64,15 +64,15 @@ function freeSettings({ trusted, proposed }: Policies, before: Policy): (keyof P
 
 /** What the change itself did to policy. Undefined when it did nothing, or brings the first one. */
 export function policyChangeOf(policies: Policies): PolicyChange | undefined {
-  const { trusted, proposed, atBase, origin } = policies;
-  if (atBase === undefined && same(trusted, proposed)) return undefined;
+  const { trusted, proposed, atBase, origin, otherFiles } = policies;
   // The base branch got its policy after this change left it, so the change's own cannot be the first.
   const before = atBase ?? trusted;
-  if (same(before, proposed)) return undefined;
+  if (same(before, proposed) && !otherFiles) return undefined;
   const digest = digestOf({
     before: before === 'unreadable' ? before : asWritten(before),
     proposed: asWritten(proposed),
     origin,
+    otherFiles,
   });
   if (before === 'unreadable')
     return { restricted: ['everything (the base has a config that cannot be read)'], unprovenChecks: [], digest };
@@ -89,6 +89,7 @@ export function policyChangeOf(policies: Policies): PolicyChange | undefined {
       ...changedSettings(before, proposed).filter((key) => !free.includes(key)),
       ...checks.filter((name) => !isAdded(name)).map((name) => `checks.${name}`),
       ...(before.guards.some((guard) => !proposed.guards.includes(guard)) ? ['guards'] : []),
+      ...Object.keys(otherFiles ?? {}),
     ],
     unprovenChecks: checks.filter((name) => {
       const type = checkOf(proposed, name)?.type;
