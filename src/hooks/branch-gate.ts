@@ -6,6 +6,7 @@ import { asFableError, FableError } from '../core/model/errors.js';
 import type { StepScope } from '../core/model/next-step.js';
 import { FABLE_DIR, PLANS_DIR } from '../core/model/paths.js';
 import { DEFAULT_POLICY } from '../core/model/policy.js';
+import { shortRefName } from '../core/model/target.js';
 import type { Verdict } from '../core/model/verdict.js';
 import { globMatcher } from '../core/util/globs.js';
 import { listSome } from '../core/util/phrases.js';
@@ -26,10 +27,14 @@ export interface Gated {
 }
 
 /** A plain `verify` proves what is on disk. If that is not what a local hook judged, its next steps must name what was. */
-async function scopeOf({ repo }: Case, { commit, staged, destination }: ChangeOptions): Promise<StepScope> {
+async function scopeOf({ repo, change }: Case, { commit, staged, destination }: ChangeOptions): Promise<StepScope> {
   if (commit === undefined || destination?.isGated) return { staged };
   const onDisk = repo.places.root ? await loadTarget(repo, {}, 'discard').catch(() => undefined) : undefined;
-  return onDisk?.commit?.oid === commit && !onDisk.uncommitted ? {} : { commit };
+  const scope = onDisk?.commit?.oid === commit && !onDisk.uncommitted ? {} : { commit };
+  // A push takes unpushed commits of the local base branch along, which a plain `verify` leaves out.
+  const plain = await locate(repo, { commit, isBrief: true }, 'discard').catch(() => undefined);
+  const { ref, commit: base, mode } = change.base;
+  return mode === 'fork' && ref && plain && plain.base.commit !== base ? { ...scope, base: shortRefName(ref) } : scope;
 }
 
 const draftNameOf = (branch: string, exempt: readonly string[]): string | undefined =>

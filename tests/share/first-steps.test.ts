@@ -88,7 +88,10 @@ test('a fresh clone is told to fetch, and a criterion with only a diff says so',
   expect(verify(box).warnings).toMatchObject([{ message: expect.stringMatching(/^Proven only by a diff.*AC-1/) }]);
   box.ok('push');
   const clone = remote.clone('-b', 'work');
-  expect(clone.check().next).toBe('git fable fetch, and if that brings no proof: git fable verify');
+  expect(clone.check()).toMatchObject({
+    next: 'this clone has no evidence yet, so get it: git fable fetch',
+    approve: null,
+  });
   clone.ok('fetch');
   expect(clone.check().allowed).toBe(true);
 });
@@ -119,4 +122,40 @@ test("show gives go's output as people read it, and says what to do about a fail
     /\n\na_test.go:3: want 2\n\{"Time":"noon"\}\nNext: .*git fable approve EV-/,
   );
   expect(box.ok('show', id, '-o', '-').stdout).toBe(events);
+});
+
+test('a new clone of a change with no plan is told to fetch, and then passes', () => {
+  const box = provable();
+  box.remove(PLAN);
+  const remote = box.commit().addRemote();
+  verify(box);
+  box.ok('push');
+  const clone = remote.clone('-b', 'work');
+  expect(clone.check().next).toMatch(/: git fable fetch$/);
+  clone.ok('fetch');
+  expect(clone.check().verdict).toBe('PASS');
+  clone.write({ 'app.txt': 'fixed again' }).commit().git('push', '-q', 'origin', 'work:other');
+  expect(clone.check().next).toBe('git fable fetch, and if that brings no proof: git fable verify');
+});
+
+test('a refused push names a draft that goes through, and the base that it was judged against', () => {
+  const box = Sandbox.adopted();
+  box.addRemote();
+  box.ok('hooks', 'install');
+  box.write({ 'unpushed.txt': 'on main' }).commit().startChange();
+  const { stderr } = box.tryGit('push', 'origin', 'work');
+  expect(stderr).toMatch(/^Next: git fable add-evidence .* --base origin\/main$/m);
+  const draft = /To share it as a draft: git (.*)/.exec(stderr)[1];
+  expect([draft, box.tryGit(...draft.split(' ')).code]).toEqual(['push origin HEAD:refs/heads/wip/work', 0]);
+});
+
+test('the first push judges an earlier plan that was never proven, and no other', () => {
+  const box = Sandbox.adopted().write({ 'app.txt': 'fixed' });
+  for (const n of [1, 2, 3]) {
+    box.write({ [`.fable/plans/p${n}.md`]: `# Plan ${n}\n\n- AC-${n}: Thing ${n} works.\n`, n: `${n}` }).commit();
+    if (n !== 2) box.prove(`AC-${n}`);
+  }
+  expect(box.check().verdict).toBe('PASS');
+  box.git('remote', 'add', 'origin', scratchFolder('remote'));
+  expect(box.check().criteria.map(({ id, state }) => `${id} ${state}`)).toEqual(['AC-2 missing', 'AC-3 verified']);
 });

@@ -44,7 +44,7 @@ export function addShareCommands(program: FableCommand): void {
       present(flags, result, () => [
         result.remote_has_evidence
           ? `Fetched ${plural(result.fetched_records, 'new record')} from ${from}.`
-          : `${from} has no evidence yet.`,
+          : `${from} has no evidence yet. To record some: git fable verify`,
         result.fetched_archives !== undefined &&
           (result.fetched_archives > 0
             ? `Fetched ${plural(result.fetched_archives, 'archive')}.`

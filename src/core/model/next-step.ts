@@ -3,7 +3,7 @@ import type { EvidenceType } from './evidence-types.js';
 
 /** What to do about a reason. `advice` comes before the command, and is all there is to an `edit`. */
 export type NextStep = { advice?: string | undefined } & (
-  | { do: 'edit' | 'init' | 'plan' | 'check' | 'verify' | 'set check' }
+  | { do: 'edit' | 'init' | 'fetch' | 'plan' | 'check' | 'verify' | 'set check' }
   | { do: 'set verify'; repository?: string }
   | { do: 'approve'; subject: string | string[]; isTest?: boolean }
   | { do: 'show' | 'sign' | 'blocker resolve'; ids: string[] }
@@ -39,6 +39,7 @@ function argumentsOf(step: NextStep, { commit, staged, base }: StepScope): (stri
   switch (step.do) {
     case 'edit':
     case 'init':
+    case 'fetch':
       return [];
     case 'plan':
       return ['"<goal>"'];

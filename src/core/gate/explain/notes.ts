@@ -32,11 +32,14 @@ function earlierFlakes({ facts: { evidence, change }, background }: Explaining):
   });
 }
 
-/** A remote has the commit, and this clone has no record of its criteria. Another clone may have proven them. */
-export function mayBeUnfetched({ change, evidence }: Facts): boolean {
-  return (
-    change.published && !change.target.uncommitted && change.openCriteria.length > 0 && evidence.records.length === 0
+/** A remote has the commit, and this clone has no record of it. Another clone may have proven it. */
+export function mayBeUnfetched({ change, evidence, hasWork }: Facts): boolean {
+  const needsProof = change.openCriteria.length > 0 || hasWork;
+  const hasRecord = evidence.records.some(
+    ({ record }) =>
+      change.openCriteria.length > 0 || ('head' in record && record.head?.content === change.target.content),
   );
+  return change.published && !change.target.uncommitted && needsProof && !hasRecord;
 }
 
 export function landedNote({ ref = '' }: Base): string {
@@ -57,7 +60,7 @@ export function unjudgedPlansNote({ change, landedCriteria, policy }: Facts): st
   const unread = change.settled?.unread ?? new Set<string>();
   if (change.base.mode !== 'unshared' || landedCriteria.length + unread.size === 0) return undefined;
   const plans = listSome(unique([...landedCriteria.map(({ criterion }) => criterion.plan), ...unread]));
-  return `With no remote base to compare with, only the newest plan is judged. Taken as landed, proven or not: ${plans}.`;
+  return `With no remote base to compare with, these earlier plans are taken as landed: ${plans}. The first push judges any that was never proven.`;
 }
 
 function listing(note: string, items: readonly string[], most?: number): string | undefined {
@@ -194,7 +197,7 @@ export function notesOf(
       'There is no base commit: every criterion is open, and red before is waived.',
     unjudgedPlansNote(facts),
     base.mode === 'landed' && landedNote(base),
-    mayBeUnfetched(facts) && 'This clone has no evidence for this commit.',
+    mayBeUnfetched(facts) && !facts.change.hasNoStore && 'This clone has no evidence for this commit.',
     ...earlierFlakes(explaining).map((run) => {
       const criteria = listSome(unique(run.record.lines.map(facts.refOf)));
       return `Flaky earlier, at ${shortOid(run.record.head.commit)}: ${criteria} (${idOf(run)}).`;

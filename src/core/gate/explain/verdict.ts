@@ -26,6 +26,8 @@ function firstStep(facts: Facts, reasons: readonly ExplainedReason[], loop: FixL
   if (loop?.stop) return formatStep({ do: 'edit', advice: handOver(loop) });
   const step = reasons[0]?.step;
   if (!step || !mayBeUnfetched(facts)) return step;
+  // Verifying would take minutes, and run somebody else's code on a reviewer's machine.
+  if (facts.change.hasNoStore) return formatStep({ do: 'fetch', advice: 'this clone has no evidence yet, so get it' });
   return { ...step, advice: ['git fable fetch, and if that brings no proof', step.advice].filter(Boolean).join(': ') };
 }
 
@@ -51,6 +53,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     lines.flatMap((criterion) => criterion.reasons),
   );
   const plans = openPlans(facts.change).map(({ slug, path, goal, risk }) => ({ slug, path, goal, risk: risk ?? null }));
+  const goal = plans.map((plan) => plan.goal).join('; ') || null;
   const checks = checkViews(facts);
   const findings = findingViews(ofChange);
   const loop = allowed ? null : fixLoopOf(background.verifications, facts.policy);
@@ -64,6 +67,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
   const approvable = unique(
     reasons.flatMap(({ approves, awaits_signer }) => (approves && !awaits_signer ? [approves] : [])),
   );
+  const isUnfetched = mayBeUnfetched(facts) && facts.change.hasNoStore;
   const verdict: Verdict = {
     verdict: allowed ? 'PASS' : 'FAIL',
     allowed,
@@ -72,7 +76,8 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     content: target.content,
     base: base.commit,
     base_ref: base.ref ? shortRefName(base.ref) : null,
-    goal: plans.map((plan) => plan.goal).join('; ') || null,
+    title: goal ?? facts.change.subject ?? null,
+    goal,
     plans,
     change_kind: facts.kind === 'unverified' && !isAccountedFor ? null : (facts.kind ?? null),
     nothing_to_prove: allowed && criteria.length === 0 && !facts.hasWork,
@@ -106,7 +111,7 @@ export function explain({ facts, results, allowed }: Decision, background: Backg
     warnings: warningsOf(facts, results, lines),
     ...notesOf(explaining, criteria, checks),
     next: next ? stepText(next) : null,
-    approve: approvable.length > 0 ? approveCommand(approvable, scope) : null,
+    approve: approvable.length > 0 && !isUnfetched ? approveCommand(approvable, scope) : null,
   };
   return { verdict, reasons, next, unjudgedPlansNote: unjudgedPlansNote(facts) };
 }
