@@ -22,6 +22,7 @@ const LAZY = [
   'smol-toml',
   'yaml',
   'jsonc-parser',
+  'lowlight',
   'web-tree-sitter',
   '@cucumber/gherkin',
   '@secretlint/core',

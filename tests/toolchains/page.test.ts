@@ -37,7 +37,7 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
       files: { 'broken.png': PNG, 'fixed.svg': SVG },
     });
     mixed.record('AC-4', 'echo earlier', 'file-read');
-    verify(mixed.write({ 'a.js': '// @ts-nocheck\n' }).commit(), '--repeat', '2');
+    verify(mixed.write({ 'a.js': "// @ts-nocheck\nconst a = f('b', 1);\n" }).commit(), '--repeat', '2');
     mixed.ok('approve', mixed.json('guard').findings[0].id, '--reason', ATTACK);
     mixed.ok('blocker', 'add', ATTACK);
     mixed.ok('report', '--format', 'html');
@@ -46,12 +46,15 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
 
   test('it leads with the verdict, and gives each criterion a word and a shape as well as a colour', async () => {
     const page = await open(mixed);
-    expect(await page.locator('body').innerText()).toMatch(/^\W*FAIL\s+Planned, 1\/4 verified, 1 warning, 1 approval/);
+    expect(await page.locator('body').innerText()).toMatch(
+      /^\W*FAIL\s+Work\s+Planned, 1\/4 verified, 1 warning, 1 approval/,
+    );
     expect(await page.locator('.line .state').allInnerTexts()).toEqual(['failed', 'flaky', 'stale', 'verified']);
     expect(await page.locator('.line summary > .light').allTextContents()).toEqual(['✕', '~', '', '✓']);
     expect(await page.locator('h2').allInnerTexts()).toEqual(
-      expect.arrayContaining(['What is in the way', 'Guard findings', 'Approvals', 'History']),
+      expect.arrayContaining(['What is in the way', 'Look at these', 'Checks and guards', 'History']),
     );
+    expect(await page.locator('.diff .t-keyword, .diff .t-string').allTextContents()).toEqual(['const', "'b'"]);
     expect(await page.locator('#AC-1').innerText()).toMatch(/Red before EV-.*Green after EV-.*AC-1 works.*5 attempts/s);
     expect(await page.locator('#AC-2 pre').first().innerText()).toContain('not ok 2');
     const [before, after] = await page
@@ -71,7 +74,7 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
     const page = await open(mixed);
     expect(await page.locator('#AC-2 summary').first().innerText()).toContain(`${ATTACK} [redacted]`);
     expect([await page.title(), await page.locator('script, svg, img[onerror]').count(), page.outside]).toEqual([
-      'FAIL · 1/4 verified · Work',
+      'Work · FAIL',
       0,
       [],
     ]);
@@ -113,8 +116,8 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
 
   test('the keyboard filters, folds, and follows a run to its output', async () => {
     const page = await open(mixed);
-    // The links to the approvals and to the changed lines come before the filter.
-    for (const key of ['Tab', 'Tab', 'Tab', 'Space', 'Tab', 'Enter']) await page.keyboard.press(key);
+    // The link to the criteria comes before the filter.
+    for (const key of ['Tab', 'Tab', 'Space', 'Tab', 'Enter']) await page.keyboard.press(key);
     expect([await page.locator('.line:visible').count(), await page.locator('#AC-2').getAttribute('open')]).toEqual([
       3,
       null,

@@ -2,8 +2,11 @@ import { isMedia } from '../../core/analysis/sources.js';
 import { isFablePath } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
 import type { Verdict } from '../../core/model/verdict.js';
-import type { FileDiff } from '../../core/render/page/input.js';
+import type { ColouredLine, FileDiff } from '../../core/render/page/input.js';
+import { type Colouring, loadColouring } from '../../core/render/page/syntax.js';
+import { worstFirst } from '../../core/render/parts.js';
 import { isLockfile, languageOf } from '../../core/toolchains/table.js';
+import { unique } from '../../core/util/collections.js';
 import { globMatcher } from '../../core/util/globs.js';
 import { MIB } from '../../core/util/limits.js';
 import { type DiffLine, diffLines } from '../../core/util/line-diff.js';
@@ -17,6 +20,7 @@ import { textIn } from '../source-files.js';
 const MOST_FILES = 60;
 const MOST_LINES = 4000;
 const CONTEXT = 3;
+const MOST_PER_LINE = 400;
 const MOST_UNMARKED_LINES = 400;
 
 /** The lines that differ, with a few around them, in groups. */
@@ -26,24 +30,44 @@ function hunksOf(lines: readonly DiffLine[]): DiffLine[][] {
   for (const [at, line] of lines.entries()) {
     if (lines.slice(Math.max(0, at - CONTEXT), at + CONTEXT + 1).every(({ kind }) => kind === 'same')) continue;
     if (at > last + 1) hunks.push([]);
-    hunks.at(-1)?.push({ ...line, text: clip(line.text, 400) });
+    hunks.at(-1)?.push({ ...line, text: clip(line.text, MOST_PER_LINE) });
     last = at;
   }
   return hunks;
 }
 
-/** The change's diff, within the page's limits: first the files that have marks, and last the tests. */
+/** A side is coloured from its first line, because a hunk can start inside a comment or a string. */
+function coloured(colouring: Colouring, path: string, hunks: DiffLine[][], old: string, now: string): ColouredLine[][] {
+  const tokensOf = (text: string, isOld: boolean): ReturnType<Colouring> => {
+    const last = hunks.flat().findLast(({ kind }) => (kind === 'removed') === isOld)?.line ?? 0;
+    return colouring(
+      path,
+      sourceLines(text)
+        .slice(0, last)
+        .map((line) => line.text),
+    );
+  };
+  const [before, after] = [tokensOf(old, true), tokensOf(now, false)];
+  return hunks.map((hunk) =>
+    hunk.map((line) => ({
+      ...line,
+      tokens:
+        line.text.length < MOST_PER_LINE ? (line.kind === 'removed' ? before : after)?.[line.line - 1] : undefined,
+    })),
+  );
+}
+
+/** The change's diff, within the page's limits: first the files whose parts are least proven, and last the tests and documents. */
 export async function pageDiffOf(
   { repo, position, change }: Case,
   policy: Policy,
   verdict: Verdict,
 ): Promise<FileDiff[]> {
   const isTest = globMatcher(policy.tests);
-  const [withGaps, marked] = [verdict.gaps, verdict.changed_statements].map(
-    (some) => new Set(some.map(({ file }) => file)),
-  );
-  const rank = (path: string): number =>
-    withGaps?.has(path) ? 0 : marked?.has(path) ? 1 : isTest(path) ? 3 : languageOf(path) ? 2 : 4;
+  const ranks = new Map(unique(worstFirst(verdict).map(({ file }) => file)).map((file, at) => [file, at]));
+  const rank = (path: string): number => ranks.get(path) ?? ranks.size + (isTest(path) ? 1 : languageOf(path) ? 0 : 2);
+  const marked = new Set(verdict.changed_statements.map(({ file }) => file));
+  const colouring = await loadColouring();
   // The redactor may know less of a secret than the guard does.
   const withSecrets = new Set(verdict.findings.flatMap(({ guard, file }) => (guard === 'secret' ? [file] : [])));
   const paths = (await changedFiles(position))
@@ -63,7 +87,7 @@ export async function pageDiffOf(
     if (sourceLines(now).length !== sourceLines(after).length) continue;
     const hunks = hunksOf(diffLines(old, now));
     const size = hunks.reduce((sum, { length }) => sum + length, 0);
-    const most = Math.min(left, rank(path) < 2 ? MOST_LINES : MOST_UNMARKED_LINES);
+    const most = Math.min(left, marked.has(path) ? MOST_LINES : MOST_UNMARKED_LINES);
     let room = most;
     const shown = hunks.map((hunk) => {
       const kept = hunk.slice(0, room);
@@ -74,8 +98,13 @@ export async function pageDiffOf(
     if (size > 0)
       diffs.push({
         path,
-        isCode: rank(path) < 3,
-        hunks: shown.filter(({ length }) => length > 0),
+        hunks: coloured(
+          colouring,
+          path,
+          shown.filter(({ length }) => length > 0),
+          old,
+          now,
+        ),
         linesLeftOut: Math.max(0, size - most),
       });
   }

@@ -49,9 +49,17 @@ export function output(text: string, label: string): Markup {
   return html`<pre tabindex="0" role="group" aria-label="${label}">${text}</pre>`;
 }
 
-export function section(title: string, items: readonly Block[], intro?: string): Block {
+export function section(title: string, items: readonly Block[]): Block {
   return (
     items.length > 0 &&
-    html`<section><h2>${title}</h2>${intro && html`<p class="muted">${intro}</p>`}<ul class="rows">${items.map((item) => html`<li>${item}</li>`)}</ul></section>`
+    html`<section><h2>${title}</h2><ul class="rows">${items.map((item) => html`<li>${item}</li>`)}</ul></section>`
+  );
+}
+
+/** A link to a run inside it opens it. */
+export function foldedSection(title: string, items: readonly Block[], intro?: string): Block {
+  return (
+    items.length > 0 &&
+    html`<details class="folded"><summary><h2>${title}</h2> <span class="muted">${items.length}</span></summary>${intro && html`<p class="muted">${intro}</p>`}<ul class="rows">${items.map((item) => html`<li>${item}</li>`)}</ul></details>`
   );
 }

@@ -3,7 +3,7 @@ import type { ApprovalView, Criterion, ReviewView } from '../../model/verdict.js
 import { repositoryLabel } from '../../model/verdict.js';
 import { plural } from '../../util/phrases.js';
 import { whereItRan } from '../records.js';
-import { stateLabel } from '../verdict.js';
+import { stateLabel } from '../summary.js';
 import { light, lightOf, nextStep, output, runLink, runName, status, timeOf, withCode } from './blocks.js';
 import { type Block, html, type Markup } from './html.js';
 import type { CriterionAttempt, CriterionDetail, Media } from './input.js';
@@ -82,11 +82,11 @@ function attempts({ detail, mostAttempts }: CriterionSection): Block {
   return (
     all.length > 0 &&
     html`<details class="attempts"><summary>${plural(all.length, 'attempt')}</summary><ol>${all.slice(-mostAttempts).reverse().map(attemptRow)}</ol>
-      ${hidden > 0 && html`<p class="muted">The ${hidden} earlier ones are under <a href="#history">History</a>.</p>`}</details>`
+      ${hidden > 0 && html`<p class="muted">The ${hidden} earlier ones are under History.</p>`}</details>`
   );
 }
 
-function tags({ evidence_required, attributes, unchanged, proof, before }: Criterion): Block {
+function tags({ evidence_required, attributes, unchanged, proof, before, from_test }: Criterion): Block {
   const marks = Object.entries(attributes).map(([key, value]) => (value === 'true' ? key : `${key}=${value}`));
   const doubts = proof.flatMap(({ provenance, strength, carried, reused_from }) => [
     provenance !== 'configured' && provenance.replace('-', ' '),
@@ -96,9 +96,13 @@ function tags({ evidence_required, attributes, unchanged, proof, before }: Crite
   ]);
   const isRedToGreen = before.length > 0 && proof.some(({ type }) => type === 'test');
   return [
-    [...evidence_required, ...(unchanged ? ['unchanged'] : []), ...marks, ...(isRedToGreen ? ['red → green'] : [])].map(
-      (tag) => html`<span class="tag">${tag}</span>`,
-    ),
+    !from_test &&
+      [
+        ...evidence_required,
+        ...(unchanged ? ['unchanged'] : []),
+        ...marks,
+        ...(isRedToGreen ? ['red → green'] : []),
+      ].map((tag) => html`<span class="tag">${tag}</span>`),
     [...new Set(doubts)].map((tag) => tag && html`<span class="tag doubt">${tag}</span>`),
   ];
 }

@@ -1,191 +1,170 @@
-import type { ChangedStatement, Gap, Verdict } from '../../model/verdict.js';
-import { groupBy, indexBy } from '../../util/collections.js';
-import type { DiffLine } from '../../util/line-diff.js';
-import { listSome, plural } from '../../util/phrases.js';
-import { describeGap, GAP_TITLES } from '../challenges.js';
-import { countOfParts, labelOfPart, placeOfPart, worstFirst } from '../parts.js';
-import { output, section, status } from './blocks.js';
-import { type Block, html, Markup } from './html.js';
-import type { FileDiff, PageInput } from './input.js';
+// The change's diff, with each part's state and tests above its code.
 
-const STATE_WORDS = { executed: 'executed', 'other-tests': 'only other tests', 'not-executed': 'not executed' };
+import type { ChangedStatement, Gap, PartView, Verdict } from '../../model/verdict.js';
+import { groupBy, indexBy, memo } from '../../util/collections.js';
+import { listSome, plural } from '../../util/phrases.js';
+import { GAP_TITLES } from '../challenges.js';
+import { gapsOutsideRefusedParts } from '../concerns.js';
+import { fullLabelOfPart, labelOfPart, partsByLabel, placeOfPart, testsOfPart, worstFirst } from '../parts.js';
+import { type Light, section, status } from './blocks.js';
+import { type Block, html, type Markup } from './html.js';
+import type { ColouredLine, FileDiff, PageInput } from './input.js';
+
+const MOST_OTHER_PARTS = 200;
+const MOST_OPEN_REMOVALS = 12;
+const PART_LIGHTS: Record<string, Light> = { proven: 'verified', refused: 'failed', 'not verified': 'flaky' };
+
+export const lightOfPart = (part: PartView): Light => PART_LIGHTS[labelOfPart(part)] ?? 'open';
 
 /** A test's id says nothing to a reader, so the page numbers the tests in the order of their list. */
 export function shortNames({ criteria }: Verdict): Map<string, string> {
   return new Map(criteria.map(({ ref, from_test }, at) => [ref, from_test ? `test ${at + 1}` : ref]));
 }
 
-interface Marks {
+const lineId = (file: number, line: number): string => `f${file}-${line}`;
+
+/** The id of the nearest place in the diff, if the page has that file. */
+export function anchorIn(diff: readonly FileDiff[], file: string, line: number | null | undefined): string | undefined {
+  const at = diff.findIndex(({ path }) => path === file);
+  const isShown = diff[at]?.hunks.some((hunk) => hunk.some((each) => each.kind !== 'removed' && each.line === line));
+  return at < 0 ? undefined : lineId(at, isShown && line ? line : 0);
+}
+
+/** Such as `2 proven` and `1 covered`, each with its light. */
+export function partCounts(parts: PartView[]): Markup[] {
+  return Array.from(partsByLabel({ parts }), ([label, same]) =>
+    status(lightOfPart(same[0] as PartView), `${same.length} ${label}`),
+  );
+}
+
+function partMarkup(part: PartView, name: string): Markup {
+  const by = part.state === 'proven' ? 'Proven by' : 'Run by';
+  const tests = part.tests.length > 0 && html`<span class="muted">${by} ${testsOfPart(part, 2)}.</span>`;
+  return html`<p class="part ${lightOfPart(part)}">${status(lightOfPart(part), fullLabelOfPart(part))} <b>${name}</b>
+    <span class="why">${part.state !== 'proven' && part.why} ${tests}</span></p>`;
+}
+
+const codeOf = ({ text, tokens }: ColouredLine): Block =>
+  tokens?.map(([piece, colour]) => (colour ? html`<span class="t-${colour}">${piece}</span>` : piece)) ?? text;
+
+/** Of several statements in one line, the least proven is shown. */
+function markOf(
+  statements: readonly ChangedStatement[],
+  line: number,
+  names: Map<string, string>,
+): [Light, string | false] | undefined {
+  const [worst] = ['not-executed', 'other-tests', 'executed'].flatMap((wanted) =>
+    statements.filter(({ state }) => state === wanted),
+  );
+  if (!worst) return undefined;
+  const words = {
+    'not-executed': statements.some(({ state }) => state !== 'not-executed') ? 'partly executed' : 'not executed',
+    'other-tests': 'only other tests',
+    executed: `run by ${
+      listSome(
+        worst.executed_by.map((ref) => names.get(ref) ?? ref),
+        2,
+      ) || 'the tests'
+    }`,
+  };
+  return [worst.state === 'not-executed' ? 'flaky' : 'open', worst.lines[0] === line && words[worst.state]];
+}
+
+const gapMarkup = ({ kind, message, fix, after }: Gap): Markup =>
+  html`<p class="gap flaky"><b>${GAP_TITLES[kind]}.</b> ${message}${after !== undefined && html`: <code>${after}</code>`}. <span class="muted">${fix}.</span></p>`;
+
+interface FileMarks {
+  index: number;
+  parts: PartView[];
   statements: ChangedStatement[];
   gaps: Gap[];
   names: Map<string, string>;
 }
 
-function lineMarkup(
-  { kind, line, text }: DiffLine,
-  statements: readonly ChangedStatement[],
-  gaps: readonly Gap[],
-  names: Marks['names'],
+/** Where a part's code starts in a hunk: at its first changed line, or at the removed lines above that. */
+function startsOf(hunks: readonly ColouredLine[][], parts: readonly PartView[]): Map<PartView, ColouredLine> {
+  const byLine = indexBy(parts, ({ lines }) => lines.map(String));
+  const starts = new Map<PartView, ColouredLine>();
+  for (const hunk of hunks) {
+    let removedFrom: ColouredLine | undefined;
+    for (const line of hunk) {
+      const own = line.kind === 'removed' ? [] : (byLine.get(String(line.line)) ?? []);
+      for (const part of own) if (!starts.has(part)) starts.set(part, removedFrom ?? line);
+      removedFrom = line.kind === 'removed' ? (removedFrom ?? line) : undefined;
+    }
+  }
+  return starts;
+}
+
+/** A long stretch of removed lines is folded, so that the code which remains is in sight. */
+function foldedRemovals(
+  hunk: readonly ColouredLine[],
+  rowOf: (line: ColouredLine) => Markup,
+  partsAt: (line: ColouredLine) => Block,
+): Block {
+  const stretches: ColouredLine[][] = [];
+  for (const [at, line] of hunk.entries())
+    if (line.kind === 'removed' && hunk[at - 1]?.kind === 'removed') stretches.at(-1)?.push(line);
+    else stretches.push([line]);
+  return stretches.map((lines) => [
+    lines.map(partsAt),
+    lines.length > MOST_OPEN_REMOVALS
+      ? html`<details class="gone"><summary class="removed">${lines.length} removed lines</summary>${lines.map(rowOf)}</details>`
+      : lines.map(rowOf),
+  ]);
+}
+
+function fileMarkup(
+  { path, hunks, linesLeftOut }: FileDiff,
+  { index, parts, statements, gaps, names }: FileMarks,
 ): Markup {
-  // Of several statements in one line, the least proven is shown.
-  const [worst] = ['not-executed', 'other-tests', 'executed'].flatMap((wanted) =>
-    statements.filter(({ state }) => state === wanted),
-  );
-  const isPartly = worst?.state !== 'executed' && statements.some(({ state }) => state === 'executed');
-  const tone =
-    gaps.length > 0 || worst?.state === 'not-executed' ? 'flaky' : worst?.state === 'executed' ? 'verified' : 'open';
-  const who = listSome(worst?.executed_by.map((ref) => names.get(ref) ?? ref) ?? [], 2);
-  const label =
-    worst?.lines[0] === line && (isPartly ? 'partly executed' : who ? `✓ ${who}` : STATE_WORDS[worst.state]);
-  const sign = { same: '', added: '+', removed: '−' }[kind];
-  return html`<div class="row ${kind}${(worst || gaps.length > 0) && ` marked ${tone}`}"><span class="number">${kind !== 'removed' && line}</span><span class="sign">${sign}</span><code>${text}</code>${label && html`<span class="mark">${label}</span>`}</div>${gaps.map(
-    ({ kind: what, message, fix, after }) =>
-      html`<p class="gap flaky"><b>${GAP_TITLES[what]}.</b> ${message}${after !== undefined && html`: <code>${after}</code>`}. <span class="muted">${fix}.</span></p>`,
-  )}`;
-}
-
-function fileMarkup({ path, isCode, hunks, linesLeftOut }: FileDiff, { statements, gaps, names }: Marks): Markup {
-  const [byLine, gapsByLine] = [
-    indexBy(statements, ({ lines }) => lines.map(String)),
-    groupBy(gaps, ({ line }) => String(line)),
-  ];
-  const executed = statements.filter(({ state }) => state === 'executed').length;
-  const markupOf = (line: DiffLine): Markup => {
-    const key = line.kind === 'removed' ? '' : String(line.line);
-    return lineMarkup(line, byLine.get(key) ?? [], gapsByLine.get(key) ?? [], names);
+  const byLine = indexBy(statements, ({ lines }) => lines.map(String));
+  const gapsByLine = groupBy(gaps, ({ line }) => String(line));
+  const starts = startsOf(hunks, parts);
+  const above = new Map<ColouredLine | undefined, PartView[]>();
+  for (const part of parts) memo(above, starts.get(part), () => []).push(part);
+  const partsAt = (line?: ColouredLine): Block =>
+    above
+      .get(line)
+      ?.map((part) => partMarkup(part, part.name ?? (part.lines.length > 0 ? 'the code outside functions' : '')));
+  const rowOf = (row: ColouredLine): Markup => {
+    const { kind, line } = row;
+    const key = kind === 'removed' ? '' : String(line);
+    const [tone, label] = markOf(byLine.get(key) ?? [], line, names) ?? [];
+    const sign = { same: '', added: '+', removed: '−' }[kind];
+    return html`<div class="row ${kind} ${tone}"${key && html` id="${lineId(index, line)}"`}><span class="number">${key}</span><span class="sign">${sign}</span><code>${codeOf(row)}</code>${label && html`<span class="mark">${label}</span>`}</div>${gapsByLine.get(key)?.map(gapMarkup)}`;
   };
-  return html`<details class="diff"${isCode && new Markup(' open')}><summary><code>${path}</code> <span class="counts">${statements.length > 0 && html`<span class="muted">${executed} of ${statements.length} executed</span>`} ${gaps.length > 0 && status('flaky', plural(gaps.length, 'gap'))}</span></summary>
-    ${hunks.map((hunk) => html`<div class="hunk">${hunk.map(markupOf)}</div>`)}${linesLeftOut > 0 && html`<p class="muted hunk">${plural(linesLeftOut, 'more line')} did not fit.</p>`}</details>`;
+  const isOpen = parts.some(({ state }) => state !== 'harmless' && state !== 'removed');
+  // The id is on the contents, so that following a link to it opens the file.
+  return html`<details class="diff"${isOpen && html` open`}><summary><code>${path}</code> <span class="counts">${partCounts(parts)}${gaps.length > 0 && status('flaky', plural(gaps.length, 'gap'))}</span></summary>
+    <div id="${lineId(index, 0)}">${partsAt()}${hunks.map((hunk) => html`<div class="hunk">${foldedRemovals(hunk, rowOf, partsAt)}</div>`)}${linesLeftOut > 0 && html`<p class="muted hunk">${plural(linesLeftOut, 'more line')} did not fit.</p>`}</div></details>`;
 }
 
-/** The change's diff, with what the tests show of each changed statement. */
 export function diffSection({ diff, verdict }: PageInput): Block {
-  const [statements, gaps] = [
-    groupBy(verdict.changed_statements, ({ file }) => file),
-    groupBy(verdict.gaps, ({ file }) => file),
+  const byFile = <T extends { file: string }>(items: readonly T[]): Map<string, T[]> =>
+    groupBy(items, ({ file }) => file);
+  const [parts, statements, gaps] = [
+    byFile(verdict.parts),
+    byFile(verdict.changed_statements),
+    byFile(gapsOutsideRefusedParts(verdict)),
   ];
   const names = shortNames(verdict);
-  const shown = new Set(diff.filter(({ linesLeftOut }) => linesLeftOut === 0).map(({ path }) => path));
-  const files = diff.map((file) =>
-    fileMarkup(file, { statements: statements.get(file.path) ?? [], gaps: gaps.get(file.path) ?? [], names }),
+  const files = diff.map((file, index) =>
+    fileMarkup(file, {
+      index,
+      names,
+      parts: parts.get(file.path) ?? [],
+      statements: statements.get(file.path) ?? [],
+      gaps: gaps.get(file.path) ?? [],
+    }),
   );
+  const others = worstFirst(verdict).filter(({ file }) => !diff.some(({ path }) => path === file));
+  const rows = others.slice(0, MOST_OTHER_PARTS).map((part) => partMarkup(part, placeOfPart(part)));
   return [
-    diff.length > 0 &&
-      html`<section id="change"><h2>The change</h2>${statements.size > 0 && html`<p class="muted">Each changed statement, branch and callback names the criteria whose tests execute it.</p>`}${files}</section>`,
+    files.length > 0 && html`<section id="change"><h2>The change</h2>${files}</section>`,
     section(
-      'Gaps in code that did not fit',
-      verdict.gaps
-        .filter(({ file }) => !shown.has(file))
-        .slice(0, 100)
-        .map(describeGap),
+      'Parts whose code is not shown',
+      others.length > rows.length ? [...rows, `And ${others.length - rows.length} more.`] : rows,
     ),
   ];
-}
-
-const MOST_PARTS = 200;
-const PART_LIGHTS: Record<string, string> = { proven: 'verified', refused: 'failed', 'not verified': 'flaky' };
-
-export function partsSection({ verdict }: PageInput): Block {
-  const rows = worstFirst(verdict)
-    .slice(0, MOST_PARTS)
-    .map((part) => {
-      const label = labelOfPart(part);
-      return html`${status(PART_LIGHTS[label] ?? 'open', label === part.state ? label : `${part.state}, ${label}`)} <code>${placeOfPart(part)}</code>
-      <p>${part.why} ${part.tests.length > 0 && html`<span class="muted">Tests: ${listSome(part.tests, 2)}</span>`}</p>`;
-    });
-  const more = verdict.parts.length - rows.length;
-  return html`<div id="parts">${section('Parts', more > 0 ? [...rows, `And ${more} more.`] : rows)}</div>`;
-}
-
-export function differencesSection({ verdict }: PageInput): Block {
-  const rows = verdict.differences.map(
-    ({
-      file,
-      line,
-      call,
-      before,
-      after,
-      test,
-      test_file,
-      untested,
-    }) => html`${status(untested ? 'failed' : 'flaky', untested ? 'no test shows it' : 'also changes')} <code>${call}</code> <span class="muted">${file}:${line}</span>
-      <div class="pair"><div class="side open"><b>Before</b>${output(before, `${call}, before`)}</div><div class="side flaky"><b>Now</b>${output(after, `${call}, now`)}</div></div>
-      <details><summary>A test for ${test_file}</summary>${output(test, `A test of ${call}`)}</details>`,
-  );
-  return html`<div id="differences">${section('Differences', rows, 'Inputs for which the old code and the new give different results.')}</div>`;
-}
-
-export function changedTestsSection({ verdict }: PageInput): Block {
-  const names = shortNames(verdict);
-  const lines = verdict.changed_tests.slice(0, 100).map(
-    ({
-      test,
-      file,
-      scenario,
-      before,
-      now,
-    }) => html`<b>${test}</b> ${file && html`<code>${file}</code>`} <span class="muted">${scenario ? `is now a test of ${names.get(scenario) ?? scenario}` : 'belongs to no criterion'}</span>
-      <div class="pair"><div class="side open"><b>Before</b>${output(before, `${test}, before`)}</div><div class="side flaky"><b>Now</b>${now === null ? html`<p>It is gone.</p>` : output(now, `${test}, now`)}</div></div>`,
-  );
-  return html`<div id="old-tests">${section('Old tests that changed', lines, 'As the base has them, these no longer pass on the new code.')}</div>`;
-}
-
-/** How far the tests reach, in the page's header. */
-export function reachSummary({
-  changed_statements: statements,
-  gaps,
-  changed_tests,
-  warnings,
-  challenges,
-  parts,
-}: Verdict): Block {
-  const executed = statements.filter(({ state }) => state === 'executed').length;
-  const counts = challenges.flatMap(({ mutants }) => mutants ?? []);
-  const sum = (field: keyof (typeof counts)[number]): number => counts.reduce((total, each) => total + each[field], 0);
-  const tried = sum('killed') + sum('survived');
-  const item = (isGood: boolean, place: string, text: string): Markup =>
-    html`<a href="#${place}">${status(isGood ? 'verified' : 'flaky', text)}</a>`;
-  const items = [
-    parts.length > 0 &&
-      item(
-        parts.every(({ outcome }) => outcome === 'passed'),
-        'parts',
-        `Parts: ${countOfParts({ parts })}`,
-      ),
-    statements.length > 0 &&
-      item(
-        executed === statements.length,
-        'change',
-        `${executed} of ${plural(statements.length, 'changed statement')} executed`,
-      ),
-    gaps.some(({ kind }) => kind === 'hollow') && item(false, 'change', 'New code is not asserted'),
-    tried > 0 &&
-      item(
-        sum('survived') === 0,
-        'change',
-        `${sum('killed')} of ${plural(tried, 'mutant')} noticed${sum('untried') > 0 ? `, ${sum('untried')} untried` : ''}`,
-      ),
-    changed_tests.length > 0 && item(false, 'old-tests', `${plural(changed_tests.length, 'old test')} changed`),
-    warnings.length > 0 && item(false, 'warnings', plural(warnings.length, 'warning')),
-  ];
-  return items.some(Boolean) && html`<p class="legend reach">${items}</p>`;
-}
-
-export function challengesSection({ verdict }: PageInput): Block {
-  const hasSeveralChecks = new Set(verdict.challenges.map(({ check }) => check)).size > 1;
-  const lights = {
-    held: 'verified',
-    found: 'flaky',
-    'nothing-to-try': 'open',
-    'could-not-run': 'open',
-    missing: 'open',
-  };
-  return section(
-    'Challenges',
-    verdict.challenges.map(
-      ({ name, check, state, summary }) =>
-        html`${status(lights[state], name)} ${hasSeveralChecks && html`<span class="muted">${check}:</span>`} ${state === 'could-not-run' && 'could not run: '}${summary}.`,
-    ),
-    'Further runs that tried to make the proof fail.',
-  );
 }

@@ -2,6 +2,7 @@ import type { Judgement } from '../../model/judgement.js';
 import type { RecordView } from '../../model/record-view.js';
 import type { DiffLine } from '../../util/line-diff.js';
 import type { ReportInput } from '../report.js';
+import type { Token } from './syntax.js';
 
 export interface Media {
   /** The run that has it. */
@@ -31,11 +32,13 @@ export interface CriterionDetail {
   attachments: Media[];
 }
 
+export interface ColouredLine extends DiffLine {
+  tokens?: Token[] | undefined;
+}
+
 export interface FileDiff {
   path: string;
-  /** It is source of the program, and no test. */
-  isCode: boolean;
-  hunks: DiffLine[][];
+  hunks: ColouredLine[][];
   linesLeftOut: number;
 }
 

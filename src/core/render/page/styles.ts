@@ -3,11 +3,13 @@ export const STYLES = `
   color-scheme: light dark;
   --page: #f6f7f9; --card: #fff; --sunk: #f1f3f6; --rule: #d9dee5; --ink: #1b2330; --muted: #576273; --link: #0b57c2;
   --verified: #13753a; --failed: #c0222b; --flaky: #8a5600; --amber: #f5b324; --on-light: #fff;
+  --added: #eaf6ee; --removed: #fdeeee; --keyword: #a3226f; --string: #0a5a8a; --value: #8a4300; --title: #5b37b8;
 }
 @media (prefers-color-scheme: dark) {
   :root {
     --page: #0f1319; --card: #181e27; --sunk: #10151c; --rule: #303a48; --ink: #e6ebf2; --muted: #9ca9bb; --link: #7db4ff;
     --verified: #56d185; --failed: #ff8a86; --flaky: #f5be4f; --on-light: #0f1319;
+    --added: #16281f; --removed: #2e1c20; --keyword: #ff9bd0; --string: #9ad1ff; --value: #ffb97a; --title: #cdb2ff;
   }
 }
 .verified { --tone: var(--verified); }
@@ -32,12 +34,13 @@ summary, label { cursor: pointer; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: -2px; border-radius: 6px; }
 a:focus-visible, input:focus-visible { outline-offset: 2px; }
 
-header, .rows, .controls li { border: 1px solid var(--rule); border-radius: 10px; background: var(--card); }
-header { display: grid; gap: .8rem; padding: 1.5rem; border-top: 5px solid var(--tone); }
-h1 { display: flex; flex-wrap: wrap; gap: 0 1.1rem; font-size: clamp(1.6rem, 6vw, 2.25rem); line-height: 1.2; letter-spacing: -.01em; }
-.verdict { display: inline-flex; align-items: center; gap: .3em; color: var(--tone); }
-.verdict .light { font-size: .62em; }
-.goal { font-size: 1.25rem; line-height: 1.35; }
+header, .rows { border: 1px solid var(--rule); border-radius: 10px; background: var(--card); }
+header { display: grid; gap: .6rem; padding: 1.25rem 1.5rem; border-top: 5px solid var(--tone); }
+header.waived { border-top-color: var(--amber); }
+h1 { font-size: clamp(1.3rem, 5vw, 1.75rem); line-height: 1.2; letter-spacing: -.01em; }
+h1 code { font-size: .9em; }
+.verdict { display: flex; flex-wrap: wrap; align-items: center; gap: 0 .4em; color: var(--tone); font-size: 1.15rem; }
+.verdict .light { font-size: .8em; }
 .meter { display: flex; gap: 3px; height: .65rem; }
 .meter i { flex: 1; border: 1.5px solid var(--tone); border-radius: 3px; background: var(--tone); }
 .meter .flaky, .meter .waived { --tone: var(--amber); }
@@ -58,9 +61,8 @@ header dt { white-space: nowrap; }
 .status { display: inline-flex; align-items: center; gap: .4em; margin-right: .3em; color: var(--tone); font-weight: 600; vertical-align: bottom; }
 .status .light { font-size: .72em; }
 
-section { margin-top: 2rem; }
+section { margin: 1.6rem 0; }
 h2 { margin-bottom: .6rem; font-size: 1.1rem; }
-h2 + p { margin: -.4rem 0 .6rem; font-size: .9rem; }
 .title { display: flex; flex-wrap: wrap; justify-content: space-between; column-gap: 1rem; }
 .title label { margin-bottom: .6rem; font-size: .9rem; }
 #lines:has(#unproven:checked) .is-verified { display: none; }
@@ -95,48 +97,66 @@ img, video { display: block; max-width: 100%; margin-bottom: .4rem; border: 1px 
 .attempts li { display: flex; flex-wrap: wrap; gap: 0 .7rem; align-items: baseline; padding: .25rem 0; border-top: 1px solid var(--rule); }
 .attempts li > :last-child, .record > summary > .muted { margin-left: auto; font-size: .82rem; white-space: nowrap; }
 .attempts .past { border-top-style: dashed; color: var(--muted); }
-.controls { display: grid; grid-template-columns: repeat(auto-fill, minmax(11rem, 1fr)); gap: .6rem; }
-.controls .id { display: block; }
-.controls li { padding: .6rem .9rem; font-size: .93rem; }
 .record { font-size: .93rem; }
 .record > summary { padding-block: .5rem; }
 .record .body { scroll-margin-top: 4rem; }
 .record dl div { display: grid; grid-template-columns: 6.5rem minmax(0, 1fr); }
-.files h2 { display: inline; }
-.files ul { margin-top: .5rem; font-size: .9rem; }
-.reach a { text-decoration: none; }
-.reach a:hover { text-decoration: underline; }
-#warnings .rows { border-left: 4px solid var(--amber); }
-#old-tests .pair { margin-top: .5rem; }
-#old-tests pre { padding: .2rem 0; border: 0; white-space: pre-wrap; }
+.folded { margin-top: .5rem; }
+.folded h2 { display: inline; font-size: 1rem; }
+.folded > p, .folded > ul, .rest, .rest > ul { margin-top: .5rem; font-size: .93rem; }
+#concerns .rows { border-left: 4px solid var(--amber); font-size: .95rem; }
+.concern { display: grid; grid-template-columns: 8.5rem minmax(0, 1fr); }
+.label { color: var(--flaky); }
+.more > li { margin-top: .7rem; }
+.example, .quote { margin-top: .4rem; font-size: .85rem; }
+.example { padding: .35rem .6rem; border-radius: 6px; background: var(--sunk); }
+.example code { padding: 0; }
+.example dl, .example dl div { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 .5rem; }
+.example dl { column-gap: 1.5rem; }
+.example summary { width: fit-content; color: var(--muted); }
+.quote { border: 1px solid var(--rule); border-radius: 6px; overflow: hidden; }
+.quote code { display: block; padding: .1rem .6rem; border-radius: 0; white-space: pre-wrap; }
+.added, code.added { background: var(--added); }
+.removed, code.removed { background: var(--removed); }
 .diff { margin-bottom: .7rem; border: 1px solid var(--rule); border-radius: 10px; background: var(--card); overflow: hidden; }
 .diff > summary { padding: .55rem 1rem; font-size: .9rem; }
 .diff > summary code { padding: 0; background: none; font-weight: 600; }
-.counts { float: right; margin-left: .6rem; }
+.counts { float: right; }
+.counts .status { margin: 0 0 0 .7rem; }
 .hunk { border-top: 1px solid var(--rule); }
+.hunk + .hunk { border-top: 3px double var(--rule); }
+.gone > summary { padding-left: 4.3rem; font-size: .8rem; }
 p.hunk { padding: .4rem 1rem; font-size: .85rem; }
 .row { display: grid; grid-template-columns: 2.9rem 1.1rem minmax(0, 1fr) auto; align-items: baseline; border-left: 4px solid transparent; font-size: .78rem; }
 .row code { padding: 0; border-radius: 0; background: none; white-space: pre-wrap; tab-size: 2; }
 .number, .sign { color: var(--muted); text-align: center; user-select: none; }
-.row.same code, .row.removed code { color: var(--muted); }
-.row.added { background: color-mix(in srgb, var(--link) 6%, transparent); }
-.row.removed { background: var(--sunk); }
-.row.removed code { text-decoration: line-through; text-decoration-color: color-mix(in srgb, var(--muted) 45%, transparent); }
-.row.marked { border-left-color: var(--tone); background: color-mix(in srgb, var(--tone) 9%, transparent); }
-.mark { padding: 0 .7rem; color: var(--tone); font-weight: 600; white-space: nowrap; }
-.gap { padding: .35rem 1rem .45rem 4rem; border-left: 4px solid var(--tone); background: color-mix(in srgb, var(--tone) 9%, transparent); font-size: .85rem; }
+.row.flaky { border-left-color: var(--amber); }
+.row:target { outline: 2px solid var(--link); outline-offset: -2px; }
+.row, .diff > div { scroll-margin-top: 30vh; }
+.t-keyword { color: var(--keyword); }
+.t-string { color: var(--string); }
+.t-value { color: var(--value); }
+.t-title { color: var(--title); }
+.t-comment { color: var(--muted); }
+.mark { padding: 0 .7rem; color: var(--tone); white-space: nowrap; }
+.part, .gap { font-size: .85rem; }
+.diff .part { padding: .4rem 1rem .4rem .8rem; border: solid var(--rule); border-width: 1px 0; border-left: 4px solid var(--tone); background: var(--sunk); }
+.diff .part.flaky, .gap { border-left-color: var(--amber); }
+.part b { margin-right: .3em; }
+.gap { padding: .35rem 1rem .45rem 4rem; border-left: 4px solid var(--amber); background: color-mix(in srgb, var(--amber) 10%, transparent); }
 .gap b { color: var(--tone); }
-#history section { margin-top: 3rem; padding-top: 1.5rem; border-top: 2px dashed var(--rule); }
-#history .rows { background: none; color: var(--muted); }
 footer { margin-top: 2.5rem; font-size: .85rem; }
 
 @media (max-width: 40rem) {
   body { padding: .75rem; }
   header { padding: 1rem; }
-  .line .body, .gap { padding-left: 1rem; }
+  .line .body, .gap, .gone > summary { padding-left: 1rem; }
   .row { grid-template-columns: 2rem .8rem minmax(0, 1fr); }
   .row code { font-size: .74rem; }
   .mark { grid-column: 3; text-align: right; }
+  .row.open .mark { display: none; }
+  .concern { display: block; }
+  .counts { display: block; float: none; }
   .pair { grid-template-columns: minmax(0, 1fr); }
   .line > details > summary { display: grid; grid-template-columns: auto 1fr auto; gap: .1rem .6rem; }
   .line > details > summary > .state { grid-area: 1 / 2; }
