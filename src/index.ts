@@ -34,7 +34,7 @@ export type { Warning } from './core/model/verdict.js';
 export { parsePlan } from './core/plan/parse.js';
 export type { TemplateName } from './core/plan/templates.js';
 export type { Annotation, CheckRunView } from './core/render/github-checks.js';
-export type { FinalVerdict } from './core/render/report.js';
+export type { FinalVerdict } from './core/render/summary.js';
 export type { CriteriaResult, CriterionResult, CriterionStatus, TestView } from './core/test-reports/criteria.js';
 export type { ReportFormat, TestStatus, Totals } from './core/test-reports/report.js';
 export type { FoundCheck } from './core/toolchains/project.js';

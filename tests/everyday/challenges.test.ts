@@ -29,7 +29,7 @@ test('a criterion whose test never calls the new code is refused, and one waiver
   expect([codesOf(verdict), verdict.criteria[0].red]).toEqual([['unreached', 'unreached'], 'missing-name']);
   box.ok('approve', 'AC-1', '--reason', 'It is only exported');
   expect(box.check()).toMatchObject({ verdict: 'PASS', criteria: [{ waived: true }] });
-  expect(stop(box).systemMessage).toMatch(/PASS.*Not verified: half.*Approved: .*unreached.*It is only exported/s);
+  expect(stop(box).systemMessage).toMatch(/PASS.*Approved: .*unreached.*It is only exported.*Not verified: half/s);
 });
 
 test('check requires each challenge for these very tests, and dropping one is an edit of policy', () => {

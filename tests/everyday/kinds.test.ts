@@ -28,7 +28,7 @@ test('a fix with an ordinary test is tested, in the hook, another clone, the log
   expect(outcomeOf(remote.check('--commit', 'work'))).toEqual(passes('tested'));
   const logged = box.json('log').entries.map(({ id }) => id);
   expect(logged).toEqual(expect.arrayContaining([...verdict.criteria[0].before, ...verdict.criteria[0].evidence]));
-  expect(box.read(box.json('report').path)).toContain('**VERIFIED**: tested');
+  expect(box.read(box.json('report').path)).toMatch(/^### PASS: Commit .*✅ Tested.*\nFinal verdict: VERIFIED\n$/s);
   const start = box.git('rev-parse', 'main');
   land(box);
   expect(box.json('release', 'check', `${start}..main`).changes).toMatchObject([
@@ -171,4 +171,19 @@ test('ci finds the kind by itself, and the server hook takes it', () => {
   verify(box);
   box.ok('push');
   expect(box.must('git', ['push', 'origin', 'work:main']).stderr).toContain('tested');
+});
+
+test("a report is titled by the change's own commit, and has no run of another branch", () => {
+  const box = everydayProject({ config: { challenges: [] } });
+  box.git('switch', '-qc', 'other');
+  verify(box.write({ ...FIX, 'test/maths.test.js': testFile(DOUBLES, "test('sums', () => equal(add(1, 1), 2));") }));
+  const foreign = box.json('log').entries.flatMap(({ id, run }) => (run ? [id] : []));
+  box.commit().git('switch', '-qc', 'work', 'main');
+  box.write(FIX).git('commit', '-qam', 'Add the numbers\n\nIt subtracted them.');
+  box.git('switch', '-q', 'main');
+  box.write({ 'a.md': 'Text' }).commit().git('switch', '-q', 'work');
+  box.git('merge', '-q', '--no-edit', 'main');
+  expect(verify(box).title).toBe('Add the numbers');
+  const texts = ['markdown', 'html'].map((format) => box.ok('report', '--format', format, '-o', '-').stdout).join();
+  expect([foreign.length, foreign.filter((id) => texts.includes(id))]).toEqual([2, []]);
 });

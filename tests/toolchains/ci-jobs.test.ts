@@ -57,7 +57,7 @@ test('from a shallow checkout of the merge it verifies the real head, publishes,
   const { code, all } = await job.start('ci', '--page', 'proof.html').done;
   expect([code, conclusions(github)]).toEqual([0, ['fable/shape success', 'fable/evidence success']]);
   expect(github.runs[1].head_sha).toBe(remote.git('rev-parse', 'work'));
-  expect(job.summary() + job.read('proof.html')).toMatch(/PASS: Planned, 1\/1 verified.*<title>PASS/s);
+  expect(job.summary() + job.read('proof.html')).toMatch(/PASS: Work\n.*Planned, 1\/1 verified.*<title>Work · PASS/s);
   expect(remote.check('--commit', 'work').allowed).toBe(true);
   expect(seen.rows()).toContain('GITHUB_ACTIONS=true');
   expect(

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { finalVerdict } from '../../src/core/render/report.js';
+import { finalVerdict } from '../../src/core/render/summary.js';
 import { keyOf } from '../../src/core/test-reports/keys.js';
 import { planned, VITEST } from '../support/lab.js';
 import { codesOf, statesOf } from '../support/verdicts.js';

@@ -13,6 +13,7 @@ test('a change that passes', () => {
   scene.runSuite({ 'AC-1 works': 'passed' });
   expect(shown(scene)).toMatchInlineSnapshot(`
     "PASS
+    Change: Work
       ✓ AC-1  verified  It works.
           tests: AC-1 works
           before: EV-xxxxxxxxxx failed; after: EV-xxxxxxxxxx passed
@@ -29,6 +30,7 @@ test('a change with something wrong on each criterion', () => {
   scene.block('Waiting for keys');
   expect(shown(scene)).toMatchInlineSnapshot(`
     "FAIL
+    Change: Work
       ✗ AC-1  failed           One.
           "AC-1 breaks" failed (EV-xxxxxxxxxx). Change the code. Only if it was not the cause, approve that attempt and run again.
       ○ AC-2  already-passing  Two.
@@ -101,9 +103,10 @@ test('an old test that is deleted to hide a regression', async () => {
       ✗ unreached  add (maths.js:1): no test executes its changed lines. Add a test that gets there, and assert what it returns or does.
       ✗ test-changed  1 test of the base no longer passes: "adds". The suite is green only with the change's edits of tests. If those edits are meant, a person can allow it: git fable approve test-changed --reason "<why>".
           next: if that is a regression, fix the code and put the old tests back. Then: git fable verify
-    Tested, 1/1 verified at xxxxxxx, against xxxxxxx (main)
+    Tested, 1/1 verified, 1 changed test at xxxxxxx, against xxxxxxx (main)
     Parts: 1 proven, 1 refused
-    Changed test: "adds" had \`test('adds', () => equal(maths.add(2, 3), 5))\`, and is gone.
+    Changed test: "adds" (test/add.test.js). It is gone, and would not pass on the new code.
+        - test('adds', () => equal(maths.add(2, 3), 5))
     Completion allowed: no
     Next: add the missing tests, then: git fable verify
     If it is right as it is, a person can accept it: git fable approve untested test-changed --reason "<why>""

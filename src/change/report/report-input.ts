@@ -33,8 +33,32 @@ export async function ledgerOfChange(current: Case): Promise<RecordView[]> {
   );
 }
 
+/** Records with no plan are filed by base or by commit, so other branches from the same base share their folders. */
+async function recordsOfChange(current: Case, verdict: Verdict): Promise<RecordView[]> {
+  const { change, evidence } = current;
+  const plans = new Set(evidence.slugs);
+  const [commits, hashes] = [
+    new Set(change.history.commits),
+    new Set(verdict.criteria.map(({ line_hash }) => line_hash)),
+  ];
+  const cited = new Set([
+    ...verdict.approvals.map(({ id }) => id),
+    ...verdict.criteria.flatMap((each) => [...each.evidence, ...each.before]),
+    ...verdict.checks.map((each) => each.evidence),
+  ]);
+  const isOwn = ({ record }: Stored): boolean =>
+    ('head' in record &&
+      record.head !== undefined &&
+      (record.head.content === change.target.content || commits.has(record.head.commit))) ||
+    (record.kind === 'run' && record.lines.some(({ hash }) => hashes.has(hash)));
+  const own = new Set(evidence.records.filter(isOwn).map(idOf));
+  return (await ledgerOfChange(current)).filter(
+    (view) => own.has(view.id) || cited.has(view.id) || view.plans.some((slug) => plans.has(slug)),
+  );
+}
+
 export async function reportInputOf(current: Case, verdict: Verdict): Promise<ReportInput> {
-  const [records, changes] = await Promise.all([ledgerOfChange(current), changedFiles(current.position)]);
+  const [records, changes] = await Promise.all([recordsOfChange(current, verdict), changedFiles(current.position)]);
   const files = changes.map(({ path, before, after }) => ({
     path,
     status: !before ? 'added' : after ? 'modified' : 'deleted',

@@ -1,8 +1,8 @@
 import type { Scope } from '../../change/session.js';
+import { describeApproval } from '../../core/render/concerns.js';
 import { countOfParts, describePartView, notVerified } from '../../core/render/parts.js';
 import { oneLine } from '../../core/render/plain-text.js';
 import type { Style } from '../../core/render/style.js';
-import { describeApproval } from '../../core/render/verdict.js';
 import { clip, plural, shortOid } from '../../core/util/phrases.js';
 import type { ReleasedChange } from '../../workflows/judge/release.js';
 import type { SetVerifyOptions } from '../../workflows/judge/set.js';

@@ -2,10 +2,10 @@ import type { Judgement } from '../model/judgement.js';
 import type { Verdict } from '../model/verdict.js';
 import { unique } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
-import { describeDifference, missingTestLines } from './differences.js';
-import { describePartView, notVerified } from './parts.js';
+import { concernsOf, quotedLines, sentenceOf } from './concerns.js';
+import { describeResults, missingTestLines } from './differences.js';
 import { oneLine } from './plain-text.js';
-import { describeApproval, offersApproval, summaryOf, tally } from './verdict.js';
+import { offersApproval, summaryOf, tally } from './summary.js';
 
 const MOST_REASONS = 15;
 
@@ -46,10 +46,12 @@ export function stopReason({ verdict, reasons }: Judgement): string {
 export function passNotice(verdict: Verdict): string | undefined {
   const doubts = [
     ...(verdict.change_kind === 'refactor' ? ['The claim that no behaviour changes.'] : []),
-    ...notVerified(verdict).map((part) => `Not verified: ${describePartView(part)}`),
-    ...verdict.differences.map((difference) => `Also changes ${describeDifference(difference)}`),
-    ...verdict.approvals.map((approval) => `Approved: ${describeApproval(approval)}`),
-    ...verdict.warnings.map(({ message }) => `Warning: ${message}`),
+    ...concernsOf(verdict)
+      .filter(({ label }) => label !== 'Gap')
+      .map((concern) => {
+        const details = [...(concern.differences ?? []).map(describeResults), ...quotedLines(concern)];
+        return [`${concern.label}: ${sentenceOf(concern)}`, ...details].join('   ');
+      }),
   ];
   const lines = bulletLines(doubts.map((doubt) => clip(doubt, 500)));
   return lines.length > 0

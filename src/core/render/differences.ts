@@ -1,20 +1,20 @@
-import { describePart } from '../model/parts.js';
 import type { DifferenceView, Verdict } from '../model/verdict.js';
-import { groupBy } from '../util/collections.js';
 import { clip } from '../util/phrases.js';
-import { oneLine } from './plain-text.js';
-import type { Style } from './style.js';
 
 const MOST_SHOWN = 6;
-
-const placeOf = ({ file, name, line }: DifferenceView): string =>
-  describePart({ path: file, name: name ?? undefined, rows: [line] });
+const ONE_LINE = 90;
 
 export const describeResults = ({ call, before, after }: DifferenceView): string =>
   `${clip(call, 200)}   before: ${clip(before, 120)}   now: ${clip(after, 120)}`;
 
-export const describeDifference = (difference: DifferenceView): string =>
-  `${placeOf(difference)}: ${describeResults(difference)}`;
+/** The same in several lines where it is long, so that the results are not pushed out of sight. */
+export function resultLines(difference: DifferenceView): string[] {
+  const { call, before, after } = difference;
+  const line = describeResults(difference);
+  return line.length <= ONE_LINE
+    ? [line]
+    : [clip(call, 200), `  before: ${clip(before, 200)}`, `  now:    ${clip(after, 200)}`];
+}
 
 /** The first difference of each part that is refused for one. */
 export const refusingDifferences = ({ differences, parts }: Verdict): DifferenceView[] =>
@@ -29,21 +29,6 @@ export const otherDifferences = (verdict: Verdict): DifferenceView[] => {
   const named = refusingDifferences(verdict);
   return verdict.differences.filter((each) => !named.includes(each));
 };
-
-export function alsoChangesLines(verdict: Verdict, style: Style, verbose: boolean): string[] {
-  const all = otherDifferences(verdict);
-  const shown = verbose ? all : all.slice(0, MOST_SHOWN);
-  return [
-    ...Array.from(groupBy(shown, placeOf), ([place, same]) => [
-      `${style.yellow('Also changes:')} ${oneLine(place)}`,
-      ...same.flatMap((each) => [
-        `      ${oneLine(describeResults(each))}`,
-        ...(verbose ? testLines(each).map(style.dim) : []),
-      ]),
-    ]).flat(),
-    ...(all.length > shown.length ? [`  … and ${all.length - shown.length} more: git fable status --verbose`] : []),
-  ];
-}
 
 /** Its indentation counts, so each line is made safe by itself. */
 export const testLines = ({ test }: DifferenceView, indent = '    '): string[] =>

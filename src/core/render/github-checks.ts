@@ -1,24 +1,15 @@
 import { describeFinding } from '../model/guards.js';
-import { isRefuted } from '../model/reasons.js';
-import { type Criterion, repositoryLabel, type Verdict } from '../model/verdict.js';
+import { repositoryLabel, type Verdict } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
 import { listSome, plural } from '../util/phrases.js';
-import { describeChallenge, describeChangedTest, describeGap, GAP_TITLES, linesOfGap } from './challenges.js';
-import { describeDifference, describeResults, testLines } from './differences.js';
-import { bullets, escapeMarkdown, table } from './markdown.js';
-import { describePartView, notVerified, partsTable } from './parts.js';
+import { GAP_TITLES } from './challenges.js';
+import { concernsOf, gapsOutsideRefusedParts, quotedLines, sentenceOf } from './concerns.js';
+import { describeResults, testLines } from './differences.js';
+import { blocks, bullets, escapeMarkdown, table } from './markdown.js';
+import { markdownSummary, markOf } from './markdown-summary.js';
+import { describePartView } from './parts.js';
 import { oneLine } from './plain-text.js';
-import {
-  changeReasonsOf,
-  describeApproval,
-  handOverLines,
-  headlineOf,
-  judgedWhat,
-  offersApproval,
-  ownNotes,
-  repositoriesOf,
-  stateLabel,
-} from './verdict.js';
+import { changeReasonsOf, headlineOf, repositoriesOf, stateLabel, unprovenFirst } from './summary.js';
 
 export interface Annotation {
   path: string;
@@ -40,17 +31,6 @@ export interface CheckRunView {
 }
 
 const conclusionOf = (ok: boolean): CheckRunView['conclusion'] => (ok ? 'success' : 'failure');
-const blocks = (...parts: (string | false)[]): string => parts.filter(Boolean).join('\n\n');
-const listed = (title: string, items: string[]): string | false =>
-  items.length > 0 && `**${title}**\n\n${bullets(items)}`;
-const unprovenFirst = (criteria: readonly Criterion[]): Criterion[] =>
-  criteria.toSorted((a, b) => Number(stateLabel(a) === 'verified') - Number(stateLabel(b) === 'verified'));
-
-function markOf({ state, waived }: Criterion): string {
-  if (state === 'verified') return waived ? '⚠️' : '✅';
-  if (state === 'flaky') return '🟠';
-  return isRefuted(state) ? '❌' : '⚪';
-}
 
 function annotation(
   path: string,
@@ -62,7 +42,8 @@ function annotation(
   return { path, line, title, message: lines.map(oneLine).join('\n'), ...(level && { level }) };
 }
 
-function challengeAnnotations({ gaps, changed_tests, changed_statements, parts, differences }: Verdict): Annotation[] {
+function challengeAnnotations(verdict: Verdict): Annotation[] {
+  const { changed_statements, parts, differences } = verdict;
   const executed = changed_statements.filter(({ state }) => state === 'executed');
   return [
     ...parts.flatMap((part) =>
@@ -88,17 +69,19 @@ function challengeAnnotations({ gaps, changed_tests, changed_statements, parts, 
       );
       return { ...made, message: [made.message, ...testLines(each, '')].join('\n') };
     }),
-    ...changed_tests.flatMap((test) =>
-      test.file
-        ? [annotation(test.file, test.line ?? 1, 'An old test changed', [describeChangedTest(test)], 'warning')]
-        : [],
-    ),
-    ...gaps.map((gap) =>
+    ...concernsOf(verdict).flatMap((concern) => {
+      const { label, place } = concern;
+      const lines = [sentenceOf(concern), ...quotedLines(concern)];
+      return label === 'Changed test' && place
+        ? [annotation(place.file, place.line ?? 1, 'An old test changed', lines, 'warning')]
+        : [];
+    }),
+    ...gapsOutsideRefusedParts(verdict).map(({ file, line, kind, message, fix, before = '', after = '' }) =>
       annotation(
-        gap.file,
-        gap.line,
-        GAP_TITLES[gap.kind],
-        [`${gap.message}. ${gap.fix}.`, ...linesOfGap(gap)],
+        file,
+        line,
+        GAP_TITLES[kind],
+        [`${message}. ${fix}.`, ...quotedLines({ quote: { before, after } })],
         'warning',
       ),
     ),
@@ -126,25 +109,9 @@ export function evidenceCheckRun(
   verdict: Verdict,
   places: ReadonlyMap<string, { path: string; line: number }>,
 ): CheckRunView {
-  const { criteria, reasons, findings, approvals, next } = verdict;
+  const { criteria, reasons, findings } = verdict;
   const count = headlineOf(verdict);
   const others = changeReasonsOf(reasons, criteria);
-  const firstReason = new Map(reasons.toReversed().map((reason) => [reason.scenario, reason.text]));
-  const rows = unprovenFirst(criteria).map((criterion) => {
-    const { ref, description, tests, before, proof } = criterion;
-    const shown = [
-      listSome(tests, 2),
-      repositoriesOf(criterion),
-      before.length > 0 && 'red before',
-      ...proof.map(({ type, provenance }) => provenance !== 'configured' && `${provenance} ${type}`),
-    ];
-    return [
-      `${markOf(criterion)} ${stateLabel(criterion)}`,
-      ref,
-      description,
-      firstReason.get(ref) ?? shown.filter(Boolean).join('; '),
-    ];
-  });
   const hashOf = new Map(criteria.map(({ ref, line_hash }) => [ref, line_hash]));
   const ofCriteria = reasons.flatMap(({ scenario, code, message, next: step }) => {
     const place = places.get(hashOf.get(scenario ?? '') ?? '');
@@ -159,31 +126,7 @@ export function evidenceCheckRun(
     name: 'fable/evidence',
     conclusion: conclusionOf(verdict.allowed),
     title: `${count}${others.length > 0 ? `; ${listSome([...new Set(others.map(({ code }) => code))])}` : ''}`,
-    summary: blocks(
-      `### ${verdict.verdict}: ${count}`,
-      escapeMarkdown(`${verdict.goal ?? 'No plan'}, at ${judgedWhat(verdict)}.`),
-      next !== null && `**Next:** ${escapeMarkdown(next)}`,
-      offersApproval(verdict) &&
-        `If it is right as it is, a person can accept it: ${escapeMarkdown(verdict.approve ?? '')}`,
-      listed('Differences', verdict.differences.slice(0, 50).map(describeDifference)),
-      listed('Not verified', notVerified(verdict).slice(0, 50).map(describePartView)),
-      listed('Approvals', approvals.map(describeApproval)),
-      listed(
-        'In the way',
-        others.slice(0, 100).map(({ code, message }) => `${code}: ${message}`),
-      ),
-      listed('Failed attempts', handOverLines(verdict)),
-      listed(
-        'Warnings',
-        verdict.warnings.map(({ message }) => message),
-      ),
-      listed('Changed old tests', verdict.changed_tests.slice(0, 50).map(describeChangedTest)),
-      listed('Gaps', verdict.gaps.slice(0, 50).map(describeGap)),
-      listed('Challenges', verdict.challenges.map(describeChallenge)),
-      listed('Notes', ownNotes(verdict)),
-      rows.length > 0 && table(['State', 'Criterion', 'Promise', 'Proof'], rows),
-      verdict.parts.length > 0 && partsTable(verdict),
-    ),
+    summary: markdownSummary(verdict),
     annotations: [...ofCriteria, ...ofGuards, ...challengeAnnotations(verdict)],
   };
 }

@@ -25,3 +25,18 @@ export function table(header: readonly string[], rows: readonly (readonly string
 export function bullets(items: readonly string[]): string {
   return items.map((item) => `- ${escapeMarkdown(item)}`).join('\n');
 }
+
+/** Code, in a fence that nothing inside can close. */
+export function codeBlock(lines: readonly string[], language = ''): string {
+  const longest = (lines.join().match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+  const fence = '`'.repeat(longest + 1);
+  // A forge takes a line that starts with a slash for a command.
+  return [fence + language, ...lines.map((line) => oneLine(line).replace(/^\//, ' /')), fence].join('\n');
+}
+
+export const blocks = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
+
+/** A section that a reader has to open. The title is our own text. */
+export function folded(title: string, ...parts: (string | false)[]): string | false {
+  return parts.some(Boolean) && blocks(`<details><summary>${title}</summary>`, ...parts, '</details>');
+}

@@ -1,6 +1,7 @@
 import type { Verdict } from '../model/verdict.js';
+import { describeApproval } from './concerns.js';
 import { oneLine } from './plain-text.js';
-import { changeReasonsOf, describeApproval, stateLabel, summaryOf } from './verdict.js';
+import { changeReasonsOf, stateLabel, summaryOf } from './summary.js';
 
 /** A verdict for `git log --notes=fable`. It holds no time, so that only a change of the verdict changes it. */
 export function renderNote(verdict: Verdict): string {

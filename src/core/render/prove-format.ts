@@ -3,8 +3,9 @@ import { ASPECTS, type Aspect } from '../model/records.js';
 import type { CheckView, Criterion, Verdict } from '../model/verdict.js';
 import { groupBy, isOneOf } from '../util/collections.js';
 import { listSome, plural } from '../util/phrases.js';
+import { describeApproval } from './concerns.js';
 import { escapeMarkdown, table } from './markdown.js';
-import { describeApproval, headlineOf, stateLabel, tally } from './verdict.js';
+import { headlineOf, stateLabel, tally } from './summary.js';
 
 export interface ProveInput {
   verdict: Verdict;

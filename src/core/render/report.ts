@@ -1,19 +1,20 @@
+// The Markdown report: the summary, and below it the record of its proof, folded.
+
 import { describeFinding } from '../model/guards.js';
 import { mainArtifact, type RecordView, type RunView } from '../model/record-view.js';
 import type { LandedCriterion, Verdict } from '../model/verdict.js';
 import { groupBy } from '../util/collections.js';
-import { listSome } from '../util/phrases.js';
-import { bullets, escapeMarkdown, table } from './markdown.js';
-import { notVerified, partsTable } from './parts.js';
+import { byteSize, listSome, plural } from '../util/phrases.js';
+import { describeChallenge } from './challenges.js';
+import { describeApproval } from './concerns.js';
+import { blocks, bullets, escapeMarkdown, folded, table } from './markdown.js';
+import { markdownSummary } from './markdown-summary.js';
 import { outcomeLabel, whereItRan } from './records.js';
-import { describeApproval, handOverLines, judgedWhat, stateLabel, summaryOf } from './verdict.js';
-
-/** `PASSED`: the change proves no criterion, or a criterion is waived, or a part is not verified. */
-export type FinalVerdict = 'VERIFIED' | 'PASSED' | 'PARTIALLY VERIFIED' | 'NOT VERIFIED';
+import { finalVerdict, stateLabel } from './summary.js';
 
 export interface ReportInput {
   verdict: Verdict;
-  /** Oldest first. */
+  /** Those of this change, oldest first. */
   records: RecordView[];
   files: { status: string; path: string }[];
   generatedAt: string;
@@ -24,86 +25,80 @@ type Run = RecordView & { run: RunView };
 const LATEST_HISTORY = 10;
 const MOST_FILES = 500;
 
-export function finalVerdict(verdict: Verdict): FinalVerdict {
-  const { allowed, passing_criteria, change_kind, criteria } = verdict;
-  if (!allowed) return passing_criteria > 0 ? 'PARTIALLY VERIFIED' : 'NOT VERIFIED';
-  const isUnproven = (change_kind && criteria.length === 0) || criteria.some(({ waived }) => waived);
-  return isUnproven || notVerified(verdict).length > 0 ? 'PASSED' : 'VERIFIED';
-}
+const titled = (title: string, body: string): string | false => body !== '' && `#### ${title}\n\n${body}`;
 
-function runTable(runs: readonly Run[]): string {
-  const header = [
-    'ID',
-    'Criteria',
-    'Type',
-    'Outcome',
-    'At',
-    'Provenance',
-    'Strength',
-    'Command or summary',
-    'Exit code',
-    'Size',
-    'SHA-256',
-    'Integrity',
+function runItem({ id, subjects, run, text, artifacts, integrity }: Run): string {
+  const artifact = mainArtifact(artifacts) ?? artifacts[0];
+  const facts = [
+    run.command !== null && `Command: ${run.command}${run.exit_code === null ? '' : ` (exit code ${run.exit_code})`}`,
+    text !== null && `Summary: ${text}`,
+    subjects.length > 0 && `Criteria: ${listSome(subjects, 10)}`,
+    artifact !== undefined && `Artifact: ${byteSize(artifact.size)}, SHA-256 ${artifact.sha256}`,
   ];
-  const rows = runs.map(({ id, subjects, run, text, artifacts, integrity }) => {
-    const artifact = mainArtifact(artifacts) ?? artifacts[0];
-    const source = [run.command, text].filter(Boolean).join(' — ');
-    const what = [
-      id,
-      listSome(subjects, 10),
-      run.type,
-      outcomeLabel(run),
-      whereItRan(run),
-      run.provenance,
-      run.strength,
-      source,
-    ];
-    return [...what, String(run.exit_code ?? ''), String(artifact?.size ?? ''), artifact?.sha256 ?? '', integrity];
-  });
-  return table(header, rows);
+  const what = `${run.type} ${outcomeLabel(run)} at ${whereItRan(run)} (${run.provenance}, ${run.strength}, integrity ${integrity})`;
+  return `- **${id}:** ${escapeMarkdown(what)}\n${bullets(facts.filter((fact) => fact !== false)).replace(/^-/gm, '  -')}`.trimEnd();
 }
 
 function criteriaTable({ criteria }: Verdict): string {
   const rows = criteria.map((criterion) => [
-    criterion.ref,
-    criterion.description,
+    `${criterion.ref}: ${criterion.description}`,
     stateLabel(criterion),
     [...criterion.evidence_required, ...(criterion.unchanged ? ['unchanged'] : [])].join(', '),
-    criterion.tests.join('; '),
-    `${criterion.before.join(', ')}${criterion.red === 'load-failure' ? ' (did not load)' : criterion.red === 'missing-name' ? ' (only a missing name)' : ''}`,
-    criterion.evidence.join(', '),
+    [...criterion.evidence, ...criterion.before.map((id) => `${id} (before)`)].join(', '),
   ]);
-  return rows.length === 0
-    ? 'No criterion is open.'
-    : table(['ID', 'Description', 'State', 'Required evidence', 'Tests', 'Before', 'Evidence'], rows);
+  return rows.length === 0 ? 'No criterion is open.' : table(['Criterion', 'State', 'Needs', 'Evidence'], rows);
 }
 
-function historySection(runs: readonly Run[]): string[] {
-  if (runs.length === 0) return ['There is no other run.'];
+function history(runs: readonly Run[]): string {
+  if (runs.length === 0) return 'There is no other run.';
   const counts = Array.from(
     groupBy(runs, ({ run }) => run.type),
-    ([type, group]) => [type, String(group.length)],
+    ([type, { length }]) => `${length} ${type}`,
   );
   const latest = runs.slice(-LATEST_HISTORY).reverse();
-  return [
-    `These runs are kept and prove nothing now. The latest ${latest.length} of ${runs.length} are shown; \`git fable log\` has all.`,
-    table(['Type', 'Count'], counts),
-    runTable(latest),
-  ];
+  return blocks(
+    `These runs (${counts.join(', ')}) are kept, and prove nothing now.${latest.length < runs.length ? ` The latest ${latest.length} are shown, and \`git fable log\` has all.` : ''}`,
+    latest.map(runItem).join('\n'),
+  );
 }
 
-function filesSection({ files }: ReportInput): string {
+function changedFiles({ files }: ReportInput): string {
   if (files.length === 0) return 'No file outside `.fable/` differs from the base.';
-  const shown = table(
-    ['Change', 'File'],
-    files.slice(0, MOST_FILES).map(({ status, path }) => [status, path]),
+  return blocks(
+    bullets(files.slice(0, MOST_FILES).map(({ status, path }) => `${path} (${status})`)),
+    files.length > MOST_FILES && `And ${files.length - MOST_FILES} more.`,
   );
-  return files.length > MOST_FILES ? `${shown}\n\nAnd ${files.length - MOST_FILES} more.` : shown;
 }
 
 function describeTouch({ id, description, touched, state }: LandedCriterion): string {
   return `${id}: ${description} (${listSome(touched)} changed; ${state === 'verified' ? 'its tests are green' : 'no test shows that it still holds'})`;
+}
+
+function checksAndGuards({ checks, guards, findings, challenges }: Verdict): string[] {
+  const quiet = guards.filter(({ name, state }) => state === 'passed' && !findings.some(({ guard }) => guard === name));
+  return [
+    ...checks.map(
+      ({ name, type, state, evidence }) =>
+        `${name} (${type}): ${state === 'skipped' ? 'SKIPPED' : state}${evidence ? `, ${evidence}` : ''}`,
+    ),
+    ...(quiet.length > 0 ? [`Guards that found nothing: ${quiet.map(({ name }) => name).join(', ')}`] : []),
+    ...guards.flatMap(({ name, state }) => (state === 'missing' ? [`The guard ${name} has not run`] : [])),
+    ...findings.map(
+      (each) => `${describeFinding(each)} (${each.id}${each.approval ? `, approved by ${each.approval}` : ''})`,
+    ),
+    ...challenges.map((each) => `Challenge ${describeChallenge(each)}`),
+  ];
+}
+
+function limitations({ criteria, issues, warnings, notes }: Verdict): string {
+  const weak = criteria.filter(({ proof }) => proof.some(({ strength }) => strength === 'weak')).map(({ ref }) => ref);
+  const items = [
+    ...issues,
+    ...warnings.map(({ message }) => message),
+    ...notes,
+    ...(weak.length > 0 ? [`Weak evidence: ${listSome(weak, 10)}.`] : []),
+  ];
+  return bullets(items) || 'The summary above has all that are known.';
 }
 
 export function renderReport(input: ReportInput): string {
@@ -114,78 +109,33 @@ export function renderReport(input: ReportInput): string {
   ]);
   const runs = records.filter((view): view is Run => view.run !== null);
   const current = runs.filter(({ id }) => deciding.has(id));
-  const weak = verdict.criteria
-    .filter(({ proof }) => proof.some(({ strength }) => strength === 'weak'))
-    .map(({ ref }) => ref);
-  const limitations = [
-    ...verdict.issues,
-    ...verdict.warnings.map(({ message }) => message),
-    ...verdict.notes,
-    ...(weak.length > 0 ? [`Weak evidence: ${listSome(weak, 10)}.`] : []),
-  ];
   const notes = records.filter(({ kind }) => kind === 'note').map(({ created_at, text }) => `${created_at}: ${text}`);
-  const optional = (title: string, items: string[]): string[] =>
-    items.length > 0 ? [`## ${title}`, bullets(items)] : [];
-
-  const blocks = [
-    '# git fable report',
-    `**${finalVerdict(verdict)}**: ${summaryOf(verdict)} at ${escapeMarkdown(judgedWhat(verdict))}. Generated ${input.generatedAt}.`,
-    '## Goal',
-    escapeMarkdown(verdict.goal ?? 'This change has no plan.'),
-    '## Acceptance Criteria',
-    criteriaTable(verdict),
-    ...(verdict.differences.length > 0
-      ? [
-          '## Differences',
-          table(
-            ['File', 'Call', 'Before', 'Now'],
-            verdict.differences.map(({ file, line, call, before, after }) => [`${file}:${line}`, call, before, after]),
-          ),
-        ]
-      : []),
-    ...(verdict.parts.length > 0 ? ['## Parts', partsTable(verdict)] : []),
-    '## Current Proof',
-    current.length === 0 ? 'No run counts at this head.' : runTable(current),
-    ...optional(
-      'Landed Criteria Whose Code Changed',
-      verdict.landed.filter(({ touched }) => touched.length > 0).map(describeTouch),
-    ),
-    ...optional(
-      'Checks and Guards',
-      [...verdict.checks, ...verdict.guards.map((guard) => ({ ...guard, type: 'guard' }))].map(
-        ({ name, type, state, evidence }) =>
-          `${name} (${type}): ${state === 'skipped' ? 'SKIPPED' : state}${evidence ? `, ${evidence}` : ''}`,
+  const reviews = verdict.reviews.map(
+    (each) => `${each.subject}: ${each.verdict}, by ${each.reviewer}: ${each.notes} (${each.id})`,
+  );
+  return `${blocks(
+    markdownSummary(verdict),
+    folded(
+      'The proof, with its commands and hashes',
+      titled('Goal', escapeMarkdown(verdict.goal ?? 'This change has no plan.')),
+      titled('Acceptance Criteria', criteriaTable(verdict)),
+      titled('Current Proof', current.map(runItem).join('\n') || 'No run counts at this head.'),
+      titled(
+        'Landed Criteria Whose Code Changed',
+        bullets(verdict.landed.filter(({ touched }) => touched.length > 0).map(describeTouch)),
       ),
+      titled('Checks and Guards', bullets(checksAndGuards(verdict))),
+      titled('Reviews', bullets(reviews)),
+      titled('Approvals', bullets(verdict.approvals.map(describeApproval))),
+      titled('Known Limitations', limitations(verdict)),
     ),
-    ...optional(
-      'Guard Findings',
-      verdict.findings.map(
-        (finding) =>
-          `${describeFinding(finding)} (${finding.id}${finding.approval ? `, approved by ${finding.approval}` : ''})`,
-      ),
+    folded(
+      `History, and the ${plural(input.files.length, 'changed file')}`,
+      titled('History', history(runs.filter(({ id }) => !deciding.has(id)))),
+      titled('Work Notes', bullets(notes)),
+      titled('Files Changed', changedFiles(input)),
+      `This report was written at ${input.generatedAt}.`,
     ),
-    ...optional(
-      'Reviews',
-      verdict.reviews.map(
-        ({ subject, verdict: opinion, reviewer, notes: text, id }) =>
-          `${subject}: ${opinion}, by ${reviewer}: ${text} (${id})`,
-      ),
-    ),
-    ...optional('Failed Attempts', handOverLines(verdict)),
-    ...optional('Approvals', verdict.approvals.map(describeApproval)),
-    ...optional(
-      'Open Blockers',
-      verdict.blockers.map(({ id, description }) => `${id}: ${description}`),
-    ),
-    '## History',
-    ...historySection(runs.filter(({ id }) => !deciding.has(id))),
-    ...optional('Work Notes', notes),
-    '## Files Changed',
-    filesSection(input),
-    '## Known Limitations',
-    limitations.length === 0 ? 'None is known.' : bullets(limitations),
-    '## Verdict',
     `Final verdict: ${finalVerdict(verdict)}`,
-  ];
-  return `${blocks.join('\n\n')}\n`;
+  )}\n`;
 }

@@ -1,85 +1,42 @@
-import type { ChangeKind } from '../model/change-kinds.js';
+// The verdict in a terminal.
+
 import { isRefuted } from '../model/reasons.js';
-import type { ApprovalView, Criterion, Reason, Verdict } from '../model/verdict.js';
-import { repositoryLabel } from '../model/verdict.js';
-import { groupBy } from '../util/collections.js';
-import { clip, clipMiddle, listSome, plural, shortOid } from '../util/phrases.js';
-import { challengeLines } from './challenges.js';
-import { alsoChangesLines, missingTestLines } from './differences.js';
+import type { Criterion, Verdict } from '../model/verdict.js';
+import { clip, clipMiddle, listSome, plural } from '../util/phrases.js';
+import { challengesWorthSaying, describeChallenge } from './challenges.js';
+import { type Concern, concernsOf, firstConcerns, quotedLines, sentenceOf } from './concerns.js';
+import { missingTestLines, resultLines, testLines } from './differences.js';
 import { countOfParts, partLines } from './parts.js';
 import { oneLine } from './plain-text.js';
 import type { Style } from './style.js';
+import {
+  caveatOf,
+  changeReasonsOf,
+  handOverLines,
+  howProven,
+  judgedWhat,
+  offersApproval,
+  ownNotes,
+  proofHeadlineOf,
+  reasonsByCriterion,
+  repositoriesOf,
+  stateLabel,
+  tally,
+  titleOf,
+} from './summary.js';
 
 /** Past this many criteria the short form lists only those that are not verified. */
 const MOST_CRITERIA = 30;
 const MOST_TESTS = 5;
-
-export function tally({ passing_criteria, total_criteria, criteria }: Verdict): string {
-  const waived = criteria.filter((criterion) => criterion.waived).length;
-  return `${passing_criteria - waived}/${total_criteria} verified${waived > 0 ? `, ${waived} waived` : ''}`;
-}
-
-const WHAT_HOLDS: Partial<Record<ChangeKind, string>> = {
-  maintenance: 'the diff changes no behaviour',
-  revert: 'it takes back landed commits',
-  refactor: 'as its author claims',
-  unverified: 'no test proves any of it',
-};
-
-/** The kind of change, how far it is proven, and how many warnings and approvals that comes with. */
-function proofSummaryOf(verdict: Verdict): string {
-  const { change_kind: kind, nothing_to_prove, warnings, approvals, allowed, criteria } = verdict;
-  const holds = kind && WHAT_HOLDS[kind];
-  const proven = holds
-    ? `${kind} (${holds})${allowed ? ', checks pass' : ''}`
-    : kind
-      ? `${kind}, ${tally(verdict)}`
-      : criteria.length > 0
-        ? tally(verdict)
-        : 'not proven';
-  const counts = [
-    warnings.length > 0 && plural(warnings.length, 'warning'),
-    approvals.length > 0 && plural(approvals.length, 'approval'),
-  ];
-  return [nothing_to_prove ? 'nothing to prove' : proven, ...counts].filter(Boolean).join(', ');
-}
-
-/** The same in one line with the states of the parts. */
-export const summaryOf = (verdict: Verdict): string =>
-  `${proofSummaryOf(verdict)}${verdict.parts.length > 0 ? `; parts: ${countOfParts(verdict)}` : ''}`;
-
-const capitalised = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
-export const proofHeadlineOf = (verdict: Verdict): string => capitalised(proofSummaryOf(verdict));
-export const headlineOf = (verdict: Verdict): string => capitalised(summaryOf(verdict));
-
-export function judgedWhat({ commit, uncommitted, base, base_ref }: Verdict): string {
-  const target = !commit
-    ? 'work before the first commit'
-    : `${uncommitted ? 'uncommitted work on ' : ''}${shortOid(commit)}`;
-  return base ? `${target}, against ${shortOid(base)}${base_ref ? ` (${base_ref})` : ''}` : target;
-}
-
-export function stateLabel({ state, waived }: Criterion): string {
-  return waived ? 'waived' : state;
-}
-
-export function describeApproval({ id, covers, reason, by, signed_by }: ApprovalView): string {
-  return `${covers}. Reason: ${reason} (${id}${by ? `, by ${by}` : ''}, ${signed_by ? `signed by ${signed_by}` : 'self-attested'})`;
-}
-
-/** Such as `api preprod 3fa9c01 · ios beta 77d0b12 (stale)`. */
-export function repositoriesOf({ repositories = [] }: Criterion): string {
-  return repositories
-    .map((proof) => `${repositoryLabel(proof)}${proof.state === 'verified' ? '' : ` (${proof.state})`}`)
-    .join(' · ');
-}
+const MOST_OF_A_LABEL = 6;
+const MOST_QUOTED_LINES = 8;
 
 function paintOf({ state, waived }: Criterion, style: Style): [mark: string, paint: Style['red']] {
   if (state === 'verified') return waived ? ['!', style.yellow] : ['✓', style.green];
   return isRefuted(state) ? ['✗', style.red] : ['○', style.yellow];
 }
 
-function lineLines(verdict: Verdict, style: Style, verbose: boolean): string[] {
+function criterionLines(verdict: Verdict, style: Style, verbose: boolean): string[] {
   const { criteria } = verdict;
   const shown =
     verbose || criteria.length <= (verdict.change_kind === 'tested' ? MOST_TESTS : MOST_CRITERIA)
@@ -98,11 +55,10 @@ function lineLines(verdict: Verdict, style: Style, verbose: boolean): string[] {
     const { ref, description, before, proof, tests, red } = criterion;
     const [mark, paint] = paintOf(criterion, style);
     const reasons = reasonsOf.get(ref) ?? [];
-    if (criterion.from_test && reasons.length === 0 && !verbose) {
-      const place = criterion.from_test.file ? `${criterion.from_test.file}: ` : '';
-      const how = `${red === 'load-failure' ? 'did not load' : red === 'missing-name' ? 'lacked a name' : 'failed'} before, passes now`;
-      return [`  ${paint(mark)} ${oneLine(clipMiddle(description, 120))} ${style.dim(oneLine(`(${place}${how})`))}`];
-    }
+    if (criterion.from_test && reasons.length === 0 && !verbose)
+      return [
+        `  ${paint(mark)} ${oneLine(clipMiddle(description, 120))} ${style.dim(oneLine(`(${howProven(criterion)})`))}`,
+      ];
     const after = criterion.evidence_required.includes('test') ? proof.find(({ type }) => type === 'test') : proof[0];
     const details = [
       ...reasons
@@ -136,17 +92,6 @@ function lineLines(verdict: Verdict, style: Style, verbose: boolean): string[] {
     : lines;
 }
 
-/** The reasons that belong under a criterion, by its ref. */
-export function reasonsByCriterion<R extends Reason>(reasons: readonly R[]): Map<string, R[]> {
-  return groupBy(reasons, ({ scenario, code }) => (scenario && code !== 'scenario-removed' ? scenario : undefined));
-}
-
-/** The reasons that belong under no criterion. */
-export function changeReasonsOf<R extends Reason>(reasons: readonly R[], criteria: readonly Criterion[]): R[] {
-  const refs = new Set(criteria.map(({ ref }) => ref));
-  return reasons.filter(({ code, scenario }) => code === 'scenario-removed' || !refs.has(scenario ?? ''));
-}
-
 /** The example of a difference stands in a line of its own. */
 const reasonRows = (code: string, message: string): string[] =>
   (code === 'differs' ? message.replace(/\.$/, '').split(/(?<=no test shows it)\. /) : [message]).map(oneLine);
@@ -168,41 +113,35 @@ function changeLines(verdict: Verdict, style: Style, verbose: boolean): string[]
   ];
 }
 
-/** The notes that are about this change. */
-export function ownNotes({ notes, routine_notes }: Verdict): string[] {
-  return notes.filter((note) => !routine_notes.includes(note));
+function concernLines(concern: Concern, style: Style, verbose: boolean): string[] {
+  const quoted = quotedLines(concern);
+  const firstOf = (sign: string): string[] => {
+    const side = quoted.filter((line) => line.startsWith(sign));
+    const most = MOST_QUOTED_LINES / 2;
+    return verbose || side.length <= most ? side : [...side.slice(0, most - 1), `${sign} …`];
+  };
+  return [
+    `${style.yellow(`${concern.label}:`)} ${oneLine(sentenceOf(concern))}`,
+    ...(concern.differences ?? []).flatMap((each) => [
+      ...resultLines(each).map((line) => `      ${oneLine(line)}`),
+      ...(verbose ? testLines(each).map(style.dim) : []),
+    ]),
+    ...['-', '+'].flatMap(firstOf).map((line) => `    ${oneLine(line)}`),
+  ];
 }
-
-/** What the person who takes over needs to know. */
-export function handOverLines({ fix_loop: loop, reasons }: Verdict): string[] {
-  if (!loop?.stop) return [];
-  const attempts = loop.history.map(({ commit, content, summary, created_at }, index) => {
-    const same = loop.history[index - 1]?.content === content ? ', no code changed' : '';
-    const number = loop.attempts - loop.history.length + index + 1;
-    return `${number}. ${created_at.slice(0, 16).replace('T', ' ')} on ${shortOid(commit)}${same}: ${summary}`;
-  });
-  return [...attempts, `For whoever takes over: ${reasons[0]?.next}`];
-}
-
-/** Whether the one command for all approvals has yet to be shown. */
-export const offersApproval = ({ approve, next, reasons }: Verdict): boolean =>
-  approve !== null && !next?.includes(approve) && !reasons.some(({ message }) => message.includes(approve));
 
 function closingLines(verdict: Verdict, style: Style, verbose = false): string[] {
+  const { shown, rest } = firstConcerns(concernsOf(verdict), verbose ? Number.POSITIVE_INFINITY : MOST_OF_A_LABEL);
   const handOver = handOverLines(verdict).map((line) => `  ${oneLine(line)}`);
   return [
     ...(handOver.length > 0 ? [style.yellow('Failed attempts:'), ...handOver] : []),
     ...(verdict.parts.length > 0 ? [`Parts: ${countOfParts(verdict)}`] : []),
-    ...partLines(verdict, style, verbose),
-    ...verdict.approvals.map(
-      (approval) =>
-        `${style.yellow('Approved:')} ${oneLine(describeApproval({ ...approval, reason: clip(approval.reason, 400) }))}`,
+    ...(verbose ? partLines(verdict, style) : []),
+    ...shown.flatMap((concern) => concernLines(concern, style, verbose)),
+    ...(rest.length > 0 ? [`  … and ${rest.length} more: git fable status --verbose`] : []),
+    ...(verbose ? verdict.challenges : challengesWorthSaying(verdict)).flatMap((challenge) =>
+      challenge.state === 'missing' ? [] : style.dim(oneLine(`Challenge ${describeChallenge(challenge)}.`)),
     ),
-    ...verdict.warnings
-      .slice(0, verbose ? undefined : MOST_CRITERIA)
-      .map(({ message }) => `${style.yellow('Warning:')} ${oneLine(message)}`),
-    ...alsoChangesLines(verdict, style, verbose),
-    ...challengeLines(verdict, style, verbose),
     ...(verbose ? verdict.notes : ownNotes(verdict)).map((note) => style.dim(`Note: ${oneLine(note)}`)),
     `Completion allowed: ${verdict.allowed ? 'yes' : 'no'}`,
     ...(verdict.next ? [`${style.bold('Next:')} ${oneLine(verdict.next)}`] : []),
@@ -219,8 +158,9 @@ export function renderCheck(verdict: Verdict, style: Style): string {
   const proven = `${headline}${held > 0 ? `, and ${plural(held, 'landed criterion', 'landed criteria')} still green,` : ''}`;
   const count = verdict.nothing_to_prove ? `${headline}: only plans, policy or exempt paths changed` : proven;
   return [
-    style.bold(verdict.allowed ? style.green('PASS') : style.red('FAIL')),
-    ...lineLines(verdict, style, false),
+    style.bold((!verdict.allowed ? style.red : caveatOf(verdict) ? style.yellow : style.green)(verdict.verdict)),
+    ...(verdict.title === null ? [] : [`Change: ${oneLine(titleOf(verdict))}`]),
+    ...criterionLines(verdict, style, false),
     ...changeLines(verdict, style, false),
     `${style.bold(count)} ${style.dim(`at ${oneLine(judgedWhat(verdict))}`)}`,
     ...closingLines(verdict, style),
@@ -240,7 +180,7 @@ export function renderStatus(verdict: Verdict, style: Style, verbose: boolean): 
     ...(verdict.change_kind ? [`Kind of change: ${verdict.change_kind}`] : []),
     `Judging: ${oneLine(judgedWhat(verdict))}`,
     `Acceptance criteria: ${verdict.total_criteria}${verdict.landed.length > 0 ? ` (and ${verdict.landed.length} landed)` : ''}`,
-    ...lineLines(verdict, style, verbose),
+    ...criterionLines(verdict, style, verbose),
     ...landed,
     ...changeLines(verdict, style, verbose),
     `Passing criteria: ${verdict.passing_criteria} (${tally(verdict)})`,

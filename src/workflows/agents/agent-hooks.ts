@@ -9,7 +9,7 @@ import { FableError, messageOf, messageWithNext } from '../../core/model/errors.
 import type { Judgement } from '../../core/model/judgement.js';
 import { FABLE_DIR, isFablePath } from '../../core/model/paths.js';
 import { passNotice, stopReason } from '../../core/render/agent-messages.js';
-import { tally } from '../../core/render/verdict.js';
+import { tally } from '../../core/render/summary.js';
 import { loadShell } from '../../core/toolchains/common/shell.js';
 import { digestOf } from '../../core/util/digest.js';
 import { globMatcher } from '../../core/util/globs.js';

@@ -24,7 +24,7 @@ function stateInWords({ part, state, limit, missed, isExcused }: JudgedPart): st
         ? 'It only moved or follows a new name, and tests execute it'
         : 'Tests execute it, and none proves its edit',
     harmless: 'Its edit changes no behaviour',
-    removed: 'It is gone, and the checks pass',
+    removed: `${part.kind === 'outside' ? 'Code outside functions' : 'It'} is gone, and the checks pass`,
     unmeasured: limit ?? '',
     unreached: isNewFunction(part) ? 'No test executes it' : 'No test executes its changed lines',
     hollow: 'The tests still pass when it is emptied, or returns a wrong value',
