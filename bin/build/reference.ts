@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { FableCommand } from '../../src/cli/command.js';
-import { TOPICS } from '../../src/cli/commands/help.js';
+import { FIRST_STEPS, TOPICS } from '../../src/cli/commands/help.js';
 import { createProgram } from '../../src/cli/program.js';
 import { configSchema } from '../../src/core/config/config-schema.js';
 
@@ -58,13 +58,15 @@ export function manPage(): string {
     '.nh',
     '.ad l',
     '.SH NAME',
-    'git\\-fable \\- prove acceptance criteria with evidence stored in git',
+    'git\\-fable \\- check that the tests of a change prove it',
     '.SH SYNOPSIS',
     '\\fBgit fable\\fR \\fIcommand\\fR [\\fIoptions\\fR]',
     '.SH DESCRIPTION',
     roff(program.description()),
-    'A plan in .fable/plans lists acceptance criteria. Runs that prove them are stored under refs/fable/evidence.',
-    '\\fBgit fable check\\fR passes only when every criterion is proven at the current head.',
+    '.PP',
+    '.nf',
+    ...FIRST_STEPS.trimEnd().split('\n').slice(2).map(roff),
+    '.fi',
     '.SH COMMANDS',
     ...commands,
     '.SH EXIT STATUS',

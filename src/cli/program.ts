@@ -6,7 +6,7 @@ import { addBlockerCommands } from './commands/blocker.js';
 import { addCiCommand } from './commands/ci.js';
 import { addCompletionCommand } from './commands/completion.js';
 import { addGuardCommands } from './commands/guard.js';
-import { addHelpCommand } from './commands/help.js';
+import { addHelpCommand, FIRST_STEPS } from './commands/help.js';
 import { addHookCommands } from './commands/hooks.js';
 import { addImportCommand } from './commands/import.js';
 import { addJudgeCommands } from './commands/judge.js';
@@ -18,12 +18,10 @@ import { addVerifyCommands } from './commands/verify.js';
 import { emptyProgram } from './parse.js';
 
 export function createProgram(): FableCommand {
-  const program = emptyProgram()
-    .description('Answers "is this change done?" from evidence stored in git itself.')
-    .addHelpText(
-      'after',
-      '\nExample:\n  git fable init && git fable plan "Fix the login redirect"\n\nExit codes: 0 pass, 1 not verified, 2 could not judge or bad input.\nStart with: git fable help guide',
-    );
+  const program = emptyProgram().description(
+    "Checks that a change's tests really prove it, and stores the proof in git.",
+  );
+  program.helpInformation = () => FIRST_STEPS;
 
   program.commandsGroup('Plan:');
   addPlanCommands(program);

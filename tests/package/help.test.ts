@@ -67,3 +67,25 @@ test.each(Object.values(commandParts).flatMap(({ commands }) => commands))(
     expect(box.ok('help', command).stdout).toContain(box.ok(command, '--help').stdout);
   },
 );
+
+test('-h has the five first commands on one screen, and help has all the others', () => {
+  const box = new Sandbox();
+  const lines = box.ok('-h').stdout.trimEnd().split('\n');
+  expect([lines.length < 24, lines.filter(({ length }) => length > 80)]).toEqual([true, []]);
+  const first = lines.slice(2, 7).map((line) => line.trim().split('  ')[0].split(' '));
+  expect(first.map(([name]) => name)).toEqual(['init', 'hooks', 'verify', 'check', 'report']);
+  for (const words of first) expect(box.ok(...words, '-h').stdout).toContain(words.at(-1));
+  vi.stubGlobal('PACKAGE_VERSION', '0');
+  const listed = box.ok('help').stdout.match(/(?<=^ {2})[a-z-]+/gm);
+  expect(listed).toEqual(expect.arrayContaining(createProgram().commands.map((command) => command.name())));
+});
+
+test('every page that a message names exists', () => {
+  vi.stubGlobal('PACKAGE_VERSION', '0');
+  const known = [...TOPICS, ...createProgram().commands.map((command) => command.name())];
+  const sources = readdirSync('src', { recursive: true }).filter((path) => path.endsWith('.ts'));
+  const named = sources.flatMap(
+    (path) => readFileSync(`src/${path}`, 'utf8').match(/(?<=git fable help )[a-z-]+/g) ?? [],
+  );
+  expect([named.length > 10, named.filter((name) => !known.includes(name))]).toEqual([true, []]);
+});
