@@ -29,7 +29,9 @@ test('every help has an example, whose flags exist', () => {
 test('help prints every page of the manual, and one page has every reason code', () => {
   const pages = readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? [name.slice(0, -3)] : []));
   expect(TOPICS.toSorted()).toEqual(pages.sort());
-  const explained = readFileSync('docs/failures.md', 'utf8').match(/(?<=^\| `)[a-z-]+/gm);
+  const explained = readFileSync('docs/failures.md', 'utf8')
+    .split('## Approvals')[0]
+    .match(/(?<=^\| `)[a-z-]+/gm);
   expect(explained.sort()).toEqual(Object.keys(REASONS).sort());
 });
 

@@ -1,60 +1,22 @@
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
-import { keepRefsInFiles, Sandbox, scratchFolder } from '../support/sandbox.js';
+import { expect, test } from 'vitest';
+import { installAsTheReadmeSays } from '../support/manual.js';
+import { keepRefsInFiles, Sandbox } from '../support/sandbox.js';
 
 keepRefsInFiles();
 
-const prefix = new Sandbox(scratchFolder('prefix'));
+const { prefix, PATH, output } = installAsTheReadmeSays();
 const installed = prefix.path('lib/node_modules/git-fable');
 
-beforeAll(() => {
-  // Packed from a copy without scripts: `prepare` would rebuild dist/ under the other tests.
-  const copy = new Sandbox(scratchFolder('package'));
-  const { scripts: _, ...manifest } = JSON.parse(readFileSync('package.json', 'utf8'));
-  for (const entry of [
-    'bin',
-    'dist',
-    'docs',
-    'hooks',
-    'README.md',
-    'CHANGELOG.md',
-    'LICENSE',
-    'node_modules/koffi',
-    'node_modules/@koromix',
-  ])
-    cpSync(entry, copy.path(entry), { recursive: true });
-  const tarball = copy
-    .write({ 'package.json': JSON.stringify(manifest) })
-    .must('npm', ['pack', '--silent'])
-    .stdout.trim();
-  prefix.must('npm', [
-    'install',
-    '--global',
-    '--offline',
-    '--engine-strict',
-    '--prefix',
-    prefix.dir,
-    copy.path(tarball),
-  ]);
-}, 120_000);
+test('the install gives no advice about scripts, and ends with the first steps', () => {
+  expect(output).not.toMatch(/script/i);
+  expect(output).toContain('Usage: git fable');
+});
 
-test("the README's commands work from the packed tarball", () => {
-  const box = new Sandbox().write({
-    'package.json': '{"scripts": {"test": "node --test"}}',
-    'login.js': 'module.exports = 2;',
-  });
-  box.git('init', '-q');
-  const remote = box.commit().addRemote();
-  box.env = { PATH: `${prefix.path('bin')}:${process.env.PATH}` };
-  const work = `echo 'module.exports = 1;' > login.js
-    echo "require('node:test')('logs in', () => require('assert').equal(require('./login.js'), 1));" > login.test.js`;
-  const script = /```sh\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))[1].replace(/^# fix the bug.*/m, work);
-  expect(box.must('sh', ['-ec', `command -v git-fable\n${script}`]).stdout).toMatch(
-    new RegExp(`^${prefix.dir}.*\nPASS\n`, 's'),
-  );
-  expect(remote.check('--commit', 'main')).toMatchObject({ verdict: 'PASS', change_kind: 'tested' });
-  expect(box.must('git', ['fable', 'help', 'plans']).stdout).toContain('# Plans');
+test('the tarball has the manual and the man page', () => {
+  const box = Object.assign(new Sandbox(), { env: { PATH } });
+  expect(box.must('git', ['fable', 'help', 'plans']).stdout).toContain('# Write a plan');
   expect(readFileSync(join(installed, 'dist/man/git-fable.1'), 'utf8')).toContain('add\\-evidence');
 });
 
