@@ -1,4 +1,5 @@
-// npm runs this before it packs or installs the project, perhaps without the dev dependencies that the build needs.
+// npm runs this before it packs the project and after it installs in a clone, perhaps without the dev dependencies that the build needs.
+// It is not the script `prepare`, because npm would then tell everyone who installs the tarball to allow it.
 import { execSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 
