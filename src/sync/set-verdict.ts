@@ -43,7 +43,7 @@ export async function membersOf({
   change,
 }: Case): Promise<{ home: Pick<Member, 'name' | 'tier'>; others: Member[] }> {
   const members = await position.files.set(change.target.tree);
-  if (!members) throw badInput(`There is no ${SET_PATH}.`, 'git fable help sets');
+  if (!members) throw badInput(`There is no ${SET_PATH}.`, 'git fable help releases');
   const areHome = await Promise.all(members.map((member) => isHome(repo, member)));
   return {
     home: members[areHome.indexOf(true)] ?? {

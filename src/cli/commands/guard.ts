@@ -1,8 +1,8 @@
 import type { Scope } from '../../change/session.js';
 import { GUARDS } from '../../core/model/guards.js';
+import { describeApproval } from '../../core/render/concerns.js';
 import { findingLines, nextForFindings } from '../../core/render/guards.js';
 import { oneLine } from '../../core/render/plain-text.js';
-import { describeApproval } from '../../core/render/verdict.js';
 import { plural, shortOid } from '../../core/util/phrases.js';
 import type { SmokeOptions } from '../../workflows/prove/smoke.js';
 import { define, type FableCommand } from '../command.js';
@@ -47,7 +47,7 @@ export function addGuardCommands(program: FableCommand): void {
         status === 'SKIPPED'
           ? [
               `${style.yellow('SKIPPED')}: there are no routes, so nothing was checked.`,
-              nextLine(style, 'list some in the file given as --routes (git fable help smoke)'),
+              nextLine(style, 'list some in the file given as --routes (git fable help config)'),
             ]
           : [
               ...routes.map((route) => (route.passed ? style.green : style.red)(oneLine(describeRoute(route)))),

@@ -34,7 +34,7 @@ export async function detect(project: Project): Promise<Found> {
   ]);
   const unproving = ofEntry.checks.map(
     ({ command }) =>
-      `"${command}" calls no runner that is known, so its check proves no criterion. To change that, give the check a report (git fable help verify).`,
+      `"${command}" calls no runner that is known, so its check proves no criterion. To change that, give the check a report (git fable help config).`,
   );
   return { ...found, notes: [...found.notes, ...unproving, ...unrunNotes(project, found.checks)] };
 }

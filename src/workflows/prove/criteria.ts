@@ -32,7 +32,7 @@ interface PlanCriteria {
   map: TestMap;
 }
 
-const RUN_AGAIN = 'run the tests again with a reporter that git fable reads (git fable help verify)';
+const RUN_AGAIN = 'run the tests again with a reporter that git fable reads (git fable help toolchains)';
 
 function readFile(cwd: string, name: string, mostBytes: number): Buffer {
   const next = 'git fable criteria --report <file> [--plan <file>]';

@@ -66,7 +66,7 @@ export function noPassWording(
   if (capture && 'problem' in capture)
     return {
       summary: capture.problem,
-      step: { do: 'edit', advice: 'edit the criterion or the config (git fable help captures)' },
+      step: { do: 'edit', advice: 'edit the criterion or the config (git fable help config)' },
     };
   if (damaged) return { summary: provesNothing(damaged), step: recordingStep(facts, about, type) };
 

@@ -147,7 +147,7 @@ export function checksOfScript(steps: readonly ScriptStep[], here: Package): Fou
     });
     if (!last && found.length === 1)
       own.notes.push(
-        'The test script calls no runner that is known, so its check proves no criterion. To change that, give the check a report (git fable help verify).',
+        'The test script calls no runner that is known, so its check proves no criterion. To change that, give the check a report (git fable help config).',
       );
   }
   return found;

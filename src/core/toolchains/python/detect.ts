@@ -14,7 +14,7 @@ import { toxEntry } from './tox.js';
 export const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests)\.py$/;
 
 const MACHINE_NOTE =
-  'The tests will use the Python packages of this machine. To install them for each run, add a "setup" command (git fable help verify).';
+  'The tests will use the Python packages of this machine. To install them for each run, add a "setup" command (git fable help config).';
 
 const requirementsOf = ({ files, read }: Project): string =>
   [...files].flatMap((file) => (/^[\w.-]*requirements.*\.txt$/.test(file) ? [read(file)] : [])).join('\n');
