@@ -4,7 +4,7 @@ import { SourceReader } from '../core/toolchains/syntax/reader.js';
 import { MIB } from '../core/util/limits.js';
 import type { ExactEncoding } from '../core/util/text.js';
 import { decodeLoosely, exactEncoding } from '../core/util/text.js';
-import { withConfig } from '../git/git.js';
+import { gitFailure, withConfig } from '../git/git.js';
 import type { Objects } from '../git/objects.js';
 import type { Repo } from '../git/repo.js';
 import { grammarFiles } from '../process/grammars.js';
@@ -42,14 +42,19 @@ export async function sourcesIn(
 
 /** The text files of a tree that match one of some patterns, outside `.fable/`. `flags` are those of `git grep`. */
 export async function filesMatching(
-  { git }: Repo,
+  { readingGit: git }: Repo,
   tree: string,
   flags: readonly string[],
   patterns: readonly string[],
 ): Promise<string[]> {
   const plain = { 'grep.lineNumber': 'false', 'grep.column': 'false', 'submodule.recurse': 'false' };
   const search = ['grep', '-lzI', '--no-color', ...flags, '-f', '-', tree, '--', `:!${FABLE_DIR}`, ':!*.md'];
-  const { stdout } = await git.attempt(withConfig(plain, ...search), Buffer.from(patterns.join('\n')));
+  const { stdout, stderr, exitCode } = await git.attempt(
+    withConfig(plain, ...search),
+    Buffer.from(patterns.join('\n')),
+  );
+  // A search that failed must not pass for one that found nothing.
+  if (exitCode !== 0 && exitCode !== 1) throw gitFailure(search, stderr);
   return stdout
     .toString()
     .split('\0')

@@ -137,6 +137,11 @@ export class Repo {
     return this.scratchWriter;
   }
 
+  /** A git that can read all that `objects` can, such as the snapshot of a `check`. */
+  get readingGit(): Git {
+    return this.scratchWriter ?? this.git;
+  }
+
   /** Every value of a setting, as it was when the first was asked for. */
   async configs(key: string): Promise<string[]> {
     this.settings ??= readSettings(this.git);

@@ -187,3 +187,9 @@ test("a report is titled by the change's own commit, and has no run of another b
   const texts = ['markdown', 'html'].map((format) => box.ok('report', '--format', format, '-o', '-').stdout).join();
   expect([foreign.length, foreign.filter((id) => texts.includes(id))]).toEqual([2, []]);
 });
+
+test('check sees that code names a document, also while its edit is not committed', () => {
+  const files = { 'prompt.md': 'Be kind.', 'ask.js': "require('node:fs').readFileSync('prompt.md');" };
+  const box = everydayProject({ files, config: { exempt: ['*.md'] } }).write({ 'prompt.md': 'Be rude.' });
+  expect(box.check()).toMatchObject({ verdict: 'FAIL', nothing_to_prove: false });
+});
