@@ -220,7 +220,7 @@ test('a difference beside a proven fix is shown everywhere, refuses nothing, and
   ];
   for (const args of outputs) expect(box.fable(...args).stdout).toContain(differences[0].call);
   const stop = box.run('git', ['fable', 'agent', 'hook', 'stop', '--harness', 'claude'], { input: '{}' });
-  expect(stop.stdout).toContain(`Also changes shipping (src/price.js:2): ${differences[0].call}`);
+  expect(stop.stdout).toContain(`Also changes: shipping (src/price.js:2)   ${differences[0].call}`);
   expect(box.git('log', '-p', '--text', 'refs/fable/evidence')).toContain('free ');
   expect(box.git('log', '-p', '--text', 'refs/fable/evidence')).not.toContain(secret);
 });

@@ -116,8 +116,8 @@ describe.skipIf(NO_BROWSER)('in Chromium', () => {
 
   test('the keyboard filters, folds, and follows a run to its output', async () => {
     const page = await open(mixed);
-    // The link to the criteria comes before the filter.
-    for (const key of ['Tab', 'Tab', 'Space', 'Tab', 'Enter']) await page.keyboard.press(key);
+    await page.locator('a[href="#lines"]').press('Enter');
+    for (const key of ['Tab', 'Space', 'Tab', 'Enter']) await page.keyboard.press(key);
     expect([await page.locator('.line:visible').count(), await page.locator('#AC-2').getAttribute('open')]).toEqual([
       3,
       null,

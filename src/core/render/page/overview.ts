@@ -96,7 +96,7 @@ export function concernsSection({ verdict, diff }: PageInput): Block {
 
 export function obstacles({ verdict, reasons, next }: PageInput): Block {
   const { criteria, approve } = verdict;
-  const failing = criteria.filter(({ status }) => status !== 'passed' && status !== 'blocked').length;
+  const failing = criteria.filter(({ state }) => state !== 'verified').length;
   const rows = [
     ...changeReasonsOf(reasons, criteria).map(
       ({ code, message, step }) =>
