@@ -3,7 +3,7 @@ import { CHALLENGES } from '../model/challenges.js';
 import { CHANGE_KINDS } from '../model/change-kinds.js';
 import { CHECK_TYPES } from '../model/evidence-types.js';
 import { GUARDS, WARNABLE_RULES } from '../model/guards.js';
-import { REMOTE_REF, SOURCE_FORMATS } from '../model/policy.js';
+import { DEFAULT_POLICY, REMOTE_REF, SOURCE_FORMATS } from '../model/policy.js';
 import { RUNNER_NAMES } from '../model/runners.js';
 import { LIMITS } from '../util/limits.js';
 import { routePath, routesSchema } from './routes.js';
@@ -162,12 +162,12 @@ const KEYS = {
   tests: () =>
     key(
       globs(),
-      'Globs of test files and fixtures, in place of the defaults. They are laid over the base to show red before.',
+      `Globs of test files and fixtures. They are laid over the base to show red before. Default: ${DEFAULT_POLICY.tests.join(' ')}`,
     ),
   keep: () =>
     key(
       globs(),
-      'Gitignore patterns of the dependency folders that a workspace keeps between runs, in place of the defaults.',
+      `Gitignore patterns of the dependency folders that a workspace keeps between runs. Default: ${DEFAULT_POLICY.keep.join(' ')}`,
     ),
   ignoredFiles: () =>
     key(z.array(innerPath()), 'Ignored files, folders or globs, such as .env, that are copied into each workspace.'),
