@@ -34,19 +34,19 @@ const NO_PACKAGE = /No module named|Cannot find (?:module|package)|not found\)|u
 function adviceOn(name: string, { advice, unmetNeed, explanation, tests = [], result, outcome }: Execution): string {
   const said = [explanation, textOf(result.output), ...tests.map(({ message }) => message)].join('\n');
   const edit = (key: string): string => `"${key}" in ${CONFIG_PATH}`;
-  if (unmetNeed) return `Mend the check ${unmetNeed} first`;
+  if (unmetNeed) return `Fix the check ${unmetNeed} first`;
   if (advice) return advice;
   if (outcome === 'changed-files')
     return `Let git ignore those files, or stop ${edit(`checks.${name}.command`)} from editing them`;
-  if (explanation.includes('because setup ')) return `Mend ${edit('setup')}`;
+  if (explanation.includes('because setup ')) return `Fix ${edit('setup')}`;
   if (NO_CONNECTION.test(said))
     return `It seems to need a server. Add one to ${edit('services')}, and name it in the check's "needs"`;
   if (NO_VARIABLE.test(said))
     return `It seems to need a variable. Set that in ${edit(`checks.${name}.command`)}, or add the file that has it to "ignoredFiles"`;
   if (NO_PACKAGE.test(said)) return `It seems to lack a package or a program. Let ${edit('setup')} install that`;
   return tests.some(hasFailed)
-    ? `If they pass when you run them yourself, give ${edit(`checks.${name}.command`)} what your own command has. Otherwise mend them`
-    : `Mend what it complains of, or edit or remove ${edit(`checks.${name}`)}`;
+    ? `If they pass when you run them yourself, give ${edit(`checks.${name}.command`)} what your own command has. Otherwise fix them`
+    : `Fix what it complains of, or edit or remove ${edit(`checks.${name}`)}`;
 }
 
 /** Runs each check once in the workspace that `verify` will use, and records nothing. */

@@ -52,9 +52,9 @@ export async function pushArchives(repo: Repo, remote: Remote, theirs: string | 
   for (const { archive, purged } of purges.filter((purge) => purge.archive)) {
     const ref = ARCHIVES + archive;
     const kept = purged.filter((hash) => !leaked.has(artifactPath(hash)));
-    const isMended = kept.length < purged.length && (await fetchArchive(repo, destination, ref));
-    const isHere = isMended || (await refValue(repo.git, ref)) !== undefined;
-    if (isMended || (isHere && (await heldBy(repo, theirs, kept)).length === kept.length)) due.push(ref);
+    const isRepaired = kept.length < purged.length && (await fetchArchive(repo, destination, ref));
+    const isHere = isRepaired || (await refValue(repo.git, ref)) !== undefined;
+    if (isRepaired || (isHere && (await heldBy(repo, theirs, kept)).length === kept.length)) due.push(ref);
   }
   const refspecs = due.map((ref) => `+${ref}:${ref}`);
   const result =

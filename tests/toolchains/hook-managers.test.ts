@@ -84,7 +84,7 @@ test.each([
   expect([box.read(`${folder}/pre-commit`), box.has('.git/hooks/pre-push')]).toEqual(['true\n', false]);
 });
 
-test('husky: status says where it does not run, and installing mends a new worktree', () => {
+test('husky: status says where it does not run, and installing fixes a new worktree', () => {
   const { box } = managed(huskyIn('.husky'));
   box.must('husky', []);
   box.ok('hooks', 'install');

@@ -58,7 +58,7 @@ function project({
   return { box, folder, contents };
 }
 
-/** The fix is red before and green after, and a broken commit fails though the checkout has mended it. */
+/** The fix is red before and green after, and a broken commit fails though the checkout has fixed it. */
 function expectTheCopyIsTested({ box, folder, contents }) {
   const before = contents();
   expect(statesOf(verify(box))).toEqual(['verified']);

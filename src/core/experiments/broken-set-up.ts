@@ -75,7 +75,7 @@ function* testsFailAlike({ facts, analysis }: Situation, suite: Suite, failure: 
 }
 
 function* endsAlike({ facts }: Situation, { check, output, run: { record } }: FreshFailure): Planning<boolean> {
-  // A change that promises this check may be meant to mend it.
+  // A change that promises this check may be meant to fix it.
   if (check.type !== 'test' && facts.change.openCriteria.some(({ types }) => types.includes(check.type))) return false;
   const atBase = yield* runBase({ check }, check.command);
   return (

@@ -103,7 +103,7 @@ class OwnTestSearch {
     private readonly situation: Situation,
     private readonly suite: Suite,
     /** The keys of the old tests that the new code breaks, and that pass with the change's snapshots or helpers. */
-    private readonly mended: ReadonlySet<string>,
+    private readonly fixed: ReadonlySet<string>,
     /** The keys of the tests that a plan's criteria have, which need no second run at the base. */
     taken: ReadonlySet<string>,
   ) {
@@ -149,7 +149,7 @@ class OwnTestSearch {
 
   private isWritten(test: TestResult): boolean {
     return (
-      (this.suite.analysis.tests().editOf(test)?.origin ?? 'affected') !== 'affected' || this.mended.has(keyOf(test))
+      (this.suite.analysis.tests().editOf(test)?.origin ?? 'affected') !== 'affected' || this.fixed.has(keyOf(test))
     );
   }
 
@@ -255,14 +255,12 @@ function whyNotRed({ facts, analysis, suites }: Situation, searches: readonly Ow
 /** The changed files come first. The rest of a suite is tried only while no test of theirs is red. */
 export function* ownTests(
   situation: Situation,
-  mended: ReadonlySet<string>,
+  fixed: ReadonlySet<string>,
   leavesOutNamed: boolean,
 ): Planning<OwnTests> {
   const namedIn = ({ check }: Suite): string[] =>
     leavesOutNamed ? redWork(situation.facts, check).flatMap(({ keys }) => keys) : [];
-  const searches = situation.suites.map(
-    (suite) => new OwnTestSearch(situation, suite, mended, new Set(namedIn(suite))),
-  );
+  const searches = situation.suites.map((suite) => new OwnTestSearch(situation, suite, fixed, new Set(namedIn(suite))));
   const hasNamed = situation.suites.some((suite) => namedIn(suite).length > 0);
   const criteria: PlanCriterion[] = [];
   for (const search of searches) criteria.push(...(yield* search.inChangedFiles()));

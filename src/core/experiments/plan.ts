@@ -79,11 +79,11 @@ function* proof(situation: Situation): Planning {
   const kind = isPlanned ? undefined : unplannedKindOf(facts.policy, summary, true);
   const editsBehaviour = summary.behaviour.length > 0 && (isPlanned || (kind !== undefined && kind !== 'revert'));
   yield* redOfPlans(situation);
-  const mended = isPlanned || editsBehaviour ? yield* brokenOldTests(situation) : new Set<string>();
+  const fixed = isPlanned || editsBehaviour ? yield* brokenOldTests(situation) : new Set<string>();
   const lacksTest = unnamedCriteria(facts).some(({ criterion }) => !criterion.unchanged);
   const own =
     lacksTest || (editsBehaviour && summary.hasTestEdits && (!isPlanned || keysAtStake(summary.parts).length > 0))
-      ? yield* ownTests(situation, isPlanned ? new Set() : mended, !lacksTest)
+      ? yield* ownTests(situation, isPlanned ? new Set() : fixed, !lacksTest)
       : undefined;
   const explanation = [own?.explanation, !own?.criteria.length && summary.explanation].filter(Boolean).join(', and ');
   yield {

@@ -73,7 +73,7 @@ export interface Details {
   /** Short hashes of the names of a run's environment variables, and the names of those that an earlier failure lacked. */
   variables?: string;
   addedVariables?: string;
-  /** What may mend a failure, as a sentence. */
+  /** What may fix a failure, as a sentence. */
   advice?: string;
   /** The paths of the ignored files that a run had, by position. */
   ignored?: Record<string, string>;

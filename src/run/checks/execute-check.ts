@@ -31,7 +31,7 @@ export interface Execution {
   /** The rest of a sentence that starts with "it". */
   explanation: string;
   onlyTestsFailed?: true | undefined;
-  /** What may mend a failure, as a sentence. */
+  /** What may fix a failure, as a sentence. */
   advice?: string | undefined;
   result: CommandResult;
   /** Undefined unless every report could be read. */

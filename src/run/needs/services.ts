@@ -47,7 +47,7 @@ export class Services {
       const workspace = await this.workspace();
       // The work runs the same `setup`, and says why that fails.
       const unstarted = () =>
-        this.unusable('The services could not start, because "setup" failed', undefined, 'mend it');
+        this.unusable('The services could not start, because "setup" failed', undefined, 'fix it');
       if (!workspace) return work(() => Promise.reject(unstarted()));
       for (const name of names) await memo(this.started, name, () => this.start(workspace, name));
       for (const name of names) await this.reset(workspace, name);
@@ -77,7 +77,7 @@ export class Services {
     // The checks' workspace comes first, so that this one can copy its dependencies.
     if (await this.pool.use(place, async (_, failure) => failure)) return undefined;
     return this.pool.use({ ...place, purpose: 'services' }, async (workspace, failure) => {
-      if (failure) throw this.unusable(`The services ${failure.explanation}`, failure.result, 'mend "setup"');
+      if (failure) throw this.unusable(`The services ${failure.explanation}`, failure.result, 'fix "setup"');
       return workspace;
     });
   });
@@ -134,16 +134,16 @@ export class Services {
       await this.watcher.onEnd?.({ name: `service ${name}`, where: 'target' }, ending);
       return;
     }
-    const mend = `mend "services.${name}" in ${CONFIG_PATH}`;
+    const fix = `fix "services.${name}" in ${CONFIG_PATH}`;
     if (service?.ended.aborted) {
       const result = await service.stop();
       const other = wasReady ? ', and something else answered for it before that' : '';
-      const next = wasReady ? 'stop the one that is running' : mend;
+      const next = wasReady ? 'stop the one that is running' : fix;
       throw this.unusable(`The service ${name} did not start: its "start" ${result.description}${other}`, result, next);
     }
     const problem = answer ? `its "ready" ${answer.description}` : 'it has no "ready", and its "start" has not ended';
     if (start === undefined) throw this.unusable(`The service ${name} is not ready: ${problem}`, answer, `start it`);
-    throw this.unusable(`The service ${name} is not ready after ${wait} s: ${problem}`, answer, mend);
+    throw this.unusable(`The service ${name} is not ready after ${wait} s: ${problem}`, answer, fix);
   }
 
   private async reset(workspace: Workspace, name: string): Promise<void> {
@@ -152,7 +152,7 @@ export class Services {
     const settings = { timeoutSeconds: this.policy.timeout, isQuiet: true, use: { of: name } };
     const result = await workspace.run(name, reset, settings);
     if (hasPassed(result)) return;
-    const next = `mend "services.${name}.reset" in ${CONFIG_PATH}`;
+    const next = `fix "services.${name}.reset" in ${CONFIG_PATH}`;
     throw this.unusable(`The service ${name} could not be reset: its "reset" ${result.description}`, result, next);
   }
 

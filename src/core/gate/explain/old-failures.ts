@@ -12,7 +12,7 @@ export function afterFailure(facts: Facts, failure: Run): Omit<Wording, 'summary
     return { detail: advice ?? AFTER_FAILURE, step: showStep(failure) };
   const fact = isBase ? 'These are the files of the base' : 'It fails in the same way at the base';
   return {
-    detail: `${fact}, so the change is not the cause. ${advice ?? `Mend the cause, ${OUTSIDE}, and verify again`}`,
+    detail: `${fact}, so the change is not the cause. ${advice ?? `Fix the cause, ${OUTSIDE}, and verify again`}`,
     step: showStep(failure),
   };
 }
@@ -49,7 +49,7 @@ export function afterFailedTests(facts: Facts, failure: Run, keys: readonly stri
   const name = failure.details.tests?.[keys.find((key) => !knownFailures.approvals.has(key)) ?? ''];
   if (name === undefined) return { detail: fact, step: showStep(failure) };
   return {
-    detail: isOfSetUp ? `${fact}. If the cause is outside the code, ${OUTSIDE}, mend that and verify again` : fact,
+    detail: isOfSetUp ? `${fact}. If the cause is outside the code, ${OUTSIDE}, fix that and verify again` : fact,
     step: { do: 'approve', subject: name, isTest: true, advice: 'fix that test, or set it aside' },
   };
 }

@@ -122,7 +122,7 @@ function unsignedReasons(explaining: Explaining, results: readonly Result[], has
   ].filter((reason) => reason !== false);
 }
 
-/** Mending such a criterion, or waiving it, also settles the code that only lacks a red test. */
+/** Fixing such a criterion, or waiving it, also settles the code that only lacks a red test. */
 const LACKS_RED_TEST: ReasonCode[] = [
   'ambiguous-id',
   'unmapped',
