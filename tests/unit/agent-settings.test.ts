@@ -76,3 +76,33 @@ test('Copilot starts no hook for a tool that only reads', async () => {
     ['pre-edit'],
   ]);
 });
+
+const opencode = editOf('opencode', 'opencode.json');
+
+test('an uninstall keeps every comment and value of the user, wherever the lines break', async () => {
+  const gaps = fc.infiniteStream(fc.constantFrom('', ' ', '\n', '\n  ', ' // note\n', '\n// note\r\n', '/* note */'));
+  // A gap goes where each space is. Our own entry has none, because a comment inside it goes with it.
+  const ours = '"git-fable":{"command":["git","fable","mcp"]}';
+  const servers = fc.shuffledSubarray(['"a" : 1', '"b" : { }', ours], { minLength: 3 });
+  await fc.assert(
+    fc.asyncProperty(servers, gaps, async (entries, gap) => {
+      const source = ` { "mcp" : { ${entries.join(' , ')} } , "theme" : "x" } `.replace(/ /g, () => gap.next().value);
+      const [left, errors] = [await opencode.remove(source), []];
+      expect([parse(left, errors), errors]).toEqual([{ mcp: { a: 1, b: {} }, theme: 'x' }, []]);
+      expect(left.split('note').length).toBe(source.split('note').length);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test('a server that is commented out outlives an install and an uninstall', async () => {
+  const source = '{\n  "mcp": {\n    // "db": { "command": ["db"] }\n  }\n}\n';
+  expect(await opencode.remove(await opencode.add(source))).toBe(source);
+});
+
+test('a matcher of every tool stays, and a repeated key is refused by name', async () => {
+  const tuned = (await claude.add('')).replace(/"Bash\|[^"]*"/, '"*"');
+  expect([tuned.includes('"matcher": "*"'), await claude.add(tuned)]).toEqual([true, tuned]);
+  await expect(claude.add('{"hooks": {"Stop": [], "Stop": []}}')).rejects.toThrow('"hooks.Stop" more than once');
+  expect(await claude.add('{"own": 1, "own": 2}')).toContain('git fable');
+});

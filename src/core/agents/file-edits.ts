@@ -56,8 +56,6 @@ export interface JsonEntry {
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
-const isEmpty = (value: unknown): boolean =>
-  typeof value === 'object' && value !== null && Object.keys(value).length === 0;
 const has = (value: unknown, mark: string): boolean => JSON.stringify(value)?.includes(mark) ?? false;
 
 /** An entry of our name which starts something else is the user's own. */
@@ -70,20 +68,24 @@ const isShared = (item: unknown, mark: string): boolean =>
 const refusal = (path: string, problem: string): FableError =>
   badInput(`${path} ${problem}, so nothing was changed.`, `fix ${path}`);
 
-async function editorFor(path: string, source: string): Promise<JsonEditor> {
+async function editorFor(path: string, source: string, entries: readonly JsonEntry[]): Promise<JsonEditor> {
   const json = await jsonEditor(source);
   if (!json) throw refusal(path, 'is not a JSON object');
+  const repeated = entries.flatMap(({ at }) => at.map((_, depth) => at.slice(0, depth + 1))).find(json.isRepeated);
+  if (repeated) throw refusal(path, `has the key "${repeated.join('.')}" more than once`);
   return json;
 }
 
+const EVERY_TOOL = ['*', '.*', ''];
 const toolsOf = (item: unknown): string[] => Object(item).matcher?.split?.('|') ?? [];
 
 /** Our hook must see every tool that we name. It keeps those that the user has added. */
 function addToList(json: JsonEditor, { at, value }: JsonEntry, mark: string): void {
   const items = (json.valueAt(at) ?? []) as unknown[];
   const ours = items.filter((item) => has(item, mark));
-  const missing = toolsOf(value).filter((tool) => !ours.flatMap(toolsOf).includes(tool));
-  if (ours.length > 0 && missing.length === 0) return;
+  const seen = ours.flatMap(toolsOf);
+  const missing = toolsOf(value).filter((tool) => !seen.includes(tool));
+  if (ours.length > 0 && (missing.length === 0 || seen.some((tool) => EVERY_TOOL.includes(tool)))) return;
   const index = items.findIndex((item) => ours.includes(item) && !isShared(item, mark));
   const tools = toolsOf(items[index]);
   if (index < 0) json.add([...at, -1], value);
@@ -111,7 +113,7 @@ export function jsonEntries(path: string, what: string, entries: readonly JsonEn
     path,
     what,
     async add(source = '') {
-      const json = await editorFor(path, source);
+      const json = await editorFor(path, source, entries);
       for (const entry of entries) {
         const { at, value, mark } = entry;
         const found = at.map((_, depth) => json.valueAt(at.slice(0, depth + 1)));
@@ -128,19 +130,18 @@ export function jsonEntries(path: string, what: string, entries: readonly JsonEn
       return json.text();
     },
     async remove(source) {
-      const json = await editorFor(path, source);
+      const json = await editorFor(path, source, entries);
       for (const { at, mark } of entries.filter(({ isScaffold }) => !isScaffold)) {
         const before = json.text();
         if (mark) removeFromList(json, at, mark);
         else if (has(json.valueAt(at), OUR_SERVER)) json.remove(at);
         for (let depth = at.length; depth > 0 && json.text() !== before; depth--)
-          if (isEmpty(json.valueAt(at.slice(0, depth)))) json.remove(at.slice(0, depth));
+          if (json.isBlank(at.slice(0, depth))) json.remove(at.slice(0, depth));
       }
       const isBare = Object.keys(Object(json.valueAt([]))).every((key) =>
         entries.some(({ at, isScaffold }) => isScaffold && at[0] === key),
       );
-      const hasComments = /\/[/*]/.test(json.text());
-      return json.text() !== source && isBare && !hasComments ? undefined : json.text();
+      return json.text() !== source && isBare && !json.hasComments() ? undefined : json.text();
     },
   };
 }

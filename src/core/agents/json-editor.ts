@@ -8,6 +8,11 @@ export type JsonPath = readonly (string | number)[];
 export interface JsonEditor {
   text(): string;
   valueAt(path: JsonPath): unknown;
+  /** Whether it is an object or a list with nothing in it, not even a comment. */
+  isBlank(path: JsonPath): boolean;
+  /** Whether its object has this key more than once. Programs differ in which they read. */
+  isRepeated(path: JsonPath): boolean;
+  hasComments(): boolean;
   /** Adds a key that is absent, with the objects above it. The key -1 appends to a list. */
   add(path: JsonPath, value: unknown): void;
   replace(path: JsonPath, value: string): void;
@@ -22,7 +27,7 @@ const inOneLine = (value: unknown): string =>
 
 /** Undefined unless the source is a JSON object, or empty. It may have comments. */
 export async function jsonEditor(source: string): Promise<JsonEditor | undefined> {
-  const { createScanner, findNodeAtLocation, getNodeValue, parseTree } = await import('jsonc-parser');
+  const { createScanner, findNodeAtLocation, getNodeValue, parseTree, stripComments } = await import('jsonc-parser');
   const bom = source.startsWith('\uFEFF') ? '\uFEFF' : '';
   let text = source.slice(bom.length).trim() === '' ? '{}\n' : source.slice(bom.length);
   const [unit, newline] = [indentOf(text) ?? '  ', text.includes('\r\n') ? '\r\n' : '\n'];
@@ -37,6 +42,11 @@ export async function jsonEditor(source: string): Promise<JsonEditor | undefined
   const indentAt = (offset: number): string =>
     /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1))?.[0] ?? '';
   const beforeSpace = (offset: number): number => text.slice(0, offset).trimEnd().length;
+  const endsWithComment = (offset: number): boolean => {
+    const scanner = createScanner(text);
+    while (scanner.getPosition() < offset) scanner.scan();
+    return text.startsWith('//', scanner.getTokenOffset());
+  };
   const commaAfter = (node: Node): number | undefined => {
     const scanner = createScanner(text, true);
     scanner.setPosition(endOf(node));
@@ -67,6 +77,15 @@ export async function jsonEditor(source: string): Promise<JsonEditor | undefined
   return {
     text: () => bom + text,
     valueAt: (path) => [nodeAt(path)].map((node) => node && getNodeValue(node))[0],
+    isBlank: (path) =>
+      [nodeAt(path)].some((node) => node && /^[{[]\s*[}\]]$/.test(text.slice(node.offset, endOf(node)))),
+    isRepeated: (path) =>
+      [nodeAt(path.slice(0, -1))].some(
+        (parent) =>
+          parent?.type === 'object' &&
+          (parent.children ?? []).filter(({ children }) => children?.[0]?.value === path.at(-1)).length > 1,
+      ),
+    hasComments: () => stripComments(text) !== text,
     add,
     replace(path, value) {
       const node = nodeAt(path) as Node;
@@ -79,7 +98,11 @@ export async function jsonEditor(source: string): Promise<JsonEditor | undefined
       const [previous, own] = [siblings[siblings.indexOf(item) - 1], commaAfter(item)];
       const earlier = previous && own === undefined ? commaAfter(previous) : undefined;
       if (own !== undefined) splice(own, own + 1);
-      splice(beforeSpace(item.offset), endOf(item));
+      const start = beforeSpace(item.offset);
+      const rest = /^[ \t]*(?=\S)/.exec(text.slice(endOf(item)))?.[0];
+      // Without the line break before the item, the rest of its line would become part of a comment.
+      if (rest !== undefined && endsWithComment(start)) splice(item.offset, endOf(item) + rest.length);
+      else splice(start, endOf(item));
       if (earlier !== undefined) splice(earlier, earlier + 1);
     },
   };
