@@ -1,3 +1,4 @@
+import { failedInARow } from '../core/gate/index.js';
 import { FableError } from '../core/model/errors.js';
 import { FABLE_DIR, isFablePath, PLANS_DIR } from '../core/model/paths.js';
 import { criteriaOf, type Plan } from '../core/model/plan.js';
@@ -9,6 +10,7 @@ import type { Repo } from '../git/repo.js';
 import { FOLDERS } from '../store/layout.js';
 import { Store } from '../store/store.js';
 import type { FableFiles } from './fable-files.js';
+import { contentOf } from './target.js';
 
 export interface NewestPlan {
   /** The commit that the plan is judged from. */
@@ -97,18 +99,20 @@ export async function findNewestPlan(
   return { base: null, slug: undefined };
 }
 
-/** Evidence that was recorded by hand comes with no `verify`, and an approval can follow one that failed. */
-async function wasProven(store: Store, { slug, lines }: Plan): Promise<boolean> {
+/** Whether it was proven at this content. A `verify` that passes at once leaves only its runs, as evidence by hand does. */
+async function wasProven(store: Store, { slug, lines }: Plan, content: string): Promise<boolean> {
   const folders = [FOLDERS.plan, FOLDERS.ledger, FOLDERS.verifications].map((folderOf) => folderOf(slug));
   const { records } = await store.load(folders, 'none');
-  const verifications = ofKind(records, 'verification');
-  if (verifications.some(({ record }) => record.passed) || ofKind(records, 'approval').length > 0) return true;
-  const passes = ofKind(records, 'run').filter(({ record }) => record.outcome === 'passed');
+  const attempts = ofKind(records, 'verification').filter(({ record }) => record.head.content === content);
+  if (attempts.length > 0) return failedInARow(attempts).length === 0;
+  const passes = ofKind(records, 'run').filter(
+    ({ record }) => record.outcome === 'passed' && !record.red && record.head.content === content,
+  );
   const proven = new Set(passes.flatMap(({ record }) => record.lines.map(({ hash }) => hash)));
   return lines.every(({ hash }) => proven.has(hash));
 }
 
-/** A first push sends the earlier plans too. So the change starts before the oldest that was never proven, if there is one. */
+/** A first push sends the earlier plans too. So the change starts before the oldest that was not proven when the next began. */
 export async function beforeUnprovenPlans(
   { repo, files, refs, target }: { repo: Repo; files: FableFiles; refs: readonly RefInfo[]; target: Target },
   newestBase: string | null,
@@ -120,7 +124,8 @@ export async function beforeUnprovenPlans(
     const commit = await repo.objects.commit(from);
     const earlier = await findNewestPlan(repo, files, { tree: commit.tree, commit }, false);
     const plan = plans.get(earlier.slug ?? '');
-    if (plan && earlier.base && !(await wasProven(store, plan))) base = earlier.base;
+    if (plan && earlier.base && !(await wasProven(store, plan, await contentOf(repo, commit.tree))))
+      base = earlier.base;
     from = earlier.slug === undefined ? null : earlier.base;
   }
   return base;

@@ -159,3 +159,14 @@ test('the first push judges an earlier plan that was never proven, and no other'
   box.git('remote', 'add', 'origin', scratchFolder('remote'));
   expect(box.check().criteria.map(({ id, state }) => `${id} ${state}`)).toEqual(['AC-2 missing', 'AC-3 verified']);
 });
+
+test('the first push judges an earlier plan whose code changed after its proof', () => {
+  const box = Sandbox.adopted().write({ 'app.txt': 'fixed' });
+  for (const n of [1, 2]) {
+    box.write({ [`.fable/plans/p${n}.md`]: `# Plan ${n}\n\n- AC-${n}: Thing ${n} works.\n`, n: `${n}` }).commit();
+    box.prove(`AC-${n}`);
+    if (n === 1) box.write({ 'later.txt': 'unproven' }).commit();
+  }
+  box.git('remote', 'add', 'origin', scratchFolder('remote'));
+  expect(box.check().criteria.map(({ id, state }) => `${id} ${state}`)).toEqual(['AC-1 stale', 'AC-2 verified']);
+});

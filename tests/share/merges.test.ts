@@ -83,7 +83,7 @@ test('a landed commit whose only criterion is waived keeps the run of its guards
   expect(box.check().verdict).toBe('PASS');
 });
 
-test('the first push of a base branch names the plans that were not judged', () => {
+test('the first push of a base branch judges an earlier plan that was never proven, until verify proves it', () => {
   const box = twoChanges();
   box.git('switch', '-q', 'main');
   box.git('cherry-pick', 'other');
@@ -92,9 +92,9 @@ test('the first push of a base branch names the plans that were not judged', () 
   box.git('init', '-q', '--bare', '../new.git');
   box.git('remote', 'add', 'origin', '../new.git');
   box.ok('hooks', 'install');
-  expect(box.tryGit('push', 'origin', 'main').stderr).toMatch(
-    /PASS.*only the newest plan is judged.*proven or not: work/s,
-  );
+  expect(box.tryGit('push', 'origin', 'main').stderr).toMatch(/AC-1 +missing.*Next: git fable verify\n.*refused/s);
+  verify(box);
+  expect(box.tryGit('push', 'origin', 'main')).toMatchObject({ code: 0, stderr: expect.stringContaining('2/2') });
 });
 
 test('a stale criterion blames the new commit, not work that was thrown away', () => {

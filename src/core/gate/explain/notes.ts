@@ -60,7 +60,7 @@ export function unjudgedPlansNote({ change, landedCriteria, policy }: Facts): st
   const unread = change.settled?.unread ?? new Set<string>();
   if (change.base.mode !== 'unshared' || landedCriteria.length + unread.size === 0) return undefined;
   const plans = listSome(unique([...landedCriteria.map(({ criterion }) => criterion.plan), ...unread]));
-  return `With no remote base to compare with, these earlier plans are taken as landed: ${plans}. The first push judges any that was never proven.`;
+  return `With no remote base to compare with, these earlier plans are taken as landed: ${plans}. The first push judges any that was left unproven.`;
 }
 
 function listing(note: string, items: readonly string[], most?: number): string | undefined {
