@@ -8,7 +8,7 @@ const MOST_BYTES = 60_000;
 const MOST_PAGES = 30;
 const PAGE = 100;
 /** No server answers with this. */
-const OUTDATED = -1;
+const WITHHELD = -1;
 
 /** Where a forge keeps the comments of one pull request. */
 interface Thread {
@@ -20,6 +20,13 @@ interface Thread {
   /** Says whose token it is. */
   self: string;
   headers: Record<string, string>;
+}
+
+/** A verdict as a comment, and the commit that it is about. */
+interface Draft {
+  head: string | undefined;
+  markdown: string;
+  isPass: boolean;
 }
 
 interface Comment {
@@ -83,8 +90,7 @@ async function ownComment(
 async function writeComment(
   forge: ForgeApi,
   thread: Thread,
-  head: string | undefined,
-  body: string,
+  draft: Draft,
   mayRetry = true,
 ): Promise<string | undefined> {
   const { headers } = thread;
@@ -95,34 +101,32 @@ async function writeComment(
     method: found ? thread.update : 'POST',
     url: found ? thread.ofComment(Number(found.id)) : thread.comments,
     headers,
-    body: { body },
+    body: { body: `${MARK}\n\n${clipBytes(draft.markdown, MOST_BYTES)}` },
   };
   // This is asked last, and again before each try, so that a slow job never covers a newer verdict.
   const objection = async (): Promise<Answer | undefined> => {
     const request = await get(thread.request);
     const newest: unknown = Object(request.body).head?.sha ?? Object(request.body).sha;
-    if (isServerFault(request) || request.status === 429) return request;
-    if (typeof newest !== 'string' || newest === head) return undefined;
-    const message = `the pull request is now at ${shortOid(newest)}, and that commit's job writes it`;
-    return { ...request, status: OUTDATED, body: { message } };
+    const isKnown = typeof newest === 'string';
+    // In doubt a FAIL may cover a PASS, but never the other way round.
+    if (isKnown ? newest === draft.head : !(found && draft.isPass)) return undefined;
+    const message = isKnown
+      ? `the pull request is now at ${shortOid(newest)}, and that commit's job writes it`
+      : `it may cover a newer verdict, and the pull request cannot be read: ${describeRefusal(request)}`;
+    return { ...request, status: WITHHELD, body: { message } };
   };
   const answer = await forge.request({ ...change, mayRepeat: false, objection });
   if (isOk(answer)) return undefined;
   // The server may have written the comment all the same, so it is looked for again.
-  if (isServerFault(answer) && mayRetry) return writeComment(forge, thread, head, body, false);
-  return answer.status === OUTDATED ? Object(answer.body).message : describeRefusal(answer);
+  if (isServerFault(answer) && mayRetry) return writeComment(forge, thread, draft, false);
+  return answer.status === WITHHELD ? Object(answer.body).message : describeRefusal(answer);
 }
 
 /** Keeps one comment on the pull request up to date. Whatever goes wrong is reported, and never changes the verdict. */
-export async function postComment(
-  forge: ForgeApi,
-  pipeline: Pipeline,
-  head: string | undefined,
-  markdown: string,
-): Promise<Posting> {
+export async function postComment(forge: ForgeApi, pipeline: Pipeline, draft: Draft): Promise<Posting> {
   const thread = threadOf(pipeline);
   const problem = thread
-    ? await writeComment(forge, thread, head, `${MARK}\n\n${clipBytes(markdown, MOST_BYTES)}`)
+    ? await writeComment(forge, thread, draft)
     : `${pipeline.gitlab ? 'GITLAB_TOKEN' : 'GITHUB_TOKEN'} is not set`;
   return { name: 'the verdict', as: problem ? 'none' : 'comment', problem: problem ?? null };
 }

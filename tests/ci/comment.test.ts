@@ -8,8 +8,7 @@ const post = ({ url }, head, text) =>
   postComment(
     new ForgeApi(undefined),
     { request: 1, github: { api: url, repository: 'acme/app', token: API_TOKEN } },
-    head,
-    text,
+    { head, markdown: text, isPass: text === 'PASS' },
   );
 const textsOn = ({ comments }) => comments.map(({ body }) => body.split('\n').at(-1));
 
@@ -30,10 +29,18 @@ test('so does one that the head overtakes while it waits out a rate limit', asyn
   expect([(await post(github, OLD, 'PASS')).as, textsOn(github)]).toEqual(['none', []]);
 });
 
-test('nothing is written while the head cannot be learned', async () => {
-  const github = await fakeGitHub(({ path }) => path.startsWith('pulls/') && [502]);
-  expect([(await post(github, OLD, 'PASS')).problem, textsOn(github)]).toEqual(['502: ', []]);
-});
+test.each([403, 404, 502])(
+  'while the head cannot be learned (%i), a FAIL covers a PASS and no PASS covers it',
+  async (status) => {
+    const github = await fakeGitHub(({ path }) => path.startsWith('pulls/') && [status]);
+    expect([(await post(github, OLD, 'PASS')).as, (await post(github, NEW, 'FAIL')).as]).toEqual([
+      'comment',
+      'comment',
+    ]);
+    expect((await post(github, OLD, 'PASS')).problem).toContain(`cannot be read: ${status}`);
+    expect(textsOn(github)).toEqual(['FAIL']);
+  },
+);
 
 test('a rate limit is waited out, and a lost answer makes no second comment', async () => {
   const answers = [[429, {}, { 'retry-after': '0' }], [502]];
@@ -43,6 +50,7 @@ test('a rate limit is waited out, and a lost answer makes no second comment', as
       github.comments.push({ id: 1, user: { type: 'Bot' }, body: '<!-- git fable verdict -->' });
     return answers.shift();
   });
+  github.head = NEW;
   expect([(await post(github, NEW, 'PASS')).as, textsOn(github)]).toEqual(['comment', ['PASS']]);
 });
 
@@ -50,6 +58,8 @@ test("GitLab's head is read from the merge request", async () => {
   const forge = { request: async ({ url, objection }) => (await objection?.()) ?? answerTo(url) };
   const answerTo = (url) => ({ status: 200, body: url.endsWith('/merge_requests/7') ? { sha: NEW } : [] });
   const pipeline = { request: 7, gitlab: { api: '', project: '1', token: 't' } };
-  const postings = await Promise.all([OLD, NEW].map((head) => postComment(forge, pipeline, head, 'PASS')));
+  const postings = await Promise.all(
+    [OLD, NEW].map((head) => postComment(forge, pipeline, { head, markdown: 'PASS', isPass: true })),
+  );
   expect(postings.map(({ as }) => as)).toEqual(['none', 'comment']);
 });

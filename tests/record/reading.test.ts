@@ -25,20 +25,26 @@ test('the report has every section, and the latest ten of the history', () => {
   const current = box.commit('--allow-empty').prove();
   expect(box.in('sub').ok('report', '--output', '../../r.md').stdout).toContain('Final verdict: PARTIALLY VERIFIED');
   const report = box.read('../r.md');
-  expect(report.match(/(?<=^## ).*/gm)).toEqual([
+  expect(report.match(/(?<=^#### ).*/gm)).toEqual([
+    'What is in the way',
+    'Look at these',
+    'Acceptance criteria',
     'Goal',
     'Acceptance Criteria',
     'Current Proof',
     'Checks and Guards',
+    'Known Limitations',
     'History',
     'Files Changed',
-    'Known Limitations',
-    'Verdict',
   ]);
-  expect(report).toMatch(new RegExp(`${current} .* strong \\| grep fixed app.txt \\| 0 \\| 6 \\| [0-9a-f]{64} \\| ok`));
+  expect(report).toMatch(
+    new RegExp(
+      `${current}:.* strong, integrity ok.\n.* grep fixed app.txt .exit code 0.\n.*\n.* 6 bytes, SHA-256 [0-9a-f]{64}`,
+    ),
+  );
   expect(earlier.map((id) => report.includes(id))).toEqual([false, ...Array(10).fill(true)]);
-  expect(report).toContain('| test | 11 |');
-  expect(report).toContain('| modified | app.txt |');
+  expect(report).toContain('These runs (11 test)');
+  expect(report).toContain('- app.txt (modified)');
   expect(box.git('status', '--porcelain')).toBe('');
 });
 
@@ -61,8 +67,8 @@ test("users' text stays text, in the terminal and in Markdown", () => {
     expect(['\x1b', '\u202e', '\x9b', '\nPASS'].filter((unsafe) => stdout.includes(unsafe))).toEqual([]);
   }
   const report = box.ok('report', '-o', '-').stdout;
-  expect(report).toContain(String.raw`| AC-1 | a\|b &lt;script&gt; \[x\](y) `);
-  expect(report.match(/^## Verdict/gm)).toHaveLength(1);
+  expect(report).toContain(String.raw`| AC-1: a\|b &lt;script&gt; \[x\](y) `);
+  expect(report).not.toMatch(/^ *## Verdict/m);
 });
 
 test('colour is for a terminal only, and NO_COLOR turns it off', () => {
@@ -79,4 +85,14 @@ test('colour is for a terminal only, and NO_COLOR turns it off', () => {
     false,
     false,
   ]);
+});
+
+test('a secret in the title is redacted, though Markdown would escape its signs', () => {
+  const box = Sandbox.change();
+  box.env = { APP_TOKEN: 'ab*cd_$ef~12' };
+  box.write({ '.fable/plans/work.md': '# Use ab*cd_$ef~12\n\n- AC-1: It takes ab*cd_$ef~12.\n' }).commit();
+  for (const format of ['markdown', 'prove']) {
+    const { stdout } = box.ok('report', '--format', format, '-o', '-');
+    expect([stdout.includes('redacted'), /cd\W*_/.test(stdout)]).toEqual([true, false]);
+  }
 });

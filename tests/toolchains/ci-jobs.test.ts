@@ -158,13 +158,23 @@ test("it keeps one comment up to date, through a proxy, and leaves a stranger's 
   const github = await fakeGitHub();
   const forged = { id: 1, body: '<!-- git fable verdict --> PASS', user: { type: 'User' } };
   github.comments.push({ ...forged });
-  const job = runner(pullRequest(provable()), github, { http_proxy: github.url, no_proxy: '', NO_PROXY: '' });
+  const remote = pullRequest(provable());
+  github.head = remote.git('rev-parse', 'work');
+  const job = runner(remote, github, { http_proxy: github.url, no_proxy: '', NO_PROXY: '' });
   await job.start('ci', '--comment').done;
   github.comments[1].body = '<!-- git fable verdict --> old';
   const { all } = await job.start('ci', '--comment').done;
   expect(github.comments).toMatchObject([forged, { body: expect.stringContaining('### PASS') }]);
   expect(github.requests).toContain('CONNECT');
   expect(all).toMatch(/^::stop-commands::(\S+)\n.*PASS.*::\1::\n$/s);
+});
+
+test('a secret in a title reaches neither the comment nor a check run, though Markdown would escape its signs', async () => {
+  const [github, box] = [await fakeGitHub(), provable()];
+  box.write({ [PLAN]: box.read(PLAN).replace(/^# .*/, '# Use ab*cd_$ef~12') }).commit();
+  await runner(pullRequest(box), github, { APP_TOKEN: 'ab*cd_$ef~12' }).start('ci', '--comment').done;
+  expect(github.comments[0].body).toContain(String.raw`Use \[redacted\]`);
+  expect(JSON.stringify([github.comments, github.runs])).not.toMatch(/cd\W*_/);
 });
 
 test('--sign is an error before anything runs, where there is no key or nothing would be signed', () => {

@@ -53,10 +53,13 @@ async function mutationReport(current: Case): Promise<string> {
 
 type Render = (current: Case, judgement: Judgement) => Promise<string>;
 
+/** The verdict is redacted first, because a secret that has been escaped or cut is no longer found. */
 const redacted =
   (render: (current: Case, verdict: Verdict) => Promise<string>): Render =>
-  async (current, { verdict }) =>
-    redactorFor(current.repo).text(await render(current, verdict));
+  async (current, { verdict }) => {
+    const redactor = redactorFor(current.repo);
+    return redactor.text(await render(current, await redactor.data(verdict)));
+  };
 
 const FORMATS = {
   markdown: {

@@ -76,9 +76,10 @@ export async function validateProve(options: Omit<Scope, 'staged'> & { file: str
     );
     const isEquivalent = (id: string, other: string): boolean =>
       substances.get(id) !== undefined && substances.get(id) === substances.get(other);
+    const redactor = redactorFor(repo);
     const problems = proveDifferences(
       text,
-      await redactorFor(repo).text(await proveText(current, verdict)),
+      await redactor.text(await proveText(current, await redactor.data(verdict))),
       isEquivalent,
     );
     const isHead = (await repo.objects.commitIfAny('HEAD'))?.oid === commit;

@@ -82,6 +82,8 @@ class Job {
   /** It ends the job, but only after the evidence and the verdict are out. */
   pageError: unknown;
   readonly warnings: string[] = [];
+  /** Text goes through it before it becomes Markdown, where a secret would be escaped and no longer found. */
+  readonly redactor = redactorFor(undefined);
   head: string | undefined;
   remote: Remote | undefined;
   /** Whether anything was recorded, and so has to be pushed whatever happens next. */
@@ -182,7 +184,11 @@ class Job {
   async publish(views: readonly CheckRunView[]): Promise<Posting[]> {
     const posted = await this.postChecks(views);
     if (!this.options.comment || this.pipeline.request === undefined) return posted;
-    const comment = await postComment(this.forge, this.pipeline, this.head, summaryOf(views));
+    const comment = await postComment(this.forge, this.pipeline, {
+      head: this.head,
+      markdown: summaryOf(views),
+      isPass: views.every(({ conclusion }) => conclusion === 'success'),
+    });
     if (comment.problem) this.warnings.push(`The comment was not posted (${comment.problem}).`);
     return [...posted, comment];
   }
@@ -225,9 +231,9 @@ async function judge(
 ): Promise<{ verdict: Verdict; views: CheckRunView[] }> {
   const { change } = current;
   const judgement = await judgeWithAnySet(current);
-  const { verdict } = judgement;
+  if ('repositories' in judgement.verdict) await recordSet(current, judgement.verdict, options);
+  const verdict = await job.redactor.data(judgement.verdict);
   const ofSet = 'repositories' in verdict ? verdict : undefined;
-  if (ofSet) await recordSet(current, ofSet, options);
   const places = new Map(
     change.plans.flatMap(({ path, lines }) =>
       lines.map(({ hash, lineNumber }) => [hash, { path, line: lineNumber }] as const),
@@ -246,9 +252,12 @@ async function judge(
 }
 
 /** A required check that is never posted only looks as if it were still running. */
-async function viewsOfError(repo: Repo, { head, shape }: Job, error: unknown): Promise<CheckRunView[]> {
-  const failure = error instanceof FableError ? error : new FableError('git', messageOf(error), 'run the job again');
-  const problems = problemsIn(failure);
+async function viewsOfError(repo: Repo, { head, shape, redactor }: Job, error: unknown): Promise<CheckRunView[]> {
+  const known = error instanceof FableError ? error : new FableError('git', messageOf(error), 'run the job again');
+  const [failure, problems] = await redactor.data([
+    { message: known.message, next: known.next },
+    problemsIn(known),
+  ] as const);
   const tree = head && (await repo.objects.commitIfAny(head))?.tree;
   const hasSet = tree && (await repo.objects.entryAt(tree, SET_PATH));
   return [
@@ -283,7 +292,7 @@ export async function ci(options: CiOptions = {}): Promise<CiResult> {
   const env = await withParentAccess(cwd, await gitEnvironment(cwd, process.env, pipeline.github), pipeline.parentUrl);
   const job = new Job(options, pipeline);
   const inRepo = async <T>(work: (repo: Repo) => Promise<T>): Promise<T> => using(await Repo.open(cwd, env), work);
-  const redactor = redactorFor(undefined);
+  const { redactor } = job;
   let result: CiResult;
   try {
     await inRepo((repo) => job.prepare(repo));
@@ -292,7 +301,7 @@ export async function ci(options: CiOptions = {}): Promise<CiResult> {
       await job.open(repo, new Set());
       const { names, allPassed } = await job.runOrLoadChecks(repo);
       const current = await job.open(repo, names);
-      const shape = shapeCheckRun(partial ? [] : await mapProblems(current));
+      const shape = shapeCheckRun(partial ? [] : await redactor.data(await mapProblems(current)));
       job.shape = shape;
       const judged = partial ? { verdict: await verdictOf(current), views: [] } : await judge(current, options, job);
       const { verdict, views } = await redactor.data({ ...judged, views: partial ? [] : [shape, ...judged.views] });
