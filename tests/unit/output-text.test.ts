@@ -16,6 +16,7 @@ test.each([
 });
 
 test.each([
+  ['感谢@some-team', '感谢@&#8203;some-team'],
   ['ask @some-team', 'ask @&#8203;some-team'],
   ['see #12, a/b#3, !4 and GH-5', 'see #&#8203;12, a/b#&#8203;3, !&#8203;4 and GH-&#8203;5'],
   ['/close', '\\/close'],

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { concernsOf } from '../../src/core/render/concerns.js';
 import { evidenceCheckRun } from '../../src/core/render/github-checks.js';
 import { markdownSummary } from '../../src/core/render/markdown-summary.js';
+import { html } from '../../src/core/render/page/html.js';
 import { renderPage } from '../../src/core/render/page/page.js';
 import { loadColouring } from '../../src/core/render/page/syntax.js';
 import { renderReport } from '../../src/core/render/report.js';
@@ -62,6 +63,8 @@ test('the summary for a pull request', () => {
 
     ⚠️ **It passes, but 1 part is not verified.** Tested, 1/1 verified, 1 changed test, 1 approval. Parts: 1 proven, 1 not verified.
 
+    <sub>At xxxxxxx, against xxxxxxx (main).</sub>
+
     #### Look at these
 
     - **Also changes:** add (maths.js:2)
@@ -88,9 +91,7 @@ test('the summary for a pull request', () => {
     | app.css | unmeasured, not verified | No test checks this edit of a style sheet. |
     | add (maths.js:2) | proven | "adds" |
 
-    </details>
-
-    <sub>At xxxxxxx, against xxxxxxx (main).</sub>"
+    </details>"
   `);
 });
 
@@ -187,12 +188,29 @@ test('an old test is quoted from its own file, or from the helper that is named,
 test('colours follow a comment over its lines, and lose no character', async () => {
   const colouring = await loadColouring();
   const lines = ['/* if', 'while */ const a = "<b>";', ''];
-  const tokens = colouring('src/a.mjs', lines);
+  const tokens = [...colouring('src/a.mjs', lines, [2]).values()];
   expect(tokens.map((line) => line.map(([text]) => text).join(''))).toEqual(lines);
   expect(tokens[1].filter(([, colour]) => colour)).toEqual([
     ['while */', 'comment'],
     ['const', 'keyword'],
     ['"<b>"', 'string'],
   ]);
-  expect([colouring('a.unknown', lines), colouring('a.js', ['x'.repeat(3000)])]).toEqual([undefined, undefined]);
+  expect([colouring('a.unknown', lines, [1]).size, colouring('a.js', ['x'.repeat(3000)], [1]).size]).toEqual([0, 0]);
+});
+
+test('of a long file only the piece with a shown line is coloured, and a piece ends outside a function', async () => {
+  const lines = Array.from({ length: 3000 }, (_, at) => [
+    `def f${at}():`,
+    '    """',
+    '',
+    '    if',
+    '    """',
+    '',
+  ]).flat();
+  const tokens = (await loadColouring())('a.py', lines, [9004]);
+  expect([tokens.get(9004), tokens.size < 2000]).toEqual([[['    if', 'string']], true]);
+});
+
+test('the page shows code that looks like a CI command as it is, and no log obeys it', () => {
+  expect(html`${'::Item::new()'} ${'##[error]'}`.source).toBe('&#58;:Item::new() #&#35;[error]');
 });

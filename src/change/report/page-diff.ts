@@ -36,23 +36,18 @@ function hunksOf(lines: readonly DiffLine[]): DiffLine[][] {
   return hunks;
 }
 
-/** A side is coloured from its first line, because a hunk can start inside a comment or a string. */
+/** A side is coloured from its whole text, because a hunk can start inside a comment or a string. */
 function coloured(colouring: Colouring, path: string, hunks: DiffLine[][], old: string, now: string): ColouredLine[][] {
   const tokensOf = (text: string, isOld: boolean): ReturnType<Colouring> => {
-    const last = hunks.flat().findLast(({ kind }) => (kind === 'removed') === isOld)?.line ?? 0;
-    return colouring(
-      path,
-      sourceLines(text)
-        .slice(0, last)
-        .map((line) => line.text),
-    );
+    const shown = hunks.flat().flatMap(({ kind, line }) => ((kind === 'removed') === isOld ? [line] : []));
+    const lines = sourceLines(text).map((line) => line.text);
+    return colouring(path, lines, shown);
   };
   const [before, after] = [tokensOf(old, true), tokensOf(now, false)];
   return hunks.map((hunk) =>
     hunk.map((line) => ({
       ...line,
-      tokens:
-        line.text.length < MOST_PER_LINE ? (line.kind === 'removed' ? before : after)?.[line.line - 1] : undefined,
+      tokens: line.text.length < MOST_PER_LINE ? (line.kind === 'removed' ? before : after).get(line.line) : undefined,
     })),
   );
 }

@@ -60,7 +60,7 @@ function whatHappenedTo(
 ): string {
   const [it, is, fails] = count === 1 ? ['It', 'is', 'fails'] : ['They', 'are', 'fail'];
   if (now === null) return `${it} ${is} gone, and would not pass on the new code.`;
-  const edit = quoted_from ? `this edit of ${quoted_from}` : before + now ? 'this edit' : 'the edits of other tests';
+  const edit = quoted_from ? `this edit of ${quoted_from}` : before + now ? 'this edit' : "the change's edits of tests";
   return `${it} ${fails} on the new code without ${edit}${scenario && isPlanned ? `, which is for ${scenario}` : ''}.`;
 }
 

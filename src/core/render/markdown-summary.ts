@@ -124,11 +124,11 @@ export function markdownSummary(verdict: Verdict): string {
   return blocks(
     `### ${verdict.verdict}: ${escapeMarkdown(titleOf(verdict))}`,
     `${!verdict.allowed ? '❌' : caveat ? `⚠️ **It passes, but ${caveat}.**` : '✅'} ${proofHeadlineOf(verdict)}.${verdict.parts.length > 0 ? ` Parts: ${countOfParts(verdict)}.` : ''}`,
+    `<sub>At ${escapeMarkdown(judgedWhat(verdict))}.</sub>`,
     reasonsSection(verdict),
     concernsSection(verdict),
     criteriaSection(verdict),
     partsSection(verdict),
     folded(plural(notes.length, 'note'), bullets(notes)),
-    `<sub>At ${escapeMarkdown(judgedWhat(verdict))}.</sub>`,
   );
 }

@@ -1,7 +1,7 @@
 import { oneLine } from './plain-text.js';
 
 /** A forge notifies whom `@name` mentions, and links `#123` both ways. Only a zero-width space stops that. */
-const FORGE_REFERENCE = /(?<![\p{L}\p{N}])(?:@(?=\w)|(?:!|GH-)(?=\d))|#(?=\d)/giu;
+const FORGE_REFERENCE = /(?<![a-z\d])(?:@(?=\w)|(?:!|GH-)(?=\d))|#(?=\d)/giu;
 
 /** Somebody's text as Markdown that renders as that text, in a paragraph or a table cell, and as nothing else. */
 export function escapeMarkdown(text: string): string {

@@ -20,12 +20,12 @@ export function oneLine(text: string): string {
     .replace(CI_COMMAND, escaped);
 }
 
-/** The same for text whose line ends and tabs are kept. */
-export function manyLines(text: string): string {
+/** The same for text whose line ends and tabs are kept. `escapeSign` is for a format with an escape that no reader sees. */
+export function manyLines(text: string, escapeSign = escaped): string {
   return text
     .replace(/\r\n/g, '\n')
     .replace(UNSAFE, (character) => ('\n\t'.includes(character) ? character : escaped(character)))
-    .replace(CI_COMMAND, escaped);
+    .replace(CI_COMMAND, escapeSign);
 }
 
 /** A program's output without its escape sequences, and with any other control character made visible. */

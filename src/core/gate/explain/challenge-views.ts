@@ -70,7 +70,7 @@ function changedTests(facts: Facts): ChangedTest[] {
     line: test.row ?? null,
     scenario: claimedBy?.ref ?? null,
     before: details.before?.[key] ?? '',
-    now: details.now?.[key] ?? null,
+    now: details.now?.[key] ?? (test.successors.length > 0 ? '' : null),
     ...(details.messages?.[key] && { quoted_from: details.messages[key] }),
   }));
 }

@@ -7,13 +7,14 @@ export class Markup {
 
 export type Block = Markup | string | number | false | null | undefined | readonly Block[];
 
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+const entityOf = (character: string): string => ENTITIES[character] ?? `&#${character.charCodeAt(0)};`;
 
 function sourceOf(part: Block): string {
   if (part instanceof Markup) return part.source;
   if (typeof part === 'object') return part?.map(sourceOf).join('') ?? '';
   if (part === false || part === undefined) return '';
-  return manyLines(String(part)).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? '');
+  return manyLines(String(part).replace(/[&<>"']/g, entityOf), entityOf);
 }
 
 /** A template in which every value is text, in an element or a quoted attribute, unless it is `Markup`. */
