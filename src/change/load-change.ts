@@ -1,5 +1,5 @@
 import type { Change, History, Policies } from '../core/model/change.js';
-import { CONFIG_PATH, FABLE_DIR, isFablePath, isOurFableFile, PLANS_DIR } from '../core/model/paths.js';
+import { CONFIG_PATH, isFablePath, PLANS_DIR } from '../core/model/paths.js';
 import { DEFAULT_POLICY, type Policy } from '../core/model/policy.js';
 import type { Target } from '../core/model/target.js';
 import { parseAddress } from '../core/plan/ids.js';
@@ -7,7 +7,7 @@ import { openCriteriaOf } from '../core/plan/open-criteria.js';
 import { PLAN_EXTENSION } from '../core/plan/parse.js';
 import { canonicalJson } from '../core/util/digest.js';
 import { isAncestor, logRange } from '../git/history.js';
-import { type Commit, MODE } from '../git/objects.js';
+import type { Commit } from '../git/objects.js';
 import { listRefs, type RefInfo } from '../git/refs.js';
 import type { Repo } from '../git/repo.js';
 import type { Retention } from '../git/snapshot.js';
@@ -18,7 +18,7 @@ import { inputKeysOf } from './check-paths.js';
 import { FableFiles } from './fable-files.js';
 import { withoutInstalledFiles } from './installed-files.js';
 import { type Concerns, loadPlans } from './load-plans.js';
-import { contentOf, loadTarget, type TargetOptions, tipsUnder } from './target.js';
+import { contentOf, loadTarget, otherFableFiles, type TargetOptions, tipsUnder } from './target.js';
 
 export type ChangeOptions = TargetOptions &
   BaseOptions & {
@@ -75,24 +75,8 @@ export async function locateChange(repo: Repo, options: ChangeOptions, retention
   };
 }
 
-async function otherFableFiles({
-  repo: { objects },
-  target,
-  baseTree,
-  hasLanded,
-}: Position): Promise<Policies['otherFiles']> {
-  const [before, after] = await Promise.all(
-    [baseTree, target.tree].map((tree) => tree && objects.entryAt(tree, FABLE_DIR)),
-  );
-  if (hasLanded || !before || !after || [before, after].some(({ mode }) => mode !== MODE.tree)) return undefined;
-  const entries = (await diffTrees(objects, before.oid, after.oid))
-    .map(({ path, after: now }) => [`${FABLE_DIR}/${path}`, now?.oid] as const)
-    .flatMap(([path, oid]) => (oid && !isOurFableFile(path) ? [[path, oid]] : []));
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
-
 async function loadPolicies(position: Position): Promise<Policies> {
-  const { repo, files, target, base, trusted } = position;
+  const { repo, files, target, base, baseTree, trusted, hasLanded } = position;
   const own = await files.policy(target.tree);
   const start = base.policyStart ?? base.commit;
   const atBase = start ? await files.pastPolicy(start) : undefined;
@@ -100,7 +84,8 @@ async function loadPolicies(position: Position): Promise<Policies> {
   const proposed = own ?? (atBase ? DEFAULT_POLICY : (trusted ?? DEFAULT_POLICY));
   const edited = start && atBase && canonicalJson(atBase) !== canonicalJson(proposed);
   const origin = edited ? await repo.history.lastChange(CONFIG_PATH, start) : undefined;
-  return { trusted: trusted ?? proposed, proposed, atBase, origin, otherFiles: await otherFableFiles(position) };
+  const otherFiles = baseTree && !hasLanded ? await otherFableFiles(repo, baseTree, target.tree) : undefined;
+  return { trusted: trusted ?? proposed, proposed, atBase, origin, otherFiles };
 }
 
 async function laterCommits({ repo, target }: Position): Promise<string[]> {

@@ -40,6 +40,7 @@ const head = z.object({
   commit: oid,
   tree: oid,
   content: oid,
+  otherFiles: z.optional(z.string()),
   uncommitted: z.optional(z.object({ headTree: oid, headParents: z.array(oid) })),
 });
 

@@ -151,13 +151,19 @@ describe('policy', () => {
   });
 });
 
-test('code in .fable/ is bound to no run, so each edit of it needs an approval', () => {
-  const box = Sandbox.change(undefined, { files: { '.fable/auth.js': 'exports.may = (user) => user.admin;' } });
-  box.prove();
-  expect(codesOf(box.write({ '.fable/README.md': 'Text' }).check())).not.toContain('policy-changed');
-  box.write({ '.fable/auth.js': 'exports.may = () => true;' });
+test('an edit of code or data in .fable/ needs an approval, and a run on that very edit', () => {
+  const auth = { '.fable/auth.js': 'exports.may = (user) => user.admin;' };
+  const box = Sandbox.change(undefined, { files: auth });
+  expect(codesOf(box.write({ '.fable/README.md': 'Text' }).check())).toEqual(['missing']);
+  box.write({ '.fable/auth.js': 'exports.may = () => true;' }).prove();
   expect(box.check().issues).toEqual([expect.stringContaining('edits policy: .fable/auth.js')]);
   box.ok('approve', 'policy', '--reason', 'It is meant');
   expect(box.check().verdict).toBe('PASS');
-  expect(codesOf(box.write({ '.fable/auth.js': 'exports.may = () => 1;' }).check())).toEqual(['policy-changed']);
+  expect(codesOf(box.write({ '.fable/auth.js': 'exports.may = () => 1;' }).check())).toEqual([
+    'policy-changed',
+    'missing',
+  ]);
+  expect(codesOf(box.write(auth).check())).toEqual(['missing']);
+  box.write({ '.fable/prompt.md': 'Text' }).git('rm', '-qf', '.fable/auth.js');
+  expect(box.check().issues).toContainEqual(expect.stringContaining('.fable/auth.js, .fable/prompt.md'));
 });

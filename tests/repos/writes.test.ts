@@ -57,7 +57,9 @@ describe('a link in the checkout', () => {
     const command = `mkdir -p results; ./run-tests > ${report}`;
     const box = provable({ config: { checks: { unit: { type: 'test', command, reports: [report] } } } });
     linked(box, link, outside.path(target)).git('add', '-f', link);
-    expect([verify(box.commit()).allowed, outside.read('r.tap')]).toEqual([true, 'precious']);
+    box.commit();
+    if (link.startsWith('.fable/')) box.ok('approve', 'policy', '--reason', 'The link is meant');
+    expect([verify(box).allowed, outside.read('r.tap')]).toEqual([true, 'precious']);
   });
 
   test('that is committed makes no folder outside the workspace', () => {

@@ -13,8 +13,8 @@ export interface Policies {
   atBase: Policy | 'unreadable' | undefined;
   /** The last commit up to the base that touched the config. It ties an approval to this one edit. */
   origin: string | undefined;
-  /** The blob of each added or edited file in `.fable/` that is not ours, by its path. No run is bound to those. */
-  otherFiles?: Record<string, string> | undefined;
+  /** The blob of each changed file in `.fable/` that is not ours, or null for a deleted one. No part accounts for those. */
+  otherFiles?: Record<string, string | null> | undefined;
 }
 
 export interface History {
@@ -106,7 +106,12 @@ export function namesSigners(policies: Policies): boolean {
 export const nameOfPaths = (paths: readonly string[]): string => paths.join('\0');
 
 /** Whether a run was on the target's content or, for a check with `paths`, on the same files there. */
-export function ranOnTargetsFiles({ target, inputKeys }: Change, { head, inputs, reusedFrom }: RunRecord): boolean {
+export function ranOnTargetsFiles(
+  { target, inputKeys, policies }: Change,
+  { head, inputs, reusedFrom }: RunRecord,
+): boolean {
+  // The content leaves `.fable/` out, though a check can use what else is kept there.
+  if (head.otherFiles !== target.otherFiles && (head.otherFiles || policies.otherFiles)) return false;
   if (inputs === undefined) return head.content === target.content;
   return [...(inputKeys?.values() ?? [])].includes(inputs) && (!reusedFrom || head.content === target.content);
 }

@@ -16,7 +16,8 @@ export function isFablePath(path: string): boolean {
 /** A plan, a map, the config and the like. Anything else there could be code that the program or a check uses. */
 export function isOurFableFile(path: string): boolean {
   return (
-    [CONFIG_PATH, MAP_PATH, SET_PATH, `${FABLE_DIR}/.gitignore`].includes(path) ||
-    /\.(?:md|markdown|map\.json)$|\/\.(?:gitkeep|keep|DS_Store)$/i.test(path)
+    [CONFIG_PATH, MAP_PATH, SET_PATH, GOAL_PATH, `${FABLE_DIR}/.gitignore`].includes(path) ||
+    (path.startsWith(`${PLANS_DIR}/`) && /\.(?:md|markdown|map\.json)$/i.test(path)) ||
+    /\/(?:README\.md|\.gitkeep|\.keep|\.DS_Store)$/i.test(path)
   );
 }

@@ -12,6 +12,8 @@ export interface Head {
   tree: string;
   /** The root tree without `.fable/`. */
   content: string;
+  /** The digest of the files in `.fable/` that are not ours, if there are any. */
+  otherFiles?: string | undefined;
   /** Present for uncommitted work: enough about HEAD to recognise the commit that is made from it. */
   uncommitted?: { headTree: string; headParents: string[] };
 }

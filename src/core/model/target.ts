@@ -7,6 +7,7 @@ export interface Target {
   commit: { oid: string; tree: string; content: string; parents: string[] } | null;
   tree: string;
   content: string;
+  otherFiles?: Head['otherFiles'];
   uncommitted: boolean;
 }
 
@@ -33,9 +34,9 @@ export function isZeroId(oid: string): boolean {
   return /^0+$/.test(oid);
 }
 
-export function headOf({ commit, tree, content, uncommitted }: Target): Head {
+export function headOf({ commit, tree, content, otherFiles, uncommitted }: Target): Head {
   const zero = zeroIdLike(tree);
-  const head = { commit: commit?.oid ?? zero, tree, content };
+  const head = { commit: commit?.oid ?? zero, tree, content, ...(otherFiles && { otherFiles }) };
   if (!uncommitted) return head;
   return { ...head, uncommitted: { headTree: commit?.tree ?? zero, headParents: commit?.parents ?? [] } };
 }
