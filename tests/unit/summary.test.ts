@@ -214,3 +214,17 @@ test('of a long file only the piece with a shown line is coloured, and a piece e
 test('the page shows code that looks like a CI command as it is, and no log obeys it', () => {
   expect(html`${'::Item::new()'} ${'##[error]'}`.source).toBe('&#58;:Item::new() #&#35;[error]');
 });
+
+test('a changed test past those that are quoted is not called gone', async () => {
+  const expecting = (sum) => ({
+    'test/add.test.js': tests(
+      ...Array.from({ length: 201 }, (_, at) => `test('adds ${at}', () => equal(maths.add(${at}, 3), ${sum(at)}));`),
+    ),
+  });
+  const { verdict: many } = await planned(
+    { ...BASE, ...expecting((at) => at - 3) },
+    { ...EDITS, ...expecting((at) => at + 3) },
+  );
+  expect(many.changed_tests.map(({ now }) => now === null)).toEqual(Array(201).fill(false));
+  expect(many.changed_tests.filter(({ now }) => now === '')).toHaveLength(1);
+});
