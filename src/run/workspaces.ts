@@ -58,6 +58,15 @@ async function takeIgnoredFiles(journal: Journal, { onNote }: Watcher): Promise<
   return ignored;
 }
 
+/** Each experiment may prepare a workspace, and would repeat what there is to say about that. */
+function sayingEachOnce(onNote: Watcher['onNote']): Watcher['onNote'] {
+  const said = new Set<string>();
+  return (note) => {
+    if (!said.has(note)) onNote?.(note);
+    said.add(note);
+  };
+}
+
 /** The workspaces and the sandbox of one `verify`. None is made until something runs in it. */
 export async function openWorkspaces(
   journal: Journal,
@@ -74,7 +83,11 @@ export async function openWorkspaces(
     isOptional: options.runsWithoutSandbox,
     onNote: options.onNote,
   });
-  const watcher = { ...options, labelsOutput: jobs > 1 && facts.checks.length > 1 };
+  const watcher = {
+    ...options,
+    onNote: sayingEachOnce(options.onNote),
+    labelsOutput: jobs > 1 && facts.checks.length > 1,
+  };
   const pool = new WorkspacePool(opened.repo, facts.policy, watcher, sandbox, {
     fresh: options.rerun === true,
     ignoredFiles: ignored?.files ?? [],

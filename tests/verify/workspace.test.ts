@@ -110,6 +110,14 @@ test('a setup that builds runs every time, so no check sees an old build', () =>
   expect(statesOf(box.check())).toEqual(['failed']);
 });
 
+test('a note about the workspace is shown once, however many runs prepare one', () => {
+  const box = provable({ config: { setup: 'mkdir -p node_modules dist && touch node_modules/dep dist/app' } });
+  verify(box);
+  const { stderr } = box.write({ 'run-tests': `${box.read('run-tests')}\n` }).fable('verify', '--verbose');
+  expect(stderr.match(/▸ setup:/g).length).toBeGreaterThan(1);
+  expect(stderr.match(/make the build a check/g)).toHaveLength(1);
+});
+
 test('an old report is deleted first, even a committed one, and each report is stored', () => {
   const check = { type: 'test', command: 'test -e lazy || ./run-tests > reports/unit.tap', reports: ['reports/*.tap'] };
   const box = provable({ config: { checks: { unit: check } }, files: { 'reports/unit.tap': '1..1\nok 1 - AC-1\n' } });

@@ -253,7 +253,9 @@ export class Workspace {
       ]);
       this.setupOutputs = outside.map(ignorePattern);
       if (state.endsWith(' partial') && outside.length > 0)
-        this.watcher.onNote?.(`The setup runs every time, because it builds as well as installs: ${listSome(outside)}`);
+        this.watcher.onNote?.(
+          `The setup runs every time, because it builds as well as installs: ${listSome(outside)}. To save that time, make the build a check: git fable help workspace`,
+        );
       // A setup that also builds something, or whose effect is elsewhere, must run every time.
       isComplete = made.length > 0 && outside.length === 0 && !this.isolation.hasInstalled();
     }
