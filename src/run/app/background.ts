@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult } from '../../process/run-command.js';
-import type { RunSettings, Workspace } from '../workspace/workspace.js';
+import type { RunSettings } from '../workspace/commands.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 export const DEFAULT_WAIT_SECONDS = 60;
 const POLL_MS = 50;

@@ -6,10 +6,11 @@ import type { Repo } from '../../git/repo.js';
 import { fullDisk, fullDiskError } from '../../process/disk-space.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { Watcher } from '../watcher.js';
+import type { Use } from './commands.js';
 import type { Contents, FileEntry } from './contents.js';
 import { filesOf, nameOfContents, treeOf } from './contents.js';
 import type { IgnoredFile } from './ignored-files.js';
-import { type Role, type SetupFailure, type Use, Workspace } from './workspace.js';
+import { type Role, type SetupFailure, Workspace } from './workspace.js';
 
 export interface Place extends Role, Contents {
   use: Use;

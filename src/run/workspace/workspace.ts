@@ -1,42 +1,32 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, delimiter, dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { OUT_DIR } from '../../core/model/paths.js';
 import type { Policy } from '../../core/model/policy.js';
-import { directStart } from '../../core/toolchains/direct-start.js';
-import { withArguments } from '../../core/toolchains/selection.js';
-import type { Runner } from '../../core/toolchains/toolchain.js';
 import { unique } from '../../core/util/collections.js';
 import { digestOf } from '../../core/util/digest.js';
 import { listSome } from '../../core/util/phrases.js';
 import { Checkout, listFiles } from '../../git/checkout.js';
 import { gitSettingsOf } from '../../git/environment.js';
-import type { Environment } from '../../git/git.js';
 import type { Ref } from '../../git/object-reader.js';
 import { MODE } from '../../git/objects.js';
 import { listRefs } from '../../git/refs.js';
 import type { Repo } from '../../git/repo.js';
 import { checkoutRoots } from '../../git/worktrees.js';
-import { joined } from '../../process/bounded-output.js';
-import { fullDisk, fullDiskError } from '../../process/disk-space.js';
-import { labelled } from '../../process/labelled-echo.js';
 import { entriesOf, isInside, realPath } from '../../process/paths.js';
 import { removeFolder } from '../../process/remove-folder.js';
-import type { Command, CommandOptions, CommandResult } from '../../process/run-command.js';
-import { notRun } from '../../process/run-command.js';
+import type { Command, CommandResult } from '../../process/run-command.js';
 import { refuseLinkOut } from '../../process/write-file.js';
 import { lastLines } from '../output.js';
-import { WarmRunner } from '../resident/warm-runner.js';
-import type { Grounds, Purpose, Sandbox } from '../sandbox/sandbox.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
 import type { Step, Watcher } from '../watcher.js';
 import { BuildCaches } from './build-cache.js';
+import { type RunSettings, type Use, WorkspaceCommands } from './commands.js';
 import type { FileEntry } from './contents.js';
 import { differences } from './contents.js';
 import { copyFolders } from './copy-folders.js';
 import { dependencyKey, installInputs, isDependencyFile } from './dependencies.js';
 import { type IgnoredFile, placeIgnoredFiles } from './ignored-files.js';
 import { Isolation } from './isolation/isolation.js';
-import { textIfAny } from './isolation/manifests.js';
 import { WaysBack } from './isolation/ways-back.js';
 import { adoptKeptFolders, areKeptFoldersIntact } from './kept-folders.js';
 import { ignorePattern, outcomeOfEnding } from './leftovers.js';
@@ -60,39 +50,8 @@ export interface Role {
   purpose?: 'services' | 'setup' | undefined;
 }
 
-export type RunSettings = Pick<
-  CommandOptions,
-  'timeoutSeconds' | 'onStdout' | 'onStart' | 'stop' | 'isSupervised' | 'service'
-> & {
-  env?: Environment;
-  use?: Partial<Use>;
-  /** Neither the command nor its output is shown. */
-  isQuiet?: boolean;
-};
-
 /** What an isolation reads, beside the files of dependencies, and what decides how git writes the others. */
 export const SHAPES_WORKSPACE = /(?:^|\/)(?:\.gitattributes|\.lfsconfig|\.cargo\/.*|Makefile)$|\.sh$/;
-
-/** Why a workspace is in use just now. */
-export interface Use extends Purpose {
-  /** Further folders that its commands write to. */
-  writable?: readonly string[] | undefined;
-  /** For an experiment that may take the fast path. */
-  fast?: FastPath | undefined;
-  isExperiment?: boolean | undefined;
-}
-
-/** How an experiment may save time. Its files are patched, and its runner starts with no package manager. */
-export interface FastPath {
-  runner: Runner | undefined;
-  /** Its runner may stay up, or be one that has. */
-  staysUp: boolean;
-  /** It needs no build, so its files can be patched. */
-  patches: boolean;
-  isQuick: boolean;
-  /** It says how a run ended that a resident runner has made. */
-  onWarm(ending: CommandResult['ending'] | 'lost'): void;
-}
 
 /** A clean copy of one tree, outside the user's checkout. Only its dependency folders and build caches outlive a run. */
 export class Workspace {
@@ -117,7 +76,7 @@ export class Workspace {
   /** The tree's links into a checkout, which lead into the workspace instead. */
   private repointed: string[] = [];
   private series: Series | undefined;
-  private readonly warm: WarmRunner;
+  private readonly commands: WorkspaceCommands;
   /** Whether tests have asked git about the workspace, so that its repository must follow each patch. */
   private usesGit = false;
   private isInstallInput: ((path: string) => boolean) | undefined;
@@ -129,14 +88,14 @@ export class Workspace {
     readonly role: Role,
     private readonly watcher: Watcher,
     private readonly ignoredFiles: readonly IgnoredFile[],
-    private readonly sandbox: Sandbox,
+    sandbox: Sandbox,
   ) {
     const name = role.purpose ?? role.where;
     this.slot = Slot.take(repo, role.paths ? `${name}-${digestOf(role.paths).slice(0, 8)}` : name);
     this.places = Slot.placesIn(this.slot.folder, basename(repo.places.root ?? 'repository'));
     this.root = this.places.root;
     this.side = role;
-    this.warm = new WarmRunner(this.root);
+    this.commands = new WorkspaceCommands(this.root, this.slot, policy.limits, watcher, sandbox);
     this.checkout = new Checkout(repo, this.root, this.places.index);
     // It expires by this time.
     utimesSync(this.root, new Date(), new Date());
@@ -194,7 +153,8 @@ export class Workspace {
     const series = this.currentSeries();
     await series.clean([...this.keptPatterns(), `/${OUT_DIR}/`], this.cacheFolders.length > 0);
     const changes = await series.patches.write(files);
-    for (const { path, was, now } of changes) this.warm.noteChange(path, was !== undefined && now !== undefined);
+    for (const { path, was, now } of changes)
+      this.commands.warm.noteChange(path, was !== undefined && now !== undefined);
     if (changes.length > 0) await this.caches.dropOwnPackages();
     this.usesGit ||= !series.watch.recordsReads || series.watch.read.has(GIT_HEAD);
     const isOtherSide = side.head !== this.side.head;
@@ -272,42 +232,19 @@ export class Workspace {
     if (!this.series) this.repointLinks();
   }
 
-  async run(name: string, command: Command, options: RunSettings): Promise<CommandResult> {
-    const { echo, onStart } = options.isQuiet ? {} : this.watcher;
+  run(name: string, command: Command, options: RunSettings): Promise<CommandResult> {
     const use = { ...this.use, ...options.use };
-    const { fast } = use;
-    const direct = fast?.runner && typeof command === 'string' ? this.startedDirectly(command, fast.runner) : undefined;
-    const [text, env] = [direct?.command ?? command, { ...this.isolation.env, ...direct?.env, ...options.env }];
-    if (typeof text === 'string')
-      await onStart?.({ name, where: this.side.where, command: text, isExperiment: use.isExperiment });
-    const shared = {
-      limits: this.policy.limits,
-      echo: echo && this.watcher.labelsOutput ? labelled(echo, name) : echo,
-      signal: this.watcher.signal,
-    };
-    const isolated = typeof text === 'string' ? this.isolation.command(text) : text;
-    const plainly = (): Promise<CommandResult> => this.start(isolated, use, { ...options, ...shared, env });
-    const warmly = async (): Promise<CommandResult> => {
-      const result =
-        fast?.runner && fast.staysUp && typeof isolated === 'string'
-          ? await this.warm.run(
-              isolated,
-              fast.runner,
-              (line, settings) =>
-                this.start(line, { ...use, kind: 'altered' }, { ...shared, ...settings, echo: undefined, env }),
-              { ...options, ...shared, isQuick: fast.isQuick },
-            )
-          : undefined;
-      if (result) fast?.onWarm(result === 'lost' ? result : result.ending);
-      return result === 'lost' ? notRun('gave no result, because its runner ended') : (result ?? plainly());
-    };
-    if (!fast) this.series?.noteUnwatchedRun();
-    const result = await (fast ? this.currentSeries().watching(this.files, warmly) : plainly());
-    // Such a failure says nothing about the code, so it is not recorded.
-    const hasFailed = outcomeOfEnding(result) === 'failed' && result.ending !== 'timed-out';
-    const full = hasFailed && fullDisk([this.root, tmpdir()], joined(result.output).toString('latin1'));
-    if (full) throw fullDiskError(full);
-    return result;
+    return this.commands.run(name, command, options, {
+      use,
+      where: this.side.where,
+      isolation: this.isolation,
+      files: this.files,
+      observe: (run) => {
+        if (use.fast) return this.currentSeries().watching(this.files, run);
+        this.series?.noteUnwatchedRun();
+        return run();
+      },
+    });
   }
 
   async changedFiles(): Promise<string[]> {
@@ -324,42 +261,11 @@ export class Workspace {
   }
 
   async close(): Promise<void> {
-    await this.warm.stop();
+    await this.commands.warm.stop();
     for (const { path } of this.copiedFiles())
       if (isInside(this.root, realPath(dirname(join(this.root, path)))))
         rmSync(join(this.root, path), { force: true, recursive: true });
     this.slot.release();
-  }
-
-  private start(
-    command: Command,
-    use: Use,
-    { onEnter, ...options }: Omit<CommandOptions, 'cwd' | 'strictPipeline'> & Pick<Grounds, 'onEnter'>,
-  ): Promise<CommandResult> {
-    const onStart = (pid: number): void => {
-      this.slot.claimFor(pid);
-      options.onStart?.(pid);
-    };
-    return this.sandbox.run(command, { ...options, cwd: this.root, strictPipeline: true, onStart }, use, {
-      writable: [this.root, ...this.isolation.ownFolders, ...(use.writable ?? [])],
-      checkouts: this.isolation.checkouts,
-      files: this.files.map((file) => file.name),
-      ...(onEnter && { onEnter }),
-    });
-  }
-
-  private startedDirectly(command: string, runner: Runner): { command: string; env: Environment } {
-    const at = (path: string): string => join(this.root, path);
-    const direct = directStart(command, runner, {
-      has: (path) => existsSync(at(path)),
-      read: (path) => textIfAny(at(path)),
-    });
-    const { linkingTo } = runner;
-    const linking = linkingTo && ((args: string[]) => linkingTo(args, join(this.isolation.scratch, 'linked')));
-    return {
-      command: withArguments(direct.command, runner, linking),
-      env: { PATH: [...direct.programs.map(at), this.isolation.env.PATH].join(delimiter) },
-    };
   }
 
   private currentSeries(): Series {
@@ -443,7 +349,7 @@ export class Workspace {
   }
 
   private async reset(kept: readonly string[]): Promise<string[]> {
-    await this.warm.stop();
+    await this.commands.warm.stop();
     this.series = undefined;
     const head = lstatSync(join(this.root, GIT_HEAD), { throwIfNoEntry: false });
     this.usesGit ||= this.isUsed && head !== undefined && head.atimeMs > head.mtimeMs;
