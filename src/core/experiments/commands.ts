@@ -8,6 +8,7 @@ import { commandForFiles, narrowedCommand, withArguments } from '../toolchains/s
 import { runnerOf } from '../toolchains/table.js';
 import type { WantedTest } from '../toolchains/toolchain.js';
 import { isPresent, unique } from '../util/collections.js';
+import { runsFile } from './check-files.js';
 import type { Suite } from './experiment.js';
 
 /** More than this would not fit into a command. */
@@ -18,25 +19,31 @@ export function wholeCommand({ check }: Suite): string {
   return runner ? withArguments(check.command, runner, runner.forExperiments) : check.command;
 }
 
-/** A wrong guess does no harm: the trial on the target then lacks the test, and a wider command runs. */
-function fileOf({ testFiles, analysis }: Suite, test: TestResult): string | undefined {
+/** After a wrong guess the trial on the target lacks the test, and a wider command runs. */
+function fileOf(suite: Suite, test: TestResult): string | undefined {
+  const { testFiles, analysis } = suite;
   if (test.file !== undefined && testFiles.includes(test.file)) return test.file;
   const changed = analysis.tests();
   const reported = testFiles.filter((file) => isInFile(test, file));
   if (reported.length === 1) return reported[0];
   const outermost = test.groups[0] ?? test.name;
-  return (
+  const guess =
     changed.editOf(test)?.file ??
     changed.files.find(({ path, after }) =>
       reported.length > 0 ? reported.includes(path) : after?.tests.some(({ name }) => name === outermost),
-    )?.path
-  );
+    )?.path;
+  return guess !== undefined && runsFile(suite, guess) ? guess : undefined;
 }
 
-/** Undefined if the runner takes no files, or has none of these. */
+/** The check must be known to run these files. Undefined if the runner takes no files, or has none of these. */
 export function commandForTestFiles(suite: Suite, files: readonly string[]): string | undefined {
   const runner = runnerOf(suite.check);
   return runner?.select && commandForFiles(wholeCommand(suite), runner, files, [...suite.testFiles, ...files]);
+}
+
+/** The same for files that a change edits. Undefined too if the check may leave one of them out. */
+export function commandForChangedFiles(suite: Suite, files: readonly string[]): string | undefined {
+  return files.every((path) => runsFile(suite, path)) ? commandForTestFiles(suite, files) : undefined;
 }
 
 /** The commands that should run some tests: by their names, by what holds them, and last the whole suite. */

@@ -21,7 +21,7 @@ import { sha256 } from '../util/digest.js';
 import { LIMITS } from '../util/limits.js';
 import { clip, listSome, plural } from '../util/phrases.js';
 import type { Baseline } from './baseline.js';
-import { commandForTestFiles, wholeCommand } from './commands.js';
+import { commandForChangedFiles, wholeCommand } from './commands.js';
 import type { Planning, RunResult, Situation, Suite } from './experiment.js';
 import { run } from './experiment.js';
 import { notPassing } from './outcomes.js';
@@ -123,7 +123,7 @@ class OwnTestSearch {
     if (recorded.length > 0 || !suite.mayRun)
       return yield* this.search([...written, ...recorded.flatMap(({ candidate }) => candidate.tests)]);
     const paths = files.map(({ path }) => path);
-    const byFiles = commandForTestFiles(suite, paths);
+    const byFiles = commandForChangedFiles(suite, paths);
     if (this.hasNamed || !this.isUnexplained() || (!byFiles && runnerOf(suite.check)?.select))
       return yield* this.search(
         this.passing.filter((test) => this.isWritten(test) || (!this.hasNamed && changed.editOf(test))),
@@ -137,7 +137,7 @@ class OwnTestSearch {
     const { suite } = this;
     const mayMissSome =
       this.isUnexplained() &&
-      !commandForTestFiles(
+      !commandForChangedFiles(
         suite,
         this.files.map(({ path }) => path),
       );
@@ -216,7 +216,7 @@ class OwnTestSearch {
     const old = this.files.flatMap(({ path, before }) => (before ? [path] : []));
     if (start?.files && old.length === 0) return 'new';
     if (!suite.mayRun) return undefined;
-    const command = (start?.files && commandForTestFiles(suite, old)) ?? wholeCommand(suite);
+    const command = (start?.files && commandForChangedFiles(suite, old)) ?? wholeCommand(suite);
     const atBase = yield* run(suite, { code: 'base', tests: 'base', command, label: 'as it is' });
     if (!atBase.tests) return undefined;
     const byKey = resultsByKey(atBase);

@@ -17,8 +17,8 @@ export function matcherOf(word: string): (file: string) => boolean {
 }
 
 /** The arguments of a call that name test files, or their folders. */
-export function pathArguments({ args }: Call, runner: Runner, testFiles: readonly string[]): number[] {
-  if (runner.takesNoFiles) return [];
+export function pathArguments({ args }: Call, runner: Runner | undefined, testFiles: readonly string[]): number[] {
+  if (runner?.takesNoFiles) return [];
   return args.flatMap((word, at) =>
     !/^["']?[-!]/.test(word) && !TAKES_A_PATH.test(args[at - 1] ?? '') && testFiles.some(matcherOf(word)) ? [at] : [],
   );
@@ -30,6 +30,10 @@ export const filesBelow = (folder: string, files: readonly string[]): string[] =
 /** How a glob's signs are escaped depends on the runner's version, so such a file is found by its tests' names alone. */
 const canName = ({ takesGlobs }: Runner, file: string): boolean => !takesGlobs || !/[[\]{}*?]|[@+!]\(/.test(file);
 
+/** With its file in place of `tests/test_a.py::TestUnit`, a command would run tests that the check leaves out. */
+const namesPartOfFile = ({ args }: Call, paths: readonly number[]): boolean =>
+  paths.some((at) => args[at]?.includes('::'));
+
 /** A command that runs only some of its tests. Files are given from the root. Undefined if there is no way to ask. */
 export function narrowedCommand(
   command: string,
@@ -40,6 +44,7 @@ export function narrowedCommand(
   const call = callOf(command, runner);
   if (!call || wanted.length === 0) return undefined;
   const paths = pathArguments(call, runner, filesBelow(call.folder, testFiles));
+  if (namesPartOfFile(call, paths)) return undefined;
   const tests = wanted.map((test) => ({
     ...test,
     file: filesBelow(call.folder, test.file && canName(runner, test.file) ? [test.file] : [])[0],
@@ -67,6 +72,7 @@ export function commandForFiles(
   const args = own?.length ? fileArguments(own.map((file) => ({ name: '', groups: [], file }))) : undefined;
   if (!call || !args) return undefined;
   const paths = pathArguments(call, runner, filesBelow(call.folder, testFiles));
+  if (namesPartOfFile(call, paths)) return undefined;
   const narrowed = `${[call.before, ...call.args.filter((_, at) => !paths.includes(at)), ...args].join(' ')}${call.after}`;
   return narrowed.length <= LONGEST_COMMAND ? narrowed : undefined;
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { titlePattern } from '../../../src/core/toolchains/common/filters.js';
-import { narrowedCommand } from '../../../src/core/toolchains/selection.js';
+import { commandForFiles, narrowedCommand } from '../../../src/core/toolchains/selection.js';
 import { runnerOf } from '../../../src/core/toolchains/table.js';
 
 const FILES = ['web/test/a.test.js', 'web/test/b.test.js', 'web/test/setup.js', 'tests/test_a.py'];
@@ -37,4 +37,13 @@ test("a title's pattern matches it, and holds nothing that a shell acts on", () 
       expect([new RegExp(`^${pattern}$`, 's').test(start + end), /["$`\\%!]/.test(pattern)]).toEqual([true, false]);
     }),
   );
+});
+
+test('a command that names part of a file is never widened to the file', () => {
+  const commandsFor = (command) => [
+    narrowed(command, { file: FILES[3] }),
+    commandForFiles(command, runnerOf({ command }), [FILES[3]], FILES),
+  ];
+  expect(commandsFor('pytest tests/test_a.py::TestUnit')).toEqual([undefined, undefined]);
+  expect(commandsFor('pytest tests')).toEqual(['pytest "tests/test_a.py" -k "one"', 'pytest "tests/test_a.py"']);
 });

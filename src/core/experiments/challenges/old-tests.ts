@@ -9,7 +9,7 @@ import type { TestResult } from '../../test-reports/report.js';
 import { hasFailed } from '../../test-reports/report.js';
 import type { Source } from '../../toolchains/syntax/language.js';
 import { assertSandboxAllows } from '../baseline.js';
-import { commandForTestFiles, commandsFor, wholeCommand } from '../commands.js';
+import { commandForChangedFiles, commandsFor, wholeCommand } from '../commands.js';
 import type { Found, Planning, RunResult, Suite } from '../experiment.js';
 import { failedIn, nothingFound, run } from '../experiment.js';
 import { isGreen, seenIn } from '../outcomes.js';
@@ -50,7 +50,7 @@ function commandFor(suite: Suite, files: readonly TestFileEdit[] | undefined): s
   const reported = new Set(own.flatMap(namesOf));
   const hasAll = own.length > 0 && [...names].every((name) => reported.has(name));
   return (
-    commandForTestFiles(
+    commandForChangedFiles(
       suite,
       files.map(({ path }) => path),
     ) ?? (hasAll ? commandsFor(suite, own)[0] : wholeCommand(suite))

@@ -11,10 +11,9 @@ import { namesIn } from '../../toolchains/syntax/nodes.js';
 import type { Value } from '../../toolchains/syntax/values.js';
 import { valuesIn } from '../../toolchains/syntax/values.js';
 import { comparingOf, languageOf, runnerOf, toolchainsOf } from '../../toolchains/table.js';
-import { groupBy, interleaved, memo, unique } from '../../util/collections.js';
+import { groupBy, memo, unique } from '../../util/collections.js';
 import { digestOf } from '../../util/digest.js';
 import { clip, plural } from '../../util/phrases.js';
-import { fileNameOf } from '../../util/source-text.js';
 import { Coverage } from '../challenges/coverage.js';
 import type { FoundOfCriteria, Proof } from '../challenges/proof.js';
 import { commandsFor } from '../commands.js';
@@ -29,17 +28,16 @@ import type { Tried } from './search.js';
 import { Search } from './search.js';
 import type { Probed, RecordedCalls } from './subjects.js';
 import { isComparable, onlyAddsNames, probedInMemory, readersOf, recordedIn } from './subjects.js';
+import { filesToRecord, type TestCode } from './test-files.js';
 import { Usage } from './usage.js';
 import { Variations } from './variations.js';
 
 /** Each test file costs several runs. */
-const MOST_RECORDED_FILES = 8;
 const MOST_COMPARED_FILES = 3;
 /** Fewer inputs say too little to stand in for a claim. */
 const LEAST_INPUTS = 10;
 
 type Code = NonNullable<AnalysedPart['code']>;
-type TestCode = NonNullable<Situation['testCode']>;
 
 /** All that the comparisons of one check have found. */
 class Findings {
@@ -52,25 +50,6 @@ class Findings {
   limit(parts: Iterable<AnalysedPart>, why: string): void {
     for (const part of parts) if (!this.limits.has(part)) this.limits.set(part, why);
   }
-}
-
-/** The test files that are known to execute some parts or, failing that, that name one. */
-function filesFor(
-  coverage: Coverage,
-  parts: readonly AnalysedPart[],
-  { files }: TestCode,
-  language: Comparing,
-): string[] {
-  const all = [...files.values()].filter(({ path }) => comparingOf(path) === language);
-  const each = parts.map((part) => {
-    const names = [part.name?.replace(/.*\./, ''), fileNameOf(part.path).replace(/\..*/, '')];
-    const mentions = ({ text }: { text: string }): number =>
-      names.reduce((sum, name, at) => sum + (name && text.includes(name) ? 2 - at : 0), 0);
-    const seen = new Set(coverage.filesExecuting(part));
-    const known = all.filter(({ path }) => seen.has(path));
-    return (known.length > 0 ? known : all).sort((a, b) => mentions(b) - mentions(a)).map(({ path }) => path);
-  });
-  return unique(interleaved(each)).slice(0, MOST_RECORDED_FILES);
 }
 
 function withTestFile<T>({ reader, files }: TestCode, path: string, use: (file: TestFile) => T): T | undefined {
@@ -174,7 +153,7 @@ function* compareLanguage(
     return findings.limit(edited, 'git fable does not know how to make this runner run one test');
   // Every test file loads a new constant, and only the edited code uses it.
   const telling = edited.filter((part) => !onlyAddsNames(suite, part));
-  const paths = filesFor(coverage, telling.length > 0 ? telling : edited, testCode, language);
+  const paths = filesToRecord(suite, coverage, telling.length > 0 ? telling : edited, testCode, language);
   if (edited.length === 0 || paths.length === 0) return;
   const recording = paths.flatMap((path) => {
     const [file, text] = [
