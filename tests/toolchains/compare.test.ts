@@ -86,6 +86,15 @@ const SHOPS = {
       `import unittest\nfrom price import shipping\n\nclass Price(unittest.TestCase):\n    def test_fee(self):\n        self.assertEqual(${BOTH}, [499, 0])\n`,
     ],
   },
+  'unittest, with a folder to discover tests in': {
+    probe: 'python3 --version',
+    files: { Makefile: 'test:\n\tpython3 -m unittest discover -s tests\n' },
+    source: python,
+    tests: [
+      'tests/test_price.py',
+      `import unittest\nfrom price import shipping\n\nclass Price(unittest.TestCase):\n    def test_fee(self):\n        self.assertEqual(${BOTH}, [499, 0])\n`,
+    ],
+  },
 };
 
 function changed(before, after, config = {}) {

@@ -30,6 +30,8 @@ export const filesBelow = (folder: string, files: readonly string[]): string[] =
 /** How a glob's signs are escaped depends on the runner's version, so such a file is found by its tests' names alone. */
 const canName = ({ takesGlobs }: Runner, file: string): boolean => !takesGlobs || !/[[\]{}*?]|[@+!]\(/.test(file);
 
+const takesFiles = (runner: Runner, { args }: Call): boolean => !runner.takesNoFiles && !runner.onlySearches?.(args);
+
 /** With its file in place of `tests/test_a.py::TestUnit`, a command would run tests that the check leaves out. */
 const namesPartOfFile = ({ args }: Call, paths: readonly number[]): boolean =>
   paths.some((at) => args[at]?.includes('::'));
@@ -54,7 +56,7 @@ export function narrowedCommand(
   const narrowed = args && `${[call.before, ...args].join(' ')}${call.after}`;
   if (!narrowed || narrowed.length <= LONGEST_COMMAND) return narrowed;
   // Too many names: their files may still fit.
-  const files = runner.takesNoFiles || runner.needsAllFiles ? undefined : fileArguments(tests);
+  const files = takesFiles(runner, call) && !runner.needsAllFiles ? fileArguments(tests) : undefined;
   const byFile = files && `${[call.before, ...options, ...files].join(' ')}${call.after}`;
   return byFile && byFile.length <= LONGEST_COMMAND ? byFile : undefined;
 }
@@ -66,11 +68,11 @@ export function commandForFiles(
   files: readonly string[],
   testFiles: readonly string[],
 ): string | undefined {
-  const call =
-    runner.takesNoFiles || !files.every((file) => canName(runner, file)) ? undefined : callOf(command, runner);
-  const own = call && filesBelow(call.folder, files);
-  const args = own?.length ? fileArguments(own.map((file) => ({ name: '', groups: [], file }))) : undefined;
-  if (!call || !args) return undefined;
+  const call = callOf(command, runner);
+  if (!call || !takesFiles(runner, call) || !files.every((file) => canName(runner, file))) return undefined;
+  const own = filesBelow(call.folder, files);
+  const args = own.length > 0 ? fileArguments(own.map((file) => ({ name: '', groups: [], file }))) : undefined;
+  if (!args) return undefined;
   const paths = pathArguments(call, runner, filesBelow(call.folder, testFiles));
   if (namesPartOfFile(call, paths)) return undefined;
   const narrowed = `${[call.before, ...call.args.filter((_, at) => !paths.includes(at)), ...args].join(' ')}${call.after}`;

@@ -29,6 +29,8 @@ export interface Runner {
   searches?(project: Project, args: readonly string[]): string[] | undefined;
   /** Whether its arguments name something other than test files, such as packages or goals. */
   takesNoFiles?: boolean;
+  /** Whether, with these arguments, it only searches a folder, so that no file can take that folder's place. */
+  onlySearches?(args: readonly string[]): boolean;
   /** The test around a case, where a case's own name may not select it. */
   outermost?(test: WantedTest): WantedTest;
   /** Its arguments for an experiment, in which every test must get a result. */

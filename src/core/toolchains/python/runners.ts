@@ -58,6 +58,7 @@ export const unittest: Runner = {
   name: 'unittest',
   call: program('-m unittest'),
   select: byName,
+  onlySearches: (args) => args[0] === 'discover',
   stopsEarly: ['--failfast'],
 };
 
