@@ -21,7 +21,7 @@ function isInOtherPackage({ file, groups }: TestResult, path: string): boolean {
 
 const finderOf = weaklyMemoised(({ check, tests, testFiles }: Suite) => {
   const runner = runnerOf(check);
-  const call = callOf(check.command, runner ?? { call: /./ });
+  const call = callOf(check.command, runner);
   const namesSome = (files: readonly string[]): boolean =>
     call !== undefined && pathArguments(call, runner, filesBelow(call.folder, files)).length > 0;
   const hasPaths = once(() => namesSome(testFiles));

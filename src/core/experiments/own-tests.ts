@@ -80,7 +80,7 @@ function candidatesOf({ change }: Facts, suite: Suite, tests: readonly TestResul
 function filesRunBy({ analysis, tests, check }: Suite): TestFileEdit[] {
   const changed = analysis.tests();
   const declaring = new Set(tests.map((test) => changed.editOf(test)?.file));
-  const folder = callOf(check.command, runnerOf(check) ?? { call: /./ })?.folder ?? '';
+  const folder = callOf(check.command, runnerOf(check))?.folder ?? '';
   const languages = toolchainsOf(check).flatMap((toolchain) => toolchain.languages);
   return changed.files.filter(({ path, after }) => {
     if (!after || !(after.tests.length > 0 || hasTestName(path))) return false;

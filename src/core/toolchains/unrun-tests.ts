@@ -29,7 +29,7 @@ export function testFilesRunBy(project: Project, check: TestCheck): string[] {
   const call = runner && callOf(check.command, runner);
   if (!runner || !toolchain || !call) {
     // What such a command runs is not known. A package's script is taken to run JavaScript, and any other anything.
-    const folder = callOf(check.command, { call: /./ })?.folder ?? '';
+    const folder = callOf(check.command)?.folder ?? '';
     const possible = TOOLCHAINS.filter((each) =>
       toolchain ? each === toolchain : each.name === 'npm' || !PACKAGE_SCRIPT.test(check.command),
     );
@@ -65,7 +65,7 @@ export function leftOutBy(
   check: TestCheck,
   isKept: (path: string) => boolean,
 ): { tests: string[]; settings: string[] } {
-  const folder = callOf(check.command, runnerOf(check) ?? { call: /./ })?.folder ?? '';
+  const folder = callOf(check.command, runnerOf(check))?.folder ?? '';
   const tests = check.type === 'test' ? testFilesRunBy(project, check) : [];
   const folders = new Set([folder, ...tests.filter(isKept).map(folderOf)]);
   const isSetting = (name: string): boolean =>

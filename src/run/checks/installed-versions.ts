@@ -51,7 +51,7 @@ export async function stoppedByVersions(
   workspace: Workspace,
 ): Promise<Execution | undefined> {
   if (check.type !== 'test' || current.position.baseTree === undefined) return undefined;
-  const call = callOf(check.command, runnerOf(check) ?? { call: /./ });
+  const call = callOf(check.command, runnerOf(check));
   for (const { packages } of toolchainsOf(check)) {
     const { installed } = packages ?? {};
     if (!call || !packages || !installed || installed.installs.test(`${setup}\n${check.command}`)) continue;

@@ -27,7 +27,7 @@ export function compileErrorsOf(
   );
   if (compilers.length === 0) return new Map();
   const output = stripVTControlCharacters(withoutGoEvents(printed()));
-  const folder = callOf(check.command, runnerOf(check) ?? { call: /./ })?.folder ?? '';
+  const folder = callOf(check.command, runnerOf(check))?.folder ?? '';
   const errors = compilers.flatMap(({ errorsIn }) => errorsIn(output)).slice(0, MOST_ERRORS);
   return groupBy(errors, ({ file }) => fileMeant(file, folder, files));
 }

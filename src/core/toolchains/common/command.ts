@@ -11,7 +11,8 @@ export interface Call {
   folder: string;
 }
 
-export function callOf(command: string, { call }: { call: RegExp }): Call | undefined {
+/** The last step of a command that starts a runner or, with no runner, any program. */
+export function callOf(command: string, { call }: { call: RegExp } = { call: /./ }): Call | undefined {
   const steps = stepsOf(command);
   const calls = steps.flatMap(({ words, start, end }, at) => {
     const match = words[0] === 'cd' || words.includes('install') ? null : call.exec(command.slice(start, end));

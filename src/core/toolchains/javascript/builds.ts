@@ -43,7 +43,7 @@ function importsBuild(project: Project, folder: string, isTest: RegExp): boolean
 }
 
 function usesBuild(project: Project, check: FoundCheck, isTest: RegExp): boolean {
-  const folder = callOf(check.command, { call: /./ })?.folder ?? '';
+  const folder = callOf(check.command)?.folder ?? '';
   const settings = [...project.files].filter(
     (file) => /(?:^|\/)(?:vite(?:st)?|jest)\.config\.\w+$/.test(file) && folder.startsWith(folderOf(file)),
   );

@@ -115,7 +115,7 @@ export function checksOfScript(steps: readonly ScriptStep[], here: Package): Fou
         step.words,
         ++suites === 1 ? 'unit' : `suite-${suites}`,
         here,
-        callOf([...before, 'x'].join(' && '), { call: /./ })?.folder,
+        callOf([...before, 'x'].join(' && '))?.folder,
       );
       own.checks.push(Object.assign(last, { command: [...before, last.command].join(' && ') }));
     } else {

@@ -58,7 +58,7 @@ function commandsOf(script: string, isCalled: boolean): string[][] {
       folder,
       ...args,
     ]);
-  const entered = callOf(`${script} && x`, { call: /./ })?.folder ?? '';
+  const entered = callOf(`${script} && x`)?.folder ?? '';
   return isCalled && entered !== '' ? [...commands, ['cd', entered.replace(/[^/]+/g, '..').slice(0, -1)]] : commands;
 }
 
