@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { type Case, judgeCase } from '../../change/case.js';
 import { mutatedFiles } from '../../change/mutated-files.js';
+import { type RenderVerdict, renderRedacted } from '../../change/report/redacted.js';
 import { proveText, reportInputOf } from '../../change/report/report-input.js';
 import { inCase, type Scope } from '../../change/session.js';
 import { mapPathsOf } from '../../core/config/test-map.js';
@@ -53,13 +54,10 @@ async function mutationReport(current: Case): Promise<string> {
 
 type Render = (current: Case, judgement: Judgement) => Promise<string>;
 
-/** The verdict is redacted first, because a secret that has been escaped or cut is no longer found. */
 const redacted =
-  (render: (current: Case, verdict: Verdict) => Promise<string>): Render =>
-  async (current, { verdict }) => {
-    const redactor = redactorFor(current.repo);
-    return redactor.text(await render(current, await redactor.data(verdict)));
-  };
+  (render: RenderVerdict): Render =>
+  (current, { verdict }) =>
+    renderRedacted(render, current, verdict);
 
 const FORMATS = {
   markdown: {

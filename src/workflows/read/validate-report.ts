@@ -1,4 +1,5 @@
 import { type Case, openCase, verdictOf } from '../../change/case.js';
+import { renderRedacted } from '../../change/report/redacted.js';
 import { proveText } from '../../change/report/report-input.js';
 import { inRepo, type Scope } from '../../change/session.js';
 import { bindsTo } from '../../core/model/binding.js';
@@ -13,7 +14,6 @@ import { decodeLoosely } from '../../core/util/text.js';
 import { findCommit, requireCommit } from '../../git/history.js';
 import type { Repo } from '../../git/repo.js';
 import { readUserFile } from '../../process/user-file.js';
-import { redactorFor } from '../../store/recorder.js';
 
 export interface ValidationResult {
   valid: boolean;
@@ -76,12 +76,7 @@ export async function validateProve(options: Omit<Scope, 'staged'> & { file: str
     );
     const isEquivalent = (id: string, other: string): boolean =>
       substances.get(id) !== undefined && substances.get(id) === substances.get(other);
-    const redactor = redactorFor(repo);
-    const problems = proveDifferences(
-      text,
-      await redactor.text(await proveText(current, await redactor.data(verdict))),
-      isEquivalent,
-    );
+    const problems = proveDifferences(text, await renderRedacted(proveText, current, verdict), isEquivalent);
     const isHead = (await repo.objects.commitIfAny('HEAD'))?.oid === commit;
     return { valid: problems.length === 0, commit, verdict: verdict.verdict, is_head: isHead, problems };
   });
