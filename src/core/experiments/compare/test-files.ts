@@ -14,7 +14,7 @@ export type TestCode = NonNullable<Situation['testCode']>;
 /** Each test file costs several runs. */
 const MOST_RECORDED_FILES = 8;
 
-/** The test files that are known to execute some parts or, failing that, those of the check that name one. */
+/** The test files that are known to execute some parts or, failing that, any of the check's. Those that name a part come first. */
 export function filesToRecord(
   suite: Suite,
   coverage: Coverage,
