@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MIB } from '../core/util/limits.js';
 import { BoundedOutput, type KeptOutput, LineBuffer, type OutputLimits } from './bounded-output.js';
-import { startLastResort } from './last-resort.js';
+import { heldBack, startLastResort } from './last-resort.js';
 import { sendSignal, watchMemory } from './process-tree.js';
 import type { Restrictions, ServiceOrder } from './sandbox/order.js';
 import { instruct, supervisorLaunch } from './sandbox/supervised.js';
@@ -98,7 +98,10 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   const windows = !SYSTEM.hasProcessGroups;
   const argv = typeof command === 'string' ? shellArgv(command, options.strictPipeline) : command;
   if (!argv) return notRun("could not start, because Git for Windows' bash was not found beside git");
-  const own = { argv, env };
+  // It must not begin before the last resort knows of it.
+  const waits =
+    options.isWatched && !windows && !restrictions && options.input === undefined && typeof command === 'string';
+  const own = { argv: waits ? heldBack(argv) : argv, env };
   const launch = restrictions ? supervisorLaunch() : own;
   const [file = '', ...args] = launch.argv;
   const started = performance.now();
@@ -108,7 +111,7 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
     extendEnv: false,
     detached: !windows,
     stdio: [
-      restrictions || options.input !== undefined ? 'pipe' : 'ignore',
+      restrictions || waits || options.input !== undefined ? 'pipe' : 'ignore',
       'pipe',
       'pipe',
       restrictions ? 'pipe' : 'ignore',
@@ -126,6 +129,7 @@ export async function runCommand(command: Command, options: CommandOptions): Pro
   if (child.pid !== undefined) options.onStart?.(child.pid);
   const lastResort = options.isWatched && child.pid !== undefined ? startLastResort() : undefined;
   lastResort?.stdin.on('error', () => {}).write(`${child.pid}\n`);
+  if (waits) child.stdin?.on('error', () => {}).end('\n');
 
   const output = new BoundedOutput(options.limits);
   const lines = { stdout: new LineBuffer(output), stderr: new LineBuffer(output) };

@@ -185,6 +185,13 @@ test.each(['SIGINT', 'SIGKILL'])(
   },
 );
 
+test('a check does not outlive a verify that is killed as the check begins', async () => {
+  const pids = tally();
+  const box = provable(before(`echo $$ > ${pids.path}; kill -KILL $PPID; exec sleep 600`));
+  expect((await box.start('verify').done).code).toBe(null);
+  await until(() => !isRunning(Number(pids.rows()[0])));
+});
+
 test('two at once do not collide', async () => {
   const arrivals = tally();
   // Neither goes on until both have started.
